@@ -1,0 +1,62 @@
+"""Exponentials, logarithms and random numbers for compiled code."""
+
+import math
+
+import numpy as np
+
+from engine.compiled import inlined
+
+_LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
+_ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_LOG_SERIES = tuple(2 / power for power in range(21, 0, -2))
+_ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+
+@inlined
+def exp(x: float) -> float:
+    """e^x to within rounding, held between e^±700.
+
+    Unlike the C library's, it runs on several cases at once and gives the same bits on every machine.
+    """
+    x = min(max(x, -700.0), 700.0)
+    rounded = x * (1 / math.log(2)) + _ROUNDER
+    doublings = rounded - _ROUNDER
+    rest = (x - doublings * _LN2_HIGH) - doublings * _LN2_LOW
+    series = 0.0
+    for coefficient in _EXP_SERIES:
+        series = series * rest + coefficient
+    exponent = (np.float64(rounded).view(np.int64) + 1023) & 2047
+    return float(series * np.int64(exponent << 52).view(np.float64))
+
+
+@inlined
+def log(x: float) -> float:
+    """ln x for x above 1e-300; see `exp` for why."""
+    bits = np.float64(x).view(np.int64)
+    doublings = (bits - _ROOT_HALF_BITS) >> 52
+    near_one = np.int64(bits - (doublings << 52)).view(np.float64)
+    ratio = (near_one - 1) / (near_one + 1)
+    series = 0.0
+    for coefficient in _LOG_SERIES:
+        series = series * (ratio * ratio) + coefficient
+    return float(series * ratio + np.int32(doublings) * math.log(2))
+
+
+@inlined
+def sigmoid(x: float) -> float:
+    return 1 / (1 + exp(-x))
+
+
+@inlined
+def random_bits(key: int, position: int) -> int:
+    """Entry `position` of the stream `key`: 63 bits of SplitMix64. Draws need no state and no order."""
+    bits = np.uint64(key) + (np.uint64(position) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+
+
+@inlined
+def random_below(key: int, position: int, limit: int) -> int:
+    return ((random_bits(key, position) >> 31) * limit) >> 32

@@ -1,0 +1,49 @@
+"""The two decorators that turn plain loops into machine code.
+
+Compiled functions allocate nothing: their callers pass in every array. That lets numba drop reference
+counting, which otherwise costs more than the work on a small tree node.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _cache_folder() -> str:
+    """A folder named after all compiled source: numba alone misses a change to a callee in another file."""
+    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        if re.search(rb"from engine.compiled import|from numba|import numba", source := path.read_bytes()):
+            digest.update(source)
+    return str(Path(numba.config.CACHE_DIR or user_cache_path("ensemble-lab"), digest.hexdigest()[:16]))
+
+
+_CACHE_FOLDER = _cache_folder()
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = others_folder
+
+
+def inlined(function: Function) -> Function:
+    """Compile a function that only other compiled functions call."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def is_cached() -> bool:
+    """False until kernels have been compiled once on this machine."""
+    return any(Path(_CACHE_FOLDER).glob("*/*.nbc"))

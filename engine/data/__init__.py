@@ -1,0 +1,1 @@
+"""Data sets: what a case is, where cases come from, and how they are split."""

@@ -1,0 +1,73 @@
+"""Where an experiment's cases come from, and the three parts that they are dealt into."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset, Schema, Task
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """The settings of an experiment that decide which cases the models get."""
+
+    train_size: int
+    validation_size: int
+    noise: float
+    outliers: float
+    seed: int
+    train_draw: int  # counts redraws; no redraw moves the test cases
+    validation_draw: int
+
+
+class Truth(Protocol):
+    """What generated the outcomes. Only simulated data has one."""
+
+    def predictions(self, columns: Floats, metric: str) -> Floats:
+        """The best possible predictions under `metric`, shaped like a model's (see engine.evidence.metrics)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Dataset
+    validation: Dataset
+    test: Dataset  # sealed: nothing reads it until the user opens it
+    truth: Truth | None = None
+    ranges: tuple[tuple[float, float], ...] | None = None  # fixed axes for each feature, if there are any
+    method: str = ""  # how the rows were dealt, in words
+    dropped: int = 0  # rows without an outcome
+    ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is left out
+    giveaways: tuple[str, ...] = ()  # features that give the target away
+
+    @property
+    def schema(self) -> Schema:
+        return self.train.schema
+
+
+class Source(Protocol):
+    """An immutable, hashable description of data. Equal sources give equal splits."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def description(self) -> str:
+        """A sentence or two, with credit and licence where they are due."""
+
+    @property
+    def task(self) -> Task: ...
+
+    @property
+    def class_count(self) -> int:
+        """0 for regression."""
+
+    @property
+    def feature_count(self) -> int: ...
+
+    @property
+    def unused_settings(self) -> Mapping[str, str]:
+        """The fields of Sampling that have no effect on this source, each with the reason."""
+
+    def split(self, sampling: Sampling) -> Split:
+        """May be slow, and may raise InputError."""

@@ -1,0 +1,1 @@
+"""The three ensembles, and the machinery that grows and scores them member by member."""

@@ -1,0 +1,1 @@
+"""What the fitted models are worth: metrics, and how far a comparison can be trusted."""

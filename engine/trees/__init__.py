@@ -1,0 +1,1 @@
+"""Single trees: coding features, growing, predicting and painting maps."""
