@@ -1,0 +1,79 @@
+"""The verdict's headline, summary and settings, in plain words."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.evidence.metrics import ERROR, Metric
+from engine.evidence.standings import FEWEST_CASES, Entry, Ranking
+
+LONGEST_HEADLINE = 32
+MOST_NAMED = 3
+
+
+def headline(ranking: Ranking, *, is_clear: bool) -> str:
+    if len(ranking.entries) == 1:
+        return "Nothing to compare with"
+    if ranking.cases < FEWEST_CASES:
+        return "Too few cases to call"
+    if not is_clear:
+        return "Too close to call"
+    leader = ranking.entries[0]
+    name = leader.label if leader.label == leader.title else leader.label.removeprefix("the ")
+    choices = (f"This {name} fit is ahead", f"This {name} fit leads")
+    return next((text for text in choices if len(text) <= LONGEST_HEADLINE), "One fit is clearly ahead")
+
+
+def summary(ranking: Ranking, target: str) -> str:
+    metric, leader = ranking.metric, ranking.entries[0]
+    measure, score = metric.titled(target), metric.show(ranking.standings[0].score)
+    cases = f"on {counted(ranking.cases, 'case')}"
+    if len(ranking.entries) == 1:
+        return f"{opening(leader)} scores {score} in {measure} {cases}."
+    rival, standing = ranking.entries[1], ranking.standings[1]
+    gap, low, high = _figures(metric, standing.behind, standing.low, standing.high)
+    if standing.behind > 0:
+        unit = " points" if metric.code == ERROR else ""
+        result = f"{opening(leader)} leads {rival.label} by {gap}{unit} in {measure}"
+    else:
+        result = f"{opening(leader)} and {rival.label} tie at {score} in {measure}"
+    if ranking.cases < FEWEST_CASES:
+        return f"{result} {cases}. A call needs {FEWEST_CASES}."
+    if np.array_equal(leader.predictions, rival.predictions):
+        return f"{result} {cases}. Their predictions are identical."
+    return f"{result} (95% interval {low} to {high}) {cases}."
+
+
+def settings(ranking: Ranking) -> str:
+    parts = [f"{entry.label} with {entry.settings}" for entry in ranking.entries if entry.settings]
+    if ranking.metric.code == ERROR and ranking.threshold != 0.5:
+        parts.append(f"a threshold of {ranking.threshold:g}")
+    return f"This judges these fits, not the methods: {'; '.join(parts)}." if parts else ""
+
+
+def opening(entry: Entry) -> str:
+    """An entry's name at the start of a sentence."""
+    has_article = entry.label != entry.title and entry.label.startswith("the ")
+    return f"T{entry.label[1:]}" if has_article else entry.title
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMED:
+        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def _figures(metric: Metric, *values: float) -> list[str]:
+    """Values to the same decimal place, except that none is rounded to 0: its sign is the call."""
+    scaled = [value * 100 if metric.code == ERROR else value for value in values]
+    largest = max((abs(value) for value in scaled if abs(value) > 0), default=1.0)
+    if not 1e-4 <= largest < 1e9:
+        return [f"{value:.2g}".replace("-", "−") for value in scaled]
+    places = max(1 - math.floor(math.log10(largest)), 0 if metric.code != ERROR else 1)
+    texts = (f"{value:,.{places}f}" if round(value, places) else f"{value:.1g}" for value in scaled)
+    return [text.replace("-", "−") for text in texts]
