@@ -1,9 +1,10 @@
 """How sure a gap between two mean losses is, when both were measured on the same cases.
 
 A paired t interval is too bold when the losses are skewed: the rare case that would reverse the result is
-usually missing from the sample, and so is its variance. So the sample is given two imagined cases, one
-won by each side, as large as the stake: the most that one case is known to be able to matter.
-With losses of 0 or 1 this is Bonett and Price's adjusted interval for paired proportions.
+usually missing from the sample, and so is its variance. So each limit of the interval adds the variance of
+two imagined cases as large as the stake: what one case could plausibly do to move the mean that way.
+With losses of 0 or 1 this is close to Bonett and Price's adjusted interval for paired proportions.
+docs/verdict.md has the measured error rates.
 """
 
 import math
@@ -14,20 +15,32 @@ import numpy as np
 from engine.arrays import Floats
 
 HANDFUL = 3
+# From this many cases on, the largest loss seen is taken to be the stake. Set by simulation.
+TAIL_SEEN = 30_000
 _Z = NormalDist().inv_cdf(0.975)
 
 
-def margin_of_error(differences: Floats, stake: float = 0.0) -> float:
-    """Half the width of a 95% interval round the mean. The stake is at least the largest difference."""
-    stake = max(stake, float(np.abs(differences).max()))
-    if stake == 0:
-        return 0.0
-    scaled = differences / stake
-    count = len(scaled) + 2
-    total, squares = float(scaled.sum()), float(np.square(scaled).sum()) + 2
-    variance = (squares - total * total / count) / (count - 1)
-    # The limit is 0 just when the enlarged sample's is, though the centre stays at the observed mean.
-    return stake * t_quantile(count - 1) * math.sqrt(variance * count) / len(scaled)
+def margins(differences: Floats, stakes: tuple[float, float] | None) -> tuple[float, float]:
+    """How far a 95% interval reaches below and above the mean.
+
+    `stakes` are the sizes of the most negative and most positive differences that could occur, if known.
+    """
+    fall, rise = max(-float(differences.min()), 0.0), max(float(differences.max()), 0.0)
+    count = len(differences)
+    if stakes is None:
+        # The fewer the cases, the less of the tail they have shown.
+        unseen = max(TAIL_SEEN / count, 1.0) ** (1 / 6)
+        stakes = fall * unseen, rise * unseen
+    down, up = max(stakes[0], fall), max(stakes[1], rise)
+    scale = max(down, up) or 1.0
+    squares = float(np.square((differences - differences.sum() / count) / scale).sum())
+
+    def reach(stake: float, opposite: float) -> float:
+        # Even with nothing at stake, allow for one more case like the most extreme.
+        imagined = max(2 * (stake / scale) ** 2, (opposite / scale) ** 2)
+        return scale * t_quantile(count - 1) * math.sqrt((squares + imagined) / (count * (count - 1)))
+
+    return reach(down, rise), reach(up, fall)
 
 
 def t_quantile(degrees: int) -> float:

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.evidence.metrics import ERROR, SQUARED, Metric
-from engine.evidence.paired import margin_of_error
+from engine.evidence.paired import margins
 
 FEWEST_CASES = 30
 # Scores closer than this share of their size differ only by rounding.
-ROUNDING = 1e-13
+ROUNDING = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,15 +48,19 @@ class Ranking:
         _check(entries, outcome)
         self.outcome, self.metric, self.threshold = outcome, metric, threshold
         self.cases = len(outcome)
+        # A quantity that never varied, such as claims that were all 0, says nothing about its rare values.
+        is_varied = metric.task != "regression" or outcome.min() < outcome.max()
+        self.has_enough_cases = bool(self.cases >= FEWEST_CASES and is_varied)
         self._size = float(np.abs(outcome).max()) if metric.task == "regression" else 1.0
         losses = [self.case_losses(entry.predictions) for entry in entries]
         scores = [self.score(own) for own in losses]
         best = min(scores)
-        scores = [best if self.is_level(score, best) else score for score in scores]
-        order = sorted(range(len(entries)), key=scores.__getitem__)
+        order = sorted(range(len(entries)), key=lambda index: self._levelled(scores[index], best))
         self.entries = [entries[index] for index in order]
         self.losses = [losses[index] for index in order]
-        self.standings = self._stand([scores[index] for index in order])
+        self.best = scores[order[0]]
+        leader = Standing(self.entries[0].key, self.entries[0].title, self.best)
+        self.standings = (leader, *map(self.stand, self.entries[1:], self.losses[1:]))
 
     def case_losses(self, predictions: Floats) -> Floats:
         return self.metric.case_losses(predictions, self.outcome, self.threshold)
@@ -66,32 +71,44 @@ class Ranking:
     def is_level(self, score: float, other: float) -> bool:
         return abs(score - other) <= ROUNDING * max(self._size, min(score, other))
 
-    def _stand(self, scores: list[float]) -> tuple[Standing, ...]:
-        leader, best = self.entries[0], scores[0]
-        standings = [Standing(leader.key, leader.title, best)]
-        rivals = zip(self.entries[1:], self.losses[1:], scores[1:], self._stakes(), strict=True)
-        for rival, losses, score, stake in rivals:
-            margin = (
-                margin_of_error(losses - self.losses[0], stake) if self.cases >= FEWEST_CASES else math.nan
-            )
-            if self.metric.code == SQUARED and score > 0:
-                margin /= score + best  # a² − b² = (a − b)(a + b)
-            behind = score - best
-            high = min(behind + margin, 1.0) if self.metric.code == ERROR else behind + margin
-            standings.append(Standing(rival.key, rival.title, score, behind, behind - margin, high))
-        return tuple(standings)
+    def stand(self, rival: Entry, losses: Floats) -> Standing:
+        """Where a rival with these case losses stands against the leader."""
+        score = self._levelled(self.score(losses), self.best)
+        behind = score - self.best
+        if not self.has_enough_cases:
+            return Standing(rival.key, rival.title, score, behind)
+        below, above = margins(losses - self.losses[0], self._stakes(rival))
+        # a − b = (a² − b²) / (a + b), so the interval for RMSE holds 0 just when that for its square does.
+        divisor = score + self.best if self.metric.code == SQUARED and score > 0 else 1.0
+        low, high = behind - below / divisor, behind + above / divisor
+        return Standing(rival.key, rival.title, score, behind, low, min(high, self._ceiling))
 
-    def _stakes(self) -> list[float]:
-        """For each rival, how much one case could matter, as far as that is known without seeing it happen.
+    def _levelled(self, score: float, best: float) -> float:
+        return best if self.is_level(score, best) else score
+
+    @property
+    def _ceiling(self) -> float:
+        return 1.0 if self.metric.code == ERROR else math.inf
+
+    def _stakes(self, rival: Entry) -> tuple[float, float] | None:
+        """The most that one case could cost the leader, and the rival. A numeric target sets no limit.
 
         A bold model that has been lucky shows no large loss, but its probabilities say what an upset costs.
         """
-        if self.metric.task == "regression" or self.metric.code == ERROR:
-            return [float(self.metric.code == ERROR)] * (len(self.entries) - 1)
+        if self.metric.task == "regression":
+            return None
+        if self.metric.code == ERROR:
+            return 1.0, 1.0
+        upsets, leaders_losses = self._upsets
+        differences = self.metric.case_losses(rival.predictions, upsets) - leaders_losses
+        return -float(differences.min()), float(differences.max())
+
+    @cached_property
+    def _upsets(self) -> tuple[Floats, Floats]:
+        """For each case, the class that the leader least expects, and its loss if that came up."""
         leading = np.atleast_2d(self.entries[0].predictions)
         upsets = (leading[0] < 0.5 if len(leading) == 1 else leading.argmin(axis=0)).astype(np.float64)
-        own, *rivals = (self.metric.case_losses(entry.predictions, upsets) for entry in self.entries)
-        return [float(np.abs(losses - own).max()) for losses in rivals]
+        return upsets, self.metric.case_losses(leading, upsets)
 
 
 def _check(entries: Sequence[Entry], outcome: Floats) -> None:

@@ -9,7 +9,7 @@ from engine.arrays import Floats
 from engine.data.dataset import Schema
 from engine.evidence import verdict_notes, verdict_wording
 from engine.evidence.metrics import Metric
-from engine.evidence.standings import FEWEST_CASES, Entry, Ranking, Standing
+from engine.evidence.standings import Entry, Ranking, Standing
 
 __all__ = ["Call", "Entry", "Standing", "Verdict", "judge"]
 
@@ -59,7 +59,7 @@ def judge(
 ) -> Verdict:
     """Compare predictions for the same cases.
 
-    `constant` holds the constant baseline's predictions, and `giveaways` names features that reveal the target.
+    `constant` is the constant baseline's predictions; `giveaways` names features that reveal the target.
     """
     ranking = Ranking(entries, outcome, metric, threshold)
     call = make_call(ranking)
@@ -81,7 +81,7 @@ def judge(
 
 def make_call(ranking: Ranking) -> Call:
     """Having to beat every rival is what pays for picking the leader after seeing the scores."""
-    if ranking.cases < FEWEST_CASES:
+    if not ranking.has_enough_cases:
         return "too_few_cases"
     rivals = ranking.standings[1:]
     return "clear" if rivals and all(rival.low > 0 for rival in rivals) else "close"

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.evidence.metrics import ERROR, LOG_LOSS, PROBABILITY_CLIP, metrics_for
 from engine.evidence.paired import HANDFUL, deciding_cases
-from engine.evidence.standings import FEWEST_CASES, Ranking
+from engine.evidence.standings import Entry, Ranking
 from engine.evidence.verdict_wording import counted, listed, opening
 
 # A booster is well past its best round once its score is this many times what it was there.
@@ -47,15 +47,17 @@ def _unbeaten_rivals(ranking: Ranking) -> Iterator[str]:
 def _constant_unbeaten(ranking: Ranking, constant: Floats | None) -> Iterator[str]:
     if constant is None:
         return
-    predictions = np.broadcast_to(constant, np.atleast_2d(ranking.entries[0].predictions).shape)
-    losses = ranking.case_losses(predictions.copy())
-    score, best = ranking.score(losses), ranking.standings[0].score
-    if score < best or ranking.is_level(score, best):
-        yield f"Nothing beats a constant prediction, which scores {ranking.metric.show(score)}."
+    constant = np.broadcast_to(constant, np.atleast_2d(ranking.entries[0].predictions).shape).copy()
+    standing = ranking.stand(Entry("", "", "", constant), ranking.case_losses(constant))
+    score = ranking.metric.show(standing.score)
+    if standing.behind <= 0:
+        yield f"Nothing beats a constant prediction, which scores {score}."
+    elif standing.low <= 0:
+        yield f"Nothing clearly beats a constant prediction, which scores {score}."
 
 
 def _few_cases_decide(ranking: Ranking) -> Iterator[str]:
-    if ranking.cases < FEWEST_CASES or len(ranking.entries) == 1 or ranking.standings[1].behind == 0:
+    if not ranking.has_enough_cases or len(ranking.entries) == 1 or ranking.standings[1].behind == 0:
         return
     if count := deciding_cases(ranking.losses[1] - ranking.losses[0]):
         yield f"The whole lead rests on {counted(count, 'case')}."

@@ -17,6 +17,8 @@ def headline(ranking: Ranking, *, is_clear: bool) -> str:
         return "Nothing to compare with"
     if ranking.cases < FEWEST_CASES:
         return "Too few cases to call"
+    if not ranking.has_enough_cases:
+        return "Too little variety to call"
     if not is_clear:
         return "Too close to call"
     leader = ranking.entries[0]
@@ -40,6 +42,8 @@ def summary(ranking: Ranking, target: str) -> str:
         result = f"{opening(leader)} and {rival.label} tie at {score} in {measure}"
     if ranking.cases < FEWEST_CASES:
         return f"{result} {cases}. A call needs {FEWEST_CASES}."
+    if not ranking.has_enough_cases:
+        return f"{result} {cases}, all with the same outcome."
     if np.array_equal(leader.predictions, rival.predictions):
         return f"{result} {cases}. Their predictions are identical."
     return f"{result} (95% interval {low} to {high}) {cases}."
@@ -47,7 +51,8 @@ def summary(ranking: Ranking, target: str) -> str:
 
 def settings(ranking: Ranking) -> str:
     parts = [f"{entry.label} with {entry.settings}" for entry in ranking.entries if entry.settings]
-    if ranking.metric.code == ERROR and ranking.threshold != 0.5:
+    has_two_classes = len(np.atleast_2d(ranking.entries[0].predictions)) == 1
+    if ranking.metric.code == ERROR and has_two_classes and ranking.threshold != 0.5:
         parts.append(f"a threshold of {ranking.threshold:g}")
     return f"This judges these fits, not the methods: {'; '.join(parts)}." if parts else ""
 

@@ -1,0 +1,189 @@
+"""How often the verdict says "clear", beside other methods. Prints the tables in docs/verdict.md.
+
+python -m tests.benchmarks.verdict_rates [--trials N]
+
+A scenario draws outcomes and the candidates' predictions. With `gap` 0 every candidate has exactly the same
+expected loss, so each "clear" is a false one; with a positive `gap` the first candidate is truly the best.
+"""
+
+import argparse
+from collections import Counter
+from functools import cache, partial
+
+import numpy as np
+from scipy import optimize, stats
+
+from engine.evidence.metrics import METRICS
+from engine.evidence.standings import Entry, Ranking
+from engine.evidence.verdict import make_call
+
+SIZES = (30, 200, 2000)
+JITTER = 0.2
+
+
+def handicaps(candidates, gap):
+    """1 for the first candidate, and more for the others."""
+    return 1 + gap * (np.arange(candidates) > 0)[:, None]
+
+
+def mistakes(rng, cases, candidates, gap, *, rate):
+    outcome = rng.integers(2, size=cases)
+    is_wrong = rng.random((candidates, cases)) < rate * handicaps(candidates, gap)
+    return outcome, outcome ^ is_wrong
+
+
+def noisy_odds(rng, cases, candidates, gap):
+    log_odds = rng.normal(0, 2, cases)
+    noise = rng.normal(size=(candidates, cases)) * handicaps(candidates, gap)
+    return rng.logistic(size=cases) < log_odds, 1 / (1 + np.exp(-log_odds - noise))
+
+
+@cache
+def matching_boldness(timid, upsets):
+    """The overconfident log-odds whose expected loss equals that of the timid ones."""
+
+    def loss(centre):
+        log_odds = centre + np.array([-JITTER, JITTER])
+        return (np.logaddexp(0, -log_odds) + upsets * log_odds).mean()
+
+    return optimize.brentq(lambda bold: loss(bold) - loss(timid), np.log(1 / upsets - 1), 30)
+
+
+def bold_and_timid(rng, cases, candidates, gap, *, upsets, timid):
+    centres = timid / handicaps(candidates, gap)
+    centres[0] = matching_boldness(timid, upsets)
+    log_odds = centres + rng.choice([-JITTER, JITTER], (candidates, cases))
+    return rng.random(cases) > upsets, 1 / (1 + np.exp(-log_odds))
+
+
+def normal_errors(rng, cases, candidates, gap):
+    outcome = rng.normal(size=cases)
+    return outcome, outcome + rng.normal(size=(candidates, cases)) * handicaps(candidates, gap)
+
+
+def lognormal_costs(rng, cases, candidates, gap, *, sigma):
+    """The first candidate aims as far below the mean cost, 1, as the others aim above it."""
+    bias = 0.5 * handicaps(candidates, gap)
+    bias[0] *= -1
+    return rng.lognormal(-(sigma**2) / 2, sigma, cases), rng.normal(1 + bias, JITTER, (candidates, cases))
+
+
+def lognormal_errors(rng, cases, candidates, gap):
+    """The first candidate is usually nearer than the others, and now and then far out."""
+    errors = rng.normal(size=(candidates, cases)) * handicaps(candidates, gap)
+    errors[0] = np.sign(errors[0]) * rng.lognormal(-1, 1, cases)
+    outcome = rng.normal(size=cases)
+    return outcome, outcome + errors
+
+
+def gamma_claims(rng, cases, candidates, gap, *, claiming):
+    """As lognormal costs, but most cases cost nothing."""
+    _, predictions = lognormal_costs(rng, cases, candidates, gap, sigma=1.0)
+    return (rng.random(cases) < claiming) * rng.gamma(2, 0.5 / claiming, cases), predictions
+
+
+SCENARIOS = {
+    "15% wrong": ("error", partial(mistakes, rate=0.15)),
+    "2% wrong": ("error", partial(mistakes, rate=0.02)),
+    "noisy log-odds": ("log_loss", noisy_odds),
+    "bold against timid, 5% upsets": ("log_loss", partial(bold_and_timid, upsets=0.05, timid=1.1)),
+    "bold against timid, 1% upsets": ("log_loss", partial(bold_and_timid, upsets=0.01, timid=2.0)),
+    "normal errors": ("rmse", normal_errors),
+    "lognormal costs, σ = 1": ("rmse", partial(lognormal_costs, sigma=1.0)),
+    "lognormal costs, σ = 1.5": ("rmse", partial(lognormal_costs, sigma=1.5)),
+    "lognormal against normal errors": ("rmse", lognormal_errors),
+    "claims, 80% of them zero": ("rmse", partial(gamma_claims, claiming=0.2)),
+    "claims, 95% of them zero": ("rmse", partial(gamma_claims, claiming=0.05)),
+}
+# For each size, gaps that a plain t interval finds most of the time.
+GAPS = {
+    "15% wrong": (2.4, 0.8, 0.23),
+    "noisy log-odds": (3.0, 0.8, 0.22),
+    "normal errors": (0.7, 0.22, 0.065),
+    "lognormal costs, σ = 1": (2.0, 1.0, 0.33),
+}
+
+
+def rankings(scenario, cases, candidates, trials, gap=0.0):
+    metric, draw = SCENARIOS[scenario]
+    rng = np.random.default_rng([cases, candidates])
+    for _ in range(trials):
+        outcome, predictions = draw(rng, cases, candidates, gap)
+        entries = [Entry(str(key), "", "", row[None] * 1.0) for key, row in enumerate(predictions)]
+        yield Ranking(entries, outcome * 1.0, METRICS[metric], 0.5)
+
+
+@cache
+def critical_t(cases):
+    return stats.t.ppf(0.975, cases - 1)
+
+
+def plain_t(differences):
+    cases = len(differences)
+    return differences.mean() > critical_t(cases) * differences.std(ddof=1) / cases**0.5
+
+
+def skew_corrected_t(differences):
+    """Hall's cubic transformation of t."""
+    cases, mean, spread = len(differences), differences.mean(), differences.std(ddof=1)
+    if spread == 0:
+        return mean > 0
+    scaled = (differences - mean) / spread
+    ratio, skew = mean / spread, (scaled * scaled * scaled).mean()
+    corrected = ratio + skew * ratio**2 / 3 + skew**2 * ratio**3 / 27 + skew / (6 * cases)
+    return corrected * cases**0.5 > critical_t(cases)
+
+
+def trimmed_t(differences):
+    return plain_t(np.sort(differences)[:-3])
+
+
+METHODS = {"plain t": plain_t, "skew-corrected t": skew_corrected_t, "t without the best 3": trimmed_t}
+
+
+def clear_rates(scenario, cases, candidates, trials, gap=0.0):
+    """For each method, the share of trials called clear. Given a gap, only the right leader counts."""
+    counts = Counter()
+    for ranking in rankings(scenario, cases, candidates, trials, gap):
+        if gap and ranking.entries[0].key != "0":
+            continue
+        counts["verdict"] += make_call(ranking) == "clear"
+        leader, *rivals = ranking.losses
+        for name, is_beaten in METHODS.items():
+            counts[name] += all(is_beaten(rival - leader) for rival in rivals)
+    return {name: counts[name] / trials for name in ("verdict", *METHODS)}
+
+
+def print_table(title, rows):
+    print(f"\n{title}: verdict (plain t)\n")
+    print("| Metric | Scenario | " + " | ".join(f"{cases:,} cases" for cases in SIZES) + " |")
+    print("|---" * (2 + len(SIZES)) + "|")
+    for scenario, cells in rows.items():
+        figures = " | ".join(f"{100 * cell['verdict']:.1f} ({100 * cell['plain t']:.1f})" for cell in cells)
+        print(f"| {METRICS[SCENARIOS[scenario][0]].label} | {scenario} | {figures} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Simulate the verdict's false calls and its power.")
+    parser.add_argument("--trials", type=int, default=3000)
+    trials = parser.parse_args().trials
+    two, ten = (
+        {name: [clear_rates(name, cases, candidates, trials) for cases in SIZES] for name in SCENARIOS}
+        for candidates in (2, 10)
+    )
+    power = {
+        name: [clear_rates(name, cases, 2, trials, gap) for cases, gap in zip(SIZES, gaps, strict=True)]
+        for name, gaps in GAPS.items()
+    }
+    print_table("False calls, two candidates", two)
+    print_table("False calls, ten candidates", ten)
+    print_table("Power", power)
+    print("\n| Method | Worst false calls | Mean power |\n|---|---|---|")
+    for method in ("verdict", *METHODS):
+        worst = max(cell[method] for cells in (*two.values(), *ten.values()) for cell in cells)
+        found = np.mean([cell[method] for cells in power.values() for cell in cells])
+        print(f"| {method} | {100 * worst:.1f} | {100 * found:.1f} |")
+
+
+if __name__ == "__main__":
+    main()

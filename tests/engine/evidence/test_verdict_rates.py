@@ -1,0 +1,43 @@
+"""A quick, seeded part of the simulation behind docs/verdict.md."""
+
+import numpy as np
+import pytest
+
+from engine.evidence.verdict import make_call
+from tests.benchmarks.verdict_rates import GAPS, SCENARIOS, SIZES, clear_rates, rankings
+
+TRIALS = 250
+
+
+def clear_rate(*setup):
+    return np.mean([make_call(ranking) == "clear" for ranking in rankings(*setup)])
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_equal_candidates_are_seldom_called_clear(scenario):
+    rates = [clear_rate(scenario, cases, 2, TRIALS) for cases in SIZES]
+    assert max(rates) <= 0.09  # 5% and three standard errors
+    assert np.mean(rates) <= 0.065
+
+
+@pytest.mark.parametrize(
+    "scenario", ["15% wrong", "bold against timid, 5% upsets", "lognormal costs, σ = 1.5"]
+)
+def test_ten_candidates_give_no_more_false_calls(scenario):
+    assert clear_rate(scenario, 30, 10, TRIALS) <= 0.07
+
+
+@pytest.mark.parametrize("scenario", ["bold against timid, 5% upsets", "lognormal costs, σ = 1.5"])
+def test_the_skewed_scenarios_do_fool_a_plain_t_interval(scenario):
+    assert clear_rates(scenario, 30, 2, TRIALS)["plain t"] > 0.15
+
+
+@pytest.mark.parametrize("scenario", GAPS)
+def test_a_real_gap_is_found(scenario):
+    assert clear_rates(scenario, 2000, 2, 100, GAPS[scenario][-1])["verdict"] > 0.45
+
+
+@pytest.mark.parametrize("cases", SIZES)
+def test_the_interval_for_rmse_covers_the_true_gap(cases):
+    rivals = [ranking.standings[1] for ranking in rankings("normal errors", cases, 2, TRIALS, 1.0)]
+    assert np.mean([rival.low < 1 < rival.high for rival in rivals]) >= 0.93
