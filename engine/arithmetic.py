@@ -1,10 +1,11 @@
-"""Exponentials, logarithms and random numbers for compiled code."""
+"""Exponentials, logarithms, sums, quantiles and random numbers for compiled code."""
 
 import math
 
 import numpy as np
 
-from engine.compiled import inlined
+from engine.arrays import Floats
+from engine.compiled import inlined, shared
 
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 _ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
@@ -46,6 +47,40 @@ def log(x: float) -> float:
 @inlined
 def sigmoid(x: float) -> float:
     return 1 / (1 + exp(-x))
+
+
+@inlined
+def total(values: Floats) -> float:
+    """The sum, in four strands so that one addition need not wait for the last."""
+    first = second = third = fourth = 0.0
+    for at in range(len(values) >> 2):
+        first, second = first + values[4 * at], second + values[4 * at + 1]
+        third, fourth = third + values[4 * at + 2], fourth + values[4 * at + 3]
+    for at in range(len(values) & ~3, len(values)):
+        first += values[at]
+    return (first + second) + (third + fourth)
+
+
+@shared
+def quantile(values: Floats, level: float) -> float:
+    """The quantile, interpolated as numpy does it. Reorders `values` (Hoare's selection)."""
+    position = level * (len(values) - 1)
+    wanted, low, high = int(position), 0, len(values) - 1
+    while low < high:
+        pivot, left, right = values[low + random_below(low, high, high - low + 1)], low, high
+        while left <= right:
+            while values[left] < pivot:
+                left += 1
+            while values[right] > pivot:
+                right -= 1
+            if left <= right:
+                values[left], values[right] = values[right], values[left]
+                left, right = left + 1, right - 1
+        low, high = (low, right) if wanted <= right else (max(left, wanted), high if wanted >= left else wanted)
+    following = values[len(values) - 1]
+    for at in range(wanted + 1, len(values)):
+        following = min(following, values[at])
+    return float(values[wanted] + (position - wanted) * (following - values[wanted]))
 
 
 @inlined

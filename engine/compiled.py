@@ -1,4 +1,4 @@
-"""The two decorators that turn plain loops into machine code.
+"""The decorators that turn plain loops into machine code.
 
 Compiled functions allocate nothing: their callers pass in every array. That lets numba drop reference
 counting, which otherwise costs more than the work on a small tree node.
@@ -39,9 +39,19 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = others_folder
 
 
-def inlined(function: Function) -> Function:
+def shared(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `shared`, for a function that is too small or too hot to be worth a call."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def view(function: Function) -> Function:
+    """Like `inlined`, for a function that returns part of an array, which a real call could not."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
 def is_cached() -> bool:

@@ -1,0 +1,123 @@
+"""Samples from a simulated problem. Each control changes only what it names.
+
+Every case has its own fixed uniform numbers for its place, its label, its noise and whether it is an
+outlier. So more noise moves no point, and a larger sample begins with the smaller one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset, Schema, Task
+from engine.data.draws import normals, uniforms
+from engine.data.features import Feature
+from engine.data.problems import PROBLEMS, UNIFORMS_PER_CASE, Problem
+from engine.data.source import Sampling, Split
+from engine.errors import InputError
+
+TEST_SIZE = 5_000
+_TRAIN, _VALIDATION, _TEST, _REPEAT = range(4)
+
+
+@dataclass(frozen=True)
+class SimulatedTruth:
+    name: str
+    noise: float
+
+    def predictions(self, columns: Floats, metric: str) -> Floats:
+        problem = PROBLEMS[self.name]
+        clean = problem.truth(columns)
+        if problem.classes:
+            noisy = clean * (1 - self.noise) + (1 - clean) * self.noise / (len(clean) - 1)
+            return noisy[1:] if len(noisy) == 2 else noisy
+        # The absolute error is least at the median, which lies below a skewed outcome's mean.
+        return clean * np.exp(-(_log_spread(self.noise) ** 2) / 2) if problem.skewed and metric == "mae" else clean
+
+
+@dataclass(frozen=True)
+class Simulated:
+    name: str
+
+    def __post_init__(self) -> None:
+        if self.name not in PROBLEMS:
+            raise InputError(f"There is no simulated data set named {self.name!r}.")
+
+    @property
+    def title(self) -> str:
+        return PROBLEMS[self.name].title
+
+    @property
+    def description(self) -> str:
+        return PROBLEMS[self.name].description
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.class_count else "regression"
+
+    @property
+    def class_count(self) -> int:
+        return len(PROBLEMS[self.name].classes)
+
+    @property
+    def feature_count(self) -> int:
+        return len(PROBLEMS[self.name].ranges)
+
+    @property
+    def unused_settings(self) -> Mapping[str, str]:
+        return {}
+
+    def split(self, sampling: Sampling) -> Split:
+        seed, noise = sampling.seed, sampling.noise
+        return Split(
+            self._sample((seed, _TRAIN, sampling.train_draw), sampling.train_size, noise, sampling.outliers),
+            self._sample((seed, _VALIDATION, sampling.validation_draw), sampling.validation_size, noise, 0),
+            self._sample((seed, _TEST), TEST_SIZE, noise, 0),
+            truth=SimulatedTruth(self.name, noise),
+            ranges=PROBLEMS[self.name].ranges,
+            method="fresh samples",
+        )
+
+    def another_training_sample(self, sampling: Sampling, repeat: int) -> Dataset:
+        key = (sampling.seed, _REPEAT, sampling.train_draw, repeat)
+        return self._sample(key, sampling.train_size, sampling.noise, sampling.outliers)
+
+    def _sample(self, key: tuple[int, ...], size: int, noise: float, outliers: float) -> Dataset:
+        problem = PROBLEMS[self.name]
+        columns, clean, chance = _cases(self.name, key, size)
+        outcome = (_labels if problem.classes else _numbers)(problem, clean, chance, noise, outliers)
+        names = problem.features or [f"x{index + 1}" for index in range(len(columns))]
+        schema = Schema(self.task, tuple(map(Feature, names)), problem.target, problem.classes)
+        return Dataset.from_columns(schema, columns, outcome)
+
+
+@lru_cache(maxsize=8)
+def _cases(name: str, key: tuple[int, ...], size: int) -> tuple[Floats, Floats, Floats]:
+    """Columns, the truth at them, and the five uniforms that decide each case's outcome."""
+    drawn = uniforms(key, size, UNIFORMS_PER_CASE + 5)
+    columns = PROBLEMS[name].place(drawn[5:])
+    return columns, PROBLEMS[name].truth(columns), drawn[:5].copy()
+
+
+def _labels(problem: Problem, probabilities: Floats, chance: Floats, noise: float, outliers: float) -> Floats:
+    classes = len(problem.classes)
+    label = (chance[0] > np.cumsum(probabilities[:-1], axis=0)).sum(axis=0)
+    other = (label + 1 + (chance[1] * (classes - 1)).astype(np.int64)) % classes
+    # An outlier gets the class that is least likely where it stands.
+    wrong = np.where(np.ptp(probabilities, axis=0) > 0, probabilities.argmin(axis=0), other)
+    return np.where(chance[3] < outliers, wrong, np.where(chance[2] < noise, other, label)).astype(np.float64)
+
+
+def _numbers(problem: Problem, means: Floats, chance: Floats, noise: float, outliers: float) -> Floats:
+    scatter, is_outlier = normals(chance[0], chance[1]), chance[3] < outliers
+    if problem.skewed:
+        spread = _log_spread(noise)
+        return np.asarray(means[0] * np.exp(spread * scatter - spread**2 / 2) * (1 + is_outlier * (10 + 10 * chance[2])))
+    jump = np.where(chance[4] < 0.5, -1, 1) * (1 + chance[2]) * problem.spread
+    return np.asarray(means[0] + noise * problem.spread * scatter + is_outlier * jump)
+
+
+def _log_spread(noise: float) -> float:
+    return float(3 * np.sqrt(noise))

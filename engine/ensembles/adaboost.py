@@ -1,0 +1,216 @@
+"""AdaBoost (Freund and Schapire 1997), and SAMME (Zhu and others 2009) for several classes.
+
+For each round:
+    1. weight each case by exp(−y F), normalised;
+    2. fit a learner h to the weighted cases;
+    3. ε = the weight of its mistakes;
+    4. α = ½ ln((1 − ε) / ε), plus ½ ln(K − 1) with K classes;
+    5. F ← F + ν α h.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from engine import settings
+from engine.arithmetic import exp, log, random_below, random_bits, total
+from engine.arrays import Floats, Ints
+from engine.compiled import inlined, kernel
+from engine.data.dataset import Dataset
+from engine.ensembles.builder import Builder, output_count
+from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.link import ODDS, Link
+from engine.ensembles.members import Batch, Members
+from engine.errors import InputError
+from engine.trees.coding import coding_of
+from engine.trees.grower import Grower, make_grower
+from engine.trees.growing import fill_leaf_means, grow_tree, majority, node_rows
+from engine.trees.storage import LEAF, Trees, first_trees
+
+EPSILON_CLIP = 1e-10  # keeps α finite
+_LIGHTEST = -200.0  # the log of the smallest relative weight: no case drops out altogether
+
+GOING, PERFECT, PERFECTLY_WRONG, AT_CHANCE = range(4)
+_REASONS = {
+    PERFECT: "its learner made no mistakes (ε = 0), so no case is left to gain weight",
+    PERFECTLY_WRONG: "its learner got every case wrong (ε = 1), so flipped it makes no mistakes",
+    AT_CHANCE: "its learner was no better than chance (α = 0), so the next would be the same one",
+}
+
+
+@dataclass(frozen=True)
+class AdaBoost(Ensemble):
+    learning_rate: float = 0.1
+    iterations: int = 300
+    depth: int = 3
+    min_leaf: int = 1
+    learner: str = "tree"
+    seed: int = 0
+
+    key: ClassVar[str] = "adaboost"
+    title: ClassVar[str] = "AdaBoost"
+    label: ClassVar[str] = "AdaBoost"
+    member_name: ClassVar[str] = "round"
+    size_field: ClassVar[str] = "iterations"
+    field_settings: ClassVar[dict[str, settings.Setting]] = {
+        "learning_rate": settings.LEARNING_RATE,
+        "iterations": settings.ITERATIONS,
+        "depth": settings.DEPTH,
+        "min_leaf": settings.MIN_LEAF,
+        "learner": settings.LEARNER,
+        "seed": settings.SEED,
+    }
+
+    def builder(self, train: Dataset) -> Builder:
+        if train.task != "classification":
+            raise InputError("AdaBoost needs classes, but the target is a number.")
+        return _AdaBoostBuilder(self, train)
+
+    def describe(self, train: Dataset) -> str:
+        learner = f"depth {self.depth}" if self.learner == "tree" else "random stumps"
+        return f"rate {self.learning_rate:g}, {learner}" + (f", leaf {self.min_leaf}" * (self.min_leaf > 1))
+
+
+class _State(NamedTuple):
+    rate: float
+    classes: int
+    random_stumps: bool
+    seed: int
+    outcome: Floats
+    scores: Floats  # F on the training cases
+    weights: Floats
+    guesses: Floats  # the class that this round's learner gives each case
+    leaf_classes: Ints
+
+
+@kernel
+def _boost(state: _State, grower: Grower, first: int, trees: Trees, epsilon: Floats, alpha: Floats) -> tuple[int, int]:
+    """Run a round for each entry of `epsilon`. Returns how many ran, and why no more can."""
+    chance = (state.classes - 1) / state.classes
+    for round_ in range(len(epsilon)):
+        fill_weights(state.outcome, state.scores, state.weights)
+        _fit_learner(state, grower, random_bits(state.seed, first + round_), trees, round_)
+        error, mistakes = _weighted_error(state)
+        at_chance = abs(error - chance) < 1e-12
+        epsilon[round_] = chance if at_chance else error
+        alpha[round_] = 0.0 if at_chance else say(error, state.classes)
+        _add_learner(state, state.rate * alpha[round_], trees, round_)
+
+        if mistakes == 0:
+            return round_ + 1, PERFECT
+        if mistakes == len(state.outcome) and state.classes == 2:
+            return round_ + 1, PERFECTLY_WRONG
+        if at_chance and not state.random_stumps:
+            return round_ + 1, AT_CHANCE
+    return len(epsilon), GOING
+
+
+@kernel
+def say(error: float, classes: int) -> float:
+    """α, before shrinkage, for a learner with this weighted error."""
+    error = min(max(error, EPSILON_CLIP), 1 - EPSILON_CLIP)
+    return 0.5 * log((1 - error) / error * (classes - 1))
+
+
+@kernel
+def fill_weights(outcome: Floats, scores: Floats, weights: Floats) -> None:
+    """exp(−y F), normalised. With several classes that is exp(−2 × the score of the true class)."""
+    largest = -np.inf
+    for case in range(len(outcome)):
+        if len(scores) == 1:
+            weights[case] = (1 - 2 * outcome[case]) * scores[0, case]
+        else:
+            weights[case] = -2 * scores[int(outcome[case]), case]
+        largest = max(largest, weights[case])
+    for case in range(len(outcome)):
+        weights[case] = exp(max(weights[case] - largest, _LIGHTEST))
+    whole = total(weights)
+    for case in range(len(outcome)):
+        weights[case] /= whole
+
+
+@inlined
+def _fit_learner(state: _State, grower: Grower, key: int, trees: Trees, tree: int) -> None:
+    """Grow a tree, choose each leaf's class, and note the class that each case is given."""
+    if state.random_stumps:
+        _draw_sides(grower, key, state.guesses)
+    grow_tree(grower, state.guesses if state.random_stumps else state.outcome, state.weights, key, trees, tree)
+    root = trees.roots[tree]
+    for node in range(trees.roots[tree + 1] - root):
+        if trees.nodes[root + node]["feature"] == LEAF:
+            rows, shares = node_rows(grower, node), trees.values[root + node]
+            if state.random_stumps:
+                step = 1 + random_below(key, 1, state.classes - 1)
+                label = (random_below(key, 0, state.classes) + node * step) % state.classes
+            else:
+                fill_leaf_means(rows, state.outcome, state.weights, shares)
+                label = majority(shares)
+            state.leaf_classes[node] = label
+            for at in range(len(rows)):
+                state.guesses[rows[at]] = label
+
+
+@inlined
+def _draw_sides(grower: Grower, key: int, sides: Floats) -> None:
+    """Mark the cases beyond a random case on a random feature. A stump fitted to the marks is that cut."""
+    for attempt in range(1, 50):
+        codes = grower.coded.by_feature[random_below(key, 2 * attempt, len(grower.feature_order))]
+        pivot = codes[random_below(key, 2 * attempt + 1, len(codes))]
+        for case in range(len(codes)):
+            sides[case] = codes[case] > pivot
+        if total(sides) > 0:
+            return
+
+
+@inlined
+def _weighted_error(state: _State) -> tuple[float, int]:
+    error, mistakes = 0.0, 0
+    for case in range(len(state.outcome)):
+        wrong = state.guesses[case] != state.outcome[case]
+        error, mistakes = error + wrong * state.weights[case], mistakes + wrong
+    return min(error, 1.0), mistakes
+
+
+@inlined
+def _add_learner(state: _State, step: float, trees: Trees, tree: int) -> None:
+    root = trees.roots[tree]
+    for output in range(len(state.scores)):
+        for node in range(trees.roots[tree + 1] - root):
+            if trees.nodes[root + node]["feature"] == LEAF:
+                trees.values[root + node, output] = step * _vote(state, 1.0 * state.leaf_classes[node], output)
+        scores = state.scores[output]
+        for case in range(len(scores)):
+            scores[case] += step * _vote(state, state.guesses[case], output)
+
+
+@inlined
+def _vote(state: _State, label: float, output: int) -> float:
+    """h: ±1 with two classes; with more, 1 for the chosen class and 0 for the others."""
+    return 2 * label - 1 if state.classes == 2 else 1.0 * (label == output)
+
+
+class _AdaBoostBuilder(Builder):
+    def __init__(self, model: AdaBoost, train: Dataset) -> None:
+        coding, outputs, random_stumps = coding_of(train), output_count(train), model.learner == "random_stump"
+        depth = 1 if random_stumps else model.depth
+        self._grower = make_grower(coding, depth, model.min_leaf, outputs=outputs, weighted=True)
+        self._state = _State(
+            rate=model.learning_rate,
+            classes=len(train.schema.classes),
+            random_stumps=random_stumps,
+            seed=model.seed,
+            outcome=train.outcome,
+            scores=np.zeros((outputs, len(train))),
+            weights=np.empty(len(train)),
+            guesses=np.empty(len(train)),
+            leaf_classes=np.empty(len(self._grower.spans), np.int64),
+        )
+        self.empty = Members(np.zeros(outputs), Link(ODDS, 2.0), coding.levels)
+        self.member_cost = self._grower.cost()
+
+    def add(self, first: int, count: int) -> list[Batch]:
+        trees, epsilon, alpha = self._grower.room(count), np.empty(count), np.empty(count)
+        count, status = _boost(self._state, self._grower, first, trees, epsilon, alpha)
+        self.stopped = _REASONS.get(status)
+        return [Batch(first, count, first_trees(trees, count), {"epsilon": epsilon[:count], "alpha": alpha[:count]})]

@@ -1,0 +1,118 @@
+"""A fitted ensemble, as scripts and views see it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset, Schema
+from engine.data.features import conform_columns, read_features
+from engine.ensembles.run import Run
+from engine.ensembles.scoring import add_members, starting_scores
+from engine.errors import InputError
+from engine.evidence.metrics import predicted_classes
+
+if TYPE_CHECKING:
+    from engine.ensembles.ensemble import Ensemble
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Entry k of each array is the score of the first k + 1 members. An array that does not apply is empty."""
+
+    train: Floats
+    validation: Floats
+    out_of_bag: Floats  # NaN while no row has an out-of-bag tree
+
+
+class Fit:
+    """The first members of a run. It never changes, however the run goes on."""
+
+    def __init__(self, model: "Ensemble", run: Run, count: int) -> None:
+        self.model, self.run, self.members = model, run, run.members
+        self._count = min(count, len(self.members))
+        self.stopped: str | None = None  # why there are fewer members than were asked for
+        if self._count < count and run.stopped:
+            self.stopped = f"Stopped after {model.member_name} {self._count:,}: {run.stopped}."
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __repr__(self) -> str:
+        return f"Fit({self.model!r}, {len(self):,} members)"
+
+    @property
+    def train(self) -> Dataset:
+        return self.run.datasets["train"]
+
+    @property
+    def schema(self) -> Schema:
+        return self.train.schema
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """The labels, in the order of `predict_proba`'s columns."""
+        return self.schema.classes
+
+    @property
+    def epsilon(self) -> Floats:
+        """AdaBoost's weighted error in each round."""
+        return self._adaboost_record("epsilon")
+
+    @property
+    def alpha(self) -> Floats:
+        """AdaBoost's α in each round, before shrinkage."""
+        return self._adaboost_record("alpha")
+
+    def resized(self, count: int) -> "Fit":
+        """The same model with `count` members. Fewer costs nothing; more continues from the last."""
+        if count != 0:
+            self.model.field_settings[self.model.size_field].check(count)
+        while len(self.run.members) < count and self.run.advance(count, None):
+            pass
+        return Fit(self.model, self.run, int(count))
+
+    def curve(self, metric: str | None = None) -> Curve:
+        """The scores after each member; by default the error rate, or the RMSE."""
+        curves = self.run.curves(len(self), metric)
+        return Curve(*(curves.get(part, np.empty(0)) for part in ("train", "validation", "out_of_bag")))
+
+    def predict(self, X: ArrayLike | Dataset) -> NDArray[Any]:
+        """A value or a label for each row."""
+        predictions = self.predictions(self._columns_of(X))
+        return self.schema.labels(predicted_classes(predictions) if self.classes else predictions[0])
+
+    def predict_proba(self, X: ArrayLike | Dataset) -> Floats:
+        """(rows, classes) probabilities."""
+        if not self.classes:
+            raise InputError("A regression has no probabilities; use predict.")
+        predictions = self.predictions(self._columns_of(X))
+        return np.column_stack([1 - predictions[0], predictions[0]] if len(predictions) == 1 else predictions)
+
+    def scores(self, columns: Floats) -> Floats:
+        """The start plus the sum of the trees, as (outputs, rows), for columns laid out like a Dataset's."""
+        scores = starting_scores(self.members, columns.shape[1])
+        add_members(self.members, self.members.levels.apply(columns), scores, 0, len(self))
+        return scores
+
+    def predictions(self, columns: Floats) -> Floats:
+        """Predictions in the form that metrics take, for columns laid out like a Dataset's."""
+        return self.members.link.predictions(self.scores(columns), len(self))
+
+    def predictions_on(self, part: str) -> Floats:
+        """Like `predictions`, for the "train" or "validation" rows; quick, since it starts from a checkpoint."""
+        return self.members.link.predictions(self.run.scores(part, len(self)), len(self))
+
+    def _columns_of(self, X: ArrayLike | Dataset) -> Floats:
+        features, columns = (X.schema.features, X.columns) if isinstance(X, Dataset) else read_features(X)
+        if not isinstance(X, Dataset) and not any(feature.levels or feature.is_named for feature in features):
+            # A plain array of numbers is in the training data's own terms, level indices included.
+            features = self.schema.features if len(features) == len(self.schema.features) else features
+        return columns if features == self.schema.features else conform_columns(features, columns, self.schema.features)
+
+    def _adaboost_record(self, name: str) -> Floats:
+        if self.model.key != "adaboost":
+            raise AttributeError(f"Only AdaBoost has {name}.")
+        return self.members.record(name, 0, len(self))

@@ -1,0 +1,73 @@
+"""From the sum of an ensemble's trees to its predictions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arithmetic import exp, sigmoid
+from engine.arrays import Floats
+from engine.compiled import inlined, kernel
+
+SUM, ODDS, AVERAGE, SHARE = range(4)
+
+
+class Link(NamedTuple):
+    """SUM: the scores are the predictions.
+
+    ODDS: `constant` × the scores are log-odds, or with several classes the inputs of a softmax.
+    AVERAGE: the mean over members, or `constant` if there are none.
+    SHARE: the mean over members and one uninformed vote, which gives each class `constant`.
+    """
+
+    kind: int
+    constant: float = 0.0
+
+    def predictions(self, scores: Floats, members: int) -> Floats:
+        """Predictions in the shape of `scores`, which is (outputs, ...)."""
+        flat = np.require(scores, np.float64, "CW").reshape(len(scores), -1)
+        predictions = np.empty_like(flat)
+        fill_predictions(self, flat, np.full(flat.shape[1], float(members)), predictions)
+        return predictions.reshape(scores.shape)
+
+
+@kernel
+def fill_predictions(link: Link, scores: Floats, members: Floats, predictions: Floats) -> None:
+    """`members` holds, for each case, how many members its scores sum."""
+    if link.kind == ODDS and len(scores) > 1:
+        _fill_softmax(link.constant, scores, predictions)
+        return
+    for output in range(len(scores)):
+        own, predicted = scores[output], predictions[output]
+        if link.kind == ODDS:
+            for case in range(len(own)):
+                predicted[case] = sigmoid(link.constant * own[case])
+        elif link.kind == SHARE:
+            for case in range(len(own)):
+                predicted[case] = (own[case] + link.constant) / (members[case] + 1)
+        elif link.kind == AVERAGE:
+            for case in range(len(own)):
+                predicted[case] = own[case] / members[case] if members[case] else link.constant
+        else:
+            for case in range(len(own)):
+                predicted[case] = own[case]
+
+
+@inlined
+def _fill_softmax(scale: float, scores: Floats, probabilities: Floats) -> None:
+    classes, cases = scores.shape
+    for case in range(cases):
+        largest = scores[0, case]
+        for label in range(classes):
+            largest = max(largest, scores[label, case])
+        for label in range(classes):
+            probabilities[label, case] = scale * (scores[label, case] - largest)
+    for label in range(classes):
+        own = probabilities[label]
+        for case in range(cases):
+            own[case] = exp(own[case])
+    for case in range(cases):
+        total = 0.0
+        for label in range(classes):
+            total += probabilities[label, case]
+        for label in range(classes):
+            probabilities[label, case] /= total

@@ -1,0 +1,56 @@
+"""The members of a fitted ensemble: immutable, and stored in the batches in which they grew."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats
+from engine.ensembles.link import Link
+from engine.trees.coding import LevelCodes
+from engine.trees.storage import Trees
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    first: int  # how many members come before this batch
+    count: int
+    trees: Trees
+    records: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # an entry for each member
+
+    @property
+    def bytes(self) -> int:
+        return sum(array.nbytes for array in (*self.trees, *self.records.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """A member is one round of a booster or one tree of a forest."""
+
+    start: Floats  # the scores before any member, one for each output
+    link: Link
+    levels: LevelCodes
+    trees_per_member: int = 1  # gradient boosting grows a tree for each of several classes
+    batches: tuple[Batch, ...] = ()
+
+    def __len__(self) -> int:
+        return self.batches[-1].first + self.batches[-1].count if self.batches else 0
+
+    def extended(self, batches: list[Batch]) -> "Members":
+        return replace(self, batches=(*self.batches, *(batch for batch in batches if batch.count)))
+
+    def between(self, first: int, stop: int) -> Iterator[tuple[Batch, int, int]]:
+        """Members `first` up to `stop`: each batch that holds some, with their range within it."""
+        for at in range(max(0, bisect_right(self.batches, first, key=lambda batch: batch.first) - 1), len(self.batches)):
+            batch = self.batches[at]
+            if batch.first >= stop or first >= stop:
+                return
+            yield batch, max(0, first - batch.first), min(batch.count, stop - batch.first)
+
+    def record(self, name: str, first: int, stop: int) -> NDArray[Any]:
+        """What the ensemble noted under `name` for members `first` up to `stop`."""
+        parts = [batch.records[name][start:end] for batch, start, end in self.between(first, stop)]
+        return np.concatenate(parts) if parts else np.empty(0)

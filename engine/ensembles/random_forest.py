@@ -1,0 +1,195 @@
+"""The random forest (Breiman 2001). With all features tried at each split, it is bagging.
+
+For each tree:
+    1. draw a bootstrap sample of the cases;
+    2. grow a tree on it, choosing each split among a few features drawn afresh;
+    3. give each leaf its cases' mean, class shares or majority vote.
+The forest predicts the average of its trees.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from engine import settings
+from engine.arithmetic import random_below, random_bits
+from engine.arrays import Bits, Floats
+from engine.compiled import inlined, kernel
+from engine.data.dataset import Dataset
+from engine.ensembles.builder import Builder, output_count
+from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.link import AVERAGE, SHARE, SUM, Link
+from engine.ensembles.members import Batch, Members
+from engine.errors import InputError
+from engine.parallel import THREADS, even_slices, in_parallel
+from engine.trees.coding import coding_of
+from engine.trees.grower import Grower, make_grower
+from engine.trees.growing import fill_leaf_means, grow_tree, majority, node_rows
+from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
+
+# The default minimum leaf keeps a tree below this, and so a forest of 200 near 400 MB.
+_TREE_BYTES = 2 * 2**20
+
+
+@dataclass(frozen=True)
+class RandomForest(Ensemble):
+    size: int = 200
+    depth: int | None = None
+    features_per_split: int | None = None
+    min_leaf: int | None = None
+    voting: str = "probabilities"
+    seed: int = 0
+
+    key: ClassVar[str] = "random_forest"
+    title: ClassVar[str] = "Random forest"
+    label: ClassVar[str] = "the random forest"
+    member_name: ClassVar[str] = "tree"
+    size_field: ClassVar[str] = "size"
+    field_settings: ClassVar[dict[str, settings.Setting]] = {
+        "size": settings.FOREST_SIZE,
+        "depth": settings.FOREST_DEPTH,
+        "features_per_split": settings.FEATURES_PER_SPLIT,
+        "min_leaf": settings.FOREST_MIN_LEAF,
+        "voting": settings.VOTING,
+        "seed": settings.SEED,
+    }
+    bootstraps: ClassVar[bool] = True
+
+    def features_on(self, train: Dataset) -> int:
+        """Features per split: as set, or √p for classes and p/3 for a number."""
+        features = len(train.columns)
+        if self.features_per_split is None:
+            return max(1, math.isqrt(features) if train.schema.classes else features // 3)
+        if self.features_per_split > features:
+            raise InputError(f"Features per split is {self.features_per_split}, but the data has only {features}.")
+        return self.features_per_split
+
+    def min_leaf_on(self, train: Dataset) -> int:
+        """The minimum leaf: as set, or 1 unless that would make the trees too large."""
+        if self.min_leaf is not None:
+            return self.min_leaf
+        has_bits = any(feature.levels for feature in train.schema.features)
+        leaves = _TREE_BYTES / (2 * node_bytes(int(has_bits), output_count(train)))
+        if self.depth is not None and 2**self.depth <= leaves:
+            return 1
+        # A bootstrap holds 63% of the rows, and leaves end up about half again as large as the minimum.
+        distinct = 0.632 * len(train)
+        return 1 if distinct <= leaves else max(2, math.ceil(distinct / (1.5 * leaves)))
+
+    def builder(self, train: Dataset) -> Builder:
+        return _ForestBuilder(self, train)
+
+    def describe(self, train: Dataset) -> str:
+        leaf = self.min_leaf_on(train)
+        return (
+            ("full depth" if self.depth is None else f"depth {self.depth}")
+            + f", {self.features_on(train)} of {len(train.columns)} features per split"
+            + f", leaf {leaf}" * (leaf > 1)
+            + ", votes" * (self.voting == "votes" and train.task == "classification")
+        )
+
+
+@dataclass(frozen=True)
+class SingleTree(RandomForest):
+    """The baseline: one tree on all cases and features. Each leaf holds one uninformed case besides its own."""
+
+    size: int = 1
+
+    key: ClassVar[str] = "single_tree"
+    title: ClassVar[str] = "Single tree"
+    label: ClassVar[str] = "a single tree"
+    bootstraps: ClassVar[bool] = False
+
+    def features_on(self, train: Dataset) -> int:
+        return len(train.columns)
+
+
+class _State(NamedTuple):
+    bootstraps: bool
+    votes: bool
+    uninformed: float  # the share of each class in a case that is added to every leaf; 0 for none
+    seed: int
+    outcome: Floats
+    centred: Floats  # splits are sought on these, so that a large offset costs no digits
+    counts: Floats  # how often each case is in this tree's sample
+
+
+@kernel
+def _plant(state: _State, grower: Grower, first: int, trees: Trees, out_of_bag: Bits) -> None:
+    """Grow a tree for each row of `out_of_bag`, and set there a bit for each case that it did not see."""
+    for tree in range(len(out_of_bag)):
+        if state.bootstraps:
+            fill_bootstrap(state.seed, first + tree, state.counts)
+        for case in range(len(state.counts)):
+            out_of_bag[tree, case >> 6] |= np.uint64(state.counts[case] == 0) << np.uint64(case & 63)
+        grow_tree(grower, state.centred, state.counts, random_bits(state.seed, 2 * (first + tree) + 1), trees, tree)
+        root = trees.roots[tree]
+        for node in range(trees.roots[tree + 1] - root):
+            if trees.nodes[root + node]["feature"] == LEAF:
+                _fill_leaf(state, grower, node, trees.values[root + node])
+
+
+@kernel
+def fill_bootstrap(seed: int, tree: int, counts: Floats) -> None:
+    """Draw as many cases as there are, with replacement, and count each."""
+    key = random_bits(seed, 2 * tree)
+    for case in range(len(counts)):
+        counts[case] = 0
+    for draw in range(len(counts)):
+        counts[random_below(key, draw, len(counts))] += 1
+
+
+@inlined
+def _fill_leaf(state: _State, grower: Grower, node: int, values: Floats) -> None:
+    weight = fill_leaf_means(node_rows(grower, node), state.outcome, state.counts, values)
+    if state.votes:
+        winner = majority(values)
+        for output in range(len(values)):
+            values[output] = winner == (output if len(values) > 1 else 1)
+    elif state.uninformed:
+        for output in range(len(values)):
+            values[output] = (values[output] * weight + state.uninformed) / (weight + 1)
+
+
+class _ForestBuilder(Builder):
+    def __init__(self, model: RandomForest, train: Dataset) -> None:
+        coding, classes, outputs = coding_of(train), len(train.schema.classes), output_count(train)
+        self._make_grower = partial(
+            make_grower,
+            coding,
+            model.depth,
+            model.min_leaf_on(train),
+            outputs=outputs,
+            weighted=model.bootstraps,
+            features_per_split=model.features_on(train),
+        )
+        self._state = _State(
+            bootstraps=model.bootstraps,
+            votes=classes > 0 and model.voting == "votes",
+            uninformed=1 / classes if classes and not model.bootstraps else 0.0,
+            seed=model.seed,
+            outcome=train.outcome,
+            centred=train.outcome if classes else train.outcome - np.median(train.outcome),
+            counts=np.ones(0),
+        )
+        self._growers = [self._make_grower()]
+        link = Link(SHARE, 1 / classes) if classes else Link(AVERAGE, float(train.outcome.mean()))
+        self.empty = Members(np.zeros(outputs), link if model.bootstraps else Link(SUM), coding.levels)
+        self.member_cost = self._growers[0].cost() / THREADS
+        self.at_once, self.bags = THREADS, model.bootstraps
+
+    def add(self, first: int, count: int) -> list[Batch]:
+        parts = even_slices(count, THREADS)
+        self._growers += [self._make_grower() for _ in parts[len(self._growers) :]]
+        shares = zip(self._growers, parts, strict=False)
+        return in_parallel([partial(self._grow, own, first + part.start, part.stop - part.start) for own, part in shares])
+
+    def _grow(self, grower: Grower, first: int, count: int) -> Batch:
+        rows = len(self._state.outcome)
+        trees, out_of_bag = grower.room(count), np.zeros((count, rows // 64 + 1), np.uint64)
+        _plant(self._state._replace(counts=np.ones(rows)), grower, first, trees, out_of_bag)
+        records = {"out_of_bag": out_of_bag} if self._state.bootstraps else {}
+        return Batch(first, count, first_trees(trees, count), records)

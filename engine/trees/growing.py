@@ -1,0 +1,198 @@
+"""Growing one tree. Every ensemble uses this grower, and then gives the leaves its own values."""
+
+import numpy as np
+
+from engine.arithmetic import random_bits
+from engine.arrays import Floats, Rows
+from engine.compiled import inlined, shared, view
+from engine.trees.coding import MISSING
+from engine.trees.grower import Grower
+from engine.trees.histograms import fill_table, subtract_table
+from engine.trees.splitting import Best, Rounding, best_split
+from engine.trees.storage import LEAF, Trees, has_bit
+
+# Below this many rows, summing each feature's few codes is quicker than keeping a table of all of them.
+_TABLE_ROWS = 100
+_NO_TABLE = -1
+
+
+@shared
+def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees: Trees, tree: int) -> None:
+    """Grow `trees`' tree number `tree` on the rows with positive weight.
+
+    With several outputs, a target is the index of a class. `key` decides which features are drawn.
+    """
+    root, spans, pending, totals = trees.roots[tree], grower.spans, grower.pending, grower.totals
+    row_count, rounding = _load_rows(grower, targets, weights)
+    for feature in range(len(grower.feature_order)):
+        grower.feature_order[feature] = feature
+    _open_node(grower, trees, root, 0, 0, 0, row_count)
+    size, waiting, pending[0] = 1, 1, 0
+    if len(grower.tables):
+        spans[0, 3] = 0
+        fill_table(grower, grower.tables[0], node_rows(grower, 0))
+
+    while waiting:
+        waiting -= 1
+        node = pending[waiting]
+        depth, start, stop, table = spans[node, 0], spans[node, 1], spans[node, 2], spans[node, 3]
+        rows = node_rows(grower, node)
+        if len(rows) < max(2, 2 * grower.min_count) or _is_pure(targets, rows):
+            continue
+        table = table if len(rows) >= _TABLE_ROWS else _NO_TABLE
+        best = best_split(grower, rows, totals[waiting], table, random_bits(key, node), rounding)
+        if best.feature < 0:
+            continue
+
+        middle = start + _partition(grower, best, rows, grower.rows[(depth + 1) & 1, start:stop])
+        _open_node(grower, trees, root, size, depth + 1, start, middle)
+        _open_node(grower, trees, root, size + 1, depth + 1, middle, stop)
+        _record_split(grower, best, node_rows(grower, size + 1), trees, root + node, root + size)
+        if depth + 1 < grower.depth:
+            _queue_children(grower, size, waiting, table)
+            waiting += 2
+        size += 2
+    trees.roots[tree + 1] = root + size
+
+
+@view
+def node_rows(grower: Grower, node: int) -> Rows:
+    """The training rows of a leaf of the tree just grown. Nodes count from that tree's root."""
+    span = grower.spans[node]
+    return grower.rows[span[0] & 1, span[1] : span[2]]
+
+
+@shared
+def fill_leaf_means(rows: Rows, targets: Floats, weights: Floats, means: Floats) -> float:
+    """The weighted mean target, or with several outputs each class's share. Returns the leaf's weight."""
+    weight = total = 0.0
+    for output in range(len(means)):
+        means[output] = 0
+    for at in range(len(rows)):
+        row = rows[at]
+        weight += weights[row]
+        total += weights[row] * targets[row]
+        if len(means) > 1:
+            means[int(targets[row])] += weights[row]
+    for output in range(len(means)):
+        means[output] = (means[output] if len(means) > 1 else total) / weight
+    return weight
+
+
+@inlined
+def majority(shares: Floats) -> int:
+    """The class with the largest share. Ties go to the second of two classes, and the first of more."""
+    if len(shares) == 1:
+        return int(shares[0] >= 0.5 - 1e-12)
+    largest = 0
+    for label in range(len(shares)):
+        if shares[label] > shares[largest] + 1e-12:
+            largest = label
+    return largest
+
+
+@inlined
+def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> tuple[int, Rounding]:
+    rows, terms, totals = grower.rows[0], grower.terms, grower.totals[0]
+    first_pair, several = terms[0], grower.outputs > 1
+    count, whole, total, squares = 0, 0.0, 0.0, 0.0
+    for row in range(len(targets)):
+        weight, output = weights[row], 1.0 * (targets[row] == 0) if several else targets[row]
+        first_pair[2 * row], first_pair[2 * row + 1] = weight, weight * output
+        whole, total, squares = whole + weight, total + weight * output, squares + weight * output * output
+        rows[np.uint64(count)] = row
+        count += weight > 0
+    totals[0], totals[1] = whole, total
+    for channel in range(2, len(totals)):
+        total = 0.0
+        for row in range(len(targets)):
+            counted = channel == grower.count_channel
+            term = 1.0 * (weights[row] > 0) if counted else weights[row] * (several & (targets[row] == channel - 1))
+            terms[channel >> 1, 2 * row + (channel & 1)] = term
+            total += term
+        totals[channel] = total
+    return count, Rounding(1e-26 * (1.0 if several else squares / whole), 1e-12 * whole)
+
+
+@inlined
+def _open_node(grower: Grower, trees: Trees, root: int, node: int, depth: int, start: int, stop: int) -> None:
+    span, record = grower.spans[node], trees.nodes[root + node]
+    span[0], span[1], span[2], span[3] = depth, start, stop, _NO_TABLE
+    record["feature"], record["left"], record["threshold"] = LEAF, 0, 0.0
+    record["missing_left"] = record["is_category"] = False
+    for output in range(trees.values.shape[1]):
+        trees.values[root + node, output] = 0
+    for word in range(trees.left_levels.shape[1]):
+        trees.left_levels[root + node, word] = 0
+
+
+@inlined
+def _is_pure(targets: Floats, rows: Rows) -> bool:
+    for at in range(1, len(rows)):  # noqa: SIM110 (numba compiles no generator expressions)
+        if targets[rows[at]] != targets[rows[0]]:
+            return False
+    return True
+
+
+@inlined
+def _partition(grower: Grower, best: Best, rows: Rows, children: Rows) -> int:
+    """Deal the rows to the front (left) or the back (right) of `children`, and count those in front."""
+    codes, is_category = grower.coded.by_feature[best.feature], grower.coded.is_category[best.feature]
+    first = MISSING if best.missing_left else MISSING + 1
+    front, back = 0, len(rows) - 1
+    for at in range(len(rows)):
+        row = rows[at]
+        code = np.int64(codes[row])
+        left = has_bit(grower.best_levels, code) if is_category else (first <= code) & (code <= best.code)  # type: ignore[arg-type]
+        # Writing both places costs less than a branch that cannot be predicted.
+        children[np.uint64(front)] = children[np.uint64(back)] = row
+        front, back = front + left, back - 1 + left
+    return front
+
+
+@inlined
+def _record_split(grower: Grower, best: Best, right_rows: Rows, trees: Trees, node: int, left: int) -> None:
+    record = trees.nodes[node]
+    record["feature"], record["left"], record["missing_left"] = best.feature, left, best.missing_left
+    if grower.coded.is_category[best.feature]:
+        record["is_category"], record["missing_left"] = True, has_bit(grower.best_levels, MISSING)
+        for word in range(len(grower.best_levels)):
+            trees.left_levels[node, word] = grower.best_levels[word]
+    else:
+        record["threshold"] = np.nan if best.code == MISSING else _threshold(grower, best, right_rows)
+
+
+@inlined
+def _threshold(grower: Grower, best: Best, right_rows: Rows) -> float:
+    """Midway between the node's own values on either side of the split."""
+    coded = grower.coded
+    codes, beyond = coded.by_feature[best.feature], coded.code_counts[best.feature]
+    following = beyond
+    for at in range(len(right_rows)):
+        code = np.int64(codes[right_rows[at]])
+        following = min(following, beyond if code == MISSING else code)
+        if following == best.code + 1:
+            break
+    if following == beyond:
+        return np.inf
+    low, high = coded.highest[best.feature, best.code], coded.lowest[best.feature, following]
+    middle = low / 2 + high / 2
+    return middle if low <= middle < high else low  # type: ignore[no-any-return]
+
+
+@inlined
+def _queue_children(grower: Grower, left: int, waiting: int, table: int) -> None:
+    """Put the children on the stack in their parent's place, the smaller one on top."""
+    spans, totals = grower.spans, grower.totals
+    left_is_smaller = spans[left, 2] - spans[left, 1] <= spans[left + 1, 2] - spans[left + 1, 1]
+    larger, smaller = left + left_is_smaller, left + 1 - left_is_smaller
+    grower.pending[waiting], grower.pending[waiting + 1] = larger, smaller
+    for channel in range(totals.shape[1]):
+        on_left = grower.left[1, channel]
+        on_right = totals[waiting, channel] - on_left
+        totals[waiting + left_is_smaller, channel] = on_left
+        totals[waiting + 1 - left_is_smaller, channel] = on_right
+    if 0 <= table < len(grower.tables) - 1 and spans[larger, 2] - spans[larger, 1] >= _TABLE_ROWS:
+        fill_table(grower, grower.tables[table + 1], node_rows(grower, smaller))
+        subtract_table(grower.tables[table], grower.tables[table + 1])
+        spans[larger, 3], spans[smaller, 3] = table, table + 1

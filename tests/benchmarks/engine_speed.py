@@ -1,0 +1,63 @@
+"""The engine beside its peers: `python -m tests.benchmarks.engine_speed [--wide] [--alone] [WORDS]`."""
+
+import argparse
+from functools import partial
+
+from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
+from engine.data.dataset import Schema
+from engine.data.features import Feature
+from tests.benchmarks.peers import PEERS
+from tests.benchmarks.timing import median_seconds, print_header, print_row, show_seconds
+from tests.benchmarks.workloads import MAIN, WIDE
+
+
+def dataset(data, X, y):
+    if not data.categories:
+        return Dataset(X, y, data.task)
+    levels = tuple(map(str, range(40)))
+    features = tuple(Feature(f"x{at}", levels if at in data.categories else None) for at in range(X.shape[1]))
+    return Dataset.from_columns(Schema(data.task, features), X.T, y)
+
+
+def ours(work, data):
+    model = {
+        "boosting": lambda: GradientBoosting(work.rate, work.members, work.depth, work.loss),
+        "adaboost": lambda: AdaBoost(work.rate, work.members, work.depth),
+        "forest": lambda: RandomForest(work.members, features_per_split=work.features_per_split, min_leaf=1),
+    }[work.model]()
+    fit = model.fit(dataset(data, data.X, data.y), dataset(data, data.X_validation, data.y_validation))
+    return fit.curve().validation[-1]
+
+
+def peer_results(work, data):
+    """Each peer at its better thread count, fastest first."""
+    results = []
+    for peer in work.peers:
+        name, thread_counts = PEERS[peer]
+        try:
+            runs = [median_seconds(partial(peer, work, data, threads), 0.5, 2) for threads in thread_counts]
+        except ImportError:
+            continue  # not every peer exists for every platform
+        results.append((*min(runs), name))
+    return sorted(results)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="?", default="", help="only the rows whose title holds this")
+    parser.add_argument("--wide", action="store_true", help="other shapes, losses and kinds of data")
+    parser.add_argument("--alone", action="store_true", help="skip the peers")
+    options = parser.parse_args()
+    print_header("Work", "Ours (score)", "Peers (score)", "Ratio to the fastest", "Goal")
+    for work in WIDE if options.wide else MAIN:
+        if options.words in work.title:
+            data = work.data()
+            seconds, score = median_seconds(partial(ours, work, data))
+            rivals = [] if options.alone else peer_results(work, data)
+            shown = "; ".join(f"{name} {show_seconds(time)} ({value:.3f})" for time, value, name in rivals)
+            ratio = f"{rivals[0][0] / seconds:.1f}" if rivals else ""
+            print_row(work.title, f"{show_seconds(seconds)} ({score:.3f})", shown, ratio, work.goal)
+
+
+if __name__ == "__main__":
+    main()

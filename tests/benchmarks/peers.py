@@ -1,0 +1,131 @@
+"""Other libraries doing a workload, from raw arrays to curves. Each returns its final validation score."""
+
+import warnings
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+
+def score(task, predicted, observed):
+    return np.sqrt(np.mean((predicted - observed) ** 2)) if task == "regression" else np.mean(predicted != observed)
+
+
+def _staged(model, work, data):
+    model.fit(data.X, data.y)
+    curves = [
+        [score(data.task, predicted, y) for predicted in model.staged_predict(X)]
+        for X, y in ((data.X, data.y), (data.X_validation, data.y_validation))
+    ]
+    return curves[1][-1]
+
+
+def lightgbm(work, data, threads):
+    import lightgbm
+
+    classes = len(np.unique(data.y))
+    objective = {"objective": "binary", "metric": "binary_error"}
+    if data.task == "regression":
+        objective = {"objective": {"absolute": "l1", "huber": "huber"}.get(work.loss, "l2"), "metric": "rmse"}
+    elif classes > 2:
+        objective = {"objective": "multiclass", "num_class": classes, "metric": "multi_error"}
+    settings = {
+        "learning_rate": work.rate,
+        "max_depth": work.depth,
+        "num_leaves": 2**work.depth,
+        "min_data_in_leaf": 1,
+        "num_threads": threads,
+        "verbose": -1,
+    }
+    train = lightgbm.Dataset(data.X, data.y, categorical_feature=data.categories or "auto")
+    validation, curves = lightgbm.Dataset(data.X_validation, data.y_validation, reference=train), {}
+    lightgbm.train(
+        objective | settings,
+        train,
+        work.members,
+        valid_sets=[train, validation],
+        valid_names=["train", "validation"],
+        callbacks=[lightgbm.record_evaluation(curves)],
+    )
+    return curves["validation"][objective["metric"]][-1]
+
+
+def xgboost(work, data, threads):
+    import xgboost
+
+    objective, metric = ("reg:squarederror", "rmse") if data.task == "regression" else ("binary:logistic", "error")
+    settings = {"objective": objective, "eval_metric": metric, "eta": work.rate, "max_depth": work.depth}
+    train = xgboost.QuantileDMatrix(data.X, data.y, nthread=threads)
+    validation = xgboost.QuantileDMatrix(data.X_validation, data.y_validation, ref=train, nthread=threads)
+    curves = {}
+    xgboost.train(
+        settings | {"lambda": 0, "min_child_weight": 1e-3, "nthread": threads},
+        train,
+        work.members,
+        evals=[(train, "train"), (validation, "validation")],
+        evals_result=curves,
+        verbose_eval=False,
+    )
+    return curves["validation"][metric][-1]
+
+
+def sklearn_histogram(work, data, threads):
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    kind = HistGradientBoostingRegressor if data.task == "regression" else HistGradientBoostingClassifier
+    model = kind(
+        learning_rate=work.rate,
+        max_iter=work.members,
+        max_depth=work.depth,
+        max_leaf_nodes=None,
+        min_samples_leaf=1,
+        early_stopping=False,
+    )
+    with threadpool_limits(threads):
+        return _staged(model, work, data)
+
+
+def sklearn_boosting(work, data, threads):
+    from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+
+    kind = GradientBoostingRegressor if data.task == "regression" else GradientBoostingClassifier
+    return _staged(kind(learning_rate=work.rate, n_estimators=work.members, max_depth=work.depth), work, data)
+
+
+def sklearn_adaboost(work, data, threads):
+    from sklearn.ensemble import AdaBoostClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    learner = DecisionTreeClassifier(max_depth=work.depth)
+    return _staged(AdaBoostClassifier(learner, n_estimators=work.members, learning_rate=work.rate), work, data)
+
+
+def _forest(library, work, data, threads):
+    """Timed without curves: one fit and one prediction of the validation rows."""
+    kind = library.RandomForestRegressor if data.task == "regression" else library.RandomForestClassifier
+    model = kind(n_estimators=work.members, max_features=work.features_per_split, n_jobs=threads, random_state=0)
+    with warnings.catch_warnings(action="ignore"):
+        return score(data.task, model.fit(data.X, data.y).predict(data.X_validation), data.y_validation)
+
+
+def sklearn_forest(work, data, threads):
+    from sklearn import ensemble
+
+    return _forest(ensemble, work, data, threads)
+
+
+def intelex_forest(work, data, threads):
+    from sklearnex import ensemble
+
+    return _forest(ensemble, work, data, threads)
+
+
+# Each peer's name, and the thread counts that it is tried with.
+PEERS = {
+    lightgbm: ("LightGBM", (1, 2)),
+    xgboost: ("XGBoost", (1, 2)),
+    sklearn_histogram: ("scikit-learn histogram", (1, 2)),
+    sklearn_boosting: ("scikit-learn exact", (1,)),
+    sklearn_adaboost: ("scikit-learn", (1,)),
+    sklearn_forest: ("scikit-learn", (1, 2)),
+    intelex_forest: ("intelex", (1, 2)),
+}
