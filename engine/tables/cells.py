@@ -1,0 +1,58 @@
+"""The text of one column, packed so that millions of cells take no more room than their file."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from engine.arrays import Ints
+
+
+class Cells:
+    def __init__(self, name: str, tick: Callable[[], None]) -> None:
+        self.name = name
+        self._tick = tick  # called between pieces of work, so that a long job can be cancelled
+        self._packed = bytearray()
+        self._ends = [0]
+        self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def extend(self, cells: Sequence[str]) -> None:
+        block = "\n".join(cells)
+        if block.count("\n") >= len(cells):
+            block = "\n".join([cell.replace("\n", " ") for cell in cells])
+        self._packed += block.encode(errors="replace")
+        self._ends.append(len(self._packed))
+        self._count += len(cells)
+
+    def blocks(self) -> Iterator[str]:
+        """The cells, some hundreds at a time, with a line break between neighbours."""
+        for start, end in pairwise(self._ends):
+            self._tick()
+            yield self._packed[start:end].decode()
+
+    def distinct(self) -> tuple[list[str], Ints]:
+        """The different texts in order of appearance, and each row's index among them."""
+        index: dict[str, int] = {}
+        codes = []
+        for block in self.blocks():
+            texts = block.split("\n")
+            for text in dict.fromkeys(texts):
+                index.setdefault(text, len(index))
+            codes.append(np.fromiter(map(index.__getitem__, texts), np.int64, len(texts)))
+        return list(index), np.concatenate(codes)
+
+    def paced(self, texts: Sequence[str]) -> Iterator[str]:
+        """`texts`, with chances to cancel on the way."""
+        for start in range(0, len(texts), 2000):
+            self._tick()
+            yield from texts[start : start + 2000]
+
+    def text(self, row: int) -> str:
+        for block in self.blocks():
+            if row <= block.count("\n"):
+                break
+            row -= block.count("\n") + 1
+        return block.split("\n")[row].strip()

@@ -1,0 +1,175 @@
+"""Deciding what each column's text is: numbers, dates or labels."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.tables.cells import Cells
+from engine.tables.dates import ORDERS, leaves_order_open, read_dates
+from engine.tables.labels import date_label, is_missing, label_key, natural_order, number_label, tidy
+from engine.tables.layout import Body
+from engine.tables.numbers import Numbers, parse_number, read_numbers
+from engine.tables.options import AmbiguityError, ReadOptions
+from engine.tables.table import Column, Kind
+
+_STRAY_SHARE = 0.05
+_MOST_SORTED_LEVELS = 10_000  # more are identifiers, and sorting them would freeze the window
+_MARKS = {"point": ".", "comma": ","}
+
+Deferred = Callable[[], Column]
+
+
+class ColumnReader:
+    """A column that leaves its decimal mark or date order open waits for the evidence of the others."""
+
+    def __init__(self, body: Body, options: ReadOptions) -> None:
+        self._body, self._options = body, options
+        self._most_strays = max(1, int(_STRAY_SHARE * len(body.lines)))
+        self._marks: set[str] = set()
+        self._orders: set[str] = set()
+        self.notes: list[str] = []
+
+    def read(self, cells: Cells) -> Column | Deferred:
+        if (numbers := read_numbers(cells, self._most_strays)) and _are_quantities(numbers, cells):
+            self._marks |= numbers.proven
+            if numbers.doubtful is not None and len(numbers.proven) != 1:
+                return partial(self._settle_mark, cells, numbers, numbers.doubtful)
+            return self._number_column(cells, numbers, min(numbers.proven, default=numbers.mark))
+        texts, codes = cells.distinct()
+        return self._dates(cells, texts, codes) or _category(cells, texts, codes)
+
+    def _number_column(self, cells: Cells, numbers: Numbers, mark: str) -> Column:
+        if mark != numbers.mark:
+            numbers = read_numbers(cells, len(cells), mark) or numbers
+        if (infinite := np.flatnonzero(np.isinf(numbers.values))).size:
+            self._note_missing(cells, infinite, "infinite")
+            numbers.values[infinite] = np.nan
+        return self._column(cells, "number", numbers.values, np.sort(np.array(numbers.strays, np.int64)))
+
+    def _settle_mark(self, cells: Cells, numbers: Numbers, row: int) -> Column:
+        text = cells.text(row)
+        if self._options.decimal:
+            return self._number_column(cells, numbers, _MARKS[self._options.decimal])
+        if self._body.separator is None and "." in text:  # a workbook's own numbers arrive with a point
+            return self._number_column(cells, numbers, ".")
+        if len(self._marks) == 1:
+            return self._number_column(cells, numbers, min(self._marks))
+        if not numbers.proven and (self._body.separator in (",", " ") or re.search("[$£]", text)):
+            return self._number_column(cells, numbers, ".")
+        readings = {name: parse_number(text, mark) for name, mark in _MARKS.items()}
+        values = {name: number_label(number[0]) if number else text for name, number in readings.items()}
+        raise AmbiguityError(
+            f"{self._cell(cells, row)} could be {' or '.join(values.values())}. Choose the decimal mark.",
+            "decimal",
+            {name: f"Decimal {name}: {value}" for name, value in values.items()},
+        )
+
+    def _dates(self, cells: Cells, texts: list[str], codes: Ints) -> Column | Deferred | None:
+        is_open = any(map(leaves_order_open, texts[:100]))
+        most = min(self._most_strays, len(texts) // 2)
+        found = {
+            order: read_dates(cells.paced(texts), order, most) for order in ORDERS[: 3 if is_open else 1]
+        }
+        readings = _likeliest({order: days[codes] for order, days in found.items() if days is not None})
+        if not readings:
+            hours = read_dates(cells.paced(texts), None, most)
+            return None if hours is None else self._timed_column(cells, "number", hours[codes])
+        if is_open and len(readings) == 1:
+            self._orders |= set(readings)
+        chosen = found.get(self._options.dates or "")
+        if chosen is not None and self._options.dates == "year-first":
+            readings = {"year-first": chosen[codes]}
+        return partial(self._settle_order, cells, readings)
+
+    def _settle_order(self, cells: Cells, readings: dict[str, Floats]) -> Column:
+        first, *others = readings.values()
+        differing = np.flatnonzero(np.any([(days != first) & ~np.isnan(days) for days in others], axis=0))
+        if not differing.size:
+            return self._timed_column(cells, "date", first)
+        row = int(differing[0])
+        known = min(self._orders) if len(self._orders) == 1 else None
+        by_custom = "day-first" if re.match(r"\d+\.", cells.text(row)) else None  # nobody writes 12.31.2024
+        for order in (self._options.dates, known, by_custom):
+            if order in readings:
+                return self._timed_column(cells, "date", readings[order])
+        dates = {order: date_label(d[row]) if d[row] < np.inf else "no date" for order, d in readings.items()}
+        raise AmbiguityError(
+            f"{self._cell(cells, row)} could be {' or '.join(dates.values())}. Choose the order of dates.",
+            "dates",
+            {order: f"{order.replace('-', ' ').capitalize()}: {date}" for order, date in dates.items()},
+        )
+
+    def _timed_column(self, cells: Cells, kind: Kind, values: Floats) -> Column:
+        strays = np.isinf(values)
+        if strays.sum() > self._most_strays:
+            return _category(cells, *cells.distinct())
+        if kind == "number":
+            self.notes.append(f"Read the times in {cells.name!r} as hours.")
+        return self._column(cells, kind, np.where(strays, np.nan, values), np.flatnonzero(strays))
+
+    def _column(self, cells: Cells, kind: Kind, values: Floats, strays: Ints) -> Column:
+        if strays.size and self._options.stray_text == "category":
+            return _category(cells, *cells.distinct())
+        if strays.size and self._options.stray_text is None:
+            others = f" (nor are {strays.size - 1:,} more cells)" if strays.size > 1 else ""
+            raise AmbiguityError(
+                f"{self._cell(cells, strays[0])} is not a {kind} like the rest of its column{others}. "
+                "Correct it, or choose how to read such cells.",
+                "stray_text",
+                {"missing": "Treat such cells as missing", "category": "Read the column as categories"},
+            )
+        if strays.size:
+            self._note_missing(cells, strays, "unreadable")
+        return Column(cells.name, kind, values)
+
+    def _note_missing(self, cells: Cells, rows: Ints, what: str) -> None:
+        count, line = f"{rows.size:,} {what} value{'s' * (rows.size > 1)}", self._body.lines[rows[0]]
+        self.notes.append(f"Treated {count} in {cells.name!r} as missing, from line {line}.")
+
+    def _cell(self, cells: Cells, row: int) -> str:
+        return f"Line {self._body.lines[row]}, column {cells.name!r}: {cells.text(row)[:40]!r}"
+
+
+def _are_quantities(numbers: Numbers, cells: Cells) -> bool:
+    """False for codes such as 007, for whole numbers too long for float64, and for scales like 1, 2, 3+."""
+    present = numbers.values[~np.isnan(numbers.values)]
+    if present.size and present.min() > 2**53 and not re.search("[.,eEiI]", next(cells.blocks())):
+        return False
+    if numbers.is_code and not numbers.proven:
+        return False
+    if not numbers.strays:
+        return True
+    distinct = len(np.unique_counts(present).counts)
+    is_rare = len(numbers.strays) <= max(1, _STRAY_SHARE * present.size)
+    return is_rare and distinct > min(12, max(2, present.size / 2))
+
+
+def _likeliest(readings: dict[str, Floats]) -> dict[str, Floats]:
+    """Those that read the most cells. 24/01/15 is rare, so it counts only if it alone sorts the rows."""
+    fewest = min((np.isinf(days).sum() for days in readings.values()), default=0)
+    best = {order: days for order, days in readings.items() if np.isinf(days).sum() == fewest}
+    in_order = [order for order, days in best.items() if (np.diff(days[np.isfinite(days)]) >= 0).all()]
+    if len(best) > 1 and in_order != ["year-first"]:
+        best.pop("year-first", None)
+    return best
+
+
+def _category(cells: Cells, texts: list[str], codes: Ints) -> Column:
+    """Spellings of one label become one level, under the commonest of them."""
+    by_use = np.argsort(-np.bincount(codes), kind="stable")
+    index: dict[str, int] = {}
+    levels: list[str] = []
+    level_of = np.full(len(texts), -1)
+    for position, text in zip(by_use, cells.paced(np.array(texts, dtype=object)[by_use]), strict=True):
+        if not is_missing(label := tidy(text)):
+            level_of[position] = index.setdefault(label_key(label), len(levels))
+            if len(index) > len(levels):
+                levels.append(label)
+    renumbered = np.append(np.arange(len(levels)), np.nan)
+    if len(levels) <= _MOST_SORTED_LEVELS:
+        order = sorted(range(len(levels)), key=lambda level: natural_order(levels[level]))
+        levels, renumbered[:-1] = [levels[level] for level in order], np.argsort(order)
+    return Column(cells.name, "category", renumbered[level_of][codes], tuple(levels))

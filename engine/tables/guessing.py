@@ -1,0 +1,203 @@
+"""Defaults for a table nobody has described: the target, the task, each column's use and the split."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.data.dataset import MAX_CLASSES, Task
+from engine.errors import InputError
+from engine.tables.dealing import Method, flag_parts
+from engine.tables.labels import words_of
+from engine.tables.table import Column, Table
+
+Role = Literal["number", "category", "left out"]
+
+COUNTER, IDENTIFIER = "row counter", "identifier"
+
+_CLASS_NAMES = ("label", "class", "diagnosis", "species")
+_TARGET_NAMES = (
+    "target",
+    "outcome",
+    "response",
+    "survived",
+    "churn",
+    *_CLASS_NAMES,
+    "y",
+    "saleprice",
+    "price",
+)
+_IDENTIFIER_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "rownames"}
+_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "phone"}
+_COUNTER_NAMES = {"index", "idx", "row", "unnamed0", "column1", "case", "obs", "record"}
+_TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description"}
+_FLAG_NAMES = {"test", "istest", "train", "istrain", "validation", "isvalid", "isvalidation", "holdout"}
+_POSITIVE = {
+    "yes",
+    "y",
+    "true",
+    "t",
+    "positive",
+    "pos",
+    "present",
+    "success",
+    "malignant",
+    "abnormal",
+    "sick",
+}
+_POSITIVE |= {"spam", "fraud", "churn", "churned", "default", "defective", "disease", "high", "ja", "oui"}
+_NEGATIVE = {"no", "n", "false", "negative", "neg", "absent", "not", "non", "none", "normal", "healthy"}
+_NEGATIVE |= {"benign", "control", "ham", "low", "nein"}
+_FEW_LEVELS = 20
+
+
+@dataclass(frozen=True)
+class Use:
+    role: Role
+    reason: str = ""  # why it is left out
+
+
+def guess_use(column: Column) -> Use:
+    if reason := _reason_to_leave_out(column):
+        return Use("left out", reason)
+    is_coded = column.is_whole and _is_named_like(column, _IDENTIFIER_WORDS)
+    return Use("category" if column.kind == "category" or is_coded else "number")
+
+
+def guess_target(table: Table, uses: dict[str, Use]) -> str:
+    """A column with a telling name, or else the last that could be one."""
+    usable = [
+        column
+        for column in table.columns
+        if uses[column.name].role != "left out" and (column.kind != "category" or _few_enough(column))
+    ]
+    if not usable:
+        raise InputError(f"No column of {table.name} can be a target: each is constant, empty or all labels.")
+    named = {_plain_name(column): column.name for column in usable}
+    if _plain_name(usable[-1]) in _TARGET_NAMES:
+        return usable[-1].name
+    if table.find("x"):  # then y is as likely to be a coordinate
+        named.pop("y", None)
+    others = [column for column in usable if column.kind != "date" and not _is_worded_flag(column)]
+    return next((named[name] for name in _TARGET_NAMES if name in named), (others or usable)[-1].name)
+
+
+def guess_task(target: Column) -> Task:
+    distinct = target.distinct_count
+    most = MAX_CLASSES if _is_named_like(target, {*_CLASS_NAMES, "type", "category", "digit"}) else 10
+    are_codes = target.is_whole and distinct <= most and 3 * distinct <= target.present.size
+    is_class = target.kind == "category" or (target.kind == "number" and (distinct == 2 or are_codes))
+    return "classification" if is_class else "regression"
+
+
+def first_is_positive(first: str, second: str) -> bool:
+    """Whether the words of two sorted labels clearly say that the first is the event of interest."""
+
+    def leaning(label: str, other: str) -> int:
+        words = words_of(label)
+        if set(words) & _NEGATIVE or label.lower() in [no + other.lower() for no in ("un", "non", "in")]:
+            return -1
+        return int(bool(set(words) & _POSITIVE) or label.startswith((">", "+")))
+
+    return leaning(first, second) > leaning(second, first)
+
+
+def guess_split(table: Table, target: str, task: Task, uses: dict[str, Use]) -> tuple[Method, str | None]:
+    others = [column for column in table.columns if column.name != target]
+    for column in others:
+        if _is_flag(column):
+            return "flag", column.name
+    for column in others:
+        if _is_in_time_order(column):
+            return "time", column.name
+    for column in others:
+        is_subject = uses[column.name].reason == IDENTIFIER and _is_named_like(column, _IDENTIFIER_WORDS)
+        if is_subject and 2 * column.distinct_count <= column.present.size:
+            return "group", column.name
+    return "stratified" if task == "classification" else "random", None
+
+
+def is_named_as_counter(column: Column) -> bool:
+    return _plain_name(column) in _COUNTER_NAMES or _is_named_like(column, _IDENTIFIER_WORDS | _SERIAL_WORDS)
+
+
+def _reason_to_leave_out(column: Column) -> str:
+    if column.missing_share == 1:
+        return "empty"
+    if column.distinct_count == 1 and column.missing_share == 0:  # one value and gaps is a tick box
+        return "constant"
+    if column.kind == "category":
+        return _reason_for_text(column)
+    if column.is_whole and _is_counter(column):
+        return COUNTER
+    return IDENTIFIER if column.is_whole and _is_numbered_identifier(column) else ""
+
+
+def _reason_for_text(column: Column) -> str:
+    distinct, present = column.distinct_count, column.present.size
+    words = np.mean([level.count(" ") + 1 for level in column.levels[:200]])
+    is_unique = distinct == present >= 5 or (distinct > _FEW_LEVELS and 2 * distinct > present)
+    if (is_unique and words > 4) or (_is_named_like(column, _TEXT_WORDS) and words > 3):
+        return "free text"
+    is_named = _is_named_like(column, _IDENTIFIER_WORDS) and distinct > _FEW_LEVELS
+    return IDENTIFIER if is_unique or is_named else ""
+
+
+def _is_counter(column: Column) -> bool:
+    values = column.present
+    if column.distinct_count < max(0.95 * values.size, 3):
+        return False
+    if _plain_name(column) in _COUNTER_NAMES and (values.max() < 2 * values.size or _steps(column)[0] == 1):
+        return True
+    steps = np.diff(values)
+    is_shuffled = values.size >= 20 and values.min() in (0, 1) and np.ptp(values) == values.size - 1
+    return bool(is_shuffled or (values.size >= 5 and max((steps == 1).mean(), (steps == -1).mean()) >= 0.8))
+
+
+def _is_numbered_identifier(column: Column) -> bool:
+    distinct, present = column.distinct_count, column.present.size
+    if _is_named_like(column, _IDENTIFIER_WORDS):
+        return distinct > _FEW_LEVELS or distinct == present
+    is_serial = bool(_SERIAL_WORDS & set(words_of(column.name)[-1:]))
+    counts_up = distinct > _FEW_LEVELS and (np.diff(column.present) == 1).mean() > 0.8
+    return is_serial and bool(counts_up or distinct >= max(0.9 * present, 5))
+
+
+def _is_flag(column: Column) -> bool:
+    if _is_worded_flag(column):
+        return True
+    parts = flag_parts(column) if _plain_name(column) in _FLAG_NAMES else None
+    return parts is not None and 0.5 <= (parts == 0).mean() <= 0.95
+
+
+def _is_worded_flag(column: Column) -> bool:
+    is_worded = any(level.lower() in ("train", "training") for level in column.levels[:3])
+    return is_worded and flag_parts(column) is not None
+
+
+def _is_in_time_order(column: Column) -> bool:
+    is_named = _plain_name(column) == "year" or _is_named_like(column, {"date", "datetime", "timestamp"})
+    is_time = column.kind == "date" or (column.kind == "number" and is_named)
+    return (
+        is_time and column.distinct_count >= 5 and column.missing_share < 0.1 and max(_steps(column)) >= 0.9
+    )
+
+
+def _steps(column: Column) -> tuple[float, float]:
+    """The shares of a column's changes that go up and down."""
+    steps = np.diff(column.present)
+    rising = float((steps[steps != 0] > 0).mean())
+    return rising, 1 - rising
+
+
+def _few_enough(column: Column) -> bool:
+    return column.distinct_count <= MAX_CLASSES
+
+
+def _plain_name(column: Column) -> str:
+    return "".join(words_of(column.name))
+
+
+def _is_named_like(column: Column, words: set[str]) -> bool:
+    own = words_of(column.name)
+    return bool(words & {*own[:1], *own[-1:]})

@@ -1,0 +1,165 @@
+"""From a file's rows to the table inside it, without the titles, totals and notes around it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.errors import InputError
+from engine.tables.cells import Cells
+from engine.tables.header import Header, Row, find_header, is_value, unique_names
+from engine.tables.labels import has_no_value
+from engine.tables.limits import check_shape
+from engine.tables.options import AmbiguityError, ReadOptions
+
+_HEAD_ROWS = 120
+_FOOT_ROWS = 12
+_BLOCK_CELLS = 16_000  # small enough to stay in the processor's cache
+_TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|average|mean|summe|gesamt|totale?|totaal)\s*:?\s*", re.I)
+_RULE = re.compile(r"\s*(:?-{3,}:?|={3,})?\s*")
+_REMARK = re.compile(r"\s*(#|```|(source|notes?)\b|\(\d+ rows)", re.I)
+
+
+@dataclass(frozen=True)
+class Body:
+    columns: list[Cells]
+    unnamed: frozenset[str]  # columns whose names are made up
+    lines: Ints
+    separator: str | None  # None for a workbook
+    notes: list[str]
+
+
+def read_body(
+    rows: Iterable[Row], separator: str | None, options: ReadOptions, tick: Callable[[], None]
+) -> Body:
+    filled = _not_blank(rows)
+    head = list(_head(filled))
+    if not head:
+        raise InputError("The table is empty.")
+    header = find_header(head, options.header and options.header == "yes")
+    sieve = _Sieve(header, head[header.first_row :], options)
+    columns = [Cells(name, tick) for name in unique_names(sieve.names)]
+    lines: list[Ints] = []
+    count = 0
+    for block in sieve.blocks(chain(head[header.first_row :], filled)):
+        check_shape(count := count + len(block), len(columns))
+        numbers, cells = zip(*block, strict=True)
+        lines.append(np.array(numbers))
+        for column, own in zip(columns, zip(*cells, strict=True), strict=True):
+            column.extend(own)
+    if not count:
+        raise InputError("The table has column names but no rows.")
+    unnamed = frozenset(own.name for own, name in zip(columns, sieve.names, strict=True) if not name.strip())
+    return Body(columns, unnamed, np.concatenate(lines), separator, sieve.notes())
+
+
+def _not_blank(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        cells = row[1]
+        if cells and (cells[0][-1:].isalnum() or not all(map(_RULE.fullmatch, cells))):
+            yield row
+
+
+def _head(rows: Iterator[Row]) -> Iterator[Row]:
+    for row in islice(rows, _HEAD_ROWS):
+        check_shape(0, len(row[1]))
+        yield row
+
+
+def _used_width(cells: list[str]) -> int:
+    return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
+
+
+class _Sieve:
+    """Lets through the rows of data, all equally wide, and keeps account of the rest."""
+
+    def __init__(self, header: Header, first_rows: list[Row], options: ReadOptions) -> None:
+        self._header, self._uneven = header, options.uneven_rows
+        self._skipped = {"above the data": header.skipped}
+        self._labels = {cells[0] for _, cells in first_rows[:-_FOOT_ROWS]}
+        names = header.names or []
+        usual = Counter(len(cells) for _, cells in first_rows).most_common(1)[0][0] if first_rows else 0
+        if names and all(_used_width(cells) == len(cells) == len(names) + 1 for _, cells in first_rows):
+            names = self._with_row_names(names, first_rows)
+        self.names = names or [""] * usual
+        self._least = _used_width(names) or usual
+
+    def blocks(self, rows: Iterator[Row]) -> Iterator[list[Row]]:
+        size = max(64, _BLOCK_CELLS // len(self.names))
+        block = list(islice(rows, size))
+        while block:
+            following = list(islice(rows, size))
+            if len(following) < size:
+                block, following = self._without_footer(block + following), []
+            if kept := self._data_rows(block):
+                yield kept
+            block = following
+
+    def notes(self) -> list[str]:
+        notes = [] if self._header.names else ["Found no column names, so the columns are numbered."]
+        for why, lines in self._skipped.items():
+            if lines:
+                which = ", ".join(map(str, sorted(lines)[:5]))
+                more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
+                notes.append(f"Skipped line{'s' * (len(lines) > 1)} {which}{more}: {why}.")
+        return notes
+
+    @staticmethod
+    def _with_row_names(names: list[str], rows: list[Row]) -> list[str]:
+        """R leaves the column of row names out of the header. Those never repeat, and are text or count up."""
+        firsts = [cells[0].strip() for _, cells in rows]
+        counts_up = firsts == [str(number + 1) for number in range(len(firsts))]
+        are_names = counts_up or (len(set(firsts)) == len(firsts) and not any(map(is_value, firsts)))
+        return ["", *names] if len(rows) > 1 and are_names else names
+
+    def _data_rows(self, block: list[Row]) -> list[Row]:
+        width, names = len(self.names), self._header.names
+        return [row for row in block if (len(row[1]) == width and row[1] != names) or self._mend(*row)]
+
+    def _mend(self, line: int, cells: list[str]) -> bool:
+        """Bring a row to the table's width if it is data; otherwise skip it or ask."""
+        width, is_long = len(self.names), _used_width(cells) > len(self.names)
+        if cells == self._header.names:
+            return self._skip(line, "the column names again")
+        if cells[0].startswith("#"):
+            return self._skip(line, "comments")
+        if not is_long and (len(cells) >= self._least or self._uneven == "pad"):
+            cells[:] = (cells + [""] * width)[:width]
+            return True
+        if self._uneven == "skip":
+            return self._skip(line, "the wrong number of cells")
+        choices = {"skip": "Skip such rows"} | ({} if is_long else {"pad": "Treat the last cells as missing"})
+        cause = "A separator may lack quotes round it" if is_long else "It may be cut short"
+        message = f"Line {line} has {len(cells):,} cells, but the table has {width:,} columns. {cause}."
+        raise AmbiguityError(message, "uneven_rows", choices)
+
+    def _without_footer(self, rows: list[Row]) -> list[Row]:
+        for _ in range(min(_FOOT_ROWS, len(rows) - 1)):
+            line, cells = rows[-1]
+            if not (self._is_remark(cells) or self._is_total(cells, rows[:-1])):
+                break
+            self._skip(line, "totals or notes below the data")
+            rows.pop()
+        return rows
+
+    def _is_remark(self, cells: list[str]) -> bool:
+        text = cells[0]
+        if len(self.names) == 1 or _used_width(cells) > 1 or is_value(text) or has_no_value(text):
+            return False
+        return 0 in self._header.valued or bool(_REMARK.match(text)) or len(text.split()) > 4
+
+    def _is_total(self, cells: list[str], above: list[Row]) -> bool:
+        words = [(at, cell) for at, cell in enumerate(cells) if not (has_no_value(cell) or is_value(cell))]
+        if len(words) != 1 or not _TOTAL.fullmatch(words[0][1]) or words[0][1] in self._labels:
+            return False
+        at, word = words[0]
+        is_first = not "".join(cells[:at]).strip()
+        return is_first and all(other[at : at + 1] != [word] for _, other in above)
+
+    def _skip(self, line: int, why: str) -> bool:
+        self._skipped.setdefault(why, []).append(line)
+        return False

@@ -1,0 +1,80 @@
+"""A table's columns in the engine's terms, matched by name to the features that models were trained on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Schema
+from engine.data.features import Feature
+from engine.errors import InputError
+from engine.tables.labels import has_no_value, label_key, number_label
+from engine.tables.numbers import parse_number
+from engine.tables.table import Column, Table
+
+
+def feature_columns(table: Table, schema: Schema) -> Floats:
+    """(features, rows), ready to predict from. A level unknown to `schema` gets the index past its last."""
+    table.require(schema.feature_names)
+    columns = np.empty((len(schema.features), len(table)))
+    for values, feature in zip(columns, schema.features, strict=True):
+        values[:] = values_for(table, feature)
+    return columns
+
+
+def feature_of(column: Column, as_category: bool) -> Feature:
+    if not as_category:
+        return Feature(column.name, is_date=column.kind == "date")
+    return Feature(column.name, _levels_and_codes(column)[0])
+
+
+def values_for(table: Table, feature: Feature) -> Floats:
+    column = table[feature.name]
+    if feature.levels is not None:
+        return _among(column, feature.levels)
+    if column.kind == "category" and not feature.is_date:
+        return _as_numbers(table, column)
+    if column.missing_share < 1 and column.kind != ("date" if feature.is_date else "number"):
+        raise _mismatch(table, column, int(np.argmax(~np.isnan(column.values))), feature.is_date)
+    return column.values
+
+
+def _levels_and_codes(column: Column) -> tuple[tuple[str, ...], Floats]:
+    if column.kind == "category":
+        return column.levels, column.values
+    distinct = np.unique_counts(column.present).values
+    codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(distinct, column.values))
+    return tuple(map(column.label, distinct.tolist())), codes
+
+
+def _among(column: Column, levels: tuple[str, ...]) -> Floats:
+    own, codes = _levels_and_codes(column)
+    if own == levels:
+        return codes
+    # One file's 007 or 2.0 may be another's plain number.
+    index = {
+        number_label(n[0]): at for at, label in enumerate(levels) if (n := parse_number(label)) and not n[1]
+    }
+    index |= {label_key(label): at for at, label in enumerate(levels)}
+    return _looked_up(codes, [index.get(label_key(label), len(levels)) for label in own])
+
+
+def _as_numbers(table: Table, column: Column) -> Floats:
+    numbers = [(np.nan, "") if has_no_value(level) else parse_number(level) for level in column.levels]
+    units = {number[1] for number in numbers if number and not np.isnan(number[0])}
+    values = [n[0] if n and not (n[1] and len(units) > 1) else np.inf for n in numbers]
+    converted = _looked_up(column.values, values)
+    if np.isinf(converted).any():
+        raise _mismatch(table, column, int(np.argmax(np.isinf(converted))), False)
+    return converted
+
+
+def _looked_up(codes: Floats, values: Sequence[float]) -> Floats:
+    return np.array([*values, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.int64)]
+
+
+def _mismatch(table: Table, column: Column, row: int, wants_date: bool) -> InputError:
+    return InputError(
+        f"{table.name}, {table.place(row)}, column {column.name!r}: "
+        f"{column.text(row)[:40]!r} is not a {'date' if wants_date else 'number'}."
+    )

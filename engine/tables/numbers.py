@@ -1,0 +1,143 @@
+"""Numbers as people write them: 1.234,5 and $4,000 and (12.50) and 7 kg."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.tables.cells import Cells
+from engine.tables.labels import has_no_value, tidy
+
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|Rs\.?"
+_WRITTEN = re.compile(
+    rf"(?P<before>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<sign>[-+(]?) ?"
+    r"(?P<digits>[.,]?[0-9]+(?:[.,' ][0-9]+)*\.?)(?P<exponent>[eE][-+]?[0-9]+)?(?P<close>\)?) ?"
+    rf"(?P<unit>{_CURRENCY}|[%‰]|°? ?[^\W\d_]{{1,12}}(?:/[^\W\d_]{{1,4}})?[23]?|°)?(?P<after>[-)]?)"
+)
+_PUNCTUATION = str.maketrans("−–’", "--'")
+_OTHER = {".": ",", ",": "."}
+_GROUPED = {
+    mark: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:(?:,[0-9]{{2}})*,[0-9]{{3}}|(?:[{other}' ][0-9]{{3}})+))"
+        rf"(?:[{mark}][0-9]*)?"
+    )
+    for mark, other in _OTHER.items()
+}
+# Each matches only where its mark must be the decimal one: 1.5, 0.125, 1234.567, 1,234.567 or 1,234,567.
+_PROOF = {
+    mark: re.compile(
+        rf"[{mark}](?:(?:\d\d?|\d{{4,}})(?![\d.,])|\d+[eE][-+\d]"
+        rf"|(?:(?<!\d.)|(?<=\d{{4}}.)|(?<=(?<!\d)0.)|(?<=\d[{other}'’\s]\d{{3}}.)(?<!\n....))\d)"
+        rf"|[{other}]\d{{2,3}}[{other}]\d{{3}}"
+    )
+    for mark, other in _OTHER.items()
+}
+_DOUBTFUL = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
+_PADDED_CODE = re.compile(r"\n *0\d+ *\n")
+_COMMON_GAPS = dict.fromkeys(["", " ", "NA", "?", "N/A", "null", "NULL", "None"], "nan")
+
+
+@dataclass
+class Numbers:
+    """A column read with one decimal mark."""
+
+    mark: str
+    values: Floats
+    strays: list[int] = field(default_factory=list)  # rows that hold something else
+    proven: set[str] = field(default_factory=set)  # decimal marks that some cell leaves no doubt about
+    doubtful: int | None = None  # the first row that the other mark would read differently
+    is_code: bool = False  # written like 007
+
+
+def parse_number(text: str, mark: str = ".") -> tuple[float, str] | None:
+    """The value and its unit, if the text is a number. `mark` is the decimal mark where either could be."""
+    text = tidy(text)
+    if text.lstrip("+-").lower() in ("inf", "infinity", "∞"):
+        return np.inf, ""
+    if len(text) > 400:
+        return None
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    if not (match := _WRITTEN.fullmatch(text)):
+        return None
+    signs = "".join(match.group("before", "sign", "close", "after"))
+    mark = next((own for own in (mark, _OTHER[mark]) if _GROUPED[own].fullmatch(match["digits"])), "")
+    if not mark or signs not in ("", "+", "-", "()"):
+        return None
+    digits = re.sub(f"[^0-9{mark}]", "", match["digits"]).replace(",", ".")
+    value = float(digits + (match["exponent"] or ""))
+    return -value if signs in ("-", "()") else value, match["currency"] or match["unit"] or ""
+
+
+def read_numbers(cells: Cells, most_strays: int, mark: str | None = None) -> Numbers | None:
+    """None if more than `most_strays` cells hold something other than a number."""
+    mark = mark or ("," if _PROOF[","].search(next(cells.blocks())) else ".")
+    numbers = Numbers(mark, np.empty(len(cells)))
+    units: dict[str, list[int]] = {}
+    start = 0
+    for block in cells.blocks():
+        plain = _plain(block, mark)
+        values = _written(block, start, numbers, units) if plain is None else plain
+        if len(numbers.strays) > most_strays:
+            return None
+        numbers.values[start : start + len(values)] = values
+        _gather_evidence(block, start, numbers, ".," if plain is None else mark)
+        start += len(values)
+    _reject_other_units(numbers, units)
+    return numbers if len(numbers.strays) <= most_strays else None
+
+
+def _plain(block: str, mark: str) -> Floats | None:
+    """The fast way, for cells that need nothing but float()."""
+    if "_" in block or _OTHER[mark] in block:  # float() takes the label 1_2 for 12
+        return None
+    texts = block.replace(",", ".").split("\n")
+    for attempt in (texts, map(_COMMON_GAPS.get, texts, texts)):
+        try:
+            return np.fromiter(map(float, attempt), np.float64, len(texts))
+        except ValueError:
+            continue
+    return None
+
+
+def _written(block: str, start: int, numbers: Numbers, units: dict[str, list[int]]) -> Floats:
+    texts = block.split("\n")
+    parsed = {text: parse_number(text, numbers.mark) for text in set(texts) if not has_no_value(text)}
+    values = np.full(len(texts), np.nan)
+    for row, text in enumerate(texts):
+        if number := parsed.get(text):
+            values[row] = number[0]
+            if number[1]:
+                units.setdefault(number[1], []).append(start + row)
+        elif text in parsed:
+            numbers.strays.append(start + row)
+    return values
+
+
+def _gather_evidence(block: str, start: int, numbers: Numbers, marks: Iterable[str]) -> None:
+    if "." not in block and "," not in block:
+        numbers.is_code = numbers.is_code or bool(_PADDED_CODE.search(f"\n{block}\n"))
+        return
+    numbers.proven |= {mark for mark in set(marks) - numbers.proven if _PROOF[mark].search(block)}
+    is_open = numbers.doubtful is None and numbers.proven != {numbers.mark}
+    if is_open and (match := _DOUBTFUL.search(block)):
+        numbers.doubtful = start + block.count("\n", 0, match.start())
+
+
+def _reject_other_units(numbers: Numbers, units: dict[str, list[int]]) -> None:
+    """5 kg and 300 g are not on one scale, and neither are 10k and 500. Only a currency may be left off."""
+    if not units:
+        return
+    counts = Counter({unit: len(rows) for unit, rows in units.items()})
+    bare = ~np.isnan(numbers.values)
+    for rows in units.values():
+        bare[rows] = False
+    if bare.any() and not re.fullmatch(_CURRENCY, counts.most_common(1)[0][0]):
+        units[""] = np.flatnonzero(bare).tolist()
+    for rows in sorted(units.values(), key=len)[:-1]:
+        numbers.values[rows] = np.nan
+        numbers.strays += rows

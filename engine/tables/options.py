@@ -1,0 +1,31 @@
+"""The questions that a file can leave open, and the answers to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves the answer to the file."""
+
+    decimal: Literal["point", "comma"] | None = None  # what 1.234 and 1,234 mean
+    dates: Literal["day-first", "month-first", "year-first"] | None = None  # what 01/02/03 means
+    stray_text: Literal["missing", "category"] | None = None  # a few words in a column of numbers or dates
+    uneven_rows: Literal["skip", "pad"] | None = None  # rows with too few or too many cells
+    header: Literal["yes", "no"] | None = None  # whether the table begins with column names
+
+
+class AmbiguityError(InputError):
+    """The file can be read in more than one way. Read it again with `settled(options, choice)`."""
+
+    def __init__(self, message: str, option: str, choices: Mapping[str, str]) -> None:
+        super().__init__(message)
+        self.option = option  # a field of ReadOptions
+        self.choices = choices  # each value for that field, with the words for its button
+
+    def settled(self, options: ReadOptions, choice: str) -> ReadOptions:
+        answer: dict[str, Any] = {self.option: choice}
+        return replace(options, **answer)

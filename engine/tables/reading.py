@@ -1,0 +1,107 @@
+"""Reading a table from a file or the clipboard. Any thread may call these."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.errors import InputError
+from engine.tables import delimited, workbooks
+from engine.tables.columns import ColumnReader
+from engine.tables.header import Row
+from engine.tables.layout import read_body
+from engine.tables.limits import check_bytes
+from engine.tables.options import ReadOptions
+from engine.tables.table import Column, Table
+
+Progress = Callable[[float], None]
+
+_ROWS_SHARE = 0.55  # of the time that reading takes; the rest goes on making sense of the columns
+_FROM_FILE = ReadOptions()
+
+
+class _Meter:
+    def __init__(self, progress: Progress | None) -> None:
+        self._progress = progress
+        self.position: Callable[[], float] = lambda: 0.0
+
+    def tick(self) -> None:
+        if self._progress:
+            self._progress(self.position())
+
+    def move(self, fraction: float) -> None:
+        self.position = lambda: fraction
+        self.tick()
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    sheet: str | None = None,
+    progress: Progress | None = None,
+    options: ReadOptions = _FROM_FILE,
+) -> Table:
+    """`progress` is called often with the fraction done, and may raise to cancel."""
+    path, meter = Path(path), _Meter(progress)
+    with _opened(path) as (file, size):
+        if workbooks.is_workbook(file):
+            return _read_workbook(file, path.name, sheet, options, meter)
+        if sheet is not None:
+            raise InputError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
+        with delimited.decoded(file, meter.tick) as text:
+            meter.position = lambda: _ROWS_SHARE * min(file.tell() / max(size, 1), 1)
+            return _table(path.name, *delimited.read_rows(text, meter.tick), options, meter)
+
+
+def parse_table(
+    text: str, name: str = "Pasted table", progress: Progress | None = None, options: ReadOptions = _FROM_FILE
+) -> Table:
+    check_bytes(len(text), "The text is")
+    meter = _Meter(progress)
+    return _table(name, *delimited.read_rows(io.StringIO(text, newline=""), meter.tick), options, meter)
+
+
+def sheet_names(path: str | os.PathLike[str]) -> list[str]:
+    """The sheets of a workbook, visible ones first. A text file has none."""
+    with _opened(Path(path)) as (file, _):
+        return workbooks.sheet_names(file) if workbooks.is_workbook(file) else []
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, int]]:
+    try:
+        size = path.stat().st_size
+        if not path.is_file():
+            raise InputError(f"{path} is {'a folder' if path.is_dir() else 'not an ordinary file'}.")
+        check_bytes(size, f"{path.name} is")
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    with file:
+        yield file, size
+
+
+def _read_workbook(
+    file: BinaryIO, name: str, sheet: str | None, options: ReadOptions, meter: _Meter
+) -> Table:
+    chosen = workbooks.open_sheet(file, sheet, meter.tick)
+    rows = chosen.rows(lambda fraction: meter.move(_ROWS_SHARE * fraction))
+    return _table(name if chosen.is_alone else f"{name} ({chosen.name})", None, rows, options, meter)
+
+
+def _table(
+    name: str, separator: str | None, rows: Iterable[Row], options: ReadOptions, meter: _Meter
+) -> Table:
+    body = read_body(rows, separator, options, meter.tick)
+    reader, count = ColumnReader(body, options), len(body.columns)
+    found = []
+    while body.columns:  # popping frees each column's text as soon as it is read
+        meter.move(_ROWS_SHARE + (1 - _ROWS_SHARE) * len(found) / count)
+        found.append(reader.read(body.columns.pop(0)))
+    columns = [column if isinstance(column, Column) else column() for column in found]
+    kept = [column for column in columns if column.missing_share < 1 or column.name not in body.unnamed]
+    if not kept:
+        raise InputError("The table is empty.")
+    meter.move(1.0)
+    return Table(name, tuple(kept), body.lines, (*body.notes, *reader.notes))

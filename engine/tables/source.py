@@ -1,0 +1,237 @@
+"""A table, with every choice that turns it into training, validation and test cases."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self, get_args
+
+from engine.data.dataset import MAX_CLASSES, Schema, Task
+from engine.data.features import Feature
+from engine.data.source import Sampling, Split
+from engine.errors import InputError
+from engine.tables import guessing
+from engine.tables.dealing import Method, flag_parts
+from engine.tables.guessing import Role, Use
+from engine.tables.labels import label_key
+from engine.tables.matching import feature_of, values_for
+from engine.tables.splitting import split_table
+from engine.tables.table import Table, listed
+
+_BY_CHOICE = Use("left out", "by choice")
+_FOR_SPLIT = Use("left out", "decides the split")
+
+
+@dataclass(frozen=True)
+class TableSource:
+    """Begin with `guess`. Each `with_` method gives a changed copy, or raises InputError."""
+
+    table: Table
+    target: str
+    task: Task
+    uses: tuple[Use, ...]  # one for each column; the target's applies once another column is the target
+    positive_class: str | None = None  # None leaves it to the labels
+    method: Method = "random"
+    split_column: str | None = None  # the time, group or flag; time without one is the order of the rows
+    validation_share: float = 0.2
+    test_share: float = 0.2
+    validation: Table | None = None
+    credit: str = ""  # a description in place of the table's size
+
+    def __post_init__(self) -> None:
+        if self.task not in get_args(Task):
+            raise InputError(f"The task must be 'classification' or 'regression', not {self.task!r}.")
+        if len(self.uses) != len(self.table.columns) or any(u.role not in get_args(Role) for u in self.uses):
+            raise InputError("Each column must be a number, a category or left out.")
+        self._check_target()
+        self._check_split()
+
+    @classmethod
+    def guess(
+        cls,
+        table: Table,
+        target: str | None = None,
+        task: Task | None = None,
+        ignore: Iterable[str] = (),
+        validation: Table | None = None,
+    ) -> Self:
+        ignored = {table[name].name for name in ignore}
+        guessed = {column.name: guessing.guess_use(column) for column in table.columns}
+        uses = guessed | dict.fromkeys(ignored, _BY_CHOICE)
+        target = guessing.guess_target(table, uses) if target is None else table[target].name
+        if target in ignored:
+            raise InputError(f"{target!r} is the target, so it cannot be left out.")
+        task = task or guessing.guess_task(table[target])
+        method, column = guessing.guess_split(table, target, task, guessed)
+        if method == "flag" and column is not None:  # it stays out under any other split, too
+            uses[column] = Use("left out", "marks a split")
+        source = cls(table, target, task, tuple(uses.values()), method=method, split_column=column)
+        source = source._with_sole_counter()
+        return source if validation is None else source.with_validation(validation)
+
+    def with_target(self, name: str) -> Self:
+        target = self.table[name].name
+        task = guessing.guess_task(self.table[target])
+        if target == self.split_column:
+            return replace(self, method="random", split_column=None).with_target(target)
+        method = self._method_for(task)
+        return replace(self, target=target, task=task, positive_class=None, method=method)
+
+    def with_task(self, task: Task) -> Self:
+        return replace(self, task=task, positive_class=None, method=self._method_for(task))
+
+    def with_positive_class(self, label: str) -> Self:
+        return replace(self, positive_class=label)
+
+    def with_use(self, name: str, role: Role) -> Self:
+        column = self.table[name]
+        if column.name == self.target or self.use(name) == _FOR_SPLIT:
+            job = "is the target" if column.name == self.target else _FOR_SPLIT.reason
+            raise InputError(f"{column.name!r} {job}, so it cannot be a feature or be left out.")
+        if role == "number":
+            values_for(self.table, feature_of(column, as_category=False))
+        uses = list(self.uses)
+        uses[self.table.columns.index(column)] = _BY_CHOICE if role == "left out" else Use(role)
+        return replace(self, uses=tuple(uses))
+
+    def without(self, names: Iterable[str]) -> Self:
+        source = self
+        for name in names:
+            source = source.with_use(name, "left out")
+        return source
+
+    def with_split(self, method: Method, column: str | None = None) -> Self:
+        name = self.table[column].name if column is not None and method in ("time", "group", "flag") else None
+        validation = self.validation if method == "file" else None
+        return replace(self, method=method, split_column=name, validation=validation)
+
+    def with_shares(self, validation: float, test: float) -> Self:
+        return replace(self, validation_share=validation, test_share=test)
+
+    def with_validation(self, table: Table) -> Self:
+        """All of this table trains, and the other validates."""
+        source = replace(self, method="file", split_column=None, validation=table)
+        table.require([*source.feature_names, source.target])
+        return source
+
+    def use(self, name: str) -> Use:
+        """A column's use under the present split."""
+        name = self.table[name].name
+        if name == self.split_column and self.method in ("group", "flag"):
+            return _FOR_SPLIT
+        return self._uses[name]
+
+    @property
+    def title(self) -> str:
+        return self.table.name
+
+    @property
+    def description(self) -> str:
+        size = f"{len(self.table):,} rows and {len(self.table.columns):,} columns"
+        return self.credit or f"{size}, to predict {self.target}."
+
+    @property
+    def class_count(self) -> int:
+        return len(self.classes)
+
+    @property
+    def feature_count(self) -> int:
+        return len(self.feature_names)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [name for name in self.table.names if name != self.target and name not in self.ignored]
+
+    @cached_property
+    def ignored(self) -> Mapping[str, str]:
+        uses = {name: self.use(name) for name in self.table.names if name != self.target}
+        return {name: use.reason for name, use in uses.items() if use.role == "left out"}
+
+    @cached_property
+    def class_names(self) -> tuple[str, ...]:
+        """With two classes, the positive one is second."""
+        if self.task == "regression":
+            return ()
+        names = feature_of(self.table[self.target], as_category=True).levels or ()
+        if self.positive_class is None:
+            return names[::-1] if len(names) == 2 and guessing.first_is_positive(*names) else names
+        keys = [label_key(name) for name in names]
+        if len(names) != 2 or label_key(self.positive_class) not in keys:
+            raise InputError(
+                f"The positive class must be one of two classes, but {self.target!r} has {listed(names)}."
+            )
+        return names[::-1] if label_key(self.positive_class) == keys[0] else names
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        target = self.table[self.target]
+        if target.kind != "number":
+            return self.class_names
+        return tuple(int(float(name)) if target.is_whole else float(name) for name in self.class_names)
+
+    @cached_property
+    def schema(self) -> Schema:
+        features = [
+            feature_of(self.table[name], self.use(name).role == "category") for name in self.feature_names
+        ]
+        return Schema(self.task, tuple(features), self.target, self.classes)
+
+    @property
+    def unused_settings(self) -> Mapping[str, str]:
+        unused = dict.fromkeys(("train_size", "validation_size"), "A table is split by shares of its rows.")
+        unused |= dict.fromkeys(("noise", "outliers"), "A table's values are used as they are.")
+        if self.method in ("time", "flag", "file"):
+            unused |= dict.fromkeys(("train_draw", "validation_draw"), "This split leaves nothing to chance.")
+        return unused
+
+    def split(self, sampling: Sampling) -> Split:
+        return split_table(self, sampling)
+
+    @cached_property
+    def _uses(self) -> dict[str, Use]:
+        return dict(zip(self.table.names, self.uses, strict=True))
+
+    def _method_for(self, task: Task) -> Method:
+        if task == self.task or self.method not in ("random", "stratified"):
+            return self.method
+        return "stratified" if task == "classification" else "random"
+
+    def _with_sole_counter(self) -> Self:
+        """In a table of x = 1, 2, 3, ... and y, the counter is the measurement."""
+        counters = [name for name, reason in self.ignored.items() if reason == guessing.COUNTER]
+        measured = [name for name in counters if not guessing.is_named_as_counter(self.table[name])]
+        return self.with_use(measured[-1], "number") if measured and not self.feature_names else self
+
+    def _check_target(self) -> None:
+        target = self.table[self.target]
+        if self.task == "regression":
+            values_for(self.table, Feature(target.name, is_date=target.kind == "date"))
+        elif target.distinct_count > MAX_CLASSES:
+            advice = "Choose another target" if target.kind == "category" else "Choose regression"
+            raise InputError(
+                f"{target.name!r} has {target.distinct_count:,} classes; the limit is {MAX_CLASSES}. {advice}."
+            )
+        elif self.positive_class is not None:
+            _ = self.class_names
+
+    def _check_split(self) -> None:
+        if self.method not in get_args(Method):
+            raise InputError(f"The split must be one of {listed(get_args(Method))}, not {self.method!r}.")
+        if not (self.validation_share > 0 <= self.test_share and self.validation_share + self.test_share < 1):
+            raise InputError(
+                "The validation share must be above 0, and the shares must leave rows to train on."
+            )
+        if (self.method == "file") != (self.validation is not None):
+            raise InputError("A split by file needs a validation file, and no other split takes one.")
+        if self.split_column is None:
+            if self.method in ("group", "flag"):
+                raise InputError(f"A split by {self.method} needs a column.")
+            return
+        column = self.table[self.split_column]
+        if column.name == self.target:
+            raise InputError(f"{column.name!r} is the target, so it cannot decide the split.")
+        if self.method == "time" and column.kind == "category":
+            raise InputError(f"{column.name!r} holds neither dates nor numbers, so it gives no time order.")
+        if self.method == "flag" and flag_parts(column) is None:
+            raise InputError(
+                f"As a flag, {column.name!r} must hold two values, or train, validation and test."
+            )

@@ -1,0 +1,32 @@
+"""Writing a CSV file that is safe to open in a spreadsheet."""
+
+import csv
+import os
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from engine.errors import InputError
+from engine.files import replacing
+
+_FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠]")
+_SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.A)
+# A spreadsheet that splits on semicolons or tabs would see a cell begin after one.
+_INNER_FORMULA = re.compile(r"([;\t\r\n])(?=[ \"]*[-+=@])")
+
+
+def write_csv(path: str | os.PathLike[str], columns: Mapping[str, Collection[Any]]) -> None:
+    """None and NaN are written as empty cells. If writing fails, any earlier file is left as it was."""
+    if len({len(values) for values in columns.values()}) > 1:
+        raise InputError("The columns to write differ in length.")
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_cell, columns))
+        writer.writerows(zip(*(map(_cell, values) for values in columns.values()), strict=True))
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None or value != value else str(value)
+    is_formula = _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value)
+    return "'" * bool(is_formula) + _INNER_FORMULA.sub(r"\1'", value)
