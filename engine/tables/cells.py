@@ -1,7 +1,7 @@
 """The text of one column, packed so that millions of cells take no more room than their file."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -44,11 +44,12 @@ class Cells:
             codes.append(np.fromiter(map(index.__getitem__, texts), np.int64, len(texts)))
         return list(index), np.concatenate(codes)
 
-    def paced(self, texts: Sequence[str]) -> Iterator[str]:
+    def paced(self, texts: Iterable[str]) -> Iterator[str]:
         """`texts`, with chances to cancel on the way."""
-        for start in range(0, len(texts), 2000):
+        remaining = iter(texts)
+        while batch := list(islice(remaining, 2000)):
             self._tick()
-            yield from texts[start : start + 2000]
+            yield from batch
 
     def text(self, row: int) -> str:
         for block in self.blocks():

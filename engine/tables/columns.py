@@ -9,7 +9,15 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.tables.cells import Cells
 from engine.tables.dates import ORDERS, leaves_order_open, read_dates
-from engine.tables.labels import date_label, is_missing, label_key, natural_order, number_label, tidy
+from engine.tables.labels import (
+    date_label,
+    is_missing,
+    label_key,
+    natural_order,
+    number_label,
+    tidy,
+    words_of,
+)
 from engine.tables.layout import Body
 from engine.tables.numbers import Numbers, parse_number, read_numbers
 from engine.tables.options import AmbiguityError, ReadOptions
@@ -17,6 +25,7 @@ from engine.tables.table import Column, Kind
 
 _STRAY_SHARE = 0.05
 _MOST_SORTED_LEVELS = 10_000  # more are identifiers, and sorting them would freeze the window
+_SERIAL_OF_1970 = 25_569
 _MARKS = {"point": ".", "comma": ","}
 
 Deferred = Callable[[], Column]
@@ -47,14 +56,16 @@ class ColumnReader:
         if (infinite := np.flatnonzero(np.isinf(numbers.values))).size:
             self._note_missing(cells, infinite, "infinite")
             numbers.values[infinite] = np.nan
-        return self._column(cells, "number", numbers.values, np.sort(np.array(numbers.strays, np.int64)))
+        strays = np.sort(np.array(numbers.strays, np.int64))
+        if _are_serial_dates(cells.name, numbers.values):
+            self.notes.append(f"Read the numbers in {cells.name!r} as a spreadsheet's dates.")
+            return self._column(cells, "date", numbers.values - _SERIAL_OF_1970, strays)
+        return self._column(cells, "number", numbers.values, strays)
 
     def _settle_mark(self, cells: Cells, numbers: Numbers, row: int) -> Column:
         text = cells.text(row)
         if self._options.decimal:
             return self._number_column(cells, numbers, _MARKS[self._options.decimal])
-        if self._body.separator is None and "." in text:  # a workbook's own numbers arrive with a point
-            return self._number_column(cells, numbers, ".")
         if len(self._marks) == 1:
             return self._number_column(cells, numbers, min(self._marks))
         if not numbers.proven and (self._body.separator in (",", " ") or re.search("[$£]", text)):
@@ -136,7 +147,9 @@ class ColumnReader:
 def _are_quantities(numbers: Numbers, cells: Cells) -> bool:
     """False for codes such as 007, for whole numbers too long for float64, and for scales like 1, 2, 3+."""
     present = numbers.values[~np.isnan(numbers.values)]
-    if present.size and present.min() > 2**53 and not re.search("[.,eEiI]", next(cells.blocks())):
+    if not present.size:
+        return False
+    if present.min() > 2**53 and not re.search("[.,eEiI]", next(cells.blocks())):
         return False
     if numbers.is_code and not numbers.proven:
         return False
@@ -145,6 +158,14 @@ def _are_quantities(numbers: Numbers, cells: Cells) -> bool:
     distinct = len(np.unique_counts(present).counts)
     is_rare = len(numbers.strays) <= max(1, _STRAY_SHARE * present.size)
     return is_rare and distinct > min(12, max(2, present.size / 2))
+
+
+def _are_serial_dates(name: str, values: Floats) -> bool:
+    """A date that has lost its format is a count of days since 1900."""
+    if words_of(name) not in (["date"], ["datetime"], ["timestamp"]):
+        return False
+    present = values[~np.isnan(values)]
+    return bool(present.size and present.min() > 20_000 and present.max() < 60_000)
 
 
 def _likeliest(readings: dict[str, Floats]) -> dict[str, Floats]:
@@ -163,7 +184,7 @@ def _category(cells: Cells, texts: list[str], codes: Ints) -> Column:
     index: dict[str, int] = {}
     levels: list[str] = []
     level_of = np.full(len(texts), -1)
-    for position, text in zip(by_use, cells.paced(np.array(texts, dtype=object)[by_use]), strict=True):
+    for position, text in zip(by_use, cells.paced(texts[at] for at in by_use), strict=True):
         if not is_missing(label := tidy(text)):
             level_of[position] = index.setdefault(label_key(label), len(levels))
             if len(index) > len(levels):

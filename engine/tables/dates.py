@@ -68,7 +68,7 @@ def _days(moment: datetime) -> float:
 
 
 def _written_date(match: re.Match[str], order: str) -> float:
-    year, month, day = _year_month_day(*match.group("a", "b", "c"), order)
+    year, month, day = _year_month_day(match["a"], match["b"], match["c"], order)
     if len(year) not in (2, 4) or len(day) > 2:
         raise ValueError
     century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # as POSIX reads two-digit years

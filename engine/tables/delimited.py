@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -13,7 +14,7 @@ from engine.tables.header import Row
 from engine.tables.limits import MAX_LINE_LENGTH
 
 _SEPARATORS = [",", ";", "\t", "|"]
-_SAMPLE_LINES = 60
+_SAMPLE_LINES = 120
 _SAMPLE_LENGTH = 12_000
 _CHUNK = 1 << 16
 
@@ -26,7 +27,10 @@ def decoded(file: BinaryIO, tick: Callable[[], None]) -> TextIO:
     while sample.isascii() and b"\0" not in sample and (chunk := file.read(_CHUNK)):
         sample = chunk
         tick()
-    encoding = chardet.detect(sample + file.read(_CHUNK))["encoding"]
+    sample += file.read(_CHUNK)
+    encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)[
+        "encoding"
+    ]
     if encoding is None:
         raise InputError("The file is neither text nor a workbook. Save it as CSV or xlsx.")
     file.seek(0)
@@ -38,11 +42,11 @@ def read_rows(text: TextIO, tick: Callable[[], None]) -> tuple[str, Iterator[Row
     lines = _lines(text, tick)
     head = list(islice(lines, _SAMPLE_LINES)) or [""]
     head[0] = head[0].lstrip("\ufeff")
-    if re.match(r'\s*(<[?!a-zA-Z][^,;\t]*>|[\[{]\s*([\[{"]|$))', head[0]):
+    if re.match(r'\s*(<(\?xml|!doctype|html|table)\b|[\[{]\s*([\[{"]|$))', head[0], re.I):
         raise InputError("The file holds HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
-    if declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\s]*', head[0]):
+    if declared := re.fullmatch(r'"?sep=([,;\t|:^~])"?[,;\s]*', head[0]):
         head[0] = "\n"
-    dialect = _dialect(head, [declared[1]] if declared else _SEPARATORS)
+    dialect = _dialect(head, declared[1] if declared else _separator(head))
     return dialect["delimiter"], _rows(chain(head, lines), dialect)
 
 
@@ -61,26 +65,41 @@ def _lines(text: TextIO, tick: Callable[[], None]) -> Iterator[str]:
         ) from error
 
 
-def _dialect(head: list[str], separators: list[str]) -> dict[str, Any]:
+def _separator(head: list[str]) -> str:
+    """The mark that the most lines have equally often. A decimal comma is missing from the header's line."""
+    lines = [line for line in re.split("[\r\n]", re.sub('"[^"]*"', "q", "".join(head))) if line.strip()]
+    spread = {mark: _commonest([line.count(mark) for line in lines]) for mark in _SEPARATORS}
+    widest = max(spread.values())
+    if 4 * widest < len(lines) < 2 * _commonest([len(line.split()) - 1 for line in lines]):
+        return " "
+    tied = [mark for mark in _SEPARATORS if spread[mark] == widest]
+    return _most_plausible(tied, head) if len(tied) > 1 and widest else tied[0]
+
+
+def _commonest(counts: list[int]) -> int:
+    return max(Counter(filter(None, counts)).values(), default=0)
+
+
+def _most_plausible(separators: list[str], head: list[str]) -> str:
     import clevercsv
 
+    found = clevercsv.Detector().detect(_sample(head), delimiters=separators)
+    return str(found.delimiter) if found and found.delimiter in separators else separators[-1]
+
+
+def _sample(head: list[str]) -> str:
     sample = "".join(line[: _SAMPLE_LENGTH // 4].rstrip("\r\n") + "\n" for line in head if line.strip())
-    sample = sample[: sample.rfind("\n", 0, _SAMPLE_LENGTH) + 1].replace("\0", "")
-    lines = sample.splitlines()
-    # A true separator is on the header's line as well as below it, which a decimal comma is not.
-    spread = {mark: sum(mark in line for line in lines) for mark in separators}
-    widest = max(spread.values())
-    candidates = [mark for mark in separators if spread[mark] == widest > 0] or [" "]
-    if len(candidates) > 1:
-        found = clevercsv.Detector().detect(sample, delimiters=candidates)
-        candidates = [found.delimiter] if found and found.delimiter in candidates else candidates[-1:]
-    edge = re.escape(candidates[0])
+    return sample[: sample.rfind("\n", 0, _SAMPLE_LENGTH) + 1].replace("\0", "")
+
+
+def _dialect(head: list[str], separator: str) -> dict[str, Any]:
+    sample, edge = _sample(head), re.escape(separator)
     is_single = '"' not in sample and len(re.findall(rf"(?m)(?:^|{edge})'[^'\n]*'(?={edge}|$)", sample)) > 1
     is_escaped = re.search(rf'\\"(?!{edge}|$|")', sample, re.M)
     return {
-        "delimiter": candidates[0],
-        "quotechar": "'" if is_single and candidates[0] != "'" else '"',
-        "escapechar": "\\" if is_escaped and candidates[0] != "\\" else None,
+        "delimiter": separator,
+        "quotechar": "'" if is_single else '"',
+        "escapechar": "\\" if is_escaped else None,
         "skipinitialspace": True,
     }
 
@@ -90,8 +109,9 @@ def _rows(lines: Iterator[str], dialect: dict[str, Any]) -> Iterator[Row]:
 
     def remembered() -> Iterator[str]:
         nonlocal latest
-        for latest in lines:
-            yield latest
+        for text in lines:
+            latest = text
+            yield text
 
     reader = csv.reader(remembered(), strict=True, **dialect)
     line = 1

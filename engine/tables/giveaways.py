@@ -54,7 +54,7 @@ def _combined(a: Floats, b: Floats, are_ordered: bool) -> list[tuple[Floats, boo
 
 
 def _unexplained(values: Floats, is_ordered: bool, target: Floats, is_class: bool) -> float:
-    """How much the target differs between neighbours in `values`, as a share of how much it does by chance."""
+    """How much the target differs between neighbours in `values`, as a share of what chance would give."""
     order = np.argsort(values, kind="stable")
     values, target = values[order], target[order]
     is_tied = (values[1:] == values[:-1]) | np.isnan(values[:-1])

@@ -1,5 +1,6 @@
 """Defaults for a table nobody has described: the target, the task, each column's use and the split."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,6 +31,7 @@ _TARGET_NAMES = (
 _IDENTIFIER_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "rownames"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "phone"}
 _COUNTER_NAMES = {"index", "idx", "row", "unnamed0", "column1", "case", "obs", "record"}
+_MEASURE_WORDS = {"age", "dose", "depth", "distance", "height", "weight", "length", "temperature", "score"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description"}
 _FLAG_NAMES = {"test", "istest", "train", "istrain", "validation", "isvalid", "isvalidation", "holdout"}
 _POSITIVE = {
@@ -66,11 +68,7 @@ def guess_use(column: Column) -> Use:
 
 def guess_target(table: Table, uses: dict[str, Use]) -> str:
     """A column with a telling name, or else the last that could be one."""
-    usable = [
-        column
-        for column in table.columns
-        if uses[column.name].role != "left out" and (column.kind != "category" or _few_enough(column))
-    ]
+    usable = [column for column in table.columns if _may_be_target(column, uses[column.name])]
     if not usable:
         raise InputError(f"No column of {table.name} can be a target: each is constant, empty or all labels.")
     named = {_plain_name(column): column.name for column in usable}
@@ -149,6 +147,8 @@ def _is_counter(column: Column) -> bool:
         return False
     if _plain_name(column) in _COUNTER_NAMES and (values.max() < 2 * values.size or _steps(column)[0] == 1):
         return True
+    if _is_named_like(column, _MEASURE_WORDS) or re.search(r"\w \(\D+\)$", column.name):  # or has a unit
+        return False
     steps = np.diff(values)
     is_shuffled = values.size >= 20 and values.min() in (0, 1) and np.ptp(values) == values.size - 1
     return bool(is_shuffled or (values.size >= 5 and max((steps == 1).mean(), (steps == -1).mean()) >= 0.8))
@@ -190,8 +190,11 @@ def _steps(column: Column) -> tuple[float, float]:
     return rising, 1 - rising
 
 
-def _few_enough(column: Column) -> bool:
-    return column.distinct_count <= MAX_CLASSES
+def _may_be_target(column: Column, use: Use) -> bool:
+    """A constant column named as the target stays the target, so that the user hears what is wrong."""
+    if use.role == "left out":
+        return use.reason in ("constant", COUNTER) and _plain_name(column) in _TARGET_NAMES
+    return column.kind != "category" or column.distinct_count <= MAX_CLASSES
 
 
 def _plain_name(column: Column) -> str:

@@ -36,10 +36,11 @@ def find_header(head: list[Row], has_names: bool | None) -> Header:
     counts = [Counter(column) for column in zip_longest(*lower, fillvalue="")]
     valued = frozenset(at for at, count in enumerate(counts) if count["value"] > count["word"])
     usual = median_low(map(_filled, lower))
-    wide = [at for at, row in enumerate(shapes) if _is_wide(row, usual)]
+    wide = [at for at, row in enumerate(shapes) if _is_wide(row, usual)] or [0]
     data = next((at for at in wide if _filled(shapes[at]) >= usual and _is_data(shapes[at], valued)), None)
     above = [at for at in wide if data is not None and at < data and not _is_data(shapes[at], valued)]
-    top = _best_names(head, shapes, above) if above else wide[0]
+    fitting = [at for at in above if used_width(head[at][1]) <= len(head[-1][1])]
+    top = _best_names(head, shapes, fitting or above) if above else wide[0]
     if has_names is None:
         has_names = bool(above) or data is None or _names_are_values([cells for _, cells in head[top:]])
     if not has_names:
@@ -50,6 +51,10 @@ def find_header(head: list[Row], has_names: bool | None) -> Header:
         first += 1
     skipped = [line for at, (line, _) in enumerate(head[:first]) if at != top]
     return Header(head[top][1], first, skipped, valued)
+
+
+def used_width(cells: list[str]) -> int:
+    return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
 
 
 def unique_names(cells: list[str]) -> list[str]:
@@ -74,8 +79,8 @@ def _filled(shapes: list[str]) -> int:
 
 
 def _is_wide(shapes: list[str], usual: int) -> bool:
-    """A title is narrow, but so is a header of two cells that leaves the first unnamed."""
-    return 2 * _filled(shapes) > usual or (usual == 2 and shapes[0] == "")
+    """A title is narrow, but so is a header that leaves its first columns unnamed."""
+    return 2 * _filled(shapes) > usual or (shapes[0] == "" and (usual == 2 or shapes[-1] == "word"))
 
 
 def _is_data(shapes: list[str], valued: frozenset[int]) -> bool:
@@ -85,7 +90,8 @@ def _is_data(shapes: list[str], valued: frozenset[int]) -> bool:
 
 def _is_units(shapes: list[str], valued: frozenset[int]) -> bool:
     own = [shape for at, shape in enumerate(shapes) if at in valued]
-    return "value" not in shapes and own.count("word") >= min(2, len(own))
+    has_labels = shapes.count("word") > own.count("word")
+    return "value" not in shapes and own.count("word") >= min(2 if has_labels else 1, len(own))
 
 
 def _best_names(head: list[Row], shapes: list[list[str]], candidates: list[int]) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.errors import InputError
 from engine.tables.cells import Cells
-from engine.tables.header import Header, Row, find_header, is_value, unique_names
+from engine.tables.header import Header, Row, find_header, is_value, unique_names, used_width
 from engine.tables.labels import has_no_value
 from engine.tables.limits import check_shape
 from engine.tables.options import AmbiguityError, ReadOptions
@@ -70,10 +70,6 @@ def _head(rows: Iterator[Row]) -> Iterator[Row]:
         yield row
 
 
-def _used_width(cells: list[str]) -> int:
-    return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
-
-
 class _Sieve:
     """Lets through the rows of data, all equally wide, and keeps account of the rest."""
 
@@ -83,10 +79,12 @@ class _Sieve:
         self._labels = {cells[0] for _, cells in first_rows[:-_FOOT_ROWS]}
         names = header.names or []
         usual = Counter(len(cells) for _, cells in first_rows).most_common(1)[0][0] if first_rows else 0
-        if names and all(_used_width(cells) == len(cells) == len(names) + 1 for _, cells in first_rows):
+        if names and all(used_width(cells) == len(cells) == len(names) + 1 for _, cells in first_rows):
             names = self._with_row_names(names, first_rows)
+        if names[:1] == ["#"] and len(names) == usual + 1 > 1:  # numpy writes its header as a comment
+            names = names[1:]
         self.names = names or [""] * usual
-        self._least = _used_width(names) or usual
+        self._least = used_width(names) or usual
 
     def blocks(self, rows: Iterator[Row]) -> Iterator[list[Row]]:
         size = max(64, _BLOCK_CELLS // len(self.names))
@@ -110,7 +108,7 @@ class _Sieve:
 
     @staticmethod
     def _with_row_names(names: list[str], rows: list[Row]) -> list[str]:
-        """R leaves the column of row names out of the header. Those never repeat, and are text or count up."""
+        """R leaves the column of row names out of the header. They never repeat, and are text or count up."""
         firsts = [cells[0].strip() for _, cells in rows]
         counts_up = firsts == [str(number + 1) for number in range(len(firsts))]
         are_names = counts_up or (len(set(firsts)) == len(firsts) and not any(map(is_value, firsts)))
@@ -122,7 +120,7 @@ class _Sieve:
 
     def _mend(self, line: int, cells: list[str]) -> bool:
         """Bring a row to the table's width if it is data; otherwise skip it or ask."""
-        width, is_long = len(self.names), _used_width(cells) > len(self.names)
+        width, is_long = len(self.names), used_width(cells) > len(self.names)
         if cells == self._header.names:
             return self._skip(line, "the column names again")
         if cells[0].startswith("#"):
@@ -148,7 +146,7 @@ class _Sieve:
 
     def _is_remark(self, cells: list[str]) -> bool:
         text = cells[0]
-        if len(self.names) == 1 or _used_width(cells) > 1 or is_value(text) or has_no_value(text):
+        if len(self.names) == 1 or used_width(cells) > 1 or is_value(text) or has_no_value(text):
             return False
         return 0 in self._header.valued or bool(_REMARK.match(text)) or len(text.split()) > 4
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import BinaryIO
 
 from engine.errors import InputError
 from engine.tables import delimited, workbooks
-from engine.tables.columns import ColumnReader
+from engine.tables.columns import ColumnReader, Deferred
 from engine.tables.header import Row
 from engine.tables.layout import read_body
 from engine.tables.limits import check_bytes
@@ -26,8 +27,13 @@ class _Meter:
     def __init__(self, progress: Progress | None) -> None:
         self._progress = progress
         self.position: Callable[[], float] = lambda: 0.0
+        self._rested = time.monotonic()
 
     def tick(self) -> None:
+        # Python hands the lock back to a thread that drops it only for an instant, which starves the window.
+        if time.monotonic() > self._rested + 0.01:
+            time.sleep(0.0001)
+            self._rested = time.monotonic()
         if self._progress:
             self._progress(self.position())
 
@@ -95,7 +101,7 @@ def _table(
 ) -> Table:
     body = read_body(rows, separator, options, meter.tick)
     reader, count = ColumnReader(body, options), len(body.columns)
-    found = []
+    found: list[Column | Deferred] = []
     while body.columns:  # popping frees each column's text as soon as it is read
         meter.move(_ROWS_SHARE + (1 - _ROWS_SHARE) * len(found) / count)
         found.append(reader.read(body.columns.pop(0)))

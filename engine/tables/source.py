@@ -208,7 +208,8 @@ class TableSource:
         elif target.distinct_count > MAX_CLASSES:
             advice = "Choose another target" if target.kind == "category" else "Choose regression"
             raise InputError(
-                f"{target.name!r} has {target.distinct_count:,} classes; the limit is {MAX_CLASSES}. {advice}."
+                f"{target.name!r} has {target.distinct_count:,} classes; "
+                f"the limit is {MAX_CLASSES}. {advice}."
             )
         elif self.positive_class is not None:
             _ = self.class_names

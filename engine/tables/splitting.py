@@ -57,7 +57,8 @@ def split_table(source: "TableSource", sampling: Sampling) -> Split:
             f"The {len(cases.rows):,} rows with a target leave none for "
             f"{'validation' if len(train) else 'training'} when they are split {method}."
         )
-    _check_varies(source, train.outcome, f"every training row when the table is split {method}")
+    if source.task == "classification":
+        _check_varies(source, train.outcome, f"every training row when the table is split {method}")
     return Split(
         train,
         validation,

@@ -1,7 +1,5 @@
 """The rows of a sheet in an xlsx, xls or ods workbook, as text."""
 
-import re
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,17 +7,15 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from engine.errors import InputError
+from engine.tables.extents import measure_sheets
 from engine.tables.header import Row
 from engine.tables.labels import name_key
-from engine.tables.limits import MAX_SHEET_CELLS, check_bytes
 from engine.tables.table import listed
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# The address of a cell that has content: formatted empty cells close at once, and take no room.
-_ADDRESS = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
 
 
 @dataclass(frozen=True)
@@ -29,11 +25,29 @@ class Sheet:
     cells: "CalamineSheet"
 
     def rows(self, progress: Callable[[float], None]) -> Iterator[Row]:
-        last = self.cells.end[0] + 1 if self.cells.end else 0
-        for line, cells in enumerate(self.cells.iter_rows() if last else (), 1):
-            if not line % 256:
-                progress(line / last)
-            yield line, [cell if type(cell) is str else _text(cell) for cell in cells]
+        if self.cells.start is None or self.cells.end is None:
+            return
+        merged = self._merged_downwards(self.cells.start[1])
+        above: list[str] = []
+        for index, cells in enumerate(self.cells.iter_rows()):
+            if not index % 256:
+                progress(index / (self.cells.end[0] + 1))
+            texts = [cell if type(cell) is str else _text(cell) for cell in cells]
+            for column, ranges in merged.items():
+                while ranges and ranges[-1][1] < index:
+                    ranges.pop()
+                if ranges and ranges[-1][0] < index and 0 <= column < min(len(texts), len(above)):
+                    texts[column] = above[column]
+            above = texts.copy()
+            yield index + 1, texts
+
+    def _merged_downwards(self, first_column: int) -> dict[int, list[tuple[int, int]]]:
+        """For each column, the first and last rows of cells that span several rows, lowest first."""
+        merged: dict[int, list[tuple[int, int]]] = {}
+        for (top, left), (bottom, _) in sorted(self.cells.merged_cell_ranges or (), reverse=True):
+            if bottom > top:
+                merged.setdefault(left - first_column, []).append((top, bottom))
+        return merged
 
 
 def is_workbook(file: BinaryIO) -> bool:
@@ -43,16 +57,15 @@ def is_workbook(file: BinaryIO) -> bool:
 
 
 def sheet_names(file: BinaryIO) -> list[str]:
+    for _ in _measured(file):
+        pass
     with _explained():
-        _check_unpacked_size(file)
         return _names(_workbook(file))
 
 
 def open_sheet(file: BinaryIO, name: str | None, tick: Callable[[], None]) -> Sheet:
     """The named sheet, or else the first that holds a table rather than a cover note."""
-    with _explained():
-        _check_unpacked_size(file)
-    for _ in _check_extents(file):
+    for _ in _measured(file):
         tick()
     with _explained():
         workbook = _workbook(file)
@@ -60,7 +73,7 @@ def open_sheet(file: BinaryIO, name: str | None, tick: Callable[[], None]) -> Sh
         wanted = [own for own in names if name is None or name_key(own) == name_key(name)]
         if not wanted:
             raise InputError(f"The workbook has no sheet {name!r}. Its sheets are {listed(names)}.")
-        sheets = (workbook.get_sheet_by_name(own) for own in wanted)
+        sheets = (_sheet(workbook, own) for own in wanted)
         best = next(sheets)
         while (best.height < 5 or best.width < 2) and (other := next(sheets, None)):
             best = max(best, other, key=lambda sheet: sheet.height * (sheet.width - 0.99))
@@ -79,11 +92,26 @@ def _explained() -> Iterator[None]:
         raise InputError("The file is damaged, or is not an xlsx, xls or ods workbook.") from error
 
 
+def _measured(file: BinaryIO) -> Iterator[None]:
+    """A generator, so that an error raised to cancel the work is not taken for damage."""
+    with _explained():
+        yield from measure_sheets(file)
+
+
 def _workbook(file: BinaryIO) -> "CalamineWorkbook":
     from python_calamine import CalamineWorkbook
 
     file.seek(0)
     return CalamineWorkbook.from_filelike(file)
+
+
+def _sheet(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _names(workbook: "CalamineWorkbook") -> list[str]:
@@ -93,41 +121,10 @@ def _names(workbook: "CalamineWorkbook") -> list[str]:
     return [sheet.name for sheet in sorted(sheets, key=lambda own: own.visible != SheetVisibleEnum.Visible)]
 
 
-def _check_unpacked_size(file: BinaryIO) -> None:
-    if zipfile.is_zipfile(file):
-        with zipfile.ZipFile(file) as archive:
-            check_bytes(sum(part.file_size for part in archive.infolist()), "The workbook unpacks to")
-
-
-def _check_extents(file: BinaryIO) -> Iterator[None]:
-    """One far-off cell in a tiny file would exhaust the memory, whatever size the sheet claims to be."""
-    if not zipfile.is_zipfile(file):
-        return
-    with _explained(), zipfile.ZipFile(file) as archive:
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                height, width, chunk = 0, 0, b""
-                while "worksheets/" in name and (fresh := part.read(1 << 18)):
-                    chunk = chunk[-1000:] + fresh
-                    if addresses := _ADDRESS.findall(chunk):
-                        letters, numbers = zip(*addresses, strict=True)
-                        height = max(height, *map(int, set(numbers)))
-                        width = max(width, *map(_column_number, set(letters)))
-                    if height * width > MAX_SHEET_CELLS:
-                        raise InputError(
-                            f"A sheet spans {height:,} rows by {width:,} columns; the limit is "
-                            f"{MAX_SHEET_CELLS:,} cells. Delete any far-off cells, or save it as CSV."
-                        )
-                    yield
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[::-1]))
-
-
 def _text(cell: Any) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        text = repr(cell).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.234 would be ambiguous
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"

@@ -1,0 +1,111 @@
+import zipfile
+
+import pytest
+
+from engine.errors import InputError
+from engine.tables import read_table, sheet_names
+
+RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+
+def zipped(path, parts):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return path
+
+
+def xlsx_cell(address, value):
+    if isinstance(value, str):
+        return f'<c r="{address}" t="inlineStr"><is><t>{value}</t></is></c>'
+    return f'<c r="{address}"><v>{value}</v></c>'
+
+
+def xlsx(folder, merged="Z1:Z1", **sheets):
+    tabs = "".join(
+        f'<sheet name="{name}" sheetId="{at + 1}" r:id="{name}"/>' for at, name in enumerate(sheets)
+    )
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{RELATION}/worksheet" Target="worksheets/{name}.xml"/>'
+        for name in sheets
+    )
+    root = f'<Relationship Id="a" Type="{RELATION}/officeDocument" Target="xl/workbook.xml"/>'
+    parts = {
+        "_rels/.rels": f"<Relationships>{root}</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{RELATION}"><sheets>{tabs}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+    }
+    for name, cells in sheets.items():
+        rows = "".join(f"<row>{xlsx_cell(*cell)}</row>" for cell in cells.items())
+        merges = f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>'
+        parts[f"xl/worksheets/{name}.xml"] = f"<worksheet><sheetData>{rows}</sheetData>{merges}</worksheet>"
+    return zipped(folder / "book.xlsx", parts)
+
+
+def ods(folder, rows):
+    table = f'<table:table table:name="One">{rows}</table:table>'
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f"<office:document-content>{table}</office:document-content>",
+    }
+    return zipped(folder / "book.ods", parts)
+
+
+def ods_row(attributes, rows=1, columns=1):
+    cell = f'<table:table-cell table:number-columns-repeated="{columns}" {attributes}></table:table-cell>'
+    return f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>'
+
+
+DATA = {"B3": "x", "C3": "y", "B4": 1.234, "C4": "a", "B5": 2, "C5": "b"}
+
+
+def test_a_cover_sheet_is_passed_over_unless_it_is_asked_for(tmp_path):
+    path = xlsx(tmp_path, Cover={"A1": "About", "A2": "Notes"}, Blank={}, Data=DATA)
+    table = read_table(path)
+    assert sheet_names(path) == ["Cover", "Blank", "Data"]
+    assert (table.name, table.names, table.lines.tolist()) == ("book.xlsx (Data)", ["x", "y"], [4, 5])
+    assert table["x"].values.tolist() == [1.234, 2]
+    assert read_table(path, "cover").names == ["About"]
+    with pytest.raises(InputError, match="empty"):
+        read_table(path, "Blank")
+    with pytest.raises(InputError, match=r"no sheet 'Other'\. Its sheets are 'Cover', 'Blank', 'Data'"):
+        read_table(path, "Other")
+
+
+def test_numbers_kept_as_text_follow_their_own_decimal_mark(tmp_path):
+    cells = {"A1": "x", "B1": "y", "A2": "1.400", "B2": "2,5", "A3": "7", "B3": "1"}
+    assert read_table(xlsx(tmp_path, One=cells))["x"].values.tolist() == [1400, 7]
+
+
+def test_a_merged_cell_belongs_to_every_row_that_it_spans(tmp_path):
+    column = read_table(xlsx(tmp_path, "C5:C6", One=DATA | {"B6": 3, "B7": 4}))["y"]
+    assert [column.text(row) for row in range(4)] == ["a", "b", "b", ""]
+
+
+def test_ods_with_dates_and_a_vast_empty_margin(tmp_path):
+    name = ods_row('office:value-type="string" office:string-value="day"')
+    dates = ods_row('office:value-type="date" office:date-value="2024-01-31"', rows=2)
+    table = read_table(ods(tmp_path, name + dates + ods_row("", 1_000_000, 1000)))
+    assert (len(table), table["day"].kind, table["day"].text(1)) == (2, "date", "2024-01-31")
+
+
+def test_a_small_file_that_would_fill_the_memory_is_refused(tmp_path):
+    far_cell = xlsx(tmp_path, One=DATA | {"XFD1048576": 1})
+    repeats = ods(tmp_path, ods_row('office:value-type="float" office:value="1"', 1_048_576, 16_384))
+    for path in (far_cell, repeats):
+        with pytest.raises(InputError, match="1,048,576 rows by 16,384 columns"):
+            read_table(path)
+
+
+def test_cancelling_is_not_mistaken_for_damage(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        read_table(xlsx(tmp_path, One=DATA), progress=lambda _: 1 / 0)
+
+
+def test_a_workbook_cut_short_anywhere_is_reported(tmp_path):
+    content = (path := xlsx(tmp_path, One=DATA)).read_bytes()
+    for length in range(4, len(content) - 10, 37):
+        path.write_bytes(content[:length])
+        with pytest.raises(InputError, match="damaged"):
+            read_table(path)
