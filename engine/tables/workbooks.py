@@ -23,6 +23,7 @@ class Sheet:
     name: str
     is_alone: bool
     cells: "CalamineSheet"
+    merged: list[tuple[tuple[int, int], tuple[int, int]]]  # the corners of each merged cell
 
     def rows(self, progress: Callable[[float], None]) -> Iterator[Row]:
         if self.cells.start is None or self.cells.end is None:
@@ -44,7 +45,7 @@ class Sheet:
     def _merged_downwards(self, first_column: int) -> dict[int, list[tuple[int, int]]]:
         """For each column, the first and last rows of cells that span several rows, lowest first."""
         merged: dict[int, list[tuple[int, int]]] = {}
-        for (top, left), (bottom, _) in sorted(self.cells.merged_cell_ranges or (), reverse=True):
+        for (top, left), (bottom, _) in sorted(self.merged, reverse=True):
             if bottom > top:
                 merged.setdefault(left - first_column, []).append((top, bottom))
         return merged
@@ -73,11 +74,11 @@ def open_sheet(file: BinaryIO, name: str | None, tick: Callable[[], None]) -> Sh
         wanted = [own for own in names if name is None or name_key(own) == name_key(name)]
         if not wanted:
             raise InputError(f"The workbook has no sheet {name!r}. Its sheets are {listed(names)}.")
-        sheets = (_sheet(workbook, own) for own in wanted)
+        sheets = (_sheet(workbook, own, len(names) == 1) for own in wanted)
         best = next(sheets)
-        while (best.height < 5 or best.width < 2) and (other := next(sheets, None)):
-            best = max(best, other, key=lambda sheet: sheet.height * (sheet.width - 0.99))
-        return Sheet(best.name, len(names) == 1, best)
+        while (best.cells.height < 5 or best.cells.width < 2) and (other := next(sheets, None)):
+            best = max(best, other, key=lambda sheet: (sheet.cells.width > 1, sheet.cells.height))
+        return best
 
 
 @contextmanager
@@ -105,13 +106,14 @@ def _workbook(file: BinaryIO) -> "CalamineWorkbook":
     return CalamineWorkbook.from_filelike(file)
 
 
-def _sheet(workbook: "CalamineWorkbook", name: str) -> "CalamineSheet":
+def _sheet(workbook: "CalamineWorkbook", name: str, is_alone: bool) -> Sheet:
     from python_calamine import MergedCellsNotSupported
 
     try:
-        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+        cells = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        return Sheet(name, is_alone, cells, cells.merged_cell_ranges or [])
     except MergedCellsNotSupported:
-        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+        return Sheet(name, is_alone, workbook.get_sheet_by_name(name, load_merged_cells=False), [])
 
 
 def _names(workbook: "CalamineWorkbook") -> list[str]:
