@@ -13,6 +13,9 @@ from engine.errors import InputError
 from engine.tables.header import Row
 from engine.tables.limits import MAX_LINE_LENGTH
 
+# One code page for each script. Those for Latin letters are too alike: £4 would be misread as Ł4.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "cp949", "gb18030"]
+_ENCODINGS += ["cp1251", "cp1252", "cp1253", "cp1255", "cp1256"]
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 120
 _SAMPLE_LENGTH = 12_000
@@ -28,9 +31,7 @@ def decoded(file: BinaryIO, tick: Callable[[], None]) -> TextIO:
         sample = chunk
         tick()
     sample += file.read(_CHUNK)
-    encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)[
-        "encoding"
-    ]
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
     if encoding is None:
         raise InputError("The file is neither text nor a workbook. Save it as CSV or xlsx.")
     file.seek(0)
@@ -73,6 +74,8 @@ def _separator(head: list[str]) -> str:
     if 4 * widest < len(lines) < 2 * _commonest([len(line.split()) - 1 for line in lines]):
         return " "
     tied = [mark for mark in _SEPARATORS if spread[mark] == widest]
+    if widest and len(tied) > 1 and not re.search(r"(?<!\d),|,(?!\d)", lines[-1]):
+        tied = [mark for mark in tied if mark != ","]  # they are all decimal commas
     return _most_plausible(tied, head) if len(tied) > 1 and widest else tied[0]
 
 

@@ -37,7 +37,7 @@ def _suspects(sample: Dataset) -> Iterator[tuple[int, ...]]:
         yield tuple(sorted(singles))
     if not is_class:
         yield from _linear_pairs(sample, sorted([at for at in best if is_ordered[at]][:_LINEAR_FEATURES]))
-    if len(sample) >= 60:  # among fewer rows, some pair would fit by chance
+    if len(sample) >= (200 if is_class else 60):  # among fewer rows, an honest pair may make no mistake
         for a, b in combinations(sorted(best[:_PAIRED_FEATURES]), 2):
             for values, ordered in _combined(
                 sample.columns[a], sample.columns[b], is_ordered[a] & is_ordered[b]

@@ -12,7 +12,8 @@ from engine.arrays import Floats
 from engine.tables.cells import Cells
 from engine.tables.labels import has_no_value, tidy
 
-_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|Rs\.?"
+# Ј, Ђ and 」 are £ and € in a file that has too few letters to show which code page it is in.
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿ЈЂ」]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|Rs\.?"
 _WRITTEN = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<sign>[-+(]?) ?"
     r"(?P<digits>[.,]?[0-9]+(?:[.,' ][0-9]+)*\.?)(?P<exponent>[eE][-+]?[0-9]+)?(?P<close>\)?) ?"

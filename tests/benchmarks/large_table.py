@@ -43,9 +43,7 @@ def measured(name, job):
             moments.append(time.perf_counter())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     wait = 1000 * (np.diff(moments).max() - NAP)
-    print(
-        f"{name}: {moments[-1] - moments[0]:.1f} s, peak {peak:.0f} MB, other threads waited up to {wait:.0f} ms"
-    )
+    print(f"{name}: {moments[-1] - moments[0]:.1f} s, peak {peak:.0f} MB, longest wait {wait:.0f} ms")
     return future.result()
 
 

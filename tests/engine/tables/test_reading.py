@@ -70,6 +70,27 @@ def test_encodings(tmp_path, encoding):
     assert contents(read_table(path)) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("cp1252", "España"),
+        ("cp1252", "crème"),
+        ("cp1252", "Müller"),
+        ("cp932", "東京都"),
+        ("cp1251", "Москва"),
+    ],
+)
+def test_a_few_letters_in_a_windows_code_page(tmp_path, encoding, word):
+    (path := tmp_path / "a.csv").write_text("city,n\n" + f"{word},1\nParis,2\n" * 3, encoding=encoding)
+    assert read_table(path)["city"].text(0) == word
+
+
+@pytest.mark.parametrize("price", ["£4000", '"£4,000.00"', "4000 €", "€4000", "4\xa0000"])
+def test_prices_saved_by_a_western_spreadsheet(tmp_path, price):
+    (path := tmp_path / "a.csv").write_text("price,n\n" + f"{price},1\n" * 50, encoding="cp1252")
+    assert read_table(path)["price"].values.tolist() == [4000] * 50
+
+
 @pytest.mark.parametrize("tail", ["Zürich,2\n", "東京都,2\n" * 30_000], ids=["one accent", "cut mid-letter"])
 def test_other_letters_far_down_a_file(tmp_path, tail):
     (path := tmp_path / "a.csv").write_text("city,n\n" + "Paris,1\n" * 40_000 + tail, encoding="utf-8")
@@ -180,6 +201,8 @@ def test_an_ambiguous_file_asks_and_every_answer_works(text, words, results):
         ("a,b,c\nNA,NA,x\n1,,\n1,2,y\n3,4,y\n", ["a", "b", "c"], 4),
         ("name,x,y\nAl,5,\nBo,,\nCy,1,2\nDi,3,4\n", ["name", "x", "y"], 4),
         ("brand,n\nTotal,1\nShell,2\nTotal,3\n", ["brand", "n"], 3),
+        ("a, m;b, s\n1,5;2,5\n3,5;4,5\n", ["a, m", "b, s"], 2),
+        ("n,tag;kind,m\n1,a;b,2\n3,c;d,4\n", ["n", "tag;kind", "m"], 2),
         ("Body mass\n1\n2\n", ["Body mass"], 2),
     ],
 )

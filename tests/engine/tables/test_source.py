@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_iris
 
 from engine.data.source import Sampling
 from engine.errors import InputError
@@ -206,7 +207,6 @@ def test_rows_without_a_target_are_dropped_and_the_rest_keep_their_numbers():
         ({"y": A + 3 * B}, ("a", "b")),
         ({"gappy": np.where(COUNT % 9, NOISE.astype(str), ""), "y": A - 2 * NOISE}, ("a", "gappy")),
         ({"p": np.exp(NOISE), "q": np.exp(A[::-1]), "y": np.exp(NOISE + A[::-1])}, ("p", "q")),
-        ({"y": A > B}, ("a", "b")),
         ({"y": A + B + NOISE / 4}, ()),
         ({"y": LABELS}, ()),
         ({"y": COUNT % 67 == 0}, ()),
@@ -214,6 +214,18 @@ def test_rows_without_a_target_are_dropped_and_the_rest_keep_their_numbers():
 )
 def test_giveaways(columns, giveaways):
     assert source_of(a=A, b=B, c=C, **columns).split(SAMPLING).giveaways == giveaways
+
+
+def test_a_class_that_compares_two_features_is_given_away():
+    home, away, crowd = np.random.default_rng(1).normal(size=(3, 500))
+    source = source_of(home=home, away=away, crowd=crowd, y=home > away)
+    assert source.split(SAMPLING).giveaways == ("home", "away")
+
+
+def test_honest_features_of_an_easy_table_raise_no_alarm():
+    iris = load_iris()
+    source = source_of(**dict(zip("abcd", iris.data.T, strict=True)), y=iris.target)
+    assert not any(source.split(replace(SAMPLING, seed=seed)).giveaways for seed in range(20))
 
 
 @pytest.mark.parametrize(
