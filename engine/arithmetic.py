@@ -1,6 +1,7 @@
 """Exponentials, logarithms, sums, quantiles and random numbers for compiled code."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,12 @@ _ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 _LOG_SERIES = tuple(2 / power for power in range(21, 0, -2))
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+
+@inlined
+def wide(number: Any) -> int:
+    """A row or a code as a 64-bit integer, so that arithmetic on it cannot overflow."""
+    return np.int64(number)  # type: ignore[return-value]
 
 
 @inlined
@@ -76,7 +83,9 @@ def quantile(values: Floats, level: float) -> float:
             if left <= right:
                 values[left], values[right] = values[right], values[left]
                 left, right = left + 1, right - 1
-        low, high = (low, right) if wanted <= right else (max(left, wanted), high if wanted >= left else wanted)
+        low, high = (
+            (low, right) if wanted <= right else (max(left, wanted), high if wanted >= left else wanted)
+        )
     following = values[len(values) - 1]
     for at in range(wanted + 1, len(values)):
         following = min(following, values[at])
@@ -89,7 +98,7 @@ def random_bits(key: int, position: int) -> int:
     bits = np.uint64(key) + (np.uint64(position) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+    return wide((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))
 
 
 @inlined

@@ -1,7 +1,7 @@
-"""Names for the array types that the engine passes around."""
+"""The array types that the engine passes around."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -11,3 +11,8 @@ Bits = NDArray[np.uint64]
 # Unsigned, so that compiled code need not allow for negative indices.
 Rows = NDArray[np.uint32]
 Codes = NDArray[np.uint16]
+
+
+def as_floats(array: ArrayLike) -> Floats:
+    """The one dtype, layout and flag set that kernels take. Any other would compile them again."""
+    return np.require(array, np.float64, ["C", "W"])

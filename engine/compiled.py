@@ -30,23 +30,33 @@ def _cache_folder() -> str:
 _CACHE_FOLDER = _cache_folder()
 
 
+def _for_any_constants(compiled: Any) -> Any:
+    """Left alone, numba compiles a callee again for each integer constant that is passed to it."""
+    if resolve := getattr(compiled, "get_call_template", None):
+        compiled.get_call_template = lambda types, named: resolve([*map(numba.types.unliteral, types)], named)
+    return compiled
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, _for_any_constants(numba.njit(cache=True, **_OPTIONS)(function)))
     finally:
         numba.config.CACHE_DIR = others_folder
 
 
 def shared(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _for_any_constants(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)))
 
 
 def inlined(function: Function) -> Function:
     """Like `shared`, for a function that is too small or too hot to be worth a call."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(
+        Function,
+        _for_any_constants(numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)),
+    )
 
 
 def view(function: Function) -> Function:
@@ -54,6 +64,6 @@ def view(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
-def is_cached() -> bool:
-    """False until kernels have been compiled once on this machine."""
-    return any(Path(_CACHE_FOLDER).glob("*/*.nbc"))
+def cache_marker() -> Path | None:
+    """A file that says that this source has been compiled on this machine; None if the compiler is off."""
+    return None if numba.config.DISABLE_JIT else Path(_CACHE_FOLDER, "compiled")

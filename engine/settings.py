@@ -1,6 +1,7 @@
 """Every setting, described once. Controls, command-line flags and validation derive from these."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from numbers import Real
 
@@ -19,6 +20,8 @@ class Number:
     percent: bool = False
     symbol: str = ""
     none_means: str = ""  # what None stands for; if empty, None is not allowed
+    short_label: str = ""  # under the heading of its model
+    slider_high: float | None = None  # where the slider ends, if higher values have to be typed
 
     def check(self, value: object) -> None:
         if value is None and self.none_means:
@@ -30,6 +33,22 @@ class Number:
         kind = "a whole number" if self.whole else "a number"
         low, high = (f"{end:,.12g}" for end in (self.low, self.high))
         raise InputError(f"{self.label} must be {kind} from {low} to {high}, not {value!r}.")
+
+    def parse(self, text: str) -> float | None:
+        """The value that someone typed, as `show` would write it or as a plain number."""
+        typed = text.strip().lower()
+        if self.none_means and typed in (self.none_means, "none"):
+            return None
+        # A comma groups thousands in a whole number, and is a decimal comma in any other.
+        plain = re.sub(r",(?=\d{3}\b)", "", typed) if self.whole else typed.replace(",", ".")
+        try:
+            number = float(plain.removesuffix("%")) / (100 if self.percent and plain.endswith("%") else 1)
+        except ValueError:
+            self.check(text)
+            raise
+        value = int(number) if self.whole and number.is_integer() else number
+        self.check(value)
+        return value
 
     def show(self, value: float | None) -> str:
         if value is None:
@@ -46,16 +65,22 @@ class Choice:
     help: str
     options: dict[str, str] = field(hash=False)  # value: how it is shown
     none_means: str = ""
+    short_label: str = ""
 
     def check(self, value: object) -> None:
         if not (self.none_means if value is None else isinstance(value, str) and value in self.options):
             raise InputError(f"{self.label} must be one of {', '.join(self.options)}, not {value!r}.")
+
+    def parse(self, text: str) -> str:
+        self.check(text)
+        return text
 
     def show(self, value: str | None) -> str:
         return self.none_means if value is None else self.options[value]
 
 
 Setting = Number | Choice
+NO_LIMIT = "no limit"
 
 TRAIN_SIZE = Number(
     "train_size", "Training cases", "How many cases the models learn from.", 10, 20_000, logarithmic=True
@@ -87,6 +112,13 @@ OUTLIERS = Number(
     percent=True,
 )
 SEED = Number("seed", "Seed", "Decides every random choice: samples, splits and models.", 0, 2**32 - 1)
+TRAIN_DRAW = Number("train_draw", "Training draw", "Another number gives another training sample.", 0, 10**6)
+VALIDATION_DRAW = Number(
+    "validation_draw", "Validation draw", "Another number gives another validation sample.", 0, 10**6
+)
+MODEL_DRAW = Number(
+    "model_draw", "Model draw", "Another number gives the models other bootstraps and subsamples.", 0, 10**6
+)
 
 LEARNING_RATE = Number(
     "learning_rate",
@@ -101,7 +133,14 @@ LEARNING_RATE = Number(
 ITERATIONS = Number(
     "iterations", "Iterations", "How many rounds each booster runs.", 1, 10_000, logarithmic=True, symbol="M"
 )
-DEPTH = Number("depth", "Boosting tree depth", "Levels of splits in a boosted tree; 1 is a stump.", 1, 10)
+DEPTH = Number(
+    "depth",
+    "Boosting tree depth",
+    "Levels of splits in a boosted tree; 1 is a stump.",
+    1,
+    10,
+    short_label="Tree depth",
+)
 SUBSAMPLE = Number(
     "subsample",
     "Subsample",
@@ -117,6 +156,7 @@ MIN_LEAF = Number(
     "The fewest training cases in a leaf of a boosted tree.",
     1,
     1_000,
+    short_label="Minimum leaf",
     logarithmic=True,
 )
 LEARNER = Choice(
@@ -124,6 +164,7 @@ LEARNER = Choice(
     "AdaBoost learner",
     "Trees fitted to the weighted cases, or stumps drawn at random, which can be worse than chance.",
     {"tree": "fitted trees", "random_stump": "random stumps"},
+    short_label="AdaBoost uses",
 )
 START = Choice(
     "start",
@@ -146,9 +187,10 @@ FOREST_DEPTH = Number(
     "Forest tree depth",
     "Levels of splits in a forest tree.",
     1,
-    50,
-    logarithmic=True,
-    none_means="no limit",
+    1_000,
+    none_means=NO_LIMIT,
+    short_label="Tree depth",
+    slider_high=20,
 )
 FEATURES_PER_SPLIT = Number(
     "features_per_split",
@@ -165,6 +207,7 @@ FOREST_MIN_LEAF = Number(
     "The fewest training cases in a leaf of a forest tree. Auto is 1, or more if memory demands it.",
     1,
     1_000,
+    short_label="Minimum leaf",
     logarithmic=True,
     none_means="auto",
 )

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Flags, Floats, Ints
+from engine.arrays import Flags, Floats, Ints, as_floats
 from engine.data.features import Feature, conform_columns, read_features
 from engine.errors import InputError
 
@@ -67,9 +67,8 @@ class Dataset:
 
     def _hold(self, schema: Schema, columns: Floats, outcome: NDArray[Any], row_numbers: Ints | None) -> None:
         self.schema = schema
-        # One dtype, layout and flag set, or numba would compile every kernel again.
-        self.columns = np.require(columns, np.float64, "CW")
-        self.outcome = np.require(outcome, np.float64, "CW")
+        self.columns = as_floats(columns)
+        self.outcome = as_floats(outcome)
         self.row_numbers = np.arange(1, len(outcome) + 1) if row_numbers is None else row_numbers
         _check(self)
 

@@ -34,11 +34,15 @@ def _box(ranges: Ranges) -> Shape:
     return lambda uniforms: low + (high - low) * uniforms[: len(ranges)]
 
 
-def _blurred_paths(name: str, title: str, description: str, paths: list[Shape], blur: float, reach: float) -> Problem:
+def _blurred_paths(
+    name: str, title: str, description: str, paths: list[Shape], blur: float, reach: tuple[float, float]
+) -> Problem:
     """Each class lies along a path through the plane, blurred by normal noise."""
 
     def place(uniforms: Floats) -> Floats:
-        on_path = np.choose((uniforms[0] * len(paths)).astype(np.int64), [path(uniforms[1]) for path in paths])
+        on_path = np.choose(
+            (uniforms[0] * len(paths)).astype(np.int64), [path(uniforms[1]) for path in paths]
+        )
         return np.asarray(on_path + blur * normals(uniforms[2:4], uniforms[4:6]))
 
     def truth(columns: Floats) -> Floats:
@@ -46,7 +50,9 @@ def _blurred_paths(name: str, title: str, description: str, paths: list[Shape], 
         return np.asarray(densities / densities.sum(axis=0))
 
     classes = tuple("ABC"[: len(paths)])
-    return Problem(name, title, description, ((-reach, reach),) * 2, place, truth, classes, target="class")
+    return Problem(
+        name, title, description, tuple((-own, own) for own in reach), place, truth, classes, target="class"
+    )
 
 
 def _density(path: Shape, blur: float, columns: Floats) -> Floats:
@@ -80,7 +86,9 @@ def _friedman(x: Floats) -> Floats:
 
 
 def _surface(x: Floats) -> Floats:
-    hill, hollow = (np.exp(-((x[0] - across) ** 2 + (x[1] - up) ** 2)) for across, up in ((0.8, 0.7), (-0.7, -0.6)))
+    hill, hollow = (
+        np.exp(-((x[0] - across) ** 2 + (x[1] - up) ** 2)) for across, up in ((0.8, 0.7), (-0.7, -0.6))
+    )
     return np.array([2 * hill - 1.5 * hollow + 0.25 * x[0]])
 
 
@@ -90,7 +98,12 @@ def _claim_cost(x: Floats) -> Floats:
     return np.array([(600 + 45 * value) * risk])
 
 
-_SQUARE, _LINE, _CUBE, _POLICIES = ((-2.0, 2.0),) * 2, ((0.0, 10.0),), ((0.0, 1.0),) * 10, ((18.0, 85.0), (2.0, 60.0))
+_SQUARE, _LINE, _CUBE, _POLICIES = (
+    ((-2.0, 2.0),) * 2,
+    ((0.0, 10.0),),
+    ((0.0, 1.0),) * 10,
+    ((18.0, 85.0), (2.0, 60.0)),
+)
 _TWO = ("A", "B")
 
 PROBLEMS = {
@@ -101,8 +114,8 @@ PROBLEMS = {
             "Moons",
             "Two interlocking half circles that overlap a little.",
             [_arc(1.1, 0.5, 0, (-0.55, -0.28)), _arc(1.1, 0.5, 0.5, (0.55, 0.28))],
-            blur=0.24,
-            reach=2.2,
+            blur=0.2,
+            reach=(2.2, 1.6),
         ),
         _blurred_paths(
             "circles",
@@ -110,7 +123,7 @@ PROBLEMS = {
             "One ring inside another: a curved boundary that a sum of stumps can draw.",
             [_arc(1.5, 1), _arc(0.6, 1)],
             blur=0.2,
-            reach=2.1,
+            reach=(2.1, 2.1),
         ),
         Problem(
             "xor",
@@ -128,7 +141,7 @@ PROBLEMS = {
             "Two arms wound round each other. It takes many splits to follow them.",
             [_spiral_arm(0), _spiral_arm(0.5)],
             blur=0.12,
-            reach=2.1,
+            reach=(2.1, 2.1),
         ),
         _blurred_paths(
             "blobs",
@@ -136,7 +149,7 @@ PROBLEMS = {
             "Three classes, each a round cloud that touches the others.",
             [_arc(1, 0, start) for start in (1 / 4, 7 / 12, 11 / 12)],
             blur=0.55,
-            reach=2.5,
+            reach=(2.5, 2.5),
         ),
         Problem(
             "noise",

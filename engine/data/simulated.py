@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, as_floats
 from engine.data.dataset import Dataset, Schema, Task
 from engine.data.draws import normals, uniforms
 from engine.data.features import Feature
@@ -34,7 +34,11 @@ class SimulatedTruth:
             noisy = clean * (1 - self.noise) + (1 - clean) * self.noise / (len(clean) - 1)
             return noisy[1:] if len(noisy) == 2 else noisy
         # The absolute error is least at the median, which lies below a skewed outcome's mean.
-        return clean * np.exp(-(_log_spread(self.noise) ** 2) / 2) if problem.skewed and metric == "mae" else clean
+        return (
+            clean * np.exp(-(_log_spread(self.noise) ** 2) / 2)
+            if problem.skewed and metric == "mae"
+            else clean
+        )
 
 
 @dataclass(frozen=True)
@@ -107,14 +111,16 @@ def _labels(problem: Problem, probabilities: Floats, chance: Floats, noise: floa
     other = (label + 1 + (chance[1] * (classes - 1)).astype(np.int64)) % classes
     # An outlier gets the class that is least likely where it stands.
     wrong = np.where(np.ptp(probabilities, axis=0) > 0, probabilities.argmin(axis=0), other)
-    return np.where(chance[3] < outliers, wrong, np.where(chance[2] < noise, other, label)).astype(np.float64)
+    return as_floats(np.where(chance[3] < outliers, wrong, np.where(chance[2] < noise, other, label)))
 
 
 def _numbers(problem: Problem, means: Floats, chance: Floats, noise: float, outliers: float) -> Floats:
     scatter, is_outlier = normals(chance[0], chance[1]), chance[3] < outliers
     if problem.skewed:
         spread = _log_spread(noise)
-        return np.asarray(means[0] * np.exp(spread * scatter - spread**2 / 2) * (1 + is_outlier * (10 + 10 * chance[2])))
+        return np.asarray(
+            means[0] * np.exp(spread * scatter - spread**2 / 2) * (1 + is_outlier * (10 + 10 * chance[2]))
+        )
     jump = np.where(chance[4] < 0.5, -1, 1) * (1 + chance[2]) * problem.spread
     return np.asarray(means[0] + noise * problem.spread * scatter + is_outlier * jump)
 

@@ -85,7 +85,9 @@ class _State(NamedTuple):
 
 
 @kernel
-def _boost(state: _State, grower: Grower, first: int, trees: Trees, epsilon: Floats, alpha: Floats) -> tuple[int, int]:
+def _boost(
+    state: _State, grower: Grower, first: int, trees: Trees, epsilon: Floats, alpha: Floats
+) -> tuple[int, int]:
     """Run a round for each entry of `epsilon`. Returns how many ran, and why no more can."""
     chance = (state.classes - 1) / state.classes
     for round_ in range(len(epsilon)):
@@ -113,6 +115,15 @@ def say(error: float, classes: int) -> float:
     return 0.5 * log((1 - error) / error * (classes - 1))
 
 
+def say_curve(errors: Floats, classes: int) -> Floats:
+    return np.array([say(error, classes) for error in errors.tolist()])
+
+
+def chance_error(classes: int) -> float:
+    """The error of guessing, at which α is zero."""
+    return (classes - 1) / classes
+
+
 @kernel
 def fill_weights(outcome: Floats, scores: Floats, weights: Floats) -> None:
     """exp(−y F), normalised. With several classes that is exp(−2 × the score of the true class)."""
@@ -135,7 +146,9 @@ def _fit_learner(state: _State, grower: Grower, key: int, trees: Trees, tree: in
     """Grow a tree, choose each leaf's class, and note the class that each case is given."""
     if state.random_stumps:
         _draw_sides(grower, key, state.guesses)
-    grow_tree(grower, state.guesses if state.random_stumps else state.outcome, state.weights, key, trees, tree)
+    grow_tree(
+        grower, state.guesses if state.random_stumps else state.outcome, state.weights, key, trees, tree
+    )
     root = trees.roots[tree]
     for node in range(trees.roots[tree + 1] - root):
         if trees.nodes[root + node]["feature"] == LEAF:
@@ -178,7 +191,9 @@ def _add_learner(state: _State, step: float, trees: Trees, tree: int) -> None:
     for output in range(len(state.scores)):
         for node in range(trees.roots[tree + 1] - root):
             if trees.nodes[root + node]["feature"] == LEAF:
-                trees.values[root + node, output] = step * _vote(state, 1.0 * state.leaf_classes[node], output)
+                trees.values[root + node, output] = step * _vote(
+                    state, 1.0 * state.leaf_classes[node], output
+                )
         scores = state.scores[output]
         for case in range(len(scores)):
             scores[case] += step * _vote(state, state.guesses[case], output)
@@ -192,7 +207,11 @@ def _vote(state: _State, label: float, output: int) -> float:
 
 class _AdaBoostBuilder(Builder):
     def __init__(self, model: AdaBoost, train: Dataset) -> None:
-        coding, outputs, random_stumps = coding_of(train), output_count(train), model.learner == "random_stump"
+        coding, outputs, random_stumps = (
+            coding_of(train),
+            output_count(train),
+            model.learner == "random_stump",
+        )
         depth = 1 if random_stumps else model.depth
         self._grower = make_grower(coding, depth, model.min_leaf, outputs=outputs, weighted=True)
         self._state = _State(
@@ -213,4 +232,8 @@ class _AdaBoostBuilder(Builder):
         trees, epsilon, alpha = self._grower.room(count), np.empty(count), np.empty(count)
         count, status = _boost(self._state, self._grower, first, trees, epsilon, alpha)
         self.stopped = _REASONS.get(status)
-        return [Batch(first, count, first_trees(trees, count), {"epsilon": epsilon[:count], "alpha": alpha[:count]})]
+        return [
+            Batch(
+                first, count, first_trees(trees, count), {"epsilon": epsilon[:count], "alpha": alpha[:count]}
+            )
+        ]

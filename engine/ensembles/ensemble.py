@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import fields
-from typing import Any, ClassVar
+from dataclasses import fields, replace
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -42,6 +42,10 @@ class Ensemble(ABC):
     def member_count(self) -> int:
         return int(getattr(self, self.size_field))
 
+    def with_count(self, count: int) -> Self:
+        own: Any = self
+        return cast(Self, replace(own, **{self.size_field: count}))
+
     def fit(self, train: Dataset, validation: Dataset | None = None, *, metric: str | None = None) -> Fit:
         """Fit all members. The curve of `metric` is computed alongside, on another core."""
         run = self.start_run(train, validation)
@@ -49,7 +53,9 @@ class Ensemble(ABC):
             pass
         return Fit(self, run, self.member_count)
 
-    def grow(self, train: Dataset, validation: Dataset | None = None, *, metric: str | None = None) -> Iterator[Fit]:
+    def grow(
+        self, train: Dataset, validation: Dataset | None = None, *, metric: str | None = None
+    ) -> Iterator[Fit]:
         """Like `fit`, but yields ever longer fits, so that the caller can show progress or stop."""
         run = self.start_run(train, validation)
         while run.advance(self.member_count, metric):
@@ -61,7 +67,9 @@ class Ensemble(ABC):
         _check_trainable(train)
         if validation is not None and not len(validation):
             raise InputError("The validation data has no rows.")
-        return Run(self.builder(train), train, None if validation is None else validation.conform(train.schema))
+        return Run(
+            self.builder(train), train, None if validation is None else validation.conform(train.schema)
+        )
 
     @abstractmethod
     def builder(self, train: Dataset) -> Builder: ...
@@ -76,6 +84,10 @@ def _check_trainable(train: Dataset) -> None:
     if not len(train):
         raise InputError("The training data has no rows.")
     if schema.task == "classification" and len(schema.classes) < 2:
-        raise InputError(f"{schema.target!r} has only the class {schema.class_names[0]!r}; it takes two to classify.")
+        raise InputError(
+            f"{schema.target!r} has only the class {schema.class_names[0]!r}; it takes two to classify."
+        )
     if 0 < np.ptp(train.outcome) < SMALLEST_SPREAD:
-        raise InputError(f"The values of {schema.target!r} differ by less than {SMALLEST_SPREAD:g}; rescale them.")
+        raise InputError(
+            f"The values of {schema.target!r} differ by less than {SMALLEST_SPREAD:g}; rescale them."
+        )

@@ -89,7 +89,7 @@ class Fit:
         if not self.classes:
             raise InputError("A regression has no probabilities; use predict.")
         predictions = self.predictions(self._columns_of(X))
-        return np.column_stack([1 - predictions[0], predictions[0]] if len(predictions) == 1 else predictions)
+        return (np.vstack([1 - predictions, predictions]) if len(predictions) == 1 else predictions).T
 
     def scores(self, columns: Floats) -> Floats:
         """The start plus the sum of the trees, as (outputs, rows), for columns laid out like a Dataset's."""
@@ -110,7 +110,11 @@ class Fit:
         if not isinstance(X, Dataset) and not any(feature.levels or feature.is_named for feature in features):
             # A plain array of numbers is in the training data's own terms, level indices included.
             features = self.schema.features if len(features) == len(self.schema.features) else features
-        return columns if features == self.schema.features else conform_columns(features, columns, self.schema.features)
+        return (
+            columns
+            if features == self.schema.features
+            else conform_columns(features, columns, self.schema.features)
+        )
 
     def _adaboost_record(self, name: str) -> Floats:
         if self.model.key != "adaboost":

@@ -34,7 +34,7 @@ from engine.ensembles.members import Batch, Members
 from engine.trees.coding import coding_of
 from engine.trees.grower import Grower, make_grower
 from engine.trees.growing import grow_tree, node_rows
-from engine.trees.predicting import Router, add_tree, make_router
+from engine.trees.predicting import Walk, find_leaves, make_walk
 from engine.trees.storage import LEAF, Trees, first_trees
 
 _VANISHED = 1e-12  # as a share of the target's range
@@ -94,7 +94,7 @@ class _State(NamedTuple):
     in_sample: Floats  # 1 or 0 for each case
     earlier: Floats  # the scores before this round; only kept for several classes
     spare: Floats
-    router: Router
+    walk: Walk
 
 
 @kernel
@@ -115,7 +115,9 @@ def _boost(state: _State, grower: Grower, first: int, trees: Trees, thresholds: 
             grow_tree(grower, residuals[output], state.in_sample, state.seed, trees, tree)
             _take_steps(state, grower, output, thresholds[round_], trees, tree)
         if outputs > 1:
-            _shorten_round(state, trees.values[trees.roots[round_ * outputs] : trees.roots[(round_ + 1) * outputs]])
+            _shorten_round(
+                state, trees.values[trees.roots[round_ * outputs] : trees.roots[(round_ + 1) * outputs]]
+            )
     return len(thresholds)
 
 
@@ -140,21 +142,23 @@ def _have_vanished(state: _State) -> bool:
 
 
 @inlined
-def _take_steps(state: _State, grower: Grower, output: int, threshold: float, trees: Trees, tree: int) -> None:
+def _take_steps(
+    state: _State, grower: Grower, output: int, threshold: float, trees: Trees, tree: int
+) -> None:
     root, score, residual = trees.roots[tree], state.scores[output], state.residuals[output]
     for node in range(trees.roots[tree + 1] - root):
         if trees.nodes[root + node]["feature"] == LEAF:
             rows = node_rows(grower, node)
-            step = leaf_step(state.loss, state.rate, rows, state.outcome, score, residual, threshold, state.spare)
+            step = leaf_step(
+                state.loss, state.rate, rows, state.outcome, score, residual, threshold, state.spare
+            )
             trees.values[root + node, 0] = step
             for at in range(len(rows)):
                 score[rows[at]] += step
     if state.sample_size < len(score):
-        left_out = 0
+        find_leaves(trees, tree, state.walk)
         for case in range(len(score)):
-            state.router.rows[0, left_out] = case
-            left_out += state.in_sample[case] == 0
-        add_tree(trees, tree, state.router, left_out, state.scores[output:])
+            score[case] += (1 - state.in_sample[case]) * trees.values[state.walk.leaves[case], 0]
 
 
 @inlined
@@ -207,7 +211,7 @@ class _BoostingBuilder(Builder):
             in_sample=np.ones(rows),
             earlier=scores.copy(),
             spare=np.empty(rows),
-            router=make_router(coding.columns, slice(0, rows)),
+            walk=make_walk(coding.columns, slice(0, rows)),
         )
         self.empty = Members(start, loss.link, coding.levels, trees_per_member=outputs)
         self.member_cost = self._grower.cost() * outputs
@@ -218,4 +222,6 @@ class _BoostingBuilder(Builder):
         grown = _boost(self._state, self._grower, first, trees, thresholds)
         if grown < count:
             self.stopped = "the residuals have vanished, so nothing is left to fit"
-        return [Batch(first, grown, first_trees(trees, grown * outputs), {"huber_threshold": thresholds[:grown]})]
+        return [
+            Batch(first, grown, first_trees(trees, grown * outputs), {"huber_threshold": thresholds[:grown]})
+        ]

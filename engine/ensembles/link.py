@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arithmetic import exp, sigmoid
-from engine.arrays import Floats
+from engine.arrays import Floats, as_floats
 from engine.compiled import inlined, kernel
 
 SUM, ODDS, AVERAGE, SHARE = range(4)
@@ -24,7 +24,7 @@ class Link(NamedTuple):
 
     def predictions(self, scores: Floats, members: int) -> Floats:
         """Predictions in the shape of `scores`, which is (outputs, ...)."""
-        flat = np.require(scores, np.float64, "CW").reshape(len(scores), -1)
+        flat = as_floats(scores).reshape(len(scores), -1)
         predictions = np.empty_like(flat)
         fill_predictions(self, flat, np.full(flat.shape[1], float(members)), predictions)
         return predictions.reshape(scores.shape)

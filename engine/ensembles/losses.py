@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arithmetic import exp, log, quantile, sigmoid
-from engine.arrays import Floats, Rows
+from engine.arrays import Floats, Rows, as_floats
 from engine.compiled import inlined, kernel, shared
 from engine.data.dataset import Task
 from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
@@ -28,6 +28,7 @@ class Loss:
     task: Task
     code: int
     link: Link
+    formula: str
     most_classes: float = np.inf
 
     def suits(self, task: Task, class_count: int) -> bool:
@@ -38,8 +39,8 @@ class Loss:
         if self.task == "regression":
             return np.array([outcome.mean() if self.code == SQUARED else np.median(outcome)])
         shares = np.bincount(outcome.astype(np.int64), minlength=class_count) / len(outcome)
-        logs = np.log(np.maximum(shares, _RAREST_START))
-        return np.asarray((np.diff(logs) if class_count == 2 else logs) / self.link.constant)
+        logs: Floats = np.log(np.maximum(shares, _RAREST_START))
+        return as_floats((np.diff(logs) if class_count == 2 else logs) / self.link.constant)
 
     def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
         """L for each case; `scores` is (outputs, cases), and `threshold` is Huber's δ."""
@@ -52,12 +53,12 @@ class Loss:
         if self.code == EXPONENTIAL:
             return np.asarray(np.exp(np.minimum(-margin, 700)))  # e^(−sF)
         if self.code == HUBER:
-            return np.where(size <= threshold, size**2 / 2, threshold * (size - threshold / 2))
+            return np.asarray(np.where(size <= threshold, size**2 / 2, threshold * (size - threshold / 2)))
         return np.asarray(size if self.code == ABSOLUTE else size**2 / 2)
 
     def pseudo_residuals(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
         """−∂L/∂F, in the shape of `scores`."""
-        outcome, scores = (np.require(array, np.float64, "CW") for array in (outcome, scores))
+        outcome, scores = (as_floats(array) for array in (outcome, scores))
         residuals = np.empty_like(scores)
         fill_pseudo_residuals(self.code, outcome, scores, float(threshold), residuals)
         return residuals
@@ -66,11 +67,19 @@ class Loss:
 LOSSES = {
     loss.name: loss
     for loss in (
-        Loss("squared", "squared", "regression", SQUARED, Link(SUM)),
-        Loss("absolute", "absolute", "regression", ABSOLUTE, Link(SUM)),
-        Loss("huber", "Huber", "regression", HUBER, Link(SUM)),
-        Loss("logistic", "logistic", "classification", LOGISTIC, Link(ODDS, 1.0)),
-        Loss("exponential", "exponential", "classification", EXPONENTIAL, Link(ODDS, 2.0), most_classes=2),
+        Loss("squared", "squared", "regression", SQUARED, Link(SUM), "L = ½ (y − F)²"),
+        Loss("absolute", "absolute", "regression", ABSOLUTE, Link(SUM), "L = |y − F|"),
+        Loss("huber", "Huber", "regression", HUBER, Link(SUM), "L = ½ (y − F)², but straight beyond δ"),
+        Loss("logistic", "logistic", "classification", LOGISTIC, Link(ODDS, 1.0), "L = −ln p(true class)"),
+        Loss(
+            "exponential",
+            "exponential",
+            "classification",
+            EXPONENTIAL,
+            Link(ODDS, 2.0),
+            "L = exp(−yF)",
+            most_classes=2,
+        ),
     )
 }
 LOSS = Choice(
@@ -87,6 +96,13 @@ def losses_for(task: Task, class_count: int) -> list[Loss]:
     return [loss for loss in LOSSES.values() if loss.suits(task, class_count)]
 
 
+def regression_loss_curves() -> tuple[Floats, dict[str, Floats]]:
+    """Residuals from −3 to 3, and each regression loss at them, by label. Huber's δ is 1."""
+    residuals = np.linspace(-3, 3, 121)
+    scores = np.zeros((1, len(residuals)))
+    return residuals, {loss.label: loss.values(residuals, scores, 1) for loss in losses_for("regression", 0)}
+
+
 def find_loss(name: str | None, task: Task, class_count: int) -> Loss:
     suitable = losses_for(task, class_count)
     if name is not None and LOSSES[name] not in suitable:
@@ -97,7 +113,9 @@ def find_loss(name: str | None, task: Task, class_count: int) -> Loss:
 
 
 @kernel
-def fill_pseudo_residuals(loss: int, outcome: Floats, scores: Floats, threshold: float, residuals: Floats) -> None:
+def fill_pseudo_residuals(
+    loss: int, outcome: Floats, scores: Floats, threshold: float, residuals: Floats
+) -> None:
     if len(scores) > 1:
         fill_predictions(Link(ODDS, 1.0), scores, outcome, residuals)
         for label in range(len(scores)):
@@ -138,10 +156,17 @@ def huber_threshold(outcome: Floats, score: Floats, weights: Floats, spare: Floa
 
 @shared
 def leaf_step(
-    loss: int, rate: float, rows: Rows, outcome: Floats, score: Floats, residual: Floats, threshold: float, spare: Floats
+    loss: int,
+    rate: float,
+    rows: Rows,
+    outcome: Floats,
+    score: Floats,
+    residual: Floats,
+    threshold: float,
+    spare: Floats,
 ) -> float:
     """What a leaf adds to its cases' score, shrinkage included."""
-    if loss == ABSOLUTE or loss == HUBER:
+    if loss in (ABSOLUTE, HUBER):
         gaps = spare[: len(rows)]
         for at in range(len(rows)):
             gaps[at] = outcome[rows[at]] - score[rows[at]]

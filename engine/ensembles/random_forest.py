@@ -8,6 +8,7 @@ The forest predicts the average of its trees.
 """
 
 import math
+import threading
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, NamedTuple
@@ -32,6 +33,7 @@ from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
 
 # The default minimum leaf keeps a tree below this, and so a forest of 200 near 400 MB.
 _TREE_BYTES = 2 * 2**20
+_SMALLEST_PART = 5e5  # nanoseconds of growing that are worth handing to another thread
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ class RandomForest(Ensemble):
         if self.features_per_split is None:
             return max(1, math.isqrt(features) if train.schema.classes else features // 3)
         if self.features_per_split > features:
-            raise InputError(f"Features per split is {self.features_per_split}, but the data has only {features}.")
+            raise InputError(
+                f"Features per split is {self.features_per_split}, but the data has only {features}."
+            )
         return self.features_per_split
 
     def min_leaf_on(self, train: Dataset) -> int:
@@ -125,7 +129,9 @@ def _plant(state: _State, grower: Grower, first: int, trees: Trees, out_of_bag: 
             fill_bootstrap(state.seed, first + tree, state.counts)
         for case in range(len(state.counts)):
             out_of_bag[tree, case >> 6] |= np.uint64(state.counts[case] == 0) << np.uint64(case & 63)
-        grow_tree(grower, state.centred, state.counts, random_bits(state.seed, 2 * (first + tree) + 1), trees, tree)
+        grow_tree(
+            grower, state.centred, state.counts, random_bits(state.seed, 2 * (first + tree) + 1), trees, tree
+        )
         root = trees.roots[tree]
         for node in range(trees.roots[tree + 1] - root):
             if trees.nodes[root + node]["feature"] == LEAF:
@@ -175,21 +181,23 @@ class _ForestBuilder(Builder):
             centred=train.outcome if classes else train.outcome - np.median(train.outcome),
             counts=np.ones(0),
         )
-        self._growers = [self._make_grower()]
+        grower = self._make_grower()
+        self._growers = {threading.get_ident(): grower}
         link = Link(SHARE, 1 / classes) if classes else Link(AVERAGE, float(train.outcome.mean()))
         self.empty = Members(np.zeros(outputs), link if model.bootstraps else Link(SUM), coding.levels)
-        self.member_cost = self._growers[0].cost() / THREADS
+        self.member_cost = grower.cost() / THREADS
         self.at_once, self.bags = THREADS, model.bootstraps
 
     def add(self, first: int, count: int) -> list[Batch]:
-        parts = even_slices(count, THREADS)
-        self._growers += [self._make_grower() for _ in parts[len(self._growers) :]]
-        shares = zip(self._growers, parts, strict=False)
-        return in_parallel([partial(self._grow, own, first + part.start, part.stop - part.start) for own, part in shares])
+        # More parts than threads, so that a thread that was busy scoring can still take a share.
+        parts = even_slices(count, min(3 * THREADS, 1 + int(count * self.member_cost / _SMALLEST_PART)))
+        return in_parallel(
+            [partial(self._grow, first + part.start, part.stop - part.start) for part in parts]
+        )
 
-    def _grow(self, grower: Grower, first: int, count: int) -> Batch:
-        rows = len(self._state.outcome)
+    def _grow(self, first: int, count: int) -> Batch:
+        rows, thread = len(self._state.outcome), threading.get_ident()
+        grower = self._growers[thread] = self._growers.get(thread) or self._make_grower()
         trees, out_of_bag = grower.room(count), np.zeros((count, rows // 64 + 1), np.uint64)
         _plant(self._state._replace(counts=np.ones(rows)), grower, first, trees, out_of_bag)
-        records = {"out_of_bag": out_of_bag} if self._state.bootstraps else {}
-        return Batch(first, count, first_trees(trees, count), records)
+        return Batch(first, count, first_trees(trees, count), {"out_of_bag": out_of_bag} if self.bags else {})

@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset
 from engine.ensembles.builder import MODEL_BYTES, Builder
 from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.members import Members
-from engine.ensembles.scoring import Tally, add_members, starting_scores
+from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, starting_scores
 from engine.evidence.metrics import find_metric
 from engine.parallel import in_parallel
 from engine.trees.coding import coding_of
@@ -27,13 +27,14 @@ class Run:
     def __init__(self, builder: Builder, train: Dataset, validation: Dataset | None) -> None:
         self.members = builder.empty
         self.datasets = {"train": train} if validation is None else {"train": train, "validation": validation}
-        self.bytes = 0
+        self._tree_bytes = 0
         self._builder = builder
         self._columns = {"train": coding_of(train).columns}
         if validation is not None:
             self._columns["validation"] = self.members.levels.apply(validation.columns)
         self._checkpoints = {
-            part: Checkpoints(starting_scores(self.members, len(cases))) for part, cases in self.datasets.items()
+            part: Checkpoints(starting_scores(self.members, len(cases)))
+            for part, cases in self.datasets.items()
         }
         self._tallies: dict[str, dict[str, Tally]] = {}
         self._lock = threading.RLock()
@@ -42,29 +43,43 @@ class Run:
     def stopped(self) -> str | None:
         return self._builder.stopped
 
+    @property
+    def member_cost(self) -> float:
+        return self._builder.member_cost
+
+    @property
+    def footprint(self) -> int:
+        """Roughly its bytes: the trees, and the working memory and checkpoints that go with each row."""
+        return self._tree_bytes + 300 * len(self.members.start) * sum(map(len, self.datasets.values()))
+
     def advance(self, count: int, metric: str | None) -> bool:
         """Do a few milliseconds' work towards `count` members and their curves. False once nothing is left."""
         with self._lock:
             members, scored = self.members, self.scored(metric)
             tasks: list[Callable[[], None]] = []
             if len(members) < count and not self.stopped:
-                tasks.append(partial(self._grow, min(count - len(members), self._batch_size(len(members)))))
+                tasks.append(partial(self.grow, min(count - len(members), self._batch_size(len(members)))))
             if scored < min(count, len(members)):
                 stop = min(count, len(members), scored + self._batch_size(count))
-                tasks += [partial(self._score, members, part, tally, stop) for part, tally in self._parts(metric).items()]
+                tasks += [
+                    partial(self._score, members, part, tally, stop)
+                    for part, tally in self._parts(metric).items()
+                ]
             in_parallel(tasks)
             return self.scored(metric) < (min(count, len(self.members)) if self.stopped else count)
 
     def scored(self, metric: str | None) -> int:
         """For how many members the curves of this metric are known."""
         with self._lock:
-            return min((len(tally.curve) for tally in self._parts(metric).values()), default=0)
+            return min((len(tally) for tally in self._parts(metric).values()), default=0)
 
     def curves(self, count: int, metric: str | None) -> dict[str, Floats]:
         with self._lock:
             while self.advance(count, metric):
                 pass
-            return {part: tally.curve[:count] for part, tally in self._parts(metric).items()}
+            curves = {part: tally.curves[:, :count] for part, tally in self._parts(metric).items()}
+            named = {part: own[EVERY_MEMBER] for part, own in curves.items()}
+            return named | ({"out_of_bag": curves["train"][OUT_OF_BAG]} if self._builder.bags else {})
 
     def scores(self, part: str, count: int) -> Floats:
         """The scores of the training or validation rows after `count` members that exist. Do not change them."""
@@ -74,24 +89,29 @@ class Run:
         cost, at_once = self._builder.member_cost, self._builder.at_once
         return at_once * max(1, int(min(_FIRST_BATCH + grown * cost / 2, _LONGEST_BATCH) / cost / at_once))
 
-    def _grow(self, count: int) -> None:
+    def grow(self, count: int) -> None:
+        """Add members without scoring them. Only `advance` does this under the lock."""
         batches = self._builder.add(len(self.members), count)
         self.members = self.members.extended(batches)
-        self.bytes += sum(batch.bytes for batch in batches)
-        if self.bytes > MODEL_BYTES:
+        self._tree_bytes += sum(batch.bytes for batch in batches)
+        if self._tree_bytes > MODEL_BYTES:
             self._builder.stopped = f"its trees fill {MODEL_BYTES >> 30} GB; smaller trees would let it go on"
 
     def _score(self, members: Members, part: str, tally: Tally, stop: int) -> None:
         tally.advance(members, stop)
-        if part in self._checkpoints:
-            self._checkpoints[part].keep(len(tally.curve), tally.scores())
+        self._checkpoints[part].keep(stop, tally.scores())
 
     def _parts(self, metric_name: str | None) -> dict[str, Tally]:
         metric = find_metric(metric_name, self.datasets["train"].task)
         if metric.name not in self._tallies:
-            rows = {part: part for part in self.datasets} | ({"out_of_bag": "train"} if self._builder.bags else {})
             self._tallies[metric.name] = {
-                part: Tally(self.members, self._columns[own], self.datasets[own].outcome, metric, part != own)
-                for part, own in rows.items()
+                part: Tally(
+                    self.members,
+                    self._columns[part],
+                    cases.outcome,
+                    metric,
+                    self._builder.bags and part == "train",
+                )
+                for part, cases in self.datasets.items()
             }
         return self._tallies[metric.name]

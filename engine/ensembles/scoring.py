@@ -12,32 +12,34 @@ from engine.ensembles.link import AVERAGE, Link, fill_predictions
 from engine.ensembles.members import Members
 from engine.evidence.metrics import Metric, fill_case_losses
 from engine.parallel import even_slices, in_parallel
-from engine.trees.predicting import Router, add_tree, make_router
+from engine.trees.predicting import Walk, add_leaves, find_leaves, make_walk
 from engine.trees.storage import Trees, has_bit
 
 _NO_METRIC = -1
-_ALL_ROWS = np.empty((0, 0), np.uint64)
+_NO_BAGS = np.empty((0, 0), np.uint64)
+EVERY_MEMBER, OUT_OF_BAG = 0, 1
 
 
 class _Block(NamedTuple):
-    """Rows that are replayed together."""
+    """Rows that are replayed together. They are summed over every member, and perhaps also out of bag."""
 
-    router: Router
+    walk: Walk
     outcome: Floats
-    scores: Floats
-    members: Floats  # how many members each row has seen
+    scores: Floats  # (sums, outputs, rows)
+    members: Floats  # (sums, rows): how many members are in each sum
     predictions: Floats
     losses: Floats
 
 
 def _row_blocks(rows: int) -> list[slice]:
     # These depend on the rows alone, so that no sum depends on the number of threads.
-    return even_slices(rows, min(1 + rows // 8192, max(4, rows // 65_536)))
+    return even_slices(rows, max(min(4, 1 + rows // 8192), rows // 32_768))
 
 
-def _make_block(columns: Floats, outcome: Floats, rows: slice, scores: Floats) -> _Block:
-    count, own = rows.stop - rows.start, np.array(scores[:, rows], order="C")
-    return _Block(make_router(columns, rows), outcome[rows], own, np.zeros(count), np.empty_like(own), np.empty(count))
+def _make_block(columns: Floats, outcome: Floats, rows: slice, scores: Floats, sums: int) -> _Block:
+    count, own = rows.stop - rows.start, np.repeat(scores[None, :, rows], sums, axis=0)
+    spare = np.empty((len(scores), count)), np.empty(count)
+    return _Block(make_walk(columns, rows), outcome[rows], own, np.zeros((sums, count)), *spare)
 
 
 def starting_scores(members: Members, rows: int) -> Floats:
@@ -48,9 +50,9 @@ def add_members(members: Members, columns: Floats, scores: Floats, first: int, s
     """Add members `first` up to `stop` to `scores` (outputs, rows). Levels in `columns` are already coded."""
 
     def replay(rows: slice) -> None:
-        block = _make_block(columns, np.empty(0), rows, scores)
-        _replay_block(members, block, first, stop, _NO_METRIC, False)
-        scores[:, rows] = block.scores
+        block = _make_block(columns, np.empty(0), rows, scores, 1)
+        _replay_block(members, block, first, stop, _NO_METRIC)
+        scores[:, rows] = block.scores[EVERY_MEMBER]
 
     in_parallel([partial(replay, rows) for rows in _row_blocks(columns.shape[1])])
 
@@ -61,68 +63,80 @@ class Tally:
     Out of bag, a row only meets the trees that did not see it, and only counts once it has met one.
     """
 
-    def __init__(self, members: Members, columns: Floats, outcome: Floats, metric: Metric, out_of_bag: bool) -> None:
-        scores = starting_scores(members, len(outcome))
-        self._blocks = [_make_block(columns, outcome, rows, scores) for rows in _row_blocks(len(outcome))]
-        self._metric, self._out_of_bag = metric, out_of_bag
-        self.curve = np.empty(0)
+    def __init__(
+        self, members: Members, columns: Floats, outcome: Floats, metric: Metric, out_of_bag: bool
+    ) -> None:
+        scores, sums = starting_scores(members, len(outcome)), 1 + out_of_bag
+        self._blocks = [
+            _make_block(columns, outcome, rows, scores, sums) for rows in _row_blocks(len(outcome))
+        ]
+        self._metric = metric
+        self.curves = np.empty((sums, 0))
+
+    def __len__(self) -> int:
+        return self.curves.shape[1]
 
     def advance(self, members: Members, stop: int) -> None:
-        if stop <= len(self.curve):
-            return
-        replay = partial(_replay_block, members, first=len(self.curve), stop=stop)
-        tasks = [partial(replay, block, metric=self._metric.code, out_of_bag=self._out_of_bag) for block in self._blocks]
-        losses, cases = sum(in_parallel(tasks), np.zeros((1, 2))).T
-        mean = np.divide(losses, cases, out=np.full(len(cases), np.nan), where=cases > 0)
-        self.curve = np.concatenate([self.curve, self._metric.from_mean(mean)])
-        self.curve.flags.writeable = False
+        tasks = [
+            partial(_replay_block, members, block, len(self), stop, self._metric.code)
+            for block in self._blocks
+        ]
+        losses, cases = np.sum(in_parallel(tasks), axis=0).T
+        mean = np.divide(losses, cases, out=np.full(cases.shape, np.nan), where=cases > 0)
+        self.curves = np.concatenate([self.curves, self._metric.from_mean(mean)], axis=1)
+        self.curves.flags.writeable = False
 
     def scores(self) -> Floats:
-        return np.concatenate([block.scores for block in self._blocks], axis=1)
+        return np.concatenate([block.scores[EVERY_MEMBER] for block in self._blocks], axis=1)
 
 
-def _replay_block(members: Members, block: _Block, first: int, stop: int, metric: int, out_of_bag: bool) -> Floats:
-    """For each member: the sum of the rows' losses, and how many rows count."""
-    sums = np.zeros((stop - first, 2))
+def _replay_block(members: Members, block: _Block, first: int, stop: int, metric: int) -> Floats:
+    """For each member and each of the block's sums: the total of the rows' losses, and how many rows count."""
+    totals = np.zeros((stop - first, len(block.scores), 2))
     for batch, start, end in members.between(first, stop):
-        chosen = batch.records["out_of_bag"] if out_of_bag else _ALL_ROWS
-        own = sums[batch.first + start - first :][: end - start]
-        _replay(batch.trees, start, members.trees_per_member, chosen, members.link, metric, block, own)
-    return sums
+        bags = batch.records.get("out_of_bag", _NO_BAGS)
+        own = totals[batch.first + start - first :][: end - start]
+        _replay(batch.trees, start, members.trees_per_member, bags, members.link, metric, block, own)
+    return totals
 
 
 @kernel
 def _replay(
-    trees: Trees, first: int, per_member: int, chosen: Bits, link: Link, metric: int, block: _Block, sums: Floats
+    trees: Trees,
+    first: int,
+    per_member: int,
+    bags: Bits,
+    link: Link,
+    metric: int,
+    block: _Block,
+    totals: Floats,
 ) -> None:
-    for at in range(len(sums)):
-        member = first + at
+    for at in range(len(totals)):
         for output in range(per_member):
-            count = _list_rows(block, chosen, member, link.kind >= AVERAGE)
-            add_tree(trees, member * per_member + output, block.router, count, block.scores[output:])
-        if metric != _NO_METRIC:
-            fill_predictions(link, block.scores, block.members, block.predictions)
-            fill_case_losses(metric, block.predictions, block.outcome, 0.5, block.losses)
-            counted = len(block.losses)
-            for row in range(len(block.losses) if len(chosen) else 0):
-                block.losses[row] *= block.members[row] > 0
-                counted -= block.members[row] == 0
-            sums[at, 0], sums[at, 1] = total(block.losses), counted
+            find_leaves(trees, (first + at) * per_member + output, block.walk)
+            add_leaves(trees, block.walk.leaves, block.scores[EVERY_MEMBER][output:])
+        for row in range(len(block.losses) if link.kind >= AVERAGE else 0):
+            block.members[EVERY_MEMBER, row] += 1
+        if len(block.scores) > OUT_OF_BAG:
+            _add_out_of_bag(trees, bags[first + at], block)
+
+        for kind in range(len(block.scores) if metric != _NO_METRIC else 0):
+            members, losses, counted = block.members[kind], block.losses, len(block.losses)
+            fill_predictions(link, block.scores[kind], members, block.predictions)
+            fill_case_losses(metric, block.predictions, block.outcome, 0.5, losses)
+            for row in range(len(losses) if kind == OUT_OF_BAG else 0):
+                losses[row] *= members[row] > 0
+                counted -= members[row] == 0
+            totals[at, kind, 0], totals[at, kind, 1] = total(losses), counted
 
 
 @inlined
-def _list_rows(block: _Block, chosen: Bits, member: int, averaged: bool) -> int:
-    """List the rows that meet this member, and count them."""
-    rows, members = block.router.rows[0], block.members
-    if len(chosen):
-        count = 0
-        for row in range(len(rows)):
-            meets = has_bit(chosen[member], block.router.first_row + row)
-            rows[np.uint64(count)], members[row] = row, members[row] + meets
-            count += meets
-        return count
-    for row in range(len(rows)):
-        rows[row] = row
-    for row in range(len(rows) if averaged else 0):
-        members[row] += 1
-    return len(rows)
+def _add_out_of_bag(trees: Trees, unseen: Bits, block: _Block) -> None:
+    leaves, members, is_out = block.walk.leaves, block.members[OUT_OF_BAG], block.losses
+    for row in range(len(leaves)):
+        is_out[row] = has_bit(unseen, block.walk.first_row + row)
+        members[row] += is_out[row]
+    for output in range(trees.values.shape[1]):
+        scores = block.scores[OUT_OF_BAG, output]
+        for row in range(len(leaves)):
+            scores[row] += is_out[row] * trees.values[leaves[row], output]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arithmetic import log
-from engine.arrays import Floats
+from engine.arrays import Floats, as_floats
 from engine.compiled import inlined, kernel
 from engine.data.dataset import Task
 from engine.errors import InputError
@@ -29,7 +29,7 @@ class Metric:
     def case_losses(self, predictions: Floats, outcome: Floats, threshold: float = 0.5) -> Floats:
         """Each case's loss. For RMSE it is the squared error."""
         losses = np.empty(len(outcome))
-        arrays = (np.require(array, np.float64, "CW") for array in (np.atleast_2d(predictions), outcome))
+        arrays = (as_floats(array) for array in (np.atleast_2d(predictions), outcome))
         _case_losses(self.code, *arrays, float(threshold), losses)  # type: ignore[call-arg, arg-type]
         return losses
 

@@ -10,21 +10,22 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.arrays import Codes, Flags, Floats, Ints
+from engine.arrays import Codes, Flags, Floats, Ints, as_floats
 from engine.compiled import kernel
 from engine.data.dataset import Dataset
 from engine.parallel import THREADS, even_slices, in_parallel
 
 EXACT_ROWS = 2_000  # up to here, every distinct value has its own code
-BINNED_CODES = 256
+BINNED_CODES, _EXACT_CODES = 2**8, 2**11
 MISSING, POOLED = 0, 1
 RARE_LEVEL = 10  # a level is rare below this many training rows, or below 1% of a small table
 
 
 class CodedFeatures(NamedTuple):
     by_feature: Codes  # (features, rows)
-    by_row: Codes  # (rows, features); only filled when features are binned
+    by_row: NDArray[np.uint8]  # (rows, features); only filled when features are binned
     code_counts: Ints
     lowest: Floats  # (features, codes): the range of training values that each code stands for
     highest: Floats
@@ -44,10 +45,10 @@ class LevelCodes:
 
     def apply(self, columns: Floats) -> Floats:
         """The columns as trees read them: quantities as they are, and levels replaced by their codes."""
-        coded = np.require(columns, np.float64, "CW").copy() if self.tables else columns
+        coded = as_floats(columns).copy() if self.tables else columns
         for index in self.tables:
             coded[index] = self.of(index, columns[index])
-        return np.require(coded, np.float64, "CW")
+        return as_floats(coded)
 
     def of(self, feature: int, values: Floats) -> Floats:
         if feature not in self.tables:
@@ -65,12 +66,12 @@ class Coding:
         self.columns = self.levels.apply(train.columns)
         features, rows = self.columns.shape
         binned = rows > EXACT_ROWS
-        width = BINNED_CODES if binned else max(rows + 2, BINNED_CODES)
+        width = BINNED_CODES if binned or rows < BINNED_CODES else _EXACT_CODES
         self.coded = CodedFeatures(
             by_feature=np.empty((features, rows), np.uint16),
-            by_row=np.empty((rows if binned else 0, features), np.uint16),
+            by_row=np.empty((rows if binned else 0, features), np.uint8),
             code_counts=np.empty(features, np.int64),
-            lowest=np.zeros((features, width)),
+            lowest=np.full((features, width), np.nan),
             highest=np.zeros((features, width)),
             is_category=np.isin(np.arange(features), list(self.levels.tables)),
         )
@@ -150,15 +151,12 @@ def _code_quantity(values: Floats, ordered: Floats, lowest: Floats, highest: Flo
         elif held * max(light_bins, 1) >= light_rows:
             light_rows, light_bins, held = light_rows - held, light_bins - 1, 0
 
-    # A binary search for all rows at once, a step at a time, has no branches to mispredict.
+    # A binary search without branches. Unused codes stand for NaN, which no value reaches.
+    steps = 8 if bins < BINNED_CODES else 11
     for row in range(len(values)):
-        codes[row] = MISSING
-    step = 1
-    while step * 2 <= code:
-        step *= 2
-    while step > 0 and code > 0:
-        for row in range(len(values)):
-            probe = np.uint16(min(codes[row] + step, code))
-            codes[row] = probe if lowest[probe] <= values[row] else codes[row]
-        step //= 2
+        found = np.uint64(MISSING)
+        for step in range(steps):
+            half = np.uint64(1 << (steps - 1 - step))
+            found += half * np.uint64(lowest[found + half] <= values[row])
+        codes[row] = found
     return code + 1

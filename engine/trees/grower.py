@@ -47,7 +47,9 @@ class Grower(NamedTuple):
         """Roughly the nanoseconds that one tree takes."""
         rows = self.rows.shape[1]
         per_feature = 0.5 if len(self.tables) else 3
-        return float(rows * min(self.depth, np.log2(rows + 1)) * (2 + self.features_per_split * per_feature) + 2000)
+        return float(
+            rows * min(self.depth, np.log2(rows + 1)) * (2 + self.features_per_split * per_feature) + 2000
+        )
 
 
 def make_grower(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arithmetic import random_bits
+from engine.arithmetic import random_bits, wide
 from engine.arrays import Floats, Rows
 from engine.compiled import inlined, shared, view
 from engine.trees.coding import MISSING
@@ -107,7 +107,11 @@ def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> tuple[int, R
         total = 0.0
         for row in range(len(targets)):
             counted = channel == grower.count_channel
-            term = 1.0 * (weights[row] > 0) if counted else weights[row] * (several & (targets[row] == channel - 1))
+            term = (
+                1.0 * (weights[row] > 0)
+                if counted
+                else weights[row] * (several & (targets[row] == channel - 1))
+            )
             terms[channel >> 1, 2 * row + (channel & 1)] = term
             total += term
         totals[channel] = total
@@ -138,15 +142,15 @@ def _is_pure(targets: Floats, rows: Rows) -> bool:
 def _partition(grower: Grower, best: Best, rows: Rows, children: Rows) -> int:
     """Deal the rows to the front (left) or the back (right) of `children`, and count those in front."""
     codes, is_category = grower.coded.by_feature[best.feature], grower.coded.is_category[best.feature]
-    first = MISSING if best.missing_left else MISSING + 1
-    front, back = 0, len(rows) - 1
+    # With wrapping subtraction, one comparison tests both ends of the codes that go left.
+    first = np.uint64(MISSING if best.missing_left else MISSING + 1)
+    width, front, last = np.uint64(best.code) - first, 0, len(rows) - 1
     for at in range(len(rows)):
         row = rows[at]
-        code = np.int64(codes[row])
-        left = has_bit(grower.best_levels, code) if is_category else (first <= code) & (code <= best.code)  # type: ignore[arg-type]
         # Writing both places costs less than a branch that cannot be predicted.
-        children[np.uint64(front)] = children[np.uint64(back)] = row
-        front, back = front + left, back - 1 + left
+        children[np.uint64(front)] = children[np.uint64(last - at + front)] = row
+        code = np.uint64(codes[row])
+        front += has_bit(grower.best_levels, code) if is_category else bool(code - first <= width)
     return front
 
 
@@ -169,7 +173,7 @@ def _threshold(grower: Grower, best: Best, right_rows: Rows) -> float:
     codes, beyond = coded.by_feature[best.feature], coded.code_counts[best.feature]
     following = beyond
     for at in range(len(right_rows)):
-        code = np.int64(codes[right_rows[at]])
+        code = wide(codes[right_rows[at]])
         following = min(following, beyond if code == MISSING else code)
         if following == best.code + 1:
             break

@@ -11,8 +11,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Rows
 from engine.compiled import inlined, kernel
-from engine.trees.predicting import send_rows
-from engine.trees.storage import LEAF, Trees, goes_left, has_bit
+from engine.trees.storage import LEAF, Trees, goes_left
 
 NO_FEATURE = -1
 
@@ -23,11 +22,13 @@ class Canvas(NamedTuple):
     background: Floats  # (features, rows), with levels already coded
 
 
-def paint(canvas: Canvas, trees: Trees, first: int, stop: int, trees_per_member: int, corners: Floats) -> None:
+def paint(
+    canvas: Canvas, trees: Trees, first: int, stop: int, trees_per_member: int, corners: Floats
+) -> None:
     """Mark trees `first` to `stop` on `corners`, which is (outputs, cells up + 1, cells across + 1)."""
     largest = int(np.diff(trees.roots[first : stop + 1]).max(initial=0))
     pending = np.empty((largest + sum(corners.shape), 7), np.int64)
-    rows = np.tile(np.arange(canvas.background.shape[1], dtype=np.uint32), (2, 1))
+    rows = np.arange(canvas.background.shape[1], dtype=np.uint32)
     _paint(canvas, trees, first, stop, trees_per_member, rows, pending, corners)
 
 
@@ -41,11 +42,18 @@ def filled(corners: Floats) -> Floats:
 
 @kernel
 def _paint(
-    canvas: Canvas, trees: Trees, first: int, stop: int, per_member: int, rows: Rows, pending: Ints, corners: Floats
+    canvas: Canvas,
+    trees: Trees,
+    first: int,
+    stop: int,
+    per_member: int,
+    rows: Rows,
+    pending: Ints,
+    corners: Floats,
 ) -> None:
     # An entry of `pending` is a node, its cells across and up (from, to), and its background rows (from, to).
     for tree in range(first, stop):
-        whole = (trees.roots[tree], 0, len(canvas.cells[0]), 0, len(canvas.cells[1]), 0, rows.shape[1])
+        whole = (trees.roots[tree], 0, len(canvas.cells[0]), 0, len(canvas.cells[1]), 0, len(rows))
         waiting = _push(pending, 0, whole, whole[0], 1, 0, whole[2])
         while waiting:
             waiting -= 1
@@ -53,33 +61,40 @@ def _paint(
             box = (top[0], top[1], top[2], top[3], top[4], top[5], top[6])
             node, feature, left = box[0], trees.nodes[box[0]]["feature"], trees.nodes[box[0]]["left"]
             if feature == LEAF:
-                _mark(trees.values[node], (box[6] - box[5]) / rows.shape[1], box, corners[tree % per_member :])
+                _mark(trees.values[node], (box[6] - box[5]) / len(rows), box, corners[tree % per_member :])
             elif feature == canvas.features[0] or feature == canvas.features[1]:
                 axis = int(feature != canvas.features[0])
                 waiting = _split_cells(trees, canvas.cells[axis], 1 + 2 * axis, box, pending, waiting)
             else:
-                own, dealt = rows[0, box[5] : box[6]], rows[1, box[5] : box[6]]
-                middle = box[5] + send_rows(trees, node, canvas.background[feature], own, dealt)
-                for at in range(len(own)):
-                    own[at] = dealt[at]
+                middle = box[5] + _deal(trees, node, canvas.background[feature], rows[box[5] : box[6]])
                 waiting = _push(pending, waiting, box, left, 5, box[5], middle)
                 waiting = _push(pending, waiting, box, left + 1, 5, middle, box[6])
 
 
 @inlined
-def _split_cells(trees: Trees, cells: Floats, side: int, box: tuple[int, ...], pending: Ints, waiting: int) -> int:
+def _split_cells(
+    trees: Trees, cells: Floats, side: int, box: tuple[int, ...], pending: Ints, waiting: int
+) -> int:
     """Hand each run of cells that go the same way to its child."""
-    record, levels = trees.nodes[box[0]], trees.left_levels[box[0]]
-    start, stop = box[side], box[side + 1]
+    record, start, stop = trees.nodes[box[0]], box[side], box[side + 1]
     while start < stop:
-        if record["is_category"]:
-            left, end = has_bit(levels, int(cells[start])), start + 1
-        else:
-            left = goes_left(cells[start], record["threshold"], False)
+        left, end = goes_left(trees, box[0], cells[start]), start + 1
+        if not record["is_category"]:
             end = _first_above(cells, start, stop, record["threshold"]) if left else stop
         waiting = _push(pending, waiting, box, record["left"] + 1 - left, side, start, end)
         start = end
     return waiting
+
+
+@inlined
+def _deal(trees: Trees, node: int, values: Floats, rows: Rows) -> int:
+    """Move the rows that go left to the front, and count them."""
+    front = 0
+    for at in range(len(rows)):
+        row = rows[at]
+        rows[at], rows[front] = rows[front], row
+        front += goes_left(trees, node, values[row])
+    return front
 
 
 @inlined
@@ -91,7 +106,9 @@ def _first_above(cells: Floats, low: int, high: int, threshold: float) -> int:
 
 
 @inlined
-def _push(pending: Ints, waiting: int, box: tuple[int, ...], node: int, side: int, start: int, stop: int) -> int:
+def _push(
+    pending: Ints, waiting: int, box: tuple[int, ...], node: int, side: int, start: int, stop: int
+) -> int:
     """Queue a child: its parent's box with one side narrowed. An empty one is dropped."""
     for at in range(len(box)):
         pending[waiting, at] = box[at]

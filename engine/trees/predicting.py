@@ -1,4 +1,8 @@
-"""Sending rows down a tree. Rows travel together, so each node is read once and no branch depends on a row."""
+"""Sending rows down a tree, with no branch that depends on a row.
+
+Rows travel in crowds, which each node deals to its children. Where a crowd has thinned out, its rows join
+the stragglers, who all take one step at a time. A very small tree simply tests every row at every node.
+"""
 
 from typing import NamedTuple
 
@@ -6,70 +10,139 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Rows
 from engine.compiled import inlined, shared
-from engine.trees.storage import LEAF, Trees, goes_left, has_bit
+from engine.trees.storage import LEAF, Trees, goes_left, quantity_goes_left
+
+_SMALL_TREE, _SMALL_CROWD = 31, 24
 
 
-class Router(NamedTuple):
+class Walk(NamedTuple):
     """Some consecutive rows of a table, and the working memory to send them down trees."""
 
     columns: Floats  # (features, all rows), with levels already coded
     first_row: int
-    rows: Rows  # (2, rows); the rows to send, counted from first_row, are put in rows[0]
-    pending: Ints  # a stack of nodes: each with its half of `rows`, and its start and stop there
+    leaves: Rows  # the node that each row has reached
+    crowds: Rows  # (2, rows): a node's rows lie together, in one half at even depths and in the other at odd
+    stragglers: Rows
+    pending: Ints  # a stack of nodes: each with its half of `crowds`, and its start and stop there
 
 
-def make_router(columns: Floats, rows: slice) -> Router:
-    count = rows.stop - rows.start
+def make_walk(columns: Floats, rows: slice) -> Walk:
+    lists = np.empty((4, rows.stop - rows.start), np.uint32)
     # The smaller child goes first, so the stack never holds more than the logarithm of the rows.
-    return Router(columns, rows.start, np.empty((2, count), np.uint32), np.empty((40, 4), np.int64))
+    return Walk(columns, rows.start, lists[0], lists[1:3], lists[3], np.empty((40, 4), np.int64))
 
 
 @shared
-def add_tree(trees: Trees, tree: int, router: Router, count: int, scores: Floats) -> None:
-    """Add to `scores` (outputs, rows) the leaf values of the first `count` rows listed in `router.rows[0]`."""
-    nodes, pending = trees.nodes, router.pending
-    waiting = _push(pending, 0, trees.roots[tree], 0, 0, count)
-    while waiting:
-        waiting -= 1
-        node, half, start, stop = pending[waiting, 0], pending[waiting, 1], pending[waiting, 2], pending[waiting, 3]
-        rows, left = router.rows[half, start:stop], nodes[node]["left"]
-        if nodes[node]["feature"] == LEAF:
-            _add_leaf(trees.values[node], rows, scores)
-            continue
-        values = router.columns[nodes[node]["feature"], router.first_row :]
-        middle = start + send_rows(trees, node, values, rows, router.rows[1 - half, start:stop])
-        if middle - start < stop - middle:
-            waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
-            waiting = _push(pending, waiting, left, 1 - half, start, middle)
-        else:
-            waiting = _push(pending, waiting, left, 1 - half, start, middle)
-            waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
+def find_leaves(trees: Trees, tree: int, walk: Walk) -> None:
+    """Fill `walk.leaves`."""
+    root, end = trees.roots[tree], trees.roots[tree + 1]
+    if end - root <= _SMALL_TREE and not trees.left_levels.shape[1]:
+        _test_every_row(trees, root, end, walk)
+    else:
+        _walk_stragglers(trees, walk, _deal_crowds(trees, root, walk))
 
 
 @inlined
-def send_rows(trees: Trees, node: int, values: Floats, rows: Rows, children: Rows) -> int:
+def _test_every_row(trees: Trees, root: int, end: int, walk: Walk) -> None:
+    leaves = walk.leaves
+    for row in range(len(leaves)):
+        leaves[row] = root
+    for node in range(root, end):
+        record = trees.nodes[node]
+        if record["feature"] != LEAF:
+            values, threshold = walk.columns[record["feature"], walk.first_row :], record["threshold"]
+            here, right, missing_left = np.uint32(node), np.uint32(record["left"] + 1), record["missing_left"]
+            for row in range(len(leaves)):
+                child = np.uint32(right - quantity_goes_left(values[row], threshold, missing_left))
+                leaves[row] = child if leaves[row] == here else leaves[row]
+
+
+@inlined
+def _deal_crowds(trees: Trees, root: int, walk: Walk) -> int:
+    """Returns the number of stragglers."""
+    pending, stragglers = walk.pending, 0
+    for row in range(len(walk.leaves)):
+        walk.crowds[0, row] = row
+    waiting = _push(pending, 0, root, 0, 0, len(walk.leaves))
+    while waiting:
+        waiting -= 1
+        node, half, start, stop = (
+            pending[waiting, 0],
+            pending[waiting, 1],
+            pending[waiting, 2],
+            pending[waiting, 3],
+        )
+        rows, feature, left = (
+            walk.crowds[half, start:stop],
+            trees.nodes[node]["feature"],
+            trees.nodes[node]["left"],
+        )
+        if feature == LEAF:
+            for at in range(len(rows)):
+                walk.leaves[rows[at]] = node
+        elif len(rows) <= _SMALL_CROWD:
+            for at in range(len(rows)):
+                walk.leaves[rows[at]], walk.stragglers[stragglers + at] = node, rows[at]
+            stragglers += len(rows)
+        else:
+            values = walk.columns[feature, walk.first_row :]
+            middle = start + _deal(trees, node, values, rows, walk.crowds[1 - half, start:stop])
+            if middle - start < stop - middle:
+                waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
+                waiting = _push(pending, waiting, left, 1 - half, start, middle)
+            else:
+                waiting = _push(pending, waiting, left, 1 - half, start, middle)
+                waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
+    return stragglers
+
+
+@inlined
+def _deal(trees: Trees, node: int, values: Floats, rows: Rows, children: Rows) -> int:
     """Deal the rows to the front (left) or the back (right) of `children`, and count those in front."""
-    record, levels = trees.nodes[node], trees.left_levels[node]
+    record = trees.nodes[node]
     threshold, missing_left, is_category = record["threshold"], record["missing_left"], record["is_category"]
-    front, back = 0, len(rows) - 1
+    front, last = 0, len(rows) - 1
     for at in range(len(rows)):
         row = rows[at]
-        left = has_bit(levels, int(values[row])) if is_category else goes_left(values[row], threshold, missing_left)
-        children[np.uint64(front)] = children[np.uint64(back)] = row
-        front, back = front + left, back - 1 + left
+        children[np.uint64(front)] = children[np.uint64(last - at + front)] = row
+        if is_category:
+            front += goes_left(trees, node, values[row])
+        elif missing_left:
+            front += quantity_goes_left(values[row], threshold, True)
+        else:
+            front += quantity_goes_left(values[row], threshold, False)
     return front
 
 
 @inlined
-def _add_leaf(values: Floats, rows: Rows, scores: Floats) -> None:
-    for output in range(len(values)):
-        value, own = values[output], scores[output]
-        if value != 0:
-            for at in range(len(rows)):
-                own[rows[at]] += value
+def _push(pending: Ints, waiting: int, node: int, half: int, start: int, stop: int) -> int:
+    pending[waiting, 0], pending[waiting, 1], pending[waiting, 2], pending[waiting, 3] = (
+        node,
+        half,
+        start,
+        stop,
+    )
+    return waiting + (stop > start)
 
 
 @inlined
-def _push(pending: Ints, waiting: int, node: int, half: int, start: int, stop: int) -> int:
-    pending[waiting, 0], pending[waiting, 1], pending[waiting, 2], pending[waiting, 3] = node, half, start, stop
-    return waiting + (stop > start)
+def _walk_stragglers(trees: Trees, walk: Walk, count: int) -> None:
+    nodes, leaves, first_row = trees.nodes, walk.leaves, np.uint64(walk.first_row)
+    while count:
+        stragglers, count = walk.stragglers[:count], 0
+        for at in range(len(stragglers)):
+            row = stragglers[at]
+            node = leaves[row]
+            value = walk.columns[np.uint32(nodes[node]["feature"]), first_row + row]
+            child = np.uint32(nodes[node]["left"] + 1 - goes_left(trees, node, value))
+            leaves[row], stragglers[np.uint64(count)] = child, row
+            count += nodes[child]["feature"] != LEAF
+
+
+@inlined
+def add_leaves(trees: Trees, leaves: Rows, scores: Floats) -> None:
+    """Add to `scores` (outputs, rows) the value of each row's leaf."""
+    for output in range(trees.values.shape[1]):
+        own = scores[output]
+        for row in range(len(leaves)):
+            own[row] += trees.values[leaves[row], output]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arithmetic import random_below
+from engine.arithmetic import random_below, wide
 from engine.arrays import Codes, Floats, Rows
 from engine.compiled import inlined
 from engine.trees.coding import MISSING
@@ -43,17 +43,18 @@ def best_split(grower: Grower, rows: Rows, totals: Floats, table: int, key: int,
         feature = order[tried]
 
         sums, offset, codes = grower.sums, 0, grower.codes[1, : coded.code_counts[feature]]
+        is_sparse = 2 * len(rows) < len(codes) and not coded.is_category[feature]
         if table >= 0:
             sums, offset = grower.tables[table], feature * TABLE_STRIDE
         else:
             sum_feature(grower, feature, rows)
-            if 2 * len(rows) < len(codes):
+            if is_sparse:
                 codes = grower.codes[0, : list_codes(grower, feature, rows)]
 
         best, to_beat = _search_feature(grower, feature, sums, offset, codes, totals, rounding, best, to_beat)
 
         if table < 0:
-            clear_sums(grower, grower.codes[1, : coded.code_counts[feature]] if coded.is_category[feature] else codes)
+            clear_sums(grower, codes, not is_sparse)
     return best
 
 
@@ -79,11 +80,17 @@ def _search_feature(
     for attempt in range(grower.outputs if is_category else 1 + has_missing):
         walked = codes[attempt:]
         if is_category:
-            walked = codes = grower.codes[0, : _order_levels(grower, sums, offset, codes, attempt + 1, rounding)]
+            walked = codes = grower.codes[
+                0, : _order_levels(grower, sums, offset, codes, attempt + 1, rounding)
+            ]
         cut, to_beat = _best_cut(grower, sums, offset, walked, totals, rounding, to_beat)
         if cut >= 0:
             left_is_heavier = 2 * grower.left[1, 0] >= totals[0]
-            best = Best(feature, np.int64(walked[cut]), attempt == 0 if has_missing else left_is_heavier)  # type: ignore[arg-type]
+            best = Best(
+                feature,
+                wide(walked[cut]),
+                attempt == 0 if has_missing else left_is_heavier or walked[cut] == MISSING,
+            )
             if is_category:
                 _mark_levels(grower, walked, cut, left_is_heavier)
     return best, to_beat
@@ -91,7 +98,13 @@ def _search_feature(
 
 @inlined
 def _best_cut(
-    grower: Grower, sums: Floats, offset: int, codes: Codes, totals: Floats, rounding: Rounding, to_beat: float
+    grower: Grower,
+    sums: Floats,
+    offset: int,
+    codes: Codes,
+    totals: Floats,
+    rounding: Rounding,
+    to_beat: float,
 ) -> tuple[int, float]:
     """The place of the last code that goes left, or -1 if no cut beats `to_beat`; and the new gain to beat.
 
@@ -105,13 +118,13 @@ def _best_cut(
     for channel in range(2, channels):
         left[0, channel] = 0
     for at in range(len(codes) - 1):
-        code = np.int64(codes[at])
+        code = wide(codes[at])
         weight += first_pair[2 * code]
         total += first_pair[2 * code + 1]
         excess = total - mean * weight
         spread = excess * excess
         for channel in range(2, channels):
-            left[0, channel] += _sum(sums, offset, code, channel)  # type: ignore[arg-type]
+            left[0, channel] += _sum(sums, offset, code, channel)
             excess = left[0, channel] - totals[channel] * (weight / whole)
             spread += excess * excess if channel <= grower.outputs else 0.0
         balance = weight * (whole - weight)
@@ -132,14 +145,16 @@ def _sum(sums: Floats, offset: int, code: int, channel: int) -> float:
 
 
 @inlined
-def _order_levels(grower: Grower, sums: Floats, offset: int, codes: Codes, channel: int, rounding: Rounding) -> int:
+def _order_levels(
+    grower: Grower, sums: Floats, offset: int, codes: Codes, channel: int, rounding: Rounding
+) -> int:
     """List the node's levels in `grower.codes[0]`, by their mean in one channel, and count them."""
     ordered, means, count = grower.codes[0], grower.level_means, 0
     for at in range(len(codes)):
-        code = np.int64(codes[at])
-        if _sum(sums, offset, code, grower.count_channel) > rounding.weight:  # type: ignore[arg-type]
-            weight = max(_sum(sums, offset, code, 0), rounding.weight)  # type: ignore[arg-type]
-            mean, place = _sum(sums, offset, code, channel) / weight, count  # type: ignore[arg-type]
+        code = wide(codes[at])
+        if _sum(sums, offset, code, grower.count_channel) > rounding.weight:
+            weight = max(_sum(sums, offset, code, 0), rounding.weight)
+            mean, place = _sum(sums, offset, code, channel) / weight, count
             while place > 0 and means[place - 1] > mean:
                 means[place], ordered[place] = means[place - 1], ordered[place - 1]
                 place -= 1

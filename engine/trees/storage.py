@@ -33,7 +33,10 @@ class Trees(NamedTuple):
 def room_for_trees(count: int, nodes_each: int, words: int, outputs: int) -> Trees:
     size = count * nodes_each
     return Trees(
-        np.zeros(count + 1, np.int64), np.empty(size, NODE), np.empty((size, words), np.uint64), np.empty((size, outputs))
+        np.zeros(count + 1, np.int64),
+        np.empty(size, NODE),
+        np.empty((size, words), np.uint64),
+        np.empty((size, outputs)),
     )
 
 
@@ -42,7 +45,9 @@ def first_trees(trees: Trees, count: int) -> Trees:
     size = trees.roots[count]
     # numpy copies records field by field, but raw bytes at once.
     nodes = trees.nodes[:size].view(np.uint8).copy().view(NODE)
-    return Trees(trees.roots[: count + 1].copy(), nodes, trees.left_levels[:size].copy(), trees.values[:size].copy())
+    return Trees(
+        trees.roots[: count + 1].copy(), nodes, trees.left_levels[:size].copy(), trees.values[:size].copy()
+    )
 
 
 def node_bytes(words: int, outputs: int) -> int:
@@ -50,11 +55,20 @@ def node_bytes(words: int, outputs: int) -> int:
 
 
 @inlined
-def has_bit(bits: Bits, position: int) -> bool:
-    return bool((bits[position >> 6] >> np.uint64(position & 63)) & np.uint64(1))
+def has_bit(bits: Bits, position: Any) -> bool:
+    position = np.uint64(position)
+    return bool((bits[position >> np.uint64(6)] >> (position & np.uint64(63))) & np.uint64(1))
 
 
 @inlined
-def goes_left(value: float, threshold: float, missing_left: bool) -> bool:
-    """The rule of a split on a quantity."""
+def goes_left(trees: Trees, node: Any, value: float) -> bool:
+    """The rule of a split. A category's value is the code of its level."""
+    record = trees.nodes[node]
+    if trees.left_levels.shape[1] and record["is_category"]:
+        return has_bit(trees.left_levels[node], int(value))
+    return quantity_goes_left(value, record["threshold"], record["missing_left"])
+
+
+@inlined
+def quantity_goes_left(value: float, threshold: float, missing_left: bool) -> bool:
     return (value <= threshold) | (missing_left & (value != value))

@@ -7,7 +7,11 @@ from threadpoolctl import threadpool_limits
 
 
 def score(task, predicted, observed):
-    return np.sqrt(np.mean((predicted - observed) ** 2)) if task == "regression" else np.mean(predicted != observed)
+    return (
+        np.sqrt(np.mean((predicted - observed) ** 2))
+        if task == "regression"
+        else np.mean(predicted != observed)
+    )
 
 
 def _staged(model, work, data):
@@ -52,7 +56,9 @@ def lightgbm(work, data, threads):
 def xgboost(work, data, threads):
     import xgboost
 
-    objective, metric = ("reg:squarederror", "rmse") if data.task == "regression" else ("binary:logistic", "error")
+    objective, metric = (
+        ("reg:squarederror", "rmse") if data.task == "regression" else ("binary:logistic", "error")
+    )
     settings = {"objective": objective, "eval_metric": metric, "eta": work.rate, "max_depth": work.depth}
     train = xgboost.QuantileDMatrix(data.X, data.y, nthread=threads)
     validation = xgboost.QuantileDMatrix(data.X_validation, data.y_validation, ref=train, nthread=threads)
@@ -96,13 +102,17 @@ def sklearn_adaboost(work, data, threads):
     from sklearn.tree import DecisionTreeClassifier
 
     learner = DecisionTreeClassifier(max_depth=work.depth)
-    return _staged(AdaBoostClassifier(learner, n_estimators=work.members, learning_rate=work.rate), work, data)
+    return _staged(
+        AdaBoostClassifier(learner, n_estimators=work.members, learning_rate=work.rate), work, data
+    )
 
 
 def _forest(library, work, data, threads):
     """Timed without curves: one fit and one prediction of the validation rows."""
     kind = library.RandomForestRegressor if data.task == "regression" else library.RandomForestClassifier
-    model = kind(n_estimators=work.members, max_features=work.features_per_split, n_jobs=threads, random_state=0)
+    model = kind(
+        n_estimators=work.members, max_features=work.features_per_split, n_jobs=threads, random_state=0
+    )
     with warnings.catch_warnings(action="ignore"):
         return score(data.task, model.fit(data.X, data.y).predict(data.X_validation), data.y_validation)
 

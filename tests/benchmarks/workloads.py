@@ -38,7 +38,9 @@ def friedman(rows, validation, features=10):
 
 def clusters(rows, validation, features, classes):
     shape = {"n_informative": min(10, features - 2), "n_classes": classes, "flip_y": 0.05}
-    return _cut("classification", rows, *make_classification(rows + validation, features, random_state=0, **shape))
+    return _cut(
+        "classification", rows, *make_classification(rows + validation, features, random_state=0, **shape)
+    )
 
 
 def categories_and_gaps(rows, validation):
@@ -79,7 +81,9 @@ def forest(title, data, trees, features_per_split, rivals=FORESTS):
 
 
 def adaboost(title, data, rounds, depth, goal):
-    return Work(f"AdaBoost, {title}", "adaboost", data, rounds, (peers.sklearn_adaboost,), goal, depth, rate=1)
+    return Work(
+        f"AdaBoost, {title}", "adaboost", data, rounds, (peers.sklearn_adaboost,), goal, depth, rate=1
+    )
 
 
 # scikit-learn's exact booster needs minutes on the two large rows, so it sits those out.
@@ -95,17 +99,40 @@ MAIN = [
 ]
 
 WIDE = [
-    boosting("two classes, 50,000 × 20, 200 rounds, depth 6", lambda: clusters(50_000, 10_000, 20, 2), 200, 6),
+    boosting(
+        "two classes, 50,000 × 20, 200 rounds, depth 6", lambda: clusters(50_000, 10_000, 20, 2), 200, 6
+    ),
     boosting("7 classes, 10,000 × 20, 100 rounds, depth 4", lambda: clusters(10_000, 3_000, 20, 7), 100, 4),
-    boosting("absolute loss, 8,000 × 10, 300 rounds, depth 4", lambda: friedman(8_000, 2_000), 300, 4, loss="absolute"),
-    boosting("Huber loss, 8,000 × 10, 300 rounds, depth 4", lambda: friedman(8_000, 2_000), 300, 4, loss="huber"),
-    boosting("exponential loss, 8,000 × 10, 300 rounds, depth 4", lambda: spheres(8_000, 2_000), 300, 4, loss="exponential"),
-    boosting("categories and gaps, 20,000 × 12, 300 rounds, depth 4", lambda: categories_and_gaps(20_000, 5_000), 300, 4),
+    boosting(
+        "absolute loss, 8,000 × 10, 300 rounds, depth 4",
+        lambda: friedman(8_000, 2_000),
+        300,
+        4,
+        loss="absolute",
+    ),
+    boosting(
+        "Huber loss, 8,000 × 10, 300 rounds, depth 4", lambda: friedman(8_000, 2_000), 300, 4, loss="huber"
+    ),
+    boosting(
+        "exponential loss, 8,000 × 10, 300 rounds, depth 4",
+        lambda: spheres(8_000, 2_000),
+        300,
+        4,
+        loss="exponential",
+    ),
+    boosting(
+        "categories and gaps, 20,000 × 12, 300 rounds, depth 4",
+        lambda: categories_and_gaps(20_000, 5_000),
+        300,
+        4,
+    ),
     boosting("1,500 × 30, 300 rounds, depth 5", lambda: clusters(1_500, 500, 30, 2), 300, 5),
     boosting("5,000 × 1,000, 50 rounds, depth 4", lambda: clusters(5_000, 1_000, 1_000, 2), 50, 4),
     boosting("1,000,000 × 30, 50 rounds, depth 3", lambda: friedman(1_000_000, 200_000, 30), 50, 3),
     boosting("400 × 2, 10,000 rounds, depth 3", lambda: moons(400, 2_000), 10_000, 3, rate=0.01),
-    adaboost("7 classes, 5,000 × 20, 100 rounds, depth 3", lambda: clusters(5_000, 2_000, 20, 7), 100, 3, goal=2),
+    adaboost(
+        "7 classes, 5,000 × 20, 100 rounds, depth 3", lambda: clusters(5_000, 2_000, 20, 7), 100, 3, goal=2
+    ),
     forest("7 classes, 10,000 × 20, 100 trees", lambda: clusters(10_000, 3_000, 20, 7), 100, 4, FORESTS[:1]),
     forest("5,000 × 1,000, 100 trees", lambda: clusters(5_000, 1_000, 1_000, 2), 100, 31, FORESTS[:1]),
     forest("200,000 × 20, 20 trees", lambda: clusters(200_000, 50_000, 20, 2), 20, 4, FORESTS[:1]),

@@ -1,0 +1,49 @@
+"""A few points that show what a data set looks like, for its thumbnail."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.bundled import bundled_source
+from engine.data.problems import PROBLEMS
+from engine.data.simulated import Simulated
+from engine.data.source import Sampling, Source
+
+_POINTS = 130
+_SAMPLING = Sampling(_POINTS, 10, noise=0.0, outliers=0.0, seed=0, train_draw=0, validation_draw=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    across: Floats  # from 0 to 1
+    up: Floats
+    outcome: Floats | None  # a class index, or a number from 0 to 1; None if `up` is the outcome
+    has_classes: bool
+
+
+def named_source(name: str) -> Source:
+    """A simulated or a bundled data set."""
+    return Simulated(name) if name in PROBLEMS else bundled_source(name)
+
+
+def preview(name: str) -> Preview:
+    if name in PROBLEMS:
+        noise = 0.05 * (not PROBLEMS[name].classes)
+        cases = Simulated(name).another_training_sample(replace(_SAMPLING, noise=noise), 0)
+    else:
+        cases = bundled_source(name).split(_SAMPLING).train
+    features = cases.schema.features
+    first, *others = (index for index, feature in enumerate(features) if feature.levels is None)
+    cases = cases.take(np.flatnonzero(~np.isnan(cases.columns).any(axis=0))[:: max(1, len(cases) // _POINTS)])
+    if cases.schema.classes:
+        return Preview(_unit(cases.columns[first]), _unit(cases.columns[others[0]]), cases.outcome, True)
+    if len(features) == 2 and not PROBLEMS[name].skewed:
+        return Preview(
+            _unit(cases.columns[first]), _unit(cases.columns[others[0]]), _unit(cases.outcome), False
+        )
+    return Preview(_unit(cases.columns[first]), _unit(cases.outcome), None, False)
+
+
+def _unit(values: Floats) -> Floats:
+    return np.asarray((values - values.min()) / np.ptp(values))

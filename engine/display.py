@@ -1,0 +1,48 @@
+"""Which cases a map shows, and where. Large data is sampled for display only."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.maps import Axis, Grid, padded_range, spread_rows
+
+MOST_POINTS = 1_500
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    cases: Dataset
+    rows: Ints  # which of the cases are shown
+    across: Floats
+    up: Floats  # on a grid over one feature, the outcome
+    outcome: Floats
+
+
+def points_on(grid: Grid, cases: Dataset) -> Points:
+    """A case that lacks one of the grid's features has no place on it."""
+    rows = spread_rows(len(cases), MOST_POINTS)
+    rows = rows[np.all([np.isfinite(cases.columns[axis.index, rows]) for axis in grid.axes], axis=0)]
+    outcome = cases.outcome[rows]
+    up = outcome if grid.up is None else _places(grid.up, cases, rows, 0.5698)
+    if grid.up is None and cases.schema.classes:
+        up = outcome / (len(cases.schema.classes) - 1)
+    return Points(cases, rows, _places(grid.across, cases, rows, 0.7549), up, outcome)
+
+
+def outcome_range(train: Dataset) -> tuple[float, float]:
+    """The range of a 1-D plot's upright axis."""
+    return (-0.06, 1.06) if train.schema.classes else padded_range(train.outcome)
+
+
+def colour_range(train: Dataset) -> tuple[float, float]:
+    """The values at the ends of a regression map's colours. A heavy tail would otherwise take them all."""
+    low, high = np.quantile(train.outcome[spread_rows(len(train), 20_000)], [0.03, 0.97]).tolist()
+    return (low, high) if high > low else padded_range(train.outcome)
+
+
+def _places(axis: Axis, cases: Dataset, rows: Ints, stride: float) -> Floats:
+    """A category's cases are fanned out within their level, or they would all hide behind one."""
+    values: Floats = cases.columns[axis.index, rows]
+    return values if axis.feature.levels is None else values + 0.7 * (rows * stride % 1 - 0.5)

@@ -1,0 +1,169 @@
+"""A model's predictions over one or two features. With more features than that, it is partial dependence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Floats, Ints, as_floats
+from engine.data.dataset import Dataset
+from engine.data.features import Feature
+from engine.data.source import Split
+from engine.ensembles.checkpoints import Checkpoints
+from engine.ensembles.fit import Fit
+from engine.ensembles.run import Run
+from engine.trees.coding import coding_of
+from engine.trees.painting import NO_FEATURE, Canvas, filled, paint
+
+MAP_CELLS, LINE_CELLS = 220, 600
+BACKGROUND_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Axis:
+    index: int
+    feature: Feature
+    low: float
+    high: float
+    cell_count: int
+
+    @property
+    def cells(self) -> Floats:
+        """The middle of each cell. A category has a cell for each level, at the level's index."""
+        along = (np.arange(self.cell_count) + 0.5) / self.cell_count
+        cells: Floats = self.low * (1 - along) + self.high * along
+        return cells if self.feature.levels is None else np.round(cells)
+
+
+@dataclass(frozen=True)
+class Grid:
+    train: Dataset
+    across: Axis
+    up: Axis | None  # None for a curve over one feature
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        return (self.across,) if self.up is None else (self.across, self.up)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return 1 if self.up is None else self.up.cell_count, self.across.cell_count
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether other features are averaged out."""
+        return len(self.train.columns) > len(self.axes)
+
+    @property
+    def columns(self) -> Floats:
+        """Every cell as a case, row by row from the bottom. Only for a grid that is not partial."""
+        meshes = np.meshgrid(*(axis.cells for axis in self.axes))
+        return np.array([mesh.ravel() for mesh in meshes])[np.argsort([axis.index for axis in self.axes])]
+
+    @cached_property
+    def canvas(self) -> Canvas:
+        coding = coding_of(self.train)
+        across, up = [*(coding.levels.of(axis.index, axis.cells) for axis in self.axes), np.zeros(1)][:2]
+        rows = spread_rows(len(self.train), BACKGROUND_ROWS if self.is_partial else 1)
+        features = self.across.index, NO_FEATURE if self.up is None else self.up.index
+        return Canvas(features, (across, up), as_floats(coding.columns[:, rows]))
+
+
+_grids: WeakKeyDictionary[Split, dict[tuple[str, ...], Grid]] = WeakKeyDictionary()
+_painted: WeakKeyDictionary[Run, tuple[Grid, Checkpoints]] = WeakKeyDictionary()
+
+
+def grid_of(split: Split, names: tuple[str, ...] = (), dimensions: int = 2) -> Grid:
+    """A grid over the named features, filled up with the most telling others. Unknown names are skipped."""
+    known, all_names = _grids.setdefault(split, {}), split.schema.feature_names
+    key = (*names, str(dimensions))
+    if key not in known:
+        chosen = [all_names.index(name) for name in names if name in all_names]
+        chosen = list(
+            dict.fromkeys(chosen if len(set(chosen)) >= dimensions else chosen + _ranked_features(split))
+        )
+        cells = MAP_CELLS if min(dimensions, len(chosen)) == 2 else LINE_CELLS
+        across, up = [*(_axis(split, index, cells) for index in chosen[:dimensions]), None][:2]
+        assert across is not None
+        known[key] = Grid(split.train, across, up)
+    return known[key]
+
+
+def map_scores(fit: Fit, grid: Grid) -> Floats:
+    """The start plus the sum of the trees, as (outputs, cells up, cells across). Quick at any member count."""
+    painted = _painted.get(fit.run)
+    if painted is None or painted[0] != grid:
+        painted = _painted[fit.run] = grid, Checkpoints(_blank(fit, grid))
+    corners = painted[1].at(len(fit), lambda own, first, stop: _paint_members(fit, grid, own, first, stop))
+    return filled(corners) + fit.members.start[:, None, None]
+
+
+def member_scores(fit: Fit, grid: Grid, first: int, stop: int) -> Floats:
+    """What members `first` up to `stop` add to `map_scores`."""
+    corners = _blank(fit, grid)
+    _paint_members(fit, grid, corners, first, stop)
+    return filled(corners)
+
+
+def prediction_map(fit: Fit, grid: Grid) -> Floats:
+    """`map_scores` as values or probabilities. A booster's partial dependence is averaged as scores."""
+    return fit.members.link.predictions(map_scores(fit, grid), len(fit))
+
+
+def spread_rows(count: int, most: int) -> Ints:
+    """At most `most` rows, evenly spread: for plots and backgrounds, never for fits or scores."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+def padded_range(values: Floats) -> tuple[float, float]:
+    """A range that holds the finite values, but for the far outliers of a large sample, with some margin."""
+    finite = np.clip(values[np.isfinite(values)], -1e300, 1e300)
+    if not len(finite):
+        return 0.0, 1.0
+    low, inner_low, inner_high, high = np.quantile(finite, [0, 0.005, 0.995, 1]).tolist()
+    if inner_high > inner_low and len(finite) > 200:
+        reach = (inner_high - inner_low) / 2
+        low, high = max(low, inner_low - reach), min(high, inner_high + reach)
+    margin = max(0.05 * (high - low), 1e-12 * abs(high)) if high > low else 0.1 * abs(high) or 0.5
+    return low - margin, high + margin
+
+
+def _blank(fit: Fit, grid: Grid) -> Floats:
+    return np.zeros((len(fit.members.start), grid.shape[0] + 1, grid.shape[1] + 1))
+
+
+def _paint_members(fit: Fit, grid: Grid, corners: Floats, first: int, stop: int) -> None:
+    each = fit.members.trees_per_member
+    for batch, start, end in fit.members.between(first, stop):
+        paint(grid.canvas, batch.trees, start * each, end * each, each, corners)
+
+
+def _axis(split: Split, index: int, cells: int) -> Axis:
+    feature = split.schema.features[index]
+    if feature.levels is not None:
+        return Axis(index, feature, -0.5, max(1, len(feature.levels)) - 0.5, max(1, len(feature.levels)))
+    low, high = split.ranges[index] if split.ranges else padded_range(split.train.columns[index])
+    return Axis(index, feature, low, high, cells)
+
+
+def _ranked_features(split: Split) -> list[int]:
+    """Quantities first, by how much of the outcome eight slices of each explain.
+
+    No model has a say, so a map keeps its axes while sliders move.
+    """
+    if split.ranges or len(split.train.columns) <= 2:
+        return list(range(len(split.train.columns)))
+    sample = split.train.take(spread_rows(len(split.train), 2_000))
+    classes = np.arange(len(split.schema.classes))[:, None]
+    outputs = 1.0 * (sample.outcome == classes) if len(classes) else sample.outcome[None]
+    centred = outputs - outputs.mean(axis=1, keepdims=True)
+
+    def merit(index: int) -> tuple[bool, float]:
+        ordered = np.sort(sample.columns[index])
+        slices = np.searchsorted(ordered, sample.columns[index]) * 8 // len(ordered)
+        sizes = np.maximum(np.bincount(slices), 1)
+        spreads_out = split.schema.features[index].levels is None and len(np.unique(ordered)) > 4
+        return spreads_out, float(sum((np.bincount(slices, own) ** 2 / sizes).sum() for own in centred))
+
+    return sorted(range(len(sample.columns)), key=merit, reverse=True)

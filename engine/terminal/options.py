@@ -1,0 +1,135 @@
+"""The command-line options that describe an experiment. Those for settings derive from their descriptions."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.data.bundled import BUNDLED
+from engine.data.previews import named_source
+from engine.data.problems import PROBLEMS
+from engine.data.source import Source
+from engine.errors import InputError
+from engine.experiment import SETTINGS, Experiment
+from engine.settings import Choice, Setting
+from engine.terminal.progress import progress_bar
+
+if TYPE_CHECKING:
+    from engine.tables import Table, TableSource
+
+# What a file can leave open: the fields of ReadOptions.
+_READING = {
+    "decimal": (("point", "comma"), "what 1.234 and 1,234 mean"),
+    "dates": (("day-first", "month-first", "year-first"), "what 01/02/03 means"),
+    "stray_text": (("missing", "category"), "what a few words in a column of numbers mean"),
+    "uneven_rows": (("skip", "pad"), "what to do with rows of the wrong length"),
+    "header": (("yes", "no"), "whether the table begins with column names"),
+}
+_METHODS = ("random", "stratified", "time", "group", "flag")
+_FOR_TABLES = ("target", "task", "ignore", "use", "positive", "validation", "split", "split_column", "shares")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add_experiment_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a table (CSV, TSV, xlsx, xls, ods)")
+    data = parser.add_argument_group("data")
+    names = [*PROBLEMS, *BUNDLED]
+    data.add_argument("--dataset", choices=names, metavar="NAME", help=f"built-in data: {', '.join(names)}")
+    data.add_argument("--target", metavar="COL", help="the column to predict")
+    data.add_argument("--task", choices=("regression", "classification"))
+    data.add_argument("--ignore", metavar="COL", action="append", help="leave a column out; may be repeated")
+    data.add_argument("--use", metavar="COL", action="append", help="keep a column that would be left out")
+    data.add_argument("--positive", metavar="LABEL", help="the class whose probability is reported")
+    data.add_argument(
+        "--validation", metavar="FILE", help="validate on this table, and train on all of the first"
+    )
+    data.add_argument(
+        "--split", choices=_METHODS, help="how rows are dealt into training, validation and test"
+    )
+    data.add_argument("--split-column", metavar="COL", help="the time, group or flag")
+    data.add_argument("--shares", nargs=2, type=float, metavar=("VALIDATION", "TEST"), help="default 0.2 0.2")
+    add_reading_options(parser)
+    group = parser.add_argument_group("settings")
+    for name, setting in SETTINGS.items():
+        shape = "|".join(setting.options) if isinstance(setting, Choice) else "N"
+        group.add_argument(flag(name), metavar=shape, help=_help(setting).replace("%", "%%"))
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a file", "Needed only where a message asks for them.")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    for name, (choices, text) in _READING.items():
+        group.add_argument(flag(name), choices=choices, help=text)
+
+
+def experiment_from(options: argparse.Namespace) -> Experiment:
+    given = {name: text for name in SETTINGS if (text := getattr(options, name)) is not None}
+    values = {name: SETTINGS[name].parse(text) for name, text in given.items()}
+    experiment = Experiment(_source_from(options)).changed(**values)
+    for name in given.keys() & experiment.source.unused_settings.keys():
+        raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
+    return experiment
+
+
+def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) -> "Table":
+    from engine.tables import ReadOptions, read_table
+
+    with progress_bar(f"Reading {Path(path).name}") as report:
+        return read_table(
+            path, sheet, report, ReadOptions(**{name: getattr(options, name) for name in _READING})
+        )
+
+
+def refuse_overwriting_input(options: argparse.Namespace, output: str | None) -> None:
+    for path in map(Path, filter(None, (options.file, options.validation))):
+        if output and path.exists() and Path(output).exists() and path.samefile(output):
+            raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")
+
+
+def explain(error: InputError) -> str:
+    """One line. If a file is ambiguous, it ends with the flags that settle the question."""
+    choices = [f"{flag(vars(error)['option'])} {choice}" for choice in vars(error).get("choices", ())]
+    return " ".join(str(error).splitlines()) + f" Add {' or '.join(choices)}." * bool(choices)
+
+
+def _help(setting: Setting) -> str:
+    default: Any = getattr(Experiment, setting.name)
+    return f"{setting.help} Default: {setting.none_means if default is None else default}."
+
+
+def _source_from(options: argparse.Namespace) -> Source:
+    if options.file and options.dataset:
+        raise InputError("Give a FILE or --dataset, not both.")
+    for_tables = [flag(name) for name in _FOR_TABLES if getattr(options, name)]
+    if options.file:
+        return _table_source(read_file(options.file, options, options.sheet), options)
+    source: Any = named_source(options.dataset or "moons")
+    if for_tables and options.dataset not in BUNDLED:
+        raise InputError(f"{for_tables[0]} needs a table, but {source.title} is simulated.")
+    if for_tables:
+        return _table_source(source.table, options)
+    return source  # type: ignore[no-any-return]
+
+
+def _table_source(table: "Table", options: argparse.Namespace) -> "TableSource":
+    from engine.tables import TableSource
+
+    validation = read_file(options.validation, options) if options.validation else None
+    source = TableSource.guess(table, options.target, options.task, options.ignore or ())
+    for name in options.use or ():
+        source = source.with_use(name, "category" if table[name].kind == "category" else "number")
+    if options.positive:
+        source = source.with_positive_class(options.positive)
+    if options.split_column and not options.split:
+        raise InputError("--split-column needs --split time, group or flag.")
+    if validation is not None and (options.split or options.shares):
+        raise InputError(
+            "With --validation all of the first file trains, so --split and --shares do not apply."
+        )
+    if options.split:
+        source = source.with_split(options.split, options.split_column)
+    if options.shares:
+        source = source.with_shares(*options.shares)
+    return source if validation is None else source.with_validation(validation)

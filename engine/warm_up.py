@@ -1,0 +1,45 @@
+"""Compiling the kernels for the first time, in two processes: it halves the wait and spares the window."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from engine.compiled import cache_marker
+from engine.ensembles.adaboost import say
+from engine.ensembles.fit import Fit
+from engine.experiment import Experiment
+from engine.lab import Lab
+from engine.maps import grid_of, prediction_map
+
+_SHARES = ("gradient_boosting", "adaboost random_forest")
+_CHILD = "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as own; own.compile_share(sys.argv[2])"
+
+
+def is_needed() -> bool:
+    marker = cache_marker()
+    return marker is not None and not marker.exists()
+
+
+def warm_up() -> None:
+    """If this fails, nothing is lost: any kernel compiles when it is first called."""
+    marker = cache_marker()
+    if marker is None or marker.exists():
+        return
+    command = [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[1])]
+    children = [subprocess.Popen([*command, share], stderr=subprocess.DEVNULL) for share in _SHARES]
+    if not any([child.wait() for child in children]) and marker.parent.is_dir():  # noqa: C419 (waits for all)
+        marker.touch()
+
+
+def compile_share(share: str) -> None:
+    experiment, lab = Experiment(train_size=20, validation_size=20, iterations=1, forest_size=1), Lab()
+    split = lab.split(experiment)
+    for key in share.split():
+        run = experiment.models[key].start_run(split.train, None)
+        run.grow(1)
+    if "gradient_boosting" in share:
+        fit = experiment.models[key].fit(split.train, split.validation)
+        experiment.chosen_metric.score(fit.predictions_on("train"), split.train.outcome)
+    else:
+        say(0.5, 2)
+        prediction_map(Fit(experiment.models[key], run, 1), grid_of(split))

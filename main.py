@@ -1,0 +1,77 @@
+"""The command line: parse, then hand over to the window or the engine."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from engine.errors import InputError
+from engine.terminal import options as flags
+from engine.version import __version__
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def _window(parser: _Parser, words: Sequence[str]) -> int:
+    from gui.application import run_window, start_application
+    from gui.views import TABS
+
+    parser.epilog = (
+        f"Other commands, each with its own --help: {', '.join(name for name in _COMMANDS if name)}."
+    )
+    parser.add_argument("--version", action="version", version=f"Ensemble Lab {__version__}")
+    parser.add_argument("--view", choices=TABS, default="compare", help="the tab to open on")
+    flags.add_experiment_options(parser)
+    options = parser.parse_args(words)
+    experiment = flags.experiment_from(options)
+    start_application()
+    return run_window(experiment, options.view)
+
+
+def _compare(parser: _Parser, words: Sequence[str]) -> int:
+    from engine.terminal.compare import print_comparison
+
+    parser.add_argument("--json", action="store_true", help="print every curve and the verdict as JSON")
+    parser.add_argument(
+        "--predictions", metavar="OUT.csv", help="write the predictions for the validation cases"
+    )
+    flags.add_experiment_options(parser)
+    options = parser.parse_args(words)
+    flags.refuse_overwriting_input(options, options.predictions)
+    print_comparison(flags.experiment_from(options), options.json, options.predictions)
+    return 0
+
+
+_COMMANDS: dict[str, tuple[Callable[[_Parser, Sequence[str]], int], str]] = {
+    "": (_window, "Move a slider and watch AdaBoost, gradient boosting and a random forest retrain."),
+    "compare": (_compare, "Fit the ensembles, and print their scores and the verdict."),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    name = words.pop(0) if words and words[0] in _COMMANDS else ""
+    run, description = _COMMANDS[name]
+    try:
+        status = run(
+            _Parser(f"ensemble-lab {name}".strip(), description=description, allow_abbrev=False), words
+        )
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"ensemble-lab: {flags.explain(error)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has had enough. Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
