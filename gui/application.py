@@ -1,0 +1,70 @@
+"""Starting Qt, and the precautions that a window with a busy worker needs."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.errors import InputError
+from engine.experiment import Experiment
+from engine.version import __version__
+from gui.about import application_icon
+from gui.window import MainWindow
+
+
+def start_application() -> QApplication:
+    if isinstance(existing := QApplication.instance(), QApplication):
+        return existing
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise InputError(
+            "There is no display to open the window on. The commands compare and export need none."
+        )
+    application = QApplication(["ensemble-lab"])
+    application.setApplicationName("Ensemble Lab")
+    application.setApplicationVersion(__version__)
+    application.setWindowIcon(application_icon())
+    protect_gui_thread(application)
+    return application
+
+
+def protect_gui_thread(application: QApplication) -> None:
+    # By default a thread that runs Python keeps the GIL for 5 ms at a time, and a frame needs it hundreds of times.
+    sys.setswitchinterval(0.0005)
+    threading.stack_size(16 * 2**20)  # numba needs more than macOS gives a thread
+    # The cycle collector would destroy Qt objects on whichever thread happened to set it off.
+    gc.disable()
+    timer = QTimer(application, interval=500)
+    timer.timeout.connect(_collect_garbage)
+    timer.start()
+
+
+def _collect_garbage() -> None:
+    young, middle, old = gc.get_count()
+    if young > 700:
+        gc.collect(2 if old > 10 else 1 if middle > 3 else 0)
+
+
+def run_window(experiment: Experiment, tab: str) -> int:
+    application = start_application()
+    window = MainWindow(experiment, tab)
+
+    def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        sys.__excepthook__(kind, error, trace)
+        window.notice.show_error("unexpected", error)
+
+    sys.excepthook = show_unexpected
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    room = window.screen().availableGeometry()
+    if room.width() <= window.width() or room.height() <= window.height():
+        window.resize(window.size().boundedTo(room.size()))
+        window.showMaximized()
+    else:
+        window.show()
+    return application.exec()

@@ -1,0 +1,1 @@
+"""The widgets that change the experiment and the timeline."""

@@ -1,0 +1,141 @@
+"""The thumbnails by which data is chosen."""
+
+from collections.abc import Callable, Iterator
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
+
+from engine.data.bundled import BUNDLED
+from engine.data.previews import Preview, named_source, preview
+from engine.data.problems import PROBLEMS
+from engine.data.simulated import Simulated
+from gui import theme
+from gui.plots.colours import value_colour
+from gui.session import Session
+from gui.widgets import set_tip
+from gui.worker import Worker
+
+_COLUMNS = 4
+_CAPTIONS = {"xor": "XOR", "friedman": "Friedman", "breast_cancer": "cancer"}
+_previews: dict[str, Preview] = {}  # kept when the theme changes
+
+
+class Tile(QAbstractButton):
+    def __init__(self, caption: str, name: str, tip: str) -> None:
+        super().__init__()
+        self.preview: Preview | None = None
+        self.is_current = False
+        self.setText(caption)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        set_tip(self, tip)
+
+    def sizeHint(self) -> QSize:
+        return QSize(50, 46) * theme.current().scale
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look = theme.current()
+        picture = QRectF(self.rect()).adjusted(1, 1, -1, -look.pixels(13))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(look.font("tiny", bold=self.is_current))
+            painter.setPen(QColor(look.text if self.is_current else look.muted))
+            painter.drawText(
+                self.rect(), Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, self.text()
+            )
+            is_marked = self.underMouse() or self.hasFocus()
+            painter.setPen(
+                look.pen(look.accent, 2)
+                if self.is_current
+                else QColor(look.muted if is_marked else look.shade)
+            )
+            painter.setBrush(QColor(look.card if self.is_current else look.shade))
+            painter.drawRoundedRect(picture, 5, 5)
+            self._paint_picture(painter, picture.adjusted(5, 4, -5, -4))
+
+    def _paint_picture(self, painter: QPainter, area: QRectF) -> None:
+        if (own := self.preview) is None:
+            return
+        look = theme.current()
+        painter.setPen(Qt.PenStyle.NoPen)
+        for at, (across, up) in enumerate(zip(own.across.tolist(), own.up.tolist(), strict=True)):
+            if own.outcome is None:
+                painter.setBrush(theme.translucent(look.accent, 0.7))
+            else:
+                value = own.outcome[at]
+                painter.setBrush(
+                    QColor(look.class_colour(int(value))) if own.has_classes else value_colour(value)
+                )
+            size = look.scale * (1.1 if own.has_classes or own.outcome is None else 2.2)
+            painter.drawEllipse(
+                QPointF(area.left() + across * area.width(), area.bottom() - up * area.height()), size, size
+            )
+
+
+class _OpenTile(Tile):
+    def _paint_picture(self, painter: QPainter, area: QRectF) -> None:
+        look, centre = theme.current(), area.center()
+        painter.setPen(look.pen(look.muted, 1.6))
+        for arm in (QPointF(look.pixels(6), 0), QPointF(0, look.pixels(6))):
+            painter.drawLine(centre - arm, centre + arm)
+
+
+class DataPicker(QWidget):
+    def __init__(self, session: Session, open_file: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        about = {name: (problem.title, problem.description) for name, problem in PROBLEMS.items()}
+        about |= {name: (title, "Real data.") for name, title in BUNDLED.items()}
+        self.tiles = {
+            name: Tile(_CAPTIONS.get(name, name), title, f"{title}. {text}")
+            for name, (title, text) in about.items()
+        }
+        for name, tile in self.tiles.items():
+            tile.clicked.connect(lambda _=False, name=name: session.set_source(named_source(name)))
+        self.open_tile = _OpenTile(
+            "your file", "Open a table", "Open a table of your own, or drop it on the window."
+        )
+        self.open_tile.clicked.connect(lambda: open_file())
+
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(3)
+        for at, tile in enumerate([*self.tiles.values(), self.open_tile]):
+            grid.addWidget(tile, *divmod(at, _COLUMNS))
+        session.experiment_changed.connect(self._follow)
+        self._follow()
+
+        self._worker = worker = Worker()
+        self.destroyed.connect(lambda: worker.cancel())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_previews(_previews or {name: preview(name) for name in PROBLEMS})
+        if BUNDLED.keys() <= _previews.keys():
+            return
+        # The real sets need the table reader, which would hold up the first curves.
+        QTimer.singleShot(700, self, lambda: self._worker.submit(_bundled_previews, self._show_previews))
+
+    def _show_previews(self, previews: dict[str, Preview]) -> None:
+        _previews.update(previews)
+        for name, own in previews.items():
+            self.tiles[name].preview = own
+            self.tiles[name].update()
+
+    def _follow(self) -> None:
+        source = self._session.experiment.source
+        if isinstance(source, Simulated):
+            current = self.tiles[source.name]
+        else:
+            bundled = (self.tiles[name] for name, title in BUNDLED.items() if title == source.title)
+            current = next(bundled, self.open_tile)
+        for tile in (*self.tiles.values(), self.open_tile):
+            if tile.is_current != (tile is current):
+                tile.is_current = tile is current
+                tile.update()
+
+
+def _bundled_previews() -> Iterator[dict[str, Preview]]:
+    yield {name: preview(name) for name in BUNDLED}

@@ -1,0 +1,114 @@
+"""The control panel: data, boosting and forest."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
+
+from engine.data.simulated import Simulated
+from engine.ensembles.losses import losses_for
+from engine.ensembles.random_forest import RandomForest
+from engine.experiment import SETTINGS
+from engine.settings import Number
+from gui import theme
+from gui.controls.data_picker import DataPicker
+from gui.controls.setting_controls import ChoiceControl, NumberControl
+from gui.controls.target_control import TargetControl
+from gui.session import Session
+from gui.theme import GAP
+from gui.widgets import Button, Fold, Label, Line, column, holding, paint_background, row, set_tip
+
+# Each section's controls: those always in sight, and those under "More".
+SECTIONS = {
+    "Data": (("train_size", "noise"), ("validation_size", "outliers")),
+    "Boosting": (
+        ("learning_rate", "iterations", "depth"),
+        ("loss", "subsample", "min_leaf", "start", "learner"),
+    ),
+    "Random forest": (("forest_size", "forest_depth"), ("features_per_split", "forest_min_leaf", "voting")),
+}
+_REDRAWS = {
+    "train_draw": (
+        "New sample",
+        "Draw other training cases. A table's rows are dealt again; its test rows stay sealed.",
+    ),
+    "validation_draw": ("New validation sample", "Draw other validation cases, and keep the models."),
+    "model_draw": ("New random draws", "Give the models other bootstraps and subsamples, on the same data."),
+}
+
+
+class ControlPanel(QScrollArea):
+    def __init__(self, session: Session, open_file: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        self.numbers: dict[str, NumberControl] = {}
+        self.choices: dict[str, ChoiceControl] = {}
+        self.picker, self.target = DataPicker(session, open_file), TargetControl(session)
+        self.redraws = {name: self._redraw_button(name) for name in _REDRAWS}
+        self._source_title = Line(size="small", colour=theme.current().muted)
+        self._source_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.folds: dict[str, Fold] = {}
+        self.sections = {title: holding(self._section(title)) for title in SECTIONS}
+
+        contents = holding(column(*self.sections.values(), None, spacing=GAP))
+        contents.setContentsMargins(14, 2, 14, GAP)
+        paint_background(contents, theme.current().card)
+        self.setWidget(contents)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        session.experiment_changed.connect(self._follow)
+        session.split_changed.connect(self._follow)
+        self._follow()
+
+    def _section(self, title: str) -> QLayout:
+        main, more = ([self._control(name) for name in names] for names in SECTIONS[title])
+        heading = row(Label(title.upper(), "small", colour=theme.current().muted, bold=True))
+        if title == "Data":
+            heading.addWidget(self._source_title, 1)
+            main, more = [self.picker, self.target, *main], [*more, self.redraws["validation_draw"]]
+        elif title == "Random forest":
+            more.append(self.redraws["model_draw"])
+        fold = self.folds[title] = Fold(f"More {title.lower()} settings", column(*more, spacing=4))
+        if title == "Data":
+            fold.heading.addWidget(self.redraws["train_draw"])
+        return column(heading, *main, fold, spacing=4)
+
+    def _control(self, name: str) -> QWidget:
+        setting = SETTINGS[name]
+        if isinstance(setting, Number):
+            return self.numbers.setdefault(name, NumberControl(setting, self._session))
+        return self.choices.setdefault(name, ChoiceControl(setting, self._session))
+
+    def _redraw_button(self, name: str) -> Button:
+        session, (text, tip) = self._session, _REDRAWS[name]
+        button = Button(
+            text, lambda: session.change(**{name: (getattr(session.experiment, name) + 1) % 10**6}), tip
+        )
+        button.setFont(theme.current().font("small"))
+        return button
+
+    def _follow(self) -> None:
+        experiment, split = self._session.experiment, self._session.split
+        source, unused = experiment.source, experiment.unused_settings
+        self._source_title.setText(source.title)
+        set_tip(self._source_title, source.description)
+        for control in (*self.numbers.values(), *self.choices.values()):
+            control.set_unused(unused.get(control.name, ""))
+        for name, button in self.redraws.items():
+            button.setEnabled(name not in unused)
+            set_tip(button, unused.get(name, _REDRAWS[name][1]))
+        # A table's rows are what they are, so both of its redraws would do the same.
+        self.redraws["validation_draw"].setVisible(isinstance(source, Simulated))
+
+        in_effect: dict[str, int] = {}
+        if split is not None:
+            forest = RandomForest(depth=experiment.forest_depth)
+            in_effect = {"train_size": len(split.train), "validation_size": len(split.validation)}
+            in_effect["features_per_split"] = forest.features_on(split.train)
+            in_effect["forest_min_leaf"] = forest.min_leaf_on(split.train)
+        for name, number in self.numbers.items():
+            number.follow(in_effect.get(name), source.feature_count if name == "features_per_split" else None)
+        losses = {loss.name: loss.label for loss in losses_for(source.task, source.class_count)}
+        for name, choice in self.choices.items():
+            choice.follow(*((experiment.chosen_loss.name, losses) if name == "loss" else ()))

@@ -1,0 +1,164 @@
+"""A control for each kind of setting, derived from the setting's description."""
+
+import math
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QWidget
+
+from engine.errors import InputError
+from engine.settings import NO_LIMIT, Choice, Number, Setting
+from gui import theme
+from gui.controls.slider import Slider
+from gui.session import Session
+from gui.widgets import Label, Picker, column, row, set_tip
+
+_LOG_STEPS = 300
+
+
+class Scale:
+    """The values that a slider stops at, one for each of its positions."""
+
+    def __init__(self, setting: Number, high: float | None = None) -> None:
+        low, high = setting.low, high or setting.slider_high or setting.high
+        self.values: list[float | None]
+        if setting.logarithmic and high > 40 * low:
+            exact = (low * (high / low) ** (step / _LOG_STEPS) for step in range(_LOG_STEPS))
+            self.values = [*(_rounded(min(value, high), setting.whole) for value in exact), high]
+        elif setting.whole:
+            self.values = list(range(int(low), int(high) + 1))
+        else:
+            self.values = [step / 100 for step in range(round(100 * low), round(100 * high) + 1)]
+        self.first = int(low) if setting.whole and len(self.values) == high - low + 1 else 0
+        if setting.none_means == NO_LIMIT:
+            self.values.append(None)
+
+    def value(self, position: int) -> float | None:
+        return self.values[position - self.first]
+
+    def position(self, value: float | None) -> int:
+        def distance(stop: float | None) -> float:
+            return (
+                abs(stop - value)
+                if stop is not None and value is not None
+                else 0
+                if stop is value
+                else math.inf
+            )
+
+        return self.first + min(range(len(self.values)), key=lambda at: distance(self.values[at]))
+
+
+def _rounded(value: float, whole: bool) -> float:
+    return round(float(f"{value:.2g}")) if whole else float(f"{value:.2g}")
+
+
+class SettingControl(QWidget):
+    def __init__(self, setting: Setting, session: Session) -> None:
+        super().__init__()
+        self.name, self._help, self._session = setting.name, setting.help, session
+        self._unused_because: str | None = None
+        self.label = Label(setting.short_label or setting.label)
+        self.set_unused("")
+
+    def set_unused(self, reason: str) -> None:
+        """Disable the control and say why, or with no reason enable it."""
+        if reason != self._unused_because:
+            self._unused_because = reason
+            self.setEnabled(not reason)
+            set_tip(self, reason or self._help)
+
+
+class NumberControl(SettingControl):
+    """A slider, with its value beside it in a field that can be typed in."""
+
+    def __init__(self, setting: Number, session: Session) -> None:
+        super().__init__(setting, session)
+        look = theme.current()
+        self._setting, self._is_following = setting, False
+        self._high: float | None = None
+        self._shown = ""
+        self.slider, self.field = Slider(setting.label), QLineEdit()
+        self.field.setProperty("inline", True)
+        self.field.setAccessibleName(f"{setting.label} value")
+        self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.field.setFont(look.font(bold=True))
+        self.field.setFixedWidth(look.pixels(78))
+        heading = row(self.label, Label(setting.symbol, colour=look.muted), None, self.field, spacing=6)
+        self.setLayout(column(heading, self.slider, spacing=0))
+        self._use_scale(Scale(setting))
+
+        self.slider.valueChanged.connect(self._slide)
+        self.slider.actionTriggered.connect(self._step_to_another_value)
+        self.slider.sliderPressed.connect(session.begin_drag)
+        self.slider.sliderReleased.connect(session.end_drag)
+        self.field.editingFinished.connect(self._accept_typing)
+        self.field.returnPressed.connect(self.field.clearFocus)
+
+    def follow(self, in_effect: float | None = None, high: float | None = None) -> None:
+        """Show the session's value. `in_effect` is what the data makes of it, and `high` the most it allows."""
+        value = getattr(self._session.experiment, self.name)
+        shown = self._setting.show(value)
+        if self._unused_because:
+            value, shown = in_effect or value, self._setting.show(in_effect) if in_effect else "–"
+        elif value is None and in_effect:
+            value, shown = in_effect, f"{shown} ({in_effect:,})"
+        if (shown, high) == (self._shown, self._high):
+            return
+        self._is_following = True
+        if high != self._high:
+            self._use_scale(Scale(self._setting, high))
+        if self._scale.value(self.slider.value()) != value:
+            self.slider.setValue(self._scale.position(value))
+        self._shown, self._high, self._is_following = shown, high, False
+        self.field.setText(shown)
+
+    def _use_scale(self, scale: Scale) -> None:
+        self._scale = scale
+        self.slider.setRange(scale.first, scale.first + len(scale.values) - 1)
+        self.slider.setPageStep(max(1, len(scale.values) // 10))
+
+    def _slide(self, position: int) -> None:
+        if not self._is_following:
+            self._session.change(**{self.name: self._scale.value(position)})
+
+    def _step_to_another_value(self, action: int) -> None:
+        """Neighbouring positions can round to one value; an arrow key skips them."""
+        steps = QAbstractSlider.SliderAction
+        direction = {steps.SliderSingleStepAdd.value: 1, steps.SliderSingleStepSub.value: -1}.get(action, 0)
+        position, before = self.slider.sliderPosition(), self._scale.value(self.slider.value())
+        while direction and self.slider.minimum() < position < self.slider.maximum():
+            if self._scale.value(position) != before:
+                break
+            position += direction
+        self.slider.setSliderPosition(position)
+
+    def _accept_typing(self) -> None:
+        typed = self.field.text()
+        self.field.setText(self._shown)
+        if typed == self._shown:
+            return
+        try:
+            value = self._setting.parse(typed + "%" * (self._setting.percent and "%" not in typed))
+            if self._high and value and value > self._high:
+                raise InputError(f"{self._setting.label} can be at most {self._high:,} on this data.")
+            self._session.change(**{self.name: value})
+        except InputError as error:
+            self._session.problem.emit(str(error))
+
+
+class ChoiceControl(SettingControl):
+    def __init__(self, setting: Choice, session: Session) -> None:
+        super().__init__(setting, session)
+        self._options = setting.options
+        self.picker = Picker(setting.label, setting.options)
+        self.picker.picked.connect(self._pick)
+        self.setLayout(row(self.label, None, self.picker))
+
+    def follow(self, in_effect: str | None = None, suitable: Mapping[str, str] | None = None) -> None:
+        self.picker.offer(
+            suitable or self._options, in_effect or getattr(self._session.experiment, self.name)
+        )
+
+    def _pick(self, value: str) -> None:
+        self._session.change(**{self.name: value})

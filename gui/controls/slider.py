@@ -1,0 +1,65 @@
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QSlider, QStyle
+
+from gui import theme
+
+
+class Slider(QSlider):
+    """A slider whose handle jumps to the pointer, and that leaves the keyboard to the timeline."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._radius = theme.current().pixels(7)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedHeight(2 * self._radius + 4)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, self.height())
+
+    def handle_centre(self) -> QPointF:
+        along = QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), self.value(), self._span())
+        return QPointF(self._radius + 2 + along, self.height() / 2)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            if focused := QApplication.focusWidget():
+                focused.clearFocus()
+            self.setSliderDown(True)
+            # Taking hold of the handle must not nudge a value that was typed.
+            if abs(event.position().x() - self.handle_centre().x()) > self._radius:
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            along = round(event.position().x()) - self._radius - 2
+            self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, self._span()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past a control must not change it
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, handle = theme.current(), self.handle_centre()
+        ink = look.accent if self.isEnabled() else look.border
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for colour, end in ((look.border, self._radius + 2 + self._span()), (ink, handle.x())):
+                pen = look.pen(colour, 4)
+                pen.setCosmetic(False)
+                pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+                painter.setPen(pen)
+                painter.drawLine(
+                    QPointF(4, handle.y()), QPointF(end + (self._radius - 2) * (colour != ink), handle.y())
+                )
+            pen.setWidthF(1.8)
+            painter.setPen(pen)
+            painter.setBrush(QColor(ink if self.hasFocus() or self.isSliderDown() else look.card))
+            painter.drawEllipse(handle, self._radius, self._radius)
+
+    def _span(self) -> int:
+        return self.width() - 2 * self._radius - 4

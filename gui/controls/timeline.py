@@ -1,0 +1,134 @@
+"""The timeline: it moves every plot through the stored fit."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolButton
+
+from gui import theme
+from gui.controls.slider import Slider
+from gui.session import Session
+from gui.widgets import Card, Label, row, set_tip
+
+# Play is slow enough to follow the first rounds one by one, and then gathers pace.
+_SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45
+
+# Each symbol's polygons, on a grid from -6 to 6.
+_SYMBOLS: dict[str, list[list[tuple[float, float]]]] = {
+    "start": [[(-6, -5), (-4, -5), (-4, 5), (-6, 5)], [(5, -5), (-4, 0), (5, 5)]],
+    "back": [[(2, -6), (3.5, -4.5), (-1, 0), (3.5, 4.5), (2, 6), (-4, 0)]],
+    "play": [[(-4, -6), (6, 0), (-4, 6)]],
+    "pause": [[(-5, -6), (-1, -6), (-1, 6), (-5, 6)], [(1, -6), (5, -6), (5, 6), (1, 6)]],
+}
+_SYMBOLS |= {
+    mirrored: [[(-x, y) for x, y in shape] for shape in _SYMBOLS[own]]
+    for own, mirrored in (("back", "on"), ("start", "end"))
+}
+
+
+class _SymbolButton(QToolButton):
+    def __init__(self, symbol: str, name: str, key: str, on_click: Callable[[], None]) -> None:
+        super().__init__()
+        self.symbol = symbol
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFixedSize(theme.current().pixels(28), theme.current().pixels(26))
+        self.setAutoRepeat(symbol in ("back", "on"))
+        set_tip(self, f"{name} ({key})")
+        self.clicked.connect(lambda: on_click())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        look = theme.current()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(QRectF(self.rect()).center())
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(look.text if self.isEnabled() else look.border))
+            for shape in _SYMBOLS[self.symbol]:
+                painter.drawPolygon([QPointF(x, y) * look.scale for x, y in shape])
+
+
+class Timeline(Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._is_following, self._played = session, False, 0.0
+        self._timer, self._clock = QTimer(self, interval=16), QElapsedTimer()
+        self.slider, self.readout = Slider("Timeline"), Label()
+        self.readout.setFixedWidth(theme.current().pixels(150))
+        self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.play_button = _SymbolButton("play", "Play or pause", "Space", self.toggle_play)
+        buttons = row(
+            _SymbolButton("start", "Go to the start", "Home", lambda: self.go_to(0)),
+            _SymbolButton("back", "One round back", "Left", lambda: self.step(-1)),
+            self.play_button,
+            _SymbolButton("on", "One round on", "Right", lambda: self.step(1)),
+            _SymbolButton("end", "Go to the end", "End", lambda: self.go_to(None)),
+            spacing=0,
+        )
+        self.body.setContentsMargins(6, 3, 14, 6)
+        self.body.addLayout(row(buttons, (self.slider, 1), self.readout))
+        self.setAccessibleName("Timeline controls")
+        self._timer.timeout.connect(self._advance)
+        self.slider.valueChanged.connect(self._slide)
+        session.position_changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def is_playing(self) -> bool:
+        return self._timer.isActive()
+
+    def step(self, rounds: int) -> None:
+        self.go_to(self._session.position + rounds)
+
+    def go_to(self, position: int | None) -> None:
+        self._set_playing(False)
+        self._session.set_position(position)
+
+    def toggle_play(self) -> None:
+        if not self.is_playing and self._session.position == self._session.experiment.longest:
+            self._session.set_position(0)
+        self._set_playing(not self.is_playing)
+
+    def handle_key(self, key: int, is_large: bool) -> bool:
+        """Act on a key that no other widget wanted, and say whether it was one of the timeline's."""
+        size = 10 if is_large else 1
+        actions: dict[int, Callable[[], None]] = {
+            Qt.Key.Key_Left: lambda: self.step(-size),
+            Qt.Key.Key_Right: lambda: self.step(size),
+            Qt.Key.Key_Home: lambda: self.go_to(0),
+            Qt.Key.Key_End: lambda: self.go_to(None),
+            Qt.Key.Key_Space: self.toggle_play,
+        }
+        if key in actions and self.isEnabled():
+            actions[key]()
+        return key in actions
+
+    def _set_playing(self, is_playing: bool) -> None:
+        self._played = self._session.position
+        self._clock.start()
+        (self._timer.start if is_playing else self._timer.stop)()
+        self.play_button.symbol = "pause" if is_playing else "play"
+        self.play_button.update()
+
+    def _advance(self) -> None:
+        if int(self._played) != self._session.position:
+            self._played = self._session.position  # something else moved it
+        speed = max(_SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND * self._played)
+        self._played += speed * min(self._clock.restart(), 100) / 1000
+        self._session.set_position(int(self._played))
+        if self._played >= self._session.experiment.longest or not self.isEnabled():
+            self._set_playing(False)
+
+    def _slide(self, position: int) -> None:
+        if not self._is_following:
+            self.go_to(position)
+
+    def _follow(self) -> None:
+        position, longest = self._session.position, self._session.experiment.longest
+        self._is_following = True
+        self.slider.setRange(0, longest)
+        self.slider.setValue(position)
+        self._is_following = False
+        self.readout.setText(f"round {position:,} of {longest:,}" if position else "before round 1")

@@ -1,0 +1,91 @@
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QGraphicsItem
+
+from gui import theme
+from gui.plots.ticks import Ticker, Ticks, number_ticks
+
+
+class Axis(pg.AxisItem):
+    """An axis whose name and tick labels are plain text, and are only painted again when they change."""
+
+    def __init__(self, side: str) -> None:
+        self.name = ""
+        self.ticker: Ticker = number_ticks
+        self._is_upright = side == "left"
+        super().__init__(side)
+        self._font = theme.current().font("small")
+        self._metrics = QFontMetricsF(self._font)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setZValue(-1000)
+
+    def describe(self, name: str, ticker: Ticker) -> None:
+        if (name, ticker) != (self.name, self.ticker):
+            self.name, self.ticker = name, ticker
+            self.update()
+
+    def ticks(self) -> Ticks:
+        length, room = (self.size().height(), 38) if self._is_upright else (self.size().width(), 42)
+        low, high = self.range
+        return (
+            self.ticker(low, high, max(2, int(length / theme.current().pixels(room)))) if high > low else []
+        )
+
+    def fit_labels(self) -> None:
+        """Take the room that the name and labels need. The width goes in steps, so that it seldom changes."""
+        line, look = self._metrics.height(), theme.current()
+        low, high = self.range
+        labels = [text for _, text in self.ticker(low, high, 5)] if high > low else []
+        if self._is_upright:
+            widest, step = max(map(self._metrics.horizontalAdvance, labels), default=0), look.pixels(14)
+            room = -(-(widest - 1) // step) * step + 6 + (line + 2) * bool(self.name)
+            if room != self.fixedWidth:
+                self.setWidth(room)
+        elif (room := (line + 3) * bool(labels) + line * bool(self.name) + 1) != self.fixedHeight:
+            self.setHeight(room)
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(QPointF(), self.size()).adjusted(
+            *((-8, -10, 0, 10) if self._is_upright else (-24, 0, 24, 0))
+        )
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        width, height, (low, high) = self.size().width(), self.size().height(), self.range
+        painter.setFont(self._font)
+        painter.setPen(QColor(theme.current().muted))
+        taken = -1e9
+        for value, text in self.ticks():
+            share, half = (value - low) / (high - low), self._metrics.horizontalAdvance(text) / 2
+            if self._is_upright:
+                box = QRectF(-8, height * (1 - share) - 20, width + 3, 40)
+                painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
+            elif (
+                left := min(width * share - half, width + theme.current().pixels(11) - 2 * half)
+            ) > taken + 4:
+                painter.drawText(QPointF(left, 3 + self._metrics.ascent()), text)
+                taken = left + 2 * half
+        name = self._metrics.elidedText(
+            self.name, Qt.TextElideMode.ElideRight, height if self._is_upright else width
+        )
+        if self._is_upright:
+            painter.rotate(-90)
+            painter.drawText(QRectF(-height, 0, height, width), Qt.AlignmentFlag.AlignHCenter, name)
+        else:
+            painter.drawText(
+                QRectF(0, 0, width, height),
+                Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom,
+                name,
+            )
+
+    def grid_lines(self, area: QRectF) -> list[QLineF]:
+        low, high = self.range
+        shares = [(value - low) / (high - low) for value, _ in self.ticks()]
+        if self._is_upright:
+            return [
+                QLineF(0, up, area.width(), up) for up in (round(area.height() * (1 - own)) for own in shares)
+            ]
+        return [
+            QLineF(across, 0, across, area.height())
+            for across in (round(area.width() * own) for own in shares)
+        ]

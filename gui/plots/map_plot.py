@@ -1,0 +1,197 @@
+"""A model's predictions over one or two features, under the cases that it learned from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from engine.arrays import Floats
+from engine.data.features import Feature
+from engine.display import Points
+from engine.maps import Grid
+from gui import theme
+from gui.plots.colours import VALUE_TABLE, Bytes, class_shades, class_table, shades, value_colour
+from gui.plots.marks import draw_curve, draw_text
+from gui.plots.plot import Layer, Plot, Range
+from gui.plots.points import draw_points
+from gui.plots.ticks import (
+    Ticker,
+    date_ticks,
+    level_ticks,
+    number_ticks,
+    percent_ticks,
+    short_number,
+    show_date,
+)
+
+_VALUE_STEPS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """What stays the same while a model changes."""
+
+    grid: Grid
+    train: Points
+    validation: Points | None
+    value_range: Range  # of the outcome: the colours of a map, or the upright axis of a curve
+    truth: Floats | None = None  # along a grid over one feature
+
+
+def feature_ticks(feature: Feature) -> Ticker:
+    return (
+        level_ticks(feature.levels)
+        if feature.levels is not None
+        else date_ticks
+        if feature.is_date
+        else number_ticks
+    )
+
+
+def show_value(feature: Feature, value: float) -> str:
+    if np.isnan(value):
+        return "missing"
+    if feature.levels is not None:
+        return feature.levels[round(value)] if 0 <= round(value) < len(feature.levels) else "another level"
+    return show_date(value) if feature.is_date else short_number(value)
+
+
+class MapPlot(Plot):
+    def __init__(self, name: str, colour: str) -> None:
+        super().__init__(name, grid=False)
+        self.scene_shown: Scene | None = None
+        self.predictions: Floats | None = None  # (outputs, cells up, cells across)
+        self._colour = colour
+        self._image = pg.ImageItem()
+        self.add(self._image)
+        self._points = Layer(self, self.paint_points, 10, cached=True)
+        self._line = Layer(self, self._paint_line, 20)
+
+    def set_scene(self, scene: Scene) -> None:
+        if scene is self.scene_shown:
+            return
+        grid, schema = scene.grid, scene.grid.train.schema
+        if self.scene_shown is None or self.scene_shown.grid != grid:
+            self.predictions = None
+            self._image.hide()
+        self.scene_shown = scene
+        ticks: Ticker
+        if grid.up is None:
+            name, ticks = ("probability", percent_ticks) if schema.classes else (schema.target, number_ticks)
+        else:
+            name, ticks = grid.up.feature.name, feature_ticks(grid.up.feature)
+        self.set_axes(grid.across.feature.name, name, feature_ticks(grid.across.feature), ticks)
+        self.set_ranges(
+            (grid.across.low, grid.across.high), (grid.up.low, grid.up.high) if grid.up else scene.value_range
+        )
+        self._points.update()
+
+    def set_predictions(self, predictions: Floats) -> None:
+        assert self.scene_shown is not None
+        if predictions is self.predictions:
+            return
+        self.predictions = predictions
+        if self.scene_shown.grid.up is None:
+            self._line.update()
+            return
+        picture, table = self.picture(predictions)
+        self._image.setImage(picture, autoLevels=False, lut=table, levels=None)
+        (left, right), (bottom, top) = self.ranges
+        self._image.setRect(QRectF(left, bottom, right - left, top - bottom))
+        self._image.show()
+
+    def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:
+        """An entry of a colour table for each cell, and that table."""
+        assert self.scene_shown is not None
+        if classes := len(self.scene_shown.grid.train.schema.classes):
+            return class_shades(predictions), class_table(theme.current(), classes)
+        return shades(predictions[0], *self.scene_shown.value_range), VALUE_TABLE
+
+    def cell_at(self, x: float, y: float) -> tuple[int, int]:
+        assert self.scene_shown is not None
+        shares = (
+            (value - low) / (high - low) for value, (low, high) in zip((y, x), self.ranges[::-1], strict=True)
+        )
+        up, across = (
+            min(max(int(own * count), 0), count - 1)
+            for own, count in zip(shares, self.scene_shown.grid.shape, strict=True)
+        )
+        return up, across
+
+    def describe(self, x: float, y: float) -> list[str]:
+        if self.scene_shown is None or self.predictions is None:
+            return []
+        grid, schema = self.scene_shown.grid, self.scene_shown.grid.train.schema
+        lines = [
+            f"{axis.feature.name}  {show_value(axis.feature, at)}"
+            for axis, at in zip(grid.axes, (x, y), strict=False)
+        ]
+        predicted = self.predictions[:, *self.cell_at(x, y)]
+        if not schema.classes:
+            return [*lines, f"{schema.target}  {short_number(predicted[0])}"]
+        probabilities = [1 - predicted[0], predicted[0]] if len(predicted) == 1 else predicted.tolist()
+        ranked = sorted(zip(probabilities, schema.class_names, strict=True), reverse=True)
+        return [*lines, *(f"P({name})  {probability:.3f}" for probability, name in ranked[:3])]
+
+    def paint_points(self, painter: QPainter) -> None:
+        if (scene := self.scene_shown) is None:
+            return
+        painter.setClipRect(self.area)
+        if scene.grid.up is None:
+            painter.setPen(theme.current().pen(theme.current().border))
+            painter.drawRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5))
+        if scene.validation is not None:
+            self.draw_cases(painter, scene.validation, 4.5, hollow=True)
+        self.draw_cases(painter, scene.train, self.point_size())
+
+    def point_size(self) -> float:
+        count = len(self.scene_shown.train.rows) if self.scene_shown else 0
+        return min(max(0.48 * (self.area.width() * self.area.height() / max(count, 1)) ** 0.5, 4), 9)
+
+    def draw_cases(
+        self, painter: QPainter, points: Points, sizes: Floats | float, hollow: bool = False
+    ) -> None:
+        assert self.scene_shown is not None
+        look, classes = theme.current(), len(points.cases.schema.classes)
+        kinds, edge = (
+            points.outcome.astype(np.int64) if classes else np.zeros(len(points.rows), np.int64),
+            look.card,
+        )
+        fills = [(theme.class_symbol(index), look.class_colour(index)) for index in range(classes)] or [
+            ("o", look.faint)
+        ]
+        if not classes and self.scene_shown.grid.up is not None:
+            kinds = (
+                shades(points.outcome, *self.scene_shown.value_range).astype(np.int64) * _VALUE_STEPS // 256
+            )
+            fills = [("o", value_colour((step + 0.5) / _VALUE_STEPS).name()) for step in range(_VALUE_STEPS)]
+            edge = theme.LIGHT.text
+        looks = [(symbol, "", fill) if hollow else (symbol, fill, edge) for symbol, fill in fills]
+        across, down = (np.clip(own, -99, 9_999) for own in self.to_pixels(points.across, points.up))
+        draw_points(painter, across, down, kinds, looks, sizes)
+
+    def _paint_line(self, painter: QPainter) -> None:
+        scene, look = self.scene_shown, theme.current()
+        if scene is None or scene.grid.up is not None or self.predictions is None:
+            return
+        painter.setClipRect(self.area)
+        for output, values in enumerate(self.predictions[:, 0]):
+            colour = self._colour if len(self.predictions) == 1 else look.class_colour(output)
+            self.draw_steps(painter, values, look.pen(colour, 1.6))
+        inside, names = self.area.adjusted(3, 3, -3, -3), scene.grid.train.schema.class_names
+        if scene.truth is not None:
+            self.draw_steps(painter, scene.truth[0], look.pen(look.text, 1.4, Qt.PenStyle.DashLine))
+            draw_text(painter, inside.topRight(), "– – truth", look.text, inside, 1)
+        elif len(names) == 2:
+            draw_text(painter, self.pixel(self.ranges[0][1], 0.5), f"P({names[1]})", self._colour, inside, 1)
+
+    def draw_steps(self, painter: QPainter, values: Floats, pen: QPen) -> None:
+        """A value for each cell across. A category's is held over its whole cell."""
+        assert self.scene_shown is not None
+        axis = self.scene_shown.grid.across
+        cells = axis.cells
+        if axis.feature.levels is not None:
+            cells, values = (cells[:, None] + [-0.5, 0.5]).ravel(), np.repeat(values, 2)
+        draw_curve(painter, *self.to_pixels(cells, values), pen)

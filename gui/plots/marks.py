@@ -1,0 +1,121 @@
+"""Things that plots paint in pixels: lines, dots, labels and the hover readout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen
+
+from engine.arrays import Floats
+from gui import theme
+
+
+def is_raster(painter: QPainter) -> bool:
+    """False when painting into a vector file, where shortcuts made for pixels would show."""
+    return painter.paintEngine().type() == QPaintEngine.Type.Raster
+
+
+def draw_curve(painter: QPainter, across: Floats, down: Floats, pen: QPen) -> None:
+    """A line through pixels that run from left to right. Points that are not finite are left out."""
+    known = np.isfinite(down)
+    across, down = _thinned(across[known], np.clip(down[known], -2e3, 2e4))
+    if len(across) < 2:
+        return
+    line = pg.functions.create_qpolygonf(len(across))
+    pg.functions.ndarray_from_qpolygonf(line)[:] = np.column_stack([across, down])
+    if (
+        pen.widthF() <= 1
+        or pen.style() != Qt.PenStyle.SolidLine
+        or pen.color().alpha() < 255
+        or not is_raster(painter)
+    ):
+        painter.setPen(pen)
+        painter.drawPolyline(line)
+        return
+    # Qt strokes a wide line slowly, but hairlines quickly: a few side by side look the same.
+    hair, ratio = QPen(pen), painter.device().devicePixelRatioF()
+    hair.setWidthF(1)
+    painter.setPen(hair)
+    reach = (pen.widthF() * ratio - 1) / 2
+    steps = np.linspace(-reach, reach, int(np.ceil(2 * reach)) + 1) / ratio
+    for shift in {QPointF(step, step * sign).toTuple() for step in steps.tolist() for sign in (-1, 1)}:
+        painter.drawPolyline(line.translated(*shift))
+
+
+def _thinned(across: Floats, down: Floats) -> tuple[Floats, Floats]:
+    """Where several points share a column of pixels, only the highest and the lowest show."""
+    if len(across) < 400:
+        return across, down
+    starts = np.flatnonzero(np.diff(np.floor(across), prepend=-np.inf))
+    least, most = np.minimum.reduceat(down, starts), np.maximum.reduceat(down, starts)
+    falls = down[starts] > down[np.append(starts[1:], len(down)) - 1]
+    pairs = np.column_stack([np.where(falls, most, least), np.where(falls, least, most)])
+    return np.append(np.repeat(across[starts], 2), across[-1]), np.append(pairs.ravel(), down[-1])
+
+
+def draw_dot(
+    painter: QPainter, centre: QPointF, colour: str, radius: float = 3.5, hollow: bool = False
+) -> None:
+    look = theme.current()
+    painter.setPen(QPen(QColor(colour if hollow else look.card), (1.6 if hollow else 1) * look.scale))
+    painter.setBrush(QColor(look.card if hollow else colour))
+    painter.drawEllipse(centre, radius * look.scale, radius * look.scale)
+
+
+def draw_text(
+    painter: QPainter, anchor: QPointF, text: str, colour: str, within: QRectF, align: float = 0.5
+) -> QRectF:
+    """A line of text on a wash of the card's colour, kept inside `within`. `align` is 0 for left, 1 for right."""
+    metrics = QFontMetricsF(painter.font())
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, within.width() - 4)
+    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
+    box.moveLeft(max(within.left(), min(anchor.x() - align * box.width(), within.right() - box.width())))
+    box.moveTop(max(within.top(), min(anchor.y() - box.height() / 2, within.bottom() - box.height())))
+    painter.fillRect(box, theme.translucent(theme.current().card, 0.72))
+    painter.setPen(QColor(colour))
+    painter.drawText(QPointF(box.left() + 2, box.top() - 1 + metrics.ascent()), text)
+    return box
+
+
+@dataclass(frozen=True)
+class LineLabel:
+    text: str
+    colour: str
+    height: float  # the pixel at which it would best stand
+
+
+def draw_line_labels(
+    painter: QPainter, area: QRectF, labels: Sequence[LineLabel], edge: float, align: float
+) -> None:
+    """Labels in one column, in the order given from the top, each as near to its height as the others allow."""
+    line = QFontMetricsF(painter.font()).height() - 2
+    # Runs of labels that touch: each is centred on its members' wishes (pooling adjacent violators).
+    runs: list[list[float]] = []
+    for at, label in enumerate(labels):
+        runs.append([min(max(label.height, area.top()), area.bottom()) - at * line])
+        while len(runs) > 1 and np.mean(runs[-2]) > np.mean(runs[-1]):
+            runs[-2:] = [runs[-2] + runs[-1]]
+    lowest = area.bottom() - (len(labels) - 0.5) * line
+    firsts = [min(max(sum(run) / len(run), area.top() + line / 2), lowest) for run in runs for _ in run]
+    for at, (label, first) in enumerate(zip(labels, firsts, strict=True)):
+        draw_text(painter, QPointF(edge, first + at * line), label.text, label.colour, area, align)
+
+
+def draw_readout(painter: QPainter, area: QRectF, pointer: QPointF, lines: Sequence[str]) -> None:
+    """A box of exact values beside the pointer, on whichever side has room."""
+    look, metrics = theme.current(), QFontMetricsF(painter.font())
+    lines = [metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, area.width() - 2) for line in lines]
+    box = QRectF(0, 0, max(map(metrics.horizontalAdvance, lines)) + 14, len(lines) * metrics.height() + 8)
+    beside = pointer.x() + 14 if pointer.x() < area.center().x() else pointer.x() - 14 - box.width()
+    box.moveLeft(max(-7, min(beside, area.right() + 7 - box.width())))
+    box.moveTop(
+        max(-7, pointer.y() + 14 if pointer.y() < area.center().y() else pointer.y() - 14 - box.height())
+    )
+    painter.setPen(QColor(look.faint))
+    painter.setBrush(theme.translucent(look.card, 0.95))
+    painter.drawRoundedRect(box, 5, 5)
+    painter.setPen(QColor(look.text))
+    for at, line in enumerate(lines):
+        painter.drawText(box.topLeft() + QPointF(7, 4 + at * metrics.height() + metrics.ascent()), line)

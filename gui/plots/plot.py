@@ -1,0 +1,224 @@
+"""The base of every plot: fixed ranges, themed axes, marks painted in pixels, and exact values on hover."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QGraphicsItem,
+    QGraphicsRectItem,
+    QGraphicsView,
+    QSizePolicy,
+)
+
+from gui import theme
+from gui.plots.axis import Axis
+from gui.plots.marks import draw_readout
+from gui.plots.ticks import Ticker, number_ticks
+
+pg.setConfigOptions(imageAxisOrder="row-major", antialias=True, exitCleanup=False)
+
+Range = tuple[float, float]
+
+
+class Layer(pg.GraphicsObject):
+    """Something painted in pixels over a plot's area. A cached layer only runs `draw` again after `update()`."""
+
+    def __init__(
+        self, plot: "Plot", draw: Callable[[QPainter], None], z: float, cached: bool = False
+    ) -> None:
+        super().__init__()
+        self._draw, self._area = draw, QRectF()
+        self.setParentItem(plot.box)
+        self.setZValue(z)
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        if cached:
+            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        plot.layers.append(self)
+
+    def cover(self, area: QRectF) -> None:
+        self.prepareGeometryChange()
+        self._area = area
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._area.adjusted(-8, -8, 8, 8)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self._area.width() > 8 and self._area.height() > 8:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(theme.current().font("small"))
+            self._draw(painter)
+
+
+class Plot(pg.GraphicsView):
+    """Add pyqtgraph items with `add`, paint by overriding `paint_marks`, and explain a place in `describe`.
+
+    pyqtgraph's items lie at z = -100, between the grid and the marks.
+    """
+
+    pressed = Signal(float, float)  # in the data's units
+    dragged = Signal(float, float)
+    released = Signal()
+    hovered = Signal(float, float)
+    left = Signal()
+
+    def __init__(self, name: str, *, grid: bool = True) -> None:
+        super().__init__(background=theme.current().card)
+        self.layers: list[Layer] = []
+        self.ranges: tuple[Range, Range] = ((0, 1), (0, 1))
+        self.area = QRectF(0, 0, 1, 1)
+        self.pointer: QPointF | None = None  # in the area's pixels
+        self.across, self.up = Axis("bottom"), Axis("left")
+        self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
+        self._is_pressed = False
+        self._lay_out()
+        if grid:
+            Layer(self, self._paint_grid, -200)
+        self._marks = Layer(self, self._paint_top, 100)
+        self.box.sigResized.connect(self._cover)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def add(self, item: pg.GraphicsObject) -> None:
+        self.box.addItem(item, ignoreBounds=True)
+
+    def set_axes(
+        self, across: str, up: str, across_ticks: Ticker = number_ticks, up_ticks: Ticker = number_ticks
+    ) -> None:
+        if (across, up, across_ticks, up_ticks) != (
+            self.across.name,
+            self.up.name,
+            self.across.ticker,
+            self.up.ticker,
+        ):
+            self.across.describe(across, across_ticks)
+            self.up.describe(up, up_ticks)
+            self._cover()
+
+    def set_ranges(self, across: Range, up: Range) -> None:
+        if (across, up) != self.ranges:
+            self.ranges = across, up
+            self.box.setRange(xRange=across, yRange=up, padding=0)
+            self.across.setRange(*across)
+            self.up.setRange(*up)
+            self._cover()
+
+    def to_pixels(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Numbers or arrays, from the data's units to the area's pixels."""
+        (left, right), (bottom, top) = self.ranges
+        return (x - left) * (self.area.width() / (right - left)), (top - y) * (
+            self.area.height() / (top - bottom)
+        )
+
+    def pixel(self, x: float, y: float) -> QPointF:
+        return QPointF(*(min(max(float(own), -1e5), 1e5) for own in self.to_pixels(x, y)))
+
+    def place(self, pixel: QPointF) -> tuple[float, float]:
+        (left, right), (bottom, top) = self.ranges
+        across, down = pixel.x() / self.area.width(), pixel.y() / self.area.height()
+        return left + across * (right - left), top - down * (top - bottom)
+
+    def widget_point(self, x: float, y: float) -> QPointF:
+        """Where a place lies on the viewport."""
+        return QPointF(self.box.mapToScene(self.pixel(x, y)))
+
+    def paint_marks(self, painter: QPainter) -> None:
+        """Paint over the items, in the area's pixels. Call `refresh` when the marks change."""
+
+    def describe(self, x: float, y: float) -> list[str]:
+        """The lines to show when the pointer is here."""
+        return []
+
+    def refresh(self) -> None:
+        self._marks.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 150)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(90, 60)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pixel = self.box.mapFromScene(event.position())
+        if self._is_pressed:
+            self.dragged.emit(*self.place(pixel))
+        if self.area.contains(pixel):
+            self.pointer = pixel
+            self.hovered.emit(*self.place(pixel))
+            self.refresh()
+        else:
+            self._leave()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        pixel = self.box.mapFromScene(event.position())
+        if focused := QApplication.focusWidget():
+            focused.clearFocus()
+        if event.button() == Qt.MouseButton.LeftButton and self.area.contains(pixel):
+            self._is_pressed = True
+            self.pressed.emit(*self.place(pixel))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._is_pressed:
+            self._is_pressed = False
+            self.released.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._leave()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _leave(self) -> None:
+        if self.pointer is not None:
+            self.pointer = None
+            self.left.emit()
+            self.refresh()
+
+    def _lay_out(self) -> None:
+        frame = pg.GraphicsLayout()
+        frame.setContentsMargins(0, 8, theme.current().pixels(11), 0)
+        frame.setSpacing(0)
+        for item, place in ((self.up, (0, 0)), (self.box, (0, 1)), (self.across, (1, 1))):
+            frame.addItem(item, *place)
+        self.setCentralItem(frame)
+        self.box.disableAutoRange()
+        # Marks may overhang the area; the data's items may not.
+        self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self._clip = QGraphicsRectItem(self.box)
+        self._clip.setPen(Qt.PenStyle.NoPen)
+        self._clip.setZValue(-100)
+        self._clip.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
+        self.box.childGroup.setParentItem(self._clip)
+
+    def _cover(self) -> None:
+        self.across.fit_labels()
+        self.up.fit_labels()
+        self.area = QRectF(0, 0, max(1, self.box.width()), max(1, self.box.height()))
+        self._clip.setRect(self.area)
+        for layer in self.layers:
+            layer.cover(self.area)
+
+    def _paint_grid(self, painter: QPainter) -> None:
+        look = theme.current()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(QColor(look.grid))
+        painter.drawLines(self.up.grid_lines(self.area) + self.across.grid_lines(self.area))
+        painter.setPen(QColor(look.border))
+        painter.drawLine(self.area.bottomLeft(), self.area.bottomRight())
+
+    def _paint_top(self, painter: QPainter) -> None:
+        self.paint_marks(painter)
+        if self.pointer is not None and (lines := self.describe(*self.place(self.pointer))):
+            draw_readout(painter, self.area, self.pointer, lines)

@@ -1,0 +1,59 @@
+"""Cases drawn as points: a colour and a shape for each class, or a colour for each value."""
+
+from functools import lru_cache
+
+import numpy as np
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
+
+from engine.arrays import Floats, Ints
+from gui import theme
+from gui.plots.marks import is_raster
+
+_VISUAL_SIZE = {"o": 1.0, "s": 0.9}  # other shapes need more width to look as large
+
+
+def symbol_path(symbol: str, size: float) -> QPainterPath:
+    scale = size * _VISUAL_SIZE.get(symbol, 1.2)
+    return QTransform.fromScale(scale, scale).map(Symbols[symbol])  # type: ignore[no-any-return]
+
+
+def draw_symbol(painter: QPainter, centre: QPointF, symbol: str, size: float, fill: str, edge: str) -> None:
+    """An empty `fill` leaves it hollow."""
+    painter.setPen(QPen(QColor(edge), 0.9 * theme.current().scale))
+    painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
+    painter.drawPath(symbol_path(symbol, size).translated(centre))
+
+
+def draw_points(
+    painter: QPainter,
+    across: Floats,
+    down: Floats,
+    kinds: Ints,
+    looks: list[tuple[str, str, str]],
+    sizes: Floats | float,
+) -> None:
+    """Points at pixels. Each has the look of its kind: a symbol, a fill and an edge colour."""
+    scaled = np.broadcast_to(np.round(2 * theme.current().scale * np.asarray(sizes)) / 2, across.shape)
+    ratio = painter.device().devicePixelRatioF()
+    uses_stamps = is_raster(painter)
+    for x, y, kind, size in zip(across.tolist(), down.tolist(), kinds.tolist(), scaled.tolist(), strict=True):
+        if uses_stamps:
+            stamp = _stamp(*looks[kind], size, ratio, theme.current().scale)
+            half = stamp.width() / ratio / 2
+            painter.drawPixmap(QPointF(x - half, y - half), stamp)
+        else:
+            draw_symbol(painter, QPointF(x, y), looks[kind][0], size, *looks[kind][1:])
+
+
+@lru_cache(maxsize=2048)
+def _stamp(symbol: str, fill: str, edge: str, size: float, ratio: float, scale: float) -> QPixmap:
+    side = int((1.25 * size + 2 * scale) * ratio) + 2
+    stamp = QPixmap(side, side)
+    stamp.setDevicePixelRatio(ratio)
+    stamp.fill(Qt.GlobalColor.transparent)
+    with QPainter(stamp) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_symbol(painter, QPointF(side, side) / ratio / 2, symbol, size, fill, edge)
+    return stamp

@@ -1,0 +1,82 @@
+"""Where an axis gets its ticks, and what they say."""
+
+import datetime
+import math
+from collections.abc import Callable, Sequence
+
+Ticks = list[tuple[float, str]]
+Ticker = Callable[[float, float, int], Ticks]  # from an axis's ends and the most ticks that fit
+
+
+def round_step(span: float, most: int) -> float:
+    """The smallest of 1, 2 or 5 times a power of ten that cuts `span` into at most `most` parts."""
+    power = 10.0 ** math.floor(math.log10(span / most))
+    return next(power * factor for factor in (1, 2, 5, 10) if span / (power * factor) <= most * (1 + 1e-9))
+
+
+def round_up(value: float) -> float:
+    step = round_step(value, 8)
+    return math.ceil(value / step - 1e-9) * step
+
+
+def _places(low: float, high: float, step: float) -> list[float]:
+    return [at * step for at in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
+def short_number(value: float, digits: int = 4) -> str:
+    """A number in few characters, with a real minus sign."""
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def number_ticks(low: float, high: float, most: int) -> Ticks:
+    step = round_step(high - low, most)
+    digits = 2 + max(0, math.ceil(math.log10(max(abs(low), abs(high)) / step)))
+    if 1000 <= step < 1e9 and max(abs(low), abs(high)) >= 10_000:
+        unit, suffix = (1e6, "M") if step >= 1e5 and max(abs(low), abs(high)) >= 1e6 else (1e3, "k")
+        return [(at, short_number(at / unit, digits) + suffix * (at != 0)) for at in _places(low, high, step)]
+    return [(at, short_number(at, digits)) for at in _places(low, high, step)]
+
+
+def whole_ticks(low: float, high: float, most: int) -> Ticks:
+    return [(at, text) for at, text in number_ticks(low, high, most) if abs(at - round(at)) < 1e-9]
+
+
+def percent_ticks(low: float, high: float, most: int) -> Ticks:
+    return [(at / 100, f"{text}%") for at, text in number_ticks(100 * low, 100 * high, most)]
+
+
+def log_ticks(low: float, high: float, most: int) -> Ticks:
+    """For an axis that holds base-10 logarithms."""
+    powers = range(math.floor(low), math.ceil(high) + 1)
+    for factors in ((1, 2, 5), (1, 3), (1,)):
+        values = [factor * 10.0**power for power in powers for factor in factors]
+        values = [value for value in values if low - 1e-9 <= math.log10(value) <= high + 1e-9]
+        if len(values) <= most + 1:
+            break
+    return [(math.log10(value), f"{value / 1000:g}k" if value >= 1000 else f"{value:g}") for value in values]
+
+
+def show_date(days: float) -> str:
+    return (datetime.date(1970, 1, 1) + datetime.timedelta(min(max(days, -719_000), 2_900_000))).isoformat()
+
+
+def date_ticks(low: float, high: float, most: int) -> Ticks:
+    return [(at, show_date(at)) for at, _ in whole_ticks(low, high, max(2, most // 2))]
+
+
+def level_ticks(levels: Sequence[str]) -> Ticker:
+    def ticks(low: float, high: float, most: int) -> Ticks:
+        every = math.ceil(max(1, len(levels)) / (most + 1))
+        return [
+            (at, level if len(level) <= 10 else level[:9] + "…")
+            for at, level in list(enumerate(levels))[::every]
+        ]
+
+    return ticks
+
+
+def no_ticks(low: float, high: float, most: int) -> Ticks:
+    return []

@@ -1,0 +1,118 @@
+"""What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
+
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.data.source import Source, Split
+from engine.experiment import Experiment
+
+_UNDO_STEPS = 200
+
+
+class Session(QObject):
+    """GUI thread only."""
+
+    changed = Signal()  # anything at all that the visible tab may depend on
+    experiment_changed = Signal()
+    position_changed = Signal()
+    option_changed = Signal(str)
+    split_changed = Signal()
+    problem = Signal(str)  # a sentence for the user about something that they just tried
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__()
+        self.experiment = experiment
+        self.split: Split | None = None  # the data of the last result; it can lag behind the experiment
+        self.is_dragging = False
+        self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
+        self._position: int | None = None  # None follows the timeline's end
+        self._past: list[Experiment] = []
+        self._future: list[Experiment] = []
+        self._drag_is_recorded = False
+
+    @property
+    def position(self) -> int:
+        longest = self.experiment.longest
+        return longest if self._position is None else min(self._position, longest)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def change(self, **values: Any) -> None:
+        """Change some settings. Asking for more or fewer members moves the timeline to its end, to show them."""
+        if {"iterations", "forest_size"} & values.keys():
+            self._position = None
+        self.set_experiment(self.experiment.changed(**values))
+
+    def set_source(self, source: Source) -> None:
+        self.set_experiment(self.experiment.with_source(source))
+
+    def set_experiment(self, experiment: Experiment) -> None:
+        """One undo step; or part of one, during a drag."""
+        if experiment == self.experiment:
+            return
+        if not self._drag_is_recorded:
+            self._past = [*self._past[-_UNDO_STEPS:], self.experiment]
+        self._future, self._drag_is_recorded = [], self.is_dragging
+        self._show(experiment)
+
+    def begin_drag(self) -> None:
+        """Until `end_drag`, changes make one undo step and axes hold still."""
+        self.is_dragging = True
+
+    def end_drag(self) -> None:
+        had_effect, self.is_dragging, self._drag_is_recorded = self._drag_is_recorded, False, False
+        if had_effect:
+            self.changed.emit()
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def reset(self) -> None:
+        """The default settings, on the same data."""
+        self.set_position(None)
+        self.set_experiment(Experiment(self.experiment.source))
+
+    def set_position(self, position: int | None) -> None:
+        before = self.position
+        self._position = None if position is None or position >= self.experiment.longest else max(0, position)
+        if self.position != before:
+            self.position_changed.emit()
+            self.changed.emit()
+
+    def option(self, name: str, default: Any) -> Any:
+        """An option, or its default if it is unset or of another type, as one from a file may be."""
+        value = self.options.get(name, default)
+        return value if default is None or type(value) is type(default) else default
+
+    def set_option(self, name: str, value: Any) -> None:
+        if name not in self.options or self.options[name] != value:
+            self.options[name] = value
+            self.option_changed.emit(name)
+            self.changed.emit()
+
+    def set_split(self, split: Split) -> None:
+        if split is not self.split:
+            self.split = split
+            self.split_changed.emit()
+
+    def _travel(self, origin: list[Experiment], other: list[Experiment]) -> None:
+        if origin:
+            other.append(self.experiment)
+            self._drag_is_recorded = False
+            self._show(origin.pop())
+
+    def _show(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.experiment_changed.emit()
+        self.position_changed.emit()
+        self.changed.emit()

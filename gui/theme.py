@@ -1,0 +1,127 @@
+"""Every colour, font size and spacing. Widgets read `current()` as they are built; a change rebuilds them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QPen
+
+FONT_FAMILY = "Inter"
+TextSize = Literal["tiny", "small", "body", "title", "figure"]
+FONT_PIXELS: dict[TextSize, int] = {"tiny": 10, "small": 12, "body": 13, "title": 15, "figure": 22}
+GAP, PADDING, RADIUS, PANEL_WIDTH = 8, 10, 8, 248
+
+# A class keeps its colour and its shape everywhere. The first three differ under every colour blindness.
+CLASS_SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star", "h")
+# A number, low to high. Lightness rises all the way, so it reads in grey too.
+VALUE_RAMP = ("#173a63", "#3f6a8a", "#83999a", "#cfc08a", "#fdeba4")
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    window: str
+    card: str
+    border: str
+    grid: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    shade: str  # behind a hovered control, or a region of a plot
+    warning: str
+    negative: str  # a residual or a step below zero
+    positive: str
+    classes: tuple[str, ...]
+    models: dict[str, str] = field(hash=False)
+    scale: float = 1.0  # above 1 when presenting
+
+    def pixels(self, size: float) -> int:
+        return round(size * self.scale)
+
+    def font(self, size: TextSize = "body", bold: bool = False) -> QFont:
+        font = QFont(FONT_FAMILY)
+        font.setPixelSize(self.pixels(FONT_PIXELS[size]))
+        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+        return font
+
+    def pen(self, colour: str | QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+        pen = QPen(
+            QColor(colour), width * self.scale, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin
+        )
+        pen.setCosmetic(True)
+        return pen
+
+    def class_colour(self, index: int) -> str:
+        return self.classes[index % len(self.classes)]
+
+    def scaled(self, scale: float) -> "Theme":
+        return replace(self, scale=scale)
+
+
+LIGHT = Theme(
+    name="light",
+    window="#f3f4f7",
+    card="#ffffff",
+    border="#dfe2e9",
+    grid="#eceef3",
+    text="#1b2130",
+    muted="#5d6577",
+    faint="#949bab",
+    accent="#2f4268",
+    shade="#eef0f5",
+    warning="#9c4a06",
+    negative="#a6611a",
+    positive="#1f6f8b",
+    classes=("#e07b00", "#1c74bc", "#c765a8", "#6b7d12", "#4a4f5c", "#20a8c4", "#8c564b"),
+    models={
+        "adaboost": "#7445c4",
+        "gradient_boosting": "#00806a",
+        "random_forest": "#c23352",
+        "single_tree": "#5d6577",
+    },
+)
+DARK = Theme(
+    name="dark",
+    window="#12151c",
+    card="#1c202a",
+    border="#2f3543",
+    grid="#282d39",
+    text="#e8ebf2",
+    muted="#a3abbc",
+    faint="#727b8f",
+    accent="#a9bfee",
+    shade="#282e3b",
+    warning="#f2b366",
+    negative="#dfa862",
+    positive="#62bfd9",
+    classes=("#f5a03c", "#56aef2", "#e896cf", "#b3c453", "#c4c9d6", "#5ad6ea", "#c79488"),
+    models={
+        "adaboost": "#b393f5",
+        "gradient_boosting": "#3ccaa6",
+        "random_forest": "#f4728e",
+        "single_tree": "#a3abbc",
+    },
+)
+
+_current = LIGHT
+
+
+def current() -> Theme:
+    return _current
+
+
+def set_current(theme: Theme) -> None:
+    global _current
+    _current = theme
+
+
+def class_symbol(index: int) -> str:
+    return CLASS_SYMBOLS[index % len(CLASS_SYMBOLS)]
+
+
+def translucent(colour: str | QColor, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result

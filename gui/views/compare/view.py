@@ -1,0 +1,127 @@
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from engine.arrays import Floats
+from engine.comparison import Comparison, compare
+from engine.data.simulated import Simulated
+from engine.ensembles.fit import Fit
+from engine.lab import Lab
+from engine.maps import prediction_map
+from engine.parallel import in_parallel
+from gui.plots.legend import Legend
+from gui.plots.map_plot import Scene
+from gui.plots.ticks import round_up
+from gui.session import Session
+from gui.views.compare.model_card import ModelCard, SingleTreeCard
+from gui.views.compare.side_cards import AlphaCard, LossCard
+from gui.views.compare.verdict_card import VerdictCard
+from gui.views.feature_pickers import FeaturePickers
+from gui.views.scenes import map_features, scene_of
+from gui.views.view import LabJob, View
+from gui.widgets import OptionBox, column, row
+
+_MODELS = {"adaboost": "AdaBoost", "gradient_boosting": "Gradient boosting", "random_forest": "Random forest"}
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    comparison: Comparison
+    scene: Scene
+    fits: Mapping[str, Fit]  # as far as the timeline shows them
+    maps: Mapping[str, Floats]
+
+
+def _frame(comparison: Comparison, scene: Scene, earlier: Frame | None) -> Frame:
+    """A map that has not changed is the same array as before, which spares computing and drawing it."""
+    fits = {key: result.shown for key, result in comparison.models.items()}
+    if "adaboost" not in fits:
+        fits["single_tree"] = comparison.single_tree.shown
+    maps = {}
+    if earlier is not None and earlier.scene.grid is scene.grid:
+        shared = ((key, fits[key], earlier.fits[key]) for key in fits.keys() & earlier.fits.keys())
+        maps = {
+            key: earlier.maps[key] for key, new, old in shared if new.run is old.run and len(new) == len(old)
+        }
+    stale = [key for key in fits if key not in maps]
+    maps |= zip(
+        stale, in_parallel([partial(prediction_map, fits[key], scene.grid) for key in stale]), strict=True
+    )
+    return Frame(comparison, scene, fits, maps)
+
+
+class CompareView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.frame: Frame | None = None
+        self._top = 0.0
+        self.cards = {key: ModelCard(key, title, session) for key, title in _MODELS.items()}
+        self.single_tree = SingleTreeCard(lambda: session.set_source(Simulated("moons")))
+        self.alpha, self.loss, self.verdict = AlphaCard(session), LossCard(), VerdictCard()
+        self.legend, self.features = Legend(), FeaturePickers(session)
+        self.validation_box = OptionBox(
+            session, "validation_points", "Validation points", "Show them hollow on the maps."
+        )
+        self.log_box = OptionBox(
+            session, "log_rounds", "Log rounds", "Stretch the early rounds of the curves."
+        )
+
+        tools = row((self.legend, 1), self.features, self.validation_box, self.log_box, spacing=14)
+        tools.setContentsMargins(8, 0, 4, 0)
+        side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
+        cards = row((self.single_tree, 1), *((card, 1) for card in self.cards.values()), (side, 1))
+        self.setLayout(column(tools, (cards, 1), spacing=5))
+        self._show_task(session.experiment.source.task == "classification")
+
+    def job(self) -> LabJob:
+        experiment, position, earlier = self.session.experiment, self.session.position, self.frame
+        features, with_validation = (
+            map_features(self.session),
+            self.session.option("validation_points", False),
+        )
+
+        def frames(lab: Lab) -> Iterator[Frame]:
+            frame = earlier
+            for comparison in compare(lab, experiment, position):
+                frame = _frame(comparison, scene_of(comparison.split, features, with_validation), frame)
+                yield frame
+
+        return frames
+
+    def show_result(self, result: Frame) -> None:
+        comparison = result.comparison
+        self._fit_scale(comparison)
+        self.frame = result
+        self._show_task("adaboost" in comparison.models)
+        self.legend.set_scene(result.scene)
+        self.features.set_grid(result.scene.grid)
+        for key, own in comparison.models.items():
+            self.cards[key].show_map(result.scene, result.maps[key], own, comparison.metric)
+            self.cards[key].show_curves(comparison, own, self._top)
+        if "adaboost" in comparison.models:
+            self.alpha.show_rounds(comparison.models["adaboost"])
+        else:
+            self.single_tree.show_map(
+                result.scene, result.maps["single_tree"], comparison.single_tree, comparison.metric
+            )
+            self.loss.show_loss(comparison.experiment.chosen_loss)
+        self.verdict.show_verdict(comparison.verdict, comparison.metric, self.session.is_dragging)
+        self.progressed.emit(comparison.progress)
+
+    def _fit_scale(self, comparison: Comparison) -> None:
+        """The scale holds still during a drag and while curves grow, unless it now measures something else."""
+        earlier = self.frame.comparison if self.frame else None
+        is_same_kind = earlier and (earlier.metric, earlier.split.schema) == (
+            comparison.metric,
+            comparison.split.schema,
+        )
+        if not is_same_kind or (comparison.progress == 1 and not self.session.is_dragging):
+            self._top = round_up(comparison.scale_top())
+
+    def _show_task(self, has_classes: bool) -> None:
+        wanted = (self.cards["adaboost"], self.alpha), (self.single_tree, self.loss)
+        for widget in wanted[has_classes]:
+            widget.hide()
+        for widget in wanted[not has_classes]:
+            if widget.isHidden():
+                widget.show()

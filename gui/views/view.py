@@ -1,0 +1,34 @@
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.lab import Lab
+from gui.session import Session
+
+LabJob = Callable[[Lab], Iterator[Any]]
+
+
+class View(QWidget):
+    """A tab. Whenever the session changes, the visible one is asked for a job, and handed what that yields.
+
+    A view is rebuilt when the theme changes, so what it must remember belongs in the session's options.
+    """
+
+    progressed = Signal(float)  # the share of a long job that is done
+    uses_timeline = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    def job(self) -> LabJob:
+        """Called on the GUI thread: read the session here. The job runs on the worker's, and touches no widget.
+
+        It should yield at least ten times a second, None if it has nothing new: it is abandoned only there.
+        """
+        raise NotImplementedError
+
+    def show_result(self, result: Any) -> None:
+        raise NotImplementedError

@@ -1,0 +1,143 @@
+"""The main window: it joins the session, the worker and the workspace."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import shiboken6
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QMainWindow
+
+from engine import warm_up
+from engine.data.source import Split
+from engine.experiment import Experiment
+from engine.lab import Lab
+from gui import theme
+from gui.menus import Menus
+from gui.notice import Notice
+from gui.opening import Opener
+from gui.session import Session
+from gui.styling import apply_theme
+from gui.views.view import LabJob, View
+from gui.worker import Worker
+from gui.workspace import Workspace
+
+_COMPILING = "First launch: compiling the engine for this computer. It takes about 15 seconds, and only once."
+_PATIENCE_MS = 400  # a job that is silent for longer than this gets a progress bar
+
+
+class MainWindow(QMainWindow):
+    """Its property `busy` is true from a change until the visible plots hold the final result."""
+
+    rebuilt = Signal()  # there is a new workspace
+    closing = Signal()
+
+    def __init__(self, experiment: Experiment | None = None, tab: str = "compare") -> None:
+        super().__init__()
+        self.session, self.lab, self.worker = Session(experiment or Experiment()), Lab(), Worker()
+        self.session.options["tab"] = tab
+        self.type_scale, self._is_closed = 1.0, False
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self.opener = Opener(self)
+        self.menus = Menus(self)
+        self.rebuild()
+        self.resize(1366, 768)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+        self.session.changed.connect(self.refresh)
+        self.session.experiment_changed.connect(self._follow_experiment)
+        self.session.option_changed.connect(self._follow_option)
+        self.session.problem.connect(self._show_problem)
+        self.worker.busy_changed.connect(self._follow_worker)
+        self.worker.failed.connect(self._show_failure)
+        self._patience.timeout.connect(self._show_waiting)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.rebuild)
+        self._follow_experiment()
+        self._follow_worker(True)
+
+    @property
+    def notice(self) -> Notice:
+        return self.workspace.notice
+
+    def rebuild(self) -> None:
+        """Build the workspace in the theme that the "theme" option names, or else in the system's."""
+        system = "dark" if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+        chosen = {"light": theme.LIGHT, "dark": theme.DARK}
+        self.worker.cancel()
+        self.session.end_drag()
+        if old := self.takeCentralWidget():
+            self.menus.bar.setParent(self)
+            shiboken6.delete(old)
+        apply_theme(chosen.get(self.session.option("theme", system), chosen[system]).scaled(self.type_scale))
+        self.workspace = Workspace(self.session, self.menus.bar, self.opener.choose_file)
+        self.setCentralWidget(self.workspace)
+        self.setFocus()
+        self.rebuilt.emit()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Ask the visible tab what it needs, and have it computed."""
+        if self._is_closed:
+            return
+        view = self.workspace.view
+        if warm_up.is_needed():
+            self.notice.show_progress("compiling", _COMPILING, None)
+        job = partial(_with_split, self.lab, self.session.experiment, view.job())
+        self.worker.submit(job, partial(self._show_result, view))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_large = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        if not self.workspace.timeline.handle_key(event.key(), is_large):
+            super().keyPressEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._is_closed = True
+        self.worker.cancel()
+        self.closing.emit()
+
+    def _show_result(self, view: View, delivery: tuple[Split, Any]) -> None:
+        self._patience.start()
+        self.workspace.progress.setMaximum(1000)
+        self.workspace.set_stale(False)
+        self.notice.clear("compiling", "fit")
+        self.session.set_split(delivery[0])
+        view.show_result(delivery[1])
+
+    def _follow_worker(self, is_busy: bool) -> None:
+        self.setProperty("busy", is_busy)
+        if is_busy:
+            self._patience.start()
+        else:
+            self._patience.stop()
+            self.workspace.show_progress(1)
+
+    def _show_waiting(self) -> None:
+        if self.workspace.progress.isHidden() and self.notice.topic != "compiling":
+            self.workspace.progress.setMaximum(0)
+            self.workspace.progress.show()
+
+    def _follow_experiment(self) -> None:
+        self.setWindowTitle(f"{self.session.experiment.source.title} – Ensemble Lab")
+        self.notice.clear("problem")
+
+    def _follow_option(self, name: str) -> None:
+        if name == "theme":
+            QTimer.singleShot(
+                0, self, self.rebuild
+            )  # a widget that asked must not be deleted under its own signal
+
+    def _show_problem(self, text: str) -> None:
+        self.notice.say("problem", text, is_problem=True)
+
+    def _show_failure(self, error: Exception) -> None:
+        """The plots still show an earlier experiment, so they are greyed until there is a result again."""
+        self.notice.show_error("fit", error)
+        self.workspace.set_stale(True)
+
+
+def _with_split(lab: Lab, experiment: Experiment, job: LabJob) -> Iterator[tuple[Split, Any] | None]:
+    warm_up.warm_up()
+    split = lab.split(experiment)
+    for result in job(lab):
+        yield None if result is None else (split, result)

@@ -1,0 +1,102 @@
+"""A thread that computes for the window. It holds one running and one waiting job."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+# A job yields results, each better than the last. It yields None where it could be abandoned but has nothing new.
+Job = Callable[[], Iterator[Any]]
+
+
+@dataclass(frozen=True)
+class _Request:
+    job: Job
+    on_result: Callable[[Any], None]
+
+
+class Worker(QObject):
+    """Call it from the GUI thread; results and signals arrive there too.
+
+    A running job is abandoned at its next yield once another waits, and what it yields there is still
+    delivered. So a drag shows results all the way, never out of order, and ends on the last request.
+    """
+
+    failed = Signal(object)  # the exception that ended the last job
+    busy_changed = Signal(bool)
+    _mail_arrived = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._lock = threading.Lock()
+        self._latest: _Request | None = None  # until it has ended
+        self._waiting: _Request | None = None
+        self._result: tuple[_Request, Any] | None = None
+        self._ending: tuple[_Request, Exception | None] | None = None
+        self._cancelled: _Request | None = None
+        self._running: _Request | None = None
+        self._thread: threading.Thread | None = None
+        self._mail_arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._latest is not None
+
+    def submit(self, job: Job, on_result: Callable[[Any], None]) -> None:
+        request = _Request(job, on_result)
+        self._set_latest(request)
+        with self._lock:
+            self._waiting = request
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._serve, name="worker", daemon=True)
+                self._thread.start()
+
+    def cancel(self) -> None:
+        """Deliver nothing more of any job so far. It does not wait for the thread."""
+        with self._lock:
+            self._cancelled, self._waiting, self._result, self._ending = self._running, None, None, None
+        self._set_latest(None)
+
+    def _set_latest(self, request: _Request | None) -> None:
+        was_busy, self._latest = self.is_busy, request
+        if self.is_busy != was_busy:
+            self.busy_changed.emit(self.is_busy)
+
+    def _serve(self) -> None:
+        while True:
+            with self._lock:
+                request, self._running, self._waiting = self._waiting, self._waiting, None
+                if request is None:
+                    self._thread = None
+                    return
+            try:
+                for result in request.job():
+                    if result is not None:
+                        self._post(request, "_result", result)
+                    if self._waiting or self._cancelled is request:
+                        break
+                self._post(request, "_ending", None)
+            except Exception as error:
+                self._post(request, "_ending", error)
+
+    def _post(self, request: _Request, box: str, content: Any) -> None:
+        # Under the lock, so that nothing is emitted once `cancel` has returned and the window may be gone.
+        with self._lock:
+            if self._cancelled is not request:
+                setattr(self, box, (request, content))
+                self._mail_arrived.emit()
+
+    def _deliver(self) -> None:
+        with self._lock:
+            result, ending, self._result, self._ending = self._result, self._ending, None, None
+        try:
+            if result:
+                result[0].on_result(result[1])
+        finally:
+            if ending and ending[0] is self._latest:
+                if ending[1]:
+                    self.failed.emit(ending[1])
+                if ending[0] is self._latest:
+                    self._set_latest(None)

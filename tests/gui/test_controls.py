@@ -1,0 +1,148 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QSlider
+
+from engine import GradientBoosting
+from engine.data.previews import named_source
+from engine.experiment import Experiment
+
+LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
+
+
+def model(user, key):
+    return user.view.frame.comparison.models[key].fit.model
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "field", "low", "high"),
+    [
+        ("Learning rate", "adaboost", "learning_rate", 0.001, 1),
+        ("Iterations", "gradient_boosting", "iterations", 1, 10_000),
+        ("Boosting tree depth", "gradient_boosting", "depth", 1, 10),
+        ("Forest size", "random_forest", "size", 1, 2_000),
+        ("Forest tree depth", "random_forest", "depth", 1, None),
+    ],
+)
+def test_each_main_slider_reaches_the_engine_at_both_ends(user, name, key, field, low, high):
+    slider = user.find(name, QSlider)
+    for position, expected in ((slider.minimum(), low), (slider.maximum(), high)):
+        slider.setValue(position)
+        assert user.window.property("busy")
+        user.settle()
+        assert getattr(model(user, key), field) == expected
+
+
+def test_every_folded_control_reaches_the_engine(user):
+    for name, text, key, field, value in [
+        ("Subsample", "50", "gradient_boosting", "subsample", 0.5),
+        ("Boosting minimum leaf", "7", "adaboost", "min_leaf", 7),
+        ("Features per split", "2", "random_forest", "features_per_split", 2),
+        ("Features per split", "auto", "random_forest", "features_per_split", None),
+        ("Forest minimum leaf", "4", "random_forest", "min_leaf", 4),
+        ("Learning rate", "0,037", "gradient_boosting", "learning_rate", 0.037),
+        ("Iterations", "1,200", "adaboost", "iterations", 1200),
+    ]:
+        user.type(name, text)
+        assert getattr(model(user, key), field) == value
+    for name, text, key, field, value in [
+        ("Loss", "exponential", "gradient_boosting", "loss", "exponential"),
+        ("Start from", "zero", "gradient_boosting", "start", "zero"),
+        ("AdaBoost learner", "random stumps", "adaboost", "learner", "random_stump"),
+        ("Combine", "votes", "random_forest", "voting", "votes"),
+    ]:
+        user.pick(name, text)
+        assert getattr(model(user, key), field) == value
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("Learning rate", "5"), ("Iterations", "many"), ("Features per split", "3")]
+)
+def test_a_bad_typed_value_is_explained_and_changes_nothing(user, name, text):
+    user.type(name, text)
+    assert user.session.experiment == Experiment()
+    assert user.window.notice.label.text().startswith(name)
+    assert user.find(f"{name} value").text() != text
+
+
+def test_a_drag_redraws_on_the_way_holds_the_scale_and_is_one_undo_step(user):
+    slider, curves = user.find("Learning rate", QSlider), user.view.cards["gradient_boosting"].curves
+    scale, seen = curves.ranges, set()
+    QTest.mousePress(slider, LEFT, pos=slider.handle_centre().toPoint())
+    for x in range(20, slider.width(), 25):
+        QTest.mouseMove(slider, QPoint(x, 8))
+        seen.add(user.settle().frame.comparison.experiment.learning_rate)
+        assert curves.ranges == scale
+    QTest.mouseRelease(slider, LEFT)
+    assert len(seen) >= 7
+    last = user.session.experiment
+
+    user.press(Qt.Key.Key_Z, CONTROL)
+    assert user.view.frame.comparison.experiment == Experiment()
+    assert user.find("Learning rate value").text() == "0.1"
+    user.press(Qt.Key.Key_Z, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+    assert user.view.frame.comparison.experiment == last
+    user.press(Qt.Key.Key_R, CONTROL)
+    assert user.view.frame.comparison.experiment == Experiment()
+
+
+def test_a_burst_of_moves_ends_on_the_last_value(user):
+    user.type("Iterations", "3000")
+    slider = user.find("Learning rate", QSlider)
+    for position in range(slider.maximum(), 100, -9):
+        slider.setValue(position)
+    comparison = user.settle().frame.comparison
+    fresh = GradientBoosting(user.session.experiment.learning_rate, 3000).fit(
+        comparison.split.train, comparison.split.validation
+    )
+    assert (
+        user.view.cards["gradient_boosting"].curves.series[-1].values.tolist()
+        == fresh.curve().validation.tolist()
+    )
+
+
+def test_an_arrow_key_always_changes_a_focused_slider(user):
+    user.type("Iterations", "1")
+    user.find("Iterations", QSlider).setFocus()
+    for expected in (2, 3, 4):
+        user.press(Qt.Key.Key_Right)
+        assert user.session.experiment.iterations == expected
+
+
+def test_controls_that_do_not_apply_are_disabled_and_say_why(user):
+    user.click("Concrete strength")
+    for name in ("Noise", "Training cases", "Combine"):
+        control = user.find(name)
+        assert not control.isEnabled()
+        assert control.parent().toolTip()
+    assert user.find("Training cases value").text() == "618"
+    assert user.find("Features per split value").text() == "auto (2)"
+
+
+def test_switching_data_drops_only_the_settings_that_no_longer_suit(open_window):
+    user = open_window(
+        Experiment(named_source("spheres"), loss="exponential", metric="brier", features_per_split=5, depth=2)
+    )
+    user.click("Wave")
+    assert user.session.experiment == Experiment(named_source("wave"), depth=2)
+
+
+def test_new_sample_changes_the_training_cases_alone(user):
+    before = user.session.split
+    after = user.click("New sample").frame.comparison.split
+    assert (after.train.X != before.train.X).all()
+    assert (after.validation.X == before.validation.X).all()
+
+
+def test_the_timeline_steps_and_plays_without_refitting(user):
+    runs = [result.fit.run for result in user.view.frame.comparison.models.values()]
+    for key, position in ((Qt.Key.Key_Left, 299), (Qt.Key.Key_Home, 0), (Qt.Key.Key_Right, 1)):
+        assert user.press(key).frame.comparison.position == position
+    user.press(Qt.Key.Key_Space)
+    user.wait_until(lambda: user.session.position >= 2)
+    user.click("Play or pause")
+    assert not user.window.workspace.timeline.is_playing
+    user.find("Timeline", QSlider).setValue(250)
+    results = user.settle().frame.comparison.models.values()
+    assert [len(result.shown) for result in results] == [250, 250, 200]
+    assert [result.fit.run for result in results] == runs

@@ -1,0 +1,55 @@
+import threading
+
+import pytest
+
+from gui.worker import Worker
+
+
+@pytest.fixture
+def worker(protected_application):
+    worker = Worker()
+    yield worker
+    worker.cancel()
+
+
+def gated(name, started, gate):
+    def job():
+        started.set()
+        gate.wait()
+        yield f"{name} begun"
+        yield f"{name} done"
+
+    return job
+
+
+def test_a_running_job_is_abandoned_and_only_the_last_waiting_one_runs(worker, qtbot):
+    started, gate, results, ran = threading.Event(), threading.Event(), [], []
+    worker.submit(gated("first", started, gate), results.append)
+    started.wait()
+    for name in ("second", "third"):
+        worker.submit(lambda name=name: iter([ran.append(name) or name]), results.append)
+    gate.set()
+    qtbot.waitUntil(lambda: not worker.is_busy)
+    assert ran == ["third"]
+    assert results in (["first begun", "third"], ["third"])
+
+
+def test_a_cancelled_job_delivers_nothing(worker, qtbot):
+    started, gate, results = threading.Event(), threading.Event(), []
+    worker.submit(gated("first", started, gate), results.append)
+    started.wait()
+    worker.cancel()
+    assert not worker.is_busy
+    gate.set()
+    worker.submit(lambda: iter([None]), results.append)
+    qtbot.waitUntil(lambda: not worker.is_busy)
+    assert results == []
+
+
+def test_a_failure_is_reported_and_the_worker_lives_on(worker, qtbot):
+    results = []
+    with qtbot.waitSignal(worker.failed) as failure:
+        worker.submit(lambda: iter([1 / 0]), results.append)
+    assert isinstance(failure.args[0], ZeroDivisionError)
+    worker.submit(lambda: iter(["fine"]), results.append)
+    qtbot.waitUntil(lambda: results == ["fine"] and not worker.is_busy)
