@@ -1,0 +1,112 @@
+"""The window beside the notebook way: `python -m tests.benchmarks.window_speed [WORDS]`. It needs a display.
+
+Each step is timed from the change of a control until its final result has been painted.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication, QSlider
+
+from engine.experiment import Experiment
+from gui.application import start_application
+from gui.window import MainWindow
+from tests.benchmarks.timing import median_seconds, print_header, print_row, show_seconds
+
+SLIDERS = ("Learning rate", "Iterations", "Boosting tree depth", "Forest size", "Forest tree depth")
+
+
+def finish(window):
+    while window.property("busy"):
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    for _ in range(2):  # a layout, and then the paint that it asks for
+        QApplication.processEvents()
+
+
+def timed(window, step):
+    start = time.perf_counter()
+    step()
+    finish(window)
+    return time.perf_counter() - start
+
+
+def slider_of(window, name):
+    return next(own for own in window.findChildren(QSlider) if own.accessibleName() == name)
+
+
+def slider_times(window, name):
+    """From the default to 40 places along the whole slider. No fit is left over from an earlier move."""
+    slider, times = slider_of(window, name), []
+    for position in np.linspace(slider.minimum(), slider.maximum(), 40).round().astype(int).tolist():
+        window.lab = type(window.lab)()
+        window.session.set_experiment(Experiment())
+        window.refresh()
+        finish(window)
+        if position != slider.value():
+            slider.setSliderDown(True)
+            times.append(timed(window, lambda position=position: slider.setValue(position)))
+            slider.setSliderDown(False)
+            finish(window)
+    return times
+
+
+def scrub_times(window, tab, rounds):
+    window.session.set_option("tab", tab)
+    window.session.set_experiment(Experiment(iterations=rounds))
+    finish(window)
+    timeline, places = slider_of(window, "Timeline"), np.linspace(rounds - 1, 1, 60).astype(int).tolist()
+    return [timed(window, lambda own=own: timeline.setValue(own)) for own in places + places[-2::-1]]
+
+
+def seconds_to_first_line(command, **environment):
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, *command], stdout=subprocess.PIPE, env=os.environ | environment) as child:
+        assert child.stdout.readline()
+        return time.perf_counter() - start
+
+
+def print_launches():
+    print_header("Launch to first curves", "Time")
+    for title, script in (("Ensemble Lab", "tests/launch.py"), ("Notebook script", "tests/benchmarks/notebook.py")):
+        print_row(title, show_seconds(np.median([seconds_to_first_line([script]) for _ in range(5)])))
+    with tempfile.TemporaryDirectory() as empty:
+        first = seconds_to_first_line(["tests/launch.py"], NUMBA_CACHE_DIR=empty)
+    print_row("Ensemble Lab, first ever", show_seconds(first))
+
+
+def steps():
+    rows = {name: lambda window, name=name: slider_times(window, name) for name in SLIDERS}
+    for tab in ("compare",):
+        for rounds in (300, 10_000):
+            title = f"Scrub {tab.capitalize()}, {rounds:,} rounds"
+            rows[title] = lambda window, own=(tab, rounds): scrub_times(window, *own)
+    return rows
+
+
+def main(words=""):
+    from tests.benchmarks.notebook import redraw
+
+    start_application()
+    window = MainWindow()
+    window.show()
+    finish(window)
+    train, validation = window.session.split.train, window.session.split.validation
+    notebook, _ = median_seconds(lambda: redraw(train.X, train.outcome, validation.X, validation.outcome))
+    print(f"\nA notebook redraw takes {show_seconds(notebook)}.")
+    print_header("Step", "Median", "Times as fast", "95th percentile", "Times as fast")
+    for title, measure in steps().items():
+        if words in title:
+            figures = np.percentile(measure(window), [50, 95])
+            print_row(title, *(cell for own in figures for cell in (show_seconds(own), f"{notebook / own:.0f}")))
+    window.close()
+    if not words:
+        print_launches()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

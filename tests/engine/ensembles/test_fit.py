@@ -1,0 +1,192 @@
+"""What holds for every ensemble."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine import AdaBoost, Dataset, GradientBoosting, InputError, RandomForest, parallel
+from engine.data.simulated import Simulated
+from engine.ensembles import random_forest
+from engine.ensembles.random_forest import SingleTree
+from engine.evidence.metrics import metrics_for
+from engine.experiment import Experiment
+from tests.engine.makers import classes, noisy, numbers
+
+CASES = [
+    (AdaBoost(0.5, 40, 2), 2),
+    (AdaBoost(0.5, 40, learner="random_stump"), 3),
+    (GradientBoosting(0.3, 40, 2, "huber", subsample=0.6), 0),
+    (GradientBoosting(0.3, 40, 5, subsample=0.6), 3),
+    (GradientBoosting(0.3, 40, 2, "exponential"), 2),
+    (RandomForest(40), 0),
+    (RandomForest(40, 4, min_leaf=3), 3),
+]
+
+
+@pytest.mark.parametrize(("model", "kind"), CASES)
+def test_a_resumed_or_sliced_fit_equals_a_fresh_one(model, kind):
+    train, validation = noisy(kind), noisy(kind, seed=1)
+    fresh, short = model.fit(train, validation), model.with_count(7).fit(train, validation)
+    for one, other in ((fresh, short.resized(23).resized(40)), (fresh.resized(7), short)):
+        assert one.curve().validation.tolist() == other.curve().validation.tolist()
+        assert (one.predictions(validation.columns) == other.predictions_on("validation")).all()
+
+
+@pytest.mark.parametrize("model", [GradientBoosting(0.3, 6, 5), RandomForest(6)])
+def test_the_number_of_threads_changes_nothing(model, monkeypatch):
+    def curve():
+        return model.fit(noisy(0, 30_000, 24), noisy(0, 500, 24, seed=1)).curve()
+
+    together = curve()
+    for module in (parallel, random_forest):
+        monkeypatch.setattr(module, "THREADS", 1)
+    alone = curve()
+    assert (together.train == alone.train).all()
+    assert (together.validation == alone.validation).all()
+
+
+@pytest.mark.parametrize(("model", "kind"), CASES)
+def test_entry_k_of_every_curve_scores_the_first_k_plus_one_members(model, kind):
+    train, validation = noisy(kind), noisy(kind, seed=1)
+    fit = model.fit(train, validation)
+    for metric in metrics_for(train.task):
+        curve = fit.curve(metric.name)
+        for count in (1, 2, 17, 40):
+            for values, data in ((curve.train, train), (curve.validation, validation)):
+                assert values[count - 1] == pytest.approx(
+                    metric.score(fit.resized(count).predictions(data.columns), data.outcome)
+                )
+    if kind:
+        assert fit.curve("error").validation[-1] == pytest.approx(
+            np.mean(fit.predict(validation.X) != validation.y)
+        )
+
+
+def test_checkpoints_give_the_same_scores_in_any_order():
+    data = noisy(0)
+    fit = GradientBoosting(iterations=600).fit(data, data)
+    for count in np.random.default_rng(0).integers(601, size=120).tolist():
+        own = fit.resized(count)
+        assert (own.predictions_on("validation") == own.predictions(data.columns)).all()
+
+
+def test_growing_yields_ever_longer_fits_that_never_change():
+    fits = list(GradientBoosting(iterations=400).grow(noisy(0, 1_500)))
+    lengths = [len(fit.curve().train) for fit in fits]
+    assert lengths == sorted(lengths)
+    assert lengths[0] < lengths[-1] == 400
+
+
+@pytest.mark.parametrize(
+    "model",
+    [*(GradientBoosting(0.5, 10, loss=loss) for loss in ("squared", "huber", "absolute")), RandomForest(5)],
+)
+@pytest.mark.parametrize("factor", [2.0**-100, 2.0**100])
+def test_scaling_the_target_scales_the_predictions(model, factor):
+    data = noisy(0)
+    scaled = model.fit(numbers(data.X, data.y * factor)).predict(data.X)
+    assert scaled / factor == pytest.approx(model.fit(data).predict(data.X))
+
+
+@pytest.mark.parametrize("model", [GradientBoosting(0.5, 10), RandomForest(5)])
+def test_a_large_offset_costs_no_accuracy(model):
+    data = noisy(0)
+    y = (data.y * 1024).round() / 1024
+    shifted = model.fit(numbers(data.X, y + 2**30)).curve().train
+    assert shifted == pytest.approx(model.fit(numbers(data.X, y)).curve().train, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "model", [AdaBoost(iterations=10), GradientBoosting(iterations=10), RandomForest(10)]
+)
+@pytest.mark.parametrize("labels", [(1, 2), (-1, 1), ("no", "yes"), (False, True)])
+def test_labels_are_only_names(model, labels):
+    data = noisy(2)
+    plain, named = model.fit(data), model.fit(classes(data.X, np.array(labels)[data.y]))
+    assert (named.predict_proba(data.X) == plain.predict_proba(data.X)).all()
+    assert (named.predict(data.X) == np.array(labels)[plain.predict(data.X)]).all()
+    assert named.classes == labels
+
+
+def test_validation_classes_and_levels_are_matched_by_name():
+    train = classes(["ant", "bee", "cat"] * 10, ["x", "y", "z"] * 10)
+    assert AdaBoost().fit(train, classes(["cat", "bee"], ["z", "y"])).curve().validation[-1] == 0
+    with pytest.raises(InputError, match="'w' of 'y' is not in the training data"):
+        AdaBoost().fit(train, classes(["cat"], ["w"]))
+
+
+class Frame:
+    """As much of a data frame as the engine uses."""
+
+    def __init__(self, **columns):
+        self.columns, self._values = list(columns), np.column_stack(list(columns.values()))
+
+    def __array__(self, dtype=None, copy=None):
+        return self._values.astype(dtype or float)
+
+
+def test_named_columns_are_matched_by_name():
+    fit = GradientBoosting(1, 1).fit(Dataset(Frame(a=[0, 1], b=[5, 5]), [0, 9], "regression"))
+    assert fit.predict(Frame(b=[5], extra=[0], a=[1])) == [9]
+    with pytest.raises(InputError, match="lacks 'a'"):
+        fit.predict(Frame(b=[5], c=[1]))
+
+
+@pytest.mark.parametrize(
+    ("attempt", "message"),
+    [
+        (lambda: numbers([1, 2], [1]), "2 rows but y has 1"),
+        (lambda: numbers([1, 2], [1, np.nan]), "missing in row 2"),
+        (lambda: numbers([1, 2], [1, np.inf]), "past the limit"),
+        (lambda: numbers([1, 2], ["a", "b"]), "numbers for regression"),
+        (lambda: classes([1, 2], ["a", None]), "missing in row 2"),
+        (lambda: classes([1, 2], ["a", np.nan]), "missing in row 2"),
+        (lambda: classes(range(101), range(101)), "101 classes"),
+        (lambda: Dataset([1, 2], [1, 2], "regression"), r"must be \(rows, features\)"),
+        (lambda: Dataset([[1], [2, 3]], [1, 2], "regression"), "differ in length"),
+        (lambda: Dataset([[1]], [1], "ranking"), "task must be"),
+        (lambda: RandomForest().fit(classes([1, 2], ["a", "a"])), "only the class 'a'"),
+        (lambda: RandomForest().fit(numbers([1, 2], [0, 1e-200])), "rescale"),
+        (lambda: RandomForest(1).fit(noisy(0)).predict([[1, 2]]), "2 features, but"),
+        (lambda: RandomForest(1).fit(noisy(0)).curve("error"), "does not apply to regression"),
+        (lambda: RandomForest(1).fit(noisy(0)).predict_proba([[1] * 4]), "no probabilities"),
+        (lambda: GradientBoosting(learning_rate=0), "Learning rate must be"),
+        (lambda: GradientBoosting(learning_rate=np.nan), "Learning rate must be"),
+        (lambda: GradientBoosting(iterations=2.5), "whole number"),
+        (lambda: GradientBoosting(loss="hinge"), "Loss must be one of"),
+    ],
+)
+def test_bad_input_names_its_cause(attempt, message):
+    with pytest.raises(InputError, match=message):
+        attempt()
+
+
+CELLS = st.sampled_from([0.0, 1.0, -1.0, 0.5, np.nan, np.inf, -np.inf, 1e300, 1e-300])
+
+
+@settings(max_examples=150)
+@given(st.data(), st.integers(2, 12), st.sampled_from(CASES))
+def test_any_small_table_gives_finite_predictions(data, rows, case):
+    model, kind = case
+    X = np.array(data.draw(st.lists(st.lists(CELLS, min_size=2, max_size=2), min_size=rows, max_size=rows)))
+    outcomes = st.integers(0, kind - 1) if kind else st.sampled_from([0, 1, -1e30, 1e-20])
+    y = [0, 1, *data.draw(st.lists(outcomes, min_size=rows - 2, max_size=rows - 2))]
+    train = (classes if kind else numbers)(X, y)
+    fit = model.fit(train, train)
+    assert np.isfinite([*fit.curve().validation, *fit.predictions(train.columns).ravel()]).all()
+    if kind:
+        assert fit.predict_proba(X).sum(axis=1) == pytest.approx(1)
+
+
+def test_nested_spheres_match_the_book():
+    experiment = Experiment(Simulated("spheres"), train_size=2_000, validation_size=10_000, noise=0)
+    split = experiment.source.split(experiment.sampling)
+
+    def error(model):
+        return model.fit(split.train, split.validation).curve("error").validation[-1]
+
+    assert 0.44 <= error(SingleTree(depth=1)) <= 0.48
+    assert 0.23 <= error(SingleTree()) <= 0.28
+    assert 0.045 <= error(GradientBoosting(1, 400, 1, "exponential")) <= 0.065
+    assert 0.10 <= error(AdaBoost(1, 400, 1)) <= 0.14

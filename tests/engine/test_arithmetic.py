@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numba import njit
+
+from engine.arithmetic import exp, log, quantile, total
+
+
+@njit
+def exps_and_logs(values):
+    return np.array([exp(own) for own in values]), np.array([log(np.exp(own)) for own in values])
+
+
+@njit
+def quantile_and_total(values, level):
+    return quantile(values.copy(), level), total(values)
+
+
+def test_exp_and_log_are_right_to_within_rounding():
+    values = np.concatenate([np.linspace(-690, 690, 2_001), np.linspace(-1, 1, 2_001)])
+    exps, logs = exps_and_logs(values)
+    assert exps == pytest.approx(np.exp(values), rel=1e-15, abs=0)
+    assert logs == pytest.approx(np.log(np.exp(values)), rel=1e-15, abs=0)
+
+
+@given(
+    st.lists(st.integers(-5, 5) | st.floats(-1e6, 1e6), min_size=1, max_size=60),
+    st.sampled_from([0, 0.5, 0.9, 1]),
+)
+def test_quantile_and_total_equal_numpys(values, level):
+    values = np.array(values, dtype=float)
+    assert quantile_and_total(values, float(level)) == pytest.approx(
+        (np.quantile(values, level), values.sum()), abs=1e-6
+    )

@@ -1,0 +1,206 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
+from engine.ensembles.random_forest import SingleTree
+from engine.trees.coding import coding_of
+from tests.engine.makers import classes, noisy, numbers, one_tree, splits_of
+
+NAN = np.nan
+
+
+def naive_error(X, outputs, depth, min_leaf):
+    """The squared error left by a greedy tree that tries every cut, with missing values on either side."""
+    error = ((outputs - outputs.mean(axis=0)) ** 2).sum()
+    sides = [
+        (column <= value) | (np.isnan(column) & missing_left)
+        for column in X.T
+        for value in [-np.inf, *np.unique(column[~np.isnan(column)])]
+        for missing_left in (True, False)
+    ]
+    sides = [left for left in sides if min(left.sum(), (~left).sum()) >= min_leaf]
+    if depth == 0 or not sides:
+        return error
+
+    def after(left, levels):
+        return sum(
+            naive_error(X[side], outputs[side], levels, min_leaf) if levels else _error(outputs[side])
+            for side in (left, ~left)
+        )
+
+    return after(min(sides, key=lambda left: after(left, 0)), depth - 1)
+
+
+def _error(outputs):
+    return ((outputs - outputs.mean(axis=0)) ** 2).sum()
+
+
+@settings(max_examples=40)
+@given(
+    st.integers(0, 10**6), st.integers(2, 50), st.integers(1, 3), st.integers(1, 4), st.sampled_from([0, 0.3])
+)
+def test_a_tree_leaves_the_same_error_as_a_naive_search(seed, rows, depth, min_leaf, missing):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(rows, 3)).round(1), random.normal(size=rows)
+    X[random.random(X.shape) < missing] = NAN
+    fit = one_tree(numbers(X, y), depth, min_leaf)
+    assert ((fit.predict(X) - y) ** 2).sum() == pytest.approx(
+        naive_error(X, y[:, None], depth, min_leaf), abs=1e-9
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tables_of_sums_on_many_rows_agree_with_a_naive_search(seed):
+    random = np.random.default_rng(seed)
+    X = random.integers(12, size=(2_600, 13)).astype(float)
+    y = X[:, 0] * X[:, 12] / 30 + np.sin(X[:, 5]) + random.normal(size=len(X))
+    X[random.random(X.shape) < 0.1] = NAN
+    fit = one_tree(numbers(X, y), 3, 5)
+    assert ((fit.predict(X) - y) ** 2).sum() == pytest.approx(naive_error(X, y[:, None], 3, 5))
+
+
+@pytest.mark.parametrize("rows", [150, 2_500])
+def test_several_classes_are_split_by_gini(rows):
+    data = noisy(4, rows)
+    data = classes(data.X.round(1), data.y)
+    leaf = np.unique(SingleTree(depth=1).fit(data).predict_proba(data.X), axis=0, return_inverse=True)[
+        1
+    ].ravel()
+    indicators = np.eye(4)[data.y]
+    assert sum(_error(indicators[leaf == own]) for own in (0, 1)) == pytest.approx(
+        naive_error(data.X, indicators, 1, 1)
+    )
+
+
+@pytest.mark.parametrize("rows", [300, 5_000])
+def test_a_planted_tree_is_recovered(rows):
+    X = np.random.default_rng(1).integers(10, size=(rows, 5))
+    y = np.where(X[:, 3] <= 4, np.where(X[:, 0] <= 6, 0, 1), np.where(X[:, 1] <= 2, 10, 12))
+    found = splits_of(one_tree(numbers(X, y), 5))
+    assert {(node["feature"], node["threshold"]) for node in found} == {(3, 4.5), (0, 6.5), (1, 2.5)}
+
+
+def test_a_threshold_lies_midway_between_the_nodes_own_values():
+    X = [[0, 1], [0, 9], [1, 2], [1, 3], [1, 4]]
+    assert splits_of(one_tree(numbers(X, [0, 1, 50, 50, 50]), 2))["threshold"].tolist() == [0.5, 5]
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [
+        (20240303, 20240304),
+        (1.0000000000000002, 1.0000000000000004),
+        (1e308, 1.7e308),
+        (0, 5e-324),
+        (3, np.inf),
+        (-np.inf, np.inf),
+    ],
+)
+def test_neighbouring_values_separate(low, high):
+    fit = one_tree(numbers([low, high], [0, 1]), 1)
+    assert low <= splits_of(fit)["threshold"][0] < high
+    assert fit.predict([[low], [high]]).tolist() == [0, 1]
+
+
+def test_a_crowded_value_takes_one_bin_and_the_tail_gets_the_rest():
+    x = np.concatenate([np.zeros(9_700), np.arange(1, 301)])
+    data = numbers(x[:, None], x > 150)
+    codes = coding_of(data).coded.by_feature[0]
+    assert len(set(codes[:9_700])) == 1
+    assert len(set(codes[9_700:]) - {codes[0]}) == 254
+    assert (one_tree(data, 1).predict(data.X).round() != data.y).sum() <= 1
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.sampled_from([1, 2, 255, 256, 300, 10**6]), st.floats(0, 0.95))
+def test_bins_are_ordered_and_hold_their_values(seed, distinct, crowded):
+    random = np.random.default_rng(seed)
+    x = np.where(
+        random.random(2_500) < crowded,
+        random.integers(3, size=2_500) * (distinct // 3),
+        random.integers(distinct, size=2_500),
+    )
+    coded = coding_of(numbers(x[:, None], x)).coded
+    codes = coded.by_feature[0]
+    assert ((coded.lowest[0, codes] <= x) & (x <= coded.highest[0, codes])).all()
+    assert len(set(codes)) == coded.code_counts[0] - 1 >= min(len(set(x)), 250)
+
+
+def test_missing_values_split_from_present_ones():
+    fit = one_tree(numbers([5, 5, 5, NAN, NAN], [0, 0, 0, 1, 1]), 1)
+    assert fit.predict([[5], [NAN], [-np.inf], [99]]) == pytest.approx([0, 1, 0, 0])
+
+
+@pytest.mark.parametrize(("blank", "goes_left"), [(0, True), (10, False)])
+def test_missing_values_learn_their_direction(blank, goes_left):
+    (split,) = splits_of(one_tree(numbers([NAN, NAN, 1, 2, 8, 9], [blank, blank, 0, 0, 10, 10]), 1))
+    assert (split["threshold"], split["missing_left"]) == (5, goes_left)
+
+
+def test_a_value_first_missing_at_prediction_follows_the_larger_child():
+    assert one_tree(numbers([1, 2, 3, 4], [9, 1, 1, 1]), 1).predict([[NAN]]) == pytest.approx([1])
+
+
+@pytest.mark.parametrize("rows", [400, 6_000])
+def test_one_split_finds_any_set_of_levels(rows):
+    level = np.random.default_rng(0).integers(80, size=rows) if rows > 400 else np.arange(rows) % 8
+    X, y = [[f"level {own}"] for own in level], 1.0 * (level % 3 == 1)
+    assert one_tree(numbers(X, y), 1).predict(X) == pytest.approx(y)
+
+
+def test_an_unseen_level_follows_the_larger_child_and_known_ones_keep_their_meaning():
+    fit = one_tree(numbers(["ant", "ant", "bee", "cat"], [1, 1, 1, 7]), 1)
+    assert fit.predict([["cat"], ["dog"]]) == pytest.approx([7, 1])
+
+
+def test_rare_levels_are_pooled_with_unseen_ones():
+    X = [["common"]] * 900 + [[f"rare {at}"] for at in range(100)]
+    y = np.concatenate([np.zeros(900), np.arange(100)])
+    assert one_tree(numbers(X, y), 10).predict([["rare 3"], ["rare 90"], ["new"]]) == pytest.approx(
+        [49.5] * 3
+    )
+
+
+def test_an_impure_node_takes_a_split_that_gains_nothing():
+    corners = classes([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    assert AdaBoost(1, 1, 2).fit(corners).predict(corners.X).tolist() == [0, 1, 1, 0]
+
+
+def test_a_tie_goes_to_the_first_feature_despite_rounding():
+    random = np.random.default_rng(2)
+    x = random.normal(size=300)
+    fit = GradientBoosting(iterations=30).fit(
+        numbers(np.column_stack([x, -x, x**3]), x + random.normal(size=300))
+    )
+    assert set(splits_of(fit)["feature"]) == {0}
+
+
+@pytest.mark.parametrize(
+    "model",
+    [AdaBoost(1, 8, 6, min_leaf=20), RandomForest(3, min_leaf=20), GradientBoosting(1, 3, 6, min_leaf=20)],
+)
+@pytest.mark.parametrize("rows", [500, 3_000])
+def test_no_leaf_is_smaller_than_the_minimum(model, rows):
+    data = noisy(2, rows)
+    fit = model.fit(data)
+    for batch in fit.members.batches:
+        nodes = batch.trees.nodes
+        for root in batch.trees.roots[:-1]:
+            reached = np.full(rows, root)
+            while (walking := nodes["feature"][reached] >= 0).any():
+                at = nodes[reached[walking]]
+                reached[walking] = at["left"] + (
+                    data.X[walking][np.arange(len(at)), at["feature"]] > at["threshold"]
+                )
+            assert np.unique(reached, return_counts=True)[1].min() >= 20
+
+
+def test_a_full_tree_memorises_with_gaps_and_categories_at_any_row_count():
+    random = np.random.default_rng(3)
+    for rows in (30, 9_000):
+        X = random.normal(size=(rows, 4)).astype(object)
+        X[:, 0], X[random.random(rows) < 0.2, 1] = random.choice(list("abcde"), rows), None
+        data = Dataset(X, random.normal(size=rows), "regression")
+        assert SingleTree().fit(data).predict(X) == pytest.approx(data.y)
