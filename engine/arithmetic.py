@@ -83,9 +83,12 @@ def quantile(values: Floats, level: float) -> float:
             if left <= right:
                 values[left], values[right] = values[right], values[left]
                 left, right = left + 1, right - 1
-        low, high = (
-            (low, right) if wanted <= right else (max(left, wanted), high if wanted >= left else wanted)
-        )
+        if wanted <= right:
+            high = right
+        elif wanted >= left:
+            low = left
+        else:
+            break
     following = values[len(values) - 1]
     for at in range(wanted + 1, len(values)):
         following = min(following, values[at])

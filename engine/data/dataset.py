@@ -129,7 +129,10 @@ def _read_outcomes(y: ArrayLike, task: Task, target: str) -> tuple[tuple[Any, ..
     try:
         if task == "regression":
             return (), values.astype(np.float64)
-        if (missing := np.flatnonzero((values != values) | (values.astype(object) == None))).size:  # noqa: E711
+        # In a list of text, numpy would turn NaN into the label "nan".
+        cells = values if values.dtype.kind in "biuf" else np.asarray(y, dtype=object)
+        is_none = cells == np.array(None) if cells.dtype == object else False
+        if (missing := np.flatnonzero((cells != cells) | is_none)).size:
             raise InputError(f"{target} is missing in row {missing[0] + 1}.")
         classes, indices = np.unique(values, return_inverse=True)
     except InputError:

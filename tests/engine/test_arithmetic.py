@@ -9,7 +9,7 @@ from engine.arithmetic import exp, log, quantile, total
 
 @njit
 def exps_and_logs(values):
-    return np.array([exp(own) for own in values]), np.array([log(np.exp(own)) for own in values])
+    return np.array([exp(own) for own in values]), np.array([log(exp(own)) for own in values])
 
 
 @njit
@@ -21,7 +21,7 @@ def test_exp_and_log_are_right_to_within_rounding():
     values = np.concatenate([np.linspace(-690, 690, 2_001), np.linspace(-1, 1, 2_001)])
     exps, logs = exps_and_logs(values)
     assert exps == pytest.approx(np.exp(values), rel=1e-15, abs=0)
-    assert logs == pytest.approx(np.log(np.exp(values)), rel=1e-15, abs=0)
+    assert logs == pytest.approx(np.log(exps), rel=1e-15, abs=0)
 
 
 @given(

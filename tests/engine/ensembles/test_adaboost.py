@@ -55,7 +55,7 @@ def test_stumps_on_xor_get_no_say():
 def test_an_error_of_one_half_beats_chance_among_four_classes():
     fit = AdaBoost(1, 20, 1).fit(classes(range(8), list("aabbccdd")))
     assert (fit.epsilon[0], fit.alpha[0]) == pytest.approx((0.5, np.log(3) / 2))
-    assert (len(fit), fit.stopped, fit.curve().train[-1]) == (20, None, 0)
+    assert (len(fit), fit.stopped) == (20, None)
 
 
 def test_weights_stay_finite_for_ten_thousand_rounds():

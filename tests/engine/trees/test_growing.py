@@ -200,7 +200,7 @@ def test_no_leaf_is_smaller_than_the_minimum(model, rows):
 def test_a_full_tree_memorises_with_gaps_and_categories_at_any_row_count():
     random = np.random.default_rng(3)
     for rows in (30, 9_000):
-        X = random.normal(size=(rows, 4)).astype(object)
+        X = random.normal(size=(rows, 6)).astype(object)
         X[:, 0], X[random.random(rows) < 0.2, 1] = random.choice(list("abcde"), rows), None
         data = Dataset(X, random.normal(size=rows), "regression")
         assert SingleTree().fit(data).predict(X) == pytest.approx(data.y)
