@@ -39,10 +39,11 @@ def _compare(parser: _Parser, words: Sequence[str]) -> int:
     parser.add_argument(
         "--predictions", metavar="OUT.csv", help="write the predictions for the validation cases"
     )
+    parser.add_argument("--predict", metavar="NEW_FILE", help="write them for this table's rows instead")
     flags.add_experiment_options(parser)
     options = parser.parse_args(words)
     flags.refuse_overwriting_input(options, options.predictions)
-    print_comparison(flags.experiment_from(options), options.json, options.predictions)
+    print_comparison(options)
     return 0
 
 

@@ -22,6 +22,13 @@ def feature_columns(table: Table, schema: Schema) -> Floats:
     return columns
 
 
+def check_features(table: Table, schema: Schema) -> None:
+    """Refuse a table that could not be predicted, before any time goes on fitting."""
+    table.require(schema.feature_names)
+    for feature in schema.features:
+        values_for(table, feature)
+
+
 def feature_of(column: Column, as_category: bool) -> Feature:
     if not as_category:
         return Feature(column.name, is_date=column.kind == "date")

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +16,7 @@ from engine.tables.header import Row
 from engine.tables.layout import read_body
 from engine.tables.limits import check_bytes
 from engine.tables.options import ReadOptions
-from engine.tables.table import Column, Table
+from engine.tables.table import Column, Origin, Table
 
 Progress = Callable[[float], None]
 
@@ -52,12 +53,13 @@ def read_table(
     path, meter = Path(path), _Meter(progress)
     with _opened(path) as (file, size):
         if workbooks.is_workbook(file):
-            return _read_workbook(file, path.name, sheet, options, meter)
+            return _read_workbook(file, path, sheet, options, meter)
         if sheet is not None:
             raise InputError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
         with delimited.decoded(file, meter.tick) as text:
             meter.position = lambda: _ROWS_SHARE * min(file.tell() / max(size, 1), 1)
-            return _table(path.name, *delimited.read_rows(text, meter.tick), options, meter)
+            table = _table(path.name, *delimited.read_rows(text, meter.tick), options, meter)
+    return replace(table, origin=Origin(path.absolute(), options))
 
 
 def parse_table(
@@ -89,11 +91,13 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, int]]:
 
 
 def _read_workbook(
-    file: BinaryIO, name: str, sheet: str | None, options: ReadOptions, meter: _Meter
+    file: BinaryIO, path: Path, sheet: str | None, options: ReadOptions, meter: _Meter
 ) -> Table:
     chosen = workbooks.open_sheet(file, sheet, meter.tick)
     rows = chosen.rows(lambda fraction: meter.move(_ROWS_SHARE * fraction))
-    return _table(name if chosen.is_alone else f"{name} ({chosen.name})", None, rows, options, meter)
+    name = path.name if len(chosen.names) == 1 else f"{path.name} ({chosen.name})"
+    origin = Origin(path.absolute(), options, chosen.name, tuple(chosen.names))
+    return replace(_table(name, None, rows, options, meter), origin=origin)
 
 
 def _table(

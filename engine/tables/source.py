@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, get_args
+from weakref import WeakValueDictionary
 
 from engine.data.dataset import MAX_CLASSES, Schema, Task
 from engine.data.features import Feature
@@ -19,6 +20,7 @@ from engine.tables.table import Table, listed
 
 _BY_CHOICE = Use("left out", "by choice")
 _FOR_SPLIT = Use("left out", "decides the split")
+_prepared: WeakValueDictionary[tuple["TableSource", Sampling], Split] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -184,7 +186,12 @@ class TableSource:
         return unused
 
     def split(self, sampling: Sampling) -> Split:
-        return split_table(self, sampling)
+        return _prepared.get((self, sampling)) or split_table(self, sampling)
+
+    def prepare(self, sampling: Sampling) -> Split:
+        """Try the split in advance. For as long as the result is held, `split` hands it over at no cost."""
+        split = _prepared[self, sampling] = self.split(sampling)
+        return split
 
     @cached_property
     def _uses(self) -> dict[str, Use]:

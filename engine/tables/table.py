@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.tables.labels import date_label, name_key, number_label
+from engine.tables.options import ReadOptions
 
 Kind = Literal["number", "category", "date"]
 
@@ -65,12 +67,23 @@ class Column:
         return self.label(self.values[row])
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The file that a table was read from, and how."""
+
+    path: Path
+    options: ReadOptions
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()  # all that the workbook has
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
     columns: tuple[Column, ...]
     lines: Ints | None = None  # where each row begins in its file or sheet, counted from 1
     notes: tuple[str, ...] = ()  # what reading skipped or changed
+    origin: Origin | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))

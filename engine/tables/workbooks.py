@@ -21,7 +21,7 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    is_alone: bool
+    names: list[str]  # of every sheet in its workbook
     cells: "CalamineSheet"
     merged: list[tuple[tuple[int, int], tuple[int, int]]]  # the corners of each merged cell
 
@@ -74,7 +74,7 @@ def open_sheet(file: BinaryIO, name: str | None, tick: Callable[[], None]) -> Sh
         wanted = [own for own in names if name is None or name_key(own) == name_key(name)]
         if not wanted:
             raise InputError(f"The workbook has no sheet {name!r}. Its sheets are {listed(names)}.")
-        sheets = (_sheet(workbook, own, len(names) == 1) for own in wanted)
+        sheets = (_sheet(workbook, own, names) for own in wanted)
         best = next(sheets)
         while (best.cells.height < 5 or best.cells.width < 2) and (other := next(sheets, None)):
             best = max(best, other, key=lambda sheet: (sheet.cells.width > 1, sheet.cells.height))
@@ -106,14 +106,14 @@ def _workbook(file: BinaryIO) -> "CalamineWorkbook":
     return CalamineWorkbook.from_filelike(file)
 
 
-def _sheet(workbook: "CalamineWorkbook", name: str, is_alone: bool) -> Sheet:
+def _sheet(workbook: "CalamineWorkbook", name: str, names: list[str]) -> Sheet:
     from python_calamine import MergedCellsNotSupported
 
     try:
         cells = workbook.get_sheet_by_name(name, load_merged_cells=True)
-        return Sheet(name, is_alone, cells, cells.merged_cell_ranges or [])
+        return Sheet(name, names, cells, cells.merged_cell_ranges or [])
     except MergedCellsNotSupported:
-        return Sheet(name, is_alone, workbook.get_sheet_by_name(name, load_merged_cells=False), [])
+        return Sheet(name, names, workbook.get_sheet_by_name(name, load_merged_cells=False), [])
 
 
 def _names(workbook: "CalamineWorkbook") -> list[str]:

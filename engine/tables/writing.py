@@ -3,26 +3,36 @@
 import csv
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from itertools import islice
 from typing import Any
 
 from engine.errors import InputError
 from engine.files import replacing
 
+_ROWS_AT_ONCE = 1_000
 _FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.A)
 # A spreadsheet that splits on semicolons or tabs would see a cell begin after one.
 _INNER_FORMULA = re.compile(r"([;\t\r\n])(?=[ \"]*[-+=@])")
 
 
-def write_csv(path: str | os.PathLike[str], columns: Mapping[str, Collection[Any]]) -> None:
-    """None and NaN are written as empty cells. If writing fails, any earlier file is left as it was."""
+def write_csv(
+    path: str | os.PathLike[str],
+    columns: Mapping[str, Collection[Any]],
+    progress: Callable[[float], None] = lambda _: None,
+) -> None:
+    """None and NaN are written as empty cells. If writing or `progress` fails, any earlier file stays as it was."""
     if len({len(values) for values in columns.values()}) > 1:
         raise InputError("The columns to write differ in length.")
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_cell, columns))
-        writer.writerows(zip(*(map(_cell, values) for values in columns.values()), strict=True))
+        rows = zip(*(map(_cell, values) for values in columns.values()), strict=True)
+        count = max(map(len, columns.values()), default=0)
+        for first in range(0, count, _ROWS_AT_ONCE):
+            progress(first / count)
+            writer.writerows(islice(rows, _ROWS_AT_ONCE))
 
 
 def _cell(value: Any) -> str:

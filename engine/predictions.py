@@ -1,0 +1,68 @@
+"""Predicting many rows in steps short enough to abandon, and saving predictions."""
+
+import os
+from collections.abc import Callable, Generator, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine import report
+from engine.arrays import Floats
+from engine.comparison import Comparison
+from engine.data.source import Source
+from engine.ensembles.fit import Fit
+from engine.ensembles.scoring import add_members, starting_scores
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from engine.tables import Table
+
+_WALKS_PER_STEP = 1_000_000  # of one row down one tree
+
+
+def predict_in_steps(fit: Fit, coded: Floats) -> Generator[float, None, Floats]:
+    """Yields the share done, and returns the predictions. Levels in `coded` are already coded."""
+    members, rows = fit.members, coded.shape[1]
+    scores, step = (
+        starting_scores(members, rows),
+        max(1, _WALKS_PER_STEP // (rows * members.trees_per_member)),
+    )
+    for first in range(0, len(fit), step):
+        yield first / len(fit)
+        add_members(members, coded, scores, first, min(first + step, len(fit)))
+    return members.link.predictions(scores, len(fit))
+
+
+def new_predictions(
+    comparison: Comparison, table: "Table", progress: Callable[[float], None]
+) -> dict[str, Sequence[Any]]:
+    """A row for each of the table's: its number, its identifiers, and what each model predicts."""
+    from engine.tables.guessing import COUNTER, IDENTIFIER
+    from engine.tables.matching import feature_columns
+
+    split, fits = comparison.split, {key: own.shown for key, own in comparison.models.items()}
+    coded = next(iter(fits.values())).members.levels.apply(feature_columns(table, split.schema))
+    predictions: dict[str, Floats] = {}
+
+    def steps() -> Iterator[float]:
+        for key, fit in fits.items():
+            predictions[key] = yield from predict_in_steps(fit, coded)
+
+    for share in steps():
+        progress((len(predictions) + share) / len(fits))
+    predicted = report.prediction_columns(split.schema, predictions)
+    identifiers = {
+        name: [column.label(value) for value in column.values.tolist()]
+        for name, reason in split.ignored.items()
+        if reason in (COUNTER, IDENTIFIER)
+        and name not in ("row", *predicted)
+        and (column := table.find(name))
+    }
+    return {"row": range(1, len(table) + 1), **identifiers, **predicted}
+
+
+def refuse_overwriting(output: Path, source: Source, *others: Path) -> None:
+    """Raises InputError if `output` is, under any name, one of the source's files or one of the others."""
+    tables = (getattr(source, part, None) for part in ("table", "validation"))
+    for path in (*(table.origin.path for table in tables if table is not None and table.origin), *others):
+        if os.path.exists(path) and os.path.exists(output) and path.samefile(output):  # noqa: PTH110 (never raises)
+            raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")

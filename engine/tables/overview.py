@@ -1,0 +1,152 @@
+"""Any data as rows and columns to look at. The values of test rows are in none of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.features import Feature
+from engine.data.source import Source, Split
+from engine.tables.dealing import TEST, TRAIN, VALIDATION, Method, flag_parts
+from engine.tables.guessing import Role
+from engine.tables.source import TableSource
+from engine.tables.summaries import Summary, summarise
+from engine.tables.table import Column, Table
+
+PARTS = ("training", "validation", "test", "dropped")
+DROPPED = PARTS.index("dropped")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A column, and what the models make of it."""
+
+    name: str
+    kind: str
+    use: Role | Literal["target"]
+    remark: str = ""
+
+
+class Overview:
+    """The rows of a validation file follow those of the table. Simulated cases are numbered within their part."""
+
+    def __init__(self, source: Source, split: Split) -> None:
+        self.source = source if isinstance(source, TableSource) else None
+        self._second = self.source.validation if self.source else None
+        self._table = self.source.table if self.source else _table_of(split)
+        self.parts, self.numbers = _dealt_rows(self.source, split) if self.source else _drawn_rows(split)
+        self.counts: list[int] = np.bincount(self.parts, minlength=len(PARTS)).tolist()
+        self.entries = [_entry(column, self.source, split) for column in self._table.columns]
+        self.summaries: list[Summary] = []  # one for each column so far
+        self.split_columns = _split_columns(self.source) if self.source else {}
+        self._has_classes = bool(split.schema.classes)
+        self._order: tuple[object, Ints] | None = None
+
+    def summarise(self) -> Iterator[None]:
+        """Fill in `summaries`, yielding after each."""
+        is_open = self.parts[: len(self._table)] != TEST
+        for at in range(len(self.summaries), len(self.entries)):
+            own, use = self._table.columns[at], self.entries[at].use
+            unsealed = Column(own.name, own.kind, own.values[is_open], own.levels)
+            self.summaries.append(
+                summarise(unsealed, use == "category" or (use == "target" and self._has_classes))
+            )
+            yield
+
+    def text(self, row: int, column: int) -> str | None:
+        """A cell in full. It is empty if its value is missing, and None if it is sealed."""
+        if self.parts[row] == TEST:
+            return None
+        if self._second is None or row < len(self._table):
+            return self._table.columns[column].text(row)
+        other = self._second.find(self.entries[column].name)
+        return other.text(row - len(self._table)) if other else ""
+
+    def rows(self, part: str = "", by: str = "", descending: bool = False) -> Ints:
+        """The rows of one of PARTS, or else all. Sorting puts missing and sealed values last in each file."""
+        if self._order is None or self._order[0] != (part, by, descending):
+            rows = np.flatnonzero(self.parts == PARTS.index(part) if part in PARTS else self.parts >= 0)
+            if by in self._table.names:
+                keys = np.where(self.parts == TEST, np.nan, self._values(by))[rows] * (
+                    -1 if descending else 1
+                )
+                rows = rows[np.lexsort((keys, rows >= len(self._table)))]
+            self._order = (part, by, descending), rows
+        return self._order[1]
+
+    def _values(self, name: str) -> Floats:
+        values = self._table[name].values
+        if self._second is None:
+            return values
+        other = self._second.find(name)
+        return np.append(values, other.values if other else np.full(len(self._second), np.nan))
+
+
+_overviews: WeakKeyDictionary[Split, Overview] = WeakKeyDictionary()
+
+
+def overview_of(source: Source, split: Split) -> Overview:
+    if split not in _overviews:
+        _overviews[split] = Overview(source, split)
+    return _overviews[split]
+
+
+def _table_of(split: Split) -> Table:
+    schema, shown, sealed = split.schema, (split.train, split.validation), np.full(len(split.test), np.nan)
+    features = (*schema.features, Feature(schema.target, tuple(schema.class_names) or None))
+    values = zip(*([*part.columns, part.outcome] for part in shown), strict=True)
+    columns = (
+        Column(
+            own.name,
+            "category" if own.levels else "number",
+            np.concatenate([*parts, sealed]),
+            own.levels or (),
+        )
+        for own, parts in zip(features, values, strict=True)
+    )
+    return Table("", tuple(columns))
+
+
+def _drawn_rows(split: Split) -> tuple[Ints, Ints]:
+    numbers = [part.row_numbers for part in (split.train, split.validation, split.test)]
+    return np.repeat([TRAIN, VALIDATION, TEST], [*map(len, numbers)]), np.concatenate(numbers)
+
+
+def _dealt_rows(source: TableSource, split: Split) -> tuple[Ints, Ints]:
+    first, second = len(source.table), 0 if source.validation is None else len(source.validation)
+    parts = np.full(first + second, DROPPED)
+    parts[split.train.row_numbers - 1], parts[split.test.row_numbers - 1] = TRAIN, TEST
+    parts[split.validation.row_numbers - 1 + (first if second else 0)] = VALIDATION
+    return parts, np.append(np.arange(first), np.arange(second)) + 1
+
+
+def _entry(column: Column, source: TableSource | None, split: Split) -> Entry:
+    if column.name == split.schema.target:
+        return Entry(column.name, column.kind, "target")
+    if source is None:
+        return Entry(column.name, column.kind, "category" if column.levels else "number")
+    use = source.use(column.name)
+    return Entry(
+        column.name, column.kind, use.role, "giveaway" if column.name in split.giveaways else use.reason
+    )
+
+
+def _split_columns(source: TableSource) -> dict[Method, list[str | None]]:
+    """The columns that could decide each kind of split, the likeliest first. None is the order of the rows."""
+    others = [column for column in source.table.columns if column.name != source.target]
+    varied = sorted(
+        (column for column in others if column.distinct_count > 1 or column.name == source.split_column),
+        key=lambda column: (column.name not in source.ignored, -column.distinct_count),
+    )
+    dates, numbers = ([own.name for own in others if own.kind == kind] for kind in ("date", "number"))
+    repeating = [
+        own for own in varied if own.distinct_count < len(own.values) * (1 - own.missing_share) - 0.5
+    ]
+    return {
+        "time": [*dates, None, *numbers],
+        "group": [own.name for own in repeating if own.kind != "number" or own.is_whole],
+        "flag": [own.name for own in varied if flag_parts(own) is not None],
+    }
