@@ -11,6 +11,7 @@ from engine.ensembles.fit import Curve, Fit
 from engine.ensembles.random_forest import RandomForest, SingleTree
 from engine.evidence.baselines import Baselines, baselines_of
 from engine.evidence.metrics import Metric
+from engine.evidence.unjudged import unjudged
 from engine.evidence.verdict import Entry, Verdict, judge
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -23,7 +24,7 @@ class ModelResult:
     curve: Curve  # of every member so far
     predictions: Floats  # of the shown members, on the validation rows
     train_score: float
-    validation_score: float
+    validation_score: float  # NaN if there are no validation cases
 
     @property
     def best_round(self) -> int | None:
@@ -55,6 +56,13 @@ class Comparison:
 
     def scale_top(self) -> float:
         """A top for the curves' shared axis that shows where they end, without squashing them."""
+        if not len(self.split.validation):
+            parts = (
+                own
+                for result in self.models.values()
+                for own in (result.curve.train, result.curve.out_of_bag)
+            )
+            return 1.15 * max(float(np.nanmax(curve, initial=0)) for curve in parts) or 0.1
         curves = [
             own
             for result in self.models.values()
@@ -76,7 +84,9 @@ def compare(lab: Lab, experiment: Experiment, position: int | None = None) -> It
         single_tree = result_at(fits.pop(SingleTree.key), 1, metric)
         models = {key: result_at(fit, position, metric) for key, fit in fits.items()}
         baselines, verdict = baselines_of(split, metric), None
-        if progress.share == 1:
+        if not len(split.validation):
+            verdict = unjudged(split)
+        elif progress.share == 1:
             entries = [result.as_entry() for result in models.values()]
             context = split.validation.outcome, split.schema, metric
             verdict = judge(
@@ -87,6 +97,9 @@ def compare(lab: Lab, experiment: Experiment, position: int | None = None) -> It
 
 def result_at(fit: Fit, position: int, metric: Metric) -> ModelResult:
     shown, curve = fit.resized(min(position, len(fit))), fit.curve(metric.name)
+    if "validation" not in fit.run.datasets:
+        fitted = shown.predictions_on("train")
+        return ModelResult(fit, shown, curve, fitted[:, :0], metric.score(fitted, fit.train.outcome), np.nan)
     predictions, count = shown.predictions_on("validation"), len(shown)
     if count:
         scores = float(curve.train[count - 1]), float(curve.validation[count - 1])

@@ -6,9 +6,11 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
+from engine.data.source import Split
 from engine.maps import Axis, Grid, padded_range, spread_rows
 
 MOST_POINTS = 1_500
+PROBABILITY_RANGE = (-0.06, 1.06)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +22,9 @@ class Points:
     outcome: Floats
 
 
-def points_on(grid: Grid, cases: Dataset) -> Points:
-    """A case that lacks one of the grid's features has no place on it."""
-    rows = spread_rows(len(cases), MOST_POINTS)
+def points_on(grid: Grid, cases: Dataset, rows: Ints | None = None) -> Points:
+    """These rows, or an even sample. A case that lacks one of the grid's features has no place on it."""
+    rows = spread_rows(len(cases), MOST_POINTS) if rows is None else rows
     rows = rows[np.all([np.isfinite(cases.columns[axis.index, rows]) for axis in grid.axes], axis=0)]
     outcome = cases.outcome[rows]
     up = outcome if grid.up is None else _places(grid.up, cases, rows, 0.5698)
@@ -31,9 +33,14 @@ def points_on(grid: Grid, cases: Dataset) -> Points:
     return Points(cases, rows, _places(grid.across, cases, rows, 0.7549), up, outcome)
 
 
+def value_range(split: Split, is_curve: bool) -> tuple[float, float]:
+    """The outcome's scale: a curve's upright axis, or a map's colours."""
+    return split.value_range or (outcome_range if is_curve else colour_range)(split.train)
+
+
 def outcome_range(train: Dataset) -> tuple[float, float]:
     """The range of a 1-D plot's upright axis."""
-    return (-0.06, 1.06) if train.schema.classes else padded_range(train.outcome)
+    return PROBABILITY_RANGE if train.schema.classes else padded_range(train.outcome)
 
 
 def colour_range(train: Dataset) -> tuple[float, float]:

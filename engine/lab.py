@@ -72,10 +72,11 @@ class Lab:
                 self.split(experiment),
                 {key: model.with_count(1) for key, model in models.items()},
             )
+            validation = split.validation if len(split.validation) else None
             for model in wanted.values():
                 is_known = model in self._runs
                 self._runs[model] = (
-                    self._runs.pop(model) if is_known else model.start_run(split.train, split.validation)
+                    self._runs.pop(model) if is_known else model.start_run(split.train, validation)
                 )
             spare = [model for model in self._runs if model not in wanted.values()]
             while (

@@ -116,6 +116,11 @@ def spread_rows(count: int, most: int) -> Ints:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
+def feature_range(split: Split, index: int) -> tuple[float, float]:
+    """The ends of a quantity's axis."""
+    return split.ranges[index] if split.ranges else padded_range(split.train.columns[index])
+
+
 def padded_range(values: Floats) -> tuple[float, float]:
     """A range that holds the finite values, but for the far outliers of a large sample, with some margin."""
     finite = np.clip(values[np.isfinite(values)], -1e300, 1e300)
@@ -143,8 +148,7 @@ def _axis(split: Split, index: int, cells: int) -> Axis:
     feature = split.schema.features[index]
     if feature.levels is not None:
         return Axis(index, feature, -0.5, max(1, len(feature.levels)) - 0.5, max(1, len(feature.levels)))
-    low, high = split.ranges[index] if split.ranges else padded_range(split.train.columns[index])
-    return Axis(index, feature, low, high, cells)
+    return Axis(index, feature, *feature_range(split, index), cells)
 
 
 def _ranked_features(split: Split) -> list[int]:

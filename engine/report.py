@@ -13,6 +13,7 @@ from engine.evidence.metrics import predicted_classes
 
 def as_json(comparison: Comparison) -> dict[str, Any]:
     split, schema = comparison.split, comparison.split.schema
+    verdict = comparison.verdict
     parts = {"train": split.train, "validation": split.validation, "test": split.test}
     return {
         "data": {
@@ -27,11 +28,11 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
         "metric": comparison.metric.name,
         "models": {key: _model_json(key, result) for key, result in comparison.models.items()},
         "baselines": {
-            "single_tree": comparison.single_tree.validation_score,
-            "constant": comparison.baselines.constant,
+            "single_tree": _number(comparison.single_tree.validation_score),
+            "constant": _number(comparison.baselines.constant),
             "best_possible": comparison.baselines.best_possible,
         },
-        "verdict": comparison.verdict and comparison.verdict.as_json(),
+        "verdict": verdict and verdict.as_json() | {"leader": verdict.leader or None},
     }
 
 
@@ -45,6 +46,7 @@ def as_text(comparison: Comparison) -> str:
 
 
 def validation_predictions(comparison: Comparison) -> dict[str, Sequence[Any]]:
+    comparison.split.require_validation()
     validation = comparison.split.validation
     columns: dict[str, Sequence[Any]] = {
         "row": validation.row_numbers.tolist(),
@@ -79,8 +81,12 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
+def _number(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
 def _numbers(values: Floats) -> list[float | None]:
-    return [value if math.isfinite(value) else None for value in values.tolist()]
+    return [_number(value) for value in values.tolist()]
 
 
 def _model_json(key: str, result: ModelResult) -> dict[str, Any]:
@@ -121,5 +127,5 @@ def _score_rows(comparison: Comparison) -> list[list[str]]:
         scores = show(result.train_score), show(result.validation_score)
         rows.append([result.fit.model.title, f"{len(result.shown):,}", *scores, best])
     for name, score in (("Constant", baselines.constant), ("Best possible", baselines.best_possible)):
-        rows += [] if score is None else [[name, "", "", show(score), ""]]
+        rows += [] if score is None or math.isnan(score) else [[name, "", "", show(score), ""]]
     return rows

@@ -10,10 +10,11 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
 from engine import warm_up
-from engine.data.source import Split
+from engine.data.source import NeedsPoints, Split
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui import theme
+from gui.editing.cover import Cover
 from gui.menus import Menus
 from gui.notice import Notice
 from gui.opening import Opener
@@ -24,6 +25,7 @@ from gui.worker import Worker
 from gui.workspace import Workspace
 
 _COMPILING = "First launch: compiling the engine for this computer. It takes about 15 seconds, and only once."
+_JUDGING_TABS = ("tuning", "bias_variance", "evidence")  # they mean nothing without validation cases
 _PATIENCE_MS = 400  # a job that is silent for longer than this gets a progress bar
 
 
@@ -71,6 +73,7 @@ class MainWindow(QMainWindow):
             shiboken6.delete(old)
         apply_theme(chosen.get(self.session.option("theme", system), chosen[system]).scaled(self.type_scale))
         self.workspace = Workspace(self.session, self.menus.bar, self.opener.choose_file)
+        self.cover = Cover(self.session, self.workspace.stack)
         self.setCentralWidget(self.workspace)
         self.setFocus()
         self.rebuilt.emit()
@@ -83,7 +86,8 @@ class MainWindow(QMainWindow):
         view = self.workspace.view
         if warm_up.is_needed():
             self.notice.show_progress("compiling", _COMPILING, None)
-        job = partial(_with_split, self.lab, self.session.experiment, view.job())
+        needs_validation = self.session.option("tab", "") in _JUDGING_TABS
+        job = partial(_with_split, self.lab, self.session.experiment, view.job(), needs_validation)
         self.worker.submit(job, partial(self._show_result, view))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -102,6 +106,7 @@ class MainWindow(QMainWindow):
         self.workspace.set_stale(False)
         self.notice.clear("compiling", "fit")
         self.session.set_split(delivery[0])
+        self.cover.lift()
         view.show_result(delivery[1])
 
     def _follow_worker(self, is_busy: bool) -> None:
@@ -132,12 +137,21 @@ class MainWindow(QMainWindow):
 
     def _show_failure(self, error: Exception) -> None:
         """The plots still show an earlier experiment, so they are greyed until there is a result again."""
+        if isinstance(error, NeedsPoints):  # nothing is wrong: the points so far are shown, with a hint
+            self.notice.clear("compiling", "fit")
+            self.workspace.set_stale(False)
+            self.cover.show_hint(self.workspace.view, error)
+            return
         self.notice.show_error("fit", error)
         self.workspace.set_stale(True)
 
 
-def _with_split(lab: Lab, experiment: Experiment, job: LabJob) -> Iterator[tuple[Split, Any] | None]:
+def _with_split(
+    lab: Lab, experiment: Experiment, job: LabJob, needs_validation: bool
+) -> Iterator[tuple[Split, Any] | None]:
     warm_up.warm_up()
     split = lab.split(experiment)
+    if needs_validation:
+        split.require_validation()
     for result in job(lab):
         yield None if result is None else (split, result)

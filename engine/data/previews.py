@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.bundled import bundled_source
+from engine.data.by_hand import BY_HAND
 from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source
@@ -23,7 +24,9 @@ class Preview:
 
 
 def named_source(name: str) -> Source:
-    """A simulated or a bundled data set."""
+    """A simulated or a bundled data set, a worked example or a blank canvas."""
+    if name in BY_HAND:
+        return BY_HAND[name]
     return Simulated(name) if name in PROBLEMS else bundled_source(name)
 
 

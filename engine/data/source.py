@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset, Schema, Task
+from engine.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,25 @@ class Split:
     dropped: int = 0  # rows without an outcome
     ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is left out
     giveaways: tuple[str, ...] = ()  # features that give the target away
+    value_range: tuple[float, float] | None = None  # a fixed scale for the outcome on maps, if there is one
+    shown_rows: Ints | None = None  # the training cases that maps show, if they are fixed
+    is_drawn: bool = False  # every case was placed by hand. Only then can `validation` be empty
 
     @property
     def schema(self) -> Schema:
         return self.train.schema
+
+    def require_validation(self) -> None:
+        if not len(self.validation):
+            raise NeedsPoints(f"This needs validation cases, but {self.method}.", self)
+
+
+class NeedsPoints(InputError):
+    """Nothing is wrong, but there is too little drawn so far. The window shows the points, with this as a hint."""
+
+    def __init__(self, hint: str, split: Split) -> None:
+        super().__init__(hint)
+        self.split = split
 
 
 class Source(Protocol):

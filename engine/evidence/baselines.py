@@ -7,13 +7,13 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
-from engine.data.source import Split
+from engine.data.source import Split, Truth
 from engine.evidence.metrics import Metric
 
 
 @dataclass(frozen=True, eq=False)
 class Baselines:
-    """All are scored on the validation rows."""
+    """All are scored on the validation rows. Without any, `constant` is NaN."""
 
     constant_predictions: Floats
     constant: float
@@ -21,6 +21,7 @@ class Baselines:
 
 
 _known: WeakKeyDictionary[Split, dict[str, Baselines]] = WeakKeyDictionary()
+_truth_scores: WeakKeyDictionary[Dataset, dict[tuple[Truth, str], float]] = WeakKeyDictionary()
 
 
 def baselines_of(split: Split, metric: Metric) -> Baselines:
@@ -28,10 +29,22 @@ def baselines_of(split: Split, metric: Metric) -> Baselines:
     if metric.name not in known:
         validation = split.validation
         constant = np.repeat(best_constant(split.train, metric)[:, None], len(validation), axis=1)
-        truth = None if split.truth is None else split.truth.predictions(validation.columns, metric.name)
-        best_possible = None if truth is None else metric.score(truth, validation.outcome)
-        known[metric.name] = Baselines(constant, metric.score(constant, validation.outcome), best_possible)
+        score = metric.score(constant, validation.outcome) if len(validation) else np.nan
+        known[metric.name] = Baselines(constant, score, _best_possible(split, metric))
     return known[metric.name]
+
+
+def _best_possible(split: Split, metric: Metric) -> float | None:
+    """Kept with the validation cases, since editing a training point leaves it as it was."""
+    if split.truth is None:
+        return None
+    validation, key = split.validation, (split.truth, metric.name)
+    known = _truth_scores.setdefault(validation, {})
+    if key not in known:
+        known[key] = metric.score(
+            split.truth.predictions(validation.columns, metric.name), validation.outcome
+        )
+    return known[key]
 
 
 def best_constant(train: Dataset, metric: Metric) -> Floats:

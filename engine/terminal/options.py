@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.data.bundled import BUNDLED
+from engine.data.by_hand import BY_HAND, EXAMPLES, PENCIL_SETTINGS
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.source import Source
@@ -35,7 +36,7 @@ def flag(name: str) -> str:
 def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="a table (CSV, TSV, xlsx, xls, ods)")
     data = parser.add_argument_group("data")
-    names = [*PROBLEMS, *BUNDLED]
+    names = [*PROBLEMS, *BUNDLED, *BY_HAND]
     data.add_argument("--dataset", choices=names, metavar="NAME", help=f"built-in data: {', '.join(names)}")
     data.add_argument("--target", metavar="COL", help="the column to predict")
     data.add_argument("--task", choices=("regression", "classification"))
@@ -67,7 +68,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def experiment_from(options: argparse.Namespace) -> Experiment:
     given = {name: text for name in SETTINGS if (text := getattr(options, name)) is not None}
     values = {name: SETTINGS[name].parse(text) for name, text in given.items()}
-    experiment = Experiment(_source_from(options)).changed(**values)
+    defaults = PENCIL_SETTINGS if options.dataset in EXAMPLES else {}
+    experiment = Experiment(_source_from(options)).changed(**defaults | values)
     for name in given.keys() & experiment.source.unused_settings.keys():
         raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
     return experiment
@@ -107,7 +109,8 @@ def _source_from(options: argparse.Namespace) -> Source:
         return _table_source(read_file(options.file, options, options.sheet), options)
     source: Any = named_source(options.dataset or "moons")
     if for_tables and options.dataset not in BUNDLED:
-        raise InputError(f"{for_tables[0]} needs a table, but {source.title} is simulated.")
+        kind = "placed by hand" if options.dataset in BY_HAND else "simulated"
+        raise InputError(f"{for_tables[0]} needs a table, but {source.title} is {kind}.")
     if for_tables:
         return _table_source(source.table, options)
     return source  # type: ignore[no-any-return]

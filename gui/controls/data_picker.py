@@ -7,10 +7,13 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
 from engine.data.bundled import BUNDLED
-from engine.data.previews import Preview, named_source, preview
+from engine.data.drawing import Drawing
+from engine.data.editing import unedited
+from engine.data.previews import Preview, preview
 from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
 from gui import theme
+from gui.controls.by_hand_row import ByHandRow, pick_named
 from gui.plots.colours import value_colour
 from gui.session import Session
 from gui.widgets import set_tip
@@ -94,7 +97,7 @@ class DataPicker(QWidget):
             for name, (title, text) in about.items()
         }
         for name, tile in self.tiles.items():
-            tile.clicked.connect(lambda _=False, name=name: session.set_source(named_source(name)))
+            tile.clicked.connect(lambda _=False, name=name: pick_named(session, name))
         self.open_tile = _OpenTile(
             "your file", "Open a table", "Open a table of your own, or drop it on the window."
         )
@@ -105,6 +108,8 @@ class DataPicker(QWidget):
         grid.setSpacing(3)
         for at, tile in enumerate([*self.tiles.values(), self.open_tile]):
             grid.addWidget(tile, *divmod(at, _COLUMNS))
+        self.by_hand = ByHandRow(session)
+        grid.addWidget(self.by_hand, grid.rowCount(), 0, 1, _COLUMNS)
         session.experiment_changed.connect(self._follow)
         self._follow()
 
@@ -125,8 +130,10 @@ class DataPicker(QWidget):
             self.tiles[name].update()
 
     def _follow(self) -> None:
-        source = self._session.experiment.source
-        if isinstance(source, Simulated):
+        source = unedited(self._session.experiment.source)
+        if isinstance(source, Drawing):
+            current = None
+        elif isinstance(source, Simulated):
             current = self.tiles[source.name]
         else:
             bundled = (self.tiles[name] for name, title in BUNDLED.items() if title == source.title)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
+from engine.data.drawing import Drawing
+from engine.data.editing import unedited
 from engine.data.simulated import Simulated
 from engine.ensembles.losses import losses_for
 from engine.ensembles.random_forest import RandomForest
@@ -14,6 +16,7 @@ from gui import theme
 from gui.controls.data_picker import DataPicker
 from gui.controls.setting_controls import ChoiceControl, NumberControl
 from gui.controls.target_control import TargetControl
+from gui.editing.buttons import RevertButton
 from gui.session import Session
 from gui.theme import GAP
 from gui.widgets import Button, Fold, Label, Line, column, holding, paint_background, row, set_tip
@@ -45,6 +48,7 @@ class ControlPanel(QScrollArea):
         self.choices: dict[str, ChoiceControl] = {}
         self.picker, self.target = DataPicker(session, open_file), TargetControl(session)
         self.redraws = {name: self._redraw_button(name) for name in _REDRAWS}
+        self.revert = RevertButton(session, "Back to the unedited data")
         self._source_title = Line(size="small", colour=theme.current().muted)
         self._source_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.folds: dict[str, Fold] = {}
@@ -72,6 +76,7 @@ class ControlPanel(QScrollArea):
         fold = self.folds[title] = Fold(f"More {title.lower()} settings", column(*more, spacing=4))
         if title == "Data":
             fold.heading.addWidget(self.redraws["train_draw"])
+            fold.heading.addWidget(self.revert)
         return column(heading, *main, fold, spacing=4)
 
     def _control(self, name: str) -> QWidget:
@@ -99,14 +104,19 @@ class ControlPanel(QScrollArea):
             button.setEnabled(name not in unused)
             set_tip(button, unused.get(name, _REDRAWS[name][1]))
         # A table's rows are what they are, so both of its redraws would do the same.
-        self.redraws["validation_draw"].setVisible(isinstance(source, Simulated))
+        self.redraws["validation_draw"].setVisible(isinstance(unedited(source), Simulated))
+        self.revert.follow()
+        self.redraws["train_draw"].setVisible(self.revert.isHidden())
 
-        in_effect: dict[str, int] = {}
+        in_effect: dict[str, float] = {}
         if split is not None:
             forest = RandomForest(depth=experiment.forest_depth)
             in_effect = {"train_size": len(split.train), "validation_size": len(split.validation)}
+        if split is not None and len(split.train):
             in_effect["features_per_split"] = forest.features_on(split.train)
             in_effect["forest_min_leaf"] = forest.min_leaf_on(split.train)
+        if isinstance(source, Drawing) and source.sampling and isinstance(source.origin, Simulated):
+            in_effect |= {"noise": source.sampling.noise, "outliers": source.sampling.outliers}
         for name, number in self.numbers.items():
             number.follow(in_effect.get(name), source.feature_count if name == "features_per_split" else None)
         losses = {loss.name: loss.label for loss in losses_for(source.task, source.class_count)}

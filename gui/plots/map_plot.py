@@ -63,6 +63,8 @@ class MapPlot(Plot):
         super().__init__(name, grid=False)
         self.scene_shown: Scene | None = None
         self.predictions: Floats | None = None  # (outputs, cells up, cells across)
+        self.is_being_edited = False  # during a stroke, which a readout would hide
+        self.hint = ""  # shown while there are no predictions
         self._colour = colour
         self._image = pg.ImageItem()
         self.add(self._image)
@@ -76,6 +78,7 @@ class MapPlot(Plot):
         if self.scene_shown is None or self.scene_shown.grid != grid:
             self.predictions = None
             self._image.hide()
+            self._line.update()
         self.scene_shown = scene
         ticks: Ticker
         if grid.up is None:
@@ -93,6 +96,8 @@ class MapPlot(Plot):
         if predictions is self.predictions:
             return
         self.predictions = predictions
+        if self.hint:
+            self.set_hint("")
         if self.scene_shown.grid.up is None:
             self._line.update()
             return
@@ -101,6 +106,10 @@ class MapPlot(Plot):
         (left, right), (bottom, top) = self.ranges
         self._image.setRect(QRectF(left, bottom, right - left, top - bottom))
         self._image.show()
+
+    def set_hint(self, hint: str) -> None:
+        self.hint = hint
+        self._line.update()
 
     def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:
         """An entry of a colour table for each cell, and that table."""
@@ -121,7 +130,7 @@ class MapPlot(Plot):
         return up, across
 
     def describe(self, x: float, y: float) -> list[str]:
-        if self.scene_shown is None or self.predictions is None:
+        if self.scene_shown is None or self.predictions is None or self.is_being_edited:
             return []
         grid, schema = self.scene_shown.grid, self.scene_shown.grid.train.schema
         lines = [
@@ -139,11 +148,12 @@ class MapPlot(Plot):
         if (scene := self.scene_shown) is None:
             return
         painter.setClipRect(self.area)
-        if scene.grid.up is None:
+        if scene.grid.up is None or self.predictions is None:
             painter.setPen(theme.current().pen(theme.current().border))
             painter.drawRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5))
         if scene.validation is not None:
-            self.draw_cases(painter, scene.validation, 4.5, hollow=True)
+            is_crowd = len(scene.validation.rows) > len(scene.train.rows)
+            self.draw_cases(painter, scene.validation, 4.5 if is_crowd else self.point_size(), hollow=True)
         self.draw_cases(painter, scene.train, self.point_size())
 
     def point_size(self) -> float:
@@ -174,6 +184,10 @@ class MapPlot(Plot):
 
     def _paint_line(self, painter: QPainter) -> None:
         scene, look = self.scene_shown, theme.current()
+        if self.hint:
+            painter.setPen(look.pen(look.muted))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.area.adjusted(12, 0, -12, 0), flags, self.hint)
         if scene is None or scene.grid.up is not None or self.predictions is None:
             return
         painter.setClipRect(self.area)

@@ -2,8 +2,10 @@
 
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from engine.data.source import Split
-from engine.display import colour_range, outcome_range, points_on
+from engine.display import points_on, value_range
 from engine.maps import grid_of
 from gui.plots.map_plot import Scene
 from gui.session import Session
@@ -21,9 +23,11 @@ def scene_of(split: Split, features: tuple[str, ...], with_validation: bool = Fa
     known, key = _scenes.setdefault(split, {}), (features, with_validation)
     if key not in known:
         grid = grid_of(split, features)
-        validation = points_on(grid, split.validation) if with_validation else None
+        # Every point that was drawn must be in sight, held out or not.
+        rows = np.arange(len(split.validation)) if split.is_drawn else None
+        validation = points_on(grid, split.validation, rows) if with_validation or split.is_drawn else None
         is_curve = grid.up is None
         truth = split.truth.predictions(grid.columns, "rmse") if is_curve and split.truth else None
-        value_range = (outcome_range if is_curve else colour_range)(split.train)
-        known[key] = Scene(grid, points_on(grid, split.train), validation, value_range, truth)
+        train = points_on(grid, split.train, split.shown_rows)
+        known[key] = Scene(grid, train, validation, value_range(split, is_curve), truth)
     return known[key]

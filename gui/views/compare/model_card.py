@@ -40,7 +40,14 @@ class _MapCard(Card):
         self.map.set_scene(scene)
         self.map.set_predictions(predictions)
         self.score.setText(metric.show(result.validation_score))
-        self.caption.setText(f"validation   {metric.show(result.train_score)} training")
+        part = "validation" if result.predictions.size else "no validation"
+        self.caption.setText(f"{part}   {metric.show(result.train_score)} training")
+
+    def show_points(self, scene: Scene) -> None:
+        """There is no model yet."""
+        self.map.set_scene(scene)
+        self.score.setText("–")
+        self.caption.setText("")
 
 
 class ModelCard(_MapCard):
@@ -50,6 +57,10 @@ class ModelCard(_MapCard):
         self.curves = CurvePlot(f"{title} curves")
         self.curves.position_picked.connect(session.set_position)
         self.body.addWidget(self.curves, _CURVE_SHARE)
+
+    def show_points(self, scene: Scene) -> None:
+        super().show_points(scene)
+        self.curves.set_lines((), {}, None)
 
     def show_curves(self, comparison: Comparison, result: ModelResult, top: float) -> None:
         curve, model, baselines = result.curve, result.fit.model, comparison.baselines
@@ -61,6 +72,8 @@ class ModelCard(_MapCard):
         levels = {"single tree": comparison.single_tree.validation_score, "constant": baselines.constant}
         if baselines.best_possible is not None:
             levels["best possible"] = baselines.best_possible
+        if not len(comparison.split.validation):
+            series, levels = series[:-1], {}
         is_logarithmic, target = self._session.option("log_rounds", False), comparison.split.schema.target
         self.curves.set_scales(
             comparison.metric, target, top, model.member_name, model.member_count, is_logarithmic

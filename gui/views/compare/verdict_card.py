@@ -33,3 +33,12 @@ class VerdictCard(Card):
         self.notes.setText(" ".join(verdict.notes) if verdict else "")
         set_tip(self.summary, verdict.settings if verdict else "")
         self.gaps.set_standings(verdict.standings if verdict else (), metric, hold_still or verdict is None)
+        self.gaps.setVisible(verdict is None or verdict.cases > 0)
+
+    def show_hint(self, hint: str) -> None:
+        """There is too little drawn to fit anything."""
+        self.title.setText("Draw some points")
+        self.summary.setText(hint)
+        self.notes.setText("")
+        set_tip(self.summary, "")
+        self.gaps.hide()

@@ -2,13 +2,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from engine.arrays import Floats
 from engine.comparison import Comparison, compare
-from engine.data.simulated import Simulated
 from engine.ensembles.fit import Fit
 from engine.lab import Lab
 from engine.maps import prediction_map
 from engine.parallel import in_parallel
+from gui.controls.by_hand_row import pick_named
+from gui.editing import EditBar, attach_editor, is_editing
 from gui.plots.legend import Legend
 from gui.plots.map_plot import Scene
 from gui.plots.ticks import round_up
@@ -56,7 +59,7 @@ class CompareView(View):
         self.frame: Frame | None = None
         self._top = 0.0
         self.cards = {key: ModelCard(key, title, session) for key, title in _MODELS.items()}
-        self.single_tree = SingleTreeCard(lambda: session.set_source(Simulated("moons")))
+        self.single_tree = SingleTreeCard(lambda: pick_named(session, "moons"))
         self.alpha, self.loss, self.verdict = AlphaCard(session), LossCard(), VerdictCard()
         self.legend, self.features = Legend(), FeaturePickers(session)
         self.validation_box = OptionBox(
@@ -66,8 +69,16 @@ class CompareView(View):
             session, "log_rounds", "Log rounds", "Stretch the early rounds of the curves."
         )
 
-        tools = row((self.legend, 1), self.features, self.validation_box, self.log_box, spacing=14)
-        tools.setContentsMargins(8, 0, 4, 0)
+        self.edit_bar = EditBar(session)
+        for card in (self.single_tree, *self.cards.values()):
+            attach_editor(card.map, session)
+        session.changed.connect(self._make_room)
+        session.split_changed.connect(self._make_room)
+
+        tools = row(
+            self.edit_bar, (self.legend, 1), self.features, self.validation_box, self.log_box, spacing=14
+        )
+        tools.setContentsMargins(0, 0, 4, 0)
         side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
         cards = row((self.single_tree, 1), *((card, 1) for card in self.cards.values()), (side, 1))
         self.setLayout(column(tools, (cards, 1), spacing=5))
@@ -108,12 +119,42 @@ class CompareView(View):
         self.verdict.show_verdict(comparison.verdict, comparison.metric, self.session.is_dragging)
         self.progressed.emit(comparison.progress)
 
+    def show_points(self, scene: Scene, hint: str) -> None:
+        """Too little is drawn to fit anything, so the maps show only the points."""
+        classes = len(scene.grid.train.schema.classes)
+        self.frame = None
+        self._show_task(classes > 0)
+        self.legend.set_scene(scene)
+        self.features.set_grid(scene.grid)
+        experiment = self.session.experiment
+        for card in (self.single_tree, *self.cards.values()):
+            card.show_points(scene)
+            card.map.set_hint("" if len(scene.train.rows) else "Draw here")
+        for key, model in experiment.models.items():
+            axes = scene.grid.train.schema.target, 1, model.member_name, model.member_count
+            self.cards[key].curves.set_scales(experiment.chosen_metric, *axes, log=False)
+        if classes:
+            self.alpha.plot.set_rounds(np.empty(0), np.empty(0), classes, 0)
+            self.alpha.caption.setText("")
+        else:
+            self.loss.show_loss(experiment.chosen_loss)
+        self.verdict.show_hint(hint)
+
+    def _make_room(self) -> None:
+        """The open tools take the place of the rarer options. A drawing's points are all shown anyway."""
+        split, is_open = self.session.split, is_editing(self.session)
+        self.log_box.setVisible(not is_open)
+        self.validation_box.setVisible(not is_open and not (split and split.is_drawn))
+
     def _fit_scale(self, comparison: Comparison) -> None:
         """The scale holds still during a drag and while curves grow, unless it now measures something else."""
         earlier = self.frame.comparison if self.frame else None
         is_same_kind = earlier and (earlier.metric, earlier.split.schema) == (
             comparison.metric,
             comparison.split.schema,
+        )
+        is_same_kind = (
+            is_same_kind and earlier and bool(earlier.split.validation) == bool(comparison.split.validation)
         )
         if not is_same_kind or (comparison.progress == 1 and not self.session.is_dragging):
             self._top = round_up(comparison.scale_top())

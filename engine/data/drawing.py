@@ -1,0 +1,167 @@
+"""Points placed by hand: an edited data set, a worked example, or a blank canvas."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.data.dataset import Dataset, Schema, Task
+from engine.data.simulated import Simulated
+from engine.data.source import NeedsPoints, Sampling, Source, Split
+from engine.errors import InputError
+
+MOST_EDITABLE = 20_000
+# A small sketch is about each of its points, so none is held out until there are this many.
+HOLD_OUT_FROM, HOLD_OUT_EVERY = 40, 4
+_HELD_OUT = f"one point in {HOLD_OUT_EVERY} is held out"
+_NOT_YET_HELD_OUT = f"every point trains until the canvas has {HOLD_OUT_FROM}"
+_ALL_TRAIN = "every point of a worked example trains"
+_VALIDATION_SETTINGS = ("validation_size", "validation_draw")
+_SAMPLE_SETTINGS = ("train_size", "noise", "outliers", "train_draw")
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A source that holds its points. Every edit gives a new drawing; the arrays never change."""
+
+    title: str
+    description: str
+    schema: Schema
+    columns: Floats  # (features, points)
+    outcome: Floats
+    row_numbers: Ints  # a point keeps its number through every edit
+    is_shown: Flags  # maps show a sample of large data, and the same sample after each edit
+    ranges: tuple[tuple[float, float], ...]
+    value_range: tuple[float, float]
+    name: str = ""  # of a worked example or a canvas
+    holds_out: bool = False  # whether some of the points validate
+    origin: Source | None = None  # the unedited data, which supplies the validation and test cases
+    sampling: Sampling | None = None  # the origin's, at the first edit
+    last_number: int = 0  # new points are numbered from here
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    def __hash__(self) -> int:
+        return hash((self.title, self.row_numbers.tobytes(), self.last_number))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Drawing) and all(
+            _is_same(getattr(self, own.name), getattr(other, own.name)) for own in fields(self)
+        )
+
+    @property
+    def task(self) -> Task:
+        return self.schema.task
+
+    @property
+    def class_count(self) -> int:
+        return len(self.schema.classes)
+
+    @property
+    def feature_count(self) -> int:
+        return len(self.schema.features)
+
+    @property
+    def unused_settings(self) -> Mapping[str, str]:
+        if self.origin is None or isinstance(self.origin, Drawing):
+            reason = "These points are placed one by one, not sampled. Edit them on a map."
+            return dict.fromkeys(_SAMPLE_SETTINGS + _VALIDATION_SETTINGS, reason)
+        reason = "Your edits fixed the training points. Go back to the unedited data to change this."
+        unused = dict.fromkeys(_SAMPLE_SETTINGS, reason)
+        if not isinstance(self.origin, Simulated):
+            unused["validation_draw"] = "Dealing the rows again would validate on points that you edited."
+        return unused | dict(self.origin.unused_settings)
+
+    @property
+    def held_out(self) -> Flags:
+        """Every fourth point drawn, so no edit changes another point's part. Each class's first point trains."""
+        if not self.holds_out or len(self) < HOLD_OUT_FROM:
+            return np.zeros(len(self), np.bool_)
+        held: Flags = self.row_numbers % HOLD_OUT_EVERY == 0
+        held[np.unique(self.outcome, return_index=True)[1] if self.class_count else 0] = False
+        return held
+
+    @property
+    def hint(self) -> str:
+        """What to draw before anything can be learned. Empty if there is enough."""
+        if not self.class_count:
+            wanted = ("Click or spray on the map to add points.", "Add a second point, and the models start.")
+            return wanted[len(self)] if len(self) < 2 else ""
+        if not len(self):
+            return "Click or spray on the map to add points of two classes."
+        if self.outcome.min() < self.outcome.max():
+            return ""
+        only = self.schema.class_names[int(self.outcome[0])]
+        return f"Every point is {only} so far. Add one of another class, and the models start."
+
+    def split(self, sampling: Sampling) -> Split:
+        split = self._dealt(sampling)
+        if self.hint:
+            raise NeedsPoints(self.hint, split)
+        return split
+
+    def added(self, columns: Floats, outcome: Floats) -> Self:
+        if len(self) + len(outcome) > MOST_EDITABLE:
+            raise InputError(f"Edited data can hold up to {MOST_EDITABLE:,} points.")
+        return replace(
+            self,
+            columns=np.hstack([self.columns, columns]),
+            outcome=np.append(self.outcome, outcome),
+            row_numbers=np.append(self.row_numbers, self.last_number + 1 + np.arange(len(outcome))),
+            is_shown=np.append(self.is_shown, np.ones(len(outcome), np.bool_)),
+            last_number=self.last_number + len(outcome),
+        )
+
+    def moved(self, point: int, place: Floats) -> Self:
+        columns = self.columns.copy()
+        columns[:, point] = place
+        return replace(self, columns=columns)
+
+    def relabelled(self, points: Flags | int, outcome: float) -> Self:
+        changed = self.outcome.copy()
+        changed[points] = outcome
+        return replace(self, outcome=changed)
+
+    def without(self, points: Flags) -> Self:
+        kept = {name: getattr(self, name)[..., ~points] for name in ("columns", "outcome", "row_numbers")}
+        return replace(self, **kept, is_shown=self.is_shown[~points])
+
+    def _dealt(self, sampling: Sampling) -> Split:
+        points, held = (
+            Dataset.from_columns(self.schema, self.columns, self.outcome, self.row_numbers),
+            self.held_out,
+        )
+        if self.origin is None or self.sampling is None:
+            method = _HELD_OUT if held.any() else _NOT_YET_HELD_OUT if self.holds_out else _ALL_TRAIN
+            rest = Split(points, points.take(held), points.take(slice(0)), method=method, is_drawn=True)
+        else:
+            free = {
+                name: getattr(sampling, name)
+                for name in _VALIDATION_SETTINGS
+                if name not in self.unused_settings
+            }
+            rest = original_split(self.origin, replace(self.sampling, **free))
+            rest = rest if rest.is_drawn else replace(rest, method=f"{rest.method}; training points edited")
+        return replace(
+            rest,
+            train=points.take(~held),
+            ranges=self.ranges,
+            value_range=self.value_range,
+            shown_rows=np.flatnonzero(self.is_shown[~held]),
+        )
+
+
+@lru_cache(maxsize=1)
+def original_split(origin: Source, sampling: Sampling) -> Split:
+    """Kept, so that every step of a drag is scored on the very same cases without drawing them again."""
+    return origin.split(sampling)
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    return one is other or bool(
+        np.array_equal(one, other, equal_nan=True) if isinstance(one, np.ndarray) else one == other
+    )

@@ -1,0 +1,64 @@
+"""The row under the thumbnails: the two worked examples, and the blank canvases."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engine.data.by_hand import CANVASES, EXAMPLES, PENCIL_SETTINGS
+from engine.data.drawing import Drawing
+from engine.data.previews import named_source
+from engine.experiment import Experiment
+from gui.editing import tools
+from gui.editing.buttons import Chip
+from gui.session import Session
+from gui.widgets import row
+
+
+def pick_named(session: Session, name: str) -> None:
+    """One undo step. A worked example brings its settings, and takes them away again if they are untouched."""
+    before = session.experiment
+    after = before.with_source(named_source(name))
+    is_example = isinstance(before.source, Drawing) and before.source.name in EXAMPLES
+    if name in EXAMPLES:
+        after = after.changed(**PENCIL_SETTINGS)
+    elif is_example and before == before.changed(**PENCIL_SETTINGS):
+        after = after.changed(**{own: getattr(Experiment, own) for own in PENCIL_SETTINGS})
+    session.set_experiment(after)
+    if name in EXAMPLES:
+        session.set_position(None)
+    if name in CANVASES:
+        for option, value in {tools.OPEN: True, tools.TOOL: "spray", tools.CLASS: 0}.items():
+            session.set_option(option, value)
+
+
+class ByHandRow(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.examples = {
+            name: Chip(
+                own.title,
+                partial(pick_named, session, name),
+                f"{own.description} Sets stumps and a learning rate of 1.",
+            )
+            for name, own in EXAMPLES.items()
+        }
+        self.canvas, self.menu = Chip("Draw…", self._offer, "Start from a blank canvas."), QMenu(self)
+        self.canvas.setAccessibleName("Blank canvas")
+        for name, own in CANVASES.items():
+            action = self.menu.addAction(own.title.removeprefix("Canvas: ").capitalize())
+            action.triggered.connect(lambda _=False, name=name: pick_named(session, name))
+        self.setLayout(row(*self.examples.values(), self.canvas, spacing=3))
+        self.setContentsMargins(1, 2, 1, 2)
+        session.experiment_changed.connect(self._follow)
+        self._follow()
+
+    def _offer(self) -> None:
+        self.menu.popup(self.canvas.mapToGlobal(self.canvas.rect().bottomLeft()))
+
+    def _follow(self) -> None:
+        source = self._session.experiment.source
+        current = source.name if isinstance(source, Drawing) else ""
+        for name, chip in self.examples.items():
+            chip.setChecked(name == current)
+        self.canvas.setChecked(current in CANVASES)

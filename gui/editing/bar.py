@@ -1,0 +1,155 @@
+"""The row of editing tools. It is one button until it is wanted."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.data.source import Split
+from engine.display import value_range
+from gui import theme
+from gui.controls.slider import Slider
+from gui.editing import tools
+from gui.editing.buttons import Chip, RevertButton
+from gui.plots.colours import value_colour
+from gui.plots.points import draw_symbol
+from gui.plots.ticks import short_number
+from gui.session import Session
+from gui.widgets import Label, Picker, holding, literal, row, set_tip
+
+_MOST_CHIPS, _LONGEST_NAME = 3, 8  # more classes, or longer names, go in a drop-down
+_VALUE_STEPS = 100
+_INVITATION = "Add, move, erase and relabel training points on the maps, and watch the models follow."
+
+
+def _swatch(symbol: str, colour: str) -> QPixmap:
+    side = theme.current().pixels(12)
+    picture = QPixmap(2 * side, 2 * side)
+    picture.setDevicePixelRatio(2)
+    picture.fill(QColor(Qt.GlobalColor.transparent))
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_symbol(painter, QPointF(side, side) / 2, symbol, 0.8 * side, colour, theme.current().card)
+    return picture
+
+
+def _class_icon(index: int) -> QIcon:
+    return QIcon(_swatch(theme.class_symbol(index), theme.current().class_colour(index)))
+
+
+class _Palette(QWidget):
+    """Chooses the class or the value that new and relabelled points get."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        look = theme.current()
+        self._session = session
+        self._names: list[str] = []
+        self.chips = [
+            Chip(f"Class {at + 1}", partial(session.set_option, tools.CLASS, at), "The class to draw with.")
+            for at in range(_MOST_CHIPS)
+        ]
+        for at, chip in enumerate(self.chips):
+            chip.setIcon(_class_icon(at))
+        self.picker, self.slider = Picker("Class to draw with"), Slider("Value to draw with")
+        self.picker.setFont(look.font("small"))
+        self.picker.setMaximumSize(look.pixels(130), look.pixels(21))
+        self.picker.picked.connect(partial(session.set_option, tools.CLASS))
+        self.slider.setRange(0, _VALUE_STEPS)
+        self.slider.setFixedWidth(look.pixels(90))
+        self.slider.valueChanged.connect(self._pick_value)
+        set_tip(self.slider, "The value that new and relabelled points get.")
+        self._dot, self.value = Label(), Label("", "small")
+        self.value.setMinimumWidth(look.pixels(34))
+        self._number = holding(row(self.slider, self._dot, self.value, spacing=3))
+        self.setLayout(row(*self.chips, self.picker, self._number, spacing=3))
+
+    def follow(self, split: Split) -> None:
+        names, chosen = split.schema.class_names, tools.chosen_class(self._session)
+        is_brief = len(names) <= _MOST_CHIPS and all(len(name) <= _LONGEST_NAME for name in names)
+        if names != self._names:
+            self._name_classes(names)
+        for at, chip in enumerate(self.chips):
+            chip.setVisible(is_brief and at < len(names))
+            chip.setChecked(at == chosen)
+        self.picker.setVisible(not is_brief)
+        self.picker.choose(chosen)
+        self._number.setVisible(not names)
+        if not names:
+            self._show_value(*value_range(split, is_curve=False))
+
+    def _name_classes(self, names: list[str]) -> None:
+        self._names = names
+        self.picker.offer(dict(enumerate(names)), 0)
+        for at in range(len(names)):
+            self.picker.setItemIcon(at, _class_icon(at))
+        for chip, name in zip(self.chips, names, strict=False):
+            chip.setText(literal(name))
+            chip.setAccessibleName(f"Class {name}")
+
+    def _show_value(self, low: float, high: float) -> None:
+        share = tools.chosen_share(self._session)
+        self.slider.setValue(round(share * _VALUE_STEPS))
+        self._dot.setPixmap(_swatch("o", value_colour(share).name()))
+        self.value.setText(short_number(low + share * (high - low), 3))
+
+    def _pick_value(self, step: int) -> None:
+        if step != round(tools.chosen_share(self._session) * _VALUE_STEPS):
+            self._session.set_option(tools.VALUE, step / _VALUE_STEPS)
+
+
+class EditBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.toggle = Chip(
+            "Edit points", lambda: session.set_option(tools.OPEN, not tools.is_editing(session))
+        )
+        self.tools = {
+            name: Chip(name.capitalize(), partial(session.set_option, tools.TOOL, name), tip)
+            for name, tip in tools.TOOLS.items()
+        }
+        self.outcomes, self.revert = _Palette(session), RevertButton(session, "Remove edits")
+        self._tray = holding(
+            row(row(*self.tools.values(), spacing=3), self.outcomes, self.revert, spacing=12)
+        )
+        self._tray.hide()
+        self.setLayout(row(self.toggle, self._tray, spacing=12))
+        session.changed.connect(self._follow)
+        session.split_changed.connect(self._follow)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(
+            self.toggle.sizeHint().width(), self.toggle.height()
+        )  # opening the tools must never widen the window
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        session = self._session
+        if not self.isVisible():
+            return
+        reason, is_open, tool = (
+            tools.why_locked(session),
+            tools.is_editing(session),
+            tools.chosen_tool(session),
+        )
+        self.toggle.setEnabled(not reason)
+        self.toggle.setChecked(is_open)
+        set_tip(self.toggle, reason or ("Put the tools away. Your edits stay." if is_open else _INVITATION))
+        if is_open:
+            self._follow_tools(tool)
+        self._tray.setVisible(is_open)
+
+    def _follow_tools(self, tool: str) -> None:
+        session, source = self._session, self._session.experiment.source
+        for name, chip in self.tools.items():
+            chip.setChecked(name == tool)
+        self.revert.follow()
+        # Over one feature, the pointer's height already says what a new point's outcome is.
+        is_used = source.feature_count == 2 or (source.class_count > 0 and tool == "relabel")
+        self.outcomes.setVisible(is_used and session.split is not None)
+        if is_used and session.split is not None:
+            self.outcomes.follow(session.split)

@@ -1,0 +1,51 @@
+"""The small buttons of the edit bar and the panel."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+
+from engine.data.drawing import Drawing
+from engine.data.editing import unedited
+from gui import theme
+from gui.session import Session
+from gui.widgets import Button, set_tip
+
+
+class Chip(Button):
+    """A low button that the session turns on and off. A click only asks for that."""
+
+    def __init__(self, text: str, on_click: Callable[[], object], tip: str = "") -> None:
+        super().__init__(text, on_click, tip)
+        look = theme.current()
+        self.setFont(look.font("small"))
+        self.setCheckable(True)
+        self.setStyleSheet(f"QPushButton {{ padding: 0 {look.pixels(7)}px; }}")
+        self.setFixedHeight(look.pixels(21))
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def nextCheckState(self) -> None:
+        pass
+
+
+class RevertButton(Chip):
+    """One click back to the unedited data, or to a blank canvas. It is hidden while there is nothing to take back."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(name, lambda: session.set_source(unedited(session.experiment.source)))
+        self._session = session
+        self.hide()
+        session.experiment_changed.connect(self.follow)
+
+    def follow(self) -> None:
+        source = self._session.experiment.source
+        is_canvas = isinstance(source, Drawing) and source.holds_out
+        self.setText("Clear canvas" if is_canvas else "Remove edits")
+        tip = (
+            "Remove every point."
+            if is_canvas
+            else "Go back to the unedited data, and its size and noise controls."
+        )
+        set_tip(self, f"{tip} Undo brings your points back.")
+        self.setVisible(
+            isinstance(source, Drawing) and (len(source) > 0 if is_canvas else source.origin is not None)
+        )
