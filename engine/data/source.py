@@ -64,6 +64,8 @@ class NeedsPoints(InputError):
 class Source(Protocol):
     """An immutable, hashable description of data. Equal sources give equal splits."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def title(self) -> str: ...
 
