@@ -1,0 +1,223 @@
+"""Squared error as squared bias + variance + noise, from refits on many training samples.
+
+For classes the error is the Brier score, so everything is on probabilities. Without a known truth,
+squared bias and noise only appear as their sum.
+"""
+
+import math
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset
+from engine.data.source import Split
+from engine.ensembles.builder import output_count
+from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.fit import Fit
+from engine.ensembles.random_forest import SingleTree
+from engine.ensembles.scoring import add_members, starting_scores
+from engine.evidence.resampling import (
+    SAMPLES,
+    Measuring,
+    Moments,
+    Repeats,
+    Sampler,
+    refit,
+    sample_by_sample,
+    sampler,
+    share_done,
+    targets_of,
+    truth_at,
+)
+from engine.evidence.studies import finished, kept_rows, ladder, sampling_key, shelf_of, work_through
+from engine.experiment import Experiment
+from engine.lab import Lab
+from engine.maps import Axis, Grid, grid_of, member_scores
+
+LINES = 30  # how many of the fits are kept to be drawn
+_STAGES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """Place by place, as (stages, places). `bias` is squared, and includes the noise if the truth is unknown."""
+
+    bias: Floats | None  # None where there is neither a truth nor an outcome
+    variance: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """One model. Arrays have an entry for each of `counts`, and are means over the validation cases."""
+
+    model: Ensemble
+    samples: int
+    counts: tuple[int, ...]  # the stages at which the fits were measured
+    bias: Floats  # squared; it includes the noise if `noise` is None
+    variance: Floats
+    noise: float | None
+    error: Floats  # the fits' measured mean squared error
+    cases: Field
+    cells: Field | None  # over the grid, if there is one
+    mean_line: Floats | None  # over one feature: (stages, cells) of the first output
+    lines: Sequence[Floats]  # the same for some of the fits
+
+    def stage_at(self, position: int) -> int:
+        """The index of the count that is nearest to a place on the timeline."""
+        return int(np.abs(np.subtract(self.counts, position)).argmin())
+
+
+@dataclass(frozen=True, eq=False)
+class Decompositions:
+    models: Mapping[str, Decomposition | None]  # None until a model has two samples
+    cases: Dataset  # where the error is measured
+    grid: Grid | None  # None with more than two features
+    truth: Floats | None  # over the grid, as (outputs, cells)
+    has_truth: bool
+    progress: float
+
+    def error_top(self) -> float:
+        """A top for the shared axis that shows where the errors end, without the first rounds squashing them."""
+        errors = [own.bias + own.variance + (own.noise or 0) for own in self.models.values() if own]
+        highest = max((float(own.max()) for own in errors), default=0)
+        return 1.05 * min(highest, 3 * max((float(own[-1]) for own in errors), default=0)) or 1.0
+
+    def map_top(self) -> float:
+        """A size for the end of the maps' shared colours. It is the same all along the timeline."""
+        fields = [own.cases for own in self.models.values() if own]
+        sizes = [part[-1] for field in fields for part in (field.bias, field.variance) if part is not None]
+        return max((float(np.quantile(own, 0.97)) for own in sizes), default=0) or self.error_top()
+
+
+def decompose(
+    experiment: Experiment, samples: int = SAMPLES, models: Sequence[str] | None = None
+) -> dict[str, Decomposition]:
+    """The numbers alone, by model; "single_tree" is one of them."""
+    whole = finished(grow_decompositions(Lab(), experiment, samples, models=models, with_grid=False))
+    return {key: own for key, own in whole.models.items() if own}
+
+
+def grow_decompositions(
+    lab: Lab,
+    experiment: Experiment,
+    samples: int = SAMPLES,
+    go_on: bool = True,
+    *,
+    models: Sequence[str] | None = None,
+    with_grid: bool = True,
+) -> Iterator[Decompositions]:
+    """Yields as samples come in. Without `go_on`, only what is known already."""
+    split, shelf = lab.split(experiment), shelf_of(lab, experiment)
+    key = sampling_key(experiment), with_grid
+    places = shelf.keep(("places", key), partial(_Places, experiment, split, with_grid))
+    sample, known = (
+        sampler(experiment, split.train),
+        {**experiment.models, SingleTree.key: experiment.single_tree},
+    )
+    studies = {
+        name: shelf.keep(
+            ("repeats", key, known[name], samples), partial(_Study, known[name], sample, places, samples)
+        )
+        for name in models or known
+    }
+    in_use = list(studies.values())
+    for _ in work_through(sample_by_sample(in_use), go_on):
+        shelf.trim([places, *in_use])
+        summaries = {name: study.summary() for name, study in studies.items()}
+        has_truth = places.truth is not None
+        yield Decompositions(
+            summaries, places.cases, places.grid, places.cell_truth, has_truth, share_done(in_use)
+        )
+
+
+class _Places:
+    """Where the fits are measured, and what is true there."""
+
+    def __init__(self, experiment: Experiment, split: Split, with_grid: bool) -> None:
+        self.cases = split.validation.take(kept_rows(split.validation))
+        self.targets, self.truth = targets_of(self.cases), truth_at(experiment, split, self.cases.columns)
+        self.grid = _coarse(grid_of(split)) if with_grid and len(split.train.columns) <= 2 else None
+        self.cell_truth = truth_at(experiment, split, self.grid.columns) if self.grid else None
+        # A study that was left unfinished holds the training rows too.
+        self.footprint = self.cases.columns.nbytes + split.train.columns.nbytes + 2**20
+
+
+class _Study(Repeats):
+    def __init__(self, model: Ensemble, sample: Sampler, places: _Places, samples: int) -> None:
+        super().__init__(partial(self._measure, sample), samples)
+        self._model, self._places = model, places
+        self._counts = (1,) if isinstance(model, SingleTree) else (0, *ladder(_STAGES, model.member_count))
+        self._lines: list[Floats] = []
+        self._summary: Decomposition | None = None
+
+    def _measure(self, sample: Sampler, repeat: int) -> Measuring:
+        fit = yield from refit(self._model, sample(repeat), repeat)
+        measured = {"cases": (yield from _staged(fit, self._counts, self._places.cases))}
+        if self._places.grid:
+            measured["cells"] = yield from _staged(
+                fit, self._counts, replace(self._places.grid, train=fit.train)
+            )
+        return measured
+
+    def absorb(self, measured: dict[str, Floats]) -> None:
+        super().absorb(measured)
+        if self._places.grid and not self._places.grid.up and len(self._lines) < LINES:
+            self._lines.append(measured["cells"][:, 0].copy())
+
+    def summary(self) -> Decomposition | None:
+        with self.lock:
+            if self.count > (self._summary.samples if self._summary else 1):
+                self._summary = self._summarise()
+            return self._summary
+
+    def _summarise(self) -> Decomposition:
+        places, on_cases, on_cells = self._places, self.moments["cases"], self.moments.get("cells")
+        truth, targets = places.truth, places.targets
+        cases = _field(on_cases, targets if truth is None else truth)
+        assert cases.bias is not None
+        return Decomposition(
+            model=self._model,
+            samples=self.count,
+            counts=self._counts,
+            bias=cases.bias.mean(axis=1),
+            variance=cases.variance.mean(axis=1),
+            noise=None if truth is None else float(np.square(targets - truth).sum(axis=0).mean()),
+            error=(on_cases.squared_distance(targets) + cases.variance).mean(axis=1),
+            cases=cases,
+            cells=_field(on_cells, places.cell_truth) if on_cells else None,
+            mean_line=on_cells.mean[:, 0].copy() if on_cells and self._lines else None,
+            lines=tuple(self._lines),
+        )
+
+
+def _field(moments: Moments, targets: Floats | None) -> Field:
+    return Field(None if targets is None else moments.squared_distance(targets), moments.variance())
+
+
+def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generator[None, None, Floats]:
+    """Predictions as (stages, outputs, places). A fit that stopped early holds at its last member."""
+    members, reached = fit.members, 0
+    columns = members.levels.apply(places.columns) if isinstance(places, Dataset) else np.empty(0)
+    scores = starting_scores(members, len(places) if isinstance(places, Dataset) else math.prod(places.shape))
+    predictions = np.empty((len(counts), *scores.shape))
+    for stage, count in enumerate(min(own, len(fit)) for own in counts):
+        if isinstance(places, Dataset):
+            add_members(members, columns, scores, reached, count)
+        else:
+            scores += member_scores(fit, places, reached, count).reshape(scores.shape)
+        predictions[stage], reached = members.link.predictions(scores, count), count
+        yield
+    return predictions
+
+
+def _coarse(grid: Grid) -> Grid:
+    """Fewer cells than a model's own map has, since every stage of every sample is painted."""
+    cells = 300 if grid.up is None else min(80, int(140 / math.sqrt(output_count(grid.train))))
+
+    def thinned(axis: Axis) -> Axis:
+        return axis if axis.feature.levels is not None else replace(axis, cell_count=cells)
+
+    return Grid(grid.train, thinned(grid.across), grid.up and thinned(grid.up))

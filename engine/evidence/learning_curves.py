@@ -1,0 +1,110 @@
+"""Training and validation scores against the number of training cases. The test rows are never read."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset
+from engine.data.draws import shuffled
+from engine.data.simulated import Simulated
+from engine.ensembles.ensemble import Ensemble
+from engine.evidence.metrics import Metric
+from engine.evidence.studies import Piece, finished, ladder, sampling_key, shelf_of, work_through
+from engine.experiment import Experiment
+from engine.lab import Lab
+
+# Small samples differ so much that one alone would make the curve jump about.
+REPEATS, REPEATED_UP_TO = 5, 1_000
+_SIMULATED_TOPS = (2_000, 5_000, 10_000, 20_000)
+_STREAM = 71  # keeps these random numbers apart from any others of the same seed
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurves:
+    """Each array has a mean score for each of `sizes`; NaN where it is not known yet."""
+
+    metric: Metric
+    sizes: tuple[int, ...]
+    repeats: tuple[int, ...]  # how many samples each mean is over
+    train: Mapping[str, Floats]  # by model
+    validation: Mapping[str, Floats]
+    progress: float
+
+
+class _Point(Piece):
+    footprint = 1_000
+
+    def __init__(
+        self, model: Ensemble, sample: Callable[[], Dataset], validation: Dataset, metric: Metric
+    ) -> None:
+        super().__init__(partial(self._fit, model, sample, validation, metric))
+        self.scores = np.nan, np.nan
+
+    def _fit(
+        self, model: Ensemble, sample: Callable[[], Dataset], validation: Dataset, metric: Metric
+    ) -> Iterator[None]:
+        run = model.start_run(sample(), validation)
+        while run.advance(model.member_count, metric.name):
+            yield
+        curves = run.curves(model.member_count, metric.name)
+        self.scores = float(curves["train"][-1]), float(curves["validation"][-1])
+
+
+def learning_curves(experiment: Experiment) -> LearningCurves:
+    return finished(grow_learning_curves(Lab(), experiment))
+
+
+def grow_learning_curves(lab: Lab, experiment: Experiment, go_on: bool = True) -> Iterator[LearningCurves]:
+    """Yields as the curves fill, from the smallest size. Without `go_on`, only what is known already."""
+    split, shelf, metric = lab.split(experiment), shelf_of(lab, experiment), experiment.chosen_metric
+    data, (sizes, repeats) = replace(sampling_key(experiment), train_size=0), _plan(experiment, split.train)
+
+    def point(model: Ensemble, size: int, repeat: int) -> _Point:
+        sample = partial(_sample, experiment, split.train, size, repeat)
+        make = partial(_Point, model, sample, split.validation, metric)
+        return shelf.keep(("size", data, model, metric, size, repeat), make)
+
+    points = {
+        key: [
+            [point(model, size, at) for at in range(count)]
+            for size, count in zip(sizes, repeats, strict=True)
+        ]
+        for key, model in experiment.models.items()
+    }
+    pieces = [own for at in range(len(sizes)) for by_size in points.values() for own in by_size[at]]
+    weights = np.repeat(sizes, np.multiply(repeats, len(points)))
+    for _ in work_through(pieces, go_on):
+        shelf.trim(pieces)
+        means = {
+            key: np.array([np.mean([own.scores for own in group], axis=0) for group in by_size]).T
+            for key, by_size in points.items()
+        }
+        train, validation = ({key: own[part] for key, own in means.items()} for part in (0, 1))
+        share = float(np.average([own.is_done for own in pieces], weights=weights))
+        yield LearningCurves(metric, sizes, repeats, train, validation, share)
+
+
+def _plan(experiment: Experiment, train: Dataset) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The sizes, and how many samples of each. Simulated data can go beyond the current size."""
+    is_simulated = isinstance(experiment.source, Simulated)
+    top = next(own for own in _SIMULATED_TOPS if own >= len(train)) if is_simulated else len(train)
+    steps = (1, 2, 3, 5) if top <= 20_000 else (1, 3)
+    sizes = (
+        *(size for size in ladder(steps, top) if min(10, top / 4) <= size < 0.85 * top and size > 1),
+        top,
+    )
+    return sizes, tuple(REPEATS if size <= REPEATED_UP_TO and size < top else 1 for size in sizes)
+
+
+def _sample(experiment: Experiment, train: Dataset, size: int, repeat: int) -> Dataset:
+    """Within one repeat, a larger sample holds every smaller one."""
+    if isinstance(experiment.source, Simulated):
+        return experiment.source.another_training_sample(
+            replace(experiment.sampling, train_size=size), repeat
+        )
+    if size == len(train):
+        return train
+    return train.take(np.sort(shuffled((experiment.seed, _STREAM, repeat), len(train))[:size]))

@@ -1,0 +1,94 @@
+"""One row of a tuning map: a single fit, scored after every member, and how its cells stand against the best."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Flags, Floats
+from engine.data.source import Split
+from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.fit import Fit
+from engine.evidence.metrics import Metric
+from engine.evidence.standings import Entry, Ranking
+from engine.evidence.studies import Piece, Shelf, kept_rows, ladder
+
+
+def column_counts(reach: int) -> tuple[int, ...]:
+    """The member counts of a map's columns. They are about evenly spaced on a log scale."""
+    return ladder((1, 1.5, 2, 3, 4, 5, 7), reach)
+
+
+class Row(Piece):
+    """A run that stops early holds at its last member, as it does on the timeline."""
+
+    def __init__(self, shelf: Shelf, data: Hashable, split: Split, model: Ensemble, metric: Metric) -> None:
+        super().__init__(partial(self._fit, shelf, data, split, metric))
+        self.model, self.counts = model, column_counts(model.member_count)
+        self.curve: Floats = np.empty(0)  # entry k: the validation score of k + 1 members
+        self.predictions: list[Floats] = []  # for each column so far, on the kept validation cases
+        self.stopped_at: int | None = None
+
+    @property
+    def footprint(self) -> int:
+        return self.curve.nbytes + sum(own.nbytes for own in self.predictions)
+
+    def _fit(self, shelf: Shelf, data: Hashable, split: Split, metric: Metric) -> Iterator[None]:
+        model, reach, rows = self.model, self.model.member_count, kept_rows(split.validation)
+        # While the shelf has room for the run, another metric or a longer reach grows no tree twice.
+        start = partial(model.start_run, split.train, split.validation)
+        run = shelf.keep(("run", data, model.with_count(1)), start)
+        self.predictions, has_more = [], True
+        while has_more:
+            has_more = run.advance(reach, metric.name)
+            known = run.scored(metric.name) if has_more else reach
+            for count in self.counts[len(self.predictions) :]:
+                if count <= known:
+                    self.predictions.append(Fit(model, run, count).predictions_on("validation")[:, rows])
+                    yield
+            if has_more and known:
+                self.curve = run.curves(known, metric.name)["validation"]
+            yield
+        curve = run.curves(reach, metric.name)["validation"]
+        self.stopped_at = len(curve) if len(curve) < reach else None
+        self.curve = np.pad(curve, (0, reach - len(curve)), "edge")
+
+
+def cell_scores(rows: Sequence[Row]) -> Floats:
+    """(rows, columns) validation scores; NaN where a fit has not got that far."""
+    counts = np.array(rows[0].counts)
+    return np.array([np.append(row.curve, np.nan)[np.minimum(counts - 1, len(row.curve))] for row in rows])
+
+
+def best_cell(scores: Floats) -> tuple[int, int]:
+    """Of equal scores, the one with the fewest members."""
+    column, row = divmod(int(np.nanargmin(scores.T)), len(scores))
+    return row, column
+
+
+class Levelling(Piece):
+    """Which cells the verdict would not call clearly behind the best. Its rows must be done before it starts."""
+
+    footprint = 4_000
+
+    def __init__(self, rows: Sequence[Row], split: Split, metric: Metric) -> None:
+        self.level: Flags | None = None  # stays None if the cases are too few to judge
+        outcome = split.validation.outcome[kept_rows(split.validation)]
+        super().__init__(partial(self._judge, rows, outcome, metric))
+
+    def _judge(self, rows: Sequence[Row], outcome: Floats, metric: Metric) -> Iterator[None]:
+        scores = cell_scores(rows)
+        best_row, best_column = best_cell(scores)
+        ranking = Ranking([_entry(rows[best_row].predictions[best_column])], outcome, metric, 0.5)
+        if ranking.has_enough_cases:
+            level = np.empty(scores.shape, np.bool_)
+            for at, row in enumerate(rows):
+                level[at] = [
+                    ranking.stand(_entry(own), ranking.case_losses(own)).low <= 0 for own in row.predictions
+                ]
+                yield
+            self.level = level
+
+
+def _entry(predictions: Floats) -> Entry:
+    return Entry("cell", "the cell", "The cell", predictions)

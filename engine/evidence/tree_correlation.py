@@ -1,0 +1,120 @@
+"""Why a forest's variance has a floor (Hastie, Tibshirani and Friedman 2009, section 15.4).
+
+At a fixed x, one tree's prediction has variance σ² over training samples and the tree's own chance. Two trees
+grown on the same sample have correlation ρ, so the mean of B has variance ρσ² + (1 − ρ)σ² / B.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset
+from engine.ensembles.random_forest import RandomForest
+from engine.ensembles.scoring import add_members, starting_scores
+from engine.evidence.resampling import (
+    SAMPLES,
+    Measuring,
+    Moments,
+    Repeats,
+    Sampler,
+    refit,
+    sample_by_sample,
+    sampler,
+    share_done,
+    targets_of,
+    truth_at,
+)
+from engine.evidence.studies import feature_counts, finished, kept_rows, sampling_key, shelf_of, work_through
+from engine.experiment import Experiment
+from engine.lab import Lab
+
+TREES_PER_SAMPLE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class TreeCorrelation:
+    """Arrays have an entry for each of `features`, and are means over the validation cases; NaN if unknown."""
+
+    features: tuple[int, ...]  # per split
+    current: int  # the experiment's own features per split
+    floor: Floats  # ρσ²: the variance of an endless forest
+    tree_variance: Floats  # σ²
+    bias: Floats  # squared; it includes the noise unless `has_truth`
+    has_truth: bool
+    samples: int
+    progress: float
+
+    @property
+    def correlation(self) -> Floats:
+        """ρ; NaN if the trees never vary."""
+        unknown = np.full(len(self.features), np.nan)
+        return np.divide(self.floor, self.tree_variance, out=unknown, where=self.tree_variance > 0)
+
+    def forest_variance(self, trees: int) -> Floats:
+        return self.floor + (self.tree_variance - self.floor) / trees
+
+    def forest_error(self, trees: int) -> Floats:
+        return self.bias + self.forest_variance(trees)
+
+
+def tree_correlation(experiment: Experiment, samples: int = SAMPLES) -> TreeCorrelation:
+    return finished(grow_tree_correlation(Lab(), experiment, samples))
+
+
+def grow_tree_correlation(
+    lab: Lab, experiment: Experiment, samples: int = SAMPLES, go_on: bool = True
+) -> Iterator[TreeCorrelation]:
+    """Yields as samples come in. Without `go_on`, only what is known already."""
+    split, shelf, forest = (
+        lab.split(experiment),
+        shelf_of(lab, experiment),
+        experiment.models[RandomForest.key],
+    )
+    assert isinstance(forest, RandomForest)
+    cases, sample = split.validation.take(kept_rows(split.validation)), sampler(experiment, split.train)
+    truth, features = truth_at(experiment, split, cases.columns), feature_counts(len(cases.columns))
+    studies = [
+        shelf.keep(
+            ("trees", sampling_key(experiment), model, samples),
+            partial(Repeats, partial(_measure, model, sample, cases), samples),
+        )
+        for model in (replace(forest, size=TREES_PER_SAMPLE, features_per_split=own) for own in features)
+    ]
+    targets, current = targets_of(cases) if truth is None else truth, forest.features_on(split.train)
+    for _ in work_through(sample_by_sample(studies), go_on):
+        shelf.trim(studies)
+        floor, variance, bias = np.array([_summarise(own, targets) for own in studies]).T
+        count = min(own.count for own in studies)
+        yield TreeCorrelation(
+            features, current, floor, variance, bias, truth is not None, count, share_done(studies)
+        )
+
+
+def _measure(model: RandomForest, sample: Sampler, cases: Dataset, repeat: int) -> Measuring:
+    """The mean of one sample's trees, and their variance round it."""
+    members = (yield from refit(model, sample(repeat), repeat)).members
+    columns = members.levels.apply(cases.columns)
+
+    def tree(at: int) -> Floats:
+        predictions = starting_scores(members, len(cases))
+        add_members(members, columns, predictions, at, at + 1)
+        return predictions
+
+    trees = Moments(tree(0))
+    for at in range(1, len(members)):
+        trees.add(tree(at))
+        yield
+    return {"mean": trees.mean, "within": trees.variance()[None]}
+
+
+def _summarise(study: Repeats, targets: Floats) -> tuple[float, float, float]:
+    """A mean of a few trees still holds some of their own chance, which is taken off to leave the floor."""
+    with study.lock:
+        if study.count < 2:
+            return np.nan, np.nan, np.nan
+        means, within = study.moments["mean"], float(study.moments["within"].mean.mean())
+        floor = max(0.0, float(means.variance().mean()) - within / TREES_PER_SAMPLE)
+        return floor, floor + within, float(means.squared_distance(targets).mean())

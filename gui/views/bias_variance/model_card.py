@@ -1,0 +1,145 @@
+"""One model's column: how its refits spread, and the parts of its error against the member count."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.display import Points
+from engine.evidence.bias_variance import Decomposition, Decompositions
+from engine.maps import Grid
+from gui import theme
+from gui.plots.colours import tint
+from gui.plots.lines_plot import BandsPlot, Trace
+from gui.plots.plot import Range
+from gui.plots.spread_plots import FitsPlot, SizeMap
+from gui.plots.ticks import Ticks, log_ticks, short_number
+from gui.session import Session
+from gui.views.study import CaptionedCard, count_text
+from gui.widgets import Label, Line, row
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    study: Decompositions
+    grid: Grid  # the axes of the maps
+    points: Points  # the validation cases on it
+    value_range: Range  # of a plot over one feature
+    position: int
+
+
+def bias_name(has_truth: bool) -> str:
+    return "bias²" if has_truth else "bias² + noise"
+
+
+def error_name(has_classes: bool) -> str:
+    return "Brier score" if has_classes else "squared error"
+
+
+def show_size(size: float) -> str:
+    """An unbiased estimate of a square can fall just below zero."""
+    return short_number(max(0, size), 3)
+
+
+class ModelCard(CaptionedCard):
+    def __init__(self, key: str, title: str, session: Session) -> None:
+        look = theme.current()
+        self._colour, self._key, self._session = look.models[key], key, session
+        super().__init__(title, self._colour)
+        self._shown: object = None
+        self.fits = FitsPlot(f"{title} refits", self._colour)
+        self.maps = {part: SizeMap(f"{title} {part} map") for part in ("bias", "variance")}
+        self.names = {part: Line(part, "small", colour=look.muted) for part in self.maps}
+        self.figures = {part: Label("", bold=True, colour=self._colour) for part in self.maps}
+        self.bands = BandsPlot(f"{title} error parts")
+        self.bands.show_value = show_size
+        for part, figure in self.figures.items():
+            figure.setAccessibleName(f"{title} {part}")
+        self.body.addWidget(self.fits, 20)
+        for part, plot in self.maps.items():
+            self.body.addLayout(row((self.names[part], 1), self.figures[part]))
+            self.body.addWidget(plot, 10)
+        self.body.addWidget(self.bands, 13)
+        self.body.setSpacing(1)
+        if key != "single_tree":
+            self.bands.pressed.connect(self._pick)
+            self.bands.dragged.connect(self._pick)
+
+    def show_frame(self, frame: Frame, map_top: float, error_top: float) -> None:
+        own = frame.study.models[self._key]
+        stage = own.stage_at(frame.position) if own else 0
+        if (shown := (own, stage, frame.grid, map_top, error_top)) == self._shown:
+            return
+        self._shown = shown
+        self.fits.setVisible(frame.grid.up is None)
+        for plot in self.maps.values():
+            plot.setVisible(frame.grid.up is not None)
+        if frame.grid.up is None:
+            self._show_fits(frame, own, stage)
+        else:
+            self._show_maps(frame, own, stage, map_top)
+        self._show_bands(frame, own, stage, error_top)
+        self._show_figures(frame, own, stage)
+
+    def _show_figures(self, frame: Frame, own: Decomposition | None, stage: int) -> None:
+        self.names["bias"].setText(bias_name(frame.study.has_truth))
+        for part, figure in self.figures.items():
+            figure.setText(show_size(getattr(own, part)[stage]) if own else "–")
+        if own is None:
+            self.say("Waiting for two samples")
+            return
+        error = f"{error_name(bool(frame.study.cases.schema.classes))} {show_size(own.error[stage])}"
+        members = count_text(own.model.member_name, own.counts[stage])
+        self.say(error if self._key == "single_tree" else f"{error} at {members}")
+
+    def _show_fits(self, frame: Frame, own: Decomposition | None, stage: int) -> None:
+        truth = frame.study.truth
+        self.fits.set_grid(frame.grid, frame.value_range, None if truth is None else truth[0])
+        if own and own.cells and own.mean_line is not None:
+            self.fits.set_fits(
+                [line[stage] for line in own.lines], own.mean_line[stage], own.cells.variance[stage]
+            )
+        else:
+            self.fits.set_fits((), None, np.empty(0))
+
+    def _show_maps(self, frame: Frame, own: Decomposition | None, stage: int, top: float) -> None:
+        """Over the whole grid where it is known, and otherwise at the validation cases."""
+        for part, plot in self.maps.items():
+            name = bias_name(frame.study.has_truth) if part == "bias" else part
+            plot.set_grid(frame.grid)
+            if own is None:
+                plot.set_sizes(name, None, top, None)
+            elif (cells := getattr(own.cells, part, None)) is not None:
+                plot.set_sizes(name, cells[stage], top, None)
+            else:
+                plot.set_sizes(name, getattr(own.cases, part)[stage, frame.points.rows], top, frame.points)
+
+    def _show_bands(self, frame: Frame, own: Decomposition | None, stage: int, top: float) -> None:
+        if own is None:
+            self.bands.set_traces(())
+            self.bands.set_marker(None)
+            return
+        counts, is_single = np.array(own.counts, np.float64), self._key == "single_tree"
+
+        def trace(label: str, values: Floats, colour: str = "") -> Trace:
+            return Trace(label, counts[counts > 0], values[counts > 0], colour)
+
+        noise = [] if own.noise is None else [trace("noise", 0 * counts + own.noise, theme.current().border)]
+        bias = trace(bias_name(own.noise is not None), own.bias, tint(self._colour, 0.58))
+        name, up = own.model.member_name, error_name(bool(frame.study.cases.schema.classes))
+        self.bands.set_axes(
+            "one tree" if is_single else f"{name}s", up, _blank_ticks if is_single else log_ticks
+        )
+        self.bands.set_scales((1, counts[-1]), (0, top))
+        self.bands.heading, self.bands.extra = partial(count_text, name), [trace("measured", own.error)]
+        self.bands.set_traces([*noise, bias, trace("variance", own.variance, tint(self._colour, 0.26))])
+        self.bands.set_marker(max(1, counts[stage]) if stage < len(counts) - 1 else None)
+
+    def _pick(self, x: float, y: float) -> None:
+        self._session.set_position(round(10 ** min(x, 9)))
+
+
+def _blank_ticks(low: float, high: float, most: int) -> Ticks:
+    """Takes the same room as its neighbours' ticks, so that the bands line up."""
+    return [(low, " ")]

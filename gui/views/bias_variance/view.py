@@ -1,0 +1,152 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
+
+from engine.data.dataset import Schema
+from engine.data.simulated import Simulated
+from engine.display import outcome_range, points_on
+from engine.evidence.bias_variance import grow_decompositions
+from engine.evidence.resampling import SAMPLES
+from engine.evidence.tree_correlation import TreeCorrelation, grow_tree_correlation
+from engine.experiment import Experiment
+from engine.lab import Lab
+from engine.maps import grid_of
+from gui import theme
+from gui.plots.scale_key import Item, ScaleKey
+from gui.plots.spread_plots import size_colours
+from gui.plots.ticks import round_up, short_number
+from gui.session import Session
+from gui.views.bias_variance.correlation_page import CorrelationPage
+from gui.views.bias_variance.model_card import Frame, ModelCard
+from gui.views.feature_pickers import FeaturePickers
+from gui.views.scenes import map_features
+from gui.views.study import OptionPicker, StudyView, Switch
+from gui.views.view import LabJob
+from gui.widgets import Label, holding, row, set_tip
+
+_PAGES = {"parts": "Parts of the error", "correlation": "Tree correlation"}
+_MODELS = {
+    "adaboost": "AdaBoost",
+    "gradient_boosting": "Gradient boosting",
+    "random_forest": "Random forest",
+    "single_tree": "Single tree",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ForestFrame:
+    study: TreeCorrelation
+    schema: Schema
+    trees: int
+
+
+class BiasVarianceView(StudyView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Refitting")
+        self.frame: Frame | ForestFrame | None = None
+        self._kind: object = None  # what the scales on show measure
+        self._tops = 1.0, 1.0
+        self.page = Switch(session, "bias_variance_page", _PAGES)
+        counts = {count: f"{count} samples" for count in (10, 20, SAMPLES, 200)}
+        self.samples = OptionPicker(session, "bias_variance_samples", "Training samples", counts, SAMPLES)
+        self.features = _AxisPickers(session)
+        self.cards = {key: ModelCard(key, title, session) for key, title in _MODELS.items()}
+        self.correlation, self.key = CorrelationPage(session), ScaleKey("Bias and variance key")
+        self.pages.addWidget(holding(row(*((card, 1) for card in self.cards.values()))))
+        self.pages.addWidget(self.correlation)
+        self.lay_out(self.page, self.samples, self.features, key=self.key)
+
+    def job(self) -> LabJob:
+        shared = self.session.experiment, self.samples.value, self.go_on, self.session.position
+        if self.page.value == "correlation":
+            return partial(_forest_frames, *shared)
+        return partial(_frames, *shared, map_features(self.session))
+
+    def show_result(self, result: Frame | ForestFrame) -> None:
+        schema = result.study.cases.schema if isinstance(result, Frame) else result.schema
+        keep_scale = self.session.is_dragging and self._kind == (type(result), schema)
+        self.frame, self._kind = result, (type(result), schema)
+        self.pages.setCurrentIndex(isinstance(result, ForestFrame))
+        if isinstance(result, Frame):
+            self._show_parts(result, keep_scale)
+        else:
+            self.correlation.show_study(result.study, result.trees, bool(schema.classes), keep_scale)
+            self.features.hide()
+            self.key.set_items(())
+        self.note.setText(_note(isinstance(self.session.experiment.source, Simulated), bool(schema.classes)))
+        self.show_share(result.study.progress)
+
+    def _show_parts(self, frame: Frame, keep_scale: bool) -> None:
+        study = frame.study
+        if not keep_scale:
+            self._tops = round_up(study.map_top()), round_up(study.error_top())
+        for key, card in self.cards.items():
+            card.setVisible(key in study.models)
+            if key in study.models:
+                card.show_frame(frame, *self._tops)
+        self.features.set_grid(frame.grid)
+        self.features.setVisible(frame.grid.is_partial)
+        items: list[Item] = ["maps  0", size_colours(), f"≥ {short_number(self._tops[0], 3)}"]
+        if frame.grid.up is None:
+            items = [
+                _draw_fit,
+                "one fit",
+                _draw_mean,
+                "their mean",
+                *[_draw_truth, "truth"] * study.has_truth,
+            ]  # type: ignore[list-item]
+        self.key.set_items(items)
+
+
+class _AxisPickers(FeaturePickers):
+    """These maps show cases, where the other tabs' show partial dependence."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.findChildren(Label)[0].setText("Cases by")
+        self.across.setAccessibleName("Feature across the error maps")
+        self.up.setAccessibleName("Feature up the error maps")
+        set_tip(
+            self, "Each point is a validation case, placed by these two features. The fits use every feature."
+        )
+
+
+def _frames(
+    experiment: Experiment, samples: int, go_on: bool, position: int, features: tuple[str, ...], lab: Lab
+) -> Iterator[Frame]:
+    split = lab.split(experiment)
+    value_range = outcome_range(split.train)
+    for study in grow_decompositions(lab, experiment, samples, go_on):
+        grid = study.grid or grid_of(split, features)
+        yield Frame(study, grid, points_on(grid, study.cases), value_range, position)
+
+
+def _forest_frames(
+    experiment: Experiment, samples: int, go_on: bool, position: int, lab: Lab
+) -> Iterator[ForestFrame]:
+    schema, trees = lab.split(experiment).schema, min(max(1, position), experiment.forest_size)
+    for study in grow_tree_correlation(lab, experiment, samples, go_on):
+        yield ForestFrame(study, schema, trees)
+
+
+def _note(is_simulated: bool, has_classes: bool) -> str:
+    measured = "measured on probabilities" if has_classes else "measured in the target's units, squared"
+    if is_simulated:
+        return f"Refitted on fresh training samples, and {measured}."
+    return f"With no known truth, bias and noise cannot be told apart. Refitted on resampled rows, and {measured}."
+
+
+def _draw_stroke(
+    width: float, style: Qt.PenStyle, opacity: float, painter: QPainter, centre: QPointF
+) -> None:
+    look = theme.current()
+    painter.setPen(look.pen(theme.translucent(look.text, opacity), width, style))
+    painter.drawLine(centre - QPointF(look.pixels(8), 0), centre + QPointF(look.pixels(8), 0))
+
+
+_draw_fit = partial(_draw_stroke, 1, Qt.PenStyle.SolidLine, 0.35)
+_draw_mean = partial(_draw_stroke, 2.4, Qt.PenStyle.SolidLine, 0.7)
+_draw_truth = partial(_draw_stroke, 1.4, Qt.PenStyle.DashLine, 1)

@@ -1,0 +1,142 @@
+"""What the tabs that run many fits share: pages, choices that are kept in options, and Stop and Resume."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget, QWidget
+
+from gui import theme
+from gui.session import Session
+from gui.views.view import View
+from gui.widgets import Button, Card, Label, Line, Picker, column, row, set_tip
+
+Value = TypeVar("Value")
+
+
+def chosen(session: Session, option: str, values: Mapping[Value, str], default: Value) -> Value:
+    """An option that must be one of `values`."""
+    value: Value = session.option(option, default)
+    return value if value in values else default
+
+
+def count_text(member_name: str, count: float) -> str:
+    return f"{count:,.0f} {member_name}{'' if count == 1 else 's'}"
+
+
+class Switch(QWidget):
+    """A few buttons, of which one is down. It is bound to an option, whose default is the first value."""
+
+    def __init__(self, session: Session, option: str, values: Mapping[str, str]) -> None:
+        super().__init__()
+        self._session, self._option, self._values = session, option, values
+        self.buttons = {value: self._button(value, text) for value, text in values.items()}
+        self.setLayout(row(*self.buttons.values(), spacing=3))
+        session.option_changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def value(self) -> str:
+        return chosen(self._session, self._option, self._values, next(iter(self._values)))
+
+    def _button(self, value: str, text: str) -> QPushButton:
+        button = Button(text, lambda: self._session.set_option(self._option, value))
+        button.setFont(theme.current().font("small"))
+        button.setCheckable(True)
+        button.clicked.connect(self._follow)
+        return button
+
+    def _follow(self) -> None:
+        for value, button in self.buttons.items():
+            button.setChecked(value == self.value)
+
+
+class OptionPicker(Picker):
+    """A drop-down that is bound to an option."""
+
+    def __init__(
+        self, session: Session, option: str, name: str, values: Mapping[Any, str], default: Any
+    ) -> None:
+        super().__init__(name, values)
+        self._session, self._option, self._values, self._default = session, option, values, default
+        self.setFont(theme.current().font("small"))
+        self.picked.connect(self._store)
+        session.option_changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def value(self) -> Any:
+        return chosen(self._session, self._option, self._values, self._default)
+
+    def _store(self, value: Any) -> None:
+        self._session.set_option(self._option, value)
+
+    def _follow(self) -> None:
+        self.choose(self.value)
+
+
+class CaptionedCard(Card):
+    """A card with a line of small text under its title. It takes the width that it is given."""
+
+    def __init__(self, title: str = " ", colour: str = "") -> None:
+        super().__init__(title, colour)
+        self.caption = Line("", "small", colour=theme.current().muted)
+        self.body.addWidget(self.caption)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def say(self, text: str) -> None:
+        self.caption.setText(text)
+        set_tip(self.caption, text)
+
+
+class StudyView(View):
+    """Once stopped, it shows what is known and starts nothing, until Resume, other data, or another tab."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session)
+        look = theme.current()
+        self._stopped_on: object = None  # the source that was on show
+        self._name, self._share = name, 1.0
+        self.pages = QStackedWidget()
+        self.status = Label("", "small", colour=look.muted)
+        self.status.setAccessibleName(f"{name} status")
+        self.stop_button = Button("Stop", self._toggle, "Finished fits are kept.")
+        self.stop_button.setFont(look.font("small"))
+        self.stop_button.setFixedWidth(look.pixels(72))
+        self.note = Label("", "small", colour=look.muted, wrap=True)
+        self.note.setAccessibleName(f"{name} note")
+        self.note.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.note.setContentsMargins(8, 0, 4, 0)
+        self.show_share(1)
+
+    def lay_out(self, *tools: QWidget, key: QWidget) -> None:
+        top = row(*tools, None, self.status, self.stop_button)
+        top.setContentsMargins(2, 0, 0, 0)
+        self.setLayout(column(top, (self.pages, 1), row((self.note, 1), key), spacing=5))
+
+    @property
+    def go_on(self) -> bool:
+        if self._stopped_on != self.session.experiment.source:
+            self._stopped_on = None
+        return self._stopped_on is None
+
+    def show_share(self, share: float) -> None:
+        self._share, is_stopped = share, not self.go_on
+        text = "Resume" if is_stopped and share < 1 else "Stop"
+        self.stop_button.setText(text)
+        self.stop_button.setAccessibleName(f"{text} {self._name.lower()}")
+        self.stop_button.setEnabled(share < 1)
+        self.status.setText(
+            "" if share == 1 else f"{'Stopped at' if is_stopped else 'Fitting…'} {int(100 * share)}%"
+        )
+        self.progressed.emit(1 if is_stopped else share)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._stopped_on = None
+
+    def _toggle(self) -> None:
+        self._stopped_on = self.session.experiment.source if self.go_on else None
+        self.show_share(self._share)
+        self.session.changed.emit()

@@ -1,0 +1,126 @@
+"""One tuning map, and what picking a cell does."""
+
+from functools import partial
+
+import numpy as np
+
+from engine.evidence.sweeps import Sweep, Value
+from engine.experiment import SETTINGS
+from gui import theme
+from gui.plots.curve_plot import exact_score
+from gui.plots.heat_plot import Heat, HeatPlot, cell_ticks
+from gui.plots.plot import Range
+from gui.session import Session
+from gui.views.study import CaptionedCard, count_text
+
+# For each setting: its map's title, its axis, and its name in front of a value.
+WORDS = {
+    "learning_rate": ("Learning rate × rounds", "learning rate", "rate"),
+    "depth": ("Tree depth × rounds", "tree depth", "depth"),
+    "forest_depth": ("Tree depth × forest size", "tree depth", "depth"),
+    "features_per_split": ("Features per split × forest size", "features per split", "features per split"),
+}
+_ROUND_LABELS = [
+    [f"{factor * 10.0**power:,g}" for power in range(-3, 5) for factor in factors]
+    for factors in ((1, 2, 5), (1, 3), (1,))
+]
+
+
+def value_text(setting: str, value: Value) -> str:
+    return "no depth limit" if value is None else f"{WORDS[setting][2]} {value:g}"
+
+
+def _place(value: Value, values: tuple[Value, ...]) -> tuple[float, bool]:
+    """Where a value lies among the cells, and whether it is beyond them. No limit comes last."""
+    numbers = [1e3 if own is None else own for own in (value, *values)]
+    place = np.interp(np.log(numbers[0]), np.log(numbers[1:]), range(len(values)), -0.5, len(values) - 0.5)
+    return float(place), not numbers[1] <= numbers[0] <= numbers[-1]
+
+
+class MapCard(CaptionedCard):
+    def __init__(self, session: Session, setting: str, name: str) -> None:
+        super().__init__(WORDS[setting][0])
+        self._session = session
+        self.sweep: Sweep | None = None
+        self.plot = HeatPlot(name)
+        self.plot.pressed.connect(self._hold)
+        self.plot.dragged.connect(self._slide)
+        self.plot.picked.connect(self._pick)
+        self.plot.released.connect(self._let_go)
+        self.body.addWidget(self.plot, 1)
+
+    def show_sweep(self, sweep: Sweep, scale: Range) -> None:
+        colour = theme.current().models[sweep.model.key]
+        if self.sweep is None or (self.sweep.values, self.sweep.counts) != (sweep.values, sweep.counts):
+            self._label_axes(sweep)
+        self.sweep = sweep
+        (across, is_past), (up, is_outside) = (
+            _place(sweep.model.member_count, sweep.counts),
+            _place(sweep.current, sweep.values),
+        )
+        valley = [(_place(best, sweep.counts)[0], row) for row, best in enumerate(sweep.best_rounds) if best]
+        marks = sweep.level, sweep.best, valley, (across, up), is_past or is_outside
+        self.plot.set_heat(Heat(sweep.scores, scale, colour, *marks, partial(_describe, sweep)))
+        self.title.set_colour(colour)
+        self.say(_caption(sweep))
+
+    def _label_axes(self, sweep: Sweep) -> None:
+        across = cell_ticks([f"{count:,}" for count in sweep.counts], _ROUND_LABELS)
+        labels = [SETTINGS[sweep.setting].show(value) for value in sweep.values]  # type: ignore[arg-type]
+        up = cell_ticks(labels, _ROUND_LABELS if sweep.setting == "learning_rate" else ())
+        # Labels side by side need about twice the room of labels one above another.
+        name = f"{sweep.model.member_name}s"
+        self.plot.set_axes(
+            name, WORDS[sweep.setting][1], lambda low, high, most: across(low, high, most // 2 + 1), up
+        )
+
+    def _pick(self, row: int, column: int) -> None:
+        """A map of other data may still be on show, and its values may not suit this data."""
+        sweep, features = self.sweep, self._session.experiment.source.feature_count
+        if sweep and (sweep.setting != "features_per_split" or (sweep.values[row] or 0) <= features):
+            self._session.change(**sweep.settings_at(row, column))
+
+    def _hold(self, x: float, y: float) -> None:
+        """Whatever is picked until the button is let go makes one undo step."""
+        self._session.begin_drag()
+        self._slide(x, y)
+
+    def _slide(self, x: float, y: float) -> None:
+        self._pick(*self.plot.cell_at(x, y))
+
+    def _let_go(self) -> None:
+        self._session.end_drag()
+
+
+def _cell_text(sweep: Sweep, row: int, column: int) -> str:
+    members = count_text(sweep.model.member_name, sweep.counts[column])
+    return f"{value_text(sweep.setting, sweep.values[row])}, {members}"
+
+
+def _caption(sweep: Sweep) -> str:
+    if sweep.best is None:
+        return ""
+    best = f"{sweep.metric.show(sweep.scores[sweep.best])} at {_cell_text(sweep, *sweep.best)}"
+    if sweep.progress < 1:
+        return f"Best so far: {best}"
+    if sweep.level is None:
+        return f"Best: {best}. Too few cases to judge the rest."
+    others = int(sweep.level.sum()) - 1
+    return f"Best: {best}. Level with it: {others or 'no'} other cell{'s' * (others != 1)}."
+
+
+def _describe(sweep: Sweep, row: int, column: int) -> list[str]:
+    lines, score = [_cell_text(sweep, row, column)], sweep.scores[row, column]
+    if np.isnan(score):
+        return [*lines, "not fitted yet"]
+    show = exact_score(sweep.metric)
+    lines.append(f"validation {sweep.metric.label}  {show(score)}")
+    if (row, column) == sweep.best:
+        lines.append("the best cell")
+    elif sweep.level is not None:
+        lines.append("level with the best" if sweep.level[row, column] else "clearly behind the best")
+    if best := sweep.best_rounds[row]:
+        lines.append(f"this row's best  {show(sweep.curves[row][best - 1])} at round {best:,}")
+    if (last := sweep.stopped_at[row]) and last < sweep.counts[column]:
+        lines.append(f"it stopped after {count_text(sweep.model.member_name, last)}")
+    return lines
