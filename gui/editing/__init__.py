@@ -2,6 +2,7 @@
 
 from gui.editing.bar import EditBar
 from gui.editing.editor import attach_editor
+from gui.editing.note import EditNote
 from gui.editing.tools import is_editing
 
-__all__ = ["EditBar", "attach_editor", "is_editing"]
+__all__ = ["EditBar", "EditNote", "attach_editor", "is_editing"]

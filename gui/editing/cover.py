@@ -9,6 +9,7 @@ from engine.data.source import NeedsPoints
 from gui import theme
 from gui.editing.bar import EditBar
 from gui.editing.editor import attach_editor
+from gui.editing.note import EditNote
 from gui.plots.map_plot import MapPlot, Scene
 from gui.session import Session
 from gui.views.scenes import map_features, scene_of
@@ -67,7 +68,9 @@ class Cover(QWidget):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         card.body.addWidget(self.hint)
         card.body.addLayout(row(None, (plot, 3), None), 1)
-        self.setLayout(column(row(EditBar(self._session), None), (card, 1), spacing=5))
+        self.setLayout(
+            column(row(EditBar(self._session), None, (EditNote(self._session), 4)), (card, 1), spacing=5)
+        )
         paint_background(self, look.window)
         attach_editor(plot, self._session)
         plot.released.connect(self._end_stroke)

@@ -38,6 +38,14 @@ class Scene:
     validation: Points | None
     value_range: Range  # of the outcome: the colours of a map, or the upright axis of a curve
     truth: Floats | None = None  # along a grid over one feature
+    is_drawn: bool = False  # the validation points were placed by hand too, and are as large as the others
+
+    def shares_validation_with(self, other: "Scene") -> bool:
+        """Whether its validation points look the same, as they do while training points are edited."""
+        mine, theirs = (
+            (own.validation and own.validation.cases, own.grid.axes, own.value_range) for own in (self, other)
+        )
+        return mine == theirs
 
 
 def feature_ticks(feature: Feature) -> Ticker:
@@ -68,6 +76,7 @@ class MapPlot(Plot):
         self._colour = colour
         self._image = pg.ImageItem()
         self.add(self._image)
+        self._validation = Layer(self, self._paint_validation, 9, cached=True)
         self._points = Layer(self, self.paint_points, 10, cached=True)
         self._line = Layer(self, self._paint_line, 20)
 
@@ -79,6 +88,8 @@ class MapPlot(Plot):
             self.predictions = None
             self._image.hide()
             self._line.update()
+        if self.scene_shown is None or not scene.shares_validation_with(self.scene_shown):
+            self._validation.update()
         self.scene_shown = scene
         ticks: Ticker
         if grid.up is None:
@@ -151,9 +162,6 @@ class MapPlot(Plot):
         if scene.grid.up is None or self.predictions is None:
             painter.setPen(theme.current().pen(theme.current().border))
             painter.drawRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5))
-        if scene.validation is not None:
-            is_crowd = len(scene.validation.rows) > len(scene.train.rows)
-            self.draw_cases(painter, scene.validation, 4.5 if is_crowd else self.point_size(), hollow=True)
         self.draw_cases(painter, scene.train, self.point_size())
 
     def point_size(self) -> float:
@@ -181,6 +189,20 @@ class MapPlot(Plot):
         looks = [(symbol, "", fill) if hollow else (symbol, fill, edge) for symbol, fill in fills]
         across, down = (np.clip(own, -99, 9_999) for own in self.to_pixels(points.across, points.up))
         draw_points(painter, across, down, kinds, looks, sizes)
+
+    def _paint_validation(self, painter: QPainter) -> None:
+        if (scene := self.scene_shown) is None or (points := scene.validation) is None:
+            return
+        painter.setClipRect(self.area)
+        size = self.point_size() if scene.is_drawn else 4.5
+        if not scene.is_drawn or scene.grid.up is None or points.cases.schema.classes:
+            self.draw_cases(painter, points, size, hollow=True)
+            return
+        # A bare outline in a value's colour would vanish on a map that fits it, so these get a white hole.
+        self.draw_cases(painter, points, size)
+        hole, kinds = [("o", theme.LIGHT.card, theme.LIGHT.card)], np.zeros(len(points.rows), np.int64)
+        across, down = self.to_pixels(points.across, points.up)
+        draw_points(painter, across, down, kinds, hole, 0.45 * size)
 
     def _paint_line(self, painter: QPainter) -> None:
         scene, look = self.scene_shown, theme.current()

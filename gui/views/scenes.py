@@ -29,5 +29,5 @@ def scene_of(split: Split, features: tuple[str, ...], with_validation: bool = Fa
         is_curve = grid.up is None
         truth = split.truth.predictions(grid.columns, "rmse") if is_curve and split.truth else None
         train = points_on(grid, split.train, split.shown_rows)
-        known[key] = Scene(grid, train, validation, value_range(split, is_curve), truth)
+        known[key] = Scene(grid, train, validation, value_range(split, is_curve), truth, split.is_drawn)
     return known[key]

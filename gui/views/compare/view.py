@@ -11,7 +11,7 @@ from engine.lab import Lab
 from engine.maps import prediction_map
 from engine.parallel import in_parallel
 from gui.controls.by_hand_row import pick_named
-from gui.editing import EditBar, attach_editor, is_editing
+from gui.editing import EditBar, EditNote, attach_editor, is_editing
 from gui.plots.legend import Legend
 from gui.plots.map_plot import Scene
 from gui.plots.ticks import round_up
@@ -69,19 +69,26 @@ class CompareView(View):
             session, "log_rounds", "Log rounds", "Stretch the early rounds of the curves."
         )
 
-        self.edit_bar = EditBar(session)
+        self.edit_bar, self.edit_note = EditBar(session), EditNote(session)
         for card in (self.single_tree, *self.cards.values()):
             attach_editor(card.map, session)
         session.changed.connect(self._make_room)
         session.split_changed.connect(self._make_room)
 
         tools = row(
-            self.edit_bar, (self.legend, 1), self.features, self.validation_box, self.log_box, spacing=14
+            self.edit_bar,
+            (self.legend, 1),
+            (self.edit_note, 2),
+            self.features,
+            self.validation_box,
+            self.log_box,
+            spacing=14,
         )
         tools.setContentsMargins(0, 0, 4, 0)
         side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
         cards = row((self.single_tree, 1), *((card, 1) for card in self.cards.values()), (side, 1))
         self.setLayout(column(tools, (cards, 1), spacing=5))
+        self._make_room()
         self._show_task(session.experiment.source.task == "classification")
 
     def job(self) -> LabJob:
@@ -141,8 +148,10 @@ class CompareView(View):
         self.verdict.show_hint(hint)
 
     def _make_room(self) -> None:
-        """The open tools take the place of the rarer options. A drawing's points are all shown anyway."""
+        """The open tools replace the rarer options, and a legend that their classes would repeat."""
         split, is_open = self.session.split, is_editing(self.session)
+        source = self.session.experiment.source
+        self.legend.setVisible(not (is_open and source.class_count and source.feature_count == 2))
         self.log_box.setVisible(not is_open)
         self.validation_box.setVisible(not is_open and not (split and split.is_drawn))
 

@@ -224,6 +224,18 @@ def test_changing_tab_in_mid_stroke_ends_the_gesture(edit):
     assert not user.session.is_dragging
 
 
+def test_validation_points_stay_put_under_edits_and_follow_a_new_validation_sample(edit):
+    user = edit(tool="Erase")
+    user.session.set_option("validation_points", True)
+    user.drag(plot(user), (0, 0))
+    edited = plot(user).viewport().grab().toImage()
+    user.session.change(validation_draw=1)
+    user.settle()
+    assert plot(user).viewport().grab().toImage() != edited
+    undo(user)
+    assert plot(user).viewport().grab().toImage() == edited
+
+
 def test_nonsense_options_fall_back_to_the_defaults(edit):
     user = edit()
     for name, value in {"edit_tool": "lasso", "edit_class": 7, "edit_value": "high"}.items():

@@ -1,0 +1,38 @@
+from PySide6.QtCore import Qt, QTimer
+
+from engine.data.drawing import HOLD_OUT_FROM, Drawing
+from gui import theme
+from gui.editing.tools import is_editing
+from gui.session import Session
+from gui.widgets import Line, set_tip
+
+
+class EditNote(Line):
+    """Says which cases judge points placed by hand. It is hidden while there is nothing to say."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("", "small", colour=theme.current().muted)
+        self._session = session
+        self.setAccessibleName("Editing note")
+        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.hide()
+        session.changed.connect(self._follow)
+        session.split_changed.connect(self._follow)
+        QTimer.singleShot(0, self, self._follow)  # shown before it has a parent, it would be a window
+
+    def _follow(self) -> None:
+        if (text := self._wording()) != self.text():
+            self.setText(text)
+            set_tip(self, text)
+            self.setVisible(bool(text))
+
+    def _wording(self) -> str:
+        source, split = self._session.experiment.source, self._session.split
+        if isinstance(source, Drawing) and source.holds_out:
+            if len(source) < HOLD_OUT_FROM:
+                return f"Validation starts at {HOLD_OUT_FROM} points"
+            return "Hollow points are held out for validation"
+        if not is_editing(self._session):
+            return ""
+        has_validation = split is None or len(split.validation) > 0
+        return "Edits change training points only" if has_validation else "Every point trains"
