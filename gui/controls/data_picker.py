@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+import shiboken6
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
@@ -114,7 +115,8 @@ class DataPicker(QWidget):
         self._follow()
 
         self._worker = worker = Worker()
-        self.destroyed.connect(lambda: worker.cancel())
+        # When Python exits, the worker may be deleted first.
+        self.destroyed.connect(lambda: worker.cancel() if shiboken6.isValid(worker) else None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_previews(_previews or {name: preview(name) for name in PROBLEMS})
