@@ -51,7 +51,9 @@ class TreeCorrelation:
     def correlation(self) -> Floats:
         """ρ; NaN if the trees never vary."""
         unknown = np.full(len(self.features), np.nan)
-        return np.divide(self.floor, self.tree_variance, out=unknown, where=self.tree_variance > 0)
+        return np.asarray(
+            np.divide(self.floor, self.tree_variance, out=unknown, where=self.tree_variance > 0)
+        )
 
     def forest_variance(self, trees: int) -> Floats:
         return self.floor + (self.tree_variance - self.floor) / trees

@@ -145,7 +145,7 @@ class HeatPlot(Plot):
     def _box(self, row: int, column: int) -> QRectF:
         """On whole pixels, so that neighbours leave no seam."""
         corners = self.pixel(column - 0.5, row + 0.5), self.pixel(column + 0.5, row - 0.5)
-        return QRectF(*(QPointF(corner.toPoint()) for corner in corners))  # type: ignore[call-overload, no-any-return]
+        return QRectF(*(QPointF(corner.toPoint()) for corner in corners))
 
     def _paint_cells(self, painter: QPainter) -> None:
         if (heat := self.heat) is None:

@@ -126,8 +126,9 @@ class LinesPlot(Plot):
 class BandsPlot(LinesPlot):
     """Each trace lies on top of those before it. All have the same places, and none has a gap."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, colour: str) -> None:
         super().__init__(name)
+        self._colour = colour  # of the line along the top
         self.extra: Sequence[Trace] = ()  # only in the readout
 
     def describe(self, x: float, y: float) -> list[str]:
@@ -162,6 +163,8 @@ class BandsPlot(LinesPlot):
         for trace, lower, upper in zip(self.traces, edges, edges[1:], strict=False):
             painter.setBrush(QColor(trace.colour))
             painter.drawPolygon(upper + lower[::-1])
+        painter.setPen(theme.current().pen(self._colour, 1.6))
+        painter.drawPolyline(edges[-1])
         for trace, lower, upper in zip(self.traces, down, down[1:], strict=False):
             self._label_band(painter, trace.label, across, lower, np.maximum(upper, 0))
 

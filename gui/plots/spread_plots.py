@@ -15,7 +15,7 @@ from gui.plots.map_plot import feature_ticks, show_value
 from gui.plots.marks import draw_curve
 from gui.plots.plot import Layer, Plot, Range
 from gui.plots.points import draw_points
-from gui.plots.ticks import number_ticks, percent_ticks, short_number
+from gui.plots.ticks import no_ticks, number_ticks, percent_ticks, short_number
 
 _POINT_SHADES = 16
 
@@ -66,9 +66,10 @@ class FitsPlot(Plot):
         look = theme.current()
         painter.setClipRect(self.area)
         for line in self.lines:
-            self._draw(painter, line, theme.translucent(self._colour, 0.17), 1 / look.scale)
+            self._draw(painter, line, theme.translucent(self._colour, 0.12), 1 / look.scale)
         if self.mean is not None:
-            self._draw(painter, self.mean, QColor(self._colour), 2.4)
+            self._draw(painter, self.mean, QColor(look.card), 5)
+            self._draw(painter, self.mean, QColor(self._colour), 2.6)
         if self.truth is not None:
             self._draw(painter, self.truth, QColor(look.text), 1.4, Qt.PenStyle.DashLine)
 
@@ -90,8 +91,11 @@ class FitsPlot(Plot):
 class SizeMap(Plot):
     """A size for every cell of a grid, or for each of some cases. Colour follows its square root."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, labels_across: bool) -> None:
+        """A map that stands on another can leave the labels across to it."""
         super().__init__(name, grid=False)
+        self._labels_across = labels_across
+        self.centralWidget.setContentsMargins(0, 4, theme.current().pixels(11), 0 if labels_across else 6)
         self.grid: Grid | None = None
         self.sizes: Floats | None = None
         self.points: Points | None = None  # None if the sizes are for the grid's cells
@@ -101,9 +105,12 @@ class SizeMap(Plot):
     def set_grid(self, grid: Grid) -> None:
         if grid is not self.grid and grid.up is not None:
             self.grid, (across, up) = grid, grid.axes
-            self.set_axes(
-                across.feature.name, up.feature.name, feature_ticks(across.feature), feature_ticks(up.feature)
+            name, ticks = (
+                (across.feature.name, feature_ticks(across.feature))
+                if self._labels_across
+                else ("", no_ticks)
             )
+            self.set_axes(name, up.feature.name, ticks, feature_ticks(up.feature))
             self.set_ranges((across.low, across.high), (up.low, up.high))
 
     def set_sizes(self, quantity: str, sizes: Floats | None, top: float, points: Points | None) -> None:

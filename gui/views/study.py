@@ -1,18 +1,21 @@
 """What the tabs that run many fits share: pages, choices that are kept in options, and Stop and Resume."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget, QWidget
 
+from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from gui import theme
 from gui.session import Session
 from gui.views.view import View
 from gui.widgets import Button, Card, Label, Line, Picker, column, row, set_tip
 
 Value = TypeVar("Value")
+MODEL_TITLES = {kind.key: kind.title for kind in (AdaBoost, GradientBoosting, RandomForest)}
+_LARGE_TABLE = 250_000  # values
 
 
 def chosen(session: Session, option: str, values: Mapping[Value, str], default: Value) -> Value:
@@ -23,6 +26,13 @@ def chosen(session: Session, option: str, values: Mapping[Value, str], default: 
 
 def count_text(member_name: str, count: float) -> str:
     return f"{count:,.0f} {member_name}{'' if count == 1 else 's'}"
+
+
+def with_preview(study: Callable[[bool], Iterator[Value]], go_on: bool, train: Dataset) -> Iterator[Value]:
+    """On a large table the first fit takes a while, so what is known already is shown first, and with it Stop."""
+    if go_on and train.columns.size > _LARGE_TABLE:
+        yield from study(False)
+    yield from study(go_on)
 
 
 class Switch(QWidget):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
 from engine.display import Points
@@ -17,7 +18,9 @@ from gui.plots.spread_plots import FitsPlot, SizeMap
 from gui.plots.ticks import Ticks, log_ticks, short_number
 from gui.session import Session
 from gui.views.study import CaptionedCard, count_text
-from gui.widgets import Label, Line, row
+from gui.widgets import Label, Line, paint_background, row
+
+_TINTS = {"bias": 0.6, "variance": 0.3}  # of the model's colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,18 +52,22 @@ class ModelCard(CaptionedCard):
         super().__init__(title, self._colour)
         self._shown: object = None
         self.fits = FitsPlot(f"{title} refits", self._colour)
-        self.maps = {part: SizeMap(f"{title} {part} map") for part in ("bias", "variance")}
-        self.names = {part: Line(part, "small", colour=look.muted) for part in self.maps}
+        self.maps = {part: SizeMap(f"{title} {part} map", part == "variance") for part in _TINTS}
+        self.names = {part: Line(part, "small") for part in self.maps}
         self.figures = {part: Label("", bold=True, colour=self._colour) for part in self.maps}
-        self.bands = BandsPlot(f"{title} error parts")
+        self.bands = BandsPlot(f"{title} error parts", self._colour)
         self.bands.show_value = show_size
         for part, figure in self.figures.items():
             figure.setAccessibleName(f"{title} {part}")
-        self.body.addWidget(self.fits, 20)
+        self.body.addWidget(self.fits, 21)
         for part, plot in self.maps.items():
-            self.body.addLayout(row((self.names[part], 1), self.figures[part]))
-            self.body.addWidget(plot, 10)
-        self.body.addWidget(self.bands, 13)
+            swatch = QWidget()
+            swatch.setFixedSize(look.pixels(10), look.pixels(10))
+            paint_background(swatch, tint(self._colour, _TINTS[part]))
+            self.body.addSpacing(3)
+            self.body.addLayout(row(swatch, (self.names[part], 1), self.figures[part], spacing=5))
+            self.body.addWidget(plot, 10 if part == "bias" else 12)
+        self.body.addWidget(self.bands, 15)
         self.body.setSpacing(1)
         if key != "single_tree":
             self.bands.pressed.connect(self._pick)
@@ -125,15 +132,17 @@ class ModelCard(CaptionedCard):
         def trace(label: str, values: Floats, colour: str = "") -> Trace:
             return Trace(label, counts[counts > 0], values[counts > 0], colour)
 
-        noise = [] if own.noise is None else [trace("noise", 0 * counts + own.noise, theme.current().border)]
-        bias = trace(bias_name(own.noise is not None), own.bias, tint(self._colour, 0.58))
+        noise = [] if own.noise is None else [trace("noise", 0 * counts + own.noise, theme.current().shade)]
+        bias = trace(bias_name(own.noise is not None), own.bias, tint(self._colour, _TINTS["bias"]))
         name, up = own.model.member_name, error_name(bool(frame.study.cases.schema.classes))
         self.bands.set_axes(
             "one tree" if is_single else f"{name}s", up, _blank_ticks if is_single else log_ticks
         )
         self.bands.set_scales((1, counts[-1]), (0, top))
         self.bands.heading, self.bands.extra = partial(count_text, name), [trace("measured", own.error)]
-        self.bands.set_traces([*noise, bias, trace("variance", own.variance, tint(self._colour, 0.26))])
+        self.bands.set_traces(
+            [*noise, bias, trace("variance", own.variance, tint(self._colour, _TINTS["variance"]))]
+        )
         self.bands.set_marker(max(1, counts[stage]) if stage < len(counts) - 1 else None)
 
     def _pick(self, x: float, y: float) -> None:

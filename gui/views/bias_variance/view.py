@@ -23,24 +23,20 @@ from gui.views.bias_variance.correlation_page import CorrelationPage
 from gui.views.bias_variance.model_card import Frame, ModelCard
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features
-from gui.views.study import OptionPicker, StudyView, Switch
+from gui.views.study import MODEL_TITLES, OptionPicker, StudyView, Switch, with_preview
 from gui.views.view import LabJob
 from gui.widgets import Label, holding, row, set_tip
 
 _PAGES = {"parts": "Parts of the error", "correlation": "Tree correlation"}
-_MODELS = {
-    "adaboost": "AdaBoost",
-    "gradient_boosting": "Gradient boosting",
-    "random_forest": "Random forest",
-    "single_tree": "Single tree",
-}
+_MODELS = {**MODEL_TITLES, "single_tree": "Single tree"}
 
 
 @dataclass(frozen=True, eq=False)
 class ForestFrame:
     study: TreeCorrelation
     schema: Schema
-    trees: int
+    trees: int  # at the timeline's position
+    size: int  # at its end
 
 
 class BiasVarianceView(StudyView):
@@ -73,7 +69,9 @@ class BiasVarianceView(StudyView):
         if isinstance(result, Frame):
             self._show_parts(result, keep_scale)
         else:
-            self.correlation.show_study(result.study, result.trees, bool(schema.classes), keep_scale)
+            self.correlation.show_study(
+                result.study, result.trees, result.size, bool(schema.classes), keep_scale
+            )
             self.features.hide()
             self.key.set_items(())
         self.note.setText(_note(isinstance(self.session.experiment.source, Simulated), bool(schema.classes)))
@@ -91,13 +89,8 @@ class BiasVarianceView(StudyView):
         self.features.setVisible(frame.grid.is_partial)
         items: list[Item] = ["maps  0", size_colours(), f"≥ {short_number(self._tops[0], 3)}"]
         if frame.grid.up is None:
-            items = [
-                _draw_fit,
-                "one fit",
-                _draw_mean,
-                "their mean",
-                *[_draw_truth, "truth"] * study.has_truth,
-            ]  # type: ignore[list-item]
+            items = [_draw_fit, "one fit", _draw_mean, "their mean"]
+            items += [_draw_truth, "truth"] if study.has_truth else []
         self.key.set_items(items)
 
 
@@ -119,7 +112,7 @@ def _frames(
 ) -> Iterator[Frame]:
     split = lab.split(experiment)
     value_range = outcome_range(split.train)
-    for study in grow_decompositions(lab, experiment, samples, go_on):
+    for study in with_preview(partial(grow_decompositions, lab, experiment, samples), go_on, split.train):
         grid = study.grid or grid_of(split, features)
         yield Frame(study, grid, points_on(grid, study.cases), value_range, position)
 
@@ -127,16 +120,18 @@ def _frames(
 def _forest_frames(
     experiment: Experiment, samples: int, go_on: bool, position: int, lab: Lab
 ) -> Iterator[ForestFrame]:
-    schema, trees = lab.split(experiment).schema, min(max(1, position), experiment.forest_size)
-    for study in grow_tree_correlation(lab, experiment, samples, go_on):
-        yield ForestFrame(study, schema, trees)
+    train, size = lab.split(experiment).train, experiment.forest_size
+    for study in with_preview(partial(grow_tree_correlation, lab, experiment, samples), go_on, train):
+        yield ForestFrame(study, train.schema, min(max(1, position), size), size)
 
 
 def _note(is_simulated: bool, has_classes: bool) -> str:
-    measured = "measured on probabilities" if has_classes else "measured in the target's units, squared"
-    if is_simulated:
-        return f"Refitted on fresh training samples, and {measured}."
-    return f"With no known truth, bias and noise cannot be told apart. Refitted on resampled rows, and {measured}."
+    if not is_simulated:
+        return (
+            "Refitted on resampled training rows. With no known truth, bias and noise cannot be told apart."
+        )
+    error = "the Brier score, the squared error of probabilities" if has_classes else "the squared error"
+    return f"Refitted on fresh training samples. Whatever the metric, what splits into parts is {error}."
 
 
 def _draw_stroke(

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.evidence.learning_curves import LearningCurves
 from engine.evidence.metrics import Metric
-from engine.evidence.sweeps import Sweep, Value
+from engine.evidence.sweeps import Sweep, Value, colour_range
 from gui import theme
 from gui.plots.colours import ramp, tint
 from gui.plots.curve_plot import exact_score
@@ -65,10 +65,7 @@ class RowsCard(CaptionedCard):
             traces.append(Trace(label, across, curve, "#{:02x}{:02x}{:02x}".format(*own), 1.6))
         _name_axes(self.plot, "rate × rounds" if is_scaled else f"{name}s", sweep.metric, target)
         self.plot.heading = _travelled if is_scaled else partial(count_text, name)
-        # A booster that runs wild must not flatten the others.
-        ceiling = 2 * max(own.values[:1].max(initial=0) for own in traces)
-        tamed = [np.minimum(own.values, ceiling) for own in traces]
-        scale = self.plot.ranges[1] if keep_scale else score_range(tamed)
+        scale = self.plot.ranges[1] if keep_scale else _valley_range(sweep, traces)
         self.plot.set_scales((SHOWN_RATES[0] if is_scaled else 1, reach), scale)
         self.plot.set_traces(traces)
         self.title.set_colour(colour)
@@ -81,15 +78,24 @@ class RowsCard(CaptionedCard):
         )
 
 
+def _valley_range(sweep: Sweep, traces: Sequence[Trace]) -> Range:
+    """A little more than the map's colours span. Neither first rounds nor a wild booster may flatten the rest."""
+    low, high = colour_range([sweep])
+    ends = [own.values[-1] for own in traces if len(own.values) and own.values[-1] < 2 * own.values[0]]
+    return score_range([np.minimum(own.values, low + 1.3 * (max([high, *ends]) - low)) for own in traces])
+
+
 def _travelled(distance: float) -> str:
     return f"rate × rounds  {short_number(distance, 3)}"
 
 
 class SizeCard(CaptionedCard):
-    def __init__(self, key: str, title: str) -> None:
+    def __init__(self, key: str, title: str, session: Session) -> None:
         self._key, self._colour = key, theme.current().models[key]
         super().__init__(title, self._colour)
         self.plot = LinesPlot(f"{title} learning curves", "validation")
+        self.plot.pressed.connect(self._pick)
+        self._session = session
         self.body.addWidget(self.plot, 1)
 
     def show_curves(self, curves: LearningCurves, target: str, current: int, scale: Range) -> None:
@@ -104,6 +110,11 @@ class SizeCard(CaptionedCard):
             ]
         )
         self.plot.set_marker(current, f"now {current:,}")
+
+    def _pick(self, x: float, y: float) -> None:
+        if "train_size" not in self._session.experiment.unused_settings:
+            for trace, at in self.plot.nearest(x)[:1]:
+                self._session.change(train_size=round(trace.across[at]))
 
 
 def _size_text(repeats: dict[int, int], size: float) -> str:

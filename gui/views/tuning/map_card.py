@@ -13,12 +13,12 @@ from gui.plots.plot import Range
 from gui.session import Session
 from gui.views.study import CaptionedCard, count_text
 
-# For each setting: its map's title, its axis, and its name in front of a value.
-WORDS = {
-    "learning_rate": ("Learning rate × rounds", "learning rate", "rate"),
-    "depth": ("Tree depth × rounds", "tree depth", "depth"),
-    "forest_depth": ("Tree depth × forest size", "tree depth", "depth"),
-    "features_per_split": ("Features per split × forest size", "features per split", "features per split"),
+# For each setting: its map's title, and its axis.
+_WORDS = {
+    "learning_rate": ("Learning rate × rounds", "learning rate"),
+    "depth": ("Tree depth × rounds", "tree depth"),
+    "forest_depth": ("Tree depth × forest size", "tree depth"),
+    "features_per_split": ("Features per split × forest size", "features per split"),
 }
 _ROUND_LABELS = [
     [f"{factor * 10.0**power:,g}" for power in range(-3, 5) for factor in factors]
@@ -26,8 +26,12 @@ _ROUND_LABELS = [
 ]
 
 
-def value_text(setting: str, value: Value) -> str:
-    return "no depth limit" if value is None else f"{WORDS[setting][2]} {value:g}"
+def _value_text(setting: str, value: Value) -> str:
+    if value is None:
+        return "no depth limit"
+    if setting == "features_per_split":
+        return f"{count_text('feature', value)} per split"
+    return f"{'rate' if setting == 'learning_rate' else 'depth'} {value:g}"
 
 
 def _place(value: Value, values: tuple[Value, ...]) -> tuple[float, bool]:
@@ -39,7 +43,7 @@ def _place(value: Value, values: tuple[Value, ...]) -> tuple[float, bool]:
 
 class MapCard(CaptionedCard):
     def __init__(self, session: Session, setting: str, name: str) -> None:
-        super().__init__(WORDS[setting][0])
+        super().__init__(_WORDS[setting][0])
         self._session = session
         self.sweep: Sweep | None = None
         self.plot = HeatPlot(name)
@@ -71,7 +75,7 @@ class MapCard(CaptionedCard):
         # Labels side by side need about twice the room of labels one above another.
         name = f"{sweep.model.member_name}s"
         self.plot.set_axes(
-            name, WORDS[sweep.setting][1], lambda low, high, most: across(low, high, most // 2 + 1), up
+            name, _WORDS[sweep.setting][1], lambda low, high, most: across(low, high, most // 2 + 1), up
         )
 
     def _pick(self, row: int, column: int) -> None:
@@ -94,7 +98,7 @@ class MapCard(CaptionedCard):
 
 def _cell_text(sweep: Sweep, row: int, column: int) -> str:
     members = count_text(sweep.model.member_name, sweep.counts[column])
-    return f"{value_text(sweep.setting, sweep.values[row])}, {members}"
+    return f"{_value_text(sweep.setting, sweep.values[row])}, {members}"
 
 
 def _caption(sweep: Sweep) -> str:

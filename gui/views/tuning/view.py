@@ -1,5 +1,6 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -16,7 +17,7 @@ from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colou
 from gui.plots.plot import Range
 from gui.plots.scale_key import Item, ScaleKey
 from gui.session import Session
-from gui.views.study import OptionPicker, StudyView, Switch, count_text
+from gui.views.study import MODEL_TITLES, OptionPicker, StudyView, Switch, count_text, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
 from gui.views.tuning.map_card import MapCard
 from gui.views.view import LabJob
@@ -24,7 +25,6 @@ from gui.widgets import column, holding, row, set_tip
 
 _PAGES = {"boosting": "Boosting maps", "forest": "Forest maps", "size": "Training size"}
 _BOOSTERS = {"gradient_boosting": "Gradient boosting", "adaboost": "AdaBoost"}
-_MODELS = {"adaboost": "AdaBoost", "gradient_boosting": "Gradient boosting", "random_forest": "Random forest"}
 # For each page of maps: their settings, with their plots' names.
 _MAPS = {
     "boosting": {"learning_rate": "Learning rate map", "depth": "Boosting depth map"},
@@ -68,7 +68,7 @@ class TuningView(StudyView):
             for setting, name in own.items()
         }
         self.rows = {page: RowsCard(session, page == "boosting") for page in _MAPS}
-        self.sizes = {key: SizeCard(key, title) for key, title in _MODELS.items()}
+        self.sizes = {key: SizeCard(key, title, session) for key, title in MODEL_TITLES.items()}
         self.key = ScaleKey("Tuning key")
         for page in _MAPS:
             self.pages.addWidget(self._map_page(page))
@@ -80,19 +80,17 @@ class TuningView(StudyView):
         has_classes = experiment.source.task == "classification"
         self._follow_controls(page, has_classes)
         booster = self.booster.value if has_classes else "gradient_boosting"
-        model, reach = (
-            booster if page == "boosting" else "random_forest",
-            page in _MAPS and self.reach[page].value,
-        )
+        model = booster if page == "boosting" else "random_forest"
+        reach = self.reach[page].value if page in _MAPS else None
 
         def frames(lab: Lab) -> Iterator[Frame]:
-            results: Iterator[list[Sweep] | LearningCurves] = (
-                sweeps(lab, experiment, model, list(_MAPS[page]), reach, go_on)
-                if page in _MAPS
-                else grow_learning_curves(lab, experiment, go_on)
-            )
             split = lab.split(experiment)
-            return (Frame(page, experiment, split, result) for result in results)
+            study: Callable[[bool], Iterator[list[Sweep] | LearningCurves]] = (
+                partial(sweeps, lab, experiment, model, list(_MAPS[page]), reach)
+                if page in _MAPS
+                else partial(grow_learning_curves, lab, experiment)
+            )
+            return (Frame(page, experiment, split, own) for own in with_preview(study, go_on, split.train))
 
         return frames
 

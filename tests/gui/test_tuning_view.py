@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+
+from engine.data.previews import named_source
+from engine.evidence import studies
+from engine.evidence.sweeps import sweep
+from engine.experiment import Experiment
+
+SMALL = Experiment(train_size=80, validation_size=200, iterations=30, forest_size=20)
+
+
+@pytest.fixture
+def user(open_window):
+    return open_window(SMALL, "tuning")
+
+
+def test_the_map_shows_the_engines_numbers_and_the_current_setting(user):
+    plot, expected = user.find("Learning rate map"), sweep(SMALL, "gradient_boosting", "learning_rate")
+    assert np.array_equal(plot.heat.scores, expected.scores)
+    assert np.array_equal(plot.heat.outlined, expected.level)
+    assert plot.heat.current == pytest.approx((expected.counts.index(30), expected.values.index(0.1)))
+    assert len(plot.heat.valley) == 20
+    assert plot.describe(6, 19)[:2] == [
+        "rate 1, 10 rounds",
+        f"validation error rate  {expected.scores[19, 6]:.2%}",
+    ]
+    picture, (row, column) = plot.viewport().grab().toImage(), expected.best
+    best, worst = (
+        QColor(picture.pixel(plot.widget_point(*at).toPoint())) for at in ((column + 0.3, row + 0.3), (0, 0))
+    )
+    assert best.lightness() < worst.lightness()
+
+
+def test_a_click_or_a_drag_sets_both_sliders_in_one_undo_step_and_keeps_the_map(user):
+    card = user.view.maps["learning_rate"]
+    curves = card.sweep.curves
+    user.drag(card.plot, (3, 3), (5, 8), (6, 19))
+    assert user.session.experiment == SMALL.changed(learning_rate=1.0, iterations=10)
+    assert all(new is old for new, old in zip(card.sweep.curves, curves, strict=True))
+    user.session.undo()
+    assert (user.session.experiment, user.session.can_undo) == (SMALL, False)
+
+
+def test_the_keyboard_picks_a_cell(user):
+    user.click("Forest maps")
+    user.find("Forest depth map").setFocus(Qt.FocusReason.TabFocusReason)
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Return):
+        user.press(key)
+    assert user.session.experiment == SMALL.changed(forest_depth=16, forest_size=30)
+
+
+def test_either_booster_can_be_tuned_unless_the_target_is_a_number(user):
+    assert user.pick("Booster to tune", "AdaBoost").maps["depth"].sweep.model.key == "adaboost"
+    view = user.click("Wave")
+    assert view.maps["depth"].sweep.model.key == "gradient_boosting"
+    assert (view.booster.isEnabled(), view.booster.currentText()) == (False, "Gradient boosting")
+
+
+def test_the_switch_plots_rate_times_rounds(user):
+    plot = user.find("Learning rate curves")
+    assert [own.across[-1] for own in plot.traces] == [1000] * 5
+    user.session.set_option("tuning_rate_times_rounds", True)
+    user.settle()
+    assert [own.across[-1] for own in plot.traces] == pytest.approx([10, 30, 100, 300, 1000])
+    assert plot.across.name == "rate × rounds"
+
+
+def test_stop_keeps_the_rows_so_far_and_resume_finishes(user, monkeypatch):
+    monkeypatch.setattr(studies, "_SECONDS_PER_TURN", 0)
+    view, card = user.view, user.view.maps["depth"]
+    user.session.set_option("tuning_rounds", 3_000)
+    user.wait_until(view.stop_button.isEnabled)
+    user.click("Stop tuning")
+    assert view.status.text().startswith("Stopped at")
+    assert np.isnan(card.sweep.scores).any()
+    user.session.set_option("tuning_rounds", 100)
+    assert user.settle().stop_button.text() == "Resume"
+    user.click("Resume tuning")
+    assert np.isfinite(card.sweep.scores).all()
+    assert (view.status.text(), view.stop_button.isEnabled()) == ("", False)
+
+
+def test_leaving_the_tab_abandons_the_work(user, monkeypatch):
+    monkeypatch.setattr(studies, "_SECONDS_PER_TURN", 0)
+    view = user.view
+    user.session.set_option("tuning_rounds", 10_000)
+    user.wait_until(view.stop_button.isEnabled)
+    user.session.set_option("tab", "compare")
+    user.settle()
+    assert view.maps["depth"].sweep.progress < 1
+
+
+def test_a_click_on_a_learning_curve_sets_the_size_of_simulated_data_only(user):
+    user.click("Training size")
+    plot = user.find("Random forest learning curves")
+    user.drag(plot, (np.log10(200), 0.1))
+    assert (user.session.experiment.train_size, plot.marker[0]) == (200, 200)
+    user.session.set_source(named_source("concrete"))
+    assert not user.settle().sizes["adaboost"].isVisible()
+    user.drag(plot, (1.3, 5))
+    assert user.session.experiment.train_size == 200
+
+
+def test_nonsense_options_fall_back_to_the_defaults(user):
+    for name, value in {"page": ["x"], "booster": "forest", "rounds": -4, "rate_times_rounds": 3}.items():
+        user.session.set_option(f"tuning_{name}", value)
+    shown = user.settle().maps["learning_rate"].sweep
+    assert (shown.model.key, shown.counts[-1]) == ("gradient_boosting", 1000)
+    QTest.mouseClick(user.find("Boosting maps"), Qt.MouseButton.LeftButton)
+    assert user.find("Boosting maps").isChecked()
