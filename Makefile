@@ -33,3 +33,6 @@ $(BIN)/python:
 .venv/%.done: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@
+
+screenshots: .venv/run.done
+	$(BIN)/python docs/screenshots.py

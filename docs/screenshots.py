@@ -1,0 +1,47 @@
+"""Make the manual's pictures with the real window: `make screenshots`."""
+
+import os
+import time
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from PySide6.QtWidgets import QApplication
+
+from engine.data.previews import named_source
+from engine.experiment import Experiment
+from gui.application import start_application
+from gui.window import MainWindow
+
+IMAGES = Path(__file__).parent / "images"
+
+# Each picture's experiment, timeline position and options.
+PICTURES = {
+    "compare": (Experiment(), None, {}),
+    "compare-dark": (Experiment(named_source("concrete")), None, {"theme": "dark"}),
+}
+
+
+def settle(window, seconds=0.2):
+    deadline = time.monotonic() + seconds
+    while window.property("busy") or time.monotonic() < deadline:
+        QApplication.processEvents()
+        time.sleep(0.002)
+
+
+def main():
+    start_application()
+    for name, (experiment, position, options) in PICTURES.items():
+        window = MainWindow(experiment)
+        window.show()
+        window.session.set_position(position)
+        for option in ({"theme": "light"} | options).items():
+            window.session.set_option(*option)
+        settle(window, 1.5)
+        settle(window)
+        window.grab().save(str(IMAGES / f"{name}.png"))
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
