@@ -47,9 +47,18 @@ def _compare(parser: _Parser, words: Sequence[str]) -> int:
     return 0
 
 
+def _score(parser: _Parser, words: Sequence[str]) -> int:
+    from engine.terminal.score import add_score_options, print_scores
+
+    add_score_options(parser)
+    print_scores(parser.parse_args(words))
+    return 0
+
+
 _COMMANDS: dict[str, tuple[Callable[[_Parser, Sequence[str]], int], str]] = {
     "": (_window, "Move a slider and watch AdaBoost, gradient boosting and a random forest retrain."),
     "compare": (_compare, "Fit the ensembles, and print their scores and the verdict."),
+    "score": (_score, "Score any predictions in a table against its outcomes, and give the verdict."),
 }
 
 

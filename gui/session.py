@@ -1,13 +1,20 @@
 """What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.source import Source, Split
+from engine.errors import InputError
+from engine.evidence.candidates import Candidate, Ledger, live_candidates
+from engine.evidence.sealing import SealedCases
 from engine.experiment import Experiment
 
 _UNDO_STEPS = 200
+
+# An undo step: the experiment to return to, or pins that were removed. Pinning is none, so undo loses no pin.
+_Step = Experiment | tuple[Candidate, ...]
 
 
 class Session(QObject):
@@ -18,17 +25,19 @@ class Session(QObject):
     position_changed = Signal()
     option_changed = Signal(str)
     split_changed = Signal()
+    ledger_changed = Signal()
     problem = Signal(str)  # a sentence for the user about something that they just tried
 
     def __init__(self, experiment: Experiment) -> None:
         super().__init__()
         self.experiment = experiment
         self.split: Split | None = None  # the data of the last result; it can lag behind the experiment
+        self.ledger = Ledger()  # the pinned candidates, and the test parts that have been seen
         self.is_dragging = False
         self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
         self._position: int | None = None  # None follows the timeline's end
-        self._past: list[Experiment] = []
-        self._future: list[Experiment] = []
+        self._past: list[_Step] = []
+        self._future: list[_Step] = []
         self._drag_is_recorded = False
 
     @property
@@ -105,11 +114,55 @@ class Session(QObject):
             self.split = split
             self.split_changed.emit()
 
-    def _travel(self, origin: list[Experiment], other: list[Experiment]) -> None:
-        if origin:
+    def set_ledger(self, ledger: Ledger) -> None:
+        if ledger != self.ledger:
+            self.ledger = ledger
+            self.ledger_changed.emit()
+            self.changed.emit()
+
+    def pin(self, key: str | None = None) -> None:
+        """Pin one live model, or all, as they stand at the timeline's position."""
+        live = live_candidates(self.experiment, self.position)
+        self._amend(lambda: self.ledger.with_pins(own for own in live if key in (None, own.key)))
+
+    def unpin(self, pins: Sequence[Candidate]) -> None:
+        """One undo step."""
+        if pins:
+            self._past, self._future = [*self._past[-_UNDO_STEPS:], tuple(pins)], []
+            self.set_ledger(self.ledger.without(pins))
+            self._show(self.experiment)
+
+    @property
+    def just_unpinned(self) -> tuple[Candidate, ...]:
+        """The pins that undo would bring back."""
+        return self._past[-1] if self._past and isinstance(self._past[-1], tuple) else ()
+
+    def restore(self, candidate: Candidate) -> None:
+        self.set_experiment(candidate.restored(self.experiment))
+        self.set_position(None if candidate.count else 0)
+
+    def open_test_part(self, candidate: Candidate, cases: SealedCases) -> None:
+        """There is no way back."""
+        self._amend(lambda: self.ledger.with_opening(candidate, cases))
+
+    def _amend(self, amended: Callable[[], Ledger]) -> None:
+        try:
+            self.set_ledger(amended())
+        except InputError as error:
+            self.problem.emit(str(error))
+
+    def _travel(self, origin: list[_Step], other: list[_Step]) -> None:
+        if not origin:
+            return
+        step, self._drag_is_recorded = origin.pop(), False
+        if isinstance(step, Experiment):
             other.append(self.experiment)
-            self._drag_is_recorded = False
-            self._show(origin.pop())
+            self._show(step)
+            return
+        other.append(step)
+        change = self.ledger.with_pins if origin is self._past else self.ledger.without
+        self._amend(lambda: change(step))
+        self._show(self.experiment)
 
     def _show(self, experiment: Experiment) -> None:
         self.experiment = experiment

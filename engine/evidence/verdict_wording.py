@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.evidence.metrics import ERROR, Metric
-from engine.evidence.standings import FEWEST_CASES, Entry, Ranking
+from engine.evidence.standings import FEWEST_CASES, Entry, Ranking, Standing
 
 LONGEST_HEADLINE = 32
 MOST_NAMED = 3
@@ -55,6 +55,13 @@ def settings(ranking: Ranking) -> str:
     if ranking.metric.code == ERROR and has_two_classes and ranking.threshold != 0.5:
         parts.append(f"a threshold of {ranking.threshold:g}")
     return f"This judges these fits, not the methods: {'; '.join(parts)}." if parts else ""
+
+
+def distance(standing: Standing, metric: Metric) -> str:
+    """How far a rival is behind, with the interval if there is one; in points for error rate."""
+    if math.isnan(standing.low):
+        return _figures(metric, standing.behind)[0]
+    return "{} ({} to {})".format(*_figures(metric, standing.behind, standing.low, standing.high))
 
 
 def opening(entry: Entry) -> str:

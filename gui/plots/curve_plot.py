@@ -44,6 +44,7 @@ class CurvePlot(Plot):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.series: Sequence[Series] = ()
+        self.ghosts: Sequence[Series] = ()
         self.levels: dict[str, float] = {}
         self.best: int | None = None
         self.note = ""
@@ -51,6 +52,8 @@ class CurvePlot(Plot):
         self._is_logarithmic, self._member_name = False, "round"
         self._metric: Metric | None = None
         self._lines = Layer(self, self._paint_lines, 0, cached=True)
+        self._ghost_lines = Layer(self, self._paint_ghosts, -1, cached=True)
+        self._ghost_lines.hide()
         self._labels = Layer(self, self._paint_labels, 90, cached=True)
         self._veil = Layer(self, self._paint_veil, 50)
         self.pressed.connect(self._pick)
@@ -75,6 +78,14 @@ class CurvePlot(Plot):
             self._lines.update()
             self._labels.update()
 
+    def set_ghosts(self, ghosts: Sequence[Series]) -> None:
+        """Earlier curves, behind the others. Their own layer is not painted again as those change."""
+        if len(ghosts) != len(self.ghosts) or not all(map(Series.same_as, ghosts, self.ghosts)):
+            self.ghosts = ghosts
+            self._ghost_lines.setVisible(bool(ghosts))
+            self._ghost_lines.update()
+            self._labels.update()
+
     def set_position(self, position: int) -> None:
         if position != self.position:
             self.position = position
@@ -90,7 +101,7 @@ class CurvePlot(Plot):
         show = exact_score(self._metric)
         scores = [
             (own.label, own.values[min(count, len(own.values)) - 1])
-            for own in self.series[::-1]
+            for own in (*self.series[::-1], *self.ghosts)
             if len(own.values)
         ]
         heading = f"round {count:,}" if self._member_name == "round" else f"{count:,} tree{'s' * (count > 1)}"
@@ -115,7 +126,7 @@ class CurvePlot(Plot):
         return max((len(own.values) for own in self.series), default=0)
 
     def _hovered_count(self, x: float) -> int:
-        return min(max(1, self.count_at(x)), self._length())
+        return min(max(1, self.count_at(x)), max([self._length(), *(len(own.values) for own in self.ghosts)]))
 
     def _along(self, counts: Any) -> Any:
         return np.log10(counts) if self._is_logarithmic else counts
@@ -135,21 +146,36 @@ class CurvePlot(Plot):
             if level <= self.ranges[1][1]:
                 height = round(self.pixel(0, level).y()) + 0.5
                 painter.drawLine(QPointF(0, height), QPointF(self.area.width(), height))
-        painter.save()
-        painter.setClipRect(self.area.adjusted(-3, 0, 3, 3))
-        for own in self.series:
-            across, down = self.to_pixels(self._along(np.arange(1, len(own.values) + 1)), own.values)
-            draw_curve(painter, across, down, look.pen(own.colour, own.width, own.style))
-        painter.restore()
+        self._paint_series(painter, self.series)
         if self._length() == 1:
             self._paint_dots(painter, 1)
+
+    def _paint_series(self, painter: QPainter, series: Sequence[Series]) -> None:
+        painter.save()
+        painter.setClipRect(self.area.adjusted(-3, 0, 3, 3))
+        for own in series:
+            across, down = self.to_pixels(self._along(np.arange(1, len(own.values) + 1)), own.values)
+            draw_curve(painter, across, down, theme.current().pen(own.colour, own.width, own.style))
+        painter.restore()
+
+    def _paint_ghosts(self, painter: QPainter) -> None:
+        self._paint_series(painter, self.ghosts)
+        for own in self.ghosts:
+            draw_dot(painter, self._end_of(own), own.colour, 2.5, hollow=True)
+
+    def _end_of(self, own: Series) -> QPointF:
+        return self.pixel(self._along(len(own.values)), min(own.values[-1], self.ranges[1][1]))
 
     def _paint_labels(self, painter: QPainter) -> None:
         """Each label goes over or under the last stretch of its line, whichever has more room."""
         look, top, start = theme.current(), self.ranges[1][1], self.count_at(0.7 * self.ranges[0][1])
-        endings = [
-            (own.label, own.colour, own.values[min(start, len(own.values) - 1) :]) for own in self.series
-        ]
+        lines = (*self.series, *(own for own in self.ghosts if len(own.values) > start))
+        endings = [(own.label, own.colour, own.values[min(start, len(own.values) - 1) :]) for own in lines]
+        for own in self.ghosts:
+            if own not in lines:
+                draw_text(
+                    painter, self._end_of(own) - QPointF(0, look.pixels(11)), own.label, own.colour, self.area
+                )
         endings += [(label, look.muted, np.array([level])) for label, level in self.levels.items()]
         endings = sorted(
             (own for own in endings if np.isfinite(own[2][-1:]).any()), key=lambda own: -own[2][-1]

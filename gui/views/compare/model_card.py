@@ -3,17 +3,18 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from engine.arrays import Floats
 from engine.comparison import Comparison, ModelResult
+from engine.evidence.board import Ghost, ghosts_of
 from engine.evidence.metrics import Metric
 from gui import theme
 from gui.plots.colours import tint
 from gui.plots.curve_plot import CurvePlot, Series
 from gui.plots.map_plot import MapPlot, Scene
 from gui.session import Session
-from gui.widgets import Button, Card, Label, Line, column, holding, row
+from gui.widgets import Button, Card, Label, Line, column, holding, row, set_tip
 
 _MAP_SHARE, _CURVE_SHARE = 10, 11
 
@@ -57,10 +58,19 @@ class ModelCard(_MapCard):
         self.curves = CurvePlot(f"{title} curves")
         self.curves.position_picked.connect(session.set_position)
         self.body.addWidget(self.curves, _CURVE_SHARE)
+        self._key, pin = key, QToolButton(text="Pin")
+        pin.setAccessibleName(f"Pin {title}")
+        pin.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        pin.setFont(theme.current().font("small"))
+        pin.setFixedHeight(self.title.sizeHint().height())
+        set_tip(pin, "Keep this curve here as a ghost, and this model as a candidate on the Evidence tab.")
+        pin.clicked.connect(self._pin)
+        self.heading.addWidget(pin)
 
     def show_points(self, scene: Scene) -> None:
         super().show_points(scene)
         self.curves.set_lines((), {}, None)
+        self.curves.set_ghosts(())
 
     def show_curves(self, comparison: Comparison, result: ModelResult, top: float) -> None:
         curve, model, baselines = result.curve, result.fit.model, comparison.baselines
@@ -75,11 +85,23 @@ class ModelCard(_MapCard):
         if not len(comparison.split.validation):
             series, levels = series[:-1], {}
         is_logarithmic, target = self._session.option("log_rounds", False), comparison.split.schema.target
-        self.curves.set_scales(
-            comparison.metric, target, top, model.member_name, model.member_count, is_logarithmic
-        )
+        pinned = ghosts_of(comparison, self._session.ledger)
+        ghosts = [
+            self._series_of(own, result) for own in pinned if own.pin.key == self._key and len(own.curve)
+        ]
+        count = max([model.member_count, *(len(own.values) for own in ghosts)])
+        self.curves.set_scales(comparison.metric, target, top, model.member_name, count, is_logarithmic)
+        self.curves.set_ghosts(ghosts)
         self.curves.set_lines(series, levels, result.best_round, result.fit.stopped or "")
         self.curves.set_position(len(result.shown))
+
+    def _series_of(self, ghost: Ghost, live: ModelResult) -> Series:
+        return Series(
+            ghost.label_beside(live.fit), ghost.curve, tint(self.colour, 0.8), 1, Qt.PenStyle.DashLine
+        )
+
+    def _pin(self) -> None:
+        self._session.pin(self._key)
 
 
 class SingleTreeCard(_MapCard):

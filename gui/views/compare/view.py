@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
-from engine.comparison import Comparison, compare
+from engine.comparison import Comparison
 from engine.ensembles.fit import Fit
+from engine.evidence.board import compare_with_pins
 from engine.lab import Lab
 from engine.maps import prediction_map
 from engine.parallel import in_parallel
@@ -60,7 +61,7 @@ class CompareView(View):
         self._top = 0.0
         self.cards = {key: ModelCard(key, title, session) for key, title in _MODELS.items()}
         self.single_tree = SingleTreeCard(lambda: pick_named(session, "moons"))
-        self.alpha, self.loss, self.verdict = AlphaCard(session), LossCard(), VerdictCard()
+        self.alpha, self.loss, self.verdict = AlphaCard(session), LossCard(), VerdictCard(session)
         self.legend, self.features = Legend(), FeaturePickers(session)
         self.validation_box = OptionBox(
             session, "validation_points", "Validation points", "Show them hollow on the maps."
@@ -93,6 +94,7 @@ class CompareView(View):
 
     def job(self) -> LabJob:
         experiment, position, earlier = self.session.experiment, self.session.position, self.frame
+        ledger = self.session.ledger
         features, with_validation = (
             map_features(self.session),
             self.session.option("validation_points", False),
@@ -100,7 +102,7 @@ class CompareView(View):
 
         def frames(lab: Lab) -> Iterator[Frame]:
             frame = earlier
-            for comparison in compare(lab, experiment, position):
+            for comparison in compare_with_pins(lab, experiment, position, ledger):
                 frame = _frame(comparison, scene_of(comparison.split, features, with_validation), frame)
                 yield frame
 

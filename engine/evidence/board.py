@@ -1,0 +1,215 @@
+"""The live models and the pinned candidates on the same cases, ranked together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
+
+from engine.arrays import Floats
+from engine.comparison import Comparison, compare, result_at
+from engine.data.source import Split
+from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.fit import Fit
+from engine.evidence.baselines import baselines_of
+from engine.evidence.candidates import Candidate, Ledger, Opening, live_candidates
+from engine.evidence.metrics import Metric
+from engine.evidence.sealing import SealedCases, sealed_cases
+from engine.evidence.unjudged import unjudged
+from engine.evidence.verdict import Entry, Standing, Verdict, judge
+from engine.evidence.verdict_wording import counted, listed
+from engine.experiment import Experiment
+from engine.lab import Lab
+
+_NO_PINS = Ledger()
+
+
+@dataclass(frozen=True, eq=False)
+class _Scores:
+    """What is kept of a fit: enough to rank and draw it without its trees."""
+
+    entry: Entry
+    curve: Floats
+    train: float
+    validation: float
+    test: float | None
+
+
+@dataclass
+class _Memory:
+    scores: dict[tuple[tuple[Ensemble, int], Metric], _Scores] = field(default_factory=dict)
+    sealed: SealedCases | None = None
+
+
+_memories: WeakKeyDictionary[Split, _Memory] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    pin: Candidate
+    curve: Floats  # on the validation cases
+
+    def label_beside(self, live: Fit) -> str:
+        """The pin's name, and the settings in which it differs from the live model."""
+        own, other = (model.describe(live.train).split(", ") for model in (self.pin.model, live.model))
+        differences = ", ".join(part for part in own if part not in other)
+        return f"{self.pin.name}: {differences}" if differences else self.pin.name
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    candidate: Candidate
+    is_live: bool  # a live model that is pinned as it stands has one row
+    entry: Entry  # its key is the pin's name, or else the model's key
+    train_score: float
+    validation_score: float
+    test_score: float | None  # None until the test part is opened for it
+    standing: Standing | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    experiment: Experiment
+    split: Split
+    rows: tuple[Row, ...]  # the leader first
+    apart: tuple[Candidate, ...]  # pinned on other data or splits
+    verdict: Verdict
+    sealed: SealedCases
+    looks: tuple[Opening, ...]  # at any of this split's test cases
+
+    @property
+    def metric(self) -> Metric:
+        return self.experiment.chosen_metric
+
+    @property
+    def seen_note(self) -> str:
+        """Empty while the test part is sealed."""
+        if not self.looks:
+            return ""
+        seen = self.sealed.seen_in(own.cases for own in self.looks)
+        what = "The test part has"
+        if seen < self.sealed.count:
+            what = (
+                f"{seen:,} of the {counted(self.sealed.count, 'test case')} {'has' if seen == 1 else 'have'}"
+            )
+        names = listed(list(dict.fromkeys(own.candidate.title for own in self.looks)))
+        return f"{what} been seen, for {names}, so it is no independent check on a choice made since."
+
+    def row(self, key: str) -> Row:
+        """The row of a pin's name or a live model's key; the leader's for any other."""
+        matches = (own for own in self.rows if key in (own.entry.key, own.is_live and own.candidate.key))
+        return next(matches, self.rows[0])
+
+    def is_first_look(self, row: Row) -> bool:
+        return bool(self.looks) and self.looks[0].candidate.is_same_fit(row.candidate)
+
+
+def contenders(experiment: Experiment, ledger: Ledger, position: int | None = None) -> list[Candidate]:
+    """The pins that got the experiment's cases, then the live models that are not among them."""
+    pins = [pin for pin in ledger.pins if pin.shares_data(experiment)]
+    return pins + [own for own in live_candidates(experiment, position) if ledger.find(own) is None]
+
+
+def finished_board(
+    experiment: Experiment, ledger: Ledger = _NO_PINS, position: int | None = None, lab: Lab | None = None
+) -> Board:
+    *_, board = weigh(lab or Lab(), experiment, ledger, position)
+    assert isinstance(board, Board)
+    return board
+
+
+def weigh(
+    lab: Lab, experiment: Experiment, ledger: Ledger, position: int | None = None
+) -> Iterator[float | Board]:
+    """Yields the share of the fitting that is done, and at last the board."""
+    split, candidates = lab.split(experiment), contenders(experiment, ledger, position)
+    memory, live = _memories.setdefault(split, _Memory()), live_candidates(experiment, position)
+    opened = [own for own in candidates if ledger.opening_for(own)]
+    scores: dict[Candidate, _Scores] = {}
+    yield from _score(lab, experiment, candidates, opened, scores)
+    rows = [_row(own, scores[own], any(map(own.is_same_fit, live)), own in opened) for own in candidates]
+    memory.sealed = memory.sealed or sealed_cases(experiment.source, split)
+    apart = tuple(pin for pin in ledger.pins if pin not in candidates)
+    board = Board(
+        experiment, split, tuple(rows), apart, unjudged(split), memory.sealed, ledger.looks_at(memory.sealed)
+    )
+    yield _judged(board) if len(split.validation) else board
+
+
+def compare_with_pins(
+    lab: Lab, experiment: Experiment, position: int | None, ledger: Ledger
+) -> Iterator[Comparison]:
+    """Like `compare`, but goes on until `ghosts_of` has every comparable pin. Each is fitted only once."""
+    for comparison in compare(lab, experiment, position):
+        yield comparison
+    pins = [pin for pin in ledger.pins if pin.shares_data(experiment)]
+    if len(ghosts_of(comparison, ledger)) < len(pins):
+        for share in _score(lab, experiment, pins, (), {}):
+            yield replace(comparison, progress=share)
+        yield comparison
+
+
+def ghosts_of(comparison: Comparison, ledger: Ledger) -> list[Ghost]:
+    """The curves of the comparable pins that have been fitted. It computes nothing."""
+    known = _memories.setdefault(comparison.split, _Memory()).scores
+    pins = (pin for pin in ledger.pins if pin.shares_data(comparison.experiment))
+    found = ((pin, known.get((pin.recipe, comparison.metric))) for pin in pins)
+    return [Ghost(pin, own.curve) for pin, own in found if own]
+
+
+def _score(
+    lab: Lab,
+    experiment: Experiment,
+    candidates: Sequence[Candidate],
+    opened: Sequence[Candidate],
+    scores: dict[Candidate, _Scores],
+) -> Iterator[float]:
+    """Fills `scores`. Those of pins are remembered, since the lab lets go of runs that are not in use."""
+    split, metric = lab.split(experiment), experiment.chosen_metric
+    known = _memories.setdefault(split, _Memory()).scores
+    for own in candidates:
+        if (kept := known.get((own.recipe, metric))) and (kept.test is not None or own not in opened):
+            scores[own] = kept
+    wanted = {own.title: own for own in candidates if own not in scores}
+    if not wanted:
+        return
+    # The live models are named too, with one member each, so that the lab keeps their runs.
+    models = {key: model.with_count(1) for key, model in experiment.models.items()}
+    for progress in lab.grow(experiment, models | {title: own.model for title, own in wanted.items()}):
+        if progress.share < 1:
+            yield progress.share
+    for title, own in wanted.items():
+        scores[own] = _scores_of(progress.fits[title], own.count, metric, split, own in opened)
+        if own.name:
+            known[own.recipe, metric] = scores[own]
+
+
+def _scores_of(fit: Fit, count: int, metric: Metric, split: Split, is_opened: bool) -> _Scores:
+    result, test = result_at(fit, count, metric), None
+    if is_opened:
+        test = metric.score(result.shown.predictions(split.test.columns), split.test.outcome)
+    curve = result.curve.validation[:count].copy()
+    return _Scores(result.as_entry(), curve, result.train_score, result.validation_score, test)
+
+
+def _row(candidate: Candidate, scores: _Scores, is_live: bool, is_opened: bool) -> Row:
+    entry = scores.entry
+    if candidate.name:
+        label = f"{entry.label.removeprefix('the ')} ({candidate.name})"
+        entry = replace(entry, key=candidate.name, label=label, title=candidate.title)
+    return Row(candidate, is_live, entry, scores.train, scores.validation, scores.test if is_opened else None)
+
+
+def _judged(board: Board) -> Board:
+    split, rows = board.split, {row.entry.key: row for row in board.rows}
+    verdict = judge(
+        [row.entry for row in board.rows],
+        split.validation.outcome,
+        split.schema,
+        board.metric,
+        constant=baselines_of(split, board.metric).constant_predictions,
+        giveaways=split.giveaways,
+    )
+    notes = (*verdict.notes, *filter(None, [board.seen_note]))
+    ranked = tuple(replace(rows[standing.key], standing=standing) for standing in verdict.standings)
+    is_pin_clear = verdict.call == "clear" and ranked[0].candidate.name
+    headline = f"{ranked[0].entry.title} is ahead" if is_pin_clear else verdict.headline
+    return replace(board, rows=ranked, verdict=replace(verdict, headline=headline, notes=notes))

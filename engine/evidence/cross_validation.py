@@ -1,0 +1,128 @@
+"""Refitting candidates on fold after fold, to see how often the winner changes."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.dataset import Dataset
+from engine.data.source import Split
+from engine.ensembles.ensemble import Ensemble
+from engine.evidence.candidates import Candidate
+from engine.evidence.folds import plan_folds
+from engine.evidence.metrics import Metric, metrics_for
+from engine.evidence.standings import ROUNDING
+from engine.evidence.verdict_wording import counted, listed
+from engine.experiment import Experiment
+
+REPEATS = 5
+# By recipe, repeat and fold, so that a run that was stopped goes on, and a new pin costs only its own fits.
+_known: WeakKeyDictionary[Split, dict[tuple[tuple[Ensemble, int], int, int], dict[Metric, float]]] = (
+    WeakKeyDictionary()
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    candidates: Sequence[Candidate]
+    metric: Metric
+    scores: Floats  # (folds done, candidates)
+    folds_per_repeat: int
+    planned: int  # folds
+    can_repeat: bool
+    method: str
+
+    @property
+    def progress(self) -> float:
+        return len(self.scores) / self.planned
+
+    @property
+    def means(self) -> Floats:
+        return self.scores.mean(axis=0) if len(self.scores) else np.full(len(self.candidates), np.nan)
+
+    @property
+    def fold_wins(self) -> Floats:
+        """(folds, candidates): each fold's win, shared among those that tie."""
+        return _shared_wins(self.scores)
+
+    @property
+    def wins(self) -> Floats:
+        return np.asarray(self.fold_wins.sum(axis=0))
+
+    @property
+    def repeat_wins(self) -> Floats:
+        """How many whole repeats each candidate won, by its mean over their folds."""
+        repeats = len(self.scores) // self.folds_per_repeat
+        whole = self.scores[: repeats * self.folds_per_repeat]
+        means = whole.reshape(repeats, self.folds_per_repeat, len(self.candidates)).mean(axis=1)
+        return np.asarray(_shared_wins(means).sum(axis=0))
+
+    @property
+    def summary(self) -> str:
+        if not len(self.scores):
+            return ""
+        leaders = np.flatnonzero(np.isclose(self.wins, self.wins.max())).tolist()
+        names, folds = (
+            listed([self.candidates[at].title for at in leaders]),
+            counted(len(self.scores), "fold"),
+        )
+        if len(leaders) > 1:
+            return f"{names} win equally often in {folds}."
+        won = self.fold_wins[:, leaders[0]]
+        outright, tied, lost = (int(own.sum()) for own in (won == 1, (won > 0) & (won < 1), won == 0))
+        text = f"{names} wins {outright} of {folds}" + f" and ties in {tied}" * (tied > 0)
+        text += f"; another candidate wins {lost}." if lost else "."
+        if (repeats := round(self.repeat_wins.sum())) > 1:
+            text += f" It has the best mean in {self.repeat_wins[leaders[0]]:.3g} of {repeats} repeats."
+        return text
+
+
+def cross_validate(
+    experiment: Experiment,
+    split: Split,
+    candidates: Sequence[Candidate],
+    repeats: int = REPEATS,
+    *,
+    may_fit: bool = True,
+) -> Iterator[Stability | None]:
+    """Yields after every fold that took fitting, and None in between; the last result is whole.
+
+    Without `may_fit` it yields only the folds that are already known.
+    """
+    plan, metric = plan_folds(experiment.source, split, experiment.seed), experiment.chosen_metric
+    known, recipes = _known.setdefault(split, {}), [own.recipe for own in candidates]
+    repeats, done = repeats if plan.can_repeat else 1, list[list[float]]()
+
+    def so_far() -> Stability:
+        scores = np.array(done).reshape(len(done), len(candidates))
+        return Stability(
+            candidates, metric, scores, plan.count, repeats * plan.count, plan.can_repeat, plan.method
+        )
+
+    for repeat, number in np.ndindex(repeats, plan.count):
+        if missing := [own for own in recipes if (own, repeat, number) not in known]:
+            yield so_far()
+            if not may_fit:
+                return
+            fold = plan.folds(repeat)[number]
+            train, held_out = plan.cases.take(fold.train), plan.cases.take(fold.held_out)
+            for recipe in missing:
+                known[recipe, repeat, number] = yield from _fold_scores(*recipe, train, held_out)
+        done.append([known[own, repeat, number][metric] for own in recipes])
+    yield so_far()
+
+
+def _fold_scores(
+    model: Ensemble, count: int, train: Dataset, held_out: Dataset
+) -> Generator[None, None, dict[Metric, float]]:
+    for fit in model.grow(train):  # noqa: B007
+        yield None
+    predictions = fit.resized(count).predictions(held_out.columns)
+    return {metric: metric.score(predictions, held_out.outcome) for metric in metrics_for(train.task)}
+
+
+def _shared_wins(scores: Floats) -> Floats:
+    is_best = scores <= scores.min(axis=1, keepdims=True) * (1 + ROUNDING)
+    return np.asarray(is_best / is_best.sum(axis=1, keepdims=True))

@@ -1,0 +1,135 @@
+"""Folds for cross-validation. They keep apart whatever the split keeps apart, and hold no test case."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.draws import shuffled, uniforms
+from engine.data.source import Source, Split
+from engine.errors import InputError
+from engine.evidence.sealing import unedited
+from engine.tables import TableSource, dealing
+from engine.tables.repeats import twin_groups
+
+_FOLDS, _MOST_FOLDS, _ORIGINS = 5, 10, 8
+_STREAM = 0xF01D  # keeps these draws apart from the split's
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    train: Ints  # places in the plan's cases
+    held_out: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    cases: Dataset
+    count: int  # folds in one repeat
+    method: str  # a sentence
+    folds: Callable[[int], list[Fold]]  # those of a repeat
+    can_repeat: bool = True
+
+
+def plan_folds(source: Source, split: Split, seed: int = 0) -> Plan:
+    if not isinstance(unedited(source), TableSource):
+        # Simulated validation cases are many and clean, so training on them would flatter every model.
+        cases = split.train
+        return _at_random(cases, np.arange(len(cases)), _FOLDS, len(cases), seed, "the training cases")
+    cases = _joined(split.train, split.validation)
+    if not isinstance(source, TableSource) or source.method in ("flag", "file"):
+        return _within_parts(cases, len(split.train), seed)
+    if source.method == "time":
+        return _in_time_order(cases, _times(source, cases), len(split.validation))
+    groups, kept = _groups(source, split)
+    count = min(max(2, round(len(cases) / len(split.validation))), _MOST_FOLDS)
+    return _at_random(cases, groups, count, len(split.train), seed, f"the training and validation rows{kept}")
+
+
+def _joined(*parts: Dataset) -> Dataset:
+    arrays = (
+        np.hstack([getattr(own, name) for own in parts]) for name in ("columns", "outcome", "row_numbers")
+    )
+    return Dataset.from_columns(parts[0].schema, *arrays)
+
+
+def _times(source: TableSource, cases: Dataset) -> Floats:
+    rows = cases.row_numbers - 1
+    return source.table[source.split_column].values[rows] if source.split_column else rows.astype(np.float64)
+
+
+def _groups(source: TableSource, split: Split) -> tuple[Ints, str]:
+    """The split's own groups, for the training and validation rows, and words for them."""
+    count = len(split.train) + len(split.validation)
+    every = _joined(split.train, split.validation, split.test)
+    if source.split_column:
+        groups = dealing.groups_of(source.table[source.split_column], every.row_numbers[:count] - 1)
+        return groups, f", keeping each {source.split_column} together"
+    # Whether repeats are chance was decided on the whole table, in its own order.
+    order = np.argsort(every.row_numbers)
+    twins = twin_groups(list(every.columns), every.outcome, order)
+    if twins is None:
+        return np.arange(count), ""
+    return twins[np.argsort(order)][:count], ", keeping repeated rows together"
+
+
+def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, what: str) -> Plan:
+    """No fold trains on more than `most` cases, which is what the candidates themselves had."""
+    groups = np.unique(groups, return_inverse=True)[1]
+    strata = np.zeros(groups.max() + 1)
+    count = _at_least_two(min(count, len(strata)))
+    if cases.schema.classes:
+        np.maximum.at(strata, groups, cases.outcome)
+
+    def folds(repeat: int) -> list[Fold]:
+        order = np.argsort(strata + uniforms((seed, _STREAM, repeat), len(strata), 1)[0], kind="stable")
+        fold_of = (np.argsort(order) % count)[groups]
+        mixed = shuffled((seed, _STREAM, repeat, 1), len(cases))
+        return [
+            Fold(np.sort(mixed[fold_of[mixed] != fold][:most]), np.flatnonzero(fold_of == fold))
+            for fold in range(count)
+        ]
+
+    return Plan(cases, count, f"Each repeat deals {what}{',' * (',' in what)} into {count} folds.", folds)
+
+
+def _within_parts(cases: Dataset, train_count: int, seed: int) -> Plan:
+    """The user drew the line between the parts, or edited one side of it, so no row may cross it."""
+    count = _at_least_two(min(_FOLDS, train_count, len(cases) - train_count))
+
+    def folds(repeat: int) -> list[Fold]:
+        train = shuffled((seed, _STREAM, repeat), train_count) % count
+        held = shuffled((seed, _STREAM, repeat, 1), len(cases) - train_count) % count
+        return [
+            Fold(np.flatnonzero(train != fold), train_count + np.flatnonzero(held == fold))
+            for fold in range(count)
+        ]
+
+    method = (
+        f"No row crosses your split: each fold leaves out 1/{count} of the training rows, "
+        f"and is scored on 1/{count} of the validation rows."
+    )
+    return Plan(cases, count, method, folds)
+
+
+def _in_time_order(cases: Dataset, times: Floats, window: int) -> Plan:
+    """Each fold looks as far ahead as the validation part does; a nearer future would be easier."""
+    dated, folds = np.sort(times[~np.isnan(times)]), []
+    starts = np.linspace((len(dated) - window) / 2, len(dated) - window, _ORIGINS).round().astype(np.int64)
+    for first in np.unique(dated[starts]):
+        last = dated[min(int(np.searchsorted(dated, first)) + window, len(dated)) - 1]
+        fold = Fold(np.flatnonzero(~(times >= first)), np.flatnonzero((times >= first) & (times <= last)))
+        folds += [fold] * bool(len(fold.train))
+    method = (
+        f"Each of {_at_least_two(len(folds))} folds trains on the past and is scored on the rows that follow. "
+        "The stretches overlap, and time order leaves nothing to repeat."
+    )
+    return Plan(cases, len(folds), method, lambda repeat: folds, can_repeat=False)
+
+
+def _at_least_two(count: int) -> int:
+    if count < 2:
+        raise InputError("There are too few separate cases to make two folds.")
+    return count

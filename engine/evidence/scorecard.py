@@ -1,0 +1,219 @@
+"""Scoring a table of outcomes and anybody's predictions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Flags, Floats
+from engine.data.dataset import LARGEST_OUTCOME, Schema, Task
+from engine.data.features import Feature
+from engine.errors import InputError
+from engine.evidence.metrics import METRICS, Metric
+from engine.evidence.verdict import Entry, Verdict, judge
+from engine.tables import Column, Table, TableSource, guessing
+from engine.tables.labels import label_key
+from engine.tables.matching import feature_of, values_for
+from engine.tables.numbers import parse_number
+
+_MOST_PROBLEMS = 50  # for each column and kind
+_SUM_TOLERANCE = 0.021  # probabilities are often rounded to two places
+
+
+class CellError(InputError):
+    """`cells` has a message for each column name and row that is wrong."""
+
+    def __init__(self, table: Table, cells: Mapping[tuple[str, int], str]) -> None:
+        (name, row), message = min(cells.items(), key=lambda cell: cell[0][1])
+        super().__init__(f"{table.place(row).capitalize()}, column {name!r}: {message}")
+        self.cells = cells
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    schema: Schema
+    outcome: Floats
+    entries: tuple[Entry, ...]
+    ignored: tuple[str, ...] = ()  # columns that hold no predictions
+
+    def scores(self, metric: Metric, threshold: float = 0.5) -> dict[str, float]:
+        return {own.key: metric.score(own.predictions, self.outcome, threshold) for own in self.entries}
+
+    def verdict(self, metric: Metric, threshold: float = 0.5) -> Verdict:
+        verdict = judge(self.entries, self.outcome, self.schema, metric, threshold=threshold)
+        if len(self.schema.classes) != 2 or min(self.scores(METRICS["brier"]).values()) <= 0.5:
+            return verdict
+        other, positive = self.schema.class_names
+        note = f"Every candidate is mostly wrong. Are these probabilities of {other}, and not of {positive}?"
+        return replace(verdict, notes=(note, *verdict.notes))
+
+
+def scorecard_of(
+    table: Table,
+    target: str,
+    task: Task | None = None,
+    positive: str | None = None,
+    ignore: Iterable[str] = (),
+) -> Scorecard:
+    """Every other column is a candidate: numbers, class labels, or probabilities of the positive class.
+
+    Columns named "candidate: class" give one candidate's probability of each class.
+    """
+    observed, left_out = table[target], {table[name].name for name in ignore}
+    others = [own for own in table.columns if own is not observed and own.name not in left_out]
+    columns = [own for own in others if _holds_predictions(own, observed)]
+    if not columns or observed.missing_share == 1:
+        raise InputError(
+            f"Scoring needs outcomes in {observed.name!r} and a column of predictions beside it."
+        )
+    families = _families(columns, observed) if task != "regression" else {}
+    task = task or ("classification" if families or _are_classes(observed, columns) else "regression")
+    classes = _class_names(table, observed, families, positive) if task == "classification" else ()
+    reader = _Reader(table, observed, columns, classes)
+    outcome = reader.labels(observed) if classes else reader.numbers(observed)
+    predictions = reader.candidates(columns, families)
+    if reader.problems:
+        raise CellError(table, reader.problems)
+    entries = tuple(Entry(name, name, name, own[:, reader.used]) for name, own in predictions.items())
+    ignored = tuple(own.name for own in others if own not in columns)
+    return Scorecard(Schema(task, (), observed.name, classes), outcome[reader.used], entries, ignored)
+
+
+def _levels(column: Column) -> tuple[str, ...]:
+    return feature_of(column, as_category=True).levels or ()
+
+
+def _holds_predictions(column: Column, observed: Column) -> bool:
+    is_counter = guessing.is_named_as_counter(column) and (column.is_whole or column.kind == "category")
+    if is_counter or column.kind == "date" or column.missing_share == 1:
+        return False
+    if column.kind == "number":
+        return True
+    labels = set(map(label_key, _levels(observed)))
+    return any(
+        label_key(own) in labels or (parse_number(own) or (0, "word"))[1] == "" for own in column.levels
+    )
+
+
+def _families(columns: Sequence[Column], observed: Column) -> dict[str, dict[str, Column]]:
+    """For each candidate that has a column for every class, those columns by class."""
+    families: dict[str, dict[str, Column]] = {}
+    for column in columns:
+        name, colon, label = column.name.partition(": ")
+        if colon:
+            families.setdefault(name, {})[label] = column
+    labels = set(map(label_key, _levels(observed))) if families else set()
+    return {name: own for name, own in families.items() if len(own) > 1 and labels & set(map(label_key, own))}
+
+
+def _are_classes(observed: Column, columns: Sequence[Column]) -> bool:
+    if observed.kind == "category":
+        numbers = sum(parse_number(own) is not None for own in observed.levels)
+        return len(observed.levels) <= 2 or 2 * numbers <= len(observed.levels)
+    if np.isin(observed.present, (0, 1)).all():
+        return True
+    predicted = np.concatenate([own.present for own in columns])
+    is_plausible = ((predicted >= 0) & (predicted <= 1)) | np.isin(predicted, observed.present)
+    return observed.is_whole and observed.distinct_count == 2 and bool(is_plausible.mean() > 0.5)
+
+
+def _class_names(
+    table: Table, observed: Column, families: Mapping[str, Mapping[str, Column]], positive: str | None
+) -> tuple[str, ...]:
+    if families:
+        return tuple(next(iter(families.values())))
+    if observed.distinct_count == 1:
+        (only,) = _levels(observed)
+        if positive is None and only not in ("0", "1"):
+            raise InputError(f"Every outcome is {only!r}, so name the class that the probabilities are of.")
+        positive = positive or "1"
+        other = "0" if positive == "1" else f"not {positive}"
+        return (other if label_key(only) == label_key(positive) else only, positive)
+    uses = (guessing.Use("left out"),) * len(table.columns)
+    return TableSource(table, observed.name, "classification", uses, positive).class_names
+
+
+class _Reader:
+    """Turns columns into arrays, and notes every cell that will not do."""
+
+    def __init__(
+        self, table: Table, observed: Column, columns: Sequence[Column], classes: tuple[str, ...]
+    ) -> None:
+        self._table, self._classes = table, classes
+        self.problems: dict[tuple[str, int], str] = {}
+        self.used = np.any([~np.isnan(own.values) for own in (observed, *columns)], axis=0)
+        outcomes = len(observed.present)
+        for own in columns:
+            lengths = f"{own.name} has {len(own.present):,}, and {observed.name} has {outcomes:,}."
+            lengths = lengths.replace("{", "{{").replace("}", "}}")
+            lacks, has = np.isnan(own.values), ~np.isnan(observed.values)
+            self._flag(own, lacks & has, f"This outcome has no prediction: {lengths}")
+            self._flag(observed, ~lacks & ~has, f"This prediction has no outcome: {lengths}")
+
+    def candidates(
+        self, columns: Sequence[Column], families: Mapping[str, Mapping[str, Column]]
+    ) -> dict[str, Floats]:
+        found = {}
+        for column in columns:
+            name = column.name.partition(": ")[0]
+            if name not in families:
+                found[column.name] = self._predictions(column)
+            elif name not in found:
+                found[name] = self._family(name, families[name])
+        return found
+
+    def numbers(self, column: Column) -> Floats:
+        values = column.values
+        if column.kind == "category":
+            parsed = [parse_number(level) for level in column.levels]
+            numbers = [own[0] if own and not own[1] else np.nan for own in parsed]
+            values = np.array([*numbers, 0])[np.nan_to_num(values, nan=-1).astype(np.int64)]
+            self._flag(column, np.isnan(values), "{} is not a number.")
+        self._flag(
+            column, np.abs(values) > LARGEST_OUTCOME, f"{{}} is past the limit of ±{LARGEST_OUTCOME:g}."
+        )
+        return values
+
+    def labels(self, column: Column) -> Floats:
+        indices = values_for(self._table, Feature(column.name, self._classes))
+        self._flag(column, indices == len(self._classes), "{} is not one of the classes.")
+        return indices
+
+    def _predictions(self, column: Column) -> Floats:
+        if not self._classes:
+            return self.numbers(column)[None]
+        if len(self._classes) == 2 and not self._holds_labels(column):
+            return self._probabilities(column)[None]
+        if len(self._classes) > 2 and column.kind == "number" and not column.is_whole:
+            raise InputError(
+                f"There are {len(self._classes)} classes, so {column.name!r} must hold classes, or give way to "
+                f"a column of probabilities for each, such as '{column.name}: {self._classes[0]}'."
+            )
+        return self._as_outputs(1.0 * (self.labels(column) == np.arange(len(self._classes))[:, None]))
+
+    def _holds_labels(self, column: Column) -> bool:
+        if column.kind == "category":
+            return not any(map(parse_number, column.levels)) or set(column.levels) <= set(self._classes)
+        return column.distinct_count <= 2 and set(_levels(column)) <= set(self._classes)
+
+    def _probabilities(self, column: Column) -> Floats:
+        values = self.numbers(column)
+        self._flag(column, (values < 0) | (values > 1), "{} is not a probability from 0 to 1.")
+        return values
+
+    def _family(self, name: str, columns: Mapping[str, Column]) -> Floats:
+        if set(columns) != set(self._classes):
+            raise InputError(f"{name!r} does not have probabilities of the same classes as the others.")
+        every = np.array([self._probabilities(columns[label]) for label in self._classes])
+        is_off = np.abs(every.sum(axis=0) - 1) > _SUM_TOLERANCE
+        self._flag(columns[self._classes[-1]], is_off, "The classes' probabilities do not add up to 1.")
+        return self._as_outputs(every)
+
+    def _as_outputs(self, every: Floats) -> Floats:
+        return every[1:] if len(every) == 2 else every
+
+    def _flag(self, column: Column, is_wrong: Flags, message: str) -> None:
+        for row in np.flatnonzero(is_wrong)[:_MOST_PROBLEMS].tolist():
+            text = column.text(row)[:40]
+            shown = repr(text) if column.kind == "category" else text
+            self.problems.setdefault((column.name, row), message.format(shown))

@@ -1,0 +1,46 @@
+"""Recognising test cases again, whatever has happened to the settings, the features or the split since."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.data.drawing import Drawing
+from engine.data.source import Source, Split
+
+
+@dataclass(frozen=True)
+class SealedCases:
+    origin: str  # a digest of what the cases were drawn from
+    rows: int = field(repr=False)  # bit n is set if row n is among them
+
+    @property
+    def count(self) -> int:
+        return self.rows.bit_count()
+
+    def seen_in(self, others: Iterable["SealedCases"]) -> int:
+        """How many of these cases are among the others."""
+        seen = 0
+        for other in others:
+            seen |= other.rows if other.origin == self.origin else 0
+        return (self.rows & seen).bit_count()
+
+
+def unedited(source: Source) -> Source:
+    """The data that supplies the validation and test cases, whatever was done to the training points."""
+    return unedited(source.origin) if isinstance(source, Drawing) and source.origin is not None else source
+
+
+def sealed_cases(source: Source, split: Split) -> SealedCases:
+    """A table is known by its target column, even when it is read again; a sample by where its cases lie."""
+    from engine.tables import TableSource
+
+    source = unedited(source)
+    if isinstance(source, TableSource):
+        values, name = source.table[source.target].values, ""
+    else:
+        values, name = split.test.columns, source.title
+    origin = hashlib.sha256(name.encode() + np.nan_to_num(values, nan=np.inf).tobytes()).hexdigest()
+    flags = np.bincount(split.test.row_numbers, minlength=1) > 0
+    return SealedCases(origin, int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little"))

@@ -1,0 +1,120 @@
+"""What a classifier's probabilities turn into at a threshold, and how far they can be believed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.evidence.metrics import predicted_classes
+from engine.settings import Number
+
+THRESHOLD = Number(
+    "threshold",
+    "Threshold",
+    "A case is given the class when its probability is at least this.",
+    0,
+    1,
+    whole=False,
+)
+HISTOGRAM_BINS, CALIBRATION_BINS = 25, 10
+_MOST_ROC_POINTS = 2_000
+_Z = 1.959964
+
+
+@dataclass(frozen=True, eq=False)
+class Roc:
+    """From the highest threshold to the lowest. It is empty, with an area of NaN, if one side has no cases."""
+
+    thresholds: Floats
+    false_rates: Floats
+    true_rates: Floats
+    area: float
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """One entry for each tenth of probability that holds a case. The limits are Wilson's, at 95%."""
+
+    predicted: Floats
+    observed: Floats
+    low: Floats
+    high: Floats
+    counts: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    threshold: float
+    positive: int  # the class that the threshold applies to
+    confusion: Ints  # (observed, predicted)
+    usual_accuracy: float  # when each case is given its likeliest class
+    histogram: Ints  # (2, bins): the probabilities of the other cases, and of the positive class's
+    roc: Roc
+    calibration: Calibration
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.confusion.sum())
+
+    @property
+    def true_rate(self) -> float:
+        return _share(self._hits, self.confusion[self.positive].sum())
+
+    @property
+    def false_rate(self) -> float:
+        others = self.confusion.sum() - self.confusion[self.positive].sum()
+        return _share(self.confusion[:, self.positive].sum() - self._hits, others)
+
+    @property
+    def precision(self) -> float:
+        return _share(self._hits, self.confusion[:, self.positive].sum())
+
+    @property
+    def _hits(self) -> int:
+        return int(self.confusion[self.positive, self.positive])
+
+
+def decide(predictions: Floats, outcome: Floats, threshold: float = 0.5, positive: int = 1) -> Decisions:
+    """A case is given the positive class at or above the threshold, and otherwise the likeliest of the rest."""
+    THRESHOLD.check(threshold)
+    every = np.vstack([1 - predictions, predictions]) if len(predictions) == 1 else predictions.copy()
+    chance, is_positive, classes = every[positive].copy(), outcome == positive, len(every)
+    every[positive] = np.where(chance >= threshold, 2, -1)
+    cells = outcome.astype(np.int64) * classes + every.argmax(axis=0)
+    bins = _bins(chance, HISTOGRAM_BINS) + HISTOGRAM_BINS * is_positive
+    return Decisions(
+        threshold,
+        positive,
+        np.bincount(cells, minlength=classes**2).reshape(classes, classes),
+        float(np.mean(predicted_classes(predictions) == outcome)),
+        np.bincount(bins, minlength=2 * HISTOGRAM_BINS).reshape(2, HISTOGRAM_BINS),
+        roc_curve(chance, is_positive),
+        calibration(chance, is_positive),
+    )
+
+
+def roc_curve(chance: Floats, is_positive: Flags) -> Roc:
+    if is_positive.all() or not is_positive.any():
+        return Roc(np.empty(0), np.empty(0), np.empty(0), np.nan)
+    negated, level = np.unique(-chance, return_inverse=True)
+    false, true = (
+        np.append(0, np.cumsum(np.bincount(level, side))) / side.sum() for side in (~is_positive, is_positive)
+    )
+    kept = np.linspace(0, len(negated), min(len(true), _MOST_ROC_POINTS)).round().astype(np.int64)
+    return Roc(np.append(np.inf, -negated)[kept], false[kept], true[kept], float(np.trapezoid(true, false)))
+
+
+def calibration(chance: Floats, is_positive: Flags) -> Calibration:
+    _, bins, counts = np.unique(_bins(chance, CALIBRATION_BINS), return_inverse=True, return_counts=True)
+    predicted, observed = (np.bincount(bins, own) / counts for own in (chance, is_positive))
+    centre = (observed * counts + _Z**2 / 2) / (counts + _Z**2)
+    reach = _Z * np.sqrt(counts * observed * (1 - observed) + _Z**2 / 4) / (counts + _Z**2)
+    return Calibration(predicted, observed, centre - reach, centre + reach, counts)
+
+
+def _bins(chance: Floats, count: int) -> Ints:
+    return np.minimum((chance * count).astype(np.int64), count - 1)
+
+
+def _share(part: int, whole: int) -> float:
+    return float(part / whole) if whole else np.nan

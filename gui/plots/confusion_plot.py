@@ -1,0 +1,57 @@
+"""How many cases of each class were given each class."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from engine.arrays import Ints
+from gui import theme
+from gui.plots.plot import Plot
+from gui.plots.ticks import level_ticks
+
+
+class ConfusionPlot(Plot):
+    """A cell is shaded by its share of its row. Counts are written where they fit."""
+
+    def __init__(self) -> None:
+        super().__init__("Confusion matrix", grid=False)
+        self.counts: Ints = np.zeros((0, 0), np.int64)
+        self._names: list[str] = []
+        self._colour = ""
+
+    def set_counts(self, counts: Ints, class_names: list[str], colour: str) -> None:
+        """`colour` is for the cases that are right."""
+        if class_names != self._names:
+            self._names, ends = class_names, (-0.5, len(class_names) - 0.5)
+            self.set_axes("predicted", "observed", level_ticks(class_names), level_ticks(class_names[::-1]))
+            self.set_ranges(ends, ends)
+        self.counts, self._colour = counts, colour
+        self.refresh()
+
+    def describe(self, x: float, y: float) -> list[str]:
+        if not self._names:
+            return []
+        last = len(self._names) - 1
+        observed, given = (min(max(round(own), 0), last) for own in (last - y, x))
+        count, total = self.counts[observed, given], self.counts[observed].sum()
+        return [f"{count:,} of {total:,} {self._names[observed]}", f"predicted as {self._names[given]}"]
+
+    def paint_marks(self, painter: QPainter) -> None:
+        look, size = theme.current(), len(self.counts)
+        if not size:
+            return
+        width, height = self.area.width() / size, self.area.height() / size
+        shares = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+        painter.setFont(look.font("figure" if size <= 3 else "small", bold=size <= 3))
+        for down, across in np.argwhere((self.counts > 0) | (size <= 12)).tolist():
+            cell, text = (
+                QRectF(across * width, down * height, width, height),
+                f"{self.counts[down, across]:,}",
+            )
+            colour = self._colour if down == across else look.muted
+            wash = theme.translucent(colour, 0.05 + 0.35 * shares[down, across] ** 0.5)
+            painter.fillRect(cell.adjusted(1, 1, -1, -1) if size <= 12 else cell, wash)
+            metrics = painter.fontMetrics()
+            if metrics.horizontalAdvance(text) < width and metrics.ascent() < height:
+                painter.setPen(QColor(look.text if self.counts[down, across] else look.faint))
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,108 @@
+"""One classifier's validation cases at a threshold that the user moves."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+
+from engine.evidence.board import Board, Row, weigh
+from engine.evidence.threshold import Decisions, decide
+from engine.lab import Lab
+from gui import theme
+from gui.plots.confusion_plot import ConfusionPlot
+from gui.plots.threshold_plots import CalibrationPlot, ProbabilityPlot, RocPlot
+from gui.session import Session
+from gui.views.evidence.page import CHOSEN, CandidatePicker, Page, ThresholdControl, card_of, note
+from gui.views.view import LabJob
+from gui.widgets import Label, Picker, column, holding, row, set_tip
+
+_CLASS = "evidence_class"
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    board: Board
+    chosen: Row
+    decisions: Decisions | None  # None for a numeric target, or without validation cases
+
+
+class ThresholdPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.frame: Frame | None = None
+        self.picker, self.classes = CandidatePicker(session, "Candidate to examine"), Picker("Positive class")
+        self.threshold = ThresholdControl(session, "evidence_threshold", "Threshold")
+        set_tip(self.classes, "The class that the threshold applies to, against all the others.")
+        self.classes.picked.connect(self._pick_class)
+        self.probabilities, self.roc, self.calibration = ProbabilityPlot(), RocPlot(), CalibrationPlot()
+        self.probabilities.threshold_picked.connect(self.threshold.set_value)
+        self.roc.threshold_picked.connect(self.threshold.set_value)
+        self.confusion, self.rates, self.rule = ConfusionPlot(), note(), note()
+        self.matrix = card_of("Accuracy", self.confusion, self.rates)
+        upper = row((card_of("Drag the threshold", self.probabilities, self.rule), 1), (self.matrix, 1))
+        roc = card_of("Every threshold at once (ROC)", self.roc)
+        lower = row((roc, 1), (card_of("Can the probabilities be believed?", self.calibration), 1))
+        self._plots, self.excuse = holding(column((upper, 1), (lower, 1))), Label(wrap=True)
+        self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.excuse.hide()
+        self.tools.setLayout(row(None, self.picker, self.classes, self.threshold))
+        self.setLayout(column(self._plots, self.excuse))
+
+    def job(self) -> LabJob:
+        session, threshold = self.session, self.threshold.value
+        request = session.experiment, session.ledger, session.position
+        key, class_name = session.option(CHOSEN, ""), session.option(_CLASS, "")
+
+        def frames(lab: Lab) -> Iterator[float | Frame]:
+            for own in weigh(lab, *request):
+                yield _frame(own, key, class_name, threshold) if isinstance(own, Board) else own
+
+        return frames
+
+    def show_result(self, result: Frame) -> None:
+        self.frame, decisions, names = result, result.decisions, result.board.split.schema.class_names
+        self.picker.follow(result.board)
+        self.tools.setEnabled(decisions is not None)
+        self.classes.setVisible(len(names) > 2)
+        self._plots.setVisible(decisions is not None)
+        self.excuse.setVisible(decisions is None)
+        if decisions is None:
+            reason = "there are no validation cases" if names else "this target is a number"
+            self.excuse.setText(
+                f"A threshold turns validation cases' probabilities into classes, and {reason}."
+            )
+            return
+        self.classes.offer({name: f"{name} against the rest" for name in names}, names[decisions.positive])
+        colour = theme.current().models[result.chosen.candidate.key]
+        for plot in (self.probabilities, self.roc, self.calibration):
+            plot.set_decisions(decisions, names, colour)
+        self.confusion.set_counts(decisions.confusion, names, colour)
+        self._show_words(decisions, names[decisions.positive], len(names))
+
+    def _show_words(self, decisions: Decisions, positive: str, classes: int) -> None:
+        recall, precision, false = (
+            "–" if math.isnan(own) else f"{own:.1%}"
+            for own in (decisions.true_rate, decisions.precision, decisions.false_rate)
+        )
+        self.matrix.title.setText(f"Accuracy {decisions.accuracy:.1%}")
+        self.rates.setText(
+            f"For {positive}: recall {recall}, precision {precision}, false positive rate {false}."
+        )
+        usual = f"{decisions.usual_accuracy:.1%}"
+        self.rule.setText(
+            f"Below it, the likeliest other class. With no threshold, accuracy is {usual}."
+            if classes > 2
+            else f"The other pages and tabs use 0.5, where accuracy is {usual}."
+        )
+
+    def _pick_class(self, name: str) -> None:
+        self.session.set_option(_CLASS, name)
+
+
+def _frame(board: Board, key: str, class_name: str, threshold: float) -> Frame:
+    chosen, names, outcome = board.row(key), board.split.schema.class_names, board.split.validation.outcome
+    if not (names and len(outcome)):
+        return Frame(board, chosen, None)
+    positive = 1 if len(names) == 2 else names.index(class_name) if class_name in names else 0
+    return Frame(board, chosen, decide(chosen.entry.predictions, outcome, threshold, positive))

@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from engine.data.bundled import bundled_source
+from engine.data.previews import named_source
+from engine.data.simulated import Simulated
+from engine.experiment import Experiment
+
+SMALL = Experiment(iterations=30, forest_size=20, validation_size=300)
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def user(open_window):
+    return open_window(SMALL, "evidence")
+
+
+def titles(rows):
+    return sorted(own.title.text() for own in rows)
+
+
+def test_a_pin_outlives_its_settings_and_a_click_restores_it(user):
+    user.type("Learning rate", "0.5")
+    user.click("Pin row Gradient boosting")
+    user.session.undo()
+    user.session.reset()
+    table = user.settle().page.table
+    assert "Gradient boosting (pin 1)" in titles(table.rows_apart)
+    user.click("Candidate Gradient boosting (pin 1)")
+    assert (user.session.experiment.learning_rate, user.session.experiment.iterations) == (0.5, 30)
+    assert "Gradient boosting (pin 1)  ·  live" in titles(table.rows)
+
+
+def test_undo_brings_back_a_removed_pin(user):
+    user.click("Pin all")
+    pins = user.session.ledger.pins
+    user.click("Remove row AdaBoost (pin 1)")
+    assert user.session.ledger.pins == pins[1:]
+    user.press(Qt.Key.Key_Z, CONTROL)
+    assert user.session.ledger.pins == pins
+    user.click("Remove all pins")
+    assert not user.session.ledger.pins
+    user.click("Undo removal")
+    assert user.session.ledger.pins == pins
+
+
+def test_pins_on_other_data_are_listed_apart_and_lead_back_to_it(user):
+    user.click("Pin all")
+    user.session.set_source(Simulated("wave"))
+    table = user.settle().page.table
+    assert (len(table.rows), len(table.rows_apart)) == (2, 3)
+    user.click("Candidate AdaBoost (pin 1)")
+    assert (len(table.rows), len(table.rows_apart)) == (3, 0)
+
+
+def test_the_test_part_stays_seen(user):
+    page = user.view.page
+    assert {own.test.text() for own in page.table.rows} == {"–"}
+    user.pick("Candidate to test", "Random forest")
+    user.click("Open the test part")
+    assert page.seal.test.text() == f"{page.board.row('pin 1').test_score:.1%}"
+    assert not page.seal.warning.text()
+    user.pick("Candidate to test", "AdaBoost")
+    user.click("Open the test part")
+    assert "no independent check" in page.seal.warning.text()
+    user.click("Remove all pins")
+    user.session.change(train_draw=1)
+    for step in (user.session.reset, user.session.undo, user.session.undo, user.window.rebuild):
+        step()
+        assert "The test part has been seen" in user.settle().page.notes.text()
+
+
+def test_a_split_without_a_test_part_says_so(user):
+    user.session.set_source(bundled_source("penguins").with_shares(0.3, 0))
+    seal = user.settle().page.seal
+    assert (seal.title.text(), seal.button.isEnabled()) == ("No test part", False)
+
+
+def test_the_threshold_can_be_dragged_and_typed(user):
+    page = user.click("Threshold page").page
+    chance, outcome = page.frame.chosen.entry.predictions[0], page.frame.board.split.validation.outcome
+    user.drag(page.probabilities, (0.5, 0), (0.8, 0))
+    assert page.threshold.field.text() == "0.8"
+    assert page.matrix.title.text() == f"Accuracy {np.mean((chance >= 0.8) == outcome):.1%}"
+    user.type("Threshold", "0.125")
+    assert page.confusion.counts[:, 1].sum() == (chance >= 0.125).sum()
+    user.type("Threshold", "7")
+    assert "from 0 to 1" in user.window.notice.label.text()
+    assert page.threshold.field.text() == "0.125"
+
+
+def test_cross_validation_waits_to_be_asked_and_can_be_stopped(user):
+    page = user.click("Stability page").page
+    assert page.stability.progress == 0
+    user.pick("Repeats", "20 repeats")
+    QTest.mouseClick(page.button, Qt.MouseButton.LeftButton)
+    user.wait_until(lambda: page.stability.progress > 0)
+    user.click(page.button)
+    assert 0 < page.stability.progress < 1
+    assert page.button.text() == "Continue"
+    user.click(page.button)
+    assert page.stability.wins.sum() == pytest.approx(100)
+
+
+def test_the_scorecard_takes_pasted_and_typed_values(user):
+    page = user.click("Scorecard page").page
+    user.click("Clear")
+    QApplication.clipboard().setText("1\t0.8\n0\t1.4\n")
+    user.press(Qt.Key.Key_V, CONTROL)
+    assert page.grid.cells.problems == {(2, 1): "1.4 is not a probability from 0 to 1."}
+    page.grid.setCurrentIndex(page.grid.cells.index(2, 1))
+    for key in (Qt.Key.Key_Period, Qt.Key.Key_2, Qt.Key.Key_Return):
+        user.press(key)
+    assert "Log loss = (0.2231 + 0.2231) / 2" in page.lines.text()
+    assert page.grid.currentIndex().row() == 3
+    user.press(Qt.Key.Key_Z, CONTROL)
+    assert page.sheet[2] == ["0", "1.4", ""]
+    user.pick("Worked example", "Three candidates")
+    assert page.scores.cells.rows[1] == ["RMSE", "1", "0.7071", "1.8708"]
+
+
+@pytest.mark.parametrize("name", ["wave", "penguins", "ten_points"])
+def test_every_page_survives_other_data_position_zero_and_nonsense_options(user, name):
+    user.session.set_source(named_source(name))
+    user.session.set_position(0)
+    user.session.pin()
+    for option in ("candidate", "threshold", "class", "repeats", "scorecard", "scorecard_task"):
+        user.session.set_option(f"evidence_{option}", [[7], None])
+    user.session.set_option("evidence_cross_validate", True)
+    for page in ("Threshold", "Stability", "Scorecard", "Candidates"):
+        user.click(f"{page} page")
+        user.window.grab()
+        assert user.window.notice.topic != "fit"
+    assert all(own.candidate.count == 0 for own in user.view.page.board.rows)
+
+
+def test_a_pin_on_compare_leaves_a_ghost(open_window):
+    user = open_window(SMALL)
+    curves = user.view.cards["gradient_boosting"].curves
+    before = curves.series[-1].values.copy()
+    user.click("Pin Gradient boosting")
+    user.type("Learning rate", "0.5")
+    (ghost,) = curves.ghosts
+    assert ghost.label == "pin 1: rate 0.1"
+    assert np.array_equal(ghost.values, before)
+    assert not user.view.cards["adaboost"].curves.ghosts
+    user.session.change(noise=0.3)
+    user.settle()
+    assert not curves.ghosts
