@@ -62,6 +62,8 @@ def new_predictions(
 
 def refuse_overwriting(output: Path, source: Source, *others: Path) -> None:
     """Raises InputError if `output` is, under any name, one of the source's files or one of the others."""
+    while original := getattr(source, "origin", None):  # of edited data
+        source = original
     tables = (getattr(source, part, None) for part in ("table", "validation"))
     for path in (*(table.origin.path for table in tables if table is not None and table.origin), *others):
         if os.path.exists(path) and os.path.exists(output) and path.samefile(output):  # noqa: PTH110 (never raises)

@@ -54,6 +54,7 @@ def _collect_garbage() -> None:
 def run_window(experiment: Experiment, tab: str) -> int:
     application = start_application()
     window = MainWindow(experiment, tab)
+    window.opener.announce()
 
     def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)

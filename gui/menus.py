@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenuBar
 
 from gui.about import show_about
+from gui.opening import recent
 from gui.views import TABS
 from gui.widgets import literal
 
@@ -28,9 +29,10 @@ class Menus(QObject):
         self.bar = QMenuBar(window)
         self.menus = {name: self.bar.addMenu(f"&{name}") for name in ("File", "Edit", "View", "Help")}
         self.actions: dict[str, QAction] = {}
-        self.add("File", "Open…", window.opener.choose_file, keys.Open)
+        self._add_files()
         self.add("Edit", "Undo", session.undo, keys.Undo)
         self.add("Edit", "Redo", session.redo, keys.Redo)
+        self.add("Edit", "Paste table", window.opener.paste, keys.Paste)
         self.add("Edit", "Reset settings", session.reset, "Ctrl+R")
         for number, (key, (title, _)) in enumerate(TABS.items(), 1):
             self.add("View", title, partial(session.set_option, "tab", key), f"Ctrl+{number}")
@@ -50,6 +52,27 @@ class Menus(QObject):
             action.setShortcuts(shortcut)
         self._window.addAction(action)
         return action
+
+    def _add_files(self) -> None:
+        opener, saver = self._window.opener, self._window.saver
+        self.add("File", "Open…", opener.choose_file, QKeySequence.StandardKey.Open)
+        self.recent = self.menus["File"].addMenu("Open recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self._list_recent()
+        self.menus["File"].addSeparator()
+        self.add("File", "Save validation predictions…", saver.choose_for_validation)
+        self.add("File", "Predict a new file…", saver.choose_for_new_file)
+
+    def _list_recent(self) -> None:
+        """Only names show, since the window may be projected; a folder is added to tell two apart."""
+        paths = recent.recent_files()
+        names = [path.name for path in paths]
+        self.recent.clear()
+        for path in paths:
+            text = path.name if names.count(path.name) == 1 else f"{path.name} ({path.parent.name})"
+            self.recent.addAction(literal(text), partial(self._window.opener.open_path, path))
+        self.recent.addSeparator()
+        self.recent.addAction("Clear this list", recent.forget_all).setEnabled(bool(paths))
 
     def _add_themes(self) -> None:
         self.menus["View"].addSeparator()

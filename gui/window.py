@@ -6,7 +6,7 @@ from typing import Any
 
 import shiboken6
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
 from engine import warm_up
@@ -17,8 +17,9 @@ from gui import theme
 from gui.editing.cover import Cover
 from gui.menus import Menus
 from gui.notice import Notice
-from gui.opening import Opener
+from gui.opening import Opener, PredictionSaver
 from gui.session import Session
+from gui.source_editor import editor_of
 from gui.styling import apply_theme
 from gui.views.view import LabJob, View
 from gui.worker import Worker
@@ -26,11 +27,12 @@ from gui.workspace import Workspace
 
 _COMPILING = "First launch: compiling the engine for this computer. It takes about 15 seconds, and only once."
 _JUDGING_TABS = ("tuning", "bias_variance", "evidence")  # they mean nothing without validation cases
+_LARGE_CELLS = 2_000_000
 _PATIENCE_MS = 400  # a job that is silent for longer than this gets a progress bar
 
 
 class MainWindow(QMainWindow):
-    """Its property `busy` is true from a change until the visible plots hold the final result."""
+    """Its property `busy` is true from a change, or the choice of a file, until the plots hold the final result."""
 
     rebuilt = Signal()  # there is a new workspace
     closing = Signal()
@@ -41,26 +43,36 @@ class MainWindow(QMainWindow):
         self.session.options["tab"] = tab
         self.type_scale, self._is_closed = 1.0, False
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self.opener = Opener(self)
+        self._source = self.session.experiment.source
+        self._workers: list[Worker] = []
+        self.opener, self.saver, editor = Opener(self), PredictionSaver(self), editor_of(self.session)
         self.menus = Menus(self)
         self.rebuild()
         self.resize(1366, 768)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAcceptDrops(True)
 
         self.session.changed.connect(self.refresh)
         self.session.experiment_changed.connect(self._follow_experiment)
         self.session.option_changed.connect(self._follow_option)
         self.session.problem.connect(self._show_problem)
-        self.worker.busy_changed.connect(self._follow_worker)
+        editor.refused.connect(self._show_refusal)
+        self.watch(editor.worker)
+        self.watch(self.worker)
         self.worker.failed.connect(self._show_failure)
         self._patience.timeout.connect(self._show_waiting)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.rebuild)
         self._follow_experiment()
-        self._follow_worker(True)
+        self._follow_workers()
 
     @property
     def notice(self) -> Notice:
         return self.workspace.notice
+
+    def watch(self, worker: Worker) -> None:
+        """The window is busy while this worker is, and cancels it on closing."""
+        self._workers.append(worker)
+        worker.busy_changed.connect(self._follow_workers)
 
     def rebuild(self) -> None:
         """Build the workspace in the theme that the "theme" option names, or else in the system's."""
@@ -68,13 +80,16 @@ class MainWindow(QMainWindow):
         chosen = {"light": theme.LIGHT, "dark": theme.DARK}
         self.worker.cancel()
         self.session.end_drag()
+        messages = {}
         if old := self.takeCentralWidget():
+            messages = self.notice.messages
             self.menus.bar.setParent(self)
             shiboken6.delete(old)
         apply_theme(chosen.get(self.session.option("theme", system), chosen[system]).scaled(self.type_scale))
         self.workspace = Workspace(self.session, self.menus.bar, self.opener.choose_file)
         self.cover = Cover(self.session, self.workspace.stack)
         self.setCentralWidget(self.workspace)
+        self.notice.resume(messages)
         self.setFocus()
         self.rebuilt.emit()
         self.refresh()
@@ -95,9 +110,19 @@ class MainWindow(QMainWindow):
         if not self.workspace.timeline.handle_key(event.key(), is_large):
             super().keyPressEvent(event)
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the origin would delete its own
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.dragEnterEvent(event)  # type: ignore[arg-type]
+        self.opener.open_dropped(event.mimeData())
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self._is_closed = True
-        self.worker.cancel()
+        for worker in self._workers:
+            worker.cancel()
         self.closing.emit()
 
     def _show_result(self, view: View, delivery: tuple[Split, Any]) -> None:
@@ -109,7 +134,8 @@ class MainWindow(QMainWindow):
         self.cover.lift()
         view.show_result(delivery[1])
 
-    def _follow_worker(self, is_busy: bool) -> None:
+    def _follow_workers(self) -> None:
+        is_busy = any(worker.is_busy for worker in self._workers)
         self.setProperty("busy", is_busy)
         if is_busy:
             self._patience.start()
@@ -118,22 +144,37 @@ class MainWindow(QMainWindow):
             self.workspace.show_progress(1)
 
     def _show_waiting(self) -> None:
-        if self.workspace.progress.isHidden() and self.notice.topic != "compiling":
+        if self.workspace.progress.isHidden() and self.notice.bar.isHidden():
             self.workspace.progress.setMaximum(0)
             self.workspace.progress.show()
 
     def _follow_experiment(self) -> None:
         self.setWindowTitle(f"{self.session.experiment.source.title} – Ensemble Lab")
         self.notice.clear("problem")
+        before, self._source, split = self._source, self.session.experiment.source, self.session.split
+        if before is self._source:
+            return
+        self.notice.clear("opened")
+        if split and split.train.columns.size > _LARGE_CELLS:
+            self._drop_hidden_tabs()
+
+    def _drop_hidden_tabs(self) -> None:
+        """Their last results would keep a large table's old split and models in memory."""
+        self.worker.cancel()
+        for key, view in list(self.workspace.views.items()):
+            if view is not self.workspace.view:
+                self.workspace.views.pop(key).deleteLater()
 
     def _follow_option(self, name: str) -> None:
         if name == "theme":
-            QTimer.singleShot(
-                0, self, self.rebuild
-            )  # a widget that asked must not be deleted under its own signal
+            # Later, since a widget that asked must not be deleted under its own signal.
+            QTimer.singleShot(0, self, self.rebuild)
 
     def _show_problem(self, text: str) -> None:
         self.notice.say("problem", text, is_problem=True)
+
+    def _show_refusal(self, error: Exception) -> None:
+        self.notice.show_error("problem", error)
 
     def _show_failure(self, error: Exception) -> None:
         """The plots still show an earlier experiment, so they are greyed until there is a result again."""

@@ -47,8 +47,11 @@ def dependence(fit: Fit, grid: Grid) -> Generator[None, None, Floats]:
     return known[2]
 
 
-def rug(grid: Grid, marks: int = 100) -> Floats:
-    """Evenly spaced quantiles of the feature in training: where there are few, the curves rest on little."""
+def support(grid: Grid, marks: int = 100) -> Floats:
+    """Where the training rows lie: a quantity's evenly spaced quantiles, or a category's levels, commonest first."""
     values = grid.train.columns[grid.across.index]
     present = np.sort(values[~np.isnan(values)])
-    return present[spread_rows(len(present), marks)]
+    if grid.across.feature.levels is None:
+        return present[spread_rows(len(present), marks)]
+    levels, counts = np.unique(present, return_counts=True)
+    return levels[np.argsort(-counts, kind="stable")]

@@ -42,7 +42,7 @@ class Overview:
         self.entries = [_entry(column, self.source, split) for column in self._table.columns]
         self.summaries: list[Summary] = []  # one for each column so far
         self.split_columns = _split_columns(self.source) if self.source else {}
-        self._has_classes = bool(split.schema.classes)
+        self.classes = split.schema.class_names
         self._order: tuple[object, Ints] | None = None
 
     def summarise(self) -> Iterator[None]:
@@ -52,7 +52,7 @@ class Overview:
             own, use = self._table.columns[at], self.entries[at].use
             unsealed = Column(own.name, own.kind, own.values[is_open], own.levels)
             self.summaries.append(
-                summarise(unsealed, use == "category" or (use == "target" and self._has_classes))
+                summarise(unsealed, use == "category" or (use == "target" and bool(self.classes)))
             )
             yield
 

@@ -28,11 +28,25 @@ def summarise(column: Column, as_category: bool = False, bars: int = 20) -> Summ
         counts = np.bincount((column.present - values[0]).astype(np.int64))
         labels = tuple(_brief(column, values[0] + step) for step in range(len(counts)))
         return Summary(counts, labels, None, column.missing_share, text)
+    if values[-1] < values[0] + 10 * bars and (values == np.floor(values)).all():
+        return _whole_numbers(column, values, counts, bars, text)
     share = np.linspace(0, 1, bars + 1)
     edges = np.maximum.accumulate(values[0] * (1 - share) + values[-1] * share)  # cannot overflow
     heights = np.bincount(np.searchsorted(edges[1:-1], values, "right"), counts, bars).astype(np.int64)
     labels = tuple(f"{_brief(column, edges[bar])} to {_brief(column, edges[bar + 1])}" for bar in range(bars))
     return Summary(heights, labels, edges, column.missing_share, text)
+
+
+def _whole_numbers(column: Column, values: Floats, counts: Ints, bars: int, text: str) -> Summary:
+    """Every bar spans equally many whole numbers, or an even spread would look like a comb."""
+    width = (values[-1] - values[0]) // bars + 1
+    heights = np.bincount(((values - values[0]) // width).astype(np.int64), counts).astype(np.int64)
+    starts = values[0] + width * np.arange(len(heights) + 1)
+    labels = tuple(
+        " to ".join(dict.fromkeys(_brief(column, end) for end in (start, start + width - 1)))
+        for start in starts[:-1]
+    )
+    return Summary(heights, labels, starts - 0.5, column.missing_share, text)
 
 
 def _levels(column: Column, values: Floats, counts: Ints, bars: int) -> Summary:

@@ -1,10 +1,8 @@
-from typing import Any
-
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from engine.errors import InputError
 from gui.session import Session
+from gui.source_editor import editor_of, table_source
 from gui.widgets import Label, Picker, row, set_tip
 
 
@@ -21,19 +19,14 @@ class TargetControl(QWidget):
         self.setContentsMargins(0, 2, 0, 2)
         self.hide()
         session.experiment_changed.connect(self._follow)
+        editor_of(session).refused.connect(self._follow)
         QTimer.singleShot(0, self, self._follow)
 
     def _follow(self) -> None:
-        # Asked by attribute, since importing the table reader would slow every launch.
-        source: Any = self._session.experiment.source
-        self.setVisible(hasattr(source, "table"))
-        if hasattr(source, "table"):
-            self.picker.offer({column.name: column.name for column in source.table.columns}, source.target)
+        source = table_source(self._session)
+        self.setVisible(source is not None)
+        if source:
+            self.picker.offer({name: name for name in source.table.names}, source.target)
 
     def _pick(self, name: str) -> None:
-        source: Any = self._session.experiment.source
-        try:
-            self._session.set_source(source.with_target(name))
-        except InputError as error:
-            self._session.problem.emit(str(error))
-            self._follow()
+        editor_of(self._session).change(lambda source: source.with_target(name))

@@ -5,13 +5,19 @@ from engine.evidence.metrics import Metric
 from engine.evidence.verdict import Verdict
 from gui import theme
 from gui.plots.gap_plot import GapPlot
-from gui.widgets import Card, Label, column, holding, paint_background, set_tip
+from gui.session import Session
+from gui.source_editor import editor_of, table_source
+from gui.widgets import Button, Card, Label, column, holding, literal, paint_background, set_tip
 
 
 class VerdictCard(Card):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__("Verdict")
         look = theme.current()
+        self._session = session
+        self.drop_button = Button("Leave out the giveaways", self._drop_giveaways, primary=True)
+        self.drop_button.setFont(look.font("small"))
+        self.drop_button.hide()
         self.summary = Label("", "small", wrap=True)
         self.notes = Label("", "small", colour=look.muted, wrap=True)
         self.gaps = GapPlot()
@@ -24,6 +30,7 @@ class VerdictCard(Card):
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addWidget(scroller, 1)
+        self.body.addWidget(self.drop_button)
         self.body.addWidget(self.gaps)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -34,6 +41,7 @@ class VerdictCard(Card):
         set_tip(self.summary, verdict.settings if verdict else "")
         self.gaps.set_standings(verdict.standings if verdict else (), metric, hold_still or verdict is None)
         self.gaps.setVisible(verdict is None or verdict.cases > 0)
+        self._offer_drop()
 
     def show_hint(self, hint: str) -> None:
         """There is too little drawn to fit anything."""
@@ -42,3 +50,27 @@ class VerdictCard(Card):
         self.notes.setText("")
         set_tip(self.summary, "")
         self.gaps.hide()
+        self.drop_button.hide()
+
+    def _giveaways(self) -> tuple[str, ...]:
+        split = self._session.split
+        return split.giveaways if split and table_source(self._session) else ()
+
+    def _offer_drop(self) -> None:
+        names, width = self._giveaways(), theme.current().pixels(72)
+        self.drop_button.setVisible(bool(names))
+        if names:
+            brief = (
+                self.drop_button.fontMetrics().elidedText(
+                    name, Qt.TextElideMode.ElideRight, 2 * width // len(names)
+                )
+                for name in names
+            )
+            self.drop_button.setText(literal(f"Leave out {' and '.join(brief)}"))
+            set_tip(
+                self.drop_button, f"Fit again without {' and '.join(names)}, which may give the target away."
+            )
+
+    def _drop_giveaways(self) -> None:
+        names = self._giveaways()
+        editor_of(self._session).change(lambda source: source.without(names))

@@ -20,3 +20,9 @@ def test_a_few_whole_numbers_get_a_bar_each():
 def test_rare_levels_share_the_last_bar():
     summary = summarise(Column("x", "category", [0, 1, 1, 1, 2, 2, 3], "abcd"), bars=3)
     assert (summary.labels, summary.counts.tolist()) == (("b", "c", "2 others"), [3, 2, 2])
+
+
+def test_evenly_spread_whole_numbers_make_even_bars():
+    summary = summarise(Column("hour", "number", np.arange(240) % 24))
+    assert summary.counts.tolist() == [20] * 12
+    assert summary.labels[-1] == "22 to 23"

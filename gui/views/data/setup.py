@@ -1,0 +1,242 @@
+"""The cards beside the table: its target, its split and its file."""
+
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from engine.data.source import Split
+from engine.tables import TableSource
+from engine.tables.dealing import Method
+from engine.tables.overview import Overview
+from gui import theme
+from gui.controls.slider import Slider
+from gui.session import Session
+from gui.source_editor import Change, editor_of
+from gui.widgets import Button, Card, Label, Picker, column, holding, row, set_tip
+
+if TYPE_CHECKING:
+    from gui.window import MainWindow
+
+_TASKS = {"classification": "classification", "regression": "regression"}
+_METHODS: dict[Method, str] = {
+    "random": "at random",
+    "stratified": "stratified by class",
+    "time": "in time order",
+    "group": "by group",
+    "flag": "by a flag column",
+    "file": "with a validation file…",
+}
+_NO_COLUMN = {
+    "group": "No column has repeated labels or whole numbers to group the rows by.",
+    "flag": "No column can be a flag: it must hold two values, or train, validation and test.",
+}
+_LARGEST_SHARE = 50  # per cent
+_HEADERS = {None: "as guessed", "yes": "column names", "no": "data"}
+
+
+def window_of(widget: QWidget) -> "MainWindow":
+    return cast("MainWindow", widget.window())
+
+
+class _SetupCard(Card):
+    def __init__(self, title: str, session: Session) -> None:
+        super().__init__(title)
+        self._session = session
+        self._lines: dict[QWidget, QWidget] = {}
+
+    def _add(self, text: str, control: QWidget, *more: QWidget) -> None:
+        label = Label(text)
+        label.setFixedWidth(theme.current().pixels(66))
+        self._lines[control] = holding(row(label, (control, 1), *more, spacing=4))
+        self.body.addWidget(self._lines[control])
+
+    def _add_words(self, name: str, colour: str) -> Label:
+        words = Label("", "small", colour=colour, wrap=True)
+        words.setAccessibleName(name)
+        words.setMinimumWidth(1)  # or one long name would widen the card
+        self.body.addWidget(words)
+        return words
+
+    def _only_show(self, wanted: dict[QWidget, object]) -> None:
+        for control, line in self._lines.items():
+            line.setVisible(bool(wanted.get(control)))
+
+    def _change(self, change: Change) -> None:
+        editor_of(self._session).change(change)
+
+
+class TargetCard(_SetupCard):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Target", session)
+        self.target, self.task, self.positive = (
+            Picker("Target column"),
+            Picker("Task"),
+            Picker("Positive class"),
+        )
+        for text, picker in (("Predict", self.target), ("Task", self.task), ("Positive", self.positive)):
+            self._add(text, picker)
+        set_tip(self.positive, "The class whose probability the models report.")
+        self.target.picked.connect(lambda name: self._change(lambda own: own.with_target(name)))
+        self.task.picked.connect(lambda task: self._change(lambda own: own.with_task(task)))
+        self.positive.picked.connect(lambda label: self._change(lambda own: own.with_positive_class(label)))
+
+    def follow(self, source: TableSource) -> None:
+        self.target.offer({name: name for name in source.table.names}, source.target)
+        self.task.offer(_TASKS, source.task)
+        if source.class_count == 2:
+            self.positive.offer({name: name for name in sorted(source.class_names)}, source.class_names[1])
+        self._only_show({self.target: True, self.task: True, self.positive: source.class_count == 2})
+
+
+class SplitCard(_SetupCard):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Split", session)
+        look = theme.current()
+        self._source: TableSource | None = None
+        self._is_following = False
+        self._columns: dict[Method, list[str | None]] = {}
+        self.method, self.column = Picker("Split method"), Picker("Split column")
+        self.file = Button("Another file…", self._choose_file)
+        for text, control in (("Rows", self.method), ("Column", self.column), ("", self.file)):
+            self._add(text, control)
+        self.shares = [self._add_share("Validation", 1), self._add_share("Test", 0)]
+        self.counts, self.words = (
+            self._add_words("Rows in each part", look.text),
+            self._add_words("Split", look.muted),
+        )
+        self.method.picked.connect(self._pick_method)
+        self.column.picked.connect(lambda name: self._change(lambda own: own.with_split(own.method, name)))
+
+    def show_split(self, overview: Overview, split: Split) -> None:
+        self._source, self._columns = overview.source, overview.split_columns
+        train, validation, test, dropped = overview.counts
+        sealed, without = (
+            f"{test:,} sealed test rows" if test else "no test rows",
+            f" {dropped:,} without a target.",
+        )
+        self.counts.setText(
+            f"{train:,} training, {validation:,} validation and {sealed}.{without * (dropped > 0)}"
+        )
+        self.words.setText(f"{split.method[:1].upper()}{split.method[1:]}.")
+        self.follow()
+
+    def follow(self) -> None:
+        if (source := self._source) is None:
+            self._only_show({})
+            return
+        suitable = {key: text for key, text in _METHODS.items() if key != "stratified" or source.class_count}
+        self.method.offer(suitable, source.method)
+        names = [*self._columns.get(source.method, []), source.split_column]
+        self.column.offer({name: name or "the order of the rows" for name in names}, source.split_column)
+        self._is_following = True
+        for slider, share in zip(self.shares, (source.validation_share, source.test_share), strict=True):
+            if not slider.isSliderDown():
+                slider.setMaximum(max(_LARGEST_SHARE, round(100 * share)))
+                slider.setValue(round(100 * share))
+        self._is_following = False
+        wanted: dict[QWidget, object] = dict.fromkeys(self.shares, source.method not in ("flag", "file"))
+        self._only_show(
+            wanted
+            | {
+                self.method: True,
+                self.column: source.method in self._columns,
+                self.file: source.method == "file",
+            }
+        )
+
+    def _add_share(self, name: str, least: int) -> Slider:
+        slider, value = Slider(f"{name} share"), Label(f"{least}%", bold=True)
+        slider.setRange(least, _LARGEST_SHARE)
+        value.setFixedWidth(theme.current().pixels(34))
+        value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        slider.valueChanged.connect(lambda percent: value.setText(f"{percent}%"))
+        slider.valueChanged.connect(lambda _: self._settle_share(slider))
+        slider.sliderReleased.connect(lambda: self._settle_share(slider))
+        self._add(name, slider, value)
+        return slider
+
+    def _settle_share(self, slider: Slider) -> None:
+        """Only once the hand lets go, since every change deals the rows again."""
+        if self._is_following or slider.isSliderDown():
+            return
+        share = slider.value() / 100
+        if slider is self.shares[0]:
+            self._change(lambda own: own.with_shares(share, own.test_share))
+        else:
+            self._change(lambda own: own.with_shares(own.validation_share, share))
+
+    def _pick_method(self, method: Method) -> None:
+        if method == "file":
+            self.follow()
+            self._choose_file()
+        elif names := self._columns.get(method, [None]):
+            self._change(lambda own: own.with_split(method, names[0]))
+        else:
+            self.follow()
+            self._session.problem.emit(_NO_COLUMN[method])
+
+    def _choose_file(self) -> None:
+        window_of(self).opener.choose_validation()
+
+
+class SourceCard(_SetupCard):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Source", session)
+        look = theme.current()
+        self.sheet, self.header = Picker("Sheet"), Picker("First row")
+        self._add("Sheet", self.sheet)
+        self._add("First row", self.header)
+        self.words, self.notes = (
+            self._add_words("About the data", look.muted),
+            self._add_words("Notes", look.text),
+        )
+        self.sheet.picked.connect(lambda name: self._read_again(name, None))
+        self.header.picked.connect(lambda answer: self._read_again(None, answer))
+
+    def follow(self) -> None:
+        source = self._session.experiment.source
+        table = source.table if isinstance(source, TableSource) else None
+        origin, notes = (None, ()) if table is None else (table.origin, table.notes)
+        self.words.setText(f"{source.title}. {source.description}")
+        self.notes.setText("\n".join(notes[:50]))
+        self.notes.setVisible(bool(notes))
+        if origin:
+            self.sheet.offer({name: name for name in origin.sheets}, origin.sheet)
+            self.header.offer(_HEADERS, origin.options.header)
+        self._only_show({self.header: origin, self.sheet: origin and len(origin.sheets) > 1})
+
+    def _read_again(self, sheet: str | None, header: str | None) -> None:
+        self.follow()  # it shows the new choice only once that has been read
+        window_of(self).opener.read_again(sheet, header=header)
+
+
+class Setup(QScrollArea):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._shown: Overview | None = None
+        self.target, self.split, self.source = TargetCard(session), SplitCard(session), SourceCard(session)
+        self.source.body.addStretch(1)
+        self._cards = holding(column(self.target, self.split, (self.source, 1)))
+        self.setWidget(self._cards)
+        self.setWidgetResizable(True)
+        self.setFixedWidth(theme.current().pixels(268))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._cards.hide()
+        editor_of(session).refused.connect(self._follow)
+
+    def show_setup(self, overview: Overview, split: Split) -> None:
+        if overview is not self._shown:
+            self._shown = overview
+            self.split.show_split(overview, split)
+            self._follow()
+            self._cards.show()
+
+    def _follow(self) -> None:
+        source = self._shown.source if self._shown else None
+        self.target.setVisible(source is not None)
+        if source:
+            self.target.follow(source)
+        self.split.follow()
+        self.source.follow()

@@ -1,0 +1,61 @@
+"""What did the models use? Gathering the answer on the worker's thread."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from engine.arrays import Floats, Ints
+from engine.comparison import Comparison, compare
+from engine.display import MOST_POINTS
+from engine.evidence.dependence import dependence, support
+from engine.evidence.importance import Importance, Shuffling
+from engine.experiment import Experiment
+from engine.lab import Lab
+from engine.maps import Grid, grid_of, padded_range, spread_rows
+from gui.plots.plot import Range
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    grid: Grid
+    curves: Mapping[str, Floats]  # (outputs, cells) for each model
+    support: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    comparison: Comparison
+    dependence: Dependence | None = None  # None while the models grow
+    importance: Importance | None = None  # also None without validation rows
+    rows: Ints | None = None  # the validation cases that are plotted
+    span: Range = (0, 1)  # of their outcomes
+
+    @property
+    def progress(self) -> float:
+        if self.dependence is None:
+            return min(self.comparison.progress, 0.999)
+        return self.importance.progress if self.importance else 1
+
+
+def usages(lab: Lab, experiment: Experiment, position: int, feature: str) -> Iterator[Usage | None]:
+    for comparison in compare(lab, experiment, position):
+        if comparison.progress < 1:
+            yield Usage(comparison)
+    split, fits = comparison.split, {key: own.shown for key, own in comparison.models.items()}
+    grid, curves = grid_of(split, (feature,), dimensions=1), {}
+    for key, fit in fits.items():
+        curves[key] = yield from dependence(fit, grid)
+    rows = spread_rows(len(split.validation), MOST_POINTS)
+    usage = Usage(
+        comparison,
+        Dependence(grid, curves, support(grid)),
+        None,
+        rows,
+        padded_range(split.validation.outcome),
+    )
+    if not len(rows):
+        yield usage
+        return
+    shuffling = Shuffling(fits, comparison.metric, experiment.seed)
+    for _ in shuffling.steps():
+        yield replace(usage, importance=shuffling.so_far())
+    yield replace(usage, importance=shuffling.so_far())

@@ -1,0 +1,72 @@
+import csv
+
+import numpy as np
+import pytest
+
+from main import main
+
+QUICK = ["--iterations", "20", "--forest-size", "10"]
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def houses(tmp_path):
+    random = np.random.default_rng(0)
+    lines = [
+        f"{at + 1},{random.normal():.4f},{['east', 'north', 'west'][at % 3]},{10 * (at % 3) + random.normal():.4f}"
+        for at in range(90)
+    ]
+    (path := tmp_path / "houses.csv").write_text("id,size,town,price\n" + "\n".join(lines))
+    return path
+
+
+def predict(houses, new, output):
+    return main(["compare", str(houses), *QUICK, "--predict", str(new), "--predictions", str(output)])
+
+
+def test_a_new_file_is_matched_by_name(houses, tmp_path):
+    assert main(["compare", str(houses), *QUICK, "--predictions", str(tmp_path / "validation.csv")]) == 0
+    cases = rows_of(houses)
+    expected = [
+        own for own in rows_of(tmp_path / "validation.csv") if cases[int(own["row"]) - 1]["town"] != "east"
+    ]
+    chosen = [cases[int(own["row"]) - 1] for own in expected]
+    lines = [f"{own['town'].upper()};x;{own['size'].replace('.', ',')};=A{own['id']}" for own in chosen]
+    (new := tmp_path / "new.csv").write_text("Town;extra;size;id\n" + "\n".join(lines))
+    assert predict(houses, new, tmp_path / "out.csv") == 0
+    saved = rows_of(tmp_path / "out.csv")
+    assert list(saved[0]) == ["row", "id", "gradient_boosting", "random_forest"]
+    assert [own["id"] for own in saved] == [f"'=A{own['id']}" for own in chosen]
+    for model in ("gradient_boosting", "random_forest"):
+        assert [float(own[model]) for own in saved] == pytest.approx([float(own[model]) for own in expected])
+
+
+def test_one_new_row_with_a_gap_and_an_unseen_level_is_predicted(houses, tmp_path):
+    (new := tmp_path / "new.csv").write_text("size,town\n,south\n")
+    assert predict(houses, new, tmp_path / "out.csv") == 0
+    (saved,) = rows_of(tmp_path / "out.csv")
+    assert -5 < float(saved["random_forest"]) < 25
+
+
+def test_an_absent_column_is_named(houses, tmp_path, capsys):
+    (new := tmp_path / "new.csv").write_text("size,other\n1,2\n3,4\n")
+    assert predict(houses, new, tmp_path / "out.csv") == 2
+    assert "lacks 'town'" in capsys.readouterr().err
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_new_file_is_never_overwritten(houses, tmp_path, capsys):
+    (new := tmp_path / "new.csv").write_text(text := "size,town\n1,west\n")
+    (link := tmp_path / "link.csv").symlink_to(new)
+    assert predict(houses, new, link) == 2
+    assert "is an input file" in capsys.readouterr().err
+    assert new.read_text() == text
+
+
+def test_predictions_need_somewhere_to_go(houses, capsys):
+    assert main(["compare", str(houses), "--predict", str(houses)]) == 2
+    assert "--predictions" in capsys.readouterr().err
