@@ -15,7 +15,6 @@ from engine.evidence.metrics import Metric
 from engine.evidence.sealing import SealedCases, sealed_cases
 from engine.evidence.unjudged import unjudged
 from engine.evidence.verdict import Entry, Standing, Verdict, judge
-from engine.evidence.verdict_wording import counted, listed
 from engine.experiment import Experiment
 from engine.lab import Lab
 
@@ -73,7 +72,12 @@ class Board:
     apart: tuple[Candidate, ...]  # pinned on other data or splits
     verdict: Verdict
     sealed: SealedCases
-    looks: tuple[Opening, ...]  # at any of this split's test cases
+    ledger: Ledger
+
+    @property
+    def looks(self) -> tuple[Opening, ...]:
+        """At any of this split's test cases."""
+        return self.ledger.looks_at(self.sealed)
 
     @property
     def metric(self) -> Metric:
@@ -82,16 +86,7 @@ class Board:
     @property
     def seen_note(self) -> str:
         """Empty while the test part is sealed."""
-        if not self.looks:
-            return ""
-        seen = self.sealed.seen_in(own.cases for own in self.looks)
-        what = "The test part has"
-        if seen < self.sealed.count:
-            what = (
-                f"{seen:,} of the {counted(self.sealed.count, 'test case')} {'has' if seen == 1 else 'have'}"
-            )
-        names = listed(list(dict.fromkeys(own.candidate.title for own in self.looks)))
-        return f"{what} been seen, for {names}, so it is no independent check on a choice made since."
+        return self.ledger.seen_note(self.sealed)
 
     def row(self, key: str) -> Row:
         """The row of a pin's name or a live model's key; the leader's for any other."""
@@ -121,16 +116,13 @@ def weigh(
 ) -> Iterator[float | Board]:
     """Yields the share of the fitting that is done, and at last the board."""
     split, candidates = lab.split(experiment), contenders(experiment, ledger, position)
-    memory, live = _memories.setdefault(split, _Memory()), live_candidates(experiment, position)
+    live = live_candidates(experiment, position)
     opened = [own for own in candidates if ledger.opening_for(own)]
     scores: dict[Candidate, _Scores] = {}
     yield from _score(lab, experiment, candidates, opened, scores)
     rows = [_row(own, scores[own], any(map(own.is_same_fit, live)), own in opened) for own in candidates]
-    memory.sealed = memory.sealed or sealed_cases(experiment.source, split)
     apart = tuple(pin for pin in ledger.pins if pin not in candidates)
-    board = Board(
-        experiment, split, tuple(rows), apart, unjudged(split), memory.sealed, ledger.looks_at(memory.sealed)
-    )
+    board = Board(experiment, split, tuple(rows), apart, unjudged(split), _sealed(experiment, split), ledger)
     yield _judged(board) if len(split.validation) else board
 
 
@@ -138,7 +130,10 @@ def compare_with_pins(
     lab: Lab, experiment: Experiment, position: int | None, ledger: Ledger
 ) -> Iterator[Comparison]:
     """Like `compare`, but goes on until `ghosts_of` has every comparable pin. Each is fitted only once."""
+    seen = ledger.seen_note(_sealed(experiment, lab.split(experiment))) if ledger.openings else ""
     for comparison in compare(lab, experiment, position):
+        if seen and comparison.verdict:
+            comparison = replace(comparison, verdict=_noting(comparison.verdict, seen))
         yield comparison
     pins = [pin for pin in ledger.pins if pin.shares_data(experiment)]
     if len(ghosts_of(comparison, ledger)) < len(pins):
@@ -153,6 +148,16 @@ def ghosts_of(comparison: Comparison, ledger: Ledger) -> list[Ghost]:
     pins = (pin for pin in ledger.pins if pin.shares_data(comparison.experiment))
     found = ((pin, known.get((pin.recipe, comparison.metric))) for pin in pins)
     return [Ghost(pin, own.curve) for pin, own in found if own]
+
+
+def _sealed(experiment: Experiment, split: Split) -> SealedCases:
+    memory = _memories.setdefault(split, _Memory())
+    memory.sealed = memory.sealed or sealed_cases(experiment.source, split)
+    return memory.sealed
+
+
+def _noting(verdict: Verdict, note: str) -> Verdict:
+    return replace(verdict, notes=(*verdict.notes, note)) if note else verdict
 
 
 def _score(
@@ -208,8 +213,7 @@ def _judged(board: Board) -> Board:
         constant=baselines_of(split, board.metric).constant_predictions,
         giveaways=split.giveaways,
     )
-    notes = (*verdict.notes, *filter(None, [board.seen_note]))
     ranked = tuple(replace(rows[standing.key], standing=standing) for standing in verdict.standings)
     is_pin_clear = verdict.call == "clear" and ranked[0].candidate.name
     headline = f"{ranked[0].entry.title} is ahead" if is_pin_clear else verdict.headline
-    return replace(board, rows=ranked, verdict=replace(verdict, headline=headline, notes=notes))
+    return replace(board, rows=ranked, verdict=_noting(replace(verdict, headline=headline), board.seen_note))

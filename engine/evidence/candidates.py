@@ -8,7 +8,7 @@ from engine.data.source import Sampling, Source
 from engine.ensembles.ensemble import Ensemble
 from engine.errors import InputError
 from engine.evidence.sealing import SealedCases
-from engine.evidence.verdict_wording import counted
+from engine.evidence.verdict_wording import counted, listed
 from engine.experiment import SETTINGS, Experiment
 
 MOST_PINS = 24
@@ -148,6 +148,16 @@ class Ledger:
     def looks_at(self, cases: SealedCases) -> tuple[Opening, ...]:
         """The openings that showed any of these cases."""
         return tuple(own for own in self.openings if cases.seen_in([own.cases]))
+
+    def seen_note(self, cases: SealedCases) -> str:
+        """Empty if none of the cases has been seen."""
+        if not (looks := self.looks_at(cases)):
+            return ""
+        seen, what = cases.seen_in(own.cases for own in looks), "The test part has"
+        if seen < cases.count:
+            what = f"{seen:,} of the {counted(cases.count, 'test case')} {'has' if seen == 1 else 'have'}"
+        names = listed(list(dict.fromkeys(own.candidate.title for own in looks)))
+        return f"{what} been seen, for {names}, so test scores no longer check a later choice independently."
 
     def _free_name(self, wanted: str) -> str:
         taken = {pin.name for pin in self.pins}

@@ -8,9 +8,9 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.draws import shuffled, uniforms
+from engine.data.editing import unedited
 from engine.data.source import Source, Split
 from engine.errors import InputError
-from engine.evidence.sealing import unedited
 from engine.tables import TableSource, dealing
 from engine.tables.repeats import twin_groups
 

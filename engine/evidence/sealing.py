@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.data.drawing import Drawing
+from engine.data.editing import unedited
 from engine.data.source import Source, Split
 
 
@@ -25,11 +25,6 @@ class SealedCases:
         for other in others:
             seen |= other.rows if other.origin == self.origin else 0
         return (self.rows & seen).bit_count()
-
-
-def unedited(source: Source) -> Source:
-    """The data that supplies the validation and test cases, whatever was done to the training points."""
-    return unedited(source.origin) if isinstance(source, Drawing) and source.origin is not None else source
 
 
 def sealed_cases(source: Source, split: Split) -> SealedCases:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -163,19 +163,23 @@ class CurvePlot(Plot):
         for own in self.ghosts:
             draw_dot(painter, self._end_of(own), own.colour, 2.5, hollow=True)
 
+    def _label_ghosts(self, painter: QPainter, start: int) -> list[Series]:
+        """Labels those that end early, and returns the rest. What follows a label's colon is left to the hover."""
+        named = [replace(own, label=own.label.partition(":")[0]) for own in self.ghosts]
+        for own in named:
+            if len(own.values) <= start:
+                place = self._end_of(own) + QPointF(2, 8) * theme.current().scale
+                draw_text(painter, place, own.label, own.colour, self.area, 0)
+        return [own for own in named if len(own.values) > start]
+
     def _end_of(self, own: Series) -> QPointF:
         return self.pixel(self._along(len(own.values)), min(own.values[-1], self.ranges[1][1]))
 
     def _paint_labels(self, painter: QPainter) -> None:
         """Each label goes over or under the last stretch of its line, whichever has more room."""
         look, top, start = theme.current(), self.ranges[1][1], self.count_at(0.7 * self.ranges[0][1])
-        lines = (*self.series, *(own for own in self.ghosts if len(own.values) > start))
+        lines = (*self.series, *self._label_ghosts(painter, start))
         endings = [(own.label, own.colour, own.values[min(start, len(own.values) - 1) :]) for own in lines]
-        for own in self.ghosts:
-            if own not in lines:
-                draw_text(
-                    painter, self._end_of(own) - QPointF(0, look.pixels(11)), own.label, own.colour, self.area
-                )
         endings += [(label, look.muted, np.array([level])) for label, level in self.levels.items()]
         endings = sorted(
             (own for own in endings if np.isfinite(own[2][-1:]).any()), key=lambda own: -own[2][-1]

@@ -67,7 +67,7 @@ class ProbabilityPlot(_DecisionPlot):
         look, positive = theme.current(), decisions.positive
         own = self._names[positive], look.class_colour(positive)
         if len(self._names) > 2:
-            return [("the other classes", look.muted), own]
+            return [("another class", look.muted), own]
         return [(self._names[1 - positive], look.class_colour(1 - positive)), own]
 
     def _name_axes(self, decisions: Decisions, positive: str) -> None:

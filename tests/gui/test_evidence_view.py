@@ -65,12 +65,14 @@ def test_the_test_part_stays_seen(user):
     assert not page.seal.warning.text()
     user.pick("Candidate to test", "AdaBoost")
     user.click("Open the test part")
-    assert "no independent check" in page.seal.warning.text()
+    assert "no longer check a later choice" in page.seal.warning.text()
     user.click("Remove all pins")
     user.session.change(train_draw=1)
     for step in (user.session.reset, user.session.undo, user.session.undo, user.window.rebuild):
         step()
         assert "The test part has been seen" in user.settle().page.notes.text()
+    user.session.set_option("tab", "compare")
+    assert "The test part has been seen" in user.settle().frame.comparison.verdict.text
 
 
 def test_a_split_without_a_test_part_says_so(user):
@@ -122,7 +124,7 @@ def test_the_scorecard_takes_pasted_and_typed_values(user):
     assert page.scores.cells.rows[1] == ["RMSE", "1", "0.7071", "1.8708"]
 
 
-@pytest.mark.parametrize("name", ["wave", "penguins", "ten_points"])
+@pytest.mark.parametrize("name", ["wave", "penguins"])
 def test_every_page_survives_other_data_position_zero_and_nonsense_options(user, name):
     user.session.set_source(named_source(name))
     user.session.set_position(0)

@@ -14,7 +14,7 @@ from gui import theme
 
 Index = QModelIndex | QPersistentModelIndex
 Place = tuple[int, int]
-_ROLE, _ROOT = Qt.ItemDataRole, QModelIndex()
+_ROLE, _KEYS, _ROOT = Qt.ItemDataRole, QKeySequence.StandardKey, QModelIndex()
 _FEWEST_ROWS, _FEWEST_COLUMNS = 20, 4
 
 
@@ -70,6 +70,8 @@ class _Cells(QAbstractTableModel):
 
 
 class Grid(QTableView):
+    _own_keys: tuple[QKeySequence.StandardKey, ...] = (_KEYS.Copy,)
+
     def __init__(self, name: str) -> None:
         super().__init__()
         look, self.cells = theme.current(), _Cells(self)
@@ -84,7 +86,7 @@ class Grid(QTableView):
             f"QHeaderView::section {{ background: {look.card}; color: {look.faint}; border: none; padding: 0 4px; }}"
         )
         self.horizontalHeader().hide()
-        self.horizontalHeader().setMinimumSectionSize(look.pixels(64))
+        self.horizontalHeader().setMinimumSectionSize(look.pixels(56))
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(look.pixels(24))
@@ -104,8 +106,16 @@ class Grid(QTableView):
         """Room for every row, and for a scroll bar under them."""
         return self.cells.shape[0] * self.verticalHeader().defaultSectionSize() + 10
 
+    def event(self, event: QEvent) -> bool:
+        """While the grid has the focus, these keys are its own and not the window's."""
+        is_offer = event.type() == QEvent.Type.ShortcutOverride
+        if is_offer and isinstance(event, QKeyEvent) and any(map(event.matches, self._own_keys)):
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
+        if event.matches(_KEYS.Copy):
             places = [(own.row(), own.column()) for own in self.selectedIndexes()]
             rows, columns = (sorted({place[side] for place in places}) for side in (0, 1))
             lines = ("\t".join(self.cells.exported(row, column) for column in columns) for row in rows)
@@ -123,6 +133,7 @@ class SheetGrid(Grid):
     pasted = Signal(int, int, str)
     cleared = Signal(list)
     undo_asked = Signal()
+    _own_keys = (_KEYS.Copy, _KEYS.Paste, _KEYS.Undo)
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -161,19 +172,11 @@ class SheetGrid(Grid):
         super().currentChanged(current, previous)
         self.viewport().update()
 
-    def event(self, event: QEvent) -> bool:
-        """While the grid has the focus, undo is its own and not the window's."""
-        is_offer = event.type() == QEvent.Type.ShortcutOverride
-        if is_offer and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo):
-            event.accept()
-            return True
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row, column = max(0, self.currentIndex().row()), max(0, self.currentIndex().column())
-        if event.matches(QKeySequence.StandardKey.Paste):
+        if event.matches(_KEYS.Paste):
             self.pasted.emit(row, column, QGuiApplication.clipboard().text())
-        elif event.matches(QKeySequence.StandardKey.Undo):
+        elif event.matches(_KEYS.Undo):
             self.undo_asked.emit()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.cleared.emit([(own.row(), own.column()) for own in self.selectedIndexes()])

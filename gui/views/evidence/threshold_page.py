@@ -40,13 +40,15 @@ class ThresholdPage(Page):
         self.roc.threshold_picked.connect(self.threshold.set_value)
         self.confusion, self.rates, self.rule = ConfusionPlot(), note(), note()
         self.matrix = card_of("Accuracy", self.confusion, self.rates)
-        upper = row((card_of("Drag the threshold", self.probabilities, self.rule), 1), (self.matrix, 1))
+        histogram = card_of("Drag the threshold", self.probabilities, self.rule)
+        histogram.heading.addWidget(self.classes)
+        upper = row((histogram, 1), (self.matrix, 1))
         roc = card_of("Every threshold at once (ROC)", self.roc)
         lower = row((roc, 1), (card_of("Can the probabilities be believed?", self.calibration), 1))
         self._plots, self.excuse = holding(column((upper, 1), (lower, 1))), Label(wrap=True)
         self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.excuse.hide()
-        self.tools.setLayout(row(None, self.picker, self.classes, self.threshold))
+        self.tools.setLayout(row(None, self.picker, self.threshold))
         self.setLayout(column(self._plots, self.excuse))
 
     def job(self) -> LabJob:
@@ -73,7 +75,7 @@ class ThresholdPage(Page):
                 f"A threshold turns validation cases' probabilities into classes, and {reason}."
             )
             return
-        self.classes.offer({name: f"{name} against the rest" for name in names}, names[decisions.positive])
+        self.classes.offer({name: f"for {name}" for name in names}, names[decisions.positive])
         colour = theme.current().models[result.chosen.candidate.key]
         for plot in (self.probabilities, self.roc, self.calibration):
             plot.set_decisions(decisions, names, colour)

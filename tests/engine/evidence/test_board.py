@@ -7,6 +7,8 @@ from engine import GradientBoosting
 from engine import lab as lab_module
 from engine.comparison import compare
 from engine.data.bundled import bundled_source
+from engine.data.editing import editable
+from engine.data.previews import named_source
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
 from engine.errors import InputError
@@ -130,3 +132,18 @@ def test_another_seed_counts_the_rows_that_were_seen():
 def test_a_split_without_a_test_part_cannot_be_opened():
     with pytest.raises(InputError, match="no test part"):
         opened(PENGUINS.with_source(PENGUINS.source.with_shares(0.3, 0)))
+
+
+def test_editing_training_points_leaves_the_test_part_seen():
+    edited = editable(SMALL.source, SMALL.sampling).moved(0, np.zeros(2))
+    board = finished_board(SMALL.with_source(edited), opened(SMALL))
+    assert board.seen_note.startswith("The test part has been seen")
+    assert len(board.apart) == 1
+
+
+def test_without_validation_cases_nothing_is_ranked():
+    experiment = SMALL.with_source(named_source("ten_points"))
+    board = finished_board(experiment, pinned(experiment, 1))
+    assert (board.verdict.cases, board.sealed.count) == (0, 0)
+    assert [row.standing for row in board.rows] == [None] * 6
+    assert board.row("adaboost").train_score == 0
