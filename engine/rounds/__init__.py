@@ -1,0 +1,1 @@
+"""One round, one tree and one case, read back from a stored fit. Nothing here refits."""

@@ -1,0 +1,120 @@
+"""Stumps on one AdaBoost round's weights: the user's, the engine's, and the one with the lowest error."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Flags, Floats
+from engine.ensembles.adaboost import say
+from engine.rounds.round import AdaBoostRound, majorities
+from engine.rounds.rules import levels_test, rule_of, show_threshold
+from engine.trees.coding import MISSING, POOLED, coding_of
+
+
+@dataclass(frozen=True, eq=False)
+class Stump:
+    feature: int
+    threshold: float  # NaN unless it is one cut along its feature
+    rule: str
+    labels: tuple[int, int]  # the classes for yes and no
+    error: float
+    alpha: float
+    wrong: Flags
+
+
+_lowest: WeakKeyDictionary[AdaBoostRound, Stump | None] = WeakKeyDictionary()
+
+
+def own_stump(round_: AdaBoostRound, feature: int, threshold: float, is_flipped: bool = False) -> Stump:
+    """Each side gives its heaviest class, or with two classes and `is_flipped` its lightest. Missing is "no"."""
+    about = round_.fit.schema.features[feature]
+    if about.levels is None:
+        test = f"≤ {show_threshold(round_.fit, feature, threshold)}"
+    else:
+        threshold = float(np.floor(threshold) + 0.5)
+        test = levels_test(about, [at <= threshold for at in range(len(about.levels))], False)
+    left = round_.train.columns[feature] <= threshold
+    labels = _heaviest(round_, left)
+    if is_flipped and round_.classes == 2:
+        labels = 1 - labels[0], 1 - labels[1]
+    return _scored(round_, feature, threshold, f"{about.name} {test}", left, labels)
+
+
+def engine_stump(round_: AdaBoostRound) -> Stump | None:
+    """The round's learner, cut off after its first split. None if it has no split."""
+    tree = round_.tree
+    if tree is None or len(tree) == 1:
+        return None
+    rule, left, root = rule_of(round_.fit, tree, 0), tree.holds(1)[round_.leaves], tree.nodes[0]
+    first, second = round_.leaf_classes[1:3].tolist() if len(tree) == 3 else _heaviest(round_, left)
+    text = rule.text + f" ({rule.missing_text})" * rule.mentions_missing
+    threshold = np.nan if root["is_category"] else float(root["threshold"])
+    return _scored(round_, rule.feature, threshold, text, left, (first, second))
+
+
+def lowest_error_stump(round_: AdaBoostRound) -> Stump | None:
+    """The best of every split that the engine could have made, at any leaf size. None if there is none."""
+    if round_ not in _lowest:
+        splits = [(*_best_codes(round_, feature), feature) for feature in range(len(round_.train.columns))]
+        right, codes, feature = max(splits, key=lambda split: round(split[0], 12))
+        _lowest[round_] = _stump_on_codes(round_, feature, codes) if right > 0 else None
+    return _lowest[round_]
+
+
+def _best_codes(round_: AdaBoostRound, feature: int) -> tuple[float, Flags]:
+    """The most weight that a split on this feature gets right, and the codes that it sends left."""
+    coded, classes = coding_of(round_.train).coded, round_.classes
+    count = int(coded.code_counts[feature])
+    cells = coded.by_feature[feature].astype(np.int64) * classes + round_.train.outcome.astype(np.int64)
+    weights = np.bincount(cells, round_.weights, count * classes).reshape(count, classes)
+    if coded.is_category[feature]:
+        rights = np.maximum(weights[:, :, None], weights[:, None]).sum(axis=0)
+        first, second = np.unravel_index((rights - np.eye(classes)).argmax(), rights.shape)
+        return float(rights[first, second]), weights[:, first] > weights[:, second]
+    return _best_cut(weights.astype(np.float64))
+
+
+def _best_cut(weights: Floats) -> tuple[float, Flags]:
+    """`weights` is (codes, classes). Missing values try both sides."""
+    with_missing = weights.cumsum(axis=0)[:-1]
+    left = np.stack([with_missing - weights[MISSING], with_missing])
+    right = weights.sum(axis=0) - left
+    rights = (left.max(axis=2) + right.max(axis=2)) * (left.sum(axis=2) > 0)
+    codes = np.arange(len(weights))
+    if not rights.size:
+        return 0.0, codes < 0
+    missing_left, last = np.unravel_index(rights.round(12).argmax(), rights.shape)
+    return float(rights[missing_left, last]), np.where(codes == MISSING, missing_left > 0, codes <= last)
+
+
+def _stump_on_codes(round_: AdaBoostRound, feature: int, codes: Flags) -> Stump:
+    coding, about, threshold = coding_of(round_.train), round_.fit.schema.features[feature], np.nan
+    coded, last = coding.coded, int(codes[1:].sum())
+    if about.levels is not None:
+        test = levels_test(about, codes[coding.levels.tables[feature]][:-1].tolist(), bool(codes[POOLED]))
+    elif last:
+        low, high = coded.highest[feature, last], coded.lowest[feature, last + 1]
+        threshold = float(middle if low <= (middle := low / 2 + high / 2) < high else low)
+        test = f"≤ {show_threshold(round_.fit, feature, threshold)}"
+    else:
+        test = "is missing"
+    if test != "is missing" and (coded.by_feature[feature] == MISSING).any():
+        test += f" (missing: {'yes' if codes[MISSING] else 'no'})"
+    left = codes[coded.by_feature[feature]]
+    return _scored(round_, feature, threshold, f"{about.name} {test}", left, _heaviest(round_, left))
+
+
+def _heaviest(round_: AdaBoostRound, left: Flags) -> tuple[int, int]:
+    cells = ~left * round_.classes + round_.train.outcome.astype(np.int64)
+    weights = np.bincount(cells, round_.weights, 2 * round_.classes).astype(np.float64)
+    first, second = majorities(weights.reshape(2, -1)).tolist()
+    return first, second
+
+
+def _scored(
+    round_: AdaBoostRound, feature: int, threshold: float, rule: str, left: Flags, labels: tuple[int, int]
+) -> Stump:
+    wrong = np.where(left, *labels) != round_.train.outcome
+    error = min(float(round_.weights[wrong].sum()), 1.0)
+    return Stump(feature, threshold, rule, labels, error, round(say(error, round_.classes), 12), wrong)

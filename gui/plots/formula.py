@@ -1,0 +1,114 @@
+"""A line of mathematics, with subscripts, powers and stacked fractions. Its text is never read as markup."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from gui import theme
+
+Style = Literal["plain", "symbol", "sub", "power", "result", "aside"]
+_LIFTS = {"sub": -0.24, "power": 0.42}  # in font sizes
+_PLAIN_FORMS = {"sub": "_{}", "power": "^({})"}
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Style = "plain"
+
+
+@dataclass(frozen=True)
+class Fraction:
+    over: "Sequence[Piece]"
+    under: "Sequence[Piece]"
+
+
+Piece = str | Text | Fraction
+
+
+def symbol(name: str, subscript: object = "") -> list[Piece]:
+    return [Text(name, "symbol"), *[Text(str(subscript), "sub")] * (subscript != "")]
+
+
+def plain_text(pieces: Sequence[Piece]) -> str:
+    def plain(piece: Piece) -> str:
+        if isinstance(piece, Fraction):
+            return f"({plain_text(piece.over)})/({plain_text(piece.under)})"
+        return piece if isinstance(piece, str) else _PLAIN_FORMS.get(piece.style, "{}").format(piece.text)
+
+    return "".join(map(plain, pieces))
+
+
+class Formula(QWidget):
+    """It is centred, and shrinks if it would not fit."""
+
+    def __init__(self, name: str, lines: float = 1) -> None:
+        super().__init__()
+        look = theme.current()
+        self.colour = look.text  # of the results
+        self._pieces: Sequence[Piece] = ()
+        self._size = look.font("title").pixelSize()
+        self._fonts = {
+            style: self._font(style) for style in ("plain", "symbol", "sub", "power", "result", "aside")
+        }
+        self._metrics = {style: QFontMetricsF(font) for style, font in self._fonts.items()}
+        self.setAccessibleName(name)
+        self.setFixedHeight(round(1.5 * lines * self._size))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def text(self) -> str:
+        return plain_text(self._pieces)
+
+    def set_pieces(self, pieces: Sequence[Piece], colour: str) -> None:
+        if (pieces, colour) != (self._pieces, self.colour):
+            self._pieces, self.colour = pieces, colour
+            self.setAccessibleDescription(self.text())
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        width = self._width(self._pieces)
+        scale = min(1, self.width() / (width + 8))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(self.width() / 2, self.height() / 2)
+            painter.scale(scale, scale)
+            self._draw(painter, self._pieces, -width / 2, 0.34 * self._size)
+
+    def _font(self, style: str) -> QFont:
+        font = theme.current().font("small" if style == "aside" else "title", bold=style == "result")
+        font.setItalic(style == "symbol")
+        if style in _LIFTS:
+            font.setPixelSize(round(0.72 * self._size))
+        return font
+
+    def _width(self, pieces: Sequence[Piece]) -> float:
+        def width(piece: Piece) -> float:
+            if isinstance(piece, Fraction):
+                return max(self._width(piece.over), self._width(piece.under)) + 0.5 * self._size
+            text = Text(piece) if isinstance(piece, str) else piece
+            return self._metrics[text.style].horizontalAdvance(text.text) + (text.style == "symbol")
+
+        return sum(map(width, pieces))
+
+    def _draw(self, painter: QPainter, pieces: Sequence[Piece], left: float, baseline: float) -> None:
+        look = theme.current()
+        for piece in pieces:
+            width = self._width([piece])
+            if isinstance(piece, Fraction):
+                bar = baseline - 0.32 * self._size
+                for part, drop in ((piece.over, -0.3), (piece.under, 0.98)):
+                    self._draw(painter, part, left + (width - self._width(part)) / 2, bar + drop * self._size)
+                painter.setPen(look.pen(look.text))
+                painter.drawLine(QPointF(left + 2, bar), QPointF(left + width - 2, bar))
+            else:
+                text = Text(piece) if isinstance(piece, str) else piece
+                painter.setFont(self._fonts[text.style])
+                painter.setPen(
+                    QColor({"result": self.colour, "aside": look.muted}.get(text.style, look.text))
+                )
+                painter.drawText(QPointF(left, baseline - _LIFTS.get(text.style, 0) * self._size), text.text)
+            left += width

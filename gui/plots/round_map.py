@@ -1,0 +1,258 @@
+"""A map of one stage of a round, whose points show what the round made of each case."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from engine.arrays import Flags, Floats
+from engine.display import Points
+from gui import theme
+from gui.plots.colours import Bytes
+from gui.plots.map_plot import MapPlot, Scene, feature_ticks, show_value
+from gui.plots.marks import draw_text
+from gui.plots.plot import Layer, Range
+from gui.plots.points import draw_points
+from gui.plots.ticks import Ticker, Ticks, number_ticks
+
+_REACH_PIXELS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Marking:
+    """Each array has an entry for each of the scene's training points."""
+
+    sizes: Floats | None = None  # in usual sizes
+    hollow: Flags | None = None  # cases that the tree did not see
+    ringed: Flags | None = None  # mistakes
+    residuals: Floats | None = None  # stems on a curve; on a map, they give the points their signs
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """What stands in for the picture over one feature."""
+
+    lines: Floats  # (lines, cells)
+    colours: Sequence[str]
+    name: str
+    range: Range | None = None  # None keeps the scene's
+    dashed: Floats | None = None
+    dashed_label: str = ""
+
+
+@dataclass(frozen=True)
+class _Rescaled:
+    """Ticks for another range than the axis's own."""
+
+    shown: Range
+
+    def __call__(self, low: float, high: float, most: int) -> Ticks:
+        bottom, top = self.shown
+        return [
+            (low + (at - bottom) / (top - bottom) * (high - low), text)
+            for at, text in number_ticks(bottom, top, most)
+        ]
+
+
+def as_image(entries: Bytes, table: Bytes) -> QImage:
+    """The first row is the bottom one."""
+    pixels = np.ascontiguousarray(table[entries[::-1]])
+    height, width, _ = pixels.shape
+    return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+
+
+class RoundMap(MapPlot):
+    """Over one feature, classes keep their rows at the scene's heights, and scores get an axis of their own."""
+
+    case_picked = Signal(int)  # an index into the training cases
+
+    def __init__(self, name: str) -> None:
+        self.marking, self.followed, self.is_dim = Marking(), -1, False
+        self.curves: Curves | None = None
+        self.region: Floats | None = None  # the share of each cell that is lit
+        self._shading: tuple[Bytes, Bytes] | None = None
+        self._veil: QImage | None = None
+        super().__init__(name, theme.current().text)
+        self.explain_cell: Callable[[int, int], list[str]] = lambda up, across: []
+        self.explain_case: Callable[[int], list[str]] = lambda case: []
+        self._curves = Layer(self, self._paint_curves, 20)
+        self.pressed.connect(self._pick)
+
+    def show_picture(self, scene: Scene, values: Floats, shading: tuple[Bytes, Bytes]) -> None:
+        self.set_scene(scene)
+        self.curves, self._shading = None, shading
+        self._curves.update()
+        self.set_predictions(values)
+
+    def show_curves(self, scene: Scene, curves: Curves) -> None:
+        self.set_scene(scene)
+        is_rescaled = self.curves is None or self.curves.range != curves.range
+        self.curves, feature = curves, scene.grid.across.feature
+        ticks: Ticker = number_ticks if curves.range is None else _Rescaled(curves.range)
+        self.set_axes(feature.name, curves.name, feature_ticks(feature), ticks)
+        self._curves.update()
+        if is_rescaled:
+            self._points.update()
+
+    def set_marking(self, marking: Marking) -> None:
+        if any(own is not None for each in (marking, self.marking) for own in vars(each).values()):
+            self._points.update()
+        self.marking = marking
+        self.refresh()
+
+    def follow(self, case: int) -> None:
+        if case != self.followed:
+            self.followed = case
+            self.refresh()
+
+    def dim(self, is_dim: bool) -> None:
+        self.is_dim = is_dim
+        self.refresh()
+
+    def light(self, region: Floats | None) -> None:
+        """Veil what lies outside a region; None lifts the veil."""
+        if region is None and self.region is None:
+            return
+        self.region, self._veil = region, None
+        if region is not None:
+            look, inside = theme.current(), np.sqrt(np.clip(region / max(region.max(), 1e-9), 0, 1))
+            pixels = np.empty((*region.shape, 4), np.uint8)
+            pixels[:] = QColor(look.faint).getRgb()
+            pixels[..., 3] = 205 * (1 - inside[::-1])
+            self._veil = QImage(pixels.data, *region.shape[::-1], QImage.Format.Format_RGBA8888).copy()
+        self.refresh()
+
+    def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:
+        return self._shading or super().picture(predictions)
+
+    def case_near(self, x: float, y: float) -> int | None:
+        if self.scene_shown is None or not len((points := self._shown_points()).rows):
+            return None
+        (across, down), pointer = self.to_pixels(points.across, points.up), self.pixel(x, y)
+        distances = np.hypot(across - pointer.x(), down - pointer.y())
+        return int(points.rows[distances.argmin()]) if distances.min() <= _REACH_PIXELS else None
+
+    def describe(self, x: float, y: float) -> list[str]:
+        if self.scene_shown is None or self.is_being_edited:
+            return []
+        if (case := self.case_near(x, y)) is not None:
+            return self.explain_case(case)
+        places = zip(self.scene_shown.grid.axes, (x, y), strict=False)
+        lines = [f"{axis.feature.name}  {show_value(axis.feature, at)}" for axis, at in places]
+        return lines + self.explain_cell(*self.cell_at(x, y))
+
+    def paint_points(self, painter: QPainter) -> None:
+        if self.scene_shown is None:
+            return
+        look, marking, points = theme.current(), self.marking, self._shown_points()
+        painter.setClipRect(self.area)
+        painter.setPen(look.pen(look.border))
+        painter.drawRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5))
+        sizes = np.clip(
+            self.point_size() * (np.ones(len(points.rows)) if marking.sizes is None else marking.sizes), 2, 26
+        )
+        hollow = np.zeros(len(sizes), bool) if marking.hollow is None else marking.hollow
+        across, down = (np.clip(own, -99, 9_999) for own in self.to_pixels(points.across, points.up))
+        if marking.residuals is not None:
+            self._paint_residuals(painter, across, down, sizes, hollow)
+            return
+        for is_hollow in (True, False):
+            chosen = np.flatnonzero(hollow == is_hollow)
+            chosen = chosen[np.argsort(-sizes[chosen], kind="stable")]  # small points stay in sight
+            arrays = {name: getattr(points, name)[chosen] for name in ("rows", "across", "up", "outcome")}
+            self.draw_cases(painter, replace(points, **arrays), sizes[chosen], is_hollow)
+        if (ringed := marking.ringed) is not None:
+            kinds = np.zeros(ringed.sum(), np.int64)
+            draw_points(
+                painter, across[ringed], down[ringed], kinds, [("o", "", look.text)], 1.2 * sizes[ringed] + 3
+            )
+
+    def paint_marks(self, painter: QPainter) -> None:
+        super().paint_marks(painter)
+        if self._veil is not None:
+            painter.drawImage(self.area, self._veil)
+        if self.scene_shown is not None:
+            points = self._shown_points()
+            for at in np.flatnonzero(points.rows == self.followed):
+                self._paint_brackets(painter, self.pixel(points.across[at], points.up[at]))
+        if self.is_dim:
+            painter.fillRect(self.area, theme.translucent(theme.current().card, 0.75))
+
+    def _paint_brackets(self, painter: QPainter, centre: QPointF) -> None:
+        look = theme.current()
+        if not self.area.contains(centre):
+            return
+        far, near = look.pixels(11), look.pixels(5)
+        for pen in (look.pen(look.card, 4), look.pen(look.text, 1.8)):
+            painter.setPen(pen)
+            for x, y in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+                corner = ((near, far), (far, far), (far, near))
+                painter.drawPolyline([centre + QPointF(x * across, y * down) for across, down in corner])
+
+    def _paint_residuals(
+        self, painter: QPainter, across: Floats, down: Floats, sizes: Floats, hollow: Flags
+    ) -> None:
+        assert self.marking.residuals is not None
+        look, is_up = theme.current(), self.marking.residuals > 0
+        colours = sign_colours(len(self._shown_points().cases.schema.classes))
+        if self.curves is not None:
+            zero = self.pixel(0, self._on_axis(np.zeros(1))[0]).y()
+            for sign, colour in enumerate(colours):
+                own = (is_up == sign) & ~hollow
+                painter.setPen(look.pen(theme.translucent(colour, 0.45 if len(sizes) > 50 else 1)))
+                painter.drawLines(
+                    [
+                        QLineF(x, zero, x, y)
+                        for x, y in zip(across[own].tolist(), down[own].tolist(), strict=True)
+                    ]
+                )
+        symbols = ("t", "t1") if self.curves is None else ("o", "o")
+        looks = [(shape, colour, look.card) for shape, colour in zip(symbols, colours, strict=True)]
+        looks += [(shape, "", colour) for shape, colour, _ in looks]
+        order = np.argsort(-sizes, kind="stable")
+        draw_points(painter, across[order], down[order], (is_up + 2 * hollow)[order], looks, sizes[order])
+
+    def _shown_points(self) -> Points:
+        assert self.scene_shown is not None
+        points, residuals = self.scene_shown.train, self.marking.residuals
+        return (
+            points
+            if self.curves is None or residuals is None
+            else replace(points, up=self._on_axis(residuals))
+        )
+
+    def _on_axis(self, values: Floats) -> Floats:
+        if self.curves is None or self.curves.range is None:
+            return values
+        (low, high), (bottom, top) = self.ranges[1], self.curves.range
+        return low + (values - bottom) / (top - bottom) * (high - low)
+
+    def _paint_curves(self, painter: QPainter) -> None:
+        if (curves := self.curves) is None:
+            return
+        look = theme.current()
+        painter.setClipRect(self.area)
+        if curves.range is not None and curves.range[0] < 0:
+            zero = self.pixel(0, self._on_axis(np.zeros(1))[0]).y()
+            painter.setPen(look.pen(look.faint))
+            painter.drawLine(QLineF(0, zero, self.area.width(), zero))
+        if curves.dashed is not None:
+            self.draw_steps(
+                painter, self._on_axis(curves.dashed), look.pen(look.muted, 1, Qt.PenStyle.DashLine)
+            )
+            inside = self.area.adjusted(3, 3, -3, -3)
+            draw_text(painter, inside.topRight(), f"– – {curves.dashed_label}", look.muted, inside, 1)
+        for values, colour in zip(curves.lines, curves.colours, strict=True):
+            self.draw_steps(painter, self._on_axis(values), look.pen(colour, 2))
+
+    def _pick(self, x: float, y: float) -> None:
+        if (case := self.case_near(x, y)) is not None:
+            self.case_picked.emit(case)
+
+
+def sign_colours(classes: int) -> tuple[str, str]:
+    """For a step down and a step up. With two classes, each is a step towards one of them."""
+    look = theme.current()
+    return (look.class_colour(0), look.class_colour(1)) if classes == 2 else (look.negative, look.positive)

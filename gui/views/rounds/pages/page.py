@@ -1,0 +1,48 @@
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from PySide6.QtWidgets import QWidget
+
+from gui.plots.chart import Chart, Mark, Scale
+from gui.plots.ticks import whole_ticks
+from gui.session import Session
+from gui.views.rounds.frame import Frame
+
+BOOSTERS = ("adaboost", "gradient_boosting")
+
+
+class Page(QWidget):
+    title: ClassVar[str]
+    models: ClassVar[tuple[str, ...]] = (*BOOSTERS, "random_forest")
+    needs_classes = needs_history = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    def gatherer(self) -> Callable[[Frame], Any]:
+        """Called on the GUI thread: read the session here. What it returns runs on the worker's."""
+        raise NotImplementedError
+
+    def show_frame(self, frame: Frame, gathered: Any) -> str:
+        """Returns the page's caption."""
+        raise NotImplementedError
+
+    def timeline_chart(self, name: str) -> Chart:
+        """A chart over the rounds, on which a press moves the timeline."""
+        chart = Chart(name)
+        chart.pressed.connect(self._go_to)
+        chart.dragged.connect(self._go_to)
+        return chart
+
+    def _go_to(self, x: float, y: float) -> None:
+        self.session.set_position(round(x))
+
+
+def rounds_scale(frame: Frame) -> Scale:
+    fit = frame.round.fit
+    return Scale("round" if fit.model.member_name == "round" else "trees", (0, max(1, len(fit))), whole_ticks)
+
+
+def now(frame: Frame, value: float | None = None) -> Mark:
+    return Mark("", frame.round.number, value, frame.colour)

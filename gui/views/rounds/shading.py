@@ -1,0 +1,71 @@
+"""The colours of one tree on its own, for the middle picture and the strip."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from engine.arrays import Floats
+from engine.maps import member_scores
+from engine.rounds.round import AdaBoostRound, ForestRound, Round
+from gui import theme
+from gui.plots.colours import VALUE_TABLE, Bytes, class_shades, class_table, ramp, shades, tint
+from gui.plots.map_plot import Scene
+from gui.plots.marks import draw_curve
+from gui.plots.round_map import as_image
+from gui.theme import Theme
+from gui.views.rounds.frame import Frame
+
+
+@cache
+def _signed_table(look: Theme) -> Bytes:
+    return ramp((tint(look.negative, 0.5, look), look.card, tint(look.positive, 0.5, look)))
+
+
+def prediction_shading(scene: Scene, predictions: Floats) -> tuple[Bytes, Bytes]:
+    if classes := len(scene.grid.train.schema.classes):
+        return class_shades(predictions), class_table(theme.current(), classes)
+    return shades(predictions[0], *scene.value_range), VALUE_TABLE
+
+
+def step_shading(round_: Round, scene: Scene, step: Floats) -> tuple[Bytes, Bytes]:
+    """A booster's step has a scale of its own: on the model's, a late one could not be seen."""
+    if isinstance(round_, ForestRound):
+        return prediction_shading(scene, step)
+    if isinstance(round_, AdaBoostRound) and round_.classes > 2:
+        return prediction_shading(scene, np.abs(step) / (np.abs(step).max() or 1))
+    own, look = step[round_.output], theme.current()
+    reach = float(np.abs(own).max()) or 1
+    return shades(own, -reach, reach), class_table(look, 2) if round_.classes == 2 else _signed_table(look)
+
+
+def thumbnail(frame: Frame, member: int) -> QImage:
+    """Member 0 is the start."""
+    fit, grid = frame.round.fit, frame.stage.thumbnail_grid
+    step = member_scores(fit, grid, max(member - 1, 0), member)
+    if not member:
+        step = fit.members.link.predictions(step + fit.members.start[:, None, None], 0)
+    if grid.up is None:
+        is_prediction = not member or isinstance(frame.round, ForestRound)
+        reach = float(np.abs(step).max()) * 1.3 or 1
+        return _curve_image(frame, step[:, 0], frame.scene.value_range if is_prediction else (-reach, reach))
+    return as_image(
+        *(step_shading(frame.round, frame.scene, step) if member else prediction_shading(frame.scene, step))
+    )
+
+
+def line_colours(frame: Frame, count: int) -> list[str]:
+    return [frame.colour] if count == 1 else list(map(theme.current().class_colour, range(count)))
+
+
+def _curve_image(frame: Frame, lines: Floats, shown: tuple[float, float]) -> QImage:
+    look, side = theme.current(), theme.current().pixels(80)
+    image = QImage(side, side, QImage.Format.Format_RGB32)
+    image.fill(QColor(look.card))
+    across = np.repeat(np.linspace(0, side, lines.shape[1] + 1), 2)[1:-1]
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for values, colour in zip(lines, line_colours(frame, len(lines)), strict=True):
+            down = side * (shown[1] - np.repeat(values, 2)) / (shown[1] - shown[0])
+            draw_curve(painter, across, down, look.pen(colour, 3))
+    return image

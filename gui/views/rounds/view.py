@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from engine.lab import Lab
+from engine.rounds.history import advance_history
+from gui import theme
+from gui.editing import is_editing
+from gui.plots.strip import Spot, Strip
+from gui.session import Session
+from gui.views.rounds.details import Details
+from gui.views.rounds.frame import Frame, frame_of
+from gui.views.rounds.options import CASE, CLASS, ENLARGED, chosen_model
+from gui.views.rounds.shading import thumbnail
+from gui.views.rounds.tools import Tools
+from gui.views.rounds.update_card import UpdateCard
+from gui.views.scenes import map_features, scene_of
+from gui.views.view import LabJob, View
+from gui.widgets import Card, column
+
+Result = tuple[Frame, str, Any, float]  # with the page on show, what it gathered, and the share that is done
+
+
+class RoundsView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.frame: Frame | None = None
+        self.tools, self.pictures, self.details = Tools(session), UpdateCard(session), Details(session)
+        self.strip, self._strip_card = Strip("The ensemble's trees"), Card()
+        self._strip_card.body.setContentsMargins(8, 4, 8, 2)
+        self._strip_card.body.addWidget(self.strip)
+        self._column = column(self.tools, (self.pictures, 1), self._strip_card, (self.details, 1), spacing=5)
+        self.setLayout(self._column)
+        self.strip.hovered.connect(self._preview)
+        self.strip.picked.connect(session.set_position)
+        self.details.node_hovered.connect(self._light)
+        for plot in self.pictures.maps:
+            plot.case_picked.connect(self._follow_case)
+        session.option_changed.connect(self._share_height)
+        self._share_height()
+
+    def job(self) -> LabJob:
+        session, earlier = self.session, self.frame
+        experiment, features, key = session.experiment, map_features(session), chosen_model(session)
+        position = self.strip.spot[0] if self.strip.spot else session.position
+        choices = position, session.option(CLASS, 0), session.option(CASE, 0)
+        name, page = self.details.chosen()
+        gather, needs_history = page.gatherer(), page.needs_history
+
+        def results(lab: Lab) -> Iterator[Result]:
+            frame = earlier
+            for progress in lab.grow(experiment, {key: experiment.models[key]}):
+                frame = frame_of(
+                    progress.fits[key], scene_of(lab.split(experiment), features), *choices, frame
+                )
+                if progress.share < 1 or not needs_history:
+                    yield frame, name, gather(frame), progress.share
+            assert frame is not None
+            while needs_history and not (frame.history and frame.history.is_whole):
+                frame = replace(frame, history=advance_history(frame.round))
+                yield frame, name, gather(frame), 1
+
+        return results
+
+    def show_result(self, result: Result) -> None:
+        frame, page, gathered, progress = result
+        if self.frame is None or _strip_identity(self.frame) != _strip_identity(frame):
+            self.strip.set_thumbnails(partial(thumbnail, frame), frame.colour)
+        self.frame, count = frame, len(frame.round.fit)
+        self.strip.set_position(count, min(self.session.position, count))
+        self.tools.show_frame(frame)
+        self.pictures.show_frame(frame)
+        self.details.show_page(page, frame, gathered)
+        self._light(self.details.hovered_node())
+        self.progressed.emit(progress)
+
+    def _preview(self, spot: Spot | None) -> None:
+        """The tab shows the hovered round, and the timeline stays where it is."""
+        self.pictures.spotlight(spot)
+        if self.isVisible():
+            self.session.changed.emit()
+
+    def _light(self, node: int | None) -> None:
+        frame, region = self.frame, None
+        if frame and frame.round.tree and node is not None and node < len(frame.round.tree):
+            region = frame.round.tree.region(node, frame.scene.grid)
+        for plot in self.pictures.maps:
+            plot.light(region)
+
+    def _follow_case(self, case: int) -> None:
+        if self.frame and not is_editing(self.session):
+            self.session.set_option(CASE, int(self.frame.round.train.row_numbers[case]))
+
+    def _share_height(self) -> None:
+        is_enlarged = self.session.option(ENLARGED, False)
+        self._strip_card.setVisible(not is_enlarged)
+        self.pictures.formulas.setVisible(not is_enlarged)
+        self.pictures.setMinimumHeight(theme.current().pixels(110 if is_enlarged else 170))
+        for widget, share in (
+            (self.pictures, 6 if is_enlarged else 14),
+            (self.details, 14 if is_enlarged else 11),
+        ):
+            self._column.setStretchFactor(widget, share)
+
+
+def _strip_identity(frame: Frame) -> tuple[object, ...]:
+    return frame.round.fit.run, len(frame.round.fit), frame.stage, frame.round.output
