@@ -130,7 +130,8 @@ _shelves: WeakKeyDictionary[Lab, Shelf] = WeakKeyDictionary()
 
 
 def shelf_of(lab: Lab, experiment: Experiment) -> Shelf:
-    """Another source clears the shelf, so that a closed table does not stay in memory."""
+    """Where every study starts. Another source clears the shelf, so that a closed table does not stay in memory."""
+    lab.split(experiment).require_validation()
     shelf = _shelves.get(lab)
     if shelf is None or shelf.source != experiment.source:
         shelf = _shelves[lab] = Shelf(experiment.source)

@@ -100,7 +100,7 @@ class LinesPlot(Plot):
                 draw_dot(painter, self.pixel(self.along(trace.across[at]), trace.values[at]), trace.colour, 4)
 
     def paint_traces(self, painter: QPainter) -> None:
-        look, labels = theme.current(), []
+        look, labels, early = theme.current(), [], []
         for trace in self.traces:
             across, down = self.to_pixels(self._places(trace), trace.values)
             painter.save()
@@ -113,9 +113,10 @@ class LinesPlot(Plot):
             if len(known) and (across[known[-1]] > 0.93 * self.area.width() or trace.dotted):
                 labels.append(LineLabel(trace.label, trace.colour, down[known[-1]]))
             elif len(known):
-                end = QPointF(across[known[-1]], down[known[-1]])
-                draw_dot(painter, QPointF(end.x(), max(0, end.y())), trace.colour, 3)
-                draw_text(painter, end - QPointF(0, look.pixels(13)), trace.label, trace.colour, self.area)
+                early.append((trace, QPointF(across[known[-1]], max(0, down[known[-1]]))))
+        for trace, end in early:
+            draw_dot(painter, end, trace.colour)
+            draw_text(painter, end + QPointF(2, 13) * look.scale, trace.label, trace.colour, self.area, 0)
         room = self.area.adjusted(0, -6, self._margin, 6)
         draw_line_labels(painter, room, sorted(labels, key=lambda own: own.height), self.area.right() + 5, 0)
 

@@ -24,7 +24,7 @@ def test_the_map_shows_the_engines_numbers_and_the_current_setting(user):
     assert plot.heat.current == pytest.approx((expected.counts.index(30), expected.values.index(0.1)))
     assert len(plot.heat.valley) == 20
     assert plot.describe(6, 19)[:2] == [
-        "rate 1, 10 rounds",
+        "rate 1 and 10 rounds",
         f"validation error rate  {expected.scores[19, 6]:.2%}",
     ]
     picture, (row, column) = plot.viewport().grab().toImage(), expected.best

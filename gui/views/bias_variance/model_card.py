@@ -69,6 +69,7 @@ class ModelCard(CaptionedCard):
             self.body.addWidget(plot, 10 if part == "bias" else 12)
         self.body.addWidget(self.bands, 15)
         self.body.setSpacing(1)
+        self.fits.hide()
         if key != "single_tree":
             self.bands.pressed.connect(self._pick)
             self.bands.dragged.connect(self._pick)
@@ -96,7 +97,7 @@ class ModelCard(CaptionedCard):
         if own is None:
             self.say("Waiting for two samples")
             return
-        error = f"{error_name(bool(frame.study.cases.schema.classes))} {show_size(own.error[stage])}"
+        error = f"{'Brier' if frame.study.cases.schema.classes else 'MSE'} {show_size(own.error[stage])}"
         members = count_text(own.model.member_name, own.counts[stage])
         self.say(error if self._key == "single_tree" else f"{error} at {members}")
 

@@ -13,7 +13,7 @@ from engine.evidence.resampling import SAMPLES
 from engine.evidence.tree_correlation import TreeCorrelation, grow_tree_correlation
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.maps import grid_of
+from engine.maps import grid_of, spread_rows
 from gui import theme
 from gui.plots.scale_key import Item, ScaleKey
 from gui.plots.spread_plots import size_colours
@@ -28,6 +28,7 @@ from gui.views.view import LabJob
 from gui.widgets import Label, holding, row, set_tip
 
 _PAGES = {"parts": "Parts of the error", "correlation": "Tree correlation"}
+_MOST_POINTS = 500  # the maps are small, and there are eight of them
 _MODELS = {**MODEL_TITLES, "single_tree": "Single tree"}
 
 
@@ -114,7 +115,8 @@ def _frames(
     value_range = outcome_range(split.train)
     for study in with_preview(partial(grow_decompositions, lab, experiment, samples), go_on, split.train):
         grid = study.grid or grid_of(split, features)
-        yield Frame(study, grid, points_on(grid, study.cases), value_range, position)
+        points = points_on(grid, study.cases, spread_rows(len(study.cases), _MOST_POINTS))
+        yield Frame(study, grid, points, value_range, position)
 
 
 def _forest_frames(

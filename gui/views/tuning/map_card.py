@@ -98,7 +98,7 @@ class MapCard(CaptionedCard):
 
 def _cell_text(sweep: Sweep, row: int, column: int) -> str:
     members = count_text(sweep.model.member_name, sweep.counts[column])
-    return f"{_value_text(sweep.setting, sweep.values[row])}, {members}"
+    return f"{_value_text(sweep.setting, sweep.values[row])} and {members}"
 
 
 def _caption(sweep: Sweep) -> str:
@@ -110,7 +110,7 @@ def _caption(sweep: Sweep) -> str:
     if sweep.level is None:
         return f"Best: {best}. Too few cases to judge the rest."
     others = int(sweep.level.sum()) - 1
-    return f"Best: {best}. Level with it: {others or 'no'} other cell{'s' * (others != 1)}."
+    return f"Best: {best}. {others or 'No'} other cell{' is' if others == 1 else 's are'} level."
 
 
 def _describe(sweep: Sweep, row: int, column: int) -> list[str]:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from engine.data.editing import editable
 from engine.data.previews import named_source
 from engine.errors import InputError
 from engine.evidence import studies
@@ -113,6 +114,16 @@ def test_pausing_and_other_work_between_change_no_digit(monkeypatch):
     resumed = finished(grow_decompositions(lab, experiment, 6))
     for key, own in whole.models.items():
         assert np.array_equal(own.variance, resumed.models[key].variance)
+
+
+def test_edited_points_are_resampled_and_points_without_validation_are_refused():
+    experiment = small("wave")
+    edited = experiment.with_source(editable(experiment.source, experiment.sampling))
+    own = decompose(edited, 3)["random_forest"]
+    assert own.noise is None
+    assert own.bias + own.variance == pytest.approx(own.error)
+    with pytest.raises(InputError, match="needs validation cases"):
+        decompose(small("eight_points"))
 
 
 def test_one_sample_is_refused():
