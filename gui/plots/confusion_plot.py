@@ -11,7 +11,7 @@ from gui.plots.ticks import level_ticks
 
 
 class ConfusionPlot(Plot):
-    """A cell is shaded by its share of its row. Counts are written where they fit."""
+    """A cell is shaded by its share of its row. Counts are written if all of them fit."""
 
     def __init__(self) -> None:
         super().__init__("Confusion matrix", grid=False)
@@ -43,6 +43,8 @@ class ConfusionPlot(Plot):
         width, height = self.area.width() / size, self.area.height() / size
         shares = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         painter.setFont(look.font("figure" if size <= 3 else "small", bold=size <= 3))
+        metrics = painter.fontMetrics()
+        fits = metrics.horizontalAdvance(f"{self.counts.max():,}") < width and metrics.ascent() < height
         for down, across in np.argwhere((self.counts > 0) | (size <= 12)).tolist():
             cell, text = (
                 QRectF(across * width, down * height, width, height),
@@ -51,7 +53,6 @@ class ConfusionPlot(Plot):
             colour = self._colour if down == across else look.muted
             wash = theme.translucent(colour, 0.05 + 0.35 * shares[down, across] ** 0.5)
             painter.fillRect(cell.adjusted(1, 1, -1, -1) if size <= 12 else cell, wash)
-            metrics = painter.fontMetrics()
-            if metrics.horizontalAdvance(text) < width and metrics.ascent() < height:
+            if fits:
                 painter.setPen(QColor(look.text if self.counts[down, across] else look.faint))
                 painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)

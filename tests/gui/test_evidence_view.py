@@ -152,3 +152,12 @@ def test_a_pin_on_compare_leaves_a_ghost(open_window):
     user.session.change(noise=0.3)
     user.settle()
     assert not curves.ghosts
+
+
+def test_the_scorecard_grows_as_a_long_column_is_typed(user):
+    page = user.click("Scorecard page").page
+    user.click("Clear")
+    for digit in "123456789" * 3:
+        user.press(digit)
+        user.press(Qt.Key.Key_Return)
+    assert "".join(cells[0] for cells in page.sheet[1:]) == "123456789" * 3

@@ -36,6 +36,20 @@ class _Cells(QAbstractTableModel):
     def columnCount(self, parent: Index = _ROOT) -> int:
         return self.shape[1]
 
+    def resize(self, rows: int, columns: int) -> None:
+        """A reset would close the editor that is being typed in."""
+        height, width = self.shape
+        if rows != height:
+            begin = self.beginInsertRows if rows > height else self.beginRemoveRows
+            begin(_ROOT, min(rows, height), max(rows, height) - 1)
+            self.shape = rows, width
+            (self.endInsertRows if rows > height else self.endRemoveRows)()
+        if columns != width:
+            begin = self.beginInsertColumns if columns > width else self.beginRemoveColumns
+            begin(_ROOT, min(columns, width), max(columns, width) - 1)
+            self.shape = rows, columns
+            (self.endInsertColumns if columns > width else self.endRemoveColumns)()
+
     def text(self, row: int, column: int) -> str:
         return self.rows[row][column] if row < len(self.rows) and column < len(self.rows[row]) else ""
 
@@ -93,13 +107,8 @@ class Grid(QTableView):
         self.verticalHeader().hide()
 
     def set_rows(self, rows: Sequence[Sequence[str]], marked: Sequence[Place] = ()) -> None:
-        self.cells.rows, self.cells.marked, shape = rows, set(marked), self._shape_for(rows)
-        if shape != self.cells.shape:
-            current = self.currentIndex().row(), self.currentIndex().column()
-            self.cells.beginResetModel()
-            self.cells.shape = shape
-            self.cells.endResetModel()
-            self.setCurrentIndex(self.cells.index(*current))
+        self.cells.rows, self.cells.marked = rows, set(marked)
+        self.cells.resize(*self._shape_for(rows))
         self.viewport().update()
 
     def snug_height(self) -> int:
