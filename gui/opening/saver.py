@@ -72,7 +72,9 @@ def _save(
     from engine.tables.matching import check_features
     from engine.tables.writing import write_csv
 
-    if table is not None:
+    if table is None:
+        lab.split(experiment).require_validation()
+    else:
         check_features(table, lab.split(experiment).schema)
     for comparison in compare(lab, experiment, position):
         progress(comparison.progress)
@@ -80,7 +82,7 @@ def _save(
         validation_predictions(comparison) if table is None else new_predictions(comparison, table, progress)
     )
     write_csv(output, columns, progress)
-    return _confirmation(comparison, columns, output)
+    return " ".join([_confirmation(comparison, columns, output), *(() if table is None else table.notes)])
 
 
 def _confirmation(comparison: Comparison, columns: Mapping[str, Sequence[Any]], output: Path) -> str:

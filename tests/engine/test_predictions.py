@@ -70,3 +70,9 @@ def test_the_new_file_is_never_overwritten(houses, tmp_path, capsys):
 def test_predictions_need_somewhere_to_go(houses, capsys):
     assert main(["compare", str(houses), "--predict", str(houses)]) == 2
     assert "--predictions" in capsys.readouterr().err
+
+
+def test_lines_skipped_in_a_new_file_are_reported(houses, tmp_path, capsys):
+    (new := tmp_path / "new.csv").write_text("For sale in May\n\nsize,town\n" + "1,west\n2,east\n" * 4)
+    assert predict(houses, new, tmp_path / "out.csv") == 0
+    assert "new.csv: Skipped line 1" in capsys.readouterr().out

@@ -189,7 +189,10 @@ class ColumnsSheet(Sheet):
 
     def _fit_widths(self) -> None:
         look = theme.current()
-        fixed = [look.pixels(58), *[look.pixels(70)] * len(USES)]
+        fixed = [
+            look.pixels(54),
+            *(self.fontMetrics().horizontalAdvance(use) + look.pixels(11) + 7 for use in USES),
+        ]
         free = max(self.viewport().width() - sum(fixed), 160)
         bars = min(round(0.36 * free), look.pixels(200))
         for column, width in enumerate([free - bars, bars, *fixed]):

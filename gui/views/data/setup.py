@@ -198,6 +198,8 @@ class SourceCard(_SetupCard):
         source = self._session.experiment.source
         table = source.table if isinstance(source, TableSource) else None
         origin, notes = (None, ()) if table is None else (table.origin, table.notes)
+        if isinstance(source, TableSource) and (second := source.validation) is not None:
+            notes += tuple(f"{second.name}: {note}" for note in second.notes)
         self.words.setText(f"{source.title}. {source.description}")
         self.notes.setText("\n".join(notes[:50]))
         self.notes.setVisible(bool(notes))
@@ -220,7 +222,7 @@ class Setup(QScrollArea):
         self._cards = holding(column(self.target, self.split, (self.source, 1)))
         self.setWidget(self._cards)
         self.setWidgetResizable(True)
-        self.setFixedWidth(theme.current().pixels(268))
+        self.setFixedWidth(theme.current().pixels(250))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._cards.hide()
