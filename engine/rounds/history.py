@@ -42,7 +42,11 @@ class _Walk:
         self.margins: list[Floats] = []
 
     def step(self, round_: Round) -> None:
-        members, first, count = round_.fit.members, *self.counts[[max(self.done - 1, 0), self.done]].tolist()
+        members, first, count = (
+            round_.fit.members,
+            int(self.counts[max(self.done - 1, 0)]),
+            int(self.counts[self.done]),
+        )
         add_members(members, coding_of(round_.train).columns, self.scores, first, count)
         if not isinstance(round_, ForestRound):
             last = max(count - 1, 0)

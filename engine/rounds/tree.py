@@ -62,7 +62,7 @@ class Tree:
         leaves = np.zeros((1, coded_columns.shape[1]))
         alone = Members(np.zeros(1), self._members.link, self._members.levels, 1, (numbered,))
         add_members(alone, coded_columns, leaves, 0, 1)
-        return leaves[0].astype(np.int64)
+        return np.asarray(leaves[0], np.int64)
 
     def totals(self, leaves: Ints, amounts: Floats | Flags) -> Floats:
         """For each node, the sum of an amount over the rows that pass through it."""
@@ -74,7 +74,7 @@ class Tree:
 
     def holds(self, node: int) -> Flags:
         """Which nodes are this one or lie under it."""
-        under = np.arange(len(self)) == node
+        under: Flags = np.arange(len(self)) == node
         for splits in self.splits_below(node):
             under[self.nodes["left"][splits, None] + [0, 1]] = True
         return under
@@ -82,7 +82,7 @@ class Tree:
     def region(self, node: int, grid: Grid) -> Floats:
         """For each cell, the share of its cases that reach the node. It is 0 or 1 unless the grid is partial."""
         corners = np.zeros((1, grid.shape[0] + 1, grid.shape[1] + 1))
-        paint(grid.canvas, self._holding(1.0 * self.holds(node)), 0, 1, 1, corners)
+        paint(grid.canvas, self._holding(self.holds(node).astype(np.float64)), 0, 1, 1, corners)
         region: Floats = filled(corners)[0]
         return region
 

@@ -52,7 +52,7 @@ class _Rescaled:
         bottom, top = self.shown
         return [
             (low + (at - bottom) / (top - bottom) * (high - low), text)
-            for at, text in number_ticks(bottom, top, most)
+            for at, text in number_ticks(bottom, top, max(most, 5))
         ]
 
 

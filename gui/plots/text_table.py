@@ -34,6 +34,7 @@ class TextTable(QAbstractScrollArea):
         self.line = self.fontMetrics().height() + 3
 
     def show_rows(self, count: int) -> None:
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight((count + 1) * self.line + 1)
 
     def set_cells(self, cells: Cells, chosen: int | None) -> None:

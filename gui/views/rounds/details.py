@@ -10,7 +10,7 @@ from gui import theme
 from gui.editing.buttons import Chip
 from gui.session import Session
 from gui.views.rounds.frame import Frame
-from gui.views.rounds.options import CASE, ENLARGED, PAGE, chosen_model
+from gui.views.rounds.options import CASE, ENLARGED, LOG_ROUNDS, PAGE, chosen_model
 from gui.views.rounds.pages.alpha import AlphaPage
 from gui.views.rounds.pages.bag import BagPage
 from gui.views.rounds.pages.case import CasePage
@@ -18,6 +18,7 @@ from gui.views.rounds.pages.loss import LossPage
 from gui.views.rounds.pages.margins import MarginsPage
 from gui.views.rounds.pages.page import Page
 from gui.views.rounds.pages.stump import StumpPage
+from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.views.rounds.pages.tree import TreePage
 from gui.widgets import Card, Line, OptionBox, row, set_tip
 
@@ -49,6 +50,9 @@ class Details(Card):
         tip = "Go back to following the case that each round cares about most."
         self.release = Chip("Stop following", partial(session.set_option, CASE, 0), tip)
         self.release.hide()
+        self.log_box = OptionBox(session, LOG_ROUNDS, "Log rounds", "Stretch the early rounds of the curves.")
+        self.log_box.setAccessibleName("Log rounds on this page")
+        self.log_box.hide()
         self.stack = QStackedWidget()
         self.stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         enlarge = OptionBox(
@@ -56,7 +60,14 @@ class Details(Card):
         )
         self.body.setContentsMargins(10, 7, 10, 4)
         self.body.addLayout(
-            row(row(*self.chips.values(), spacing=3), (self.caption, 1), self.release, enlarge, spacing=12)
+            row(
+                row(*self.chips.values(), spacing=3),
+                (self.caption, 1),
+                self.release,
+                self.log_box,
+                enlarge,
+                spacing=12,
+            )
         )
         self.body.addWidget(self.stack, 1)
 
@@ -83,6 +94,7 @@ class Details(Card):
         self.caption.setText(self.pages[key].show_frame(frame, gathered))
         set_tip(self.caption, self.caption.text())
         self.release.setVisible(frame.is_case_chosen)
+        self.log_box.setVisible(self.pages[key].findChild(TimelineChart) is not None)
 
     def hovered_node(self) -> int | None:
         page = self.stack.currentWidget()

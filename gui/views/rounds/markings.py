@@ -20,7 +20,9 @@ def markings(round_: Round, rows: Ints, is_curve: bool) -> tuple[Marking, Markin
     if not isinstance(round_, GradientRound):
         return Marking(), Marking(np.sqrt(np.maximum(weights, 0.8)), hollow=weights == 0), Marking()
     residuals = round_.residuals[rows]
-    sizes = None if is_curve else 2.4 * np.sqrt(np.abs(residuals) / (np.abs(residuals).max(initial=0) or 1))
+    pulls = np.abs(residuals)
+    usual = max(pulls.sum() / max(len(pulls), 1), pulls.max(initial=0) / 9)
+    sizes = None if is_curve else np.sqrt(pulls / (usual or 1))
     return Marking(), Marking(sizes, weights == 0, residuals=residuals), Marking()
 
 

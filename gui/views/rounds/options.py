@@ -4,6 +4,7 @@ from gui.session import Session
 
 MODEL = "rounds_model"  # a model's key
 PAGE = "rounds_page"  # a key of details.PAGES
+LOG_ROUNDS = "log_rounds"  # shared with the Compare tab
 ENLARGED = "rounds_enlarged"
 CASE = (
     "rounds_case"  # a training case's row number; any other follows the case that the round cared about most

@@ -35,7 +35,7 @@ def step_shading(round_: Round, scene: Scene, step: Floats) -> tuple[Bytes, Byte
     if isinstance(round_, AdaBoostRound) and round_.classes > 2:
         return prediction_shading(scene, np.abs(step) / (np.abs(step).max() or 1))
     own, look = step[round_.output], theme.current()
-    reach = float(np.abs(own).max()) or 1
+    reach = 1.4 * float(np.abs(own).max()) or 1
     return shades(own, -reach, reach), class_table(look, 2) if round_.classes == 2 else _signed_table(look)
 
 

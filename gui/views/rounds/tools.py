@@ -52,7 +52,7 @@ class Tools(QWidget):
                 self.zero,
                 self.random,
                 self.output,
-                (self.legend, 1),
+                (self.legend, 100),
                 None,
                 self.features,
                 self.edit_bar,

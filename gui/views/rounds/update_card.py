@@ -171,7 +171,7 @@ def _card_colour() -> list[int]:
 
 
 def _symmetric(least: float, *values: Floats) -> Range:
-    """It grows and shrinks by doubling, so that it holds still over many rounds."""
+    """It grows and shrinks in steps, so that it holds still over many rounds."""
     reach = max(least, *(float(np.abs(own).max(initial=0)) for own in values)) or 1
-    reach = 1.15 * 2.0 ** np.ceil(np.log2(max(reach, 1e-200)) - 1e-9)
+    reach = 1.15 * 2.0 ** (np.ceil(2 * np.log2(max(reach, 1e-200)) - 1e-9) / 2)
     return -reach, reach

@@ -1,7 +1,7 @@
 """Names for cases and classes, and the sentence under the pictures."""
 
 from engine.ensembles.adaboost import EPSILON_CLIP
-from engine.rounds.round import AdaBoostRound, ForestRound, GradientRound, Round
+from engine.rounds.round import AdaBoostRound, GradientRound, Round
 from gui.plots.ticks import short_number
 
 
@@ -51,83 +51,75 @@ def case_lines(round_: Round, case: int) -> list[str]:
 
 def error_edge(epsilon: float, alpha: float, classes: int) -> str:
     """A sentence if an error is one of the edge cases."""
+    chance = "½" if classes == 2 else f"{classes - 1}/{classes}"
     if epsilon <= EPSILON_CLIP:
         return "With ε = 0 a learner would get infinite say, so α is held finite."
     if alpha == 0:
-        return f"With ε = {'½' if classes == 2 else f'{classes - 1}/{classes}'} a learner is no better than chance: it gets no say, and no weight changes."
-    if alpha < 0 and classes == 2:
-        return "With ε above ½ a learner is worse than a coin, so α is negative: it is used flipped, and helps all the same."
-    return (
-        "Worse than chance, so α is negative: the learner's classes lose score, which helps all the same."
-        * (alpha < 0)
+        return f"With ε = {chance} a learner is no better than chance: it gets no say, and no weight changes."
+    use = "it is used flipped" if classes == 2 else "the classes that it names lose score"
+    return f"With ε above {chance} a learner is worse than chance, so α is negative: {use}, which helps." * (
+        alpha < 0
     )
 
 
 def round_note(round_: Round) -> tuple[str, bool]:
-    """One sentence, and whether it tells of something unusual."""
+    """What the round did, and whether that is something unusual."""
     if round_.number == len(round_.fit) and round_.fit.stopped:
         return round_.fit.stopped, True
     if isinstance(round_, AdaBoostRound):
-        return _adaboost_note(round_)
+        edge = error_edge(round_.epsilon, round_.alpha, round_.classes) if round_.number else ""
+        return edge or _adaboost_note(round_), bool(edge)
     if isinstance(round_, GradientRound):
-        return _gradient_note(round_)
-    assert isinstance(round_, ForestRound)
+        edge = _gradient_edge(round_)
+        return edge or _gradient_note(round_), bool(edge)
+    return _forest_note(round_), False
+
+
+def _adaboost_note(round_: AdaBoostRound) -> str:
     if not round_.number:
-        return (
-            "No tree yet. Each will be grown on its own sample of the cases, and will never see the others.",
-            False,
-        )
-    drawn = round_.node_cases[0]
-    return (
-        f"This tree drew {counted(drawn, 'case')}, some more than once, and left {len(round_.train) - drawn:,.0f} out of bag.",
-        False,
-    )
+        return "No learner yet: every case has the same weight, and every class the same probability."
+    mistakes = counted(round_.mistakes, "mistake")
+    before, after = map(short_number, (round_.epsilon, round_.error_after))
+    growth = f"The weight on this learner's {mistakes} grows from {before} to {after}, so the next one goes after it."
+    return growth + _coding(round_, "h", "+1", "−1")
 
 
-def _adaboost_note(round_: AdaBoostRound) -> tuple[str, bool]:
-    if not round_.number:
-        return "No learner yet: every case has the same weight, and every class the same probability.", False
-    if edge := error_edge(round_.epsilon, round_.alpha, round_.classes):
-        return edge, True
-    mistakes, before, after = round_.mistakes, short_number(round_.epsilon), short_number(round_.error_after)
-    signs = f" h is +1 for {class_name(round_, 1)} and −1 for {class_name(round_, 0)}." * (
-        round_.classes == 2
-    )
-    return (
-        f"The weight on this learner's {counted(mistakes, 'mistake')} grows from {before} to {after}, so the next one goes after them.{signs}",
-        False,
-    )
-
-
-def _gradient_note(round_: GradientRound) -> tuple[str, bool]:
+def _gradient_edge(round_: GradientRound) -> str:
+    if round_.is_step_shortened:
+        return "The full Newton step was too long to be safe in some leaf, so γ there is shorter than the formula's."
+    if round_.tree is not None and len(round_.tree) == 1:
+        return "This tree has no split: its pseudo-residuals are all alike, or no split is allowed."
     if round_.model.start == "zero":
         best = short_number(round_.best_start)
-        return (
-            f"Started at zero, the first rounds are spent on reaching the best constant, {best}, which costs no tree.",
-            True,
-        )
+        return f"From zero, the rounds must also cover the way to the best constant, {best}, which needs no tree."
+    return ""
+
+
+def _gradient_note(round_: GradientRound) -> str:
     if not round_.number:
         return (
-            "Boosting starts from the best constant, not from zero. The first tree will be fitted to these pseudo-residuals.",
-            False,
+            "Boosting starts from the best constant. The first tree will be fitted to these pseudo-residuals."
         )
-    if round_.is_step_shortened:
-        return (
-            "The full Newton step was too long to be safe in some leaf, so γ there is shorter than the formula's.",
-            True,
-        )
-    if round_.tree is not None and len(round_.tree) == 1:
-        return "This tree has no split: its pseudo-residuals are all alike, or no split is allowed.", True
-    sample = f" It saw {round_.node_cases[0]:,.0f} of the cases; the others are hollow." * (
+    subject = "Each class gets a tree, fitted" if round_.classes > 2 else "The tree is fitted"
+    sample = f" It saw {counted(round_.node_cases[0], 'case')}; the others are hollow." * (
         round_.model.subsample < 1
     )
-    subject = "Each class gets a tree, fitted" if round_.classes > 2 else "The tree is fitted"
-    coding = (
-        f"y is 1 for {class_name(round_, 1)} and {'0' if round_.loss.name == 'logistic' else '−1'} otherwise"
-        if round_.classes == 2
-        else ""
-    )
-    return (
-        f"{subject} to the pseudo-residuals r, not to the outcomes{'; ' * bool(coding)}{coding}.{sample}",
-        False,
-    )
+    codes = ("1", "0") if round_.loss.name == "logistic" else ("+1", "−1")
+    return f"{subject} to the pseudo-residuals r, not to the outcomes.{sample}{_coding(round_, 'y', *codes)}"
+
+
+def _forest_note(round_: Round) -> str:
+    if not round_.number:
+        return (
+            "No tree yet. Each will be grown on its own sample of the cases, and will never see the others."
+        )
+    drawn, unseen = counted(round_.node_cases[0], "different case"), len(round_.train) - round_.node_cases[0]
+    return f"This tree's sample holds {drawn}, and leaves {unseen:,.0f} out of bag."
+
+
+def _coding(round_: Round, name: str, second: str, first: str) -> str:
+    """Which number stands for which of two classes, unless their names say so."""
+    names = round_.fit.schema.class_names
+    if len(names) != 2 or names == [first, second]:
+        return ""
+    return f" Here {name} is {second} for {names[1]} and {first} for {names[0]}."

@@ -11,12 +11,12 @@ from engine.rounds.case import Spread, Trace, spread_of, trace_of
 from engine.rounds.round import ForestRound
 from gui import theme
 from gui.plots.chart import Bars, Chart, Drawing, Mark, Scale
-from gui.plots.colours import tint
 from gui.plots.ticks import percent_ticks, round_up, short_number, whole_ticks
 from gui.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.pages.case import prediction_drawing
 from gui.views.rounds.pages.page import Page
+from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.views.rounds.wording import case_title, counted, prediction_name
 from gui.widgets import row
 
@@ -38,7 +38,7 @@ class BagPage(Page):
             Chart("How often each case was drawn"),
             Chart("The trees' answers for the case"),
         )
-        self.average = self.timeline_chart("The case's average over the trees")
+        self.average = TimelineChart("The case's average over the trees", session)
         self.setLayout(row((self.draws, 3), (self.spread, 4), (self.average, 3)))
 
     def gatherer(self) -> Callable[[Frame], _Gathered]:
@@ -57,7 +57,8 @@ class BagPage(Page):
             if unseen
             else "every tree drew it"
         )
-        return f"{case_title(round_, frame.case)}: the answers' standard deviation is {short_number(spread.deviation, 3)}; {honest}."
+        deviation = short_number(spread.deviation, 3)
+        return f"{case_title(round_, frame.case)}: standard deviation {deviation}; {honest}."
 
 
 def _gather(frame: Frame) -> _Gathered:
@@ -69,7 +70,7 @@ def _gather(frame: Frame) -> _Gathered:
 def _bag_bars(frame: Frame, edges: Floats, in_bag: Floats, out_of_bag: Floats) -> list[Bars]:
     return [
         Bars("in bag", edges, 0 * in_bag, in_bag, frame.colour),
-        Bars("out of bag", edges, in_bag, out_of_bag, tint(frame.colour, 0.55)),
+        Bars("out of bag", edges, in_bag, out_of_bag, theme.current().faint),
     ]
 
 
@@ -89,7 +90,10 @@ def _draws_drawing(frame: Frame, shares: Floats, expected: Floats) -> Drawing:
     return Drawing(
         Scale("times drawn for this tree", (-0.5, edges[-1]), whole_ticks),
         Scale("share of cases", (0, max(0.5, round_up(1.1 * shares.max() or 0.5))), percent_ticks),
-        marks=[Mark(f"{expected[0]:.1%} expected" * int(at == 0), at, expected[at], muted) for at in draws],
+        marks=[
+            Mark(f"{expected[0]:.1%} expected" * int(at == 0), at, expected[at], muted)
+            for at in range(len(shares))
+        ],
         bars=_bag_bars(frame, edges, shares * (draws > 0), shares * (draws == 0)),
         readout=readout,
     )
@@ -102,7 +106,8 @@ def _spread_drawing(frame: Frame, trace: Trace, spread: Spread) -> Drawing:
         Mark("this tree", answer, 0, look.text, True)
         for answer in trace.answers[round_.earlier : round_.number]
     ]
-    name = f"each tree's {prediction_name(round_, round_.output_for(frame.case))} for row {round_.train.row_numbers[frame.case]}"
+    answer_name = prediction_name(round_, round_.output_for(frame.case))
+    name = f"each tree's {answer_name} for row {round_.train.row_numbers[frame.case]}"
     heights = spread.in_bag + spread.out_of_bag
     return Drawing(
         Scale(name, (edges[0], edges[-1])),

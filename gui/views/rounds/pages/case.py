@@ -19,6 +19,7 @@ from gui.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import CASE
 from gui.views.rounds.pages.page import Page, now, rounds_scale
+from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.views.rounds.pages.tree import leaf_answer
 from gui.views.rounds.wording import case_title, counted, prediction_name, show_outcome
 from gui.widgets import row
@@ -41,8 +42,8 @@ class CasePage(Page):
             TextTable("The cases that the round cared about most"),
             TextTable("The case's path"),
         )
-        self.prediction = self.timeline_chart("The case's prediction over the rounds")
-        self.pull = self.timeline_chart("The case's weight or residual over the rounds")
+        self.prediction = TimelineChart("The case's prediction over the rounds", session)
+        self.pull = TimelineChart("The case's weight or residual over the rounds", session)
         self.cases.row_picked.connect(self._follow)
         self.setLayout(row((self.cases, 11), (self.path, 10), (self.prediction, 8), (self.pull, 8)))
 
@@ -56,7 +57,7 @@ class CasePage(Page):
         self.path.set_cells(gathered.path, None)
         self.prediction.set_drawing(prediction_drawing(frame, gathered.trace))
         self.pull.set_drawing(_pull_drawing(frame, gathered.trace))
-        how = "" if frame.is_case_chosen else ", first in the table. Click a row or a point to follow another"
+        how = "" if frame.is_case_chosen else ". Click a row or a point to follow another"
         return f"{case_title(round_, frame.case)}{how}."
 
     def _follow(self, at: int) -> None:

@@ -13,6 +13,7 @@ from gui.plots.ticks import round_up, short_number
 from gui.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.pages.page import BOOSTERS, Page, now, rounds_scale
+from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.widgets import row
 
 _Gathered = tuple[Slopes, tuple[float, float, float]]
@@ -25,7 +26,7 @@ class LossPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.loss, self.slope = Chart("The loss, with the cases on it"), Chart("The loss's downhill slope")
-        self.fall = self.timeline_chart("The training loss over the rounds")
+        self.fall = TimelineChart("The training loss over the rounds", session)
         self.setLayout(row((self.loss, 1), (self.slope, 1), (self.fall, 1)))
 
     def gatherer(self) -> Callable[[Frame], _Gathered]:
@@ -85,7 +86,7 @@ def _fall_drawing(frame: Frame, slopes: Slopes, current: float) -> Drawing:
         (frame.history.counts, frame.history.losses) if frame.history else (np.empty(0), np.empty(0))
     )
     name = f"mean {slopes.chosen.label} loss" + " (δ varies)" * (slopes.chosen.code == HUBER)
-    stroke = Stroke("training", 1.0 * counts, losses, frame.colour)
+    stroke = Stroke("training", counts.astype(np.float64), losses, frame.colour)
     return Drawing(
         rounds_scale(frame), Scale(name, (0, span(losses, current, 0)[1])), [stroke], [now(frame, current)]
     )

@@ -12,6 +12,7 @@ from gui.plots.ticks import percent_ticks, short_number
 from gui.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.pages.page import Page, now, rounds_scale
+from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.widgets import row
 
 _RANGE = -1.05, 1.05
@@ -23,7 +24,7 @@ class MarginsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.distribution = Chart("The distribution of margins")
-        self.fan = self.timeline_chart("The margins over the rounds")
+        self.fan = TimelineChart("The margins over the rounds", session)
         self.setLayout(row((self.distribution, 1), (self.fan, 1)))
 
     def gatherer(self) -> Callable[[Frame], tuple[Floats, float]]:
@@ -34,7 +35,8 @@ class MarginsPage(Page):
         self.distribution.set_drawing(_distribution(frame, quantiles))
         self.fan.set_drawing(_fan(frame))
         sample = f"{MARGIN_ROWS:,} sampled" if len(frame.round.train) > MARGIN_ROWS else "the"
-        return f"{wrong:.1%} of {sample} training cases have no lead; the lowest margin is {short_number(quantiles[0], 3)}."
+        lowest = short_number(quantiles[0], 3)
+        return f"{wrong:.1%} of {sample} training cases have no lead; the lowest margin is {lowest}."
 
 
 def _distribution(frame: Frame, quantiles: Floats) -> Drawing:
@@ -69,7 +71,7 @@ def _fan(frame: Frame) -> Drawing:
     across, up, history = rounds_scale(frame), Scale("margin", _RANGE), frame.history
     if history is None:
         return Drawing(across, up)
-    counts, margins = 1.0 * history.counts, history.margins.T
+    counts, margins = history.counts.astype(np.float64), history.margins.T
     at = {percent: margins[percent * (len(SHARES) - 1) // 100] for percent in (0, 5, 25, 50, 75, 95)}
     strokes = (
         Stroke("lowest", counts, at[0], theme.current().faint, 1.2),

@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QWidget
 
-from gui.plots.chart import Chart, Mark, Scale
+from gui.plots.chart import Mark, Scale
 from gui.plots.ticks import whole_ticks
 from gui.session import Session
 from gui.views.rounds.frame import Frame
@@ -27,16 +27,6 @@ class Page(QWidget):
     def show_frame(self, frame: Frame, gathered: Any) -> str:
         """Returns the page's caption."""
         raise NotImplementedError
-
-    def timeline_chart(self, name: str) -> Chart:
-        """A chart over the rounds, on which a press moves the timeline."""
-        chart = Chart(name)
-        chart.pressed.connect(self._go_to)
-        chart.dragged.connect(self._go_to)
-        return chart
-
-    def _go_to(self, x: float, y: float) -> None:
-        self.session.set_position(round(x))
 
 
 def rounds_scale(frame: Frame) -> Scale:

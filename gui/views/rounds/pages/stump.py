@@ -142,7 +142,7 @@ def _comparison(round_: AdaBoostRound, stumps: dict[str, Stump]) -> str:
     if round_.is_random:
         return "The engine drew its stump at random, without looking at the weights."
     if engine.error > lowest.error + 1e-12:
-        note = "The engine's stump is not the one with the lowest error: trees split by Gini impurity, which rewards a pure side."
+        note = "The engine's stump does not have the lowest error: trees split by Gini impurity, which rewards purity."
     else:
         note = "Trees split by Gini impurity, not by error. This time the engine's stump has the lowest error too."
     deeper = f" It is the first split of a deeper tree, whose ε is {short_number(round_.epsilon)}."

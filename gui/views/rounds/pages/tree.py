@@ -58,9 +58,7 @@ class TreePage(Page):
             return ""
         leaves, row_number = int(tree.is_leaf.sum()), frame.round.train.row_numbers[frame.case]
         size = f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}, depth {len(tree.levels)}"
-        return (
-            f"{size}. The coloured path is row {row_number}'s. Hover a node for its region; click to fold it."
-        )
+        return f"{size}. Row {row_number}'s path is coloured. Hover a node for its region; click to fold."
 
     def _toggle(self, node: int) -> None:
         box = self.diagram.boxes[node]

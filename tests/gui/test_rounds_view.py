@@ -1,0 +1,201 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from engine.data.previews import named_source
+from engine.ensembles.run import Run
+from engine.experiment import Experiment
+from engine.tables import TableSource, parse_table
+from gui.views.rounds.details import PAGES
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def open_rounds(open_window):
+    def open_rounds(source, position=None, **settings):
+        source = named_source(source) if isinstance(source, str) else source
+        user = open_window(Experiment(source, **{"iterations": 20, "forest_size": 20} | settings), "rounds")
+        user.session.set_position(position)
+        user.settle()
+        return user
+
+    return open_rounds
+
+
+@pytest.fixture
+def ten(open_rounds):
+    return open_rounds("ten_points", 2, learning_rate=1, depth=1, iterations=3, forest_size=3)
+
+
+def point_at(user, widget, point, clicks=False):
+    place = widget.mapTo(user.window, point.toPoint())
+    QTest.mouseMove(user.window.windowHandle(), place)
+    if clicks:
+        QTest.mouseClick(user.window.windowHandle(), LEFT, Qt.KeyboardModifier.NoModifier, place)
+    return user.settle()
+
+
+def visit_every_page(user, positions=(0, 1, None)):
+    for model in user.session.experiment.models:
+        user.session.set_option("rounds_model", model)
+        for page in (key for key, kind in PAGES.items() if model in kind.models):
+            user.session.set_option("rounds_page", page)
+            for position in positions:
+                user.session.set_position(position)
+                frame = user.settle().frame
+                assert (frame.round.fit.model.key, frame.round.number) == (
+                    model,
+                    min(user.session.position, len(frame.round.fit)),
+                )
+                assert "nan" not in user.view.pictures.sum.text() + user.view.details.caption.text()
+
+
+def test_the_ten_point_example_can_be_followed_with_a_pencil(ten):
+    pictures = ten.view.pictures
+    for number, epsilon, alpha in ((1, "0.3", "0.4236"), (3, "0.1818", "0.752"), (2, "0.2143", "0.6496")):
+        ten.session.set_position(number)
+        ten.settle()
+        assert pictures.rule.text().endswith(f"α_{number} = ½ ln (1 − {epsilon})/({epsilon}) = {alpha}")
+    assert "−0.4236 + 1 × 0.6496 × (+1) = 0.226" in pictures.sum.text()
+    assert "3 mistakes grows from 0.2143 to 0.5" in pictures.note.text()
+    assert np.flatnonzero(pictures.maps[1].marking.ringed).tolist() == [3, 4, 5]
+    assert ten.find("Tree diagram").boxes[0].title == "x ≤ 8.5"
+    ten.click("Cases page")
+    assert ten.find("The cases that the round cared about most").cells.rows[0][2:] == (
+        "0.1667",
+        "right",
+        "0.1061",
+    )
+
+
+def test_the_three_curves_add_up_from_the_mean_or_from_zero(open_rounds):
+    user = open_rounds("eight_points", 1, learning_rate=0.5, depth=1)
+    outcome, maps = user.session.split.train.outcome, user.view.pictures.maps
+    for start in (outcome.mean(), 0):
+        before, step, after = (plot.curves.lines[0] for plot in maps)
+        fit, grid = user.view.frame.round.fit.resized(1), user.view.frame.scene.grid
+        assert before == pytest.approx(start)
+        assert before + step == pytest.approx(after)
+        assert after == pytest.approx(fit.predictions(grid.columns)[0])
+        assert maps[1].marking.residuals == pytest.approx(outcome - start)
+        assert maps[0].ranges[1][0] < start
+        user.click("Start at zero")
+
+
+def test_the_strip_previews_and_travels_without_refitting(open_rounds, monkeypatch):
+    user = open_rounds("moons", 9)
+    strip, maps = user.view.strip, user.view.pictures.maps
+    monkeypatch.setattr(Run, "grow", None)
+    view = point_at(user, strip.viewport(), strip.box(4).center())
+    assert (view.frame.round.number, user.session.position) == (4, 9)
+    assert [plot.is_dim for plot in maps] == [True, False, True]
+    point_at(user, strip.viewport(), (strip.box(4).center() + strip.box(5).center()) / 2)
+    assert [plot.is_dim for plot in maps] == [True, True, False]
+    assert user.hover(maps[0], 0, 0).frame.round.number == 9
+    point_at(user, strip.viewport(), strip.box(6).center(), clicks=True)
+    assert user.session.position == 6
+    assert not any(plot.is_dim for plot in maps)
+
+
+def test_a_long_strip_keeps_the_current_round_among_a_few_in_sight(open_rounds):
+    user = open_rounds("eight_points", 7_000, iterations=10_000, learning_rate=0.001, depth=1)
+    assert 7_000 in user.view.strip.in_sight()
+    assert len(user.view.strip.in_sight()) < 30
+
+
+def test_a_node_lights_its_region_and_folds(ten):
+    diagram, plot = ten.find("Tree diagram"), ten.view.pictures.maps[1]
+    point_at(ten, diagram, diagram.centre_of(1))
+    assert np.array_equal(plot.region[0], plot.scene_shown.grid.across.cells <= 8.5)
+    point_at(ten, diagram, diagram.centre_of(0), clicks=True)
+    assert list(diagram.boxes) == [0]
+    point_at(ten, diagram, QPointF(2, 2))
+    assert plot.region is None
+
+
+def test_a_point_or_a_row_chooses_the_case_unless_a_tool_is_out(ten):
+    plot = ten.view.pictures.maps[0]
+    assert ten.drag(plot, (3, 0)).frame.case == 3
+    ten.click("Cases page")
+    assert ten.find("The case's path").cells.rows[0] == ("x ≤ 8.5", "3", "yes")
+    weights = ten.find("The case's weight or residual over the rounds").drawing.strokes[0].up
+    assert weights == pytest.approx([1 / 10, 1 / 14, 1 / 6])
+    table = ten.find("The cases that the round cared about most")
+    assert point_at(ten, table.viewport(), QPointF(20, 2.5 * table.line), clicks=True).frame.case == 7
+    ten.click(ten.view.tools.edit_bar.toggle)
+    assert ten.drag(ten.view.pictures.maps[0], (5, 0)).frame.case == 7
+
+
+def test_dragging_the_error_moves_the_minimum(ten):
+    ten.click("Where α comes from page")
+    ten.drag(ten.find("Alpha against a draggable error"), (0.3, 0), (0.8, 0))
+    assert ten.find("The round's loss against alpha").drawing.marks[0].across == pytest.approx(-np.log(2))
+    assert "used flipped" in ten.find("What this error means").text()
+    ten.click("This round's ε")
+    assert ten.find("Alpha at this error").text().endswith("0.6496")
+
+
+def test_dragging_your_stump_scores_it_on_the_rounds_weights(ten):
+    ten.click("Be the learner page")
+    ten.drag(ten.find("Your stump"), (1, 0.5), (5.5, 0.5))
+    rows = ten.find("The three stumps").cells.rows
+    assert [row[2] for row in rows] == ["0.2857", "0.2143", "0.2143"]
+    ten.click("Flip")
+    assert ten.find("The three stumps").cells.rows[0][2:] == ("0.7143", "−0.4581")
+
+
+def test_a_run_that_stops_says_why(open_rounds):
+    user = open_rounds("ten_points", depth=3)
+    assert "no mistakes" in user.view.pictures.note.text()
+    user = open_rounds("eight_points", depth=8, learning_rate=1)
+    assert "residuals have vanished" in user.view.pictures.note.text()
+
+
+@pytest.mark.parametrize("source", ["ten_points", "eight_points", "penguins", "concrete"])
+def test_every_page_shows_every_model(open_rounds, source):
+    user = open_rounds(source, subsample=0.7)
+    size = user.window.size()
+    visit_every_page(user, (0, None))
+    assert user.window.size() == size
+
+
+def test_nonsense_options_are_harmless(ten):
+    for name in ("model", "page", "case", "class", "levels", "folds", "epsilon", "stump_axis", "stump_place"):
+        ten.session.options[f"rounds_{name}"] = [[], -5, "x"] if name == "folds" else -(10**30)
+    visit_every_page(ten, (2,))
+
+
+AWKWARD_TABLES = {
+    "constant target": ("regression", [f"{at},{at % 3},5" for at in range(20)]),
+    "rare class": (
+        "classification",
+        [f"{at % 7},{at % 4},{'c' if at == 0 else 'ab'[at % 2]}" for at in range(21)],
+    ),
+    "categories and gaps": (
+        "classification",
+        [f"{['<b>', 'bee', 'cat', ''][at % 4]},{at % 11 or ''},{'ab'[at % 5 % 2]}" for at in range(60)],
+    ),
+    "huge numbers": ("regression", [f"{1e15 + at},{at % 3}e-30,{at % 5}e30" for at in range(20)]),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD_TABLES)
+def test_every_page_survives_an_awkward_table(open_rounds, name):
+    task, lines = AWKWARD_TABLES[name]
+    source = TableSource.guess(
+        parse_table("\n".join(["first,second,y", *lines]), name), target="y", task=task
+    )
+    visit_every_page(open_rounds(source))
+
+
+@pytest.mark.parametrize(("name", "kept"), [("ten_points", [0, 3]), ("eight_points", [0, 7])])
+def test_every_page_survives_two_rows(open_rounds, name, kept):
+    whole = named_source(name)
+    arrays = {
+        own: getattr(whole, own)[..., kept] for own in ("columns", "outcome", "row_numbers", "is_shown")
+    }
+    visit_every_page(open_rounds(replace(whole, **arrays), subsample=0.5, learning_rate=1))
