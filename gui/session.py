@@ -1,6 +1,9 @@
 """What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -17,6 +20,20 @@ _UNDO_STEPS = 200
 _Step = Experiment | tuple[Candidate, ...]
 
 
+@dataclass(frozen=True)
+class Snapshot:
+    """All of a session's work, to return to later."""
+
+    experiment: Experiment
+    position: int | None = None  # None follows the timeline's end
+    options: dict[str, Any] = field(default_factory=dict)  # all but the theme
+    ledger: Ledger = field(default_factory=Ledger)
+    note: str = ""
+    file: Path | None = None  # the experiment file that Save writes to
+    past: tuple[_Step, ...] = ()
+    future: tuple[_Step, ...] = ()
+
+
 class Session(QObject):
     """GUI thread only."""
 
@@ -26,6 +43,8 @@ class Session(QObject):
     option_changed = Signal(str)
     split_changed = Signal()
     ledger_changed = Signal()
+    note_changed = Signal()
+    loaded = Signal()  # a snapshot has taken the place of everything
     problem = Signal(str)  # a sentence for the user about something that they just tried
 
     def __init__(self, experiment: Experiment) -> None:
@@ -33,6 +52,8 @@ class Session(QObject):
         self.experiment = experiment
         self.split: Split | None = None  # the data of the last result; it can lag behind the experiment
         self.ledger = Ledger()  # the pinned candidates, and the test parts that have been seen
+        self.note = ""  # the author's words, shown when their file is opened
+        self.file: Path | None = None
         self.is_dragging = False
         self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
         self._position: int | None = None  # None follows the timeline's end
@@ -52,6 +73,41 @@ class Session(QObject):
     @property
     def can_redo(self) -> bool:
         return bool(self._future)
+
+    def snapshot(self) -> Snapshot:
+        options = deepcopy({name: value for name, value in self.options.items() if name != "theme"})
+        history = tuple(self._past), tuple(self._future)
+        return Snapshot(self.experiment, self._position, options, self.ledger, self.note, self.file, *history)
+
+    def load(self, snapshot: Snapshot) -> None:
+        """Replace everything but the theme. Test parts that were seen stay seen."""
+        before = self.options
+        self.options = deepcopy(snapshot.options) | {"theme": before.get("theme")}
+        if "theme" not in before:
+            del self.options["theme"]
+        seen = [own for own in self.ledger.openings if own not in snapshot.ledger.openings]
+        self.ledger = replace(snapshot.ledger, openings=(*snapshot.ledger.openings, *seen))
+        self.experiment, self._position = snapshot.experiment, snapshot.position
+        self.note, self.file = snapshot.note, snapshot.file
+        self._past, self._future = list(snapshot.past), list(snapshot.future)
+        self.is_dragging = self._drag_is_recorded = False
+        self.experiment_changed.emit()
+        for name in sorted(before.keys() | self.options.keys()):
+            if before.get(name) != self.options.get(name):
+                self.option_changed.emit(name)
+        for signal in (
+            self.position_changed,
+            self.ledger_changed,
+            self.note_changed,
+            self.loaded,
+            self.changed,
+        ):
+            signal.emit()
+
+    def set_note(self, note: str) -> None:
+        if note != self.note:
+            self.note = note
+            self.note_changed.emit()
 
     def change(self, **values: Any) -> None:
         """Change some settings. Asking for more or fewer members moves the timeline to its end, to show them."""
