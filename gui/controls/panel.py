@@ -1,9 +1,9 @@
 """The control panel: data, boosting and forest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QToolButton, QWidget
 
 from engine.data.drawing import Drawing
 from engine.data.editing import unedited
@@ -13,6 +13,7 @@ from engine.ensembles.random_forest import RandomForest
 from engine.experiment import SETTINGS
 from engine.settings import Number
 from gui import theme
+from gui.controls.control_chooser import DATA, REDRAW_LABELS, SECTIONS, chosen_controls, names_in
 from gui.controls.data_picker import DataPicker
 from gui.controls.setting_controls import ChoiceControl, NumberControl
 from gui.controls.target_control import TargetControl
@@ -21,26 +22,16 @@ from gui.session import Session
 from gui.theme import GAP
 from gui.widgets import Button, Fold, Label, Line, column, holding, paint_background, row, set_tip
 
-# Each section's controls: those always in sight, and those under "More".
-SECTIONS = {
-    "Data": (("train_size", "noise"), ("validation_size", "outliers")),
-    "Boosting": (
-        ("learning_rate", "iterations", "depth"),
-        ("loss", "subsample", "min_leaf", "start", "learner"),
-    ),
-    "Random forest": (("forest_size", "forest_depth"), ("features_per_split", "forest_min_leaf", "voting")),
-}
 _REDRAWS = {
-    "train_draw": (
-        "New sample",
-        "Draw other training cases. A table's rows are dealt again; its test rows stay sealed.",
-    ),
-    "validation_draw": ("New validation sample", "Draw other validation cases, and keep the models."),
-    "model_draw": ("New random draws", "Give the models other bootstraps and subsamples, on the same data."),
+    "train_draw": "Draw other training cases. A table's rows are dealt again; its test rows stay sealed.",
+    "validation_draw": "Draw other validation cases, and keep the models.",
+    "model_draw": "Give the models other bootstraps and subsamples, on the same data.",
 }
 
 
 class ControlPanel(QScrollArea):
+    """It shows the controls that the "controls" option names, or else its usual ones."""
+
     def __init__(self, session: Session, open_file: Callable[[], object]) -> None:
         super().__init__()
         self._session = session
@@ -51,10 +42,13 @@ class ControlPanel(QScrollArea):
         self.revert = RevertButton(session, "Back to the unedited data")
         self._source_title = Line(size="small", colour=theme.current().muted)
         self._source_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._usual: Collection[str] | None = None
+        self._data_controls = holding(column(self.picker, self.target, spacing=4))
+        self.show_all = self._show_all_button()
         self.folds: dict[str, Fold] = {}
         self.sections = {title: holding(self._section(title)) for title in SECTIONS}
 
-        contents = holding(column(*self.sections.values(), None, spacing=GAP))
+        contents = holding(column(*self.sections.values(), row(self.show_all, None), None, spacing=GAP))
         contents.setContentsMargins(14, 2, 14, GAP)
         paint_background(contents, theme.current().card)
         self.setWidget(contents)
@@ -63,14 +57,66 @@ class ControlPanel(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         session.experiment_changed.connect(self._follow)
         session.split_changed.connect(self._follow)
+        session.option_changed.connect(self._follow_option)
         self._follow()
+        self._show_chosen()
+
+    def set_usual(self, names: Collection[str] | None) -> None:
+        """The controls to show while none are chosen. None is all of them."""
+        self._usual = names
+        self._show_chosen()
+
+    def _show_all_button(self) -> QToolButton:
+        button = QToolButton()
+        button.setCheckable(True)
+        button.setAccessibleName("Show all controls")
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.setFont(theme.current().font("small"))
+        button.toggled.connect(self._show_chosen)
+        return button
+
+    @property
+    def _chosen(self) -> Collection[str] | None:
+        chosen = chosen_controls(self._session)
+        return self._usual if chosen is None else chosen
+
+    def _is_shown(self, name: str) -> bool:
+        return self._chosen is None or self.show_all.isChecked() or name in self._chosen
+
+    def _follow_option(self, name: str) -> None:
+        if name == "controls":
+            self.show_all.setChecked(False)
+            self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        """Showing all is a look behind the choice, which stays as it is."""
+        shows_all = self._chosen is None or self.show_all.isChecked()
+        self.show_all.setHidden(self._chosen is None)
+        self.show_all.setText("Show fewer controls" if shows_all else "Show all controls")
+        for name, control in {DATA: self._data_controls, **self.numbers, **self.choices}.items():
+            control.setHidden(not self._is_shown(name))
+        for title, fold in self.folds.items():
+            self.sections[title].setHidden(not any(map(self._is_shown, names_in(title))))
+            fold.button.setHidden(not shows_all)
+            fold.contents.setHidden(shows_all and not fold.button.isChecked())
+        self._show_redraws()
+
+    def _show_redraws(self) -> None:
+        self.revert.follow()
+        applies = {
+            "train_draw": self.revert.isHidden(),
+            # A table's rows are what they are, so both of its redraws would do the same.
+            "validation_draw": isinstance(unedited(self._session.experiment.source), Simulated),
+        }
+        for name, button in self.redraws.items():
+            button.setVisible(applies.get(name, True) and self._is_shown(name))
 
     def _section(self, title: str) -> QLayout:
         main, more = ([self._control(name) for name in names] for names in SECTIONS[title])
         heading = row(Label(title.upper(), "small", colour=theme.current().muted, bold=True))
         if title == "Data":
             heading.addWidget(self._source_title, 1)
-            main, more = [self.picker, self.target, *main], [*more, self.redraws["validation_draw"]]
+            main, more = [self._data_controls, *main], [*more, self.redraws["validation_draw"]]
         elif title == "Random forest":
             more.append(self.redraws["model_draw"])
         fold = self.folds[title] = Fold(f"More {title.lower()} settings", column(*more, spacing=4))
@@ -86,7 +132,7 @@ class ControlPanel(QScrollArea):
         return self.choices.setdefault(name, ChoiceControl(setting, self._session))
 
     def _redraw_button(self, name: str) -> Button:
-        session, (text, tip) = self._session, _REDRAWS[name]
+        session, text, tip = self._session, REDRAW_LABELS[name], _REDRAWS[name]
         button = Button(
             text, lambda: session.change(**{name: (getattr(session.experiment, name) + 1) % 10**6}), tip
         )
@@ -102,11 +148,8 @@ class ControlPanel(QScrollArea):
             control.set_unused(unused.get(control.name, ""))
         for name, button in self.redraws.items():
             button.setEnabled(name not in unused)
-            set_tip(button, unused.get(name, _REDRAWS[name][1]))
-        # A table's rows are what they are, so both of its redraws would do the same.
-        self.redraws["validation_draw"].setVisible(isinstance(unedited(source), Simulated))
-        self.revert.follow()
-        self.redraws["train_draw"].setVisible(self.revert.isHidden())
+            set_tip(button, unused.get(name, _REDRAWS[name]))
+        self._show_redraws()
 
         in_effect: dict[str, float] = {}
         if split is not None:
