@@ -21,6 +21,7 @@ class Stump:
     error: float
     alpha: float
     wrong: Flags
+    missing_left: bool | None  # None if no training case lacks its feature
 
 
 _lowest: WeakKeyDictionary[AdaBoostRound, Stump | None] = WeakKeyDictionary()
@@ -48,9 +49,8 @@ def engine_stump(round_: AdaBoostRound) -> Stump | None:
         return None
     rule, left, root = rule_of(round_.fit, tree, 0), tree.holds(1)[round_.leaves], tree.nodes[0]
     first, second = round_.leaf_classes[1:3].tolist() if len(tree) == 3 else _heaviest(round_, left)
-    text = rule.text + f" ({rule.missing_text})" * rule.mentions_missing
     threshold = np.nan if root["is_category"] else float(root["threshold"])
-    return _scored(round_, rule.feature, threshold, text, left, (first, second))
+    return _scored(round_, rule.feature, threshold, rule.text, left, (first, second))
 
 
 def lowest_error_stump(round_: AdaBoostRound) -> Stump | None:
@@ -99,8 +99,6 @@ def _stump_on_codes(round_: AdaBoostRound, feature: int, codes: Flags) -> Stump:
         test = f"≤ {show_threshold(round_.fit, feature, threshold)}"
     else:
         test = "is missing"
-    if test != "is missing" and (coded.by_feature[feature] == MISSING).any():
-        test += f" (missing: {'yes' if codes[MISSING] else 'no'})"
     left = codes[coded.by_feature[feature]]
     return _scored(round_, feature, threshold, f"{about.name} {test}", left, _heaviest(round_, left))
 
@@ -116,5 +114,9 @@ def _scored(
     round_: AdaBoostRound, feature: int, threshold: float, rule: str, left: Flags, labels: tuple[int, int]
 ) -> Stump:
     wrong = np.where(left, *labels) != round_.train.outcome
+    missing = left[np.isnan(round_.train.columns[feature])]
+    missing_left = bool(missing[0]) if len(missing) else None
     error = min(float(round_.weights[wrong].sum()), 1.0)
-    return Stump(feature, threshold, rule, labels, error, round(say(error, round_.classes), 12), wrong)
+    return Stump(
+        feature, threshold, rule, labels, error, round(say(error, round_.classes), 12), wrong, missing_left
+    )

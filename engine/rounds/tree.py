@@ -72,6 +72,11 @@ class Tree:
             totals[splits] = totals[left] + totals[left + 1]
         return totals
 
+    @cached_property
+    def leaf_counts(self) -> Floats:
+        """How many leaves lie at or under each node."""
+        return self.totals(np.arange(len(self)), self.is_leaf)
+
     def holds(self, node: int) -> Flags:
         """Which nodes are this one or lie under it."""
         under: Flags = np.arange(len(self)) == node

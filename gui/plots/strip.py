@@ -94,12 +94,13 @@ class Strip(QAbstractScrollArea):
             self.hovered.emit(spot)
 
     def _fit_scroll(self) -> None:
-        """Scroll just enough to keep the current member in sight."""
+        """Scroll just enough to keep the current member in sight, with some of those before it."""
         bar, width, left = self.horizontalScrollBar(), self.viewport().width(), self.current * self._pitch
         bar.setRange(0, max(0, (self.count + 1) * self._pitch - width))
         bar.setPageStep(width)
         bar.setSingleStep(self._pitch)
-        bar.setValue(min(max(bar.value(), left + 2 * self._pitch - width), left - self._pitch))
+        behind = 0 if self.viewport().underMouse() else width // 2  # a click must not move what was clicked
+        bar.setValue(min(max(bar.value(), left + self._pitch * (1 + bool(behind)) - width), left - behind))
 
     def _paint_member(self, painter: QPainter, member: int) -> None:
         if self._thumbnail is None:

@@ -116,7 +116,9 @@ class TreeDiagram(QWidget):
                     view.mapRect(self._places[self.hovered]),
                     QRectF(self.rect()).adjusted(8, 8, -8, -8),
                 )
-                edge = place.right() - 8 if place.right() < area.center().x() else place.left() + 8
+                # A tree leaves its top corners empty.
+                is_in_corner = place.left() < area.width() / 3 and place.top() < look.pixels(90)
+                edge = area.right() + 14 if is_in_corner else -20
                 painter.setFont(self.font())
                 draw_readout(painter, area, QPointF(edge, -20), self.boxes[self.hovered].details)
 

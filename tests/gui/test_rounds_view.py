@@ -143,9 +143,9 @@ def test_dragging_your_stump_scores_it_on_the_rounds_weights(ten):
     ten.click("Be the learner page")
     ten.drag(ten.find("Your stump"), (1, 0.5), (5.5, 0.5))
     rows = ten.find("The three stumps").cells.rows
-    assert [row[2] for row in rows] == ["0.2857", "0.2143", "0.2143"]
+    assert [row[3] for row in rows] == ["0.2857", "0.2143", "0.2143"]
     ten.click("Flip")
-    assert ten.find("The three stumps").cells.rows[0][2:] == ("0.7143", "−0.4581")
+    assert ten.find("The three stumps").cells.rows[0][3:] == ("0.7143", "−0.4581")
 
 
 def test_a_run_that_stops_says_why(open_rounds):
@@ -170,7 +170,6 @@ def test_nonsense_options_are_harmless(ten):
 
 
 AWKWARD_TABLES = {
-    "constant target": ("regression", [f"{at},{at % 3},5" for at in range(20)]),
     "rare class": (
         "classification",
         [f"{at % 7},{at % 4},{'c' if at == 0 else 'ab'[at % 2]}" for at in range(21)],
@@ -190,6 +189,22 @@ def test_every_page_survives_an_awkward_table(open_rounds, name):
         parse_table("\n".join(["first,second,y", *lines]), name), target="y", task=task
     )
     visit_every_page(open_rounds(source))
+
+
+def test_every_page_survives_a_constant_target(open_rounds):
+    user = open_rounds(replace(named_source("eight_points"), outcome=np.full(8, 5.0)))
+    assert "residuals have vanished" in user.view.pictures.note.text()
+    visit_every_page(user)
+
+
+def test_every_page_survives_a_class_that_training_lacks(open_rounds):
+    whole = named_source("ten_points")
+    visit_every_page(open_rounds(replace(whole, schema=replace(whole.schema, classes=("a", "b", "c")))))
+
+
+def test_a_point_can_be_added_on_the_pictures(ten):
+    ten.click(ten.view.tools.edit_bar.toggle)
+    assert len(ten.drag(ten.view.pictures.maps[2], (4.5, 0.9)).frame.round.train) == 11
 
 
 @pytest.mark.parametrize(("name", "kept"), [("ten_points", [0, 3]), ("eight_points", [0, 7])])

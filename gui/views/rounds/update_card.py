@@ -20,6 +20,7 @@ from gui.views.rounds.formulas import case_formula, rule_formula
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.markings import captions, markings
 from gui.views.rounds.shading import line_colours, prediction_shading, step_shading
+from gui.views.rounds.variants import Variants
 from gui.views.rounds.wording import case_lines, counted, for_class, prediction_name, round_note
 from gui.widgets import Card, Label, Line, column, holding, row
 
@@ -40,7 +41,11 @@ class UpdateCard(Card):
         self.note = Line("", "small")
         self.note.setAccessibleName("What the round did")
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.formulas = holding(column(self.rule, self.sum, self.note, spacing=0))
+        self.variants = Variants(session)
+        lines = row((column(self.rule, self.sum, spacing=0), 1), self.variants)
+        lines.setContentsMargins(look.pixels(60), 0, 4, 0)
+        self.formulas = holding(column(lines, self.note, spacing=0))
+        self.formulas.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         pictures = row(spacing=2)
         for at, plot in enumerate(self.maps):
             plot.explain_cell, plot.explain_case = partial(self._explain_cell, at), self._explain_case
@@ -63,6 +68,7 @@ class UpdateCard(Card):
         if is_new:
             (self._show_curves if is_curve else self._show_maps)(frame)
             self._show_titles(frame)
+            self.variants.show_frame(frame)
             self.rule.set_pieces(rule_formula(round_), frame.colour)
             note, is_unusual = round_note(round_)
             self.note.setText(note)

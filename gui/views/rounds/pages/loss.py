@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from engine.arrays import Floats
 from engine.ensembles.losses import HUBER
@@ -78,7 +79,12 @@ def _dots(frame: Frame, places: Floats, heights: Floats) -> Dots:
     look, classes = theme.current(), frame.round.classes
     looks = [(theme.class_symbol(at), look.class_colour(at), "#00000000") for at in range(classes)]
     kinds = (frame.scene.train.outcome * bool(classes)).astype(np.int64)
-    return Dots(places, heights, kinds, looks or [("o", look.muted, "#00000000")])
+    return Dots(
+        places,
+        heights,
+        kinds,
+        looks or [("o", theme.translucent(look.text, 0.35).name(QColor.NameFormat.HexArgb), "#00000000")],
+    )
 
 
 def _fall_drawing(frame: Frame, slopes: Slopes, current: float) -> Drawing:

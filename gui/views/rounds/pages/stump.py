@@ -61,7 +61,7 @@ class StumpPage(Page):
         self.note.setAccessibleName("How the stumps compare")
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         side = column(row(self.feature, (self.slider, 1), self.flip), self.table, (self.note, 1), spacing=3)
-        self.setLayout(row((self.map, 4), (self.say, 3), (side, 6)))
+        self.setLayout(row((self.map, 4), (self.say, 3), (side, 7)))
 
     def gatherer(self) -> Callable[[Frame], _Gathered]:
         place = share_option(self.session, STUMP_PLACE)
@@ -78,11 +78,13 @@ class StumpPage(Page):
         ]
         self.say.set_drawing(say_drawing(round_.classes, marks[::-1]))
         rows = [
-            (name, _rule(round_, own), short_number(own.error), short_number(own.alpha))
+            (name, own.rule, _sides(round_, own), short_number(own.error), short_number(own.alpha))
             for name, own in stumps.items()
         ]
-        self.table.set_cells(Cells(["stump", "rule: yes / no", "ε", "α"], rows, (3, 6.5, 2, 2.2)), None)
-        self.note.setText(_comparison(round_, stumps))
+        self.table.set_cells(
+            Cells(["stump", "asks", "yes / no", "ε", "α"], rows, (2.8, 6, 3.6, 1.9, 2.1)), None
+        )
+        self.note.setText(_comparison(round_, stumps) + _missing(stumps))
         self.feature.offer(
             {at: axis.feature.name for at, axis in enumerate(frame.scene.grid.axes)}, gathered.axis
         )
@@ -129,8 +131,17 @@ def _gather(place: float, cuts_up: bool, is_flipped: bool, frame: Frame) -> _Gat
     return _Gathered(at, place, {name: own for name, own in stumps.items() if own})
 
 
-def _rule(round_: AdaBoostRound, stump: Stump) -> str:
-    return f"{stump.rule}:  {' / '.join(class_name(round_, label) for label in stump.labels)}"
+def _sides(round_: AdaBoostRound, stump: Stump) -> str:
+    return " / ".join(class_name(round_, label) for label in stump.labels)
+
+
+def _missing(stumps: dict[str, Stump]) -> str:
+    sides = [
+        f"{name} {'yes' if own.missing_left else 'no'}"
+        for name, own in stumps.items()
+        if own.missing_left is not None
+    ]
+    return f" For a missing value: {', '.join(sides)}." if sides else ""
 
 
 def _comparison(round_: AdaBoostRound, stumps: dict[str, Stump]) -> str:

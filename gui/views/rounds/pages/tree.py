@@ -101,9 +101,10 @@ def _boxes(levels: int, folds: list[object], frame: Frame) -> dict[int, Box]:
 def _split_texts(round_: Round, node: int, is_open: bool) -> tuple[str, str, tuple[str, ...], str]:
     assert round_.tree is not None
     rule, look = rule_of(round_.fit, round_.tree, node), theme.current()
-    caption = _size(round_, node) + f" · {rule.missing_text}" * rule.mentions_missing
+    title = rule.text if is_open else f"+ {round_.tree.leaf_counts[node]:,.0f} leaves"
+    caption = _size(round_, node) + f" · {rule.missing_text}" * (is_open and rule.mentions_missing)
     hint = "click to fold" if is_open else "click to unfold"
-    return rule.text, caption, (rule.text, rule.missing_text, *_contents(round_, node), hint), look.shade
+    return title, caption, (rule.text, rule.missing_text, *_contents(round_, node), hint), look.shade
 
 
 def _leaf_texts(frame: Frame, node: int) -> tuple[str, str, tuple[str, ...], str]:
