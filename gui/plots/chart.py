@@ -195,4 +195,7 @@ class Chart(Plot):
             box.moveLeft(max(0, min(box.left(), self.area.right() - box.width())))
             if 0 <= box.top() <= self.area.bottom() - box.height() and not any(map(box.intersects, taken)):
                 break
+        if abs(lines) > 1:
+            painter.setPen(theme.current().pen(mark.colour, 0.7))
+            painter.drawLine(spot, QPointF(spot.x(), box.top() if lines > 0 else box.bottom()))
         taken.append(draw_text(painter, box.center(), mark.label, mark.colour, self.area))

@@ -17,7 +17,7 @@ from gui.plots.plot import Layer, Range
 from gui.plots.points import draw_points
 from gui.plots.ticks import Ticker, Ticks, number_ticks
 
-_REACH_PIXELS = 10
+_REACH_PIXELS, _MANY_RINGS = 10, 70
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,8 +165,11 @@ class RoundMap(MapPlot):
             self.draw_cases(painter, replace(points, **arrays), sizes[chosen], is_hollow)
         if (ringed := marking.ringed) is not None:
             kinds = np.zeros(ringed.sum(), np.int64)
+            ink = theme.translucent(look.text, 1 if len(kinds) < _MANY_RINGS else 0.5).name(
+                QColor.NameFormat.HexArgb
+            )
             draw_points(
-                painter, across[ringed], down[ringed], kinds, [("o", "", look.text)], 1.2 * sizes[ringed] + 3
+                painter, across[ringed], down[ringed], kinds, [("o", "", ink)], 1.2 * sizes[ringed] + 3
             )
 
     def paint_marks(self, painter: QPainter) -> None:

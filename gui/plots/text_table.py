@@ -15,7 +15,15 @@ from gui.widgets import set_tip
 class Cells:
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
-    widths: Sequence[float] = ()  # shares of the table's; by default they follow the text
+
+
+def _fitted(wanted: list[int], room: int) -> list[int]:
+    """Spare room is shared evenly. A shortage falls on the widest columns, so that numbers stay whole."""
+    if sum(wanted) <= room:
+        return [own + (room - sum(wanted)) // len(wanted) for own in wanted]
+    ordered = sorted(wanted)
+    most = max((room - sum(ordered[:at])) // (len(ordered) - at) for at in range(len(ordered)))
+    return [min(own, most) for own in wanted]
 
 
 class TextTable(QAbstractScrollArea):
@@ -48,9 +56,7 @@ class TextTable(QAbstractScrollArea):
         look, first, width = theme.current(), self.verticalScrollBar().value(), self.viewport().width()
         rows = [self.cells.headings, *self.cells.rows[first : first + self._room() + 1]]
         measure = self.fontMetrics().horizontalAdvance
-        shares = self.cells.widths or [
-            min(max(map(measure, own)), 90) + 10 for own in zip(*rows, strict=True)
-        ]
+        widths = _fitted([max(map(measure, own)) + 10 for own in zip(*rows, strict=True)], width)
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(look.card))
             painter.fillRect(0, self.line - 1, width, 1, QColor(look.border))
@@ -60,9 +66,7 @@ class TextTable(QAbstractScrollArea):
                 )
             for at, texts in enumerate(rows):
                 painter.setPen(QColor(look.text if at else look.muted))
-                self._paint_row(
-                    painter, at * self.line, texts, [int(width * own / sum(shares)) for own in shares]
-                )
+                self._paint_row(painter, at * self.line, texts, widths)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll()

@@ -28,7 +28,8 @@ def markings(round_: Round, rows: Ints, is_curve: bool) -> tuple[Marking, Markin
 
 def captions(round_: Round, is_curve: bool) -> tuple[str, str, str]:
     if isinstance(round_, AdaBoostRound):
-        return "area: weight before", "ringed: its mistakes" * bool(round_.number), "area: weight after"
+        rings = "ringed: mistakes before flipping" if round_.alpha < 0 else "ringed: its mistakes"
+        return "area: weight before", rings * bool(round_.number), "area: weight after"
     if isinstance(round_, GradientRound):
         return "", "stems: r" if is_curve else "▲▼ area: r", ""
     return "", "area: draws; hollow: out of bag" * bool(round_.number), ""

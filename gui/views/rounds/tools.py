@@ -8,7 +8,7 @@ from engine.ensembles.adaboost import AdaBoost
 from engine.ensembles.gradient_boosting import GradientBoosting
 from engine.ensembles.random_forest import RandomForest
 from gui import theme
-from gui.editing import EditBar
+from gui.editing import EditBar, is_editing
 from gui.editing.buttons import Chip
 from gui.plots.legend import Legend
 from gui.session import Session
@@ -32,7 +32,7 @@ class Tools(QWidget):
             chip.setStyleSheet(f"{chip.styleSheet()} QPushButton:checked {{ {colours} }}")
         self.legend, self.features, self.edit_bar = Legend(), FeaturePickers(session), EditBar(session)
         switch = row(*self.models.values(), spacing=3)
-        self.setLayout(row(switch, (self.legend, 1), self.features, self.edit_bar, spacing=12))
+        self.setLayout(row(switch, (self.legend, 100), None, self.features, self.edit_bar, spacing=12))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         session.changed.connect(self._follow)
         self._follow()
@@ -52,3 +52,4 @@ class Tools(QWidget):
         )
         adaboost.setEnabled(not unused)
         set_tip(adaboost, unused)
+        self.legend.setVisible(not is_editing(self._session))  # the open tools need its room

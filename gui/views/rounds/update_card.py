@@ -34,24 +34,24 @@ class UpdateCard(Card):
         look = theme.current()
         self.frame: Frame | None = None
         self.maps = [RoundMap(name) for name in _NAMES]
-        self.titles = [Line(bold=True) for _ in _NAMES]
-        self._captions = [Label("", "small", colour=look.muted) for _ in _NAMES]
+        self.titles = [Label(bold=True) for _ in _NAMES]
+        self._captions = [Line("", "small", colour=look.muted) for _ in _NAMES]
         self._signs = [Label(sign, "figure", colour=look.muted) for sign in "+="]
         self.rule, self.sum = Formula("The round's formula", 1.75), Formula("The followed case's sum")
         self.note = Line("", "small")
         self.note.setAccessibleName("What the round did")
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.variants = Variants(session)
-        lines = row((column(self.rule, self.sum, spacing=0), 1), self.variants)
+        lines = row((self.rule, 1), self.variants)
         lines.setContentsMargins(look.pixels(60), 0, 4, 0)
-        self.formulas = holding(column(lines, self.note, spacing=0))
+        self.formulas = holding(column(lines, self.sum, self.note, spacing=0))
         self.formulas.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         pictures = row(spacing=2)
         for at, plot in enumerate(self.maps):
             plot.explain_cell, plot.explain_case = partial(self._explain_cell, at), self._explain_case
-            picture = holding(column(row((self.titles[at], 1), self._captions[at]), (plot, 1), spacing=0))
+            picture = holding(column(row(self.titles[at], (self._captions[at], 1)), (plot, 1), spacing=0))
             picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            self._captions[at].setContentsMargins(0, 0, look.pixels(11), 0)
+            self._captions[at].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             pictures.addWidget(picture, 1)
             if at != AFTER:
                 pictures.addWidget(self._signs[at])

@@ -10,7 +10,7 @@ from gui.editing.buttons import Chip
 from gui.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import CLASS, chosen_model
-from gui.widgets import Picker, column
+from gui.widgets import Picker, row
 
 
 class Variants(QWidget):
@@ -23,11 +23,10 @@ class Variants(QWidget):
         )
         self.output = Picker("Class whose tree is shown")
         self.output.setFont(look.font("small"))
-        self.output.setFixedHeight(look.pixels(21))
+        self.output.setMaximumSize(look.pixels(120), look.pixels(21))
         self.output.picked.connect(partial(session.set_option, CLASS))
         self.output.hide()
-        self.setLayout(column(None, self.output, self.zero, self.random, None, spacing=3))
-        self.setFixedWidth(look.pixels(124))
+        self.setLayout(row(self.output, self.zero, self.random, spacing=3))
         session.changed.connect(self._follow)
         self._follow()
 

@@ -118,7 +118,7 @@ def _listed(round_: Round) -> Cells:
 def _path(frame: Frame) -> Cells:
     round_, headings = frame.round, ["the tree asks", "this row", ""]
     if (tree := round_.tree) is None:
-        return Cells(headings, [], (5, 3, 1.3))
+        return Cells(headings, [])
     path, rows = tree.path_to(int(round_.leaves[frame.case])), []
     for node, child in pairwise(path):
         rule = rule_of(round_.fit, tree, node)
@@ -129,4 +129,4 @@ def _path(frame: Frame) -> Cells:
         shown = show_beside(feature, value, rule.printed_threshold)
         rows.append((rule.text, shown, "yes" if child == tree.children(node)[0] else "no"))
     leaf = f"→ {leaf_answer(frame, path[-1])[0]}", counted(round_.node_cases[path[-1]], "case"), ""
-    return Cells(headings, [*rows, leaf], (5, 3, 1.3))
+    return Cells(headings, [*rows, leaf])

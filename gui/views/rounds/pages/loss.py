@@ -61,7 +61,7 @@ def _curve_drawing(frame: Frame, slopes: Slopes, part: int) -> Drawing:
     heights = slopes.curves(slopes.places)[chosen][part]
     top = 1.3 * float(np.abs(curves[chosen]).max()) or 1
     name = "loss" if part == _VALUE else "pull to its own class" if classes else "downhill slope r"
-    across = "residual y − F" if not classes else "margin yF" if classes == 2 else "margin of the true class"
+    across = "residual y − F" if not classes else "margin of the true class"
     followed = Mark(
         f"row {frame.round.train.row_numbers[frame.case]}", slopes.places[-1], heights[-1], look.text, True
     )
@@ -71,7 +71,7 @@ def _curve_drawing(frame: Frame, slopes: Slopes, part: int) -> Drawing:
         strokes,
         [followed],
         _dots(frame, slopes.places[:-1], heights[:-1]),
-        labels_at=0 if classes else 1,
+        labels_at=0 if classes or followed.across > 0 else 1,  # away from the followed case
     )
 
 

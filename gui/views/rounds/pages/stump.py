@@ -81,9 +81,7 @@ class StumpPage(Page):
             (name, own.rule, _sides(round_, own), short_number(own.error), short_number(own.alpha))
             for name, own in stumps.items()
         ]
-        self.table.set_cells(
-            Cells(["stump", "asks", "yes / no", "ε", "α"], rows, (2.8, 6, 3.6, 1.9, 2.1)), None
-        )
+        self.table.set_cells(Cells(["stump", "asks", "yes / no", "ε", "α"], rows), None)
         self.note.setText(_comparison(round_, stumps) + _missing(stumps))
         self.feature.offer(
             {at: axis.feature.name for at, axis in enumerate(frame.scene.grid.axes)}, gathered.axis
