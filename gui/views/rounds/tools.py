@@ -44,8 +44,10 @@ class Tools(QWidget):
 
     def _follow(self) -> None:
         chosen = chosen_model(self._session)
+        is_cramped = is_editing(self._session) and theme.current().scale > 1
         for key, chip in self.models.items():
             chip.setChecked(key == chosen)
+            chip.setVisible(key == chosen or not is_cramped)
         adaboost, unused = (
             self.models[AdaBoost.key],
             self._session.experiment.unused_settings.get("learner", ""),

@@ -45,9 +45,7 @@ class LossPage(Page):
         before, after, reverse = (short_number(own, 5) for own in losses)
         if not frame.round.number:
             return f"The mean loss starts at {before}. The steeper a case's slope, the harder it pulls."
-        return (
-            f"This step takes the mean loss from {before} to {after}. The other way, it would be {reverse}."
-        )
+        return f"Mean loss {before} → {after}; a step the other way gives {reverse}."
 
 
 def _curve_drawing(frame: Frame, slopes: Slopes, part: int) -> Drawing:
