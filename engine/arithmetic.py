@@ -68,27 +68,32 @@ def total(values: Floats) -> float:
     return (first + second) + (third + fourth)
 
 
+@inlined
+def _gather_below(values: Floats, pivot: float, or_equal: bool) -> int:
+    """Move the values below the pivot to the front, without a branch, and count them."""
+    front = 0
+    for at in range(len(values)):
+        value = values[at]
+        values[at], values[np.uint64(front)] = values[np.uint64(front)], value
+        front += (value < pivot) | (or_equal & (value == pivot))
+    return front
+
+
 @shared
 def quantile(values: Floats, level: float) -> float:
     """The quantile, interpolated as numpy does it. Reorders `values` (Hoare's selection)."""
     position = level * (len(values) - 1)
-    wanted, low, high = int(position), 0, len(values) - 1
-    while low < high:
-        pivot, left, right = values[low + random_below(low, high, high - low + 1)], low, high
-        while left <= right:
-            while values[left] < pivot:
-                left += 1
-            while values[right] > pivot:
-                right -= 1
-            if left <= right:
-                values[left], values[right] = values[right], values[left]
-                left, right = left + 1, right - 1
-        if wanted <= right:
-            high = right
-        elif wanted >= left:
-            low = left
-        else:
-            break
+    wanted, low, high = int(position), 0, len(values)
+    while high - low > 1:
+        pivot = values[low + random_below(low, high, high - low)]
+        below = low + _gather_below(values[low:high], pivot, False)
+        if wanted < below:
+            high = below
+        elif below > low:
+            low = below
+        else:  # the pivot is the least, so setting its equals aside is what makes progress
+            low += _gather_below(values[low:high], pivot, True)
+            high = high if wanted >= low else low
     following = values[len(values) - 1]
     for at in range(wanted + 1, len(values)):
         following = min(following, values[at])

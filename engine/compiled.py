@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,6 +30,33 @@ def _cache_folder() -> str:
 
 
 _CACHE_FOLDER = _cache_folder()
+
+
+class _UnfinishedLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into a kernel, which optimises it and turns it into machine code.
+
+    numba would do both at every level of a chain of calls, and that doubles the first launch.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy for the callers
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # no machine code is made for these
+        super()._finalize_final_module()
+
+
+class _CalleeCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _UnfinishedLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+_CALLEE = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": _CalleeCompiler}
 
 
 def _for_any_constants(compiled: Any) -> Any:
@@ -48,14 +77,14 @@ def kernel(function: Function) -> Function:
 
 def shared(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return cast(Function, _for_any_constants(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)))
+    return cast(Function, _for_any_constants(numba.njit(**_CALLEE)(function)))
 
 
 def inlined(function: Function) -> Function:
     """Like `shared`, for a function that is too small or too hot to be worth a call."""
     return cast(
         Function,
-        _for_any_constants(numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)),
+        _for_any_constants(numba.njit(forceinline=True, **_CALLEE)(function)),
     )
 
 
@@ -64,6 +93,10 @@ def view(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
+def is_compiler_on() -> bool:
+    return not numba.config.DISABLE_JIT
+
+
 def cache_marker() -> Path | None:
     """A file that says that this source has been compiled on this machine; None if the compiler is off."""
-    return None if numba.config.DISABLE_JIT else Path(_CACHE_FOLDER, "compiled")
+    return Path(_CACHE_FOLDER, "compiled") if is_compiler_on() else None

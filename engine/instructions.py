@@ -1,4 +1,4 @@
-"""Three processor instructions that numba does not expose, each behind the plain Python that it stands for."""
+"""Processor instructions that numba does not expose, each behind the plain Python that it stands for."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 
 
 def lowest_bit(word: np.uint64) -> int:
@@ -24,6 +24,18 @@ def add_pair(sums: Floats, at: int, first: float, second: float) -> None:
 
 def prefetch(array: Any, at: int) -> None:
     """Tell the processor that an entry of a flat array will soon be read."""
+
+
+def latest(flags: Ints, at: int) -> int:
+    """An entry that another thread may be changing, and with it all that the thread wrote before."""
+    return int(flags[at])
+
+
+def swap_if(flags: Ints, at: int, expected: int, new: int) -> bool:
+    """Replace an entry if it has the expected value, and say if it did. Compiled, it is one indivisible step."""
+    if is_expected := bool(flags[at] == expected):
+        flags[at] = new
+    return is_expected
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
@@ -66,6 +78,23 @@ def _prefetch(typing: Any, array: Any, at: Any) -> Any:
     return types.none(array, types.intp), build
 
 
+def _latest(typing: Any, flags: Any, at: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load_atomic(
+            _address(context, builder, flags, *arguments), "acquire", 8, typ=ir.IntType(64)
+        )
+
+    return types.int64(flags, types.intp), build
+
+
+def _swap_if(typing: Any, flags: Any, at: Any, expected: Any, new: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, flags, *arguments[:2])
+        return builder.extract_value(builder.cmpxchg(address, *arguments[2:], "seq_cst"), 1)
+
+    return types.boolean(flags, types.intp, types.int64, types.int64), build
+
+
 def _compile_as(plain: Any, instruction: Any) -> None:
     built = intrinsic(instruction)
     overload(plain, strict=False, jit_options={"forceinline": True, "_nrt": False})(
@@ -76,3 +105,5 @@ def _compile_as(plain: Any, instruction: Any) -> None:
 _compile_as(lowest_bit, _lowest_bit)
 _compile_as(add_pair, _add_pair)
 _compile_as(prefetch, _prefetch)
+_compile_as(latest, _latest)
+_compile_as(swap_if, _swap_if)

@@ -9,6 +9,7 @@ For each round:
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -24,8 +25,9 @@ from engine.ensembles.link import ODDS, Link
 from engine.ensembles.members import Batch, Members
 from engine.errors import InputError
 from engine.trees.coding import coding_of
-from engine.trees.grower import Grower, make_grower
-from engine.trees.growing import fill_leaf_means, grow_tree, majority, node_rows
+from engine.trees.grower import Grower, make_grower, node_rows
+from engine.trees.growing import fill_leaf_means, grow_tree, majority
+from engine.trees.sharing import assisted
 from engine.trees.storage import LEAF, Trees, first_trees
 
 EPSILON_CLIP = 1e-10  # keeps α finite
@@ -230,7 +232,9 @@ class _AdaBoostBuilder(Builder):
 
     def add(self, first: int, count: int) -> list[Batch]:
         trees, epsilon, alpha = self._grower.room(count), np.empty(count), np.empty(count)
-        count, status = _boost(self._state, self._grower, first, trees, epsilon, alpha)
+        count, status = assisted(
+            self._grower, partial(_boost, self._state, self._grower, first, trees, epsilon, alpha)
+        )
         self.stopped = _REASONS.get(status)
         return [
             Batch(

@@ -8,6 +8,7 @@ Start from the best constant F₀. For each round:
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -32,9 +33,10 @@ from engine.ensembles.losses import (
 )
 from engine.ensembles.members import Batch, Members
 from engine.trees.coding import coding_of
-from engine.trees.grower import Grower, make_grower
-from engine.trees.growing import grow_tree, node_rows
+from engine.trees.grower import Grower, make_grower, node_rows
+from engine.trees.growing import grow_tree
 from engine.trees.predicting import Walk, find_leaves, make_walk
+from engine.trees.sharing import assisted
 from engine.trees.storage import LEAF, Trees, first_trees
 
 _VANISHED = 1e-12  # as a share of the target's range
@@ -219,7 +221,7 @@ class _BoostingBuilder(Builder):
     def add(self, first: int, count: int) -> list[Batch]:
         outputs = self.empty.trees_per_member
         trees, thresholds = self._grower.room(count * outputs), np.zeros(count)
-        grown = _boost(self._state, self._grower, first, trees, thresholds)
+        grown = assisted(self._grower, partial(_boost, self._state, self._grower, first, trees, thresholds))
         if grown < count:
             self.stopped = "the residuals have vanished, so nothing is left to fit"
         return [

@@ -27,8 +27,8 @@ from engine.ensembles.members import Batch, Members
 from engine.errors import InputError
 from engine.parallel import THREADS, even_slices, in_parallel
 from engine.trees.coding import coding_of
-from engine.trees.grower import Grower, make_grower
-from engine.trees.growing import fill_leaf_means, grow_tree, majority, node_rows
+from engine.trees.grower import Grower, make_grower, node_rows
+from engine.trees.growing import fill_leaf_means, grow_tree, majority
 from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
 
 # The default minimum leaf keeps a tree below this, and so a forest of 200 near 400 MB.

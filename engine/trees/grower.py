@@ -5,12 +5,30 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Bits, Codes, Floats, Ints, Rows
+from engine.compiled import view
 from engine.trees.coding import BINNED_CODES, CodedFeatures, Coding
 from engine.trees.storage import Trees, room_for_trees
 
 # Sums in a table of all features are this far apart: a little over their size, to spread them over the cache.
 TABLE_STRIDE = 2 * (BINNED_CODES + 4)
 _TABLE_BYTES = 128 * 2**20
+# A table is filled this many features at a time, so that their sums stay in the cache.
+TABLE_GROUP = 10
+NO_TABLE = -1
+_MOST_SHARES = 8
+_APART = 16  # spare entries, so that no two threads write to one cache line
+
+
+class Search(NamedTuple):
+    """The working memory of a split search. In a Grower, each array has a row for each share of the features."""
+
+    sums: Floats  # (pairs, 2 × codes): sums by code for one feature; zero between uses
+    occupied: Bits  # a bit for each code in `sums`; zero between uses
+    codes: Codes  # the codes that are walked through
+    level_means: Floats
+    left: Floats  # the sums left of the split being tried (row 0), and of the best so far (row 1)
+    best_levels: Bits
+    found: Floats  # the best split: the gain that would beat it, and then the fields of a Best
 
 
 class Grower(NamedTuple):
@@ -28,20 +46,21 @@ class Grower(NamedTuple):
     count_channel: int
     terms: Floats  # (pairs of channels, 2 × rows): what each row adds to the sums
     rows: Rows  # (2, rows): a node's rows lie together, in one half at even depths and in the other at odd
-    spans: Ints  # for each node of the tree: its depth, its rows' start and stop, and its table or -1
+    spans: (
+        Ints  # for each node of the tree: its depth, its rows' start and stop, its table, and if it fills it
+    )
     pending: Ints  # a stack of nodes that may yet be split
     totals: Floats  # (stack, channels): their sums
     tables: Floats  # (tables, pairs, features × stride): sums by code for all features, for large nodes
-    sums: Floats  # (pairs, 2 × codes): sums by code for one feature; zero between uses
-    occupied: Bits  # a bit for each code in `sums`; zero between uses
-    codes: Codes  # (2, codes): the codes that a search walks through; and all codes in order
-    level_means: Floats
-    left: Floats  # (2, channels): the sums left of the split being tried, and of the best so far
-    best_levels: Bits
+    rounding: Floats  # the gain and the weight that cannot be told from zero in this tree
+    all_codes: Codes
     feature_order: Ints
+    shares: Ints  # where each share of the features starts, and the last one ends
+    searches: Search
+    board: Ints  # see engine.trees.sharing
 
     def room(self, tree_count: int) -> Trees:
-        return room_for_trees(tree_count, len(self.spans), len(self.best_levels), self.outputs)
+        return room_for_trees(tree_count, len(self.spans), self.searches.best_levels.shape[1], self.outputs)
 
     def cost(self) -> float:
         """Roughly the nanoseconds that one tree takes."""
@@ -72,6 +91,10 @@ def make_grower(
     uses_tables = len(coding.coded.by_row) > 0 and tried == features
     tables = min(stack, _TABLE_BYTES // (8 * pairs * features * TABLE_STRIDE)) if uses_tables else 0
     codes = coding.coded.lowest.shape[1]
+    # Shares depend on the data alone, so that no tree depends on the number of threads.
+    shares = -(-features // TABLE_GROUP) if tables else features // 4
+    shares = max(1, min(shares, _MOST_SHARES)) if tried == features else 1
+    shares -= shares % 2 if shares > 3 else 0
     return Grower(
         coded=coding.coded,
         depth=depth,
@@ -81,15 +104,43 @@ def make_grower(
         count_channel=count_channel,
         terms=np.zeros((pairs, 2 * rows)),
         rows=np.empty((2, rows), np.uint32),
-        spans=np.empty((2 * leaves - 1, 4), np.int64),
+        spans=np.empty((2 * leaves - 1, 5), np.int64),
         pending=np.empty(stack, np.int64),
         totals=np.empty((stack, 2 * pairs)),
         tables=np.empty((tables, pairs, features * TABLE_STRIDE)),
-        sums=np.zeros((pairs, 2 * codes)),
-        occupied=np.zeros(codes // 64 + 1, np.uint64),
-        codes=np.tile(np.arange(codes, dtype=np.uint16), (2, 1)),
-        level_means=np.empty(BINNED_CODES),
-        left=np.empty((2, 2 * pairs)),
-        best_levels=np.empty(coding.levels.words, np.uint64),
+        rounding=np.empty(2),
+        all_codes=np.arange(codes, dtype=np.uint16),
         feature_order=np.empty(features, np.int64),
+        shares=np.arange(shares + 1) * features // shares,
+        searches=Search(
+            sums=np.zeros((shares, pairs, 2 * codes + _APART)),
+            occupied=np.zeros((shares, codes // 64 + _APART), np.uint64),
+            codes=np.empty((shares, codes + 4 * _APART), np.uint16),
+            level_means=np.empty((shares, BINNED_CODES)),
+            left=np.empty((shares, _APART, 2 * pairs)),
+            best_levels=np.empty((shares, coding.levels.words), np.uint64),
+            found=np.empty((shares, _APART)),
+        ),
+        board=np.zeros((shares + 1, _APART), np.int64),
+    )
+
+
+@view
+def node_rows(grower: Grower, node: int) -> Rows:
+    """The training rows of a waiting node or a leaf of the latest tree. Nodes count from that tree's root."""
+    span = grower.spans[node]
+    return grower.rows[span[0] & 1, span[1] : span[2]]
+
+
+@view
+def search_of(grower: Grower, share: int) -> Search:
+    own = grower.searches
+    return Search(
+        own.sums[share],
+        own.occupied[share],
+        own.codes[share],
+        own.level_means[share],
+        own.left[share],
+        own.best_levels[share],
+        own.found[share],
     )

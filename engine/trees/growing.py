@@ -3,17 +3,13 @@
 import numpy as np
 
 from engine.arithmetic import random_bits, wide
-from engine.arrays import Floats, Rows
-from engine.compiled import inlined, shared, view
+from engine.arrays import Bits, Floats, Rows
+from engine.compiled import inlined, shared
 from engine.trees.coding import MISSING
-from engine.trees.grower import Grower
-from engine.trees.histograms import fill_table, subtract_table
-from engine.trees.splitting import Best, Rounding, best_split
+from engine.trees.grower import NO_TABLE, Grower, node_rows
+from engine.trees.sharing import search_node
+from engine.trees.splitting import TABLE_ROWS, Best, best_share
 from engine.trees.storage import LEAF, Trees, has_bit
-
-# Below this many rows, summing each feature's few codes is quicker than keeping a table of all of them.
-_TABLE_ROWS = 100
-_NO_TABLE = -1
 
 
 @shared
@@ -22,44 +18,36 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
 
     With several outputs, a target is the index of a class. `key` decides which features are drawn.
     """
-    root, spans, pending, totals = trees.roots[tree], grower.spans, grower.pending, grower.totals
-    row_count, rounding = _load_rows(grower, targets, weights)
+    root, spans, pending = trees.roots[tree], grower.spans, grower.pending
     for feature in range(len(grower.feature_order)):
         grower.feature_order[feature] = feature
-    _open_node(grower, trees, root, 0, 0, 0, row_count)
+    _open_node(grower, trees, root, 0, 0, 0, _load_rows(grower, targets, weights))
     size, waiting, pending[0] = 1, 1, 0
     if len(grower.tables):
-        spans[0, 3] = 0
-        fill_table(grower, grower.tables[0], node_rows(grower, 0))
+        spans[0, 3], spans[0, 4] = 0, True
 
     while waiting:
         waiting -= 1
         node = pending[waiting]
-        depth, start, stop, table = spans[node, 0], spans[node, 1], spans[node, 2], spans[node, 3]
-        rows = node_rows(grower, node)
-        if len(rows) < max(2, 2 * grower.min_count) or _is_pure(targets, rows):
-            continue
-        table = table if len(rows) >= _TABLE_ROWS else _NO_TABLE
-        best = best_split(grower, rows, totals[waiting], table, random_bits(key, node), rounding)
-        if best.feature < 0:
+        depth, start, stop, rows = spans[node, 0], spans[node, 1], spans[node, 2], node_rows(grower, node)
+        is_leaf = len(rows) < max(2, 2 * grower.min_count) or _is_pure(targets, rows)
+        # Even a leaf fills its table, since its sibling's comes from that.
+        if spans[node, 4] or not is_leaf:
+            search_node(grower, waiting, random_bits(key, node))
+        share, best = best_share(grower)
+        if is_leaf or best.feature < 0:
             continue
 
-        middle = start + _partition(grower, best, rows, grower.rows[(depth + 1) & 1, start:stop])
+        levels = grower.searches.best_levels[share]
+        middle = start + _partition(grower, best, levels, rows, grower.rows[(depth + 1) & 1, start:stop])
         _open_node(grower, trees, root, size, depth + 1, start, middle)
         _open_node(grower, trees, root, size + 1, depth + 1, middle, stop)
-        _record_split(grower, best, node_rows(grower, size + 1), trees, root + node, root + size)
+        _record_split(grower, best, levels, node_rows(grower, size + 1), trees, root + node, root + size)
         if depth + 1 < grower.depth:
-            _queue_children(grower, size, waiting, table)
+            _queue_children(grower, grower.searches.left[share, 1], size, waiting, spans[node, 3])
             waiting += 2
         size += 2
     trees.roots[tree + 1] = root + size
-
-
-@view
-def node_rows(grower: Grower, node: int) -> Rows:
-    """The training rows of a leaf of the tree just grown. Nodes count from that tree's root."""
-    span = grower.spans[node]
-    return grower.rows[span[0] & 1, span[1] : span[2]]
 
 
 @shared
@@ -92,7 +80,7 @@ def majority(shares: Floats) -> int:
 
 
 @inlined
-def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> tuple[int, Rounding]:
+def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
     rows, terms, totals = grower.rows[0], grower.terms, grower.totals[0]
     first_pair, several = terms[0], grower.outputs > 1
     count, whole, total, squares = 0, 0.0, 0.0, 0.0
@@ -115,13 +103,14 @@ def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> tuple[int, R
             terms[channel >> 1, 2 * row + (channel & 1)] = term
             total += term
         totals[channel] = total
-    return count, Rounding(1e-26 * (1.0 if several else squares / whole), 1e-12 * whole)
+    grower.rounding[0], grower.rounding[1] = 1e-26 * (1.0 if several else squares / whole), 1e-12 * whole
+    return count
 
 
 @inlined
 def _open_node(grower: Grower, trees: Trees, root: int, node: int, depth: int, start: int, stop: int) -> None:
     span, record = grower.spans[node], trees.nodes[root + node]
-    span[0], span[1], span[2], span[3] = depth, start, stop, _NO_TABLE
+    span[0], span[1], span[2], span[3], span[4] = depth, start, stop, NO_TABLE, False
     record["feature"], record["left"], record["threshold"] = LEAF, 0, 0.0
     record["missing_left"] = record["is_category"] = False
     for output in range(trees.values.shape[1]):
@@ -139,7 +128,7 @@ def _is_pure(targets: Floats, rows: Rows) -> bool:
 
 
 @inlined
-def _partition(grower: Grower, best: Best, rows: Rows, children: Rows) -> int:
+def _partition(grower: Grower, best: Best, levels: Bits, rows: Rows, children: Rows) -> int:
     """Deal the rows to the front (left) or the back (right) of `children`, and count those in front."""
     codes, is_category = grower.coded.by_feature[best.feature], grower.coded.is_category[best.feature]
     # With wrapping subtraction, one comparison tests both ends of the codes that go left.
@@ -150,18 +139,20 @@ def _partition(grower: Grower, best: Best, rows: Rows, children: Rows) -> int:
         # Writing both places costs less than a branch that cannot be predicted.
         children[np.uint64(front)] = children[np.uint64(last - at + front)] = row
         code = np.uint64(codes[row])
-        front += has_bit(grower.best_levels, code) if is_category else bool(code - first <= width)
+        front += has_bit(levels, code) if is_category else bool(code - first <= width)
     return front
 
 
 @inlined
-def _record_split(grower: Grower, best: Best, right_rows: Rows, trees: Trees, node: int, left: int) -> None:
+def _record_split(
+    grower: Grower, best: Best, levels: Bits, right_rows: Rows, trees: Trees, node: int, left: int
+) -> None:
     record = trees.nodes[node]
     record["feature"], record["left"], record["missing_left"] = best.feature, left, best.missing_left
     if grower.coded.is_category[best.feature]:
-        record["is_category"], record["missing_left"] = True, has_bit(grower.best_levels, MISSING)
-        for word in range(len(grower.best_levels)):
-            trees.left_levels[node, word] = grower.best_levels[word]
+        record["is_category"], record["missing_left"] = True, has_bit(levels, MISSING)
+        for word in range(len(levels)):
+            trees.left_levels[node, word] = levels[word]
     else:
         record["threshold"] = np.nan if best.code == MISSING else _threshold(grower, best, right_rows)
 
@@ -185,18 +176,16 @@ def _threshold(grower: Grower, best: Best, right_rows: Rows) -> float:
 
 
 @inlined
-def _queue_children(grower: Grower, left: int, waiting: int, table: int) -> None:
+def _queue_children(grower: Grower, left_totals: Floats, left: int, waiting: int, table: int) -> None:
     """Put the children on the stack in their parent's place, the smaller one on top."""
     spans, totals = grower.spans, grower.totals
     left_is_smaller = spans[left, 2] - spans[left, 1] <= spans[left + 1, 2] - spans[left + 1, 1]
     larger, smaller = left + left_is_smaller, left + 1 - left_is_smaller
     grower.pending[waiting], grower.pending[waiting + 1] = larger, smaller
     for channel in range(totals.shape[1]):
-        on_left = grower.left[1, channel]
+        on_left = left_totals[channel]
         on_right = totals[waiting, channel] - on_left
         totals[waiting + left_is_smaller, channel] = on_left
         totals[waiting + 1 - left_is_smaller, channel] = on_right
-    if 0 <= table < len(grower.tables) - 1 and spans[larger, 2] - spans[larger, 1] >= _TABLE_ROWS:
-        fill_table(grower, grower.tables[table + 1], node_rows(grower, smaller))
-        subtract_table(grower.tables[table], grower.tables[table + 1])
-        spans[larger, 3], spans[smaller, 3] = table, table + 1
+    if 0 <= table < len(grower.tables) - 1 and spans[larger, 2] - spans[larger, 1] >= TABLE_ROWS:
+        spans[larger, 3], spans[smaller, 3], spans[smaller, 4] = table, table + 1, True

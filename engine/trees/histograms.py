@@ -7,28 +7,26 @@ from engine.arithmetic import wide
 from engine.arrays import Codes, Floats, Rows
 from engine.compiled import inlined
 from engine.instructions import add_pair, lowest_bit, prefetch
-from engine.trees.grower import TABLE_STRIDE, Grower
+from engine.trees.grower import TABLE_GROUP, TABLE_STRIDE, Grower, Search
 
 _PREFETCH_AHEAD = 16
-# A table is filled a few features and some thousand rows at a time, so that both stay in the cache.
-_GROUP, _TILE = 10, 4096
+_TILE = 4096  # rows that stay in the cache while each group of features is summed
 
 
 @inlined
-def sum_feature(grower: Grower, feature: int, rows: Rows) -> None:
-    """Add the rows to `grower.sums`."""
-    codes = grower.coded.by_feature[feature]
-    for pair in range(len(grower.sums)):
-        sums, terms = grower.sums[pair], grower.terms[pair]
+def sum_feature(search: Search, codes: Codes, terms: Floats, rows: Rows) -> None:
+    """Add the rows to `search.sums`, by their codes for one feature."""
+    for pair in range(len(terms)):
+        sums, own = search.sums[pair], terms[pair]
         for at in range(len(rows)):
             row = wide(rows[at])
-            add_pair(sums, 2 * wide(codes[row]), terms[2 * row], terms[2 * row + 1])
+            add_pair(sums, 2 * wide(codes[row]), own[2 * row], own[2 * row + 1])
 
 
 @inlined
-def clear_sums(grower: Grower, codes: Codes, are_all: bool) -> None:
-    for pair in range(len(grower.sums)):
-        sums = grower.sums[pair]
+def clear_sums(search: Search, codes: Codes, are_all: bool) -> None:
+    for pair in range(len(search.sums)):
+        sums = search.sums[pair]
         if are_all:
             for at in range(2 * len(codes)):
                 sums[at] = 0
@@ -39,10 +37,9 @@ def clear_sums(grower: Grower, codes: Codes, are_all: bool) -> None:
 
 
 @inlined
-def list_codes(grower: Grower, feature: int, rows: Rows) -> int:
-    """Write the codes that the rows have, in order, to `grower.codes[0]`, and count them."""
-    codes, occupied, listed = grower.coded.by_feature[feature], grower.occupied, grower.codes[0]
-    one, words = np.uint64(1), np.uint64(0)
+def list_codes(search: Search, codes: Codes, rows: Rows) -> int:
+    """Write the codes that the rows have, in order, to `search.codes`, and count them."""
+    occupied, one, words = search.occupied, np.uint64(1), np.uint64(0)
     for at in range(len(rows)):
         code = np.uint64(codes[rows[at]])
         occupied[code >> np.uint64(6)] |= one << (code & np.uint64(63))
@@ -53,33 +50,35 @@ def list_codes(grower: Grower, feature: int, rows: Rows) -> int:
         words &= words - one
         bits, occupied[word] = occupied[word], 0
         while bits:
-            listed[np.uint64(count)] = 64 * word + lowest_bit(bits)
+            search.codes[np.uint64(count)] = 64 * word + lowest_bit(bits)
             bits &= bits - one
             count += 1
     return count
 
 
 @inlined
-def fill_table(grower: Grower, table: Floats, rows: Rows) -> None:
-    """Sum the rows for all features at once, reading each row's codes together."""
-    by_row = grower.coded.by_row
-    groups = -(-by_row.shape[1] // _GROUP)
-    group = -(-by_row.shape[1] // groups)
-    for pair in range(len(table)):
-        sums, terms = table[pair], grower.terms[pair]
+def fill_table(grower: Grower, table: int, first: int, stop: int, rows: Rows) -> None:
+    """Sum the rows for features `first` up to `stop`, reading each row's codes together.
+
+    The table before holds the parent's sums. Taking these away leaves the sibling's, without reading its rows.
+    """
+    groups = (stop - first + TABLE_GROUP - 1) // TABLE_GROUP
+    for pair in range(len(grower.terms)):
+        sums, terms = (
+            grower.tables[table, pair, first * TABLE_STRIDE : stop * TABLE_STRIDE],
+            grower.terms[pair],
+        )
         for at in range(len(sums)):
             sums[at] = 0
         for start in range(0, len(rows), _TILE):
-            tile = rows[start : start + _TILE]
-            for first in range(0, by_row.shape[1], group):
-                _add_rows(
-                    by_row,
-                    first,
-                    min(group, by_row.shape[1] - first),
-                    tile,
-                    terms,
-                    sums[first * TABLE_STRIDE :],
-                )
+            for group in range(groups):
+                low, high = (stop - first) * group // groups, (stop - first) * (group + 1) // groups
+                own, tile = sums[low * TABLE_STRIDE :], rows[start : start + _TILE]
+                _add_rows(grower.coded.by_row, first + low, high - low, tile, terms, own)
+        if table > 0:
+            parent = grower.tables[table - 1, pair, first * TABLE_STRIDE :]
+            for at in range(len(sums)):
+                parent[at] -= sums[at]
 
 
 @inlined
@@ -92,17 +91,8 @@ def _add_rows(
         prefetch(terms, 2 * coming)
         row = wide(rows[at])
         codes, weight, total = by_row[row], terms[2 * row], terms[2 * row + 1]
-        for feature in range(_GROUP):
+        for feature in range(TABLE_GROUP):  # a constant, so that the loop is unrolled
             if feature == count:
                 break
             code = wide(codes[np.uint64(first + feature)])
             add_pair(sums, feature * TABLE_STRIDE + 2 * code, weight, total)
-
-
-@inlined
-def subtract_table(parent: Floats, child: Floats) -> None:
-    """Turn a parent's table into that of its other child, without reading any row."""
-    for pair in range(len(parent)):
-        whole, part = parent[pair], child[pair]
-        for at in range(len(whole)):
-            whole[at] -= part[at]

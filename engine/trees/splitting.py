@@ -5,35 +5,45 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arithmetic import random_below, wide
-from engine.arrays import Codes, Floats, Rows
+from engine.arrays import Bits, Codes, Floats
 from engine.compiled import inlined
 from engine.trees.coding import MISSING
-from engine.trees.grower import TABLE_STRIDE, Grower
-from engine.trees.histograms import clear_sums, list_codes, sum_feature
+from engine.trees.grower import NO_TABLE, TABLE_STRIDE, Grower, Search, node_rows, search_of
+from engine.trees.histograms import clear_sums, fill_table, list_codes, sum_feature
 
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 _TIE = 1e-10
-
-
-class Rounding(NamedTuple):
-    """Below these, a gain or a weight cannot be told from zero."""
-
-    gain: float
-    weight: float
+# Below this many rows, summing each feature's few codes is quicker than keeping a table of all of them.
+TABLE_ROWS = 100
 
 
 class Best(NamedTuple):
     feature: int  # -1 if the node cannot be split
-    code: int  # the highest code that goes left; for a category, see Grower.best_levels
+    code: int  # the highest code that goes left; for a category, see Search.best_levels
     missing_left: bool
 
 
 @inlined
-def best_split(grower: Grower, rows: Rows, totals: Floats, table: int, key: int, rounding: Rounding) -> Best:
-    """Also leaves the left child's sums in `grower.left[1]`."""
-    order, coded = grower.feature_order, grower.coded
+def search_share(grower: Grower, share: int, place: int, key: int) -> None:
+    """Search one share of the features, for the node at `place` on the stack. See `best_share` for the result."""
+    search, order, coded, node = (
+        search_of(grower, share),
+        grower.feature_order,
+        grower.coded,
+        grower.pending[place],
+    )
+    rows, table, first, stop = (
+        node_rows(grower, node),
+        grower.spans[node, 3],
+        grower.shares[share],
+        grower.shares[share + 1],
+    )
+    if grower.spans[node, 4]:
+        fill_table(grower, table, first, stop, rows)
+    table = table if len(rows) >= TABLE_ROWS else NO_TABLE
+
     best, to_beat = Best(-1, 0, False), -1.0
-    for tried in range(len(order)):
+    for tried in range(first, stop):
         # Features that cannot split this node are no reason to stop growing.
         if tried >= grower.features_per_split and best.feature >= 0:
             break
@@ -42,31 +52,46 @@ def best_split(grower: Grower, rows: Rows, totals: Floats, table: int, key: int,
             order[tried], order[drawn] = order[drawn], order[tried]
         feature = order[tried]
 
-        sums, offset, codes = grower.sums, 0, grower.codes[1, : coded.code_counts[feature]]
+        sums, offset, codes = search.sums, 0, grower.all_codes[: coded.code_counts[feature]]
         is_sparse = 2 * len(rows) < len(codes) and not coded.is_category[feature]
-        if table >= 0:
+        if table != NO_TABLE:
             sums, offset = grower.tables[table], feature * TABLE_STRIDE
         else:
-            sum_feature(grower, feature, rows)
+            sum_feature(search, coded.by_feature[feature], grower.terms, rows)
             if is_sparse:
-                codes = grower.codes[0, : list_codes(grower, feature, rows)]
+                codes = search.codes[: list_codes(search, coded.by_feature[feature], rows)]
+        best, to_beat = _search_feature(
+            grower, search, feature, sums, offset, codes, grower.totals[place], best, to_beat
+        )
+        if table == NO_TABLE:
+            clear_sums(search, codes, not is_sparse)
+    search.found[0], search.found[1], search.found[2], search.found[3] = (
+        to_beat,
+        best.feature,
+        best.code,
+        best.missing_left,
+    )
 
-        best, to_beat = _search_feature(grower, feature, sums, offset, codes, totals, rounding, best, to_beat)
 
-        if table < 0:
-            clear_sums(grower, codes, not is_sparse)
-    return best
+@inlined
+def best_share(grower: Grower) -> tuple[int, Best]:
+    """The share that found the best split, and that split. The share's Search holds its sums and levels."""
+    found, best = grower.searches.found, 0
+    for share in range(1, len(found)):
+        if found[share, 1] >= 0 and found[share, 0] > found[best, 0] * (1 + _TIE) + grower.rounding[0]:
+            best = share
+    return best, Best(int(found[best, 1]), int(found[best, 2]), found[best, 3] > 0)
 
 
 @inlined
 def _search_feature(
     grower: Grower,
+    search: Search,
     feature: int,
     sums: Floats,
     offset: int,
     codes: Codes,
     totals: Floats,
-    rounding: Rounding,
     best: Best,
     to_beat: float,
 ) -> tuple[Best, float]:
@@ -76,34 +101,28 @@ def _search_feature(
     skipped and so stay right. A category's levels are ordered by their mean output (Fisher 1958).
     """
     is_category = grower.coded.is_category[feature]
-    has_missing = _sum(sums, offset, MISSING, grower.count_channel) > rounding.weight
+    has_missing = _sum(sums, offset, MISSING, grower.count_channel) > grower.rounding[1]
     for attempt in range(grower.outputs if is_category else 1 + has_missing):
         walked = codes[attempt:]
         if is_category:
-            walked = codes = grower.codes[
-                0, : _order_levels(grower, sums, offset, codes, attempt + 1, rounding)
-            ]
-        cut, to_beat = _best_cut(grower, sums, offset, walked, totals, rounding, to_beat)
+            walked = codes = search.codes[: _order_levels(grower, search, sums, offset, codes, attempt + 1)]
+        cut, to_beat = _best_cut(grower, search.left, sums, offset, walked, totals, to_beat)
         if cut >= 0:
-            left_is_heavier = 2 * grower.left[1, 0] >= totals[0]
-            best = Best(
-                feature,
-                wide(walked[cut]),
-                attempt == 0 if has_missing else left_is_heavier or walked[cut] == MISSING,
-            )
+            left_is_heavier = 2 * search.left[1, 0] >= totals[0]
+            best = Best(feature, wide(walked[cut]), attempt == 0 if has_missing else left_is_heavier)
             if is_category:
-                _mark_levels(grower, walked, cut, left_is_heavier)
+                _mark_levels(search.best_levels, walked, cut, left_is_heavier)
     return best, to_beat
 
 
 @inlined
 def _best_cut(
     grower: Grower,
+    left: Floats,
     sums: Floats,
     offset: int,
     codes: Codes,
     totals: Floats,
-    rounding: Rounding,
     to_beat: float,
 ) -> tuple[int, float]:
     """The place of the last code that goes left, or -1 if no cut beats `to_beat`; and the new gain to beat.
@@ -111,8 +130,7 @@ def _best_cut(
     The fall in squared error is proportional to Σ (left sum − mean × left weight)² / (left weight × right
     weight), over the outputs. Comparing products spares a division for all but the winners.
     """
-    first_pair, left, channels = sums[0, offset:], grower.left, len(totals)
-    whole = totals[0]
+    first_pair, channels, whole = sums[0, offset:], len(totals), totals[0]
     mean = totals[1] / whole
     weight, total, best = 0.0, 0.0, -1
     for channel in range(2, channels):
@@ -132,8 +150,8 @@ def _best_cut(
             left[0, 0], left[0, 1] = weight, total
             count = left[0, grower.count_channel]
             big_enough = min(count, totals[grower.count_channel] - count) >= grower.min_count
-            if big_enough and min(weight, whole - weight) > rounding.weight:
-                best, to_beat = at, spread / balance * (1 + _TIE) + rounding.gain
+            if big_enough and min(weight, whole - weight) > grower.rounding[1]:
+                best, to_beat = at, spread / balance * (1 + _TIE) + grower.rounding[0]
                 for channel in range(channels):
                     left[1, channel] = left[0, channel]
     return best, to_beat
@@ -146,14 +164,14 @@ def _sum(sums: Floats, offset: int, code: int, channel: int) -> float:
 
 @inlined
 def _order_levels(
-    grower: Grower, sums: Floats, offset: int, codes: Codes, channel: int, rounding: Rounding
+    grower: Grower, search: Search, sums: Floats, offset: int, codes: Codes, channel: int
 ) -> int:
-    """List the node's levels in `grower.codes[0]`, by their mean in one channel, and count them."""
-    ordered, means, count = grower.codes[0], grower.level_means, 0
+    """List the node's levels in `search.codes`, by their mean in one channel, and count them."""
+    ordered, means, count = search.codes, search.level_means, 0
     for at in range(len(codes)):
         code = wide(codes[at])
-        if _sum(sums, offset, code, grower.count_channel) > rounding.weight:
-            weight = max(_sum(sums, offset, code, 0), rounding.weight)
+        if _sum(sums, offset, code, grower.count_channel) > grower.rounding[1]:
+            weight = max(_sum(sums, offset, code, 0), grower.rounding[1])
             mean, place = _sum(sums, offset, code, channel) / weight, count
             while place > 0 and means[place - 1] > mean:
                 means[place], ordered[place] = means[place - 1], ordered[place - 1]
@@ -164,9 +182,8 @@ def _order_levels(
 
 
 @inlined
-def _mark_levels(grower: Grower, ordered: Codes, cut: int, left_is_heavier: bool) -> None:
+def _mark_levels(levels: Bits, ordered: Codes, cut: int, left_is_heavier: bool) -> None:
     """Levels that the node has not seen go with the heavier child."""
-    levels = grower.best_levels
     for word in range(len(levels)):
         levels[word] = ~np.uint64(0) if left_is_heavier else np.uint64(0)
     for at in range(len(ordered)):

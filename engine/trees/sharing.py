@@ -1,0 +1,67 @@
+"""Letting idle cores search some of a node's features.
+
+A node takes microseconds, far too short to wake a thread for. So assistants watch a board while a batch
+grows, and take the shares that are on offer. The grower does every share that nobody has taken, so it
+never waits for an assistant that has not come.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from engine import parallel
+from engine.compiled import inlined, is_compiler_on, kernel
+from engine.instructions import latest, swap_if
+from engine.trees.grower import Grower, node_rows
+from engine.trees.splitting import search_share
+
+Result = TypeVar("Result")
+
+# Row 0 of the board is the grower's, and each later row holds the state of one share.
+_IS_OPEN, _PLACE = 0, 8
+_DONE, _OFFERED, _TAKEN = range(3)
+_WORTH_SHARING = 1_500  # rows × features
+
+
+def assisted(grower: Grower, grow: Callable[[], Result]) -> Result:
+    """Call `grow`, which grows trees with this grower, with the help of any threads that fall idle."""
+    assistants = min(parallel.THREADS, len(grower.shares) - 1) - 1
+    if not assistants or grower.coded.by_feature.size < 4 * _WORTH_SHARING or not is_compiler_on():
+        return grow()
+
+    def grow_and_close() -> Result | None:
+        try:
+            return grow()
+        finally:
+            grower.board[0, _IS_OPEN] = False
+
+    grower.board[0, _IS_OPEN] = True
+    return parallel.in_parallel([grow_and_close, *[partial(assist, grower)] * assistants])[0]  # type: ignore[return-value]
+
+
+@kernel
+def assist(grower: Grower) -> None:
+    board = grower.board
+    while latest(board[0], _IS_OPEN):
+        for share in range(len(board) - 2, 0, -1):
+            if latest(board[share + 1], 0) == _OFFERED and swap_if(board[share + 1], 0, _OFFERED, _TAKEN):
+                search_share(grower, share, board[0, _PLACE], 0)
+                swap_if(board[share + 1], 0, _TAKEN, _DONE)
+
+
+@inlined
+def search_node(grower: Grower, place: int, key: int) -> None:
+    """Search every share of the features for the node at `place` on the stack."""
+    board, shares = grower.board, len(grower.shares) - 1
+    work = len(node_rows(grower, grower.pending[place])) * len(grower.feature_order)
+    offers = shares if board[0, _IS_OPEN] and work >= _WORTH_SHARING else 1
+    if offers > 1:
+        board[0, _PLACE] = place
+    for share in range(1, offers):
+        swap_if(board[share + 1], 0, _DONE, _OFFERED)
+    for share in range(shares):
+        if not 0 < share < offers or swap_if(board[share + 1], 0, _OFFERED, _DONE):
+            search_share(grower, share, place, key)
+    for share in range(1, offers):
+        while latest(board[share + 1], 0) != _DONE:
+            pass
