@@ -12,7 +12,7 @@ from engine.arrays import Floats, Ints, Rows
 from engine.compiled import inlined, shared
 from engine.trees.storage import LEAF, Trees, goes_left, quantity_goes_left
 
-_SMALL_TREE, _SMALL_CROWD = 31, 24
+_SMALL_TREE, _SMALL_CROWD = 63, 24
 
 
 class Walk(NamedTuple):

@@ -44,8 +44,8 @@ def search_share(grower: Grower, share: int, place: int, key: int) -> None:
 
     best, to_beat = Best(-1, 0, False), -1.0
     for tried in range(first, stop):
-        # Features that cannot split this node are no reason to stop growing.
-        if tried >= grower.features_per_split and best.feature >= 0:
+        # Features that cannot split this node are no reason to stop growing. Two rows split only one way.
+        if best.feature >= 0 and (tried >= grower.features_per_split or len(rows) == 2):
             break
         if grower.features_per_split < len(order):
             drawn = tried + random_below(key, tried, len(order) - tried)
