@@ -69,7 +69,7 @@ class Comparison:
             for own in (result.curve.validation, result.curve.out_of_bag)
         ]
         ends = max(float(np.nanmax(curve[len(curve) // 4 :], initial=0)) for curve in curves)
-        wanted = max(1.6 * ends, 1.15 * self.single_tree.validation_score, self.baselines.constant / 6)
+        wanted = max(1.4 * ends, 1.15 * self.single_tree.validation_score, self.baselines.constant / 6)
         if self.metric.task == "regression":
             wanted = np.inf
         return max(min(wanted, 1.08 * self.baselines.constant), 1.1 * ends) or 0.1

@@ -1,5 +1,6 @@
 """Fitting experiments, and remembering enough that a change refits only what it affects."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -50,13 +51,18 @@ class Lab:
         """
         models, metric = experiment.models if models is None else models, experiment.chosen_metric.name
         runs = self._runs_for(experiment, models)
-        unfinished = list(models)
+        counts = {key: model.member_count for key, model in models.items()}
+        unfinished = dict.fromkeys(models, 0.0)  # with the seconds that each has had
         while True:
-            turns = [partial(_take_turn, runs[key], models[key].member_count, metric) for key in unfinished]
-            unfinished = [
-                key for key, has_more in zip(unfinished, in_parallel(turns), strict=True) if has_more
+            # One tree of a large forest takes as long as many rounds, so it waits for the others to catch up.
+            due = [
+                key
+                for key, spent in unfinished.items()
+                if spent <= min(unfinished.values()) + _SECONDS_PER_TURN
             ]
-            counts = {key: model.member_count for key, model in models.items()}
+            turns = in_parallel([partial(_take_turn, runs[key], counts[key], metric) for key in due])
+            unfinished |= {key: unfinished[key] + seconds for key, seconds in zip(due, turns, strict=True)}
+            unfinished = {key: spent for key, spent in unfinished.items() if spent < math.inf}
             reached = counts | {key: runs[key].scored(metric) for key in unfinished}
             done, whole = (
                 sum(runs[key].member_cost * own[key] for key in models) for own in (reached, counts)
@@ -86,9 +92,10 @@ class Lab:
             return {key: self._runs[model] for key, model in wanted.items()}
 
 
-def _take_turn(run: Run, count: int, metric: str) -> bool:
-    deadline = time.perf_counter() + _SECONDS_PER_TURN
+def _take_turn(run: Run, count: int, metric: str) -> float:
+    """The seconds that it took, or infinity if the run needs no further turn."""
+    start = time.perf_counter()
     while run.advance(count, metric):
-        if time.perf_counter() > deadline:
-            return True
-    return False
+        if (seconds := time.perf_counter() - start) > _SECONDS_PER_TURN:
+            return seconds
+    return math.inf

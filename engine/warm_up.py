@@ -5,11 +5,13 @@ import sys
 from pathlib import Path
 
 from engine.compiled import cache_marker
-from engine.ensembles.adaboost import say
 from engine.ensembles.fit import Fit
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.maps import grid_of, prediction_map
+from engine.trees.coding import coding_of
+from engine.trees.grower import make_grower
+from engine.trees.sharing import assist
 
 _SHARES = ("gradient_boosting", "adaboost random_forest")
 _CHILD = "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as own; own.compile_share(sys.argv[2])"
@@ -41,5 +43,5 @@ def compile_share(share: str) -> None:
         fit = experiment.models[key].fit(split.train, split.validation)
         experiment.chosen_metric.score(fit.predictions_on("train"), split.train.outcome)
     else:
-        say(0.5, 2)
+        assist(make_grower(coding_of(split.train), 1, 1))
         prediction_map(Fit(experiment.models[key], run, 1), grid_of(split))

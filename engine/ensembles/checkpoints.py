@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from engine.arrays import Floats
 
-_BYTES = 24 * 2**20
+_BYTES = 12 * 2**20
 _MOST = 48
 
 

@@ -8,7 +8,6 @@ The forest predicts the average of its trees.
 """
 
 import math
-import threading
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, NamedTuple
@@ -31,8 +30,6 @@ from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import fill_leaf_means, grow_tree, majority
 from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
 
-# The default minimum leaf keeps a tree below this, and so a forest of 200 near 400 MB.
-_TREE_BYTES = 2 * 2**20
 _SMALLEST_PART = 5e5  # nanoseconds of growing that are worth handing to another thread
 
 
@@ -75,8 +72,8 @@ class RandomForest(Ensemble):
         """The minimum leaf: as set, or 1 unless that would make the trees too large."""
         if self.min_leaf is not None:
             return self.min_leaf
-        has_bits = any(feature.levels for feature in train.schema.features)
-        leaves = _TREE_BYTES / (2 * node_bytes(int(has_bits), output_count(train)))
+        has_levels = any(feature.levels for feature in train.schema.features)
+        leaves = _tree_bytes(train) / (2 * node_bytes(int(has_levels), output_count(train)))
         if self.depth is not None and 2**self.depth <= leaves:
             return 1
         # A bootstrap holds 63% of the rows, and leaves end up about half again as large as the minimum.
@@ -109,6 +106,11 @@ class SingleTree(RandomForest):
 
     def features_on(self, train: Dataset) -> int:
         return len(train.columns)
+
+
+def _tree_bytes(train: Dataset) -> float:
+    """What a tree may take by default, so that 200 of them and the table's own copies stay under 2 GB."""
+    return min(max(1000 - 6 * train.columns.nbytes / 2**20, 160), 700) * 2**20 / RandomForest.size
 
 
 class _State(NamedTuple):
@@ -181,11 +183,9 @@ class _ForestBuilder(Builder):
             centred=train.outcome if classes else train.outcome - np.median(train.outcome),
             counts=np.ones(0),
         )
-        grower = self._make_grower()
-        self._growers = {threading.get_ident(): grower}
         link = Link(SHARE, 1 / classes) if classes else Link(AVERAGE, float(train.outcome.mean()))
         self.empty = Members(np.zeros(outputs), link if model.bootstraps else Link(SUM), coding.levels)
-        self.member_cost = grower.cost() / THREADS
+        self.member_cost = self._make_grower().cost() / THREADS
         self.at_once, self.bags = THREADS, model.bootstraps
 
     def add(self, first: int, count: int) -> list[Batch]:
@@ -196,8 +196,7 @@ class _ForestBuilder(Builder):
         )
 
     def _grow(self, first: int, count: int) -> Batch:
-        rows, thread = len(self._state.outcome), threading.get_ident()
-        grower = self._growers[thread] = self._growers.get(thread) or self._make_grower()
+        rows, grower = len(self._state.outcome), self._make_grower()
         trees, out_of_bag = grower.room(count), np.zeros((count, rows // 64 + 1), np.uint64)
         _plant(self._state._replace(counts=np.ones(rows)), grower, first, trees, out_of_bag)
         return Batch(first, count, first_trees(trees, count), {"out_of_bag": out_of_bag} if self.bags else {})

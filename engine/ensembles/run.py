@@ -31,7 +31,7 @@ class Run:
         self._builder = builder
         self._columns = {"train": coding_of(train).columns}
         if validation is not None:
-            self._columns["validation"] = self.members.levels.apply(validation.columns)
+            self._columns["validation"] = self.members.levels.columns_of(validation)
         self._checkpoints = {
             part: Checkpoints(starting_scores(self.members, len(cases)))
             for part, cases in self.datasets.items()

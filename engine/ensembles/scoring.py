@@ -20,13 +20,21 @@ _NO_BAGS = np.empty((0, 0), np.uint64)
 EVERY_MEMBER, OUT_OF_BAG = 0, 1
 
 
+class _Sums(NamedTuple):
+    """Some rows' scores, summed over every member and perhaps also out of bag."""
+
+    rows: slice
+    scores: Floats  # (sums, outputs, rows)
+    members: Floats  # (sums, rows): how many members are in each sum
+
+
 class _Block(NamedTuple):
-    """Rows that are replayed together. They are summed over every member, and perhaps also out of bag."""
+    """Those sums, with the working memory to replay members on their rows."""
 
     walk: Walk
     outcome: Floats
-    scores: Floats  # (sums, outputs, rows)
-    members: Floats  # (sums, rows): how many members are in each sum
+    scores: Floats
+    members: Floats
     predictions: Floats
     losses: Floats
 
@@ -36,10 +44,15 @@ def _row_blocks(rows: int) -> list[slice]:
     return even_slices(rows, max(min(4, 1 + rows // 8192), rows // 32_768))
 
 
-def _make_block(columns: Floats, outcome: Floats, rows: slice, scores: Floats, sums: int) -> _Block:
-    count, own = rows.stop - rows.start, np.repeat(scores[None, :, rows], sums, axis=0)
-    spare = np.empty((len(scores), count)), np.empty(count)
-    return _Block(make_walk(columns, rows), outcome[rows], own, np.zeros((sums, count)), *spare)
+def _start_sums(rows: slice, scores: Floats, sums: int) -> _Sums:
+    return _Sums(
+        rows, np.repeat(scores[None, :, rows], sums, axis=0), np.zeros((sums, rows.stop - rows.start))
+    )
+
+
+def _make_block(columns: Floats, outcome: Floats, sums: _Sums) -> _Block:
+    spare = np.empty_like(sums.scores[0]), np.empty_like(sums.members[0])
+    return _Block(make_walk(columns, sums.rows), outcome[sums.rows], sums.scores, sums.members, *spare)
 
 
 def starting_scores(members: Members, rows: int) -> Floats:
@@ -50,7 +63,7 @@ def add_members(members: Members, columns: Floats, scores: Floats, first: int, s
     """Add members `first` up to `stop` to `scores` (outputs, rows). Levels in `columns` are already coded."""
 
     def replay(rows: slice) -> None:
-        block = _make_block(columns, np.empty(0), rows, scores, 1)
+        block = _make_block(columns, np.empty(0), _start_sums(rows, scores, 1))
         _replay_block(members, block, first, stop, _NO_METRIC)
         scores[:, rows] = block.scores[EVERY_MEMBER]
 
@@ -67,27 +80,25 @@ class Tally:
         self, members: Members, columns: Floats, outcome: Floats, metric: Metric, out_of_bag: bool
     ) -> None:
         scores, sums = starting_scores(members, len(outcome)), 1 + out_of_bag
-        self._blocks = [
-            _make_block(columns, outcome, rows, scores, sums) for rows in _row_blocks(len(outcome))
-        ]
-        self._metric = metric
+        self._sums = [_start_sums(rows, scores, sums) for rows in _row_blocks(len(outcome))]
+        self._columns, self._outcome, self._metric = columns, outcome, metric
         self.curves = np.empty((sums, 0))
 
     def __len__(self) -> int:
         return self.curves.shape[1]
 
     def advance(self, members: Members, stop: int) -> None:
-        tasks = [
-            partial(_replay_block, members, block, len(self), stop, self._metric.code)
-            for block in self._blocks
-        ]
-        losses, cases = np.sum(in_parallel(tasks), axis=0).T
+        def replay(sums: _Sums) -> Floats:
+            block = _make_block(self._columns, self._outcome, sums)
+            return _replay_block(members, block, len(self), stop, self._metric.code)
+
+        losses, cases = np.sum(in_parallel([partial(replay, own) for own in self._sums]), axis=0).T
         mean = np.divide(losses, cases, out=np.full(cases.shape, np.nan), where=cases > 0)
         self.curves = np.concatenate([self.curves, self._metric.from_mean(mean)], axis=1)
         self.curves.flags.writeable = False
 
     def scores(self) -> Floats:
-        return np.concatenate([block.scores[EVERY_MEMBER] for block in self._blocks], axis=1)
+        return np.concatenate([own.scores[EVERY_MEMBER] for own in self._sums], axis=1)
 
 
 def _replay_block(members: Members, block: _Block, first: int, stop: int, metric: int) -> Floats:

@@ -203,7 +203,7 @@ def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generato
     members, reached = fit.members, 0
     # The forest's uninformed vote would show as a bias that more trees remove, and hide what averaging does.
     link = members.link._replace(kind=AVERAGE) if members.link.kind == SHARE else members.link
-    columns = members.levels.apply(places.columns) if isinstance(places, Dataset) else np.empty(0)
+    columns = members.levels.columns_of(places) if isinstance(places, Dataset) else np.empty(0)
     scores = starting_scores(members, len(places) if isinstance(places, Dataset) else math.prod(places.shape))
     predictions = np.empty((len(counts), *scores.shape))
     for stage, count in enumerate(min(own, len(fit)) for own in counts):

@@ -98,7 +98,7 @@ def grow_tree_correlation(
 def _measure(model: RandomForest, sample: Sampler, cases: Dataset, repeat: int) -> Measuring:
     """The mean of one sample's trees, and their variance round it."""
     members = (yield from refit(model, sample(repeat), repeat)).members
-    columns = members.levels.apply(cases.columns)
+    columns = members.levels.columns_of(cases)
 
     def tree(at: int) -> Floats:
         predictions = starting_scores(members, len(cases))

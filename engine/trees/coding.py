@@ -41,6 +41,7 @@ class LevelCodes:
             for index, feature in enumerate(train.schema.features)
             if feature.levels is not None
         }
+        self._applied: WeakKeyDictionary[Dataset, Floats] = WeakKeyDictionary()
         self.words = max(((int(table.max()) >> 6) + 1 for table in self.tables.values()), default=0)
 
     def apply(self, columns: Floats) -> Floats:
@@ -49,6 +50,12 @@ class LevelCodes:
         for index in self.tables:
             coded[index] = self.of(index, columns[index])
         return as_floats(coded)
+
+    def columns_of(self, cases: Dataset) -> Floats:
+        """`apply`, done once for all the models that are scored on these cases."""
+        if cases not in self._applied:
+            self._applied[cases] = self.apply(cases.columns)
+        return self._applied[cases]
 
     def of(self, feature: int, values: Floats) -> Floats:
         if feature not in self.tables:

@@ -14,13 +14,22 @@ _TILE = 4096  # rows that stay in the cache while each group of features is summ
 
 
 @inlined
-def sum_feature(search: Search, codes: Codes, terms: Floats, rows: Rows) -> None:
-    """Add the rows to `search.sums`, by their codes for one feature."""
+def sum_feature(search: Search, codes: Codes, terms: Floats, rows: Rows, marks: bool) -> np.uint64:
+    """Add the rows to `search.sums`, by their codes for one feature.
+
+    With `marks` it also sets each code's bit in `search.occupied`, and returns a bit for each word in use.
+    """
+    one, words = np.uint64(1), np.uint64(0)
     for pair in range(len(terms)):
         sums, own = search.sums[pair], terms[pair]
         for at in range(len(rows)):
             row = wide(rows[at])
-            add_pair(sums, 2 * wide(codes[row]), own[2 * row], own[2 * row + 1])
+            code = np.uint64(codes[row])
+            add_pair(sums, 2 * wide(code), own[2 * row], own[2 * row + 1])
+            if marks:
+                search.occupied[code >> np.uint64(6)] |= one << (code & np.uint64(63))
+                words |= one << (code >> np.uint64(6))
+    return words
 
 
 @inlined
@@ -37,14 +46,9 @@ def clear_sums(search: Search, codes: Codes, are_all: bool) -> None:
 
 
 @inlined
-def list_codes(search: Search, codes: Codes, rows: Rows) -> int:
-    """Write the codes that the rows have, in order, to `search.codes`, and count them."""
-    occupied, one, words = search.occupied, np.uint64(1), np.uint64(0)
-    for at in range(len(rows)):
-        code = np.uint64(codes[rows[at]])
-        occupied[code >> np.uint64(6)] |= one << (code & np.uint64(63))
-        words |= one << (code >> np.uint64(6))
-    count = 0
+def list_codes(search: Search, words: np.uint64) -> int:
+    """Move the marked codes, in order, to `search.codes`, and count them."""
+    occupied, one, count = search.occupied, np.uint64(1), 0
     while words:
         word = lowest_bit(words)
         words &= words - one

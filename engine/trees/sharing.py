@@ -7,7 +7,7 @@ never waits for an assistant that has not come.
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from engine import parallel
 from engine.compiled import inlined, is_compiler_on, kernel
@@ -29,14 +29,15 @@ def assisted(grower: Grower, grow: Callable[[], Result]) -> Result:
     if not assistants or grower.coded.by_feature.size < 4 * _WORTH_SHARING or not is_compiler_on():
         return grow()
 
-    def grow_and_close() -> Result | None:
+    def grow_and_close() -> Result:
         try:
             return grow()
         finally:
             grower.board[0, _IS_OPEN] = False
 
     grower.board[0, _IS_OPEN] = True
-    return parallel.in_parallel([grow_and_close, *[partial(assist, grower)] * assistants])[0]  # type: ignore[return-value]
+    helping: list[Callable[[], Any]] = [partial(assist, grower)] * assistants
+    return parallel.in_parallel([grow_and_close, *helping])[0]
 
 
 @kernel

@@ -57,9 +57,9 @@ def search_share(grower: Grower, share: int, place: int, key: int) -> None:
         if table != NO_TABLE:
             sums, offset = grower.tables[table], feature * TABLE_STRIDE
         else:
-            sum_feature(search, coded.by_feature[feature], grower.terms, rows)
+            words = sum_feature(search, coded.by_feature[feature], grower.terms, rows, is_sparse)
             if is_sparse:
-                codes = search.codes[: list_codes(search, coded.by_feature[feature], rows)]
+                codes = search.codes[: list_codes(search, words)]
         best, to_beat = _search_feature(
             grower, search, feature, sums, offset, codes, grower.totals[place], best, to_beat
         )

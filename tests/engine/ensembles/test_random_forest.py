@@ -79,7 +79,7 @@ def test_constant_features_do_not_stop_a_tree():
 def test_the_default_leaf_only_rises_for_large_tables():
     large = numbers(np.zeros((600_000, 1)), np.zeros(600_000))
     assert RandomForest().min_leaf_on(noisy(0, 20_000)) == RandomForest(depth=8).min_leaf_on(large) == 1
-    assert RandomForest().min_leaf_on(large) > 5
+    assert RandomForest().min_leaf_on(large) > 1
 
 
 @pytest.mark.parametrize("kind", [0, 3])
