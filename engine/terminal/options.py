@@ -1,6 +1,7 @@
 """The command-line options that describe an experiment. Those for settings derive from their descriptions."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from engine.data.problems import PROBLEMS
 from engine.data.source import Source
 from engine.errors import InputError
 from engine.experiment import SETTINGS, Experiment
+from engine.saving.document import Document, is_experiment_file
 from engine.settings import Choice, Setting
 from engine.terminal.progress import progress_bar
 
@@ -34,7 +36,9 @@ def flag(name: str) -> str:
 
 
 def add_experiment_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a table (CSV, TSV, xlsx, xls, ods)")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a table (CSV, TSV, xlsx, xls, ods) or an experiment (.elab)"
+    )
     data = parser.add_argument_group("data")
     names = [*PROBLEMS, *BUNDLED, *BY_HAND]
     data.add_argument("--dataset", choices=names, metavar="NAME", help=f"built-in data: {', '.join(names)}")
@@ -66,13 +70,25 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def experiment_from(options: argparse.Namespace) -> Experiment:
+    return document_from(options).experiment
+
+
+def document_from(options: argparse.Namespace) -> Document:
+    """All that FILE and the flags describe. Flags override the settings of an experiment file."""
     given = {name: text for name in SETTINGS if (text := getattr(options, name)) is not None}
     values = {name: SETTINGS[name].parse(text) for name, text in given.items()}
+    if options.file and options.dataset:
+        raise InputError("Give a FILE or --dataset, not both.")
+    if options.file and is_experiment_file(options.file):
+        document = _saved_document(options)
+    else:
+        document = Document(Experiment(_source_from(options)))
     defaults = PENCIL_SETTINGS if options.dataset in EXAMPLES else {}
-    experiment = Experiment(_source_from(options)).changed(**defaults | values)
+    experiment = document.experiment.changed(**defaults | values)
     for name in given.keys() & experiment.source.unused_settings.keys():
         raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
-    return experiment
+    position = None if given.keys() & {"iterations", "forest_size"} else document.position
+    return replace(document, experiment=experiment, position=position)
 
 
 def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) -> "Table":
@@ -101,9 +117,29 @@ def _help(setting: Setting) -> str:
     return f"{setting.help} Default: {setting.none_means if default is None else default}."
 
 
+def _saved_document(options: argparse.Namespace) -> Document:
+    from engine.saving.files import open_document
+    from engine.tables import TableSource
+
+    for name in ("sheet", *(() if options.validation or getattr(options, "predict", None) else _READING)):
+        if getattr(options, name):
+            raise InputError(f"{flag(name)} is for reading a table, but this is an experiment file.")
+    with progress_bar(f"Reading {Path(options.file).name}") as report:
+        document = open_document(options.file, report)
+    source = document.experiment.source
+    if not (for_tables := [flag(name) for name in _FOR_TABLES if getattr(options, name)]):
+        return document
+    if not isinstance(source, TableSource):
+        raise InputError(f"{for_tables[0]} needs a table, but this experiment is on {source.title}.")
+    if options.target and source.table[options.target].name != source.target:
+        source = source.with_target(options.target)
+    if options.task and options.task != source.task:
+        source = source.with_task(options.task)
+    source = _adjusted(source.without(options.ignore or ()), options)
+    return replace(document, experiment=document.experiment.with_source(source))
+
+
 def _source_from(options: argparse.Namespace) -> Source:
-    if options.file and options.dataset:
-        raise InputError("Give a FILE or --dataset, not both.")
     for_tables = [flag(name) for name in _FOR_TABLES if getattr(options, name)]
     if options.file:
         return _table_source(read_file(options.file, options, options.sheet), options)
@@ -119,10 +155,13 @@ def _source_from(options: argparse.Namespace) -> Source:
 def _table_source(table: "Table", options: argparse.Namespace) -> "TableSource":
     from engine.tables import TableSource
 
+    return _adjusted(TableSource.guess(table, options.target, options.task, options.ignore or ()), options)
+
+
+def _adjusted(source: "TableSource", options: argparse.Namespace) -> "TableSource":
     validation = read_file(options.validation, options) if options.validation else None
-    source = TableSource.guess(table, options.target, options.task, options.ignore or ())
     for name in options.use or ():
-        source = source.with_use(name, "category" if table[name].kind == "category" else "number")
+        source = source.with_use(name, "category" if source.table[name].kind == "category" else "number")
     if options.positive:
         source = source.with_positive_class(options.positive)
     if options.split_column and not options.split:
