@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 from engine import settings
+from engine.data.by_hand import PENCIL_SETTINGS, example_name
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source
 from engine.ensembles.adaboost import AdaBoost
@@ -102,17 +103,25 @@ class Experiment:
         return replace(self, **values)
 
     def with_source(self, source: Source) -> Self:
-        """The same settings on other data. Those that do not suit it return to their defaults."""
+        """The same settings on other data. Those that do not suit it return to their defaults.
+
+        A worked example brings its own settings, and takes them away again if they are untouched.
+        """
         loss_suits = self.loss is not None and LOSSES[self.loss].suits(source.task, source.class_count)
         metric_suits = self.metric is not None and METRICS[self.metric].task == source.task
-        features = self.features_per_split
-        return replace(
+        features, before, after = self.features_per_split, example_name(self.source), example_name(source)
+        moved = replace(
             self,
             source=source,
             loss=self.loss if loss_suits else None,
             metric=self.metric if metric_suits else None,
             features_per_split=features if features and features <= source.feature_count else None,
         )
+        if after and after != before:
+            return moved.changed(**PENCIL_SETTINGS)
+        if before and not after and self == self.changed(**PENCIL_SETTINGS):
+            return moved.changed(**{name: getattr(Experiment, name) for name in PENCIL_SETTINGS})
+        return moved
 
     def _build(self, kind: type[Ensemble]) -> Ensemble:
         values = {own: getattr(self, setting.name) for own, setting in kind.field_settings.items()}

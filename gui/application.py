@@ -40,9 +40,16 @@ def protect_gui_thread(application: QApplication) -> None:
     threading.stack_size(16 * 2**20)  # numba needs more than macOS gives a thread
     # The cycle collector would destroy Qt objects on whichever thread happened to set it off.
     gc.disable()
+    QTimer.singleShot(3_000, application, _freeze_what_has_loaded)
     timer = QTimer(application, interval=500)
     timer.timeout.connect(_collect_garbage)
     timer.start()
+
+
+def _freeze_what_has_loaded() -> None:
+    """Modules and compiled code stay for good, and looking through them would stall each full collection."""
+    gc.collect(1)
+    gc.freeze()
 
 
 def _collect_garbage() -> None:

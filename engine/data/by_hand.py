@@ -9,6 +9,7 @@ from engine.arrays import as_floats
 from engine.data.dataset import Schema
 from engine.data.drawing import HOLD_OUT_EVERY, HOLD_OUT_FROM, Drawing
 from engine.data.features import Feature
+from engine.data.source import Source
 from engine.display import PROBABILITY_RANGE
 
 Range = tuple[float, float]
@@ -89,3 +90,8 @@ CANVASES = {
     )
 }
 BY_HAND = EXAMPLES | CANVASES
+
+
+def example_name(source: Source) -> str:
+    """The name of the worked example that this is, edited or not; otherwise empty."""
+    return source.name if isinstance(source, Drawing) and source.name in EXAMPLES else ""

@@ -43,6 +43,14 @@ def margins(differences: Floats, stakes: tuple[float, float] | None) -> tuple[fl
     return reach(down, rise), reach(up, fall)
 
 
+def widening_for(candidates: int) -> float:
+    """How much further an interval must reach when its leader is the luckiest of many (Bonferroni).
+
+    The truly best candidate then stays within reach of the leader at least 95% of the time (Gupta 1965).
+    """
+    return max(1.0, NormalDist().inv_cdf(1 - 0.05 / candidates) / _Z)
+
+
 def t_quantile(degrees: int) -> float:
     """Student's 97.5% point, by Fisher's expansion: good to 1e-5 from 20 degrees of freedom."""
     first = (_Z**3 + _Z) / 4

@@ -10,6 +10,7 @@ from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.evidence.metrics import Metric
+from engine.evidence.paired import widening_for
 from engine.evidence.standings import Entry, Ranking
 from engine.evidence.studies import Piece, Shelf, kept_rows, ladder
 
@@ -67,7 +68,7 @@ def best_cell(scores: Floats) -> tuple[int, int]:
 
 
 class Levelling(Piece):
-    """Which cells the verdict would not call clearly behind the best. Its rows must be done before it starts."""
+    """Which cells could well be the truly best one. Its rows must be done before it starts."""
 
     footprint = 4_000
 
@@ -81,11 +82,10 @@ class Levelling(Piece):
         best_row, best_column = best_cell(scores)
         ranking = Ranking([_entry(rows[best_row].predictions[best_column])], outcome, metric, 0.5)
         if ranking.has_enough_cases:
-            level = np.empty(scores.shape, np.bool_)
+            level, widening = np.empty(scores.shape, np.bool_), widening_for(scores.size)
             for at, row in enumerate(rows):
-                level[at] = [
-                    ranking.stand(_entry(own), ranking.case_losses(own)).low <= 0 for own in row.predictions
-                ]
+                standings = (ranking.stand(_entry(own), ranking.case_losses(own)) for own in row.predictions)
+                level[at] = [own.behind <= widening * (own.behind - own.low) for own in standings]
                 yield
             self.level = level
 

@@ -4,10 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.data.by_hand import CANVASES, EXAMPLES, PENCIL_SETTINGS
+from engine.data.by_hand import CANVASES, EXAMPLES
 from engine.data.drawing import Drawing
 from engine.data.previews import named_source
-from engine.experiment import Experiment
 from gui.editing import tools
 from gui.editing.buttons import Chip
 from gui.session import Session
@@ -15,15 +14,7 @@ from gui.widgets import row
 
 
 def pick_named(session: Session, name: str) -> None:
-    """One undo step. A worked example brings its settings, and takes them away again if they are untouched."""
-    before = session.experiment
-    after = before.with_source(named_source(name))
-    is_example = isinstance(before.source, Drawing) and before.source.name in EXAMPLES
-    if name in EXAMPLES:
-        after = after.changed(**PENCIL_SETTINGS)
-    elif is_example and before == before.changed(**PENCIL_SETTINGS):
-        after = after.changed(**{own: getattr(Experiment, own) for own in PENCIL_SETTINGS})
-    session.set_experiment(after)
+    session.set_source(named_source(name))
     if name in EXAMPLES:
         session.set_position(None)
     if name in CANVASES:

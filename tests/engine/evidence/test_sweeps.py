@@ -48,7 +48,7 @@ def test_a_cell_is_the_score_of_the_settings_that_it_sets(name, model, setting):
 
 
 @pytest.mark.parametrize(("name", "metric"), [("moons", "error"), ("blobs", "log_loss"), ("wave", "rmse")])
-def test_a_cell_is_level_just_when_the_verdict_against_the_best_is_close(name, metric):
+def test_a_cell_that_the_verdict_calls_close_to_the_best_is_level(name, metric):
     experiment = SMALL.with_source(named_source(name)).changed(metric=metric)
     result, validation = (
         sweep(experiment, "gradient_boosting", "depth", 30),
@@ -62,8 +62,14 @@ def test_a_cell_is_level_just_when_the_verdict_against_the_best_is_close(name, m
     best, context = entry(result.best), (validation.outcome, validation.schema, experiment.chosen_metric)
     for cell in np.ndindex(4, len(result.counts)):
         if cell != result.best:
-            assert result.level[cell] == (judge([best, entry(cell)], *context).call == "close")
+            assert result.level[cell] or judge([best, entry(cell)], *context).call == "clear"
     assert 1 < result.level.sum() < result.level.size
+
+
+def test_on_pure_noise_nearly_every_cell_is_level():
+    for seed in range(5):
+        experiment = SMALL.with_source(named_source("noise")).changed(seed=seed)
+        assert sweep(experiment, "gradient_boosting", "depth", 100).level.mean() > 0.95
 
 
 def test_too_few_cases_outline_nothing():
