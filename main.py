@@ -55,9 +55,18 @@ def _score(parser: _Parser, words: Sequence[str]) -> int:
     return 0
 
 
+def _export(parser: _Parser, words: Sequence[str]) -> int:
+    from gui.export.command import add_export_options, export
+
+    add_export_options(parser)
+    export(parser.parse_args(words))
+    return 0
+
+
 _COMMANDS: dict[str, tuple[Callable[[_Parser, Sequence[str]], int], str]] = {
     "": (_window, "Move a slider and watch AdaBoost, gradient boosting and a random forest retrain."),
     "compare": (_compare, "Fit the ensembles, and print their scores and the verdict."),
+    "export": (_export, "Write a tab or a plot as a picture, an animation, curves or a report."),
     "score": (_score, "Score any predictions in a table against its outcomes, and give the verdict."),
 }
 

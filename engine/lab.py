@@ -42,6 +42,13 @@ class Lab:
                 self._split = key, source.split(sampling)
             return self._split[1]
 
+    def fork(self) -> "Lab":
+        """A lab that starts with this one's split and runs, and keeps them when this one turns to other data."""
+        fork = Lab()
+        with self._lock:
+            fork._split, fork._runs = self._split, dict(self._runs)
+        return fork
+
     def grow(
         self, experiment: Experiment, models: Mapping[str, Ensemble] | None = None
     ) -> Iterator[Progress]:

@@ -35,6 +35,7 @@ class Theme:
     classes: tuple[str, ...]
     models: dict[str, str] = field(hash=False)
     scale: float = 1.0  # above 1 when presenting
+    is_exact: bool = False  # while exporting: lines grow with the picture, and no shortcuts are taken
 
     def pixels(self, size: float) -> int:
         return round(size * self.scale)
@@ -50,7 +51,7 @@ class Theme:
         pen = QPen(
             QColor(colour), width * self.scale, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin
         )
-        pen.setCosmetic(True)
+        pen.setCosmetic(not self.is_exact)
         return pen
 
     def class_colour(self, index: int) -> str:

@@ -15,14 +15,16 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from gui import theme
 from gui.editing.cover import Cover
+from gui.export.exporter import Exporter
 from gui.menus import Menus
 from gui.notice import Notice
 from gui.opening import Opener, PredictionSaver
+from gui.presenting.presenter import Presenter
 from gui.session import Session
 from gui.source_editor import editor_of
 from gui.styling import apply_theme
 from gui.views.view import LabJob, View
-from gui.worker import Worker
+from gui.worker import Job, Worker
 from gui.workspace import Workspace
 
 _COMPILING = "First launch: compiling the engine for this computer. It takes about 15 seconds, and only once."
@@ -47,6 +49,8 @@ class MainWindow(QMainWindow):
         self._workers: list[Worker] = []
         self.opener, self.saver, editor = Opener(self), PredictionSaver(self), editor_of(self.session)
         self.menus = Menus(self)
+        self.presenter = Presenter(self)
+        self.exporter = Exporter(self)
         self.rebuild()
         self.resize(1366, 768)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -101,9 +105,7 @@ class MainWindow(QMainWindow):
         view = self.workspace.view
         if warm_up.is_needed():
             self.notice.show_progress("compiling", _COMPILING, None)
-        needs_validation = self.session.option("tab", "") in _JUDGING_TABS
-        job = partial(_with_split, self.lab, self.session.experiment, view.job(), needs_validation)
-        self.worker.submit(job, partial(self._show_result, view))
+        self.worker.submit(job_of(self.lab, self.session, view), partial(self._show_result, view))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_large = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
@@ -185,6 +187,12 @@ class MainWindow(QMainWindow):
             return
         self.notice.show_error("fit", error)
         self.workspace.set_stale(True)
+
+
+def job_of(lab: Lab, session: Session, view: View) -> Job:
+    """The view's job. Each result comes with the split that it rests on."""
+    needs_validation = session.option("tab", "") in _JUDGING_TABS
+    return partial(_with_split, lab, session.experiment, view.job(), needs_validation)
 
 
 def _with_split(

@@ -30,7 +30,7 @@ _SYMBOLS |= {
 class _SymbolButton(QToolButton):
     def __init__(self, symbol: str, name: str, key: str, on_click: Callable[[], None]) -> None:
         super().__init__()
-        self.symbol = symbol
+        self.symbol, self.key = symbol, key
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedSize(theme.current().pixels(28), theme.current().pixels(26))
@@ -78,6 +78,11 @@ class Timeline(Card):
     @property
     def is_playing(self) -> bool:
         return self._timer.isActive()
+
+    @property
+    def shortcuts(self) -> dict[str, str]:
+        keys = {own.accessibleName(): own.key for own in self.findChildren(_SymbolButton)}
+        return keys | {"Ten rounds": "Shift+Left  or  Shift+Right"}
 
     def step(self, rounds: int) -> None:
         self.go_to(self._session.position + rounds)

@@ -13,8 +13,8 @@ from gui import theme
 
 
 def is_raster(painter: QPainter) -> bool:
-    """False when painting into a vector file, where shortcuts made for pixels would show."""
-    return painter.paintEngine().type() == QPaintEngine.Type.Raster
+    """False in an export or a vector file, where shortcuts made for the screen's pixels would show."""
+    return not theme.current().is_exact and painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
 def draw_curve(painter: QPainter, across: Floats, down: Floats, pen: QPen) -> None:

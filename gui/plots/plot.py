@@ -5,7 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -82,7 +82,7 @@ class Plot(pg.GraphicsView):
         self._marks = Layer(self, self._paint_top, 100)
         self.box.sigResized.connect(self._cover)
         self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
@@ -180,6 +180,15 @@ class Plot(pg.GraphicsView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()  # the timeline's keys work from here too
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.refresh()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.refresh()
+
     def _leave(self) -> None:
         if self.pointer is not None:
             self.pointer = None
@@ -219,6 +228,11 @@ class Plot(pg.GraphicsView):
         painter.drawLine(self.area.bottomLeft(), self.area.bottomRight())
 
     def _paint_top(self, painter: QPainter) -> None:
+        if self.hasFocus():
+            painter.save()
+            painter.setPen(theme.current().pen(theme.current().accent, 2))
+            painter.drawRoundedRect(self.area.adjusted(-2, -2, 2, 2), 3, 3)
+            painter.restore()
         self.paint_marks(painter)
         if self.pointer is not None and (lines := self.describe(*self.place(self.pointer))):
             draw_readout(painter, self.area, self.pointer, lines)

@@ -81,8 +81,9 @@ class TreeDiagram(QWidget):
             return self._chosen_view or QTransform()
         width = max(place.right() for place in self._places.values())
         height = max(place.bottom() for place in self._places.values()) + 6
+        largest = _LARGEST_FIT * max(1, self.height() / theme.current().pixels(320))  # more when enlarged
         scale = min(
-            max(min((self.width() - 8) / width, (self.height() - 4) / height), _SMALLEST_FIT), _LARGEST_FIT
+            max(min((self.width() - 8) / width, (self.height() - 4) / height), _SMALLEST_FIT), largest
         )
         spare = self.width() - scale * width
         left = (

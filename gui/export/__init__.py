@@ -1,0 +1,1 @@
+"""Exporting tabs and plots as pictures, animations, tables and a report."""

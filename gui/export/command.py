@@ -1,0 +1,113 @@
+"""`ensemble-lab export`: the same files as from the window, with no display."""
+
+import argparse
+import json
+import os
+import re
+from collections import deque
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import qInstallMessageHandler
+
+from engine.errors import InputError
+from engine.lab import Lab
+from engine.terminal import options as flags
+from engine.terminal.progress import progress_bar
+from gui import theme
+from gui.application import start_application
+from gui.export.files import Subject, check_suffix, export_file
+from gui.export.stage import Steps
+from gui.session import Snapshot
+from gui.styling import apply_theme
+from gui.views import TABS
+
+_THEMES = {"light": theme.LIGHT, "dark": theme.DARK}
+_SIDES = range(200, 6_001)
+
+
+def add_export_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("what to export")
+    group.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT",
+        help="a .png, .svg, .pdf, .gif (timeline) or .csv (curves)",
+    )
+    group.add_argument("--view", choices=TABS, help="the tab; the Evidence tab's PDF is a one-page report")
+    group.add_argument(
+        "--plot", default="", metavar="NAME", help="one plot of the tab; a wrong name lists them"
+    )
+    group.add_argument("--round", type=int, metavar="N", help="the timeline's position. Default: its end")
+    group.add_argument("--theme", choices=_THEMES, default="light")
+    group.add_argument("--size", type=_size, metavar="WxH", help="in pixels. Default for a PNG: 1920x1080")
+    group.add_argument(
+        "--option",
+        type=_option,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="how the tab is shown, such as rounds_page=loss or log_rounds=true; may be repeated",
+    )
+    flags.add_experiment_options(parser)
+
+
+def export(options: argparse.Namespace) -> None:
+    path = Path(options.output)
+    if check_suffix(path) == ".gif" and options.round is not None:
+        raise InputError("A GIF shows the whole timeline, so --round does not apply.")
+    flags.refuse_overwriting_input(options, options.output)
+    subject = Subject(_snapshot(options), options.plot, options.size)
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    previous = qInstallMessageHandler(
+        lambda *_: None
+    )  # the offscreen platform complains of having no windows
+    try:
+        start_application()
+        apply_theme(_THEMES[options.theme])
+        run_steps(export_file(subject, path, Lab()))
+    finally:
+        qInstallMessageHandler(previous)
+
+
+def run_steps(steps: Steps) -> None:
+    """Run an export's slow jobs here and now."""
+    result = None
+    with closing(steps), progress_bar("Exporting") as report:
+        while True:
+            try:
+                share, job = steps.send(result)
+            except StopIteration:
+                return
+            report(share or 0)
+            last = deque((own for own in job() if own is not None), maxlen=1)
+            result = last[0] if last else None
+
+
+def _snapshot(options: argparse.Namespace) -> Snapshot:
+    document = flags.document_from(options)
+    longest = document.experiment.longest
+    if options.round is not None and not 0 <= options.round <= longest:
+        raise InputError(f"--round must be from 0 to {longest:,}, not {options.round}.")
+    shown = {**document.options, **dict(options.option)} | ({"tab": options.view} if options.view else {})
+    position = document.position if options.round is None else options.round
+    return Snapshot(document.experiment, position, shown, document.ledger)
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.lower())
+    if not match or any(int(side) not in _SIDES for side in match.groups()):
+        raise argparse.ArgumentTypeError(f"write it like 1920x1080, each from {_SIDES[0]} to {_SIDES[-1]}")
+    return int(match[1]), int(match[2])
+
+
+def _option(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise argparse.ArgumentTypeError("write it like rounds_page=loss")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value

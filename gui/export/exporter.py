@@ -1,0 +1,196 @@
+"""Exporting from the window, which stays alive meanwhile. The painting code is only imported when it is used."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from engine.errors import InputError
+from gui.opening.opener import last_folder
+from gui.views import TABS
+from gui.worker import Worker
+
+if TYPE_CHECKING:
+    from gui.export.files import Subject
+    from gui.export.stage import Steps
+    from gui.window import MainWindow
+
+_TOPIC = "export"
+_PICTURES = {"PNG image (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF document (*.pdf)": ".pdf"}
+_ANIMATION, _TABLE = {"Animated GIF (*.gif)": ".gif"}, {"CSV table (*.csv)": ".csv"}
+_REPORT = {"PDF document (*.pdf)": ".pdf"}
+
+
+class Exporter(QObject):
+    """The File menu exports the enlarged plot, or else the tab. A plot's own menu exports that plot."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self.worker = window, Worker()
+        self._steps: Steps | None = None
+        self._on_done: Callable[[Any], None] = self._confirm_copy
+        self._result: Any = None
+        self._text, self._folder = "", Path()
+        self._share: float | None = None
+        self._clock = QTimer(self, interval=150)
+        self._add_actions()
+        self._clock.timeout.connect(self._show_progress)
+        self.worker.failed.connect(self._fail)
+        self.worker.busy_changed.connect(self._go_on)
+        window.watch(self.worker)
+        window.presenter.menu_opening.connect(self._extend_menu)
+        window.closing.connect(self.cancel)
+        window.rebuilt.connect(self._give_up)
+
+    def save(self, path: Path, subject: "Subject") -> None:
+        from gui.export.files import export_file
+
+        steps = export_file(subject, path, self._window.lab)
+        self._start(f"Exporting {path.name}…", steps, lambda _: self._say(f"Exported {path.name}."))
+
+    def copy_picture(self, plot: str = "") -> None:
+        from gui.export.files import export_image
+
+        self._start(
+            "Copying the picture…", export_image(self.subject(plot), self._window.lab), self._confirm_copy
+        )
+
+    def copy_code(self) -> None:
+        self._start("Copying the settings…", self._code(), self._confirm_code)
+
+    def subject(self, plot: str = "") -> "Subject":
+        from gui.export.files import Subject
+
+        enlarged = self._window.presenter.enlarger.figure
+        return Subject(
+            self._window.session.snapshot(), plot or (enlarged.accessibleName() if enlarged else "")
+        )
+
+    def cancel(self) -> None:
+        steps, self._steps, self._result = self._steps, None, None
+        self.worker.cancel()
+        self._clock.stop()
+        if steps:
+            self._window.notice.clear(_TOPIC)
+            steps.close()
+
+    def _add_actions(self) -> None:
+        menus = self._window.menus
+        file_menu = menus.menus["File"]
+        before_quit = file_menu.actions()[file_menu.actions().index(menus.actions["Quit"]) - 1]
+        file_menu.insertSeparator(before_quit)
+        for text, act, shortcut in (
+            ("Export picture…", partial(self._choose, _PICTURES), "Ctrl+E"),
+            ("Export timeline as GIF…", partial(self._choose, _ANIMATION), ""),
+            ("Export curves as CSV…", partial(self._choose, _TABLE), ""),
+            ("Export evidence report…", self._choose_for_report, ""),
+            ("Copy picture", self.copy_picture, "Ctrl+Shift+C"),
+            ("Copy as scikit-learn code", self.copy_code, ""),
+        ):
+            file_menu.insertAction(before_quit, menus.add("File", text, act, shortcut))
+
+    def _extend_menu(self, menu: QMenu, figure: QWidget) -> None:
+        from gui.export.lines import lines_of
+
+        plot = figure.accessibleName()
+        menu.addAction("Copy picture", lambda: self.copy_picture(plot))
+        menu.addAction("Export picture…", lambda: self._choose(_PICTURES, plot))
+        if self._window.workspace.view.uses_timeline:
+            menu.addAction("Export timeline as GIF…", lambda: self._choose(_ANIMATION, plot))
+        if lines_of(figure):
+            menu.addAction("Export curves as CSV…", lambda: self._choose(_TABLE, plot))
+
+    def _choose(self, kinds: dict[str, str], plot: str = "") -> None:
+        from gui.export.stage import tab_of
+
+        subject = self.subject(plot)
+        self._ask_and_save(subject, subject.plot or TABS[tab_of(subject.snapshot)][0], kinds)
+
+    def _choose_for_report(self) -> None:
+        from gui.export.files import Subject
+
+        snapshot = self._window.session.snapshot()
+        options = snapshot.options | {"tab": "evidence", "evidence_page": "candidates"}
+        self._ask_and_save(Subject(replace(snapshot, options=options)), "report", _REPORT)
+
+    def _ask_and_save(self, subject: "Subject", what: str, kinds: dict[str, str]) -> None:
+        name = re.sub(r"\W+", "-", f"{subject.snapshot.experiment.source.title} {what}").strip("-").lower()
+        dialog = QFileDialog(
+            self._window, f"Export {what}", str(self._folder if self._folder.name else last_folder())
+        )
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilters(list(kinds))
+        # The dialog adds the suffix itself, so that it asks before replacing the file that is really meant.
+        dialog.setDefaultSuffix(next(iter(kinds.values())))
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
+        dialog.selectFile(name[:100])
+        if dialog.exec():
+            path = Path(dialog.selectedFiles()[0])
+            self._folder = path.parent
+            self.save(path, subject)
+        dialog.deleteLater()
+
+    def _code(self) -> "Steps":
+        from engine.scikit_learn import constructor_calls
+
+        lab, experiment, position = (
+            self._window.lab,
+            self._window.session.experiment,
+            self._window.session.position,
+        )
+        split = yield None, lambda: map(lab.split, [experiment])
+        return constructor_calls(experiment, split.train, position)
+
+    def _start(self, text: str, steps: "Steps", on_done: Callable[[Any], None]) -> None:
+        if self._steps:
+            self._window.session.problem.emit("Another export is under way. Wait for it, or cancel it.")
+            return
+        self._text, self._steps, self._on_done, self._share = text, steps, on_done, None
+        self._clock.start()
+        self._go_on(False)
+
+    def _go_on(self, is_busy: bool) -> None:
+        """A job's last result is only known once the worker is idle."""
+        if is_busy or self._steps is None:
+            return
+        try:
+            result, self._result = self._result, None
+            self._share, job = self._steps.send(result)
+        except StopIteration as end:
+            self.cancel()
+            self._on_done(end.value)
+        except Exception as error:
+            self._fail(error)
+        else:
+            self.worker.submit(job, self._keep)
+
+    def _keep(self, result: Any) -> None:
+        self._result = result
+
+    def _show_progress(self) -> None:
+        self._window.notice.show_progress(_TOPIC, self._text, self._share, self.cancel)
+
+    def _give_up(self) -> None:
+        if self._steps:
+            self._fail(InputError("The export was cancelled, because the theme changed under it."))
+
+    def _fail(self, error: Exception) -> None:
+        self.cancel()
+        self._window.notice.show_error(_TOPIC, error)
+
+    def _confirm_copy(self, image: QImage) -> None:
+        QGuiApplication.clipboard().setImage(image)
+        self._say("Copied the picture.")
+
+    def _confirm_code(self, code: str) -> None:
+        QGuiApplication.clipboard().setText(code)
+        self._say("Copied the models as scikit-learn constructor calls.")
+
+    def _say(self, text: str) -> None:
+        self._window.notice.say(_TOPIC, text)

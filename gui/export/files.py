@@ -1,0 +1,105 @@
+"""What an export does, step by step. The window and the command line only run the slow steps differently."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+
+from engine.comparison import compare
+from engine.curve_table import curve_columns
+from engine.errors import InputError
+from engine.files import replacing
+from engine.lab import Lab
+from engine.predictions import refuse_overwriting
+from engine.tables.writing import write_csv
+from gui.export.animation import animate
+from gui.export.lines import line_columns
+from gui.export.painting import image_of, pdf_of, png_of, svg_of
+from gui.export.report import report
+from gui.export.stage import Stage, Steps, off_screen, tab_of
+from gui.session import Snapshot
+
+# Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
+_SIZES = {
+    ".png": (1920, 1080),
+    ".svg": (1280, 720),
+    ".pdf": (1280, 720),
+    ".gif": (1100, 660),
+    ".csv": (1280, 720),
+}
+_TABS_WITH_OWN_CURVES = ("tuning", "bias_variance")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A snapshot's tab, or the plot on it with this accessible name."""
+
+    snapshot: Snapshot
+    plot: str = ""
+    size: tuple[int, int] | None = None
+
+    @property
+    def is_evidence(self) -> bool:
+        page = self.snapshot.options.get("evidence_page")
+        is_ranking = page not in ("threshold", "stability", "scorecard")
+        return tab_of(self.snapshot) == "evidence" and is_ranking and not self.plot
+
+    def size_as(self, suffix: str) -> QSize:
+        return QSize(*(self.size or _SIZES[suffix]))
+
+
+def check_suffix(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in _SIZES:
+        raise InputError(f"Cannot export {path}: its name must end in one of {', '.join(_SIZES)}.")
+    return suffix
+
+
+def export_file(subject: Subject, path: Path, lab: Lab) -> Steps:
+    """The file's suffix decides its kind. A bad path is refused before any fitting."""
+    suffix, snapshot = check_suffix(path), subject.snapshot
+    refuse_overwriting(path, snapshot.experiment.source, *filter(None, [snapshot.file]))
+    with replacing(path) as temporary:
+        if suffix == ".csv":
+            write_csv(temporary, (yield from _curves(subject, lab)))
+        elif suffix == ".pdf" and subject.is_evidence:
+            temporary.write_bytes((yield from report(snapshot, lab)))
+        else:
+            temporary.write_bytes((yield from _picture(subject, suffix, lab)))
+
+
+def export_image(subject: Subject, lab: Lab) -> Steps:
+    """Returns a QImage."""
+    size = subject.size_as(".png")
+    with off_screen(stage := Stage(subject.snapshot, lab, size, subject.plot)):
+        yield from stage.compute()
+        image = image_of(stage, size)
+        image.setText("Description", stage.caption.text())
+        return image
+
+
+def _picture(subject: Subject, suffix: str, lab: Lab) -> Steps:
+    if suffix == ".png":
+        return png_of((yield from export_image(subject, lab)))
+    size, is_moving = subject.size_as(suffix), suffix == ".gif"
+    # The user may turn to other data while frames are made, and a lab holds one split.
+    stage = Stage(subject.snapshot, lab.fork() if is_moving else lab, size, subject.plot, is_moving)
+    with off_screen(stage):
+        if is_moving:
+            return (yield from animate(stage, size))
+        yield from stage.compute()
+        title = stage.title.text()
+        return (
+            svg_of(stage, size, title, stage.caption.text())
+            if suffix == ".svg"
+            else pdf_of(stage, size, title)
+        )
+
+
+def _curves(subject: Subject, lab: Lab) -> Steps:
+    snapshot = subject.snapshot
+    if not subject.plot and tab_of(snapshot) not in _TABS_WITH_OWN_CURVES:
+        return curve_columns((yield None, partial(compare, lab, snapshot.experiment)))
+    with off_screen(stage := Stage(snapshot, lab, subject.size_as(".csv"), subject.plot)):
+        yield from stage.compute()
+        return line_columns(stage.figures)

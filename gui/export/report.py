@@ -1,0 +1,193 @@
+"""The evidence on one A4 page: the question, the verdict, the ranking and the plots."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
+
+from engine.arrays import Floats
+from engine.captions import sampling_text, task_text
+from engine.comparison import Comparison
+from engine.evidence.board import Board, Row, compare_with_pins, weigh
+from engine.evidence.verdict_wording import counted, distance, listed
+from engine.lab import Lab
+from engine.maps import prediction_map
+from engine.version import __version__
+from gui import theme
+from gui.export.painting import pdf_of, settle_layouts, wearing
+from gui.export.stage import Steps, off_screen, session_of
+from gui.plots.interval_strip import IntervalStrip, scale_for
+from gui.plots.legend import Legend
+from gui.plots.map_plot import Scene
+from gui.plots.plot import Range
+from gui.plots.ticks import round_up
+from gui.session import Session, Snapshot
+from gui.views.compare.model_card import ModelCard
+from gui.views.scenes import map_features, scene_of
+from gui.widgets import Label, column, holding, paint_background, row
+
+_A4 = QSize(794, 1123)
+_SHEET = _A4 * 1.1  # the window's type is a little large for paper
+_MARGIN, _PLOT_HEIGHTS, _MOST_LISTED = 52, (400, 620), 8
+
+
+@dataclass(frozen=True, eq=False)
+class _Findings:
+    board: Board
+    comparison: Comparison
+    scene: Scene
+    maps: dict[str, Floats]
+
+
+def report(snapshot: Snapshot, lab: Lab) -> Steps:
+    """Returns a PDF. It is meant for paper, so it is light whatever the theme."""
+    session = session_of(snapshot)
+    findings = yield None, partial(_gather, lab, snapshot, map_features(session))
+    with wearing(theme.LIGHT):
+        page = _page(findings, session)
+        with off_screen(page):
+            _fit(page)
+            return pdf_of(page, _A4, f"{snapshot.experiment.source.title}: evidence report")
+
+
+def _gather(lab: Lab, snapshot: Snapshot, features: tuple[str, ...]) -> Iterator[_Findings | None]:
+    experiment, position, ledger = snapshot.experiment, snapshot.position, snapshot.ledger
+    lab.split(experiment).require_validation()
+    for comparison in compare_with_pins(lab, experiment, position, ledger):  # noqa: B007 (the last is whole)
+        yield None
+    for board in weigh(lab, experiment, ledger, position):  # noqa: B007
+        yield None
+    assert isinstance(board, Board)
+    scene = scene_of(comparison.split, features)
+    maps = {key: prediction_map(own.shown, scene.grid) for key, own in comparison.models.items()}
+    yield _Findings(board, comparison, scene, maps)
+
+
+def _fit(page: QWidget) -> None:
+    """Many candidates make a larger sheet, which is then printed smaller."""
+    size = _SHEET
+    while page.heightForWidth(size.width()) > size.height():
+        size = size * 1.04
+    page.setFixedSize(size)
+    settle_layouts()
+
+
+def _text(text: str, size: theme.TextSize = "small", colour: str = "", bold: bool = False) -> Label:
+    return Label(text, size, colour=colour or theme.current().text, bold=bold, wrap=True)
+
+
+def _heading(text: str) -> Label:
+    label = Label(text.upper(), "tiny", colour=theme.current().muted, bold=True)
+    label.setContentsMargins(0, 12, 0, 0)
+    return label
+
+
+def _page(findings: _Findings, session: Session) -> QWidget:
+    look, board = theme.current(), findings.board
+    source, verdict = board.experiment.source, board.verdict
+    judged = "The verdict judges these fitted models on these cases, not the methods in general."
+    layout = column(
+        _text("EVIDENCE REPORT", "tiny", look.muted, bold=True),
+        _text(source.title, "figure", bold=True),
+        _facts(board),
+        _heading("Verdict"),
+        _finding(verdict.headline, verdict.summary, " ".join(verdict.notes)),
+        _heading("Candidates and their settings"),
+        _ranking(board),
+        _heading("What the live models predict, and how their scores developed"),
+        (_plots(findings, session), 100),
+        None,
+        _text(f"{source.description} {judged} Ensemble Lab {__version__}.".strip(), "tiny", look.muted),
+        spacing=6,
+        margin=_MARGIN,
+    )
+    page = holding(layout)
+    paint_background(page, look.card)
+    return page
+
+
+def _finding(headline: str, summary: str, notes: str) -> QWidget:
+    look = theme.current()
+    parts = [_text(headline, "title", bold=True), _text(summary, "body")]
+    parts += [_text(notes, colour=look.muted)] if notes else []
+    box = holding(column(*parts, spacing=4, margin=12))
+    paint_background(box, look.shade)
+    return box
+
+
+def _facts(board: Board) -> QLayout:
+    split, metric, grid = board.split, board.metric, QGridLayout()
+    test = "test" if board.looks else "sealed test"
+    units = {"error": "the share of cases that are wrong", "log_loss": "in nats", "brier": "without units"}
+    left_out = list(split.ignored)
+    more = [f"{len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
+    facts = {
+        "Task": f"{split.schema.task.capitalize()}: {task_text(split)}",
+        "Sample size": f"{len(split.train):,} training, {len(split.validation):,} validation and "
+        f"{len(split.test):,} {test} cases"
+        + f"; {split.dropped:,} without a target dropped"
+        * bool(split.dropped),
+        "Split": f"{split.method[:1].upper()}{split.method[1:]}; {sampling_text(board.experiment)}",
+        "Metric": f"Validation {metric.label}, {units.get(metric.name, f'in the units of {split.schema.target}')}; "
+        "lower is better",
+        "Left out": listed([*left_out[:_MOST_LISTED], *more]) if left_out else "",
+        "Not ranked": f"{counted(len(board.apart), 'pin')} on other data or splits" * bool(board.apart),
+    }
+    grid.setSpacing(3)
+    grid.setColumnMinimumWidth(0, 90)
+    grid.setColumnStretch(1, 1)
+    for at, (name, text) in enumerate(own for own in facts.items() if own[1]):
+        grid.addWidget(Label(name, "small", colour=theme.current().muted), at, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(_text(text), at, 1)
+    return grid
+
+
+def _ranking(board: Board) -> QLayout:
+    look, grid, is_rate = theme.current(), QGridLayout(), board.metric.name == "error"
+    scale, ticks = scale_for(board.verdict.standings), IntervalStrip()
+    ticks.set_ticks(scale, 100 if is_rate else 1)
+    ticks.setFixedWidth(150)
+    headings = ("training", "validation", "test", f"{'points ' * is_rate}behind (95%)")
+    header: list[QWidget] = [Label(text, "small", colour=look.muted) for text in ("", *headings)]
+    for at, cells in enumerate([[*header, ticks], *(_cells(own, board, scale) for own in board.rows)]):
+        for place, cell in enumerate(cells):
+            if isinstance(cell, Label):
+                cell.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            grid.addWidget(cell, at, place)
+    grid.setHorizontalSpacing(16)
+    grid.setVerticalSpacing(0)
+    grid.setColumnStretch(0, 1)
+    return grid
+
+
+def _cells(own: Row, board: Board, scale: Range) -> list[QWidget]:
+    look, strip, metric = theme.current(), IntervalStrip(), board.metric
+    colour = look.models[own.candidate.key]
+    strip.set_standing(own.standing, scale, colour)
+    title, settings = _text(own.entry.title, "small", colour, bold=True), _text(own.entry.settings, "tiny")
+    gap = "leader" if own is board.rows[0] or own.standing is None else distance(own.standing, metric)
+    scores = own.train_score, own.validation_score, math.nan if own.test_score is None else own.test_score
+    texts = [*map(metric.show, scores), gap]
+    numbers = [Label(text, "small", colour=look.text, bold=at == 1) for at, text in enumerate(texts)]
+    names = holding(column(title, settings, spacing=0))
+    names.setContentsMargins(0, 3, 0, 3)
+    return [names, *numbers, strip]
+
+
+def _plots(findings: _Findings, session: Session) -> QWidget:
+    comparison, legend, cards = findings.comparison, Legend(), row()
+    legend.set_scene(findings.scene)
+    for key, result in comparison.models.items():
+        card = ModelCard(key, result.fit.model.title, session)
+        card.show_map(findings.scene, findings.maps[key], result, comparison.metric)
+        card.show_curves(comparison, result, round_up(comparison.scale_top()))
+        cards.addWidget(card, 1)
+    partial_note = "Maps show partial dependence: the other features are averaged over."
+    note = Label(partial_note * findings.scene.grid.is_partial, "tiny", colour=theme.current().muted)
+    plots = holding(column(row((legend, 1), note), (cards, 1), spacing=4))
+    plots.setMinimumHeight(_PLOT_HEIGHTS[0])
+    plots.setMaximumHeight(_PLOT_HEIGHTS[1])
+    return plots

@@ -1,0 +1,130 @@
+"""Full screen with large type, and the keys that a lecturer needs."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, QWidget
+
+from gui.controls.control_chooser import MAIN_SLIDERS, ControlChooser
+from gui.presenting.enlarger import Enlarger
+from gui.presenting.figures import figures_in
+from gui.widgets import Button, Label, column, row
+
+if TYPE_CHECKING:
+    from gui.window import MainWindow
+
+_ROOM = QSize(1138, 640)  # what every tab needs at a scale of 1
+
+
+def type_scale_for(screen: QSize) -> float:
+    """The largest type with which every tab still fits."""
+    return max(1.0, round(min(screen.width() / _ROOM.width(), screen.height() / _ROOM.height()), 2))
+
+
+class Presenter(QObject):
+    menu_opening = Signal(QMenu, object)  # a figure's right-click menu, and the figure
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self.is_presenting = window, False
+        self._state_before = Qt.WindowState.WindowNoState
+        self._size_before = window.size()
+        self._enlarged = ""  # the name of the enlarged figure, which outlasts a rebuild
+        self._add_actions()
+        window.rebuilt.connect(self._join_workspace)
+        window.worker.busy_changed.connect(self._enlarge_again)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+
+    def set_presenting(self, is_on: bool) -> None:
+        window = self._window
+        if is_on == self.is_presenting:
+            return
+        self.is_presenting = is_on
+        self._present.setChecked(is_on)
+        if is_on:
+            self._state_before, self._size_before = window.windowState(), window.size()
+        window.type_scale = type_scale_for(window.screen().size()) if is_on else 1.0
+        window.rebuild()
+        window.setWindowState(Qt.WindowState.WindowFullScreen if is_on else self._state_before)
+        if not is_on and self._state_before == Qt.WindowState.WindowNoState:
+            if layout := window.layout():
+                layout.activate()  # the larger type's minimum size would hold the window open
+            window.resize(self._size_before)
+
+    def turn(self, direction: int) -> None:
+        """A clicker's key: a lesson's next step, or else the timeline's."""
+        timeline = self._window.workspace.timeline
+        if self._window.lesson_runner.turn(direction):
+            self.enlarger.put_back()
+        elif timeline.isEnabled():
+            timeline.step(direction)
+
+    def _add_actions(self) -> None:
+        menus = self._window.menus
+        menus.menus["View"].addSeparator()
+        self._present = menus.add("View", "Present", lambda: self.set_presenting(not self.is_presenting))
+        self._present.setShortcuts([QKeySequence("F5"), QKeySequence("F11")])
+        self._present.setCheckable(True)
+        self._present.setAutoRepeat(False)
+        menus.add("View", "Choose controls…", self._choose_controls)
+        menus.add("View", "Enlarge the next plot", lambda: self.enlarger.enlarge_next(), "Ctrl+L")
+        self._leave = menus.add("View", "Put back, or stop presenting", self._go_back, "Esc")
+        self._turns = [
+            menus.add("View", "Next step", partial(self.turn, 1), "PgDown"),
+            menus.add("View", "Previous step", partial(self.turn, -1), "PgUp"),
+        ]
+        menus.add("Help", "Keyboard shortcuts", self._list_shortcuts, "?")
+
+    def _join_workspace(self) -> None:
+        workspace = self._window.workspace
+        self.enlarger = Enlarger(workspace, self._window.session)
+        self.enlarger.menu_opening.connect(self.menu_opening)
+        self.enlarger.changed.connect(self._follow_enlarger)
+        if self.is_presenting:
+            workspace.panel.set_usual(MAIN_SLIDERS)
+        self._leave.setEnabled(self.is_presenting)
+
+    def _follow_enlarger(self) -> None:
+        figure = self.enlarger.figure
+        self._enlarged = figure.accessibleName() if figure else ""
+        self._leave.setEnabled(self.is_presenting or figure is not None)
+
+    def _enlarge_again(self, is_busy: bool) -> None:
+        """Only with its result does a rebuilt tab know which figures it shows."""
+        if is_busy or not self._enlarged or self.enlarger.figure or self._window.centralWidget() is None:
+            return
+        name, self._enlarged = self._enlarged, ""
+        for figure in figures_in(self._window.workspace.view):
+            if figure.accessibleName() == name:
+                self.enlarger.enlarge(figure)
+
+    def _go_back(self) -> None:
+        if self.enlarger.figure:
+            self.enlarger.put_back()
+        else:
+            self.set_presenting(False)
+
+    def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
+        """A long table needs the page keys itself, but in a lecture the clicker comes first."""
+        for action in self._turns:
+            action.setEnabled(self.is_presenting or not isinstance(focused, QAbstractItemView))
+
+    def _choose_controls(self) -> None:
+        dialog = QDialog(self._window)
+        dialog.setWindowTitle("Controls to show")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        note = Label("With every box ticked, presenting shows the five main sliders.", "small")
+        done = Button("Done", dialog.close, primary=True)
+        done.setDefault(True)
+        dialog.setLayout(column(ControlChooser(self._window.session), row(note, None, done), margin=16))
+        dialog.open()
+
+    def _list_shortcuts(self) -> None:
+        from gui.presenting.shortcuts import ShortcutList, shortcuts_of
+
+        window = self._window
+        ShortcutList(window, shortcuts_of(window.menus, window.workspace.timeline)).open()

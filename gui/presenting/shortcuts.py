@@ -1,0 +1,63 @@
+"""The list of shortcuts, read from the menus and the timeline themselves."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QWidget
+
+from gui import theme
+from gui.controls.timeline import Timeline
+from gui.menus import Menus
+from gui.widgets import Button, Label, column, paint_background, row
+
+Shortcuts = dict[str, dict[str, str]]  # heading: what is done: its keys
+
+# Qt's own keys, and those that act on whatever has the focus.
+_FOCUS_KEYS = {
+    "Next control or plot": "Tab",
+    "Move the slider": "Left  or  Right",
+    "Enlarge the plot": "Enter",
+    "The plot's menu": "Menu",
+}
+
+
+def shortcuts_of(menus: Menus, timeline: Timeline) -> Shortcuts:
+    listed: Shortcuts = {}
+    for title, menu in menus.menus.items():
+        for action in menu.actions():
+            keys = [own.toString(QKeySequence.SequenceFormat.NativeText) for own in action.shortcuts()[:2]]
+            if keys:
+                listed.setdefault(title, {})[action.text().replace("&&", "&").rstrip("…")] = "  or  ".join(
+                    keys
+                )
+    return listed | {"Timeline": timeline.shortcuts, "With the focus": _FOCUS_KEYS}
+
+
+class ShortcutList(QDialog):
+    def __init__(self, parent: QWidget, shortcuts: Shortcuts) -> None:
+        super().__init__(parent)
+        look = theme.current()
+        self.shortcuts = shortcuts
+        self.setWindowTitle("Keyboard shortcuts")
+        self.setAccessibleName("Keyboard shortcuts")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        paint_background(self, look.card)
+        columns: list[Shortcuts] = [{}, {}, {}]
+        for title, keys in shortcuts.items():
+            min(columns, key=lambda own: sum(len(part) + 2 for part in own.values()))[title] = keys
+        lists = row(*(column(_grid(own), None) for own in columns), spacing=look.pixels(36))
+        self.setLayout(column(lists, row(None, Button("Close", self.close)), margin=look.pixels(20)))
+
+
+def _grid(shortcuts: Shortcuts) -> QLayout:
+    look, grid = theme.current(), QGridLayout()
+    grid.setHorizontalSpacing(look.pixels(16))
+    grid.setVerticalSpacing(look.pixels(4))
+    for title, keys in shortcuts.items():
+        heading = Label(title.upper(), "small", colour=look.muted, bold=True)
+        heading.setContentsMargins(0, look.pixels(14) * bool(grid.count()), 0, 0)
+        grid.addWidget(heading, grid.rowCount(), 0)
+        for text, key in keys.items():
+            at = grid.rowCount()
+            grid.addWidget(Label(text), at, 0)
+            grid.addWidget(Label(key, colour=look.accent, bold=True), at, 1, Qt.AlignmentFlag.AlignRight)
+    return grid
