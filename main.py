@@ -4,6 +4,8 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NoReturn
 
 from engine.errors import InputError
@@ -24,12 +26,14 @@ def _window(parser: _Parser, words: Sequence[str]) -> int:
         f"Other commands, each with its own --help: {', '.join(name for name in _COMMANDS if name)}."
     )
     parser.add_argument("--version", action="version", version=f"Ensemble Lab {__version__}")
-    parser.add_argument("--view", choices=TABS, default="compare", help="the tab to open on")
+    parser.add_argument("--view", choices=TABS, help="the tab to open on")
     flags.add_experiment_options(parser)
     options = parser.parse_args(words)
-    experiment = flags.experiment_from(options)
+    document = flags.document_from(options)
+    if options.view:
+        document = replace(document, options=document.options | {"tab": options.view})
     start_application()
-    return run_window(experiment, options.view)
+    return run_window(document, Path(options.file) if options.file else None)
 
 
 def _compare(parser: _Parser, words: Sequence[str]) -> int:

@@ -5,13 +5,14 @@ import os
 import signal
 import sys
 import threading
+from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.errors import InputError
-from engine.experiment import Experiment
+from engine.saving.document import Document, is_experiment_file
 from engine.version import __version__
 from gui.about import application_icon
 from gui.window import MainWindow
@@ -58,10 +59,14 @@ def _collect_garbage() -> None:
         gc.collect(2 if old > 10 else 1 if middle > 3 else 0)
 
 
-def run_window(experiment: Experiment, tab: str) -> int:
+def run_window(document: Document, file: Path | None = None) -> int:
     application = start_application()
-    window = MainWindow(experiment, tab)
-    window.opener.announce()
+    window = MainWindow(document.experiment, str(document.options.get("tab", "compare")))
+    if file and is_experiment_file(file):
+        window.documents.show(file, document)
+    else:
+        window.opener.announce()
+    window.documents.start_keeping()
 
     def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)

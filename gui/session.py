@@ -1,18 +1,18 @@
 """What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.source import Source, Split
 from engine.errors import InputError
-from engine.evidence.candidates import Candidate, Ledger, live_candidates
+from engine.evidence.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.sealing import SealedCases
 from engine.experiment import Experiment
+from engine.saving.document import Document
 
 _UNDO_STEPS = 200
 
@@ -21,17 +21,16 @@ _Step = Experiment | tuple[Candidate, ...]
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Document):
     """All of a session's work, to return to later."""
 
-    experiment: Experiment
-    position: int | None = None  # None follows the timeline's end
-    options: dict[str, Any] = field(default_factory=dict)  # all but the theme
-    ledger: Ledger = field(default_factory=Ledger)
-    note: str = ""
-    file: Path | None = None  # the experiment file that Save writes to
+    file: Path | None = None  # the experiment file that it was opened from or saved in
     past: tuple[_Step, ...] = ()
     future: tuple[_Step, ...] = ()
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        return cls(document.experiment, document.position, document.options, document.ledger, document.note)
 
 
 class Session(QObject):
@@ -75,17 +74,18 @@ class Session(QObject):
         return bool(self._future)
 
     def snapshot(self) -> Snapshot:
-        options = deepcopy({name: value for name, value in self.options.items() if name != "theme"})
+        options = {name: value for name, value in self.options.items() if name != "theme"}
         history = tuple(self._past), tuple(self._future)
         return Snapshot(self.experiment, self._position, options, self.ledger, self.note, self.file, *history)
 
     def load(self, snapshot: Snapshot) -> None:
         """Replace everything but the theme. Test parts that were seen stay seen."""
         before = self.options
-        self.options = deepcopy(snapshot.options) | {"theme": before.get("theme")}
+        self.options = snapshot.options | {"theme": before.get("theme")}
         if "theme" not in before:
             del self.options["theme"]
-        seen = [own for own in self.ledger.openings if own not in snapshot.ledger.openings]
+        known = {_look(own) for own in snapshot.ledger.openings}
+        seen = [own for own in self.ledger.openings if _look(own) not in known]
         self.ledger = replace(snapshot.ledger, openings=(*snapshot.ledger.openings, *seen))
         self.experiment, self._position = snapshot.experiment, snapshot.position
         self.note, self.file = snapshot.note, snapshot.file
@@ -225,3 +225,8 @@ class Session(QObject):
         self.experiment_changed.emit()
         self.position_changed.emit()
         self.changed.emit()
+
+
+def _look(opening: Opening) -> object:
+    """Equal for one look, even when its table has been read from a file again."""
+    return opening.cases, opening.candidate.recipe, opening.candidate.name

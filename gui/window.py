@@ -20,6 +20,7 @@ from gui.menus import Menus
 from gui.notice import Notice
 from gui.opening import Opener, PredictionSaver
 from gui.presenting.presenter import Presenter
+from gui.saving import Documents
 from gui.session import Session
 from gui.source_editor import editor_of
 from gui.styling import apply_theme
@@ -51,6 +52,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self.presenter = Presenter(self)
         self.exporter = Exporter(self)
+        self.documents = Documents(self)
         self.rebuild()
         self.resize(1366, 768)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -151,7 +153,6 @@ class MainWindow(QMainWindow):
             self.workspace.progress.show()
 
     def _follow_experiment(self) -> None:
-        self.setWindowTitle(f"{self.session.experiment.source.title} – Ensemble Lab")
         self.notice.clear("problem")
         before, self._source, split = self._source, self.session.experiment.source, self.session.split
         if before is self._source:

@@ -57,7 +57,7 @@ def disclosure(document: Document) -> str:
         for own in extracts_of(document)
         if own.bundled is None
     ]
-    held += ["the scorecard's rows"] * bool(document.options.get("evidence_sheet"))
+    held += ["the scorecard's rows"] * bool(document.options.get("evidence_scorecard"))
     return listed(held) if held else ""
 
 

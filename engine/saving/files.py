@@ -51,7 +51,7 @@ def open_pieces(paths: Sequence[Path], name: str, progress: Progress = ignore_pr
     except OSError as error:
         raise InputError(f"Cannot open {name}: {error.strerror or error}.") from error
     except DamageError as error:
-        raise InputError(f"{name} is damaged: {_sentence(error)}") from error
+        raise InputError(f"Cannot open {name}, which is damaged: {_sentence(error)}") from error
     except InputError as error:
         raise InputError(f"Cannot open {name}: {_sentence(error)}") from error
 

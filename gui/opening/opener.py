@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.data.source import Sampling, Split
+from engine.saving.document import SUFFIX, is_experiment_file
 from gui.opening import recent
 from gui.opening.errand import Progress
 from gui.opening.reader import Reader, Request
@@ -19,15 +20,15 @@ if TYPE_CHECKING:
     from engine.tables import Table, TableSource
     from gui.window import MainWindow
 
-_FILTER = "Tables (*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods);;All files (*)"
+_TABLES = "*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
 
 
 def last_folder() -> Path:
     return next((path.parent for path in recent.recent_files()), Path())
 
 
-def ask_for_table(parent: QWidget, title: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), _FILTER)
+def ask_for_table(parent: QWidget, title: str, kinds: str = f"Tables ({_TABLES})") -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), f"{kinds};;All files (*)")
     return Path(name) if name else None
 
 
@@ -40,12 +41,15 @@ class Opener(QObject):
         self._reader = Reader(window, "opening")
 
     def choose_file(self) -> None:
-        if path := ask_for_table(self._window, "Open a table"):
+        if path := ask_for_table(self._window, "Open", f"Tables and experiments ({_TABLES} *{SUFFIX})"):
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
         """The one entry for a file of any kind."""
-        self._reader.read(self._request(path))
+        if is_experiment_file(path):
+            self._window.documents.open_path(path, self._reader)
+        else:
+            self._reader.read(self._request(path))
 
     def open_text(self, text: str) -> None:
         self._reader.read(self._request(text))
