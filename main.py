@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine.errors import InputError
+from engine.lessons import is_lesson_file
 from engine.terminal import options as flags
 from engine.version import __version__
 
@@ -29,6 +30,13 @@ def _window(parser: _Parser, words: Sequence[str]) -> int:
     parser.add_argument("--view", choices=TABS, help="the tab to open on")
     flags.add_experiment_options(parser)
     options = parser.parse_args(words)
+    if options.file and is_lesson_file(options.file):
+        from engine.lessons.reader import read_lesson
+
+        if len(words) > 1:
+            raise InputError("A lesson sets up its own experiments, so it takes no other options.")
+        read_lesson(Path(options.file))  # a mistake is reported here, before any window opens
+        return run_window(flags.document_from(parser.parse_args([])), Path(options.file))
     document = flags.document_from(options)
     if options.view:
         document = replace(document, options=document.options | {"tab": options.view})
@@ -67,10 +75,18 @@ def _export(parser: _Parser, words: Sequence[str]) -> int:
     return 0
 
 
+def _lessons(parser: _Parser, words: Sequence[str]) -> int:
+    from engine.terminal.lessons import add_lesson_options, run_lessons
+
+    add_lesson_options(parser)
+    return run_lessons(parser.parse_args(words))
+
+
 _COMMANDS: dict[str, tuple[Callable[[_Parser, Sequence[str]], int], str]] = {
     "": (_window, "Move a slider and watch AdaBoost, gradient boosting and a random forest retrain."),
     "compare": (_compare, "Fit the ensembles, and print their scores and the verdict."),
     "export": (_export, "Write a tab or a plot as a picture, an animation, curves or a report."),
+    "lessons": (_lessons, "List the lessons, or check their claims against the engine."),
     "score": (_score, "Score any predictions in a table against its outcomes, and give the verdict."),
 }
 

@@ -12,6 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.errors import InputError
+from engine.lessons import is_lesson_file
 from engine.saving.document import Document, is_experiment_file
 from engine.version import __version__
 from gui.about import application_icon
@@ -67,6 +68,8 @@ def run_window(document: Document, file: Path | None = None) -> int:
     else:
         window.opener.announce()
     window.documents.start_keeping()
+    if file and is_lesson_file(file):
+        window.opener.open_path(file)
 
     def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)

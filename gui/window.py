@@ -16,6 +16,7 @@ from engine.lab import Lab
 from gui import theme
 from gui.editing.cover import Cover
 from gui.export.exporter import Exporter
+from gui.lessons import LessonRunner
 from gui.menus import Menus
 from gui.notice import Notice
 from gui.opening import Opener, PredictionSaver
@@ -50,6 +51,7 @@ class MainWindow(QMainWindow):
         self._workers: list[Worker] = []
         self.opener, self.saver, editor = Opener(self), PredictionSaver(self), editor_of(self.session)
         self.menus = Menus(self)
+        self.lesson_runner = LessonRunner(self)
         self.presenter = Presenter(self)
         self.exporter = Exporter(self)
         self.documents = Documents(self)

@@ -12,6 +12,7 @@ from engine.data.problems import PROBLEMS
 from engine.data.source import Source
 from engine.errors import InputError
 from engine.experiment import SETTINGS, Experiment
+from engine.lessons import is_lesson_file
 from engine.saving.document import Document, is_experiment_file
 from engine.settings import Choice, Setting
 from engine.terminal.progress import progress_bar
@@ -79,6 +80,8 @@ def document_from(options: argparse.Namespace) -> Document:
     values = {name: SETTINGS[name].parse(text) for name, text in given.items()}
     if options.file and options.dataset:
         raise InputError("Give a FILE or --dataset, not both.")
+    if options.file and is_lesson_file(options.file):
+        raise InputError(f"{options.file} is a lesson. Open it in the window, or run lessons --check on it.")
     if options.file and is_experiment_file(options.file):
         document = _saved_document(options)
     else:

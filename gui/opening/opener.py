@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.data.source import Sampling, Split
+from engine.lessons import LESSON_SUFFIX, is_lesson_file
 from engine.saving.document import SUFFIX, is_experiment_file
 from gui.opening import recent
 from gui.opening.errand import Progress
@@ -41,13 +42,16 @@ class Opener(QObject):
         self._reader = Reader(window, "opening")
 
     def choose_file(self) -> None:
-        if path := ask_for_table(self._window, "Open", f"Tables and experiments ({_TABLES} *{SUFFIX})"):
+        kinds = f"Tables, experiments and lessons ({_TABLES} *{SUFFIX} *{LESSON_SUFFIX})"
+        if path := ask_for_table(self._window, "Open", kinds):
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
         """The one entry for a file of any kind."""
         if is_experiment_file(path):
             self._window.documents.open_path(path, self._reader)
+        elif is_lesson_file(path):
+            self._window.lesson_runner.open_path(path, self._reader)
         else:
             self._reader.read(self._request(path))
 
@@ -97,6 +101,7 @@ class Opener(QObject):
         return Request(content, partial(_guess, self._session.experiment.sampling), self._show)
 
     def _show(self, opened: tuple["TableSource", Split]) -> None:
+        self._window.lesson_runner.leave()  # or the table would go when the lesson ends
         editor_of(self._session).adopt(*opened)
         self.announce()
 

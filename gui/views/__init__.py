@@ -13,6 +13,7 @@ TABS = {
     "bias_variance": ("Bias & variance", "BiasVarianceView"),
     "evidence": ("Evidence", "EvidenceView"),
     "data": ("Data", "DataView"),
+    "lessons": ("Lessons", "LessonsView"),
 }
 
 

@@ -1,0 +1,5 @@
+"""Taking a lesson beside the live plots."""
+
+from gui.lessons.runner import LessonRunner, runner_of
+
+__all__ = ["LessonRunner", "runner_of"]

@@ -1,0 +1,98 @@
+"""Reading a step's numbers from the session's experiment, on a thread of its own."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from engine import warm_up
+from engine.data.simulated import Simulated
+from engine.errors import InputError
+from engine.evidence.board import Board
+from engine.lab import Lab
+from engine.lessons.bench import Bench
+from engine.lessons.lesson import Scene, Step, pins_on
+from engine.lessons.staging import readable_options
+from engine.lessons.telling import Telling, tell
+from gui.worker import Worker
+
+if TYPE_CHECKING:
+    from gui.window import MainWindow
+
+_GRACE_SECONDS = 0.3  # work that is no longer wanted may go on this long, so that a drag shows numbers
+_Told = tuple[Telling, Board | None]
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+class Narrator(QObject):
+    told = Signal()
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self.telling: Telling | None = None
+        self.worker, self._session = Worker(), window.session
+        self._lab = Lab()  # in the window's, a late reading could throw out the split that a tab is using
+        self._step: Step | None = None
+        self._scene: Scene | None = None
+        self._session.experiment_changed.connect(self._move_pins)
+        self._session.changed.connect(self._read)
+        self.worker.failed.connect(self._fail)
+        window.closing.connect(self._stop)
+        window.watch(self.worker)
+
+    def follow(self, step: Step | None) -> None:
+        self.worker.cancel()
+        self._step, self._scene, self.telling = step, None, None
+        self._read()
+
+    def _stop(self) -> None:
+        self.follow(None)
+
+    def _move_pins(self) -> None:
+        """A lesson's pins follow the data, or one touch of the noise slider would leave nothing to compare."""
+        if self._step is not None:
+            ledger = self._session.ledger
+            self._session.set_ledger(replace(ledger, pins=pins_on(self._session.experiment, ledger.pins)))
+
+    def _read(self) -> None:
+        if (step := self._step) is None:
+            return
+        session = self._session
+        opens_test = step.scene.opens_test and isinstance(session.experiment.source, Simulated)
+        options = readable_options(session.options)
+        scene = Scene(session.experiment, session.position, options, session.ledger.pins, opens_test)
+        if scene != self._scene:
+            self._scene = scene
+            job = partial(_tellings, self._lab, step, scene, lambda: self._scene is scene)
+            self.worker.submit(job, partial(self._show, scene))
+
+    def _show(self, scene: Scene, told: _Told) -> None:
+        self.telling, board = told
+        self.told.emit()
+        if board and scene is self._scene and not self._session.is_dragging:
+            self._session.open_test_part(board.rows[0].candidate, board.sealed)
+
+    def _fail(self, error: Exception) -> None:
+        reason = str(error) if isinstance(error, InputError) else "Something unexpected went wrong."
+        self.telling = Telling("", "", f"There are no numbers to read. {reason}", {}, ())
+        self.told.emit()
+
+
+def _tellings(lab: Lab, step: Step, scene: Scene, is_wanted: Callable[[], bool]) -> Iterator[_Told]:
+    deadline = time.monotonic() + _GRACE_SECONDS
+
+    def pause() -> None:
+        if time.monotonic() > deadline and not is_wanted():
+            raise _AbandonedError
+
+    warm_up.warm_up()
+    with suppress(_AbandonedError):
+        bench = Bench(lab, scene, pause)
+        yield tell(step, bench), bench.board if scene.opens_test else None

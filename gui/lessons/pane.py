@@ -1,0 +1,226 @@
+"""The lesson's words, in the side column above the controls that it names."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from engine.lessons.lesson import Lesson, Scene
+from engine.lessons.telling import Telling
+from gui import theme
+from gui.lessons.parts import prose, scroller
+from gui.lessons.spotlight import Spotlight
+from gui.session import Session
+from gui.theme import GAP, PADDING, RADIUS, TextSize
+from gui.widgets import Button, Label, column, holding, row
+
+if TYPE_CHECKING:
+    from gui.lessons.runner import LessonRunner
+
+_WIDTH, _STALE_MS, _CONTROLS_SHARE = 300, 250, 0.42
+_INVITATION = (
+    "Guess first: a wrong guess is the one that you will remember.\n\nPage Down and Page Up turn the pages."
+)
+
+
+class Pane(QWidget):
+    def __init__(self, runner: "LessonRunner") -> None:
+        super().__init__()
+        assert runner.narrator is not None
+        look, self._runner, self._narrator = theme.current(), runner, runner.narrator
+        self.workspace = runner.window.workspace
+        self.spotlight, self._trail = Spotlight(self.workspace), _Trail()
+        self.place, self.title = (
+            Label("", "small", colour=look.muted, bold=True),
+            prose("", "title", look.accent, bold=True),
+        )
+        self.lead, self.heading = (prose("", _text_size(), bold=True) for _ in range(2))
+        self.words, self.more = (prose("", _text_size()) for _ in range(2))
+        self.finding = _Finding()
+        self.back = Button("Back", partial(runner.turn, -1), "Page Up")
+        self.next = Button("Next", partial(runner.turn, 1), "Page Down", primary=True)
+        self.reset = Button("Reset", self._reset, "Put the experiment back as this step set it up.")
+        leave = Button("Leave", runner.leave, "Go back to your own work, as you left it.")
+        leave.setFont(look.font("small"))
+        names = {
+            self.back: "Previous lesson page",
+            self.next: "Next lesson page",
+            self.reset: "Reset this step",
+        }
+        for button, name in (names | {leave: "Leave the lesson"}).items():
+            button.setAccessibleName(name)
+        texts = column(
+            self.title, self.lead, self.words, self.heading, self.more, self.finding, None, spacing=PADDING
+        )
+        self.text_area = scroller(texts, look.card)
+        self._footer = holding(row(self.back, self.reset, None, self.next, spacing=4))
+        self._footer.setContentsMargins(14, 2, 14, PADDING)
+        self.setLayout(column(row(self.place, None, leave), self._trail, (self.text_area, 1)))
+        self.setContentsMargins(14, 4, 14, PADDING)
+        self.setAccessibleName("Lesson")
+        self._stale = QTimer(self, singleShot=True, interval=_STALE_MS)
+        self._stale.timeout.connect(self._show_waiting)
+        runner.turned.connect(self._show_page)
+        runner.session.changed.connect(self._follow_session)
+        self._narrator.told.connect(self._show_telling)
+        self._insert()
+        self._show_page()
+
+    def remove(self) -> None:
+        side, panel = self.workspace.side, self.workspace.panel
+        side.setFixedWidth(self._usual_width)
+        panel.setMinimumHeight(0)
+        panel.setMaximumHeight(2**24 - 1)
+        for widget in (side, self._controls):
+            widget.removeEventFilter(self)
+        self.spotlight.point_at(())
+        for widget in (self, self._footer, self.spotlight):
+            widget.hide()
+            widget.deleteLater()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            most = round(_CONTROLS_SHARE * self.workspace.side.height())
+            self.workspace.panel.setFixedHeight(min(self._controls.sizeHint().height(), most))
+        return False
+
+    def _insert(self) -> None:
+        """The controls get the height that they need, up to a share, and the lesson gets the rest."""
+        side, panel = self.workspace.side, self.workspace.panel
+        layout, controls = side.layout(), panel.widget()
+        assert isinstance(layout, QBoxLayout)
+        assert controls is not None
+        self._controls, self._usual_width = controls, side.maximumWidth()
+        layout.insertWidget(layout.indexOf(panel), self, 1)
+        layout.addWidget(self._footer)  # under the controls, so that Next stays where the mouse is
+        side.setFixedWidth(max(self._usual_width, _WIDTH))
+        for widget in (side, controls):
+            widget.installEventFilter(self)
+
+    def _show_page(self) -> None:
+        runner = self._runner
+        if (lesson := runner.lesson) is None:
+            return
+        steps = len(lesson.steps)
+        places = ["Guess", *(f"Step {at + 1} of {steps}" for at in range(steps)), "The answer", "Your turn"]
+        self.place.setText(places[runner.page].upper())
+        self.title.setText(lesson.title)
+        self._trail.show_place(runner.page, len(places))
+        ending = "Next lesson" if runner.neighbour(1) else "Finish"
+        self.next.setText({0: "Skip the guess", runner.last_page: ending}.get(runner.page, "Next"))
+        self.back.setEnabled(runner.page > 0 or runner.neighbour(-1) is not None)
+        self.spotlight.point_at(runner.step.look if runner.step else ())
+        self.text_area.verticalScrollBar().setValue(0)
+        self._show_telling()
+        self._follow_session()
+
+    def _show_telling(self) -> None:
+        runner, telling = self._runner, self._narrator.telling
+        if (lesson := runner.lesson) is None:
+            return
+        texts, step = ("", _INVITATION, "", ""), runner.step
+        is_answer = runner.page == runner.last_page - 1
+        if is_answer:
+            texts = (*_feedback(lesson, runner.guess), "When it holds", lesson.holds)
+        elif runner.page == runner.last_page:
+            texts = "Try this", lesson.to_try, "", ""
+        elif step:
+            texts = "", telling.say if telling else step.say.filled({}), "", ""
+        for label, text in zip((self.lead, self.words, self.heading, self.more), texts, strict=True):
+            label.setText(text)
+            label.setVisible(bool(text))
+        self.finding.show_telling(telling)
+        self.finding.setVisible(bool(step and not is_answer and (step.claims or (telling and telling.note))))
+        self._stale.start()
+
+    def _follow_session(self) -> None:
+        step, session = self._runner.step, self._runner.session
+        self.reset.setVisible(step is not None)
+        if step and not self._stale.isActive():
+            self._stale.start()
+        self.reset.setEnabled(step is not None and _has_strayed(step.scene, session))
+
+    def _show_waiting(self) -> None:
+        """A result from before the last change may no longer be true."""
+        if self._narrator.worker.is_busy:
+            self.finding.show_telling(None)
+
+    def _reset(self) -> None:
+        self._runner.show_page(self._runner.page)
+
+
+def _text_size() -> TextSize:
+    """Lessons are read from further away than labels. Presenting enlarges all type already."""
+    return "title" if theme.current().scale == 1 else "body"
+
+
+def _has_strayed(scene: Scene, session: Session) -> bool:
+    position = scene.experiment.longest if scene.position is None else scene.position
+    return (
+        (session.experiment, session.position) != (scene.experiment, position)
+        or any(pin not in session.ledger.pins for pin in scene.pins)
+        or any(session.options.get(name) != value for name, value in scene.options.items())
+    )
+
+
+def _feedback(lesson: Lesson, guess: int | None) -> tuple[str, str]:
+    right = next(own for own in lesson.guesses if own.is_right)
+    chosen = right if guess is None else lesson.guesses[guess]
+    lead = right.text if guess is None else f"You guessed: {chosen.text}"
+    verdict = "" if guess is None else "Right. " if chosen.is_right else "Not quite. "
+    return lead, f"{verdict}{chosen.feedback}\n\n{lesson.answer}"
+
+
+class _Finding(QWidget):
+    """The result, or else the bare numbers."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.note, self.result = prose("", "small", theme.current().warning, bold=True), prose()
+        self.setLayout(column(self.note, self.result, spacing=4, margin=PADDING))
+        self.setAccessibleName("The step's result")
+
+    def show_telling(self, telling: Telling | None) -> None:
+        look = theme.current()
+        text = "Running the experiment…"
+        if telling:
+            text = telling.result or "\n".join(f"{own.label}: {own.shown}" for own in telling.numbers)
+        self.note.setText(telling.note if telling else "")
+        self.note.setVisible(bool(self.note.text()))
+        self.result.setText(text)
+        self.result.setFont(look.font("small" if self.note.text() else _text_size()))
+        self.result.set_colour(look.text if telling else look.muted)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            _fill(painter, QRectF(self.rect()), theme.current().shade, RADIUS)
+
+
+class _Trail(QWidget):
+    """A dash for each page."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._page, self._count = 0, 1
+        self.setFixedHeight(theme.current().pixels(4))
+
+    def show_place(self, page: int, count: int) -> None:
+        self._page, self._count = page, count
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, gap = theme.current(), GAP / 2
+        width = (self.width() + gap) / self._count
+        with QPainter(self) as painter:
+            for at in range(self._count):
+                dash = QRectF(at * width, 0, width - gap, self.height())
+                _fill(painter, dash, look.accent if at <= self._page else look.border, 2)
+
+
+def _fill(painter: QPainter, place: QRectF, colour: str, radius: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    painter.drawRoundedRect(place, radius, radius)

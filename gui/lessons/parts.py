@@ -1,0 +1,43 @@
+"""Pieces that the lesson pane and the Lessons tab share."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QLayout, QScrollArea, QSizePolicy
+
+from gui.theme import TextSize
+from gui.widgets import Button, Label, holding, paint_background
+
+
+def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bool = False) -> Label:
+    """Wrapped text that can never widen its column, however long a word is."""
+    label = Label(text, size, colour=colour, bold=bold, wrap=True)
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    label.setSizePolicy(policy)
+    return label
+
+
+def scroller(layout: QLayout, colour: str) -> QScrollArea:
+    contents, area = holding(layout), QScrollArea()
+    paint_background(contents, colour)
+    area.setWidget(contents)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+class Tile(Button):
+    """A button that holds wrapped labels."""
+
+    def __init__(self, name: str, on_click: Callable[[], object], contents: QLayout) -> None:
+        super().__init__("", on_click)
+        self._contents = contents
+        self.setAccessibleName(name)
+        self.setLayout(contents)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def sizeHint(self) -> QSize:
+        return self._contents.sizeHint()

@@ -1,0 +1,165 @@
+"""Which lesson is open and on which page, and the user's own work while it is set aside."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.data.editing import unedited
+from engine.data.simulated import Simulated
+from engine.evidence.candidates import Ledger
+from gui.opening import recent
+from gui.opening.errand import Errand
+from gui.session import Session, Snapshot
+
+if TYPE_CHECKING:
+    from engine.lessons.lesson import Lesson, Step
+    from gui.lessons.narrator import Narrator
+    from gui.lessons.pane import Pane
+    from gui.window import MainWindow
+
+
+class LessonRunner(QObject):
+    """A lesson's pages are the guess (0), its steps, the answer, and something to try."""
+
+    turned = Signal()  # to another page or lesson, or out of the lesson
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window.session)
+        self.window, self.session = window, window.session
+        self.lesson: Lesson | None = None
+        self.page = 0
+        self.guess: int | None = None
+        self.finished: set[str] = set()  # by title
+        self.narrator: Narrator | None = None
+        self.pane: Pane | None = None
+        self._own: Snapshot | None = None
+        window.rebuilt.connect(self._replace_pane)
+
+    def own_work(self) -> Snapshot | None:
+        """The user's work while a lesson has the window, with any of their test parts that they have opened since."""
+        if self._own is None:
+            return None
+        looks = dict.fromkeys((*self._own.ledger.openings, *self._lasting_looks().openings))
+        return replace(self._own, ledger=replace(self._own.ledger, openings=tuple(looks)))
+
+    @property
+    def step(self) -> "Step | None":
+        """The step whose experiment is on show. The last one stays for the pages after it."""
+        if self.lesson is None or self.page == 0:
+            return None
+        return self.lesson.steps[min(self.page, len(self.lesson.steps)) - 1]
+
+    @property
+    def last_page(self) -> int:
+        return len(self.lesson.steps) + 2 if self.lesson else 0
+
+    def open_path(self, path: Path, errand: Errand) -> None:
+        from engine.lessons.reader import read_lesson
+
+        def begin(lesson: "Lesson") -> None:
+            recent.remember(path)
+            self.start(lesson)
+
+        def refuse(error: Exception) -> None:
+            self.window.notice.show_error(errand.topic, error)
+
+        errand.start(f"Opening {path.name}…", lambda _: read_lesson(path), begin, refuse)
+
+    def start(self, lesson: "Lesson", page: int = 0) -> None:
+        from gui.lessons.narrator import Narrator
+
+        self._own = self._own or self.session.snapshot()
+        self.session.ledger = self._lasting_looks()
+        self.narrator = self.narrator or Narrator(self.window)
+        self.lesson, self.guess = lesson.beside(self._own.experiment), None
+        self.window.notice.clear("opened")
+        self.show_page(page)
+
+    def leave(self) -> None:
+        if own := self.own_work():
+            self.lesson = self._own = None
+            self._load(own, None)
+            self._replace_pane()
+            self.turned.emit()
+
+    def choose(self, guess: int) -> None:
+        self.guess = guess
+        self.show_page(1)
+
+    def turn(self, by: int) -> bool:
+        """A page on (+1) or back (−1), and on through the course. False if no lesson is open."""
+        if self.lesson is None:
+            return False
+        if 0 <= self.page + by <= self.last_page:
+            self.show_page(self.page + by)
+        elif neighbour := self.neighbour(by):
+            self.start(neighbour, 0 if by > 0 else len(neighbour.steps) + 2)
+        elif by > 0:
+            self.leave()
+        return True
+
+    def neighbour(self, by: int) -> "Lesson | None":
+        """The next or the previous lesson of the course. A lesson from a file has none."""
+        from engine.lessons.course import all_lessons
+
+        lessons = all_lessons()
+        for at, own in enumerate(lessons):
+            if self.is_open(own) and 0 <= at + by < len(lessons):
+                return lessons[at + by]
+        return None
+
+    def is_open(self, lesson: "Lesson") -> bool:
+        return self.lesson is not None and self.lesson.guesses is lesson.guesses  # whatever its seed
+
+    def show_page(self, page: int) -> None:
+        assert self.lesson is not None
+        self.page = page
+        step = self.step
+        scene = (step or self.lesson.steps[0]).scene
+        # The answer speaks of the experiment as the lesson set it up, so no control stands beside it.
+        controls = step.controls if step and page != self.last_page - 1 else ()
+        options = {**(scene.options if step else {"tab": "lessons"}), "controls": list(controls)}
+        if page > len(self.lesson.steps):
+            self.finished.add(self.lesson.title)
+        ledger = replace(self._lasting_looks(), pins=scene.pins)
+        self._load(Snapshot(scene.experiment, scene.position, options, ledger), step)
+        if self.pane is None:
+            self._replace_pane()
+        self.turned.emit()
+
+    def _load(self, snapshot: Snapshot, step: "Step | None") -> None:
+        assert self.narrator is not None
+        self.narrator.follow(None)
+        self.session.ledger = snapshot.ledger  # or loading would carry the lesson's looks over
+        self.session.load(snapshot)
+        self.narrator.follow(step)
+
+    def _lasting_looks(self) -> Ledger:
+        """Every look at a test part, but for those at cases that were only drawn for the lesson."""
+        seed = self.lesson.seed if self.lesson else None
+        looks = (
+            own
+            for own in self.session.ledger.openings
+            if (self._own and own in self._own.ledger.openings)
+            or own.candidate.experiment.seed != seed
+            or not isinstance(unedited(own.candidate.experiment.source), Simulated)
+        )
+        return Ledger(openings=tuple(looks))
+
+    def _replace_pane(self) -> None:
+        """A new workspace has deleted the old pane with itself."""
+        if self.pane is not None and self.pane.workspace is self.window.workspace:
+            self.pane.remove()
+        self.pane = None
+        if self.lesson is not None:
+            from gui.lessons.pane import Pane
+
+            self.pane = Pane(self)
+
+
+def runner_of(session: Session) -> LessonRunner:
+    runner = session.findChild(LessonRunner)
+    assert runner is not None
+    return runner

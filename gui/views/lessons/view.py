@@ -1,0 +1,115 @@
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
+
+from engine.lab import Lab
+from engine.lessons.course import Chapter, course
+from engine.lessons.lesson import Lesson
+from gui import theme
+from gui.lessons import runner_of
+from gui.lessons.parts import Tile, prose, scroller
+from gui.session import Session
+from gui.theme import GAP, PADDING
+from gui.views.view import LabJob, View
+from gui.widgets import Button, Label, Line, column, holding, row
+
+_WELCOME = "Is it true? Guess, then watch the experiment."
+_PROMISE = "Each lesson takes a few minutes. Your own work is set aside, and comes back when you leave."
+
+
+class LessonsView(View):
+    """The course; or, as a lesson opens, its question, large enough for a class to vote on."""
+
+    uses_timeline = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._runner, look = runner_of(session), theme.current()
+        self._marks: list[tuple[Lesson, Label]] = []
+        chapters = (self._chapter(number, own) for number, own in enumerate(course(), 1))
+        contents = column(self._welcome(), *chapters, None, spacing=look.pixels(10))
+        contents.setContentsMargins(PADDING, 2, PADDING, 2)
+        self.course = scroller(contents, look.window)
+        self.question: QWidget | None = None
+        self._column = column(self.course)
+        self.setLayout(self._column)
+        self._runner.turned.connect(self._follow)
+        self._follow()
+
+    def job(self) -> LabJob:
+        return _nothing
+
+    def show_result(self, result: object) -> None:
+        """There is nothing to compute."""
+
+    def _welcome(self) -> QLayout:
+        begin = Button("Begin the course", partial(self._runner.start, course()[0].lessons[0]), primary=True)
+        words = column(
+            prose(_WELCOME, "figure", bold=True), prose(_PROMISE, colour=theme.current().muted), spacing=2
+        )
+        return row((words, 1), begin)
+
+    def _chapter(self, number: int, chapter: Chapter) -> QLayout:
+        look, grid = theme.current(), QGridLayout()
+        across = 4 if look.scale == 1 else 3
+        grid.setSpacing(6)
+        for at in range(across):
+            grid.setColumnStretch(at, 1)
+        for at, lesson in enumerate(chapter.lessons):
+            grid.addWidget(self._tile(f"{number}.{at + 1}", lesson), *divmod(at, across))
+        title = Label(f"{number}  {chapter.title}", "title", bold=True)
+        return column(row(title, (Line(chapter.summary, colour=look.muted), 1), spacing=12), grid, spacing=5)
+
+    def _tile(self, number: str, lesson: Lesson) -> Tile:
+        look = theme.current()
+        mark = Label("", "small", colour=look.accent, bold=True)
+        self._marks.append((lesson, mark))
+        heading = row(
+            Label(number, "small", colour=look.muted), (Line(lesson.title, bold=True), 1), mark, spacing=6
+        )
+        contents = column(heading, prose(f"“{lesson.claim}”", "small", look.muted), None, spacing=1)
+        contents.setContentsMargins(PADDING, 6, PADDING, 6)
+        tile = Tile(f"Lesson {number}: {lesson.title}", partial(self._runner.start, lesson), contents)
+        tile.setAccessibleDescription(lesson.claim)
+        return tile
+
+    def _follow(self) -> None:
+        runner = self._runner
+        for lesson, mark in self._marks:
+            mark.setText("open" if runner.is_open(lesson) else "✓" * (lesson.title in runner.finished))
+        if self.question is not None:
+            self.question.hide()
+            self.question.deleteLater()
+        self.question = self._question(runner.lesson) if runner.lesson and runner.page == 0 else None
+        self.course.setVisible(self.question is None)
+        if self.question is not None:
+            self._column.addWidget(self.question)
+
+    def _question(self, lesson: Lesson) -> QWidget:
+        look = theme.current()
+        claim = prose(f"“{lesson.claim}”", "figure", bold=True)
+        font = claim.font()
+        font.setPixelSize(round(1.4 * font.pixelSize()))
+        claim.setFont(font)
+        words = column(
+            column(Label("THE CLAIM", "small", colour=look.muted, bold=True), claim, spacing=4),
+            prose(lesson.question, "figure"),
+            column(*(self._choice(at, own.text) for at, own in enumerate(lesson.guesses))),
+            spacing=3 * GAP,
+        )
+        return scroller(column(None, row(None, (holding(words), 8), None), None), look.window)
+
+    def _choice(self, at: int, text: str) -> Tile:
+        look, letter = theme.current(), "ABCDE"[at]
+        is_chosen = at == self._runner.guess
+        parts = (
+            Label(letter, "figure", colour=look.accent, bold=True),
+            (prose(text, "figure", bold=is_chosen), 1),
+        )
+        contents = row(*parts, spacing=2 * GAP, margin=look.pixels(14))
+        return Tile(f"Guess {letter}: {text}", partial(self._runner.choose, at), contents)
+
+
+def _nothing(lab: Lab) -> Iterator[bool]:
+    yield True
