@@ -110,7 +110,9 @@ def _options(field: Field) -> dict[str, Any]:
 
 
 def _experiment(field: Field, source: Source) -> Experiment:
-    return Experiment(source, **read_settings(field["settings"], words.SETTING_NAMES))
+    experiment = Experiment(source, **read_settings(field["settings"], words.SETTING_NAMES))
+    is_too_many = 0 < source.feature_count < (experiment.features_per_split or 0)
+    return experiment.changed(features_per_split=source.feature_count) if is_too_many else experiment
 
 
 def _candidate(field: Field, source: Source) -> Candidate:

@@ -72,7 +72,7 @@ class KeptTable(TableSource):
         """The saved parts act as a column of flags."""
         name = max(self.table.names, key=len) + " part"
         flags = Column(name, "category", (dealing.parts % DROPPED).astype(np.float64), PARTS)
-        flagged = values_of(self, TableSource) | {
+        flagged: dict[str, Any] = values_of(self, TableSource) | {
             "table": Table(self.table.name, (*self.table.columns, flags)),
             "uses": (*map(self.use, self.table.names), Use("left out")),
             "method": "flag",

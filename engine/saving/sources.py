@@ -119,7 +119,7 @@ class Sources:
         held = field["held_out"].array("uint8", len(drawing)) > 0
         if not drawing.holds_out or np.array_equal(held, drawing.held_out):
             return drawing
-        saved = {"held_numbers": drawing.row_numbers[held], "last_saved": drawing.last_number}
+        saved: dict[str, Any] = {"held_numbers": drawing.row_numbers[held], "last_saved": drawing.last_number}
         return kept.KeptCanvas(**kept.values_of(drawing, Drawing) | saved)
 
 

@@ -42,11 +42,11 @@ class Documents(QObject):
 
     @property
     def is_in_lesson(self) -> bool:
-        return hasattr(self._window, "lesson_runner") and self._window.lesson_runner.own_work() is not None
+        return self._window.lesson_runner.own_work() is not None
 
     @property
     def own_work(self) -> Snapshot:
-        return (self.is_in_lesson and self._window.lesson_runner.own_work()) or self._session.snapshot()
+        return self._window.lesson_runner.own_work() or self._session.snapshot()
 
     def start_keeping(self) -> None:
         """Keep copies of unsaved work from now on, and offer what earlier windows left."""
@@ -70,8 +70,7 @@ class Documents(QObject):
 
     def switch(self, work: Work, snapshot: Snapshot) -> None:
         """Show other work. What was on show is set aside, unless all of it is saved."""
-        if self.is_in_lesson:
-            self._window.lesson_runner.leave()
+        self._window.lesson_runner.leave()
         before = self._session.snapshot()
         self.keeper.keep(self.work, before)
         if self.work.is_modified(before):

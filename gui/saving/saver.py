@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.errors import InputError
 from engine.saving.document import SUFFIX, Document, is_experiment_file
+from gui.notice import Actions
 from gui.opening import recent
 from gui.opening.errand import Errand, Progress
 from gui.opening.opener import last_folder
@@ -50,7 +51,7 @@ class Saver(Errand):
         if is_experiment_file(name) or not path.exists():
             self.save_to(path)
         else:  # the dialog asked about another name
-            actions = {"Replace it": partial(self.save_to, path), "Save as…": self.save_as}
+            actions: Actions = {"Replace it": partial(self.save_to, path), "Save as…": self.save_as}
             self._window.notice.say(self.topic, f"{path.name} exists already.", actions, is_problem=True)
 
     def save_to(self, path: Path) -> None:

@@ -1,0 +1,271 @@
+import errno
+import json
+import os
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine.data import drawing, simulated
+from engine.data.previews import named_source
+from engine.data.problems import PROBLEMS
+from engine.errors import InputError
+from engine.evidence.candidates import Ledger, live_candidates
+from engine.evidence.folds import plan_folds
+from engine.evidence.sealing import sealed_cases
+from engine.experiment import SETTINGS, Experiment
+from engine.lab import Lab
+from engine.saving import vocabulary
+from engine.saving.contents import disclosure
+from engine.saving.document import Document
+from engine.saving.files import open_document, save_document
+from engine.tables import Column, Table, TableSource, dealing, guessing, read_table
+from main import main
+from tests.engine.saving.examples import (
+    VERSION_1,
+    clinic,
+    clinic_text,
+    documents,
+    edited,
+    members_of,
+    on,
+    opened,
+    scores,
+)
+
+DOCUMENTS = documents()
+EXPECTED = json.loads((VERSION_1 / "expected.json").read_text())
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "work.elab"
+
+
+@pytest.fixture
+def later_release(monkeypatch):
+    """Call it, and the generators, the dealing, a guess and the canvas's rule all change."""
+
+    def forget():
+        simulated._cases.cache_clear()
+        drawing.original_split.cache_clear()
+
+    def change(nudge=None):
+        uniforms, in_order = simulated.uniforms, dealing.deal_in_order
+        other = nudge or (lambda values: 1 - values)
+        for module in (simulated, dealing):
+            monkeypatch.setattr(module, "uniforms", lambda *asked: other(uniforms(*asked)))
+        monkeypatch.setattr(dealing, "deal_in_order", lambda times, shares: in_order(-times, shares))
+        monkeypatch.setattr(guessing, "first_is_positive", lambda *_: True)
+        monkeypatch.setattr(drawing, "HOLD_OUT_EVERY", 3)
+        forget()
+
+    yield change
+    forget()
+
+
+def reopened(document, path):
+    save_document(document, path)
+    return open_document(path)
+
+
+def cases_of(experiment):
+    split = Lab().split(experiment)
+    parts = split.train, split.validation, split.test
+    return split.schema, [(p.columns.tobytes(), p.outcome.tobytes(), p.row_numbers.tolist()) for p in parts]
+
+
+def contents(path):
+    return repr(members_of(path)).lower()
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_a_document_reopens_whole_and_saves_to_the_same_bytes(name, path):
+    before = DOCUMENTS[name]
+    after, first = reopened(before, path), path.read_bytes()
+    assert cases_of(after.experiment) == cases_of(before.experiment)
+    assert type(after.experiment.source) is type(before.experiment.source)
+    assert replace(after.experiment, source=before.experiment.source) == before.experiment
+    assert (after.position, after.options, after.note) == (before.position, before.options, before.note)
+    save_document(after, path)
+    assert path.read_bytes() == first
+
+
+@pytest.mark.parametrize("name", [*PROBLEMS, "concrete", "eight_points", "blank_surface"])
+def test_built_in_data_reopens_as_itself(name, path):
+    document = Document(on(named_source(name)))
+    assert reopened(document, path) == document
+
+
+@pytest.mark.parametrize("is_later", [False, True])
+@pytest.mark.parametrize("name", EXPECTED)
+def test_version_1_files_give_their_numbers(name, is_later, later_release):
+    if is_later:
+        later_release()
+    document = open_document(VERSION_1 / f"{name}.elab")
+    found = scores(document.experiment, document.position)
+    assert found == {key: pytest.approx(own, rel=1e-9) for key, own in EXPECTED[name].items()}
+
+
+def test_a_version_1_file_keeps_its_pins_note_and_seen_test_parts():
+    document = open_document(VERSION_1 / "table.elab")
+    experiment, ledger, moons = document.experiment, document.ledger, Experiment()
+    assert (document.position, document.note) == (6, "Wähle <b>ν</b> = 0.1.\nThen look.")
+    assert document.options == {"tab": "evidence", "controls": ["data", "depth"], "log_rounds": True}
+    assert [(pin.name, pin.key, pin.count) for pin in ledger.pins] == [
+        ("pin 1", "gradient_boosting", 8),
+        ("pin 2", "random_forest", 5),
+        ("pin 3", "adaboost", 4),
+    ]
+    assert [pin.shares_data(experiment) for pin in ledger.pins] == [False, False, True]
+    assert ledger.pins[0].experiment.source == experiment.source.without(["ward"])
+    assert ledger.opening_for(ledger.pins[2])
+    assert "The test part has" in ledger.seen_note(sealed_cases(experiment.source, Lab().split(experiment)))
+    assert (ledger.openings[1].cases.count, ledger.openings[1].candidate.shares_data(moons)) == (5000, False)
+
+
+def test_the_format_names_every_setting_and_version_1_names_still_exist():
+    assert sorted(vocabulary.SETTING_NAMES) == sorted(SETTINGS), "a new setting needs a new format version"
+    reference = (Path(__file__).parents[3] / "docs" / "file-format.md").read_text(encoding="utf-8")
+    choices = [name for own in SETTINGS.values() for name in getattr(own, "options", ())]
+    assert [name for name in (*SETTINGS, *PROBLEMS, *choices) if f"`{name}`" not in reference] == []
+    assert set(json.loads((VERSION_1 / "names.json").read_text())) <= {*PROBLEMS, *choices}
+
+
+@pytest.mark.parametrize("name", ["simulated", "table", "groups", "time", "canvas", "edited_sample"])
+def test_a_later_release_keeps_the_saved_cases(name, path, later_release):
+    document = DOCUMENTS.get(name) or Document(on(edited(named_source("moons"))))
+    before = cases_of(document.experiment)
+    save_document(document, path)
+    later_release()
+    assert cases_of(document.experiment) != before
+    loaded = open_document(path)
+    assert cases_of(loaded.experiment) == cases_of(reopened(loaded, path).experiment) == before
+
+
+def test_data_controls_work_in_a_later_release(later_release):
+    later_release()
+    sample, table = (open_document(VERSION_1 / f"{name}.elab") for name in ("simulated", "table"))
+    assert Lab().split(sample.experiment).truth is None
+    assert len(Lab().split(sample.experiment.changed(train_size=77)).train) == 77
+    experiment, source = table.experiment, table.experiment.source
+    assert table.ledger.pins[2].shares_data(experiment)
+    assert cases_of(experiment.changed(train_draw=1)) != cases_of(experiment)
+    assert len(Lab().split(experiment.with_source(source.with_shares(0.5, 0.1))).validation) == 40
+
+
+def test_other_last_digits_keep_the_truth_and_the_seen_test_part(path, later_release):
+    experiment = on(named_source("moons"))
+    save_document(Document(experiment, ledger=opened(Ledger(), experiment)), path)
+    later_release(lambda values: values * (1 - 1e-15))
+    loaded = open_document(path)
+    assert loaded.experiment != experiment
+    assert Lab().split(loaded.experiment).truth is not None
+    noisier = loaded.experiment.changed(noise=0.3)
+    assert loaded.ledger.seen_note(sealed_cases(noisier.source, Lab().split(noisier)))
+
+
+def test_left_out_columns_and_paths_stay_out(tmp_path, path):
+    (folder := tmp_path / "confidential").mkdir()
+    (folder / "clinic.csv").write_text(clinic_text(), encoding="utf-8")
+    source = TableSource.guess(read_table(folder / "clinic.csv"), "recovered").without(["seen on", "stage"])
+    source = (
+        source.with_split("group", "family id").with_validation(clinic(30, 1).table).without(["family id"])
+    )
+    options = {
+        "data_sort": "full name",
+        "map_features": ["dose", "stage"],
+        "data_feature": "dose",
+        "theme": "dark",
+    }
+    assert reopened(Document(on(source), options=options), path).options == {"data_feature": "dose"}
+    words = ("secret", "full name", "family", "seen on", "stage", "confidential", "dose")
+    assert [word for word in words if word in contents(path)] == ["dose"]
+
+
+@pytest.mark.parametrize("name", ["groups", "time"])
+def test_a_column_that_only_splits_is_saved_as_codes_and_splits_alike(name, path):
+    before = DOCUMENTS[name].experiment.changed(seed=9)
+    after = reopened(DOCUMENTS[name], path).experiment.changed(seed=9)
+    assert "secret" not in contents(path)
+    assert after.source.table[after.source.split_column].values.max() <= 80
+    assert cases_of(after) == cases_of(before)
+    one, other = (plan_folds(own.source, Lab().split(own)).folds(0) for own in (before, after))
+    assert [own.held_out.tolist() for own in one] == [own.held_out.tolist() for own in other]
+
+
+def test_a_pin_brings_its_table_and_says_so_but_an_opened_test_part_does_not(path):
+    private = on(clinic())
+    pinned = Document(on(named_source("wave")), ledger=opened(Ledger(), private))
+    assert disclosure(pinned) == "80 rows and 3 columns of clinic.csv (for a pinned candidate)"
+    unpinned = replace(pinned, ledger=replace(pinned.ledger, pins=()))
+    ledger = reopened(unpinned, path).ledger
+    assert disclosure(unpinned) == disclosure(DOCUMENTS["bundled"]) == ""
+    assert not any(word in contents(path) for word in ("clinic", "dose"))
+    assert ledger.seen_note(sealed_cases(private.source, Lab().split(private)))
+
+
+def test_a_large_table_with_a_seen_test_part_reopens(path):
+    x, y = np.random.default_rng(0).normal(size=(2, 60_000))
+    experiment = on(TableSource.guess(Table("big", (Column("x", "number", x), Column("t", "number", y)))))
+    ledger = opened(Ledger().with_pins(live_candidates(experiment.changed(seed=1))), experiment)
+    assert (
+        reopened(Document(experiment, ledger=ledger), path).ledger.openings[0].cases
+        == ledger.openings[0].cases
+    )
+
+
+def test_work_that_cannot_be_fitted_yet_is_saved(path):
+    loaded = reopened(Document(on(clinic().without(["dose", "ward"]))), path)
+    with pytest.raises(InputError, match="No column is left"):
+        Lab().split(loaded.experiment)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "code"),
+    [(zipfile.ZipFile, "writestr", errno.ENOSPC), (os, "fsync", errno.ENOSPC), (Path, "touch", errno.EROFS)],
+)
+def test_a_full_disk_or_read_only_folder_loses_nothing(owner, name, code, path, monkeypatch):
+    def fail(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    save_document(DOCUMENTS["canvas"], path)
+    monkeypatch.setattr(owner, name, fail)
+    with pytest.raises(InputError, match=os.strerror(code)):
+        save_document(DOCUMENTS["table"], path)
+    assert open_document(path) == DOCUMENTS["canvas"]
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_write_that_the_system_cuts_short_loses_nothing(path):
+    resource = pytest.importorskip("resource")
+    save_document(DOCUMENTS["canvas"], path)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="Cannot write"):
+            save_document(DOCUMENTS["simulated"], path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert open_document(path) == DOCUMENTS["canvas"]
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_compare_takes_a_file_and_flags_override_it(capsys):
+    def compared(name, *words):
+        status, printed = (
+            main(["compare", str(VERSION_1 / f"{name}.elab"), "--json", *words]),
+            capsys.readouterr(),
+        )
+        return printed.err if status else json.loads(printed.out)
+
+    models = compared("groups")["models"]
+    assert models["adaboost"]["validation"][-1] == pytest.approx(EXPECTED["groups"]["adaboost"][1])
+    assert len(compared("groups", "--iterations", "3")["models"]["gradient_boosting"]["validation"]) == 3
+    assert compared("groups", "--ignore", "ward")["data"]["features"] == ["dose"]
+    assert compared("groups", "--target", "dose")["data"]["task"] == "regression"
+    assert "--target needs a table" in compared("simulated", "--target", "y")
+    assert "--noise does not apply" in compared("groups", "--noise", "0.2")
+    assert "--sheet is for reading a table" in compared("groups", "--sheet", "a")
