@@ -87,6 +87,7 @@ def _style_sheet(look: Theme) -> str:
     QCheckBox::indicator:hover, QCheckBox::indicator:focus {{ border-color: {look.text}; }}
     QCheckBox::indicator:checked {{ background-color: {look.accent}; border-color: {look.accent}; }}
     QScrollArea {{ border: none; }}
+    QScrollArea:focus {{ border: 1px solid {look.accent}; }}
     QScrollBar {{ background: transparent; }}
     QScrollBar:vertical {{ width: {RADIUS}px; }}
     QScrollBar:horizontal {{ height: {RADIUS}px; }}

@@ -45,6 +45,8 @@ class Theme:
         font.setPixelSize(self.pixels(FONT_PIXELS[size]))
         font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
         font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+        # Inter would swap in look-alikes for "(", "−" and "->", which a PDF's reader cannot copy or find.
+        font.setFeature(QFont.Tag("calt"), 0)
         return font
 
     def pen(self, colour: str | QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:

@@ -12,8 +12,8 @@ from gui.export.gif import GifEncoder, Pixels
 from gui.export.painting import image_of
 from gui.export.stage import Stage, Steps
 
-_MOST_FRAMES, _SAMPLES = 56, 4
-_FIRST_MS, _SLOW_MS, _QUICK_MS, _LAST_MS = 600, 450, 110, 2_500
+_MOST_FRAMES, _SAMPLES = 72, 4
+_FIRST_MS, _SLOW_MS, _QUICK_MS, _LAST_MS = 600, 450, 100, 2_500
 
 
 def frame_positions(last: int) -> list[int]:

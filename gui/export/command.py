@@ -59,7 +59,7 @@ def export(options: argparse.Namespace) -> None:
     if check_suffix(path) == ".gif" and options.round is not None:
         raise InputError("A GIF shows the whole timeline, so --round does not apply.")
     flags.refuse_overwriting_input(options, options.output)
-    subject = Subject(_snapshot(options), options.plot, options.size)
+    subject = Subject(_snapshot(options), options.plot, options.size, tuple(dict(options.option)))
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     previous = qInstallMessageHandler(
         lambda *_: None

@@ -38,6 +38,7 @@ class Subject:
     snapshot: Snapshot
     plot: str = ""
     size: tuple[int, int] | None = None
+    typed_options: tuple[str, ...] = ()  # the names of those that the tab must know
 
     @property
     def is_evidence(self) -> bool:
@@ -72,22 +73,28 @@ def export_image(subject: Subject, lab: Lab) -> Steps:
     """Returns a QImage."""
     size = subject.size_as(".png")
     with off_screen(stage := Stage(subject.snapshot, lab, size, subject.plot)):
-        yield from stage.compute()
+        yield from _prepare(stage, subject)
         image = image_of(stage, size)
         image.setText("Description", stage.caption.text())
         return image
 
 
+def _prepare(stage: Stage, subject: Subject) -> Steps:
+    yield from stage.compute()
+    stage.require_options(subject.typed_options)
+
+
 def _picture(subject: Subject, suffix: str, lab: Lab) -> Steps:
     if suffix == ".png":
-        return png_of((yield from export_image(subject, lab)))
+        image = yield from export_image(subject, lab)
+        return (yield None, lambda: map(png_of, [image]))
     size, is_moving = subject.size_as(suffix), suffix == ".gif"
     # The user may turn to other data while frames are made, and a lab holds one split.
     stage = Stage(subject.snapshot, lab.fork() if is_moving else lab, size, subject.plot, is_moving)
     with off_screen(stage):
+        yield from _prepare(stage, subject)
         if is_moving:
             return (yield from animate(stage, size))
-        yield from stage.compute()
         title = stage.title.text()
         return (
             svg_of(stage, size, title, stage.caption.text())
@@ -101,5 +108,5 @@ def _curves(subject: Subject, lab: Lab) -> Steps:
     if not subject.plot and tab_of(snapshot) not in _TABS_WITH_OWN_CURVES:
         return curve_columns((yield None, partial(compare, lab, snapshot.experiment)))
     with off_screen(stage := Stage(snapshot, lab, subject.size_as(".csv"), subject.plot)):
-        yield from stage.compute()
+        yield from _prepare(stage, subject)
         return line_columns(stage.figures)

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QApplication,
     QComboBox,
-    QGraphicsItem,
+    QStyleOptionGraphicsItem,
     QWidget,
 )
 
 from gui import theme
-from gui.export.svg import portable
+from gui.export.svg import SvgDrawing
 from gui.plots.plot import Plot
 
 CONTROLS = (QAbstractButton, QAbstractSlider)
@@ -35,7 +35,9 @@ def wearing(look: theme.Theme) -> Iterator[None]:
         theme.set_current(before)
 
 
-def settle_layouts() -> None:
+def settle_layouts(sheet: QWidget) -> None:
+    for widget in sheet.findChildren(QWidget):  # one that was added late is shown by a queued call
+        QApplication.sendPostedEvents(widget, QEvent.Type.MetaCall)
     for _ in range(4):  # a layout's change reaches its parent's through another event
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
@@ -54,14 +56,23 @@ def png_of(image: QImage) -> bytes:
 
 
 def svg_of(sheet: QWidget, size: QSize, title: str, caption: str) -> bytes:
+    """Each widget is drawn apart, since Qt's SVG misplaces the clips of one that has been moved."""
+    drawing = SvgDrawing(sheet.size(), size, sheet.palette().window().color(), title, caption)
+    with wearing(replace(theme.current(), is_exact=True)):
+        for widget, corner, sight in _parts(sheet, QPoint(), sheet.rect()):
+            drawing.add(_svg_part(widget), corner, sight)
+    return drawing.finished()
+
+
+def _svg_part(widget: QWidget) -> bytes:
     with _buffer() as buffer:
         generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the first version with clip paths
         generator.setOutputDevice(buffer)
-        generator.setViewBox(sheet.rect())
-        generator.setResolution(sheet.logicalDpiY())
+        generator.setSize(widget.size())
+        generator.setResolution(widget.logicalDpiY())
         with QPainter(generator) as painter:
-            _paint_sheet(painter, sheet, QSizeF(sheet.size()))
-        return portable(bytes(buffer.data().data()), size, title, caption)
+            _paint_widget(painter, widget)
+        return bytes(buffer.data().data())
 
 
 def pdf_of(sheet: QWidget, size: QSize, title: str) -> bytes:
@@ -94,37 +105,28 @@ def _paint_sheet(painter: QPainter, sheet: QWidget, size: QSizeF) -> None:
     painter.translate((size.width() - ratio * sheet.width()) / 2, 0)
     painter.scale(ratio, ratio)
     with wearing(replace(theme.current(), is_exact=True)):
-        _paint_family(painter, sheet, sheet.rect())
-
-
-def _paint_family(painter: QPainter, widget: QWidget, sight: QRect) -> None:
-    """Each widget is clipped here, since only a screen honours the clips that Qt itself would set."""
-    painter.save()
-    painter.setClipRect(sight)
-    _paint_widget(painter, widget)
-    painter.restore()
-    for child in () if isinstance(widget, Plot | QComboBox) else widget.children():
-        if (
-            not isinstance(child, QWidget)
-            or child.isHidden()
-            or child.isWindow()
-            or isinstance(child, CONTROLS)
-        ):
-            continue
-        if not (seen := sight & child.geometry()).isEmpty():
+        for widget, corner, sight in _parts(sheet, QPoint(), sheet.rect()):
             painter.save()
-            painter.translate(child.pos())
-            _paint_family(painter, child, seen.translated(-child.pos()))
+            painter.translate(corner)
+            painter.setClipRect(sight)  # only a screen honours the clips that Qt itself would set
+            _paint_widget(painter, widget)
             painter.restore()
+
+
+def _parts(widget: QWidget, corner: QPoint, sight: QRect) -> Iterator[tuple[QWidget, QPoint, QRect]]:
+    """From the back to the front: each widget, its corner on the sheet, and the part of it that is in sight."""
+    yield widget, corner, sight
+    for child in () if isinstance(widget, Plot | QComboBox) else widget.children():
+        if isinstance(child, QWidget) and not (
+            child.isHidden() or child.isWindow() or isinstance(child, CONTROLS)
+        ):
+            seen = (sight & child.geometry()).translated(-child.pos())
+            yield from () if seen.isEmpty() else _parts(child, corner + child.pos(), seen)
 
 
 def _paint_widget(painter: QPainter, widget: QWidget) -> None:
     if isinstance(widget, Plot):
-        for item in widget.scene().items():
-            item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        widget.scene().prepareForPaint()
-        widget.scene().render(painter, QRectF(widget.rect()), QRectF(widget.rect()))
+        _paint_plot(painter, widget)
     elif isinstance(widget, QComboBox):  # its choice is part of what the figure says
         painter.setFont(widget.font())
         painter.setPen(QColor(theme.current().muted))
@@ -133,3 +135,17 @@ def _paint_widget(painter: QPainter, widget: QWidget) -> None:
         )
     else:
         widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag(0))
+
+
+def _paint_plot(painter: QPainter, plot: Plot) -> None:
+    """Item by item. The scene would paint from its caches, and inside a clip that Qt's SVG cannot return to."""
+    plot.scene().prepareForPaint()
+    painter.fillRect(plot.rect(), QColor(theme.current().card))
+    for item in plot.scene().items(Qt.SortOrder.AscendingOrder):
+        if item.isVisible():
+            painter.save()
+            painter.setTransform(item.sceneTransform(), True)
+            if item.isClipped():
+                painter.setClipPath(item.clipPath())
+            item.paint(painter, QStyleOptionGraphicsItem(), None)
+            painter.restore()

@@ -72,7 +72,7 @@ def _fit(page: QWidget) -> None:
     while page.heightForWidth(size.width()) > size.height():
         size = size * 1.04
     page.setFixedSize(size)
-    settle_layouts()
+    settle_layouts(page)
 
 
 def _text(text: str, size: theme.TextSize = "small", colour: str = "", bold: bool = False) -> Label:

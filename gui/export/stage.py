@@ -1,21 +1,22 @@
 """A tab, or one of its figures, laid out off screen on a session of its own. The window is never touched."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import shiboken6
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QAbstractButton, QLabel, QProgressBar, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QWidget
 
 from engine.captions import caption
 from engine.errors import InputError
+from engine.experiment import Experiment
 from engine.lab import Lab
 from gui import theme
 from gui.editing import EditBar, EditNote, tools
 from gui.export.painting import CONTROLS, settle_layouts
-from gui.presenting.figures import figures_in
+from gui.presenting.figures import figures_in, pages_of
 from gui.presenting.showcase import Showcase
 from gui.session import Session, Snapshot
 from gui.views import TABS, make_view
@@ -26,17 +27,29 @@ from gui.worker import Job
 # An export yields slow jobs, each with the share done before it, and is sent each one's last result.
 Steps = Generator[tuple[float | None, Job], Any, Any]
 
-_HINT = re.compile(r"(?:^|(?<=\.) |(?<=· ) )(?:Click|Hover|Drag) (?:a|ε|your) [^.]*\.?")
-_TAB_ROOM, _PLOT_ROOM = (QSize(1060, 640), QSize(1280, 720)), (QSize(640, 360), QSize(853, 480))
+_HINT = re.compile(r"(?:^|(?<=\.) |(?<=· ) )(?:Click|Hover|Drag|Pin|Type) (?:a|ε|your|or paste\.) [^.]*\.?")
+_TAB_ROOM, _PLOT_ROOM = (QSize(1060, 640), QSize(1280, 720)), (QSize(720, 405), QSize(960, 540))
 
 
 def tab_of(snapshot: Snapshot) -> str:
     return next((key for key in TABS if key == snapshot.options.get("tab")), "compare")
 
 
-def session_of(snapshot: Snapshot) -> Session:
+class _WatchedSession(Session):
+    """It notes which options a tab reads."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__(experiment)
+        self.read: set[str] = set()
+
+    def option(self, name: str, default: Any) -> Any:
+        self.read.add(name)
+        return super().option(name, default)
+
+
+def session_of(snapshot: Snapshot) -> _WatchedSession:
     """With the editing tools put away, and nothing left waiting for a click."""
-    session = Session(snapshot.experiment)
+    session = _WatchedSession(snapshot.experiment)
     session.load(snapshot)
     session.options |= {"tab": tab_of(snapshot), tools.OPEN: False, "evidence_cross_validate": True}
     return session
@@ -67,6 +80,11 @@ class Stage(QWidget):
         look = theme.current()
         self.session, self._lab, self._plot, self._is_moving = session_of(snapshot), lab, plot, is_moving
         self._tab_title = TABS[tab_of(snapshot)][0]
+        # The scorecard's numbers are typed in, and owe nothing to the experiment.
+        self._shows_models = (tab_of(snapshot), snapshot.options.get("evidence_page")) != (
+            "evidence",
+            "scorecard",
+        )
         self.view, self.showcase = make_view(tab_of(snapshot), self.session), Showcase()
         self.title, self.round = Line("", "title", bold=True), Label("", "title", bold=True)
         self.caption, self._bar = (
@@ -88,14 +106,26 @@ class Stage(QWidget):
         self.session.set_split(split)
         self.view.show_result(result)
         position = self.session.position if self.view.uses_timeline and not self._is_moving else None
-        self.caption.setText(caption(self.session.experiment, split, position))
+        experiment = self.session.experiment
+        # Elsewhere every score stands by its name; beside a lone map it would not.
+        metric = f" Scores: {experiment.chosen_metric.titled(split.schema.target)}."
+        self.caption.setText(caption(experiment, split, position) + metric * (self._tab_title == "Compare"))
         self._tidy()
+
+    def require_options(self, names: Iterable[str]) -> None:
+        """A misspelt option would quietly give another figure."""
+        for name in sorted(set(names) - self.session.read):
+            known = ", ".join(
+                sorted(self.session.read - {"tab", tools.OPEN, tools.TOOL, tools.CLASS, tools.VALUE})
+            )
+            raise InputError(
+                f"This page of the {self._tab_title} tab has no option {name!r}. It has: {known}."
+            )
 
     def _lay_out(self) -> None:
         pixels = theme.current().pixels
         self._bar.setFixedWidth(pixels(150 if self._plot else 300))
         self.round.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.round.setMinimumWidth(pixels(135))
         self.caption.setContentsMargins(pixels(16 if self._plot else 4), 0, pixels(4), 0)
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         if self._plot:
@@ -110,12 +140,13 @@ class Stage(QWidget):
         self._bar.setVisible(self._is_moving)
 
     def _tidy(self) -> None:
-        settle_layouts()
+        settle_layouts(self)
         if self._plot and self.showcase.figure is None:
             self.showcase.take(self._named_figure(), self.view)
         self.showcase.follow()
         if not self.title.text():
-            self.title.setText(self._heading())
+            source, what = self.session.experiment.source.title, self._plot or self._tab_title
+            self.title.setText("  ·  ".join([*[source] * self._shows_models, what, *pages_of(self.view)]))
         self._show_round()
         for widget in self.findChildren(QWidget):
             # One of a fixed width is part of a table, and keeps its room.
@@ -124,22 +155,16 @@ class Stage(QWidget):
                 widget.hide()
             elif isinstance(widget, QLabel) and widget is not self.caption and _HINT.search(widget.text()):
                 widget.setText(_HINT.sub("", widget.text()).strip(" ·"))
-        settle_layouts()
-
-    def _heading(self) -> str:
-        """The buttons that are down say which page and model this is."""
-        buttons: list[QAbstractButton] = list(self.view.findChildren(QPushButton))
-        pages = [own.text().replace("&&", "&") for own in buttons if own.isChecked() and own.isVisible()]
-        return "  ·  ".join([self.session.experiment.source.title, self._plot or self._tab_title, *pages])
+        settle_layouts(self)
 
     def _show_round(self) -> None:
         position, longest = self.session.position, self.session.experiment.longest
         self.round.setText(f"round {position:,} of {longest:,}" if position else "before round 1")
-        is_scorecard = (
-            self.session.option("evidence_page", "") == "scorecard" and self._tab_title == "Evidence"
+        self.round.setMinimumWidth(
+            self.round.fontMetrics().horizontalAdvance(f"round {longest:,} of {longest:,}__")
         )
-        self.round.setVisible(self.view.uses_timeline and not is_scorecard)
-        self.caption.setVisible(not is_scorecard)  # its numbers are typed in, and owe nothing to the models
+        self.round.setVisible(self.view.uses_timeline and self._shows_models)
+        self.caption.setVisible(self._shows_models)
         self._bar.setRange(0, longest)
         self._bar.setValue(position)
 

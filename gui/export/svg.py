@@ -1,11 +1,13 @@
-"""Making Qt's SVG look the same on a computer that lacks our font."""
+"""Joining Qt's SVG documents into one, which looks the same on a computer that lacks our font."""
 
 import re
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement
 
-from PySide6.QtCore import QPointF, QSize
-from PySide6.QtGui import QFont, QPainterPath
+from PySide6.QtCore import QPoint, QPointF, QRect, QSize
+from PySide6.QtGui import QColor, QFont, QPainterPath
+
+from gui import theme
 
 _SVG = "http://www.w3.org/2000/svg"
 _COMMANDS = {
@@ -17,41 +19,68 @@ _COMMANDS = {
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def portable(document: bytes, size: QSize, title: str, caption: str) -> bytes:
+class SvgDrawing:
     """Text is drawn as outlines. It also stays as unpainted text, to be searched, copied and read aloud."""
-    ElementTree.register_namespace("", _SVG)
-    ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
-    root = ElementTree.fromstring(_NOT_XML.sub(" ", document.decode()))
-    root.attrib |= {"width": str(size.width()), "height": str(size.height())}
-    for name, words in (("title", title), ("desc", caption)):
-        for element in root.findall(f"{{{_SVG}}}{name}"):
-            element.text = _NOT_XML.sub(" ", words)
-    for group in reversed(list(root.iter(f"{{{_SVG}}}g"))):
-        group[:] = [part for child in group for part in _rewritten(child)]
-    root[:] = [child for child in root if _is_drawn(child)]
-    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
+
+    def __init__(self, room: QSize, size: QSize, background: QColor, title: str, caption: str) -> None:
+        self._root = Element(_tag("svg"), width=str(size.width()), height=str(size.height()), version="1.1")
+        self._root.set("viewBox", f"0 0 {room.width()} {room.height()}")
+        for name, words in (("title", title), ("desc", caption)):
+            SubElement(self._root, _tag(name)).text = _NOT_XML.sub(" ", words)
+        SubElement(self._root, _tag("rect"), width="100%", height="100%", fill=background.name())
+
+    def add(self, document: bytes, corner: QPoint, sight: QRect) -> None:
+        """One of Qt's SVG documents, clipped to `sight` and then moved to `corner`."""
+        name = f"part{len(self._root)}"
+        part = ElementTree.fromstring(_NOT_XML.sub(" ", document.decode()))
+        for element in part.iter():
+            element.attrib = {key: _renamed(key, value, name) for key, value in element.attrib.items()}
+        for group in reversed(list(part.iter(_tag("g")))):
+            group[:] = [own for child in group for own in _rewritten(child)]
+        if not any(map(_is_drawn, part.findall(_tag("g")))):
+            return
+        moved = SubElement(self._root, _tag("g"), transform=f"translate({corner.x()} {corner.y()})")
+        box = {key: str(getattr(sight, key)()) for key in ("x", "y", "width", "height")}
+        SubElement(SubElement(moved, _tag("clipPath"), id=name), _tag("rect"), box)
+        clipped = SubElement(moved, _tag("g"), {"clip-path": f"url(#{name})"})
+        clipped.extend(own for own in part if own.tag not in (_tag("title"), _tag("desc")))
+
+    def finished(self) -> bytes:
+        ElementTree.register_namespace("", _SVG)
+        ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
+        return bytes(ElementTree.tostring(self._root, "utf-8", xml_declaration=True))
+
+
+def _tag(name: str) -> str:
+    return f"{{{_SVG}}}{name}"
+
+
+def _renamed(attribute: str, value: str, part: str) -> str:
+    """Every document numbers its clips and gradients from the start."""
+    return f"{part}-{value}" if attribute == "id" else value.replace("url(#", f"url(#{part}-")
 
 
 def _is_drawn(element: Element) -> bool:
     """Qt writes a group for every change of pen or brush, used or not."""
-    return element.tag != f"{{{_SVG}}}g" or len(element) > 0
+    return element.tag != _tag("g") or len(element) > 0
 
 
 def _rewritten(element: Element) -> list[Element]:
-    if element.tag != f"{{{_SVG}}}text":
+    if element.tag != _tag("text"):
         return [element] * _is_drawn(element)
     paint = {name: element.get(name, "1") for name in ("fill", "fill-opacity")}
     shape = {"stroke": "none", "fill-rule": "nonzero", "d": _outline(element)}
     element.set("fill-opacity", "0")
-    return [Element(f"{{{_SVG}}}path", paint | shape), element]
+    return [Element(_tag("path"), paint | shape), element]
 
 
 def _outline(text: Element) -> str:
-    font, path = QFont(text.attrib["font-family"]), QPainterPath()
+    font, path = theme.current().font(), QPainterPath()
+    font.setFamily(text.attrib["font-family"])
     font.setPixelSize(max(1, round(float(text.attrib["font-size"]))))
     font.setWeight(QFont.Weight(int(text.attrib["font-weight"])))
     font.setItalic(text.get("font-style") == "italic")
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     path.addText(QPointF(float(text.attrib["x"]), float(text.attrib["y"])), font, text.text or "")
     steps = map(path.elementAt, range(path.elementCount()))
-    return "".join(f"{_COMMANDS[step.type]}{step.x:.2f} {step.y:.2f}" for step in steps)  # type: ignore[attr-defined]
+    return "".join(f"{_COMMANDS[step.type]}{step.x:.2f} {step.y:.2f}" for step in steps)

@@ -15,7 +15,7 @@ from gui.widgets import Button, Label, column, row
 if TYPE_CHECKING:
     from gui.window import MainWindow
 
-_ROOM = QSize(1138, 640)  # what every tab needs at a scale of 1
+_ROOM = QSize(1180, 640)  # what every tab needs at a scale of 1
 
 
 def type_scale_for(screen: QSize) -> float:
@@ -25,6 +25,7 @@ def type_scale_for(screen: QSize) -> float:
 
 class Presenter(QObject):
     menu_opening = Signal(QMenu, object)  # a figure's right-click menu, and the figure
+    enlarger: Enlarger  # of the present workspace
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)

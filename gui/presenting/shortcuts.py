@@ -1,5 +1,7 @@
 """The list of shortcuts, read from the menus and the timeline themselves."""
 
+import re
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QWidget
@@ -24,7 +26,8 @@ def shortcuts_of(menus: Menus, timeline: Timeline) -> Shortcuts:
     listed: Shortcuts = {}
     for title, menu in menus.menus.items():
         for action in menu.actions():
-            keys = [own.toString(QKeySequence.SequenceFormat.NativeText) for own in action.shortcuts()[:2]]
+            keys = [own.toString(QKeySequence.SequenceFormat.NativeText) for own in action.shortcuts()]
+            keys[1:] = [key for key in keys[1:] if re.fullmatch(r"F(\d|1[0-2])", key)]  # the rest are exotic
             if keys:
                 listed.setdefault(title, {})[action.text().replace("&&", "&").rstrip("…")] = "  or  ".join(
                     keys

@@ -1,10 +1,13 @@
 """One figure on its own, with its title. It is the tab's own widget, on loan, and so stays live."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from gui import theme
-from gui.presenting.figures import key_for, words_near
+from gui.presenting.figures import choices_for, key_for, words_near
 from gui.widgets import Card, Label, Line, row
 
 _UNLIMITED = 2**24 - 1  # Qt's largest widget
@@ -13,7 +16,7 @@ _UNLIMITED = 2**24 - 1  # Qt's largest widget
 class _Loan:
     """A stand-in keeps the widget's place in its layout, and in the order of the Tab key."""
 
-    def __init__(self, widget: QWidget, to: QBoxLayout, stretch: int) -> None:
+    def __init__(self, widget: QWidget, to: QBoxLayout) -> None:
         self.widget, self.stand_in = widget, QWidget()
         self._limits = widget.minimumSize(), widget.maximumSize()
         self.stand_in.setSizePolicy(widget.sizePolicy())
@@ -21,7 +24,7 @@ class _Loan:
         self.stand_in.setMaximumSize(self._limits[1])
         _replace(widget, self.stand_in)
         widget.setMaximumSize(_UNLIMITED, _UNLIMITED)
-        to.addWidget(widget, stretch)
+        to.addWidget(widget, 1)
         widget.show()
 
     def end(self) -> None:
@@ -52,14 +55,16 @@ class Showcase(Card):
         super().__init__(" ")
         look = theme.current()
         self._loans: list[_Loan] = []
-        self.name, self.words = Label("", "figure", bold=True), Line(colour=look.muted)
-        self._key_row = row()
+        self.name, self.words = Label("", "figure", bold=True), Line("", "small", colour=look.muted)
+        self._figure_row, self._key_row = row(), row()
+        self._choices: Callable[[], list[str]] = list
         self.title.hide()
         self.heading.addWidget(self.name)
-        self.heading.addLayout(self._key_row, 1)
+        self.heading.addStretch(1)
         self.heading.setSpacing(look.pixels(24))
-        self._key_row.addStretch()
         self.body.addWidget(self.words)
+        self.body.addLayout(self._figure_row, 1)
+        self.body.addLayout(self._key_row)
         self.body.setContentsMargins(*map(look.pixels, (16, 10, 12, 10)))
         self.setAccessibleName("Enlarged plot")
 
@@ -73,9 +78,10 @@ class Showcase(Card):
         return any(own.widget.isHidden() or not own.stand_in.isVisible() for own in self._loans[:1])
 
     def take(self, figure: QWidget, view: QWidget) -> None:
-        self._loans = [_Loan(figure, self.body, 1)]
+        self._loans = [_Loan(figure, self._figure_row)]
+        self._choices = partial(choices_for, figure, view)
         if (key := key_for(figure, view)) and not key.isHidden():
-            self._loans.append(_Loan(key, self._key_row, 1))
+            self._loans.append(_Loan(key, self._key_row))
         self.follow()
 
     def give_back(self) -> None:
@@ -87,5 +93,6 @@ class Showcase(Card):
         for loan in self._loans[:1]:
             name = loan.widget.accessibleName()
             self.name.setText(name)
-            self.words.setText("  ·  ".join(own for own in words_near(loan.stand_in) if own not in name))
+            words = (*self._choices(), *words_near(loan.stand_in))
+            self.words.setText("  ·  ".join(own for own in words if own not in name))
             self.words.setVisible(bool(self.words.text()))

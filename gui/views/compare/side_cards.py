@@ -34,7 +34,7 @@ class _SideCard(Card):
 class AlphaCard(_SideCard):
     def __init__(self, session: Session) -> None:
         self.plot = AlphaPlot()
-        super().__init__("AdaBoost: each learner's say", self.plot)
+        super().__init__("AdaBoost: a learner's say", self.plot)
         self._session = session
         self._home: int | None = None  # where the timeline returns to after a hover
         self.plot.round_hovered.connect(self._preview)

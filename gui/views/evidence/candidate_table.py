@@ -135,7 +135,7 @@ class CandidateTable(QWidget):
             line.setContentsMargins(0, 14, 0, 4)
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         parts = header, self._ranked, self._divider, self._apart, self._hint, None
-        self.setLayout(column(scrolling(column(*parts, spacing=2))))
+        self.setLayout(column(scrolling("The candidates' rows", column(*parts, spacing=2))))
         self.setAccessibleName("Candidates table")
 
     def show_board(self, board: Board) -> None:

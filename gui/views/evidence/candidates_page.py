@@ -28,7 +28,10 @@ class SealCard(Card):
         words = [Label(text, "small", colour=look.muted) for text in ("test    ", "validation")]
         self._scores = holding(row(self.test, words[0], self.validation, words[1], None, spacing=6))
         self.text, self.warning = note(), Label("", "small", colour=look.warning, wrap=True)
-        self.body.addWidget(scrolling(column(self._scores, self.warning, self.text, None, spacing=4)), 1)
+        self.body.addWidget(
+            scrolling("About the test part", column(self._scores, self.warning, self.text, None, spacing=4)),
+            1,
+        )
         self.body.addLayout(row(self.picker, self.button, None))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -77,7 +80,12 @@ class CandidatesPage(Page):
         self.board: Board | None = None
         self.table, self.seal = CandidateTable(session), SealCard(session)
         self.summary, self.notes = Label(wrap=True), note()
-        self.verdict = card_of("Verdict", scrolling(column(self.summary, self.notes, None, spacing=6)))
+        self.verdict = card_of(
+            "Verdict",
+            scrolling(
+                "The verdict on the candidates in words", column(self.summary, self.notes, None, spacing=6)
+            ),
+        )
         self.verdict.setAccessibleName("Verdict on the candidates")
         self._undo = Button("Undo removal", session.undo)
         self._clear = Button("Remove all pins", self._unpin_all)

@@ -34,12 +34,13 @@ def card_of(title: str, *widgets: QWidget) -> Card:
     return card
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+def scrolling(name: str, layout: QLayout) -> QScrollArea:
     contents, scroller = holding(layout), QScrollArea()
     paint_background(contents, theme.current().card)
     scroller.setWidget(contents)
     scroller.setWidgetResizable(True)
-    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    scroller.setAccessibleName(name)
     scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return scroller
 

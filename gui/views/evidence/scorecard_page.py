@@ -64,7 +64,9 @@ class ScorecardPage(Page):
         self.message, self.summary = Label("", "small", colour=look.warning, wrap=True), Label(wrap=True)
         self.lines = Label(wrap=True)
         sheet = card_of("Outcomes and predictions", self.grid, self.message, note(_HELP))
-        self._scores_card = card_of("Scores", self.scores, scrolling(column(self.summary, None)))
+        self._scores_card = card_of(
+            "Scores", self.scores, scrolling("The scores in words", column(self.summary, None))
+        )
         self._scores_card.body.setStretch(1, 0)
         self._scores_card.body.setStretch(2, 1)
         working = card_of("The working", self.steps, self.lines)

@@ -1,0 +1,158 @@
+import pytest
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QSlider
+
+from engine.data.previews import named_source
+from engine.experiment import Experiment
+from gui import theme
+from gui.presenting.figures import figures_in
+from gui.presenting.presenter import type_scale_for
+from gui.presenting.shortcuts import ShortcutList
+from gui.views import TABS
+
+Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+SMALL = Experiment(train_size=40, validation_size=100, iterations=8, forest_size=8)
+
+
+def sliders(user):
+    panel = user.window.workspace.panel
+    return [own.accessibleName() for own in panel.findChildren(QSlider) if own.isVisible()]
+
+
+@pytest.mark.parametrize("key", [Key.Key_F5, Key.Key_F11])
+def test_one_key_presents_and_escape_leaves(user, monkeypatch, key):
+    monkeypatch.setattr("gui.presenting.presenter.type_scale_for", lambda _: 1.5)
+    before = sliders(user), user.window.size(), dict(user.session.options)
+    user.press(key)
+    assert user.window.isFullScreen()
+    assert theme.current().pen("black", 2).widthF() == 3
+    assert sliders(user) == [
+        "Learning rate",
+        "Iterations",
+        "Boosting tree depth",
+        "Forest size",
+        "Forest tree depth",
+    ]
+    user.press(Key.Key_Escape)
+    assert not user.window.isFullScreen()
+    assert theme.current().scale == 1
+    assert (sliders(user), user.window.size(), user.session.options) == before
+
+
+def test_presenting_keeps_the_chosen_controls_and_the_enlarged_plot(user):
+    user.session.set_option("controls", ["noise"])
+    user.press(Key.Key_L, CTRL)
+    user.press(Key.Key_F5)
+    assert sliders(user) == ["Noise"]
+    assert user.window.presenter.enlarger.figure.accessibleName() == "AdaBoost map"
+    user.press(Key.Key_Escape)
+    assert user.window.isFullScreen()
+    assert user.window.presenter.enlarger.figure is None
+
+
+@pytest.mark.parametrize("screen", [QSize(1366, 768), QSize(1920, 1080), QSize(1024, 768)])
+def test_every_tab_fits_the_screen(open_window, screen):
+    user = open_window(SMALL.with_source(named_source("penguins")))
+    user.session.options |= {"tuning_rounds": 100, "bias_variance_samples": 10}
+    user.window.type_scale = type_scale_for(screen)
+    user.window.rebuild()
+    for tab in TABS:
+        user.session.set_option("tab", tab)
+        user.settle()
+        assert user.window.minimumSizeHint().expandedTo(screen) == screen
+
+
+def test_the_pointer_finds_a_button_that_enlarges_a_live_plot(user):
+    enlarger, plot = user.window.presenter.enlarger, user.find("Gradient boosting map")
+    place = plot.geometry()
+    user.hover(plot, 0, 0)
+    assert enlarger.corner.isVisible()
+    user.click(enlarger.corner)
+    assert plot.width() > 0.7 * user.window.width()
+    assert plot.height() > 0.6 * user.window.height()
+    assert enlarger.showcase.name.text() == "Gradient boosting map"
+
+    before = plot.predictions
+    user.type("Iterations", "2")
+    assert plot.predictions is not before
+    user.wait_until(
+        lambda: user.view.cards["gradient_boosting"].score.text() in enlarger.showcase.words.text()
+    )
+    user.click("Put back")
+    assert plot.geometry() == place
+
+
+@pytest.mark.parametrize("tab", ["compare", "rounds"])
+def test_the_keyboard_enlarges_each_figure_in_turn_and_leaves_no_trace(open_window, tab):
+    user = open_window(SMALL, tab)
+    places = {own: own.geometry() for own in figures_in(user.view)}
+    for figure in places:
+        user.press(Key.Key_L, CTRL)
+        assert user.window.presenter.enlarger.figure is figure
+        assert figure.height() > 500
+    user.press(Key.Key_Escape)
+    assert {own: own.geometry() for own in figures_in(user.view)} == places
+
+
+def test_enter_enlarges_the_focused_plot_and_the_timeline_still_answers(user):
+    plot = user.find("AdaBoost curves")
+    plot.setFocus()
+    user.press(Key.Key_Return)
+    assert user.window.presenter.enlarger.figure is plot
+    user.press(Key.Key_Left)
+    assert user.session.position == 299
+    user.press(Key.Key_Return)
+    assert user.window.presenter.enlarger.figure is None
+
+
+def test_a_plot_is_put_back_when_its_tab_drops_it(user):
+    enlarger = user.window.presenter.enlarger
+    user.press(Key.Key_L, CTRL)
+    user.session.set_source(named_source("wave"))
+    user.wait_until(lambda: enlarger.figure is None)
+    assert not user.find("AdaBoost map").isVisible()
+    user.press(Key.Key_L, CTRL)
+    user.press(Key.Key_2, CTRL)
+    assert enlarger.figure is None
+
+
+def test_a_right_click_offers_enlarging_and_exporting(user):
+    viewport = user.find("AdaBoost curves").viewport()
+    centre = viewport.rect().center()
+    QApplication.sendEvent(
+        viewport, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, centre, viewport.mapToGlobal(centre))
+    )
+    menu = QApplication.activePopupWidget()
+    actions = {own.text(): own for own in menu.actions()}
+    assert {"Enlarge", "Export picture…", "Export timeline as GIF…", "Export curves as CSV…"} < actions.keys()
+    actions["Copy picture"].trigger()
+    menu.close()
+    user.settle()
+    assert QApplication.clipboard().image().size() == QSize(1920, 1080)
+
+
+def test_a_clicker_steps_the_timeline_unless_a_lesson_takes_the_key(user, monkeypatch):
+    user.find("Learning rate").setFocus()
+    user.press(Key.Key_PageUp)
+    user.press(Key.Key_PageUp)
+    user.press(Key.Key_PageDown)
+    assert (user.session.position, user.session.experiment) == (299, Experiment())
+    monkeypatch.setattr(user.window.lesson_runner, "turn", lambda _: True)
+    user.press(Key.Key_PageUp)
+    assert user.session.position == 299
+    QTest.keyClick(QApplication.focusWidget(), Key.Key_Space)
+    assert user.window.workspace.timeline.is_playing
+
+
+def test_a_question_mark_lists_the_real_shortcuts(user):
+    user.window.menus.add("Edit", "Invented", lambda: None, "Ctrl+J")
+    user.press(Key.Key_Question)
+    texts = {own.text() for own in user.window.findChild(ShortcutList).findChildren(QLabel)}
+    assert {"Invented", "Ctrl+J", "F5  or  F11", "Play or pause", "Space"} <= texts
+
+
+def test_no_two_actions_share_a_key(user):
+    keys = [key.toString() for action in user.window.actions() for key in action.shortcuts()]
+    assert len(keys) == len(set(keys)) > 20
