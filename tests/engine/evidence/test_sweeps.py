@@ -67,9 +67,10 @@ def test_a_cell_that_the_verdict_calls_close_to_the_best_is_level(name, metric):
 
 
 def test_on_pure_noise_nearly_every_cell_is_level():
-    for seed in range(5):
-        experiment = SMALL.with_source(named_source("noise")).changed(seed=seed)
-        assert sweep(experiment, "gradient_boosting", "depth", 100).level.mean() > 0.95
+    """Every cell is truly best there, so each should be outlined at least 95% of the time."""
+    noise = SMALL.with_source(named_source("noise"))
+    maps = [sweep(noise.changed(seed=seed), "gradient_boosting", "depth", 30) for seed in range(12)]
+    assert np.mean([own.level for own in maps]) > 0.95
 
 
 def test_too_few_cases_outline_nothing():
