@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QSizePolicy, QTextEdit
 
 from engine.saving.document import LONGEST_NOTE
@@ -36,6 +37,10 @@ class NoteText(QTextEdit):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)  # it scrolls to its cursor before it has its height, past the first line
+        self.verticalScrollBar().setValue(0)
 
     def _fit(self) -> None:
         self.updateGeometry()

@@ -62,7 +62,7 @@ class Unsaved(QObject):
             ((label, offer),) = offers.items()
             text, actions = (
                 f"There is unsaved work: {label}.",
-                {"Restore": offer.restore, "Discard": offer.discard},
+                {"Restore": offer.restore, "Discard": {"Delete it for good": offer.discard}},
             )
         else:
             text = f"There are {counted(len(offers), 'piece')} of unsaved work."

@@ -13,11 +13,14 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from engine.errors import InputError
 from engine.evidence.candidates import Ledger
 from engine.lessons.course import all_lessons
+from engine.saving.document import Document
 from engine.saving.files import open_document
 from gui.opening import recent
 from gui.saving import documents
+from gui.saving.note import NoteText
 from gui.saving.slots import unsaved_folder
 from gui.views import TABS
+from gui.window import MainWindow
 from tests.engine.saving.damage import FILES, spoiled_members
 from tests.engine.saving.examples import VERSION_1, clinic, on, opened, write
 
@@ -137,6 +140,15 @@ def test_the_note_and_controls_travel_with_the_file(open_window, answer, tmp_pat
     assert reader.find("Note text").isVisible()
 
 
+def test_a_long_note_begins_at_its_first_line(protected_application, qtbot):
+    qtbot.addWidget(window := MainWindow())
+    window.documents.show(Path("long.elab"), Document(on(clinic()), note="A line\n" * 20))
+    window.show()
+    QApplication.processEvents()
+    bar = window.findChild(NoteText).verticalScrollBar()
+    assert bar.value() == 0 < bar.maximum()
+
+
 def test_opening_sets_unsaved_work_aside_and_a_damaged_file_changes_nothing(launch, tmp_path):
     user = launch()
     user.session.change(depth=7)
@@ -193,7 +205,7 @@ def test_each_windows_work_is_offered_once_it_has_closed_and_until_it_is_answere
     answer_notice(other, "Restore")
     assert depths | {other.session.experiment.depth} == {1, 2}
     other.window.close()
-    answer_notice(launch(), "Discard")
+    answer_notice(launch(), "Discard", 0)
     assert launch().window.documents.unsaved.offers() == {}
 
 
