@@ -76,9 +76,9 @@ class Lesson:
         A table keeps the user's seed, which seals the same rows. Simulated data needs another, which draws new ones.
         """
         source = unedited(own.source)
-        if not isinstance(source, Simulated):
-            is_shared = any(step.scene.experiment.source.title == source.title for step in self.steps)
-            return self.with_seed(own.seed) if is_shared else self
+        titles = {step.scene.experiment.source.title for step in self.steps}
+        if not isinstance(source, Simulated) and source.title in titles:
+            return self.with_seed(own.seed)
         return self.with_seed(self.seed ^ 1) if own.seed == self.seed else self
 
 

@@ -22,13 +22,15 @@ def require(condition: object, need: str) -> None:
 
 def ada_round(own: Subject) -> AdaBoostRound:
     require(own.round.number, "at least one round")
-    assert isinstance(own.round, AdaBoostRound)
+    if not isinstance(own.round, AdaBoostRound):
+        raise NoReadingError("it needs AdaBoost")
     return own.round
 
 
 def pulls(own: Subject) -> Floats:
     """The pseudo-residuals that the round's tree was fitted to."""
-    assert isinstance(own.round, GradientRound)
+    if not isinstance(own.round, GradientRound):
+        raise NoReadingError("it needs gradient boosting")
     return own.round.residuals
 
 
@@ -46,7 +48,7 @@ def test_score(own: Subject) -> float:
 
 def repaired(own: Subject) -> float:
     """The share of the previous learner's mistakes that this one gets right."""
-    require(own.round.number > 1, "at least two rounds")
+    require(ada_round(own).number > 1, "at least two rounds")
     earlier = round_of(own.result.fit, own.round.number - 1)
     assert isinstance(earlier, AdaBoostRound)
     return float(1 - ada_round(own).wrong[earlier.wrong].mean())

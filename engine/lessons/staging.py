@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from engine.data.bundled import BUNDLED
-from engine.data.by_hand import EXAMPLES, PENCIL_SETTINGS
+from engine.data.by_hand import EXAMPLES
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
@@ -97,7 +97,7 @@ def read_scene(step: Fields, before: Scene) -> Scene:
 
 def _with_data(experiment: Experiment, value: Any) -> Experiment:
     name = one_of("built-in data set", [*PROBLEMS, *BUNDLED, *EXAMPLES], value)
-    return experiment.with_source(named_source(name)).changed(**PENCIL_SETTINGS if name in EXAMPLES else {})
+    return experiment.with_source(named_source(name))
 
 
 def _with_settings(experiment: Experiment, value: Any) -> Experiment:

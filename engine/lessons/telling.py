@@ -7,7 +7,7 @@ from engine.experiment import SETTINGS, Experiment
 from engine.lessons import readings
 from engine.lessons.bench import Bench
 from engine.lessons.claims import Claim
-from engine.lessons.lesson import Step
+from engine.lessons.lesson import Scene, Step
 
 _DRAWS = ("train_draw", "validation_draw", "model_draw")
 
@@ -37,16 +37,25 @@ def tell(step: Step, bench: Bench) -> Telling:
     say, note = step.say.filled(shown), ""
     if planned.source != present.source:
         say, note = "", "This step was written for other data. Its numbers here:"
-    elif not step.claims:
-        pass
     elif failed or any(values[name].why_missing for name in step.result.names):
         note = "The step's result does not hold here. The numbers now:"
-    elif set(changes(planned, present)) - {*step.controls, *_DRAWS}:
+    elif step.claims and not _is_foreseen(step, bench.scene):
         note = "You have gone beyond this step's own controls. The numbers now:"
     return Telling(say, "" if note else step.result.filled(shown), note, values, failed)
 
 
-def changes(planned: Experiment, present: Experiment) -> list[str]:
+def _is_foreseen(step: Step, present: Scene) -> bool:
+    changes = _changes(step.scene.experiment, present.experiment)
+    return set(changes) <= {*step.controls, *_DRAWS} and _has_pins(present, step.scene)
+
+
+def _has_pins(present: Scene, planned: Scene) -> bool:
+    """Whether each of the step's pins is still the model that it was."""
+    recipes = {pin.name: pin.recipe for pin in present.pins}
+    return all(recipes.get(pin.name) == pin.recipe for pin in planned.pins)
+
+
+def _changes(planned: Experiment, present: Experiment) -> list[str]:
     """The settings that differ. Naming the default loss or metric is no change."""
     before, after = (
         own.changed(loss=own.chosen_loss.name, metric=own.chosen_metric.name) for own in (planned, present)

@@ -76,7 +76,7 @@ class Narrator(QObject):
     def _show(self, scene: Scene, told: _Told) -> None:
         self.telling, board = told
         self.told.emit()
-        if board and scene is self._scene and not self._session.is_dragging:
+        if board and scene is self._scene and not self._session.ledger.looks_at(board.sealed):
             self._session.open_test_part(board.rows[0].candidate, board.sealed)
 
     def _fail(self, error: Exception) -> None:

@@ -38,7 +38,7 @@ class Pane(QWidget):
         )
         self.lead, self.heading = (prose("", _text_size(), bold=True) for _ in range(2))
         self.words, self.more = (prose("", _text_size()) for _ in range(2))
-        self.finding = _Finding()
+        self.finding, self.lost = _Finding(), prose("", "small", look.muted)
         self.back = Button("Back", partial(runner.turn, -1), "Page Up")
         self.next = Button("Next", partial(runner.turn, 1), "Page Down", primary=True)
         self.reset = Button("Reset", self._reset, "Put the experiment back as this step set it up.")
@@ -52,9 +52,17 @@ class Pane(QWidget):
         for button, name in (names | {leave: "Leave the lesson"}).items():
             button.setAccessibleName(name)
         texts = column(
-            self.title, self.lead, self.words, self.heading, self.more, self.finding, None, spacing=PADDING
+            self.title,
+            self.lead,
+            self.words,
+            self.heading,
+            self.more,
+            self.finding,
+            self.lost,
+            None,
+            spacing=PADDING,
         )
-        self.text_area = scroller(texts, look.card)
+        self.text_area = scroller("The lesson's text", texts, look.card)
         self._footer = holding(row(self.back, self.reset, None, self.next, spacing=4))
         self._footer.setContentsMargins(14, 2, 14, PADDING)
         self.setLayout(column(row(self.place, None, leave), self._trail, (self.text_area, 1)))
@@ -65,6 +73,8 @@ class Pane(QWidget):
         runner.turned.connect(self._show_page)
         runner.session.changed.connect(self._follow_session)
         self._narrator.told.connect(self._show_telling)
+        self.spotlight.looked.connect(self._show_lost)
+        runner.window.worker.busy_changed.connect(self.spotlight.follow)
         self._insert()
         self._show_page()
 
@@ -146,6 +156,11 @@ class Pane(QWidget):
         """A result from before the last change may no longer be true."""
         if self._narrator.worker.is_busy:
             self.finding.show_telling(None)
+
+    def _show_lost(self, names: list[str]) -> None:
+        """For a reader who has wandered off, or an author who has mistyped a name."""
+        is_settled = self.workspace.isVisible() and not self._runner.window.worker.is_busy
+        self.lost.setText(f"Not on show: {', '.join(names)}." if names and is_settled else "")
 
     def _reset(self) -> None:
         self._runner.show_page(self._runner.page)

@@ -18,12 +18,13 @@ def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bo
     return label
 
 
-def scroller(layout: QLayout, colour: str) -> QScrollArea:
+def scroller(name: str, layout: QLayout, colour: str) -> QScrollArea:
     contents, area = holding(layout), QScrollArea()
     paint_background(contents, colour)
     area.setWidget(contents)
     area.setWidgetResizable(True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setAccessibleName(name)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return area
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
-from engine.evidence.candidates import Ledger
+from engine.evidence.candidates import Ledger, Opening
 from gui.opening import recent
 from gui.opening.errand import Errand
 from gui.session import Session, Snapshot
@@ -138,15 +138,16 @@ class LessonRunner(QObject):
 
     def _lasting_looks(self) -> Ledger:
         """Every look at a test part, but for those at cases that were only drawn for the lesson."""
-        seed = self.lesson.seed if self.lesson else None
-        looks = (
-            own
-            for own in self.session.ledger.openings
-            if (self._own and own in self._own.ledger.openings)
-            or own.candidate.experiment.seed != seed
-            or not isinstance(unedited(own.candidate.experiment.source), Simulated)
+        return Ledger(
+            openings=tuple(own for own in self.session.ledger.openings if not self._is_lessons(own))
         )
-        return Ledger(openings=tuple(looks))
+
+    def _is_lessons(self, look: Opening) -> bool:
+        if self.lesson is None or self._own is None or look in self._own.ledger.openings:
+            return False
+        seen = look.candidate.experiment
+        is_apart = seen.seed == self.lesson.seed != self._own.experiment.seed
+        return is_apart and isinstance(unedited(seen.source), Simulated)
 
     def _replace_pane(self) -> None:
         """A new workspace has deleted the old pane with itself."""

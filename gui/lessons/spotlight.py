@@ -1,20 +1,25 @@
 """Rings round the plots and controls that a step points at."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from gui import theme
 from gui.theme import RADIUS
 
-_TALL = 50  # anything taller has a title just above it, which the ring must not cross
+if TYPE_CHECKING:
+    from gui.workspace import Workspace
+
 _FOLLOW_MS = 120  # a target moves with any of its ancestors, and may not exist until its tab has a result
 
 
 class Spotlight(QWidget):
-    def __init__(self, workspace: QWidget) -> None:
+    looked = Signal(list)  # the names that nothing visible has
+
+    def __init__(self, workspace: "Workspace") -> None:
         super().__init__(workspace)
         self.rings: list[QRect] = []
         self._workspace, self._names = workspace, tuple[str, ...]()
@@ -30,13 +35,17 @@ class Spotlight(QWidget):
 
     def targets(self) -> dict[str, QWidget]:
         """Of two visible widgets with one name, the outer."""
-        widgets = self._workspace.findChildren(QWidget) if self._names else []
+        # Not the whole workspace: PySide would take the menus for its own, and drop them when it is rebuilt.
+        space = self._workspace
+        parts = (space.view, space.panel, space.timeline, space.metric_control) if self._names else ()
+        widgets = [own for part in parts for own in part.findChildren(QWidget)]
         named = (own for own in reversed(widgets) if own.accessibleName() in self._names)
         return {own.accessibleName(): own for own in named if own.isVisible()}
 
     def follow(self) -> None:
-        places = (QRect(own.mapTo(self._workspace, QPoint()), own.size()) for own in self.targets().values())
-        rings = [own.adjusted(-3, 0 if own.height() > _TALL else -3, 3, 2) for own in places]
+        targets = self.targets()
+        rings = [self._ring(own) for own in targets.values()]
+        self.looked.emit([name for name in self._names if name not in targets])
         if rings != self.rings:
             self.rings, mask = rings, QRegion()
             # Masked, so that a plot inside a ring repaints without this widget.
@@ -47,6 +56,10 @@ class Spotlight(QWidget):
             self.setVisible(bool(rings))
             self.raise_()
             self.update()
+
+    def _ring(self, target: QWidget) -> QRect:
+        above = 0 if isinstance(target, QGraphicsView) else 3  # a plot's title stands just above it
+        return QRect(target.mapTo(self._workspace, QPoint()), target.size()).adjusted(-3, -above, 3, 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look = theme.current()

@@ -30,7 +30,7 @@ class LessonsView(View):
         chapters = (self._chapter(number, own) for number, own in enumerate(course(), 1))
         contents = column(self._welcome(), *chapters, None, spacing=look.pixels(10))
         contents.setContentsMargins(PADDING, 2, PADDING, 2)
-        self.course = scroller(contents, look.window)
+        self.course = scroller("The course", contents, look.window)
         self.question: QWidget | None = None
         self._column = column(self.course)
         self.setLayout(self._column)
@@ -98,7 +98,7 @@ class LessonsView(View):
             column(*(self._choice(at, own.text) for at, own in enumerate(lesson.guesses))),
             spacing=3 * GAP,
         )
-        return scroller(column(None, row(None, (holding(words), 8), None), None), look.window)
+        return scroller("The question", column(None, row(None, (holding(words), 8), None), None), look.window)
 
     def _choice(self, at: int, text: str) -> Tile:
         look, letter = theme.current(), "ABCDE"[at]

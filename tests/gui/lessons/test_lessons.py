@@ -1,0 +1,190 @@
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from engine.data.previews import named_source
+from engine.experiment import Experiment
+from engine.lessons import staging
+from engine.lessons.course import all_lessons, course
+from gui.views import TABS
+from tests.engine.lessons.example import EXAMPLE, edited, parse
+
+LESSONS = {lesson.name: lesson for lesson in all_lessons()}
+
+
+def begin(user, lesson, page=0):
+    user.window.lesson_runner.start(LESSONS[lesson] if isinstance(lesson, str) else lesson, page)
+    user.settle()
+    return user.window.lesson_runner
+
+
+def words(user):
+    pane = user.window.lesson_runner.pane
+    return "\n".join(label.text() for label in pane.findChildren(QLabel) if label.isVisible())
+
+
+def open_file(user, path, text):
+    path.write_text(text, "utf-8")
+    user.window.opener.open_path(path)
+    user.settle()
+
+
+@pytest.mark.parametrize("chapter", course(), ids=lambda chapter: chapter.title)
+def test_page_down_walks_every_step(user, chapter):
+    runner = begin(user, chapter.lessons[0])
+    for lesson in chapter.lessons:
+        assert (runner.lesson.title, runner.page) == (lesson.title, 0)
+        assert user.view.question.isVisible()
+        for step in lesson.steps:
+            user.press(Qt.Key.Key_PageDown)
+            telling, targets = runner.narrator.telling, runner.pane.spotlight.targets()
+            assert set(targets) == set(step.look), lesson.name
+            runner.pane.spotlight.follow()
+            rings = runner.pane.spotlight.rings
+            assert all(user.window.rect().contains(own) and own.width() > 50 for own in rings), lesson.name
+            assert (telling.note, bool(telling.result)) == ("", bool(step.claims)), lesson.name
+            assert telling.say in words(user)
+            assert telling.result in words(user)
+            assert not set("{}…–") & set(words(user)), lesson.name
+            assert runner.pane.text_area.verticalScrollBar().maximum() == 0, lesson.name
+            assert user.window.size().toTuple() == (1366, 768)
+        for text in (lesson.answer, lesson.to_try):
+            user.press(Qt.Key.Key_PageDown)
+            assert text in words(user)
+        user.press(Qt.Key.Key_PageDown)
+    assert (runner.lesson is None) == (chapter is course()[-1])
+
+
+def test_a_guess_is_answered_only_after_the_experiment(open_window):
+    user, lesson = open_window(tab="lessons"), LESSONS["start"]
+    user.click("Lesson 1.1: Before the first tree")
+    user.click("Guess A: Zero, everywhere")
+    for _ in lesson.steps:
+        assert lesson.guesses[0].feedback not in words(user)
+        user.click("Next lesson page")
+    assert f"Not quite. {lesson.guesses[0].feedback}" in words(user)
+    user.click("Leave the lesson")
+    assert user.view.course.isVisible()
+
+
+def test_page_up_goes_back_into_the_previous_lesson(user):
+    runner = begin(user, "residuals")
+    user.press(Qt.Key.Key_PageUp)
+    assert (runner.lesson.name, runner.page) == ("start", runner.last_page)
+
+
+def test_the_result_follows_the_sliders_and_never_contradicts_them(user):
+    begin(user, "training-fit", 2)
+    planned = words(user)
+    user.type("Noise", "25%")
+    assert "is the worst of the three" in words(user)
+    assert words(user) != planned
+    assert all(pin.shares_data(user.session.experiment) for pin in user.session.ledger.pins)
+    begin(user, "stumps", 4)
+    planned = words(user)
+    user.type("Boosting tree depth", "1")
+    assert "does not hold" in words(user)
+    assert "A second split" not in words(user)
+    user.click("Reset this step")
+    assert words(user) == planned
+
+
+def test_a_lesson_survives_any_data(user):
+    begin(user, "shrinkage", 2)
+    for name in ("wave", "penguins", "ten_points", "blank_curve"):
+        user.session.set_source(named_source(name))
+        user.settle()
+        assert "Full steps win" not in words(user)
+        assert "unexpected" not in words(user)
+
+
+def test_leaving_restores_the_users_work_exactly(user):
+    session, runner = user.session, user.window.lesson_runner
+    session.change(depth=2)
+    session.pin("adaboost")
+    session.change(noise=0.3)
+    session.undo()
+    session.set_position(7)
+    session.set_option("validation_points", True)
+    own, width = session.snapshot(), user.window.workspace.side.width()
+    assert (runner.own_work(), runner.turn(1)) == (None, False)
+    begin(user, "training-fit", 1)
+    session.change(noise=0)
+    begin(user, "start", 3)
+    assert runner.own_work() == own
+    user.click("Leave the lesson")
+    assert session.snapshot() == own
+    assert (runner.own_work(), user.window.workspace.side.width()) == (None, width)
+    assert user.window.workspace.panel.height() > 600
+
+
+def test_a_lesson_opens_its_own_test_part_and_not_the_users(open_window):
+    lesson = LESSONS["winners-curse"]
+    user = open_window(lesson.steps[0].scene.experiment, "evidence")
+    runner = begin(user, lesson, 2)
+    (look,) = user.session.ledger.openings
+    runner.leave()
+    user.settle()
+    assert user.session.ledger.openings == ()
+    user.click("Open the test part")
+    assert user.session.ledger.openings[0].cases.seen_in([look.cases]) == 0
+
+
+def test_a_look_at_the_users_own_table_during_a_lesson_is_remembered(open_window):
+    user = open_window(Experiment(named_source("penguins")))
+    runner = begin(user, parse(edited('"moons"', '"penguins"\ntab = "evidence"')), 1)
+    user.click("Open the test part")
+    runner.turn(1)
+    runner.leave()
+    assert len(user.session.ledger.openings) == 1
+
+
+def test_the_pane_survives_presenting(user):
+    begin(user, "overfitting", 2)
+    before = words(user)
+    for is_on in (True, False):
+        user.window.presenter.set_presenting(is_on)
+        user.settle()
+        assert words(user) == before
+        assert user.find("Leave the lesson").isVisible()
+        assert user.window.lesson_runner.pane.spotlight.targets()
+
+
+def test_a_lecturers_file_opens_and_its_text_stays_text(user, tmp_path):
+    markup = "<img src='x.png'><b>Now</b>"
+    open_file(
+        user, tmp_path / "mine.TOML", edited("Now", markup).replace("boosting curves", "boosting kerbs")
+    )
+    for _ in range(2):
+        user.press(Qt.Key.Key_PageDown)
+    pane = user.window.lesson_runner.pane
+    pane.spotlight.follow()
+    assert pane.words.text().startswith(markup)
+    assert all(own.textFormat() == Qt.TextFormat.PlainText for own in pane.findChildren(QLabel))
+    assert "Not on show: Gradient boosting kerbs." in words(user)
+    for _ in range(3):
+        user.press(Qt.Key.Key_PageDown)
+    assert user.session.experiment == Experiment()
+
+
+def test_a_mistake_in_a_file_changes_nothing(user, tmp_path):
+    open_file(user, tmp_path / "mine.toml", edited("position =", "positoin ="))
+    assert "step 1: there is no key named 'positoin'" in user.window.notice.label.text()
+    assert user.window.lesson_runner.lesson is None
+
+
+def test_opening_a_table_ends_the_lesson_first(user, tmp_path):
+    open_file(user, tmp_path / "mine.toml", EXAMPLE)
+    open_file(user, tmp_path / "rows.csv", "x,y\n" + "".join(f"{at * 7 % 50},{at / 3}\n" for at in range(60)))
+    assert user.window.lesson_runner.lesson is None
+    assert "rows" in user.session.experiment.source.title
+    user.session.undo()
+    assert user.session.experiment == Experiment()
+
+
+def test_lessons_name_only_tabs_and_options_that_the_window_has():
+    assert list(TABS) == [*staging.TABS, "lessons"]
+    source = "".join(path.read_text("utf-8") for path in (Path(__file__).parents[3] / "gui").rglob("*.py"))
+    assert [name for name in staging.OPTIONS if f'"{name}"' not in source] == []
