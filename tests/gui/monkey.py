@@ -1,0 +1,293 @@
+"""Random actions on the real window: `python -m tests.gui.monkey [ACTIONS] [SEED]`.
+
+It finds the controls by looking, so a new one is exercised without being named here. Most actions do not wait
+for the last one's result.
+"""
+
+import faulthandler
+import gc
+import os
+import random
+import sys
+import tempfile
+import time
+import traceback
+from collections import deque
+from contextlib import ExitStack
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, Qt, qInstallMessageHandler
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QSlider,
+    QWidget,
+)
+
+from engine.comparison import compare
+from engine.data.source import NeedsPoints
+from engine.errors import InputError
+from engine.lab import Lab
+from engine.maps import grid_of, prediction_map
+from gui.application import start_application
+from gui.notice import Notice
+from gui.views import TABS
+from gui.views.scenes import map_features
+from gui.window import MainWindow
+
+Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+KEYS = (
+    *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End, Key.Key_Space),
+    *(Key.Key_PageUp, Key.Key_PageDown, Key.Key_Tab, Key.Key_Return, Key.Key_Escape, Key.Key_Delete),
+)
+TYPED = ("1", "2", "0", "-3", "0.5", "40", "1e9", "", "auto", "nan", "<b>x", "12%")
+TABLES = {
+    "two rows": "x,y\n1,a\n2,b\n",
+    "one class": "x,y\n" + "".join(f"{at % 7},a\n" for at in range(40)),
+    "constant target": "x,z,y\n" + "".join(f"{at % 7},{at % 5}.5,3.5\n" for at in range(40)),
+    "huge and tiny": "a,b,c,y\n"
+    + "".join(f"{at % 9}e300,{at % 7}e-300,,{at % 31}.5e20\n" for at in range(90)),
+    "infinite": "a,b,y\n"
+    + "".join(f"{('inf', '-inf', at % 11)[min(at % 9, 2)]},{at % 4}.1,{at % 3}\n" for at in range(90)),
+    "mixed": "<b>,when,a & b,=y\n"
+    + "".join(
+        f"{'pqr?'[at % 4]},2020-{at // 28 + 1:02}-{at % 28 + 1:02},{at * 7 % 13},{'uvwx'[at * at % 7 % 4]}\n"
+        for at in range(200)
+    ),
+    "one category": "kind,y\n" + "".join(f"{'abc'[at % 3]},{at % 3 + at % 17 / 7}\n" for at in range(80)),
+    "broken": 'a,b\n1,"2\n\x00',
+}
+
+
+class Monkey:
+    def __init__(self, seed, folder):
+        self.random, self.folder = random.Random(seed), Path(folder)
+        self.faults, self.recent = [], deque(maxlen=12)
+        for name, text in TABLES.items():
+            (self.folder / f"{name}.csv").write_text(text)
+        self.window = None
+        self.reopen()
+
+    def run(self, count):
+        """Returns every exception, Qt warning and wrong plot, each with the actions before it."""
+        weights = {
+            **{self.move_slider: 22, self.click_button: 24, self.use_mouse: 16, self.press_key: 12},
+            **{self.change_tab: 8, self.pick: 5, self.use_menu: 5, self.type_text: 3, self.open_file: 1.5},
+            **{self.resize: 0.5, self.calm_down: 3, self.reopen: 0.2},
+        }
+        with self._watched():
+            for action in self.random.choices(list(weights), list(weights.values()), k=count):
+                faulthandler.dump_traceback_later(300, exit=True, file=sys.__stderr__)
+                self.recent.append(action.__name__)
+                action()
+                self._pump(self.random.choice((0, 0, 0.002, 0.01, 0.04)))
+                self._dismiss_popups()
+            self.check_plots()
+            faulthandler.cancel_dump_traceback_later()
+        return self.faults
+
+    def move_slider(self):
+        if slider := self._any(QSlider):
+            low, high = slider.minimum(), slider.maximum()
+            slider.setSliderDown(True)
+            slider.setValue(
+                self.random.choice((low, high, *(self.random.randint(low, high) for _ in range(3))))
+            )
+            slider.setSliderDown(False)
+
+    def click_button(self):
+        if button := self._any(QAbstractButton):
+            button.click()
+
+    def pick(self):
+        if (picker := self._any(QComboBox)) and picker.count():
+            picker.setCurrentIndex(self.random.randrange(picker.count()))
+
+    def type_text(self):
+        if field := self._any(QLineEdit):
+            field.setText(self.random.choice(TYPED))
+            QTest.keyClick(field, Key.Key_Return)
+
+    def use_mouse(self):
+        """Hover, click or drag on a plot or a table."""
+        area = self._any(QAbstractScrollArea) if self.random.random() < 0.6 else self.window.workspace.stack
+        if area is None or area is self.window.workspace.panel:
+            return
+        handle, size = self.window.windowHandle(), area.size()
+        spots = [
+            QPoint(self.random.randint(0, size.width()), self.random.randint(0, size.height()))
+            for _ in range(3)
+        ]
+        first, *others = (area.mapTo(self.window, spot) for spot in spots[: self.random.randint(1, 3)])
+        QTest.mouseMove(handle, first)
+        if self.random.random() < 0.6:
+            QTest.mousePress(handle, LEFT, PLAIN, first)
+            for spot in others:
+                QTest.mouseMove(handle, spot)
+            QTest.mouseRelease(handle, LEFT, PLAIN, [first, *others][-1])
+
+    def press_key(self):
+        QTest.keyClick(self.window.windowHandle(), self.random.choice(KEYS))
+
+    def change_tab(self):
+        self.window.workspace.tabs.setCurrentIndex(self.random.randrange(len(TABS)))
+
+    def use_menu(self):
+        self._trigger([own for own in self.window.actions() if own.text() != "Quit"])
+
+    def open_file(self):
+        self.window.opener.open_path(self._file_to_open())
+
+    def resize(self):
+        if not self.window.isFullScreen():
+            self.window.resize(*self.random.choice(((1366, 768), (1920, 1080), (1100, 640))))
+
+    def calm_down(self):
+        """Sliders left at their far ends would keep every later action waiting on one long fit."""
+        self.window.session.reset()
+        self._pump(0.2)
+
+    def reopen(self):
+        if self.window:
+            self.window.close()
+            self.window.deleteLater()
+        self.window = MainWindow()
+        self.window.show()
+
+    def check_plots(self):
+        session = self.window.session
+        self.window.workspace.timeline.go_to(session.position)
+        session.set_option("tab", "compare")
+        for _ in range(3):
+            self._pump(0.05)
+            while self.window.property("busy"):
+                self._pump(0.01)
+        try:
+            *_, fresh = compare(Lab(), session.experiment, session.position)
+        except (NeedsPoints, InputError):
+            return
+        grid = grid_of(fresh.split, map_features(session))
+        for key, result in fresh.models.items():
+            card = self.window.workspace.view.cards[key]
+            curves = {own.label: own.values for own in card.curves.series}
+            is_right = np.array_equal(curves["training"], result.curve.train)
+            is_right &= np.array_equal(curves.get("validation", []), result.curve.validation)
+            if not (is_right and np.array_equal(card.map.predictions, prediction_map(result.shown, grid))):
+                self._note(f"{key} is not drawn as a fresh computation has it")
+
+    def _any(self, kind):
+        found = [own for own in self.window.findChildren(kind) if own.isVisible() and own.isEnabled()]
+        widget = self.random.choice(found) if found else None
+        self.recent[-1] += f" {widget.accessibleName()}" if widget else ""
+        return widget
+
+    def _trigger(self, actions):
+        if enabled := [own for own in actions if own.isEnabled() and not own.isSeparator()]:
+            action = self.random.choice(enabled)
+            self.recent[-1] += f" {action.text()}"
+            action.trigger()
+
+    def _pump(self, seconds):
+        deadline = time.monotonic() + seconds
+        while True:
+            QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            if time.monotonic() >= deadline:
+                return
+            time.sleep(0.001)
+
+    def _dismiss_popups(self):
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+            self._trigger(QWidget.actions(popup))
+        for dialog in self.window.findChildren(QDialog):
+            dialog.close()
+
+    def _file_to_open(self):
+        return self.random.choice(
+            sorted(own for own in self.folder.iterdir() if own.suffix in (".csv", ".elab"))
+        )
+
+    def _note(self, fault):
+        self.faults.append(f"{fault}\nafter: {'; '.join(self.recent)}")
+
+    def _watched(self):
+        show_error = Notice.show_error
+
+        def note_unexpected(notice, topic, error):
+            if not isinstance(error, InputError):
+                self._note("".join(traceback.format_exception(error)))
+            show_error(notice, topic, error)
+
+        def name_to_save(parent, caption, start, *_, **__):
+            return str(self.folder / f"saved{Path(start).suffix}"), ""
+
+        def choose_export(dialog):
+            dialog.selectNameFilter(self.random.choice(dialog.nameFilters()))
+            dialog.filterSelected.emit(dialog.selectedNameFilter())
+            return True
+
+        def note_warning(kind, context, text):
+            if "This plugin does not support" not in text:
+                self._note(f"Qt: {text}")
+
+        stack = ExitStack()
+        for target, name, value in (
+            (
+                sys,
+                "excepthook",
+                lambda kind, error, trace: self._note("".join(traceback.format_exception(error))),
+            ),
+            (Notice, "show_error", note_unexpected),
+            (QFileDialog, "getOpenFileName", lambda *_, **__: (str(self._file_to_open()), "")),
+            (QFileDialog, "getSaveFileName", name_to_save),
+            (QFileDialog, "exec", choose_export),
+            (
+                QFileDialog,
+                "selectedFiles",
+                lambda dialog: [str(self.folder / f"exported.{dialog.defaultSuffix()}")],
+            ),
+        ):
+            stack.enter_context(mock.patch.object(target, name, value))
+        stack.callback(qInstallMessageHandler, qInstallMessageHandler(note_warning))
+        return stack
+
+
+def resident_megabytes(monkey):
+    """On Linux, with the window back on its first screen."""
+    monkey.reopen()
+    monkey.check_plots()
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 2**20
+
+
+def main(actions=20_000, seed=0):
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update({f"XDG_{kind}_HOME": f"{folder}/{kind}" for kind in ("CONFIG", "DATA", "STATE")})
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        start_application()
+        monkey, reported = Monkey(seed, folder), set()
+        for tenth in range(1, 11):
+            monkey.run(actions // 10)
+            for fault in monkey.faults:
+                if (kind := fault.split("\nafter:")[0][-300:]) not in reported:
+                    reported.add(kind)
+                    print(fault, end="\n\n")
+            print(
+                f"{tenth * actions // 10:,} actions, {len(monkey.faults)} faults, {resident_megabytes(monkey)} MB",
+                flush=True,
+            )
+        monkey.window.close()
+    return bool(monkey.faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
