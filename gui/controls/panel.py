@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QScrollArea, QToolButton, QWidget
 
 from engine.data.drawing import Drawing
@@ -13,15 +13,23 @@ from engine.ensembles.random_forest import RandomForest
 from engine.experiment import SETTINGS
 from engine.settings import Number
 from gui import theme
-from gui.controls.control_chooser import DATA, REDRAW_LABELS, SECTIONS, chosen_controls, names_in
+from gui.controls.control_chooser import (
+    DATA,
+    MAIN_SLIDERS,
+    REDRAW_LABELS,
+    SECTIONS,
+    chosen_controls,
+    names_in,
+)
 from gui.controls.data_picker import DataPicker
 from gui.controls.setting_controls import ChoiceControl, NumberControl
 from gui.controls.target_control import TargetControl
 from gui.editing.buttons import RevertButton
 from gui.session import Session
-from gui.theme import GAP
+from gui.theme import GAP, PANEL_WIDTH
 from gui.widgets import Button, Fold, Label, Line, column, holding, paint_background, row, set_tip
 
+_SLIDERS_WIDTH = 204
 _REDRAWS = {
     "train_draw": "Draw other training cases. A table's rows are dealt again; its test rows stay sealed.",
     "validation_draw": "Draw other validation cases, and keep the models.",
@@ -31,6 +39,8 @@ _REDRAWS = {
 
 class ControlPanel(QScrollArea):
     """It shows the controls that the "controls" option names, or else its usual ones."""
+
+    width_needed = Signal(int)  # for the controls that now show
 
     def __init__(self, session: Session, open_file: Callable[[], object]) -> None:
         super().__init__()
@@ -100,6 +110,8 @@ class ControlPanel(QScrollArea):
             fold.button.setHidden(not shows_all)
             fold.contents.setHidden(shows_all and not fold.button.isChecked())
         self._show_redraws()
+        is_slim = not shows_all and set(self._chosen or ()) <= set(MAIN_SLIDERS)
+        self.width_needed.emit(theme.current().pixels(_SLIDERS_WIDTH if is_slim else PANEL_WIDTH))
 
     def _show_redraws(self) -> None:
         self.revert.follow()

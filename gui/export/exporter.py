@@ -1,5 +1,6 @@
 """Exporting from the window, which stays alive meanwhile. The painting code is only imported when it is used."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,7 +37,8 @@ class Exporter(QObject):
         self._steps: Steps | None = None
         self._on_done: Callable[[Any], None] = self._confirm_copy
         self._result: Any = None
-        self._text, self._folder = "", Path()
+        self._text = ""
+        self._folder: Path | None = None
         self._share: float | None = None
         self._clock = QTimer(self, interval=150)
         self._add_actions()
@@ -121,20 +123,20 @@ class Exporter(QObject):
 
     def _ask_and_save(self, subject: "Subject", what: str, kinds: dict[str, str]) -> None:
         name = re.sub(r"\W+", "-", f"{subject.snapshot.experiment.source.title} {what}").strip("-").lower()
-        dialog = QFileDialog(
-            self._window, f"Export {what}", str(self._folder if self._folder.name else last_folder())
+        suggestion = (self._folder or last_folder()) / f"{name[:100]}{next(iter(kinds.values()))}"
+        typed, kind = QFileDialog.getSaveFileName(
+            self._window, f"Export {what}", str(suggestion), ";;".join(kinds)
         )
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setNameFilters(list(kinds))
-        # The dialog adds the suffix itself, so that it asks before replacing the file that is really meant.
-        dialog.setDefaultSuffix(next(iter(kinds.values())))
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
-        dialog.selectFile(name[:100])
-        if dialog.exec():
-            path = Path(dialog.selectedFiles()[0])
-            self._folder = path.parent
+        if not typed:
+            return
+        is_named = Path(typed).suffix.lower() in (_PICTURES | _ANIMATION | _TABLE).values()
+        path = Path(typed if is_named else typed + kinds.get(kind, suggestion.suffix))
+        self._folder = path.parent
+        if is_named or not os.path.lexists(path):
             self.save(path, subject)
-        dialog.deleteLater()
+        else:  # the dialog only asked about the name without its suffix
+            replace_it = {"Replace it": partial(self.save, path, subject)}
+            self._window.notice.say(_TOPIC, f"{path.name} exists already.", replace_it, is_problem=True)
 
     def _code(self) -> "Steps":
         from engine.scikit_learn import constructor_calls

@@ -10,7 +10,7 @@ Pixels = NDArray[np.uint32]  # (rows, columns) of 0xRRGGBB
 
 _UNCHANGED = 255  # the palette's transparent entry
 _EXACT_COLOURS = 40  # the commonest, such as backgrounds and class colours, get entries of their own
-_LEAVE_IN_PLACE = 1
+_LEAVE_IN_PLACE, _SAMPLED_EVERY = 1, 7
 
 
 def _channels(colours: Pixels) -> NDArray[np.uint8]:
@@ -18,7 +18,8 @@ def _channels(colours: Pixels) -> NDArray[np.uint8]:
 
 
 def _palette_for(samples: Sequence[Pixels]) -> NDArray[np.uint8]:
-    colours, counts = np.unique(np.concatenate(samples, axis=None), return_counts=True)
+    pixels = np.concatenate(samples, axis=None)[::_SAMPLED_EVERY]
+    colours, counts = np.unique(pixels, return_counts=True)
     commonest = colours[np.argsort(-counts)[:_EXACT_COLOURS]]
     # By the root of their counts, so that a thin line's colours are heard beside a map's.
     votes = _channels(np.repeat(colours, np.sqrt(counts).astype(int)))

@@ -85,7 +85,7 @@ class Stage(QWidget):
             "evidence",
             "scorecard",
         )
-        self.view, self.showcase = make_view(tab_of(snapshot), self.session), Showcase()
+        self.view, self.showcase = make_view(tab_of(snapshot), self.session), Showcase(wraps=not is_moving)
         self.title, self.round = Line("", "title", bold=True), Label("", "title", bold=True)
         self.caption, self._bar = (
             Label("", "small", colour=look.muted, wrap=True),

@@ -86,6 +86,7 @@ class Presenter(QObject):
         self.enlarger.menu_opening.connect(self.menu_opening)
         self.enlarger.changed.connect(self._follow_enlarger)
         if self.is_presenting:
+            workspace.panel.width_needed.connect(workspace.side.setFixedWidth)
             workspace.panel.set_usual(MAIN_SLIDERS)
         self._leave.setEnabled(self.is_presenting)
 

@@ -51,11 +51,15 @@ def _replace(old: QWidget, new: QWidget) -> None:
 
 
 class Showcase(Card):
-    def __init__(self) -> None:
+    """Its words keep to one line unless it `wraps`, so that the figure holds still as they change."""
+
+    def __init__(self, wraps: bool = False) -> None:
         super().__init__(" ")
         look = theme.current()
         self._loans: list[_Loan] = []
-        self.name, self.words = Label("", "figure", bold=True), Line("", "small", colour=look.muted)
+        self.name = Label("", "figure", bold=True)
+        self.words = Label("", "small", wrap=True) if wraps else Line("", "small")
+        self.words.set_colour(look.muted)
         self._figure_row, self._key_row = row(), row()
         self._choices: Callable[[], list[str]] = list
         self.title.hide()

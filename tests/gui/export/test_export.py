@@ -6,11 +6,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from engine.evidence.board import finished_board
 from engine.experiment import Experiment
+from engine.saving.document import Document
+from engine.saving.files import save_document
 from gui.export.animation import frame_positions
 from gui.export.gif import GifEncoder
 from main import main
@@ -161,6 +162,7 @@ def test_a_gif_has_a_bounded_number_of_frames(last):
         (["-o", "a.gif", "--view", "tuning"], "nothing to animate"),
         (["-o", "a.csv", "--plot", "AdaBoost map"], "no curves"),
         (["-o", "a.pdf", "--view", "evidence", "--dataset", "ten_points"], "needs validation cases"),
+        (["-o", "a.png", "--dataset", "blank_two_classes"], "point"),
         (["table.csv", "-o", "table.csv"], "is an input file"),
     ],
 )
@@ -177,14 +179,30 @@ def test_bad_input_gets_one_line_and_changes_no_file(
     assert {own.name: own.read_text() for own in tmp_path.iterdir()} == before
 
 
-def test_the_menu_exports_the_finished_fit_as_it_was_asked_for(user, tmp_path):
-    def answer():
-        dialog = user.window.findChild(QFileDialog)
-        dialog.findChild(type(user.find("Iterations value"))).setText(str(tmp_path / "figure.svg"))
-        dialog.accept()
+def test_a_name_without_a_suffix_replaces_nothing_unasked(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a"), "PDF document (*.pdf)")
+    )
+    (tmp_path / "a.pdf").write_text("earlier")
+    user.window.menus.actions["Export evidence report…"].trigger()
+    user.settle()
+    assert (tmp_path / "a.pdf").read_text() == "earlier"
+    user.click(user.window.notice.buttons["Replace it"])
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
 
+
+def test_a_saved_experiment_exports_as_it_was_left(protected_application, tmp_path):
+    document = Document(SMALL, 2, {"tab": "rounds", "rounds_model": "random_forest"})
+    save_document(document, tmp_path / "a.elab")
+    assert main(["export", str(tmp_path / "a.elab"), "-o", str(tmp_path / "a.svg")]) == 0
+    assert "Rounds  ·  Random forest  ·  Tree round 2 of 6" in svg_words(tmp_path / "a.svg")
+
+
+def test_the_menu_exports_the_finished_fit_as_it_was_asked_for(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "figure"), "SVG drawing (*.svg)")
+    )
     user.session.change(iterations=1500)
-    QTimer.singleShot(0, answer)
     user.window.menus.actions["Export picture…"].trigger()
     user.session.change(iterations=2)
     user.settle()
