@@ -11,6 +11,7 @@ from typing import Any
 
 from PySide6.QtCore import qInstallMessageHandler
 
+from engine.data.source import NeedsPoints
 from engine.errors import InputError
 from engine.lab import Lab
 from engine.terminal import options as flags
@@ -68,6 +69,8 @@ def export(options: argparse.Namespace) -> None:
         start_application()
         apply_theme(_THEMES[options.theme])
         run_steps(export_file(subject, path, Lab()))
+    except NeedsPoints as hint:
+        raise InputError(f"There are too few points for this export. {hint}") from hint
     finally:
         qInstallMessageHandler(previous)
 

@@ -162,7 +162,7 @@ def test_a_gif_has_a_bounded_number_of_frames(last):
         (["-o", "a.gif", "--view", "tuning"], "nothing to animate"),
         (["-o", "a.csv", "--plot", "AdaBoost map"], "no curves"),
         (["-o", "a.pdf", "--view", "evidence", "--dataset", "ten_points"], "needs validation cases"),
-        (["-o", "a.png", "--dataset", "blank_two_classes"], "point"),
+        (["-o", "a.png", "--dataset", "blank_two_classes"], "too few points"),
         (["table.csv", "-o", "table.csv"], "is an input file"),
     ],
 )
