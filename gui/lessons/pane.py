@@ -133,7 +133,7 @@ class Pane(QWidget):
         texts, step = ("", _INVITATION, "", ""), runner.step
         is_answer = runner.page == runner.last_page - 1
         if is_answer:
-            texts = (*_feedback(lesson, runner.guess), "When it holds", lesson.holds)
+            texts = lesson.question, _answer(lesson, runner.guess), "When it holds", lesson.holds
         elif runner.page == runner.last_page:
             texts = "Try this", lesson.to_try, "", ""
         elif step:
@@ -180,12 +180,16 @@ def _has_strayed(scene: Scene, session: Session) -> bool:
     )
 
 
-def _feedback(lesson: Lesson, guess: int | None) -> tuple[str, str]:
+def _answer(lesson: Lesson, guess: int | None) -> str:
     right = next(own for own in lesson.guesses if own.is_right)
     chosen = right if guess is None else lesson.guesses[guess]
-    lead = right.text if guess is None else f"You guessed: {chosen.text}"
-    verdict = "" if guess is None else "Right. " if chosen.is_right else "Not quite. "
-    return lead, f"{verdict}{chosen.feedback}\n\n{lesson.answer}"
+    if not chosen.is_right:
+        opening = (
+            f"You guessed “{chosen.text}”. Not quite. {chosen.feedback}\n\nThe answer is “{right.text}”."
+        )
+        return f"{opening} {lesson.answer}"
+    opening = f"The answer is “{right.text}”." if guess is None else f"You guessed “{right.text}”. Right."
+    return f"{opening} {right.feedback}\n\n{lesson.answer}"
 
 
 class _Finding(QWidget):

@@ -50,9 +50,11 @@ def test_page_down_walks_every_step(user, chapter):
             assert not set("{}…–") & set(words(user)), lesson.name
             assert runner.pane.text_area.verticalScrollBar().maximum() == 0, lesson.name
             assert user.window.size().toTuple() == (1366, 768)
+        runner.guess = [own.is_right for own in lesson.guesses].index(False)  # the longer answer
         for text in (lesson.answer, lesson.to_try):
             user.press(Qt.Key.Key_PageDown)
             assert text in words(user)
+            assert runner.pane.text_area.verticalScrollBar().maximum() == 0, lesson.name
         user.press(Qt.Key.Key_PageDown)
     assert (runner.lesson is None) == (chapter is course()[-1])
 
