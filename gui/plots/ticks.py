@@ -50,7 +50,8 @@ def percent_ticks(low: float, high: float, most: int) -> Ticks:
 
 def log_ticks(low: float, high: float, most: int) -> Ticks:
     """For an axis that holds base-10 logarithms."""
-    powers = range(math.floor(low), math.ceil(high) + 1)
+    # An axis that is just turning logarithmic still has its linear range.
+    powers = range(max(math.floor(low), -12), min(math.ceil(high), 12) + 1)
     for factors in ((1, 2, 5), (1, 3), (1,)):
         values = [factor * 10.0**power for power in powers for factor in factors]
         values = [value for value in values if low - 1e-9 <= math.log10(value) <= high + 1e-9]

@@ -96,6 +96,13 @@ def test_options_and_metric_change_the_plots_without_refitting(user):
     assert user.view.frame.fits["adaboost"].run is run
 
 
+def test_log_rounds_can_be_switched_on_at_any_count(user):
+    user.type("Iterations", "10000")
+    user.view.log_box.click()
+    ticks = user.settle().cards["adaboost"].curves.across.ticks()
+    assert [text for _, text in ticks] == ["1", "10", "100", "1k", "10k"]
+
+
 def test_every_data_set_draws_with_nothing_clipped_at_1366_by_768(user):
     for name in [*PROBLEMS, *BUNDLED]:
         user.click(user.window.workspace.panel.picker.tiles[name])
