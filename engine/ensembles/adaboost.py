@@ -228,7 +228,7 @@ class _AdaBoostBuilder(Builder):
             leaf_classes=np.empty(len(self._grower.spans), np.int64),
         )
         self.empty = Members(np.zeros(outputs), Link(ODDS, 2.0), coding.levels)
-        self.member_cost = self._grower.cost()
+        self.member_cost, self.scores = self._grower.cost(), self._state.scores
 
     def add(self, first: int, count: int) -> list[Batch]:
         trees, epsilon, alpha = self._grower.room(count), np.empty(count), np.empty(count)

@@ -32,6 +32,9 @@ class Checkpoints:
                 self.keep(reached := stop, state)
         return state
 
+    def stored(self, count: int) -> Floats | None:
+        return self._states.get(count)
+
     def keep(self, count: int, state: Floats) -> None:
         with self._lock:
             counts = self._counts

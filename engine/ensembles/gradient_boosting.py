@@ -217,6 +217,7 @@ class _BoostingBuilder(Builder):
         )
         self.empty = Members(start, loss.link, coding.levels, trees_per_member=outputs)
         self.member_cost = self._grower.cost() * outputs
+        self.scores = scores if outputs == 1 else None  # a shortened round is rounded differently
 
     def add(self, first: int, count: int) -> list[Batch]:
         outputs = self.empty.trees_per_member

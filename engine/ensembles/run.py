@@ -93,13 +93,17 @@ class Run:
         """Add members without scoring them. Only `advance` does this under the lock."""
         batches = self._builder.add(len(self.members), count)
         self.members = self.members.extended(batches)
+        if self._builder.scores is not None:
+            self._checkpoints["train"].keep(len(self.members), self._builder.scores.copy())
         self._tree_bytes += sum(batch.bytes for batch in batches)
         if self._tree_bytes > MODEL_BYTES:
             self._builder.stopped = f"its trees fill {MODEL_BYTES >> 30} GB; smaller trees would let it go on"
 
     def _score(self, members: Members, part: str, tally: Tally, stop: int) -> None:
-        tally.advance(members, stop)
-        self._checkpoints[part].keep(stop, tally.scores())
+        known = self._checkpoints[part].stored(stop)
+        tally.advance(members, stop, known)
+        if known is None:
+            self._checkpoints[part].keep(stop, tally.scores())
 
     def _parts(self, metric_name: str | None) -> dict[str, Tally]:
         metric = find_metric(metric_name, self.datasets["train"].task)

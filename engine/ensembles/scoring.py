@@ -1,5 +1,6 @@
 """Replaying stored members on a set of rows: for their scores, and for a metric after every member."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ class _Block(NamedTuple):
 
 def _row_blocks(rows: int) -> list[slice]:
     # These depend on the rows alone, so that no sum depends on the number of threads.
-    return even_slices(rows, max(min(4, 1 + rows // 8192), rows // 32_768))
+    return even_slices(rows, max(min(2, 1 + rows // 8192), rows // 100_000))
 
 
 def _start_sums(rows: slice, scores: Floats, sums: int) -> _Sums:
@@ -87,8 +88,14 @@ class Tally:
     def __len__(self) -> int:
         return self.curves.shape[1]
 
-    def advance(self, members: Members, stop: int) -> None:
+    def advance(self, members: Members, stop: int, known: Floats | None = None) -> None:
+        """`known` are the scores after `stop` members. If that is only one more, no tree need be replayed."""
+        is_known = known is not None and stop == len(self) + 1
+        members = replace(members, trees_per_member=0) if is_known else members
+
         def replay(sums: _Sums) -> Floats:
+            if known is not None and is_known:
+                sums.scores[EVERY_MEMBER] = known[:, sums.rows]
             block = _make_block(self._columns, self._outcome, sums)
             return _replay_block(members, block, len(self), stop, self._metric.code)
 

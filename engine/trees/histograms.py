@@ -9,7 +9,7 @@ from engine.compiled import inlined
 from engine.instructions import add_pair, lowest_bit, prefetch
 from engine.trees.grower import TABLE_GROUP, TABLE_STRIDE, Grower, Search
 
-_PREFETCH_AHEAD = 16
+_PREFETCH_AHEAD = 40
 _TILE = 4096  # rows that stay in the cache while each group of features is summed
 
 

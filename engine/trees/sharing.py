@@ -21,12 +21,14 @@ Result = TypeVar("Result")
 _IS_OPEN, _PLACE = 0, 8
 _DONE, _OFFERED, _TAKEN = range(3)
 _WORTH_SHARING = 1_500  # rows × features
+_LEAST_FOR_TABLES = 1_500_000  # tables are so quick that less does not repay moving the rows to another core
 
 
 def assisted(grower: Grower, grow: Callable[[], Result]) -> Result:
     """Call `grow`, which grows trees with this grower, with the help of any threads that fall idle."""
     assistants = min(parallel.THREADS, len(grower.shares) - 1) - 1
-    if not assistants or grower.coded.by_feature.size < 4 * _WORTH_SHARING or not is_compiler_on():
+    least = _LEAST_FOR_TABLES if len(grower.tables) else 4 * _WORTH_SHARING
+    if not assistants or grower.coded.by_feature.size < least or not is_compiler_on():
         return grow()
 
     def grow_and_close() -> Result:
