@@ -26,7 +26,7 @@ class Number:
     def check(self, value: object) -> None:
         if value is None and self.none_means:
             return
-        if isinstance(value, Real) and not isinstance(value, bool):
+        if isinstance(value, (int, float, Real)) and not isinstance(value, bool):
             number = float(value) if abs(value) < 1e300 else math.inf  # type: ignore[operator]
             if self.low <= number <= self.high and (not self.whole or number.is_integer()):
                 return

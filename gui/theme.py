@@ -1,6 +1,7 @@
 """Every colour, font size and spacing. Widgets read `current()` as they are built; a change rebuilds them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import Qt
@@ -15,6 +16,17 @@ GAP, PADDING, RADIUS, PANEL_WIDTH = 8, 10, 8, 248
 CLASS_SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star", "h")
 # A number, low to high. Lightness rises all the way, so it reads in grey too.
 VALUE_RAMP = ("#173a63", "#3f6a8a", "#83999a", "#cfc08a", "#fdeba4")
+
+
+@cache
+def _font(pixels: int, bold: bool) -> QFont:
+    font = QFont(FONT_FAMILY)
+    font.setPixelSize(pixels)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    # Inter would swap in look-alikes for "(", "−" and "->", which a PDF's reader cannot copy or find.
+    font.setFeature(QFont.Tag("calt"), 0)
+    return font
 
 
 @dataclass(frozen=True)
@@ -41,13 +53,7 @@ class Theme:
         return round(size * self.scale)
 
     def font(self, size: TextSize = "body", bold: bool = False) -> QFont:
-        font = QFont(FONT_FAMILY)
-        font.setPixelSize(self.pixels(FONT_PIXELS[size]))
-        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-        font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-        # Inter would swap in look-alikes for "(", "−" and "->", which a PDF's reader cannot copy or find.
-        font.setFeature(QFont.Tag("calt"), 0)
-        return font
+        return QFont(_font(self.pixels(FONT_PIXELS[size]), bold))
 
     def pen(self, colour: str | QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
         pen = QPen(

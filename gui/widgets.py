@@ -57,6 +57,8 @@ def holding(layout: QLayout) -> QWidget:
 
 
 def set_tip(widget: QWidget, text: str) -> None:
+    if text and text == widget.accessibleDescription():
+        return
     widget.setToolTip(f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else "")
     widget.setAccessibleDescription(text)
 

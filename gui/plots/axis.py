@@ -1,3 +1,5 @@
+from functools import lru_cache
+
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
@@ -5,6 +7,13 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from gui import theme
 from gui.plots.ticks import Ticker, Ticks, number_ticks
+
+
+@lru_cache(maxsize=256)
+def _ticks(ticker: Ticker, low: float, high: float, most: int) -> Ticks:
+    """One tick gives no scale, so a short axis takes a few more than would fit with ease."""
+    ticks = ticker(low, high, most) if high > low else []
+    return ticker(low, high, most + 2) if len(ticks) == 1 else ticks
 
 
 class Axis(pg.AxisItem):
@@ -28,9 +37,7 @@ class Axis(pg.AxisItem):
     def ticks(self) -> Ticks:
         length, room = (self.size().height(), 38) if self._is_upright else (self.size().width(), 42)
         low, high = self.range
-        return (
-            self.ticker(low, high, max(2, int(length / theme.current().pixels(room)))) if high > low else []
-        )
+        return _ticks(self.ticker, low, high, max(2, int(length / theme.current().pixels(room))))
 
     def fit_labels(self) -> None:
         """Take the room that the name and labels need. The width goes in steps, so that it seldom changes."""

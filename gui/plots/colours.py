@@ -52,6 +52,12 @@ def shades(values: Floats, low: float, high: float) -> Bytes:
     return np.clip((values - low) * (255 / (high - low or 1)) + 0.5, 0, 255).astype(np.uint8)
 
 
+def coloured(picture: Bytes, table: Bytes) -> Bytes:
+    """RGBA pixels for entries of a colour table. pyqtgraph would build the table in Python for each frame."""
+    opaque = np.column_stack([table, np.full(len(table), 255, np.uint8)]).copy(order="C").view(np.uint32)
+    return opaque.ravel().take(picture)[..., None].view(np.uint8)
+
+
 def class_shades(probabilities: Floats) -> Bytes:
     """Entries of `class_table` for probabilities shaped (outputs, ...)."""
     if len(probabilities) == 1:

@@ -12,7 +12,7 @@ from engine.data.features import Feature
 from engine.display import Points
 from engine.maps import Grid
 from gui import theme
-from gui.plots.colours import VALUE_TABLE, Bytes, class_shades, class_table, shades, value_colour
+from gui.plots.colours import VALUE_TABLE, Bytes, class_shades, class_table, coloured, shades, value_colour
 from gui.plots.marks import draw_curve, draw_text
 from gui.plots.plot import Layer, Plot, Range
 from gui.plots.points import draw_points
@@ -113,7 +113,7 @@ class MapPlot(Plot):
             self._line.update()
             return
         picture, table = self.picture(predictions)
-        self._image.setImage(picture, autoLevels=False, lut=table, levels=None)
+        self._image.setImage(coloured(picture, table), autoLevels=False, levels=None)
         (left, right), (bottom, top) = self.ranges
         self._image.setRect(QRectF(left, bottom, right - left, top - bottom))
         self._image.show()

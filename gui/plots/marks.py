@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 import pyqtgraph as pg
@@ -69,8 +70,10 @@ def draw_text(
 ) -> QRectF:
     """A line of text on a wash of the card's colour, kept inside `within`. `align` is 0 for left, 1 for right."""
     metrics = QFontMetricsF(painter.font())
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, within.width() - 4)
-    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
+    if (width := metrics.horizontalAdvance(text)) > within.width() - 4:
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, within.width() - 4)
+        width = metrics.horizontalAdvance(text)
+    box = QRectF(0, 0, width + 4, metrics.height() - 2)
     box.moveLeft(max(within.left(), min(anchor.x() - align * box.width(), within.right() - box.width())))
     box.moveTop(max(within.top(), min(anchor.y() - box.height() / 2, within.bottom() - box.height())))
     painter.fillRect(box, theme.translucent(theme.current().card, 0.72))
@@ -95,10 +98,10 @@ def draw_line_labels(
     runs: list[list[float]] = []
     for at, label in enumerate(labels):
         runs.append([min(max(label.height, area.top()), area.bottom()) - at * line])
-        while len(runs) > 1 and np.mean(runs[-2]) > np.mean(runs[-1]):
+        while len(runs) > 1 and fmean(runs[-2]) > fmean(runs[-1]):
             runs[-2:] = [runs[-2] + runs[-1]]
     lowest = area.bottom() - (len(labels) - 0.5) * line
-    firsts = [min(max(sum(run) / len(run), area.top() + line / 2), lowest) for run in runs for _ in run]
+    firsts = [min(max(fmean(run), area.top() + line / 2), lowest) for run in runs for _ in run]
     for at, (label, first) in enumerate(zip(labels, firsts, strict=True)):
         draw_text(painter, QPointF(edge, first + at * line), label.text, label.colour, area, align)
 

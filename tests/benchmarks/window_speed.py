@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEventLoop
@@ -39,19 +40,40 @@ def slider_of(window, name):
     return next(own for own in window.findChildren(QSlider) if own.accessibleName() == name)
 
 
-def slider_times(window, name):
-    """From the default to 40 places along the whole slider. No fit is left over from an earlier move."""
+def start_afresh(window):
+    """The default experiment, with no fit left over from an earlier move."""
+    window.lab = type(window.lab)()
+    window.session.set_option("tab", "compare")
+    window.session.set_experiment(Experiment())
+    window.refresh()
+    finish(window)
+
+
+def places_along(slider):
+    return sorted(set(np.linspace(slider.minimum(), slider.maximum(), 60).round().astype(int).tolist()))
+
+
+def drag_times(window, name):
+    """Drags from the default to each end of the slider, in up to 60 steps for its whole length."""
     slider, times = slider_of(window, name), []
-    for position in np.linspace(slider.minimum(), slider.maximum(), 40).round().astype(int).tolist():
-        window.lab = type(window.lab)()
-        window.session.set_experiment(Experiment())
-        window.refresh()
-        finish(window)
-        if position != slider.value():
+    while len(times) < 50:
+        for direction in (1, -1):
+            start_afresh(window)
             slider.setSliderDown(True)
-            times.append(timed(window, lambda position=position: slider.setValue(position)))
+            for place in [
+                own for own in places_along(slider)[::direction] if direction * (own - slider.value()) > 0
+            ]:
+                times.append(timed(window, partial(slider.setValue, place)))
             slider.setSliderDown(False)
-            finish(window)
+    return times
+
+
+def jump_times(window, name):
+    """Clicks from the default to each of those places. Far up a count, that is a whole long fit."""
+    slider, times = slider_of(window, name), []
+    for place in places_along(slider):
+        start_afresh(window)
+        times += [timed(window, partial(slider.setValue, place))] if place != slider.value() else []
     return times
 
 
@@ -65,14 +87,19 @@ def scrub_times(window, tab, rounds):
 
 def seconds_to_first_line(command, **environment):
     start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *command], stdout=subprocess.PIPE, env=os.environ | environment) as child:
+    with subprocess.Popen(
+        [sys.executable, *command], stdout=subprocess.PIPE, env=os.environ | environment
+    ) as child:
         assert child.stdout.readline()
         return time.perf_counter() - start
 
 
 def print_launches():
     print_header("Launch to first curves", "Time")
-    for title, script in (("Ensemble Lab", "tests/launch.py"), ("Notebook script", "tests/benchmarks/notebook.py")):
+    for title, script in (
+        ("Ensemble Lab", "tests/launch.py"),
+        ("Notebook script", "tests/benchmarks/notebook.py"),
+    ):
         print_row(title, show_seconds(np.median([seconds_to_first_line([script]) for _ in range(5)])))
     with tempfile.TemporaryDirectory() as empty:
         first = seconds_to_first_line(["tests/launch.py"], NUMBA_CACHE_DIR=empty)
@@ -80,11 +107,13 @@ def print_launches():
 
 
 def steps():
-    rows = {name: lambda window, name=name: slider_times(window, name) for name in SLIDERS}
-    for tab in ("compare",):
+    rows = {f"Drag {name}": partial(drag_times, name=name) for name in SLIDERS}
+    rows |= {f"Jump along {name}": partial(jump_times, name=name) for name in ("Iterations", "Forest size")}
+    for tab in ("compare", "rounds"):
         for rounds in (300, 10_000):
-            title = f"Scrub {tab.capitalize()}, {rounds:,} rounds"
-            rows[title] = lambda window, own=(tab, rounds): scrub_times(window, *own)
+            rows[f"Scrub {tab.capitalize()}, {rounds:,} rounds"] = partial(
+                scrub_times, tab=tab, rounds=rounds
+            )
     return rows
 
 
@@ -102,7 +131,9 @@ def main(words=""):
     for title, measure in steps().items():
         if words in title:
             figures = np.percentile(measure(window), [50, 95])
-            print_row(title, *(cell for own in figures for cell in (show_seconds(own), f"{notebook / own:.0f}")))
+            print_row(
+                title, *(cell for own in figures for cell in (show_seconds(own), f"{notebook / own:.0f}"))
+            )
     window.close()
     if not words:
         print_launches()
