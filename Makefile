@@ -11,7 +11,7 @@ test: check
 	$(BIN)/pytest -q
 
 check: .venv/test.done
-	@sh .ci/system-libraries xvfb xauth
+	@sh .ci/system-libraries xvfb xauth librsvg2-bin poppler-utils
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -1,7 +1,9 @@
 """Starting Qt, and the precautions that a window with a busy worker needs."""
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import sys
 import threading
@@ -46,6 +48,10 @@ def protect_gui_thread(application: QApplication) -> None:
     timer = QTimer(application, interval=500)
     timer.timeout.connect(_collect_garbage)
     timer.start()
+    if platform.libc_ver()[0] == "glibc":
+        trimmer = QTimer(application, interval=5_000)
+        trimmer.timeout.connect(_return_free_memory)
+        trimmer.start()
 
 
 def _freeze_what_has_loaded() -> None:
@@ -58,6 +64,11 @@ def _collect_garbage() -> None:
     young, middle, old = gc.get_count()
     if young > 700:
         gc.collect(2 if old > 10 else 1 if middle > 3 else 0)
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what each thread has freed, so the process would stay as large as its largest fit."""
+    threading.Thread(target=ctypes.CDLL(None).malloc_trim, args=(0,), daemon=True).start()
 
 
 def run_window(document: Document, file: Path | None = None) -> int:

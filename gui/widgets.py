@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -21,7 +20,6 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
-from gui.session import Session
 from gui.theme import GAP, PADDING, RADIUS, TextSize
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -202,29 +200,6 @@ class Picker(QComboBox):
     def _report(self, index: int) -> None:
         if not self._is_updating and index >= 0:
             self.picked.emit(list(self._options)[index])
-
-
-class OptionBox(QCheckBox):
-    """A tick box that is bound to one of the session's options."""
-
-    def __init__(
-        self, session: Session, option: str, text: str, tip: str = "", default: bool = False
-    ) -> None:
-        super().__init__(literal(text))
-        self._session, self._option, self._default = session, option, default
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setFont(theme.current().font("small"))
-        self.setAccessibleName(text)
-        set_tip(self, tip)
-        self._follow()
-        self.toggled.connect(self._report)
-        session.option_changed.connect(self._follow)
-
-    def _follow(self) -> None:
-        self.setChecked(self._session.option(self._option, self._default))
-
-    def _report(self, checked: bool) -> None:
-        self._session.set_option(self._option, checked)
 
 
 class Fold(QWidget):

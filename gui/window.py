@@ -1,6 +1,5 @@
 """The main window: it joins the session, the worker and the workspace."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -16,6 +15,7 @@ from engine.lab import Lab
 from gui import theme
 from gui.editing.cover import Cover
 from gui.export.exporter import Exporter
+from gui.jobs import job_of
 from gui.lessons import LessonRunner
 from gui.menus import Menus
 from gui.notice import Notice
@@ -25,12 +25,11 @@ from gui.saving import Documents
 from gui.session import Session
 from gui.source_editor import editor_of
 from gui.styling import apply_theme
-from gui.views.view import LabJob, View
-from gui.worker import Job, Worker
+from gui.views.view import View
+from gui.worker import Worker
 from gui.workspace import Workspace
 
 _COMPILING = "First launch: compiling the engine for this computer. It takes about 15 seconds, and only once."
-_JUDGING_TABS = ("tuning", "bias_variance", "evidence")  # they mean nothing without validation cases
 _LARGE_CELLS = 2_000_000
 _PATIENCE_MS = 400  # a job that is silent for longer than this gets a progress bar
 
@@ -131,12 +130,13 @@ class MainWindow(QMainWindow):
             worker.cancel()
         self.closing.emit()
 
-    def _show_result(self, view: View, delivery: tuple[Split, Any]) -> None:
+    def _show_result(self, view: View, delivery: tuple[Split | None, Any]) -> None:
         self._patience.start()
         self.workspace.progress.setMaximum(1000)
         self.workspace.set_stale(False)
         self.notice.clear("compiling", "fit")
-        self.session.set_split(delivery[0])
+        if delivery[0] is not None:
+            self.session.set_split(delivery[0])
         self.cover.lift()
         view.show_result(delivery[1])
 
@@ -190,20 +190,3 @@ class MainWindow(QMainWindow):
             return
         self.notice.show_error("fit", error)
         self.workspace.set_stale(True)
-
-
-def job_of(lab: Lab, session: Session, view: View) -> Job:
-    """The view's job. Each result comes with the split that it rests on."""
-    needs_validation = session.option("tab", "") in _JUDGING_TABS
-    return partial(_with_split, lab, session.experiment, view.job(), needs_validation)
-
-
-def _with_split(
-    lab: Lab, experiment: Experiment, job: LabJob, needs_validation: bool
-) -> Iterator[tuple[Split, Any] | None]:
-    warm_up.warm_up()
-    split = lab.split(experiment)
-    if needs_validation:
-        split.require_validation()
-    for result in job(lab):
-        yield None if result is None else (split, result)

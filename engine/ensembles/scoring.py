@@ -90,7 +90,8 @@ class Tally:
 
     def advance(self, members: Members, stop: int, known: Floats | None = None) -> None:
         """`known` are the scores after `stop` members. If that is only one more, no tree need be replayed."""
-        is_known = known is not None and stop == len(self) + 1
+        needs_leaves = len(self.curves) > OUT_OF_BAG
+        is_known = known is not None and stop == len(self) + 1 and not needs_leaves
         members = replace(members, trees_per_member=0) if is_known else members
 
         def replay(sums: _Sums) -> Floats:

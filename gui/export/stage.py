@@ -16,12 +16,12 @@ from engine.lab import Lab
 from gui import theme
 from gui.editing import EditBar, EditNote, tools
 from gui.export.painting import CONTROLS, settle_layouts
+from gui.jobs import job_of
 from gui.presenting.figures import figures_in, pages_of
 from gui.presenting.showcase import Showcase
 from gui.session import Session, Snapshot
 from gui.views import TABS, make_view
 from gui.widgets import Label, Line, column, paint_background, row
-from gui.window import job_of
 from gui.worker import Job
 
 # An export yields slow jobs, each with the share done before it, and is sent each one's last result.
@@ -103,6 +103,7 @@ class Stage(QWidget):
     def compute(self, share: float | None = None) -> Steps:
         """Show the finished result for the session as it stands."""
         split, result = yield share, job_of(self._lab, self.session, self.view)
+        split = split or self._lab.split(self.session.experiment)  # the caption needs it, or its error
         self.session.set_split(split)
         self.view.show_result(result)
         position = self.session.position if self.view.uses_timeline and not self._is_moving else None

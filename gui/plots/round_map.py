@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from engine.arrays import Flags, Floats
 from engine.display import Points
 from gui import theme
-from gui.plots.colours import Bytes
+from gui.plots.colours import Bytes, ramp
 from gui.plots.map_plot import MapPlot, Scene, feature_ticks, show_value
 from gui.plots.marks import draw_text
 from gui.plots.plot import Layer, Range
@@ -119,9 +119,11 @@ class RoundMap(MapPlot):
         if region is not None:
             look, inside = theme.current(), np.sqrt(np.clip(region / max(region.max(), 1e-9), 0, 1))
             pixels = np.empty((*region.shape, 4), np.uint8)
-            pixels[:] = QColor(look.faint).getRgb()
+            pixels[..., :3] = ramp((look.faint,), 1)
             pixels[..., 3] = 205 * (1 - inside[::-1])
-            self._veil = QImage(pixels.data, *region.shape[::-1], QImage.Format.Format_RGBA8888).copy()
+            self._veil = QImage(
+                pixels.data, region.shape[1], len(region), QImage.Format.Format_RGBA8888
+            ).copy()
         self.refresh()
 
     def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:

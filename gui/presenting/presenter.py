@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+import shiboken6
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, QWidget
@@ -112,7 +113,7 @@ class Presenter(QObject):
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         """A long table needs the page keys itself, but in a lecture the clicker comes first."""
-        for action in self._turns:
+        for action in filter(shiboken6.isValid, self._turns):  # focus also moves as a window is destroyed
             action.setEnabled(self.is_presenting or not isinstance(focused, QAbstractItemView))
 
     def _choose_controls(self) -> None:

@@ -1,27 +1,21 @@
 """What the tabs that run many fits share: pages, choices that are kept in options, and Stop and Resume."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from gui import theme
 from gui.session import Session
-from gui.views.view import View
-from gui.widgets import Button, Card, Label, Line, Picker, column, row, set_tip
+from gui.views.view import Needs, View
+from gui.widgets import Button, Card, Label, Line, column, row, set_tip
 
 Value = TypeVar("Value")
 MODEL_TITLES = {kind.key: kind.title for kind in (AdaBoost, GradientBoosting, RandomForest)}
 _LARGE_TABLE = 250_000  # values
-
-
-def chosen(session: Session, option: str, values: Mapping[Value, str], default: Value) -> Value:
-    """An option that must be one of `values`."""
-    value: Value = session.option(option, default)
-    return value if value in values else default
 
 
 def count_text(member_name: str, count: float) -> str:
@@ -33,57 +27,6 @@ def with_preview(study: Callable[[bool], Iterator[Value]], go_on: bool, train: D
     if go_on and train.columns.size > _LARGE_TABLE:
         yield from study(False)
     yield from study(go_on)
-
-
-class Switch(QWidget):
-    """A few buttons, of which one is down. It is bound to an option, whose default is the first value."""
-
-    def __init__(self, session: Session, option: str, values: Mapping[str, str]) -> None:
-        super().__init__()
-        self._session, self._option, self._values = session, option, values
-        self.buttons = {value: self._button(value, text) for value, text in values.items()}
-        self.setLayout(row(*self.buttons.values(), spacing=3))
-        session.option_changed.connect(self._follow)
-        self._follow()
-
-    @property
-    def value(self) -> str:
-        return chosen(self._session, self._option, self._values, next(iter(self._values)))
-
-    def _button(self, value: str, text: str) -> QPushButton:
-        button = Button(text, lambda: self._session.set_option(self._option, value))
-        button.setFont(theme.current().font("small"))
-        button.setCheckable(True)
-        button.clicked.connect(self._follow)
-        return button
-
-    def _follow(self) -> None:
-        for value, button in self.buttons.items():
-            button.setChecked(value == self.value)
-
-
-class OptionPicker(Picker):
-    """A drop-down that is bound to an option."""
-
-    def __init__(
-        self, session: Session, option: str, name: str, values: Mapping[Any, str], default: Any
-    ) -> None:
-        super().__init__(name, values)
-        self._session, self._option, self._values, self._default = session, option, values, default
-        self.setFont(theme.current().font("small"))
-        self.picked.connect(self._store)
-        session.option_changed.connect(self._follow)
-        self._follow()
-
-    @property
-    def value(self) -> Any:
-        return chosen(self._session, self._option, self._values, self._default)
-
-    def _store(self, value: Any) -> None:
-        self._session.set_option(self._option, value)
-
-    def _follow(self) -> None:
-        self.choose(self.value)
 
 
 class CaptionedCard(Card):
@@ -124,6 +67,10 @@ class StudyView(View):
         top = row(*tools, None, self.status, self.stop_button)
         top.setContentsMargins(2, 0, 0, 0)
         self.setLayout(column(top, (self.pages, 1), row((self.note, 1), key), spacing=5))
+
+    @property
+    def needs(self) -> Needs:
+        return "validation"
 
     @property
     def go_on(self) -> bool:

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -8,6 +8,7 @@ from engine.lab import Lab
 from gui.session import Session
 
 LabJob = Callable[[Lab], Iterator[Any]]
+Needs = Literal["nothing", "cases", "validation"]
 
 
 class View(QWidget):
@@ -17,11 +18,19 @@ class View(QWidget):
     """
 
     progressed = Signal(float)  # the share of a long job that is done
-    uses_timeline = True
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+
+    @property
+    def uses_timeline(self) -> bool:
+        return True
+
+    @property
+    def needs(self) -> Needs:
+        """What the data must have. Without it the window shows a hint in place of the tab."""
+        return "cases"
 
     def job(self) -> LabJob:
         """Called on the GUI thread: read the session here. The job runs on the worker's, and touches no widget.

@@ -18,7 +18,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, Qt, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, qInstallMessageHandler
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -88,7 +88,7 @@ class Monkey:
                 faulthandler.dump_traceback_later(300, exit=True, file=sys.__stderr__)
                 self.recent.append(action.__name__)
                 action()
-                self._pump(self.random.choice((0, 0, 0.002, 0.01, 0.04)))
+                self.pump(self.random.choice((0, 0, 0.002, 0.01, 0.04)))
                 self._dismiss_popups()
             self.check_plots()
             faulthandler.cancel_dump_traceback_later()
@@ -127,6 +127,8 @@ class Monkey:
             for _ in range(3)
         ]
         first, *others = (area.mapTo(self.window, spot) for spot in spots[: self.random.randint(1, 3)])
+        if not all(QRect(QPoint(), handle.size()).contains(own, True) for own in (first, *others)):
+            return
         QTest.mouseMove(handle, first)
         if self.random.random() < 0.6:
             QTest.mousePress(handle, LEFT, PLAIN, first)
@@ -153,7 +155,7 @@ class Monkey:
     def calm_down(self):
         """Sliders left at their far ends would keep every later action waiting on one long fit."""
         self.window.session.reset()
-        self._pump(0.2)
+        self.pump(0.2)
 
     def reopen(self):
         if self.window:
@@ -167,9 +169,9 @@ class Monkey:
         self.window.workspace.timeline.go_to(session.position)
         session.set_option("tab", "compare")
         for _ in range(3):
-            self._pump(0.05)
+            self.pump(0.05)
             while self.window.property("busy"):
-                self._pump(0.01)
+                self.pump(0.01)
         try:
             *_, fresh = compare(Lab(), session.experiment, session.position)
         except (NeedsPoints, InputError):
@@ -195,7 +197,7 @@ class Monkey:
             self.recent[-1] += f" {action.text()}"
             action.trigger()
 
-    def _pump(self, seconds):
+    def pump(self, seconds):
         deadline = time.monotonic() + seconds
         while True:
             QApplication.processEvents()
@@ -266,6 +268,7 @@ def resident_megabytes(monkey):
     monkey.reopen()
     monkey.check_plots()
     gc.collect()
+    monkey.pump(6)  # the application returns free memory every five seconds
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 2**20
 
 

@@ -64,7 +64,7 @@ def test_a_table_says_that_bias_and_noise_cannot_be_told_apart(open_window):
 
 def test_the_floor_lies_under_the_forest_and_a_click_sets_the_features(open_window):
     user = open_window(small("wave"), "bias_variance")
-    user.click("Tree correlation")
+    user.click("Tree correlation page")
     user.click("See ten features")
     plot = user.find("Variance floor curves")
     forest, floor = plot.traces

@@ -45,7 +45,7 @@ def test_a_click_or_a_drag_sets_both_sliders_in_one_undo_step_and_keeps_the_map(
 
 
 def test_the_keyboard_picks_a_cell(user):
-    user.click("Forest maps")
+    user.click("Forest maps page")
     user.find("Forest depth map").setFocus(Qt.FocusReason.TabFocusReason)
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Return):
         user.press(key)
@@ -94,7 +94,7 @@ def test_leaving_the_tab_abandons_the_work(user, monkeypatch):
 
 
 def test_a_click_on_a_learning_curve_sets_the_size_of_simulated_data_only(user):
-    user.click("Training size")
+    user.click("Training size page")
     plot = user.find("Random forest learning curves")
     user.drag(plot, (np.log10(200), 0.1))
     assert (user.session.experiment.train_size, plot.marker[0]) == (200, 200)
@@ -109,5 +109,5 @@ def test_nonsense_options_fall_back_to_the_defaults(user):
         user.session.set_option(f"tuning_{name}", value)
     shown = user.settle().maps["learning_rate"].sweep
     assert (shown.model.key, shown.counts[-1]) == ("gradient_boosting", 1000)
-    QTest.mouseClick(user.find("Boosting maps"), Qt.MouseButton.LeftButton)
-    assert user.find("Boosting maps").isChecked()
+    QTest.mouseClick(user.find("Boosting maps page"), Qt.MouseButton.LeftButton)
+    assert user.find("Boosting maps page").isChecked()

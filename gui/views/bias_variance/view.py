@@ -15,6 +15,7 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.maps import grid_of, spread_rows
 from gui import theme
+from gui.option_widgets import OptionPicker, Switch
 from gui.plots.scale_key import Item, ScaleKey
 from gui.plots.spread_plots import size_colours
 from gui.plots.ticks import round_up, short_number
@@ -23,7 +24,7 @@ from gui.views.bias_variance.correlation_page import CorrelationPage
 from gui.views.bias_variance.model_card import Frame, ModelCard
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features
-from gui.views.study import MODEL_TITLES, OptionPicker, StudyView, Switch, with_preview
+from gui.views.study import MODEL_TITLES, StudyView, with_preview
 from gui.views.view import LabJob
 from gui.widgets import Label, holding, row, set_tip
 

@@ -13,6 +13,7 @@ from engine.maps import prediction_map
 from engine.parallel import in_parallel
 from gui.controls.by_hand_row import pick_named
 from gui.editing import EditBar, EditNote, attach_editor, is_editing
+from gui.option_widgets import OptionBox
 from gui.plots.legend import Legend
 from gui.plots.map_plot import Scene
 from gui.plots.ticks import round_up
@@ -23,7 +24,7 @@ from gui.views.compare.verdict_card import VerdictCard
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features, scene_of
 from gui.views.view import LabJob, View
-from gui.widgets import OptionBox, column, row
+from gui.widgets import column, row
 
 _MODELS = {"adaboost": "AdaBoost", "gradient_boosting": "Gradient boosting", "random_forest": "Random forest"}
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QButtonGroup, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from engine.arrays import Ints
 from engine.data.source import Split
@@ -13,6 +13,7 @@ from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
 from gui import theme
 from gui.notice import MenuButton
+from gui.option_widgets import Switch
 from gui.session import Session
 from gui.views.data.columns import ColumnsSheet
 from gui.views.data.rows import RowsSheet, sort_order
@@ -20,7 +21,7 @@ from gui.views.data.setup import Setup, window_of
 from gui.views.data.usage import Usage, usages
 from gui.views.data.usage_page import UsagePage
 from gui.views.view import LabJob, View
-from gui.widgets import Button, Card, Picker, column, holding, row
+from gui.widgets import Card, Picker, column, holding, row
 
 PAGES = {"columns": "Columns", "rows": "Rows", "models": "What the models used"}
 _FILTERS = {
@@ -66,7 +67,7 @@ class DataView(View):
         self.columns, self.rows, self.setup = ColumnsSheet(session), RowsSheet(session), Setup(session)
         self.usage, self.filter = UsagePage(session), Picker("Rows shown", _FILTERS)
         self.filter.picked.connect(partial(session.set_option, "data_part"))
-        self.page_buttons = self._make_page_buttons()
+        self._switch = Switch(session, "data_page", PAGES)
         choices = {
             "For the validation rows…": lambda: window_of(self).saver.choose_for_validation(),
             "For a new file…": lambda: window_of(self).saver.choose_for_new_file(),
@@ -79,18 +80,17 @@ class DataView(View):
         sheets.body.addWidget(self.rows, 1)
         self._pages.addWidget(holding(row((sheets, 1), self.setup)))
         self._pages.addWidget(self.usage)
-        tools = row(row(*self.page_buttons.values(), spacing=4), self.filter, None, self.save, spacing=14)
+        tools = row(self._switch, self.filter, None, self.save, spacing=14)
         self.setLayout(column(tools, (self._pages, 1), spacing=6))
         session.option_changed.connect(self._follow)
         self._follow()
 
     @property
     def page(self) -> str:
-        page: str = self.session.option("data_page", "columns")
-        return page if page in PAGES else "columns"
+        return self._switch.value
 
     @property
-    def uses_timeline(self) -> bool:  # type: ignore[override]
+    def uses_timeline(self) -> bool:
         return self.page == "models"
 
     def job(self) -> LabJob:
@@ -118,17 +118,7 @@ class DataView(View):
                 self.rows.show_rows(result.overview, result.rows)
         self.progressed.emit(result.progress)
 
-    def _make_page_buttons(self) -> dict[str, Button]:
-        group, buttons = QButtonGroup(self), {}
-        for key, text in PAGES.items():
-            buttons[key] = Button(text, partial(self.session.set_option, "data_page", key))
-            buttons[key].setCheckable(True)
-            buttons[key].setFont(theme.current().font("small"))
-            group.addButton(buttons[key])
-        return buttons
-
     def _follow(self) -> None:
-        self.page_buttons[self.page].setChecked(True)
         self._pages.setCurrentIndex(self.page == "models")
         self.columns.setVisible(self.page != "rows")
         self.rows.setVisible(self.page == "rows")

@@ -1,20 +1,20 @@
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from engine.lab import Lab
+from gui import theme
+from gui.option_widgets import Switch
 from gui.session import Session
 from gui.views.evidence.candidates_page import CandidatesPage
 from gui.views.evidence.page import Page
 from gui.views.evidence.scorecard_page import ScorecardPage
 from gui.views.evidence.stability_page import StabilityPage
 from gui.views.evidence.threshold_page import ThresholdPage
-from gui.views.view import LabJob, View
-from gui.widgets import Button, column, row
+from gui.views.view import LabJob, Needs, View
+from gui.widgets import column, row
 
-_PAGE = "evidence_page"
 _PAGES: dict[str, type[Page]] = {
     "candidates": CandidatesPage,
     "threshold": ThresholdPage,
@@ -27,15 +27,11 @@ class EvidenceView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.pages: dict[str, Page] = {}
-        self._stack, self._tools, group = QStackedWidget(), QStackedWidget(), QButtonGroup(self)
-        self._buttons = {key: Button(key.title(), partial(session.set_option, _PAGE, key)) for key in _PAGES}
-        for key, button in self._buttons.items():
-            button.setCheckable(True)
-            button.setAccessibleName(f"{key.title()} page")
-            group.addButton(button)
-        self._tools.setFixedHeight(self._buttons["candidates"].sizeHint().height())
+        self._stack, self._tools = QStackedWidget(), QStackedWidget()
+        self._switch = Switch(session, "evidence_page", {key: key.title() for key in _PAGES})
+        self._tools.setFixedHeight(theme.current().pixels(26))
         self._tools.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        top = row(*self._buttons.values(), (self._tools, 1), spacing=4)
+        top = row(self._switch, (self._tools, 1))
         self.setLayout(column(top, (self._stack, 1), spacing=6))
         session.option_changed.connect(self._follow_page)
         self._follow_page()
@@ -43,15 +39,19 @@ class EvidenceView(View):
     @property
     def page(self) -> Page:
         """The visible one, which is built when it is first shown."""
-        if (key := self._key) not in self.pages:
+        if (key := self._switch.value) not in self.pages:
             page = self.pages[key] = _PAGES[key](self.session)
             page.progressed.connect(self.progressed)
             self._stack.addWidget(page)
             self._tools.addWidget(page.tools)
         return self.pages[key]
 
+    @property
+    def needs(self) -> Needs:
+        return "nothing" if self._switch.value == "scorecard" else "cases"
+
     def job(self) -> LabJob:
-        key, job = self._key, self.page.job()
+        key, job = self._switch.value, self.page.job()
 
         def addressed(lab: Lab) -> Iterator[tuple[str, Any] | None]:
             return (None if result is None else (key, result) for result in job(lab))
@@ -65,12 +65,6 @@ class EvidenceView(View):
         else:
             self.pages[key].show_result(content)
 
-    @property
-    def _key(self) -> str:
-        key: str = self.session.option(_PAGE, "candidates")
-        return key if key in _PAGES else "candidates"
-
     def _follow_page(self) -> None:
-        self._buttons[self._key].setChecked(True)
         self._stack.setCurrentWidget(self.page)
         self._tools.setCurrentWidget(self.page.tools)

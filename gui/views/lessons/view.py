@@ -11,7 +11,7 @@ from gui.lessons import runner_of
 from gui.lessons.parts import Tile, prose, scroller
 from gui.session import Session
 from gui.theme import GAP, PADDING
-from gui.views.view import LabJob, View
+from gui.views.view import LabJob, Needs, View
 from gui.widgets import Button, Label, Line, column, holding, row
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
@@ -20,8 +20,6 @@ _PROMISE = "Each lesson takes a few minutes. Your own work is set aside, and com
 
 class LessonsView(View):
     """The course; or, as a lesson opens, its question, large enough for a class to vote on."""
-
-    uses_timeline = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -36,6 +34,14 @@ class LessonsView(View):
         self.setLayout(self._column)
         self._runner.turned.connect(self._follow)
         self._follow()
+
+    @property
+    def needs(self) -> Needs:
+        return "nothing"
+
+    @property
+    def uses_timeline(self) -> bool:
+        return False
 
     def job(self) -> LabJob:
         return _nothing

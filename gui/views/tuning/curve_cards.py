@@ -10,6 +10,7 @@ from engine.evidence.learning_curves import LearningCurves
 from engine.evidence.metrics import Metric
 from engine.evidence.sweeps import Sweep, Value, colour_range
 from gui import theme
+from gui.option_widgets import OptionBox
 from gui.plots.colours import ramp, tint
 from gui.plots.curve_plot import exact_score
 from gui.plots.lines_plot import LinesPlot, Trace
@@ -17,7 +18,6 @@ from gui.plots.plot import Range
 from gui.plots.ticks import log_ticks, number_ticks, percent_ticks, round_step, short_number
 from gui.session import Session
 from gui.views.study import CaptionedCard, count_text
-from gui.widgets import OptionBox
 
 SHOWN_RATES, SHOWN_DEPTHS = (0.01, 0.03, 0.1, 0.3, 1.0), (1, 2, 4, 8, None)
 

@@ -13,11 +13,12 @@ from engine.evidence.sweeps import ROUNDS, TREES, Sweep, colour_range, sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui import theme
+from gui.option_widgets import OptionPicker, Switch
 from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colours
 from gui.plots.plot import Range
 from gui.plots.scale_key import Item, ScaleKey
 from gui.session import Session
-from gui.views.study import MODEL_TITLES, OptionPicker, StudyView, Switch, count_text, with_preview
+from gui.views.study import MODEL_TITLES, StudyView, count_text, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
 from gui.views.tuning.map_card import MapCard
 from gui.views.view import LabJob
@@ -46,8 +47,6 @@ class Frame:
 
 
 class TuningView(StudyView):
-    uses_timeline = False
-
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Tuning")
         self.frame: Frame | None = None
@@ -74,6 +73,10 @@ class TuningView(StudyView):
             self.pages.addWidget(self._map_page(page))
         self.pages.addWidget(holding(row(*((card, 1) for card in self.sizes.values()))))
         self.lay_out(self.page, self.booster, *self.reach.values(), key=self.key)
+
+    @property
+    def uses_timeline(self) -> bool:
+        return False
 
     def job(self) -> LabJob:
         experiment, page, go_on = self.session.experiment, self.page.value, self.go_on

@@ -63,6 +63,17 @@ def test_entry_k_of_every_curve_scores_the_first_k_plus_one_members(model, kind)
         )
 
 
+@pytest.mark.parametrize(("model", "kind"), CASES)
+def test_growing_one_member_at_a_time_gives_the_same_curves_in_each_metric(model, kind):
+    train, validation = noisy(kind), noisy(kind, seed=1)
+    whole, stepped = model.with_count(9).fit(train, validation), model.with_count(1).fit(train, validation)
+    for count in range(1, 10):
+        for metric in metrics_for(train.task):
+            own, expected = stepped.resized(count).curve(metric.name), whole.resized(count).curve(metric.name)
+            for part in ("train", "validation", "out_of_bag"):
+                assert np.array_equal(getattr(own, part), getattr(expected, part))
+
+
 def test_checkpoints_give_the_same_scores_in_any_order():
     data = noisy(0)
     fit = GradientBoosting(iterations=600).fit(data, data)

@@ -92,11 +92,11 @@ def test_every_split_method(opened, shop, dialogs):
     )
     dialogs(opening=shop)
     assert len(split_by("with a validation file…").validation) == 99
-    assert opened.click("Rows").rows.cells.rowCount() == 200
+    assert opened.click("Rows page").rows.cells.rowCount() == 200
 
 
 def test_rows_show_their_part_and_keep_test_rows_sealed(opened):
-    sheet = opened.click("Rows").rows
+    sheet = opened.click("Rows page").rows
     sealed = [row + 1 for row, part in enumerate(texts(sheet, 1)) if part == "test, sealed"]
     assert sealed == opened.session.split.test.row_numbers.tolist()
     assert {texts(sheet, column)[row - 1] for row in sealed for column in range(2, 8)} == {""}
@@ -107,7 +107,7 @@ def test_rows_show_their_part_and_keep_test_rows_sealed(opened):
 
 
 def test_what_the_models_used(opened):
-    page = opened.click("What the models used").usage
+    page = opened.click("What the models used page").usage
     importance = page.importance.importance
     assert (importance.progress, importance.features[page.importance.shown[0]]) == (1, "spend")
     assert all(curve[-1] > curve[0] + 0.3 for curve in page.dependence.curves.values.values())
@@ -140,10 +140,10 @@ def test_awkward_headers_stay_distinct_and_literal(user, write):
         ["p", "p (2)", "p_2", "# rooms", "<b>"],
     )
     assert texts(view.columns, 0) == [*names, "<i>y"]
-    cells = user.click("Rows").rows.cells
+    cells = user.click("Rows page").rows.cells
     assert [cells.headerData(at, Qt.Orientation.Horizontal) for at in range(2, 7)] == names
     assert "&lt;b&gt;" in cells.headerData(6, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
-    user.click("What the models used")
+    user.click("What the models used page")
     user.pick("Feature for partial dependence", "<b>")
     assert sorted(text for _, text in view.usage.importance.up.ticks()) == sorted(names)
     assert (view.usage.dependence.across.name, view.usage.dependence.up.name) == ("<b>", "<i>y")
@@ -163,11 +163,11 @@ def test_every_page_shows_other_data_and_fits_the_window(user, write, name):
     user.session.set_option("tab", "data")
     split = user.settle() and user.session.split
     assert user.view.columns.cells.rowCount() == len(split.schema.features) + 1
-    assert user.click("Rows").rows.cells.rowCount() == len(split.train) + len(split.validation) + len(
+    assert user.click("Rows page").rows.cells.rowCount() == len(split.train) + len(split.validation) + len(
         split.test
     )
     assert (
-        user.click("What the models used").usage.dependence.curves.values.keys()
+        user.click("What the models used page").usage.dependence.curves.values.keys()
         == user.session.experiment.models.keys()
     )
     assert user.window.size().toTuple() == (1366, 690)

@@ -19,6 +19,8 @@ LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 class PlainTab(View):
     """It knows nothing of drawings."""
 
+    needs = "validation"
+
     def job(self):
         return partial(Lab.grow, experiment=self.session.experiment)
 

@@ -11,6 +11,7 @@ from engine.rounds.round import AdaBoostRound
 from engine.rounds.stumps import Stump, engine_stump, lowest_error_stump, own_stump
 from gui import theme
 from gui.controls.slider import Slider
+from gui.option_widgets import OptionBox
 from gui.plots.chart import Chart, Mark
 from gui.plots.round_map import Marking
 from gui.plots.stump_map import Cut, StumpMap
@@ -23,7 +24,7 @@ from gui.views.rounds.options import STUMP_AXIS, STUMP_FLIPPED, STUMP_PLACE, sha
 from gui.views.rounds.pages.alpha import say_drawing
 from gui.views.rounds.pages.page import Page
 from gui.views.rounds.wording import case_lines, class_name, error_edge
-from gui.widgets import Label, OptionBox, Picker, column, row
+from gui.widgets import Label, Picker, column, row
 
 _STEPS = 200
 _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"
