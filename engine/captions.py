@@ -1,8 +1,8 @@
 """An experiment in words, so that a figure can be understood, and made again, away from the window."""
 
 from engine.data.source import Split
-from engine.evidence.candidates import live_candidates
-from engine.evidence.verdict_wording import counted
+from engine.evidence.choosing.candidates import live_candidates
+from engine.evidence.judging.wording import counted
 from engine.experiment import SETTINGS, Experiment
 
 

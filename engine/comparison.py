@@ -9,10 +9,10 @@ from engine.arrays import Floats
 from engine.data.source import Split
 from engine.ensembles.fit import Curve, Fit
 from engine.ensembles.random_forest import RandomForest, SingleTree
-from engine.evidence.baselines import Baselines, baselines_of
+from engine.evidence.judging.baselines import Baselines, baselines_of
+from engine.evidence.judging.unjudged import unjudged
+from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.evidence.metrics import Metric
-from engine.evidence.unjudged import unjudged
-from engine.evidence.verdict import Entry, Verdict, judge
 from engine.experiment import Experiment
 from engine.lab import Lab
 

@@ -8,7 +8,7 @@ from engine.data.dataset import Dataset
 from engine.ensembles.adaboost import AdaBoost
 from engine.ensembles.gradient_boosting import GradientBoosting
 from engine.ensembles.random_forest import RandomForest
-from engine.evidence.candidates import live_candidates
+from engine.evidence.choosing.candidates import live_candidates
 from engine.experiment import Experiment
 
 _LOSSES = {

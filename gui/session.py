@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.data.source import Source, Split
 from engine.errors import InputError
-from engine.evidence.candidates import Candidate, Ledger, Opening, live_candidates
-from engine.evidence.sealing import SealedCases
+from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
+from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
 from engine.saving.document import Document
 

@@ -14,11 +14,11 @@ from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.errors import InputError
-from engine.evidence.bias_variance import Decomposition, grow_decompositions
-from engine.evidence.board import Board, contenders, weigh
-from engine.evidence.candidates import Candidate, Ledger, live_candidates
-from engine.evidence.resampling import SAMPLES
-from engine.evidence.tree_correlation import TreeCorrelation, grow_tree_correlation
+from engine.evidence.choosing.board import Board, contenders, weigh
+from engine.evidence.choosing.candidates import Candidate, Ledger, live_candidates
+from engine.evidence.refitting.bias_variance import Decomposition, grow_decompositions
+from engine.evidence.refitting.resampling import SAMPLES
+from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
 from engine.lab import Lab
 from engine.lessons.lesson import Scene
 from engine.rounds.round import Round, round_of

@@ -9,7 +9,7 @@ from engine.data.editing import unedited
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling
 from engine.errors import InputError
-from engine.evidence.candidates import Candidate
+from engine.evidence.choosing.candidates import Candidate
 from engine.experiment import Experiment
 from engine.lessons.claims import Claim
 from engine.lessons.text import Text

@@ -6,8 +6,8 @@ from engine.arrays import Flags, Floats
 from engine.ensembles.adaboost import say
 from engine.ensembles.losses import LOSSES
 from engine.evidence.metrics import METRICS, predicted_classes
-from engine.evidence.scorecard import scorecard_of
-from engine.evidence.sheets import PRESETS, table_of
+from engine.evidence.scorecards.scorecard import scorecard_of
+from engine.evidence.scorecards.sheets import PRESETS, table_of
 from engine.lessons.bench import Bench, NoReadingError, Subject
 from engine.rounds.round import AdaBoostRound, GradientRound, round_of
 from engine.rounds.say import round_loss

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from engine.evidence.resampling import SAMPLES
+from engine.evidence.refitting.resampling import SAMPLES
 from engine.experiment import SETTINGS, Experiment
 from engine.lessons import readings
 from engine.lessons.claims import Claim, parse_claim

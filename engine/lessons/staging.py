@@ -10,8 +10,8 @@ from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
 from engine.errors import InputError
-from engine.evidence.candidates import MOST_PINS, Candidate
-from engine.evidence.sheets import PRESETS
+from engine.evidence.choosing.candidates import MOST_PINS, Candidate
+from engine.evidence.scorecards.sheets import PRESETS
 from engine.experiment import SETTINGS, Experiment
 from engine.lessons.bench import MODELS
 from engine.lessons.fields import Fields, expected, flag, line, one_of, several, share, whole

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.evidence.candidates import Ledger
+from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 
 SUFFIX = ".elab"

@@ -9,8 +9,8 @@ from typing import Any
 from engine.data.dataset import MAX_CLASSES
 from engine.data.source import Source
 from engine.errors import InputError
-from engine.evidence.candidates import MOST_PINS, Candidate, Ledger, Opening
-from engine.evidence.sealing import SealedCases
+from engine.evidence.choosing.candidates import MOST_PINS, Candidate, Ledger, Opening
+from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
 from engine.files import replacing
 from engine.saving import vocabulary as words

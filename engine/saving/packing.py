@@ -13,7 +13,7 @@ from engine.data.drawing import Drawing
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source
 from engine.errors import InputError
-from engine.evidence.candidates import Candidate, Opening, data_of
+from engine.evidence.choosing.candidates import Candidate, Opening, data_of
 from engine.experiment import Experiment
 from engine.saving import vocabulary as words
 from engine.saving.archive import Members, Progress, add_array, as_json, ignore_progress

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.evidence.verdict_wording import counted
+from engine.evidence.judging.wording import counted
 from engine.lessons.checking import SEEDS, failures
 from engine.lessons.course import all_lessons, course
 from engine.lessons.lesson import Lesson

@@ -5,10 +5,10 @@ import json
 import textwrap
 
 from engine.errors import InputError
+from engine.evidence.choosing.threshold import THRESHOLD
 from engine.evidence.metrics import METRICS, Metric, find_metric
-from engine.evidence.scorecard import Scorecard, scorecard_of
-from engine.evidence.threshold import THRESHOLD
-from engine.evidence.working import figure, headline_scores
+from engine.evidence.scorecards.scorecard import Scorecard, scorecard_of
+from engine.evidence.scorecards.working import figure, headline_scores
 from engine.report import aligned
 from engine.terminal.options import add_reading_options, read_file
 

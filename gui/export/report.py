@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 from engine.arrays import Floats
 from engine.captions import sampling_text, task_text
 from engine.comparison import Comparison
-from engine.evidence.board import Board, Row, compare_with_pins, weigh
-from engine.evidence.verdict_wording import counted, distance, listed
+from engine.evidence.choosing.board import Board, Row, compare_with_pins, weigh
+from engine.evidence.judging.wording import counted, distance, listed
 from engine.lab import Lab
 from engine.maps import prediction_map
 from engine.version import __version__

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from engine import warm_up
 from engine.data.simulated import Simulated
 from engine.errors import InputError
-from engine.evidence.board import Board
+from engine.evidence.choosing.board import Board
 from engine.lab import Lab
 from engine.lessons.bench import Bench
 from engine.lessons.lesson import Scene, Step, pins_on

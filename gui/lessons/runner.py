@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
-from engine.evidence.candidates import Ledger, Opening
+from engine.evidence.choosing.candidates import Ledger, Opening
 from gui.opening import recent
 from gui.opening.errand import Errand
 from gui.session import Session, Snapshot

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from engine.evidence.cross_validation import Stability
+from engine.evidence.choosing.cross_validation import Stability
 from gui import theme
 from gui.plots.curve_plot import exact_score
 from gui.plots.marks import draw_dot, draw_text

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
+from engine.evidence.judging.verdict import Standing
 from engine.evidence.metrics import Metric
-from engine.evidence.verdict import Standing
 from gui import theme
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Plot

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.evidence.verdict import Standing
+from engine.evidence.judging.verdict import Standing
 from gui import theme
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Range

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
-from engine.evidence.threshold import Decisions
+from engine.evidence.choosing.threshold import Decisions
 from gui import theme
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Plot

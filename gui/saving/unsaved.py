@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
-from engine.evidence.verdict_wording import counted
+from engine.evidence.judging.wording import counted
 from engine.saving.document import Document
 from gui.notice import Actions
 from gui.opening.errand import Errand

@@ -13,9 +13,9 @@ from functools import cache, partial
 import numpy as np
 from scipy import optimize, stats
 
+from engine.evidence.judging.standings import Entry, Ranking
+from engine.evidence.judging.verdict import make_call
 from engine.evidence.metrics import METRICS
-from engine.evidence.standings import Entry, Ranking
-from engine.evidence.verdict import make_call
 
 SIZES = (30, 200, 2000)
 JITTER = 0.2

@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtGui import QColor
 
 from engine.data.previews import named_source
-from engine.evidence import studies
-from engine.evidence.bias_variance import decompose
+from engine.evidence.refitting import studies
+from engine.evidence.refitting.bias_variance import decompose
 from engine.experiment import Experiment
 from engine.tables import TableSource, parse_table
 

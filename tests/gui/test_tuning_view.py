@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from engine.data.previews import named_source
-from engine.evidence import studies
-from engine.evidence.sweeps import sweep
+from engine.evidence.refitting import studies
+from engine.evidence.refitting.sweeps import sweep
 from engine.experiment import Experiment
 
 SMALL = Experiment(train_size=80, validation_size=200, iterations=30, forest_size=20)

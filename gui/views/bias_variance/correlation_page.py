@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
 from engine.data.simulated import Simulated
-from engine.evidence.tree_correlation import TreeCorrelation
+from engine.evidence.refitting.tree_correlation import TreeCorrelation
 from gui import theme
 from gui.plots.colours import tint
 from gui.plots.lines_plot import LinesPlot, Trace

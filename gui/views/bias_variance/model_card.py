@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
 from engine.display import Points
-from engine.evidence.bias_variance import Decomposition, Decompositions
+from engine.evidence.refitting.bias_variance import Decomposition, Decompositions
 from engine.maps import Grid
 from gui import theme
 from gui.plots.colours import tint

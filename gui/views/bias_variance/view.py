@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter
 from engine.data.dataset import Schema
 from engine.data.simulated import Simulated
 from engine.display import outcome_range, points_on
-from engine.evidence.bias_variance import grow_decompositions
-from engine.evidence.resampling import SAMPLES
-from engine.evidence.tree_correlation import TreeCorrelation, grow_tree_correlation
+from engine.evidence.refitting.bias_variance import grow_decompositions
+from engine.evidence.refitting.resampling import SAMPLES
+from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.maps import grid_of, spread_rows

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from engine.arrays import Floats
 from engine.comparison import Comparison, ModelResult
-from engine.evidence.board import Ghost, ghosts_of
+from engine.evidence.choosing.board import Ghost, ghosts_of
 from engine.evidence.metrics import Metric
 from gui import theme
 from gui.plots.colours import tint

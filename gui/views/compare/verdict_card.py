@@ -1,8 +1,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
+from engine.evidence.judging.verdict import Verdict
 from engine.evidence.metrics import Metric
-from engine.evidence.verdict import Verdict
 from gui import theme
 from gui.plots.gap_plot import GapPlot
 from gui.session import Session

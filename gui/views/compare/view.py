@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.comparison import Comparison
 from engine.ensembles.fit import Fit
-from engine.evidence.board import compare_with_pins
+from engine.evidence.choosing.board import compare_with_pins
 from engine.lab import Lab
 from engine.maps import prediction_map
 from engine.parallel import in_parallel

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
-from engine.evidence.board import Board, Row
-from engine.evidence.candidates import Candidate
-from engine.evidence.verdict_wording import distance
+from engine.evidence.choosing.board import Board, Row
+from engine.evidence.choosing.candidates import Candidate
+from engine.evidence.judging.wording import distance
 from gui import theme
 from gui.plots.curve_plot import exact_score
 from gui.plots.interval_strip import IntervalStrip, scale_for

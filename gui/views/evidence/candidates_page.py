@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy
 
-from engine.evidence.board import Board, Row, weigh
-from engine.evidence.verdict_wording import counted, listed
+from engine.evidence.choosing.board import Board, Row, weigh
+from engine.evidence.judging.wording import counted, listed
 from gui import theme
 from gui.session import Session
 from gui.views.evidence.candidate_table import CandidateTable

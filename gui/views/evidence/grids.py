@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistent
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QFrame, QHeaderView, QTableView, QWidget
 
-from engine.evidence.sheets import MOST_CASES, MOST_COLUMNS
+from engine.evidence.scorecards.sheets import MOST_CASES, MOST_COLUMNS
 from engine.tables.numbers import parse_number
 from gui import theme
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from engine.errors import InputError
-from engine.evidence.board import Board
-from engine.evidence.threshold import THRESHOLD
+from engine.evidence.choosing.board import Board
+from engine.evidence.choosing.threshold import THRESHOLD
 from gui import theme
 from gui.controls.slider import Slider
 from gui.session import Session

@@ -5,11 +5,19 @@ from dataclasses import dataclass, field
 
 from engine.data.dataset import Task
 from engine.errors import InputError
+from engine.evidence.judging.verdict import Verdict
 from engine.evidence.metrics import metrics_for
-from engine.evidence.scorecard import CellError, Scorecard, scorecard_of
-from engine.evidence.sheets import MOST_CASES, MOST_COLUMNS, PRESETS, Sheet, table_of, with_cells, with_pasted
-from engine.evidence.verdict import Verdict
-from engine.evidence.working import Working, figure, headline_scores, work_out
+from engine.evidence.scorecards.scorecard import CellError, Scorecard, scorecard_of
+from engine.evidence.scorecards.sheets import (
+    MOST_CASES,
+    MOST_COLUMNS,
+    PRESETS,
+    Sheet,
+    table_of,
+    with_cells,
+    with_pasted,
+)
+from engine.evidence.scorecards.working import Working, figure, headline_scores, work_out
 from engine.lab import Lab
 from gui import theme
 from gui.session import Session

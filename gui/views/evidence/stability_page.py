@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from engine.evidence.board import contenders
-from engine.evidence.cross_validation import REPEATS, Stability, cross_validate
-from engine.evidence.verdict_wording import counted
+from engine.evidence.choosing.board import contenders
+from engine.evidence.choosing.cross_validation import REPEATS, Stability, cross_validate
+from engine.evidence.judging.wording import counted
 from engine.lab import Lab
 from gui import theme
 from gui.plots.fold_plots import FoldScoresPlot, WinsPlot

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 
-from engine.evidence.board import Board, Row, weigh
-from engine.evidence.threshold import Decisions, decide
+from engine.evidence.choosing.board import Board, Row, weigh
+from engine.evidence.choosing.threshold import Decisions, decide
 from engine.lab import Lab
 from gui import theme
 from gui.plots.confusion_plot import ConfusionPlot

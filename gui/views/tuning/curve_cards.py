@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
-from engine.evidence.learning_curves import LearningCurves
 from engine.evidence.metrics import Metric
-from engine.evidence.sweeps import Sweep, Value, colour_range
+from engine.evidence.refitting.learning_curves import LearningCurves
+from engine.evidence.refitting.sweeps import Sweep, Value, colour_range
 from gui import theme
 from gui.option_widgets import OptionBox
 from gui.plots.colours import ramp, tint

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.evidence.sweeps import Sweep, Value
+from engine.evidence.refitting.sweeps import Sweep, Value
 from engine.experiment import SETTINGS
 from gui import theme
 from gui.plots.curve_plot import exact_score

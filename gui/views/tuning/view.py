@@ -8,8 +8,13 @@ from PySide6.QtWidgets import QWidget
 
 from engine.data.simulated import Simulated
 from engine.data.source import Split
-from engine.evidence.learning_curves import REPEATED_UP_TO, REPEATS, LearningCurves, grow_learning_curves
-from engine.evidence.sweeps import ROUNDS, TREES, Sweep, colour_range, sweeps
+from engine.evidence.refitting.learning_curves import (
+    REPEATED_UP_TO,
+    REPEATS,
+    LearningCurves,
+    grow_learning_curves,
+)
+from engine.evidence.refitting.sweeps import ROUNDS, TREES, Sweep, colour_range, sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui import theme

@@ -4,11 +4,11 @@ import pytest
 from engine.data.editing import editable
 from engine.data.previews import named_source
 from engine.errors import InputError
-from engine.evidence import studies
-from engine.evidence.bias_variance import decompose, grow_decompositions
-from engine.evidence.resampling import Moments, refit, sampler
-from engine.evidence.studies import finished
-from engine.evidence.tree_correlation import tree_correlation
+from engine.evidence.refitting import studies
+from engine.evidence.refitting.bias_variance import decompose, grow_decompositions
+from engine.evidence.refitting.resampling import Moments, refit, sampler
+from engine.evidence.refitting.studies import finished
+from engine.evidence.refitting.tree_correlation import tree_correlation
 from engine.experiment import Experiment
 from engine.lab import Lab
 

@@ -12,8 +12,8 @@ from engine.data.previews import named_source
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
 from engine.errors import InputError
-from engine.evidence.board import compare_with_pins, finished_board, ghosts_of
-from engine.evidence.candidates import MOST_PINS, Candidate, Ledger, live_candidates
+from engine.evidence.choosing.board import compare_with_pins, finished_board, ghosts_of
+from engine.evidence.choosing.candidates import MOST_PINS, Candidate, Ledger, live_candidates
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables import Table, TableSource

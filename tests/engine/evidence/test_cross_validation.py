@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from engine import GradientBoosting
-from engine.evidence.candidates import live_candidates
-from engine.evidence.cross_validation import cross_validate
-from engine.evidence.folds import plan_folds
+from engine.evidence.choosing.candidates import live_candidates
+from engine.evidence.choosing.cross_validation import cross_validate
+from engine.evidence.choosing.folds import plan_folds
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables import Column, Table, TableSource

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.evidence.paired import deciding_cases, margins, t_quantile
+from engine.evidence.judging.paired import deciding_cases, margins, t_quantile
 
 
 @pytest.mark.parametrize("degrees", [20, 29, 199, 200_000])

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from engine.errors import InputError
-from engine.evidence.scorecard import CellError, scorecard_of
-from engine.evidence.sheets import PRESETS, table_of, with_pasted
-from engine.evidence.working import headline_scores, work_out
+from engine.evidence.scorecards.scorecard import CellError, scorecard_of
+from engine.evidence.scorecards.sheets import PRESETS, table_of, with_pasted
+from engine.evidence.scorecards.working import headline_scores, work_out
 from main import main
 
 ANSWERS = [

@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from engine.evidence import studies
-from engine.evidence.studies import Piece, Shelf, feature_counts, ladder, work_through
+from engine.evidence.refitting import studies
+from engine.evidence.refitting.studies import Piece, Shelf, feature_counts, ladder, work_through
 
 
 def test_a_piece_resumes_where_it_paused():

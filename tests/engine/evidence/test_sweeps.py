@@ -6,11 +6,11 @@ import pytest
 from engine.data.previews import named_source
 from engine.ensembles.run import Run
 from engine.errors import InputError
-from engine.evidence import studies
-from engine.evidence.learning_curves import grow_learning_curves, learning_curves
-from engine.evidence.studies import finished
-from engine.evidence.sweeps import sweep, sweeps
-from engine.evidence.verdict import Entry, judge
+from engine.evidence.judging.verdict import Entry, judge
+from engine.evidence.refitting import studies
+from engine.evidence.refitting.learning_curves import grow_learning_curves, learning_curves
+from engine.evidence.refitting.studies import finished
+from engine.evidence.refitting.sweeps import sweep, sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab
 

@@ -4,7 +4,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from engine.evidence.threshold import decide
+from engine.evidence.choosing.threshold import decide
 
 RANDOM = np.random.default_rng(0)
 CHANCE = RANDOM.integers(0, 37, 500) / 36.5 + 0.001  # with ties

@@ -6,8 +6,8 @@ import pytest
 
 from engine.data.dataset import Schema
 from engine.errors import InputError
+from engine.evidence.judging.verdict import Entry, judge
 from engine.evidence.metrics import METRICS
-from engine.evidence.verdict import Entry, judge
 
 NAMES = [
     ("ada", "AdaBoost", "AdaBoost"),

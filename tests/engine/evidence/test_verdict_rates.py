@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.evidence.verdict import make_call
+from engine.evidence.judging.verdict import make_call
 from tests.benchmarks.verdict_rates import GAPS, SCENARIOS, SIZES, clear_rates, rankings
 
 TRIALS = 250

@@ -10,8 +10,8 @@ import numpy as np
 from engine.comparison import compare
 from engine.data.editing import editable
 from engine.data.previews import named_source
-from engine.evidence.candidates import Ledger, live_candidates
-from engine.evidence.sealing import sealed_cases
+from engine.evidence.choosing.candidates import Ledger, live_candidates
+from engine.evidence.choosing.sealing import sealed_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.saving.document import Document

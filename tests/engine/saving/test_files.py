@@ -12,9 +12,9 @@ from engine.data import drawing, simulated
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.errors import InputError
-from engine.evidence.candidates import Ledger, live_candidates
-from engine.evidence.folds import plan_folds
-from engine.evidence.sealing import sealed_cases
+from engine.evidence.choosing.candidates import Ledger, live_candidates
+from engine.evidence.choosing.folds import plan_folds
+from engine.evidence.choosing.sealing import sealed_cases
 from engine.experiment import SETTINGS, Experiment
 from engine.lab import Lab
 from engine.saving import vocabulary

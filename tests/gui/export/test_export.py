@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageSequence
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from engine.evidence.board import finished_board
+from engine.evidence.choosing.board import finished_board
 from engine.experiment import Experiment
 from engine.saving.document import Document
 from engine.saving.files import save_document

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from engine.errors import InputError
-from engine.evidence.candidates import Ledger
+from engine.evidence.choosing.candidates import Ledger
 from engine.lessons.course import all_lessons
 from engine.saving.document import Document
 from engine.saving.files import open_document

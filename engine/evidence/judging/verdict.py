@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from engine.arrays import Floats
 from engine.data.dataset import Schema
-from engine.evidence import verdict_notes, verdict_wording
+from engine.evidence.judging import notes, wording
+from engine.evidence.judging.standings import Entry, Ranking, Standing
 from engine.evidence.metrics import Metric
-from engine.evidence.standings import Entry, Ranking, Standing
 
 __all__ = ["Call", "Entry", "Standing", "Verdict", "judge"]
 
@@ -72,10 +72,10 @@ def judge(
         interval=(rivals[0].low, rivals[0].high) if rivals else (math.nan, math.nan),
         standings=ranking.standings,
         cases=ranking.cases,
-        headline=verdict_wording.headline(ranking, is_clear=call == "clear"),
-        summary=verdict_wording.summary(ranking, schema.target),
-        notes=verdict_notes.notes(ranking, schema.target, constant, giveaways),
-        settings=verdict_wording.settings(ranking),
+        headline=wording.headline(ranking, is_clear=call == "clear"),
+        summary=wording.summary(ranking, schema.target),
+        notes=notes.notes(ranking, schema.target, constant, giveaways),
+        settings=wording.settings(ranking),
     )
 
 

@@ -3,7 +3,7 @@
 import math
 
 from engine.data.source import Split
-from engine.evidence.verdict import Verdict
+from engine.evidence.judging.verdict import Verdict
 
 
 def unjudged(split: Split) -> Verdict:

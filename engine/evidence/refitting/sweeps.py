@@ -12,7 +12,7 @@ from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.random_forest import RandomForest
 from engine.errors import InputError
 from engine.evidence.metrics import Metric
-from engine.evidence.studies import (
+from engine.evidence.refitting.studies import (
     feature_counts,
     finished,
     kept_rows,
@@ -21,7 +21,7 @@ from engine.evidence.studies import (
     spelt_out,
     work_through,
 )
-from engine.evidence.sweep_rows import Levelling, Row, best_cell, cell_scores
+from engine.evidence.refitting.sweep_rows import Levelling, Row, best_cell, cell_scores
 from engine.experiment import Experiment
 from engine.lab import Lab
 

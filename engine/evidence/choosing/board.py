@@ -9,12 +9,12 @@ from engine.comparison import Comparison, compare, result_at
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
-from engine.evidence.baselines import baselines_of
-from engine.evidence.candidates import Candidate, Ledger, Opening, live_candidates
+from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
+from engine.evidence.choosing.sealing import SealedCases, sealed_cases
+from engine.evidence.judging.baselines import baselines_of
+from engine.evidence.judging.unjudged import unjudged
+from engine.evidence.judging.verdict import Entry, Standing, Verdict, judge
 from engine.evidence.metrics import Metric
-from engine.evidence.sealing import SealedCases, sealed_cases
-from engine.evidence.unjudged import unjudged
-from engine.evidence.verdict import Entry, Standing, Verdict, judge
 from engine.experiment import Experiment
 from engine.lab import Lab
 

@@ -10,11 +10,11 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.candidates import Candidate
-from engine.evidence.folds import plan_folds
+from engine.evidence.choosing.candidates import Candidate
+from engine.evidence.choosing.folds import plan_folds
+from engine.evidence.judging.standings import ROUNDING
+from engine.evidence.judging.wording import counted, listed
 from engine.evidence.metrics import Metric, metrics_for
-from engine.evidence.standings import ROUNDING
-from engine.evidence.verdict_wording import counted, listed
 from engine.experiment import Experiment
 
 REPEATS = 5

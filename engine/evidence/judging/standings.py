@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import InputError
+from engine.evidence.judging.paired import margins
 from engine.evidence.metrics import ERROR, SQUARED, Metric
-from engine.evidence.paired import margins
 
 FEWEST_CASES = 30
 # Scores closer than this share of their size differ only by rounding.

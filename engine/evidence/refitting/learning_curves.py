@@ -12,7 +12,7 @@ from engine.data.draws import shuffled
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.metrics import Metric
-from engine.evidence.studies import Piece, finished, ladder, sampling_key, shelf_of, work_through
+from engine.evidence.refitting.studies import Piece, finished, ladder, sampling_key, shelf_of, work_through
 from engine.experiment import Experiment
 from engine.lab import Lab
 

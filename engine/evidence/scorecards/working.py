@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.evidence.judging.verdict import Entry
 from engine.evidence.metrics import METRICS, PROBABILITY_CLIP, predicted_classes
-from engine.evidence.scorecard import Scorecard
-from engine.evidence.verdict import Entry
+from engine.evidence.scorecards.scorecard import Scorecard
 
 _MOST_TERMS = 6  # longer sums are given as their total
 

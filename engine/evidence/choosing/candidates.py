@@ -7,8 +7,8 @@ from typing import Self
 from engine.data.source import Sampling, Source
 from engine.ensembles.ensemble import Ensemble
 from engine.errors import InputError
-from engine.evidence.sealing import SealedCases
-from engine.evidence.verdict_wording import counted, listed
+from engine.evidence.choosing.sealing import SealedCases
+from engine.evidence.judging.wording import counted, listed
 from engine.experiment import SETTINGS, Experiment
 
 MOST_PINS = 24

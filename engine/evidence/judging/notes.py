@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.arrays import Floats
+from engine.evidence.judging.paired import HANDFUL, deciding_cases
+from engine.evidence.judging.standings import Entry, Ranking
+from engine.evidence.judging.wording import counted, listed, opening
 from engine.evidence.metrics import ERROR, LOG_LOSS, PROBABILITY_CLIP, metrics_for
-from engine.evidence.paired import HANDFUL, deciding_cases
-from engine.evidence.standings import Entry, Ranking
-from engine.evidence.verdict_wording import counted, listed, opening
 
 # A booster is well past its best round once its score is this many times what it was there.
 WELL_PAST = 1.05

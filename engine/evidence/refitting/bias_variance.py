@@ -20,7 +20,7 @@ from engine.ensembles.fit import Fit
 from engine.ensembles.link import AVERAGE, SHARE
 from engine.ensembles.random_forest import SingleTree
 from engine.ensembles.scoring import add_members, starting_scores
-from engine.evidence.resampling import (
+from engine.evidence.refitting.resampling import (
     SAMPLES,
     Measuring,
     Moments,
@@ -33,7 +33,14 @@ from engine.evidence.resampling import (
     targets_of,
     truth_at,
 )
-from engine.evidence.studies import finished, kept_rows, ladder, sampling_key, shelf_of, work_through
+from engine.evidence.refitting.studies import (
+    finished,
+    kept_rows,
+    ladder,
+    sampling_key,
+    shelf_of,
+    work_through,
+)
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.maps import Axis, Grid, grid_of, member_scores

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.evidence.judging.standings import FEWEST_CASES, Entry, Ranking, Standing
 from engine.evidence.metrics import ERROR, Metric
-from engine.evidence.standings import FEWEST_CASES, Entry, Ranking, Standing
 
 LONGEST_HEADLINE = 32
 MOST_NAMED = 3

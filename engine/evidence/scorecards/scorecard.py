@@ -9,8 +9,8 @@ from engine.arrays import Flags, Floats
 from engine.data.dataset import LARGEST_OUTCOME, Schema, Task
 from engine.data.features import Feature
 from engine.errors import InputError
+from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.evidence.metrics import METRICS, Metric
-from engine.evidence.verdict import Entry, Verdict, judge
 from engine.tables import Column, Table, TableSource, guessing
 from engine.tables.labels import label_key
 from engine.tables.matching import feature_of, values_for

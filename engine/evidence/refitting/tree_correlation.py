@@ -14,7 +14,7 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.random_forest import RandomForest
 from engine.ensembles.scoring import add_members, starting_scores
-from engine.evidence.resampling import (
+from engine.evidence.refitting.resampling import (
     SAMPLES,
     Measuring,
     Moments,
@@ -27,7 +27,14 @@ from engine.evidence.resampling import (
     targets_of,
     truth_at,
 )
-from engine.evidence.studies import feature_counts, finished, kept_rows, sampling_key, shelf_of, work_through
+from engine.evidence.refitting.studies import (
+    feature_counts,
+    finished,
+    kept_rows,
+    sampling_key,
+    shelf_of,
+    work_through,
+)
 from engine.experiment import Experiment
 from engine.lab import Lab
 

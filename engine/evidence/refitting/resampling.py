@@ -16,7 +16,7 @@ from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.errors import InputError
-from engine.evidence.studies import Piece
+from engine.evidence.refitting.studies import Piece
 from engine.experiment import Experiment
 
 SAMPLES = 50

@@ -1,0 +1,1 @@
+"""Studies of many fits: tuning maps, learning curves, bias and variance."""

@@ -1,0 +1,1 @@
+"""Scoring anybody's predictions, with the working."""
