@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ON_A_DISPLAY := $(if $(DISPLAY),,$(if $(shell command -v xvfb-run),xvfb-run -a -s '-screen 0 1366x768x24'))
+KERNEL_TESTS := tests/engine/trees tests/engine/ensembles tests/engine/test_maps.py
 
-.PHONY: run test check bench screenshots
+.PHONY: run test check bounds coverage wheel bench screenshots
 
 run: .venv/run.done
 	@sh .ci/system-libraries
@@ -9,6 +11,7 @@ run: .venv/run.done
 
 test: check
 	$(BIN)/pytest -q
+	$(MAKE) bounds coverage wheel
 
 check: .venv/test.done
 	@sh .ci/system-libraries xvfb xauth librsvg2-bin poppler-utils
@@ -17,9 +20,24 @@ check: .venv/test.done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The kernels again, with every index checked.
+bounds: .venv/test.done
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q $(KERNEL_TESTS) tests/engine/evidence/test_sweeps.py
+
+# The kernels as plain Python, so that coverage can see them. Their hashes overflow on purpose.
+coverage: .venv/test.done
+	NUMBA_DISABLE_JIT=1 $(BIN)/coverage run --include='engine/trees/*,engine/ensembles/*' -m pytest -q \
+		-W 'ignore::RuntimeWarning' $(KERNEL_TESTS)
+	$(BIN)/coverage report --fail-under=90
+
+wheel: | $(BIN)/python
+	.ci/wheel $(CURDIR)/$(BIN)/python
+
 bench: .venv/bench.done
 	$(BIN)/python -m tests.benchmarks.engine_speed
-	$(BIN)/python -m tests.benchmarks.window_speed
+	$(BIN)/python -m tests.benchmarks.sweep_speed
+	$(ON_A_DISPLAY) $(BIN)/python -m tests.benchmarks.window_speed
+	$(ON_A_DISPLAY) $(BIN)/python -m tests.benchmarks.editing_speed
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("Ensemble Lab needs Python 3.11 or later." * (sys.version_info < (3, 11)) or 0)'
@@ -36,3 +54,4 @@ $(BIN)/python:
 
 screenshots: .venv/run.done
 	$(BIN)/python docs/screenshots.py
+	$(BIN)/python main.py export --option log_rounds=true -o docs/images/timeline.gif

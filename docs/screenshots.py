@@ -19,6 +19,12 @@ IMAGES = Path(__file__).parent / "images"
 PICTURES = {
     "compare": (Experiment(), None, {}),
     "compare-dark": (Experiment(named_source("concrete")), None, {"theme": "dark"}),
+    "rounds": (Experiment(learning_rate=0.5, depth=2), 4, {"tab": "rounds"}),
+    "tuning": (Experiment(named_source("surface")), None, {"tab": "tuning"}),
+    "bias-variance": (Experiment(named_source("wave")), 30, {"tab": "bias_variance"}),
+    "evidence": (Experiment(), None, {"tab": "evidence", "evidence_page": "threshold"}),
+    "data": (Experiment(named_source("penguins")), None, {"tab": "data"}),
+    "lessons": (Experiment(), None, {"tab": "lessons"}),
 }
 
 

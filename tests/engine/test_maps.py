@@ -17,6 +17,11 @@ from tests.engine.makers import noisy
 MODELS = [AdaBoost(0.5, 12, 3), GradientBoosting(0.5, 12, 4), RandomForest(12)]
 
 
+@pytest.fixture(autouse=True)
+def coarse_grids(monkeypatch):
+    monkeypatch.setattr("engine.maps.MAP_CELLS", 23)
+
+
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize(("count", "names"), [(2, ()), (3, ("x2", "x1"))])
 def test_a_map_equals_predicting_every_cell(model, count, names):
