@@ -1,6 +1,6 @@
 """A model's predictions over one or two features. With more features than that, it is partial dependence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -35,6 +35,15 @@ class Axis:
         cells: Floats = self.low * (1 - along) + self.high * along
         return cells if self.feature.levels is None else np.round(cells)
 
+    def line(self, values: Floats) -> tuple[Floats, Floats]:
+        """The corners of a line through a value for each cell. A category's is held over its whole cell."""
+        if self.feature.levels is None:
+            return self.cells, values
+        return (self.cells[:, None] + [-0.5, 0.5]).ravel(), np.repeat(values, 2)
+
+    def coarse(self, cells: int) -> "Axis":
+        return replace(self, cell_count=cells) if self.feature.levels is None else self
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -60,6 +69,10 @@ class Grid:
         """Every cell as a case, row by row from the bottom. Only for a grid that is not partial."""
         meshes = np.meshgrid(*(axis.cells for axis in self.axes))
         return np.array([mesh.ravel() for mesh in meshes])[np.argsort([axis.index for axis in self.axes])]
+
+    def coarse(self, cells: int) -> "Grid":
+        """The same view with this many cells along each quantity."""
+        return Grid(self.train, self.across.coarse(cells), self.up and self.up.coarse(cells))
 
     @cached_property
     def canvas(self) -> Canvas:

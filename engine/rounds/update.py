@@ -1,9 +1,9 @@
 """A round as three pictures: the model so far, the round's tree, and the new model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from engine.arrays import Floats
-from engine.maps import Axis, Grid, map_scores, member_scores
+from engine.maps import Grid, map_scores, member_scores
 from engine.rounds.round import Round
 
 
@@ -25,12 +25,3 @@ def update_of(round_: Round, grid: Grid) -> Update:
     return Update(
         before, step, after, link.predictions(before, counts[0]), link.predictions(after, counts[1])
     )
-
-
-def coarse(grid: Grid, cells: int) -> Grid:
-    """The same view in fewer cells, for thumbnails."""
-
-    def shrunk(axis: Axis) -> Axis:
-        return replace(axis, cell_count=cells) if axis.feature.levels is None else axis
-
-    return Grid(grid.train, shrunk(grid.across), grid.up and shrunk(grid.up))

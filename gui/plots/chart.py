@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from engine.arrays import Floats, Ints
 from gui import theme
-from gui.plots.marks import LineLabel, draw_curve, draw_dot, draw_line_labels, draw_text
+from gui.plots.marks import LineLabel, Stroke, draw_curve, draw_dot, draw_line_labels, draw_text
 from gui.plots.plot import Plot, Range
-from gui.plots.points import draw_points
+from gui.plots.points import Look, draw_points
 from gui.plots.ticks import Ticker, number_ticks, short_number
 
 
@@ -20,16 +20,6 @@ class Scale:
     name: str
     range: Range
     ticks: Ticker = number_ticks
-
-
-@dataclass(frozen=True, eq=False)
-class Stroke:
-    label: str
-    across: Floats  # rising
-    up: Floats
-    colour: str
-    width: float = 2
-    style: Qt.PenStyle = Qt.PenStyle.SolidLine
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +44,7 @@ class Dots:
     across: Floats
     up: Floats
     kinds: Ints
-    looks: list[tuple[str, str, str]]
+    looks: list[Look]
 
 
 @dataclass(frozen=True)
@@ -123,8 +113,7 @@ class Chart(Plot):
         for bars in drawing.bars:
             self._paint_bars(painter, bars)
         for own in drawing.strokes:
-            pen = theme.current().pen(own.colour, own.width, own.style)
-            draw_curve(painter, *self.to_pixels(own.across, own.up), pen)
+            draw_curve(painter, *self.to_pixels(own.across, own.up), own.pen)
         if dots := drawing.dots:
             across, down = (np.clip(own, -99, 9_999) for own in self.to_pixels(dots.across, dots.up))
             draw_points(painter, across, down, dots.kinds, dots.looks, 5.5)

@@ -1,10 +1,10 @@
 """Turning predictions into pictures."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage
 
 from engine.arrays import Floats
 from gui import theme
@@ -34,7 +34,12 @@ def value_colour(share: float) -> QColor:
 
 def tint(colour: str, strength: float, look: Theme | None = None) -> str:
     """A colour part of the way from the card's."""
-    return QColor(*ramp(((look or theme.current()).card, colour), 101)[round(100 * strength)].tolist()).name()
+    return _mixed((look or theme.current()).card, colour, round(100 * strength))
+
+
+@lru_cache(maxsize=1024)
+def _mixed(first: str, second: str, percent: int) -> str:
+    return QColor(*ramp((first, second), 101)[percent].tolist()).name()
 
 
 @cache
@@ -52,10 +57,12 @@ def shades(values: Floats, low: float, high: float) -> Bytes:
     return np.clip((values - low) * (255 / (high - low or 1)) + 0.5, 0, 255).astype(np.uint8)
 
 
-def coloured(picture: Bytes, table: Bytes) -> Bytes:
-    """RGBA pixels for entries of a colour table. pyqtgraph would build the table in Python for each frame."""
-    opaque = np.column_stack([table, np.full(len(table), 255, np.uint8)]).copy(order="C").view(np.uint32)
-    return opaque.ravel().take(picture)[..., None].view(np.uint8)
+def as_image(entries: Bytes, table: Bytes) -> QImage:
+    """Entries of a colour table, the bottom row first, in the format that Qt paints fastest."""
+    packed = table @ np.array([1 << 16, 1 << 8, 1], np.uint32) | np.uint32(0xFF000000)
+    image = QImage(entries.shape[1], len(entries), QImage.Format.Format_RGB32)
+    np.frombuffer(image.bits(), np.uint32)[:] = packed.take(entries[::-1]).ravel()
+    return image
 
 
 def class_shades(probabilities: Floats) -> Bytes:

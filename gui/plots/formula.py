@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from PySide6.QtCore import QPointF
@@ -55,7 +56,8 @@ class Formula(QWidget):
         self._fonts = {
             style: self._font(style) for style in ("plain", "symbol", "sub", "power", "result", "aside")
         }
-        self._metrics = {style: QFontMetricsF(font) for style, font in self._fonts.items()}
+        metrics = {style: QFontMetricsF(font) for style, font in self._fonts.items()}
+        self._advance = lru_cache(256)(lambda text, style: metrics[style].horizontalAdvance(text))
         self.setAccessibleName(name)
         self.setFixedHeight(round(1.5 * lines * self._size))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -89,8 +91,8 @@ class Formula(QWidget):
         def width(piece: Piece) -> float:
             if isinstance(piece, Fraction):
                 return max(self._width(piece.over), self._width(piece.under)) + 0.5 * self._size
-            text = Text(piece) if isinstance(piece, str) else piece
-            return self._metrics[text.style].horizontalAdvance(text.text) + (text.style == "symbol")
+            text, style = (piece, "plain") if isinstance(piece, str) else (piece.text, piece.style)
+            return self._advance(text, style) + (style == "symbol")
 
         return sum(map(width, pieces))
 

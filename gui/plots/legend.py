@@ -1,9 +1,10 @@
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui import theme
 from gui.plots.map_plot import Scene
+from gui.plots.marks import draw_ramp
 from gui.plots.points import draw_symbol
 from gui.plots.ticks import short_number
 from gui.theme import VALUE_RAMP
@@ -61,9 +62,5 @@ class Legend(QWidget):
 
     def _paint_ramp(self, painter: QPainter, left: float) -> float:
         bar = QRectF(left, self.height() / 2 - 4, theme.current().pixels(70), 8)
-        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-        gradient.setStops(
-            [(at / (len(VALUE_RAMP) - 1), QColor(colour)) for at, colour in enumerate(VALUE_RAMP)]
-        )
-        painter.fillRect(bar, gradient)
+        draw_ramp(painter, bar, VALUE_RAMP)
         return bar.right() + 5

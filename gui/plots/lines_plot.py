@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -10,20 +9,9 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from engine.arrays import Floats
 from gui import theme
-from gui.plots.marks import LineLabel, draw_curve, draw_dot, draw_line_labels, draw_text
+from gui.plots.marks import LineLabel, Stroke, draw_curve, draw_dot, draw_line_labels, draw_text
 from gui.plots.plot import Layer, Plot
 from gui.plots.ticks import short_number
-
-
-@dataclass(frozen=True, eq=False)
-class Trace:
-    label: str
-    across: Floats  # rising
-    values: Floats  # NaN where there is none yet
-    colour: str
-    width: float = 2
-    style: Qt.PenStyle = Qt.PenStyle.SolidLine
-    dotted: bool = False  # with a dot at every value
 
 
 class _MarginLayer(Layer):
@@ -37,7 +25,7 @@ class LinesPlot(Plot):
     def __init__(self, name: str, widest_label: str = "") -> None:
         super().__init__(name)
         look = theme.current()
-        self.traces: Sequence[Trace] = ()
+        self.traces: Sequence[Stroke] = ()
         self.marker: tuple[float, str] | None = None  # a place across, and its label
         self.is_logarithmic = True
         self.heading: Callable[[float], str] = short_number  # how the readout writes a place
@@ -53,7 +41,7 @@ class LinesPlot(Plot):
         low, high = map(self.along, across)
         self.set_ranges((low, high) if high > low else (low - 0.5, low + 0.5), up)
 
-    def set_traces(self, traces: Sequence[Trace]) -> None:
+    def set_traces(self, traces: Sequence[Stroke]) -> None:
         self.traces = traces
         self._lines.update()
         self.refresh()
@@ -65,14 +53,14 @@ class LinesPlot(Plot):
     def along(self, place: float) -> float:
         return math.log10(place) if self.is_logarithmic else place
 
-    def nearest(self, x: float) -> list[tuple[Trace, int]]:
+    def nearest(self, x: float) -> list[tuple[Stroke, int]]:
         """The entry of each line that is nearest to `x`, leaving out those that end before it or start after."""
         found, slack = [], 0.04 * (self.ranges[0][1] - self.ranges[0][0])
         for trace in self.traces:
             places = self._places(trace)
             if (len(places) and places[0] - slack <= x <= places[-1] + slack) or len(places) == 1:
                 found.append((trace, int(np.abs(places - x).argmin())))
-        return [(trace, at) for trace, at in found if np.isfinite(trace.values[at])]
+        return [(trace, at) for trace, at in found if np.isfinite(trace.up[at])]
 
     def describe(self, x: float, y: float) -> list[str]:
         if not (found := self.nearest(x)):
@@ -80,7 +68,7 @@ class LinesPlot(Plot):
         place = min((trace.across[at] for trace, at in found), key=lambda own: abs(self.along(own) - x))
         return [
             self.heading(place),
-            *(f"{own.label}  {self.show_value(own.values[at])}" for own, at in found),
+            *(f"{own.label}  {self.show_value(own.up[at])}" for own, at in found),
         ]
 
     def paint_marks(self, painter: QPainter) -> None:
@@ -96,16 +84,16 @@ class LinesPlot(Plot):
 
     def paint_hover(self, painter: QPainter, x: float) -> None:
         for trace, at in self.nearest(x):
-            if self.ranges[1][0] <= trace.values[at] <= self.ranges[1][1]:
-                draw_dot(painter, self.pixel(self.along(trace.across[at]), trace.values[at]), trace.colour, 4)
+            if self.ranges[1][0] <= trace.up[at] <= self.ranges[1][1]:
+                draw_dot(painter, self.pixel(self.along(trace.across[at]), trace.up[at]), trace.colour, 4)
 
     def paint_traces(self, painter: QPainter) -> None:
         look, labels, early = theme.current(), [], []
         for trace in self.traces:
-            across, down = self.to_pixels(self._places(trace), trace.values)
+            across, down = self.to_pixels(self._places(trace), trace.up)
             painter.save()
             painter.setClipRect(self.area.adjusted(-4, -4, 4, 4))
-            draw_curve(painter, across, down, look.pen(trace.colour, trace.width, trace.style))
+            draw_curve(painter, across, down, trace.pen)
             known = np.flatnonzero(np.isfinite(down))
             for at in known if trace.dotted or len(known) == 1 else ():
                 draw_dot(painter, QPointF(across[at], down[at]), trace.colour, 3)
@@ -120,7 +108,7 @@ class LinesPlot(Plot):
         room = self.area.adjusted(0, -6, self._margin, 6)
         draw_line_labels(painter, room, sorted(labels, key=lambda own: own.height), self.area.right() + 5, 0)
 
-    def _places(self, trace: Trace) -> Floats:
+    def _places(self, trace: Stroke) -> Floats:
         return np.log10(trace.across) if self.is_logarithmic else trace.across
 
 
@@ -130,19 +118,19 @@ class BandsPlot(LinesPlot):
     def __init__(self, name: str, colour: str) -> None:
         super().__init__(name)
         self._colour = colour  # of the line along the top
-        self.extra: Sequence[Trace] = ()  # only in the readout
+        self.extra: Sequence[Stroke] = ()  # only in the readout
 
     def describe(self, x: float, y: float) -> list[str]:
         if not (found := self.nearest(x)):
             return []
         heading, *parts = super().describe(x, y)
         at = found[0][1]
-        total = f"sum  {self.show_value(sum(own.values[at] for own in self.traces))}"
+        total = f"sum  {self.show_value(sum(own.up[at] for own in self.traces))}"
         return [
             heading,
             *parts[::-1],
             total,
-            *(f"{own.label}  {self.show_value(own.values[at])}" for own in self.extra),
+            *(f"{own.label}  {self.show_value(own.up[at])}" for own in self.extra),
         ]
 
     def paint_hover(self, painter: QPainter, x: float) -> None:
@@ -154,7 +142,7 @@ class BandsPlot(LinesPlot):
     def paint_traces(self, painter: QPainter) -> None:
         if not self.traces:
             return
-        tops = np.cumsum([np.maximum(own.values, 0) for own in self.traces], axis=0)
+        tops = np.cumsum([np.maximum(own.up, 0) for own in self.traces], axis=0)
         across, down = self.to_pixels(self._places(self.traces[0]), np.vstack([0 * tops[0], tops]))
         if len(across) == 1:
             across, down = np.array([0, self.area.width()]), np.repeat(down, 2, axis=1)

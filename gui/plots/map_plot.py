@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter, QPen
 
 from engine.arrays import Floats
 from engine.data.features import Feature
 from engine.display import Points
 from engine.maps import Grid
 from gui import theme
-from gui.plots.colours import VALUE_TABLE, Bytes, class_shades, class_table, coloured, shades, value_colour
+from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, shades, value_colour
 from gui.plots.marks import draw_curve, draw_text
 from gui.plots.plot import Layer, Plot, Range
 from gui.plots.points import draw_points
@@ -74,8 +73,8 @@ class MapPlot(Plot):
         self.is_being_edited = False  # during a stroke, which a readout would hide
         self.hint = ""  # shown while there are no predictions
         self._colour = colour
-        self._image = pg.ImageItem()
-        self.add(self._image)
+        self._image: QImage | None = None
+        self._map = Layer(self, self._paint_map, -100)
         self._validation = Layer(self, self._paint_validation, 9, cached=True)
         self._points = Layer(self, self.paint_points, 10, cached=True)
         self._line = Layer(self, self._paint_line, 20)
@@ -85,8 +84,7 @@ class MapPlot(Plot):
             return
         grid, schema = scene.grid, scene.grid.train.schema
         if self.scene_shown is None or self.scene_shown.grid != grid:
-            self.predictions = None
-            self._image.hide()
+            self.predictions = self._image = None
             self._line.update()
         if self.scene_shown is None or not scene.shares_validation_with(self.scene_shown):
             self._validation.update()
@@ -112,11 +110,8 @@ class MapPlot(Plot):
         if self.scene_shown.grid.up is None:
             self._line.update()
             return
-        picture, table = self.picture(predictions)
-        self._image.setImage(coloured(picture, table), autoLevels=False, levels=None)
-        (left, right), (bottom, top) = self.ranges
-        self._image.setRect(QRectF(left, bottom, right - left, top - bottom))
-        self._image.show()
+        self._image = as_image(*self.picture(predictions))
+        self._map.update()
 
     def set_hint(self, hint: str) -> None:
         self.hint = hint
@@ -190,6 +185,11 @@ class MapPlot(Plot):
         across, down = (np.clip(own, -99, 9_999) for own in self.to_pixels(points.across, points.up))
         draw_points(painter, across, down, kinds, looks, sizes)
 
+    def _paint_map(self, painter: QPainter) -> None:
+        if self._image is not None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.drawImage(self.area, self._image)
+
     def _paint_validation(self, painter: QPainter) -> None:
         if (scene := self.scene_shown) is None or (points := scene.validation) is None:
             return
@@ -224,10 +224,5 @@ class MapPlot(Plot):
             draw_text(painter, self.pixel(self.ranges[0][1], 0.5), f"P({names[1]})", self._colour, inside, 1)
 
     def draw_steps(self, painter: QPainter, values: Floats, pen: QPen) -> None:
-        """A value for each cell across. A category's is held over its whole cell."""
         assert self.scene_shown is not None
-        axis = self.scene_shown.grid.across
-        cells = axis.cells
-        if axis.feature.levels is not None:
-            cells, values = (cells[:, None] + [-0.5, 0.5]).ravel(), np.repeat(values, 2)
-        draw_curve(painter, *self.to_pixels(cells, values), pen)
+        draw_curve(painter, *self.to_pixels(*self.scene_shown.grid.across.line(values)), pen)

@@ -7,10 +7,25 @@ from statistics import fmean
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPaintEngine, QPainter, QPen
 
 from engine.arrays import Floats
 from gui import theme
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    label: str
+    across: Floats  # rising
+    up: Floats  # NaN where there is none yet
+    colour: str
+    width: float = 2
+    style: Qt.PenStyle = Qt.PenStyle.SolidLine
+    dotted: bool = False  # with a dot at every value
+
+    @property
+    def pen(self) -> QPen:
+        return theme.current().pen(self.colour, self.width, self.style)
 
 
 def is_raster(painter: QPainter) -> bool:
@@ -63,6 +78,12 @@ def draw_dot(
     painter.setPen(QPen(QColor(colour if hollow else look.card), (1.6 if hollow else 1) * look.scale))
     painter.setBrush(QColor(look.card if hollow else colour))
     painter.drawEllipse(centre, radius * look.scale, radius * look.scale)
+
+
+def draw_ramp(painter: QPainter, bar: QRectF, colours: Sequence[str]) -> None:
+    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+    gradient.setStops([(at / (len(colours) - 1), QColor(own)) for at, own in enumerate(colours)])
+    painter.fillRect(bar, gradient)
 
 
 def draw_text(

@@ -6,21 +6,14 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QFrame,
-    QGraphicsItem,
-    QGraphicsRectItem,
-    QGraphicsView,
-    QSizePolicy,
-)
+from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QGraphicsView, QSizePolicy
 
 from gui import theme
 from gui.plots.axis import Axis
 from gui.plots.marks import draw_readout
 from gui.plots.ticks import Ticker, number_ticks
 
-pg.setConfigOptions(imageAxisOrder="row-major", antialias=True, exitCleanup=False)
+pg.setConfigOptions(antialias=True, exitCleanup=False)
 
 Range = tuple[float, float]
 
@@ -56,10 +49,7 @@ class Layer(pg.GraphicsObject):
 
 
 class Plot(pg.GraphicsView):
-    """Add pyqtgraph items with `add`, paint by overriding `paint_marks`, and explain a place in `describe`.
-
-    pyqtgraph's items lie at z = -100, between the grid and the marks.
-    """
+    """Paint by overriding `paint_marks` or by adding a `Layer`, and explain a place in `describe`."""
 
     pressed = Signal(float, float)  # in the data's units
     dragged = Signal(float, float)
@@ -88,9 +78,6 @@ class Plot(pg.GraphicsView):
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def add(self, item: pg.GraphicsObject) -> None:
-        self.box.addItem(item, ignoreBounds=True)
-
     def set_axes(
         self, across: str, up: str, across_ticks: Ticker = number_ticks, up_ticks: Ticker = number_ticks
     ) -> None:
@@ -107,7 +94,6 @@ class Plot(pg.GraphicsView):
     def set_ranges(self, across: Range, up: Range) -> None:
         if (across, up) != self.ranges:
             self.ranges = across, up
-            self.box.setRange(xRange=across, yRange=up, padding=0)
             self.across.setRange(*across)
             self.up.setRange(*up)
             self._cover()
@@ -132,7 +118,7 @@ class Plot(pg.GraphicsView):
         return QPointF(self.box.mapToScene(self.pixel(x, y)))
 
     def paint_marks(self, painter: QPainter) -> None:
-        """Paint over the items, in the area's pixels. Call `refresh` when the marks change."""
+        """Paint over the layers, in the area's pixels. Call `refresh` when the marks change."""
 
     def describe(self, x: float, y: float) -> list[str]:
         """The lines to show when the pointer is here."""
@@ -203,19 +189,13 @@ class Plot(pg.GraphicsView):
             frame.addItem(item, *place)
         self.setCentralItem(frame)
         self.box.disableAutoRange()
-        # Marks may overhang the area; the data's items may not.
+        # Marks may overhang the area.
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
-        self._clip = QGraphicsRectItem(self.box)
-        self._clip.setPen(Qt.PenStyle.NoPen)
-        self._clip.setZValue(-100)
-        self._clip.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
-        self.box.childGroup.setParentItem(self._clip)
 
     def _cover(self) -> None:
         self.across.fit_labels()
         self.up.fit_labels()
         self.area = QRectF(0, 0, max(1, self.box.width()), max(1, self.box.height()))
-        self._clip.setRect(self.area)
         for layer in self.layers:
             layer.cover(self.area)
 

@@ -11,6 +11,7 @@ from engine.arrays import Floats, Ints
 from gui import theme
 from gui.plots.marks import is_raster
 
+Look = tuple[str, str, str]  # a symbol, a fill and an edge colour
 _VISUAL_SIZE = {"o": 1.0, "s": 0.9}  # other shapes need more width to look as large
 
 
@@ -31,20 +32,34 @@ def draw_points(
     across: Floats,
     down: Floats,
     kinds: Ints,
-    looks: list[tuple[str, str, str]],
+    looks: list[Look],
     sizes: Floats | float,
 ) -> None:
-    """Points at pixels. Each has the look of its kind: a symbol, a fill and an edge colour."""
+    """Points at pixels, each with the look of its kind."""
     scaled = np.broadcast_to(np.round(2 * theme.current().scale * np.asarray(sizes)) / 2, across.shape)
-    ratio = painter.device().devicePixelRatioF()
-    uses_stamps = is_raster(painter)
+    if is_raster(painter):
+        _stamp_points(painter, across, down, kinds, looks, scaled)
+        return
     for x, y, kind, size in zip(across.tolist(), down.tolist(), kinds.tolist(), scaled.tolist(), strict=True):
-        if uses_stamps:
-            stamp = _stamp(*looks[kind], size, ratio, theme.current().scale)
-            half = stamp.width() / ratio / 2
-            painter.drawPixmap(QPointF(x - half, y - half), stamp)
-        else:
-            draw_symbol(painter, QPointF(x, y), looks[kind][0], size, *looks[kind][1:])
+        draw_symbol(painter, QPointF(x, y), looks[kind][0], size, *looks[kind][1:])
+
+
+def _stamp_points(
+    painter: QPainter, across: Floats, down: Floats, kinds: Ints, looks: list[Look], sizes: Floats
+) -> None:
+    """At whole pixels of the device, which Qt copies to three times as fast as to fractions."""
+    ratio, scale = painter.device().devicePixelRatioF(), theme.current().scale
+    styles, style_of = np.unique(np.round(2 * sizes) * len(looks) + kinds, return_inverse=True)
+    pairs = (divmod(int(style), len(looks)) for style in styles.tolist())
+    stamps = [_stamp(*looks[kind], halves / 2, ratio, scale) for halves, kind in pairs]
+    reach = np.array([stamp.width() / 2 for stamp in stamps])[style_of]
+    corners = np.fmin(np.fmax(np.array([across, down]) * ratio - reach, -1e5), 1e5)  # NaN goes out of sight
+    lefts, tops = corners.round().astype(np.int64).tolist()
+    painter.save()
+    painter.scale(1 / ratio, 1 / ratio)
+    for left, top, style in zip(lefts, tops, style_of.tolist(), strict=True):
+        painter.drawPixmap(left, top, stamps[style])
+    painter.restore()
 
 
 @lru_cache(maxsize=2048)
@@ -56,4 +71,5 @@ def _stamp(symbol: str, fill: str, edge: str, size: float, ratio: float, scale: 
     with QPainter(stamp) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         draw_symbol(painter, QPointF(side, side) / ratio / 2, symbol, size, fill, edge)
+    stamp.setDevicePixelRatio(1)
     return stamp

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.arrays import Flags, Floats
@@ -54,13 +56,6 @@ class _Rescaled:
             (low + (at - bottom) / (top - bottom) * (high - low), text)
             for at, text in number_ticks(bottom, top, max(most, 5))
         ]
-
-
-def as_image(entries: Bytes, table: Bytes) -> QImage:
-    """The first row is the bottom one."""
-    pixels = np.ascontiguousarray(table[entries[::-1]])
-    height, width, _ = pixels.shape
-    return QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
 
 
 class RoundMap(MapPlot):
@@ -160,7 +155,7 @@ class RoundMap(MapPlot):
         if marking.residuals is not None:
             self._paint_residuals(painter, across, down, sizes, hollow)
             return
-        for is_hollow in (True, False):
+        for is_hollow in (True, False) if hollow.any() else (False,):
             chosen = np.flatnonzero(hollow == is_hollow)
             chosen = chosen[np.argsort(-sizes[chosen], kind="stable")]  # small points stay in sight
             arrays = {name: getattr(points, name)[chosen] for name in ("rows", "across", "up", "outcome")}
@@ -189,12 +184,14 @@ class RoundMap(MapPlot):
         look = theme.current()
         if not self.area.contains(centre):
             return
-        far, near = look.pixels(11), look.pixels(5)
-        for pen in (look.pen(look.card, 4), look.pen(look.text, 1.8)):
-            painter.setPen(pen)
-            for x, y in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
-                corner = ((near, far), (far, far), (far, near))
-                painter.drawPolyline([centre + QPointF(x * across, y * down) for across, down in corner])
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.translate(centre)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for colour, width in ((look.card, 4), (look.text, 2)):
+            painter.setBrush(QColor(colour))
+            painter.drawRects(_brackets(look.pixels(5), look.pixels(11), look.pixels(width)))
+        painter.restore()
 
     def _paint_residuals(
         self, painter: QPainter, across: Floats, down: Floats, sizes: Floats, hollow: Flags
@@ -255,6 +252,17 @@ class RoundMap(MapPlot):
     def _pick(self, x: float, y: float) -> None:
         if (case := self.case_near(x, y)) is not None:
             self.case_picked.emit(case)
+
+
+@cache
+def _brackets(near: int, far: int, width: int) -> list[QRectF]:
+    """The arms of four corners round the origin. Qt fills rectangles much faster than it strokes wide lines."""
+    inner, outer = far - width / 2, far + width / 2
+    return [
+        QRectF(QPointF(x * left, y * top), QPointF(x * outer, y * outer)).normalized()
+        for x, y in product((1, -1), repeat=2)
+        for left, top in ((near, inner), (inner, near))
+    ]
 
 
 def sign_colours(classes: int) -> tuple[str, str]:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui import theme
+from gui.plots.marks import draw_ramp
 
 Mark = Callable[[QPainter, QPointF], None]
 # A word, a mark that is painted round a centre, or a ramp of colours.
@@ -44,9 +45,7 @@ class ScaleKey(QWidget):
                     painter.setPen(QColor(look.muted))
                     painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, item)
                 elif isinstance(item, tuple):
-                    gradient = QLinearGradient(box.topLeft(), box.topRight())
-                    gradient.setStops([(at / (len(item) - 1), QColor(own)) for at, own in enumerate(item)])
-                    painter.fillRect(QRectF(left, box.center().y() - 4, box.width() - 5, 8), gradient)
+                    draw_ramp(painter, QRectF(left, box.center().y() - 4, box.width() - 5, 8), item)
                 else:
                     item(painter, QPointF(box.right() - look.pixels(12), box.center().y()))
                 left += self._width(item)

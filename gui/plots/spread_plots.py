@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats
 from engine.display import Points
 from engine.maps import Grid
 from gui import theme
-from gui.plots.colours import ramp, shades, tint
+from gui.plots.colours import as_image, ramp, shades, tint
 from gui.plots.map_plot import feature_ticks, show_value
 from gui.plots.marks import draw_curve
 from gui.plots.plot import Layer, Plot, Range
@@ -82,10 +82,8 @@ class FitsPlot(Plot):
         style: Qt.PenStyle = Qt.PenStyle.SolidLine,
     ) -> None:
         assert self.grid is not None
-        cells = self.grid.across.cells
-        if self.grid.across.feature.levels is not None:
-            cells, values = (cells[:, None] + [-0.5, 0.5]).ravel(), np.repeat(values, 2)
-        draw_curve(painter, *self.to_pixels(cells, values), theme.current().pen(colour, width, style))
+        pen = theme.current().pen(colour, width, style)
+        draw_curve(painter, *self.to_pixels(*self.grid.across.line(values)), pen)
 
 
 class SizeMap(Plot):
@@ -146,10 +144,8 @@ class SizeMap(Plot):
 
     def _paint_cells(self, painter: QPainter, roots: Floats) -> None:
         assert self.grid is not None
-        rows, columns = self.grid.shape
-        pixels = ramp(size_colours())[shades(roots, 0, self._top**0.5).reshape(rows, columns)[::-1]].tobytes()
-        image = QImage(pixels, columns, rows, 3 * columns, QImage.Format.Format_RGB888).copy()
-        painter.drawImage(self.area, image, QRectF(image.rect()))
+        entries = shades(roots, 0, self._top**0.5).reshape(self.grid.shape)
+        painter.drawImage(self.area, as_image(entries, ramp(size_colours())))
 
     def _paint_points(self, painter: QPainter, roots: Floats) -> None:
         """The largest go on top."""

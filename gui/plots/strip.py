@@ -28,7 +28,7 @@ class Strip(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the timeline's keys already move through it
         self.setFont(look.font("tiny"))
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.horizontalScrollBar().setAccessibleName(f"{name} scroll bar")
         self.setFixedHeight(self._side + self.fontMetrics().height() + 5 + theme.RADIUS)
         self.viewport().setMouseTracking(True)

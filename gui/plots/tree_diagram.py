@@ -9,7 +9,6 @@ from PySide6.QtGui import (
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPainterPath,
     QPaintEvent,
     QPen,
     QTransform,
@@ -21,7 +20,7 @@ from gui import theme
 from gui.plots.marks import draw_readout
 
 _SMALLEST_FIT, _LARGEST_FIT, _ZOOMS = 0.72, 1.25, (0.1, 3.0)
-_CLICK_PIXELS = 4
+_CLICK_PIXELS, _WIDEST_BOX = 4, 260
 
 
 @dataclass(frozen=True)
@@ -100,14 +99,15 @@ class TreeDiagram(QWidget):
         look, view = theme.current(), self.view()
         sight = view.inverted()[0].mapRect(QRectF(self.rect())).adjusted(-9, -9, 9, 9)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if not self.boxes:
                 painter.setPen(QColor(look.muted))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._empty_text)
             painter.setTransform(view, True)
+            painter.setFont(look.font("tiny"))
             for node, box in self.boxes.items():
                 for child, answer in zip(box.children, ("yes", "no"), strict=False):
                     self._paint_branch(painter, node, child, answer)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for node, place in self._places.items():
                 if sight.intersects(place):
                     self._paint_box(painter, node, place)
@@ -187,7 +187,7 @@ class TreeDiagram(QWidget):
             text = max(
                 1.06 * metrics.horizontalAdvance(box.title), 0.85 * metrics.horizontalAdvance(box.caption)
             )
-            widths[node] = min(text + 2 * gap, look.pixels(260))
+            widths[node] = min(text + 2 * gap, look.pixels(_WIDEST_BOX))
             lanes[node] = max(widths[node] + gap, sum(lanes[child] for child in box.children))
         corners, self._places = {0: (0.0, 0.0)}, {}
         for node, box in self.boxes.items():
@@ -200,31 +200,30 @@ class TreeDiagram(QWidget):
     def _paint_branch(self, painter: QPainter, node: int, child: int, answer: str) -> None:
         look, parent, place = theme.current(), self._places[node], self._places[child]
         is_followed, end = self.boxes[child].is_on_path, QPointF(place.center().x(), place.top())
-        path = QPainterPath(QPointF(min(max(end.x(), parent.left()), parent.right()), parent.center().y()))
-        path.lineTo(end.x(), parent.center().y())
-        path.lineTo(end)
-        painter.strokePath(
-            path, QPen(QColor(self._colour if is_followed else look.faint), 2 if is_followed else 1)
-        )
+        start = QPointF(min(max(end.x(), parent.left()), parent.right()), parent.center().y())
+        painter.setPen(QPen(QColor(self._colour if is_followed else look.faint), 2 if is_followed else 1))
+        painter.drawPolyline([start, QPointF(end.x(), start.y()), end])
         painter.setPen(QColor(self._colour if is_followed else look.muted))
-        painter.setFont(look.font("tiny"))
         painter.drawText(end + QPointF(4, -4), answer)
 
     def _paint_box(self, painter: QPainter, node: int, place: QRectF) -> None:
         look, box = theme.current(), self.boxes[node]
         edge = look.text if node == self.hovered else self._colour if box.is_on_path else look.border
         painter.setBrush(QColor(box.fill))
-        painter.setPen(QPen(QColor(look.faint), 1))
         for depth in (6, 3) * box.is_folded:  # like a pile of cards
+            painter.setPen(QColor(look.faint))
             painter.drawRoundedRect(place.adjusted(depth, depth, -depth, depth), 5, 5)
-        painter.setPen(QPen(QColor(edge), 1 if edge == look.border else 1.8))
+        pen = QPen(QColor(edge), 1 if edge == look.border else 1.8)
+        pen.setCosmetic(edge == look.border and not look.is_exact)  # a hairline is much the quicker
+        painter.setPen(pen)
         painter.drawRoundedRect(place, 5, 5)
         half = QRectF(place.left(), place.top() + 2, place.width(), place.height() / 2 - 2)
+        painter.setPen(QColor(look.text))
         for text, font in ((box.title, look.font("small", bold=True)), (box.caption, look.font("tiny"))):
             painter.setFont(font)
-            painter.setPen(QColor(look.text))
-            shown = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideMiddle, int(place.width()) - 4
-            )
-            painter.drawText(half, Qt.AlignmentFlag.AlignCenter, shown)
+            if place.width() >= look.pixels(_WIDEST_BOX):  # any narrower box was made to fit its text
+                text = painter.fontMetrics().elidedText(
+                    text, Qt.TextElideMode.ElideMiddle, int(place.width()) - 4
+                )
+            painter.drawText(half, Qt.AlignmentFlag.AlignCenter, text)
             half.translate(0, half.height())

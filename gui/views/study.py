@@ -18,10 +18,6 @@ MODEL_TITLES = {kind.key: kind.title for kind in (AdaBoost, GradientBoosting, Ra
 _LARGE_TABLE = 250_000  # values
 
 
-def count_text(member_name: str, count: float) -> str:
-    return f"{count:,.0f} {member_name}{'' if count == 1 else 's'}"
-
-
 def with_preview(study: Callable[[bool], Iterator[Value]], go_on: bool, train: Dataset) -> Iterator[Value]:
     """On a large table the first fit takes a while, so what is known already is shown first, and with it Stop."""
     if go_on and train.columns.size > _LARGE_TABLE:

@@ -1,4 +1,4 @@
-"""Dragging a point beside the refits that it needs: `python -m tests.benchmarks.editing_speed`.
+"""Dragging a point beside a move of the learning rate: `python -m tests.benchmarks.editing_speed`.
 
 The kinds of step take turns, so that a busy machine slows them alike. Each is timed until it has been painted.
 """
@@ -8,30 +8,38 @@ from functools import partial
 import numpy as np
 
 from engine.experiment import Experiment
-from engine.lab import Lab
 from gui.application import start_application
+from gui.plots.map_plot import MapPlot
 from gui.window import MainWindow
 from tests.benchmarks.timing import print_header, print_row, show_seconds
-from tests.benchmarks.window_speed import finish, timed
+from tests.benchmarks.window_speed import finish, places_along, slider_of, start_afresh, timed
 
 TURNS = 40
 
 
-def start_afresh(window):
-    window.lab = Lab()
-    window.session.set_experiment(Experiment())
-    window.refresh()
+def open_tab(window, tab):
+    start_afresh(window)
+    window.session.set_option("tab", tab)
     finish(window)
 
 
-def setting_step(window, **values):
-    start_afresh(window)
-    return timed(window, partial(window.session.change, **values))
+def rate_step(window, tab, turn):
+    open_tab(window, tab)
+    slider = slider_of(window, "Learning rate")
+    first, second, *_ = (place for place in places_along(slider) if place > slider.value())
+    slider.setSliderDown(True)
+    timed(window, partial(slider.setValue, first))
+    rate = window.session.experiment.learning_rate
+    seconds = timed(window, partial(slider.setValue, second))
+    assert window.session.experiment.learning_rate > rate
+    slider.setSliderDown(False)
+    return seconds
 
 
-def drag_step(window, turn):
-    start_afresh(window)
-    plot, (x, y) = window.workspace.view.cards["adaboost"].map, window.session.split.train.X[turn]
+def drag_step(window, tab, turn):
+    open_tab(window, tab)
+    plot = next(own for own in window.workspace.view.findChildren(MapPlot) if own.isVisible())
+    x, y = window.session.split.train.X[turn]
     plot.pressed.emit(x, y)
     plot.dragged.emit(x + 0.05, y)
     finish(window)
@@ -47,9 +55,9 @@ def main():
     window.session.options |= {"edit_open": True, "edit_tool": "move"}
     window.show()
     steps = {
-        "Drag a point": lambda turn: drag_step(window, turn),
-        "Move the learning rate": lambda turn: setting_step(window, learning_rate=0.11),
-        "Refit the forest": lambda turn: setting_step(window, forest_depth=1_000),
+        f"{title} on {tab.capitalize()}": partial(step, window, tab)
+        for tab in ("compare", "rounds")
+        for title, step in (("Drag a point", drag_step), ("Move the learning rate", rate_step))
     }
     times = np.array([[step(turn) for step in steps.values()] for turn in range(TURNS)])
     print_header("Step", "Median", "95th percentile")

@@ -68,8 +68,8 @@ def test_the_floor_lies_under_the_forest_and_a_click_sets_the_features(open_wind
     user.click("See ten features")
     plot = user.find("Variance floor curves")
     forest, floor = plot.traces
-    assert (forest.label, len(floor.values)) == ("10 trees", 10)
-    assert (floor.values < forest.values).all()
+    assert (forest.label, len(floor.up)) == ("10 trees", 10)
+    assert (floor.up < forest.up).all()
     user.drag(plot, (7.1, 1))
     assert (user.session.experiment.features_per_split, plot.marker[0]) == (7, 7)
 

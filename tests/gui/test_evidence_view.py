@@ -161,3 +161,16 @@ def test_the_scorecard_grows_as_a_long_column_is_typed(user):
         user.press(digit)
         user.press(Qt.Key.Key_Return)
     assert "".join(cells[0] for cells in page.sheet[1:]) == "123456789" * 3
+
+
+def test_each_candidates_curve_ends_on_its_score_in_the_table(user):
+    user.click("Pin row Gradient boosting")
+    user.session.set_position(12)
+    rows, curves = user.settle().page.board.rows, user.find("The candidates' validation curves").traces
+    assert [own.up[-1] for own in curves] == pytest.approx([own.validation_score for own in rows])
+    assert {own.label: len(own.up) for own in curves} == {
+        "pin 1": 30,
+        "AdaBoost": 12,
+        "Gradient boosting": 12,
+        "Random forest": 12,
+    }

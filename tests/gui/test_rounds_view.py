@@ -214,3 +214,20 @@ def test_every_page_survives_two_rows(open_rounds, name, kept):
         own: getattr(whole, own)[..., kept] for own in ("columns", "outcome", "row_numbers", "is_shown")
     }
     visit_every_page(open_rounds(replace(whole, **arrays), subsample=0.5, learning_rate=1))
+
+
+def test_a_tree_on_a_scale_of_its_own_says_so_and_gives_its_size(open_rounds):
+    user = open_rounds("moons", 5)
+    step = 0.1 * user.view.frame.round.fit.alpha[4]
+    assert user.find("How the round's tree is drawn").text().startswith(f"not to scale: ±{step:.2g};")
+    user.click("Rounds of Random forest")
+    assert "scale" not in user.find("How the round's tree is drawn").text()
+    user = open_rounds("eight_points", 1, learning_rate=0.5, depth=1)
+    assert user.find("How the round's tree is drawn").text().startswith("not to scale: ±3;")
+
+
+def test_the_forests_mark_owns_up_to_the_uninformed_vote(ten):
+    ten.click("Rounds of Random forest")
+    ten.click("Bag and spread page")
+    mark = ten.find("The trees' answers for the case").drawing.marks[0]
+    assert (mark.label, mark.across) == ("average with the uninformed vote", pytest.approx((0 + 0 + 0.5) / 3))

@@ -61,6 +61,7 @@ class Row:
     train_score: float
     validation_score: float
     test_score: float | None  # None until the test part is opened for it
+    curve: Floats  # the validation score after each of its members
     standing: Standing | None = None
 
 
@@ -200,7 +201,8 @@ def _row(candidate: Candidate, scores: _Scores, is_live: bool, is_opened: bool) 
     if candidate.name:
         label = f"{entry.label.removeprefix('the ')} ({candidate.name})"
         entry = replace(entry, key=candidate.name, label=label, title=candidate.title)
-    return Row(candidate, is_live, entry, scores.train, scores.validation, scores.test if is_opened else None)
+    test = scores.test if is_opened else None
+    return Row(candidate, is_live, entry, scores.train, scores.validation, test, scores.curve)
 
 
 def _judged(board: Board) -> Board:

@@ -70,8 +70,8 @@ def opening(entry: Entry) -> str:
     return f"T{entry.label[1:]}" if has_article else entry.title
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -26,24 +26,21 @@ from engine.evidence.refitting.resampling import (
     Moments,
     Repeats,
     Sampler,
+    Testbed,
+    measure_in_turn,
     refit,
-    sample_by_sample,
     sampler,
-    share_done,
-    targets_of,
     truth_at,
 )
 from engine.evidence.refitting.studies import (
     finished,
-    kept_rows,
     ladder,
     sampling_key,
     shelf_of,
-    work_through,
 )
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.maps import Axis, Grid, grid_of, member_scores
+from engine.maps import Grid, grid_of, member_scores
 
 LINES = 30  # how many of the fits are kept to be drawn
 _STAGES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
@@ -132,21 +129,18 @@ def grow_decompositions(
         for name in models or known
     }
     in_use = list(studies.values())
-    for _ in work_through(sample_by_sample(in_use), go_on):
+    for share in measure_in_turn(in_use, go_on):
         shelf.trim([places, *in_use])
         summaries = {name: study.summary() for name, study in studies.items()}
         has_truth = places.truth is not None
-        yield Decompositions(
-            summaries, places.cases, places.grid, places.cell_truth, has_truth, share_done(in_use)
-        )
+        yield Decompositions(summaries, places.cases, places.grid, places.cell_truth, has_truth, share)
 
 
-class _Places:
-    """Where the fits are measured, and what is true there."""
+class _Places(Testbed):
+    """The cases, and the cells of a map."""
 
     def __init__(self, experiment: Experiment, split: Split, with_grid: bool) -> None:
-        self.cases = split.validation.take(kept_rows(split.validation))
-        self.targets, self.truth = targets_of(self.cases), truth_at(experiment, split, self.cases.columns)
+        super().__init__(experiment, split)
         self.grid = _coarse(grid_of(split)) if with_grid and len(split.train.columns) <= 2 else None
         self.cell_truth = truth_at(experiment, split, self.grid.columns) if self.grid else None
         # A study that was left unfinished holds the training rows too.
@@ -184,7 +178,7 @@ class _Study(Repeats):
     def _summarise(self) -> Decomposition:
         places, on_cases, on_cells = self._places, self.moments["cases"], self.moments.get("cells")
         truth, targets = places.truth, places.targets
-        cases = _field(on_cases, targets if truth is None else truth)
+        cases = _field(on_cases, places.aim)
         assert cases.bias is not None
         return Decomposition(
             model=self._model,
@@ -226,8 +220,4 @@ def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generato
 def _coarse(grid: Grid) -> Grid:
     """Fewer cells than a model's own map has, since every stage of every sample is painted."""
     cells = 300 if grid.up is None else min(80, int(140 / math.sqrt(output_count(grid.train))))
-
-    def thinned(axis: Axis) -> Axis:
-        return axis if axis.feature.levels is not None else replace(axis, cell_count=cells)
-
-    return Grid(grid.train, thinned(grid.across), grid.up and thinned(grid.up))
+    return grid.coarse(cells)

@@ -16,7 +16,7 @@ from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.errors import InputError
-from engine.evidence.refitting.studies import Piece
+from engine.evidence.refitting.studies import Piece, kept_rows, work_through
 from engine.experiment import Experiment
 
 SAMPLES = 50
@@ -48,7 +48,20 @@ def truth_at(experiment: Experiment, split: Split, columns: Floats) -> Floats | 
     return split.truth.predictions(columns, "rmse") if is_known and split.truth else None
 
 
-def targets_of(cases: Dataset) -> Floats:
+class Testbed:
+    """The validation cases at which refits are measured, and what is true there."""
+
+    def __init__(self, experiment: Experiment, split: Split) -> None:
+        self.cases = split.validation.take(kept_rows(split.validation))
+        self.targets, self.truth = _targets_of(self.cases), truth_at(experiment, split, self.cases.columns)
+
+    @property
+    def aim(self) -> Floats:
+        """What bias is measured from."""
+        return self.targets if self.truth is None else self.truth
+
+
+def _targets_of(cases: Dataset) -> Floats:
     """The outcomes in the shape of predictions: numbers, or 1 for the class that was observed."""
     classes = len(cases.schema.classes)
     return 1.0 * (cases.outcome == np.arange(classes)[:, None]) if classes > 2 else cases.outcome[None]
@@ -126,9 +139,8 @@ class Repeats:
             piece.set_aside()
 
 
-def sample_by_sample(studies: Sequence[Repeats]) -> list[Piece]:
-    return [piece for pieces in zip(*(own.pieces for own in studies), strict=True) for piece in pieces]
-
-
-def share_done(studies: Sequence[Repeats]) -> float:
-    return sum(own.count for own in studies) / sum(len(own.pieces) for own in studies)
+def measure_in_turn(studies: Sequence[Repeats], go_on: bool) -> Iterator[float]:
+    """Sample by sample, so that the studies advance together. Yields the share that is done."""
+    pieces = [piece for turn in zip(*(own.pieces for own in studies), strict=True) for piece in turn]
+    for _ in work_through(pieces, go_on):
+        yield sum(own.count for own in studies) / len(pieces)

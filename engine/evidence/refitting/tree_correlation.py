@@ -14,26 +14,13 @@ from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.random_forest import RandomForest
 from engine.ensembles.scoring import add_members, starting_scores
-from engine.evidence.refitting.resampling import (
-    SAMPLES,
-    Measuring,
-    Moments,
-    Repeats,
-    Sampler,
-    refit,
-    sample_by_sample,
-    sampler,
-    share_done,
-    targets_of,
-    truth_at,
-)
+from engine.evidence.refitting import resampling
+from engine.evidence.refitting.resampling import SAMPLES, Measuring, Moments, Repeats, Sampler, Testbed
 from engine.evidence.refitting.studies import (
     feature_counts,
     finished,
-    kept_rows,
     sampling_key,
     shelf_of,
-    work_through,
 )
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -77,34 +64,28 @@ def grow_tree_correlation(
     lab: Lab, experiment: Experiment, samples: int = SAMPLES, go_on: bool = True
 ) -> Iterator[TreeCorrelation]:
     """Yields as samples come in. Without `go_on`, only what is known already."""
-    split, shelf, forest = (
-        lab.split(experiment),
-        shelf_of(lab, experiment),
-        experiment.models[RandomForest.key],
-    )
+    split, shelf = lab.split(experiment), shelf_of(lab, experiment)
+    forest, testbed = experiment.models[RandomForest.key], Testbed(experiment, split)
     assert isinstance(forest, RandomForest)
-    cases, sample = split.validation.take(kept_rows(split.validation)), sampler(experiment, split.train)
-    truth, features = truth_at(experiment, split, cases.columns), feature_counts(len(cases.columns))
+    sample, features = resampling.sampler(experiment, split.train), feature_counts(len(split.train.columns))
     studies = [
         shelf.keep(
             ("trees", sampling_key(experiment), model, samples),
-            partial(Repeats, partial(_measure, model, sample, cases), samples),
+            partial(Repeats, partial(_measure, model, sample, testbed.cases), samples),
         )
         for model in (replace(forest, size=TREES_PER_SAMPLE, features_per_split=own) for own in features)
     ]
-    targets, current = targets_of(cases) if truth is None else truth, forest.features_on(split.train)
-    for _ in work_through(sample_by_sample(studies), go_on):
+    current, has_truth = forest.features_on(split.train), testbed.truth is not None
+    for share in resampling.measure_in_turn(studies, go_on):
         shelf.trim(studies)
-        floor, variance, bias = np.array([_summarise(own, targets) for own in studies]).T
+        floor, variance, bias = np.array([_summarise(own, testbed.aim) for own in studies]).T
         count = min(own.count for own in studies)
-        yield TreeCorrelation(
-            features, current, floor, variance, bias, truth is not None, count, share_done(studies)
-        )
+        yield TreeCorrelation(features, current, floor, variance, bias, has_truth, count, share)
 
 
 def _measure(model: RandomForest, sample: Sampler, cases: Dataset, repeat: int) -> Measuring:
     """The mean of one sample's trees, and their variance round it."""
-    members = (yield from refit(model, sample(repeat), repeat)).members
+    members = (yield from resampling.refit(model, sample(repeat), repeat)).members
     columns = members.levels.columns_of(cases)
 
     def tree(at: int) -> Floats:

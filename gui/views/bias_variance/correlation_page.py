@@ -6,14 +6,16 @@ from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
 from engine.data.simulated import Simulated
+from engine.evidence.judging.wording import counted
 from engine.evidence.refitting.tree_correlation import TreeCorrelation
 from gui import theme
 from gui.plots.colours import tint
-from gui.plots.lines_plot import LinesPlot, Trace
+from gui.plots.lines_plot import LinesPlot
+from gui.plots.marks import Stroke
 from gui.plots.ticks import log_ticks, round_up, whole_ticks
 from gui.session import Session
 from gui.views.bias_variance.model_card import bias_name, error_name, show_size
-from gui.views.study import CaptionedCard, count_text
+from gui.views.study import CaptionedCard
 from gui.widgets import Button, Label, column, holding, row
 
 # For each card: its title, and its plot's name.
@@ -48,7 +50,7 @@ class CorrelationPage(QWidget):
         self, study: TreeCorrelation, trees: int, size: int, has_classes: bool, keep_scale: bool
     ) -> None:
         """The scales suit the whole forest of `size`, so that they hold still while the timeline moves."""
-        self._study, forest = study, count_text("tree", trees)
+        self._study, forest = study, counted(trees, "tree")
         error = error_name(has_classes) + " − noise" * study.has_truth
         axes = {
             "correlation": ("correlation ρ", study.correlation),
@@ -69,21 +71,21 @@ class CorrelationPage(QWidget):
         self.cards["variance"].say("The mean of B trees has variance ρσ² + (1 − ρ)σ² / B")
         self.cards["error"].say(f"A forest of {forest}. Click a plot to set the features per split.")
         self.few.setVisible(most < 3)
-        self.few_text.setText(f"This data has only {count_text('feature', most)} to choose from.")
+        self.few_text.setText(f"This data has only {counted(most, 'feature')} to choose from.")
 
-    def _traces(self, study: TreeCorrelation, trees: int) -> dict[str, list[Trace]]:
+    def _traces(self, study: TreeCorrelation, trees: int) -> dict[str, list[Stroke]]:
         look, colour, variance = theme.current(), self._colour, study.forest_variance(trees)
 
         def trace(
             label: str, values: Floats, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine
-        ) -> Trace:
-            return Trace(label, np.array(study.features, np.float64), values, colour, 2, style, dotted=True)
+        ) -> Stroke:
+            return Stroke(label, np.array(study.features, np.float64), values, colour, 2, style, dotted=True)
 
         return {
             "correlation": [trace("ρ", study.correlation, colour)],
             "tree": [trace("σ²", study.tree_variance, colour)],
             "variance": [
-                trace(count_text("tree", trees), variance, colour),
+                trace(counted(trees, "tree"), variance, colour),
                 trace("floor ρσ²", study.floor, look.text, Qt.PenStyle.DashLine),
             ],
             "error": [
@@ -102,4 +104,4 @@ class CorrelationPage(QWidget):
 
 
 def _features_text(count: float) -> str:
-    return f"{count_text('feature', count)} per split"
+    return f"{counted(count, 'feature')} per split"

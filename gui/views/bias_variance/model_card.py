@@ -1,23 +1,25 @@
 """One model's column: how its refits spread, and the parts of its error against the member count."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
 from engine.display import Points
+from engine.evidence.judging.wording import counted
 from engine.evidence.refitting.bias_variance import Decomposition, Decompositions
 from engine.maps import Grid
 from gui import theme
 from gui.plots.colours import tint
-from gui.plots.lines_plot import BandsPlot, Trace
+from gui.plots.lines_plot import BandsPlot
+from gui.plots.marks import Stroke
 from gui.plots.plot import Range
 from gui.plots.spread_plots import FitsPlot, SizeMap
 from gui.plots.ticks import Ticks, log_ticks, short_number
 from gui.session import Session
-from gui.views.study import CaptionedCard, count_text
+from gui.views.study import CaptionedCard
 from gui.widgets import Label, Line, paint_background, row
 
 _TINTS = {"bias": 0.6, "variance": 0.3}  # of the model's colour
@@ -42,7 +44,7 @@ def error_name(has_classes: bool) -> str:
 
 def show_size(size: float) -> str:
     """An unbiased estimate of a square can fall just below zero."""
-    return short_number(max(0, size), 3)
+    return "≈ 0" if size < 0 else short_number(size, 3)
 
 
 class ModelCard(CaptionedCard):
@@ -51,28 +53,40 @@ class ModelCard(CaptionedCard):
         self._colour, self._key, self._session = look.models[key], key, session
         super().__init__(title, self._colour)
         self._shown: object = None
-        self.fits = FitsPlot(f"{title} refits", self._colour)
-        self.maps = {part: SizeMap(f"{title} {part} map", part == "variance") for part in _TINTS}
-        self.names = {part: Line(part, "small") for part in self.maps}
-        self.figures = {part: Label("", bold=True, colour=self._colour) for part in self.maps}
+        self._name = title
+        self.names = {part: Line(part, "small") for part in _TINTS}
+        self.figures = {part: Label("", bold=True, colour=self._colour) for part in _TINTS}
         self.bands = BandsPlot(f"{title} error parts", self._colour)
         self.bands.show_value = show_size
         for part, figure in self.figures.items():
             figure.setAccessibleName(f"{title} {part}")
-        self.body.addWidget(self.fits, 21)
-        for part, plot in self.maps.items():
+        self._swatch_rows = {}
+        for part in _TINTS:
             swatch = QWidget()
             swatch.setFixedSize(look.pixels(10), look.pixels(10))
             paint_background(swatch, tint(self._colour, _TINTS[part]))
             self.body.addSpacing(3)
-            self.body.addLayout(row(swatch, (self.names[part], 1), self.figures[part], spacing=5))
-            self.body.addWidget(plot, 10 if part == "bias" else 12)
+            self._swatch_rows[part] = row(swatch, (self.names[part], 1), self.figures[part], spacing=5)
+            self.body.addLayout(self._swatch_rows[part])
         self.body.addWidget(self.bands, 15)
         self.body.setSpacing(1)
-        self.fits.hide()
         if key != "single_tree":
             self.bands.pressed.connect(self._pick)
             self.bands.dragged.connect(self._pick)
+
+    @cached_property
+    def fits(self) -> FitsPlot:
+        """It and the maps are built when first wanted: all the cards' plots at once would stall the window."""
+        plot = FitsPlot(f"{self._name} refits", self._colour)
+        self.body.insertWidget(self.body.indexOf(self.caption) + 1, plot, 21)
+        return plot
+
+    @cached_property
+    def maps(self) -> dict[str, SizeMap]:
+        maps = {part: SizeMap(f"{self._name} {part} map", part == "variance") for part in _TINTS}
+        for (part, plot), share in zip(maps.items(), (10, 12), strict=True):
+            self.body.insertWidget(self.body.indexOf(self._swatch_rows[part]) + 1, plot, share)
+        return maps
 
     def show_frame(self, frame: Frame, map_top: float, error_top: float) -> None:
         own = frame.study.models[self._key]
@@ -80,13 +94,12 @@ class ModelCard(CaptionedCard):
         if (shown := (own, stage, frame.grid, map_top, error_top)) == self._shown:
             return
         self._shown = shown
-        self.fits.setVisible(frame.grid.up is None)
-        for plot in self.maps.values():
-            plot.setVisible(frame.grid.up is not None)
         if frame.grid.up is None:
             self._show_fits(frame, own, stage)
         else:
             self._show_maps(frame, own, stage, map_top)
+        for plot in (*self.findChildren(FitsPlot), *self.findChildren(SizeMap)):
+            plot.setVisible(isinstance(plot, FitsPlot) == (frame.grid.up is None))
         self._show_bands(frame, own, stage, error_top)
         self._show_figures(frame, own, stage)
 
@@ -98,7 +111,7 @@ class ModelCard(CaptionedCard):
             self.say("Waiting for two samples")
             return
         error = f"{'Brier' if frame.study.cases.schema.classes else 'MSE'} {show_size(own.error[stage])}"
-        members = count_text(own.model.member_name, own.counts[stage])
+        members = counted(own.counts[stage], own.model.member_name)
         self.say(error if self._key == "single_tree" else f"{error} at {members}")
 
     def _show_fits(self, frame: Frame, own: Decomposition | None, stage: int) -> None:
@@ -130,8 +143,8 @@ class ModelCard(CaptionedCard):
             return
         counts, is_single = np.array(own.counts, np.float64), self._key == "single_tree"
 
-        def trace(label: str, values: Floats, colour: str = "") -> Trace:
-            return Trace(label, counts[counts > 0], values[counts > 0], colour)
+        def trace(label: str, values: Floats, colour: str = "") -> Stroke:
+            return Stroke(label, counts[counts > 0], values[counts > 0], colour)
 
         noise = [] if own.noise is None else [trace("noise", 0 * counts + own.noise, theme.current().shade)]
         bias = trace(bias_name(own.noise is not None), own.bias, tint(self._colour, _TINTS["bias"]))
@@ -140,7 +153,7 @@ class ModelCard(CaptionedCard):
             "one tree" if is_single else f"{name}s", up, _blank_ticks if is_single else log_ticks
         )
         self.bands.set_scales((1, counts[-1]), (0, top))
-        self.bands.heading, self.bands.extra = partial(count_text, name), [trace("measured", own.error)]
+        self.bands.heading, self.bands.extra = partial(counted, noun=name), [trace("measured", own.error)]
         self.bands.set_traces(
             [*noise, bias, trace("variance", own.variance, tint(self._colour, _TINTS["variance"]))]
         )

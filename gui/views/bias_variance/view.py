@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
@@ -52,10 +52,15 @@ class BiasVarianceView(StudyView):
         self.samples = OptionPicker(session, "bias_variance_samples", "Training samples", counts, SAMPLES)
         self.features = _AxisPickers(session)
         self.cards = {key: ModelCard(key, title, session) for key, title in _MODELS.items()}
-        self.correlation, self.key = CorrelationPage(session), ScaleKey("Bias and variance key")
+        self.key = ScaleKey("Bias and variance key")
         self.pages.addWidget(holding(row(*((card, 1) for card in self.cards.values()))))
-        self.pages.addWidget(self.correlation)
         self.lay_out(self.page, self.samples, self.features, key=self.key)
+
+    @cached_property
+    def correlation(self) -> CorrelationPage:
+        page = CorrelationPage(self.session)
+        self.pages.addWidget(page)
+        return page
 
     def job(self) -> LabJob:
         shared = self.session.experiment, self.samples.value, self.go_on, self.session.position
@@ -67,7 +72,6 @@ class BiasVarianceView(StudyView):
         schema = result.study.cases.schema if isinstance(result, Frame) else result.schema
         keep_scale = self.session.is_dragging and self._kind == (type(result), schema)
         self.frame, self._kind = result, (type(result), schema)
-        self.pages.setCurrentIndex(isinstance(result, ForestFrame))
         if isinstance(result, Frame):
             self._show_parts(result, keep_scale)
         else:
@@ -76,6 +80,7 @@ class BiasVarianceView(StudyView):
             )
             self.features.hide()
             self.key.set_items(())
+        self.pages.setCurrentIndex(isinstance(result, ForestFrame))
         self.note.setText(_note(isinstance(self.session.experiment.source, Simulated), bool(schema.classes)))
         self.show_share(result.study.progress)
 

@@ -8,10 +8,13 @@ from engine.evidence.choosing.board import Board, Row, weigh
 from engine.evidence.judging.wording import counted, listed
 from gui import theme
 from gui.session import Session
+from gui.views.evidence.candidate_curves import CandidateCurves
 from gui.views.evidence.candidate_table import CandidateTable
 from gui.views.evidence.page import CHOSEN, CandidatePicker, Page, card_of, note, scrolling
 from gui.views.view import LabJob
 from gui.widgets import Button, Card, Label, column, holding, row, set_tip
+
+_LOWER_SHARE = 10
 
 
 class SealCard(Card):
@@ -93,8 +96,12 @@ class CandidatesPage(Page):
             "Pin all", session.pin, "Keep the live models as they stand on the timeline.", primary=True
         )
         self.tools.setLayout(row(None, self._undo, self._clear, pin, spacing=4))
-        lower = row((self.verdict, 11), (self.seal, 9))
-        self.setLayout(column((card_of("", self.table), 9), (lower, 5)))
+        self.curves = CandidateCurves()
+        side = column((self.verdict, 1), (self.seal, 1))
+        lower = row((card_of("Validation curves", self.curves), 11), (side, 9))
+        self._column = column(card_of("", self.table), (lower, _LOWER_SHARE))
+        self.setLayout(self._column)
+        self._share_height(3)
         session.changed.connect(self._follow_pins)
         self._follow_pins()
 
@@ -105,11 +112,17 @@ class CandidatesPage(Page):
     def show_result(self, result: Board) -> None:
         self.board, verdict = result, result.verdict
         self.table.show_board(result)
+        self.curves.show_board(result, self.session.is_dragging)
         self.seal.show_board(result)
+        self._share_height(len(result.rows) + len(result.apart))
         self.verdict.title.setText(verdict.headline)
         self.summary.setText(verdict.summary)
         self.notes.setText("\n".join(verdict.notes))
         set_tip(self.summary, verdict.settings)
+
+    def _share_height(self, rows: int) -> None:
+        """The table grows with its rows, and scrolls from the seventh on."""
+        self._column.setStretch(0, min(max(rows, 3), 6) + 3)
 
     def _unpin_all(self) -> None:
         self.session.unpin(self.session.ledger.pins)

@@ -7,7 +7,7 @@ from engine.ensembles.fit import Fit
 from engine.maps import Grid
 from engine.rounds.history import History
 from engine.rounds.round import Round, round_of
-from engine.rounds.update import Update, coarse, update_of
+from engine.rounds.update import Update, update_of
 from gui import theme
 from gui.plots.map_plot import Scene
 
@@ -34,7 +34,7 @@ class Stage:
 
     @cached_property
     def thumbnail_grid(self) -> Grid:
-        return coarse(self.scene.grid, _THUMBNAIL_CELLS)
+        return self.scene.grid.coarse(_THUMBNAIL_CELLS)
 
 
 @dataclass(frozen=True, eq=False)

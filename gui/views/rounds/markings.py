@@ -28,7 +28,7 @@ def markings(round_: Round, rows: Ints, is_curve: bool) -> tuple[Marking, Markin
 
 def captions(round_: Round, is_curve: bool) -> tuple[str, str, str]:
     if isinstance(round_, AdaBoostRound):
-        rings = "ringed: mistakes before flipping" if round_.alpha < 0 else "ringed: its mistakes"
+        rings = "ringed: mistakes before flipping" if round_.alpha < 0 else "ringed: mistakes"
         return "area: weight before", rings * bool(round_.number), "area: weight after"
     if isinstance(round_, GradientRound):
         return "", "stems: r" if is_curve else "▲▼ area: r", ""

@@ -9,10 +9,9 @@ from engine.arrays import Floats
 from engine.maps import member_scores
 from engine.rounds.round import AdaBoostRound, ForestRound, Round
 from gui import theme
-from gui.plots.colours import VALUE_TABLE, Bytes, class_shades, class_table, ramp, shades, tint
+from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, ramp, shades, tint
 from gui.plots.map_plot import Scene
 from gui.plots.marks import draw_curve
-from gui.plots.round_map import as_image
 from gui.theme import Theme
 from gui.views.rounds.frame import Frame
 
@@ -35,6 +34,8 @@ def step_shading(round_: Round, scene: Scene, step: Floats) -> tuple[Bytes, Byte
     if isinstance(round_, AdaBoostRound) and round_.classes > 2:
         return prediction_shading(scene, np.abs(step) / (np.abs(step).max() or 1))
     own, look = step[round_.output], theme.current()
+    if not round_.classes:  # or one outlier's leaf would leave all the others blank
+        own = np.copysign(np.sqrt(np.abs(own)), own)
     reach = 1.4 * float(np.abs(own).max()) or 1
     return shades(own, -reach, reach), class_table(look, 2) if round_.classes == 2 else _signed_table(look)
 

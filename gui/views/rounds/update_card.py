@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.arrays import Floats
+from engine.evidence.judging.wording import counted
 from engine.rounds.round import AdaBoostRound, ForestRound, GradientRound
 from gui import theme
 from gui.editing import attach_editor
@@ -21,11 +22,15 @@ from gui.views.rounds.frame import Frame
 from gui.views.rounds.markings import captions, markings
 from gui.views.rounds.shading import line_colours, prediction_shading, step_shading
 from gui.views.rounds.variants import Variants
-from gui.views.rounds.wording import case_lines, counted, for_class, prediction_name, round_note
-from gui.widgets import Card, Label, Line, column, holding, row
+from gui.views.rounds.wording import case_lines, for_class, prediction_name, round_note
+from gui.widgets import Card, Label, Line, column, holding, row, set_tip
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"
+_SCALE_TIP = (
+    "A booster's tree is drawn on a scale of its own, or a late step could not be seen. "
+    "The figure is the most that it moves a score. Hover a place for the sum."
+)
 
 
 class UpdateCard(Card):
@@ -36,6 +41,8 @@ class UpdateCard(Card):
         self.maps = [RoundMap(name) for name in _NAMES]
         self.titles = [Label(bold=True) for _ in _NAMES]
         self._captions = [Line("", "small", colour=look.muted) for _ in _NAMES]
+        self._captions[STEP].setAccessibleName("How the round's tree is drawn")
+        set_tip(self._captions[STEP], _SCALE_TIP)
         self._signs = [Label(sign, "figure", colour=look.muted) for sign in "+="]
         self.rule, self.sum = Formula("The round's formula", 1.75), Formula("The followed case's sum")
         self.note = Line("", "small")
@@ -102,8 +109,7 @@ class UpdateCard(Card):
         if round_.fit.members.trees_per_member > 1:
             step += for_class(round_, round_.output)
         texts = list(captions(round_, frame.scene.grid.up is None))
-        if isinstance(round_, GradientRound) and frame.scene.grid.up is not None and round_.number:
-            texts[STEP] += f";  shade: ±{short_number(np.abs(frame.update.step[round_.output]).max(), 2)}"
+        texts[STEP] = _scale_note(frame) + texts[STEP]
         for at, title in enumerate((before, step, after)):
             self.titles[at].setText(title)
             self._captions[at].setText(texts[at])
@@ -170,6 +176,15 @@ class UpdateCard(Card):
             f"F{whose}  {before} + {step} = {after}".replace("+ −", "− "),
             *[prediction] * (at != STEP and round_.classes > 0),
         ]
+
+
+def _scale_note(frame: Frame) -> str:
+    round_, step = frame.round, frame.update.step
+    shares_scale = frame.scene.grid.up is None and isinstance(round_, AdaBoostRound)
+    if shares_scale or isinstance(round_, ForestRound) or not round_.number:
+        return ""
+    reach = np.abs(step[round_.output] if isinstance(round_, GradientRound) else step).max()
+    return f"not to scale: ±{short_number(reach, 2)};  "
 
 
 def _card_colour() -> list[int]:

@@ -1,12 +1,9 @@
 """Names for cases and classes, and the sentence under the pictures."""
 
 from engine.ensembles.adaboost import EPSILON_CLIP
+from engine.evidence.judging.wording import counted
 from engine.rounds.round import AdaBoostRound, GradientRound, Round
 from gui.plots.ticks import short_number
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
 
 
 def class_name(round_: Round, label: float) -> str:
@@ -80,7 +77,9 @@ def _adaboost_note(round_: AdaBoostRound) -> str:
         return "No learner yet: every case has the same weight, and every class the same probability."
     mistakes = counted(round_.mistakes, "mistake")
     before, after = map(short_number, (round_.epsilon, round_.error_after))
-    growth = f"The weight on this learner's {mistakes} grows from {before} to {after}, so the next one goes after it."
+    growth = (
+        f"The weight on this learner's {mistakes} grows from {before} to {after}, for the next to work on."
+    )
     return growth + _coding(round_, "h", "+1", "−1")
 
 

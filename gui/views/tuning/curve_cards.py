@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
+from engine.evidence.judging.wording import counted
 from engine.evidence.metrics import Metric
 from engine.evidence.refitting.learning_curves import LearningCurves
 from engine.evidence.refitting.sweeps import Sweep, Value, colour_range
@@ -13,11 +14,12 @@ from gui import theme
 from gui.option_widgets import OptionBox
 from gui.plots.colours import ramp, tint
 from gui.plots.curve_plot import exact_score
-from gui.plots.lines_plot import LinesPlot, Trace
+from gui.plots.lines_plot import LinesPlot
+from gui.plots.marks import Stroke
 from gui.plots.plot import Range
 from gui.plots.ticks import log_ticks, number_ticks, percent_ticks, round_step, short_number
 from gui.session import Session
-from gui.views.study import CaptionedCard, count_text
+from gui.views.study import CaptionedCard
 
 SHOWN_RATES, SHOWN_DEPTHS = (0.01, 0.03, 0.1, 0.3, 1.0), (1, 2, 4, 8, None)
 
@@ -62,9 +64,9 @@ class RowsCard(CaptionedCard):
             curve = sweep.curve_of(value)
             across = np.arange(1.0, len(curve) + 1) * (value if is_scaled and value else 1)
             label = "no limit" if value is None else f"{'ν' if self._is_boosted else 'depth'} {value:g}"
-            traces.append(Trace(label, across, curve, "#{:02x}{:02x}{:02x}".format(*own), 1.6))
+            traces.append(Stroke(label, across, curve, "#{:02x}{:02x}{:02x}".format(*own), 1.6))
         _name_axes(self.plot, "rate × rounds" if is_scaled else f"{name}s", sweep.metric, target)
-        self.plot.heading = _travelled if is_scaled else partial(count_text, name)
+        self.plot.heading = _travelled if is_scaled else partial(counted, noun=name)
         scale = self.plot.ranges[1] if keep_scale else _valley_range(sweep, traces)
         self.plot.set_scales((SHOWN_RATES[0] if is_scaled else 1, reach), scale)
         self.plot.set_traces(traces)
@@ -78,11 +80,11 @@ class RowsCard(CaptionedCard):
         )
 
 
-def _valley_range(sweep: Sweep, traces: Sequence[Trace]) -> Range:
+def _valley_range(sweep: Sweep, traces: Sequence[Stroke]) -> Range:
     """A little more than the map's colours span. Neither first rounds nor a wild booster may flatten the rest."""
     low, high = colour_range([sweep])
-    ends = [own.values[-1] for own in traces if len(own.values) and own.values[-1] < 2 * own.values[0]]
-    return score_range([np.minimum(own.values, low + 1.3 * (max([high, *ends]) - low)) for own in traces])
+    ends = [own.up[-1] for own in traces if len(own.up) and own.up[-1] < 2 * own.up[0]]
+    return score_range([np.minimum(own.up, low + 1.3 * (max([high, *ends]) - low)) for own in traces])
 
 
 def _travelled(distance: float) -> str:
@@ -105,8 +107,8 @@ class SizeCard(CaptionedCard):
         self.plot.set_scales((sizes[0], sizes[-1]), scale)
         self.plot.set_traces(
             [
-                Trace("validation", sizes, curves.validation[self._key], self._colour, 2.2, dotted=True),
-                Trace("training", sizes, curves.train[self._key], theme.current().faint, 1.6, dotted=True),
+                Stroke("validation", sizes, curves.validation[self._key], self._colour, 2.2, dotted=True),
+                Stroke("training", sizes, curves.train[self._key], theme.current().faint, 1.6, dotted=True),
             ]
         )
         self.plot.set_marker(current, f"now {current:,}")
@@ -119,4 +121,4 @@ class SizeCard(CaptionedCard):
 
 def _size_text(repeats: dict[int, int], size: float) -> str:
     count = repeats[round(size)]
-    return count_text("case", size) + f", mean of {count} samples" * (count > 1)
+    return counted(size, "case") + f", mean of {count} samples" * (count > 1)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.evidence.judging.wording import counted
 from engine.evidence.refitting.sweeps import Sweep, Value
 from engine.experiment import SETTINGS
 from gui import theme
@@ -11,7 +12,7 @@ from gui.plots.curve_plot import exact_score
 from gui.plots.heat_plot import Heat, HeatPlot, cell_ticks
 from gui.plots.plot import Range
 from gui.session import Session
-from gui.views.study import CaptionedCard, count_text
+from gui.views.study import CaptionedCard
 
 # For each setting: its map's title, and its axis.
 _WORDS = {
@@ -30,7 +31,7 @@ def _value_text(setting: str, value: Value) -> str:
     if value is None:
         return "no depth limit"
     if setting == "features_per_split":
-        return f"{count_text('feature', value)} per split"
+        return f"{counted(value, 'feature')} per split"
     return f"{'rate' if setting == 'learning_rate' else 'depth'} {value:g}"
 
 
@@ -97,7 +98,7 @@ class MapCard(CaptionedCard):
 
 
 def _cell_text(sweep: Sweep, row: int, column: int) -> str:
-    members = count_text(sweep.model.member_name, sweep.counts[column])
+    members = counted(sweep.counts[column], sweep.model.member_name)
     return f"{_value_text(sweep.setting, sweep.values[row])} and {members}"
 
 
@@ -126,5 +127,5 @@ def _describe(sweep: Sweep, row: int, column: int) -> list[str]:
     if best := sweep.best_rounds[row]:
         lines.append(f"this row's best  {show(sweep.curves[row][best - 1])} at round {best:,}")
     if (last := sweep.stopped_at[row]) and last < sweep.counts[column]:
-        lines.append(f"it stopped after {count_text(sweep.model.member_name, last)}")
+        lines.append(f"it stopped after {counted(last, sweep.model.member_name)}")
     return lines

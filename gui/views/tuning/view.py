@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.data.simulated import Simulated
 from engine.data.source import Split
+from engine.evidence.judging.wording import counted
 from engine.evidence.refitting.learning_curves import (
     REPEATED_UP_TO,
     REPEATS,
@@ -23,7 +24,7 @@ from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colou
 from gui.plots.plot import Range
 from gui.plots.scale_key import Item, ScaleKey
 from gui.session import Session
-from gui.views.study import MODEL_TITLES, StudyView, count_text, with_preview
+from gui.views.study import MODEL_TITLES, StudyView, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
 from gui.views.tuning.map_card import MapCard
 from gui.views.view import LabJob
@@ -143,7 +144,7 @@ class TuningView(StudyView):
             if key in models:
                 card.show_curves(curves, train.schema.target, len(train), self._scale)
                 model = models[key]
-                card.say(f"{count_text(model.member_name, model.member_count)}, {model.describe(train)}")
+                card.say(f"{counted(model.member_count, model.member_name)}, {model.describe(train)}")
         origin = (
             "fresh samples"
             if isinstance(frame.experiment.source, Simulated)

@@ -12,8 +12,9 @@ from engine.rounds.say import round_loss, round_loss_parts
 from gui import theme
 from gui.controls.slider import Slider
 from gui.editing.buttons import Chip
-from gui.plots.chart import Chart, Drawing, Mark, Scale, Stroke
+from gui.plots.chart import Chart, Drawing, Mark, Scale
 from gui.plots.formula import Formula, Piece, Text, symbol
+from gui.plots.marks import Stroke
 from gui.plots.ticks import short_number
 from gui.session import Session
 from gui.views.rounds.formulas import alpha_formula

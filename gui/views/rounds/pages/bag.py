@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
+from engine.evidence.judging.wording import counted
 from engine.rounds.case import Spread, Trace, spread_of, trace_of
 from engine.rounds.round import ForestRound
 from gui import theme
@@ -17,7 +18,7 @@ from gui.views.rounds.frame import Frame
 from gui.views.rounds.pages.case import prediction_drawing
 from gui.views.rounds.pages.page import Page
 from gui.views.rounds.pages.timeline_chart import TimelineChart
-from gui.views.rounds.wording import case_title, counted, prediction_name
+from gui.views.rounds.wording import case_title, prediction_name
 from gui.widgets import row
 
 
@@ -101,7 +102,8 @@ def _draws_drawing(frame: Frame, shares: Floats, expected: Floats) -> Drawing:
 
 def _spread_drawing(frame: Frame, trace: Trace, spread: Spread) -> Drawing:
     round_, look, edges = frame.round, theme.current(), spread.edges
-    marks = [Mark("average", trace.predictions[round_.number], None, look.text)]
+    average = "average" + " with the uninformed vote" * bool(round_.classes)
+    marks = [Mark(average, trace.predictions[round_.number], None, look.text)]
     marks += [
         Mark("this tree", answer, 0, look.text, True)
         for answer in trace.answers[round_.earlier : round_.number]

@@ -9,7 +9,8 @@ from engine.arrays import Floats
 from engine.ensembles.losses import HUBER
 from engine.rounds.slopes import Slopes, slopes_of, step_losses
 from gui import theme
-from gui.plots.chart import Chart, Dots, Drawing, Mark, Scale, Stroke, span
+from gui.plots.chart import Chart, Dots, Drawing, Mark, Scale, span
+from gui.plots.marks import Stroke
 from gui.plots.ticks import round_up, short_number
 from gui.session import Session
 from gui.views.rounds.frame import Frame

@@ -7,7 +7,8 @@ import numpy as np
 from engine.arrays import Floats
 from engine.rounds.history import MARGIN_ROWS, SHARES, margin_summary
 from gui import theme
-from gui.plots.chart import Band, Chart, Drawing, Mark, Scale, Stroke
+from gui.plots.chart import Band, Chart, Drawing, Mark, Scale
+from gui.plots.marks import Stroke
 from gui.plots.ticks import percent_ticks, short_number
 from gui.session import Session
 from gui.views.rounds.frame import Frame

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.evidence.judging.wording import counted
 from engine.rounds.round import AdaBoostRound, GradientRound, Round
 from engine.rounds.rules import rule_of
 from gui import theme
@@ -18,7 +19,7 @@ from gui.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import FOLDS, LEVELS
 from gui.views.rounds.pages.page import Page
-from gui.views.rounds.wording import class_name, counted, prediction_name
+from gui.views.rounds.wording import class_name, prediction_name
 from gui.widgets import Picker, column, row
 
 _USUAL_LEVELS, _MOST_LEVELS, _LEAF_TINT = 3, 8, 0.3
