@@ -1,7 +1,7 @@
 """Deciding how much of a user's tables goes into a file: only what some model in it uses."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,14 @@ def extracts_of(document: Document) -> tuple[Extract, ...]:
         if (second := source.validation) is not None:
             needs.setdefault(second, (set(), set()))[0].update(second[name].name for name in names)
     return tuple(_extract(table, *need) for table, need in needs.items())
+
+
+def extracts_to_recover(document: Document) -> tuple[Extract, ...]:
+    """A pasted table has no file to be read from again, so the private copy of unsaved work holds all of it."""
+    return tuple(
+        replace(own, names=tuple(own.table.names), coded=frozenset()) if own.table.origin is None else own
+        for own in extracts_of(document)
+    )
 
 
 def disclosure(document: Document) -> str:

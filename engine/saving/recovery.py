@@ -39,10 +39,10 @@ class Folder:
 
     def write(self, document: Document, label: str) -> None:
         # Imported here, since the table reader would slow every launch.
-        from engine.saving.contents import extracts_of
+        from engine.saving.contents import extracts_to_recover
         from engine.saving.packing import Packer, pack_tables
 
-        extracts, work = extracts_of(document), self.latest
+        extracts, work = extracts_to_recover(document), self.latest
         packer = Packer(extracts, self._dealt)
         members = packer.pack(document) | {_LABEL: label.encode(errors="replace")}
         if work is None or extracts != self._extracts:
