@@ -81,7 +81,7 @@ def _style_sheet(look: Theme) -> str:
     QLineEdit[inline="true"]:hover:enabled {{ border-color: {look.border}; }}
     QLineEdit[inline="true"]:focus {{ border-color: {look.accent}; }}
     QCheckBox::indicator {{
-        width: {large - 2}px; height: {large - 2}px; padding: 2px; border: 1px solid {look.faint}; border-radius: 4px;
+        width: {large - 2}px; height: {large - 2}px; padding: 2px; border: 1px solid {look.faint}; border-radius: 2px;
         background-clip: content;
     }}
     QCheckBox::indicator:hover, QCheckBox::indicator:focus {{ border-color: {look.text}; }}

@@ -107,10 +107,12 @@ class Line(Label):
         super().__init__(text, size, colour=colour, bold=bold)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    def shortened(self) -> str:
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), int(self.alignment()), shown)
+            painter.drawText(self.rect(), int(self.alignment()), self.shortened())
 
 
 class Card(QWidget):

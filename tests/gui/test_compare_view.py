@@ -136,3 +136,12 @@ def test_hundreds_of_frames_draw(user):
         user.wait_until(lambda: not user.window.property("busy"))
         QApplication.processEvents()
     assert user.view.cards["adaboost"].curves.position == 249
+
+
+def test_a_narrow_card_never_shows_part_of_a_score(user):
+    caption, shown = user.view.cards["adaboost"].caption, set()
+    score = caption.text().split()[1]
+    for width in range(60, 300, 4):
+        caption.resize(width, caption.height())
+        shown.add(caption.shortened())
+    assert shown == {"validation", f"valid.  {score} train.", f"validation   {score} training"}

@@ -19,6 +19,17 @@ from gui.widgets import Button, Card, Label, Line, column, holding, row, set_tip
 _MAP_SHARE, _CURVE_SHARE = 10, 11
 
 
+class _Caption(Line):
+    """It drops letters and then the training score, since part of a number would mislead."""
+
+    def shortened(self) -> str:
+        whole, width_of = self.text(), self.fontMetrics().horizontalAdvance
+        brief = whole.replace("validation ", "valid.").replace("training", "train.")
+        return next(
+            (own for own in (whole, brief) if width_of(own) <= self.width()), whole.partition("   ")[0]
+        )
+
+
 class _MapCard(Card):
     def __init__(self, key: str, title: str) -> None:
         look = theme.current()
@@ -27,7 +38,7 @@ class _MapCard(Card):
         self.map = MapPlot(f"{title} map", self.colour)
         self.score, self.caption = (
             Label("", "figure", colour=self.colour, bold=True),
-            Line("", "small", colour=look.muted),
+            _Caption("", "small", colour=look.muted),
         )
         self.score.setAccessibleName(f"{title} validation score")
         self.caption.setContentsMargins(0, look.pixels(6), 0, 0)
@@ -98,7 +109,7 @@ class ModelCard(_MapCard):
 
     def _series_of(self, ghost: Ghost, live: ModelResult) -> Series:
         return Series(
-            ghost.label_beside(live.fit), ghost.curve, tint(self.colour, 0.8), 1, Qt.PenStyle.DashLine
+            ghost.label_beside(live.fit), ghost.curve, tint(self.colour, 0.8), 1.6, Qt.PenStyle.DashLine
         )
 
     def _pin(self) -> None:
@@ -113,7 +124,9 @@ class SingleTreeCard(_MapCard):
         text = "AdaBoost needs classes, and this target is a number. Here is one tree for the others to beat."
         note = Label(text, colour=theme.current().muted, wrap=True)
         note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.back_button = Button("See AdaBoost on moons", show_classes)
+        self.back_button = Button(
+            "See AdaBoost", show_classes, "Switch to the moons, which have two classes."
+        )
         lower = holding(column(None, note, row(None, self.back_button, None), None, spacing=12, margin=8))
         lower.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.body.addWidget(lower, _CURVE_SHARE)

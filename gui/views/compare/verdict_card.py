@@ -15,6 +15,8 @@ class VerdictCard(Card):
         super().__init__("Verdict")
         look = theme.current()
         self._session = session
+        self.title.hide()
+        self.headline = Label("Verdict", "title", bold=True, wrap=True)  # its last words are the verdict
         self.drop_button = Button("Leave out the giveaways", self._drop_giveaways, primary=True)
         self.drop_button.setFont(look.font("small"))
         self.drop_button.hide()
@@ -22,7 +24,7 @@ class VerdictCard(Card):
         self.notes = Label("", "small", colour=look.muted, wrap=True)
         self.gaps = GapPlot()
         self.gaps.setFixedHeight(look.pixels(96))
-        self.words = column(self.summary, self.notes, None, spacing=4)
+        self.words = column(self.headline, self.summary, self.notes, None, spacing=4)
         contents, scroller = holding(self.words), QScrollArea()
         paint_background(contents, look.card)
         scroller.setWidget(contents)
@@ -36,7 +38,7 @@ class VerdictCard(Card):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def show_verdict(self, verdict: Verdict | None, metric: Metric, hold_still: bool) -> None:
-        self.title.setText(verdict.headline if verdict else "Fitting…")
+        self.headline.setText(verdict.headline if verdict else "Fitting…")
         self.summary.setText(verdict.summary if verdict else "The verdict follows once every model is whole.")
         self.notes.setText(" ".join(verdict.notes) if verdict else "")
         set_tip(self.summary, verdict.settings if verdict else "")
@@ -46,7 +48,7 @@ class VerdictCard(Card):
 
     def show_hint(self, hint: str) -> None:
         """There is too little drawn to fit anything."""
-        self.title.setText("Draw some points")
+        self.headline.setText("Draw some points")
         self.summary.setText(hint)
         self.notes.setText("")
         set_tip(self.summary, "")

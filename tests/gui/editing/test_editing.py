@@ -167,7 +167,7 @@ def test_a_worked_example_brings_its_settings_in_one_step_and_claims_no_validati
     view = user.click("Ten points")
     assert view.alpha.plot.epsilon == pytest.approx([3 / 10, 3 / 14, 2 / 11])
     card = view.cards["adaboost"]
-    assert (card.score.text(), view.verdict.title.text()) == ("–", "No validation cases")
+    assert (card.score.text(), view.verdict.headline.text()) == ("–", "No validation cases")
     assert ([own.label for own in card.curves.series], card.curves.levels) == (["training"], {})
     user.click("Moons")
     assert user.session.experiment == Experiment()
@@ -197,7 +197,7 @@ def test_a_canvas_hints_until_two_classes_are_drawn_and_again_once_cleared(edit)
 def test_erasing_everything_in_one_stroke_ends_on_the_hint_and_can_be_undone(edit):
     user = edit("ten_points", "Erase")
     user.drag(plot(user), (-0.5, 1), (9.5, 1), (9.5, 0), (-0.5, 0))
-    assert (len(train(user)), user.view.verdict.title.text()) == (0, "Draw some points")
+    assert (len(train(user)), user.view.verdict.headline.text()) == (0, "Draw some points")
     undo(user)
     assert len(train(user)) == 10
     assert plot(user).predictions is not None
