@@ -37,7 +37,8 @@ class Workspace(QWidget):
 
         self.side = holding(column(menu_bar, (self.panel, 1), spacing=2))
         self.side.setContentsMargins(0, 4, 0, 0)
-        self.side.setFixedWidth(look.pixels(PANEL_WIDTH))
+        self._side_widths: dict[str, int] = {}
+        self.fit_side(look.pixels(PANEL_WIDTH))
         paint_background(self.side, look.card)
         menu_bar.show()
         self.header = row(self.tabs, None, self.progress, self.metric_control)
@@ -54,6 +55,11 @@ class Workspace(QWidget):
     def view(self) -> View:
         """The visible tab."""
         return self.views[list(TABS)[self.tabs.currentIndex()]]
+
+    def fit_side(self, width: int, part: str = "panel") -> None:
+        """The side column is as wide as its widest part needs."""
+        self._side_widths[part] = width
+        self.side.setFixedWidth(max(self._side_widths.values()))
 
     def show_progress(self, share: float) -> None:
         self.progress.setValue(round(1000 * share))

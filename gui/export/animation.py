@@ -10,7 +10,8 @@ from PySide6.QtCore import QSize
 from engine.errors import InputError
 from gui.export.gif import GifEncoder, Pixels
 from gui.export.painting import image_of
-from gui.export.stage import Stage, Steps
+from gui.export.stage import Stage
+from gui.export.steps import Steps
 
 _MOST_FRAMES, _SAMPLES = 72, 4
 _FIRST_MS, _SLOW_MS, _QUICK_MS, _LAST_MS = 600, 450, 100, 2_500
@@ -51,7 +52,7 @@ def animate(stage: Stage, size: QSize) -> Steps:
 def _frame(stage: Stage, size: QSize, position: int, share: float | None) -> Steps:
     stage.session.set_position(position)
     yield from stage.compute(share)
-    image = image_of(stage, size)
+    image = yield from image_of(stage, size)
     pixels: Pixels = np.frombuffer(image.constBits(), np.uint32).reshape(size.height(), size.width())
     return pixels & 0xFFFFFF
 

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections import deque
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,13 @@ from PySide6.QtCore import qInstallMessageHandler
 from engine.data.source import NeedsPoints
 from engine.errors import InputError
 from engine.lab import Lab
+from engine.lessons.staging import OPTIONS
 from engine.terminal import options as flags
 from engine.terminal.progress import progress_bar
 from gui import theme
 from gui.application import start_application
 from gui.export.files import Subject, check_suffix, export_file
-from gui.export.stage import Steps
+from gui.export.steps import Steps
 from gui.session import Snapshot
 from gui.styling import apply_theme
 from gui.views import TABS
@@ -84,7 +85,8 @@ def run_steps(steps: Steps) -> None:
                 share, job = steps.send(result)
             except StopIteration:
                 return
-            report(share or 0)
+            if share is not None:
+                report(share)
             last = deque((own for own in job() if own is not None), maxlen=1)
             result = last[0] if last else None
 
@@ -110,7 +112,9 @@ def _option(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not name or not equals:
         raise argparse.ArgumentTypeError("write it like rounds_page=loss")
+    with suppress(ValueError):
+        value = json.loads(value)
     try:
-        return name, json.loads(value)
-    except ValueError:
-        return name, value
+        return name, OPTIONS[name](value) if name in OPTIONS else value
+    except InputError as error:
+        raise argparse.ArgumentTypeError(f"{name}: {error}") from error

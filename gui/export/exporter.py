@@ -12,14 +12,15 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from engine.errors import InputError
+from engine.experiment import Experiment
+from engine.lab import Lab
 from gui.opening.opener import last_folder
 from gui.views import TABS
 from gui.worker import Worker
 
 if TYPE_CHECKING:
     from gui.export.files import Subject
-    from gui.export.stage import Steps
+    from gui.export.steps import Steps
     from gui.window import MainWindow
 
 _TOPIC = "export"
@@ -35,6 +36,7 @@ class Exporter(QObject):
         super().__init__(window)
         self._window, self.worker = window, Worker()
         self._steps: Steps | None = None
+        self._make_steps: Callable[[], Steps] | None = None
         self._on_done: Callable[[Any], None] = self._confirm_copy
         self._result: Any = None
         self._text = ""
@@ -48,23 +50,24 @@ class Exporter(QObject):
         window.watch(self.worker)
         window.presenter.menu_opening.connect(self._extend_menu)
         window.closing.connect(self.cancel)
-        window.rebuilt.connect(self._give_up)
+        window.rebuilt.connect(self._start_again)
 
     def save(self, path: Path, subject: "Subject") -> None:
         from gui.export.files import export_file
 
-        steps = export_file(subject, path, self._window.lab)
+        steps = partial(export_file, subject, path, self._window.lab)
         self._start(f"Exporting {path.name}…", steps, lambda _: self._say(f"Exported {path.name}."))
 
     def copy_picture(self, plot: str = "") -> None:
         from gui.export.files import export_image
 
-        self._start(
-            "Copying the picture…", export_image(self.subject(plot), self._window.lab), self._confirm_copy
-        )
+        steps = partial(export_image, self.subject(plot), self._window.lab)
+        self._start("Copying the picture…", steps, self._confirm_copy)
 
     def copy_code(self) -> None:
-        self._start("Copying the settings…", self._code(), self._confirm_code)
+        session = self._window.session
+        steps = partial(_code, self._window.lab, session.experiment, session.position)
+        self._start("Copying the settings…", steps, self._confirm_code)
 
     def subject(self, plot: str = "") -> "Subject":
         from gui.export.files import Subject
@@ -75,7 +78,7 @@ class Exporter(QObject):
         )
 
     def cancel(self) -> None:
-        steps, self._steps, self._result = self._steps, None, None
+        steps, self._steps, self._make_steps, self._result = self._steps, None, None, None
         self.worker.cancel()
         self._clock.stop()
         if steps:
@@ -83,19 +86,13 @@ class Exporter(QObject):
             steps.close()
 
     def _add_actions(self) -> None:
-        menus = self._window.menus
-        file_menu = menus.menus["File"]
-        before_quit = file_menu.actions()[file_menu.actions().index(menus.actions["Quit"]) - 1]
-        file_menu.insertSeparator(before_quit)
-        for text, act, shortcut in (
-            ("Export picture…", partial(self._choose, _PICTURES), "Ctrl+E"),
-            ("Export timeline as GIF…", partial(self._choose, _ANIMATION), ""),
-            ("Export curves as CSV…", partial(self._choose, _TABLE), ""),
-            ("Export evidence report…", self._choose_for_report, ""),
-            ("Copy picture", self.copy_picture, "Ctrl+Shift+C"),
-            ("Copy as scikit-learn code", self.copy_code, ""),
-        ):
-            file_menu.insertAction(before_quit, menus.add("File", text, act, shortcut))
+        add = self._window.menus.add
+        add("export", "Export picture…", partial(self._choose, _PICTURES), "Ctrl+E")
+        add("export", "Export timeline as GIF…", partial(self._choose, _ANIMATION))
+        add("export", "Export curves as CSV…", partial(self._choose, _TABLE))
+        add("export", "Export evidence report…", self._choose_for_report)
+        add("copy", "Copy picture", self.copy_picture, "Ctrl+Shift+C")
+        add("copy", "Copy as scikit-learn code", self.copy_code)
 
     def _extend_menu(self, menu: QMenu, figure: QWidget) -> None:
         from gui.export.lines import lines_of
@@ -138,22 +135,12 @@ class Exporter(QObject):
             replace_it = {"Replace it": partial(self.save, path, subject)}
             self._window.notice.say(_TOPIC, f"{path.name} exists already.", replace_it, is_problem=True)
 
-    def _code(self) -> "Steps":
-        from engine.scikit_learn import constructor_calls
-
-        lab, experiment, position = (
-            self._window.lab,
-            self._window.session.experiment,
-            self._window.session.position,
-        )
-        split = yield None, lambda: map(lab.split, [experiment])
-        return constructor_calls(experiment, split.train, position)
-
-    def _start(self, text: str, steps: "Steps", on_done: Callable[[Any], None]) -> None:
+    def _start(self, text: str, make_steps: Callable[[], "Steps"], on_done: Callable[[Any], None]) -> None:
         if self._steps:
             self._window.session.problem.emit("Another export is under way. Wait for it, or cancel it.")
             return
-        self._text, self._steps, self._on_done, self._share = text, steps, on_done, None
+        self._text, self._make_steps, self._on_done = text, make_steps, on_done
+        self._steps, self._share = make_steps(), None
         self._clock.start()
         self._go_on(False)
 
@@ -163,13 +150,14 @@ class Exporter(QObject):
             return
         try:
             result, self._result = self._result, None
-            self._share, job = self._steps.send(result)
+            share, job = self._steps.send(result)
         except StopIteration as end:
             self.cancel()
             self._on_done(end.value)
         except Exception as error:
             self._fail(error)
         else:
+            self._share = self._share if share is None else share
             self.worker.submit(job, self._keep)
 
     def _keep(self, result: Any) -> None:
@@ -178,9 +166,11 @@ class Exporter(QObject):
     def _show_progress(self) -> None:
         self._window.notice.show_progress(_TOPIC, self._text, self._share, self.cancel)
 
-    def _give_up(self) -> None:
-        if self._steps:
-            self._fail(InputError("The export was cancelled, because the theme changed under it."))
+    def _start_again(self) -> None:
+        """What has been laid out so far is in the old theme."""
+        if make_steps := self._make_steps:
+            self.cancel()
+            self._start(self._text, make_steps, self._on_done)
 
     def _fail(self, error: Exception) -> None:
         self.cancel()
@@ -196,3 +186,10 @@ class Exporter(QObject):
 
     def _say(self, text: str) -> None:
         self._window.notice.say(_TOPIC, text)
+
+
+def _code(lab: Lab, experiment: Experiment, position: int) -> "Steps":
+    from engine.scikit_learn import constructor_calls
+
+    split = yield None, lambda: map(lab.split, [experiment])
+    return constructor_calls(experiment, split.train, position)

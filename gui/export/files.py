@@ -17,7 +17,8 @@ from gui.export.animation import animate
 from gui.export.lines import line_columns
 from gui.export.painting import image_of, pdf_of, png_of, svg_of
 from gui.export.report import report
-from gui.export.stage import Stage, Steps, off_screen, tab_of
+from gui.export.stage import Stage, off_screen, tab_of
+from gui.export.steps import Steps
 from gui.session import Snapshot
 
 # Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
@@ -74,7 +75,7 @@ def export_image(subject: Subject, lab: Lab) -> Steps:
     size = subject.size_as(".png")
     with off_screen(stage := Stage(subject.snapshot, lab, size, subject.plot)):
         yield from _prepare(stage, subject)
-        image = image_of(stage, size)
+        image = yield from image_of(stage, size)
         image.setText("Description", stage.caption.text())
         return image
 
@@ -96,11 +97,9 @@ def _picture(subject: Subject, suffix: str, lab: Lab) -> Steps:
         if is_moving:
             return (yield from animate(stage, size))
         title = stage.title.text()
-        return (
-            svg_of(stage, size, title, stage.caption.text())
-            if suffix == ".svg"
-            else pdf_of(stage, size, title)
-        )
+        if suffix == ".svg":
+            return (yield from svg_of(stage, size, title, stage.caption.text()))
+        return (yield from pdf_of(stage, size, title))
 
 
 def _curves(subject: Subject, lab: Lab) -> Steps:

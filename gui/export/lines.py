@@ -22,7 +22,7 @@ def lines_of(figure: QWidget) -> list[tuple[str, Floats, Floats]]:
         series = (*figure.series, *figure.ghosts)
         return [(own.label, np.arange(1, len(own.values) + 1), own.values) for own in series]  # type: ignore[misc]
     if isinstance(figure, LinesPlot):
-        return [(own.label, own.across, own.values) for own in figure.traces]
+        return [(own.label, own.across, own.up) for own in figure.traces]
     if isinstance(figure, Chart) and figure.drawing:
         return [(own.label, own.across, own.up) for own in figure.drawing.strokes]
     return []

@@ -1,9 +1,12 @@
 """Painting widgets as they would look in print: exactly, and without their controls."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
+import shiboken6
 from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
@@ -17,11 +20,18 @@ from PySide6.QtWidgets import (
 )
 
 from gui import theme
+from gui.export.steps import Steps, in_turns
 from gui.export.svg import SvgDrawing
 from gui.plots.plot import Plot
 
 CONTROLS = (QAbstractButton, QAbstractSlider)
 _DOTS_PER_INCH = 96
+
+
+class _Part(NamedTuple):
+    widget: QWidget
+    corner: QPoint  # on the sheet
+    sight: QRect  # what is not cut off
 
 
 @contextmanager
@@ -35,6 +45,10 @@ def wearing(look: theme.Theme) -> Iterator[None]:
         theme.set_current(before)
 
 
+def _exactly() -> AbstractContextManager[None]:
+    return wearing(replace(theme.current(), is_exact=True))
+
+
 def settle_layouts(sheet: QWidget) -> None:
     for widget in sheet.findChildren(QWidget):  # one that was added late is shown by a queued call
         QApplication.sendPostedEvents(widget, QEvent.Type.MetaCall)
@@ -42,10 +56,11 @@ def settle_layouts(sheet: QWidget) -> None:
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
-def image_of(sheet: QWidget, size: QSize) -> QImage:
+def image_of(sheet: QWidget, size: QSize) -> Steps:
+    """Returns a QImage."""
     image = QImage(size, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
-        _paint_sheet(painter, sheet, QSizeF(size))
+        yield from _paint_sheet(painter, sheet, QSizeF(size))
     return image
 
 
@@ -55,12 +70,11 @@ def png_of(image: QImage) -> bytes:
         return bytes(buffer.data().data())
 
 
-def svg_of(sheet: QWidget, size: QSize, title: str, caption: str) -> bytes:
-    """Each widget is drawn apart, since Qt's SVG misplaces the clips of one that has been moved."""
+def svg_of(sheet: QWidget, size: QSize, title: str, caption: str) -> Steps:
+    """Returns bytes. Each widget is drawn apart, since Qt's SVG misplaces the clips of one that has been moved."""
     drawing = SvgDrawing(sheet.size(), size, sheet.palette().window().color(), title, caption)
-    with wearing(replace(theme.current(), is_exact=True)):
-        for widget, corner, sight in _parts(sheet, QPoint(), sheet.rect()):
-            drawing.add(_svg_part(widget), corner, sight)
+    parts = _parts(sheet, QPoint(), sheet.rect())
+    yield from in_turns(lambda part: drawing.add(_svg_part(part.widget), part.corner, part.sight), parts)
     return drawing.finished()
 
 
@@ -70,13 +84,13 @@ def _svg_part(widget: QWidget) -> bytes:
         generator.setOutputDevice(buffer)
         generator.setSize(widget.size())
         generator.setResolution(widget.logicalDpiY())
-        with QPainter(generator) as painter:
+        with QPainter(generator) as painter, _exactly():
             _paint_widget(painter, widget)
         return bytes(buffer.data().data())
 
 
-def pdf_of(sheet: QWidget, size: QSize, title: str) -> bytes:
-    """`size` is the page's, at 96 dots to the inch."""
+def pdf_of(sheet: QWidget, size: QSize, title: str) -> Steps:
+    """Returns bytes. `size` is the page's, at 96 dots to the inch."""
     with _buffer() as buffer:
         writer = QPdfWriter(buffer)
         points = QSizeF(size) * 72 / _DOTS_PER_INCH
@@ -87,7 +101,7 @@ def pdf_of(sheet: QWidget, size: QSize, title: str) -> bytes:
         writer.setCreator("Ensemble Lab")
         with QPainter(writer) as painter:
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            _paint_sheet(painter, sheet, QSizeF(size))
+            yield from _paint_sheet(painter, sheet, QSizeF(size))
         return bytes(buffer.data().data())
 
 
@@ -99,26 +113,32 @@ def _buffer() -> Iterator[QBuffer]:
     buffer.close()
 
 
-def _paint_sheet(painter: QPainter, sheet: QWidget, size: QSizeF) -> None:
+def _paint_sheet(painter: QPainter, sheet: QWidget, size: QSizeF) -> Steps:
     painter.fillRect(QRectF(0, 0, size.width() + 1, size.height() + 1), sheet.palette().window())
     ratio = min(size.width() / sheet.width(), size.height() / sheet.height())
     painter.translate((size.width() - ratio * sheet.width()) / 2, 0)
     painter.scale(ratio, ratio)
-    with wearing(replace(theme.current(), is_exact=True)):
-        for widget, corner, sight in _parts(sheet, QPoint(), sheet.rect()):
-            painter.save()
-            painter.translate(corner)
-            painter.setClipRect(sight)  # only a screen honours the clips that Qt itself would set
-            _paint_widget(painter, widget)
-            painter.restore()
+    yield from in_turns(partial(_paint_part, painter), _parts(sheet, QPoint(), sheet.rect()))
 
 
-def _parts(widget: QWidget, corner: QPoint, sight: QRect) -> Iterator[tuple[QWidget, QPoint, QRect]]:
-    """From the back to the front: each widget, its corner on the sheet, and the part of it that is in sight."""
-    yield widget, corner, sight
+def _paint_part(painter: QPainter, part: _Part) -> None:
+    painter.save()
+    painter.translate(part.corner)
+    painter.setClipRect(part.sight)  # only a screen honours the clips that Qt itself would set
+    with _exactly():
+        _paint_widget(painter, part.widget)
+    painter.restore()
+
+
+def _parts(widget: QWidget, corner: QPoint, sight: QRect) -> Iterator[_Part]:
+    """From the back to the front."""
+    yield _Part(widget, corner, sight)
     for child in () if isinstance(widget, Plot | QComboBox) else widget.children():
-        if isinstance(child, QWidget) and not (
-            child.isHidden() or child.isWindow() or isinstance(child, CONTROLS)
+        # One that a new result has replaced may be deleted during a pause.
+        if (
+            isinstance(child, QWidget)
+            and shiboken6.isValid(child)
+            and not (child.isHidden() or child.isWindow() or isinstance(child, CONTROLS))
         ):
             seen = (sight & child.geometry()).translated(-child.pos())
             yield from () if seen.isEmpty() else _parts(child, corner + child.pos(), seen)

@@ -18,7 +18,8 @@ from engine.maps import prediction_map
 from engine.version import __version__
 from gui import theme
 from gui.export.painting import pdf_of, settle_layouts, wearing
-from gui.export.stage import Steps, off_screen, session_of
+from gui.export.stage import off_screen, session_of
+from gui.export.steps import Steps, without_pauses
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.legend import Legend
 from gui.plots.map_plot import Scene
@@ -50,7 +51,7 @@ def report(snapshot: Snapshot, lab: Lab) -> Steps:
         page = _page(findings, session)
         with off_screen(page):
             _fit(page)
-            return pdf_of(page, _A4, f"{snapshot.experiment.source.title}: evidence report")
+            return without_pauses(pdf_of(page, _A4, f"{snapshot.experiment.source.title}: evidence report"))
 
 
 def _gather(lab: Lab, snapshot: Snapshot, features: tuple[str, ...]) -> Iterator[_Findings | None]:

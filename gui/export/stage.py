@@ -1,7 +1,8 @@
 """A tab, or one of its figures, laid out off screen on a session of its own. The window is never touched."""
 
+import json
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,16 +17,13 @@ from engine.lab import Lab
 from gui import theme
 from gui.editing import EditBar, EditNote, tools
 from gui.export.painting import CONTROLS, settle_layouts
+from gui.export.steps import Steps, pause
 from gui.jobs import job_of
 from gui.presenting.figures import figures_in, pages_of
 from gui.presenting.showcase import Showcase
 from gui.session import Session, Snapshot
 from gui.views import TABS, make_view
 from gui.widgets import Label, Line, column, paint_background, row
-from gui.worker import Job
-
-# An export yields slow jobs, each with the share done before it, and is sent each one's last result.
-Steps = Generator[tuple[float | None, Job], Any, Any]
 
 _HINT = re.compile(r"(?:^|(?<=\.) |(?<=· ) )(?:Click|Hover|Drag|Pin|Type) (?:a|ε|your|or paste\.) [^.]*\.?")
 _TAB_ROOM, _PLOT_ROOM = (QSize(1060, 640), QSize(1280, 720)), (QSize(720, 405), QSize(960, 540))
@@ -41,10 +39,14 @@ class _WatchedSession(Session):
     def __init__(self, experiment: Experiment) -> None:
         super().__init__(experiment)
         self.read: set[str] = set()
+        self.defaults_taken: dict[str, Any] = {}  # in place of values of another type
 
     def option(self, name: str, default: Any) -> Any:
         self.read.add(name)
-        return super().option(name, default)
+        value = super().option(name, default)
+        if value is not self.options.get(name, value):
+            self.defaults_taken[name] = default
+        return value
 
 
 def session_of(snapshot: Snapshot) -> _WatchedSession:
@@ -59,6 +61,7 @@ def session_of(snapshot: Snapshot) -> _WatchedSession:
 def off_screen(widget: QWidget) -> Iterator[None]:
     widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     widget.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+    widget.setUpdatesEnabled(False)  # or Qt would paint it all, for nobody, after every change
     try:
         widget.show()
         yield
@@ -111,10 +114,11 @@ class Stage(QWidget):
         # Elsewhere every score stands by its name; beside a lone map it would not.
         metric = f" Scores: {experiment.chosen_metric.titled(split.schema.target)}."
         self.caption.setText(caption(experiment, split, position) + metric * (self._tab_title == "Compare"))
+        yield from pause()
         self._tidy()
 
-    def require_options(self, names: Iterable[str]) -> None:
-        """A misspelt option would quietly give another figure."""
+    def require_options(self, names: Collection[str]) -> None:
+        """A misspelt option, or a value of the wrong kind, would quietly give another figure."""
         for name in sorted(set(names) - self.session.read):
             known = ", ".join(
                 sorted(self.session.read - {"tab", tools.OPEN, tools.TOOL, tools.CLASS, tools.VALUE})
@@ -122,6 +126,9 @@ class Stage(QWidget):
             raise InputError(
                 f"This page of the {self._tab_title} tab has no option {name!r}. It has: {known}."
             )
+        for name in sorted(self.session.defaults_taken.keys() & names):
+            example = json.dumps(self.session.defaults_taken[name])
+            raise InputError(f"--option {name}: expected a value of the same kind as its default, {example}.")
 
     def _lay_out(self) -> None:
         pixels = theme.current().pixels

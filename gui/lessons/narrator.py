@@ -1,7 +1,7 @@
 """Reading a step's numbers from the session's experiment, on a thread of its own."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,13 +11,18 @@ from PySide6.QtCore import QObject, Signal
 
 from engine import warm_up
 from engine.data.simulated import Simulated
+from engine.data.source import Split
+from engine.ensembles.ensemble import Ensemble
 from engine.errors import InputError
 from engine.evidence.choosing.board import Board
-from engine.lab import Lab
+from engine.evidence.choosing.candidates import data_of
+from engine.experiment import Experiment
+from engine.lab import Lab, Progress
 from engine.lessons.bench import Bench
 from engine.lessons.lesson import Scene, Step, pins_on
 from engine.lessons.staging import readable_options
 from engine.lessons.telling import Telling, tell
+from gui.session import Session
 from gui.worker import Worker
 
 if TYPE_CHECKING:
@@ -31,6 +36,25 @@ class _AbandonedError(Exception):
     pass
 
 
+class _BorrowedLab(Lab):
+    """The window's lab, so that nothing is fitted twice, but never for other data: that would empty it."""
+
+    def __init__(self, shared: Lab, session: Session) -> None:
+        super().__init__()
+        self._shared, self._spare, self._session = shared, Lab(), session
+
+    def split(self, experiment: Experiment) -> Split:
+        return self._lab_for(experiment).split(experiment)
+
+    def grow(
+        self, experiment: Experiment, models: Mapping[str, Ensemble] | None = None
+    ) -> Iterator[Progress]:
+        return self._lab_for(experiment).grow(experiment, models)
+
+    def _lab_for(self, experiment: Experiment) -> Lab:
+        return self._shared if data_of(experiment) == data_of(self._session.experiment) else self._spare
+
+
 class Narrator(QObject):
     told = Signal()
 
@@ -38,7 +62,7 @@ class Narrator(QObject):
         super().__init__(window)
         self.telling: Telling | None = None
         self.worker, self._session = Worker(), window.session
-        self._lab = Lab()  # in the window's, a late reading could throw out the split that a tab is using
+        self._lab = _BorrowedLab(window.lab, window.session)
         self._step: Step | None = None
         self._scene: Scene | None = None
         self._session.experiment_changed.connect(self._move_pins)

@@ -13,7 +13,7 @@ from gui import theme
 from gui.lessons.parts import prose, scroller
 from gui.lessons.spotlight import Spotlight
 from gui.session import Session
-from gui.theme import GAP, PADDING, RADIUS, TextSize
+from gui.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize
 from gui.widgets import Button, Label, column, holding, row
 
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _WIDTH, _STALE_MS, _CONTROLS_SHARE = 300, 250, 0.42
 _INVITATION = (
-    "Guess first: a wrong guess is the one that you will remember.\n\nPage Down and Page Up turn the pages."
+    "Guess first: a wrong guess is the one that you will remember.\n\n"
+    "Click a guess, or press its letter. Page Down and Page Up turn the pages."
 )
 
 
@@ -80,7 +81,7 @@ class Pane(QWidget):
 
     def remove(self) -> None:
         side, panel = self.workspace.side, self.workspace.panel
-        side.setFixedWidth(self._usual_width)
+        self.workspace.fit_side(0, "lesson")
         panel.setMinimumHeight(0)
         panel.setMaximumHeight(2**24 - 1)
         for widget in (side, self._controls):
@@ -102,10 +103,10 @@ class Pane(QWidget):
         layout, controls = side.layout(), panel.widget()
         assert isinstance(layout, QBoxLayout)
         assert controls is not None
-        self._controls, self._usual_width = controls, side.maximumWidth()
+        self._controls = controls
         layout.insertWidget(layout.indexOf(panel), self, 1)
         layout.addWidget(self._footer)  # under the controls, so that Next stays where the mouse is
-        side.setFixedWidth(max(self._usual_width, _WIDTH))
+        self.workspace.fit_side(max(theme.current().pixels(PANEL_WIDTH), _WIDTH), "lesson")
         for widget in (side, controls):
             widget.installEventFilter(self)
 

@@ -67,19 +67,19 @@ class Presenter(QObject):
 
     def _add_actions(self) -> None:
         menus = self._window.menus
-        menus.menus["View"].addSeparator()
-        self._present = menus.add("View", "Present", lambda: self.set_presenting(not self.is_presenting))
-        self._present.setShortcuts([QKeySequence("F5"), QKeySequence("F11")])
+        self._present = menus.add("present", "Present", lambda: self.set_presenting(not self.is_presenting))
+        # A clicker's start button sends either of the first two.
+        self._present.setShortcuts([QKeySequence(key) for key in ("F5", "Shift+F5", "F11")])
         self._present.setCheckable(True)
         self._present.setAutoRepeat(False)
-        menus.add("View", "Choose controls…", self._choose_controls)
-        menus.add("View", "Enlarge the next plot", lambda: self.enlarger.enlarge_next(), "Ctrl+L")
-        self._leave = menus.add("View", "Put back, or stop presenting", self._go_back, "Esc")
         self._turns = [
-            menus.add("View", "Next step", partial(self.turn, 1), "PgDown"),
-            menus.add("View", "Previous step", partial(self.turn, -1), "PgUp"),
+            menus.add("present", "Next step", partial(self.turn, 1), "PgDown"),
+            menus.add("present", "Previous step", partial(self.turn, -1), "PgUp"),
         ]
-        menus.add("Help", "Keyboard shortcuts", self._list_shortcuts, "?")
+        menus.add("present", "Enlarge the next plot", lambda: self.enlarger.enlarge_next(), "Ctrl+L")
+        self._leave = menus.add("present", "Put back, or stop presenting", self._go_back, "Esc")
+        menus.add("show", "Choose controls…", self._choose_controls)
+        menus.add("keys", "Keyboard shortcuts", self._list_shortcuts, "?")
 
     def _join_workspace(self) -> None:
         workspace = self._window.workspace
@@ -87,7 +87,7 @@ class Presenter(QObject):
         self.enlarger.menu_opening.connect(self.menu_opening)
         self.enlarger.changed.connect(self._follow_enlarger)
         if self.is_presenting:
-            workspace.panel.width_needed.connect(workspace.side.setFixedWidth)
+            workspace.panel.width_needed.connect(workspace.fit_side)
             workspace.panel.set_usual(MAIN_SLIDERS)
         self._leave.setEnabled(self.is_presenting)
 

@@ -57,11 +57,12 @@ class Documents(QObject):
         refuse = partial(self._refuse, errand.topic)
         errand.start(f"Opening {path.name}…", partial(_read, path), partial(self.show, path), refuse)
 
-    def show(self, path: Path, document: Document) -> None:
-        """Show a file that has been read."""
+    def show(self, path: Path, document: Document, is_modified: bool = False) -> None:
+        """Show a file that has been read, and perhaps changed since by the command line's flags."""
         recent.remember(path := path.absolute())
-        before = self.work
-        self.switch(Work(document, path), Snapshot.of(document))
+        before, work = self.work, Work(None if is_modified else document, path)
+        work.agree_with(path)
+        self.switch(work, Snapshot.of(document))
         if own := self.unsaved.aside.get(before):
             text = f"Opened {path.name}. Your work on {before.label(own)} waits under File ▸ Unsaved work."
             self._window.notice.say(
@@ -98,16 +99,9 @@ class Documents(QObject):
 
     def _add_entries(self) -> None:
         menus = self._window.menus
-        file = menus.menus["File"]
-        entries = [
-            menus.add("File", "Save", self.saver.save, QKeySequence.StandardKey.Save),
-            menus.add("File", "Save as…", self.saver.save_as, "Ctrl+Shift+S"),
-            menus.add("File", "Note and controls…", self.note.edit),
-        ]
-        after_opening = file.actions()[file.actions().index(menus.recent.menuAction()) + 1]
-        file.insertMenu(after_opening, self.unsaved.menu)
-        file.insertSeparator(after_opening)
-        file.insertActions(after_opening, entries)
+        menus.add("save", "Save", self.saver.save, QKeySequence.StandardKey.Save)
+        menus.add("save", "Save as…", self.saver.save_as, "Ctrl+Shift+S")
+        menus.add("save", "Note and controls…", self.note.edit)
 
     def _follow(self) -> None:
         self._show_title()

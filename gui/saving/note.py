@@ -81,7 +81,7 @@ class Note(QObject):
         super().__init__(window)
         self._window, self._session = window, window.session
         self._card: Card | None = None
-        self.toggle = window.menus.add("View", "Show note", self._follow, "Ctrl+Shift+N")
+        self.toggle = window.menus.add("show", "Show note", self._follow, "Ctrl+Shift+N")
         self.toggle.setCheckable(True)
         self.toggle.setEnabled(False)
         self.toggle.setChecked(True)

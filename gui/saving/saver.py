@@ -11,14 +11,21 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.errors import InputError
 from engine.saving.document import SUFFIX, Document, is_experiment_file
-from gui.notice import Actions
+from gui.notice import Action, Actions
 from gui.opening import recent
 from gui.opening.errand import Errand, Progress
 from gui.opening.opener import last_folder
+from gui.saving.work import Work
 
 if TYPE_CHECKING:
     from gui.saving.documents import Documents
     from gui.window import MainWindow
+
+
+class _ChangedError(InputError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"Not saved: another window or program has changed {path.name} in the meantime.")
+        self.path = path
 
 
 class Saver(Errand):
@@ -28,11 +35,11 @@ class Saver(Errand):
         super().__init__(window, "saving experiment")
         self._documents = documents
         self._writing = threading.Lock()  # so that an earlier save never lands after a later one
-        self._last: tuple[Document, Path, Callable[[str], None]] | None = None
+        self._last: tuple[Callable[[Progress], str], Callable[[str], None]] | None = None
 
     def save(self) -> None:
         if (file := self._documents.work.file) and not self._documents.is_in_lesson:
-            self.save_to(file)
+            self.save_to(file, may_replace=False)
         else:
             self.save_as()
 
@@ -54,26 +61,34 @@ class Saver(Errand):
             actions: Actions = {"Replace it": partial(self.save_to, path), "Save as…": self.save_as}
             self._window.notice.say(self.topic, f"{path.name} exists already.", actions, is_problem=True)
 
-    def save_to(self, path: Path) -> None:
+    def save_to(self, path: Path, may_replace: bool = True) -> None:
+        """Unless the user has agreed to replace it, the file must be as this work last left it."""
         document, path = self._window.session.snapshot(), path.absolute()
         done = partial(self._confirm, path, self._documents.when_saved(document, path))
-        self._last = document, path, done
-        self.start(f"Saving {path.name}…", partial(self._write, document, path), done, self._refuse)
+        work = Work(None) if self._documents.is_in_lesson else self._documents.work
+        write = partial(self._write, work, document, path, may_replace)
+        self._last = write, done
+        self.start(f"Saving {path.name}…", write, done, self._refuse)
 
     def finish(self) -> None:
         """Quitting straight after Save must not undo it. If this fails, the work is kept as unsaved."""
         if self._task and self._last:
-            document, path, done = self._last
+            write, done = self._last
             self.cancel()
             with suppress(InputError):
-                done(self._write(document, path, lambda _: None))
+                done(write(lambda _: None))
 
-    def _write(self, document: Document, path: Path, progress: Progress) -> str:
+    def _write(
+        self, work: Work, document: Document, path: Path, may_replace: bool, progress: Progress
+    ) -> str:
         from engine.saving.contents import disclosure
         from engine.saving.files import save_document
 
         with self._writing:
+            if not may_replace and work.would_overwrite_changes(path):
+                raise _ChangedError(path)
             save_document(document, path, progress)
+            work.agree_with(path)
         return disclosure(document)
 
     def _confirm(self, path: Path, record: Callable[[], None], held: str) -> None:
@@ -85,7 +100,9 @@ class Saver(Errand):
 
     def _refuse(self, error: Exception) -> None:
         if isinstance(error, InputError):
-            text = f"{error} Your work is still here."
-            self._window.notice.say(self.topic, text, {"Save as…": self.save_as}, is_problem=True)
+            actions: dict[str, Action] = {"Save as…": self.save_as}
+            if isinstance(error, _ChangedError):
+                actions["Replace it"] = partial(self.save_to, error.path)
+            self._window.notice.say(self.topic, f"{error} Your work is still here.", actions, is_problem=True)
         else:
             self._window.notice.show_error(self.topic, error)

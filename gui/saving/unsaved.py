@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu
 
 from engine.evidence.judging.wording import counted
 from engine.saving.document import Document
@@ -34,7 +33,7 @@ class Unsaved(QObject):
     def __init__(self, window: "MainWindow", documents: "Documents") -> None:
         super().__init__(window)
         self.aside: dict[Work, Snapshot] = {}  # in memory too, so that a full disk loses none of it
-        self.menu = QMenu("Unsaved work", window)
+        self.menu = window.menus.add_submenu("open", "Unsaved work")
         self.menu.aboutToShow.connect(self._list)
         self._window, self._documents, self._errand = window, documents, Errand(window, "restoring")
 

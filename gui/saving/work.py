@@ -1,6 +1,7 @@
 """One piece of the user's work: its file, and whether it differs from what was saved."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,17 @@ _WRITTEN_OPTIONS = ("controls", "evidence_scorecard")  # the user's own choices,
 
 @dataclass(eq=False)
 class Work:
-    saved: Document | None  # as it was opened or saved; None if it was recovered
+    saved: Document | None  # as it was opened or saved; None if no file holds it
     file: Path | None = None
     slot: Slot | None = None  # where its copy is kept
+    _stamps: dict[Path, tuple[int, int] | None] = field(default_factory=dict)
+
+    def agree_with(self, path: Path) -> None:
+        """The file has just been read or written for this work."""
+        self._stamps[path] = _stamp(path)
+
+    def would_overwrite_changes(self, path: Path) -> bool:
+        return _stamp(path) not in (None, self._stamps.get(path))
 
     def is_modified(self, document: Document) -> bool:
         return self.saved is None or self._substance(document) != self._substance(self.saved)
@@ -30,3 +39,10 @@ class Work:
             if value is not None and (name != "tab" if self.file else name in _WRITTEN_OPTIONS)
         }
         return document.experiment, document.ledger, document.note, options
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None

@@ -114,7 +114,9 @@ class LessonsView(View):
             (prose(text, "figure", bold=is_chosen), 1),
         )
         contents = row(*parts, spacing=2 * GAP, margin=look.pixels(14))
-        return Tile(f"Guess {letter}: {text}", partial(self._runner.choose, at), contents)
+        tile = Tile(f"Guess {letter}: {text}", partial(self._runner.choose, at), contents)
+        tile.setShortcut(letter)
+        return tile
 
 
 def _nothing(lab: Lab) -> Iterator[bool]:

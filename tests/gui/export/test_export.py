@@ -159,6 +159,9 @@ def test_a_gif_has_a_bounded_number_of_frames(last):
         (["-o", "a.png", "--size", "9x9"], "1920x1080"),
         (["-o", "a.png", "--option", "x"], "rounds_page=loss"),
         (["-o", "a.png", "--option", "log_round=true"], "no option 'log_round'. It has: log_rounds"),
+        (["-o", "a.png", "--option", "log_rounds=yes"], "log_rounds: expected true or false"),
+        (["-o", "a.png", "--view", "rounds", "--option", "rounds_page=los"], "loss"),
+        (["-o", "a.png", "--view", "data", "--option", "data_part=1"], "data_part: expected"),
         (["-o", "a.gif", "--view", "tuning"], "nothing to animate"),
         (["-o", "a.csv", "--plot", "AdaBoost map"], "no curves"),
         (["-o", "a.pdf", "--view", "evidence", "--dataset", "ten_points"], "needs validation cases"),
@@ -228,3 +231,14 @@ def test_the_menu_copies_code_that_runs(user):
     user.settle()
     exec(QApplication.clipboard().text(), made := {})
     assert made["gradient_boosting"].n_estimators == 12
+
+
+def test_an_export_outlasts_a_change_of_theme(open_window, tmp_path):
+    user = open_window(SMALL)
+    user.window.exporter.save(tmp_path / "a.gif", user.window.exporter.subject())
+    user.wait_until(lambda: user.window.exporter._share)
+    user.session.set_option("theme", "dark")
+    user.settle()
+    assert [own.name for own in tmp_path.iterdir()] == ["a.gif"]
+    frames = ImageSequence.Iterator(Image.open(tmp_path / "a.gif"))
+    assert [np.mean(own.convert("L")) < 80 for own in frames] == [True] * 7

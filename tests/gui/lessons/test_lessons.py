@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from engine import GradientBoosting
 from engine.data.previews import named_source
 from engine.experiment import Experiment
 from engine.lessons import staging
@@ -190,3 +191,29 @@ def test_lessons_name_only_tabs_and_options_that_the_window_has():
     assert list(TABS) == [*staging.TABS, "lessons"]
     source = "".join(path.read_text("utf-8") for path in (Path(__file__).parents[3] / "gui").rglob("*.py"))
     assert [name for name in staging.OPTIONS if f'"{name}"' not in source] == []
+
+
+def test_a_letter_makes_a_guess(user):
+    runner = begin(user, all_lessons()[0])
+    user.press(Qt.Key.Key_B)
+    user.wait_until(lambda: runner.page == 1)
+    assert runner.guess == 1
+
+
+def test_the_side_keeps_its_width_through_a_presented_lesson(user):
+    user.window.presenter.set_presenting(True)
+    runner, widths = begin(user, all_lessons()[0]), set()
+    for page in range(runner.last_page + 1):
+        runner.show_page(page)
+        user.settle()
+        widths.add(user.window.workspace.side.width())
+    assert len(widths) == 1
+
+
+def test_a_lessons_numbers_come_from_the_windows_own_fits(user, monkeypatch):
+    begin(user, course()[1].lessons[0], 2)
+    started, start_run = [], GradientBoosting.start_run
+    monkeypatch.setattr(GradientBoosting, "start_run", lambda *given: started.append(1) or start_run(*given))
+    user.session.change(learning_rate=0.123)
+    user.settle()
+    assert len(started) == 1

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QSlider
+from PySide6.QtWidgets import QApplication, QLabel, QSlider, QWidget
 
 from engine.data.previews import named_source
 from engine.experiment import Experiment
@@ -147,7 +147,7 @@ def test_a_clicker_steps_the_timeline_unless_a_lesson_takes_the_key(user, monkey
 
 
 def test_a_question_mark_lists_the_real_shortcuts(user):
-    user.window.menus.add("Edit", "Invented", lambda: None, "Ctrl+J")
+    user.window.menus.add("change", "Invented", lambda: None, "Ctrl+J")
     user.press(Key.Key_Question)
     texts = {own.text() for own in user.window.findChild(ShortcutList).findChildren(QLabel)}
     assert {"Invented", "Ctrl+J", "F5  or  F11", "Play or pause", "Space"} <= texts
@@ -156,3 +156,11 @@ def test_a_question_mark_lists_the_real_shortcuts(user):
 def test_no_two_actions_share_a_key(user):
     keys = [key.toString() for action in user.window.actions() for key in action.shortcuts()]
     assert len(keys) == len(set(keys)) > 20
+
+
+def test_the_menus_outlast_a_search_of_the_workspace(user):
+    user.window.workspace.findChildren(QWidget)
+    user.window.rebuild()
+    user.window.menus.actions["Rounds"].trigger()
+    assert user.session.options["tab"] == "rounds"
+    assert [own.text() for own in user.window.menus.bar.actions()] == ["&File", "&Edit", "&View", "&Help"]

@@ -21,8 +21,9 @@ from gui.saving.note import NoteText
 from gui.saving.slots import unsaved_folder
 from gui.views import TABS
 from gui.window import MainWindow
+from main import main
 from tests.engine.saving.damage import FILES, spoiled_members
-from tests.engine.saving.examples import VERSION_1, clinic, on, opened, write
+from tests.engine.saving.examples import VERSION_1, clinic, clinic_text, on, opened, write
 
 ROOT = Path(__file__).parents[3]
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -225,7 +226,7 @@ def test_the_copy_is_private_and_a_slider_rewrites_no_table(launch):
     if os.name == "posix":
         assert modes == {0o600}
         assert {stat.S_IMODE(path.stat().st_mode) for path in tables.parents[:3]} == {0o700}
-    user.session.set_source(user.session.experiment.source.with_use("stage", "category"))
+    user.session.set_source(clinic(seed=1))
     assert [path.name for path in kept(user) if path.suffix != ".lock"] == ["2.tables", "2.work"]
 
 
@@ -320,3 +321,43 @@ def test_whatever_loads_draws(user, tmp_path):
         draws(user, path, ["compare", "rounds", "data", "evidence"])
 
     check()
+
+
+def test_save_asks_before_it_replaces_another_windows_changes(open_window, tmp_path):
+    first, second, path = open_window(), open_window(), tmp_path / "shared.elab"
+    first.window.documents.saver.save_to(path)
+    first.settle()
+    open_file(second, path)
+    for user, depth in ((second, 4), (second, 5), (first, 6)):
+        user.session.change(depth=depth)
+        user.window.menus.actions["Save"].trigger()
+        user.settle()
+    assert "has changed shared.elab" in said(first)
+    assert (open_document(path).experiment.depth, "(modified)" in first.window.windowTitle()) == (5, True)
+    answer_notice(first, "Replace it")
+    assert open_document(path).experiment.depth == 6
+
+
+@pytest.mark.parametrize("is_pasted", [True, False])
+def test_recovery_keeps_left_out_columns_that_no_file_holds(launch, tmp_path, is_pasted):
+    user = launch()
+    if is_pasted:
+        user.session.set_source(clinic())
+    else:
+        (path := tmp_path / "clinic.csv").write_text(clinic_text(), "utf-8")
+        open_file(user, path)
+    before = user.session.experiment.source
+    user.window.close()
+    answer_notice(later := launch(), "Restore")
+    after = later.session.experiment.source
+    assert (after.feature_names, "full name" in after.table.names) == (before.feature_names, is_pasted)
+
+
+@pytest.mark.parametrize("flags", [[], ["--depth", "7"]])
+def test_flags_beside_a_file_are_changes_to_it(user, monkeypatch, flags):
+    def run_window(document, file, is_modified):
+        user.window.documents.show(file, document, is_modified)
+
+    monkeypatch.setattr("gui.application.run_window", run_window)
+    main([str(VERSION_1 / "table.elab"), *flags])
+    assert ("(modified)" in user.window.windowTitle()) == bool(flags)

@@ -1,0 +1,37 @@
+"""An export is a generator, so that the window can go on between its steps."""
+
+import time
+from collections.abc import Callable, Generator, Iterable
+from typing import Any, TypeVar
+
+from gui.worker import Job
+
+Item = TypeVar("Item")
+# An export yields slow jobs, each with the share done before it if that is known, and is sent each one's last result.
+Steps = Generator[tuple[float | None, Job], Any, Any]
+
+_SECONDS_PER_TURN = 0.02
+
+
+def pause() -> Steps:
+    """Let the window have a turn."""
+    yield None, lambda: iter(())
+
+
+def in_turns(act: Callable[[Item], object], items: Iterable[Item]) -> Steps:
+    """For work that only the GUI thread may do."""
+    due = 0.0
+    for item in items:
+        if time.monotonic() > due:
+            yield from pause()
+            due = time.monotonic() + _SECONDS_PER_TURN
+        act(item)
+
+
+def without_pauses(steps: Steps) -> Any:
+    """The result of steps that yield nothing but pauses."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
