@@ -65,7 +65,21 @@ def show_date(days: float) -> str:
 
 
 def date_ticks(low: float, high: float, most: int) -> Ticks:
-    return [(at, show_date(at)) for at, _ in whole_ticks(low, high, max(2, most // 2))]
+    """The first days of years or months, or else whole days."""
+    first, last = (datetime.date.fromisoformat(show_date(end)) for end in (low, high))
+    months = range(12 * first.year + first.month - (first.day == 1), 12 * last.year + last.month)
+    if len(months) < 2:
+        days = range(math.ceil(low), math.floor(high) + 1)
+        return [(at, show_date(at)) for at in days[:: max(1, math.ceil(len(days) / max(2, most // 2)))]]
+    for step in (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 12_000, 60_000):
+        if len(chosen := months[-months.start % step :: step]) <= max(
+            2, most if step >= 12 else 2 * most // 3
+        ):
+            break
+    chosen = chosen if len(chosen) > 1 else months[:: len(months) - 1]
+    starts = [datetime.date(month // 12, month % 12 + 1, 1) for month in chosen]
+    length = 4 if all(start.month == 1 for start in starts) else 7
+    return [((start - datetime.date(1970, 1, 1)).days, start.isoformat()[:length]) for start in starts]
 
 
 def level_ticks(levels: Sequence[str]) -> Ticker:
