@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from engine import report
 from engine.arrays import Floats
 from engine.comparison import Comparison
-from engine.data.source import Source
+from engine.data.source import Source, Split
 from engine.ensembles.fit import Fit
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.tables import Table
+    from engine.tables import Column, Table
 
 _WALKS_PER_STEP = 1_000_000  # of one row down one tree
 
@@ -36,7 +36,6 @@ def new_predictions(
     comparison: Comparison, table: "Table", progress: Callable[[float], None]
 ) -> dict[str, Sequence[Any]]:
     """A row for each of the table's: its number, its identifiers, and what each model predicts."""
-    from engine.tables.guessing import COUNTER, IDENTIFIER
     from engine.tables.matching import feature_columns
 
     split, fits = comparison.split, {key: own.shown for key, own in comparison.models.items()}
@@ -51,13 +50,25 @@ def new_predictions(
         progress((len(predictions) + share) / len(fits))
     predicted = report.prediction_columns(split.schema, predictions)
     identifiers = {
-        name: [column.label(value) for value in column.values.tolist()]
-        for name, reason in split.ignored.items()
-        if reason in (COUNTER, IDENTIFIER)
-        and name not in ("row", *predicted)
-        and (column := table.find(name))
+        column.name: [column.label(value) for value in column.values.tolist()]
+        for column in _identifiers(table, split)
+        if column.name not in ("row", *predicted)
     }
     return {"row": range(1, len(table) + 1), **identifiers, **predicted}
+
+
+def _identifiers(table: "Table", split: Split) -> Iterator["Column"]:
+    """A saved experiment has forgotten the columns that it left out, so the new table's are judged afresh."""
+    from engine.tables.guessing import COUNTER, IDENTIFIER, guess_use, is_named_as_counter
+
+    used = {table.find(name) for name in (*split.schema.feature_names, split.schema.target)}
+    reasons = {table.find(name): reason for name, reason in split.ignored.items()}
+    for column in table.columns:
+        if column not in used and (
+            is_named_as_counter(column)
+            or {reasons.get(column), guess_use(column).reason} & {COUNTER, IDENTIFIER}
+        ):
+            yield column
 
 
 def refuse_overwriting(output: Path, source: Source, *others: Path) -> None:

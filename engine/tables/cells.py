@@ -1,5 +1,6 @@
 """The text of one column, packed so that millions of cells take no more room than their file."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 
@@ -32,6 +33,20 @@ class Cells:
         for start, end in pairwise(self._ends):
             self._tick()
             yield self._packed[start:end].decode()
+
+    def without(self, rows: Ints) -> "Cells":
+        kept, dropped, first = Cells(self.name, self._tick), set(rows.tolist()), 0
+        for block in self.blocks():
+            texts = block.split("\n")
+            if rest := [text for row, text in enumerate(texts, first) if row not in dropped]:
+                kept.extend(rest)
+            first += len(texts)
+        return kept
+
+    def last(self, count: int) -> "Cells":
+        tail = Cells(self.name, self._tick)
+        tail.extend("\n".join(deque(self.blocks(), count)).rsplit("\n", count)[-count:])
+        return tail
 
     def distinct(self) -> tuple[list[str], Ints]:
         """The different texts in order of appearance, and each row's index among them."""

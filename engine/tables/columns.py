@@ -180,13 +180,14 @@ def _likeliest(readings: dict[str, Floats]) -> dict[str, Floats]:
 
 def _category(cells: Cells, texts: list[str], codes: Ints) -> Column:
     """Spellings of one label become one level, under the commonest of them."""
+    are_codes = len(texts) > max(20, 0.9 * len(codes))  # among identifiers, a1B and a1b are two
     by_use = np.argsort(-np.bincount(codes), kind="stable")
     index: dict[str, int] = {}
     levels: list[str] = []
     level_of = np.full(len(texts), -1)
     for position, text in zip(by_use, cells.paced(texts[at] for at in by_use), strict=True):
         if not is_missing(label := tidy(text)):
-            level_of[position] = index.setdefault(label_key(label), len(levels))
+            level_of[position] = index.setdefault(label if are_codes else label_key(label), len(levels))
             if len(index) > len(levels):
                 levels.append(label)
     renumbered = np.append(np.arange(len(levels)), np.nan)

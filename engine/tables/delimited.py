@@ -22,7 +22,7 @@ _SAMPLE_LENGTH = 12_000
 _CHUNK = 1 << 16
 
 
-def decoded(file: BinaryIO, tick: Callable[[], None]) -> TextIO:
+def decoded(file: BinaryIO, code_page: str | None, tick: Callable[[], None]) -> TextIO:
     import chardet
 
     # Plain ASCII says nothing about the encoding, however much of it comes first.
@@ -32,10 +32,15 @@ def decoded(file: BinaryIO, tick: Callable[[], None]) -> TextIO:
         tick()
     sample += file.read(_CHUNK)
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
+    if code_page and not (encoding or "").lower().startswith("utf"):  # one answer can serve several files
+        encoding = code_page
     if encoding is None:
         raise InputError("The file is neither text nor a workbook. Save it as CSV or xlsx.")
     file.seek(0)
-    return io.TextIOWrapper(file, encoding, newline="")
+    try:
+        return io.TextIOWrapper(file, encoding, newline="")
+    except LookupError as error:
+        raise InputError(f"There is no encoding {encoding!r}. Try a name such as cp1250.") from error
 
 
 def read_rows(text: TextIO, tick: Callable[[], None]) -> tuple[str, Iterator[Row]]:

@@ -1,22 +1,38 @@
 """Measuring a zipped workbook before it is opened.
 
-A sheet is held as a full rectangle, so one far-off cell in a tiny file could exhaust the memory.
+A sheet is held as a full rectangle, and each cell has its own copy of a shared text. So one far-off cell in a
+tiny file could exhaust the memory, and so could one long text in many cells.
 """
 
+import html
 import re
 import zipfile
 from collections.abc import Iterator
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, NamedTuple
 
 from engine.errors import InputError
 from engine.tables.limits import MAX_SHEET_CELLS, check_bytes
 
 # In both formats a cell without content takes no room, however it is formatted.
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]{1,9})(\d{1,18})["'][^<>]*(?<!/)>""")
+_XLSX_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
+_XLSX_USE = re.compile(rb"""\st=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,18})""")
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^<>]*|/)?>")
 _ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,18})""")
+_ODS_SPAN = re.compile(rb"""number-rows-spanned=["'](\d{1,18})""")
+_ODS_NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")
+_LONG_TEXT = 200  # bytes; shorter texts cost about what the limit on cells allows for
 
-Extent = tuple[int, int]
+Extent = tuple[int, int, int]  # a sheet's height, its width, and the bytes of its long texts
+Merge = tuple[tuple[int, int], tuple[int, int]]  # the corners of a merged cell
+
+
+class _OdsCell(NamedTuple):
+    sheet: bytes  # the attributes of its table
+    rows: range
+    columns: range
+    attributes: bytes
+    size: int  # of its content
 
 
 def measure_sheets(file: BinaryIO) -> Iterator[None]:
@@ -25,15 +41,33 @@ def measure_sheets(file: BinaryIO) -> Iterator[None]:
         return
     with zipfile.ZipFile(file) as archive:
         check_bytes(sum(part.file_size for part in archive.infolist()), "The workbook unpacks to")
+        lengths = _long_texts(archive)
         for name in archive.namelist():
             if "worksheets/" in name or name == "content.xml":
                 with archive.open(name) as part:
-                    measure = _ods_extents if name == "content.xml" else _xlsx_extents
-                    yield from map(_check, measure(_whole_tags(part)))
+                    chunks = _whole_tags(part)
+                    is_ods = name == "content.xml"
+                    yield from map(_check, _ods_extents(chunks) if is_ods else _xlsx_extents(chunks, lengths))
+
+
+def ods_merges(file: BinaryIO, sheet: str) -> list[Merge]:
+    """The cells that span several rows, which calamine does not report for this format."""
+    with zipfile.ZipFile(file) as archive:
+        if "content.xml" not in archive.namelist():
+            return []
+        with archive.open("content.xml") as part:
+            return [
+                ((cell.rows[0], cell.columns[0]), (cell.rows[0] + int(span[1]) - 1, cell.columns[0]))
+                for cells in _ods_cells(_whole_tags(part))
+                for cell in cells
+                if (span := _ODS_SPAN.search(cell.attributes)) and (name := _ODS_NAME.search(cell.sheet))
+                if html.unescape(name[2].decode()) == sheet
+            ]
 
 
 def _check(extent: Extent) -> None:
-    height, width = extent
+    height, width, text = extent
+    check_bytes(text, "The text of a sheet comes to")
     if height * width > MAX_SHEET_CELLS:
         raise InputError(
             f"A sheet spans {height:,} rows by {width:,} columns; the limit is {MAX_SHEET_CELLS:,} cells. "
@@ -44,18 +78,35 @@ def _check(extent: Extent) -> None:
 def _whole_tags(part: IO[bytes]) -> Iterator[bytes]:
     rest = b""
     while fresh := part.read(1 << 18):
-        chunk, _, rest = (rest[-10_000:] + fresh).rpartition(b">")
-        yield chunk + b">"
+        chunk, mark, rest = (rest + fresh).rpartition(b">")
+        yield chunk + mark + rest[:-10_000]  # a long text counts too
+        rest = rest[-10_000:]
 
 
-def _xlsx_extents(chunks: Iterator[bytes]) -> Iterator[Extent]:
-    height = width = 0
+def _long_texts(archive: zipfile.ZipFile) -> dict[int, int]:
+    """The length of each long shared text, by its number."""
+    lengths: dict[int, int] = {}
+    number, length = -1, 0
+    for name in (own for own in archive.namelist() if own.lower().endswith("sharedstrings.xml")):
+        with archive.open(name) as part:
+            for chunk in _whole_tags(part):
+                for at, piece in enumerate(_XLSX_TEXT.split(chunk)):
+                    number, length = (number + 1, len(piece)) if at else (number, length + len(piece))
+                    if length > _LONG_TEXT:
+                        lengths[number] = length
+    return lengths
+
+
+def _xlsx_extents(chunks: Iterator[bytes], lengths: dict[int, int]) -> Iterator[Extent]:
+    height = width = text = 0
     for chunk in chunks:
+        if lengths:
+            text += sum(lengths.get(int(number), 0) for number in _XLSX_USE.findall(chunk))
         if addresses := _XLSX_CELL.findall(chunk):
             letters, numbers = zip(*addresses, strict=True)
             height = max(height, *map(int, set(numbers)))
             width = max(width, *map(_column_number, set(letters)))
-        yield height, width
+        yield height, width, text
 
 
 def _column_number(letters: bytes) -> int:
@@ -66,17 +117,36 @@ def _column_number(letters: bytes) -> int:
 
 
 def _ods_extents(chunks: Iterator[bytes]) -> Iterator[Extent]:
-    height = width = row = column = 0
+    sheet, height, width, text = b"", 0, 0, 0
+    for cells in _ods_cells(chunks):
+        for cell in cells:
+            if cell.sheet != sheet:
+                yield height, width, text
+                sheet, height, width = (
+                    cell.sheet,
+                    0,
+                    0,
+                )  # the text adds up, since all sheets are loaded at once
+            height, width = cell.rows.stop, max(width, cell.columns.stop)
+            text += cell.size * len(cell.rows) * len(cell.columns) * (cell.size > _LONG_TEXT)
+        yield height, width, text
+
+
+def _ods_cells(chunks: Iterator[bytes]) -> Iterator[list[_OdsCell]]:
+    """The cells with a value in each chunk. One that runs on into the next chunk is there again."""
+    sheet, rows, columns, valued = b"", range(0), range(0), b""
     for chunk in chunks:
-        for kind, attributes in _ODS_TAG.findall(chunk):
-            count = int(match[1]) if (match := _ODS_REPEAT.search(attributes)) else 1
+        first, *pieces = _ODS_TAG.split(chunk)
+        cells = [_OdsCell(sheet, rows, columns, b"", len(first))] if valued else []
+        for kind, attributes, content in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+            count = max(1, int(match[1])) if (match := _ODS_REPEAT.search(attributes or b"")) else 1
+            valued = attributes if kind == b"-cell" and b"value" in (attributes or b"") else b""
             if kind == b"-cell":
-                column += count
-                if b"value" in attributes:
-                    height, width = row, max(width, column)
+                columns = range(columns.stop, columns.stop + count)
             elif kind == b"-row":
-                row, column = row + count, 0
+                rows, columns = range(rows.stop, rows.stop + count), range(0)
             else:
-                yield height, width
-                height = width = row = 0
-        yield height, width
+                sheet, rows = attributes or b"", range(0)
+            if valued:
+                cells.append(_OdsCell(sheet, rows, columns, valued, len(valued) + len(content)))
+        yield cells

@@ -64,7 +64,8 @@ def _unexplained(values: Floats, is_ordered: bool, target: Floats, is_class: boo
     steps = np.diff(target)[is_tied] if is_lookup else np.diff(target)
     if not is_class:
         chance = 2 * target.var() * len(steps)
-        return float(steps @ steps / chance) if chance else 1.0
+        least = 0 if is_lookup else (np.diff(np.sort(target)) ** 2).sum()  # even a copy has to climb
+        return float((steps @ steps - least) / chance) if chance else 1.0
     counts = np.bincount(target.astype(np.int64))
     chance = (1 - ((counts / len(target)) ** 2).sum()) * len(steps)
     borders = 0 if is_lookup else np.count_nonzero(counts) - 1

@@ -29,7 +29,18 @@ _TARGET_NAMES = (
     "price",
 )
 _IDENTIFIER_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "rownames"}
-_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "phone"}
+_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "phone", "ref"}
+_SUBJECT_WORDS = {
+    "customer",
+    "client",
+    "patient",
+    "subject",
+    "participant",
+    "respondent",
+    "person",
+    "student",
+}
+_SUBJECT_WORDS |= {"employee", "household", "account", "policy", "username"}
 _COUNTER_NAMES = {"index", "idx", "row", "unnamed0", "column1", "case", "obs", "record"}
 _MEASURE_WORDS = {"age", "dose", "depth", "distance", "height", "weight", "length", "temperature", "score"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description"}
@@ -109,14 +120,15 @@ def guess_split(table: Table, target: str, task: Task, uses: dict[str, Use]) -> 
         if _is_in_time_order(column):
             return "time", column.name
     for column in others:
-        is_subject = uses[column.name].reason == IDENTIFIER and _is_named_like(column, _IDENTIFIER_WORDS)
+        is_subject = uses[column.name].reason == IDENTIFIER and _is_named_as_identifier(column)
         if is_subject and 2 * column.distinct_count <= column.present.size:
             return "group", column.name
     return "stratified" if task == "classification" else "random", None
 
 
 def is_named_as_counter(column: Column) -> bool:
-    return _plain_name(column) in _COUNTER_NAMES or _is_named_like(column, _IDENTIFIER_WORDS | _SERIAL_WORDS)
+    is_serial = _plain_name(column) in _COUNTER_NAMES or _is_named_like(column, _SERIAL_WORDS)
+    return is_serial or _is_named_as_identifier(column)
 
 
 def _reason_to_leave_out(column: Column) -> str:
@@ -137,7 +149,7 @@ def _reason_for_text(column: Column) -> str:
     is_unique = distinct == present >= 5 or (distinct > _FEW_LEVELS and 2 * distinct > present)
     if (is_unique and words > 4) or (_is_named_like(column, _TEXT_WORDS) and words > 3):
         return "free text"
-    is_named = _is_named_like(column, _IDENTIFIER_WORDS) and distinct > _FEW_LEVELS
+    is_named = _is_named_as_identifier(column) and distinct > _FEW_LEVELS
     return IDENTIFIER if is_unique or is_named else ""
 
 
@@ -156,7 +168,7 @@ def _is_counter(column: Column) -> bool:
 
 def _is_numbered_identifier(column: Column) -> bool:
     distinct, present = column.distinct_count, column.present.size
-    if _is_named_like(column, _IDENTIFIER_WORDS):
+    if _is_named_as_identifier(column):
         return distinct > _FEW_LEVELS or distinct == present
     is_serial = bool(_SERIAL_WORDS & set(words_of(column.name)[-1:]))
     counts_up = distinct > _FEW_LEVELS and (np.diff(column.present) == 1).mean() > 0.8
@@ -185,8 +197,8 @@ def _is_in_time_order(column: Column) -> bool:
 
 def _steps(column: Column) -> tuple[float, float]:
     """The shares of a column's changes that go up and down."""
-    steps = np.diff(column.present)
-    rising = float((steps[steps != 0] > 0).mean())
+    earlier, later = column.present[:-1], column.present[1:]
+    rising = float((later > earlier)[later != earlier].mean())
     return rising, 1 - rising
 
 
@@ -199,6 +211,13 @@ def _may_be_target(column: Column, use: Use) -> bool:
 
 def _plain_name(column: Column) -> str:
     return "".join(words_of(column.name))
+
+
+def _is_named_as_identifier(column: Column) -> bool:
+    """Such as order_id, patient or Customer no., but not customer_age."""
+    first, *rest = words_of(column.name) or [""]
+    is_subject = first in _SUBJECT_WORDS and set(rest) <= {*_SERIAL_WORDS, "name"}
+    return is_subject or _is_named_like(column, _IDENTIFIER_WORDS)
 
 
 def _is_named_like(column: Column, words: set[str]) -> bool:

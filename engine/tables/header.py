@@ -47,7 +47,7 @@ def find_header(head: list[Row], has_names: bool | None) -> Header:
         top = wide[0] if above else _first_of_width(head, top)
         return Header(None, top, [line for line, _ in head[:top]], valued)
     first = top + 1
-    while data is not None and first < min(data, top + 3) and _is_units(shapes[first], valued):
+    while first < min(data or 0, top + 3) and _is_units(head[first][1], shapes[first], valued):
         first += 1
     skipped = [line for at, (line, _) in enumerate(head[:first]) if at != top]
     return Header(head[top][1], first, skipped, valued)
@@ -88,7 +88,9 @@ def _is_data(shapes: list[str], valued: frozenset[int]) -> bool:
     return "value" in own and "word" not in own
 
 
-def _is_units(shapes: list[str], valued: frozenset[int]) -> bool:
+def _is_units(cells: list[str], shapes: list[str], valued: frozenset[int]) -> bool:
+    if {cell.strip() for cell in cells} <= {"", "-", "–"}:  # a dash stands for no unit
+        return True
     own = [shape for at, shape in enumerate(shapes) if at in valued]
     has_labels = shapes.count("word") > own.count("word")
     return "value" not in shapes and own.count("word") >= min(2 if has_labels else 1, len(own))

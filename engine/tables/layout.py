@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -15,11 +15,12 @@ from engine.tables.header import Header, Row, find_header, is_value, unique_name
 from engine.tables.labels import has_no_value
 from engine.tables.limits import check_shape
 from engine.tables.options import AmbiguityError, ReadOptions
+from engine.tables.totals import TOTAL_WORDS, total_rows
 
 _HEAD_ROWS = 120
 _FOOT_ROWS = 12
 _BLOCK_CELLS = 16_000  # small enough to stay in the processor's cache
-_TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|average|mean|summe|gesamt|totale?|totaal)\s*:?\s*", re.I)
+_TOTAL = re.compile(rf"\s*({TOTAL_WORDS}|average|mean)\s*:?\s*", re.I)
 _RULE = re.compile(r"\s*(:?-{3,}:?|={3,})?\s*")
 _REMARK = re.compile(r"\s*(#|```|(source|notes?)\b|\(\d+ rows)", re.I)
 
@@ -54,7 +55,11 @@ def read_body(
     if not count:
         raise InputError("The table has column names but no rows.")
     unnamed = frozenset(own.name for own, name in zip(columns, sieve.names, strict=True) if not name.strip())
-    return Body(columns, unnamed, np.concatenate(lines), separator, sieve.notes())
+    starts = np.concatenate(lines)
+    if (totals := total_rows(columns)).size:
+        sieve.skipped["totals of other rows"] = starts[totals].tolist()
+        columns, starts = [column.without(totals) for column in columns], np.delete(starts, totals)
+    return Body(columns, unnamed, starts, separator, sieve.notes())
 
 
 def _not_blank(rows: Iterable[Row]) -> Iterator[Row]:
@@ -75,7 +80,7 @@ class _Sieve:
 
     def __init__(self, header: Header, first_rows: list[Row], options: ReadOptions) -> None:
         self._header, self._uneven = header, options.uneven_rows
-        self._skipped = {"above the data": header.skipped}
+        self.skipped = {"above the data": header.skipped}
         self._labels = {cells[0] for _, cells in first_rows[:-_FOOT_ROWS]}
         names = header.names or []
         usual = Counter(len(cells) for _, cells in first_rows).most_common(1)[0][0] if first_rows else 0
@@ -99,7 +104,7 @@ class _Sieve:
 
     def notes(self) -> list[str]:
         notes = [] if self._header.names else ["Found no column names, so the columns are numbered."]
-        for why, lines in self._skipped.items():
+        for why, lines in self.skipped.items():
             if lines:
                 which = ", ".join(map(str, sorted(lines)[:5]))
                 more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
@@ -136,13 +141,24 @@ class _Sieve:
         raise AmbiguityError(message, "uneven_rows", choices)
 
     def _without_footer(self, rows: list[Row]) -> list[Row]:
+        apart = self._first_line_apart(rows)
         for _ in range(min(_FOOT_ROWS, len(rows) - 1)):
             line, cells = rows[-1]
-            if not (self._is_remark(cells) or self._is_total(cells, rows[:-1])):
+            if not (line >= apart or self._is_remark(cells) or self._is_total(cells, rows[:-1])):
                 break
             self._skip(line, "totals or notes below the data")
             rows.pop()
         return rows
+
+    def _first_line_apart(self, rows: list[Row]) -> float:
+        """Where closing rows of one phrase each begin, if a blank line parts them from a table of several columns."""
+        first = np.inf
+        for (above, _), (line, cells) in reversed(list(pairwise(rows[-_FOOT_ROWS:]))):
+            filled = [cell for cell in cells if cell.strip()]
+            if len(self.names) < 3 or len(filled) > 1 or any(map(is_value, filled)):
+                break
+            first = line if line > above + 1 else first
+        return first
 
     def _is_remark(self, cells: list[str]) -> bool:
         text = cells[0]
@@ -159,5 +175,5 @@ class _Sieve:
         return is_first and all(other[at : at + 1] != [word] for _, other in above)
 
     def _skip(self, line: int, why: str) -> bool:
-        self._skipped.setdefault(why, []).append(line)
+        self.skipped.setdefault(why, []).append(line)
         return False

@@ -1,16 +1,18 @@
 """A table's columns in the engine's terms, matched by name to the features that models were trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.data.dataset import Schema
+from engine.data.dataset import Dataset, Schema
 from engine.data.features import Feature
 from engine.errors import InputError
 from engine.tables.labels import has_no_value, label_key, number_label
 from engine.tables.numbers import parse_number
 from engine.tables.table import Column, Table
+
+_OTHER_UNIT = 30  # times larger or smaller, as when one file has 0.12 and another 12%
 
 
 def feature_columns(table: Table, schema: Schema) -> Floats:
@@ -29,6 +31,21 @@ def check_features(table: Table, schema: Schema) -> None:
         values_for(table, feature)
 
 
+def differences(table: Table, train: Dataset) -> Iterator[str]:
+    """Notes on features that may be spelt otherwise than in training, or be in other units."""
+    for feature, known in zip(train.schema.features, train.columns, strict=True):
+        values = values_for(table, feature)
+        if feature.levels is None:
+            here, there = _usual_size(values), _usual_size(known)
+            if here / _OTHER_UNIT > there or there / _OTHER_UNIT > here:
+                yield f"{feature.name!r} is typically {here:.3g}, but {there:.3g} in training. Check its unit."
+        elif (rows := np.flatnonzero(values == len(feature.levels))).size:
+            yield (
+                f"In {rows.size:,} of {len(table):,} rows, {feature.name!r} has a label that the training table "
+                f"lacks, such as {table[feature.name].text(int(rows[0]))[:40]!r}. It counts as a rare one."
+            )
+
+
 def feature_of(column: Column, as_category: bool) -> Feature:
     if not as_category:
         return Feature(column.name, is_date=column.kind == "date")
@@ -44,6 +61,11 @@ def values_for(table: Table, feature: Feature) -> Floats:
     if column.missing_share < 1 and column.kind != ("date" if feature.is_date else "number"):
         raise _mismatch(table, column, int(np.argmax(~np.isnan(column.values))), feature.is_date)
     return column.values
+
+
+def _usual_size(values: Floats) -> float:
+    sizes = np.abs(values[np.abs(values) > 0])
+    return float(np.quantile(sizes, 0.5, method="lower")) if sizes.size >= 5 else np.nan
 
 
 def _levels_and_codes(column: Column) -> tuple[tuple[str, ...], Floats]:

@@ -6,6 +6,23 @@ from typing import Any, Literal
 
 from engine.errors import InputError
 
+CODE_PAGES = {
+    "cp1252": "western European",
+    "cp1250": "central European",
+    "cp1257": "Baltic",
+    "cp1254": "Turkish",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gb18030": "simplified Chinese",
+    "cp950": "traditional Chinese",
+    "mac-roman": "old Macintosh",
+}
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -16,6 +33,7 @@ class ReadOptions:
     stray_text: Literal["missing", "category"] | None = None  # a few words in a column of numbers or dates
     uneven_rows: Literal["skip", "pad"] | None = None  # rows with too few or too many cells
     header: Literal["yes", "no"] | None = None  # whether the table begins with column names
+    encoding: str | None = None  # the code page of a text file that is not Unicode, such as cp1250
 
 
 class AmbiguityError(InputError):

@@ -12,6 +12,7 @@ from engine.data.features import Feature
 from engine.data.source import Source, Split
 from engine.tables.dealing import TEST, TRAIN, VALIDATION, Method, flag_parts
 from engine.tables.guessing import Role
+from engine.tables.matching import differences
 from engine.tables.source import TableSource
 from engine.tables.summaries import Summary, summarise
 from engine.tables.table import Column, Table
@@ -42,6 +43,11 @@ class Overview:
         self.entries = [_entry(column, self.source, split) for column in self._table.columns]
         self.summaries: list[Summary] = []  # one for each column so far
         self.split_columns = _split_columns(self.source) if self.source else {}
+        self.notes = list(self._table.notes)  # on how the files were read
+        if (second := self._second) is not None:
+            self.notes += [
+                f"{second.name}: {own}" for own in (*second.notes, *differences(second, split.train))
+            ]
         self.classes = split.schema.class_names
         self._order: tuple[object, Ints] | None = None
 

@@ -56,7 +56,7 @@ def read_table(
             return _read_workbook(file, path, sheet, options, meter)
         if sheet is not None:
             raise InputError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
-        with delimited.decoded(file, meter.tick) as text:
+        with delimited.decoded(file, options.encoding, meter.tick) as text:
             meter.position = lambda: _ROWS_SHARE * min(file.tell() / max(size, 1), 1)
             table = _table(path.name, *delimited.read_rows(text, meter.tick), options, meter)
     return replace(table, origin=Origin(path.absolute(), options))

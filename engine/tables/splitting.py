@@ -8,6 +8,7 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
 from engine.data.source import Sampling, Split
+from engine.ensembles.ensemble import SMALLEST_SPREAD
 from engine.errors import InputError
 from engine.tables import dealing
 from engine.tables.dealing import TEST, TRAIN, VALIDATION
@@ -52,6 +53,10 @@ def split_table(source: "TableSource", sampling: Sampling) -> Split:
     if source.validation is not None:
         others = _Cases(source, source.validation)
         validation, dropped = others.take(others.rows), dropped + others.dropped
+        if seen := _rows_seen(train, validation):
+            method += (
+                f"; {seen:,} of its {len(validation):,} rows repeat training rows, which flatters the scores"
+            )
     if not (len(train) and len(validation)):
         raise InputError(
             f"The {len(cases.rows):,} rows with a target leave none for "
@@ -59,6 +64,8 @@ def split_table(source: "TableSource", sampling: Sampling) -> Split:
         )
     if source.task == "classification":
         _check_varies(source, train.outcome, f"every training row when the table is split {method}")
+    elif 0 < np.ptp(train.outcome) < SMALLEST_SPREAD:  # here, so that the open experiment is kept
+        raise InputError(f"{source.target!r} varies by less than {SMALLEST_SPREAD:g}. Rescale it.")
     return Split(
         train,
         validation,
@@ -68,6 +75,14 @@ def split_table(source: "TableSource", sampling: Sampling) -> Split:
         ignored=source.ignored,
         giveaways=find_giveaways(train),
     )
+
+
+def _rows_seen(train: Dataset, validation: Dataset) -> int:
+    """How many validation rows are copies of training rows, unless chance explains them."""
+    features = [np.append(*pair) for pair in zip(train.columns, validation.columns, strict=True)]
+    outcome = np.append(train.outcome, validation.outcome)
+    twins = twin_groups(features, outcome, np.arange(len(outcome)))
+    return 0 if twins is None else int(np.isin(twins[len(train) :], twins[: len(train)]).sum())
 
 
 def _outcome(source: "TableSource", table: Table) -> Floats:

@@ -53,7 +53,11 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.kind == "number" and bool((self.present == np.floor(self.present)).all())
+        """Past 2⁵³ every float is whole, so that says nothing about the column."""
+        present = self.present
+        return self.kind == "number" and bool(
+            ((present == np.floor(present)) & (abs(present) <= 2**53)).all()
+        )
 
     def label(self, value: float) -> str:
         """One of this column's values as text; a missing one is empty."""

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from engine.errors import InputError
-from engine.tables.extents import measure_sheets
+from engine.tables.extents import Merge, measure_sheets, ods_merges
 from engine.tables.header import Row
 from engine.tables.labels import name_key
 from engine.tables.table import listed
@@ -23,7 +23,7 @@ class Sheet:
     name: str
     names: list[str]  # of every sheet in its workbook
     cells: "CalamineSheet"
-    merged: list[tuple[tuple[int, int], tuple[int, int]]]  # the corners of each merged cell
+    merged: list[Merge]
 
     def rows(self, progress: Callable[[float], None]) -> Iterator[Row]:
         if self.cells.start is None or self.cells.end is None:
@@ -74,7 +74,7 @@ def open_sheet(file: BinaryIO, name: str | None, tick: Callable[[], None]) -> Sh
         wanted = [own for own in names if name is None or name_key(own) == name_key(name)]
         if not wanted:
             raise InputError(f"The workbook has no sheet {name!r}. Its sheets are {listed(names)}.")
-        sheets = (_sheet(workbook, own, names) for own in wanted)
+        sheets = (_sheet(file, workbook, own, names) for own in wanted)
         best = next(sheets)
         while (best.cells.height < 5 or best.cells.width < 2) and (other := next(sheets, None)):
             best = max(best, other, key=lambda sheet: (sheet.cells.width > 1, sheet.cells.height))
@@ -106,14 +106,16 @@ def _workbook(file: BinaryIO) -> "CalamineWorkbook":
     return CalamineWorkbook.from_filelike(file)
 
 
-def _sheet(workbook: "CalamineWorkbook", name: str, names: list[str]) -> Sheet:
+def _sheet(file: BinaryIO, workbook: "CalamineWorkbook", name: str, names: list[str]) -> Sheet:
     from python_calamine import MergedCellsNotSupported
 
     try:
         cells = workbook.get_sheet_by_name(name, load_merged_cells=True)
         return Sheet(name, names, cells, cells.merged_cell_ranges or [])
     except MergedCellsNotSupported:
-        return Sheet(name, names, workbook.get_sheet_by_name(name, load_merged_cells=False), [])
+        return Sheet(
+            name, names, workbook.get_sheet_by_name(name, load_merged_cells=False), ods_merges(file, name)
+        )
 
 
 def _names(workbook: "CalamineWorkbook") -> list[str]:

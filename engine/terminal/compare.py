@@ -1,5 +1,8 @@
 import argparse
 import json
+import shlex
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,12 +38,23 @@ def print_comparison(options: argparse.Namespace) -> None:
     comparison = finished_comparison(experiment, lab)
     if options.predictions:
         _save_predictions(comparison, new_table, options.predictions)
+    for note in _reading_notes(comparison, new_table):
+        print(note, file=sys.stderr if options.json else sys.stdout)
     if options.json:
         print(json.dumps(report.as_json(comparison), allow_nan=False))
         return
-    tables = [*(getattr(experiment.source, part, None) for part in ("table", "validation")), new_table]
-    notes = [f"{table.name}: {note}" for table in tables if table is not None for note in table.notes]
-    print(*notes, report.as_text(comparison), sep="\n")
+    print(report.as_text(comparison))
+    if flags := [f"--ignore={shlex.quote(name)}" for name in comparison.split.giveaways]:
+        print("\nTo compare without what may give the target away, add", *flags)
+
+
+def _reading_notes(comparison: Comparison, new_table: "Table | None") -> Iterator[str]:
+    first, second = (getattr(comparison.experiment.source, part, None) for part in ("table", "validation"))
+    for table in filter(None, (first, second, new_table)):
+        from engine.tables.matching import differences
+
+        unlike = [] if table is first else differences(table, comparison.split.train)
+        yield from (f"{table.name}: {note}" for note in (*table.notes, *unlike))
 
 
 def _read_new_table(experiment: Experiment, lab: Lab, options: argparse.Namespace) -> "Table":

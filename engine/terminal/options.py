@@ -27,6 +27,7 @@ _READING = {
     "stray_text": (("missing", "category"), "what a few words in a column of numbers mean"),
     "uneven_rows": (("skip", "pad"), "what to do with rows of the wrong length"),
     "header": (("yes", "no"), "whether the table begins with column names"),
+    "encoding": (None, "the code page of a file that is not Unicode, such as cp1250"),
 }
 _METHODS = ("random", "stratified", "time", "group", "flag")
 _FOR_TABLES = ("target", "task", "ignore", "use", "positive", "validation", "split", "split_column", "shares")
@@ -64,7 +65,9 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading a file", "Needed only where a message asks for them.")
+    group = parser.add_argument_group(
+        "reading a file", "Needed only where a message asks, or a guess is wrong."
+    )
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     for name, (choices, text) in _READING.items():
         group.add_argument(flag(name), choices=choices, help=text)
@@ -94,13 +97,21 @@ def document_from(options: argparse.Namespace) -> Document:
     return replace(document, experiment=experiment, position=position)
 
 
+def changes_experiment(options: argparse.Namespace) -> bool:
+    return any(getattr(options, name) for name in (*SETTINGS, *_FOR_TABLES))
+
+
 def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) -> "Table":
     from engine.tables import ReadOptions, read_table
 
-    with progress_bar(f"Reading {Path(path).name}") as report:
-        return read_table(
-            path, sheet, report, ReadOptions(**{name: getattr(options, name) for name in _READING})
-        )
+    name, answers = Path(path).name, ReadOptions(**{own: getattr(options, own) for own in _READING})
+    try:
+        with progress_bar(f"Reading {name}") as report:
+            return read_table(path, sheet, report, answers)
+    except InputError as error:
+        if path != options.file and name not in str(error):  # or the first file would get the blame
+            error.args = (f"{name}: {error}",)
+        raise
 
 
 def refuse_overwriting_input(options: argparse.Namespace, output: str | None) -> None:

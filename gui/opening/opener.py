@@ -83,7 +83,7 @@ class Opener(QObject):
 
     def choose_validation(self) -> None:
         if path := ask_for_table(self._window, "Open a table to validate on"):
-            self._reader.read(Request(path, lambda table, _: table, self._validate_on))
+            self._reader.read_companion(Request(path, lambda table, _: table, self._validate_on))
 
     def announce(self) -> None:
         """Say what was guessed about the open table, and keep its file among the recent ones."""

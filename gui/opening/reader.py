@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from engine.errors import InputError
 from gui.notice import Actions
 from gui.opening.errand import Errand, Progress
+from gui.source_editor import table_source
 
 if TYPE_CHECKING:
     from engine.tables import Table
@@ -34,6 +35,12 @@ class Reader(Errand):
         sheets: list[str] = []
         work, on_failure = partial(_read, request, sheets), partial(self._explain, request, sheets)
         self.start(f"{request.verb} {request.name}…", work, request.on_done, on_failure)
+
+    def read_companion(self, request: Request) -> None:
+        """A file whose labels must match those of the open table, so it is read in the same code page."""
+        source = table_source(self._window.session)
+        origin = source.table.origin if source else None
+        self.read(replace(request, answers={"encoding": origin.options.encoding if origin else None}))
 
     def sheet_choice(self, request: Request, sheets: Iterable[str]) -> Actions:
         choices = {name: partial(self.read, replace(request, sheet=name, answers={})) for name in sheets}

@@ -47,7 +47,7 @@ class PredictionSaver(QObject):
             return
         work = partial(_save, self._window.lab, session.experiment, session.position, output)
         if new_file:
-            self._reader.read(Request(new_file, work, self._confirm, "Predicting"))
+            self._reader.read_companion(Request(new_file, work, self._confirm, "Predicting"))
         else:
             self._reader.start(
                 f"Saving {output.name}…", partial(work, None), self._confirm, self._show_failure
@@ -69,7 +69,7 @@ class PredictionSaver(QObject):
 def _save(
     lab: Lab, experiment: Experiment, position: int, output: Path, table: "Table | None", progress: Progress
 ) -> str:
-    from engine.tables.matching import check_features
+    from engine.tables.matching import check_features, differences
     from engine.tables.writing import write_csv
 
     if table is None:
@@ -82,7 +82,8 @@ def _save(
         validation_predictions(comparison) if table is None else new_predictions(comparison, table, progress)
     )
     write_csv(output, columns, progress)
-    return " ".join([_confirmation(comparison, columns, output), *(() if table is None else table.notes)])
+    notes = () if table is None else (*table.notes, *differences(table, comparison.split.train))
+    return " ".join([_confirmation(comparison, columns, output), *notes])
 
 
 def _confirmation(comparison: Comparison, columns: Mapping[str, Sequence[Any]], output: Path) -> str:

@@ -3,6 +3,10 @@ import csv
 import numpy as np
 import pytest
 
+from engine.experiment import Experiment
+from engine.saving.document import Document
+from engine.saving.files import save_document
+from engine.tables import TableSource, read_table
 from main import main
 
 QUICK = ["--iterations", "20", "--forest-size", "10"]
@@ -76,3 +80,26 @@ def test_lines_skipped_in_a_new_file_are_reported(houses, tmp_path, capsys):
     (new := tmp_path / "new.csv").write_text("For sale in May\n\nsize,town\n" + "1,west\n2,east\n" * 4)
     assert predict(houses, new, tmp_path / "out.csv") == 0
     assert "new.csv: Skipped line 1" in capsys.readouterr().out
+
+
+def test_a_saved_experiment_copies_the_identifiers_that_it_never_held(houses, tmp_path):
+    save_document(
+        Document(Experiment(TableSource.guess(read_table(houses)))), saved := tmp_path / "houses.elab"
+    )
+    (new := tmp_path / "new.csv").write_text("id,size,town,price,agent\nH7,1.5,east,,Ann\nH9,2,west,,Ann\n")
+    assert predict(saved, new, tmp_path / "out.csv") == 0
+    rows = rows_of(tmp_path / "out.csv")
+    assert list(rows[0]) == ["row", "id", "gradient_boosting", "random_forest"]
+    assert [own["id"] for own in rows] == ["H7", "H9"]
+
+
+def test_json_output_still_reports_what_was_skipped(houses, capsys):
+    houses.write_text("Houses sold\n" + houses.read_text())
+    assert main(["compare", str(houses), *QUICK, "--json"]) == 0
+    assert capsys.readouterr().err == "houses.csv: Skipped line 1: above the data.\n"
+
+
+def test_a_fault_in_the_new_file_names_that_file(houses, tmp_path, capsys):
+    (new := tmp_path / "new.csv").write_text("size,town\n")
+    assert predict(houses, new, tmp_path / "out.csv") == 2
+    assert "new.csv: The table has column names but no rows" in capsys.readouterr().err

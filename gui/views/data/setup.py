@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from engine.data.source import Split
 from engine.tables import TableSource
 from engine.tables.dealing import Method
+from engine.tables.options import CODE_PAGES
 from engine.tables.overview import Overview
 from gui import theme
 from gui.controls.slider import Slider
@@ -33,6 +34,7 @@ _NO_COLUMN = {
 }
 _LARGEST_SHARE = 50  # per cent
 _HEADERS = {None: "as guessed", "yes": "column names", "no": "data"}
+_LETTERS: dict[str | None, str] = {None: "as guessed"} | CODE_PAGES
 
 
 def window_of(widget: QWidget) -> "MainWindow":
@@ -184,33 +186,36 @@ class SourceCard(_SetupCard):
     def __init__(self, session: Session) -> None:
         super().__init__("Source", session)
         look = theme.current()
-        self.sheet, self.header = Picker("Sheet"), Picker("First row")
-        self._add("Sheet", self.sheet)
-        self._add("First row", self.header)
+        self.sheet, self.header, self.letters = Picker("Sheet"), Picker("First row"), Picker("Encoding")
+        for text, picker in (("Sheet", self.sheet), ("First row", self.header), ("Encoding", self.letters)):
+            self._add(text, picker)
+        set_tip(self.letters, "Choose the file's language if accented letters look wrong.")
         self.words, self.notes = (
             self._add_words("About the data", look.muted),
             self._add_words("Notes", look.text),
         )
-        self.sheet.picked.connect(lambda name: self._read_again(name, None))
-        self.header.picked.connect(lambda answer: self._read_again(None, answer))
+        self.sheet.picked.connect(self._read_again)
+        self.header.picked.connect(lambda answer: self._read_again(header=answer))
+        self.letters.picked.connect(lambda answer: self._read_again(encoding=answer))
+
+    def show_notes(self, notes: list[str]) -> None:
+        self.notes.setText("\n".join(notes[:50]))
+        self.notes.setVisible(bool(notes))
 
     def follow(self) -> None:
         source = self._session.experiment.source
-        table = source.table if isinstance(source, TableSource) else None
-        origin, notes = (None, ()) if table is None else (table.origin, table.notes)
-        if isinstance(source, TableSource) and (second := source.validation) is not None:
-            notes += tuple(f"{second.name}: {note}" for note in second.notes)
+        origin = source.table.origin if isinstance(source, TableSource) else None
         self.words.setText(f"{source.title}. {source.description}")
-        self.notes.setText("\n".join(notes[:50]))
-        self.notes.setVisible(bool(notes))
         if origin:
             self.sheet.offer({name: name for name in origin.sheets}, origin.sheet)
             self.header.offer(_HEADERS, origin.options.header)
-        self._only_show({self.header: origin, self.sheet: origin and len(origin.sheets) > 1})
+            self.letters.offer(_LETTERS, origin.options.encoding)
+        sheets = len(origin.sheets) if origin else 0
+        self._only_show({self.header: origin, self.sheet: sheets > 1, self.letters: origin and not sheets})
 
-    def _read_again(self, sheet: str | None, header: str | None) -> None:
+    def _read_again(self, sheet: str | None = None, **answers: str | None) -> None:
         self.follow()  # it shows the new choice only once that has been read
-        window_of(self).opener.read_again(sheet, header=header)
+        window_of(self).opener.read_again(sheet, **answers)
 
 
 class Setup(QScrollArea):
@@ -232,6 +237,7 @@ class Setup(QScrollArea):
         if overview is not self._shown:
             self._shown = overview
             self.split.show_split(overview, split)
+            self.source.show_notes(overview.notes)
             self._follow()
             self._cards.show()
 

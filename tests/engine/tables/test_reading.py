@@ -298,3 +298,23 @@ def test_any_bytes_end_in_a_split_or_a_one_line_message(tmp_path_factory, conten
         message = split.method
         assert len(split.train) + len(split.validation) + len(split.test) + split.dropped == len(table)
     assert len(message.splitlines()) == 1
+
+
+@pytest.mark.parametrize(("code_page", "town"), [("cp1250", "Łódź"), ("cp1257", "Rīga"), ("cp1254", "Iğdır")])
+def test_a_code_page_can_be_chosen_but_does_not_overrule_unicode(tmp_path, code_page, town):
+    for encoding in (code_page, "utf-8", "utf-16"):
+        (path := tmp_path / "towns.csv").write_text(f"town,size\n{town},1\n{town},2\n", encoding=encoding)
+        assert read_table(path, options=ReadOptions(encoding=code_page))["town"].levels == (town,)
+
+
+@pytest.mark.parametrize("name", ["klingon", "hex"])
+def test_an_unknown_encoding_is_refused(tmp_path, name):
+    (path := tmp_path / "towns.csv").write_text(CLEAN, encoding="cp1252")
+    with pytest.raises(InputError, match=f"no encoding '{name}'"):
+        read_table(path, options=ReadOptions(encoding=name))
+
+
+def test_identifiers_keep_their_case():
+    codes = [f"k{at}{letter}" for at in range(20) for letter in "aA"]
+    column = parse_table("\n".join(["key,x", *(f"{code},1" for code in codes)]))["key"]
+    assert [column.text(row) for row in range(40)] == codes

@@ -7,7 +7,7 @@ from sklearn.datasets import load_iris
 from engine.data.source import Sampling
 from engine.errors import InputError
 from engine.tables import Column, Table, TableSource, parse_table
-from engine.tables.matching import feature_columns
+from engine.tables.matching import differences, feature_columns
 
 SAMPLING = Sampling(0, 0, 0, 0, 0, 0, 0)
 ROWS = 200
@@ -251,3 +251,39 @@ def test_honest_features_of_an_easy_table_raise_no_alarm():
 def test_what_cannot_work_says_why(attempt, words):
     with pytest.raises(InputError, match=words):
         attempt()
+
+
+@pytest.mark.parametrize("name", ["customer", "Patient no."])
+def test_the_rows_of_one_person_stay_together(name):
+    people = np.argsort(B) // 5
+    source = source_of(**{name: people}, customer_age=people + 20, y=LABELS)
+    assert (source.method, source.split_column, source.feature_names) == ("group", name, ["customer_age"])
+
+
+def test_in_a_small_table_a_rescaled_copy_is_named_alone():
+    source = source_of(honest=A[:50], with_tax=1.2 * B[:50], y=B[:50])
+    assert source.split(SAMPLING).giveaways == ("with_tax",)
+
+
+def test_training_rows_in_a_validation_file_are_counted():
+    source = source_of(a=A[:120], y=B[:120])
+    overlapping, fresh = (source.with_validation(table_of(a=A[at:], y=B[at:])) for at in (100, 120))
+    assert "20 of its 100 rows repeat training rows" in overlapping.split(SAMPLING).method
+    assert "repeat" not in fresh.split(SAMPLING).method
+
+
+def test_other_units_and_unknown_labels_in_a_second_file_are_noted():
+    train = source_of(share=abs(A), b=B, kind=LABELS, y=C).split(SAMPLING).train
+    assert not list(differences(table_of(share=abs(C), b=A, kind=LABELS), train))
+    units, labels = differences(table_of(share=100 * abs(C), b=A, kind=["yes"] * 9 + ["oui"]), train)
+    assert units.startswith("'share' is typically")
+    assert labels.startswith(
+        "In 1 of 10 rows, 'kind' has a label that the training table lacks, such as 'oui'"
+    )
+
+
+def test_extreme_scales_are_used_or_refused_before_any_fit():
+    huge = np.sign(A) * (1.7 - abs(B) / 10) * 1e308
+    assert source_of(date=huge, y=B).split(SAMPLING).schema.feature_names == ["date"]
+    with pytest.raises(InputError, match="varies by less than"):
+        source_of(a=A, y=B * 1e-300).split(SAMPLING)

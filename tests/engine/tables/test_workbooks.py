@@ -109,3 +109,31 @@ def test_a_workbook_cut_short_anywhere_is_reported(tmp_path):
         path.write_bytes(content[:length])
         with pytest.raises(InputError, match="damaged"):
             read_table(path)
+
+
+def test_a_merged_cell_in_ods_belongs_to_every_row_that_it_spans(tmp_path):
+    def text(words, rows=1):
+        span = f'table:number-rows-spanned="{rows}" office:value-type="string"'
+        return f'<table:table-cell {span} office:string-value="{words}"></table:table-cell>'
+
+    firsts = [text("region"), text("North", 2), "<table:covered-table-cell/>", "<table:table-cell/>"]
+    rows = (
+        f"<table:table-row>{first}{text(own)}</table:table-row>"
+        for first, own in zip(firsts, "x123", strict=True)
+    )
+    column = read_table(ods(tmp_path, "".join(rows)))["region"]
+    assert [column.text(row) for row in range(3)] == ["North", "North", ""]
+
+
+def test_one_long_text_in_many_cells_is_refused(tmp_path):
+    text, uses = "a" * 1_000_000, '<c t="s"><v>1</v></c>' * 3000
+    parts = {
+        "xl/sharedStrings.xml": f"<sst><si><t>b</t></si><si><t>{text}</t></si></sst>",
+        "xl/worksheets/One.xml": f"<row>{uses}</row>",
+    }
+    repeated = ods_row('office:value-type="string"', 3000).replace(
+        "></table:table-c", f">{text}</table:table-c"
+    )
+    for path in (zipped(tmp_path / "book.xlsx", parts), ods(tmp_path, repeated)):
+        with pytest.raises(InputError, match=r"text of a sheet comes to \d\.\d\d GB"):
+            read_table(path)

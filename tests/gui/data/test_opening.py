@@ -193,3 +193,16 @@ def test_giveaways_are_left_out_with_one_click(user, write):
     user.click(button)
     assert user.session.split.schema.feature_names == ["wind"]
     assert button.isHidden()
+
+
+def test_a_chosen_encoding_also_holds_for_a_validation_file(user, tmp_path, dialogs):
+    for name, first in (("towns.csv", 0), ("more.csv", 40)):
+        rows = [f"{('Łódź', 'Gdańsk')[at % 2]},{at * 7 % 31}.5" for at in range(first, first + 40)]
+        (tmp_path / name).write_text("\n".join(["town,y", *rows]), encoding="cp1250")
+    user.click(open_file(user, tmp_path / "towns.csv").buttons["Review in Data"])
+    user.pick("Encoding", "central European")
+    dialogs(opening=tmp_path / "more.csv")
+    user.window.opener.choose_validation()
+    user.settle()
+    source = user.session.experiment.source
+    assert source.table["town"].levels == source.validation["town"].levels == ("Gdańsk", "Łódź")
