@@ -41,7 +41,8 @@ def _window(parser: _Parser, words: Sequence[str]) -> int:
     if options.view:
         document = replace(document, options=document.options | {"tab": options.view})
     start_application()
-    return run_window(document, Path(options.file) if options.file else None)
+    file = Path(options.file) if options.file else None
+    return run_window(document, file, flags.changes_experiment(options))
 
 
 def _compare(parser: _Parser, words: Sequence[str]) -> int:

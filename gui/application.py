@@ -71,11 +71,11 @@ def _return_free_memory() -> None:
     threading.Thread(target=ctypes.CDLL(None).malloc_trim, args=(0,), daemon=True).start()
 
 
-def run_window(document: Document, file: Path | None = None) -> int:
+def run_window(document: Document, file: Path | None = None, is_modified: bool = False) -> int:
     application = start_application()
     window = MainWindow(document.experiment, str(document.options.get("tab", "compare")))
     if file and is_experiment_file(file):
-        window.documents.show(file, document)
+        window.documents.show(file, document, is_modified)
     else:
         window.opener.announce()
     window.documents.start_keeping()
