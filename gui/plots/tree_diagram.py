@@ -200,6 +200,8 @@ class TreeDiagram(QWidget):
     def _paint_branch(self, painter: QPainter, node: int, child: int, answer: str) -> None:
         look, parent, place = theme.current(), self._places[node], self._places[child]
         is_followed, end = self.boxes[child].is_on_path, QPointF(place.center().x(), place.top())
+        if parent.left() - 6 < end.x() < parent.right() + 6:  # it would run along the box's side
+            end.setX(min(max(end.x(), parent.left() + 8), parent.right() - 8))
         start = QPointF(min(max(end.x(), parent.left()), parent.right()), parent.center().y())
         painter.setPen(QPen(QColor(self._colour if is_followed else look.faint), 2 if is_followed else 1))
         painter.drawPolyline([start, QPointF(end.x(), start.y()), end])

@@ -223,7 +223,7 @@ def test_a_tree_on_a_scale_of_its_own_says_so_and_gives_its_size(open_rounds):
     user.click("Rounds of Random forest")
     assert "scale" not in user.find("How the round's tree is drawn").text()
     user = open_rounds("eight_points", 1, learning_rate=0.5, depth=1)
-    assert user.find("How the round's tree is drawn").text().startswith("not to scale: ±3;")
+    assert user.find("How the round's tree is drawn").text().startswith("its own axis;")
 
 
 def test_the_forests_mark_owns_up_to_the_uninformed_vote(ten):
@@ -231,3 +231,16 @@ def test_the_forests_mark_owns_up_to_the_uninformed_vote(ten):
     ten.click("Bag and spread page")
     mark = ten.find("The trees' answers for the case").drawing.marks[0]
     assert (mark.label, mark.across) == ("average with the uninformed vote", pytest.approx((0 + 0 + 0.5) / 3))
+
+
+@pytest.mark.parametrize(
+    ("loss", "working"),
+    [
+        ("logistic", "0.4055 + 1 × (−0.7143) = −0.3088 P(+1) = 1 / (1 + exp(−F)) = 0.4234 r = −0.6"),
+        ("exponential", "0.2027 + 1 × (−0.3333) = −0.1306 P(+1) = 1 / (1 + exp(−2F)) = 0.4351 r = −1.225"),
+    ],
+)
+def test_the_way_from_a_score_to_a_probability_is_spelt_out(open_rounds, loss, working):
+    user = open_rounds("ten_points", 1, learning_rate=1, depth=1, loss=loss)
+    user.click("Rounds of Gradient boosting")
+    assert " ".join(user.view.pictures.sum.text().split()).endswith(working)

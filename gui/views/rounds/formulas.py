@@ -90,13 +90,19 @@ def case_formula(round_: Round, case: int) -> list[Piece]:
     pieces.append(Text(short_number(after, digits), "result"))
     if round_.classes and not is_forest:
         name = class_name(round_, output if round_.classes > 2 else 1)
-        pieces.append(Text(f"{_SPACE}P({name}) = {short_number(predicted[1])}", "aside"))
+        pieces.append(Text(f"{_SPACE}P({name}) = {_link(round_)}{short_number(predicted[1])}", "aside"))
     if isinstance(round_, AdaBoostRound) and round_.number:
         weights = (short_number(own[case]) for own in (round_.weights, round_.weights_after))
         pieces.append(Text(f"{_SPACE}weight {' → '.join(weights)}", "aside"))
     elif isinstance(round_, GradientRound):
         pieces.append(Text(f"{_SPACE}r = {short_number(round_.residuals[case])}", "aside"))
     return pieces
+
+
+def _link(round_: Round) -> str:
+    """How a score becomes a probability. The exponential loss estimates half the log-odds."""
+    is_half = not isinstance(round_, GradientRound) or round_.loss.code == EXPONENTIAL
+    return f"1 / (1 + exp(−{'2' * is_half}F)) = " * (round_.classes == 2)
 
 
 def _sum(round_: Round, case: int, before: str, digits: int) -> str:

@@ -27,10 +27,7 @@ from gui.widgets import Card, Label, Line, column, holding, row, set_tip
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"
-_SCALE_TIP = (
-    "A booster's tree is drawn on a scale of its own, or a late step could not be seen. "
-    "The figure is the most that it moves a score. Hover a place for the sum."
-)
+_SCALE_TIP = ". The tree has its own scale, or a late step could not be seen. Hover a place for the sum."
 
 
 class UpdateCard(Card):
@@ -42,7 +39,6 @@ class UpdateCard(Card):
         self.titles = [Label(bold=True) for _ in _NAMES]
         self._captions = [Line("", "small", colour=look.muted) for _ in _NAMES]
         self._captions[STEP].setAccessibleName("How the round's tree is drawn")
-        set_tip(self._captions[STEP], _SCALE_TIP)
         self._signs = [Label(sign, "figure", colour=look.muted) for sign in "+="]
         self.rule, self.sum = Formula("The round's formula", 1.75), Formula("The followed case's sum")
         self.note = Line("", "small")
@@ -109,10 +105,11 @@ class UpdateCard(Card):
         if round_.fit.members.trees_per_member > 1:
             step += for_class(round_, round_.output)
         texts = list(captions(round_, frame.scene.grid.up is None))
-        texts[STEP] = _scale_note(frame) + texts[STEP]
+        texts[STEP] = (note := _scale_note(frame)) + texts[STEP]
         for at, title in enumerate((before, step, after)):
             self.titles[at].setText(title)
             self._captions[at].setText(texts[at])
+        set_tip(self._captions[STEP], texts[STEP] + _SCALE_TIP * bool(note))
         self.titles[STEP].set_colour(frame.colour)
         self._signs[1].setText("→" if is_forest else "=")
 
@@ -180,9 +177,10 @@ class UpdateCard(Card):
 
 def _scale_note(frame: Frame) -> str:
     round_, step = frame.round, frame.update.step
-    shares_scale = frame.scene.grid.up is None and isinstance(round_, AdaBoostRound)
-    if shares_scale or isinstance(round_, ForestRound) or not round_.number:
+    if isinstance(round_, ForestRound) or not round_.number:
         return ""
+    if frame.scene.grid.up is None:
+        return "its own axis;  " * isinstance(round_, GradientRound)
     reach = np.abs(step[round_.output] if isinstance(round_, GradientRound) else step).max()
     return f"not to scale: ±{short_number(reach, 2)};  "
 
