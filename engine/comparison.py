@@ -90,7 +90,11 @@ def compare(lab: Lab, experiment: Experiment, position: int | None = None) -> It
             entries = [result.as_entry() for result in models.values()]
             context = split.validation.outcome, split.schema, metric
             verdict = judge(
-                entries, *context, constant=baselines.constant_predictions, giveaways=split.giveaways
+                entries,
+                *context,
+                constant=baselines.constant_predictions,
+                giveaways=split.giveaways,
+                repeated=split.repeated,
             )
         yield Comparison(experiment, split, position, models, single_tree, baselines, verdict, progress.share)
 

@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 from engine.compiled import cache_marker
@@ -15,22 +17,24 @@ from engine.trees.sharing import assist
 
 _SHARES = ("gradient_boosting", "adaboost random_forest")
 _CHILD = "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as own; own.compile_share(sys.argv[2])"
+_lock, _was_tried = threading.Lock(), threading.Event()
 
 
 def is_needed() -> bool:
     marker = cache_marker()
-    return marker is not None and not marker.exists()
+    return marker is not None and not _was_tried.is_set() and not marker.exists()
 
 
 def warm_up() -> None:
-    """If this fails, nothing is lost: any kernel compiles when it is first called."""
-    marker = cache_marker()
-    if marker is None or marker.exists():
-        return
-    command = [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[1])]
-    children = [subprocess.Popen([*command, share], stderr=subprocess.DEVNULL) for share in _SHARES]
-    if not any([child.wait() for child in children]) and marker.parent.is_dir():  # noqa: C419 (waits for all)
-        marker.touch()
+    """It is tried once. If it fails, as with a read-only cache, each kernel compiles when it is first called."""
+    with _lock:
+        if is_needed() and (marker := cache_marker()):
+            command = [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[1])]
+            with suppress(OSError):
+                children = [subprocess.Popen([*command, own], stderr=subprocess.DEVNULL) for own in _SHARES]
+                if {child.wait() for child in children} == {0}:
+                    marker.touch()
+            _was_tried.set()
 
 
 def compile_share(share: str) -> None:

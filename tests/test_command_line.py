@@ -70,6 +70,13 @@ def test_regression_has_no_adaboost_and_the_text_names_the_verdict(capsys):
     )
 
 
+def test_the_verdict_says_when_validation_rows_were_trained_on(capsys, table):
+    assert (
+        "200 of these cases were also trained on"
+        in compared(capsys, table, "--validation", table)["verdict"]["text"]
+    )
+
+
 def test_the_seed_decides_everything(capsys):
     first, again, other = (compared(capsys, "--seed", seed, "--iterations", "5") for seed in "112")
     assert first == again != other

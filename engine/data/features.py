@@ -73,8 +73,10 @@ def _transpose(table: NDArray[Any], columns: Floats) -> None:
 
 
 def _read_cells(cells: list[Any], name: str) -> tuple[tuple[str, ...] | None, Floats]:
+    # Neither NaN nor pandas' NA says that it equals itself.
+    cells = [cell if (cell == cell) is True or (cell == cell) is np.True_ else None for cell in cells]
     if any(isinstance(cell, str) for cell in cells):
-        texts = [None if cell is None or cell != cell else str(cell) for cell in cells]
+        texts = [None if cell is None else str(cell) for cell in cells]
         levels = tuple(sorted({text for text in texts if text is not None}))
         index: dict[str | None, float] = {level: position for position, level in enumerate(levels)}
         return levels, np.array([index.get(text, np.nan) for text in texts])

@@ -40,6 +40,7 @@ class Split:
     dropped: int = 0  # rows without an outcome
     ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is left out
     giveaways: tuple[str, ...] = ()  # features that give the target away
+    repeated: int = 0  # rows of a validation file that are copies of training rows
     value_range: tuple[float, float] | None = None  # a fixed scale for the outcome on maps, if there is one
     shown_rows: Ints | None = None  # the training cases that maps show, if they are fixed
     is_drawn: bool = False  # every case was placed by hand. Only then can `validation` be empty

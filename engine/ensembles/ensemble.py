@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.settings import Number, Setting
 
 # Squares of differences this small would vanish in float64.
-SMALLEST_SPREAD = 1e-40
+_SMALLEST_SPREAD = 1e-40
 
 
 class Ensemble(ABC):
@@ -87,7 +87,9 @@ def _check_trainable(train: Dataset) -> None:
         raise InputError(
             f"{schema.target!r} has only the class {schema.class_names[0]!r}; it takes two to classify."
         )
-    if 0 < np.ptp(train.outcome) < SMALLEST_SPREAD:
-        raise InputError(
-            f"The values of {schema.target!r} differ by less than {SMALLEST_SPREAD:g}; rescale them."
-        )
+    check_spread(train)
+
+
+def check_spread(train: Dataset) -> None:
+    if 0 < np.ptp(train.outcome) < _SMALLEST_SPREAD:
+        raise InputError(f"{train.schema.target!r} varies by less than {_SMALLEST_SPREAD:g}. Rescale it.")

@@ -8,7 +8,7 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
 from engine.data.source import Sampling, Split
-from engine.ensembles.ensemble import SMALLEST_SPREAD
+from engine.ensembles.ensemble import check_spread
 from engine.errors import InputError
 from engine.tables import dealing
 from engine.tables.dealing import TEST, TRAIN, VALIDATION
@@ -49,7 +49,7 @@ def split_table(source: "TableSource", sampling: Sampling) -> Split:
     _check_varies(source, cases.outcome[cases.rows], "every row")
     parts, method = _deal(source, cases, sampling)
     train, validation, test = (cases.take(cases.rows[parts == part]) for part in (TRAIN, VALIDATION, TEST))
-    dropped = cases.dropped
+    dropped, seen = cases.dropped, 0
     if source.validation is not None:
         others = _Cases(source, source.validation)
         validation, dropped = others.take(others.rows), dropped + others.dropped
@@ -64,8 +64,7 @@ def split_table(source: "TableSource", sampling: Sampling) -> Split:
         )
     if source.task == "classification":
         _check_varies(source, train.outcome, f"every training row when the table is split {method}")
-    elif 0 < np.ptp(train.outcome) < SMALLEST_SPREAD:  # here, so that the open experiment is kept
-        raise InputError(f"{source.target!r} varies by less than {SMALLEST_SPREAD:g}. Rescale it.")
+    check_spread(train)  # here, so that the open experiment is kept
     return Split(
         train,
         validation,
@@ -74,6 +73,7 @@ def split_table(source: "TableSource", sampling: Sampling) -> Split:
         dropped=dropped,
         ignored=source.ignored,
         giveaways=find_giveaways(train),
+        repeated=seen,
     )
 
 

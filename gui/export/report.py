@@ -15,6 +15,7 @@ from engine.evidence.choosing.board import Board, Row, compare_with_pins, weigh
 from engine.evidence.judging.wording import counted, distance, listed
 from engine.lab import Lab
 from engine.maps import prediction_map
+from engine.tables import TableSource
 from engine.version import __version__
 from gui import theme
 from gui.export.painting import pdf_of, settle_layouts, wearing
@@ -123,7 +124,7 @@ def _facts(board: Board) -> QLayout:
     split, metric, grid = board.split, board.metric, QGridLayout()
     test = "test" if board.looks else "sealed test"
     units = {"error": "the share of cases that are wrong", "log_loss": "in nats", "brier": "without units"}
-    left_out = list(split.ignored)
+    left_out, source = list(split.ignored), board.experiment.source
     more = [f"{len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
     facts = {
         "Task": f"{split.schema.task.capitalize()}: {task_text(split)}",
@@ -135,6 +136,7 @@ def _facts(board: Board) -> QLayout:
         "Metric": f"Validation {metric.label}, {units.get(metric.name, f'in the units of {split.schema.target}')}; "
         "lower is better",
         "Left out": listed([*left_out[:_MOST_LISTED], *more]) if left_out else "",
+        "Reading": " ".join(source.table.notes[:_MOST_LISTED]) if isinstance(source, TableSource) else "",
         "Not ranked": f"{counted(len(board.apart), 'pin')} on other data or splits" * bool(board.apart),
     }
     grid.setSpacing(3)

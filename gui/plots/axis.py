@@ -52,6 +52,9 @@ class Axis(pg.AxisItem):
         elif (room := (line + 3) * bool(labels) + line * bool(self.name) + 1) != self.fixedHeight:
             self.setHeight(room)
 
+    def resizeEvent(self, event: object = None) -> None:
+        self.update()  # Qt would shift the cached picture instead
+
     def boundingRect(self) -> QRectF:
         return QRectF(QPointF(), self.size()).adjusted(
             *((-8, -10, 0, 10) if self._is_upright else (-24, 0, 24, 0))

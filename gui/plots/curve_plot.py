@@ -192,8 +192,7 @@ class CurvePlot(Plot):
             beyond = f" {self._metric.show(values[-1])} ↑" if values[-1] > top and self._metric else ""
             labels.append(LineLabel(text + beyond, colour, self.pixel(0, edge).y() + look.pixels(lift)))
         free = self.area.adjusted(0, self._paint_note(painter), 0, 0)
-        draw_line_labels(painter, free, labels, self.area.right(), 1)
-        self._paint_best(painter, free)
+        self._paint_best(painter, free, draw_line_labels(painter, free, labels, self.area.right(), 1))
 
     def _paint_note(self, painter: QPainter) -> float:
         """Returns the height that it took."""
@@ -206,8 +205,8 @@ class CurvePlot(Plot):
         painter.drawText(box, wrapped, self.note)
         return box.height() + 4
 
-    def _paint_best(self, painter: QPainter, free: QRectF) -> None:
-        """Its label stands over the line, and left of the other labels."""
+    def _paint_best(self, painter: QPainter, free: QRectF, taken: list[QRectF]) -> None:
+        """Its label stands over the line, or as near to there as the other labels allow."""
         if self.best is None or self._length() < 2:
             return
         look, main, text = theme.current(), self.series[-1], f"best: round {self.best:,}"
@@ -216,9 +215,16 @@ class CurvePlot(Plot):
         left = max(6, min(spot.x(), self.area.width() - width - look.pixels(74)))
         beneath = main.values[min(self.count_at(self.place(QPointF(left + 8, 0))[0]), len(main.values) - 1) :]
         height = min(spot.y() - look.pixels(50), self.pixel(0, beneath.max()).y() - look.pixels(14))
-        box = draw_text(
-            painter, QPointF(left, max(height, free.top() + look.pixels(24))), text, look.text, free, 0
+        line = painter.fontMetrics().height()
+        heights = sorted(
+            np.arange(free.top() + line, free.bottom() - line, 3).tolist(), key=lambda own: abs(own - height)
         )
+        clear = (
+            own
+            for own in heights
+            if not any(map(QRectF(left, own - line / 2, width + 4, line).intersects, taken))
+        )
+        box = draw_text(painter, QPointF(left, next(clear, height)), text, look.text, free, 0)
         painter.setPen(look.pen(look.faint))
         foot = box.bottom() + 1 if spot.y() > box.center().y() else box.top()
         painter.drawLine(QPointF(min(max(spot.x(), box.left() + 8), box.right() - 8), foot), spot)

@@ -112,7 +112,7 @@ class LineLabel:
 
 def draw_line_labels(
     painter: QPainter, area: QRectF, labels: Sequence[LineLabel], edge: float, align: float
-) -> None:
+) -> list[QRectF]:
     """Labels in one column, in the order given from the top, each as near to its height as the others allow."""
     line = QFontMetricsF(painter.font()).height() - 2
     # Runs of labels that touch: each is centred on its members' wishes (pooling adjacent violators).
@@ -123,8 +123,10 @@ def draw_line_labels(
             runs[-2:] = [runs[-2] + runs[-1]]
     lowest = area.bottom() - (len(labels) - 0.5) * line
     firsts = [min(max(fmean(run), area.top() + line / 2), lowest) for run in runs for _ in run]
-    for at, (label, first) in enumerate(zip(labels, firsts, strict=True)):
+    return [
         draw_text(painter, QPointF(edge, first + at * line), label.text, label.colour, area, align)
+        for at, (label, first) in enumerate(zip(labels, firsts, strict=True))
+    ]
 
 
 def draw_readout(painter: QPainter, area: QRectF, pointer: QPointF, lines: Sequence[str]) -> None:

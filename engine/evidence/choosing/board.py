@@ -214,6 +214,7 @@ def _judged(board: Board) -> Board:
         board.metric,
         constant=baselines_of(split, board.metric).constant_predictions,
         giveaways=split.giveaways,
+        repeated=split.repeated,
     )
     ranked = tuple(replace(rows[standing.key], standing=standing) for standing in verdict.standings)
     is_pin_clear = verdict.call == "clear" and ranked[0].candidate.name

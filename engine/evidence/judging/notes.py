@@ -17,11 +17,12 @@ _CLIPPED_LOSS = -math.log(PROBABILITY_CLIP) - 1e-9
 
 
 def notes(
-    ranking: Ranking, target: str, constant: Floats | None, giveaways: Sequence[str]
+    ranking: Ranking, target: str, constant: Floats | None, giveaways: Sequence[str], repeated: int
 ) -> tuple[str, ...]:
     """Short sentences, the most important first."""
     return (
         *_giveaways(giveaways, target),
+        *[f"{repeated:,} of these cases were also trained on, which flatters the scores."] * (repeated > 0),
         *_unbeaten_rivals(ranking),
         *_constant_unbeaten(ranking, constant),
         *_few_cases_decide(ranking),

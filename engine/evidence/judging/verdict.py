@@ -56,10 +56,12 @@ def judge(
     constant: Floats | None = None,
     threshold: float = 0.5,
     giveaways: Sequence[str] = (),
+    repeated: int = 0,
 ) -> Verdict:
     """Compare predictions for the same cases.
 
-    `constant` is the constant baseline's predictions; `giveaways` names features that reveal the target.
+    `constant` is the constant baseline's predictions; `giveaways` names features that reveal the target;
+    `repeated` counts the cases that are copies of training cases.
     """
     ranking = Ranking(entries, outcome, metric, threshold)
     call = make_call(ranking)
@@ -74,7 +76,7 @@ def judge(
         cases=ranking.cases,
         headline=wording.headline(ranking, is_clear=call == "clear"),
         summary=wording.summary(ranking, schema.target),
-        notes=notes.notes(ranking, schema.target, constant, giveaways),
+        notes=notes.notes(ranking, schema.target, constant, giveaways, repeated),
         settings=wording.settings(ranking),
     )
 

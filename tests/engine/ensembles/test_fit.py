@@ -137,6 +137,21 @@ class Frame:
         return self._values.astype(dtype or float)
 
 
+class NotAvailable:
+    """Like pandas' NA."""
+
+    def __eq__(self, other):
+        return self
+
+    def __bool__(self):
+        raise TypeError("boolean value of NA is ambiguous")
+
+
+def test_every_kind_of_blank_is_missing():
+    rows = [["a", 1], [NotAvailable(), NotAvailable()], [None, None], [np.nan, np.float32("nan")]]
+    assert np.isnan(Dataset(rows, range(4), "regression").X).sum(axis=1).tolist() == [0, 2, 2, 2]
+
+
 def test_named_columns_are_matched_by_name():
     fit = GradientBoosting(1, 1).fit(Dataset(Frame(a=[0, 1], b=[5, 5]), [0, 9], "regression"))
     assert fit.predict(Frame(b=[5], extra=[0], a=[1])) == [9]
@@ -158,7 +173,7 @@ def test_named_columns_are_matched_by_name():
         (lambda: Dataset([[1], [2, 3]], [1, 2], "regression"), "differ in length"),
         (lambda: Dataset([[1]], [1], "ranking"), "task must be"),
         (lambda: RandomForest().fit(classes([1, 2], ["a", "a"])), "only the class 'a'"),
-        (lambda: RandomForest().fit(numbers([1, 2], [0, 1e-200])), "rescale"),
+        (lambda: RandomForest().fit(numbers([1, 2], [0, 1e-200])), "Rescale"),
         (lambda: RandomForest(1).fit(noisy(0)).predict([[1, 2]]), "2 features, but"),
         (lambda: RandomForest(1).fit(noisy(0)).curve("error"), "does not apply to regression"),
         (lambda: RandomForest(1).fit(noisy(0)).predict_proba([[1] * 4]), "no probabilities"),
