@@ -1,6 +1,6 @@
 """Cases and their outcomes, in the one form that the rest of the engine works on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -113,11 +113,6 @@ class Dataset:
             label = self.schema.class_names[unknown[0]]
             raise InputError(f"The class {label!r} of {self.schema.target!r} is not in the training data.")
         return known[own]
-
-    def renamed(self, names: list[str]) -> Self:
-        features = tuple(replace(old, name=new) for old, new in zip(self.schema.features, names, strict=True))
-        schema = replace(self.schema, features=features)
-        return self.from_columns(schema, self.columns, self.outcome, self.row_numbers)
 
 
 def _read_outcomes(y: ArrayLike, task: Task, target: str) -> tuple[tuple[Any, ...], NDArray[Any]]:
