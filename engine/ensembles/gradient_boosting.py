@@ -14,7 +14,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from engine import settings
-from engine.arithmetic import log, random_below, random_bits
+from engine.arithmetic import exp, log, random_below, random_bits
 from engine.arrays import Floats
 from engine.compiled import inlined, kernel
 from engine.data.dataset import Dataset
@@ -25,6 +25,7 @@ from engine.ensembles.losses import (
     HUBER,
     LOGISTIC,
     LOSS,
+    NEWTON_CAP,
     Loss,
     fill_pseudo_residuals,
     find_loss,
@@ -116,7 +117,8 @@ def _boost(state: _State, grower: Grower, first: int, trees: Trees, thresholds: 
             tree = round_ * outputs + output
             grow_tree(grower, residuals[output], state.in_sample, state.seed, trees, tree)
             _take_steps(state, grower, output, thresholds[round_], trees, tree)
-        if outputs > 1:
+        # Within a capped step the curvature grows by a bounded factor, which a small rate outweighs.
+        if outputs > 1 and state.rate * exp(2 * state.rate * NEWTON_CAP) > 1:
             _shorten_round(
                 state, trees.values[trees.roots[round_ * outputs] : trees.roots[(round_ + 1) * outputs]]
             )

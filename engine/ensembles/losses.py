@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arithmetic import exp, log, quantile, sigmoid
+from engine.arithmetic import exp, log, quantile, sigmoid, wide
 from engine.arrays import Floats, Rows, as_floats
 from engine.compiled import inlined, kernel, shared
 from engine.data.dataset import Task
 from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
 from engine.errors import InputError
+from engine.instructions import prefetch
 from engine.settings import Choice
 
 SQUARED, ABSOLUTE, HUBER, LOGISTIC, EXPONENTIAL = range(5)
@@ -178,6 +179,7 @@ def leaf_step(
     slope = size = squares = 0.0
     for at in range(len(rows)):
         own = residual[rows[at]]
+        prefetch(score, wide(rows[at]))  # the step is added there next
         slope, size, squares = slope + own, size + abs(own), squares + own * own
     if loss == SQUARED or slope == 0:
         return rate * slope / len(rows)

@@ -77,9 +77,10 @@ def test_a_newton_step_on_a_rare_class_does_not_overshoot():
 
 @pytest.mark.parametrize("count", [2, 3, 7])
 @pytest.mark.parametrize("seed", range(4))
-def test_full_steps_never_raise_the_training_loss(count, seed):
+@pytest.mark.parametrize("rate", [1, 0.125])
+def test_no_round_raises_the_training_loss(count, seed, rate):
     data = noisy(count, 120, seed=seed)
-    fit = GradientBoosting(1, 60, 1 + seed).fit(classes(data.X.round(), data.y))
+    fit = GradientBoosting(rate, 60, 1 + seed).fit(classes(data.X.round(), data.y))
     assert np.diff(fit.curve("log_loss").train).max() <= 1e-10
 
 
