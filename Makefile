@@ -35,7 +35,9 @@ wheel: | $(BIN)/python
 
 bench: .venv/bench.done
 	$(BIN)/python -m tests.benchmarks.engine_speed
+	$(BIN)/python -m tests.benchmarks.engine_speed --wide
 	$(BIN)/python -m tests.benchmarks.sweep_speed
+	$(BIN)/python -m tests.benchmarks.growth
 	$(ON_A_DISPLAY) $(BIN)/python -m tests.benchmarks.window_speed
 	$(ON_A_DISPLAY) $(BIN)/python -m tests.benchmarks.editing_speed
 
