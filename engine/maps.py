@@ -165,7 +165,7 @@ def _axis(split: Split, index: int, cells: int) -> Axis:
 
 
 def _ranked_features(split: Split) -> list[int]:
-    """Quantities first, by how much of the outcome eight slices of each explain.
+    """Quantities first: the one whose eight slices best explain the outcome, then those that best explain the rest.
 
     No model has a say, so a map keeps its axes while sliders move.
     """
@@ -174,13 +174,21 @@ def _ranked_features(split: Split) -> list[int]:
     sample = split.train.take(spread_rows(len(split.train), 2_000))
     classes = np.arange(len(split.schema.classes))[:, None]
     outputs = 1.0 * (sample.outcome == classes) if len(classes) else sample.outcome[None]
-    centred = outputs - outputs.mean(axis=1, keepdims=True)
+    ranks = [np.searchsorted(np.sort(column), column) for column in sample.columns]
+    features = split.schema.features
+    spreads_out = [
+        own.levels is None and len(np.unique(rank)) > 4 for own, rank in zip(features, ranks, strict=True)
+    ]
 
-    def merit(index: int) -> tuple[bool, float]:
-        ordered = np.sort(sample.columns[index])
-        slices = np.searchsorted(ordered, sample.columns[index]) * 8 // len(ordered)
-        sizes = np.maximum(np.bincount(slices), 1)
-        spreads_out = split.schema.features[index].levels is None and len(np.unique(ordered)) > 4
-        return spreads_out, float(sum((np.bincount(slices, own) ** 2 / sizes).sum() for own in centred))
+    def unexplained(values: Floats, index: int) -> Floats:
+        slices = ranks[index] * 8 // len(sample)
+        means = np.array([np.bincount(slices, own) for own in values]) / np.maximum(np.bincount(slices), 1)
+        return as_floats(values - means[:, slices])
 
-    return sorted(range(len(sample.columns)), key=merit, reverse=True)
+    def ranked(values: Floats) -> list[int]:
+        return sorted(
+            range(len(ranks)), key=lambda at: (not spreads_out[at], np.square(unexplained(values, at)).sum())
+        )
+
+    first = ranked(outputs)[0]
+    return [first, *(index for index in ranked(unexplained(outputs, first)) if index != first)]

@@ -53,6 +53,7 @@ def test_partial_dependence_equals_averaging_over_the_background(model, names):
 
 def test_a_wide_table_is_mapped_on_its_most_telling_features():
     X = np.random.default_rng(0).normal(size=(500, 9))
+    X[:, 0] = X[:, 6] + 0.1 * X[:, 0]  # as telling as the best, but it adds nothing to the map
     data = Dataset(X, 2 * X[:, 6] ** 2 + X[:, 2], "regression")
     assert [axis.feature.name for axis in grid_of(Split(data, data, data), ("unknown",)).axes] == ["x7", "x3"]
 
