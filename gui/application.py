@@ -81,6 +81,7 @@ def run_window(document: Document, file: Path | None = None, is_modified: bool =
     window.documents.start_keeping()
     if file and is_lesson_file(file):
         window.opener.open_path(file)
+    window.notice.bring_back("compiling")  # it explains the empty plots, so the other news can wait
 
     def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)

@@ -88,6 +88,12 @@ class Notice(Card):
         actions = {"Copy details": lambda: QGuiApplication.clipboard().setText(details)}
         self.say(topic, f"{text} Your work is still here. ({type(error).__name__})", actions, is_problem=True)
 
+    def bring_back(self, topic: str) -> None:
+        """Put a message in front again, if it is still held."""
+        if topic in self.messages:
+            self.messages[topic] = self.messages.pop(topic)
+            self._show()
+
     def clear(self, *topics: str) -> None:
         shown = self.topic
         self.messages = {key: own for key, own in self.messages.items() if key not in topics}

@@ -44,7 +44,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session, self.lab, self.worker = Session(experiment or Experiment()), Lab(), Worker()
         self.session.options["tab"] = tab
-        self.type_scale, self._is_closed = 1.0, False
+        self.type_scale, self.is_closed = 1.0, False
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._source = self.session.experiment.source
         self._workers: list[Worker] = []
@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
 
     def refresh(self) -> None:
         """Ask the visible tab what it needs, and have it computed."""
-        if self._is_closed:
+        if self.is_closed:
             return
         view = self.workspace.view
         if warm_up.is_needed():
@@ -125,7 +125,7 @@ class MainWindow(QMainWindow):
         self.opener.open_dropped(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._is_closed = True
+        self.is_closed = True
         for worker in self._workers:
             worker.cancel()
         self.closing.emit()

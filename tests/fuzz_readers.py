@@ -13,6 +13,7 @@ import traceback
 import warnings
 import zipfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
@@ -111,7 +112,9 @@ def _answered(path, options):
         return read_table(path, options=options)
     except AmbiguityError as question:
         choices = list(question.choices)
-        return _answered(path, question.settled(options, choices[path.stat().st_size % len(choices)]))
+        return _answered(
+            path, replace(options, **{question.option: choices[path.stat().st_size % len(choices)]})
+        )
 
 
 def _serve(pipe, reader):

@@ -1,8 +1,8 @@
 """The questions that a file can leave open, and the answers to them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 from engine.errors import InputError
 
@@ -37,13 +37,9 @@ class ReadOptions:
 
 
 class AmbiguityError(InputError):
-    """The file can be read in more than one way. Read it again with `settled(options, choice)`."""
+    """The file can be read in more than one way. Read it again with `option` set to one of `choices`."""
 
     def __init__(self, message: str, option: str, choices: Mapping[str, str]) -> None:
         super().__init__(message)
         self.option = option  # a field of ReadOptions
         self.choices = choices  # each value for that field, with the words for its button
-
-    def settled(self, options: ReadOptions, choice: str) -> ReadOptions:
-        answer: dict[str, Any] = {self.option: choice}
-        return replace(options, **answer)

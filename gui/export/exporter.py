@@ -146,7 +146,7 @@ class Exporter(QObject):
 
     def _go_on(self, is_busy: bool) -> None:
         """A job's last result is only known once the worker is idle."""
-        if is_busy or self._steps is None:
+        if is_busy or self._steps is None or self._window.is_closed:
             return
         try:
             result, self._result = self._result, None

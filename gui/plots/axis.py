@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from gui import theme
-from gui.plots.ticks import Ticker, Ticks, number_ticks
+from gui.plots.ticks import Ticker, Ticks, no_ticks
 
 
 @lru_cache(maxsize=256)
@@ -21,7 +21,7 @@ class Axis(pg.AxisItem):
 
     def __init__(self, side: str) -> None:
         self.name = ""
-        self.ticker: Ticker = number_ticks
+        self.ticker: Ticker = no_ticks
         self._is_upright = side == "left"
         super().__init__(side)
         self._font = theme.current().font("small")

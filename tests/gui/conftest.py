@@ -2,7 +2,7 @@ import gc
 import time
 
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -65,7 +65,8 @@ class User:
 
     def hover(self, plot, x, y):
         """Move the mouse to a place on a plot, given in the data's units."""
-        QTest.mouseMove(self.window.windowHandle(), self._on_window(plot, x, y))
+        for offset in (QPoint(1, 0), QPoint()):  # a window's first move only counts as entering it
+            QTest.mouseMove(self.window.windowHandle(), self._on_window(plot, x, y) + offset)
         return self.settle()
 
     def drag(self, plot, *places):
@@ -105,6 +106,10 @@ def open_window(protected_application, qtbot):
 
     yield open_window
     for window in windows:
+        if (
+            QApplication.mouseButtons() != Qt.MouseButton.NoButton
+        ):  # or it would still be down in the next test
+            QTest.mouseRelease(window.windowHandle(), LEFT)
         window.close()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -129,6 +129,18 @@ def test_the_dark_theme_keeps_the_experiment_and_options(user):
     assert len(user.settle().frame.fits["adaboost"]) == 300
 
 
+def test_the_first_launch_says_that_it_is_compiling_until_the_curves_are_there(user, monkeypatch):
+    notice = user.window.notice
+    monkeypatch.setattr("engine.warm_up.is_needed", lambda: True)
+    monkeypatch.setattr("gui.jobs.warm_up", lambda: None)
+    user.window.refresh()
+    notice.say("opened", "Other news.")
+    notice.bring_back("compiling")
+    assert "compiling" in notice.label.text()
+    user.settle()
+    assert notice.label.text() == "Other news."
+
+
 def test_hundreds_of_frames_draw(user):
     timeline = user.find("Timeline", QSlider)
     for position in range(250):

@@ -179,7 +179,7 @@ def test_other_columns_settle_a_doubt():
 def test_an_ambiguous_file_asks_and_every_answer_works(text, words, results):
     with pytest.raises(AmbiguityError, match=words) as caught:
         parse_table(text)
-    answers = {choice: caught.value.settled(ReadOptions(), choice) for choice in caught.value.choices}
+    answers = {choice: ReadOptions(**{caught.value.option: choice}) for choice in caught.value.choices}
     assert {
         choice: contents(parse_table(text, options=own))["a"] for choice, own in answers.items()
     } == results

@@ -225,6 +225,14 @@ def test_a_gif_shows_progress_and_can_be_cancelled(user, tmp_path):
     assert len(QApplication.topLevelWindows()) == windows
 
 
+def test_closing_the_window_abandons_an_export_quietly(user, tmp_path):
+    exporter = user.window.exporter
+    exporter.save(tmp_path / "a.png", exporter.subject())
+    user.window.close()
+    assert user.window.notice.topic == ""
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_menu_copies_code_that_runs(user):
     user.session.set_position(12)
     user.window.menus.actions["Copy as scikit-learn code"].trigger()
