@@ -27,7 +27,9 @@ def test_roc_and_calibration_agree_with_scikit_learn():
     expected = metrics.roc_curve(OUTCOME, CHANCE, drop_intermediate=False)
     assert np.allclose((roc.false_rates, roc.true_rates, roc.thresholds), expected)
     assert roc.area == pytest.approx(metrics.roc_auc_score(OUTCOME, CHANCE))
-    assert np.allclose((bins.observed, bins.predicted), calibration_curve(OUTCOME, CHANCE, n_bins=10))
+    assert np.allclose(
+        (bins.observed, bins.predicted), calibration_curve(OUTCOME, CHANCE, n_bins=10, strategy="uniform")
+    )
     test = binomtest(round(bins.observed[3] * bins.counts[3]), int(bins.counts[3]))
     assert (bins.low[3], bins.high[3]) == pytest.approx(tuple(test.proportion_ci(method="wilson")))
 

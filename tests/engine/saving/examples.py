@@ -30,7 +30,7 @@ def clinic_text(rows=80, seed=0):
             *(
                 f"Secret Person{row}",
                 f"SECRET-{random.integers(25)}",
-                np.datetime64("2020-01-01") + 37 * row % 101,
+                np.datetime64("2020-01-01") + np.timedelta64(37 * row % 101, "D"),
             ),
             *("" if row == 3 else f"{dose:.2f}", ward, "ab"[row % 4 == 0], outcome),
         )
