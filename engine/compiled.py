@@ -25,7 +25,8 @@ def _cache_folder() -> str:
     digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         if re.search(rb"from engine.compiled import|from numba|import numba", source := path.read_bytes()):
-            digest.update(source)
+            # numba also compiles again for another place or date, and `cache_marker` must know when.
+            digest.update(source + f"{path!a} {path.stat().st_mtime_ns}".encode())
     return str(Path(numba.config.CACHE_DIR or user_cache_path("ensemble-lab"), digest.hexdigest()[:16]))
 
 

@@ -31,7 +31,6 @@ class AlphaPlot(Plot):
         self._tints = [tint(self._colour, 0.3 + 0.7 * step / (_SHADES - 1)) for step in range(_SHADES)]
         self._backdrop = Layer(self, self._paint_backdrop, 0, cached=True)
         self._dots = Layer(self, self._paint_dots, 10, cached=True)
-        self.set_axes("weighted error ε", "say α")
         self.hovered.connect(self._hover)
         self.left.connect(lambda: self._set_hovered(None))
         self.pressed.connect(self._press)
@@ -39,6 +38,7 @@ class AlphaPlot(Plot):
     def set_rounds(self, epsilon: Floats, alpha: Floats, classes: int, current: int) -> None:
         if classes != self._classes:
             self._classes = classes
+            self.set_axes("weighted error ε", "say α")
             middle = float(say_curve(np.array([0.5]), classes)[0])
             self.set_ranges((0, 1), (middle - _REACH, middle + _REACH))
             self._backdrop.update()
