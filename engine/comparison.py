@@ -1,6 +1,6 @@
 """An experiment's models side by side, as they stand at one place on the timeline."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from engine.ensembles.random_forest import RandomForest, SingleTree
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Verdict, judge
+from engine.evidence.judging.wording import counted
 from engine.evidence.metrics import Metric
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -34,7 +35,7 @@ class ModelResult:
     def as_entry(self) -> Entry:
         model, count = self.fit.model, len(self.shown)
         best = _best_round(self.fit, self.curve.validation[:count])
-        settings = f"{count:,} {model.member_name}{'s' * (count != 1)}, {model.describe(self.fit.train)}"
+        settings = f"{counted(count, model.member_name)}, {model.describe(self.fit.train)}"
         best_round = None if best is None else (best, float(self.curve.validation[best - 1]))
         return Entry(model.key, model.label, model.title, self.predictions, settings, best_round)
 
@@ -87,16 +88,21 @@ def compare(lab: Lab, experiment: Experiment, position: int | None = None) -> It
         if not len(split.validation):
             verdict = unjudged(split)
         elif progress.share == 1:
-            entries = [result.as_entry() for result in models.values()]
-            context = split.validation.outcome, split.schema, metric
-            verdict = judge(
-                entries,
-                *context,
-                constant=baselines.constant_predictions,
-                giveaways=split.giveaways,
-                repeated=split.repeated,
-            )
+            verdict = verdict_on(split, [result.as_entry() for result in models.values()], metric)
         yield Comparison(experiment, split, position, models, single_tree, baselines, verdict, progress.share)
+
+
+def verdict_on(split: Split, entries: Sequence[Entry], metric: Metric) -> Verdict:
+    """The verdict on the validation cases, with all that the split knows to caution against."""
+    return judge(
+        entries,
+        split.validation.outcome,
+        split.schema,
+        metric,
+        constant=baselines_of(split, metric).constant_predictions,
+        giveaways=split.giveaways,
+        repeated=split.repeated,
+    )
 
 
 def result_at(fit: Fit, position: int, metric: Metric) -> ModelResult:

@@ -81,10 +81,8 @@ class Lab:
 
     def _runs_for(self, experiment: Experiment, models: Mapping[str, Ensemble]) -> dict[str, Run]:
         with self._lock:
-            split, wanted = (
-                self.split(experiment),
-                {key: model.with_count(1) for key, model in models.items()},
-            )
+            split = self.split(experiment)
+            wanted = {key: model.with_count(1) for key, model in models.items()}
             validation = split.validation if len(split.validation) else None
             for model in wanted.values():
                 is_known = model in self._runs

@@ -8,6 +8,7 @@ from typing import Any
 from engine.arrays import Floats
 from engine.comparison import Comparison, ModelResult
 from engine.data.dataset import Schema
+from engine.evidence.judging.wording import counted
 from engine.evidence.metrics import predicted_classes
 
 
@@ -100,7 +101,7 @@ def _model_json(key: str, result: ModelResult) -> dict[str, Any]:
 def _data_lines(comparison: Comparison) -> list[str]:
     split, schema = comparison.split, comparison.split.schema
     kind = f"{len(schema.classes)} classes" if schema.classes else "a number"
-    features = f"{len(schema.features):,} feature{'s' * (len(schema.features) != 1)}"
+    features = counted(len(schema.features), "feature")
     return [
         f"{comparison.experiment.source.title}: predicting {schema.target} ({kind}) from {features}",
         f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} sealed test cases"

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -71,6 +72,18 @@ def paint_background(widget: QWidget, colour: str) -> None:
     palette.setColor(QPalette.ColorRole.Window, QColor(colour))
     widget.setPalette(palette)
     widget.setAutoFillBackground(True)
+
+
+def scrolling(name: str, layout: QLayout, colour: str = "") -> QScrollArea:
+    """Contents that scroll up and down, on a card's colour unless another is given."""
+    contents, area = holding(layout), QScrollArea()
+    paint_background(contents, colour or theme.current().card)
+    area.setWidget(contents)
+    area.setWidgetResizable(True)
+    area.setAccessibleName(name)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
 
 
 class Label(QLabel):

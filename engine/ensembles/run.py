@@ -90,7 +90,7 @@ class Run:
         return at_once * max(1, int(min(_FIRST_BATCH + grown * cost / 2, _LONGEST_BATCH) / cost / at_once))
 
     def grow(self, count: int) -> None:
-        """Add members without scoring them. Only `advance` does this under the lock."""
+        """Add members without scoring them. It takes no lock, so call it only on a run that no other thread uses."""
         batches = self._builder.add(len(self.members), count)
         self.members = self.members.extended(batches)
         if self._builder.scores is not None:

@@ -1,5 +1,6 @@
 """What was guessed about a table, in one line."""
 
+from engine.evidence.judging.wording import counted
 from engine.tables.source import TableSource
 
 _SPLITS = {"time": "in time order", "group": "by", "flag": "by the flag"}
@@ -9,8 +10,8 @@ _NAMED = 3
 def guesses_line(source: TableSource) -> str:
     table, classes = source.table, source.class_count
     sentences = [
-        f"{table.name}: {_counted(len(table), 'row')}, predicting {_brief(source.target)} "
-        f"({f'{classes} classes' if classes else 'a number'}) from {_counted(source.feature_count, 'feature')}"
+        f"{table.name}: {counted(len(table), 'row')}, predicting {_brief(source.target)} "
+        f"({f'{classes} classes' if classes else 'a number'}) from {counted(source.feature_count, 'feature')}"
     ]
     if source.method in _SPLITS:
         column = "" if source.method == "time" else f" {_brief(source.split_column or '')}"
@@ -21,14 +22,10 @@ def guesses_line(source: TableSource) -> str:
         more = f" and {len(ignored) - _NAMED:,} more" if len(ignored) > _NAMED else ""
         sentences.append(f"Left out {', '.join(ignored[:_NAMED])}{more}")
     if dropped := round(table[source.target].missing_share * len(table)):
-        sentences.append(f"Dropped {_counted(dropped, 'row')} without a target")
+        sentences.append(f"Dropped {counted(dropped, 'row')} without a target")
     if table.notes:
-        sentences.append(f"The Data tab has {_counted(len(table.notes), 'note')} on how it was read")
+        sentences.append(f"The Data tab has {counted(len(table.notes), 'note')} on how it was read")
     return ". ".join(sentences) + "."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _brief(name: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.data.bundled import BUNDLED
-from engine.data.by_hand import BY_HAND, EXAMPLES, PENCIL_SETTINGS
+from engine.data.by_hand import BY_HAND
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.source import Source
@@ -88,9 +88,8 @@ def document_from(options: argparse.Namespace) -> Document:
     if options.file and is_experiment_file(options.file):
         document = _saved_document(options)
     else:
-        document = Document(Experiment(_source_from(options)))
-    defaults = PENCIL_SETTINGS if options.dataset in EXAMPLES else {}
-    experiment = document.experiment.changed(**defaults | values)
+        document = Document(Experiment().with_source(_source_from(options)))
+    experiment = document.experiment.changed(**values)
     for name in given.keys() & experiment.source.unused_settings.keys():
         raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
     position = None if given.keys() & {"iterations", "forest_size"} else document.position

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from engine.lessons.lesson import Lesson, Scene
 from engine.lessons.telling import Telling
 from gui import theme
-from gui.lessons.parts import prose, scroller
+from gui.lessons.parts import prose
 from gui.lessons.spotlight import Spotlight
 from gui.session import Session
 from gui.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize
-from gui.widgets import Button, Label, column, holding, row
+from gui.widgets import Button, Label, column, holding, row, scrolling
 
 if TYPE_CHECKING:
     from gui.lessons.runner import LessonRunner
@@ -63,7 +63,7 @@ class Pane(QWidget):
             None,
             spacing=PADDING,
         )
-        self.text_area = scroller("The lesson's text", texts, look.card)
+        self.text_area = scrolling("The lesson's text", texts, look.card)
         self._footer = holding(row(self.back, self.reset, None, self.next, spacing=4))
         self._footer.setContentsMargins(14, 2, 14, PADDING)
         self.setLayout(column(row(self.place, None, leave), self._trail, (self.text_area, 1)))

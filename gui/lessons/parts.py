@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QLayout, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QLayout, QSizePolicy
 
 from gui.theme import TextSize
-from gui.widgets import Button, Label, holding, paint_background
+from gui.widgets import Button, Label
 
 
 def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bool = False) -> Label:
@@ -16,17 +16,6 @@ def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bo
     policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
     label.setSizePolicy(policy)
     return label
-
-
-def scroller(name: str, layout: QLayout, colour: str) -> QScrollArea:
-    contents, area = holding(layout), QScrollArea()
-    paint_background(contents, colour)
-    area.setWidget(contents)
-    area.setWidgetResizable(True)
-    area.setAccessibleName(name)
-    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    return area
 
 
 class Tile(Button):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.comparison import Comparison, compare
 from engine.errors import InputError
+from engine.evidence.judging.wording import counted
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.predictions import new_predictions, refuse_overwriting
@@ -91,4 +92,4 @@ def _confirmation(comparison: Comparison, columns: Mapping[str, Sequence[Any]], 
     what = f"the probability of {classes[1]}" if len(classes) == 2 else "predictions"
     is_early = comparison.position < comparison.experiment.longest
     when = f", from the models as they stand at round {comparison.position:,}" * is_early
-    return f"Saved {what} for {rows:,} row{'s' * (rows != 1)} in {output.name}{when}."
+    return f"Saved {what} for {counted(rows, 'row')} in {output.name}{when}."

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats
+from engine.evidence.judging.wording import counted
 from engine.evidence.metrics import Metric
 from gui import theme
 from gui.plots.marks import LineLabel, draw_curve, draw_dot, draw_line_labels, draw_text
@@ -104,7 +105,7 @@ class CurvePlot(Plot):
             for own in (*self.series[::-1], *self.ghosts)
             if len(own.values)
         ]
-        heading = f"round {count:,}" if self._member_name == "round" else f"{count:,} tree{'s' * (count > 1)}"
+        heading = f"round {count:,}" if self._member_name == "round" else counted(count, "tree")
         return [heading, *(f"{label}  {show(score)}" for label, score in (*scores, *self.levels.items()))]
 
     def paint_marks(self, painter: QPainter) -> None:

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 from engine.arrays import Floats
-from engine.comparison import Comparison, compare, result_at
+from engine.comparison import Comparison, compare, result_at, verdict_on
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
-from engine.evidence.judging.baselines import baselines_of
 from engine.evidence.judging.unjudged import unjudged
-from engine.evidence.judging.verdict import Entry, Standing, Verdict, judge
+from engine.evidence.judging.verdict import Entry, Standing, Verdict
 from engine.evidence.metrics import Metric
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -207,15 +206,7 @@ def _row(candidate: Candidate, scores: _Scores, is_live: bool, is_opened: bool) 
 
 def _judged(board: Board) -> Board:
     split, rows = board.split, {row.entry.key: row for row in board.rows}
-    verdict = judge(
-        [row.entry for row in board.rows],
-        split.validation.outcome,
-        split.schema,
-        board.metric,
-        constant=baselines_of(split, board.metric).constant_predictions,
-        giveaways=split.giveaways,
-        repeated=split.repeated,
-    )
+    verdict = verdict_on(split, [row.entry for row in board.rows], board.metric)
     ranked = tuple(replace(rows[standing.key], standing=standing) for standing in verdict.standings)
     is_pin_clear = verdict.call == "clear" and ranked[0].candidate.name
     headline = f"{ranked[0].entry.title} is ahead" if is_pin_clear else verdict.headline

@@ -1,5 +1,5 @@
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.evidence.judging.verdict import Verdict
 from engine.evidence.metrics import Metric
@@ -7,7 +7,7 @@ from gui import theme
 from gui.plots.gap_plot import GapPlot
 from gui.session import Session
 from gui.source_editor import editor_of, table_source
-from gui.widgets import Button, Card, Label, column, holding, literal, paint_background, set_tip
+from gui.widgets import Button, Card, Label, column, literal, scrolling, set_tip
 
 
 class VerdictCard(Card):
@@ -25,14 +25,7 @@ class VerdictCard(Card):
         self.gaps = GapPlot()
         self.gaps.setFixedHeight(look.pixels(96))
         self.words = column(self.headline, self.summary, self.notes, None, spacing=4)
-        contents, scroller = holding(self.words), QScrollArea()
-        paint_background(contents, look.card)
-        scroller.setWidget(contents)
-        scroller.setWidgetResizable(True)
-        scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        scroller.setAccessibleName("The verdict in words")
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.body.addWidget(scroller, 1)
+        self.body.addWidget(scrolling("The verdict in words", self.words), 1)
         self.body.addWidget(self.drop_button)
         self.body.addWidget(self.gaps)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

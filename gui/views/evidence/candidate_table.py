@@ -14,8 +14,7 @@ from gui.plots.curve_plot import exact_score
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.plot import Range
 from gui.session import Session
-from gui.views.evidence.page import scrolling
-from gui.widgets import Line, column, holding, row, set_tip
+from gui.widgets import Line, column, holding, row, scrolling, set_tip
 
 _SHARES = (36, 8, 9, 8, 20, 22)
 _ACTION_WIDTH = 62

@@ -10,9 +10,9 @@ from gui import theme
 from gui.session import Session
 from gui.views.evidence.candidate_curves import CandidateCurves
 from gui.views.evidence.candidate_table import CandidateTable
-from gui.views.evidence.page import CHOSEN, CandidatePicker, Page, card_of, note, scrolling
+from gui.views.evidence.page import CHOSEN, CandidatePicker, Page, card_of, note
 from gui.views.view import LabJob
-from gui.widgets import Button, Card, Label, column, holding, row, set_tip
+from gui.widgets import Button, Card, Label, column, holding, row, scrolling, set_tip
 
 _LOWER_SHARE = 10
 

@@ -1,7 +1,6 @@
 """What the tab's pages share."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QLineEdit, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from engine.errors import InputError
 from engine.evidence.choosing.board import Board
@@ -10,7 +9,7 @@ from gui import theme
 from gui.controls.slider import Slider
 from gui.session import Session
 from gui.views.view import View
-from gui.widgets import Card, Label, Picker, holding, paint_background, row, set_tip
+from gui.widgets import Card, Label, Picker, row, set_tip
 
 CHOSEN = "evidence_candidate"
 _STEPS = 100
@@ -32,17 +31,6 @@ def card_of(title: str, *widgets: QWidget) -> Card:
         card.body.addWidget(widget, int(at == 0))
     card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     return card
-
-
-def scrolling(name: str, layout: QLayout) -> QScrollArea:
-    contents, scroller = holding(layout), QScrollArea()
-    paint_background(contents, theme.current().card)
-    scroller.setWidget(contents)
-    scroller.setWidgetResizable(True)
-    scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    scroller.setAccessibleName(name)
-    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    return scroller
 
 
 def note(text: str = "") -> Label:

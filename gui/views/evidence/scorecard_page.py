@@ -22,9 +22,9 @@ from engine.lab import Lab
 from gui import theme
 from gui.session import Session
 from gui.views.evidence.grids import Grid, Place, SheetGrid
-from gui.views.evidence.page import Page, ThresholdControl, card_of, note, scrolling
+from gui.views.evidence.page import Page, ThresholdControl, card_of, note
 from gui.views.view import LabJob
-from gui.widgets import Button, Label, Picker, column, row
+from gui.widgets import Button, Label, Picker, column, row, scrolling
 
 _SHEET, _TASK, _WORKED = "evidence_scorecard", "evidence_scorecard_task", "evidence_scorecard_candidate"
 _TASKS = {"": "Guess the task", "regression": "Numbers", "classification": "Classes"}

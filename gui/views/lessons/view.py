@@ -8,11 +8,11 @@ from engine.lessons.course import Chapter, course
 from engine.lessons.lesson import Lesson
 from gui import theme
 from gui.lessons import runner_of
-from gui.lessons.parts import Tile, prose, scroller
+from gui.lessons.parts import Tile, prose
 from gui.session import Session
 from gui.theme import GAP, PADDING
 from gui.views.view import LabJob, Needs, View
-from gui.widgets import Button, Label, Line, column, holding, row
+from gui.widgets import Button, Label, Line, column, holding, row, scrolling
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
 _PROMISE = "Each lesson takes a few minutes. Your own work is set aside, and comes back when you leave."
@@ -28,7 +28,7 @@ class LessonsView(View):
         chapters = (self._chapter(number, own) for number, own in enumerate(course(), 1))
         contents = column(self._welcome(), *chapters, None, spacing=look.pixels(10))
         contents.setContentsMargins(PADDING, 2, PADDING, 2)
-        self.course = scroller("The course", contents, look.window)
+        self.course = scrolling("The course", contents, look.window)
         self.question: QWidget | None = None
         self._column = column(self.course)
         self.setLayout(self._column)
@@ -104,7 +104,9 @@ class LessonsView(View):
             column(*(self._choice(at, own.text) for at, own in enumerate(lesson.guesses))),
             spacing=3 * GAP,
         )
-        return scroller("The question", column(None, row(None, (holding(words), 8), None), None), look.window)
+        return scrolling(
+            "The question", column(None, row(None, (holding(words), 8), None), None), look.window
+        )
 
     def _choice(self, at: int, text: str) -> Tile:
         look, letter = theme.current(), "ABCDE"[at]
