@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from gui import theme
+from gui.plots.marks import drop_cached_picture
 from gui.plots.ticks import Ticker, Ticks, no_ticks
 
 
@@ -53,7 +54,7 @@ class Axis(pg.AxisItem):
             self.setHeight(room)
 
     def resizeEvent(self, event: object = None) -> None:
-        self.update()  # Qt would shift the cached picture instead
+        drop_cached_picture(self)
 
     def boundingRect(self) -> QRectF:
         return QRectF(QPointF(), self.size()).adjusted(

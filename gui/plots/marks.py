@@ -8,6 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPaintEngine, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsItem
 
 from engine.arrays import Floats
 from gui import theme
@@ -31,6 +32,13 @@ class Stroke:
 def is_raster(painter: QPainter) -> bool:
     """False in an export or a vector file, where shortcuts made for the screen's pixels would show."""
     return not theme.current().is_exact and painter.paintEngine().type() == QPaintEngine.Type.Raster
+
+
+def drop_cached_picture(item: QGraphicsItem) -> None:
+    """For an item that has changed size. After a mere `update()`, Qt may paint only the strip that is new."""
+    mode = item.cacheMode()
+    item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+    item.setCacheMode(mode)
 
 
 def draw_curve(painter: QPainter, across: Floats, down: Floats, pen: QPen) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QGraphicsView
 
 from gui import theme
 from gui.plots.axis import Axis
-from gui.plots.marks import draw_readout
+from gui.plots.marks import draw_readout, drop_cached_picture
 from gui.plots.ticks import Ticker, number_ticks
 
 pg.setConfigOptions(antialias=True, exitCleanup=False)
@@ -36,6 +36,7 @@ class Layer(pg.GraphicsObject):
     def cover(self, area: QRectF) -> None:
         self.prepareGeometryChange()
         self._area = area
+        drop_cached_picture(self)
         self.update()
 
     def boundingRect(self) -> QRectF:
