@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from engine.errors import InputError
+from engine.cli import options as flags
+from engine.common.errors import InputError
+from engine.common.version import __version__
 from engine.lessons import is_lesson_file
-from engine.terminal import options as flags
-from engine.version import __version__
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,7 +20,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _window(parser: _Parser, words: Sequence[str]) -> int:
-    from gui.application import run_window, start_application
+    from gui.app.application import run_window, start_application
     from gui.views import TABS
 
     parser.epilog = (
@@ -46,7 +46,7 @@ def _window(parser: _Parser, words: Sequence[str]) -> int:
 
 
 def _compare(parser: _Parser, words: Sequence[str]) -> int:
-    from engine.terminal.compare import print_comparison
+    from engine.cli.compare import print_comparison
 
     parser.add_argument("--json", action="store_true", help="print every curve and the verdict as JSON")
     parser.add_argument(
@@ -61,7 +61,7 @@ def _compare(parser: _Parser, words: Sequence[str]) -> int:
 
 
 def _score(parser: _Parser, words: Sequence[str]) -> int:
-    from engine.terminal.score import add_score_options, print_scores
+    from engine.cli.score import add_score_options, print_scores
 
     add_score_options(parser)
     print_scores(parser.parse_args(words))
@@ -77,7 +77,7 @@ def _export(parser: _Parser, words: Sequence[str]) -> int:
 
 
 def _lessons(parser: _Parser, words: Sequence[str]) -> int:
-    from engine.terminal.lessons import add_lesson_options, run_lessons
+    from engine.cli.lessons import add_lesson_options, run_lessons
 
     add_lesson_options(parser)
     return run_lessons(parser.parse_args(words))

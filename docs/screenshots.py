@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from engine.data.previews import named_source
 from engine.experiment import Experiment
-from gui.application import start_application
-from gui.window import MainWindow
+from gui.app.application import start_application
+from gui.app.window import MainWindow
 
 IMAGES = Path(__file__).parent / "images"
 

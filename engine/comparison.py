@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
+from engine.common.wording import counted
 from engine.data.source import Split
 from engine.ensembles.fit import Curve, Fit
 from engine.ensembles.random_forest import RandomForest, SingleTree
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Verdict, judge
-from engine.evidence.judging.wording import counted
-from engine.evidence.metrics import Metric
 from engine.experiment import Experiment
 from engine.lab import Lab
+from engine.metrics import Metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ def verdict_on(split: Split, entries: Sequence[Entry], metric: Metric) -> Verdic
         split.schema,
         metric,
         constant=baselines_of(split, metric).constant_predictions,
-        giveaways=split.giveaways,
+        leakage=split.leakage,
         repeated=split.repeated,
     )
 

@@ -12,7 +12,7 @@ from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.gradient_boosting import GradientBoosting
 from engine.ensembles.losses import LOSS, LOSSES, Loss, find_loss
 from engine.ensembles.random_forest import RandomForest, SingleTree
-from engine.evidence.metrics import METRIC, METRICS, Metric, find_metric
+from engine.metrics import METRIC, METRICS, Metric, find_metric
 from engine.settings import Setting
 
 SETTINGS: dict[str, Setting] = {

@@ -12,7 +12,7 @@ from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.ensembles.run import Run
 from engine.experiment import Experiment
-from engine.parallel import in_parallel
+from engine.kernels.parallel import in_parallel
 
 _SECONDS_PER_TURN = 0.04
 # What is kept besides the fits in use, so that undo and a slider's way back cost nothing.

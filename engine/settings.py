@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from numbers import Real
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from engine.compiled import cache_marker
+from engine.display.maps import grid_of, prediction_map
 from engine.ensembles.fit import Fit
 from engine.experiment import Experiment
+from engine.kernels.compiled import cache_marker
 from engine.lab import Lab
-from engine.maps import grid_of, prediction_map
-from engine.trees.coding import coding_of
+from engine.trees.binning import binning_of
 from engine.trees.grower import make_grower
 from engine.trees.sharing import assist
 
@@ -47,5 +47,5 @@ def compile_share(share: str) -> None:
         fit = experiment.models[key].fit(split.train, split.validation)
         experiment.chosen_metric.score(fit.predictions_on("train"), split.train.outcome)
     else:
-        assist(make_grower(coding_of(split.train), 1, 1))
+        assist(make_grower(binning_of(split.train), 1, 1))
         prediction_map(Fit(experiment.models[key], run, 1), grid_of(split))

@@ -16,7 +16,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.experiment import Experiment
 from engine.lessons.reader import read_lesson
 from engine.saving.files import open_document

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 import main
-from gui import application
+from gui.app import application
 
 start_application = application.start_application
 

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 
 if TYPE_CHECKING:
     from engine.tables import TableSource

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import as_floats
+from engine.common.arrays import as_floats
 from engine.data.dataset import Schema
 from engine.data.drawing import HOLD_OUT_EVERY, HOLD_OUT_FROM, Drawing
 from engine.data.features import Feature
+from engine.data.ranges import PROBABILITY_RANGE
 from engine.data.source import Source
-from engine.display import PROBABILITY_RANGE
 
 Range = tuple[float, float]
 

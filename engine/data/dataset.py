@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Flags, Floats, Ints, as_floats
+from engine.common.arrays import Flags, Floats, Ints, as_floats
+from engine.common.errors import InputError
 from engine.data.features import Feature, conform_columns, read_features
-from engine.errors import InputError
 
 Task = Literal["classification", "regression"]
 

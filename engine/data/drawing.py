@@ -7,11 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema, Task
 from engine.data.simulated import Simulated
 from engine.data.source import NeedsPoints, Sampling, Source, Split
-from engine.errors import InputError
 
 MOST_EDITABLE = 20_000
 # A small sketch is about each of its points, so none is held out until there are this many.

@@ -6,7 +6,7 @@ larger sample begins with the smaller one.
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 
 
 def uniforms(key: tuple[int, ...], rows: int, per_row: int) -> Floats:

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from engine.common.errors import InputError
 from engine.data.drawing import MOST_EDITABLE, Drawing, original_split
+from engine.data.ranges import MOST_POINTS, feature_range, spread_rows, value_range
 from engine.data.source import Sampling, Source, Split
-from engine.display import MOST_POINTS, value_range
-from engine.errors import InputError
-from engine.maps import feature_range, spread_rows
 
 
 def why_not_editable(source: Source, split: Split | None) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Floats
-from engine.errors import InputError
+from engine.common.arrays import Floats
+from engine.common.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.bundled import bundled_source
 from engine.data.by_hand import BY_HAND
 from engine.data.problems import PROBLEMS

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.draws import normals
 
 Ranges = tuple[tuple[float, float], ...]

@@ -10,13 +10,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.arrays import Floats, as_floats
+from engine.common.arrays import Floats, as_floats
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema, Task
 from engine.data.draws import normals, uniforms
 from engine.data.features import Feature
 from engine.data.problems import PROBLEMS, UNIFORMS_PER_CASE, Problem
 from engine.data.source import Sampling, Split
-from engine.errors import InputError
 
 TEST_SIZE = 5_000
 _TRAIN, _VALIDATION, _TEST, _REPEAT = range(4)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema, Task
-from engine.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Split:
     method: str = ""  # how the rows were dealt, in words
     dropped: int = 0  # rows without an outcome
     ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is left out
-    giveaways: tuple[str, ...] = ()  # features that give the target away
+    leakage: tuple[str, ...] = ()  # features that give the target away
     repeated: int = 0  # rows of a validation file that are copies of training rows
     value_range: tuple[float, float] | None = None  # a fixed scale for the outcome on maps, if there is one
     shown_rows: Ints | None = None  # the training cases that maps show, if they are fixed

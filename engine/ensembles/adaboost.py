@@ -15,16 +15,16 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from engine import settings
-from engine.arithmetic import exp, log, random_below, random_bits, total
-from engine.arrays import Floats, Ints
-from engine.compiled import inlined, kernel
+from engine.common.arrays import Floats, Ints
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.link import ODDS, Link
 from engine.ensembles.members import Batch, Members
-from engine.errors import InputError
-from engine.trees.coding import coding_of
+from engine.kernels.arithmetic import exp, log, random_below, random_bits, total
+from engine.kernels.compiled import inlined, kernel
+from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import fill_leaf_means, grow_tree, majority
 from engine.trees.sharing import assisted
@@ -98,7 +98,7 @@ def _boost(
         error, mistakes = _weighted_error(state)
         at_chance = abs(error - chance) < 1e-12
         epsilon[round_] = chance if at_chance else error
-        alpha[round_] = 0.0 if at_chance else say(error, state.classes)
+        alpha[round_] = 0.0 if at_chance else learner_weight(error, state.classes)
         _add_learner(state, state.rate * alpha[round_], trees, round_)
 
         if mistakes == 0:
@@ -111,14 +111,14 @@ def _boost(
 
 
 @kernel
-def say(error: float, classes: int) -> float:
+def learner_weight(error: float, classes: int) -> float:
     """α, before shrinkage, for a learner with this weighted error."""
     error = min(max(error, EPSILON_CLIP), 1 - EPSILON_CLIP)
     return 0.5 * log((1 - error) / error * (classes - 1))
 
 
-def say_curve(errors: Floats, classes: int) -> Floats:
-    return np.array([say(error, classes) for error in errors.tolist()])
+def alpha_curve(errors: Floats, classes: int) -> Floats:
+    return np.array([learner_weight(error, classes) for error in errors.tolist()])
 
 
 def chance_error(classes: int) -> float:
@@ -209,13 +209,13 @@ def _vote(state: _State, label: float, output: int) -> float:
 
 class _AdaBoostBuilder(Builder):
     def __init__(self, model: AdaBoost, train: Dataset) -> None:
-        coding, outputs, random_stumps = (
-            coding_of(train),
+        binning, outputs, random_stumps = (
+            binning_of(train),
             output_count(train),
             model.learner == "random_stump",
         )
         depth = 1 if random_stumps else model.depth
-        self._grower = make_grower(coding, depth, model.min_leaf, outputs=outputs, weighted=True)
+        self._grower = make_grower(binning, depth, model.min_leaf, outputs=outputs, weighted=True)
         self._state = _State(
             rate=model.learning_rate,
             classes=len(train.schema.classes),
@@ -227,7 +227,7 @@ class _AdaBoostBuilder(Builder):
             guesses=np.empty(len(train)),
             leaf_classes=np.empty(len(self._grower.spans), np.int64),
         )
-        self.empty = Members(np.zeros(outputs), Link(ODDS, 2.0), coding.levels)
+        self.empty = Members(np.zeros(outputs), Link(ODDS, 2.0), binning.levels)
         self.member_cost, self.scores = self._grower.cost(), self._state.scores
 
     def add(self, first: int, count: int) -> list[Batch]:

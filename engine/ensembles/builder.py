@@ -1,6 +1,6 @@
 from abc import ABC, abstractmethod
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.members import Batch, Members
 

@@ -4,7 +4,7 @@ import threading
 from bisect import bisect_left, insort
 from collections.abc import Callable
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 
 _BYTES = 12 * 2**20
 _MOST = 48

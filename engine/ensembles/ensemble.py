@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder
 from engine.ensembles.fit import Fit
 from engine.ensembles.run import Run
-from engine.errors import InputError
 from engine.settings import Number, Setting
 
 # Squares of differences this small would vanish in float64.

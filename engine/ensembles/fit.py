@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema
 from engine.data.features import conform_columns, read_features
 from engine.ensembles.run import Run
 from engine.ensembles.scoring import add_members, starting_scores
-from engine.errors import InputError
-from engine.evidence.metrics import predicted_classes
+from engine.metrics import predicted_classes
 
 if TYPE_CHECKING:
     from engine.ensembles.ensemble import Ensemble

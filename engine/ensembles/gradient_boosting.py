@@ -14,9 +14,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from engine import settings
-from engine.arithmetic import exp, log, random_below, random_bits
-from engine.arrays import Floats
-from engine.compiled import inlined, kernel
+from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
@@ -33,7 +31,9 @@ from engine.ensembles.losses import (
     leaf_step,
 )
 from engine.ensembles.members import Batch, Members
-from engine.trees.coding import coding_of
+from engine.kernels.arithmetic import exp, log, random_below, random_bits
+from engine.kernels.compiled import inlined, kernel
+from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import grow_tree
 from engine.trees.predicting import Walk, find_leaves, make_walk
@@ -198,11 +198,16 @@ def sample_size(subsample: float, rows: int) -> int:
 
 class _BoostingBuilder(Builder):
     def __init__(self, model: GradientBoosting, train: Dataset) -> None:
-        coding, loss, outputs, rows = coding_of(train), model.loss_on(train), output_count(train), len(train)
+        binning, loss, outputs, rows = (
+            binning_of(train),
+            model.loss_on(train),
+            output_count(train),
+            len(train),
+        )
         start = loss.best_constant(train.outcome, len(train.schema.classes)) * (model.start == "best")
         scores = np.repeat(start[:, None], rows, axis=1)
         scale = 1.0 if train.schema.classes else np.ptp(train.outcome) + 1e-3 * np.abs(train.outcome).max()
-        self._grower = make_grower(coding, model.depth, model.min_leaf)
+        self._grower = make_grower(binning, model.depth, model.min_leaf)
         self._state = _State(
             rate=model.learning_rate,
             loss=loss.code,
@@ -215,9 +220,9 @@ class _BoostingBuilder(Builder):
             in_sample=np.ones(rows),
             earlier=scores.copy(),
             spare=np.empty(rows),
-            walk=make_walk(coding.columns, slice(0, rows)),
+            walk=make_walk(binning.columns, slice(0, rows)),
         )
-        self.empty = Members(start, loss.link, coding.levels, trees_per_member=outputs)
+        self.empty = Members(start, loss.link, binning.levels, trees_per_member=outputs)
         self.member_cost = self._grower.cost() * outputs
         self.scores = scores if outputs == 1 else None  # a shortened round is rounded differently
 

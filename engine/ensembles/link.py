@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arithmetic import exp, sigmoid
-from engine.arrays import Floats, as_floats
-from engine.compiled import inlined, kernel
+from engine.common.arrays import Floats, as_floats
+from engine.kernels.arithmetic import exp, sigmoid
+from engine.kernels.compiled import inlined, kernel
 
 SUM, ODDS, AVERAGE, SHARE = range(4)
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arithmetic import exp, log, quantile, sigmoid, wide
-from engine.arrays import Floats, Rows, as_floats
-from engine.compiled import inlined, kernel, shared
+from engine.common.arrays import Floats, Rows, as_floats
+from engine.common.errors import InputError
 from engine.data.dataset import Task
 from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
-from engine.errors import InputError
-from engine.instructions import prefetch
+from engine.kernels.arithmetic import exp, log, quantile, sigmoid, wide
+from engine.kernels.compiled import inlined, kernel, shared
+from engine.kernels.instructions import prefetch
 from engine.settings import Choice
 
 SQUARED, ABSOLUTE, HUBER, LOGISTIC, EXPONENTIAL = range(5)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.ensembles.link import Link
-from engine.trees.coding import LevelCodes
+from engine.trees.binning import LevelCodes
 from engine.trees.storage import Trees
 
 

@@ -15,17 +15,17 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from engine import settings
-from engine.arithmetic import random_below, random_bits
-from engine.arrays import Bits, Floats
-from engine.compiled import inlined, kernel
+from engine.common.arrays import Bits, Floats
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.link import AVERAGE, SHARE, SUM, Link
 from engine.ensembles.members import Batch, Members
-from engine.errors import InputError
-from engine.parallel import THREADS, even_slices, in_parallel
-from engine.trees.coding import coding_of
+from engine.kernels.arithmetic import random_below, random_bits
+from engine.kernels.compiled import inlined, kernel
+from engine.kernels.parallel import THREADS, even_slices, in_parallel
+from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import fill_leaf_means, grow_tree, majority
 from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
@@ -164,10 +164,10 @@ def _fill_leaf(state: _State, grower: Grower, node: int, values: Floats) -> None
 
 class _ForestBuilder(Builder):
     def __init__(self, model: RandomForest, train: Dataset) -> None:
-        coding, classes, outputs = coding_of(train), len(train.schema.classes), output_count(train)
+        binning, classes, outputs = binning_of(train), len(train.schema.classes), output_count(train)
         self._make_grower = partial(
             make_grower,
-            coding,
+            binning,
             model.depth,
             model.min_leaf_on(train),
             outputs=outputs,
@@ -184,7 +184,7 @@ class _ForestBuilder(Builder):
             counts=np.ones(0),
         )
         link = Link(SHARE, 1 / classes) if classes else Link(AVERAGE, float(train.outcome.mean()))
-        self.empty = Members(np.zeros(outputs), link if model.bootstraps else Link(SUM), coding.levels)
+        self.empty = Members(np.zeros(outputs), link if model.bootstraps else Link(SUM), binning.levels)
         self.member_cost = self._make_grower().cost() / THREADS
         self.at_once, self.bags = THREADS, model.bootstraps
 

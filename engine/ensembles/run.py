@@ -4,15 +4,15 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import MODEL_BYTES, Builder
 from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.members import Members
 from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, starting_scores
-from engine.evidence.metrics import find_metric
-from engine.parallel import in_parallel
-from engine.trees.coding import coding_of
+from engine.kernels.parallel import in_parallel
+from engine.metrics import find_metric
+from engine.trees.binning import binning_of
 
 # Batches start short, so that scoring starts early, and stay short enough to abandon. In nanoseconds.
 _FIRST_BATCH, _LONGEST_BATCH = 2e6, 12e6
@@ -29,7 +29,7 @@ class Run:
         self.datasets = {"train": train} if validation is None else {"train": train, "validation": validation}
         self._tree_bytes = 0
         self._builder = builder
-        self._columns = {"train": coding_of(train).columns}
+        self._columns = {"train": binning_of(train).columns}
         if validation is not None:
             self._columns["validation"] = self.members.levels.columns_of(validation)
         self._checkpoints = {

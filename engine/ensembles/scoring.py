@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arithmetic import total
-from engine.arrays import Bits, Floats
-from engine.compiled import inlined, kernel
+from engine.common.arrays import Bits, Floats
 from engine.ensembles.link import AVERAGE, Link, fill_predictions
 from engine.ensembles.members import Members
-from engine.evidence.metrics import Metric, fill_case_losses
-from engine.parallel import even_slices, in_parallel
+from engine.kernels.arithmetic import total
+from engine.kernels.compiled import inlined, kernel
+from engine.kernels.parallel import even_slices, in_parallel
+from engine.metrics import Metric, fill_case_losses
 from engine.trees.predicting import Walk, add_leaves, find_leaves, make_walk
 from engine.trees.storage import Trees, has_bit
 

@@ -11,11 +11,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats, as_floats
+from engine.common.arrays import Floats, as_floats
+from engine.data.ranges import spread_rows
+from engine.display.maps import Grid, member_scores
 from engine.ensembles.fit import Fit
 from engine.ensembles.link import ODDS
 from engine.ensembles.run import Run
-from engine.maps import Grid, member_scores, spread_rows
 from engine.trees.painting import Canvas
 
 _latest: WeakKeyDictionary[Run, tuple[Grid, int, Floats]] = WeakKeyDictionary()

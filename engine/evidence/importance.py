@@ -11,12 +11,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.common.arrays import Flags, Floats
 from engine.data.draws import shuffled
 from engine.ensembles.fit import Fit
 from engine.ensembles.run import Run
-from engine.evidence.metrics import Metric
-from engine.predictions import predict_in_steps
+from engine.metrics import Metric
+from engine.reports.predictions import predict_in_steps
 
 SHUFFLES = 5
 _KEPT_PER_RUN = 8

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
+from engine.common.errors import InputError
 from engine.comparison import ModelResult, result_at
 from engine.data.dataset import Dataset
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
-from engine.errors import InputError
 from engine.evidence.choosing.board import Board, contenders, weigh
 from engine.evidence.choosing.candidates import Candidate, Ledger, live_candidates
 from engine.evidence.refitting.bias_variance import Decomposition, grow_decompositions

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.lessons.text import NAME
 
 _RELATIONS: dict[str, Callable[[float, float], bool]] = {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 
 LONGEST_LINE, LONGEST_TEXT = 200, 700
 Item = TypeVar("Item")

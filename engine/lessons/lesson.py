@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
+from engine.common.errors import InputError
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling
-from engine.errors import InputError
 from engine.evidence.choosing.candidates import Candidate
 from engine.experiment import Experiment
 from engine.lessons.claims import Claim

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
-from engine.ensembles.adaboost import say
+from engine.common.arrays import Flags, Floats
+from engine.ensembles.adaboost import learner_weight
 from engine.ensembles.losses import LOSSES
-from engine.evidence.metrics import METRICS, predicted_classes
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of
 from engine.lessons.bench import Bench, NoReadingError, Subject
+from engine.metrics import METRICS, predicted_classes
+from engine.rounds.alpha import round_loss
 from engine.rounds.round import AdaBoostRound, GradientRound, round_of
-from engine.rounds.say import round_loss
 
 _MOST_LEAVES, _MOST_PAIRS = 300, 50
 
@@ -130,7 +130,7 @@ def tried_epsilon(bench: Bench) -> float:
 
 
 def tried_alpha(bench: Bench) -> float:
-    return round(say(tried_epsilon(bench), bench.experiment.source.class_count), 12)
+    return round(learner_weight(tried_epsilon(bench), bench.experiment.source.class_count), 12)
 
 
 def tried_lowest(bench: Bench) -> float:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.evidence.refitting.resampling import SAMPLES
 from engine.experiment import SETTINGS, Experiment
 from engine.lessons import readings

@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.evidence.judging.baselines import baselines_of
 from engine.experiment import SETTINGS
 from engine.lessons import measures

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from engine.common.errors import InputError
 from engine.data.bundled import BUNDLED
 from engine.data.by_hand import EXAMPLES
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
-from engine.errors import InputError
 from engine.evidence.choosing.candidates import MOST_PINS, Candidate
 from engine.evidence.scorecards.sheets import PRESETS
 from engine.experiment import SETTINGS, Experiment

@@ -5,13 +5,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints
 from engine.ensembles.link import fill_predictions
 from engine.ensembles.losses import HUBER
 from engine.ensembles.run import Run
+from engine.rounds.alpha import round_loss
 from engine.rounds.round import AdaBoostRound, GradientRound, Round
-from engine.rounds.say import round_loss
-from engine.trees.coding import coding_of
+from engine.trees.binning import binning_of
 from engine.trees.storage import LEAF, Trees
 
 
@@ -61,7 +61,7 @@ def spread_of(round_: Round, trace: Trace) -> Spread:
 
 def _trace(round_: Round, case: int) -> Trace:
     members, count, output = round_.fit.members, len(round_.fit), round_.output_for(case)
-    row, steps = coding_of(round_.train).columns[:, case], [members.start[None]]
+    row, steps = binning_of(round_.train).columns[:, case], [members.start[None]]
     out_of_bag = [np.empty(0, bool)]
     for batch, _, stop in members.between(0, count):
         leaves = _leaves_reached(batch.trees, stop * members.trees_per_member, row)

@@ -6,13 +6,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
+from engine.data.ranges import spread_rows
 from engine.ensembles.run import Run
 from engine.ensembles.scoring import add_members, starting_scores
-from engine.maps import spread_rows
 from engine.rounds.round import AdaBoostRound, ForestRound, GradientRound, Round
 from engine.rounds.slopes import mean_loss
-from engine.trees.coding import coding_of
+from engine.trees.binning import binning_of
 
 MARGIN_ROWS = 20_000
 SHARES = np.linspace(0, 1, 201)  # at which the margins' distribution is kept
@@ -47,7 +47,7 @@ class _Walk:
             int(self.counts[max(self.done - 1, 0)]),
             int(self.counts[self.done]),
         )
-        add_members(members, coding_of(round_.train).columns, self.scores, first, count)
+        add_members(members, binning_of(round_.train).columns, self.scores, first, count)
         if not isinstance(round_, ForestRound):
             last = max(count - 1, 0)
             thresholds = (

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints, as_floats
+from engine.common.arrays import Flags, Floats, Ints, as_floats
 from engine.ensembles.adaboost import AdaBoost, fill_weights
 from engine.ensembles.fit import Fit
 from engine.ensembles.gradient_boosting import GradientBoosting, fill_subsample, sample_size
 from engine.ensembles.losses import LOGISTIC
 from engine.ensembles.random_forest import fill_bootstrap
 from engine.rounds.tree import Tree
-from engine.trees.coding import coding_of
+from engine.trees.binning import binning_of
 
 MOST_LISTED = 50
 
@@ -40,7 +40,7 @@ class Round(ABC):
 
     @cached_property
     def leaves(self) -> Ints:
-        columns = coding_of(self.train).columns
+        columns = binning_of(self.train).columns
         return self.tree.leaves_of(columns) if self.tree else np.zeros(len(self.train), np.int64)
 
     @cached_property

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
 from engine.ensembles.fit import Fit
 from engine.rounds.tree import Tree
-from engine.trees.coding import POOLED
+from engine.trees.binning import POOLED
 
 _CALENDAR_DAYS = -719_000, 2_900_000
 _sorted: WeakKeyDictionary[Dataset, dict[int, Floats]] = WeakKeyDictionary()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 from engine.ensembles.losses import HUBER, HUBER_QUANTILE, LOSSES, Loss, losses_for
 from engine.rounds.case import exponential_margins
 from engine.rounds.round import GradientRound, Round

@@ -5,11 +5,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
-from engine.ensembles.adaboost import say
+from engine.common.arrays import Flags, Floats
+from engine.ensembles.adaboost import learner_weight
 from engine.rounds.round import AdaBoostRound, majorities
 from engine.rounds.rules import levels_test, rule_of, show_threshold
-from engine.trees.coding import MISSING, POOLED, coding_of
+from engine.trees.binning import MISSING, POOLED, binning_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def lowest_error_stump(round_: AdaBoostRound) -> Stump | None:
 
 def _best_codes(round_: AdaBoostRound, feature: int) -> tuple[float, Flags]:
     """The most weight that a split on this feature gets right, and the codes that it sends left."""
-    coded, classes = coding_of(round_.train).coded, round_.classes
+    coded, classes = binning_of(round_.train).coded, round_.classes
     count = int(coded.code_counts[feature])
     cells = coded.by_feature[feature].astype(np.int64) * classes + round_.train.outcome.astype(np.int64)
     weights = np.bincount(cells, round_.weights, count * classes).reshape(count, classes)
@@ -89,10 +89,10 @@ def _best_cut(weights: Floats) -> tuple[float, Flags]:
 
 
 def _stump_on_codes(round_: AdaBoostRound, feature: int, codes: Flags) -> Stump:
-    coding, about, threshold = coding_of(round_.train), round_.fit.schema.features[feature], np.nan
-    coded, last = coding.coded, int(codes[1:].sum())
+    binning, about, threshold = binning_of(round_.train), round_.fit.schema.features[feature], np.nan
+    coded, last = binning.coded, int(codes[1:].sum())
     if about.levels is not None:
-        test = levels_test(about, codes[coding.levels.tables[feature]][:-1].tolist(), bool(codes[POOLED]))
+        test = levels_test(about, codes[binning.levels.tables[feature]][:-1].tolist(), bool(codes[POOLED]))
     elif last:
         low, high = coded.highest[feature, last], coded.lowest[feature, last + 1]
         threshold = float(middle if low <= (middle := low / 2 + high / 2) < high else low)
@@ -118,5 +118,12 @@ def _scored(
     missing_left = bool(missing[0]) if len(missing) else None
     error = min(float(round_.weights[wrong].sum()), 1.0)
     return Stump(
-        feature, threshold, rule, labels, error, round(say(error, round_.classes), 12), wrong, missing_left
+        feature,
+        threshold,
+        rule,
+        labels,
+        error,
+        round(learner_weight(error, round_.classes), 12),
+        wrong,
+        missing_left,
     )

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints
+from engine.display.maps import Grid
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.scoring import add_members
-from engine.maps import Grid
 from engine.trees.painting import filled, paint
 from engine.trees.storage import LEAF, Trees
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from engine.arrays import Floats
-from engine.maps import Grid, map_scores, member_scores
+from engine.common.arrays import Floats
+from engine.display.maps import Grid, map_scores, member_scores
 from engine.rounds.round import Round
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.saving.vocabulary import ARRAY_TYPES
 
 Progress = Callable[[float], None]

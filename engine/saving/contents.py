@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from engine.common.wording import counted, listed
 from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.drawing import Drawing
 from engine.data.source import Source
-from engine.evidence.judging.wording import counted, listed
 from engine.experiment import Experiment
 from engine.saving.document import Document
 from engine.saving.fields import is_plain

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from engine.common.errors import InputError
+from engine.common.files import replacing
 from engine.data.dataset import MAX_CLASSES
 from engine.data.source import Source
-from engine.errors import InputError
 from engine.evidence.choosing.candidates import MOST_PINS, Candidate, Ledger, Opening
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
-from engine.files import replacing
 from engine.saving import vocabulary as words
 from engine.saving.archive import Archive, DamageError, Progress, ignore_progress, write_members
 from engine.saving.contents import extracts_of

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Flags, Ints
+from engine.common.arrays import Flags, Ints
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Task
 from engine.data.drawing import Drawing
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source, Split
-from engine.errors import InputError
 from engine.saving.vocabulary import DROPPED, PARTS
 from engine.tables import Column, Table, TableSource
 from engine.tables.guessing import Use

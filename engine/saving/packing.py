@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.errors import InputError
+from engine.common.version import __version__
 from engine.data.dataset import Schema
 from engine.data.drawing import Drawing
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source
-from engine.errors import InputError
 from engine.evidence.choosing.candidates import Candidate, Opening, data_of
 from engine.experiment import Experiment
 from engine.saving import vocabulary as words
@@ -22,7 +23,6 @@ from engine.saving.document import Document
 from engine.saving.kept import effective, parts_of
 from engine.tables import Table, TableSource
 from engine.tables.guessing import Use
-from engine.version import __version__
 
 Json = dict[str, Any]
 # Each table's parts and the words for its split; None if it cannot be split. Dealing a large table is slow.

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.errors import InputError
-from engine.files import replacing
+from engine.common.errors import InputError
+from engine.common.files import replacing
 from engine.saving.document import Document
 
 if TYPE_CHECKING:

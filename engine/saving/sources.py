@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from engine.common.errors import InputError
 from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.dataset import MAX_CLASSES, Dataset, Schema
 from engine.data.drawing import MOST_EDITABLE, Drawing
 from engine.data.features import Feature
 from engine.data.simulated import Simulated
 from engine.data.source import NeedsPoints, Sampling, Source, Split
-from engine.errors import InputError
 from engine.experiment import SETTINGS, Experiment
 from engine.saving import kept
 from engine.saving import vocabulary as words

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.common.arrays import Ints
 
 
 class Cells:

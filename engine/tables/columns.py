@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 from engine.tables.cells import Cells
 from engine.tables.dates import ORDERS, leaves_order_open, read_dates
 from engine.tables.labels import (

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.tables.labels import SECONDS_PER_DAY, has_no_value
 
 ORDERS = ("day-first", "month-first", "year-first")

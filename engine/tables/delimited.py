@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, BinaryIO, TextIO
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.tables.header import Row
 from engine.tables.limits import MAX_LINE_LENGTH
 

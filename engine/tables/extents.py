@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import IO, BinaryIO, NamedTuple
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.tables.limits import MAX_SHEET_CELLS, check_bytes
 
 # In both formats a cell without content takes no room, however it is formatted.

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from engine.common.errors import InputError
 from engine.data.dataset import MAX_CLASSES, Task
-from engine.errors import InputError
-from engine.tables.dealing import Method, flag_parts
 from engine.tables.labels import words_of
+from engine.tables.partition import Method, flag_parts
 from engine.tables.table import Column, Table
 
 Role = Literal["number", "category", "left out"]

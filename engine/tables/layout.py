@@ -8,8 +8,8 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.errors import InputError
+from engine.common.arrays import Ints
+from engine.common.errors import InputError
 from engine.tables.cells import Cells
 from engine.tables.header import Header, Row, find_header, is_value, unique_names, used_width
 from engine.tables.labels import has_no_value

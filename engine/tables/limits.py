@@ -1,6 +1,6 @@
 """How much a table may hold."""
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 
 MAX_FILE_BYTES = 2_000_000_000
 MAX_LINE_LENGTH = 2_000_000

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema
 from engine.data.features import Feature
-from engine.errors import InputError
 from engine.tables.labels import has_no_value, label_key, number_label
 from engine.tables.numbers import parse_number
 from engine.tables.table import Column, Table

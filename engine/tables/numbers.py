@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.tables.cells import Cells
 from engine.tables.labels import has_no_value, tidy
 

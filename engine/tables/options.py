@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 
 CODE_PAGES = {
     "cp1252": "western European",

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 from engine.data.features import Feature
 from engine.data.source import Source, Split
-from engine.tables.dealing import TEST, TRAIN, VALIDATION, Method, flag_parts
 from engine.tables.guessing import Role
 from engine.tables.matching import differences
+from engine.tables.partition import TEST, TRAIN, VALIDATION, Method, flag_parts
 from engine.tables.source import TableSource
 from engine.tables.summaries import Summary, summarise
 from engine.tables.table import Column, Table
@@ -136,7 +136,7 @@ def _entry(column: Column, source: TableSource | None, split: Split) -> Entry:
         return Entry(column.name, column.kind, "category" if column.levels else "number")
     use = source.use(column.name)
     return Entry(
-        column.name, column.kind, use.role, "giveaway" if column.name in split.giveaways else use.reason
+        column.name, column.kind, use.role, "giveaway" if column.name in split.leakage else use.reason
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.tables import delimited, workbooks
 from engine.tables.columns import ColumnReader, Deferred
 from engine.tables.header import Row

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

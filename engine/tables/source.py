@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Any, Self, get_args
 from weakref import WeakValueDictionary
 
+from engine.common.errors import InputError
 from engine.data.dataset import MAX_CLASSES, Schema, Task
 from engine.data.features import Feature
 from engine.data.source import Sampling, Split
-from engine.errors import InputError
 from engine.tables import guessing
-from engine.tables.dealing import Method, flag_parts
 from engine.tables.guessing import Role, Use
 from engine.tables.labels import label_key
 from engine.tables.matching import feature_of, values_for
+from engine.tables.partition import Method, flag_parts
 from engine.tables.splitting import split_table
 from engine.tables.table import Table, listed
 

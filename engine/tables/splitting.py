@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
 from engine.data.source import Sampling, Split
 from engine.ensembles.ensemble import check_spread
-from engine.errors import InputError
-from engine.tables import dealing
-from engine.tables.dealing import TEST, TRAIN, VALIDATION
-from engine.tables.giveaways import find_giveaways
+from engine.tables import partition
+from engine.tables.leakage import find_leakage
 from engine.tables.matching import values_for
+from engine.tables.partition import TEST, TRAIN, VALIDATION
 from engine.tables.repeats import twin_groups
 from engine.tables.table import Table
 
@@ -72,7 +72,7 @@ def split_table(source: "TableSource", sampling: Sampling) -> Split:
         method=method,
         dropped=dropped,
         ignored=source.ignored,
-        giveaways=find_giveaways(train),
+        leakage=find_leakage(train),
         repeated=seen,
     )
 
@@ -112,13 +112,13 @@ def _deal(source: "TableSource", cases: _Cases, sampling: Sampling) -> tuple[Int
         return np.full(len(rows), TRAIN), f"by file, with {source.validation.name} for validation"
     if source.method == "time":
         times = rows.astype(np.float64) if column is None else column.values[rows]
-        return dealing.deal_in_order(times, shares), f"in time order, by {column.name if column else 'row'}"
-    if column and source.method == "flag" and (parts := dealing.flag_parts(column)) is not None:
+        return partition.deal_in_order(times, shares), f"in time order, by {column.name if column else 'row'}"
+    if column and source.method == "flag" and (parts := partition.flag_parts(column)) is not None:
         return parts[rows], f"as the column {column.name} says"
     is_stratified = source.task == "classification" and source.method != "random"
     words = "at random" + ", stratified by class" * is_stratified
     if column:
-        groups, words = dealing.groups_of(column, rows), f"{words}, keeping each {column.name} together"
+        groups, words = partition.groups_of(column, rows), f"{words}, keeping each {column.name} together"
     elif (twins := twin_groups(cases.features, cases.outcome, rows)) is not None:
         repeats = len(rows) - int(twins.max()) - 1
         copies = (
@@ -127,7 +127,7 @@ def _deal(source: "TableSource", cases: _Cases, sampling: Sampling) -> tuple[Int
         groups, words = twins, f"{words}, keeping {copies}"
     else:
         groups = np.arange(len(rows))
-    return dealing.deal_at_random(groups, _classes(source, cases), is_stratified, shares, sampling), words
+    return partition.deal_at_random(groups, _classes(source, cases), is_stratified, shares, sampling), words
 
 
 def _classes(source: "TableSource", cases: _Cases) -> Ints:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 from engine.tables.table import Column
 
 

@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.errors import InputError
+from engine.common.arrays import Floats, Ints
+from engine.common.errors import InputError
 from engine.tables.labels import date_label, name_key, number_label
 from engine.tables.options import ReadOptions
 

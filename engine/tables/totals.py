@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints
 from engine.tables.cells import Cells
 from engine.tables.numbers import read_numbers
 

@@ -1,6 +1,6 @@
 """What was guessed about a table, in one line."""
 
-from engine.evidence.judging.wording import counted
+from engine.common.wording import counted
 from engine.tables.source import TableSource
 
 _SPLITS = {"time": "in time order", "group": "by", "flag": "by the flag"}

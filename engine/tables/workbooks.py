@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.tables.extents import Merge, measure_sheets, ods_merges
 from engine.tables.header import Row
 from engine.tables.labels import name_key

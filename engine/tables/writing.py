@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Mapping
 from itertools import islice
 from typing import Any
 
-from engine.errors import InputError
-from engine.files import replacing
+from engine.common.errors import InputError
+from engine.common.files import replacing
 
 _ROWS_AT_ONCE = 1_000
 _FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠]")

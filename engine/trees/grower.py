@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Bits, Codes, Floats, Ints, Rows
-from engine.compiled import view
-from engine.trees.coding import BINNED_CODES, CodedFeatures, Coding
+from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
+from engine.kernels.compiled import view
+from engine.trees.binning import BINNED_CODES, Binning, CodedFeatures
 from engine.trees.storage import Trees, room_for_trees
 
 # Sums in a table of all features are this far apart: a little over their size, to spread them over the cache.
@@ -72,7 +72,7 @@ class Grower(NamedTuple):
 
 
 def make_grower(
-    coding: Coding,
+    binning: Binning,
     depth: int | None,
     min_leaf: int,
     *,
@@ -81,22 +81,22 @@ def make_grower(
     features_per_split: int | None = None,
 ) -> Grower:
     """`weighted` says that weights may be other than 0 and 1."""
-    features, rows = coding.columns.shape
+    features, rows = binning.columns.shape
     depth = rows if depth is None else int(depth)
     tried = features if features_per_split is None else int(features_per_split)
     count_channel = outputs + 1 if weighted and min_leaf > 1 else 0
     pairs = max(outputs, count_channel) // 2 + 1
     leaves = max(1, min(2 ** min(depth, 40), rows // int(min_leaf)))
     stack = min(depth, rows.bit_length()) + 2  # the smaller child goes first, so the stack stays short
-    uses_tables = len(coding.coded.by_row) > 0 and tried == features
+    uses_tables = len(binning.coded.by_row) > 0 and tried == features
     tables = min(stack, _TABLE_BYTES // (8 * pairs * features * TABLE_STRIDE)) if uses_tables else 0
-    codes = coding.coded.lowest.shape[1]
+    codes = binning.coded.lowest.shape[1]
     # Shares depend on the data alone, so that no tree depends on the number of threads.
     shares = -(-features // TABLE_GROUP) if tables else features // 4
     shares = max(1, min(shares, _MOST_SHARES)) if tried == features else 1
     shares -= shares % 2 if shares > 3 else 0
     return Grower(
-        coded=coding.coded,
+        coded=binning.coded,
         depth=depth,
         min_count=min_leaf - 0.5 if min_leaf > 1 else 0.0,
         features_per_split=tried,
@@ -118,7 +118,7 @@ def make_grower(
             codes=np.empty((shares, codes + 4 * _APART), np.uint16),
             level_means=np.empty((shares, BINNED_CODES)),
             left=np.empty((shares, _APART, 2 * pairs)),
-            best_levels=np.empty((shares, coding.levels.words), np.uint64),
+            best_levels=np.empty((shares, binning.levels.words), np.uint64),
             found=np.empty((shares, _APART)),
         ),
         board=np.zeros((shares + 1, _APART), np.int64),

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.arithmetic import random_bits, wide
-from engine.arrays import Bits, Floats, Rows
-from engine.compiled import inlined, shared
-from engine.trees.coding import MISSING
+from engine.common.arrays import Bits, Floats, Rows
+from engine.kernels.arithmetic import random_bits, wide
+from engine.kernels.compiled import inlined, shared
+from engine.trees.binning import MISSING
 from engine.trees.grower import NO_TABLE, Grower, node_rows
 from engine.trees.sharing import search_node
 from engine.trees.splitting import TABLE_ROWS, Best, best_share

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arithmetic import wide
-from engine.arrays import Codes, Floats, Rows
-from engine.compiled import inlined
-from engine.instructions import add_pair, lowest_bit, prefetch
+from engine.common.arrays import Codes, Floats, Rows
+from engine.kernels.arithmetic import wide
+from engine.kernels.compiled import inlined
+from engine.kernels.instructions import add_pair, lowest_bit, prefetch
 from engine.trees.grower import TABLE_GROUP, TABLE_STRIDE, Grower, Search
 
 _PREFETCH_AHEAD = 40

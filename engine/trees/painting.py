@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Rows
-from engine.compiled import inlined, kernel
+from engine.common.arrays import Floats, Ints, Rows
+from engine.kernels.compiled import inlined, kernel
 from engine.trees.storage import LEAF, Trees, goes_left
 
 NO_FEATURE = -1

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Rows
-from engine.compiled import inlined, shared
+from engine.common.arrays import Floats, Ints, Rows
+from engine.kernels.compiled import inlined, shared
 from engine.trees.storage import LEAF, Trees, goes_left, quantity_goes_left
 
 _SMALL_TREE, _SMALL_CROWD = 63, 24

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from engine import parallel
-from engine.compiled import inlined, is_compiler_on, kernel
-from engine.instructions import latest, swap_if
+from engine.kernels import parallel
+from engine.kernels.compiled import inlined, is_compiler_on, kernel
+from engine.kernels.instructions import latest, swap_if
 from engine.trees.grower import Grower, node_rows
 from engine.trees.splitting import search_share
 

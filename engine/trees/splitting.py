@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arithmetic import random_below, wide
-from engine.arrays import Bits, Codes, Floats
-from engine.compiled import inlined
-from engine.trees.coding import MISSING
+from engine.common.arrays import Bits, Codes, Floats
+from engine.kernels.arithmetic import random_below, wide
+from engine.kernels.compiled import inlined
+from engine.trees.binning import MISSING
 from engine.trees.grower import NO_TABLE, TABLE_STRIDE, Grower, Search, node_rows, search_of
 from engine.trees.histograms import clear_sums, fill_table, list_codes, sum_feature
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bits, Floats, Ints
-from engine.compiled import inlined
+from engine.common.arrays import Bits, Floats, Ints
+from engine.kernels.compiled import inlined
 
 LEAF = -1
 NODE = np.dtype(

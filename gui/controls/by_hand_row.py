@@ -9,8 +9,8 @@ from engine.data.drawing import Drawing
 from engine.data.previews import named_source
 from gui.editing import tools
 from gui.editing.buttons import Chip
-from gui.session import Session
-from gui.widgets import row
+from gui.state.session import Session
+from gui.widgets.basic import row
 
 
 def pick_named(session: Session, name: str) -> None:

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from engine.experiment import SETTINGS
-from gui import theme
-from gui.session import Session
-from gui.theme import GAP
-from gui.widgets import Button, Label, column, row
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Button, Label, column, row
+from gui.widgets.theme import GAP
 
 DATA = "data"  # the thumbnails, and a table's target
 # Each section's sliders and pickers: those always in sight, and those under "More".

@@ -13,12 +13,12 @@ from engine.data.editing import unedited
 from engine.data.previews import Preview, preview
 from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
-from gui import theme
 from gui.controls.by_hand_row import ByHandRow, pick_named
 from gui.plots.colours import value_colour
-from gui.session import Session
-from gui.widgets import set_tip
-from gui.worker import Worker
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.widgets import theme
+from gui.widgets.basic import set_tip
 
 _COLUMNS = 4
 _CAPTIONS = {"xor": "XOR", "friedman": "Friedman", "breast_cancer": "cancer"}

@@ -12,7 +12,6 @@ from engine.ensembles.losses import losses_for
 from engine.ensembles.random_forest import RandomForest
 from engine.experiment import SETTINGS
 from engine.settings import Number
-from gui import theme
 from gui.controls.control_chooser import (
     DATA,
     MAIN_SLIDERS,
@@ -25,9 +24,10 @@ from gui.controls.data_picker import DataPicker
 from gui.controls.setting_controls import ChoiceControl, NumberControl
 from gui.controls.target_control import TargetControl
 from gui.editing.buttons import RevertButton
-from gui.session import Session
-from gui.theme import GAP, PANEL_WIDTH
-from gui.widgets import Button, Fold, Label, Line, column, holding, paint_background, row, set_tip
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Button, Fold, Label, Line, column, holding, paint_background, row, set_tip
+from gui.widgets.theme import GAP, PANEL_WIDTH
 
 _SLIDERS_WIDTH = 204
 _REDRAWS = {

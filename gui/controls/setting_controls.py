@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QWidget
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.settings import NO_LIMIT, Choice, Number, Setting
-from gui import theme
 from gui.controls.slider import Slider
-from gui.session import Session
-from gui.widgets import Label, Picker, column, row, set_tip
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Label, Picker, column, row, set_tip
 
 _LOG_STEPS = 300
 

@@ -2,7 +2,7 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSlider, QStyle
 
-from gui import theme
+from gui.widgets import theme
 
 
 class Slider(QSlider):

@@ -1,9 +1,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from gui.session import Session
-from gui.source_editor import editor_of, table_source
-from gui.widgets import Label, Picker, row, set_tip
+from gui.state.session import Session
+from gui.state.source_editor import editor_of, table_source
+from gui.widgets.basic import Label, Picker, row, set_tip
 
 
 class TargetControl(QWidget):

@@ -6,10 +6,10 @@ from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton
 
-from gui import theme
 from gui.controls.slider import Slider
-from gui.session import Session
-from gui.widgets import Card, Label, row, set_tip
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Card, Label, row, set_tip
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45

@@ -6,17 +6,17 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.data.ranges import value_range
 from engine.data.source import Split
-from engine.display import value_range
-from gui import theme
 from gui.controls.slider import Slider
 from gui.editing import tools
 from gui.editing.buttons import Chip, RevertButton
 from gui.plots.colours import value_colour
 from gui.plots.points import draw_symbol
 from gui.plots.ticks import short_number
-from gui.session import Session
-from gui.widgets import Label, Picker, holding, literal, row, set_tip
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Label, Picker, holding, literal, row, set_tip
 
 _MOST_CHIPS, _LONGEST_NAME = 3, 8  # more classes, or longer names, go in a drop-down
 _VALUE_STEPS = 100

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 
 from engine.data.drawing import Drawing
 from engine.data.editing import unedited
-from gui import theme
-from gui.session import Session
-from gui.widgets import Button, set_tip
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Button, set_tip
 
 
 class Chip(Button):

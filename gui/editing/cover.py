@@ -6,14 +6,14 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.data.source import NeedsPoints
-from gui import theme
 from gui.editing.bar import EditBar
 from gui.editing.editor import attach_editor
 from gui.editing.note import EditNote
 from gui.plots.map_plot import MapPlot, Scene
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.scenes import map_features, scene_of
-from gui.widgets import Card, Label, column, paint_background, row
+from gui.widgets import theme
+from gui.widgets.basic import Card, Label, column, paint_background, row
 
 
 @runtime_checkable

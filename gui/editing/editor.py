@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer
 from PySide6.QtGui import QPainter
 
+from engine.common.errors import InputError
 from engine.data.drawing import Drawing
 from engine.data.editing import editable
-from engine.errors import InputError
-from gui import theme
 from gui.editing.sheet import BRUSH, Sheet, nearest
 from gui.editing.tools import chosen_class, chosen_share, chosen_tool, is_editing
 from gui.plots.map_plot import MapPlot
 from gui.plots.plot import Layer
-from gui.session import Session
+from gui.state.session import Session
+from gui.widgets import theme
 
 _SPRAY_MS, _SPRAY_STRIDE = (
     90,

@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from engine.arrays import Flags, Floats, as_floats
+from engine.common.arrays import Flags, Floats, as_floats
 from engine.data.drawing import Drawing
 from engine.data.draws import uniforms
-from gui import theme
 from gui.plots.map_plot import MapPlot
+from gui.widgets import theme
 
 BRUSH, _REACH = 16, 12  # in pixels: the brush's radius, and how near a point must be to be taken
 _POINTS_PER_PUFF = 2

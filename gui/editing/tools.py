@@ -2,7 +2,7 @@
 
 from engine.data.drawing import Drawing
 from engine.data.editing import why_not_editable
-from gui.session import Session
+from gui.state.session import Session
 
 OPEN, TOOL, CLASS, VALUE = "edit_open", "edit_tool", "edit_class", "edit_value"
 TOOLS = {

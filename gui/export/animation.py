@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QSize
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from gui.export.gif import GifEncoder, Pixels
 from gui.export.painting import image_of
 from gui.export.stage import Stage

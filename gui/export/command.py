@@ -11,19 +11,19 @@ from typing import Any
 
 from PySide6.QtCore import qInstallMessageHandler
 
+from engine.cli import options as flags
+from engine.cli.progress import progress_bar
+from engine.common.errors import InputError
 from engine.data.source import NeedsPoints
-from engine.errors import InputError
 from engine.lab import Lab
 from engine.lessons.staging import OPTIONS
-from engine.terminal import options as flags
-from engine.terminal.progress import progress_bar
-from gui import theme
-from gui.application import start_application
+from gui.app.application import start_application
 from gui.export.files import Subject, check_suffix, export_file
 from gui.export.steps import Steps
-from gui.session import Snapshot
-from gui.styling import apply_theme
+from gui.state.session import Snapshot
 from gui.views import TABS
+from gui.widgets import theme
+from gui.widgets.styling import apply_theme
 
 _THEMES = {"light": theme.LIGHT, "dark": theme.DARK}
 _SIDES = range(200, 6_001)

@@ -14,14 +14,14 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui.opening.opener import last_folder
+from gui.files.opener import last_folder
+from gui.state.worker import Worker
 from gui.views import TABS
-from gui.worker import Worker
 
 if TYPE_CHECKING:
+    from gui.app.window import MainWindow
     from gui.export.files import Subject
     from gui.export.steps import Steps
-    from gui.window import MainWindow
 
 _TOPIC = "export"
 _PICTURES = {"PNG image (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF document (*.pdf)": ".pdf"}
@@ -189,7 +189,7 @@ class Exporter(QObject):
 
 
 def _code(lab: Lab, experiment: Experiment, position: int) -> "Steps":
-    from engine.scikit_learn import constructor_calls
+    from engine.reports.scikit_learn import constructor_calls
 
     split = yield None, lambda: map(lab.split, [experiment])
     return constructor_calls(experiment, split.train, position)

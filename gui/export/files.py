@@ -6,12 +6,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 
+from engine.common.errors import InputError
+from engine.common.files import replacing
 from engine.comparison import compare
-from engine.curve_table import curve_columns
-from engine.errors import InputError
-from engine.files import replacing
 from engine.lab import Lab
-from engine.predictions import refuse_overwriting
+from engine.reports.curve_table import curve_columns
+from engine.reports.predictions import refuse_overwriting
 from engine.tables.writing import write_csv
 from gui.export.animation import animate
 from gui.export.lines import line_columns
@@ -19,7 +19,7 @@ from gui.export.painting import image_of, pdf_of, png_of, svg_of
 from gui.export.report import report
 from gui.export.stage import Stage, off_screen, tab_of
 from gui.export.steps import Steps
-from gui.session import Snapshot
+from gui.state.session import Snapshot
 
 # Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
 _SIZES = {

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Floats
-from engine.errors import InputError
+from engine.common.arrays import Floats
+from engine.common.errors import InputError
 from gui.plots.chart import Chart
 from gui.plots.curve_plot import CurvePlot
 from gui.plots.lines_plot import LinesPlot

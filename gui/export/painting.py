@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui import theme
 from gui.export.steps import Steps, in_turns
 from gui.export.svg import SvgDrawing
 from gui.plots.plot import Plot
+from gui.widgets import theme
 
 CONTROLS = (QAbstractButton, QAbstractSlider)
 _DOTS_PER_INCH = 96

@@ -8,16 +8,16 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
-from engine.arrays import Floats
-from engine.captions import sampling_text, task_text
+from engine.common.arrays import Floats
+from engine.common.version import __version__
+from engine.common.wording import counted, listed
 from engine.comparison import Comparison
+from engine.display.maps import prediction_map
 from engine.evidence.choosing.board import Board, Row, compare_with_pins, weigh
-from engine.evidence.judging.wording import counted, distance, listed
+from engine.evidence.judging.wording import distance
 from engine.lab import Lab
-from engine.maps import prediction_map
+from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
-from engine.version import __version__
-from gui import theme
 from gui.export.painting import pdf_of, settle_layouts, wearing
 from gui.export.stage import off_screen, session_of
 from gui.export.steps import Steps, without_pauses
@@ -26,10 +26,11 @@ from gui.plots.legend import Legend
 from gui.plots.map_plot import Scene
 from gui.plots.plot import Range
 from gui.plots.ticks import round_up
-from gui.session import Session, Snapshot
+from gui.state.session import Session, Snapshot
 from gui.views.compare.model_card import ModelCard
 from gui.views.scenes import map_features, scene_of
-from gui.widgets import Label, column, holding, paint_background, row
+from gui.widgets import theme
+from gui.widgets.basic import Label, column, holding, paint_background, row
 
 _A4 = QSize(794, 1123)
 _SHEET = _A4 * 1.1  # the window's type is a little large for paper

@@ -10,20 +10,20 @@ import shiboken6
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QWidget
 
-from engine.captions import caption
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui import theme
+from engine.reports.captions import caption
 from gui.editing import EditBar, EditNote, tools
 from gui.export.painting import CONTROLS, settle_layouts
 from gui.export.steps import Steps, pause
-from gui.jobs import job_of
 from gui.presenting.figures import figures_in, pages_of
 from gui.presenting.showcase import Showcase
-from gui.session import Session, Snapshot
+from gui.state.session import Session, Snapshot
 from gui.views import TABS, make_view
-from gui.widgets import Label, Line, column, paint_background, row
+from gui.views.jobs import job_of
+from gui.widgets import theme
+from gui.widgets.basic import Label, Line, column, paint_background, row
 
 _HINT = re.compile(r"(?:^|(?<=\.) |(?<=· ) )(?:Click|Hover|Drag|Pin|Type) (?:a|ε|your|or paste\.) [^.]*\.?")
 _TAB_ROOM, _PLOT_ROOM = (QSize(1060, 640), QSize(1280, 720)), (QSize(720, 405), QSize(960, 540))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from typing import Any, TypeVar
 
-from gui.worker import Job
+from gui.state.worker import Job
 
 Item = TypeVar("Item")
 # An export yields slow jobs, each with the share done before it if that is known, and is sent each one's last result.

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 from PySide6.QtCore import QPoint, QPointF, QRect, QSize
 from PySide6.QtGui import QColor, QFont, QPainterPath
 
-from gui import theme
+from gui.widgets import theme
 
 _SVG = "http://www.w3.org/2000/svg"
 _COMMANDS = {

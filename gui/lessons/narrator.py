@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from engine import warm_up
+from engine.common.errors import InputError
 from engine.data.simulated import Simulated
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
-from engine.errors import InputError
 from engine.evidence.choosing.board import Board
 from engine.evidence.choosing.candidates import data_of
 from engine.experiment import Experiment
@@ -22,11 +22,11 @@ from engine.lessons.bench import Bench
 from engine.lessons.lesson import Scene, Step, pins_on
 from engine.lessons.staging import readable_options
 from engine.lessons.telling import Telling, tell
-from gui.session import Session
-from gui.worker import Worker
+from gui.state.session import Session
+from gui.state.worker import Worker
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.app.window import MainWindow
 
 _GRACE_SECONDS = 0.3  # work that is no longer wanted may go on this long, so that a drag shows numbers
 _Told = tuple[Telling, Board | None]
@@ -101,7 +101,7 @@ class Narrator(QObject):
         self.telling, board = told
         self.told.emit()
         if board and scene is self._scene and not self._session.ledger.looks_at(board.sealed):
-            self._session.open_test_part(board.rows[0].candidate, board.sealed)
+            self._session.open_test_set(board.rows[0].candidate, board.sealed)
 
     def _fail(self, error: Exception) -> None:
         reason = str(error) if isinstance(error, InputError) else "Something unexpected went wrong."

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from engine.lessons.lesson import Lesson, Scene
 from engine.lessons.telling import Telling
-from gui import theme
 from gui.lessons.parts import prose
 from gui.lessons.spotlight import Spotlight
-from gui.session import Session
-from gui.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize
-from gui.widgets import Button, Label, column, holding, row, scrolling
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Button, Label, column, holding, row, scrolling
+from gui.widgets.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize
 
 if TYPE_CHECKING:
     from gui.lessons.runner import LessonRunner

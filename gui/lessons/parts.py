@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLayout, QSizePolicy
 
-from gui.theme import TextSize
-from gui.widgets import Button, Label
+from gui.widgets.basic import Button, Label
+from gui.widgets.theme import TextSize
 
 
 def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bool = False) -> Label:

@@ -9,15 +9,15 @@ from PySide6.QtCore import QObject, Signal
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
 from engine.evidence.choosing.candidates import Ledger, Opening
-from gui.opening import recent
-from gui.opening.errand import Errand
-from gui.session import Session, Snapshot
+from gui.files import recent
+from gui.files.errand import Errand
+from gui.state.session import Session, Snapshot
 
 if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson, Step
+    from gui.app.window import MainWindow
     from gui.lessons.narrator import Narrator
     from gui.lessons.pane import Pane
-    from gui.window import MainWindow
 
 
 class LessonRunner(QObject):

@@ -7,11 +7,11 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
-from gui import theme
-from gui.theme import RADIUS
+from gui.widgets import theme
+from gui.widgets.theme import RADIUS
 
 if TYPE_CHECKING:
-    from gui.workspace import Workspace
+    from gui.app.workspace import Workspace
 
 _FOLLOW_MS = 120  # a target moves with any of its ancestors, and may not exist until its tab has a result
 

@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from engine.arrays import Floats, Ints
-from engine.ensembles.adaboost import chance_error, say_curve
-from gui import theme
+from engine.common.arrays import Floats, Ints
+from engine.ensembles.adaboost import alpha_curve, chance_error
 from gui.plots.colours import tint
 from gui.plots.marks import draw_curve, draw_dot, draw_text
 from gui.plots.plot import Layer, Plot
 from gui.plots.points import draw_points
 from gui.plots.ticks import short_number
+from gui.widgets import theme
 
 _REACH, _SHADES, _HOVER_PIXELS = 3.0, 8, 9
 
@@ -39,7 +39,7 @@ class AlphaPlot(Plot):
         if classes != self._classes:
             self._classes = classes
             self.set_axes("weighted error ε", "say α")
-            middle = float(say_curve(np.array([0.5]), classes)[0])
+            middle = float(alpha_curve(np.array([0.5]), classes)[0])
             self.set_ranges((0, 1), (middle - _REACH, middle + _REACH))
             self._backdrop.update()
         if not np.array_equal(epsilon, self.epsilon):
@@ -113,7 +113,7 @@ class AlphaPlot(Plot):
         errors = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 200))) / 2
         painter.setClipRect(self.area)
         draw_curve(
-            painter, *self.to_pixels(errors, say_curve(errors, self._classes)), look.pen(look.accent, 1.6)
+            painter, *self.to_pixels(errors, alpha_curve(errors, self._classes)), look.pen(look.accent, 1.6)
         )
 
     def _paint_dots(self, painter: QPainter) -> None:

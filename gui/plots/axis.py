@@ -5,9 +5,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from gui import theme
 from gui.plots.marks import drop_cached_picture
 from gui.plots.ticks import Ticker, Ticks, no_ticks
+from gui.widgets import theme
 
 
 @lru_cache(maxsize=256)

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
-from engine.arrays import Floats, Ints
-from gui import theme
+from engine.common.arrays import Floats, Ints
 from gui.plots.marks import LineLabel, Stroke, draw_curve, draw_dot, draw_line_labels, draw_text
 from gui.plots.plot import Plot, Range
 from gui.plots.points import Look, draw_points
 from gui.plots.ticks import Ticker, number_ticks, short_number
+from gui.widgets import theme
 
 
 @dataclass(frozen=True, eq=False)

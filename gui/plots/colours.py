@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
-from engine.arrays import Floats
-from gui import theme
-from gui.theme import VALUE_RAMP, Theme
+from engine.common.arrays import Floats
+from gui.widgets import theme
+from gui.widgets.theme import VALUE_RAMP, Theme
 
 Bytes = NDArray[np.uint8]
 _STRONGEST_TINT = 0.5  # so that points stand out from a map of their own class

@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from engine.arrays import Ints
-from gui import theme
+from engine.common.arrays import Ints
 from gui.plots.plot import Plot
 from gui.plots.ticks import level_ticks
+from gui.widgets import theme
 
 
 class ConfusionPlot(Plot):

@@ -9,13 +9,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from engine.arrays import Floats
-from engine.evidence.judging.wording import counted
-from engine.evidence.metrics import Metric
-from gui import theme
+from engine.common.arrays import Floats
+from engine.common.wording import counted
+from engine.metrics import Metric
 from gui.plots.marks import LineLabel, draw_curve, draw_dot, draw_line_labels, draw_text
 from gui.plots.plot import Layer, Plot
 from gui.plots.ticks import log_ticks, number_ticks, percent_ticks, short_number, whole_ticks
+from gui.widgets import theme
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from engine.evidence.choosing.cross_validation import Stability
-from gui import theme
 from gui.plots.curve_plot import exact_score
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Plot
 from gui.plots.ticks import no_ticks, number_ticks, percent_ticks, round_up, whole_ticks
+from gui.widgets import theme
 
 _FEWEST_LANES = 4
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui import theme
+from gui.widgets import theme
 
 Style = Literal["plain", "symbol", "sub", "power", "result", "aside"]
 _LIFTS = {"sub": -0.24, "power": 0.42}  # in font sizes

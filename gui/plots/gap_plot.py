@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from engine.evidence.judging.verdict import Standing
-from engine.evidence.metrics import Metric
-from gui import theme
+from engine.metrics import Metric
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Plot
 from gui.plots.ticks import no_ticks, number_ticks, round_up, short_number
+from gui.widgets import theme
 
 
 class GapPlot(Plot):

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter
 
-from engine.arrays import Flags, Floats
-from gui import theme
+from engine.common.arrays import Flags, Floats
 from gui.plots.colours import ramp, shades, tint
 from gui.plots.marks import draw_dot, draw_readout
 from gui.plots.plot import Layer, Plot, Range
 from gui.plots.points import draw_symbol
 from gui.plots.ticks import Ticker, Ticks
+from gui.widgets import theme
 
 Cell = tuple[int, int]  # row from the bottom, and column
 Place = tuple[float, float]  # across and up, in cells: a cell's middle is a whole number

@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.evidence.judging.verdict import Standing
-from gui import theme
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Range
 from gui.plots.ticks import number_ticks, round_up
+from gui.widgets import theme
 
 
 def scale_for(standings: Sequence[Standing]) -> Range:

@@ -2,12 +2,12 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui import theme
 from gui.plots.map_plot import Scene
 from gui.plots.marks import draw_ramp
 from gui.plots.points import draw_symbol
 from gui.plots.ticks import short_number
-from gui.theme import VALUE_RAMP
+from gui.widgets import theme
+from gui.widgets.theme import VALUE_RAMP
 
 
 class Legend(QWidget):

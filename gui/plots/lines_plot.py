@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from engine.arrays import Floats
-from gui import theme
+from engine.common.arrays import Floats
 from gui.plots.marks import LineLabel, Stroke, draw_curve, draw_dot, draw_line_labels, draw_text
 from gui.plots.plot import Layer, Plot
 from gui.plots.ticks import short_number
+from gui.widgets import theme
 
 
 class _MarginLayer(Layer):

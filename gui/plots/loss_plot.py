@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from engine.arrays import Floats
-from gui import theme
+from engine.common.arrays import Floats
 from gui.plots.chart import Chart, Drawing, Scale
 from gui.plots.marks import Stroke
+from gui.widgets import theme
 
 
 class LossPlot(Chart):

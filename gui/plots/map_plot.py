@@ -6,11 +6,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.features import Feature
-from engine.display import Points
-from engine.maps import Grid
-from gui import theme
+from engine.display.maps import Grid
+from engine.display.points import Points
 from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, shades, value_colour
 from gui.plots.marks import draw_curve, draw_text
 from gui.plots.plot import Layer, Plot, Range
@@ -24,6 +23,7 @@ from gui.plots.ticks import (
     short_number,
     show_date,
 )
+from gui.widgets import theme
 
 _VALUE_STEPS = 24
 

@@ -10,8 +10,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPaintEngine, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
-from engine.arrays import Floats
-from gui import theme
+from engine.common.arrays import Floats
+from gui.widgets import theme
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QGraphicsView, QSizePolicy
 
-from gui import theme
 from gui.plots.axis import Axis
 from gui.plots.marks import draw_readout, drop_cached_picture
 from gui.plots.ticks import Ticker, number_ticks
+from gui.widgets import theme
 
 pg.setConfigOptions(antialias=True, exitCleanup=False)
 

@@ -7,9 +7,9 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
-from engine.arrays import Floats, Ints
-from gui import theme
+from engine.common.arrays import Floats, Ints
 from gui.plots.marks import is_raster
+from gui.widgets import theme
 
 Look = tuple[str, str, str]  # a symbol, a fill and an edge colour
 _VISUAL_SIZE = {"o": 1.0, "s": 0.9}  # other shapes need more width to look as large

@@ -9,15 +9,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.arrays import Flags, Floats
-from engine.display import Points
-from gui import theme
+from engine.common.arrays import Flags, Floats
+from engine.display.points import Points
 from gui.plots.colours import Bytes, ramp
 from gui.plots.map_plot import MapPlot, Scene, feature_ticks, show_value
 from gui.plots.marks import draw_text
 from gui.plots.plot import Layer, Range
 from gui.plots.points import draw_points
 from gui.plots.ticks import Ticker, Ticks, number_ticks
+from gui.widgets import theme
 
 _REACH_PIXELS, _MANY_RINGS = 10, 70
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui import theme
 from gui.plots.marks import draw_ramp
+from gui.widgets import theme
 
 Mark = Callable[[QPainter, QPointF], None]
 # A word, a mark that is painted round a centre, or a ramp of colours.

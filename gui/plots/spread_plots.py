@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
 
-from engine.arrays import Floats
-from engine.display import Points
-from engine.maps import Grid
-from gui import theme
+from engine.common.arrays import Floats
+from engine.display.maps import Grid
+from engine.display.points import Points
 from gui.plots.colours import as_image, ramp, shades, tint
 from gui.plots.map_plot import feature_ticks, show_value
 from gui.plots.marks import draw_curve
 from gui.plots.plot import Layer, Plot, Range
 from gui.plots.points import draw_points
 from gui.plots.ticks import no_ticks, number_ticks, percent_ticks, short_number
+from gui.widgets import theme
 
 _POINT_SHADES = 16
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gui import theme
 from gui.plots.map_plot import Scene, feature_ticks
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Layer
 from gui.plots.round_map import RoundMap
 from gui.plots.ticks import no_ticks
+from gui.widgets import theme
 
 
 @dataclass(frozen=True)

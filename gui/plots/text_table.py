@@ -7,8 +7,8 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QSizePolicy
 
-from gui import theme
-from gui.widgets import set_tip
+from gui.widgets import theme
+from gui.widgets.basic import set_tip
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from engine.evidence.choosing.threshold import Decisions
-from gui import theme
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Plot
 from gui.plots.ticks import Ticks, percent_ticks, round_up, whole_ticks
+from gui.widgets import theme
 
 
 def _mirrored_ticks(low: float, high: float, most: int) -> Ticks:

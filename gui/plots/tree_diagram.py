@@ -16,8 +16,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui import theme
 from gui.plots.marks import draw_readout
+from gui.widgets import theme
 
 _SMALLEST_FIT, _LARGEST_FIT, _ZOOMS = 0.72, 1.25, (0.1, 3.0)
 _CLICK_PIXELS, _WIDEST_BOX = 4, 260

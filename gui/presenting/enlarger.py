@@ -4,13 +4,13 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, QTimer,
 from PySide6.QtGui import QColor, QContextMenuEvent, QHoverEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 
-from gui import theme
+from gui.app.workspace import Workspace
 from gui.editing import is_editing
 from gui.presenting.figures import figure_round, figures_in
 from gui.presenting.showcase import Showcase
-from gui.session import Session
-from gui.widgets import Button, column, holding, paint_background, set_tip
-from gui.workspace import Workspace
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Button, column, holding, paint_background, set_tip
 
 _FOLLOW_MS = 100
 

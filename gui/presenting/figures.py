@@ -15,7 +15,7 @@ from gui.plots.text_table import TextTable
 from gui.plots.tree_diagram import TreeDiagram
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.view import View
-from gui.widgets import Card
+from gui.widgets.basic import Card
 
 Tool = TypeVar("Tool", bound=QWidget)
 _FIGURES = (Plot, TreeDiagram, TextTable)

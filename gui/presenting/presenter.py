@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, Q
 from gui.controls.control_chooser import MAIN_SLIDERS, ControlChooser
 from gui.presenting.enlarger import Enlarger
 from gui.presenting.figures import figures_in
-from gui.widgets import Button, Label, column, row
+from gui.widgets.basic import Button, Label, column, row
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.app.window import MainWindow
 
 _ROOM = QSize(1180, 640)  # what every tab needs at a scale of 1
 

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QWidget
 
-from gui import theme
+from gui.app.menus import Menus
 from gui.controls.timeline import Timeline
-from gui.menus import Menus
-from gui.widgets import Button, Label, column, paint_background, row
+from gui.widgets import theme
+from gui.widgets.basic import Button, Label, column, paint_background, row
 
 Shortcuts = dict[str, dict[str, str]]  # heading: what is done: its keys
 

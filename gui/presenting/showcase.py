@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
-from gui import theme
 from gui.presenting.figures import choices_for, key_for, words_near
-from gui.widgets import Card, Label, Line, row
+from gui.widgets import theme
+from gui.widgets.basic import Card, Label, Line, row
 
 _UNLIMITED = 2**24 - 1  # Qt's largest widget
 

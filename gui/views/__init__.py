@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.view import View
 
 # Each tab's key, which is also its module here, with its title and class.

@@ -1,9 +1,9 @@
 from PySide6.QtWidgets import QWidget
 
-from engine.maps import BACKGROUND_ROWS, Grid
-from gui import theme
-from gui.session import Session
-from gui.widgets import Label, Picker, row, set_tip
+from engine.display.maps import BACKGROUND_ROWS, Grid
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Label, Picker, row, set_tip
 
 
 class FeaturePickers(QWidget):

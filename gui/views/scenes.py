@@ -4,11 +4,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from engine.data.ranges import value_range
 from engine.data.source import Split
-from engine.display import points_on, value_range
-from engine.maps import grid_of
+from engine.display.maps import grid_of
+from engine.display.points import points_on
 from gui.plots.map_plot import Scene
-from gui.session import Session
+from gui.state.session import Session
 
 _scenes: WeakKeyDictionary[Split, dict[tuple[tuple[str, ...], bool], Scene]] = WeakKeyDictionary()
 

@@ -8,10 +8,10 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
-from gui import theme
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.view import Needs, View
-from gui.widgets import Button, Card, Label, Line, column, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import Button, Card, Label, Line, column, row, set_tip
 
 Value = TypeVar("Value")
 MODEL_TITLES = {kind.key: kind.title for kind in (AdaBoost, GradientBoosting, RandomForest)}

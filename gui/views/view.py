@@ -5,7 +5,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.lab import Lab
-from gui.session import Session
+from gui.state.session import Session
 
 LabJob = Callable[[Lab], Iterator[Any]]
 Needs = Literal["nothing", "cases", "validation"]

@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from engine.experiment import Experiment
-from gui.application import start_application
+from gui.app.application import start_application
+from gui.app.window import MainWindow
 from gui.plots.map_plot import MapPlot
-from gui.window import MainWindow
 from tests.benchmarks.timing import print_header, print_row, show_seconds
 from tests.benchmarks.window_speed import finish, places_along, slider_of, start_afresh, timed
 

@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from gui.application import start_application
-from gui.source_editor import editor_of
-from gui.window import MainWindow
+from gui.app.application import start_application
+from gui.app.window import MainWindow
+from gui.state.source_editor import editor_of
 from tests.benchmarks.large_table import write_table
 
 

@@ -10,8 +10,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from threadpoolctl import threadpool_limits
 
 from engine import GradientBoosting, RandomForest
-from engine.evidence.metrics import METRICS
 from engine.experiment import Experiment
+from engine.metrics import METRICS
 from engine.tables import TableSource, read_table
 
 

@@ -15,7 +15,7 @@ from scipy import optimize, stats
 
 from engine.evidence.judging.standings import Entry, Ranking
 from engine.evidence.judging.verdict import make_call
-from engine.evidence.metrics import METRICS
+from engine.metrics import METRICS
 
 SIZES = (30, 200, 2000)
 JITTER = 0.2

@@ -15,8 +15,8 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication, QSlider
 
 from engine.experiment import Experiment
-from gui.application import start_application
-from gui.window import MainWindow
+from gui.app.application import start_application
+from gui.app.window import MainWindow
 from tests.benchmarks.timing import median_seconds, print_header, print_row, show_seconds
 
 SLIDERS = ("Learning rate", "Iterations", "Boosting tree depth", "Forest size", "Forest tree depth")

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.compiled import is_compiler_on
 from engine.ensembles.ensemble import Ensemble
+from engine.kernels.compiled import is_compiler_on
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
-from engine.arithmetic import exp, log, quantile, total
+from engine.kernels.arithmetic import exp, log, quantile, total
 
 
 @njit

@@ -2,16 +2,9 @@ import numpy as np
 import pytest
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
+from engine.data.ranges import padded_range, spread_rows
 from engine.data.source import Split
-from engine.maps import (
-    BACKGROUND_ROWS,
-    grid_of,
-    map_scores,
-    member_scores,
-    padded_range,
-    prediction_map,
-    spread_rows,
-)
+from engine.display.maps import BACKGROUND_ROWS, grid_of, map_scores, member_scores, prediction_map
 from tests.engine.makers import noisy
 
 MODELS = [AdaBoost(0.5, 12, 3), GradientBoosting(0.5, 12, 4), RandomForest(12)]
@@ -19,7 +12,7 @@ MODELS = [AdaBoost(0.5, 12, 3), GradientBoosting(0.5, 12, 4), RandomForest(12)]
 
 @pytest.fixture(autouse=True)
 def coarse_grids(monkeypatch):
-    monkeypatch.setattr("engine.maps.MAP_CELLS", 23)
+    monkeypatch.setattr("engine.display.points.maps.MAP_CELLS", 23)
 
 
 @pytest.mark.parametrize("model", MODELS)

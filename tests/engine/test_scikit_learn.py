@@ -4,7 +4,7 @@ import pytest
 from engine import Dataset
 from engine.data.previews import named_source
 from engine.experiment import Experiment
-from engine.scikit_learn import constructor_calls
+from engine.reports.scikit_learn import constructor_calls
 
 
 @pytest.mark.parametrize(

@@ -32,16 +32,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.common.errors import InputError
 from engine.comparison import compare
 from engine.data.source import NeedsPoints
-from engine.errors import InputError
+from engine.display.maps import grid_of, prediction_map
 from engine.lab import Lab
-from engine.maps import grid_of, prediction_map
-from gui.application import start_application
-from gui.notice import Notice
+from gui.app.application import start_application
+from gui.app.window import MainWindow
 from gui.views import TABS
 from gui.views.scenes import map_features
-from gui.window import MainWindow
+from gui.widgets.notice import Notice
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 KEYS = (

@@ -9,8 +9,8 @@ from engine.data.bundled import BUNDLED
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.experiment import Experiment
-from gui import theme
-from gui.widgets import Line
+from gui.widgets import theme
+from gui.widgets.basic import Line
 
 
 def test_the_first_screen_shows_a_booster_overfitting_and_the_forest_levelling_off(user):
@@ -132,7 +132,7 @@ def test_the_dark_theme_keeps_the_experiment_and_options(user):
 def test_the_first_launch_says_that_it_is_compiling_until_the_curves_are_there(user, monkeypatch):
     notice = user.window.notice
     monkeypatch.setattr("engine.warm_up.is_needed", lambda: True)
-    monkeypatch.setattr("gui.jobs.warm_up", lambda: None)
+    monkeypatch.setattr("gui.views.jobs.warm_up", lambda: None)
     user.window.refresh()
     notice.say("opened", "Other news.")
     notice.bring_back("compiling")

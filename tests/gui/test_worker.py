@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from gui.worker import Worker
+from gui.state.worker import Worker
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.comparison import Comparison, compare, result_at, verdict_on
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
@@ -13,9 +13,9 @@ from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Standing, Verdict
-from engine.evidence.metrics import Metric
 from engine.experiment import Experiment
 from engine.lab import Lab
+from engine.metrics import Metric
 
 _NO_PINS = Ledger()
 

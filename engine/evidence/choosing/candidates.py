@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
+from engine.common.errors import InputError
+from engine.common.wording import counted, listed
 from engine.data.source import Sampling, Source
 from engine.ensembles.ensemble import Ensemble
-from engine.errors import InputError
 from engine.evidence.choosing.sealing import SealedCases
-from engine.evidence.judging.wording import counted, listed
 from engine.experiment import SETTINGS, Experiment
 
 MOST_PINS = 24

@@ -6,16 +6,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
+from engine.common.wording import counted, listed
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.judging.standings import ROUNDING
-from engine.evidence.judging.wording import counted, listed
-from engine.evidence.metrics import Metric, metrics_for
 from engine.experiment import Experiment
+from engine.metrics import Metric, metrics_for
 
 REPEATS = 5
 # By recipe, repeat and fold, so that a run that was stopped goes on, and a new pin costs only its own fits.

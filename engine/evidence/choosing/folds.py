@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.draws import shuffled, uniforms
 from engine.data.editing import unedited
 from engine.data.source import Source, Split
-from engine.errors import InputError
-from engine.tables import TableSource, dealing
+from engine.tables import TableSource, partition
 from engine.tables.repeats import twin_groups
 
 _FOLDS, _MOST_FOLDS, _ORIGINS = 5, 10, 8
@@ -65,7 +65,7 @@ def _groups(source: TableSource, split: Split) -> tuple[Ints, str]:
     count = len(split.train) + len(split.validation)
     every = _joined(split.train, split.validation, split.test)
     if source.split_column:
-        groups = dealing.groups_of(source.table[source.split_column], every.row_numbers[:count] - 1)
+        groups = partition.groups_of(source.table[source.split_column], every.row_numbers[:count] - 1)
         return groups, f", keeping each {source.split_column} together"
     # Whether repeats are chance was decided on the whole table, in its own order.
     order = np.argsort(every.row_numbers)

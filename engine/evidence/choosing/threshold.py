@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
-from engine.evidence.metrics import predicted_classes
+from engine.common.arrays import Flags, Floats, Ints
+from engine.metrics import predicted_classes
 from engine.settings import Number
 
 THRESHOLD = Number(

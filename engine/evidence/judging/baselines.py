@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.source import Split, Truth
-from engine.evidence.metrics import Metric
+from engine.metrics import Metric
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
+from engine.common.wording import counted, listed
 from engine.evidence.judging.paired import HANDFUL, deciding_cases
 from engine.evidence.judging.standings import Entry, Ranking
-from engine.evidence.judging.wording import counted, listed, opening
-from engine.evidence.metrics import ERROR, LOG_LOSS, PROBABILITY_CLIP, metrics_for
+from engine.evidence.judging.wording import opening
+from engine.metrics import ERROR, LOG_LOSS, PROBABILITY_CLIP, metrics_for
 
 # A booster is well past its best round once its score is this many times what it was there.
 WELL_PAST = 1.05
@@ -17,11 +18,11 @@ _CLIPPED_LOSS = -math.log(PROBABILITY_CLIP) - 1e-9
 
 
 def notes(
-    ranking: Ranking, target: str, constant: Floats | None, giveaways: Sequence[str], repeated: int
+    ranking: Ranking, target: str, constant: Floats | None, leakage: Sequence[str], repeated: int
 ) -> tuple[str, ...]:
     """Short sentences, the most important first."""
     return (
-        *_giveaways(giveaways, target),
+        *_leakage(leakage, target),
         *[f"{repeated:,} of these cases were also trained on, which flatters the scores."] * (repeated > 0),
         *_unbeaten_rivals(ranking),
         *_constant_unbeaten(ranking, constant),
@@ -32,7 +33,7 @@ def notes(
     )
 
 
-def _giveaways(features: Sequence[str], target: str) -> Iterator[str]:
+def _leakage(features: Sequence[str], target: str) -> Iterator[str]:
     if features:
         yield f"{listed([f'“{name}”' for name in features])} may give {target} away and flatter every score."
 

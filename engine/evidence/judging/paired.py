@@ -12,7 +12,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 
 HANDFUL = 3
 # From this many cases on, the largest loss seen is taken to be the stake. Set by simulation.

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import InputError
+from engine.common.arrays import Floats
+from engine.common.errors import InputError
 from engine.evidence.judging.paired import margins
-from engine.evidence.metrics import ERROR, SQUARED, Metric
+from engine.metrics import ERROR, SQUARED, Metric
 
 FEWEST_CASES = 30
 # Scores closer than this share of their size differ only by rounding.

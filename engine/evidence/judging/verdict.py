@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.dataset import Schema
 from engine.evidence.judging import notes, wording
 from engine.evidence.judging.standings import Entry, Ranking, Standing
-from engine.evidence.metrics import Metric
+from engine.metrics import Metric
 
 __all__ = ["Call", "Entry", "Standing", "Verdict", "judge"]
 
@@ -55,7 +55,7 @@ def judge(
     *,
     constant: Floats | None = None,
     threshold: float = 0.5,
-    giveaways: Sequence[str] = (),
+    leakage: Sequence[str] = (),
     repeated: int = 0,
 ) -> Verdict:
     """Compare predictions for the same cases.
@@ -76,7 +76,7 @@ def judge(
         cases=ranking.cases,
         headline=wording.headline(ranking, is_clear=call == "clear"),
         summary=wording.summary(ranking, schema.target),
-        notes=notes.notes(ranking, schema.target, constant, giveaways, repeated),
+        notes=notes.notes(ranking, schema.target, constant, leakage, repeated),
         settings=wording.settings(ranking),
     )
 

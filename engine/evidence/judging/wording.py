@@ -1,15 +1,14 @@
 """The verdict's headline, summary and settings, in plain words."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
+from engine.common.wording import counted
 from engine.evidence.judging.standings import FEWEST_CASES, Entry, Ranking, Standing
-from engine.evidence.metrics import ERROR, Metric
+from engine.metrics import ERROR, Metric
 
 LONGEST_HEADLINE = 32
-MOST_NAMED = 3
 
 
 def headline(ranking: Ranking, *, is_clear: bool) -> str:
@@ -68,16 +67,6 @@ def opening(entry: Entry) -> str:
     """An entry's name at the start of a sentence."""
     has_article = entry.label != entry.title and entry.label.startswith("the ")
     return f"T{entry.label[1:]}" if has_article else entry.title
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
-
-
-def listed(names: Sequence[str]) -> str:
-    if len(names) > MOST_NAMED:
-        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _figures(metric: Metric, *values: float) -> list[str]:

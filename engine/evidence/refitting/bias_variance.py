@@ -11,9 +11,10 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.source import Split
+from engine.display.maps import Grid, grid_of, member_scores
 from engine.ensembles.builder import output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
@@ -40,7 +41,6 @@ from engine.evidence.refitting.studies import (
 )
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.maps import Grid, grid_of, member_scores
 
 LINES = 30  # how many of the fits are kept to be drawn
 _STAGES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)

@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.draws import shuffled
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.metrics import Metric
 from engine.evidence.refitting.studies import Piece, finished, ladder, sampling_key, shelf_of, work_through
 from engine.experiment import Experiment
 from engine.lab import Lab
+from engine.metrics import Metric
 
 # Small samples differ so much that one alone would make the curve jump about.
 REPEATS, REPEATED_UP_TO = 5, 1_000

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.draws import uniforms
 from engine.data.simulated import Simulated
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
-from engine.errors import InputError
 from engine.evidence.refitting.studies import Piece, kept_rows, work_through
 from engine.experiment import Experiment
 

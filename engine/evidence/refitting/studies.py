@@ -7,17 +7,17 @@ from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 from weakref import WeakKeyDictionary
 
-from engine.arrays import Ints
+from engine.common.arrays import Ints
 from engine.data.dataset import Dataset
+from engine.data.ranges import spread_rows
 from engine.data.source import Sampling, Source
 from engine.ensembles.builder import output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.random_forest import RandomForest
 from engine.ensembles.run import Run
 from engine.experiment import Experiment
+from engine.kernels.parallel import THREADS, in_parallel
 from engine.lab import Lab
-from engine.maps import spread_rows
-from engine.parallel import THREADS, in_parallel
 
 SHELF_BYTES, _SHELF_ITEMS = 256 * 2**20, 2_000
 MOST_PREDICTIONS = 20_000  # that are kept for one model at one member count

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.common.arrays import Flags, Floats
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.evidence.judging.paired import widening_for
 from engine.evidence.judging.standings import Entry, Ranking
-from engine.evidence.metrics import Metric
 from engine.evidence.refitting.studies import Piece, Shelf, kept_rows, ladder
+from engine.metrics import Metric
 
 
 def column_counts(reach: int) -> tuple[int, ...]:

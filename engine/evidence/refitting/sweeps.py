@@ -6,12 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.common.arrays import Flags, Floats
+from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.random_forest import RandomForest
-from engine.errors import InputError
-from engine.evidence.metrics import Metric
 from engine.evidence.refitting.studies import (
     feature_counts,
     finished,
@@ -24,6 +23,7 @@ from engine.evidence.refitting.studies import (
 from engine.evidence.refitting.sweep_rows import Levelling, Row, best_cell, cell_scores
 from engine.experiment import Experiment
 from engine.lab import Lab
+from engine.metrics import Metric
 
 Value = float | None
 RATES = (

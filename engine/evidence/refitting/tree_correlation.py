@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.random_forest import RandomForest
 from engine.ensembles.scoring import add_members, starting_scores

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.common.arrays import Flags, Floats
+from engine.common.errors import InputError
 from engine.data.dataset import LARGEST_OUTCOME, Schema, Task
 from engine.data.features import Feature
-from engine.errors import InputError
 from engine.evidence.judging.verdict import Entry, Verdict, judge
-from engine.evidence.metrics import METRICS, Metric
+from engine.metrics import METRICS, Metric
 from engine.tables import Column, Table, TableSource, guessing
 from engine.tables.labels import label_key
 from engine.tables.matching import feature_of, values_for

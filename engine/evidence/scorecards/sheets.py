@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.tables import Column, Table, delimited
 from engine.tables.labels import has_no_value, label_key, natural_order, tidy
 from engine.tables.numbers import parse_number

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.evidence.judging.verdict import Entry
-from engine.evidence.metrics import METRICS, PROBABILITY_CLIP, predicted_classes
 from engine.evidence.scorecards.scorecard import Scorecard
+from engine.metrics import METRICS, PROBABILITY_CLIP, predicted_classes
 
 _MOST_TERMS = 6  # longer sums are given as their total
 

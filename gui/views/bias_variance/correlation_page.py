@@ -4,19 +4,19 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
+from engine.common.wording import counted
 from engine.data.simulated import Simulated
-from engine.evidence.judging.wording import counted
 from engine.evidence.refitting.tree_correlation import TreeCorrelation
-from gui import theme
 from gui.plots.colours import tint
 from gui.plots.lines_plot import LinesPlot
 from gui.plots.marks import Stroke
 from gui.plots.ticks import log_ticks, round_up, whole_ticks
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.bias_variance.model_card import bias_name, error_name, show_size
 from gui.views.study import CaptionedCard
-from gui.widgets import Button, Label, column, holding, row
+from gui.widgets import theme
+from gui.widgets.basic import Button, Label, column, holding, row
 
 # For each card: its title, and its plot's name.
 _CARDS = {

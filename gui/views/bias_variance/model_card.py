@@ -6,21 +6,21 @@ from functools import cached_property, partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Floats
-from engine.display import Points
-from engine.evidence.judging.wording import counted
+from engine.common.arrays import Floats
+from engine.common.wording import counted
+from engine.display.maps import Grid
+from engine.display.points import Points
 from engine.evidence.refitting.bias_variance import Decomposition, Decompositions
-from engine.maps import Grid
-from gui import theme
 from gui.plots.colours import tint
 from gui.plots.lines_plot import BandsPlot
 from gui.plots.marks import Stroke
 from gui.plots.plot import Range
 from gui.plots.spread_plots import FitsPlot, SizeMap
 from gui.plots.ticks import Ticks, log_ticks, short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.study import CaptionedCard
-from gui.widgets import Label, Line, paint_background, row
+from gui.widgets import theme
+from gui.widgets.basic import Label, Line, paint_background, row
 
 _TINTS = {"bias": 0.6, "variance": 0.3}  # of the model's colour
 

@@ -6,27 +6,28 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from engine.data.dataset import Schema
+from engine.data.ranges import outcome_range, spread_rows
 from engine.data.simulated import Simulated
-from engine.display import outcome_range, points_on
+from engine.display.maps import grid_of
+from engine.display.points import points_on
 from engine.evidence.refitting.bias_variance import grow_decompositions
 from engine.evidence.refitting.resampling import SAMPLES
 from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.maps import grid_of, spread_rows
-from gui import theme
-from gui.option_widgets import OptionPicker, Switch
 from gui.plots.scale_key import Item, ScaleKey
 from gui.plots.spread_plots import size_colours
 from gui.plots.ticks import round_up, short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.bias_variance.correlation_page import CorrelationPage
 from gui.views.bias_variance.model_card import Frame, ModelCard
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features
 from gui.views.study import MODEL_TITLES, StudyView, with_preview
 from gui.views.view import LabJob
-from gui.widgets import Label, holding, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import Label, holding, row, set_tip
+from gui.widgets.option_widgets import OptionPicker, Switch
 
 _PAGES = {"parts": "Parts of the error", "correlation": "Tree correlation"}
 _MOST_POINTS = 500  # the maps are small, and there are eight of them

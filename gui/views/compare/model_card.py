@@ -5,16 +5,16 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QToolButton
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
 from engine.evidence.choosing.board import Ghost, ghosts_of
-from engine.evidence.metrics import Metric
-from gui import theme
+from engine.metrics import Metric
 from gui.plots.colours import tint
 from gui.plots.curve_plot import CurvePlot, Series
 from gui.plots.map_plot import MapPlot, Scene
-from gui.session import Session
-from gui.widgets import Button, Card, Label, Line, column, holding, row, set_tip
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Button, Card, Label, Line, column, holding, row, set_tip
 
 _MAP_SHARE, _CURVE_SHARE = 10, 11
 

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QSizePolicy
 from engine.comparison import ModelResult
 from engine.ensembles.adaboost import EPSILON_CLIP
 from engine.ensembles.losses import Loss, regression_loss_curves
-from gui import theme
 from gui.plots.alpha_plot import AlphaPlot
 from gui.plots.loss_plot import LossPlot
-from gui.session import Session
-from gui.widgets import Card, Line
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Card, Line
 
 
 def alpha_formula(epsilon: float, alpha: float, classes: int) -> str:

@@ -2,12 +2,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.evidence.judging.verdict import Verdict
-from engine.evidence.metrics import Metric
-from gui import theme
+from engine.metrics import Metric
 from gui.plots.gap_plot import GapPlot
-from gui.session import Session
-from gui.source_editor import editor_of, table_source
-from gui.widgets import Button, Card, Label, column, literal, scrolling, set_tip
+from gui.state.session import Session
+from gui.state.source_editor import editor_of, table_source
+from gui.widgets import theme
+from gui.widgets.basic import Button, Card, Label, column, literal, scrolling, set_tip
 
 
 class VerdictCard(Card):
@@ -17,7 +17,7 @@ class VerdictCard(Card):
         self._session = session
         self.title.hide()
         self.headline = Label("Verdict", "title", bold=True, wrap=True)  # its last words are the verdict
-        self.drop_button = Button("Leave out the giveaways", self._drop_giveaways, primary=True)
+        self.drop_button = Button("Leave out the giveaways", self._drop_leakage, primary=True)
         self.drop_button.setFont(look.font("small"))
         self.drop_button.hide()
         self.summary = Label("", "small", wrap=True)
@@ -48,12 +48,12 @@ class VerdictCard(Card):
         self.gaps.hide()
         self.drop_button.hide()
 
-    def _giveaways(self) -> tuple[str, ...]:
+    def _leakage(self) -> tuple[str, ...]:
         split = self._session.split
-        return split.giveaways if split and table_source(self._session) else ()
+        return split.leakage if split and table_source(self._session) else ()
 
     def _offer_drop(self) -> None:
-        names, width = self._giveaways(), theme.current().pixels(72)
+        names, width = self._leakage(), theme.current().pixels(72)
         self.drop_button.setVisible(bool(names))
         if names:
             brief = (
@@ -67,6 +67,6 @@ class VerdictCard(Card):
                 self.drop_button, f"Fit again without {' and '.join(names)}, which may give the target away."
             )
 
-    def _drop_giveaways(self) -> None:
-        names = self._giveaways()
+    def _drop_leakage(self) -> None:
+        names = self._leakage()
         editor_of(self._session).change(lambda source: source.without(names))

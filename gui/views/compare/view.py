@@ -4,27 +4,27 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.comparison import Comparison
+from engine.display.maps import prediction_map
 from engine.ensembles.fit import Fit
 from engine.evidence.choosing.board import compare_with_pins
+from engine.kernels.parallel import in_parallel
 from engine.lab import Lab
-from engine.maps import prediction_map
-from engine.parallel import in_parallel
 from gui.controls.by_hand_row import pick_named
 from gui.editing import EditBar, EditNote, attach_editor, is_editing
-from gui.option_widgets import OptionBox
 from gui.plots.legend import Legend
 from gui.plots.map_plot import Scene
 from gui.plots.ticks import round_up
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.compare.model_card import ModelCard, SingleTreeCard
 from gui.views.compare.side_cards import AlphaCard, LossCard
 from gui.views.compare.verdict_card import VerdictCard
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features, scene_of
 from gui.views.view import LabJob, View
-from gui.widgets import column, row
+from gui.widgets.basic import column, row
+from gui.widgets.option_widgets import OptionBox
 
 _MODELS = {"adaboost": "AdaBoost", "gradient_boosting": "Gradient boosting", "random_forest": "Random forest"}
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QToolTip
 
 from engine.tables.overview import Entry, Overview
 from engine.tables.summaries import Summary
-from gui import theme
-from gui.session import Session
-from gui.source_editor import editor_of
+from gui.state.session import Session
+from gui.state.source_editor import editor_of
 from gui.views.data.sheet import LEFT, RIGHT, Index, Role, Sheet, SheetModel
+from gui.widgets import theme
 
 _HEADINGS = ("Column", "Distribution", "Missing", "  Use", "", "", "")
 NAME, DISTRIBUTION, MISSING, FIRST_USE = range(4)

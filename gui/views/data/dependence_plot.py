@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 
-from engine.arrays import Floats
-from engine.maps import Axis
-from gui import theme
+from engine.common.arrays import Floats
+from engine.display.maps import Axis
 from gui.plots.map_plot import feature_ticks, show_value
 from gui.plots.marks import LineLabel, draw_curve, draw_dot, draw_line_labels, draw_text
 from gui.plots.plot import Layer, Plot, Range
 from gui.plots.ticks import Ticker, Ticks, number_ticks, percent_ticks, short_number
+from gui.widgets import theme
 
 _LEVEL_PIXELS = 14
 

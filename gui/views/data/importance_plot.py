@@ -6,11 +6,11 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QWheelEv
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from engine.evidence.importance import Importance
-from engine.evidence.metrics import Metric
-from gui import theme
+from engine.metrics import Metric
 from gui.plots.marks import draw_text
 from gui.plots.plot import Layer, Plot
 from gui.plots.ticks import number_ticks, round_up, short_number
+from gui.widgets import theme
 
 _ROW_PIXELS, _FEWEST_ROWS = 27, 6
 

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from engine.arrays import Floats, Ints
-from gui import theme
+from engine.common.arrays import Floats, Ints
 from gui.plots.marks import draw_text
 from gui.plots.plot import Layer, Plot, Range
 from gui.plots.points import draw_points
 from gui.plots.ticks import short_number
+from gui.widgets import theme
 
 
 class ObservedPlot(Plot):

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeyEvent
 
-from engine.arrays import Ints
+from engine.common.arrays import Ints
 from engine.tables.overview import PARTS, Overview
-from gui import theme
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.data.sheet import LEFT, RIGHT, Index, Role, Sheet, SheetModel
+from gui.widgets import theme
 
 _LEADING = ("Row", "Part")
 _PART_WORDS = {"test": "test, sealed", "dropped": "no target"}

@@ -7,17 +7,17 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from engine.data.source import Split
 from engine.tables import TableSource
-from engine.tables.dealing import Method
 from engine.tables.options import CODE_PAGES
 from engine.tables.overview import Overview
-from gui import theme
+from engine.tables.partition import Method
 from gui.controls.slider import Slider
-from gui.session import Session
-from gui.source_editor import Change, editor_of
-from gui.widgets import Button, Card, Label, Picker, column, holding, row, set_tip
+from gui.state.session import Session
+from gui.state.source_editor import Change, editor_of
+from gui.widgets import theme
+from gui.widgets.basic import Button, Card, Label, Picker, column, holding, row, set_tip
 
 if TYPE_CHECKING:
-    from gui.window import MainWindow
+    from gui.app.window import MainWindow
 
 _TASKS = {"classification": "classification", "regression": "regression"}
 _METHODS: dict[Method, str] = {

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
-from gui import theme
+from gui.widgets import theme
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 from engine.comparison import Comparison, compare
-from engine.display import MOST_POINTS
+from engine.data.ranges import MOST_POINTS, padded_range, spread_rows
+from engine.display.maps import Grid, grid_of
 from engine.evidence.dependence import dependence, support
 from engine.evidence.importance import Importance, Shuffling
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.maps import Grid, grid_of, padded_range, spread_rows
 from gui.plots.plot import Range
 
 

@@ -4,15 +4,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from engine.display.maps import BACKGROUND_ROWS
 from engine.evidence.importance import SHUFFLES
-from engine.maps import BACKGROUND_ROWS
-from gui import theme
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.data.dependence_plot import Curves, DependencePlot
 from gui.views.data.importance_plot import ImportancePlot
 from gui.views.data.observed_plot import ObservedPlot
 from gui.views.data.usage import Dependence, Usage
-from gui.widgets import Card, Label, Picker, column, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import Card, Label, Picker, column, row, set_tip
 
 _REGRESSORS = {"gradient_boosting": "Gradient boosting", "random_forest": "Random forest"}
 

@@ -6,22 +6,22 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget
 
-from engine.arrays import Ints
+from engine.common.arrays import Ints
 from engine.data.source import Split
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
-from gui import theme
-from gui.notice import MenuButton
-from gui.option_widgets import Switch
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.data.columns import ColumnsSheet
 from gui.views.data.rows import RowsSheet, sort_order
 from gui.views.data.setup import Setup, window_of
 from gui.views.data.usage import Usage, usages
 from gui.views.data.usage_page import UsagePage
 from gui.views.view import LabJob, View
-from gui.widgets import Card, Picker, column, holding, row
+from gui.widgets import theme
+from gui.widgets.basic import Card, Picker, column, holding, row
+from gui.widgets.notice import MenuButton
+from gui.widgets.option_widgets import Switch
 
 PAGES = {"columns": "Columns", "rows": "Rows", "models": "What the models used"}
 _FILTERS = {

@@ -3,14 +3,14 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
+from engine.common.wording import counted
 from engine.evidence.choosing.board import Board, Row
-from engine.evidence.judging.wording import counted
-from gui import theme
 from gui.plots.chart import span
 from gui.plots.curve_plot import exact_score
 from gui.plots.lines_plot import LinesPlot
 from gui.plots.marks import Stroke
 from gui.plots.ticks import log_ticks, number_ticks, percent_ticks
+from gui.widgets import theme
 
 _MOST_LINES = 8  # the leaders; more could not be told apart
 

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 from engine.evidence.choosing.board import Board, Row
 from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.judging.wording import distance
-from gui import theme
 from gui.plots.curve_plot import exact_score
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.plot import Range
-from gui.session import Session
-from gui.widgets import Line, column, holding, row, scrolling, set_tip
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Line, column, holding, row, scrolling, set_tip
 
 _SHARES = (36, 8, 9, 8, 20, 22)
 _ACTION_WIDTH = 62

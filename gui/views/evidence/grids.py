@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QFrame, QHeaderView, QTable
 
 from engine.evidence.scorecards.sheets import MOST_CASES, MOST_COLUMNS
 from engine.tables.numbers import parse_number
-from gui import theme
+from gui.widgets import theme
 
 Index = QModelIndex | QPersistentModelIndex
 Place = tuple[int, int]

@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.evidence.choosing.board import Board
 from engine.evidence.choosing.threshold import THRESHOLD
-from gui import theme
 from gui.controls.slider import Slider
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.view import View
-from gui.widgets import Card, Label, Picker, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import Card, Label, Picker, row, set_tip
 
 CHOSEN = "evidence_candidate"
 _STEPS = 100

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from engine.common.errors import InputError
 from engine.data.dataset import Task
-from engine.errors import InputError
 from engine.evidence.judging.verdict import Verdict
-from engine.evidence.metrics import metrics_for
 from engine.evidence.scorecards.scorecard import CellError, Scorecard, scorecard_of
 from engine.evidence.scorecards.sheets import (
     MOST_CASES,
@@ -19,12 +18,13 @@ from engine.evidence.scorecards.sheets import (
 )
 from engine.evidence.scorecards.working import Working, figure, headline_scores, work_out
 from engine.lab import Lab
-from gui import theme
-from gui.session import Session
+from engine.metrics import metrics_for
+from gui.state.session import Session
 from gui.views.evidence.grids import Grid, Place, SheetGrid
 from gui.views.evidence.page import Page, ThresholdControl, card_of, note
 from gui.views.view import LabJob
-from gui.widgets import Button, Label, Picker, column, row, scrolling
+from gui.widgets import theme
+from gui.widgets.basic import Button, Label, Picker, column, row, scrolling
 
 _SHEET, _TASK, _WORKED = "evidence_scorecard", "evidence_scorecard_task", "evidence_scorecard_candidate"
 _TASKS = {"": "Guess the task", "regression": "Numbers", "classification": "Classes"}

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from engine.common.wording import counted
 from engine.evidence.choosing.board import contenders
 from engine.evidence.choosing.cross_validation import REPEATS, Stability, cross_validate
-from engine.evidence.judging.wording import counted
 from engine.lab import Lab
-from gui import theme
 from gui.plots.fold_plots import FoldScoresPlot, WinsPlot
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.evidence.page import Page, card_of, note
 from gui.views.view import LabJob
-from gui.widgets import Button, Card, Label, Picker, column, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import Button, Card, Label, Picker, column, row, set_tip
 
 _IS_ON, _REPEATS = "evidence_cross_validate", "evidence_repeats"
 _CHOICES = (1, 3, REPEATS, 10, 20)

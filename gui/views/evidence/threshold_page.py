@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt
 from engine.evidence.choosing.board import Board, Row, weigh
 from engine.evidence.choosing.threshold import Decisions, decide
 from engine.lab import Lab
-from gui import theme
 from gui.plots.confusion_plot import ConfusionPlot
 from gui.plots.threshold_plots import CalibrationPlot, ProbabilityPlot, RocPlot
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.evidence.page import CHOSEN, CandidatePicker, Page, ThresholdControl, card_of, note
 from gui.views.view import LabJob
-from gui.widgets import Label, Picker, column, holding, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import Label, Picker, column, holding, row, set_tip
 
 _CLASS = "evidence_class"
 

@@ -4,16 +4,16 @@ from typing import Any
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from engine.lab import Lab
-from gui import theme
-from gui.option_widgets import Switch
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.evidence.candidates_page import CandidatesPage
 from gui.views.evidence.page import Page
 from gui.views.evidence.scorecard_page import ScorecardPage
 from gui.views.evidence.stability_page import StabilityPage
 from gui.views.evidence.threshold_page import ThresholdPage
 from gui.views.view import LabJob, Needs, View
-from gui.widgets import column, row
+from gui.widgets import theme
+from gui.widgets.basic import column, row
+from gui.widgets.option_widgets import Switch
 
 _PAGES: dict[str, type[Page]] = {
     "candidates": CandidatesPage,

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 from engine.lab import Lab
 from engine.lessons.course import Chapter, course
 from engine.lessons.lesson import Lesson
-from gui import theme
 from gui.lessons import runner_of
 from gui.lessons.parts import Tile, prose
-from gui.session import Session
-from gui.theme import GAP, PADDING
+from gui.state.session import Session
 from gui.views.view import LabJob, Needs, View
-from gui.widgets import Button, Label, Line, column, holding, row, scrolling
+from gui.widgets import theme
+from gui.widgets.basic import Button, Label, Line, column, holding, row, scrolling
+from gui.widgets.theme import GAP, PADDING
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
 _PROMISE = "Each lesson takes a few minutes. Your own work is set aside, and comes back when you leave."

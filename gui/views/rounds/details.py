@@ -6,10 +6,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from gui import theme
 from gui.editing.buttons import Chip
-from gui.option_widgets import OptionBox
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import CASE, ENLARGED, LOG_ROUNDS, PAGE, chosen_model
 from gui.views.rounds.pages.alpha import AlphaPage
@@ -21,7 +19,9 @@ from gui.views.rounds.pages.page import Page
 from gui.views.rounds.pages.stump import StumpPage
 from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.views.rounds.pages.tree import TreePage
-from gui.widgets import Card, Line, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import Card, Line, row, set_tip
+from gui.widgets.option_widgets import OptionBox
 
 PAGES: dict[str, type[Page]] = {
     "tree": TreePage,

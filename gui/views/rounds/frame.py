@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from engine.display.maps import Grid
 from engine.ensembles.fit import Fit
-from engine.maps import Grid
 from engine.rounds.history import History
 from engine.rounds.round import Round, round_of
 from engine.rounds.update import Update, update_of
-from gui import theme
 from gui.plots.map_plot import Scene
+from gui.widgets import theme
 
 _THUMBNAIL_CELLS = 60
 

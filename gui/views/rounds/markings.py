@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 from engine.rounds.round import AdaBoostRound, GradientRound, Round
 from gui.plots.round_map import Marking
 

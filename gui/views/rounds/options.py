@@ -1,6 +1,6 @@
 """The session options that say how the tab is shown."""
 
-from gui.session import Session
+from gui.state.session import Session
 
 MODEL = "rounds_model"  # a model's key
 PAGE = "rounds_page"  # a key of details.PAGES

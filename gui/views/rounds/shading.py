@@ -5,15 +5,15 @@ from functools import cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.arrays import Floats
-from engine.maps import member_scores
+from engine.common.arrays import Floats
+from engine.display.maps import member_scores
 from engine.rounds.round import AdaBoostRound, ForestRound, Round
-from gui import theme
 from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, ramp, shades, tint
 from gui.plots.map_plot import Scene
 from gui.plots.marks import draw_curve
-from gui.theme import Theme
 from gui.views.rounds.frame import Frame
+from gui.widgets import theme
+from gui.widgets.theme import Theme
 
 
 @cache

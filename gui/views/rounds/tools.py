@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from engine.ensembles.adaboost import AdaBoost
 from engine.ensembles.gradient_boosting import GradientBoosting
 from engine.ensembles.random_forest import RandomForest
-from gui import theme
 from gui.editing import EditBar, is_editing
 from gui.editing.buttons import Chip
 from gui.plots.legend import Legend
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import MODEL, chosen_model
-from gui.widgets import row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import row, set_tip
 
 
 class Tools(QWidget):

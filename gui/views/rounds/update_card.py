@@ -6,24 +6,24 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
-from engine.arrays import Floats
-from engine.evidence.judging.wording import counted
+from engine.common.arrays import Floats
+from engine.common.wording import counted
 from engine.rounds.round import AdaBoostRound, ForestRound, GradientRound
-from gui import theme
 from gui.editing import attach_editor
 from gui.plots.formula import Formula
 from gui.plots.plot import Range
 from gui.plots.round_map import Curves, RoundMap
 from gui.plots.strip import Spot
 from gui.plots.ticks import short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.formulas import case_formula, rule_formula
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.markings import captions, markings
 from gui.views.rounds.shading import line_colours, prediction_shading, step_shading
 from gui.views.rounds.variants import Variants
 from gui.views.rounds.wording import case_lines, for_class, prediction_name, round_note
-from gui.widgets import Card, Label, Line, column, holding, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import Card, Label, Line, column, holding, row, set_tip
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"

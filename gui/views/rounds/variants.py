@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.settings import LEARNER, START
-from gui import theme
 from gui.editing.buttons import Chip
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import CLASS, chosen_model
-from gui.widgets import Picker, row
+from gui.widgets import theme
+from gui.widgets.basic import Picker, row
 
 
 class Variants(QWidget):

@@ -5,10 +5,9 @@ from typing import Any
 
 from engine.lab import Lab
 from engine.rounds.history import advance_history
-from gui import theme
 from gui.editing import is_editing
 from gui.plots.strip import Spot, Strip
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.details import Details
 from gui.views.rounds.frame import Frame, frame_of
 from gui.views.rounds.options import CASE, CLASS, ENLARGED, chosen_model
@@ -17,7 +16,8 @@ from gui.views.rounds.tools import Tools
 from gui.views.rounds.update_card import UpdateCard
 from gui.views.scenes import map_features, scene_of
 from gui.views.view import LabJob, View
-from gui.widgets import Card, column
+from gui.widgets import theme
+from gui.widgets.basic import Card, column
 
 Result = tuple[Frame, str, Any, float]  # with the page on show, what it gathered, and the share that is done
 

@@ -1,7 +1,7 @@
 """Names for cases and classes, and the sentence under the pictures."""
 
+from engine.common.wording import counted
 from engine.ensembles.adaboost import EPSILON_CLIP
-from engine.evidence.judging.wording import counted
 from engine.rounds.round import AdaBoostRound, GradientRound, Round
 from gui.plots.ticks import short_number
 
@@ -80,7 +80,7 @@ def _adaboost_note(round_: AdaBoostRound) -> str:
     growth = (
         f"The weight on this learner's {mistakes} grows from {before} to {after}, for the next to work on."
     )
-    return growth + _coding(round_, "h", "+1", "−1")
+    return growth + _binning(round_, "h", "+1", "−1")
 
 
 def _gradient_edge(round_: GradientRound) -> str:
@@ -104,7 +104,7 @@ def _gradient_note(round_: GradientRound) -> str:
         round_.model.subsample < 1
     )
     codes = ("1", "0") if round_.loss.name == "logistic" else ("+1", "−1")
-    return f"{subject} to the pseudo-residuals r, not to the outcomes.{sample}{_coding(round_, 'y', *codes)}"
+    return f"{subject} to the pseudo-residuals r, not to the outcomes.{sample}{_binning(round_, 'y', *codes)}"
 
 
 def _forest_note(round_: Round) -> str:
@@ -116,7 +116,7 @@ def _forest_note(round_: Round) -> str:
     return f"This tree's sample holds {drawn}, and leaves {unseen:,.0f} out of bag."
 
 
-def _coding(round_: Round, name: str, second: str, first: str) -> str:
+def _binning(round_: Round, name: str, second: str, first: str) -> str:
     """Which number stands for which of two classes, unless their names say so."""
     names = round_.fit.schema.class_names
     if len(names) != 2 or names == [first, second]:

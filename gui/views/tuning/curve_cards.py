@@ -5,21 +5,21 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.evidence.judging.wording import counted
-from engine.evidence.metrics import Metric
+from engine.common.arrays import Floats
+from engine.common.wording import counted
 from engine.evidence.refitting.learning_curves import LearningCurves
 from engine.evidence.refitting.sweeps import Sweep, Value, colour_range
-from gui import theme
-from gui.option_widgets import OptionBox
+from engine.metrics import Metric
 from gui.plots.colours import ramp, tint
 from gui.plots.curve_plot import exact_score
 from gui.plots.lines_plot import LinesPlot
 from gui.plots.marks import Stroke
 from gui.plots.plot import Range
 from gui.plots.ticks import log_ticks, number_ticks, percent_ticks, round_step, short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.study import CaptionedCard
+from gui.widgets import theme
+from gui.widgets.option_widgets import OptionBox
 
 SHOWN_RATES, SHOWN_DEPTHS = (0.01, 0.03, 0.1, 0.3, 1.0), (1, 2, 4, 8, None)
 

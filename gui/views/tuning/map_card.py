@@ -4,15 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from engine.evidence.judging.wording import counted
+from engine.common.wording import counted
 from engine.evidence.refitting.sweeps import Sweep, Value
 from engine.experiment import SETTINGS
-from gui import theme
 from gui.plots.curve_plot import exact_score
 from gui.plots.heat_plot import Heat, HeatPlot, cell_ticks
 from gui.plots.plot import Range
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.study import CaptionedCard
+from gui.widgets import theme
 
 # For each setting: its map's title, and its axis.
 _WORDS = {

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from engine.common.wording import counted
 from engine.data.simulated import Simulated
 from engine.data.source import Split
-from engine.evidence.judging.wording import counted
 from engine.evidence.refitting.learning_curves import (
     REPEATED_UP_TO,
     REPEATS,
@@ -18,17 +18,17 @@ from engine.evidence.refitting.learning_curves import (
 from engine.evidence.refitting.sweeps import ROUNDS, TREES, Sweep, colour_range, sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui import theme
-from gui.option_widgets import OptionPicker, Switch
 from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colours
 from gui.plots.plot import Range
 from gui.plots.scale_key import Item, ScaleKey
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.study import MODEL_TITLES, StudyView, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
 from gui.views.tuning.map_card import MapCard
 from gui.views.view import LabJob
-from gui.widgets import column, holding, row, set_tip
+from gui.widgets import theme
+from gui.widgets.basic import column, holding, row, set_tip
+from gui.widgets.option_widgets import OptionPicker, Switch
 
 _PAGES = {"boosting": "Boosting maps", "forest": "Forest maps", "size": "Training size"}
 _BOOSTERS = {"gradient_boosting": "Gradient boosting", "adaboost": "AdaBoost"}

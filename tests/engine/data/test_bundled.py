@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer
 
+from engine.common.errors import InputError
 from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.source import Sampling
-from engine.errors import InputError
 
 FACTS = {
     "penguins": (344, 6, ("Adelie", "Chinstrap", "Gentoo"), "CC0"),
@@ -19,7 +19,7 @@ def test_each_set_is_whole_credited_and_raises_no_false_alarm(name):
     rows, features, classes, licence = FACTS[name]
     assert (len(source.table), source.feature_count, source.classes) == (rows, features, classes)
     assert (source.title, licence in source.description) == (BUNDLED[name], True)
-    assert not any(source.split(Sampling(0, 0, 0, 0, seed, 0, 0)).giveaways for seed in range(10))
+    assert not any(source.split(Sampling(0, 0, 0, 0, seed, 0, 0)).leakage for seed in range(10))
 
 
 def test_breast_cancer_equals_its_source():

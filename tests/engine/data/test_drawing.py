@@ -4,19 +4,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine import report
+from engine.common.errors import InputError
 from engine.comparison import compare
 from engine.data.by_hand import CANVASES, PENCIL_SETTINGS
 from engine.data.drawing import HOLD_OUT_FROM, MOST_EDITABLE
 from engine.data.editing import editable, unedited, why_not_editable
 from engine.data.previews import named_source
+from engine.data.ranges import MOST_POINTS, value_range
 from engine.data.source import NeedsPoints
-from engine.display import MOST_POINTS, value_range
-from engine.errors import InputError
-from engine.evidence.metrics import metrics_for
+from engine.display.maps import grid_of
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.maps import grid_of
+from engine.metrics import metrics_for
+from engine.reports import summary
 from engine.tables import TableSource, parse_table
 
 SAMPLING = Experiment().sampling
@@ -59,14 +59,14 @@ def test_without_validation_cases_nothing_is_scored_as_validation_and_nobody_win
     source = named_source(name)
     for metric in metrics_for(source.task):
         comparison = compared(source, position, metric=metric.name)
-        printed = json.loads(json.dumps(report.as_json(comparison), allow_nan=False))
+        printed = json.loads(json.dumps(summary.as_json(comparison), allow_nan=False))
         assert all(own["validation"] == [] and own["train"] for own in printed["models"].values())
         assert set(printed["baselines"].values()) == {None}
         assert (printed["verdict"]["call"], printed["verdict"]["leader"]) == ("too_few_cases", None)
-        assert "No validation cases" in report.as_text(comparison)
+        assert "No validation cases" in summary.as_text(comparison)
         assert 0 < comparison.scale_top() < np.inf
     with pytest.raises(InputError, match="needs validation cases"):
-        report.validation_predictions(comparison)
+        summary.validation_predictions(comparison)
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import AdaBoost, Dataset, GradientBoosting, InputError, RandomForest, parallel
+from engine import AdaBoost, Dataset, GradientBoosting, InputError, RandomForest
 from engine.data.simulated import Simulated
 from engine.ensembles import random_forest
 from engine.ensembles.random_forest import SingleTree
-from engine.evidence.metrics import metrics_for
 from engine.experiment import Experiment
+from engine.kernels import parallel
+from engine.metrics import metrics_for
 from tests.engine.makers import classes, noisy, numbers
 
 CASES = [

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from engine.common.errors import InputError
 from engine.data.editing import editable
 from engine.data.previews import named_source
-from engine.errors import InputError
 from engine.evidence.refitting import studies
 from engine.evidence.refitting.bias_variance import decompose, grow_decompositions
 from engine.evidence.refitting.resampling import Moments, refit, sampler

@@ -5,13 +5,13 @@ import pytest
 
 from engine import GradientBoosting
 from engine import lab as lab_module
+from engine.common.errors import InputError
 from engine.comparison import compare
 from engine.data.bundled import bundled_source
 from engine.data.editing import editable
 from engine.data.previews import named_source
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
-from engine.errors import InputError
 from engine.evidence.choosing.board import compare_with_pins, finished_board, ghosts_of
 from engine.evidence.choosing.candidates import MOST_PINS, Candidate, Ledger, live_candidates
 from engine.experiment import Experiment

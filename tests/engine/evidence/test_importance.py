@@ -6,10 +6,10 @@ from sklearn.inspection import permutation_importance
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.source import Split
+from engine.display.maps import grid_of
 from engine.evidence.dependence import dependence
 from engine.evidence.importance import SHUFFLES, Shuffling
-from engine.evidence.metrics import METRICS
-from engine.maps import grid_of
+from engine.metrics import METRICS
 
 MODELS = [AdaBoost(iterations=30), GradientBoosting(iterations=30), RandomForest(size=30)]
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics as peer
 
-from engine.errors import InputError
-from engine.evidence.metrics import METRICS, find_metric, predicted_classes
+from engine.common.errors import InputError
+from engine.metrics import METRICS, find_metric, predicted_classes
 
 WORKED_BY_HAND = [
     ("rmse", [10, 20, 30, 40], [12, 18, 33, 37], 2.5495),

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.evidence.scorecards.scorecard import CellError, scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of, with_pasted
 from engine.evidence.scorecards.working import headline_scores, work_out

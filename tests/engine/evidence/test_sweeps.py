@@ -3,9 +3,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
+from engine.common.errors import InputError
 from engine.data.previews import named_source
 from engine.ensembles.run import Run
-from engine.errors import InputError
 from engine.evidence.judging.verdict import Entry, judge
 from engine.evidence.refitting import studies
 from engine.evidence.refitting.learning_curves import grow_learning_curves, learning_curves

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.common.errors import InputError
 from engine.data.dataset import Schema
-from engine.errors import InputError
 from engine.evidence.judging.verdict import Entry, judge
-from engine.evidence.metrics import METRICS
+from engine.metrics import METRICS
 
 NAMES = [
     ("ada", "AdaBoost", "AdaBoost"),
@@ -189,7 +189,7 @@ def test_the_constant_baseline(wrong, notes):
 def test_only_a_booster_well_past_its_best_is_mentioned():
     outcome, (first, second) = wrong_on((0, 200), (0, 300))
     candidates = [replace(first, best_round=(54, 0.098)), replace(second, best_round=(17, 0.116))]
-    result = verdict("error", outcome, candidates, giveaways=["refund"])
+    result = verdict("error", outcome, candidates, leakage=["refund"])
     assert result.notes == (
         "“refund” may give price away and flatter every score.",
         "Gradient boosting is well past its best (11.6% at round 17).",

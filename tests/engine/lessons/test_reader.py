@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.experiment import SETTINGS
 from engine.lessons import readings
 from engine.lessons.claims import parse_claim

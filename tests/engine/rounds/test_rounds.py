@@ -5,13 +5,13 @@ import pytest
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.source import Split
-from engine.ensembles.adaboost import say
-from engine.maps import grid_of
+from engine.display.maps import grid_of
+from engine.ensembles.adaboost import learner_weight
+from engine.rounds.alpha import round_loss
 from engine.rounds.case import spread_of, trace_of
 from engine.rounds.history import advance_history, margins_of
 from engine.rounds.round import round_of
 from engine.rounds.rules import rule_of, show_beside
-from engine.rounds.say import round_loss
 from engine.rounds.slopes import slopes_of, step_losses
 from engine.rounds.stumps import engine_stump, lowest_error_stump, own_stump
 from engine.rounds.update import update_of
@@ -200,7 +200,7 @@ def test_alpha_is_where_the_rounds_loss_is_least(classes):
     steps = np.linspace(-3, 3, 6001)
     for error in (0.05, 0.5, 0.9):
         assert steps[round_loss(error, steps, classes).argmin()] == pytest.approx(
-            say(error, classes), abs=1e-3
+            learner_weight(error, classes), abs=1e-3
         )
 
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.common.errors import InputError
 from engine.data.source import NeedsPoints
-from engine.errors import InputError
 from engine.saving.files import open_document, save_document
 from tests.engine.saving.damage import FILES, spoiled_members
 from tests.engine.saving.examples import VERSION_1, members_of, scores, write

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.common.errors import InputError
 from engine.data import drawing, simulated
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
-from engine.errors import InputError
 from engine.evidence.choosing.candidates import Ledger, live_candidates
 from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.choosing.sealing import sealed_cases
@@ -21,7 +21,7 @@ from engine.saving import vocabulary
 from engine.saving.contents import disclosure
 from engine.saving.document import Document
 from engine.saving.files import open_document, save_document
-from engine.tables import Column, Table, TableSource, dealing, guessing, read_table
+from engine.tables import Column, Table, TableSource, guessing, partition, read_table
 from main import main
 from tests.engine.saving.examples import (
     VERSION_1,
@@ -53,11 +53,11 @@ def later_release(monkeypatch):
         drawing.original_split.cache_clear()
 
     def change(nudge=None):
-        uniforms, in_order = simulated.uniforms, dealing.deal_in_order
+        uniforms, in_order = simulated.uniforms, partition.deal_in_order
         other = nudge or (lambda values: 1 - values)
-        for module in (simulated, dealing):
+        for module in (simulated, partition):
             monkeypatch.setattr(module, "uniforms", lambda *asked: other(uniforms(*asked)))
-        monkeypatch.setattr(dealing, "deal_in_order", lambda times, shares: in_order(-times, shares))
+        monkeypatch.setattr(partition, "deal_in_order", lambda times, shares: in_order(-times, shares))
         monkeypatch.setattr(guessing, "first_is_positive", lambda *_: True)
         monkeypatch.setattr(drawing, "HOLD_OUT_EVERY", 3)
         forget()

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.common.errors import InputError
 from engine.data.source import Sampling
-from engine.errors import InputError
 from engine.tables import AmbiguityError, ReadOptions, TableSource, limits, parse_table, read_table
 from engine.tables.summaries import summarise
 

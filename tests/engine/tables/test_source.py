@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
+from engine.common.errors import InputError
 from engine.data.source import Sampling
-from engine.errors import InputError
 from engine.tables import Column, Table, TableSource, parse_table
 from engine.tables.matching import differences, feature_columns
 
@@ -198,7 +198,7 @@ def test_rows_without_a_target_are_dropped_and_the_rest_keep_their_numbers():
 
 
 @pytest.mark.parametrize(
-    ("columns", "giveaways"),
+    ("columns", "leakage"),
     [
         ({"copy": np.where(LABELS == "yes", "p", "q"), "y": LABELS}, ("copy",)),
         ({"paid": np.where(LABELS == "yes", B.astype(str), ""), "y": LABELS}, ("paid",)),
@@ -212,20 +212,20 @@ def test_rows_without_a_target_are_dropped_and_the_rest_keep_their_numbers():
         ({"y": COUNT % 67 == 0}, ()),
     ],
 )
-def test_giveaways(columns, giveaways):
-    assert source_of(a=A, b=B, c=C, **columns).split(SAMPLING).giveaways == giveaways
+def test_leakage(columns, leakage):
+    assert source_of(a=A, b=B, c=C, **columns).split(SAMPLING).leakage == leakage
 
 
 def test_a_class_that_compares_two_features_is_given_away():
     home, away, crowd = np.random.default_rng(1).normal(size=(3, 500))
     source = source_of(home=home, away=away, crowd=crowd, y=home > away)
-    assert source.split(SAMPLING).giveaways == ("home", "away")
+    assert source.split(SAMPLING).leakage == ("home", "away")
 
 
 def test_honest_features_of_an_easy_table_raise_no_alarm():
     iris = load_iris()
     source = source_of(**dict(zip("abcd", iris.data.T, strict=True)), y=iris.target)
-    assert not any(source.split(replace(SAMPLING, seed=seed)).giveaways for seed in range(20))
+    assert not any(source.split(replace(SAMPLING, seed=seed)).leakage for seed in range(20))
 
 
 @pytest.mark.parametrize(
@@ -262,7 +262,7 @@ def test_the_rows_of_one_person_stay_together(name):
 
 def test_in_a_small_table_a_rescaled_copy_is_named_alone():
     source = source_of(honest=A[:50], with_tax=1.2 * B[:50], y=B[:50])
-    assert source.split(SAMPLING).giveaways == ("with_tax",)
+    assert source.split(SAMPLING).leakage == ("with_tax",)
 
 
 def test_training_rows_in_a_validation_file_are_counted():

@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.tables import read_table, sheet_names
 
 RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

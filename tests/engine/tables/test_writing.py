@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import pytest
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 from engine.tables.writing import write_csv
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.ensembles.random_forest import SingleTree
-from engine.trees.coding import coding_of
+from engine.trees.binning import binning_of
 from tests.engine.makers import classes, noisy, numbers, one_tree, splits_of
 
 NAN = np.nan
@@ -107,7 +107,7 @@ def test_neighbouring_values_separate(low, high):
 def test_a_crowded_value_takes_one_bin_and_the_tail_gets_the_rest():
     x = np.concatenate([np.zeros(9_700), np.arange(1, 301)])
     data = numbers(x[:, None], x > 150)
-    codes = coding_of(data).coded.by_feature[0]
+    codes = binning_of(data).coded.by_feature[0]
     assert len(set(codes[:9_700])) == 1
     assert len(set(codes[9_700:]) - {codes[0]}) == 254
     assert (one_tree(data, 1).predict(data.X).round() != data.y).sum() <= 1
@@ -122,7 +122,7 @@ def test_bins_are_ordered_and_hold_their_values(seed, distinct, crowded):
         random.integers(3, size=2_500) * (distinct // 3),
         random.integers(distinct, size=2_500),
     )
-    coded = coding_of(numbers(x[:, None], x)).coded
+    coded = binning_of(numbers(x[:, None], x)).coded
     codes = coded.by_feature[0]
     assert ((coded.lowest[0, codes] <= x) & (x <= coded.highest[0, codes])).all()
     assert len(set(codes)) == coded.code_counts[0] - 1 >= min(len(set(x)), 250)

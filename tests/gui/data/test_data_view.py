@@ -175,7 +175,7 @@ def test_every_page_shows_other_data_and_fits_the_window(user, write, name):
 
 
 def test_hidden_tabs_let_go_of_a_large_table(opened, monkeypatch):
-    monkeypatch.setattr("gui.window._LARGE_CELLS", 100)
+    monkeypatch.setattr("gui.app.window._LARGE_CELLS", 100)
     earlier = weakref.ref(opened.session.split.train)
     click_use(opened, "age", "left out")
     opened.settle()

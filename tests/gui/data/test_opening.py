@@ -10,9 +10,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 import engine.tables
+from engine.common.errors import InputError
 from engine.data.drawing import Drawing
-from engine.errors import InputError
-from engine.predictions import refuse_overwriting
+from engine.reports.predictions import refuse_overwriting
 from tests.engine.tables.test_workbooks import xlsx
 
 

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QApplication, QLabel, QSlider, QWidget
 
 from engine.data.previews import named_source
 from engine.experiment import Experiment
-from gui import theme
 from gui.presenting.figures import figures_in
 from gui.presenting.presenter import type_scale_for
 from gui.presenting.shortcuts import ShortcutList
 from gui.views import TABS
+from gui.widgets import theme
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 SMALL = Experiment(train_size=40, validation_size=100, iterations=8, forest_size=8)

@@ -6,23 +6,23 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 
-from engine.ensembles.adaboost import chance_error, say, say_curve
+from engine.ensembles.adaboost import alpha_curve, chance_error, learner_weight
+from engine.rounds.alpha import round_loss, round_loss_parts
 from engine.rounds.round import AdaBoostRound
-from engine.rounds.say import round_loss, round_loss_parts
-from gui import theme
 from gui.controls.slider import Slider
 from gui.editing.buttons import Chip
 from gui.plots.chart import Chart, Drawing, Mark, Scale
 from gui.plots.formula import Formula, Piece, Text, symbol
 from gui.plots.marks import Stroke
 from gui.plots.ticks import short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.formulas import alpha_formula
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import EPSILON, share_option
 from gui.views.rounds.pages.page import Page
 from gui.views.rounds.wording import error_edge
-from gui.widgets import Label, column, row
+from gui.widgets import theme
+from gui.widgets.basic import Label, column, row
 
 _STEPS, _REACH = 200, 3.0
 _ERRORS = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 151))) / 2
@@ -62,7 +62,7 @@ class AlphaPage(Page):
         assert isinstance(round_, AdaBoostRound)
         classes, is_own = round_.classes, gathered is None and round_.number > 0
         epsilon = round_.epsilon if is_own else chance_error(classes) if gathered is None else gathered
-        alpha = round_.alpha if is_own else round(say(epsilon, classes), 12)
+        alpha = round_.alpha if is_own else round(learner_weight(epsilon, classes), 12)
         self.loss.set_drawing(_loss_drawing(frame, round_, epsilon, alpha))
         marks = [Mark(f"round {round_.number:,}", round_.epsilon, round_.alpha, frame.colour)] * bool(
             round_.number
@@ -88,8 +88,8 @@ class AlphaPage(Page):
 
 
 def say_drawing(classes: int, marks: Sequence[Mark]) -> Drawing:
-    look, middle = theme.current(), say(0.5, classes)
-    curve = Stroke("", _ERRORS, say_curve(_ERRORS, classes), look.accent, 1.6)
+    look, middle = theme.current(), learner_weight(0.5, classes)
+    curve = Stroke("", _ERRORS, alpha_curve(_ERRORS, classes), look.accent, 1.6)
     chance = Mark("chance", chance_error(classes), None, look.muted)
     return Drawing(
         Scale("weighted error ε", (0, 1)),

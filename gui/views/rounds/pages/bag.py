@@ -6,20 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.evidence.judging.wording import counted
+from engine.common.arrays import Floats
+from engine.common.wording import counted
 from engine.rounds.case import Spread, Trace, spread_of, trace_of
 from engine.rounds.round import ForestRound
-from gui import theme
 from gui.plots.chart import Bars, Chart, Drawing, Mark, Scale
 from gui.plots.ticks import percent_ticks, round_up, short_number, whole_ticks
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.pages.case import prediction_drawing
 from gui.views.rounds.pages.page import Page
 from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.views.rounds.wording import case_title, prediction_name
-from gui.widgets import row
+from gui.widgets import theme
+from gui.widgets.basic import row
 
 
 @dataclass(frozen=True, eq=False)

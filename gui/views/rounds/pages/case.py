@@ -7,24 +7,24 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import Qt
 
-from engine.arrays import Floats
-from engine.evidence.judging.wording import counted
+from engine.common.arrays import Floats
+from engine.common.wording import counted
 from engine.rounds.case import Trace, trace_of
 from engine.rounds.round import AdaBoostRound, GradientRound, Round
 from engine.rounds.rules import rule_of, show_beside
-from gui import theme
 from gui.plots.chart import Drawing, Mark, Scale, span
 from gui.plots.marks import Stroke
 from gui.plots.text_table import Cells, TextTable
 from gui.plots.ticks import short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import CASE
 from gui.views.rounds.pages.page import Page, now, rounds_scale
 from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.views.rounds.pages.tree import leaf_answer
 from gui.views.rounds.wording import case_title, prediction_name, show_outcome
-from gui.widgets import row
+from gui.widgets import theme
+from gui.widgets.basic import row
 
 
 @dataclass(frozen=True, eq=False)

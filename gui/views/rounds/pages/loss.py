@@ -5,18 +5,18 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtGui import QColor
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.ensembles.losses import HUBER
 from engine.rounds.slopes import Slopes, slopes_of, step_losses
-from gui import theme
 from gui.plots.chart import Chart, Dots, Drawing, Mark, Scale, span
 from gui.plots.marks import Stroke
 from gui.plots.ticks import round_up, short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.pages.page import BOOSTERS, Page, now, rounds_scale
 from gui.views.rounds.pages.timeline_chart import TimelineChart
-from gui.widgets import row
+from gui.widgets import theme
+from gui.widgets.basic import row
 
 _Gathered = tuple[Slopes, tuple[float, float, float]]
 _VALUE, _SLOPE = range(2)

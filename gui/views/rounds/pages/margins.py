@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.rounds.history import MARGIN_ROWS, SHARES, margin_summary
-from gui import theme
 from gui.plots.chart import Band, Chart, Drawing, Mark, Scale
 from gui.plots.marks import Stroke
 from gui.plots.ticks import percent_ticks, short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.pages.page import Page, now, rounds_scale
 from gui.views.rounds.pages.timeline_chart import TimelineChart
-from gui.widgets import row
+from gui.widgets import theme
+from gui.widgets.basic import row
 
 _RANGE = -1.05, 1.05
 

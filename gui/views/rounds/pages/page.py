@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.plots.chart import Mark, Scale
 from gui.plots.ticks import whole_ticks
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 
 BOOSTERS = ("adaboost", "gradient_boosting")

@@ -9,22 +9,22 @@ from PySide6.QtCore import Qt
 
 from engine.rounds.round import AdaBoostRound
 from engine.rounds.stumps import Stump, engine_stump, lowest_error_stump, own_stump
-from gui import theme
 from gui.controls.slider import Slider
-from gui.option_widgets import OptionBox
 from gui.plots.chart import Chart, Mark
 from gui.plots.round_map import Marking
 from gui.plots.stump_map import Cut, StumpMap
 from gui.plots.text_table import Cells, TextTable
 from gui.plots.ticks import short_number
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.markings import weight_sizes
 from gui.views.rounds.options import STUMP_AXIS, STUMP_FLIPPED, STUMP_PLACE, share_option
 from gui.views.rounds.pages.alpha import say_drawing
 from gui.views.rounds.pages.page import Page
 from gui.views.rounds.wording import case_lines, class_name, error_edge
-from gui.widgets import Label, Picker, column, row
+from gui.widgets import theme
+from gui.widgets.basic import Label, Picker, column, row
+from gui.widgets.option_widgets import OptionBox
 
 _STEPS = 200
 _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF
 
 from gui.plots.chart import Chart, Drawing
 from gui.plots.ticks import Ticks, log_ticks
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.options import LOG_ROUNDS
 
 

@@ -6,21 +6,21 @@ from functools import partial
 
 import numpy as np
 
-from engine.evidence.judging.wording import counted
+from engine.common.wording import counted
 from engine.rounds.round import AdaBoostRound, GradientRound, Round
 from engine.rounds.rules import rule_of
-from gui import theme
 from gui.editing.buttons import Chip
 from gui.plots.colours import tint, value_colour
 from gui.plots.round_map import sign_colours
 from gui.plots.ticks import short_number
 from gui.plots.tree_diagram import Box, TreeDiagram
-from gui.session import Session
+from gui.state.session import Session
 from gui.views.rounds.frame import Frame
 from gui.views.rounds.options import FOLDS, LEVELS
 from gui.views.rounds.pages.page import Page
 from gui.views.rounds.wording import class_name, prediction_name
-from gui.widgets import Picker, column, row
+from gui.widgets import theme
+from gui.widgets.basic import Picker, column, row
 
 _USUAL_LEVELS, _MOST_LEVELS, _LEAF_TINT = 3, 8, 0.3
 

@@ -1,0 +1,49 @@
+"""`ensemble-lab lessons`: list the course, or check lessons against the engine."""
+
+import argparse
+from pathlib import Path
+
+from engine.common.errors import InputError
+from engine.common.wording import counted
+from engine.lessons.checking import SEEDS, failures
+from engine.lessons.course import all_lessons, course
+from engine.lessons.lesson import Lesson
+from engine.lessons.reader import read_lesson
+
+_MOST_SEEDS = 100
+
+
+def add_lesson_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", help="lessons of your own, in place of the course"
+    )
+    parser.add_argument("--check", action="store_true", help="run every experiment, and test every claim")
+    parser.add_argument(
+        "--seeds", type=int, metavar="N", help=f"how many seeds to check on. Default: {SEEDS}."
+    )
+
+
+def run_lessons(options: argparse.Namespace) -> int:
+    """The exit status: 1 if a claim is false."""
+    if options.seeds is not None and not (options.check and 1 <= options.seeds <= _MOST_SEEDS):
+        raise InputError(f"--seeds goes with --check, and must be from 1 to {_MOST_SEEDS}.")
+    own = [read_lesson(Path(name)) for name in options.files]
+    if options.check:
+        return _check(own or all_lessons(), options.seeds or SEEDS)
+    for lesson in own:
+        print(f"{lesson.title}: {lesson.claim}")
+    for number, chapter in enumerate(() if own else course(), 1):
+        print(f"{number}. {chapter.title}")
+        for place, lesson in enumerate(chapter.lessons, 1):
+            print(f"   {f'{number}.{place}':<5}{lesson.title}: {lesson.claim}")
+    return 0
+
+
+def _check(lessons: list[Lesson], seeds: int) -> int:
+    failed = 0
+    for lesson in lessons:
+        faults = failures(lesson, seeds)
+        failed += bool(faults)
+        print(f"{'FAIL' if faults else 'ok':<5}{lesson.name}", *faults, sep="\n       ", flush=True)
+    print(f"{len(lessons) - failed} of {counted(len(lessons), 'lesson')} held on {counted(seeds, 'seed')}.")
+    return int(failed > 0)

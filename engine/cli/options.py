@@ -1,0 +1,190 @@
+"""The command-line options that describe an experiment. Those for settings derive from their descriptions."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.cli.progress import progress_bar
+from engine.common.errors import InputError
+from engine.data.bundled import BUNDLED
+from engine.data.by_hand import BY_HAND
+from engine.data.previews import named_source
+from engine.data.problems import PROBLEMS
+from engine.data.source import Source
+from engine.experiment import SETTINGS, Experiment
+from engine.lessons import is_lesson_file
+from engine.saving.document import Document, is_experiment_file
+from engine.settings import Choice, Setting
+
+if TYPE_CHECKING:
+    from engine.tables import Table, TableSource
+
+# What a file can leave open: the fields of ReadOptions.
+_READING = {
+    "decimal": (("point", "comma"), "what 1.234 and 1,234 mean"),
+    "dates": (("day-first", "month-first", "year-first"), "what 01/02/03 means"),
+    "stray_text": (("missing", "category"), "what a few words in a column of numbers mean"),
+    "uneven_rows": (("skip", "pad"), "what to do with rows of the wrong length"),
+    "header": (("yes", "no"), "whether the table begins with column names"),
+    "encoding": (None, "the code page of a file that is not Unicode, such as cp1250"),
+}
+_METHODS = ("random", "stratified", "time", "group", "flag")
+_FOR_TABLES = ("target", "task", "ignore", "use", "positive", "validation", "split", "split_column", "shares")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add_experiment_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a table (CSV, TSV, xlsx, xls, ods) or an experiment (.elab)"
+    )
+    data = parser.add_argument_group("data")
+    names = [*PROBLEMS, *BUNDLED, *BY_HAND]
+    data.add_argument("--dataset", choices=names, metavar="NAME", help=f"built-in data: {', '.join(names)}")
+    data.add_argument("--target", metavar="COL", help="the column to predict")
+    data.add_argument("--task", choices=("regression", "classification"))
+    data.add_argument("--ignore", metavar="COL", action="append", help="leave a column out; may be repeated")
+    data.add_argument("--use", metavar="COL", action="append", help="keep a column that would be left out")
+    data.add_argument("--positive", metavar="LABEL", help="the class whose probability is reported")
+    data.add_argument(
+        "--validation", metavar="FILE", help="validate on this table, and train on all of the first"
+    )
+    data.add_argument(
+        "--split", choices=_METHODS, help="how rows are dealt into training, validation and test"
+    )
+    data.add_argument("--split-column", metavar="COL", help="the time, group or flag")
+    data.add_argument("--shares", nargs=2, type=float, metavar=("VALIDATION", "TEST"), help="default 0.2 0.2")
+    add_reading_options(parser)
+    group = parser.add_argument_group("settings")
+    for name, setting in SETTINGS.items():
+        shape = "|".join(setting.options) if isinstance(setting, Choice) else "N"
+        group.add_argument(flag(name), metavar=shape, help=_help(setting).replace("%", "%%"))
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "reading a file", "Needed only where a message asks, or a guess is wrong."
+    )
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    for name, (choices, text) in _READING.items():
+        group.add_argument(flag(name), choices=choices, help=text)
+
+
+def experiment_from(options: argparse.Namespace) -> Experiment:
+    return document_from(options).experiment
+
+
+def document_from(options: argparse.Namespace) -> Document:
+    """All that FILE and the flags describe. Flags override the settings of an experiment file."""
+    given = {name: text for name in SETTINGS if (text := getattr(options, name)) is not None}
+    values = {name: SETTINGS[name].parse(text) for name, text in given.items()}
+    if options.file and options.dataset:
+        raise InputError("Give a FILE or --dataset, not both.")
+    if options.file and is_lesson_file(options.file):
+        raise InputError(f"{options.file} is a lesson. Open it in the window, or run lessons --check on it.")
+    if options.file and is_experiment_file(options.file):
+        document = _saved_document(options)
+    else:
+        document = Document(Experiment().with_source(_source_from(options)))
+    experiment = document.experiment.changed(**values)
+    for name in given.keys() & experiment.source.unused_settings.keys():
+        raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
+    position = None if given.keys() & {"iterations", "forest_size"} else document.position
+    return replace(document, experiment=experiment, position=position)
+
+
+def changes_experiment(options: argparse.Namespace) -> bool:
+    return any(getattr(options, name) for name in (*SETTINGS, *_FOR_TABLES))
+
+
+def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) -> "Table":
+    from engine.tables import ReadOptions, read_table
+
+    name, answers = Path(path).name, ReadOptions(**{own: getattr(options, own) for own in _READING})
+    try:
+        with progress_bar(f"Reading {name}") as report:
+            return read_table(path, sheet, report, answers)
+    except InputError as error:
+        if path != options.file and name not in str(error):  # or the first file would get the blame
+            error.args = (f"{name}: {error}",)
+        raise
+
+
+def refuse_overwriting_input(options: argparse.Namespace, output: str | None) -> None:
+    for path in map(Path, filter(None, (options.file, options.validation))):
+        if output and path.exists() and Path(output).exists() and path.samefile(output):
+            raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")
+
+
+def explain(error: InputError) -> str:
+    """One line. If a file is ambiguous, it ends with the flags that settle the question."""
+    choices = [f"{flag(vars(error)['option'])} {choice}" for choice in vars(error).get("choices", ())]
+    return " ".join(str(error).splitlines()) + f" Add {' or '.join(choices)}." * bool(choices)
+
+
+def _help(setting: Setting) -> str:
+    default: Any = getattr(Experiment, setting.name)
+    return f"{setting.help} Default: {setting.none_means if default is None else default}."
+
+
+def _saved_document(options: argparse.Namespace) -> Document:
+    from engine.saving.files import open_document
+    from engine.tables import TableSource
+
+    for name in ("sheet", *(() if options.validation or getattr(options, "predict", None) else _READING)):
+        if getattr(options, name):
+            raise InputError(f"{flag(name)} is for reading a table, but this is an experiment file.")
+    with progress_bar(f"Reading {Path(options.file).name}") as report:
+        document = open_document(options.file, report)
+    source = document.experiment.source
+    if not (for_tables := [flag(name) for name in _FOR_TABLES if getattr(options, name)]):
+        return document
+    if not isinstance(source, TableSource):
+        raise InputError(f"{for_tables[0]} needs a table, but this experiment is on {source.title}.")
+    if options.target and source.table[options.target].name != source.target:
+        source = source.with_target(options.target)
+    if options.task and options.task != source.task:
+        source = source.with_task(options.task)
+    source = _adjusted(source.without(options.ignore or ()), options)
+    return replace(document, experiment=document.experiment.with_source(source))
+
+
+def _source_from(options: argparse.Namespace) -> Source:
+    for_tables = [flag(name) for name in _FOR_TABLES if getattr(options, name)]
+    if options.file:
+        return _table_source(read_file(options.file, options, options.sheet), options)
+    source: Any = named_source(options.dataset or "moons")
+    if for_tables and options.dataset not in BUNDLED:
+        kind = "placed by hand" if options.dataset in BY_HAND else "simulated"
+        raise InputError(f"{for_tables[0]} needs a table, but {source.title} is {kind}.")
+    if for_tables:
+        return _table_source(source.table, options)
+    return source  # type: ignore[no-any-return]
+
+
+def _table_source(table: "Table", options: argparse.Namespace) -> "TableSource":
+    from engine.tables import TableSource
+
+    return _adjusted(TableSource.guess(table, options.target, options.task, options.ignore or ()), options)
+
+
+def _adjusted(source: "TableSource", options: argparse.Namespace) -> "TableSource":
+    validation = read_file(options.validation, options) if options.validation else None
+    for name in options.use or ():
+        source = source.with_use(name, "category" if source.table[name].kind == "category" else "number")
+    if options.positive:
+        source = source.with_positive_class(options.positive)
+    if options.split_column and not options.split:
+        raise InputError("--split-column needs --split time, group or flag.")
+    if validation is not None and (options.split or options.shares):
+        raise InputError(
+            "With --validation all of the first file trains, so --split and --shares do not apply."
+        )
+    if options.split:
+        source = source.with_split(options.split, options.split_column)
+    if options.shares:
+        source = source.with_shares(*options.shares)
+    return source if validation is None else source.with_validation(validation)

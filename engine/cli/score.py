@@ -1,0 +1,60 @@
+"""`ensemble-lab score`: the scorecard for a file."""
+
+import argparse
+import json
+import textwrap
+
+from engine.cli.options import add_reading_options, read_file
+from engine.common.errors import InputError
+from engine.evidence.choosing.threshold import THRESHOLD
+from engine.evidence.scorecards.scorecard import Scorecard, scorecard_of
+from engine.evidence.scorecards.working import figure, headline_scores
+from engine.metrics import METRICS, Metric, find_metric
+from engine.reports.summary import aligned
+
+
+def add_score_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a table of outcomes, with a column for each candidate")
+    parser.add_argument("--target", metavar="COL", required=True, help="the column of outcomes")
+    parser.add_argument("--metric", choices=METRICS, help="what the verdict measures; default error or rmse")
+    parser.add_argument("--threshold", metavar="T", help=f"{THRESHOLD.help} Default: 0.5.")
+    parser.add_argument("--positive", metavar="LABEL", help="the class that the probabilities are of")
+    parser.add_argument(
+        "--ignore", metavar="COL", action="append", help="leave a column out; may be repeated"
+    )
+    parser.add_argument("--json", action="store_true", help="print the scores and the verdict as JSON")
+    add_reading_options(parser)
+
+
+def print_scores(options: argparse.Namespace) -> None:
+    threshold = 0.5 if options.threshold is None else THRESHOLD.parse(options.threshold) or 0.0
+    table = read_file(options.file, options, options.sheet)
+    task = METRICS[options.metric].task if options.metric else None
+    card = scorecard_of(table, options.target, task, options.positive, options.ignore or ())
+    for name in ("threshold", "positive"):
+        if getattr(options, name) is not None and len(card.schema.classes) != 2:
+            raise InputError(f"--{name} needs two classes, and {card.schema.target!r} is not read as two.")
+    metric = find_metric(options.metric, card.schema.task)
+    if options.json:
+        scores, verdict = card.scores(metric, threshold), card.verdict(metric, threshold).as_json()
+        about = {
+            "cases": len(card.outcome),
+            "classes": card.schema.class_names,
+            "ignored": card.ignored,
+            "notes": table.notes,
+        }
+        print(
+            json.dumps({"metric": metric.name, "scores": scores, "verdict": verdict} | about, allow_nan=False)
+        )
+    else:
+        print(*table.notes, _as_text(card, metric, threshold), sep="\n")
+
+
+def _as_text(card: Scorecard, metric: Metric, threshold: float) -> str:
+    scores, classes = headline_scores(card, threshold), card.schema.class_names
+    rows = [[own.title, *(figure(column[own.key]) for column in scores.values())] for own in card.entries]
+    about = [f"Left out, as they hold no predictions: {', '.join(card.ignored)}"] * bool(card.ignored)
+    if len(classes) == 2:
+        about.append(f"Probabilities are of {classes[1]}, which is called at {threshold:g} or more.")
+    verdict = textwrap.fill(card.verdict(metric, threshold).text, 100)
+    return "\n\n".join(filter(None, ("\n".join(about), aligned([["", *scores], *rows]), verdict)))

@@ -1,0 +1,50 @@
+"""The ranges of axes and colours, and how large data is sampled for display."""
+
+import numpy as np
+
+from engine.common.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.source import Split
+
+
+def spread_rows(count: int, most: int) -> Ints:
+    """At most `most` rows, evenly spread: for plots and backgrounds, never for fits or scores."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+def feature_range(split: Split, index: int) -> tuple[float, float]:
+    """The ends of a quantity's axis."""
+    return split.ranges[index] if split.ranges else padded_range(split.train.columns[index])
+
+
+def padded_range(values: Floats) -> tuple[float, float]:
+    """A range that holds the finite values, but for the far outliers of a large sample, with some margin."""
+    finite = np.clip(values[np.isfinite(values)], -1e300, 1e300)
+    if not len(finite):
+        return 0.0, 1.0
+    low, inner_low, inner_high, high = np.quantile(finite, [0, 0.005, 0.995, 1]).tolist()
+    if inner_high > inner_low and len(finite) > 200:
+        reach = (inner_high - inner_low) / 2
+        low, high = max(low, inner_low - reach), min(high, inner_high + reach)
+    margin = max(0.05 * (high - low), 1e-12 * abs(high)) if high > low else 0.1 * abs(high) or 0.5
+    return low - margin, high + margin
+
+
+MOST_POINTS = 1_500
+PROBABILITY_RANGE = (-0.06, 1.06)
+
+
+def value_range(split: Split, is_curve: bool) -> tuple[float, float]:
+    """The outcome's scale: a curve's upright axis, or a map's colours."""
+    return split.value_range or (outcome_range if is_curve else colour_range)(split.train)
+
+
+def outcome_range(train: Dataset) -> tuple[float, float]:
+    """The range of a 1-D plot's upright axis."""
+    return PROBABILITY_RANGE if train.schema.classes else padded_range(train.outcome)
+
+
+def colour_range(train: Dataset) -> tuple[float, float]:
+    """The values at the ends of a regression map's colours. A heavy tail would otherwise take them all."""
+    low, high = np.quantile(train.outcome[spread_rows(len(train), 20_000)], [0.03, 0.97]).tolist()
+    return (low, high) if high > low else padded_range(train.outcome)

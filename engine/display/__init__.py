@@ -1,0 +1,1 @@
+"""The numbers behind maps, and the choices about how things are shown."""

@@ -1,0 +1,36 @@
+"""Which cases a map shows, and where. Large data is sampled for display only."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.ranges import MOST_POINTS, spread_rows
+from engine.display.maps import Axis, Grid
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    cases: Dataset
+    rows: Ints  # which of the cases are shown
+    across: Floats
+    up: Floats  # on a grid over one feature, the outcome
+    outcome: Floats
+
+
+def points_on(grid: Grid, cases: Dataset, rows: Ints | None = None) -> Points:
+    """These rows, or an even sample. A case that lacks one of the grid's features has no place on it."""
+    rows = spread_rows(len(cases), MOST_POINTS) if rows is None else rows
+    rows = rows[np.all([np.isfinite(cases.columns[axis.index, rows]) for axis in grid.axes], axis=0)]
+    outcome = cases.outcome[rows]
+    up = outcome if grid.up is None else _places(grid.up, cases, rows, 0.5698)
+    if grid.up is None and cases.schema.classes:
+        up = outcome / (len(cases.schema.classes) - 1)
+    return Points(cases, rows, _places(grid.across, cases, rows, 0.7549), up, outcome)
+
+
+def _places(axis: Axis, cases: Dataset, rows: Ints, stride: float) -> Floats:
+    """A category's cases are fanned out within their level, or they would all hide behind one."""
+    values: Floats = cases.columns[axis.index, rows]
+    return values if axis.feature.levels is None else values + 0.7 * (rows * stride % 1 - 0.5)

@@ -1,0 +1,1 @@
+"""What compiled code needs: the compiler, arithmetic, vector instructions and threads."""

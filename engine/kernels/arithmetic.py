@@ -1,0 +1,114 @@
+"""Exponentials, logarithms, sums, quantiles and random numbers for compiled code."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from engine.common.arrays import Floats
+from engine.kernels.compiled import inlined, shared
+
+_LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
+_ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_LOG_SERIES = tuple(2 / power for power in range(21, 0, -2))
+_ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+
+@inlined
+def wide(number: Any) -> int:
+    """A row or a code as a 64-bit integer, so that arithmetic on it cannot overflow."""
+    return np.int64(number)  # type: ignore[return-value]
+
+
+@inlined
+def exp(x: float) -> float:
+    """e^x to within rounding, held between e^±700.
+
+    Unlike the C library's, it runs on several cases at once and gives the same bits on every machine.
+    """
+    x = min(max(x, -700.0), 700.0)
+    rounded = x * (1 / math.log(2)) + _ROUNDER
+    doublings = rounded - _ROUNDER
+    rest = (x - doublings * _LN2_HIGH) - doublings * _LN2_LOW
+    series = 0.0
+    for coefficient in _EXP_SERIES:
+        series = series * rest + coefficient
+    exponent = (np.float64(rounded).view(np.int64) + 1023) & 2047
+    return float(series * np.int64(exponent << 52).view(np.float64))
+
+
+@inlined
+def log(x: float) -> float:
+    """ln x for x above 1e-300; see `exp` for why."""
+    bits = np.float64(x).view(np.int64)
+    doublings = (bits - _ROOT_HALF_BITS) >> 52
+    near_one = np.int64(bits - (doublings << 52)).view(np.float64)
+    ratio = (near_one - 1) / (near_one + 1)
+    series = 0.0
+    for coefficient in _LOG_SERIES:
+        series = series * (ratio * ratio) + coefficient
+    return float(series * ratio + np.int32(doublings) * math.log(2))
+
+
+@inlined
+def sigmoid(x: float) -> float:
+    return 1 / (1 + exp(-x))
+
+
+@inlined
+def total(values: Floats) -> float:
+    """The sum, in four strands so that one addition need not wait for the last."""
+    first = second = third = fourth = 0.0
+    for at in range(len(values) >> 2):
+        first, second = first + values[4 * at], second + values[4 * at + 1]
+        third, fourth = third + values[4 * at + 2], fourth + values[4 * at + 3]
+    for at in range(len(values) & ~3, len(values)):
+        first += values[at]
+    return (first + second) + (third + fourth)
+
+
+@inlined
+def _gather_below(values: Floats, pivot: float, or_equal: bool) -> int:
+    """Move the values below the pivot to the front, without a branch, and count them."""
+    front = 0
+    for at in range(len(values)):
+        value = values[at]
+        values[at], values[np.uint64(front)] = values[np.uint64(front)], value
+        front += (value < pivot) | (or_equal & (value == pivot))
+    return front
+
+
+@shared
+def quantile(values: Floats, level: float) -> float:
+    """The quantile, interpolated as numpy does it. Reorders `values` (Hoare's selection)."""
+    position = level * (len(values) - 1)
+    wanted, low, high = int(position), 0, len(values)
+    while high - low > 1:
+        pivot = values[low + random_below(low, high, high - low)]
+        below = low + _gather_below(values[low:high], pivot, False)
+        if wanted < below:
+            high = below
+        elif below > low:
+            low = below
+        else:  # the pivot is the least, so setting its equals aside is what makes progress
+            low += _gather_below(values[low:high], pivot, True)
+            high = high if wanted >= low else low
+    following = values[len(values) - 1]
+    for at in range(wanted + 1, len(values)):
+        following = min(following, values[at])
+    return float(values[wanted] + (position - wanted) * (following - values[wanted]))
+
+
+@inlined
+def random_bits(key: int, position: int) -> int:
+    """Entry `position` of the stream `key`: 63 bits of SplitMix64. Draws need no state and no order."""
+    bits = np.uint64(key) + (np.uint64(position) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return wide((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))
+
+
+@inlined
+def random_below(key: int, position: int, limit: int) -> int:
+    return ((random_bits(key, position) >> 31) * limit) >> 32

@@ -1,0 +1,39 @@
+"""An experiment in words, so that a figure can be understood, and made again, away from the window."""
+
+from engine.common.wording import counted
+from engine.data.source import Split
+from engine.evidence.choosing.candidates import live_candidates
+from engine.experiment import SETTINGS, Experiment
+
+
+def task_text(split: Split) -> str:
+    schema = split.schema
+    kind = f"{len(schema.classes)} classes" if schema.classes else "a number"
+    return f"{schema.target} ({kind}) from {counted(len(schema.features), 'feature')}"
+
+
+def sampling_text(experiment: Experiment) -> str:
+    """The seed, and whichever of the noise, outliers and redraws are in effect."""
+    unused = experiment.unused_settings
+    values = {
+        name: getattr(experiment, name)
+        for name in ("noise", "outliers", "seed", "train_draw", "validation_draw", "model_draw")
+    }
+    return ", ".join(
+        f"{SETTINGS[name].label.lower()} {SETTINGS[name].show(value) if value < 1 else value}"
+        for name, value in values.items()
+        if name == "seed" or (value and name not in unused)
+    )
+
+
+def caption(experiment: Experiment, split: Split, position: int | None = None) -> str:
+    """The data, then each model as it stands at a place on the timeline."""
+    sizes = f"{len(split.train):,} training and {len(split.validation):,} validation cases"
+    data = f"{experiment.source.title}: {task_text(split)}; {sizes}; {sampling_text(experiment)}."
+    models = []
+    for own in live_candidates(experiment, position):
+        model = experiment.models[own.key]
+        share = f"{own.count:,} of " * (own.count < model.member_count)
+        size = share + counted(model.member_count, model.member_name)
+        models.append(f"{model.title}: {size}, {model.describe(split.train)}.")
+    return " ".join([data, *models])

@@ -1,0 +1,132 @@
+"""A finished comparison as text, as JSON and as a table of predictions."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from engine.common.arrays import Floats
+from engine.common.wording import counted
+from engine.comparison import Comparison, ModelResult
+from engine.data.dataset import Schema
+from engine.metrics import predicted_classes
+
+
+def as_json(comparison: Comparison) -> dict[str, Any]:
+    split, schema = comparison.split, comparison.split.schema
+    verdict = comparison.verdict
+    parts = {"train": split.train, "validation": split.validation, "test": split.test}
+    return {
+        "data": {
+            "task": schema.task,
+            "target": schema.target,
+            "features": schema.feature_names,
+            "ignored": dict(split.ignored),
+            "classes": schema.class_names,
+            "rows": {name: len(part) for name, part in parts.items()} | {"dropped": split.dropped},
+            "split": split.method,
+        },
+        "metric": comparison.metric.name,
+        "models": {key: _model_json(key, result) for key, result in comparison.models.items()},
+        "baselines": {
+            "single_tree": _number(comparison.single_tree.validation_score),
+            "constant": _number(comparison.baselines.constant),
+            "best_possible": comparison.baselines.best_possible,
+        },
+        "verdict": verdict and verdict.as_json() | {"leader": verdict.leader or None},
+    }
+
+
+def as_text(comparison: Comparison) -> str:
+    verdict = [comparison.verdict.text] if comparison.verdict else []
+    stops = [
+        f"{own.fit.model.title}: {own.fit.stopped}" for own in comparison.models.values() if own.fit.stopped
+    ]
+    paragraphs = ["\n".join(_data_lines(comparison)), aligned(_score_rows(comparison))]
+    return "\n\n".join([*paragraphs, *(textwrap.fill(text, 100) for text in (*stops, *verdict))])
+
+
+def validation_predictions(comparison: Comparison) -> dict[str, Sequence[Any]]:
+    comparison.split.require_validation()
+    validation = comparison.split.validation
+    columns: dict[str, Sequence[Any]] = {
+        "row": validation.row_numbers.tolist(),
+        "observed": validation.y.tolist(),
+    }
+    return columns | prediction_columns(
+        validation.schema, {key: own.predictions for key, own in comparison.models.items()}
+    )
+
+
+def prediction_columns(schema: Schema, predictions: dict[str, Floats]) -> dict[str, Sequence[Any]]:
+    """A column for each model: its value, or its probability of the second class.
+
+    With more classes it holds the predicted class, and is followed by each class's probability.
+    """
+    columns: dict[str, Sequence[Any]] = {}
+    for key, own in predictions.items():
+        if len(own) == 1:
+            columns[key] = own[0].tolist()
+        else:
+            columns[key] = schema.labels(predicted_classes(own)).tolist()
+            columns |= {
+                f"{key}: {name}": row.tolist() for name, row in zip(schema.class_names, own, strict=True)
+            }
+    return columns
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """A plain-text table: the first column to the left, and the others to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = ("   ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _number(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def _numbers(values: Floats) -> list[float | None]:
+    return [_number(value) for value in values.tolist()]
+
+
+def _model_json(key: str, result: ModelResult) -> dict[str, Any]:
+    curve, fit = result.curve, result.fit
+    own = {"train": _numbers(curve.train), "validation": _numbers(curve.validation), "stopped": fit.stopped}
+    if key == "adaboost":
+        return own | {"epsilon": _numbers(fit.epsilon), "alpha": _numbers(fit.alpha)}
+    return own | ({"out_of_bag": _numbers(curve.out_of_bag)} if key == "random_forest" else {})
+
+
+def _data_lines(comparison: Comparison) -> list[str]:
+    split, schema = comparison.split, comparison.split.schema
+    kind = f"{len(schema.classes)} classes" if schema.classes else "a number"
+    features = counted(len(schema.features), "feature")
+    return [
+        f"{comparison.experiment.source.title}: predicting {schema.target} ({kind}) from {features}",
+        f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} sealed test cases"
+        f" ({split.method})",
+        *[f"Dropped {split.dropped:,} without a target"] * (split.dropped > 0),
+        *(f"Left out {name}: {reason}" for name, reason in split.ignored.items()),
+    ]
+
+
+def _score_rows(comparison: Comparison) -> list[list[str]]:
+    show, baselines = comparison.metric.show, comparison.baselines
+    rows = [
+        [
+            comparison.metric.titled(comparison.split.schema.target),
+            "members",
+            "training",
+            "validation",
+            "best round",
+        ]
+    ]
+    for result in (*comparison.models.values(), comparison.single_tree):
+        at = result.best_round
+        best = "" if at is None else f"{at:,} ({show(result.curve.validation[at - 1])})"
+        scores = show(result.train_score), show(result.validation_score)
+        rows.append([result.fit.model.title, f"{len(result.shown):,}", *scores, best])
+    for name, score in (("Constant", baselines.constant), ("Best possible", baselines.best_possible)):
+        rows += [] if score is None or math.isnan(score) else [[name, "", "", show(score), ""]]
+    return rows

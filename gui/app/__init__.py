@@ -1,0 +1,1 @@
+"""Start-up, the window and its menus: the only place that knows every feature."""

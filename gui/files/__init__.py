@@ -1,0 +1,1 @@
+"""Tables, experiments and predictions on their way in and out of the window."""

@@ -1,0 +1,121 @@
+"""The author's note above the tab, and the dialog that edits it and the choice of controls."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QSizePolicy, QTextEdit
+
+from engine.saving.document import LONGEST_NOTE
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.basic import Button, Card, Label, column, row
+from gui.widgets.theme import GAP
+
+if TYPE_CHECKING:
+    from gui.app.window import MainWindow
+
+_MOST_LINES = 4  # a longer note scrolls, so that the plots keep their room
+
+
+class NoteText(QTextEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setReadOnly(True)
+        self.setAccessibleName("Note text")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFont(theme.current().font())
+        self.setStyleSheet("QTextEdit { background: transparent; border: none; }")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.document().setDocumentMargin(0)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+
+    def sizeHint(self) -> QSize:
+        most = _MOST_LINES * (self.fontMetrics().lineSpacing() + 1)
+        return QSize(100, min(round(self.document().size().height()), most) + 2)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)  # it scrolls to its cursor before it has its height, past the first line
+        self.verticalScrollBar().setValue(0)
+
+    def _fit(self) -> None:
+        self.updateGeometry()
+
+
+class NoteDialog(QDialog):
+    """Changes apply at once, so the author sees what the reader will."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        from gui.controls.control_chooser import ControlChooser
+
+        super().__init__(window)
+        self._session: Session = window.session
+        look = theme.current()
+        self.text, self.warning = QPlainTextEdit(self._session.note), Label(colour=look.warning)
+        self.text.setAccessibleName("Note for the reader")
+        self.text.setPlaceholderText("What should the reader try, and what should they look at?")
+        self.text.setTabChangesFocus(True)
+        self.text.textChanged.connect(self._report)
+        done = Button("Done", self.accept, primary=True)
+        done.setDefault(True)
+        headings = [Label(text, "title", bold=True) for text in ("Note", "Controls to show")]
+        parts = headings[0], (self.text, 1), headings[1], ControlChooser(self._session)
+        self.setLayout(column(*parts, row((self.warning, 1), done), margin=2 * GAP))
+        self.setWindowTitle("Note and controls")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def _report(self) -> None:
+        text = self.text.toPlainText()
+        self._session.set_note(text[:LONGEST_NOTE])
+        self.warning.setText(
+            f"Only the first {LONGEST_NOTE:,} characters are kept." * (len(text) > LONGEST_NOTE)
+        )
+
+
+class Note(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self._card: Card | None = None
+        self.toggle = window.menus.add("show", "Show note", self._follow, "Ctrl+Shift+N")
+        self.toggle.setCheckable(True)
+        self.toggle.setEnabled(False)
+        self.toggle.setChecked(True)
+        self._session.note_changed.connect(self._follow)
+        window.rebuilt.connect(self._rebuild)
+
+    def edit(self) -> None:
+        self.set_shown(True)
+        NoteDialog(self._window).open()
+
+    def set_shown(self, is_shown: bool) -> None:
+        self.toggle.setChecked(is_shown)
+        self._follow()
+
+    def _rebuild(self) -> None:
+        self._card = None
+        self._follow()
+
+    def _follow(self) -> None:
+        note = self._session.note.strip()
+        self.toggle.setEnabled(bool(note))
+        if note and self._card is None:
+            self._card = self._make_card()
+        if self._card is not None:
+            self._text.setPlainText(note)
+            self._card.setVisible(bool(note) and self.toggle.isChecked())
+
+    def _make_card(self) -> Card:
+        card, self._text, workspace = Card(), NoteText(), self._window.workspace
+        hide = Button("Hide note", lambda: self.set_shown(False), "View ▸ Show note brings it back.")
+        card.setAccessibleName("Note")
+        card.body.setContentsMargins(14, 3, 8, 7)
+        card.body.addLayout(row((self._text, 1), hide))
+        card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        above_tab = workspace.middle.parent()
+        above_tab.insertWidget(above_tab.indexOf(workspace.middle), card)  # type: ignore[union-attr]
+        return card

@@ -1,0 +1,78 @@
+"""Reading a table for some purpose, and asking the user whatever it leaves open."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.common.errors import InputError
+from gui.files.errand import Errand, Progress
+from gui.state.source_editor import table_source
+from gui.widgets.notice import Actions
+
+if TYPE_CHECKING:
+    from engine.tables import Table
+
+
+@dataclass(frozen=True)
+class Request:
+    content: Path | str  # a file, or the text of a table
+    use: Callable[["Table", Progress], Any]  # on the errand's thread
+    on_done: Callable[[Any], None]
+    verb: str = "Opening"
+    sheet: str | None = None
+    answers: Mapping[str, Any] = field(default_factory=dict)  # fields of ReadOptions
+
+    @property
+    def name(self) -> str:
+        return self.content.name if isinstance(self.content, Path) else "Pasted table"
+
+
+class Reader(Errand):
+    def read(self, request: Request) -> None:
+        sheets: list[str] = []
+        work, on_failure = partial(_read, request, sheets), partial(self._explain, request, sheets)
+        self.start(f"{request.verb} {request.name}…", work, request.on_done, on_failure)
+
+    def read_companion(self, request: Request) -> None:
+        """A file whose labels must match those of the open table, so it is read in the same code page."""
+        source = table_source(self._window.session)
+        origin = source.table.origin if source else None
+        self.read(replace(request, answers={"encoding": origin.options.encoding if origin else None}))
+
+    def sheet_choice(self, request: Request, sheets: Iterable[str]) -> Actions:
+        choices = {name: partial(self.read, replace(request, sheet=name, answers={})) for name in sheets}
+        return {"Other sheet": choices} if len(choices) > 1 else {}
+
+    def _explain(self, request: Request, sheets: list[str], error: Exception) -> None:
+        from engine.tables import AmbiguityError
+
+        if not isinstance(error, InputError):
+            self._window.notice.show_error(self.topic, error)
+            return
+        answers = {}
+        if isinstance(error, AmbiguityError):
+            answers = {
+                words: partial(self.read, replace(request, answers={**request.answers, error.option: choice}))
+                for choice, words in error.choices.items()
+            }
+        text = str(error) if request.name in str(error) else f"{request.name}: {error}"
+        actions = {**answers, **self.sheet_choice(request, sheets)}
+        self._window.notice.say(self.topic, text, actions, is_problem=True)
+
+
+def _read(request: Request, sheets: list[str], progress: Progress) -> Any:
+    """If it fails, `sheets` holds those that could be tried instead."""
+    from engine.tables import ReadOptions, parse_table, read_table, sheet_names
+
+    options = ReadOptions(**request.answers)
+    if isinstance(request.content, str):
+        return request.use(parse_table(request.content, request.name, progress, options), progress)
+    try:
+        return request.use(read_table(request.content, request.sheet, progress, options), progress)
+    except InputError:
+        with suppress(InputError):
+            sheets += sheet_names(request.content)
+        raise

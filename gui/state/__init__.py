@@ -1,0 +1,1 @@
+"""What a window is showing, and the threads that work for it."""

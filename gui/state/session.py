@@ -1,0 +1,232 @@
+"""What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.common.errors import InputError
+from engine.data.source import Source, Split
+from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
+from engine.evidence.choosing.sealing import SealedCases
+from engine.experiment import Experiment
+from engine.saving.document import Document
+
+_UNDO_STEPS = 200
+
+# An undo step: the experiment to return to, or pins that were removed. Pinning is none, so undo loses no pin.
+_Step = Experiment | tuple[Candidate, ...]
+
+
+@dataclass(frozen=True)
+class Snapshot(Document):
+    """All of a session's work, to return to later."""
+
+    file: Path | None = None  # the experiment file that it was opened from or saved in
+    past: tuple[_Step, ...] = ()
+    future: tuple[_Step, ...] = ()
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        return cls(document.experiment, document.position, document.options, document.ledger, document.note)
+
+
+class Session(QObject):
+    """GUI thread only."""
+
+    changed = Signal()  # anything at all that the visible tab may depend on
+    experiment_changed = Signal()
+    position_changed = Signal()
+    option_changed = Signal(str)
+    split_changed = Signal()
+    ledger_changed = Signal()
+    note_changed = Signal()
+    loaded = Signal()  # a snapshot has taken the place of everything
+    problem = Signal(str)  # a sentence for the user about something that they just tried
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__()
+        self.experiment = experiment
+        self.split: Split | None = None  # the data of the last result; it can lag behind the experiment
+        self.ledger = Ledger()  # the pinned candidates, and the test parts that have been seen
+        self.note = ""  # the author's words, shown when their file is opened
+        self.file: Path | None = None
+        self.is_dragging = False
+        self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
+        self._position: int | None = None  # None follows the timeline's end
+        self._past: list[_Step] = []
+        self._future: list[_Step] = []
+        self._drag_is_recorded = False
+
+    @property
+    def position(self) -> int:
+        longest = self.experiment.longest
+        return longest if self._position is None else min(self._position, longest)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def snapshot(self) -> Snapshot:
+        options = {name: value for name, value in self.options.items() if name != "theme"}
+        history = tuple(self._past), tuple(self._future)
+        return Snapshot(self.experiment, self._position, options, self.ledger, self.note, self.file, *history)
+
+    def load(self, snapshot: Snapshot) -> None:
+        """Replace everything but the theme. Test parts that were seen stay seen."""
+        before = self.options
+        self.options = snapshot.options | {"theme": before.get("theme")}
+        if "theme" not in before:
+            del self.options["theme"]
+        known = {_look(own) for own in snapshot.ledger.openings}
+        seen = [own for own in self.ledger.openings if _look(own) not in known]
+        self.ledger = replace(snapshot.ledger, openings=(*snapshot.ledger.openings, *seen))
+        self.experiment, self._position = snapshot.experiment, snapshot.position
+        self.note, self.file = snapshot.note, snapshot.file
+        self._past, self._future = list(snapshot.past), list(snapshot.future)
+        self.is_dragging = self._drag_is_recorded = False
+        self.experiment_changed.emit()
+        for name in sorted(before.keys() | self.options.keys()):
+            if before.get(name) != self.options.get(name):
+                self.option_changed.emit(name)
+        for signal in (
+            self.position_changed,
+            self.ledger_changed,
+            self.note_changed,
+            self.loaded,
+            self.changed,
+        ):
+            signal.emit()
+
+    def set_note(self, note: str) -> None:
+        if note != self.note:
+            self.note = note
+            self.note_changed.emit()
+
+    def change(self, **values: Any) -> None:
+        """Change some settings. Asking for more or fewer members moves the timeline to its end, to show them."""
+        if {"iterations", "forest_size"} & values.keys():
+            self._position = None
+        self.set_experiment(self.experiment.changed(**values))
+
+    def set_source(self, source: Source) -> None:
+        self.set_experiment(self.experiment.with_source(source))
+
+    def set_experiment(self, experiment: Experiment) -> None:
+        """One undo step; or part of one, during a drag."""
+        if experiment == self.experiment:
+            return
+        if not self._drag_is_recorded:
+            self._past = [*self._past[-_UNDO_STEPS:], self.experiment]
+        self._future, self._drag_is_recorded = [], self.is_dragging
+        self._show(experiment)
+
+    def begin_drag(self) -> None:
+        """Until `end_drag`, changes make one undo step and axes hold still."""
+        self.is_dragging = True
+
+    def end_drag(self) -> None:
+        had_effect, self.is_dragging, self._drag_is_recorded = self._drag_is_recorded, False, False
+        if had_effect:
+            self.changed.emit()
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def reset(self) -> None:
+        """The default settings, on the same data."""
+        self.set_position(None)
+        self.set_experiment(Experiment(self.experiment.source))
+
+    def set_position(self, position: int | None) -> None:
+        before = self.position
+        self._position = None if position is None or position >= self.experiment.longest else max(0, position)
+        if self.position != before:
+            self.position_changed.emit()
+            self.changed.emit()
+
+    def option(self, name: str, default: Any) -> Any:
+        """An option, or its default if it is unset or of another type, as one from a file may be."""
+        value = self.options.get(name, default)
+        return value if default is None or type(value) is type(default) else default
+
+    def set_option(self, name: str, value: Any) -> None:
+        if name not in self.options or self.options[name] != value:
+            self.options[name] = value
+            self.option_changed.emit(name)
+            self.changed.emit()
+
+    def set_split(self, split: Split) -> None:
+        if split is not self.split:
+            self.split = split
+            self.split_changed.emit()
+
+    def set_ledger(self, ledger: Ledger) -> None:
+        if ledger != self.ledger:
+            self.ledger = ledger
+            self.ledger_changed.emit()
+            self.changed.emit()
+
+    def pin(self, key: str | None = None) -> None:
+        """Pin one live model, or all, as they stand at the timeline's position."""
+        live = live_candidates(self.experiment, self.position)
+        self._amend(lambda: self.ledger.with_pins(own for own in live if key in (None, own.key)))
+
+    def unpin(self, pins: Sequence[Candidate]) -> None:
+        """One undo step."""
+        if pins:
+            self._past, self._future = [*self._past[-_UNDO_STEPS:], tuple(pins)], []
+            self.set_ledger(self.ledger.without(pins))
+            self._show(self.experiment)
+
+    @property
+    def just_unpinned(self) -> tuple[Candidate, ...]:
+        """The pins that undo would bring back."""
+        return self._past[-1] if self._past and isinstance(self._past[-1], tuple) else ()
+
+    def restore(self, candidate: Candidate) -> None:
+        self.set_experiment(candidate.restored(self.experiment))
+        self.set_position(None if candidate.count else 0)
+
+    def open_test_set(self, candidate: Candidate, cases: SealedCases) -> None:
+        """There is no way back."""
+        self._amend(lambda: self.ledger.with_opening(candidate, cases))
+
+    def _amend(self, amended: Callable[[], Ledger]) -> None:
+        try:
+            self.set_ledger(amended())
+        except InputError as error:
+            self.problem.emit(str(error))
+
+    def _travel(self, origin: list[_Step], other: list[_Step]) -> None:
+        if not origin:
+            return
+        step, self._drag_is_recorded = origin.pop(), False
+        if isinstance(step, Experiment):
+            other.append(self.experiment)
+            self._show(step)
+            return
+        other.append(step)
+        change = self.ledger.with_pins if origin is self._past else self.ledger.without
+        self._amend(lambda: change(step))
+        self._show(self.experiment)
+
+    def _show(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.experiment_changed.emit()
+        self.position_changed.emit()
+        self.changed.emit()
+
+
+def _look(opening: Opening) -> object:
+    """Equal for one look, even when its table has been read from a file again."""
+    return opening.cases, opening.candidate.recipe, opening.candidate.name

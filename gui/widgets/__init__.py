@@ -1,0 +1,1 @@
+"""The theme, and widgets that are handed text and know no model."""
