@@ -88,6 +88,8 @@ class Table:
     lines: Ints | None = None  # where each row begins in its file or sheet, counted from 1
     notes: tuple[str, ...] = ()  # what reading skipped or changed
     origin: Origin | None = None
+    target: str | None = None  # the column that the file itself declares as the one to predict
+    ignored: tuple[str, ...] = ()  # columns that it declares to be no features
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -117,7 +119,7 @@ class Table:
 
     def require(self, names: Iterable[str]) -> None:
         if absent := [name for name in names if self.find(name) is None]:
-            raise InputError(f"{self.name} lacks {listed(absent)}, which the training table has.")
+            raise InputError(f"{self.name} lacks {quoted(absent)}, which the training table has.")
 
     def place(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
@@ -132,9 +134,12 @@ class Table:
 
     def _hint(self, name: str) -> str:
         close = get_close_matches(name, self.names, n=1)
-        return f"Did you mean {close[0]!r}?" if close else f"Its columns are {listed(self.names)}."
+        return f"Did you mean {close[0]!r}?" if close else f"Its columns are {quoted(self.names)}."
 
 
-def listed(names: Sequence[str], most: int = 12) -> str:
+def quoted(names: Sequence[str], most: int = 12) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
+
+
+listed = quoted
