@@ -1,0 +1,212 @@
+"""Every display option, declared once. Views, experiment files, lessons and `--option` all ask here."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from engine.common.errors import InputError
+from engine.common.wording import counted
+
+Value = TypeVar("Value")
+OPTIONS: dict[str, "Option[Any]"] = {}  # by name; each enters itself
+
+
+class ValueType(NamedTuple):
+    annotation: Any  # as msgspec checks it
+    in_words: str
+
+
+@dataclass(frozen=True, eq=False)
+class Option(Generic[Value]):
+    """One thing about how an experiment is shown. Its value is plain JSON."""
+
+    name: str
+    default: Value
+    allowed: ValueType | Mapping[Value, str]  # any value of a type, or one of these, each with its label
+    _: KW_ONLY
+    in_lessons: bool = False  # whether a lesson may set it
+    names_data: bool = False  # it holds names of the user's columns or classes
+    is_work: bool = False  # it is the user's own work, not a way of looking
+    is_saved: bool = True
+
+    def __post_init__(self) -> None:
+        OPTIONS[self.name] = self
+
+    @property
+    def labels(self) -> Mapping[Value, str]:
+        """Each choice, with its words on screen."""
+        return {} if isinstance(self.allowed, ValueType) else self.allowed
+
+    def check(self, value: object) -> Value:
+        """A value that someone wrote, or an InputError that says what was expected."""
+        if isinstance(self.allowed, ValueType):
+            try:
+                checked: Value = msgspec.convert(value, self.allowed.annotation)
+            except msgspec.ValidationError:
+                raise InputError(f"expected {self.allowed.in_words}.") from None
+            return checked
+        for choice in self.labels:
+            if type(value) is type(choice) and value == choice:
+                return choice
+        raise InputError(f"expected one of {', '.join(map(repr, self.labels))}.")
+
+    def value_in(self, stored: Mapping[str, Any]) -> Value:
+        """The default if it is unset, or holds what it may not, as a file's may."""
+        try:
+            return self.check(stored[self.name])
+        except (KeyError, InputError):
+            return self.default
+
+
+def _counts(wording: str, *counts: int) -> dict[int, str]:
+    return {count: wording.format(count) for count in counts}
+
+
+_FLAG = ValueType(bool, "true or false")
+_TEXT = ValueType(str, "some text")
+_WHOLE = ValueType(Annotated[int, msgspec.Meta(ge=0, le=2**53)], "a whole number from 0 up")
+_SHARE = ValueType(Annotated[float, msgspec.Meta(ge=0, le=1)], "a number from 0 to 1")
+_LIST = ValueType(list, "a list")
+_TWO_NAMES = ValueType(Annotated[list[str], msgspec.Meta(max_length=2)], "a list of two features' names")
+_ROWS = ValueType(str | list[list[str | int | float]], "a worked example's name, or a list of rows")
+
+# The window
+TAB = Option(
+    "tab",
+    "compare",
+    {
+        "compare": "Compare",
+        "rounds": "Rounds",
+        "tuning": "Tuning",
+        "bias_variance": "Bias & variance",
+        "evidence": "Evidence",
+        "data": "Data",
+        "lessons": "Lessons",
+    },
+)
+THEME = Option(
+    "theme", "system", {"system": "Follow the system", "light": "Light", "dark": "Dark"}, is_saved=False
+)
+CONTROLS = Option[list[Any] | None]("controls", None, _LIST, is_work=True)  # None shows the usual ones
+
+# Several tabs
+LOG_ROUNDS = Option("log_rounds", False, _FLAG, in_lessons=True)
+VALIDATION_POINTS = Option("validation_points", False, _FLAG, in_lessons=True)
+MAP_FEATURES = Option[list[str]]("map_features", [], _TWO_NAMES, in_lessons=True, names_data=True)
+
+# Editing points
+EDIT_OPEN = Option("edit_open", False, _FLAG)
+EDIT_TOOL = Option(
+    "edit_tool",
+    "add",
+    {"add": "Add", "spray": "Spray", "move": "Move", "erase": "Erase", "relabel": "Relabel"},
+)
+EDIT_CLASS = Option("edit_class", 0, _WHOLE)
+EDIT_VALUE = Option("edit_value", 0.8, _SHARE)  # of the way up a map's colour scale
+
+# The Rounds tab
+ROUNDS_MODEL = Option("rounds_model", "", _TEXT, in_lessons=True)  # a model's key; "" leaves it to the tab
+ROUNDS_PAGE = Option(
+    "rounds_page",
+    "tree",
+    {
+        "tree": "Tree",
+        "case": "Cases",
+        "loss": "Loss",
+        "alpha": "Where α comes from",
+        "stump": "Be the learner",
+        "bag": "Bag and spread",
+        "margins": "Margins",
+    },
+    in_lessons=True,
+)
+ROUNDS_ENLARGED = Option("rounds_enlarged", False, _FLAG, in_lessons=True)
+# A training case's row number. Any other follows the case that the round cared about most.
+ROUNDS_CASE = Option("rounds_case", 0, _WHOLE, in_lessons=True)
+ROUNDS_CLASS = Option("rounds_class", 0, _WHOLE)  # whose tree is shown, when a round grows one for each class
+ROUNDS_LEVELS = Option("rounds_levels", 3, _WHOLE)  # how many levels of the diagram start unfolded
+ROUNDS_FOLDS = Option[list[Any]]("rounds_folds", [], _LIST)  # [model, round, class, nodes folded or unfolded]
+ROUNDS_EPSILON = Option[float | None]("rounds_epsilon", None, _SHARE, in_lessons=True)  # an error to try
+ROUNDS_STUMP_AXIS = Option("rounds_stump_axis", 0, {0: "x", 1: "y"})
+ROUNDS_STUMP_PLACE = Option[float | None]("rounds_stump_place", None, _SHARE)  # of the way along that axis
+ROUNDS_STUMP_FLIPPED = Option("rounds_stump_flipped", False, _FLAG)
+
+# The Tuning tab
+TUNING_PAGE = Option(
+    "tuning_page",
+    "boosting",
+    {"boosting": "Boosting maps", "forest": "Forest maps", "size": "Training size"},
+    in_lessons=True,
+)
+TUNING_BOOSTER = Option("tuning_booster", "", _TEXT, in_lessons=True)  # like ROUNDS_MODEL
+TUNING_ROUNDS = Option(
+    "tuning_rounds", 1_000, _counts("up to {:,} rounds", 100, 300, 1_000, 3_000, 10_000), in_lessons=True
+)
+TUNING_TREES = Option("tuning_trees", 500, _counts("up to {:,} trees", 50, 200, 500, 2_000))
+TUNING_RATE_TIMES_ROUNDS = Option("tuning_rate_times_rounds", False, _FLAG, in_lessons=True)
+
+# The Bias & variance tab
+BIAS_VARIANCE_PAGE = Option(
+    "bias_variance_page",
+    "parts",
+    {"parts": "Parts of the error", "correlation": "Tree correlation"},
+    in_lessons=True,
+)
+BIAS_VARIANCE_SAMPLES = Option(
+    "bias_variance_samples", 50, _counts("{} samples", 10, 20, 50, 200), in_lessons=True
+)
+
+# The Evidence tab
+EVIDENCE_PAGE = Option(
+    "evidence_page",
+    "candidates",
+    {
+        "candidates": "Candidates",
+        "threshold": "Threshold",
+        "stability": "Cross-validation",
+        "scorecard": "Scorecard",
+    },
+    in_lessons=True,
+)
+EVIDENCE_CANDIDATE = Option("evidence_candidate", "", _TEXT, in_lessons=True)  # a model's key or a pin's name
+EVIDENCE_CLASS = Option("evidence_class", "", _TEXT, names_data=True)
+EVIDENCE_THRESHOLD = Option("evidence_threshold", 0.5, _SHARE, in_lessons=True)
+EVIDENCE_CROSS_VALIDATE = Option("evidence_cross_validate", False, _FLAG)
+EVIDENCE_REPEATS = Option(
+    "evidence_repeats", 5, {count: counted(count, "repeat") for count in (1, 3, 5, 10, 20)}
+)
+SCORECARD = Option[str | list[list[str | float]]](
+    "evidence_scorecard", "", _ROWS, in_lessons=True, is_work=True
+)
+SCORECARD_TASK = Option(
+    "evidence_scorecard_task",
+    "",
+    {"": "Guess the task", "regression": "Numbers", "classification": "Classes"},
+)
+SCORECARD_CANDIDATE = Option("evidence_scorecard_candidate", "", _TEXT, in_lessons=True)
+SCORECARD_THRESHOLD = Option("evidence_scorecard_threshold", 0.5, _SHARE, in_lessons=True)
+
+# The Data tab
+DATA_PAGE = Option(
+    "data_page",
+    "columns",
+    {"columns": "Columns", "rows": "Rows", "models": "Feature importance"},
+    in_lessons=True,
+)
+DATA_PART = Option(
+    "data_part",
+    "",
+    {
+        "": "all rows",
+        "training": "training rows",
+        "validation": "validation rows",
+        "test": "test rows",
+        "dropped": "rows without a target",
+    },
+)
+DATA_SORT = Option("data_sort", "", _TEXT, names_data=True)
+DATA_DESCENDING = Option("data_descending", False, _FLAG)
+DATA_FEATURE = Option("data_feature", "", _TEXT, names_data=True)
+DATA_CLASS = Option("data_class", "", _TEXT, names_data=True)
