@@ -30,7 +30,8 @@ from gui.state.session import Session, Snapshot
 from gui.views.compare.model_card import ModelCard
 from gui.views.scenes import map_features, scene_of
 from gui.widgets import theme
-from gui.widgets.basic import Label, column, holding, paint_background, row
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, holding, paint_background, row
 
 _A4 = QSize(794, 1123)
 _SHEET = _A4 * 1.1  # the window's type is a little large for paper

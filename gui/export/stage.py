@@ -14,7 +14,9 @@ from engine.common.errors import InputError
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.reports.captions import caption
-from gui.editing import EditBar, EditNote, tools
+from gui.controls.editing import tools
+from gui.controls.editing.bar import EditBar
+from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, settle_layouts
 from gui.export.steps import Steps, pause
 from gui.presenting.figures import figures_in, pages_of
@@ -23,7 +25,8 @@ from gui.state.session import Session, Snapshot
 from gui.views import TABS, make_view
 from gui.views.jobs import job_of
 from gui.widgets import theme
-from gui.widgets.basic import Label, Line, column, paint_background, row
+from gui.widgets.labels import Label, Line
+from gui.widgets.layouts import column, paint_background, row
 
 _HINT = re.compile(r"(?:^|(?<=\.) |(?<=· ) )(?:Click|Hover|Drag|Pin|Type) (?:a|ε|your|or paste\.) [^.]*\.?")
 _TAB_ROOM, _PLOT_ROOM = (QSize(1060, 640), QSize(1280, 720)), (QSize(720, 405), QSize(960, 540))

@@ -5,12 +5,14 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QHoverEvent, QKeyEvent, QPa
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 
 from gui.app.workspace import Workspace
-from gui.editing import is_editing
+from gui.controls.editing.tools import is_editing
 from gui.presenting.figures import figure_round, figures_in
 from gui.presenting.showcase import Showcase
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Button, column, holding, paint_background, set_tip
+from gui.widgets.buttons import Button
+from gui.widgets.labels import set_tip
+from gui.widgets.layouts import column, holding, paint_background
 
 _FOLLOW_MS = 100
 

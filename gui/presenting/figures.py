@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QComboBox, QLabel, QPushButton, QWidget
 
-from gui.editing import EditBar
+from gui.controls.editing.bar import EditBar
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapPlot
 from gui.plots.plot import Plot
@@ -15,7 +15,7 @@ from gui.plots.text_table import TextTable
 from gui.plots.tree_diagram import TreeDiagram
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.view import View
-from gui.widgets.basic import Card
+from gui.widgets.card import Card
 
 Tool = TypeVar("Tool", bound=QWidget)
 _FIGURES = (Plot, TreeDiagram, TextTable)

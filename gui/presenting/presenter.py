@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, Q
 from gui.controls.control_chooser import MAIN_SLIDERS, ControlChooser
 from gui.presenting.enlarger import Enlarger
 from gui.presenting.figures import figures_in
-from gui.widgets.basic import Button, Label, column, row
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, row
 
 if TYPE_CHECKING:
     from gui.app.window import MainWindow

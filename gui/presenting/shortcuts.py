@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QWidget
 from gui.app.menus import Menus
 from gui.controls.timeline import Timeline
 from gui.widgets import theme
-from gui.widgets.basic import Button, Label, column, paint_background, row
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, paint_background, row
 
 Shortcuts = dict[str, dict[str, str]]  # heading: what is done: its keys
 

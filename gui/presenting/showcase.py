@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from gui.presenting.figures import choices_for, key_for, words_near
 from gui.widgets import theme
-from gui.widgets.basic import Card, Label, Line, row
+from gui.widgets.card import Card
+from gui.widgets.labels import Label, Line
+from gui.widgets.layouts import row
 
 _UNLIMITED = 2**24 - 1  # Qt's largest widget
 

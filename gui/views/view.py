@@ -32,6 +32,21 @@ class View(QWidget):
         """What the data must have. Without it the window shows a hint in place of the tab."""
         return "cases"
 
+    @property
+    def page_titles(self) -> list[str]:
+        """Which page and model are on show. Exports and enlarged figures repeat them."""
+        return []
+
+    @property
+    def choices(self) -> list[str]:
+        """What else the tab's tools have chosen, which a figure on its own must say."""
+        return []
+
+    @property
+    def shows_experiment(self) -> bool:
+        """Whether an export should name the data, the settings and the round."""
+        return True
+
     def job(self) -> LabJob:
         """Called on the GUI thread: read the session here. The job runs on the worker's, and touches no widget.
 

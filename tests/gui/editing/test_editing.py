@@ -10,7 +10,7 @@ from engine.data.by_hand import CANVASES
 from engine.data.previews import named_source
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui.editing import is_editing
+from gui.controls.editing.tools import is_editing
 from gui.views.view import View
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from engine.data.previews import named_source
 from engine.experiment import Experiment
 from engine.lessons.course import all_lessons
-from gui.editing import tools
+from gui.controls.editing import tools
 from gui.presenting.figures import ancestry, figures_in
 from gui.views import TABS
 from gui.views.bias_variance import view as bias_variance

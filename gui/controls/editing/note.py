@@ -1,10 +1,10 @@
 from PySide6.QtCore import Qt, QTimer
 
 from engine.data.drawing import HOLD_OUT_FROM, Drawing
-from gui.editing.tools import is_editing
+from gui.controls.editing.tools import is_editing
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Line, set_tip
+from gui.widgets.labels import Line, set_tip
 
 
 class EditNote(Line):

@@ -8,15 +8,17 @@ from PySide6.QtWidgets import QWidget
 
 from engine.data.ranges import value_range
 from engine.data.source import Split
+from gui.controls.editing import tools
+from gui.controls.editing.revert_button import RevertButton
 from gui.controls.slider import Slider
-from gui.editing import tools
-from gui.editing.buttons import Chip, RevertButton
 from gui.plots.colours import value_colour
 from gui.plots.points import draw_symbol
 from gui.plots.ticks import short_number
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Label, Picker, holding, literal, row, set_tip
+from gui.widgets.buttons import Chip, Picker
+from gui.widgets.labels import Label, literal, set_tip
+from gui.widgets.layouts import holding, row
 
 _MOST_CHIPS, _LONGEST_NAME = 3, 8  # more classes, or longer names, go in a drop-down
 _VALUE_STEPS = 100

@@ -21,7 +21,7 @@ def nearest(across: Floats, down: Floats, pointer: QPointF) -> int | None:
     )
 
 
-class Sheet:
+class Canvas:
     """Over one feature a point's height is its outcome. Over two, it gets the chosen class or value."""
 
     def __init__(self, plot: MapPlot, drawing: Drawing, chosen_class: int, chosen_share: float) -> None:

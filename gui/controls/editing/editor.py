@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from engine.common.errors import InputError
 from engine.data.drawing import Drawing
 from engine.data.editing import editable
-from gui.editing.sheet import BRUSH, Sheet, nearest
-from gui.editing.tools import chosen_class, chosen_share, chosen_tool, is_editing
+from gui.controls.editing.canvas import BRUSH, Canvas, nearest
+from gui.controls.editing.tools import chosen_class, chosen_share, chosen_tool, is_editing
 from gui.plots.map_plot import MapPlot
 from gui.plots.plot import Layer
 from gui.state.session import Session
@@ -20,7 +20,9 @@ _SPRAY_MS, _SPRAY_STRIDE = (
 )  # a puff this often while the pointer rests, and every few pixels as it moves
 
 
-class Editor(QObject):
+class PointEditor(QObject):
+    """While `is_editing`, presses on its map edit the data. The map's other handlers should then stand back."""
+
     def __init__(self, plot: MapPlot, session: Session) -> None:
         super().__init__(plot)
         self._plot, self._session = plot, session
@@ -87,8 +89,8 @@ class Editor(QObject):
             before = editable(experiment.source, experiment.sampling)
             if before.schema != scene.grid.train.schema:  # the map still shows the data that came before
                 return
-            sheet = Sheet(self._plot, before, chosen_class(self._session), chosen_share(self._session))
-            after = self._applied(sheet, start, is_first)
+            canvas = Canvas(self._plot, before, chosen_class(self._session), chosen_share(self._session))
+            after = self._applied(canvas, start, is_first)
         except InputError as error:
             self._release()
             self._session.problem.emit(str(error))
@@ -96,24 +98,24 @@ class Editor(QObject):
         if after != before:
             self._session.set_source(after)
 
-    def _applied(self, sheet: Sheet, start: QPointF, is_first: bool) -> Drawing:
+    def _applied(self, canvas: Canvas, start: QPointF, is_first: bool) -> Drawing:
         if self._tool == "erase":
-            return sheet.erased(start, self._pointer)
+            return canvas.erased(start, self._pointer)
         if self._tool == "relabel":
-            return sheet.relabelled(start, self._pointer)
+            return canvas.relabelled(start, self._pointer)
         if self._tool == "spray":
             self._last_puff = self._pointer
             self._nozzle.start()
-            return sheet.sprayed(self._pointer)
+            return canvas.sprayed(self._pointer)
         if is_first and self._tool == "add":  # the new point follows the pointer until the release
-            self._held = sheet.drawing.last_number + 1, QPointF()
-            return sheet.added(self._pointer)
+            self._held = canvas.drawing.last_number + 1, QPointF()
+            return canvas.added(self._pointer)
         if is_first:
-            self._held = sheet.grabbed(self._pointer)
+            self._held = canvas.grabbed(self._pointer)
         elif self._held is not None:
-            for point in np.flatnonzero(sheet.drawing.row_numbers == self._held[0]).tolist():
-                return sheet.moved(point, self._pointer + self._held[1])
-        return sheet.drawing
+            for point in np.flatnonzero(canvas.drawing.row_numbers == self._held[0]).tolist():
+                return canvas.moved(point, self._pointer + self._held[1])
+        return canvas.drawing
 
     def _paint_brush(self, painter: QPainter) -> None:
         pointer, look, tool = self._plot.pointer, theme.current(), chosen_tool(self._session)
@@ -138,8 +140,3 @@ class Editor(QObject):
         across, up = np.hstack([(own.across, own.up) for own in parts if own is not None])
         near = nearest(*self._plot.to_pixels(across, up), pointer)
         return None if near is None else self._plot.pixel(across[near], up[near])
-
-
-def attach_editor(plot: MapPlot, session: Session) -> Editor:
-    """While `is_editing`, presses on this map edit the data. Its own handlers should then stand back."""
-    return Editor(plot, session)

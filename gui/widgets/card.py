@@ -1,0 +1,43 @@
+"""The panel that a tab is made of."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QWidget,
+)
+
+from gui.widgets import theme
+from gui.widgets.figure import CaptionPart, Figure
+from gui.widgets.labels import Line
+from gui.widgets.layouts import column, row
+from gui.widgets.theme import PADDING, RADIUS
+
+
+class Card(QWidget):
+    """A rounded panel with a title. Add its contents to `body`, and small controls to `heading`."""
+
+    def __init__(self, title: str = "", colour: str = "") -> None:
+        super().__init__()
+        self.title = Line(title, "title", colour=colour, bold=True)
+        self.heading = row((self.title, 1))
+        self.body = column(self.heading, spacing=4, margin=PADDING)
+        self.setLayout(self.body)
+        self.setAccessibleName(title)
+        if not title:
+            self.title.hide()
+
+    def add_figure(self, plot: QWidget, stretch: int, *caption: CaptionPart) -> Figure:
+        """Add a plot to the body and declare it. Its caption begins with the card's title."""
+        self.body.addWidget(plot, stretch)
+        return Figure(plot, self.title, *caption)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look = theme.current()
+        with QPainter(self) as painter:
+            if self.rect().adjusted(3, 3, -3, -3).contains(event.rect()):
+                painter.fillRect(event.rect(), QColor(look.card))  # the usual case, and much the quicker
+                return
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(look.border))
+            painter.setBrush(QColor(look.card))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, RADIUS)
