@@ -1,40 +1,48 @@
 """Compiling the kernels for the first time, in two processes: it halves the wait and spares the window."""
 
-import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from subprocess import DEVNULL, Popen
 
 from engine.display.maps import grid_of, prediction_map
 from engine.ensembles.fit import Fit
 from engine.experiment import Experiment
-from engine.kernels.compiled import cache_marker
+from engine.kernels import cache, compiled
 from engine.lab import Lab
 from engine.trees.binning import binning_of
 from engine.trees.grower import make_grower
 from engine.trees.sharing import assist
 
 _SHARES = ("gradient_boosting", "adaboost random_forest")
-_CHILD = "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as own; own.compile_share(sys.argv[2])"
+_CHILD = (
+    "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as w; w.compile_share(sys.argv[2])"
+)
 _lock, _was_tried = threading.Lock(), threading.Event()
 
 
 def is_needed() -> bool:
-    marker = cache_marker()
-    return marker is not None and not _was_tried.is_set() and not marker.exists()
+    return compiled.is_compiler_on() and not _was_tried.is_set() and cache.load("compiled") is None
 
 
 def warm_up() -> None:
     """It is tried once. If it fails, as with a read-only cache, each kernel compiles when it is first called."""
     with _lock:
-        if is_needed() and (marker := cache_marker()):
-            command = [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[1])]
-            with suppress(OSError):
-                children = [subprocess.Popen([*command, own], stderr=subprocess.DEVNULL) for own in _SHARES]
-                if {child.wait() for child in children} == {0}:
-                    marker.touch()
-            _was_tried.set()
+        if is_needed() and cache.store("begun") and _compile_in_children():
+            cache.store("compiled")
+        _was_tried.set()
+
+
+def _compile_in_children() -> bool:
+    command = [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[1])]
+    with suppress(OSError), ExitStack() as cleanup:
+        children = []
+        for share in _SHARES:
+            children.append(cleanup.enter_context(Popen([*command, share], stdout=DEVNULL, stderr=DEVNULL)))
+            cleanup.callback(children[-1].kill)  # after Ctrl+C, none is left running
+        return {child.wait() for child in children} == {0}
+    return False
 
 
 def compile_share(share: str) -> None:

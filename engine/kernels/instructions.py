@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from engine.common.arrays import Floats, Ints
+from engine.kernels.numba_hooks import NO_REFERENCE_COUNTS
 
 
 def lowest_bit(word: np.uint64) -> int:
@@ -97,7 +98,7 @@ def _swap_if(typing: Any, flags: Any, at: Any, expected: Any, new: Any) -> Any:
 
 def _compile_as(plain: Any, instruction: Any) -> None:
     built = intrinsic(instruction)
-    overload(plain, strict=False, jit_options={"forceinline": True, "_nrt": False})(
+    overload(plain, strict=False, jit_options={"forceinline": True, **NO_REFERENCE_COUNTS})(
         lambda *_: lambda *arguments: built(*arguments)
     )
 

@@ -20,13 +20,13 @@ def in_parallel(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
         return [task() for task in tasks]
     offered: dict[int, Future[Result]] = {at: _pool.submit(tasks[at]) for at in range(len(tasks) - 1, 0, -1)}
     try:
-        own = {at: task() for at, task in enumerate(tasks) if at == 0 or offered[at].cancel()}
+        done_here = {at: task() for at, task in enumerate(tasks) if at == 0 or offered[at].cancel()}
     except BaseException:
         for future in offered.values():
             if not future.cancel():
                 future.exception()
         raise
-    return [own[at] if at in own else offered[at].result() for at in range(len(tasks))]
+    return [done_here[at] if at in done_here else offered[at].result() for at in range(len(tasks))]
 
 
 def even_slices(count: int, parts: int) -> list[slice]:
