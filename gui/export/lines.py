@@ -10,6 +10,7 @@ from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from gui.plots.chart import Chart
 from gui.plots.curve_plot import CurvePlot
+from gui.plots.line_chart import LineChart
 from gui.plots.lines_plot import LinesPlot
 from gui.plots.plot import Plot
 
@@ -18,6 +19,8 @@ _COLUMNS = ("plot", "line", "x_name", "x", "y_name", "y")
 
 def lines_of(figure: QWidget) -> list[tuple[str, Floats, Floats]]:
     """Each line's label, and its points in the axes' units."""
+    if isinstance(figure, LineChart):
+        return [(line.label, line.x, line.y) for line in figure.plotted_lines()]
     if isinstance(figure, CurvePlot):
         series = (*figure.series, *figure.ghosts)
         return [(own.label, np.arange(1, len(own.values) + 1), own.values) for own in series]  # type: ignore[misc]

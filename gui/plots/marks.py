@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPaintEngine, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPaintEngine, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.common.arrays import Floats
@@ -41,14 +41,19 @@ def drop_cached_picture(item: QGraphicsItem) -> None:
     item.setCacheMode(mode)
 
 
+def polygon(x: Floats, y: Floats) -> QPolygonF:
+    points: QPolygonF = pg.functions.create_qpolygonf(len(x))
+    pg.functions.ndarray_from_qpolygonf(points)[:] = np.column_stack([x, y])
+    return points
+
+
 def draw_curve(painter: QPainter, across: Floats, down: Floats, pen: QPen) -> None:
     """A line through pixels that run from left to right. Points that are not finite are left out."""
     known = np.isfinite(down)
     across, down = _thinned(across[known], np.clip(down[known], -2e3, 2e4))
     if len(across) < 2:
         return
-    line = pg.functions.create_qpolygonf(len(across))
-    pg.functions.ndarray_from_qpolygonf(line)[:] = np.column_stack([across, down])
+    line = polygon(across, down)
     if (
         pen.widthF() <= 1
         or pen.style() != Qt.PenStyle.SolidLine
@@ -80,7 +85,7 @@ def _thinned(across: Floats, down: Floats) -> tuple[Floats, Floats]:
 
 
 def draw_dot(
-    painter: QPainter, centre: QPointF, colour: str, radius: float = 3.5, hollow: bool = False
+    painter: QPainter, centre: QPointF, colour: str | QColor, radius: float = 3.5, hollow: bool = False
 ) -> None:
     look = theme.current()
     painter.setPen(QPen(QColor(colour if hollow else look.card), (1.6 if hollow else 1) * look.scale))
@@ -95,7 +100,7 @@ def draw_ramp(painter: QPainter, bar: QRectF, colours: Sequence[str]) -> None:
 
 
 def draw_text(
-    painter: QPainter, anchor: QPointF, text: str, colour: str, within: QRectF, align: float = 0.5
+    painter: QPainter, anchor: QPointF, text: str, colour: str | QColor, within: QRectF, align: float = 0.5
 ) -> QRectF:
     """A line of text on a wash of the card's colour, kept inside `within`. `align` is 0 for left, 1 for right."""
     metrics = QFontMetricsF(painter.font())
@@ -114,7 +119,7 @@ def draw_text(
 @dataclass(frozen=True)
 class LineLabel:
     text: str
-    colour: str
+    colour: str | QColor
     height: float  # the pixel at which it would best stand
 
 

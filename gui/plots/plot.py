@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QGraphicsView, QSizePolicy
 
+from engine.common.arrays import Floats
 from gui.plots.axis import Axis
 from gui.plots.marks import draw_readout, drop_cached_picture
 from gui.plots.ticks import Ticker, number_ticks
@@ -25,7 +27,7 @@ class Layer(pg.GraphicsObject):
         self, plot: "Plot", draw: Callable[[QPainter], None], z: float, cached: bool = False
     ) -> None:
         super().__init__()
-        self._draw, self._area = draw, QRectF()
+        self._draw, self._area, self._margin = draw, QRectF(), 8.0
         self.setParentItem(plot.box)
         self.setZValue(z)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
@@ -33,14 +35,14 @@ class Layer(pg.GraphicsObject):
             self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         plot.layers.append(self)
 
-    def cover(self, area: QRectF) -> None:
+    def cover(self, area: QRectF, margin: float) -> None:
         self.prepareGeometryChange()
-        self._area = area
+        self._area, self._margin = area, margin
         drop_cached_picture(self)
         self.update()
 
     def boundingRect(self) -> QRectF:
-        return self._area.adjusted(-8, -8, 8, 8)
+        return self._area.adjusted(-8, -8, self._margin, 8)
 
     def paint(self, painter: QPainter, *_: object) -> None:
         if self._area.width() > 8 and self._area.height() > 8:
@@ -67,6 +69,7 @@ class Plot(pg.GraphicsView):
         self.across, self.up = Axis("bottom"), Axis("left")
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._is_pressed = False
+        self._right_margin: float = theme.current().pixels(11)
         self._lay_out()
         if grid:
             Layer(self, self._paint_grid, -200)
@@ -99,6 +102,11 @@ class Plot(pg.GraphicsView):
             self.up.setRange(*up)
             self._cover()
 
+    def set_right_margin(self, margin: float) -> None:
+        if margin != self._right_margin:
+            self._right_margin = margin
+            self.centralWidget.setContentsMargins(0, 8, margin, 0)
+
     def to_pixels(self, x: Any, y: Any) -> tuple[Any, Any]:
         """Numbers or arrays, from the data's units to the area's pixels."""
         (left, right), (bottom, top) = self.ranges
@@ -108,6 +116,18 @@ class Plot(pg.GraphicsView):
 
     def pixel(self, x: float, y: float) -> QPointF:
         return QPointF(*(min(max(float(own), -1e5), 1e5) for own in self.to_pixels(x, y)))
+
+    def pixel_within(self, x: float, y: float) -> QPointF:
+        """A place beyond the axes comes to their edge."""
+        right, down = map(float, self.to_pixels(x, y))
+        return QPointF(min(max(right, 0), self.area.width()), min(max(down, 0), self.area.height()))
+
+    def nearest_point(self, xs: Floats, ys: Floats, x: float, y: float, reach: float = 12) -> int | None:
+        """Which of some points looks nearest to a place, if any is within `reach` pixels."""
+        (right, down), pointer = self.to_pixels(xs, ys), self.pixel(x, y)
+        distances = np.hypot(right - pointer.x(), down - pointer.y())
+        is_near = len(distances) and distances.min() <= reach * theme.current().scale
+        return int(distances.argmin()) if is_near else None
 
     def place(self, pixel: QPointF) -> tuple[float, float]:
         (left, right), (bottom, top) = self.ranges
@@ -184,7 +204,7 @@ class Plot(pg.GraphicsView):
 
     def _lay_out(self) -> None:
         frame = pg.GraphicsLayout()
-        frame.setContentsMargins(0, 8, theme.current().pixels(11), 0)
+        frame.setContentsMargins(0, 8, self._right_margin, 0)
         frame.setSpacing(0)
         for item, place in ((self.up, (0, 0)), (self.box, (0, 1)), (self.across, (1, 1))):
             frame.addItem(item, *place)
@@ -198,7 +218,7 @@ class Plot(pg.GraphicsView):
         self.up.fit_labels()
         self.area = QRectF(0, 0, max(1, self.box.width()), max(1, self.box.height()))
         for layer in self.layers:
-            layer.cover(self.area)
+            layer.cover(self.area, self._right_margin)
 
     def _paint_grid(self, painter: QPainter) -> None:
         look = theme.current()

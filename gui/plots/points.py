@@ -40,6 +40,7 @@ def draw_points(
     if is_raster(painter):
         _stamp_points(painter, across, down, kinds, looks, scaled)
         return
+    across, down = np.clip([across, down], -99, 9_999)
     for x, y, kind, size in zip(across.tolist(), down.tolist(), kinds.tolist(), scaled.tolist(), strict=True):
         draw_symbol(painter, QPointF(x, y), looks[kind][0], size, *looks[kind][1:])
 

@@ -60,6 +60,12 @@ def log_ticks(low: float, high: float, most: int) -> Ticks:
     return [(math.log10(value), f"{value / 1000:g}k" if value >= 1000 else f"{value:g}") for value in values]
 
 
+def log_from_zero_ticks(low: float, high: float, most: int) -> Ticks:
+    """For an axis that holds the logarithm of one more than a count."""
+    counts = log_ticks(0, math.log10(max(1, 10 ** min(high, 12) - 1)), most)
+    return [(0, "0"), *((math.log10(1 + 10**at), text) for at, text in counts)]
+
+
 def show_date(days: float) -> str:
     return (datetime.date(1970, 1, 1) + datetime.timedelta(min(max(days, -719_000), 2_900_000))).isoformat()
 

@@ -12,7 +12,7 @@ def test_a_cached_layer_is_painted_whole_after_it_was_larger_than_its_plot(user,
     plot.resize(200, 200)
     plot.show()
     user.settle()
-    layer.cover(QRectF(0, 0, 900, 900))
+    layer.cover(QRectF(0, 0, 900, 900), 8)
     plot.viewport().grab()
     colours.append("#0000ff")
     plot.resize(300, 300)
