@@ -6,9 +6,12 @@ from typing import Any, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QPushButton, QWidget
 
+from engine.display.options import Option
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Button, Picker, literal, row, set_tip
+from gui.widgets.buttons import Button, Picker
+from gui.widgets.labels import literal, set_tip
+from gui.widgets.layouts import row
 
 Value = TypeVar("Value")
 
@@ -23,8 +26,10 @@ class OptionBox(QCheckBox):
     """A tick box that is bound to one of the session's options."""
 
     def __init__(
-        self, session: Session, option: str, text: str, tip: str = "", default: bool = False
+        self, session: Session, option: Option[bool] | str, text: str, tip: str = "", default: bool = False
     ) -> None:
+        if isinstance(option, Option):
+            option, default = option.name, option.default
         super().__init__(literal(text))
         self._session, self._option, self._default = session, option, default
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -74,8 +79,10 @@ class OptionPicker(Picker):
     """A drop-down that is bound to an option."""
 
     def __init__(
-        self, session: Session, option: str, name: str, values: Mapping[Any, str], default: Any
+        self, session: Session, option: Option[Any] | str, name: str, values: Any = None, default: Any = None
     ) -> None:
+        if isinstance(option, Option):
+            option, values, default = option.name, values or option.labels, option.default
         super().__init__(name, values)
         self._session, self._option, self._values, self._default = session, option, values, default
         self.setFont(theme.current().font("small"))
@@ -85,10 +92,16 @@ class OptionPicker(Picker):
 
     @property
     def value(self) -> Any:
-        return chosen(self._session, self._option, self._values, self._default)
+        default = self._default if self._default in self._values else next(iter(self._values), self._default)
+        return chosen(self._session, self._option, self._values, default)
+
+    def follow(self, values: Mapping[Any, str]) -> None:
+        """Offer other values."""
+        self._values = values
+        self._follow()
 
     def _store(self, value: Any) -> None:
         self._session.set_option(self._option, value)
 
     def _follow(self) -> None:
-        self.choose(self.value)
+        self.offer(self._values, self.value)

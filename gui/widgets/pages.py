@@ -1,0 +1,90 @@
+"""Pages of which one is on show, chosen by a row of buttons that is bound to a display option."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Generic, TypeVar
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from engine.display.options import Option
+from gui.state.session import Session
+from gui.widgets import theme
+from gui.widgets.buttons import Button
+from gui.widgets.layouts import holding, row
+
+PageType = TypeVar("PageType", bound=QWidget)
+
+
+class Pages(QStackedWidget, Generic[PageType]):
+    """Lay `switch` out where the buttons belong. `build` makes a key's page, when that is first needed.
+
+    If it `waits`, the old page stays until `show_page`, so that a new one is never seen without its result.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        option: Option[str],
+        build: Callable[[str], PageType],
+        *,
+        waits: bool = False,
+        button: type[Button] = Button,
+    ) -> None:
+        super().__init__()
+        self._session, self._option, self._build, self._waits = session, option, build, waits
+        self._offered = list(option.labels)
+        self.built: dict[str, PageType] = {}
+        self.buttons = {key: self._button(button, key) for key in option.labels}
+        self.switch = holding(row(*self.buttons.values(), spacing=3))
+        session.option_changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def key(self) -> str:
+        """The chosen page's. One that is not on offer gives way to the first that is."""
+        key = self._option.value_in(self._session.options)
+        return key if key in self._offered else self._offered[0]
+
+    @property
+    def title(self) -> str:
+        return self._option.labels[self.key]
+
+    @property
+    def chosen(self) -> PageType:
+        return self.page(self.key)
+
+    def page(self, key: str) -> PageType:
+        if key not in self.built:
+            page = self.built[key] = self._build(key)
+            if self.indexOf(page) < 0:  # two keys may share a page
+                self.addWidget(page)
+        return self.built[key]
+
+    def show_page(self, key: str) -> PageType:
+        self.setCurrentWidget(self.page(key))
+        return self.built[key]
+
+    def offer(self, keys: Iterable[str]) -> None:
+        """Only these have a button."""
+        self._offered = list(keys)
+        for key, button in self.buttons.items():
+            button.setVisible(key in self._offered)
+        self._follow()
+
+    def _button(self, kind: type[Button], key: str) -> Button:
+        text = self._option.labels[key]
+        button = kind(text, partial(self._choose, key))
+        button.setFont(theme.current().font("small"))
+        button.setAccessibleName(f"{text} page")
+        button.setCheckable(True)
+        return button
+
+    def _choose(self, key: str) -> None:
+        self._session.set_option(self._option.name, key)
+        self._follow()  # a click on the chosen page's button must leave it down
+
+    def _follow(self) -> None:
+        for key, button in self.buttons.items():
+            button.setChecked(key == self.key)
+        if not self._waits:
+            self.show_page(self.key)
