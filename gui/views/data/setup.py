@@ -14,7 +14,10 @@ from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.state.source_editor import Change, editor_of
 from gui.widgets import theme
-from gui.widgets.basic import Button, Card, Label, Picker, column, holding, row, set_tip
+from gui.widgets.buttons import Button, Picker
+from gui.widgets.card import Card
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import column, holding, row
 
 if TYPE_CHECKING:
     from gui.app.window import MainWindow

@@ -12,7 +12,10 @@ from gui.views.data.importance_plot import ImportancePlot
 from gui.views.data.observed_plot import ObservedPlot
 from gui.views.data.usage import Dependence, Usage
 from gui.widgets import theme
-from gui.widgets.basic import Card, Label, Picker, column, row, set_tip
+from gui.widgets.buttons import Picker
+from gui.widgets.card import Card
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import column, row
 
 _REGRESSORS = {"gradient_boosting": "Gradient boosting", "random_forest": "Random forest"}
 

@@ -19,7 +19,9 @@ from gui.views.data.usage import Usage, usages
 from gui.views.data.usage_page import UsagePage
 from gui.views.view import LabJob, View
 from gui.widgets import theme
-from gui.widgets.basic import Card, Picker, column, holding, row
+from gui.widgets.buttons import Picker
+from gui.widgets.card import Card
+from gui.widgets.layouts import column, holding, row
 from gui.widgets.notice import MenuButton
 from gui.widgets.option_widgets import Switch
 

@@ -14,7 +14,8 @@ from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.plot import Range
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Line, column, holding, row, scrolling, set_tip
+from gui.widgets.labels import Line, set_tip
+from gui.widgets.layouts import column, holding, row, scrolling
 
 _SHARES = (36, 8, 9, 8, 20, 22)
 _ACTION_WIDTH = 62

@@ -10,7 +10,9 @@ from gui.views.evidence.candidate_table import CandidateTable
 from gui.views.evidence.page import Page, card_of, note
 from gui.views.evidence.seal_card import SealCard
 from gui.views.view import LabJob
-from gui.widgets.basic import Button, Label, column, row, scrolling, set_tip
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import column, row, scrolling
 
 _LOWER_SHARE = 10
 

@@ -9,7 +9,10 @@ from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.views.view import View
 from gui.widgets import theme
-from gui.widgets.basic import Card, Label, Picker, row, set_tip
+from gui.widgets.buttons import Picker
+from gui.widgets.card import Card
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import row
 
 CHOSEN = "evidence_candidate"
 _STEPS = 100

@@ -24,7 +24,9 @@ from gui.views.evidence.grids import Grid, Place, SheetGrid
 from gui.views.evidence.page import Page, ThresholdControl, card_of, note
 from gui.views.view import LabJob
 from gui.widgets import theme
-from gui.widgets.basic import Button, Label, Picker, column, row, scrolling
+from gui.widgets.buttons import Button, Picker
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, row, scrolling
 
 _SHEET, _TASK, _WORKED = "evidence_scorecard", "evidence_scorecard_task", "evidence_scorecard_candidate"
 _TASKS = {"": "Guess the task", "regression": "Numbers", "classification": "Classes"}

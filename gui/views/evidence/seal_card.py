@@ -7,7 +7,10 @@ from engine.evidence.choosing.board import Board, Row
 from gui.state.session import Session
 from gui.views.evidence.page import CHOSEN, CandidatePicker, note
 from gui.widgets import theme
-from gui.widgets.basic import Button, Card, Label, column, holding, row, scrolling
+from gui.widgets.buttons import Button
+from gui.widgets.card import Card
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, holding, row, scrolling
 
 
 class SealCard(Card):

@@ -11,7 +11,10 @@ from gui.state.session import Session
 from gui.views.evidence.page import Page, card_of, note
 from gui.views.view import LabJob
 from gui.widgets import theme
-from gui.widgets.basic import Button, Card, Label, Picker, column, row, set_tip
+from gui.widgets.buttons import Button, Picker
+from gui.widgets.card import Card
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import column, row
 
 _IS_ON, _REPEATS = "evidence_cross_validate", "evidence_repeats"
 _CHOICES = (1, 3, REPEATS, 10, 20)

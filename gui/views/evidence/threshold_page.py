@@ -15,7 +15,9 @@ from gui.state.session import Session
 from gui.views.evidence.page import CHOSEN, CandidatePicker, Page, ThresholdControl, card_of, note
 from gui.views.view import LabJob
 from gui.widgets import theme
-from gui.widgets.basic import Label, Picker, column, holding, row, set_tip
+from gui.widgets.buttons import Picker
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import column, holding, row
 
 _CLASS = "evidence_class"
 

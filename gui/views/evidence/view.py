@@ -12,7 +12,7 @@ from gui.views.evidence.stability_page import StabilityPage
 from gui.views.evidence.threshold_page import ThresholdPage
 from gui.views.view import LabJob, Needs, View
 from gui.widgets import theme
-from gui.widgets.basic import column, row
+from gui.widgets.layouts import column, row
 from gui.widgets.option_widgets import Switch
 
 _PAGES: dict[str, type[Page]] = {
