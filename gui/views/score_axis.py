@@ -1,0 +1,19 @@
+"""How a metric's scores are written on a chart."""
+
+from collections.abc import Callable
+from functools import partial
+
+from engine.metrics import Metric
+from gui.plots.chart_spec import ChartAxis
+from gui.plots.plot import Range
+from gui.plots.ticks import number_ticks, percent_ticks, short_number
+
+
+def exact_score(metric: Metric) -> Callable[[float], str]:
+    """With more digits than the metric usually shows."""
+    return "{:.2%}".format if metric.name == "error" else partial(short_number, digits=5)
+
+
+def score_axis(metric: Metric, target: str, scores: Range) -> ChartAxis:
+    ticks = percent_ticks if metric.name == "error" else number_ticks
+    return ChartAxis(metric.titled(target), scores, ticks, show=exact_score(metric))
