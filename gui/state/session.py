@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.common.errors import InputError
 from engine.data.source import Source, Split
+from engine.display.options import Option, Value
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
@@ -154,12 +155,14 @@ class Session(QObject):
             self.position_changed.emit()
             self.changed.emit()
 
-    def option(self, name: str, default: Any) -> Any:
-        """An option, or its default if it is unset or of another type, as one from a file may be."""
-        value = self.options.get(name, default)
-        return value if default is None or type(value) is type(default) else default
+    def option(self, option: Option[Value], default: Any = None) -> Value:
+        if isinstance(option, str):  # until every caller passes a declared option
+            value = self.options.get(option, default)
+            return value if default is None or type(value) is type(default) else default
+        return option.value_in(self.options)
 
-    def set_option(self, name: str, value: Any) -> None:
+    def set_option(self, option: Option[Value], value: Value) -> None:
+        name = option if isinstance(option, str) else option.name
         if name not in self.options or self.options[name] != value:
             self.options[name] = value
             self.option_changed.emit(name)
