@@ -18,6 +18,11 @@ def user(open_window):
     return open_window(SMALL, "evidence")
 
 
+def open_test_set(user):
+    user.click("Open the test set")
+    user.click("Yes, open it")
+
+
 def titles(rows):
     return sorted(own.title.text() for own in rows)
 
@@ -60,11 +65,11 @@ def test_the_test_part_stays_seen(user):
     page = user.view.page
     assert {own.test.text() for own in page.table.rows} == {"–"}
     user.pick("Candidate to test", "Random forest")
-    user.click("Open the test part")
+    open_test_set(user)
     assert page.seal.test.text() == f"{page.board.row('pin 1').test_score:.1%}"
     assert not page.seal.warning.text()
     user.pick("Candidate to test", "AdaBoost")
-    user.click("Open the test part")
+    open_test_set(user)
     assert "no longer check a later choice" in page.seal.warning.text()
     user.click("Remove all pins")
     user.session.change(train_draw=1)
@@ -75,10 +80,64 @@ def test_the_test_part_stays_seen(user):
     assert "The test part has been seen" in user.settle().frame.comparison.verdict.text
 
 
+def test_opening_the_test_set_asks_first_and_names_the_candidate_and_the_cases(user):
+    user.pick("Candidate to test", "Random forest")
+    seal, place = user.view.page.seal, user.find("Open the test set").geometry()
+    user.click("Open the test set")
+    assert seal.question.isVisible()
+    assert f"Random forest on the {len(user.session.split.test):,} test cases" in seal.question.text()
+    assert "no way back" in seal.question.text()
+    assert not seal.confirm.geometry().intersects(place)  # a double click cannot confirm
+    user.click("Not yet")
+    assert (user.session.ledger.openings, seal.question.isVisible()) == ((), False)
+
+
+def test_the_question_is_answered_by_keyboard(user):
+    seal = user.view.page.seal
+    seal.button.setFocus()
+    for key in (Qt.Key.Key_Space, Qt.Key.Key_Space, Qt.Key.Key_Space, Qt.Key.Key_Escape):
+        user.press(key)
+    assert (user.session.ledger.openings, seal.button.hasFocus()) == ((), True)
+    for key in (Qt.Key.Key_Space, Qt.Key.Key_Tab, Qt.Key.Key_Space):
+        user.press(key)
+    assert len(user.session.ledger.openings) == 1
+
+
+CHANGES = {
+    "data": lambda session: session.set_source(Simulated("wave")),
+    "setting": lambda session: session.change(learning_rate=0.5),
+    "round": lambda session: session.set_position(3),
+}
+
+
+def test_any_change_withdraws_the_question(user):
+    seal = user.view.page.seal
+    for change in (lambda _: seal.picker.setCurrentIndex(seal.picker.currentIndex() == 0), *CHANGES.values()):
+        user.click("Open the test set")
+        assert seal.confirm.isVisible()
+        change(user.session)
+        assert not seal.confirm.isVisible()
+        seal.confirm.click()
+        user.settle()
+    assert not user.session.ledger.openings
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_nothing_acts_on_the_results_from_before_a_refit(user, change):
+    user.click("Pin row Gradient boosting")
+    names = ("Open the test set", "Pin row AdaBoost", "Remove row Gradient boosting (pin 1)")
+    widgets = [user.find(name) for name in (*names, "Candidate Gradient boosting (pin 1)", "Yes, open it")]
+    CHANGES[change](user.session)  # no result arrives until the events are served
+    before = user.session.snapshot()
+    for widget in widgets:
+        QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+    assert user.session.snapshot() == before
+
+
 def test_a_split_without_a_test_part_says_so(user):
     user.session.set_source(bundled_source("penguins").with_shares(0.3, 0))
     seal = user.settle().page.seal
-    assert (seal.title.text(), seal.button.isEnabled()) == ("No test part", False)
+    assert (seal.title.text(), seal.button.isEnabled()) == ("No test set", False)
 
 
 def test_the_threshold_can_be_dragged_and_typed(user):

@@ -1,16 +1,19 @@
 """A line for each column: its kind, its distribution, its gaps, and its use, which one click changes."""
 
 import html
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QToolTip
 
+from engine.data.dataset import Task
+from engine.tables import TableSource
 from engine.tables.overview import Entry, Overview
 from engine.tables.summaries import Summary
 from gui.state.session import Session
-from gui.state.source_editor import editor_of
+from gui.views.data.changes import change_table
 from gui.views.data.sheet import LEFT, RIGHT, Index, Role, Sheet, SheetModel
 from gui.widgets import theme
 
@@ -22,6 +25,7 @@ USES = {
     "category": "A feature whose values are labels, with no order.",
     "left out": "The models never see it.",
 }
+_TASKS: dict[str, Task] = {"number": "regression", "category": "classification"}
 _GIVEAWAY = "may give the target away"
 
 
@@ -201,15 +205,19 @@ class ColumnsSheet(Sheet):
     def _choose(self, index: Index) -> None:
         if index.column() < FIRST_USE:
             return
-        entry, use, editor = self.cells.entry(index.row()), index.data(), editor_of(self._session)
-        if use == "target" != entry.use:
-            editor.change(lambda source: source.with_target(entry.name))
-        elif use != "target" and entry.use == "target" and use != "left out":
-            editor.change(
-                lambda source: source.with_task("regression" if use == "number" else "classification")
-            )
-        elif use != entry.use:
-            editor.change(lambda source: source.with_use(entry.name, use))
+        name, shown = self.cells.entry(index.row()).name, self.cells.overview and self.cells.overview.source
+        change_table(self._session, shown, partial(_with_use, name, index.data()))
+
+
+def _with_use(name: str, use: Any, source: TableSource) -> TableSource:
+    """It goes by what the column is now, which the page may not show yet."""
+    if name != source.target:
+        if use == "target":
+            return source.with_target(name)
+        return source if source.use(name).role == use else source.with_use(name, use)
+    if use in _TASKS:
+        return source if source.task == _TASKS[use] else source.with_task(_TASKS[use])
+    return source if use == "target" else source.with_use(name, use)
 
 
 def _bar_width(room: float, bars: int) -> float:

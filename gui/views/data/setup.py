@@ -13,6 +13,7 @@ from engine.tables.partition import Method
 from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.state.source_editor import Change, editor_of
+from gui.views.data.changes import change_table, is_present
 from gui.widgets import theme
 from gui.widgets.buttons import Button, Picker
 from gui.widgets.card import Card
@@ -48,6 +49,7 @@ class _SetupCard(Card):
     def __init__(self, title: str, session: Session) -> None:
         super().__init__(title)
         self._session = session
+        self.shown: TableSource | None = None
         self._lines: dict[QWidget, QWidget] = {}
 
     def _add(self, text: str, control: QWidget, *more: QWidget) -> None:
@@ -67,8 +69,8 @@ class _SetupCard(Card):
         for control, line in self._lines.items():
             line.setVisible(bool(wanted.get(control)))
 
-    def _change(self, change: Change) -> None:
-        editor_of(self._session).change(change)
+    def _change(self, change: Change, of_target: bool = False) -> None:
+        change_table(self._session, self.shown, change, of_target)
 
 
 class TargetCard(_SetupCard):
@@ -83,8 +85,10 @@ class TargetCard(_SetupCard):
             self._add(text, picker)
         set_tip(self.positive, "The class whose probability the models report.")
         self.target.picked.connect(lambda name: self._change(lambda own: own.with_target(name)))
-        self.task.picked.connect(lambda task: self._change(lambda own: own.with_task(task)))
-        self.positive.picked.connect(lambda label: self._change(lambda own: own.with_positive_class(label)))
+        self.task.picked.connect(lambda task: self._change(lambda own: own.with_task(task), of_target=True))
+        self.positive.picked.connect(
+            lambda label: self._change(lambda own: own.with_positive_class(label), of_target=True)
+        )
 
     def follow(self, source: TableSource) -> None:
         self.target.offer({name: name for name in source.table.names}, source.target)
@@ -98,7 +102,6 @@ class SplitCard(_SetupCard):
     def __init__(self, session: Session) -> None:
         super().__init__("Split", session)
         look = theme.current()
-        self._source: TableSource | None = None
         self._is_following = False
         self._columns: dict[Method, list[str | None]] = {}
         self.method, self.column = Picker("Split method"), Picker("Split column")
@@ -114,7 +117,7 @@ class SplitCard(_SetupCard):
         self.column.picked.connect(lambda name: self._change(lambda own: own.with_split(own.method, name)))
 
     def show_split(self, overview: Overview, split: Split) -> None:
-        self._source, self._columns = overview.source, overview.split_columns
+        self._columns = overview.split_columns
         train, validation, test, dropped = overview.counts
         sealed, without = (
             f"{test:,} sealed test rows" if test else "no test rows",
@@ -127,7 +130,7 @@ class SplitCard(_SetupCard):
         self.follow()
 
     def follow(self) -> None:
-        if (source := self._source) is None:
+        if (source := self.shown) is None:
             self._only_show({})
             return
         suitable = {key: text for key, text in _METHODS.items() if key != "stratified" or source.class_count}
@@ -182,7 +185,8 @@ class SplitCard(_SetupCard):
             self._session.problem.emit(_NO_COLUMN[method])
 
     def _choose_file(self) -> None:
-        window_of(self).opener.choose_validation()
+        if is_present(self._session, self.shown):
+            window_of(self).opener.choose_validation()
 
 
 class SourceCard(_SetupCard):
@@ -218,7 +222,8 @@ class SourceCard(_SetupCard):
 
     def _read_again(self, sheet: str | None = None, **answers: str | None) -> None:
         self.follow()  # it shows the new choice only once that has been read
-        window_of(self).opener.read_again(sheet, **answers)
+        if is_present(self._session, self.shown):
+            window_of(self).opener.read_again(sheet, **answers)
 
 
 class Setup(QScrollArea):
@@ -239,6 +244,7 @@ class Setup(QScrollArea):
     def show_setup(self, overview: Overview, split: Split) -> None:
         if overview is not self._shown:
             self._shown = overview
+            self.target.shown = self.split.shown = self.source.shown = overview.source
             self.split.show_split(overview, split)
             self.source.show_notes(overview.notes)
             self._follow()

@@ -13,6 +13,7 @@ from gui.plots.curve_plot import exact_score
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.plot import Range
 from gui.state.session import Session
+from gui.views.evidence.page import may_act_on
 from gui.widgets import theme
 from gui.widgets.labels import Line, set_tip
 from gui.widgets.layouts import column, holding, row, scrolling
@@ -37,6 +38,7 @@ class CandidateRow(QWidget):
         super().__init__()
         self._session, look = session, theme.current()
         self.candidate: Candidate | None = None
+        self.board: Board | None = None
         self.title, self.settings = Line(bold=True), Line("", "small", colour=look.muted)
         self.train, self.validation = Line(colour=look.muted), Line(bold=True)
         self.test, self.behind = Line(), Line("", "small")
@@ -103,10 +105,12 @@ class CandidateRow(QWidget):
         set_tip(self, settings + ". Click to restore these settings." * self._is_pin)
 
     def _restore(self) -> None:
-        if self.candidate and self._is_pin:
+        if self.candidate and self._is_pin and self.board and may_act_on(self.board, self._session):
             self._session.restore(self.candidate)
 
     def _act(self) -> None:
+        if not (self.board and may_act_on(self.board, self._session)):
+            return
         if self.candidate and self._is_pin:
             self._session.unpin([self.candidate])
         elif self.candidate:
@@ -149,6 +153,8 @@ class CandidateTable(QWidget):
             widget.show_row(own, board, self._scale)
         for widget, pin in zip(self._resized(self.rows_apart, len(board.apart)), board.apart, strict=True):
             widget.show_apart(pin)
+        for widget in (*self.rows, *self.rows_apart):
+            widget.board = board
         self._divider.setVisible(bool(board.apart))
         self._hint.setVisible(not self._session.ledger.pins)
 

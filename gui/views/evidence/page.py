@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from engine.common.errors import InputError
 from engine.evidence.choosing.board import Board
+from engine.evidence.choosing.candidates import live_candidates
 from engine.evidence.choosing.threshold import THRESHOLD
 from gui.controls.slider import Slider
 from gui.state.session import Session
@@ -25,6 +26,16 @@ class Page(View):
         super().__init__(session)
         self.tools = QWidget()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+
+def may_act_on(board: Board, session: Session) -> bool:
+    """Whether the board is for the session's experiment and round. If it is not, the user is told."""
+    shown = [row.candidate for row in board.rows if row.is_live]
+    live = live_candidates(session.experiment, session.position)
+    if board.experiment == session.experiment and all(any(map(model.is_same_fit, shown)) for model in live):
+        return True
+    session.problem.emit("Nothing was done: these results are from before the last change.")
+    return False
 
 
 def card_of(title: str, *widgets: QWidget) -> Card:

@@ -1,11 +1,13 @@
-"""The card that opens the sealed test set."""
+"""The card that opens the sealed test set, once the user has confirmed it."""
 
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.wording import counted
 from engine.evidence.choosing.board import Board, Row
 from gui.state.session import Session
-from gui.views.evidence.page import CHOSEN, CandidatePicker, note
+from gui.views.evidence.page import CHOSEN, CandidatePicker, may_act_on, note
 from gui.widgets import theme
 from gui.widgets.buttons import Button
 from gui.widgets.card import Card
@@ -15,31 +17,38 @@ from gui.widgets.layouts import column, holding, row, scrolling
 
 class SealCard(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__("Test part")
+        super().__init__("Test set")
+        self.setAccessibleName("Test part")  # lessons point at it by this name
         self._session, look = session, theme.current()
         self._board: Board | None = None
+        self._asked_about: Row | None = None
+        self._was_asked_by_key = False
         self.picker = CandidatePicker(session, "Candidate to test")
-        self.button = Button("Open the test part", self._open, "This cannot be undone.")
+        self.button = Button("Open the test set", self._ask, "It asks first, since this cannot be undone.")
+        self.cancel, self.confirm = Button("Not yet", self._withdraw), Button("Yes, open it", self._open)
         self.test, self.validation = (
-            Label("", "figure", colour=own, bold=True) for own in (look.text, look.muted)
+            Label("", "figure", colour=colour, bold=True) for colour in (look.text, look.muted)
         )
         self.test.setAccessibleName("Test score")
         words = [Label(text, "small", colour=look.muted) for text in ("test    ", "validation")]
         self._scores = holding(row(self.test, words[0], self.validation, words[1], None, spacing=6))
         self.text, self.warning = note(), Label("", "small", colour=look.warning, wrap=True)
-        self.body.addWidget(
-            scrolling("About the test part", column(self._scores, self.warning, self.text, None, spacing=4)),
-            1,
-        )
-        self.body.addLayout(row(self.picker, self.button, None))
+        self.question = Label(wrap=True)
+        texts = column(self.question, self._scores, self.warning, self.text, None, spacing=4)
+        self.body.addWidget(scrolling("About the test set", texts), 1)
+        # "Not yet" takes the first button's whole place, so that a double click opens nothing.
+        self.cancel.setMinimumWidth(self.button.sizeHint().width())
+        self.body.addLayout(row(self.picker, self.button, self.cancel, self.confirm, None))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._show_question("")
+        session.changed.connect(self._withdraw)
 
     def show_board(self, board: Board) -> None:
         self._board, chosen, count = board, board.row(self._session.option(CHOSEN, "")), board.sealed.count
         is_open = chosen.test_score is not None
         self.picker.follow(board)
         self.title.setText(
-            f"The test part {'has been seen' if board.looks else 'is sealed'}" if count else "No test part"
+            f"The test set {'has been seen' if board.looks else 'is sealed'}" if count else "No test set"
         )
         self.picker.setEnabled(count > 0)
         self.button.setEnabled(count > 0 and not is_open)
@@ -50,12 +59,49 @@ class SealCard(Card):
         self.warning.setVisible(bool(self.warning.text()))
         self.text.setText(_explanation(board, chosen))
 
+    def event(self, event: QEvent) -> bool:
+        """While it asks, Esc is the card's and not the window's."""
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape and self._asked_about:
+            if event.type() == QEvent.Type.KeyPress:
+                self._withdraw()
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _ask(self) -> None:
+        if self._board and may_act_on(self._board, self._session):
+            self._asked_about = self._board.row(self._session.option(CHOSEN, ""))
+            self._was_asked_by_key = self.button.hasFocus()
+            cases = counted(self._board.sealed.count, "test case")
+            self._show_question(
+                f"Score {self._asked_about.entry.title} on the {cases}? "
+                "There is no way back: once seen, they cannot check another choice."
+            )
+            self.cancel.setFocus()
+
+    def _withdraw(self) -> None:
+        if self._asked_about:
+            self._asked_about, had_focus = None, self.cancel.hasFocus() or self.confirm.hasFocus()
+            self._show_question("")
+            if had_focus:
+                (self.button if self._was_asked_by_key else self.window()).setFocus()
+
     def _open(self) -> None:
-        if self._board:
-            chosen = self._board.row(self._session.option(CHOSEN, "")).candidate
-            self._session.open_test_set(chosen, self._board.sealed)
-            if pin := self._session.ledger.find(chosen):
+        if self._board and self._asked_about:
+            candidate = self._asked_about.candidate
+            self._withdraw()
+            self._session.open_test_set(candidate, self._board.sealed)
+            if pin := self._session.ledger.find(candidate):
                 self._session.set_option(CHOSEN, pin.name)
+
+    def _show_question(self, question: str) -> None:
+        self.question.setText(question)
+        self.confirm.setAccessibleDescription(question)
+        self.cancel.setAccessibleDescription(question)
+        for widget in (self.question, self.cancel, self.confirm):
+            widget.setVisible(bool(question))
+        for widget in (self.text, self.button):
+            widget.setVisible(not question)
 
 
 def _explanation(board: Board, chosen: Row) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from engine.data.previews import named_source
+from engine.tables import TableSource, read_table
 from gui.views.data.columns import DISTRIBUTION, FIRST_USE, MISSING, USES
 
 
@@ -64,6 +65,26 @@ def test_a_change_that_cannot_work_is_refused(opened):
     opened.settle()
     assert "No column is left" in opened.window.notice.label.text()
     assert source(opened).feature_names == ["member"]
+
+
+def test_the_page_of_the_table_before_changes_nothing_in_the_present_one(opened, shop):
+    other = TableSource.guess(read_table(shop))
+    opened.session.set_source(other)  # no result arrives until the events are served
+    click_use(opened, "age", "left out")
+    opened.find("Target column").setCurrentText("member")
+    QTest.keyClick(opened.find("Test share"), Qt.Key.Key_Home)
+    opened.settle()
+    assert source(opened) is other
+
+
+def test_a_choice_for_the_target_before_is_not_made_for_the_new_one(opened):
+    click_use(opened, "member", "target")
+    task = source(opened).with_target("member").task
+    click_use(opened, "bought", "category")
+    opened.find("Task").setCurrentText("regression")
+    opened.settle()
+    assert (source(opened).target, source(opened).task) == ("member", task)
+    assert source(opened).use("bought").role == "category"
 
 
 def test_a_use_can_be_changed_by_keyboard(opened):

@@ -131,14 +131,16 @@ def test_a_lesson_opens_its_own_test_part_and_not_the_users(open_window):
     runner.leave()
     user.settle()
     assert user.session.ledger.openings == ()
-    user.click("Open the test part")
+    user.click("Open the test set")
+    user.click("Yes, open it")
     assert user.session.ledger.openings[0].cases.seen_in([look.cases]) == 0
 
 
 def test_a_look_at_the_users_own_table_during_a_lesson_is_remembered(open_window):
     user = open_window(Experiment(named_source("penguins")))
     runner = begin(user, parse(edited('"moons"', '"penguins"\ntab = "evidence"')), 1)
-    user.click("Open the test part")
+    user.click("Open the test set")
+    user.click("Yes, open it")
     runner.turn(1)
     runner.leave()
     assert len(user.session.ledger.openings) == 1
