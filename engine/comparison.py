@@ -9,7 +9,7 @@ from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.data.source import Split
 from engine.ensembles.fit import Curve, Fit
-from engine.ensembles.random_forest import RandomForest, SingleTree
+from engine.ensembles.random_forest import SingleTree
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Verdict, judge
@@ -120,6 +120,4 @@ def result_at(fit: Fit, position: int, metric: Metric) -> ModelResult:
 
 
 def _best_round(fit: Fit, validation: Floats) -> int | None:
-    return (
-        None if isinstance(fit.model, RandomForest) or not len(validation) else int(validation.argmin()) + 1
-    )
+    return int(validation.argmin()) + 1 if fit.model.is_boosted and len(validation) else None

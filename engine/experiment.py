@@ -1,64 +1,61 @@
 """Everything that decides the numbers on screen, as one frozen value."""
 
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from dataclasses import FrozenInstanceError, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
-from engine import settings
 from engine.data.by_hand import PENCIL_SETTINGS, example_name
 from engine.data.simulated import Simulated
-from engine.data.source import Sampling, Source
-from engine.ensembles.adaboost import AdaBoost
+from engine.data.source import Sampling, Source, Split
+from engine.ensembles import MODELS
 from engine.ensembles.ensemble import Ensemble
-from engine.ensembles.gradient_boosting import GradientBoosting
-from engine.ensembles.losses import LOSS, LOSSES, Loss, find_loss
-from engine.ensembles.random_forest import RandomForest, SingleTree
-from engine.metrics import METRIC, METRICS, Metric, find_metric
-from engine.settings import Setting
+from engine.ensembles.loss import Loss, find_loss
+from engine.ensembles.random_forest import SingleTree
+from engine.metrics import Metric, find_metric
+from engine.settings import SETTINGS, Choice, Number, Setting
 
-SETTINGS: dict[str, Setting] = {
-    setting.name: setting
-    for setting in (*vars(settings).values(), LOSS, METRIC)
-    if isinstance(setting, Setting)
-}
-_MODELS: tuple[type[Ensemble], ...] = (AdaBoost, GradientBoosting, RandomForest)
+__all__ = ["SETTINGS", "Experiment"]  # TEMPORARY
+
+_FIRST_DATA = Simulated("moons")
 
 
-@dataclass(frozen=True)
 class Experiment:
-    """Each field but the source is described by the entry of SETTINGS with its name."""
+    """A source of data, and an attribute for each of SETTINGS."""
 
-    source: Source = field(default_factory=lambda: Simulated("moons"))
-    train_size: int = 300
-    validation_size: int = 2_000
-    noise: float = 0.1
-    outliers: float = 0.0
+    source: Source
 
-    learning_rate: float = GradientBoosting.learning_rate
-    iterations: int = GradientBoosting.iterations
-    depth: int = GradientBoosting.depth
-    loss: str | None = GradientBoosting.loss
-    subsample: float = GradientBoosting.subsample
-    min_leaf: int = GradientBoosting.min_leaf
-    start: str = GradientBoosting.start
-    learner: str = AdaBoost.learner
-
-    forest_size: int = RandomForest.size
-    forest_depth: int | None = RandomForest.depth
-    features_per_split: int | None = RandomForest.features_per_split
-    forest_min_leaf: int | None = RandomForest.min_leaf
-    voting: str = RandomForest.voting
-
-    metric: str | None = None
-    seed: int = 0
-    train_draw: int = 0
-    validation_draw: int = 0
-    model_draw: int = 0
-
-    def __post_init__(self) -> None:
-        for name, setting in SETTINGS.items():
-            setting.check(getattr(self, name))
+    def __init__(self, source: Source = _FIRST_DATA, **settings: Any) -> None:
+        if unknown := settings.keys() - SETTINGS.keys():
+            raise TypeError(f"An experiment has no setting {min(unknown)!r}.")
+        values = {name: settings.get(name, setting.default) for name, setting in SETTINGS.items()}
+        for name, value in values.items():
+            SETTINGS[name].check(value)
+        vars(self).update(values, source=source, _identity=(source, *values.values()))
         # Both lookups refuse a choice that does not suit the data.
         _ = self.chosen_loss, self.chosen_metric
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, setting: str) -> Any: ...
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"An experiment never changes; use changed({name}=…).")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Experiment) and bool(self._identity == other._identity)
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __repr__(self) -> str:
+        changed = (
+            f"{name}={value!r}" for name, value in self.settings.items() if value != SETTINGS[name].default
+        )
+        return f"Experiment({', '.join([repr(self.source.title), *changed])})"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in SETTINGS}
 
     @property
     def chosen_metric(self) -> Metric:
@@ -66,22 +63,28 @@ class Experiment:
 
     @property
     def chosen_loss(self) -> Loss:
-        return find_loss(self.loss, self.source.task, self.source.class_count)
+        # Data with a single class is refused later, in words about the data.
+        class_count = max(2, self.source.class_count) if self.source.task == "classification" else 0
+        return find_loss(self.loss, class_count)
 
     @property
     def sampling(self) -> Sampling:
-        return Sampling(*(getattr(self, own.name) for own in fields(Sampling)))
+        return Sampling(*(getattr(self, field.name) for field in fields(Sampling)))
 
     @property
+    def effective_sampling(self) -> Sampling:
+        """Equal for experiments that get the same cases from one source."""
+        return replace(self.sampling, **dict.fromkeys(self.source.unused_settings, 0))
+
+    @cached_property
     def longest(self) -> int:
         """The length of the timeline."""
-        return max(self.iterations, self.forest_size)
+        return max(model.member_count for model in self.models.values())
 
-    @property
+    @cached_property
     def models(self) -> dict[str, Ensemble]:
-        """The ensembles that apply to the data, by key."""
-        kinds = _MODELS if self.source.task == "classification" else _MODELS[1:]
-        return {kind.key: self._build(kind) for kind in kinds}
+        """The models that suit the data, by key."""
+        return {key: self._build(kind) for key, kind in MODELS.items() if self.source.task in kind.tasks}
 
     @property
     def single_tree(self) -> SingleTree:
@@ -91,38 +94,51 @@ class Experiment:
     @property
     def unused_settings(self) -> dict[str, str]:
         """The settings that have no effect on this data, each with the reason."""
-        unused = dict(self.source.unused_settings)
-        if self.source.task == "regression":
-            unused["learner"] = "AdaBoost needs classes, and this target is a number."
-            unused["voting"] = "Trees vote on classes. Numbers are always averaged."
-        if self.source.feature_count == 1:
-            unused["features_per_split"] = "There is only one feature, so this forest is bagging."
-        return unused
+        reasons: dict[str, list[str]] = {}
+        for kind in MODELS.values():
+            unsuitable, unused = kind.why_unsuitable(self.source.task), kind.unused_fields(self.source)
+            for name, setting in kind.field_settings.items():
+                reasons.setdefault(setting.name, []).append(unsuitable or unused.get(name, ""))
+        return {**self.source.unused_settings, **{name: why[0] for name, why in reasons.items() if all(why)}}
+
+    def values_in_effect(self, split: Split | None) -> dict[str, Any]:
+        """What the data makes of the settings that can be left to it. Some are only known from its split."""
+        values: dict[str, Any] = {"loss": self.chosen_loss.name, "metric": self.chosen_metric.name}
+        if split is not None:
+            values |= {"train_size": len(split.train), "validation_size": len(split.validation)}
+        for model in self.models.values():
+            automatic = model.automatic_values(split.train) if split is not None and len(split.train) else {}
+            values |= {model.field_settings[name].name: value for name, value in automatic.items()}
+        return values
 
     def changed(self, **values: Any) -> Self:
-        return replace(self, **values)
+        return type(self)(**{"source": self.source} | self.settings | values)
 
     def with_source(self, source: Source) -> Self:
         """The same settings on other data. Those that do not suit it return to their defaults.
 
         A worked example brings its own settings, and takes them away again if they are untouched.
         """
-        loss_suits = self.loss is not None and LOSSES[self.loss].suits(source.task, source.class_count)
-        metric_suits = self.metric is not None and METRICS[self.metric].task == source.task
-        features, before, after = self.features_per_split, example_name(self.source), example_name(source)
-        moved = replace(
-            self,
-            source=source,
-            loss=self.loss if loss_suits else None,
-            metric=self.metric if metric_suits else None,
-            features_per_split=features if features and features <= source.feature_count else None,
-        )
+        kept = {name: value for name, value in self.settings.items() if _suits(SETTINGS[name], value, source)}
+        moved, before, after = type(self)(source, **kept), example_name(self.source), example_name(source)
         if after and after != before:
             return moved.changed(**PENCIL_SETTINGS)
         if before and not after and self == self.changed(**PENCIL_SETTINGS):
-            return moved.changed(**{name: getattr(Experiment, name) for name in PENCIL_SETTINGS})
+            return moved.changed(**{name: SETTINGS[name].default for name in PENCIL_SETTINGS})
         return moved
 
     def _build(self, kind: type[Ensemble]) -> Ensemble:
-        values = {own: getattr(self, setting.name) for own, setting in kind.field_settings.items()}
+        values = {name: getattr(self, setting.name) for name, setting in kind.field_settings.items()}
         return kind(**values | {"seed": (self.seed + 0x9E3779B1 * self.model_draw) % 2**32})
+
+
+for _setting in SETTINGS.values():  # TEMPORARY
+    setattr(Experiment, _setting.name, _setting.default)
+
+
+def _suits(setting: Setting, value: Any, source: Source) -> bool:
+    if isinstance(setting, Choice):
+        return value in setting.options_for(source.class_count)
+    return not (
+        isinstance(setting, Number) and setting.counts_features and (value or 0) > source.feature_count
+    )

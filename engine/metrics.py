@@ -10,10 +10,10 @@ import numpy as np
 
 from engine.common.arrays import Floats, as_floats
 from engine.common.errors import InputError
-from engine.data.dataset import Task
+from engine.data.dataset import MAX_CLASSES, Task
 from engine.kernels.arithmetic import log
 from engine.kernels.compiled import inlined, kernel
-from engine.settings import Choice
+from engine.settings import SETTINGS, Choice
 
 PROBABILITY_CLIP = 1e-15
 ERROR, LOG_LOSS, BRIER, SQUARED, ABSOLUTE = range(5)
@@ -64,11 +64,15 @@ METRICS = {
         Metric("mae", "MAE", "regression", ABSOLUTE),
     )
 }
-METRIC = Choice(
+METRIC = SETTINGS["metric"] = Choice(
     "metric",
     "Metric",
     "What the curves and the verdict measure. Lower is better.",
     {name: metric.label for name, metric in METRICS.items()},
+    {
+        name: range(1) if metric.task == "regression" else range(1, MAX_CLASSES + 1)
+        for name, metric in METRICS.items()
+    },
     none_means="error rate or RMSE",
 )
 

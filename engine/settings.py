@@ -1,27 +1,57 @@
-"""Every setting, described once. Controls, command-line flags and validation derive from these."""
+"""Every setting, declared once. Its control, flag, validation and saved form all derive from the declaration."""
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from numbers import Real
+from typing import Any
 
 from engine.common.errors import InputError
 
+NO_LIMIT = "no limit"
+DATA, BOOSTING, FOREST = "Data", "Boosting", "Random forest"
+_AS_DEFAULT = object()
+_GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,\s'’])\d{3}(\1\d{3})*")
 
-@dataclass(frozen=True)
-class Number:
+
+@dataclass(frozen=True, eq=False)
+class Setting:
     name: str
     label: str
     help: str
+    _: KW_ONLY
+    default: Any = None
+    none_means: str = ""  # what None stands for; if empty, None is not allowed
+    section: str = ""  # the heading that its control stands under; if empty, the panel has none for it
+    is_folded: bool = True  # its control waits under "More"
+    short_label: str = ""  # under that heading
+    before_it_existed: Any = _AS_DEFAULT  # how the program behaved then, if the default differs
+
+    @property
+    def value_in_older_files(self) -> Any:
+        return self.default if self.before_it_existed is _AS_DEFAULT else self.before_it_existed
+
+    def check(self, value: object) -> None:
+        raise NotImplementedError
+
+    def parse(self, text: str) -> Any:
+        """The value that someone typed."""
+        raise NotImplementedError
+
+    def show(self, value: Any) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Setting):
     low: float
     high: float
     whole: bool = True
     logarithmic: bool = False
     percent: bool = False
     symbol: str = ""
-    none_means: str = ""  # what None stands for; if empty, None is not allowed
-    short_label: str = ""  # under the heading of its model
     slider_high: float | None = None  # where the slider ends, if higher values have to be typed
+    counts_features: bool = False  # so it can be at most the data's number of features
 
     def check(self, value: object) -> None:
         if value is None and self.none_means:
@@ -35,17 +65,19 @@ class Number:
         raise InputError(f"{self.label} must be {kind} from {low} to {high}, not {value!r}.")
 
     def parse(self, text: str) -> float | None:
-        """The value that someone typed, as `show` would write it or as a plain number."""
+        """In a whole number, 1,000 and 1.000 are a thousand. Anywhere else, a comma is a decimal comma."""
         typed = text.strip().lower()
         if self.none_means and typed in (self.none_means, "none"):
             return None
-        # A comma groups thousands in a whole number, and is a decimal comma in any other.
-        plain = re.sub(r",(?=\d{3}\b)", "", typed) if self.whole else typed.replace(",", ".")
+        is_grouped = self.whole and _GROUPED_THOUSANDS.fullmatch(typed)
+        plain = re.sub(r"\D", "", typed) if is_grouped else typed.replace(",", ".")
         try:
             number = float(plain.removesuffix("%")) / (100 if self.percent and plain.endswith("%") else 1)
         except ValueError:
             self.check(text)
             raise
+        if self.whole and re.search(r"\.(00|\d{4,})$", plain):  # as likely a slip in 1.000 as the number 1
+            self.check(text)
         value = int(number) if self.whole and number.is_integer() else number
         self.check(value)
         return value
@@ -58,14 +90,23 @@ class Number:
         return f"{value:,.0f}" if self.whole else f"{value:.4g}"
 
 
-@dataclass(frozen=True)
-class Choice:
-    name: str
-    label: str
-    help: str
-    options: dict[str, str] = field(hash=False)  # value: how it is shown
-    none_means: str = ""
-    short_label: str = ""
+@dataclass(frozen=True, eq=False)
+class Redraw(Number):
+    """A count of fresh random draws. Its control is a button that adds one."""
+
+    low: float = 0
+    high: float = 10**6
+    _: KW_ONLY
+    default: Any = 0
+    button: str
+    button_help: str
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Setting):
+    options: dict[str, str]  # value: how it is shown
+    # For a value that suits only some data, the numbers of classes that it takes. A numeric target has 0.
+    class_counts: dict[str, range] = field(default_factory=dict)
 
     def check(self, value: object) -> None:
         if not (self.none_means if value is None else isinstance(value, str) and value in self.options):
@@ -78,20 +119,24 @@ class Choice:
     def show(self, value: str | None) -> str:
         return self.none_means if value is None else self.options[value]
 
+    def options_for(self, class_count: int) -> dict[str, str]:
+        return {
+            value: label
+            for value, label in self.options.items()
+            if class_count in self.class_counts.get(value, [class_count])
+        }
 
-Setting = Number | Choice
-NO_LIMIT = "no limit"
 
 TRAIN_SIZE = Number(
-    "train_size", "Training cases", "How many cases the models learn from.", 10, 20_000, logarithmic=True
-)
-VALIDATION_SIZE = Number(
-    "validation_size",
-    "Validation cases",
-    "How many fresh cases the models are scored on.",
+    "train_size",
+    "Training cases",
+    "How many cases the models learn from.",
     10,
     20_000,
     logarithmic=True,
+    default=300,
+    section=DATA,
+    is_folded=False,
 )
 NOISE = Number(
     "noise",
@@ -101,6 +146,19 @@ NOISE = Number(
     0.5,
     whole=False,
     percent=True,
+    default=0.1,
+    section=DATA,
+    is_folded=False,
+)
+VALIDATION_SIZE = Number(
+    "validation_size",
+    "Validation cases",
+    "How many fresh cases the models are scored on.",
+    10,
+    20_000,
+    logarithmic=True,
+    default=2_000,
+    section=DATA,
 )
 OUTLIERS = Number(
     "outliers",
@@ -110,14 +168,28 @@ OUTLIERS = Number(
     0.2,
     whole=False,
     percent=True,
+    default=0.0,
+    section=DATA,
 )
-SEED = Number("seed", "Seed", "Decides every random choice: samples, splits and models.", 0, 2**32 - 1)
-TRAIN_DRAW = Number("train_draw", "Training draw", "Another number gives another training sample.", 0, 10**6)
-VALIDATION_DRAW = Number(
-    "validation_draw", "Validation draw", "Another number gives another validation sample.", 0, 10**6
+SEED = Number(
+    "seed", "Seed", "Decides every random choice: samples, splits and models.", 0, 2**32 - 1, default=0
 )
-MODEL_DRAW = Number(
-    "model_draw", "Model draw", "Another number gives the models other bootstraps and subsamples.", 0, 10**6
+TRAIN_DRAW = Redraw(
+    "train_draw",
+    "Training draw",
+    "Another number gives another training sample.",
+    section=DATA,
+    is_folded=False,
+    button="New sample",
+    button_help="Draw other training cases. A table's rows are split again, but its test rows stay the same.",
+)
+VALIDATION_DRAW = Redraw(
+    "validation_draw",
+    "Validation draw",
+    "Another number gives another validation sample.",
+    section=DATA,
+    button="New validation sample",
+    button_help="Draw other validation cases, and keep the models.",
 )
 
 LEARNING_RATE = Number(
@@ -129,9 +201,21 @@ LEARNING_RATE = Number(
     whole=False,
     logarithmic=True,
     symbol="ν",
+    default=0.1,
+    section=BOOSTING,
+    is_folded=False,
 )
 ITERATIONS = Number(
-    "iterations", "Iterations", "How many rounds each booster runs.", 1, 10_000, logarithmic=True, symbol="M"
+    "iterations",
+    "Iterations",
+    "How many rounds each booster runs: one iteration is one round.",
+    1,
+    10_000,
+    logarithmic=True,
+    symbol="M",
+    default=300,
+    section=BOOSTING,
+    is_folded=False,
 )
 DEPTH = Number(
     "depth",
@@ -140,6 +224,17 @@ DEPTH = Number(
     1,
     10,
     short_label="Tree depth",
+    default=3,
+    section=BOOSTING,
+    is_folded=False,
+)
+LOSS = Choice(
+    "loss",
+    "Loss",
+    "What gradient boosting tries to make small.",
+    {},  # each loss adds itself
+    none_means="squared or logistic",
+    section=BOOSTING,
 )
 SUBSAMPLE = Number(
     "subsample",
@@ -149,6 +244,8 @@ SUBSAMPLE = Number(
     1,
     whole=False,
     percent=True,
+    default=1.0,
+    section=BOOSTING,
 )
 MIN_LEAF = Number(
     "min_leaf",
@@ -158,6 +255,16 @@ MIN_LEAF = Number(
     1_000,
     short_label="Minimum leaf",
     logarithmic=True,
+    default=1,
+    section=BOOSTING,
+)
+START = Choice(
+    "start",
+    "Start from",
+    "What gradient boosting predicts before its first round.",
+    {"best": "best constant", "zero": "zero"},
+    default="best",
+    section=BOOSTING,
 )
 LEARNER = Choice(
     "learner",
@@ -165,12 +272,8 @@ LEARNER = Choice(
     "Trees fitted to the weighted cases, or stumps drawn at random, which can be worse than chance.",
     {"tree": "fitted trees", "random_stump": "random stumps"},
     short_label="AdaBoost uses",
-)
-START = Choice(
-    "start",
-    "Start from",
-    "What gradient boosting predicts before its first round.",
-    {"best": "best constant", "zero": "zero"},
+    default="tree",
+    section=BOOSTING,
 )
 
 FOREST_SIZE = Number(
@@ -181,6 +284,9 @@ FOREST_SIZE = Number(
     2_000,
     logarithmic=True,
     symbol="B",
+    default=200,
+    section=FOREST,
+    is_folded=False,
 )
 FOREST_DEPTH = Number(
     "forest_depth",
@@ -191,6 +297,8 @@ FOREST_DEPTH = Number(
     none_means=NO_LIMIT,
     short_label="Tree depth",
     slider_high=20,
+    section=FOREST,
+    is_folded=False,
 )
 FEATURES_PER_SPLIT = Number(
     "features_per_split",
@@ -200,6 +308,8 @@ FEATURES_PER_SPLIT = Number(
     100_000,
     logarithmic=True,
     none_means="auto",
+    counts_features=True,
+    section=FOREST,
 )
 FOREST_MIN_LEAF = Number(
     "forest_min_leaf",
@@ -210,10 +320,26 @@ FOREST_MIN_LEAF = Number(
     short_label="Minimum leaf",
     logarithmic=True,
     none_means="auto",
+    section=FOREST,
 )
 VOTING = Choice(
     "voting",
     "Combine",
     "Whether the forest averages its trees' class probabilities or counts their votes.",
     {"probabilities": "probabilities", "votes": "votes"},
+    default="probabilities",
+    section=FOREST,
 )
+MODEL_DRAW = Redraw(
+    "model_draw",
+    "Model draw",
+    "Another number gives the models other bootstraps and subsamples.",
+    section=FOREST,
+    button="New random draws",
+    button_help="Give the models other bootstraps and subsamples, on the same data.",
+)
+
+# An experiment's settings, in the order of their controls. A model adds any further ones that it uses.
+SETTINGS: dict[str, Setting] = {
+    setting.name: setting for setting in list(globals().values()) if isinstance(setting, Setting)
+}

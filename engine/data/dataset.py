@@ -14,7 +14,7 @@ Task = Literal["classification", "regression"]
 
 MAX_CLASSES = 100
 # Squared errors, and sums of their cubes, must stay within float64.
-LARGEST_OUTCOME = 1e40
+LARGEST_OUTCOME, _SMALLEST_SPREAD = 1e40, 1e-40
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,9 @@ class Schema:
     features: tuple[Feature, ...]
     target: str = "y"
     classes: tuple[Any, ...] = ()  # with two classes, the second is the positive one
+    is_reversed: bool = (
+        False  # the user chose the other positive class; models still learn in the usual order
+    )
 
     @property
     def feature_names(self) -> list[str]:
@@ -113,6 +116,11 @@ class Dataset:
             label = self.schema.class_names[unknown[0]]
             raise InputError(f"The class {label!r} of {self.schema.target!r} is not in the training data.")
         return known[own]
+
+
+def check_spread(train: Dataset) -> None:
+    if 0 < np.ptp(train.outcome) < _SMALLEST_SPREAD:
+        raise InputError(f"{train.schema.target!r} varies by less than {_SMALLEST_SPREAD:g}. Rescale it.")
 
 
 def _read_outcomes(y: ArrayLike, task: Task, target: str) -> tuple[tuple[Any, ...], NDArray[Any]]:

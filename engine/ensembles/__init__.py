@@ -1,1 +1,9 @@
-"""The three ensembles, and the machinery that grows and scores them member by member."""
+"""One file for each model, and the machinery that grows and scores them member by member."""
+
+from engine.ensembles.adaboost import AdaBoost
+from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.gradient_boosting import GradientBoosting
+from engine.ensembles.random_forest import RandomForest
+
+# The models that race, in the order in which they are shown.
+MODELS: dict[str, type[Ensemble]] = {kind.key: kind for kind in (AdaBoost, GradientBoosting, RandomForest)}

@@ -8,20 +8,22 @@ For each round:
     5. F ← F + ν α h.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from engine import settings
 from engine.common.arrays import Floats, Ints
-from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.link import ODDS, Link
 from engine.ensembles.members import Batch, Members
+from engine.ensembles.model import Twin, setting_field
+from engine.ensembles.tuning_values import BOOSTING_VALUES
 from engine.kernels.arithmetic import exp, log, random_below, random_bits, total
 from engine.kernels.compiled import inlined, kernel
 from engine.trees.binning import binning_of
@@ -43,35 +45,46 @@ _REASONS = {
 
 @dataclass(frozen=True)
 class AdaBoost(Ensemble):
-    learning_rate: float = 0.1
-    iterations: int = 300
-    depth: int = 3
-    min_leaf: int = 1
-    learner: str = "tree"
-    seed: int = 0
+    learning_rate: float = setting_field(settings.LEARNING_RATE)
+    iterations: int = setting_field(settings.ITERATIONS)
+    depth: int = setting_field(settings.DEPTH)
+    min_leaf: int = setting_field(settings.MIN_LEAF)
+    learner: str = setting_field(settings.LEARNER)
+    seed: int = setting_field(settings.SEED)
 
-    key: ClassVar[str] = "adaboost"
-    title: ClassVar[str] = "AdaBoost"
-    label: ClassVar[str] = "AdaBoost"
-    member_name: ClassVar[str] = "round"
-    size_field: ClassVar[str] = "iterations"
-    field_settings: ClassVar[dict[str, settings.Setting]] = {
-        "learning_rate": settings.LEARNING_RATE,
-        "iterations": settings.ITERATIONS,
-        "depth": settings.DEPTH,
-        "min_leaf": settings.MIN_LEAF,
-        "learner": settings.LEARNER,
-        "seed": settings.SEED,
-    }
+    key, title, label = "adaboost", "AdaBoost", "AdaBoost"
+    colours: ClassVar = {"light": "#7445c4", "dark": "#b393f5"}
+    tasks = ("classification",)
+    member_name, size_field = "round", "iterations"
+    method, is_boosted = "reweighting", True
+    records = ("epsilon", "alpha")
 
     def builder(self, train: Dataset) -> Builder:
-        if train.task != "classification":
-            raise InputError("AdaBoost needs classes, but the target is a number.")
         return _AdaBoostBuilder(self, train)
 
-    def describe(self, train: Dataset) -> str:
+    def details(self, train: Dataset) -> list[str]:
         learner = f"depth {self.depth}" if self.learner == "tree" else "random stumps"
-        return f"rate {self.learning_rate:g}, {learner}" + (f", leaf {self.min_leaf}" * (self.min_leaf > 1))
+        return [f"rate {self.learning_rate:g}", learner] + [f"leaf {self.min_leaf}"] * (self.min_leaf > 1)
+
+    def tuning_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
+        return BOOSTING_VALUES
+
+    def scikit_learn_twin(self, train: Dataset) -> Twin:
+        tree = f"max_depth={self.depth}, min_samples_leaf={self.min_leaf}"
+        notes = [
+            "Its estimator_weights_ are 2 × learning rate × α. It stops at a learner no better than chance."
+        ]
+        if self.learner != "tree":
+            tree = "max_depth=1"
+            notes.append("scikit-learn has no equal of random stumps, so these stumps are fitted.")
+        arguments = {
+            "estimator": f"DecisionTreeClassifier({tree})",
+            "n_estimators": self.iterations,
+            "learning_rate": self.learning_rate,
+        }
+        return Twin(
+            "AdaBoostClassifier", arguments, notes, ("from sklearn.tree import DecisionTreeClassifier",)
+        )
 
 
 class _State(NamedTuple):

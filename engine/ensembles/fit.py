@@ -1,7 +1,7 @@
 """A fitted ensemble, as scripts and views see it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,12 +10,10 @@ from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema
 from engine.data.features import conform_columns, read_features
+from engine.ensembles.model import Model
 from engine.ensembles.run import Run
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.metrics import predicted_classes
-
-if TYPE_CHECKING:
-    from engine.ensembles.ensemble import Ensemble
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +28,7 @@ class Curve:
 class Fit:
     """The first members of a run. It never changes, however the run goes on."""
 
-    def __init__(self, model: "Ensemble", run: Run, count: int) -> None:
+    def __init__(self, model: Model, run: Run, count: int) -> None:
         self.model, self.run, self.members = model, run, run.members
         self._count = min(count, len(self.members))
         self.stopped: str | None = None  # why there are fewer members than were asked for
@@ -59,17 +57,23 @@ class Fit:
     @property
     def epsilon(self) -> Floats:
         """AdaBoost's weighted error in each round."""
-        return self._adaboost_record("epsilon")
+        return self.record("epsilon")
 
     @property
     def alpha(self) -> Floats:
         """AdaBoost's α in each round, before shrinkage."""
-        return self._adaboost_record("alpha")
+        return self.record("alpha")
+
+    def record(self, name: str) -> Floats:
+        """One of the model's `records`, for each member."""
+        if name not in self.model.records:
+            raise AttributeError(f"{self.model.title} has no {name}.")
+        return self.members.record(name, 0, len(self))
 
     def resized(self, count: int) -> "Fit":
         """The same model with `count` members. Fewer costs nothing; more continues from the last."""
         if count != 0:
-            self.model.field_settings[self.model.size_field].check(count)
+            self.model.size_setting().check(count)
         while len(self.run.members) < count and self.run.advance(count, None):
             pass
         return Fit(self.model, self.run, int(count))
@@ -115,8 +119,3 @@ class Fit:
             if features == self.schema.features
             else conform_columns(features, columns, self.schema.features)
         )
-
-    def _adaboost_record(self, name: str) -> Floats:
-        if self.model.key != "adaboost":
-            raise AttributeError(f"Only AdaBoost has {name}.")
-        return self.members.record(name, 0, len(self))

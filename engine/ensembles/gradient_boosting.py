@@ -7,9 +7,10 @@ Start from the best constant F₀. For each round:
     4. F ← F + ν γ.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -18,19 +19,12 @@ from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
-from engine.ensembles.link import ODDS, Link, fill_predictions
-from engine.ensembles.losses import (
-    HUBER,
-    LOGISTIC,
-    LOSS,
-    NEWTON_CAP,
-    Loss,
-    fill_pseudo_residuals,
-    find_loss,
-    huber_threshold,
-    leaf_step,
-)
+from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
+from engine.ensembles.loss import Leaf, Loss, choose_threshold, fill_pseudo_residuals, find_loss, leaf_step
+from engine.ensembles.losses import NEWTON_CAP
 from engine.ensembles.members import Batch, Members
+from engine.ensembles.model import Twin, setting_field
+from engine.ensembles.tuning_values import BOOSTING_VALUES
 from engine.kernels.arithmetic import exp, log, random_below, random_bits
 from engine.kernels.compiled import inlined, kernel
 from engine.trees.binning import binning_of
@@ -45,49 +39,61 @@ _VANISHED = 1e-12  # as a share of the target's range
 
 @dataclass(frozen=True)
 class GradientBoosting(Ensemble):
-    learning_rate: float = 0.1
-    iterations: int = 300
-    depth: int = 3
-    loss: str | None = None
-    subsample: float = 1.0
-    min_leaf: int = 1
-    start: str = "best"
-    seed: int = 0
+    learning_rate: float = setting_field(settings.LEARNING_RATE)
+    iterations: int = setting_field(settings.ITERATIONS)
+    depth: int = setting_field(settings.DEPTH)
+    loss: str | None = setting_field(settings.LOSS)
+    subsample: float = setting_field(settings.SUBSAMPLE)
+    min_leaf: int = setting_field(settings.MIN_LEAF)
+    start: str = setting_field(settings.START)
+    seed: int = setting_field(settings.SEED)
 
-    key: ClassVar[str] = "gradient_boosting"
-    title: ClassVar[str] = "Gradient boosting"
-    label: ClassVar[str] = "gradient boosting"
-    member_name: ClassVar[str] = "round"
-    size_field: ClassVar[str] = "iterations"
-    field_settings: ClassVar[dict[str, settings.Setting]] = {
-        "learning_rate": settings.LEARNING_RATE,
-        "iterations": settings.ITERATIONS,
-        "depth": settings.DEPTH,
-        "loss": LOSS,
-        "subsample": settings.SUBSAMPLE,
-        "min_leaf": settings.MIN_LEAF,
-        "start": settings.START,
-        "seed": settings.SEED,
-    }
+    key, title, label = "gradient_boosting", "Gradient boosting", "gradient boosting"
+    colours: ClassVar = {"light": "#00806a", "dark": "#3ccaa6"}
+    member_name, size_field = "round", "iterations"
+    method, is_boosted = "gradient", True
 
     def loss_on(self, train: Dataset) -> Loss:
-        return find_loss(self.loss, train.task, len(train.schema.classes))
+        return find_loss(self.loss, len(train.schema.classes))
 
     def builder(self, train: Dataset) -> Builder:
+        self.loss_on(train).check_target(train)
         return _BoostingBuilder(self, train)
 
-    def describe(self, train: Dataset) -> str:
+    def details(self, train: Dataset) -> list[str]:
         return (
-            f"rate {self.learning_rate:g}, depth {self.depth}, {self.loss_on(train).label} loss"
-            + f", subsample {self.subsample:.0%}" * (self.subsample < 1)
-            + f", leaf {self.min_leaf}" * (self.min_leaf > 1)
-            + ", from zero" * (self.start == "zero")
+            [f"rate {self.learning_rate:g}", f"depth {self.depth}", f"{self.loss_on(train).label} loss"]
+            + [f"subsample {self.subsample:.0%}"] * (self.subsample < 1)
+            + [f"leaf {self.min_leaf}"] * (self.min_leaf > 1)
+            + ["from zero"] * (self.start == "zero")
         )
+
+    def tuning_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
+        return BOOSTING_VALUES
+
+    def scikit_learn_twin(self, train: Dataset) -> Twin:
+        loss, has_classes = self.loss_on(train), bool(train.schema.classes)
+        arguments: dict[str, object] = {
+            "loss": f'"{loss.scikit_learn_name}"',
+            "n_estimators": self.iterations,
+            "learning_rate": self.learning_rate,
+            "max_depth": self.depth,
+            "min_samples_leaf": self.min_leaf,
+            "subsample": self.subsample,
+        }
+        notes = ["scikit-learn does not cap a leaf's Newton step."] * has_classes
+        if self.start == "zero":
+            arguments["init"] = '"zero"'
+        if loss.scikit_learn_name is None:
+            del arguments["loss"]
+            notes.append(f"It has no {loss.label} loss, so this uses its default.")
+        return Twin(f"GradientBoosting{'Classifier' if has_classes else 'Regressor'}", arguments, notes)
 
 
 class _State(NamedTuple):
     rate: float
     loss: int
+    predicts_scores: bool  # so that y − F says how much is left to fit
     sample_size: int
     seed: int
     negligible: float  # a residual this small has vanished
@@ -102,13 +108,12 @@ class _State(NamedTuple):
 
 @kernel
 def _boost(state: _State, grower: Grower, first: int, trees: Trees, thresholds: Floats) -> int:
-    """Run a round for each entry of `thresholds`, which takes Huber's δ. Returns how many ran."""
+    """Run a round for each entry of `thresholds`, which takes the loss's δ. Returns how many ran."""
     outcome, scores, residuals, outputs = state.outcome, state.scores, state.residuals, len(state.scores)
     for round_ in range(len(thresholds)):
         if state.sample_size < len(outcome):
             fill_subsample(state.seed, first + round_, state.sample_size, state.in_sample)
-        if state.loss == HUBER:
-            thresholds[round_] = huber_threshold(outcome, scores[0], state.in_sample, state.spare)
+        thresholds[round_] = choose_threshold(state.loss, outcome, scores[0], state.in_sample, state.spare)
         fill_pseudo_residuals(state.loss, outcome, scores, thresholds[round_], residuals)
         if first + round_ > 0 and _have_vanished(state):
             return round_
@@ -140,7 +145,7 @@ def _have_vanished(state: _State) -> bool:
     for output in range(len(state.scores)):
         for case in range(len(state.outcome)):
             gap = state.outcome[case] - state.scores[0, case]
-            if abs(state.residuals[output, case] if state.loss >= LOGISTIC else gap) > state.negligible:
+            if abs(gap if state.predicts_scores else state.residuals[output, case]) > state.negligible:
                 return False
     return True
 
@@ -153,9 +158,8 @@ def _take_steps(
     for node in range(trees.roots[tree + 1] - root):
         if trees.nodes[root + node]["feature"] == LEAF:
             rows = node_rows(grower, node)
-            step = leaf_step(
-                state.loss, state.rate, rows, state.outcome, score, residual, threshold, state.spare
-            )
+            leaf = Leaf(rows, state.outcome, score, residual, threshold, state.spare)
+            step = leaf_step(state.loss, state.rate, leaf)
             trees.values[root + node, 0] = step
             for at in range(len(rows)):
                 score[rows[at]] += step
@@ -186,7 +190,7 @@ def _shorten_round(state: _State, values: Floats) -> None:
 @inlined
 def _softmax_loss(state: _State, scores: Floats) -> float:
     probabilities, loss = state.residuals, 0.0  # the round is done with its residuals
-    fill_predictions(Link(ODDS, 1.0), scores, state.outcome, probabilities)
+    fill_predictions(Link(ODDS, 1.0, False), scores, state.outcome, probabilities)
     for case in range(len(state.outcome)):
         loss -= state.in_sample[case] * log(max(probabilities[int(state.outcome[case]), case], 1e-300))
     return loss
@@ -211,6 +215,7 @@ class _BoostingBuilder(Builder):
         self._state = _State(
             rate=model.learning_rate,
             loss=loss.code,
+            predicts_scores=loss.link.kind == SUM,
             sample_size=sample_size(model.subsample, rows),
             seed=model.seed,
             negligible=float(_VANISHED * scale),

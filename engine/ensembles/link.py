@@ -9,6 +9,7 @@ from engine.kernels.arithmetic import exp, sigmoid
 from engine.kernels.compiled import inlined, kernel
 
 SUM, ODDS, AVERAGE, SHARE = range(4)
+_JUST_UNDER_HALF = 0.5 - 2.0**-54
 
 
 class Link(NamedTuple):
@@ -21,6 +22,12 @@ class Link(NamedTuple):
 
     kind: int
     constant: float = 0.0
+    is_mirrored: bool = (
+        False  # even chances go to the first class, as they did before the classes were swapped
+    )
+
+    def mirrored(self) -> "Link":
+        return Link(self.kind, self.constant if self.kind == ODDS else 1 - self.constant, True)
 
     def predictions(self, scores: Floats, members: int) -> Floats:
         """Predictions in the shape of `scores`, which is (outputs, ...)."""
@@ -37,19 +44,21 @@ def fill_predictions(link: Link, scores: Floats, members: Floats, predictions: F
         _fill_softmax(link.constant, scores, predictions)
         return
     for output in range(len(scores)):
-        own, predicted = scores[output], predictions[output]
+        row, predicted = scores[output], predictions[output]
         if link.kind == ODDS:
-            for case in range(len(own)):
-                predicted[case] = sigmoid(link.constant * own[case])
+            for case in range(len(row)):
+                predicted[case] = sigmoid(link.constant * row[case])
         elif link.kind == SHARE:
-            for case in range(len(own)):
-                predicted[case] = (own[case] + link.constant) / (members[case] + 1)
+            for case in range(len(row)):
+                predicted[case] = (row[case] + link.constant) / (members[case] + 1)
         elif link.kind == AVERAGE:
-            for case in range(len(own)):
-                predicted[case] = own[case] / members[case] if members[case] else link.constant
+            for case in range(len(row)):
+                predicted[case] = row[case] / members[case] if members[case] else link.constant
         else:
-            for case in range(len(own)):
-                predicted[case] = own[case]
+            for case in range(len(row)):
+                predicted[case] = row[case]
+        for case in range(len(row) if link.is_mirrored else 0):
+            predicted[case] = _JUST_UNDER_HALF if predicted[case] == 0.5 else predicted[case]
 
 
 @inlined
@@ -62,9 +71,9 @@ def _fill_softmax(scale: float, scores: Floats, probabilities: Floats) -> None:
         for label in range(classes):
             probabilities[label, case] = scale * (scores[label, case] - largest)
     for label in range(classes):
-        own = probabilities[label]
+        row = probabilities[label]
         for case in range(cases):
-            own[case] = exp(own[case])
+            row[case] = exp(row[case])
     for case in range(cases):
         total = 0.0
         for label in range(classes):

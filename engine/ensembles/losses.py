@@ -1,195 +1,198 @@
-"""The losses of gradient boosting (Friedman 2001): each one's value, downhill slope, best constant and leaf step.
+"""The losses of gradient boosting (Friedman 2001). See `Loss` for what each declares.
 
-Outcomes y are numbers, or class indices; s = ±1 is the sign of a class among two; F is the score.
+s = ±1 is the sign of a class among two.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
 from engine.common.arrays import Floats, Rows, as_floats
-from engine.common.errors import InputError
-from engine.data.dataset import Task
-from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
+from engine.data.dataset import MAX_CLASSES
+from engine.ensembles.link import ODDS, Link
+from engine.ensembles.loss import LOSSES, Leaf, Loss, register_loss
+from engine.ensembles.loss import losses_for as _losses_for
 from engine.kernels.arithmetic import exp, log, quantile, sigmoid, wide
-from engine.kernels.compiled import inlined, kernel, shared
+from engine.kernels.compiled import inlined
 from engine.kernels.instructions import prefetch
-from engine.settings import Choice
 
-SQUARED, ABSOLUTE, HUBER, LOGISTIC, EXPONENTIAL = range(5)
 HUBER_QUANTILE = 0.9
 NEWTON_CAP = 8.0  # in log-odds: from even chances to 3,000 to 1
 _RAREST_START = 1e-6  # the starting probability of a class that the training rows lack
 
 
-@dataclass(frozen=True)
-class Loss:
-    name: str
-    label: str
-    task: Task
-    code: int
-    link: Link
-    formula: str
-    most_classes: float = np.inf
-
-    def suits(self, task: Task, class_count: int) -> bool:
-        return task == self.task and class_count <= self.most_classes
-
-    def best_constant(self, outcome: Floats, class_count: int) -> Floats:
-        """F₀, for each output. Huber starts from the median, as in Friedman's paper."""
-        if self.task == "regression":
-            return np.array([outcome.mean() if self.code == SQUARED else np.median(outcome)])
-        shares = np.bincount(outcome.astype(np.int64), minlength=class_count) / len(outcome)
-        logs: Floats = np.log(np.maximum(shares, _RAREST_START))
-        return as_floats((np.diff(logs) if class_count == 2 else logs) / self.link.constant)
+@register_loss
+class Squared(Loss):
+    name = label = "squared"
+    metric, scikit_learn_name = "rmse", "squared_error"
+    formula = "L = ½ (y − F)²"
+    residual_formula = "$y − $F_{old}"
+    step_formula = "the leaf's mean residual"
+    start_formula = "the mean of $y"
 
     def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
-        """L for each case; `scores` is (outputs, cases), and `threshold` is Huber's δ."""
-        if len(scores) > 1:
-            true_class = np.take_along_axis(scores, outcome.astype(np.int64)[None], axis=0)[0]
-            return np.asarray(np.logaddexp.reduce(scores, axis=0) - true_class)
-        size, margin = np.abs(outcome - scores[0]), (2 * outcome - 1) * scores[0]
-        if self.code == LOGISTIC:
-            return np.asarray(np.logaddexp(0, -margin))  # ln(1 + e^(−sF))
-        if self.code == EXPONENTIAL:
-            return np.asarray(np.exp(np.minimum(-margin, 700)))  # e^(−sF)
-        if self.code == HUBER:
-            return np.asarray(np.where(size <= threshold, size**2 / 2, threshold * (size - threshold / 2)))
-        return np.asarray(size if self.code == ABSOLUTE else size**2 / 2)
+        return np.asarray((outcome - scores[0]) ** 2 / 2)
 
-    def pseudo_residuals(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
-        """−∂L/∂F, in the shape of `scores`."""
-        outcome, scores = (as_floats(array) for array in (outcome, scores))
-        residuals = np.empty_like(scores)
-        fill_pseudo_residuals(self.code, outcome, scores, float(threshold), residuals)
-        return residuals
+    @staticmethod
+    def pseudo_residual(y: float, score: float, threshold: float) -> float:
+        return y - score
+
+    @staticmethod
+    def curvature(y: float, score: float, residual: float) -> float:
+        return 1.0
+
+    def best_constant(self, outcome: Floats, class_count: int) -> Floats:
+        return np.array([outcome.mean()])
 
 
-LOSSES = {
-    loss.name: loss
-    for loss in (
-        Loss("squared", "squared", "regression", SQUARED, Link(SUM), "L = ½ (y − F)²"),
-        Loss("absolute", "absolute", "regression", ABSOLUTE, Link(SUM), "L = |y − F|"),
-        Loss("huber", "Huber", "regression", HUBER, Link(SUM), "L = ½ (y − F)², but straight beyond δ"),
-        Loss("logistic", "logistic", "classification", LOGISTIC, Link(ODDS, 1.0), "L = −ln p(true class)"),
-        Loss(
-            "exponential",
-            "exponential",
-            "classification",
-            EXPONENTIAL,
-            Link(ODDS, 2.0),
-            "L = exp(−yF)",
-            most_classes=2,
-        ),
-    )
-}
-LOSS = Choice(
-    "loss",
-    "Loss",
-    "What gradient boosting tries to make small.",
-    {name: loss.label for name, loss in LOSSES.items()},
-    none_means="squared or logistic",
-)
+@register_loss
+class Absolute(Squared):
+    name = label = "absolute"
+    metric, scikit_learn_name = "mae", "absolute_error"
+    formula = "L = |y − F|"
+    residual_formula = "sign($y − $F_{old})"
+    step_formula = "the leaf's median of y − F"
+    start_formula = "the median of $y"
+    takes_newton_step = False
+
+    def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+        return np.asarray(np.abs(outcome - scores[0]))
+
+    @staticmethod
+    def pseudo_residual(y: float, score: float, threshold: float) -> float:
+        return 1.0 * (y > score) - 1.0 * (y < score)
+
+    @staticmethod
+    def leaf_step(rate: float, leaf: Leaf) -> float:
+        return rate * _median_gap(leaf)
+
+    def best_constant(self, outcome: Floats, class_count: int) -> Floats:
+        return np.array([np.median(outcome)])
 
 
-def losses_for(task: Task, class_count: int) -> list[Loss]:
-    """The losses that suit some data, the default first."""
-    return [loss for loss in LOSSES.values() if loss.suits(task, class_count)]
+@register_loss
+class Huber(Absolute):
+    """It starts from the median, as in Friedman's paper."""
 
+    name, label = "huber", "Huber"
+    scikit_learn_name = "huber"
+    formula = "L = ½ (y − F)², but straight beyond δ"
+    residual_formula = "$y − $F_{old}, clipped at ±{threshold}"
+    step_formula = "the leaf's median of y − F, plus its mean clipped gap from that"
 
-def regression_loss_curves() -> tuple[Floats, dict[str, Floats]]:
-    """Residuals from −3 to 3, and each regression loss at them, by label. Huber's δ is 1."""
-    residuals = np.linspace(-3, 3, 121)
-    scores = np.zeros((1, len(residuals)))
-    return residuals, {loss.label: loss.values(residuals, scores, 1) for loss in losses_for("regression", 0)}
+    def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+        size = np.abs(outcome - scores[0])
+        return np.asarray(np.where(size <= threshold, size**2 / 2, threshold * (size - threshold / 2)))
 
+    @staticmethod
+    def pseudo_residual(y: float, score: float, threshold: float) -> float:
+        return min(max(y - score, -threshold), threshold)
 
-def find_loss(name: str | None, task: Task, class_count: int) -> Loss:
-    suitable = losses_for(task, class_count)
-    if name is not None and LOSSES[name] not in suitable:
-        data = "regression" if task == "regression" else f"{class_count} classes"
-        names = " or ".join(loss.name for loss in suitable)
-        raise InputError(f"The {name} loss does not apply to {data}; choose {names}.")
-    return suitable[0] if name is None else LOSSES[name]
-
-
-@kernel
-def fill_pseudo_residuals(
-    loss: int, outcome: Floats, scores: Floats, threshold: float, residuals: Floats
-) -> None:
-    if len(scores) > 1:
-        fill_predictions(Link(ODDS, 1.0), scores, outcome, residuals)
-        for label in range(len(scores)):
+    @staticmethod
+    def choose_threshold(outcome: Floats, score: Floats, weights: Floats, spare: Floats) -> float:
+        """If nearly all residuals are zero, δ comes from the others, or nothing could move."""
+        for least in (-1.0, 0.0):
+            count = 0
             for case in range(len(outcome)):
-                residuals[label, case] = (outcome[case] == label) - residuals[label, case]
-        return
-    score, residual = scores[0], residuals[0]
-    if loss == LOGISTIC:
-        for case in range(len(outcome)):
-            sign = 2 * outcome[case] - 1
-            residual[case] = sign * sigmoid(-sign * score[case])  # y − p
-    elif loss == EXPONENTIAL:
-        for case in range(len(outcome)):
-            sign = 2 * outcome[case] - 1
-            residual[case] = sign * exp(min(-sign * score[case], 100.0))
-    elif loss == ABSOLUTE:
-        for case in range(len(outcome)):
-            residual[case] = 1.0 * (outcome[case] > score[case]) - 1.0 * (outcome[case] < score[case])
-    else:
-        limit = threshold if loss == HUBER else np.inf
-        for case in range(len(outcome)):
-            residual[case] = min(max(outcome[case] - score[case], -limit), limit)
+                spare[count] = abs(outcome[case] - score[case])
+                count += (weights[case] > 0) & (spare[count] > least)
+            threshold = quantile(spare[:count], HUBER_QUANTILE) if count else 0.0
+            if threshold > 0:
+                return threshold
+        return 0.0
+
+    @staticmethod
+    def leaf_step(rate: float, leaf: Leaf) -> float:
+        median, clipped = _median_gap(leaf), 0.0
+        for at in range(len(leaf.rows)):
+            clipped += min(max(leaf.spare[at] - median, -leaf.threshold), leaf.threshold)
+        return rate * (median + clipped / len(leaf.rows))
+
+
+@register_loss
+class Logistic(Loss):
+    name = label = "logistic"
+    class_counts, link = range(2, MAX_CLASSES + 1), Link(ODDS, 1.0)
+    metric, scikit_learn_name = "log_loss", "log_loss"
+    formula = "L = −ln p(true class)"
+    residual_formula = "$y − $p"
+    step_formula = "[Σ $r / Σ $p (1 − $p)]"
+    start_formula = "ln [{cases} / {others}]"
+    link_formula = "1 / (1 + exp(−F))"
+
+    def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+        if len(scores) == 1:
+            return np.asarray(np.logaddexp(0, -(2 * outcome - 1) * scores[0]))  # ln(1 + e^(−sF))
+        true_class = np.take_along_axis(scores, outcome.astype(np.int64)[None], axis=0)[0]
+        return np.asarray(np.logaddexp.reduce(scores, axis=0) - true_class)
+
+    @staticmethod
+    def pseudo_residual(y: float, score: float, threshold: float) -> float:
+        sign = 2 * y - 1
+        return sign * sigmoid(-sign * score)
+
+    @staticmethod
+    def curvature(y: float, score: float, residual: float) -> float:
+        return abs(residual) * (1 - abs(residual))
+
+    @staticmethod
+    def leaf_step(rate: float, leaf: Leaf) -> float:
+        """The Newton step, capped and then halved until it does not raise the leaf's loss."""
+        slope = size = squares = 0.0
+        for at in range(len(leaf.rows)):
+            residual = leaf.residual[leaf.rows[at]]
+            prefetch(leaf.score, wide(leaf.rows[at]))  # the step is added there next
+            slope, size, squares = slope + residual, size + abs(residual), squares + residual * residual
+        step = rate * slope / max(size - squares, abs(slope) / NEWTON_CAP) if slope else 0.0
+        while _raises_logistic_loss(step, rate, leaf.rows, leaf.residual):
+            step /= 2
+        return step
+
+    def best_constant(self, outcome: Floats, class_count: int) -> Floats:
+        return _log_odds(outcome, class_count)
+
+
+@register_loss
+class Exponential(Loss):
+    """AdaBoost's loss. Its score is half the log-odds, and its Newton step never overshoots."""
+
+    name = label = "exponential"
+    class_counts, link = range(2, 3), Link(ODDS, 2.0)
+    metric, scikit_learn_name = "log_loss", "exponential"
+    formula = "L = exp(−yF)"
+    residual_formula = "$y e^(−yF)"
+    step_formula = "[Σ $r / Σ |$r|]"
+    start_formula = "½ ln [{cases} / {others}]"
+    link_formula = "1 / (1 + exp(−2F))"
+    class_codes = ("−1", "+1")
+
+    def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+        return np.asarray(np.exp(np.minimum(-(2 * outcome - 1) * scores[0], 700)))
+
+    @staticmethod
+    def pseudo_residual(y: float, score: float, threshold: float) -> float:
+        sign = 2 * y - 1
+        return sign * exp(min(-sign * score, 100.0))
+
+    @staticmethod
+    def curvature(y: float, score: float, residual: float) -> float:
+        return abs(residual)
+
+    def best_constant(self, outcome: Floats, class_count: int) -> Floats:
+        return _log_odds(outcome, class_count) / 2
+
+
+def _log_odds(outcome: Floats, class_count: int) -> Floats:
+    shares = np.bincount(outcome.astype(np.int64), minlength=class_count) / len(outcome)
+    logs = np.log(np.maximum(shares, _RAREST_START))
+    return as_floats(np.diff(logs) if class_count == 2 else logs)
 
 
 @inlined
-def huber_threshold(outcome: Floats, score: Floats, weights: Floats, spare: Floats) -> float:
-    """δ for this round. If nearly all residuals are zero, it comes from the others, or nothing could move."""
-    for least in (-1.0, 0.0):
-        count = 0
-        for case in range(len(outcome)):
-            spare[count] = abs(outcome[case] - score[case])
-            count += (weights[case] > 0) & (spare[count] > least)
-        threshold = quantile(spare[:count], HUBER_QUANTILE) if count else 0.0
-        if threshold > 0:
-            return threshold
-    return 0.0
-
-
-@shared
-def leaf_step(
-    loss: int,
-    rate: float,
-    rows: Rows,
-    outcome: Floats,
-    score: Floats,
-    residual: Floats,
-    threshold: float,
-    spare: Floats,
-) -> float:
-    """What a leaf adds to its cases' score, shrinkage included."""
-    if loss in (ABSOLUTE, HUBER):
-        gaps = spare[: len(rows)]
-        for at in range(len(rows)):
-            gaps[at] = outcome[rows[at]] - score[rows[at]]
-        median, pull = quantile(gaps, 0.5), 0.0
-        for at in range(len(gaps) if loss == HUBER else 0):
-            pull += min(max(gaps[at] - median, -threshold), threshold)
-        return rate * (median + pull / len(rows))
-
-    slope = size = squares = 0.0
-    for at in range(len(rows)):
-        own = residual[rows[at]]
-        prefetch(score, wide(rows[at]))  # the step is added there next
-        slope, size, squares = slope + own, size + abs(own), squares + own * own
-    if loss == SQUARED or slope == 0:
-        return rate * slope / len(rows)
-    # ∂²L/∂F² is |r| for the exponential loss, whose step never overshoots, and |r| (1 − |r|) for the logistic.
-    if loss == EXPONENTIAL:
-        return rate * slope / size
-    step = rate * slope / max(size - squares, abs(slope) / NEWTON_CAP)
-    while _raises_logistic_loss(step, rate, rows, residual):
-        step /= 2
-    return step
+def _median_gap(leaf: Leaf) -> float:
+    """The median of y − F. It leaves those gaps at the front of `leaf.spare`."""
+    gaps = leaf.spare[: len(leaf.rows)]
+    for at in range(len(gaps)):
+        gaps[at] = leaf.outcome[leaf.rows[at]] - leaf.score[leaf.rows[at]]
+    return quantile(gaps, 0.5)
 
 
 @inlined
@@ -203,3 +206,19 @@ def _raises_logistic_loss(step: float, rate: float, rows: Rows, residual: Floats
         wrong = abs(residual[rows[at]])
         change += log(1 - wrong + wrong * exp(-step if residual[rows[at]] > 0 else step))
     return change > 0
+
+
+# TEMPORARY
+__all__ = ["LOSSES", "Loss"]
+SQUARED, ABSOLUTE, HUBER, LOGISTIC, EXPONENTIAL = range(5)
+
+
+def losses_for(task: str, class_count: int) -> list[Loss]:
+    return _losses_for(class_count if task == "classification" else 0)
+
+
+def regression_loss_curves() -> tuple[Floats, dict[str, Floats]]:
+    """Residuals from −3 to 3, and each regression loss at them, by label. Huber's δ is 1."""
+    residuals = np.linspace(-3, 3, 121)
+    scores = np.zeros((1, len(residuals)))
+    return residuals, {loss.label: loss.values(residuals, scores, 1) for loss in _losses_for(0)}

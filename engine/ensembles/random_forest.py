@@ -8,9 +8,10 @@ The forest predicts the average of its trees.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -18,10 +19,13 @@ from engine import settings
 from engine.common.arrays import Bits, Floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
+from engine.data.source import Source
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.link import AVERAGE, SHARE, SUM, Link
 from engine.ensembles.members import Batch, Members
+from engine.ensembles.model import Method, Twin, setting_field
+from engine.ensembles.tuning_values import feature_counts
 from engine.kernels.arithmetic import random_below, random_bits
 from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
@@ -35,27 +39,19 @@ _SMALLEST_PART = 5e5  # nanoseconds of growing that are worth handing to another
 
 @dataclass(frozen=True)
 class RandomForest(Ensemble):
-    size: int = 200
-    depth: int | None = None
-    features_per_split: int | None = None
-    min_leaf: int | None = None
-    voting: str = "probabilities"
-    seed: int = 0
+    size: int = setting_field(settings.FOREST_SIZE)
+    depth: int | None = setting_field(settings.FOREST_DEPTH)
+    features_per_split: int | None = setting_field(settings.FEATURES_PER_SPLIT)
+    min_leaf: int | None = setting_field(settings.FOREST_MIN_LEAF)
+    voting: str = setting_field(settings.VOTING)
+    seed: int = setting_field(settings.SEED)
 
-    key: ClassVar[str] = "random_forest"
-    title: ClassVar[str] = "Random forest"
-    label: ClassVar[str] = "the random forest"
-    member_name: ClassVar[str] = "tree"
-    size_field: ClassVar[str] = "size"
-    field_settings: ClassVar[dict[str, settings.Setting]] = {
-        "size": settings.FOREST_SIZE,
-        "depth": settings.FOREST_DEPTH,
-        "features_per_split": settings.FEATURES_PER_SPLIT,
-        "min_leaf": settings.FOREST_MIN_LEAF,
-        "voting": settings.VOTING,
-        "seed": settings.SEED,
-    }
-    bootstraps: ClassVar[bool] = True
+    key, title, label = "random_forest", "Random forest", "the random forest"
+    colours: ClassVar = {"light": "#c23352", "dark": "#f4728e"}
+    member_name, size_field = "tree", "size"
+    method: ClassVar[Method | None] = "averaging"
+    has_out_of_bag = True
+    tuning_reach = 500
 
     def features_on(self, train: Dataset) -> int:
         """Features per split: as set, or √p for classes and p/3 for a number."""
@@ -83,14 +79,43 @@ class RandomForest(Ensemble):
     def builder(self, train: Dataset) -> Builder:
         return _ForestBuilder(self, train)
 
-    def describe(self, train: Dataset) -> str:
-        leaf = self.min_leaf_on(train)
+    def details(self, train: Dataset) -> list[str]:
+        depth, leaf = "full depth" if self.depth is None else f"depth {self.depth}", self.min_leaf_on(train)
         return (
-            ("full depth" if self.depth is None else f"depth {self.depth}")
-            + f", {self.features_on(train)} of {len(train.columns)} features per split"
-            + f", leaf {leaf}" * (leaf > 1)
-            + ", votes" * (self.voting == "votes" and train.task == "classification")
+            [depth, f"{self.features_on(train)} of {len(train.columns)} features per split"]
+            + [f"leaf {leaf}"] * (leaf > 1)
+            + ["votes"] * (self.voting == "votes" and train.task == "classification")
         )
+
+    def automatic_values(self, train: Dataset) -> Mapping[str, Any]:
+        features = self.features_per_split or self.features_on(train)
+        return {"features_per_split": features, "min_leaf": self.min_leaf_on(train)}
+
+    def tuning_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
+        depths = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, None)
+        return {"depth": depths, "features_per_split": feature_counts(len(train.columns))}
+
+    @classmethod
+    def unused_fields(cls, source: Source) -> Mapping[str, str]:
+        unused = {}
+        if source.task == "regression":
+            unused["voting"] = "Trees vote on classes. Numbers are always averaged."
+        if source.feature_count == 1:
+            unused["features_per_split"] = "There is only one feature, so this forest is bagging."
+        return unused
+
+    def scikit_learn_twin(self, train: Dataset) -> Twin:
+        arguments: dict[str, object] = {
+            "n_estimators": self.size,
+            "max_depth": self.depth,
+            "max_features": self.features_on(train),
+            "min_samples_leaf": self.min_leaf_on(train),
+        }
+        if not train.schema.classes:
+            return Twin("RandomForestRegressor", arguments, [])
+        notes = ["scikit-learn adds no uninformed vote, so its probabilities can reach 0 and 1."]
+        notes += ["It has no equal of counting votes: it averages probabilities."] * (self.voting == "votes")
+        return Twin("RandomForestClassifier", arguments, notes)
 
 
 @dataclass(frozen=True)
@@ -99,10 +124,9 @@ class SingleTree(RandomForest):
 
     size: int = 1
 
-    key: ClassVar[str] = "single_tree"
-    title: ClassVar[str] = "Single tree"
-    label: ClassVar[str] = "a single tree"
-    bootstraps: ClassVar[bool] = False
+    key, title, label = "single_tree", "Single tree", "a single tree"
+    colours: ClassVar = {"light": "#5d6577", "dark": "#a3abbc"}
+    method, has_out_of_bag = None, False
 
     def features_on(self, train: Dataset) -> int:
         return len(train.columns)
@@ -171,22 +195,22 @@ class _ForestBuilder(Builder):
             model.depth,
             model.min_leaf_on(train),
             outputs=outputs,
-            weighted=model.bootstraps,
+            weighted=model.has_out_of_bag,
             features_per_split=model.features_on(train),
         )
         self._state = _State(
-            bootstraps=model.bootstraps,
+            bootstraps=model.has_out_of_bag,
             votes=classes > 0 and model.voting == "votes",
-            uninformed=1 / classes if classes and not model.bootstraps else 0.0,
+            uninformed=1 / classes if classes and not model.has_out_of_bag else 0.0,
             seed=model.seed,
             outcome=train.outcome,
             centred=train.outcome if classes else train.outcome - np.median(train.outcome),
             counts=np.ones(0),
         )
         link = Link(SHARE, 1 / classes) if classes else Link(AVERAGE, float(train.outcome.mean()))
-        self.empty = Members(np.zeros(outputs), link if model.bootstraps else Link(SUM), binning.levels)
+        self.empty = Members(np.zeros(outputs), link if model.has_out_of_bag else Link(SUM), binning.levels)
         self.member_cost = self._make_grower().cost() / THREADS
-        self.at_once, self.bags = THREADS, model.bootstraps
+        self.at_once, self.bags = THREADS, model.has_out_of_bag
 
     def add(self, first: int, count: int) -> list[Batch]:
         # More parts than threads, so that a thread that was busy scoring can still take a share.

@@ -7,12 +7,12 @@ pools its rare and unseen levels, and each common level has a code of its own.
 import threading
 from functools import partial
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.arrays import Codes, Flags, Floats, Ints, as_floats
+from engine.common.cache import CACHE
 from engine.data.dataset import Dataset
 from engine.kernels.compiled import kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
@@ -41,7 +41,6 @@ class LevelCodes:
             for index, feature in enumerate(train.schema.features)
             if feature.levels is not None
         }
-        self._applied: WeakKeyDictionary[Dataset, Floats] = WeakKeyDictionary()
         self.words = max(((int(table.max()) >> 6) + 1 for table in self.tables.values()), default=0)
 
     def apply(self, columns: Floats) -> Floats:
@@ -53,9 +52,7 @@ class LevelCodes:
 
     def columns_of(self, cases: Dataset) -> Floats:
         """`apply`, done once for all the models that are scored on these cases."""
-        if cases not in self._applied:
-            self._applied[cases] = self.apply(cases.columns)
-        return self._applied[cases]
+        return CACHE.get(cases, self, partial(self.apply, cases.columns)) if self.tables else cases.columns
 
     def of(self, feature: int, values: Floats) -> Floats:
         if feature not in self.tables:
@@ -105,16 +102,17 @@ class Binning:
             self.coded.by_row[block] = self.coded.by_feature[:, block].T
 
 
-_binnings: WeakKeyDictionary[Dataset, Binning] = WeakKeyDictionary()
-_binnings_lock = threading.Lock()
+_binning_lock = threading.Lock()
 
 
 def binning_of(train: Dataset) -> Binning:
-    """The data set's coding, made once and shared by every model that trains on it."""
-    with _binnings_lock:
-        if train not in _binnings:
-            _binnings[train] = Binning(train)
-        return _binnings[train]
+    """Made once, and shared by every model that trains on these cases."""
+    with _binning_lock:
+        return CACHE.get(train, Binning, partial(Binning, train))
+
+
+def share_binning(train: Dataset, same_features: Dataset) -> None:
+    CACHE.put(same_features, Binning, binning_of(train))
 
 
 def _pool_levels(values: Floats, level_count: int) -> Ints:

@@ -12,7 +12,7 @@ MODELS = [AdaBoost(0.5, 12, 3), GradientBoosting(0.5, 12, 4), RandomForest(12)]
 
 @pytest.fixture(autouse=True)
 def coarse_grids(monkeypatch):
-    monkeypatch.setattr("engine.display.points.maps.MAP_CELLS", 23)
+    monkeypatch.setattr("engine.display.maps.MAP_CELLS", 23)
 
 
 @pytest.mark.parametrize("model", MODELS)

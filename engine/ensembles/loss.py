@@ -1,0 +1,203 @@
+"""What a loss declares about itself, and how compiled code reaches the chosen one.
+
+Outcomes y are numbers, or class indices. F is the score, r = −∂L/∂F is the pseudo-residual, and δ is a
+threshold that a loss may choose afresh in each round.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import numpy as np
+
+from engine.common.arrays import Floats, Rows, as_floats
+from engine.common.errors import InputError
+from engine.data.dataset import Dataset, Task
+from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
+from engine.kernels.arithmetic import wide
+from engine.kernels.compiled import inlined, kernel, shared
+from engine.kernels.dispatch import chosen_from
+from engine.kernels.instructions import prefetch
+from engine.settings import LOSS
+
+
+class Leaf(NamedTuple):
+    """A leaf's rows, and arrays over all the training cases."""
+
+    rows: Rows
+    outcome: Floats
+    score: Floats
+    residual: Floats
+    threshold: float
+    spare: Floats  # working memory
+
+
+class Loss(ABC):
+    """A subclass under `@register_loss` is a whole loss. Its static methods are compiled.
+
+    In its formulas `$y` is an italic letter, `_{old}` a subscript, `^(…)` a power, `[a / b]` a fraction, and
+    `{name}` a number that the Rounds tab fills in.
+    """
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    class_counts: ClassVar[range] = range(1)  # of the targets that it accepts; a numeric target has 0
+    link: ClassVar[Link] = Link(SUM)
+    metric: ClassVar[str]  # the one that measures what this loss makes small
+    scikit_learn_name: ClassVar[str | None] = None
+    formula: ClassVar[str]
+    residual_formula: ClassVar[str]
+    step_formula: ClassVar[str] = "[Σ $r / Σ curvature]"
+    start_formula: ClassVar[str] = "the best constant"
+    link_formula: ClassVar[str] = ""
+    class_codes: ClassVar[tuple[str, str]] = ("0", "1")  # what y stands for in the formulas
+    takes_newton_step: ClassVar[bool] = True
+
+    @abstractmethod
+    def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+        """L for each case; `scores` is (outputs, cases)."""
+
+    @staticmethod
+    @abstractmethod
+    def pseudo_residual(y: float, score: float, threshold: float) -> float: ...
+
+    @staticmethod
+    @abstractmethod
+    def curvature(y: float, score: float, residual: float) -> float:
+        """∂²L/∂F². A loss that is straight somewhere gives 1, as if it were the squared loss."""
+
+    @abstractmethod
+    def best_constant(self, outcome: Floats, class_count: int) -> Floats:
+        """F₀, for each output."""
+
+    @staticmethod
+    def choose_threshold(outcome: Floats, score: Floats, weights: Floats, spare: Floats) -> float:
+        """δ for one round."""
+        return 0.0
+
+    @staticmethod
+    def leaf_step(rate: float, leaf: Leaf) -> float:
+        """ν γ. Unless a loss gives its own, γ is the Newton step, Σ r / Σ curvature."""
+        raise NotImplementedError
+
+    def check_target(self, train: Dataset) -> None:  # noqa: B027 (most losses take any value)
+        """Raises InputError if the loss cannot take some outcome."""
+
+    @property
+    def task(self) -> Task:
+        return "regression" if 0 in self.class_counts else "classification"
+
+    @property
+    def has_threshold(self) -> bool:
+        return self.choose_threshold is not Loss.choose_threshold
+
+    @property
+    def code(self) -> int:
+        """What stands for it in compiled code."""
+        return list(LOSSES).index(self.name)
+
+    def pseudo_residuals(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+        """In the shape of `scores`."""
+        residuals = np.empty(scores.shape)
+        fill_pseudo_residuals(self.code, as_floats(outcome), as_floats(scores), float(threshold), residuals)
+        return residuals
+
+    def curvatures(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+        """In the shape of `scores`."""
+        residuals, curvatures = self.pseudo_residuals(outcome, scores, threshold), np.empty(scores.shape)
+        for score, residual, curvature in zip(as_floats(scores), residuals, curvatures, strict=True):
+            _curvatures(self.code, as_floats(outcome), score, residual, curvature)
+        return curvatures
+
+
+LOSSES: dict[str, Loss] = {}  # of those that suit some data, the first is the default
+Declared = TypeVar("Declared", bound=type[Loss])
+
+
+def register_loss(kind: Declared) -> Declared:
+    LOSSES[kind.name] = kind()
+    LOSS.options[kind.name], LOSS.class_counts[kind.name] = kind.label, kind.class_counts
+    return kind
+
+
+def losses_for(class_count: int) -> list[Loss]:
+    return [LOSSES[name] for name in LOSS.options_for(class_count)]
+
+
+def find_loss(name: str | None, class_count: int) -> Loss:
+    suitable = LOSS.options_for(class_count)
+    if name is not None and name not in suitable:
+        data = f"{class_count} classes" if class_count else "regression"
+        raise InputError(f"The {name} loss does not apply to {data}; choose {' or '.join(suitable)}.")
+    return LOSSES[name or next(iter(suitable))]
+
+
+def _for_each_loss(build: Callable[[type[Loss]], Callable[..., Any]]) -> Callable[..., Any]:
+    """A compiled function whose first argument is the code of a loss. Each loss gets its own loops."""
+
+    def functions() -> Sequence[Callable[..., Any]]:
+        return [shared(build(type(loss))) for loss in LOSSES.values()]
+
+    return chosen_from(functions)
+
+
+@_for_each_loss
+def _fill_residuals(loss: type[Loss]) -> Callable[..., None]:
+    pseudo_residual = inlined(loss.pseudo_residual)
+
+    def fill(outcome: Floats, score: Floats, threshold: float, residual: Floats) -> None:
+        for case in range(len(outcome)):
+            residual[case] = pseudo_residual(outcome[case], score[case], threshold)
+
+    return fill
+
+
+@_for_each_loss
+def fill_curvatures(loss: type[Loss]) -> Callable[..., None]:
+    curvature_at = inlined(loss.curvature)
+
+    def fill(outcome: Floats, score: Floats, residual: Floats, curvature: Floats) -> None:
+        for case in range(len(outcome)):
+            curvature[case] = curvature_at(outcome[case], score[case], residual[case])
+
+    return fill
+
+
+@_for_each_loss
+def choose_threshold(loss: type[Loss]) -> Callable[..., float]:
+    return loss.choose_threshold
+
+
+@_for_each_loss
+def leaf_step(loss: type[Loss]) -> Callable[[float, Leaf], float]:
+    curvature_at = inlined(loss.curvature)
+
+    def newton_step(rate: float, leaf: Leaf) -> float:
+        slope = curvature = 0.0
+        for at in range(len(leaf.rows)):
+            row = leaf.rows[at]
+            prefetch(leaf.score, wide(row))  # the step is added there next
+            slope += leaf.residual[row]
+            curvature += curvature_at(leaf.outcome[row], leaf.score[row], leaf.residual[row])
+        return rate * slope / curvature if slope else 0.0
+
+    return newton_step if loss.leaf_step is Loss.leaf_step else loss.leaf_step
+
+
+@kernel
+def fill_pseudo_residuals(
+    loss: int, outcome: Floats, scores: Floats, threshold: float, residuals: Floats
+) -> None:
+    """Several classes have one loss, that of the softmax, whose pseudo-residuals are y − p."""
+    if len(scores) == 1:
+        _fill_residuals(loss, outcome, scores[0], threshold, residuals[0])
+        return
+    fill_predictions(Link(ODDS, 1.0, False), scores, outcome, residuals)
+    for label in range(len(scores)):
+        for case in range(len(outcome)):
+            residuals[label, case] = (outcome[case] == label) - residuals[label, case]
+
+
+@kernel
+def _curvatures(loss: int, outcome: Floats, score: Floats, residual: Floats, curvature: Floats) -> None:
+    fill_curvatures(loss, outcome, score, residual, curvature)
