@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.common.errors import InputError
 from engine.data.dataset import MAX_CLASSES, Task
+from engine.tables import subjects
 from engine.tables.labels import words_of
 from engine.tables.partition import Method, flag_parts
 from engine.tables.table import Column, Table
@@ -29,6 +30,7 @@ _TARGET_NAMES = (
     "price",
 )
 _IDENTIFIER_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "rownames"}
+_IDENTIFIER_WORDS |= {"pid", "uid", "ptid", "patid", "subjid", "idno", "idnum", "idcode"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "phone", "ref"}
 _SUBJECT_WORDS = {
     "customer",
@@ -40,9 +42,25 @@ _SUBJECT_WORDS = {
     "person",
     "student",
 }
-_SUBJECT_WORDS |= {"employee", "household", "account", "policy", "username"}
+_SUBJECT_WORDS |= {"employee", "household", "account", "policy", "username", "subj"}
 _COUNTER_NAMES = {"index", "idx", "row", "unnamed0", "column1", "case", "obs", "record"}
 _MEASURE_WORDS = {"age", "dose", "depth", "distance", "height", "weight", "length", "temperature", "score"}
+_CALENDAR_WORDS = {"year", "yr", "quarter", "month", "week", "day", "date", "hour", "time", "period", "trend"}
+_NOT_SUBJECT_WORDS = (
+    _MEASURE_WORDS | _CALENDAR_WORDS | {"datetime", "income", "price", "model", "species", "type"}
+)
+# Dates that describe someone or something, and do not say when its row came about.
+_ATTRIBUTE_DATE = re.compile(
+    r"birth|born|\bdob\b|\bb ?da(y|te)\b|geb(urt|oren)|naissance|nacimiento|built|found|expir"
+)
+_VEHICLE_WORDS = {
+    "make",
+    "mileage",
+    "odometer",
+    "transmission",
+    "cylinders",
+    "manufacturer",
+}  # beside these, a year is a model's
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description"}
 _FLAG_NAMES = {"test", "istest", "train", "istrain", "validation", "isvalid", "isvalidation", "holdout"}
 _POSITIVE = {
@@ -62,12 +80,26 @@ _POSITIVE |= {"spam", "fraud", "churn", "churned", "default", "defective", "dise
 _NEGATIVE = {"no", "n", "false", "negative", "neg", "absent", "not", "non", "none", "normal", "healthy"}
 _NEGATIVE |= {"benign", "control", "ham", "low", "nein"}
 _FEW_LEVELS = 20
+_COLUMNS_AT_EACH_END = 60  # of a wide table, in which to look for subjects
 
 
 @dataclass(frozen=True)
 class Use:
     role: Role
     reason: str = ""  # why it is left out
+
+
+def guess_uses(table: Table) -> dict[str, Use]:
+    uses = {column.name: guess_use(column) for column in table.columns}
+    first, *others = table.columns
+    # Data frames are written with their index as a first column without a name.
+    is_unnamed = _plain_name(first) == "unnamed0" or (
+        _plain_name(first) == "column1" and not any(_plain_name(other) == "column2" for other in others)
+    )
+    is_index = first.is_whole and not first.missing_share and first.values.min() >= 0
+    if is_unnamed and is_index and 4 * first.distinct_count > len(table):
+        uses[first.name] = Use("left out", COUNTER)
+    return uses
 
 
 def guess_use(column: Column) -> Use:
@@ -79,7 +111,8 @@ def guess_use(column: Column) -> Use:
 
 def guess_target(table: Table, uses: dict[str, Use]) -> str:
     """A column with a telling name, or else the last that could be one."""
-    usable = [column for column in table.columns if _may_be_target(column, uses[column.name])]
+    last = table.columns[-1]
+    usable = [column for column in table.columns if _may_be_target(column, uses[column.name], column is last)]
     if not usable:
         raise InputError(f"No column of {table.name} can be a target: each is constant, empty or all labels.")
     named = {_plain_name(column): column.name for column in usable}
@@ -111,18 +144,48 @@ def first_is_positive(first: str, second: str) -> bool:
     return leaning(first, second) > leaning(second, first)
 
 
-def guess_split(table: Table, target: str, task: Task, uses: dict[str, Use]) -> tuple[Method, str | None]:
+def guess_subject(table: Table, uses: dict[str, Use], target: str) -> Column | None:
+    """The column that says whose row it is, if people or things have several rows each."""
+    for column in table.columns:
+        is_named = uses[column.name].reason == IDENTIFIER and _is_named_as_identifier(column)
+        if is_named and 0 < 4 * column.distinct_count <= 3 * column.present.size:
+            return column
+    columns = list(
+        dict.fromkeys(table.columns[:_COLUMNS_AT_EACH_END] + table.columns[-_COLUMNS_AT_EACH_END:])
+    )
+    used = [column for column in columns if uses[column.name].role != "left out"]
+    best, most = None, 0
+    for column in columns:
+        if _is_named_like(column, _NOT_SUBJECT_WORDS) or not subjects.could_be_subjects(column):
+            continue
+        is_coded, is_first = _is_coded(column), column in used[:1]
+        if not (is_coded or is_first or column.kind == "category" or subjects.is_numbered_densely(column)):
+            continue
+        traits = subjects.traits_of(column, [other for other in used if other is not column])
+        # A state lies in one region, and is still an ordinary category.
+        is_nested = (
+            column.kind == "category" and not is_coded and len(traits) == 1 and traits[0].name != target
+        )
+        if len(traits) > most and not is_nested:
+            best, most = column, len(traits)
+    return best
+
+
+def guess_split(table: Table, target: str, task: Task, subject: Column | None) -> tuple[Method, str | None]:
+    """It is the same in whatever order the rows are."""
     others = [column for column in table.columns if column.name != target]
-    for column in others:
-        if _is_flag(column):
-            return "flag", column.name
-    for column in others:
-        if _is_in_time_order(column):
-            return "time", column.name
-    for column in others:
-        is_subject = uses[column.name].reason == IDENTIFIER and _is_named_as_identifier(column)
-        if is_subject and 2 * column.distinct_count <= column.present.size:
-            return "group", column.name
+    if flag := next(filter(_is_flag, others), None):
+        return "flag", flag.name
+    time = _event_time(others)
+    # In a panel of a few waves, or where the outcome is the subject's, the future holds the same people again.
+    if (
+        subject in others
+        and subject
+        and (not time or time.distinct_count < 10 or subjects.is_constant_within(subject, table[target]))
+    ):
+        return "group", subject.name
+    if time:
+        return "time", time.name
     return "stratified" if task == "classification" else "random", None
 
 
@@ -157,12 +220,12 @@ def _is_counter(column: Column) -> bool:
     values = column.present
     if column.distinct_count < max(0.95 * values.size, 3):
         return False
-    if _plain_name(column) in _COUNTER_NAMES and (values.max() < 2 * values.size or _steps(column)[0] == 1):
+    steps = np.diff(values)
+    if _plain_name(column) in _COUNTER_NAMES and (values.max() < 2 * values.size or (steps >= 0).all()):
         return True
     if _is_named_like(column, _MEASURE_WORDS) or re.search(r"\w \(\D+\)$", column.name):  # or has a unit
         return False
-    steps = np.diff(values)
-    is_shuffled = values.size >= 20 and values.min() in (0, 1) and np.ptp(values) == values.size - 1
+    is_shuffled = values.size >= 20 and np.ptp(values) == values.size - 1
     return bool(is_shuffled or (values.size >= 5 and max((steps == 1).mean(), (steps == -1).mean()) >= 0.8))
 
 
@@ -187,26 +250,46 @@ def _is_worded_flag(column: Column) -> bool:
     return is_worded and flag_parts(column) is not None
 
 
-def _is_in_time_order(column: Column) -> bool:
-    is_named = _plain_name(column) == "year" or _is_named_like(column, {"date", "datetime", "timestamp"})
-    is_time = column.kind == "date" or (column.kind == "number" and is_named)
-    return (
-        is_time and column.distinct_count >= 5 and column.missing_share < 0.1 and max(_steps(column)) >= 0.9
+def _is_coded(column: Column) -> bool:
+    """Named like childid or nr, or with labels like P017."""
+    has_digits = bool(column.levels) and all(
+        re.fullmatch(r"\w{0,8}-?\d+", level) for level in column.levels[:50]
     )
+    return has_digits or bool(re.search(r"(id|nr|no|code)$", _plain_name(column)))
 
 
-def _steps(column: Column) -> tuple[float, float]:
-    """The shares of a column's changes that go up and down."""
-    earlier, later = column.present[:-1], column.present[1:]
-    rising = float((later > earlier)[later != earlier].mean())
-    return rising, 1 - rising
+def _event_time(columns: list[Column]) -> Column | None:
+    """The first column of dates that says when each row came about, or else the first such number."""
+    has_vehicles = any(_is_named_like(column, _VEHICLE_WORDS) for column in columns)
+    times = [
+        column
+        for column in columns
+        if column.kind == "date" or _is_numbered_time(column, has_vehicles)
+        if column.distinct_count >= 5 and column.missing_share < 0.1
+        if not _ATTRIBUTE_DATE.search(" ".join(words_of(column.name)))
+    ]
+    return min(times, key=lambda column: column.kind != "date", default=None)
 
 
-def _may_be_target(column: Column, use: Use) -> bool:
-    """A constant column named as the target stays the target, so that the user hears what is wrong."""
+def _is_numbered_time(column: Column, has_vehicles: bool) -> bool:
+    if column.kind != "number":
+        return False
+    is_small = not (column.present > 31).any()  # as a year at college is, or a day of the month
+    if _plain_name(column) == "year":
+        return not (has_vehicles or (is_small and column.distinct_count < 8))
+    return _is_named_like(column, {"date", "datetime", "timestamp"}) and not is_small
+
+
+def _may_be_target(column: Column, use: Use, is_last: bool) -> bool:
+    """A column plainly named as the target stays the target, so that the user hears what is wrong with it."""
+    name = _plain_name(column)
     if use.role == "left out":
-        return use.reason in ("constant", COUNTER) and _plain_name(column) in _TARGET_NAMES
-    return column.kind != "category" or column.distinct_count <= MAX_CLASSES
+        is_plain = name == "target" or (is_last and name in ("class", "outcome", "y"))
+        return (use.reason in ("constant", COUNTER) and name in _TARGET_NAMES) or (
+            use.reason == IDENTIFIER and is_plain
+        )
+    is_plain = name in ("target", "class", "label", "outcome", "y") or (is_last and name in _CLASS_NAMES)
+    return is_plain or column.kind != "category" or column.distinct_count <= MAX_CLASSES
 
 
 def _plain_name(column: Column) -> str:
@@ -216,10 +299,10 @@ def _plain_name(column: Column) -> str:
 def _is_named_as_identifier(column: Column) -> bool:
     """Such as order_id, patient or Customer no., but not customer_age."""
     first, *rest = words_of(column.name) or [""]
-    is_subject = first in _SUBJECT_WORDS and set(rest) <= {*_SERIAL_WORDS, "name"}
+    is_subject = first.removesuffix("id") in _SUBJECT_WORDS and set(rest) <= {*_SERIAL_WORDS, "name"}
     return is_subject or _is_named_like(column, _IDENTIFIER_WORDS)
 
 
 def _is_named_like(column: Column, words: set[str]) -> bool:
-    own = words_of(column.name)
-    return bool(words & {*own[:1], *own[-1:]})
+    name = words_of(column.name)
+    return bool(words & {*name[:1], *name[-1:]})

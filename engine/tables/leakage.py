@@ -1,15 +1,16 @@
-"""Features that are the target in disguise: a copy under other labels, or the parts of a total."""
+"""Features that are the target in disguise: a relabelled copy, the parts of a total, or a flag for its zeros."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.draws import shuffled
 
 _SAMPLE_ROWS = 1000
+_FEWEST_ON_A_SIDE = 10
 _PAIRED_FEATURES = 24
 _LINEAR_FEATURES = 500
 # The share of the target's variation that may be left unexplained. Honest features leave far more.
@@ -17,12 +18,29 @@ _CLASS_TOLERANCE, _RANK_TOLERANCE, _LINEAR_TOLERANCE = 0.02, 0.002, 1e-4
 
 
 def find_leakage(train: Dataset) -> tuple[str, ...]:
-    """One or two features that settle the target by themselves, unless they are all that the table has."""
+    """The features that settle the target, or whether it is zero, unless they are all that the table has."""
     if len(train) < 20 or np.ptp(train.outcome) == 0:
         return ()
-    sample = train.take(shuffled((0,), len(train))[:_SAMPLE_ROWS])
-    found = next(_suspects(sample), ())
+    order = shuffled((0,), len(train))
+    found = sorted({*next(_suspects(train.take(order[:_SAMPLE_ROWS])), ()), *_zero_markers(train, order)})
     return tuple(train.schema.feature_names[at] for at in found) if len(found) < len(train.columns) else ()
+
+
+def _zero_markers(train: Dataset, order: Ints) -> list[int]:
+    """Features that say whether a cost or a count is zero, as a claim flag or a number of claims does."""
+    if len(train.schema.classes) == 2 or train.y.dtype.kind not in "if":
+        return []
+    is_zero = train.y == 0
+    # Claims may be rare, so the sample takes as many of them as it can.
+    sides = [order[is_zero[order] == side][: _SAMPLE_ROWS // 2] for side in (True, False)]
+    if min(map(len, sides)) < _FEWEST_ON_A_SIDE or (train.schema.classes and is_zero.mean() < 0.5):
+        return []  # a class 0 that is not the commonest is a code, not a count
+    rows = np.concatenate(sides)[shuffled((0,), sum(map(len, sides)))]
+    return [
+        at
+        for at, (feature, values) in enumerate(zip(train.schema.features, train.columns, strict=True))
+        if _unexplained(values[rows], feature.levels is None, 1.0 * is_zero[rows], True) <= _CLASS_TOLERANCE
+    ]
 
 
 def _suspects(sample: Dataset) -> Iterator[tuple[int, ...]]:
@@ -30,7 +48,7 @@ def _suspects(sample: Dataset) -> Iterator[tuple[int, ...]]:
     target = sample.outcome if is_class else _ranks(sample.outcome)
     is_ordered = [feature.levels is None for feature in sample.schema.features]
     left = np.array(
-        [_unexplained(own, is_ordered[at], target, is_class) for at, own in enumerate(sample.columns)]
+        [_unexplained(values, is_ordered[at], target, is_class) for at, values in enumerate(sample.columns)]
     )
     best = np.argsort(left, kind="stable").tolist()
     if singles := [at for at in best[:2] if left[at] <= (_CLASS_TOLERANCE if is_class else _RANK_TOLERANCE)]:

@@ -16,9 +16,10 @@ from engine.tables.labels import label_key
 from engine.tables.matching import feature_of, values_for
 from engine.tables.partition import Method, flag_parts
 from engine.tables.splitting import split_table
-from engine.tables.table import Table, listed
+from engine.tables.table import Table, quoted
 
 _BY_CHOICE = Use("left out", "by choice")
+_BY_FILE = Use("left out", "marked in the file")
 _FOR_SPLIT = Use("left out", "decides the split")
 _prepared: WeakValueDictionary[tuple["TableSource", Sampling], Split] = WeakValueDictionary()
 
@@ -57,13 +58,21 @@ class TableSource:
         validation: Table | None = None,
     ) -> Self:
         ignored = {table[name].name for name in ignore}
-        guessed = {column.name: guessing.guess_use(column) for column in table.columns}
-        uses = guessed | dict.fromkeys(ignored, _BY_CHOICE)
-        target = guessing.guess_target(table, uses) if target is None else table[target].name
+        guessed = guessing.guess_uses(table)
+        uses = guessed | dict.fromkeys(table.ignored, _BY_FILE) | dict.fromkeys(ignored, _BY_CHOICE)
+        if target is None and table.target not in ignored:
+            target = table.target
+        likeliest = guessing.guess_target(table, uses) if target is None else table[target].name
+        subject = guessing.guess_subject(table, guessed, likeliest)
+        if subject is not None and target is not None and subject is table[target]:
+            subject = None
+        if subject is not None and subject.kind == "number" and subject.name not in ignored:
+            uses[subject.name] = Use("left out", guessing.IDENTIFIER)  # under any split
+        target = guessing.guess_target(table, uses) if target is None else likeliest
         if target in ignored:
             raise InputError(f"{target!r} is the target, so it cannot be left out.")
         task = task or guessing.guess_task(table[target])
-        method, column = guessing.guess_split(table, target, task, guessed)
+        method, column = guessing.guess_split(table, target, task, subject)
         if method == "flag" and column is not None:  # it stays out under any other split, too
             uses[column] = Use("left out", "marks a split")
         source = cls(table, target, task, tuple(uses.values()), method=method, split_column=column)
@@ -159,7 +168,7 @@ class TableSource:
         keys = [label_key(name) for name in names]
         if len(names) != 2 or label_key(self.positive_class) not in keys:
             raise InputError(
-                f"The positive class must be one of two classes, but {self.target!r} has {listed(names)}."
+                f"The positive class must be one of two classes, but {self.target!r} has {quoted(names)}."
             )
         return names[::-1] if label_key(self.positive_class) == keys[0] else names
 
@@ -223,7 +232,7 @@ class TableSource:
 
     def _check_split(self) -> None:
         if self.method not in get_args(Method):
-            raise InputError(f"The split must be one of {listed(get_args(Method))}, not {self.method!r}.")
+            raise InputError(f"The split must be one of {quoted(get_args(Method))}, not {self.method!r}.")
         if not (self.validation_share > 0 <= self.test_share and self.validation_share + self.test_share < 1):
             raise InputError(
                 "The validation share must be above 0, and the shares must leave rows to train on."

@@ -147,11 +147,6 @@ def test_a_table_in_date_order_is_split_in_time_order(days):
     assert (len(validation), "train_draw" in source.unused_settings) == (40, True)
 
 
-def test_dates_in_no_order_are_an_ordinary_feature():
-    source = source_of(day=DAYS[np.argsort(A)], y=B)
-    assert (source.method, source.schema.features[0].is_date) == ("random", True)
-
-
 def test_a_subject_with_many_rows_stays_on_one_side():
     source = source_of(patient_id=COUNT % 40, a=A, y=LABELS)
     assert [len({row % 40 for row in part}) for part in rows_of(source)] == [24, 8, 8]

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+from engine.common.errors import InputError
+from engine.tables import TableSource, parse_table
+from tests.engine.tables.test_source import COUNT, DAYS, LABELS, SAMPLING, A, B, C, source_of, table_of
+
+PERSON = COUNT // 4
+MIXED = np.argsort(C)
+AGE = (45 + 12 * C).round().astype(int)
+
+
+def in_any_order(**columns):
+    """The guess, which shuffling the rows does not change."""
+    source = source_of(**columns)
+    shuffled = source_of(**{name: np.asarray(values)[MIXED] for name, values in columns.items()})
+    assert (shuffled.method, shuffled.split_column) == (source.method, source.split_column)
+    return source
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [("nr", 13 + PERSON**2), ("pid", 7001 + PERSON), ("who", PERSON), ("tag", [f"K{n}" for n in PERSON])],
+)
+def test_repeated_people_are_recognised_from_the_data(name, ids):
+    source = in_any_order(a=A, age=AGE[PERSON], **{name: ids}, y=LABELS[PERSON])
+    assert (source.method, source.split_column, source.feature_names) == ("group", name, ["a", "age"])
+
+
+def test_a_label_that_belongs_to_the_person_is_evidence_enough():
+    for label in (LABELS[PERSON], PERSON < 25):
+        assert in_any_order(a=A, who=PERSON, y=label).split_column == "who"
+
+
+def test_an_id_in_the_last_column_is_not_the_target():
+    source = source_of(a=A, age=AGE[PERSON], ill=LABELS[PERSON], who=PERSON)
+    assert (source.target, source.split_column) == ("ill", "who")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"years": AGE, "squared": AGE**2, "band": [f"b{n // 10 * 7 % 5}" for n in AGE], "old": AGE > 60},
+        {"a": A, "budget": (1e5 * np.exp(C)).astype(int)[PERSON], "coastal": LABELS[PERSON]},
+        {"town": [chr(97 + n % 25) + chr(97 + n // 25) for n in PERSON], "region": LABELS[PERSON]},
+    ],
+    ids=["derived columns", "a measurement of a group", "nested categories"],
+)
+def test_measurements_and_categories_are_not_subjects(columns):
+    source = in_any_order(**columns, y=B)
+    assert (source.method, source.ignored) == ("random", {})
+
+
+def test_dated_events_are_split_in_time_order_whatever_the_order_of_the_rows():
+    source = in_any_order(born=DAYS[MIXED] - 9000, sold=DAYS, a=A, y=B)
+    assert (source.method, source.split_column) == ("time", "sold")
+
+
+@pytest.mark.parametrize("name", ["date of birth", "DOB", "birthDate", "born"])
+def test_a_date_of_birth_is_an_ordinary_feature(name):
+    source = in_any_order(**{name: DAYS}, y=B)
+    assert (source.method, source.schema.features[0].is_date) == ("random", True)
+
+
+def test_people_on_many_dates_are_split_by_time_unless_the_outcome_is_theirs():
+    visits = {"nr": PERSON, "seen": DAYS[MIXED], "age": AGE[PERSON], "a": A}
+    by_time = in_any_order(**visits, y=LABELS)
+    assert (by_time.method, "nr" in by_time.feature_names) == ("time", False)
+    assert in_any_order(**visits, y=LABELS[PERSON]).method == "group"
+
+
+@pytest.mark.parametrize("rows", [101, 404])
+def test_a_target_with_too_many_classes_is_refused(rows):
+    with pytest.raises(InputError, match="'target' has 101 classes; the limit is 100"):
+        source_of(target=[f"c{n % 101}" for n in range(rows)], a=np.arange(rows) / 7, b=np.arange(rows) % 2)
+
+
+def test_an_unnamed_first_column_is_a_row_index():
+    index = MIXED * 5 + 3
+    assert source_of(**{"": index}, a=A, y=LABELS).ignored == {"Column 1": "row counter"}
+    without_header = parse_table("\n".join(f"{n},{a},{b}" for n, a, b in zip(index, A, B, strict=True)))
+    assert not TableSource.guess(without_header).ignored
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.4])
+def test_columns_that_say_whether_a_cost_is_zero_are_leakage(rate):
+    random = np.random.default_rng(0)
+    age, urban = random.normal(size=6000), random.integers(2, size=6000)
+    claims = random.poisson(rate * np.exp(0.5 * age + urban - 0.5))
+    policies = {"age": age, "urban": urban, "claimed": 1 * (claims > 0), "claims": claims}
+    table = table_of(**policies, cost=claims * random.gamma(1, 900, 6000))
+    source = TableSource.guess(table)
+    assert source.split(SAMPLING).leakage == ("claimed", "claims")
+    assert source.without(["claimed", "claims"]).split(SAMPLING).leakage == ()
+    assert TableSource.guess(table, "claims").split(SAMPLING).leakage == ("claimed", "cost")
