@@ -1,33 +1,66 @@
-"""Writing a file so that a failure never leaves half of one."""
+"""Writing a file so that a failure never leaves half of one, nor a temporary one."""
 
+import atexit
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engine.common.errors import InputError
 
+_SECONDS_TO_FINISH = 2.0
+_temporaries: set[Path] = set()
+
 
 @contextmanager
 def replacing(path: str | os.PathLike[str], *, private: bool = False) -> Iterator[Path]:
     """A temporary path, with the same suffix, whose file takes the place of `path` if the block succeeds."""
     target = Path(os.path.realpath(path))
-    temporary = target.parent / f".{secrets.token_hex(6)}{target.suffix}"
-    try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            problem = "read-only" if target.is_file() else "a folder" if target.is_dir() else "not a file"
-            raise InputError(f"Cannot write {path}: it is {problem}.")
-        temporary.touch(0o600 if private else 0o666, exist_ok=False)
+    with _temporary_beside(target, path, private) as temporary:
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
         if target.exists() and not private:
             shutil.copymode(target, temporary)
         temporary.replace(target)
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse now what `replacing` would refuse once the work is done."""
+    with _temporary_beside(Path(os.path.realpath(path)), path, private=True):
+        pass
+
+
+@contextmanager
+def _temporary_beside(target: Path, name: str | os.PathLike[str], private: bool) -> Iterator[Path]:
+    temporary = target.parent / f".{secrets.token_hex(6)}{target.suffix}"
+    try:
+        _temporaries.add(temporary)
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            problem = "read-only" if target.is_file() else "a folder" if target.is_dir() else "not a file"
+            raise InputError(f"Cannot write {name}: it is {problem}.")
+        temporary.touch(0o600 if private else 0o666, exist_ok=False)
+        yield temporary
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise InputError(f"Cannot write {name}: {error.strerror or error}.") from error
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        _remove(temporary)
+
+
+def _remove(temporary: Path) -> None:
+    with suppress(OSError):
+        temporary.unlink()
+    _temporaries.discard(temporary)
+
+
+@atexit.register
+def _remove_temporaries() -> None:
+    """Python stops a daemon thread without running its `finally`. One that still ran could make its file again."""
+    deadline = time.monotonic() + _SECONDS_TO_FINISH
+    while _temporaries and time.monotonic() < deadline:
+        time.sleep(0.01)
+    for temporary in list(_temporaries):
+        _remove(temporary)
