@@ -49,6 +49,13 @@ class Split:
     def schema(self) -> Schema:
         return self.train.schema
 
+    @property
+    def footprint(self) -> int:
+        """In bytes, for the cache."""
+        return sum(
+            part.columns.nbytes + 2 * part.outcome.nbytes for part in (self.train, self.validation, self.test)
+        )
+
     def require_validation(self) -> None:
         if not len(self.validation):
             raise NeedsPoints(f"This needs validation cases, but {self.method}.", self)

@@ -1,4 +1,4 @@
-"""Dealing rows into the training, validation and test parts."""
+"""The rules that put rows into the training, validation and test sets."""
 
 from typing import Literal
 
@@ -6,13 +6,15 @@ import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints
 from engine.data.draws import uniforms
-from engine.data.source import Sampling
 from engine.tables.labels import words_of
 from engine.tables.table import Column
 
 Method = Literal["random", "stratified", "time", "group", "flag", "file"]
 
-TRAIN, VALIDATION, TEST = range(3)
+Draws = tuple[int, int, int]  # the seed, the training draw and the validation draw
+
+TRAIN, VALIDATION, TEST, DROPPED = range(4)  # a row without a target is dropped
+_TEST_KEY = (0,)  # no seed or redraw moves a test row, or rows that trained would pass for unseen
 
 _PART_WORDS = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST, "holdout": TEST}
 _PART_WORDS |= dict.fromkeys(["val", "valid", "validation", "validate", "dev"], VALIDATION)
@@ -20,20 +22,24 @@ _TRUTH_WORDS = dict.fromkeys(["1", "true", "t", "yes", "y", "x"], True)
 _TRUTH_WORDS |= dict.fromkeys(["0", "false", "f", "no", "n", ""], False)
 
 
-def deal_at_random(
-    groups: Ints, classes: Ints, is_stratified: bool, shares: tuple[float, float], sampling: Sampling
+def at_random(
+    groups: Ints,
+    classes: Ints,
+    is_stratified: bool,
+    shares: tuple[float, float],
+    draws: Draws,
+    is_test: Flags | None = None,
 ) -> Ints:
     """Each row's part. Rows of one group stay together, and every class keeps a row in training."""
     validation_count, test_count = _counts(len(groups), shares)
-    parts = np.full(len(groups), TRAIN)
-    parts[_hold_out(groups, classes, is_stratified, test_count, (sampling.seed,))] = TEST
-    rest = np.flatnonzero(parts == TRAIN)
-    key = (sampling.seed, sampling.train_draw, sampling.validation_draw)
-    parts[rest[_hold_out(groups[rest], classes[rest], is_stratified, validation_count, key)]] = VALIDATION
+    if is_test is None:
+        is_test = _hold_out(groups, classes, is_stratified, test_count, _TEST_KEY)
+    parts, rest = np.where(is_test, TEST, TRAIN), np.flatnonzero(~is_test)
+    parts[rest[_hold_out(groups[rest], classes[rest], is_stratified, validation_count, draws)]] = VALIDATION
     return parts
 
 
-def deal_in_order(times: Floats, shares: tuple[float, float]) -> Ints:
+def in_time_order(times: Floats, shares: tuple[float, float]) -> Ints:
     """The earliest rows train and the latest test. Rows of one moment stay together; undated ones train."""
     parts, dated = np.full(len(times), TRAIN), ~np.isnan(times)
     _, moment, sizes = np.unique(times[dated], return_inverse=True, return_counts=True)
@@ -66,11 +72,6 @@ def flag_parts(column: Column) -> Ints | None:
     return np.asarray(parts[codes])
 
 
-def groups_of(column: Column, rows: Ints) -> Ints:
-    """A row without a value is a group of its own."""
-    return np.unique(column.values[rows], return_inverse=True, equal_nan=False)[1]
-
-
 def _counts(rows: int, shares: tuple[float, float]) -> tuple[int, int]:
     return max(1, round(rows * shares[0])), round(rows * shares[1])
 
@@ -85,11 +86,11 @@ def _hold_out(groups: Ints, classes: Ints, is_stratified: bool, count: int, key:
         place = _spread_evenly(place, strata, sizes)
     last = np.zeros(classes.max() + 1)
     np.maximum.at(last, classes, place[groups])
-    is_kept = np.zeros(len(sizes), bool)
-    is_kept[groups[place[groups] == last[classes]]] = True
+    must_train = np.zeros(len(sizes), bool)
+    must_train[groups[place[groups] == last[classes]]] = True
     order = np.argsort(place, kind="stable")
-    # The test part, which is drawn first, leaves a group for validation.
-    order = order[~is_kept[order]][: -1 if len(key) == 1 else None]
+    # The test set, which is drawn first, leaves a group for validation.
+    order = order[~must_train[order]][: -1 if key == _TEST_KEY else None]
     is_held = np.zeros(len(sizes), bool)
     is_held[order[: _prefix(sizes[order], count)]] = True
     return is_held[groups]

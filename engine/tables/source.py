@@ -4,24 +4,24 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, get_args
-from weakref import WeakValueDictionary
 
+from engine.common.cache import cached
 from engine.common.errors import InputError
 from engine.data.dataset import MAX_CLASSES, Schema, Task
 from engine.data.features import Feature
 from engine.data.source import Sampling, Split
 from engine.tables import guessing
+from engine.tables.cases import make_split
 from engine.tables.guessing import Role, Use
 from engine.tables.labels import label_key
 from engine.tables.matching import feature_of, values_for
-from engine.tables.partition import Method, flag_parts
-from engine.tables.splitting import split_table
+from engine.tables.partition import Draws, Method, flag_parts
+from engine.tables.splitting import Assignment, SavedRows, SplitRule, assign_parts
 from engine.tables.table import Table, quoted
 
 _BY_CHOICE = Use("left out", "by choice")
 _BY_FILE = Use("left out", "marked in the file")
 _FOR_SPLIT = Use("left out", "decides the split")
-_prepared: WeakValueDictionary[tuple["TableSource", Sampling], Split] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class TableSource:
     test_share: float = 0.2
     validation: Table | None = None
     credit: str = ""  # a description in place of the table's size
+    saved: SavedRows = SavedRows()  # noqa: RUF009 (it is frozen)
 
     def __post_init__(self) -> None:
         if self.task not in get_args(Task):
@@ -160,11 +161,9 @@ class TableSource:
     @cached_property
     def class_names(self) -> tuple[str, ...]:
         """With two classes, the positive one is second."""
-        if self.task == "regression":
-            return ()
-        names = feature_of(self.table[self.target], as_category=True).levels or ()
-        if self.positive_class is None:
-            return names[::-1] if len(names) == 2 and guessing.first_is_positive(*names) else names
+        names = self._usual_class_names
+        if self.positive_class is None or self.task == "regression":
+            return names
         keys = [label_key(name) for name in names]
         if len(names) != 2 or label_key(self.positive_class) not in keys:
             raise InputError(
@@ -184,23 +183,58 @@ class TableSource:
         features = [
             feature_of(self.table[name], self.use(name).role == "category") for name in self.feature_names
         ]
-        return Schema(self.task, tuple(features), self.target, self.classes)
+        is_reversed = self.class_names != self._usual_class_names
+        return Schema(self.task, tuple(features), self.target, self.classes, is_reversed)
 
     @property
     def unused_settings(self) -> Mapping[str, str]:
         unused = dict.fromkeys(("train_size", "validation_size"), "A table is split by shares of its rows.")
         unused |= dict.fromkeys(("noise", "outliers"), "A table's values are used as they are.")
-        if self.method in ("time", "flag", "file"):
+        if not self.rule.is_random:
             unused |= dict.fromkeys(("train_draw", "validation_draw"), "This split leaves nothing to chance.")
         return unused
 
-    def split(self, sampling: Sampling) -> Split:
-        return _prepared.get((self, sampling)) or split_table(self, sampling)
+    @property
+    def rule(self) -> SplitRule:
+        shares = self.validation_share, self.test_share
+        return SplitRule(self.target, self.task, self.method, self.split_column, *shares)
 
-    def prepare(self, sampling: Sampling) -> Split:
-        """Try the split in advance. For as long as the result is held, `split` hands it over at no cost."""
-        split = _prepared[self, sampling] = self.split(sampling)
-        return split
+    def draws(self, sampling: Sampling) -> Draws:
+        """All that a table's split takes from the sampling."""
+        return (
+            (sampling.seed, sampling.train_draw, sampling.validation_draw)
+            if self.rule.is_random
+            else (0, 0, 0)
+        )
+
+    def assignment(self, sampling: Sampling) -> Assignment:
+        return assign_parts(self.table, self.rule, self.saved, self.draws(sampling))
+
+    @cached
+    def split(self, sampling: Sampling) -> Split:
+        if not self.feature_names:
+            why = "; ".join(f"{name!r}: {reason}" for name, reason in list(self.ignored.items())[:5])
+            raise InputError(
+                f"No column is left to predict {self.target!r} from{f' ({why})' if why else ''}."
+            )
+        assignment = self.assignment(sampling)
+        split = make_split(self.table, self.validation, self.schema, self._target_feature, assignment)
+        return replace(split, ignored=self.ignored)
+
+    prepare = split  # TEMPORARY
+
+    @cached_property
+    def _usual_class_names(self) -> tuple[str, ...]:
+        if self.task == "regression":
+            return ()
+        names = feature_of(self.table[self.target], as_category=True).levels or ()
+        return names[::-1] if len(names) == 2 and guessing.first_is_positive(*names) else names
+
+    @property
+    def _target_feature(self) -> Feature:
+        if self.task == "regression":
+            return feature_of(self.table[self.target], as_category=False)
+        return Feature(self.target, self.class_names)
 
     @cached_property
     def _uses(self) -> dict[str, Use]:
@@ -220,7 +254,7 @@ class TableSource:
     def _check_target(self) -> None:
         target = self.table[self.target]
         if self.task == "regression":
-            values_for(self.table, Feature(target.name, is_date=target.kind == "date"))
+            values_for(self.table, self._target_feature)
         elif target.distinct_count > MAX_CLASSES:
             advice = "Choose another target" if target.kind == "category" else "Choose regression"
             raise InputError(

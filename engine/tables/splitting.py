@@ -1,138 +1,139 @@
-"""Carrying out a TableSource's choices."""
+"""Which part each row of a table is in. Nothing here knows which columns are features, or which class is positive."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.common.arrays import Floats, Ints
-from engine.common.errors import InputError
-from engine.data.dataset import Dataset
+from engine.common.arrays import Flags, Floats, Ints
+from engine.common.cache import cached
+from engine.data.dataset import Task
 from engine.data.features import Feature
-from engine.data.source import Sampling, Split
-from engine.ensembles.ensemble import check_spread
 from engine.tables import partition
-from engine.tables.leakage import find_leakage
 from engine.tables.matching import values_for
-from engine.tables.partition import TEST, TRAIN, VALIDATION
-from engine.tables.repeats import twin_groups
+from engine.tables.partition import DROPPED, TEST, TRAIN, Draws, Method
+from engine.tables.repeats import find_twins
 from engine.tables.table import Table
 
-if TYPE_CHECKING:
-    from engine.tables.source import TableSource
+
+@dataclass(frozen=True)
+class SplitRule:
+    target: str
+    task: Task
+    method: Method
+    column: str | None  # the time, group or flag
+    validation_share: float
+    test_share: float
+
+    @property
+    def is_random(self) -> bool:
+        return self.method in ("random", "stratified", "group")
+
+    def has_test_rows_of(self, other: "SplitRule") -> bool:
+        return self == replace(other, validation_share=self.validation_share)
 
 
-class _Cases:
-    """The rows of a table that have an outcome. Columns are copied only when a part is taken."""
-
-    def __init__(self, source: "TableSource", table: Table) -> None:
-        self._schema = source.schema
-        table.require([*self._schema.feature_names, source.target])
-        self.features = [values_for(table, feature) for feature in self._schema.features]
-        self.outcome = _outcome(source, table)
-        self.rows = np.flatnonzero(~np.isnan(self.outcome))
-        self.dropped = len(table) - len(self.rows)
-        if not self.rows.size:
-            raise InputError(f"The target {source.target!r} is empty in every row of {table.name}.")
-
-    def take(self, rows: Ints) -> Dataset:
-        columns = np.empty((len(self.features), len(rows)))
-        for taken, values in zip(columns, self.features, strict=True):
-            taken[:] = values[rows]
-        return Dataset.from_columns(self._schema, columns, self.outcome[rows], rows + 1)
+class Assignment(NamedTuple):
+    parts: NDArray[np.uint8]  # for each row
+    words: str  # they follow "split"
 
 
-def split_table(source: "TableSource", sampling: Sampling) -> Split:
-    if not source.feature_names:
-        why = "; ".join(f"{name!r}: {reason}" for name, reason in list(source.ignored.items())[:5])
-        raise InputError(f"No column is left to predict {source.target!r} from{f' ({why})' if why else ''}.")
-    cases = _Cases(source, source.table)
-    _check_varies(source, cases.outcome[cases.rows], "every row")
-    parts, method = _deal(source, cases, sampling)
-    train, validation, test = (cases.take(cases.rows[parts == part]) for part in (TRAIN, VALIDATION, TEST))
-    dropped, seen = cases.dropped, 0
-    if source.validation is not None:
-        others = _Cases(source, source.validation)
-        validation, dropped = others.take(others.rows), dropped + others.dropped
-        if seen := _rows_seen(train, validation):
-            method += (
-                f"; {seen:,} of its {len(validation):,} rows repeat training rows, which flatters the scores"
-            )
-    if not (len(train) and len(validation)):
-        raise InputError(
-            f"The {len(cases.rows):,} rows with a target leave none for "
-            f"{'validation' if len(train) else 'training'} when they are split {method}."
-        )
-    if source.task == "classification":
-        _check_varies(source, train.outcome, f"every training row when the table is split {method}")
-    check_spread(train)  # here, so that the open experiment is kept
-    return Split(
-        train,
-        validation,
-        test,
-        method=method,
-        dropped=dropped,
-        ignored=source.ignored,
-        leakage=find_leakage(train),
-        repeated=seen,
-    )
+@dataclass(frozen=True)
+class SavedSplit:
+    rule: SplitRule
+    draws: Draws
+    parts: bytes  # one for each row
+    words: str
 
 
-def _rows_seen(train: Dataset, validation: Dataset) -> int:
-    """How many validation rows are copies of training rows, unless chance explains them."""
-    features = [np.append(*pair) for pair in zip(train.columns, validation.columns, strict=True)]
-    outcome = np.append(train.outcome, validation.outcome)
-    twins = twin_groups(features, outcome, np.arange(len(outcome)))
-    return 0 if twins is None else int(np.isin(twins[len(train) :], twins[: len(train)]).sum())
+@dataclass(frozen=True)
+class SavedRows:
+    """What an experiment file says about a table's rows, where the saved columns would give something else."""
+
+    twins: bytes | None = None  # as `twins_of` gives them. The file may lack the columns that told rows apart
+    splits: tuple[SavedSplit, ...] = ()  # made by another release
 
 
-def _outcome(source: "TableSource", table: Table) -> Floats:
-    if source.task == "regression":
-        return values_for(table, Feature(source.target, is_date=source.table[source.target].kind == "date"))
-    outcome = values_for(table, Feature(source.target, source.class_names))
-    if (unknown := np.flatnonzero(outcome == source.class_count)).size:
-        row = int(unknown[0])
-        raise InputError(
-            f"{table.name}, {table.place(row)}: the class {table[source.target].text(row)!r} "
-            f"of {source.target!r} is not in the training table."
-        )
-    return outcome
+@cached
+def assign_parts(table: Table, rule: SplitRule, saved: SavedRows, draws: Draws) -> Assignment:
+    outcome = _outcome(table, rule)
+    rows = np.flatnonzero(~np.isnan(outcome))
+    parts, words = np.full(len(table), DROPPED, np.uint8), ""
+    if same := [split for split in saved.splits if (split.rule, split.draws) == (rule, draws)]:
+        parts[rows], words = np.frombuffer(same[0].parts, np.uint8)[rows] % DROPPED, same[0].words
+    elif rows.size and rule.is_random:
+        parts[rows], words = _at_random(table, rule, saved, draws, rows)
+    elif rows.size:
+        parts[rows], words = _as_given(table, rule, rows)
+    return Assignment(parts, words)
 
 
-def _check_varies(source: "TableSource", outcome: Floats, where: str) -> None:
-    if outcome.min() == outcome.max():
-        value = source.class_names[int(outcome[0])] if source.class_names else f"{outcome[0]:g}"
-        raise InputError(f"The target {source.target!r} is {value} in {where}, so there is nothing to learn.")
+def groups_of(table: Table, rule: SplitRule, saved: SavedRows) -> Ints | None:
+    """For each row, a number that it shares with the rows that must stay with it. None if none must."""
+    if rule.column is not None:  # a row without a value is a group of its own
+        return np.unique(table[rule.column].values, return_inverse=True, equal_nan=False)[1]
+    copies, originals = twins_of(table, rule.target, saved)
+    groups = np.arange(len(table))
+    groups[copies] = originals
+    return groups if copies.size else None
 
 
-def _deal(source: "TableSource", cases: _Cases, sampling: Sampling) -> tuple[Ints, str]:
-    """Each case's part, and how that was decided, in words that follow 'split'."""
-    rows, shares = cases.rows, (source.validation_share, source.test_share)
-    column = None if source.split_column is None else source.table[source.split_column]
-    if source.validation is not None:
-        return np.full(len(rows), TRAIN), f"by file, with {source.validation.name} for validation"
-    if source.method == "time":
+def twins_of(table: Table, target: str, saved: SavedRows) -> Ints:
+    """(2, copies): each row that repeats an earlier one, above the first row that it repeats."""
+    if saved.twins is None:
+        return find_twins(table, target)
+    return np.frombuffer(saved.twins, np.int64).reshape(2, -1)
+
+
+def _outcome(table: Table, rule: SplitRule) -> Floats:
+    target = table[rule.target]
+    is_text_for_numbers = rule.task == "regression" and target.kind == "category"
+    return values_for(table, Feature(target.name)) if is_text_for_numbers else target.values
+
+
+def _as_given(table: Table, rule: SplitRule, rows: Ints) -> tuple[Ints, str]:
+    column = None if rule.column is None else table[rule.column]
+    if rule.method == "time":
         times = rows.astype(np.float64) if column is None else column.values[rows]
-        return partition.deal_in_order(times, shares), f"in time order, by {column.name if column else 'row'}"
-    if column and source.method == "flag" and (parts := partition.flag_parts(column)) is not None:
-        return parts[rows], f"as the column {column.name} says"
-    is_stratified = source.task == "classification" and source.method != "random"
+        parts = partition.in_time_order(times, (rule.validation_share, rule.test_share))
+        return parts, f"in time order, by {rule.column or 'row'}"
+    if column and (flagged := partition.flag_parts(column)) is not None:
+        return flagged[rows], f"as the column {column.name} says"
+    return np.full(len(rows), TRAIN), "by file"
+
+
+def _at_random(table: Table, rule: SplitRule, saved: SavedRows, draws: Draws, rows: Ints) -> tuple[Ints, str]:
+    is_stratified = rule.task == "classification" and rule.method != "random"
     words = "at random" + ", stratified by class" * is_stratified
-    if column:
-        groups, words = partition.groups_of(column, rows), f"{words}, keeping each {column.name} together"
-    elif (twins := twin_groups(cases.features, cases.outcome, rows)) is not None:
-        repeats = len(rows) - int(twins.max()) - 1
-        copies = (
-            "1 repeated row with its twin" if repeats == 1 else f"{repeats:,} repeated rows with their twins"
+    groups = groups_of(table, rule, saved)
+    if rule.column is not None:
+        words += f", keeping each {rule.column} together"
+    elif copies := twins_of(table, rule.target, saved).shape[1]:
+        words += ", keeping " + (
+            "1 repeated row with its twin" if copies == 1 else f"{copies:,} repeated rows with their twins"
         )
-        groups, words = twins, f"{words}, keeping {copies}"
-    else:
-        groups = np.arange(len(rows))
-    return partition.deal_at_random(groups, _classes(source, cases), is_stratified, shares, sampling), words
+    parts = partition.at_random(
+        rows if groups is None else groups[rows],
+        _classes(table, rule, rows),
+        is_stratified,
+        (rule.validation_share, rule.test_share),
+        draws,
+        _saved_test_rows(rule, saved, rows),
+    )
+    return parts, words
 
 
-def _classes(source: "TableSource", cases: _Cases) -> Ints:
-    """Numbered by first appearance, so that choosing the positive class moves no row."""
-    if source.task == "regression":
-        return np.zeros(len(cases.rows), np.int64)
-    _, first, classes = np.unique(cases.outcome[cases.rows], return_index=True, return_inverse=True)
+def _saved_test_rows(rule: SplitRule, saved: SavedRows, rows: Ints) -> Flags | None:
+    for split in saved.splits:
+        if rule.has_test_rows_of(split.rule):
+            return np.asarray(np.frombuffer(split.parts, np.uint8)[rows] == TEST)
+    return None
+
+
+def _classes(table: Table, rule: SplitRule, rows: Ints) -> Ints:
+    """Numbered by first appearance, so that renaming the classes moves no row."""
+    if rule.task == "regression":
+        return np.zeros(len(rows), np.int64)
+    _, first, classes = np.unique(table[rule.target].values[rows], return_index=True, return_inverse=True)
     return np.asarray(np.argsort(np.argsort(first))[classes])

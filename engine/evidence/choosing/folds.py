@@ -11,8 +11,8 @@ from engine.data.dataset import Dataset
 from engine.data.draws import shuffled, uniforms
 from engine.data.editing import unedited
 from engine.data.source import Source, Split
-from engine.tables import TableSource, partition
-from engine.tables.repeats import twin_groups
+from engine.tables import TableSource
+from engine.tables.splitting import groups_of
 
 _FOLDS, _MOST_FOLDS, _ORIGINS = 5, 10, 8
 _STREAM = 0xF01D  # keeps these draws apart from the split's
@@ -43,14 +43,16 @@ def plan_folds(source: Source, split: Split, seed: int = 0) -> Plan:
         return _within_parts(cases, len(split.train), seed)
     if source.method == "time":
         return _in_time_order(cases, _times(source, cases), len(split.validation))
-    groups, kept = _groups(source, split)
+    groups, together = _groups(source, cases)
     count = min(max(2, round(len(cases) / len(split.validation))), _MOST_FOLDS)
-    return _at_random(cases, groups, count, len(split.train), seed, f"the training and validation rows{kept}")
+    return _at_random(
+        cases, groups, count, len(split.train), seed, f"the training and validation rows{together}"
+    )
 
 
 def _joined(*parts: Dataset) -> Dataset:
     arrays = (
-        np.hstack([getattr(own, name) for own in parts]) for name in ("columns", "outcome", "row_numbers")
+        np.hstack([getattr(part, name) for part in parts]) for name in ("columns", "outcome", "row_numbers")
     )
     return Dataset.from_columns(parts[0].schema, *arrays)
 
@@ -60,19 +62,13 @@ def _times(source: TableSource, cases: Dataset) -> Floats:
     return source.table[source.split_column].values[rows] if source.split_column else rows.astype(np.float64)
 
 
-def _groups(source: TableSource, split: Split) -> tuple[Ints, str]:
-    """The split's own groups, for the training and validation rows, and words for them."""
-    count = len(split.train) + len(split.validation)
-    every = _joined(split.train, split.validation, split.test)
-    if source.split_column:
-        groups = partition.groups_of(source.table[source.split_column], every.row_numbers[:count] - 1)
-        return groups, f", keeping each {source.split_column} together"
-    # Whether repeats are chance was decided on the whole table, in its own order.
-    order = np.argsort(every.row_numbers)
-    twins = twin_groups(list(every.columns), every.outcome, order)
-    if twins is None:
-        return np.arange(count), ""
-    return twins[np.argsort(order)][:count], ", keeping repeated rows together"
+def _groups(source: TableSource, cases: Dataset) -> tuple[Ints, str]:
+    """The groups that the split kept together, and words for them."""
+    groups = groups_of(source.table, source.rule, source.saved)
+    if groups is None:
+        return np.arange(len(cases)), ""
+    together = f"each {source.split_column}" if source.split_column else "repeated rows"
+    return groups[cases.row_numbers - 1], f", keeping {together} together"
 
 
 def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, what: str) -> Plan:
@@ -80,8 +76,8 @@ def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, w
     groups = np.unique(groups, return_inverse=True)[1]
     strata = np.zeros(groups.max() + 1)
     count = _at_least_two(min(count, len(strata)))
-    if cases.schema.classes:
-        np.maximum.at(strata, groups, cases.outcome)
+    if cases.schema.classes:  # in their usual order, so that choosing the positive class moves no row
+        np.maximum.at(strata, groups, 1 - cases.outcome if cases.schema.is_reversed else cases.outcome)
 
     def folds(repeat: int) -> list[Fold]:
         order = np.argsort(strata + uniforms((seed, _STREAM, repeat), len(strata), 1)[0], kind="stable")
@@ -92,7 +88,7 @@ def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, w
             for fold in range(count)
         ]
 
-    return Plan(cases, count, f"Each repeat deals {what}{',' * (',' in what)} into {count} folds.", folds)
+    return Plan(cases, count, f"Each repeat divides {what}{',' * (',' in what)} into {count} folds.", folds)
 
 
 def _within_parts(cases: Dataset, train_count: int, seed: int) -> Plan:
@@ -115,7 +111,7 @@ def _within_parts(cases: Dataset, train_count: int, seed: int) -> Plan:
 
 
 def _in_time_order(cases: Dataset, times: Floats, window: int) -> Plan:
-    """Each fold looks as far ahead as the validation part does; a nearer future would be easier."""
+    """Each fold looks as far ahead as the validation set does; a nearer future would be easier."""
     dated, folds = np.sort(times[~np.isnan(times)]), []
     starts = np.linspace((len(dated) - window) / 2, len(dated) - window, _ORIGINS).round().astype(np.int64)
     for first in np.unique(dated[starts]):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.common import cache
 from engine.common.errors import InputError
 from engine.data import drawing, simulated
 from engine.data.previews import named_source
@@ -49,15 +50,16 @@ def later_release(monkeypatch):
     """Call it, and the generators, the dealing, a guess and the canvas's rule all change."""
 
     def forget():
+        monkeypatch.setattr(cache, "CACHE", cache.Cache(cache.CACHE.budget))
         simulated._cases.cache_clear()
         drawing.original_split.cache_clear()
 
     def change(nudge=None):
-        uniforms, in_order = simulated.uniforms, partition.deal_in_order
+        uniforms, in_order = simulated.uniforms, partition.in_time_order
         other = nudge or (lambda values: 1 - values)
         for module in (simulated, partition):
             monkeypatch.setattr(module, "uniforms", lambda *asked: other(uniforms(*asked)))
-        monkeypatch.setattr(partition, "deal_in_order", lambda times, shares: in_order(-times, shares))
+        monkeypatch.setattr(partition, "in_time_order", lambda times, shares: in_order(-times, shares))
         monkeypatch.setattr(guessing, "first_is_positive", lambda *_: True)
         monkeypatch.setattr(drawing, "HOLD_OUT_EVERY", 3)
         forget()
@@ -74,7 +76,9 @@ def reopened(document, path):
 def cases_of(experiment):
     split = Lab().split(experiment)
     parts = split.train, split.validation, split.test
-    return split.schema, [(p.columns.tobytes(), p.outcome.tobytes(), p.row_numbers.tolist()) for p in parts]
+    return replace(split.schema, is_reversed=False), [
+        (p.columns.tobytes(), p.outcome.tobytes(), p.row_numbers.tolist()) for p in parts
+    ]
 
 
 def contents(path):
@@ -87,7 +91,7 @@ def test_a_document_reopens_whole_and_saves_to_the_same_bytes(name, path):
     after, first = reopened(before, path), path.read_bytes()
     assert cases_of(after.experiment) == cases_of(before.experiment)
     assert type(after.experiment.source) is type(before.experiment.source)
-    assert replace(after.experiment, source=before.experiment.source) == before.experiment
+    assert after.experiment.changed(source=before.experiment.source) == before.experiment
     assert (after.position, after.options, after.note) == (before.position, before.options, before.note)
     save_document(after, path)
     assert path.read_bytes() == first

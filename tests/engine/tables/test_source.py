@@ -115,9 +115,8 @@ def test_a_stratified_split_keeps_shares_and_a_redraw_leaves_the_test_rows():
         (40, 10),
         (40, 10),
     ]
-    for redrawn in (rows_of(source, train_draw=1), rows_of(source, validation_draw=1)):
+    for redrawn in (rows_of(source, **{draw: 1}) for draw in ("seed", "train_draw", "validation_draw")):
         assert (redrawn[2] == parts[2], redrawn[1] == parts[1]) == (True, False)
-    assert rows_of(source, seed=1)[2] != parts[2]
     assert [*map(len, rows_of(source.with_shares(0.3, 0)))] == [140, 60, 0]
 
 
