@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QDialog, QLabel, QTextBrowser, QWidget
 
 from engine.common.version import __version__
 from gui.widgets import theme
-from gui.widgets.basic import Button, Label, column, row
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, row
 
 
 def application_icon() -> QIcon:

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
 from engine.common.version import __version__
+from engine.display.options import TAB
 from engine.lessons import is_lesson_file
 from engine.saving.document import Document, is_experiment_file
 from gui.app.about import application_icon
@@ -73,19 +74,19 @@ def _return_free_memory() -> None:
 
 def run_window(document: Document, file: Path | None = None, is_modified: bool = False) -> int:
     application = start_application()
-    window = MainWindow(document.experiment, str(document.options.get("tab", "compare")))
+    window = MainWindow(document.experiment, TAB.value_in(document.options))
     if file and is_experiment_file(file):
         window.documents.show(file, document, is_modified)
     else:
         window.opener.announce()
-    window.documents.start_keeping()
+    window.unsaved.start_keeping()
     if file and is_lesson_file(file):
         window.opener.open_path(file)
-    window.notice.bring_back("compiling")  # it explains the empty plots, so the other news can wait
+    window.notices.bring_back("compiling")  # it explains the empty plots, so the other news can wait
 
     def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
-        window.notice.show_error("unexpected", error)
+        window.notices.show_error("unexpected", error)
 
     sys.excepthook = show_unexpected
     signal.signal(signal.SIGINT, lambda *_: window.close())

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.data.by_hand import CANVASES, EXAMPLES
 from engine.data.drawing import Drawing
 from engine.data.previews import named_source
-from gui.editing import tools
-from gui.editing.buttons import Chip
+from gui.controls.editing import tools
 from gui.state.session import Session
-from gui.widgets.basic import row
+from gui.widgets.buttons import Chip
+from gui.widgets.layouts import row
 
 
 def pick_named(session: Session, name: str) -> None:

@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 from engine.experiment import SETTINGS
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Button, Label, column, row
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, row
 from gui.widgets.theme import GAP
 
 DATA = "data"  # the thumbnails, and a table's target

@@ -1,6 +1,6 @@
 """The thumbnails by which data is chosen."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import shiboken6
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
@@ -18,7 +18,7 @@ from gui.plots.colours import value_colour
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.widgets import theme
-from gui.widgets.basic import set_tip
+from gui.widgets.labels import set_tip
 
 _COLUMNS = 4
 _CAPTIONS = {"xor": "XOR", "friedman": "Friedman", "breast_cancer": "cancer"}
@@ -88,7 +88,7 @@ class _OpenTile(Tile):
 
 
 class DataPicker(QWidget):
-    def __init__(self, session: Session, open_file: Callable[[], object]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         about = {name: (problem.title, problem.description) for name, problem in PROBLEMS.items()}
@@ -102,7 +102,7 @@ class DataPicker(QWidget):
         self.open_tile = _OpenTile(
             "your file", "Open a table", "Open a table of your own, or drop it on the window."
         )
-        self.open_tile.clicked.connect(lambda: open_file())
+        self.open_tile.clicked.connect(session.requests.open_file)
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)

@@ -1,6 +1,6 @@
 """The control panel: data, boosting and forest."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QScrollArea, QToolButton, QWidget
@@ -21,12 +21,14 @@ from gui.controls.control_chooser import (
     names_in,
 )
 from gui.controls.data_picker import DataPicker
+from gui.controls.editing.revert_button import RevertButton
 from gui.controls.setting_controls import ChoiceControl, NumberControl
 from gui.controls.target_control import TargetControl
-from gui.editing.buttons import RevertButton
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Button, Fold, Label, Line, column, holding, paint_background, row, set_tip
+from gui.widgets.buttons import Button, Fold
+from gui.widgets.labels import Label, Line, set_tip
+from gui.widgets.layouts import column, holding, paint_background, row
 from gui.widgets.theme import GAP, PANEL_WIDTH
 
 _SLIDERS_WIDTH = 204
@@ -42,12 +44,12 @@ class ControlPanel(QScrollArea):
 
     width_needed = Signal(int)  # for the controls that now show
 
-    def __init__(self, session: Session, open_file: Callable[[], object]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.numbers: dict[str, NumberControl] = {}
         self.choices: dict[str, ChoiceControl] = {}
-        self.picker, self.target = DataPicker(session, open_file), TargetControl(session)
+        self.picker, self.target = DataPicker(session), TargetControl(session)
         self.redraws = {name: self._redraw_button(name) for name in _REDRAWS}
         self.revert = RevertButton(session, "Back to the unedited data")
         self._source_title = Line(size="small", colour=theme.current().muted)

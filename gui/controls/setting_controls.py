@@ -11,7 +11,9 @@ from engine.settings import NO_LIMIT, Choice, Number, Setting
 from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Label, Picker, column, row, set_tip
+from gui.widgets.buttons import Picker
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import column, row
 
 _LOG_STEPS = 300
 

@@ -3,7 +3,9 @@ from PySide6.QtWidgets import QWidget
 
 from gui.state.session import Session
 from gui.state.source_editor import editor_of, table_source
-from gui.widgets.basic import Label, Picker, row, set_tip
+from gui.widgets.buttons import Picker
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import row
 
 
 class TargetControl(QWidget):

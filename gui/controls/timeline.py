@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QToolButton
 from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Card, Label, row, set_tip
+from gui.widgets.card import Card
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import row
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45

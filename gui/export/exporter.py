@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui.files.opener import last_folder
+from gui.state.recent import last_folder
 from gui.state.worker import Worker
 from gui.views import TABS
 

@@ -1,144 +1,109 @@
-"""The window's work and its file: the menu entries, the title, and opening one in place of another."""
+"""The window's documents: the one on show, and unsaved ones that were set aside for it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.saving.document import Document
-from gui.files import recent
-from gui.files.errand import Errand, Progress
-from gui.files.keeper import Keeper
-from gui.files.note import Note
-from gui.files.saver import Saver
-from gui.files.unsaved import Unsaved
-from gui.files.work import Work
-from gui.state.session import Snapshot
-
-if TYPE_CHECKING:
-    from gui.app.window import MainWindow
+from gui.files.autosave import Autosaver
+from gui.state import recent
+from gui.state.lesson_runner import LessonRunner
+from gui.state.notices import Notices
+from gui.state.save_state import SaveState
+from gui.state.session import Session, Snapshot
 
 _KEEP_AFTER_MS = 1_000
 
 
 class Documents(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._session = window, window.session
-        window.closing.connect(self._close)  # before the saver's own errand hears of it, and cancels
-        self.work, self.keeper = Work(self._session.snapshot()), Keeper(self)
-        self.saver, self.unsaved, self.note = Saver(window, self), Unsaved(window, self), Note(window)
+    title_changed = Signal(str)
+    switched = Signal()
+
+    def __init__(self, session: Session, lessons: LessonRunner, notices: Notices) -> None:
+        super().__init__(session)
+        self._session, self._lessons, self._notices = session, lessons, notices
+        self.autosaver = Autosaver(self)
+        self.aside: dict[SaveState, Snapshot] = {}  # in memory too, so that a full disk loses none of it
         self._clock = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
-        self._add_entries()
         self._clock.timeout.connect(self._keep)
-        self.keeper.failed.connect(self._warn)
-        self._session.changed.connect(self._follow)
-        self._session.note_changed.connect(self._follow)
-        self._show_title()
+        session.changed.connect(self._follow)
+        session.note_changed.connect(self._follow)
 
     @property
     def is_in_lesson(self) -> bool:
-        return self._window.lesson_runner.own_work() is not None
+        return self._lessons.users_work() is not None
 
     @property
-    def own_work(self) -> Snapshot:
-        return self._window.lesson_runner.own_work() or self._session.snapshot()
+    def current(self) -> Snapshot:
+        """The user's own, even while a lesson is on show."""
+        return self._lessons.users_work() or self._session.snapshot()
 
-    def start_keeping(self) -> None:
-        """Keep copies of unsaved work from now on, and offer what earlier windows left."""
-        self.keeper.start()
-        self.unsaved.announce()
-
-    def open_path(self, path: Path, errand: Errand) -> None:
-        refuse = partial(self._refuse, errand.topic)
-        errand.start(f"Opening {path.name}…", partial(_read, path), partial(self.show, path), refuse)
+    @property
+    def title(self) -> str:
+        shown = self._session.snapshot()
+        state = " (modified)" if shown.file else " (not saved)"
+        name = shown.label + state * (shown.is_modified and not self.is_in_lesson)
+        return f"{name} – Ensemble Lab".replace("[*]", "[*][*]")
 
     def show(self, path: Path, document: Document, is_modified: bool = False) -> None:
         """Show a file that has been read, and perhaps changed since by the command line's flags."""
         recent.remember(path := path.absolute())
-        before, work = self.work, Work(None if is_modified else document, path)
-        work.agree_with(path)
-        self.switch(work, Snapshot.of(document))
-        if own := self.unsaved.aside.get(before):
-            text = f"Opened {path.name}. Your work on {before.label(own)} waits under File ▸ Unsaved work."
-            self._window.notice.say(
-                "unsaved", text, {"Go back to it": partial(self.unsaved.take_back, before)}
-            )
+        before, state = self.current, SaveState(None if is_modified else document, path)
+        state.agree_with(path)
+        self.switch(Snapshot.of(document, state))
+        if before.save_state in self.aside:
+            self._offer_way_back(before, f"Opened {path.name}. ")
 
-    def switch(self, work: Work, snapshot: Snapshot) -> None:
-        """Show other work. What was on show is set aside, unless all of it is saved."""
-        self._window.lesson_runner.leave()
-        before = self._session.snapshot()
-        self.keeper.keep(self.work, before)
-        if self.work.is_modified(before):
-            self.unsaved.aside[self.work] = before
-        self.work = work
-        self._window.notice.clear("opened", "unsaved")
-        self._session.load(replace(snapshot, file=work.file))
-        self.note.set_shown(True)
+    def switch(self, snapshot: Snapshot) -> None:
+        """Show another document. What was on show is set aside, unless all of it is saved."""
+        self._lessons.leave()
+        self.autosaver.keep(before := self._session.snapshot())
+        if before.is_modified:
+            self.aside[before.save_state] = before
+        self._notices.clear("unsaved")
+        self._session.load(snapshot)
+        self.switched.emit()
 
-    def when_saved(self, document: Document, path: Path) -> Callable[[], None]:
-        """What to do once this document, which is on show now, is in that file."""
-        return partial(self._record, None if self.is_in_lesson else self.work, document, path)
+    def take_back(self, state: SaveState) -> None:
+        if state in self.aside:
+            self.switch(self.aside.pop(state))
 
-    def _record(self, work: Work | None, document: Document, path: Path) -> None:
-        if work is None:
-            return
-        work.saved, work.file = document, path
-        if work is self.work:
-            self._session.file = path
-        latest = self.unsaved.aside.get(work) or (self.own_work if work is self.work else document)
-        self.keeper.keep(work, latest)
-        if not work.is_modified(latest):
-            self.unsaved.aside.pop(work, None)
-        self._show_title()
+    def discard(self, state: SaveState) -> None:
+        if self.aside.pop(state, None):
+            self.autosaver.discard(state)
 
-    def _add_entries(self) -> None:
-        menus = self._window.menus
-        menus.add("save", "Save", self.saver.save, QKeySequence.StandardKey.Save)
-        menus.add("save", "Save as…", self.saver.save_as, "Ctrl+Shift+S")
-        menus.add("save", "Note and controls…", self.note.edit)
+    def when_saved(self, snapshot: Snapshot, path: Path) -> Callable[[], None]:
+        """What to do once the document that is on show now is in that file."""
+        return (lambda: None) if self.is_in_lesson else partial(self._record_save, snapshot, path)
+
+    def close(self) -> None:
+        self._clock.stop()
+        for snapshot in (*self.aside.values(), self.current):
+            self.autosaver.keep(snapshot)
+        self.autosaver.finish()
+
+    def _record_save(self, saved: Snapshot, path: Path) -> None:
+        state = saved.save_state
+        state.saved, state.file = saved, path
+        latest = self.current if self.current.save_state is state else self.aside.get(state, saved)
+        self.autosaver.keep(latest)
+        if not latest.is_modified:
+            self.aside.pop(state, None)
+        self.title_changed.emit(self.title)
+
+    def _offer_way_back(self, left: Snapshot, preface: str = "") -> None:
+        text = f"{preface}Your work on {left.label} waits under File ▸ Unsaved work."
+        self._notices.say("unsaved", text, {"Go back to it": partial(self.take_back, left.save_state)})
 
     def _follow(self) -> None:
-        self._show_title()
+        self.title_changed.emit(self.title)
         if not self._clock.isActive():
             self._clock.start()
 
     def _keep(self) -> None:
-        if self._session.is_dragging or self.keeper.is_busy:
+        if self._session.is_dragging or self.autosaver.is_busy:
             self._clock.start()
         else:
-            self.keeper.keep(self.work, self.own_work)
-
-    def _show_title(self) -> None:
-        name = self._session.experiment.source.title
-        if not self.is_in_lesson:
-            document = self._session.snapshot()
-            state = " (modified)" if self.work.file else " (not saved)"
-            name = self.work.label(document) + state * self.work.is_modified(document)
-        self._window.setWindowTitle(f"{name} – Ensemble Lab".replace("[*]", "[*][*]"))
-
-    def _refuse(self, topic: str, error: Exception) -> None:
-        self._window.notice.show_error(topic, error)
-
-    def _warn(self, error: Exception) -> None:
-        text = f"No copy of your unsaved work can be kept, so save it before you quit. {error}"
-        self._window.notice.say("unsaved", text, {"Save as…": self.saver.save_as}, is_problem=True)
-
-    def _close(self) -> None:
-        self._clock.stop()
-        self.saver.finish()
-        everything = {**self.unsaved.aside, self.work: self.own_work}
-        for work, snapshot in everything.items():
-            self.keeper.keep(work, snapshot)
-        self.keeper.finish(list(everything))
-
-
-def _read(path: Path, progress: Progress) -> Document:
-    from engine.saving.files import open_document
-
-    return open_document(path, progress)
+            self.autosaver.keep(self.current)

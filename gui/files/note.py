@@ -1,19 +1,21 @@
 """The author's note above the tab, and the dialog that edits it and the choice of controls."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QSizePolicy, QTextEdit
+from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
 from engine.saving.document import LONGEST_NOTE
+from gui.controls.control_chooser import ControlChooser
+from gui.files.documents import Documents
 from gui.state.session import Session
+from gui.views.frame import WorkspaceFrame
 from gui.widgets import theme
-from gui.widgets.basic import Button, Card, Label, column, row
+from gui.widgets.buttons import Button
+from gui.widgets.card import Card
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, row
+from gui.widgets.menus import Menus
 from gui.widgets.theme import GAP
-
-if TYPE_CHECKING:
-    from gui.app.window import MainWindow
 
 _MOST_LINES = 4  # a longer note scrolls, so that the plots keep their room
 
@@ -49,11 +51,9 @@ class NoteText(QTextEdit):
 class NoteDialog(QDialog):
     """Changes apply at once, so the author sees what the reader will."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        from gui.controls.control_chooser import ControlChooser
-
-        super().__init__(window)
-        self._session: Session = window.session
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self._session = session
         look = theme.current()
         self.text, self.warning = QPlainTextEdit(self._session.note), Label(colour=look.warning)
         self.text.setAccessibleName("Note for the reader")
@@ -77,22 +77,24 @@ class NoteDialog(QDialog):
 
 
 class Note(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._session = window, window.session
+    def __init__(self, frame: WorkspaceFrame, session: Session, documents: Documents, menus: Menus) -> None:
+        super().__init__(frame)
+        self._frame, self._session = frame, session
         self._card: Card | None = None
-        self.toggle = window.menus.add("show", "Show note", self._follow, "Ctrl+Shift+N")
+        menus.add("save", "Note and controls…", self.edit)
+        self.toggle = menus.add("show", "Show note", self._follow, "Ctrl+Shift+N")
         self.toggle.setCheckable(True)
         self.toggle.setEnabled(False)
         self.toggle.setChecked(True)
         self._session.note_changed.connect(self._follow)
-        window.rebuilt.connect(self._rebuild)
+        documents.switched.connect(self.set_shown)
+        frame.rebuilt.connect(self._rebuild)
 
     def edit(self) -> None:
-        self.set_shown(True)
-        NoteDialog(self._window).open()
+        self.set_shown()
+        NoteDialog(self._frame.window, self._session).open()
 
-    def set_shown(self, is_shown: bool) -> None:
+    def set_shown(self, is_shown: bool = True) -> None:
         self.toggle.setChecked(is_shown)
         self._follow()
 
@@ -110,7 +112,7 @@ class Note(QObject):
             self._card.setVisible(bool(note) and self.toggle.isChecked())
 
     def _make_card(self) -> Card:
-        card, self._text, workspace = Card(), NoteText(), self._window.workspace
+        card, self._text, workspace = Card(), NoteText(), self._frame.workspace
         hide = Button("Hide note", lambda: self.set_shown(False), "View ▸ Show note brings it back.")
         card.setAccessibleName("Note")
         card.body.setContentsMargins(14, 3, 8, 7)

@@ -1,4 +1,4 @@
-"""Every way in for a user's table: the dialog, a drop, the clipboard and the recent files."""
+"""Every way in for a user's file or table: the dialog, a drop, the clipboard and the recent files."""
 
 from dataclasses import asdict, replace
 from functools import partial
@@ -6,52 +6,74 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.data.source import Sampling, Split
+from engine.display.options import DATA_PAGE, TAB
 from engine.lessons import LESSON_SUFFIX, is_lesson_file
-from engine.saving.document import SUFFIX, is_experiment_file
-from gui.files import recent
-from gui.files.errand import Progress
-from gui.files.reader import Reader, Request
+from engine.saving.document import SUFFIX, Document, is_experiment_file
+from gui.files.documents import Documents
+from gui.files.table_reader import TableReader, TableRequest
+from gui.state import recent
+from gui.state.lesson_runner import LessonRunner
+from gui.state.notices import Notices
+from gui.state.session import Session
 from gui.state.source_editor import editor_of, table_source
+from gui.state.task import Activity, Progress
+from gui.widgets.labels import literal
+from gui.widgets.menus import Menus
 
 if TYPE_CHECKING:
+    from engine.lessons.lesson import Lesson
     from engine.tables import Table, TableSource
-    from gui.app.window import MainWindow
 
-_TABLES = "*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
-
-
-def last_folder() -> Path:
-    return next((path.parent for path in recent.recent_files()), Path())
+_TABLES = "*.csv *.tsv *.tab *.arff *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
 
 
 def ask_for_table(parent: QWidget, title: str, kinds: str = f"Tables ({_TABLES})") -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), f"{kinds};;All files (*)")
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(recent.last_folder()), f"{kinds};;All files (*)")
     return Path(name) if name else None
 
 
 class Opener(QObject):
     """Nothing changes until a table has been read and split, so a failure keeps the open experiment."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._session = window, window.session
-        self._reader = Reader(window, "opening")
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        documents: Documents,
+        lessons: LessonRunner,
+        menus: Menus,
+        notices: Notices,
+        activity: Activity,
+    ) -> None:
+        super().__init__(parent)
+        self._parent, self._session, self._notices = parent, session, notices
+        self._documents, self._lessons = documents, lessons
+        self._reader = TableReader("opening", session, notices, activity)
+        menus.add("open", "Open…", self.choose_file, QKeySequence.StandardKey.Open)
+        menus.add("change", "Paste table", self.paste, QKeySequence.StandardKey.Paste)
+        self.recent_menu = menus.add_submenu("open", "Open recent")
+        self.recent_menu.aboutToShow.connect(self._list_recent)
+        self._list_recent()
+        session.requests.open_file.connect(self.choose_file)
+        session.requests.choose_validation.connect(self.choose_validation)
+        session.requests.read_again.connect(self.read_again)
 
     def choose_file(self) -> None:
         kinds = f"Tables, experiments and lessons ({_TABLES} *{SUFFIX} *{LESSON_SUFFIX})"
-        if path := ask_for_table(self._window, "Open", kinds):
+        if path := ask_for_table(self._parent, "Open", kinds):
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
         """The one entry for a file of any kind."""
+        text = f"Opening {path.name}…"
         if is_experiment_file(path):
-            self._window.documents.open_path(path, self._reader)
+            self._reader.start(text, partial(_read_document, path), partial(self._documents.show, path))
         elif is_lesson_file(path):
-            self._window.lesson_runner.open_path(path, self._reader)
+            self._reader.start(text, partial(_read_lesson, path), partial(self._begin_lesson, path))
         else:
             self._reader.read(self._request(path))
 
@@ -72,36 +94,51 @@ class Opener(QObject):
         else:
             self._session.problem.emit("That is neither a file on this computer nor the rows of a table.")
 
-    def read_again(self, sheet: str | None = None, **answers: Any) -> None:
+    def read_again(self, sheet: str | None, answers: dict[str, Any] | None = None, **old: Any) -> None:
         """Another sheet of the open table's file, or the same sheet with other answers."""
         source = table_source(self._session)
         if source and (origin := source.table.origin):
-            answers = {} if sheet else asdict(origin.options) | answers
+            answers = {} if sheet else asdict(origin.options) | (answers or old)
             self._reader.read(
                 replace(self._request(origin.path), sheet=sheet or origin.sheet, answers=answers)
             )
 
     def choose_validation(self) -> None:
-        if path := ask_for_table(self._window, "Open a table to validate on"):
-            self._reader.read_companion(Request(path, lambda table, _: table, self._validate_on))
+        if path := ask_for_table(self._parent, "Open a table to validate on"):
+            self._reader.read_companion(TableRequest(path, lambda table, _: table, self._validate_on))
 
     def announce(self) -> None:
         """Say what was guessed about the open table, and keep its file among the recent ones."""
         if (source := table_source(self._session)) is None or source.credit:  # a bundled set needs no word
             return
-        from engine.tables.wording import guesses_line
+        from engine.tables.wording import guesses_line  # the readers would slow every launch
 
         actions: dict[str, Any] = {}
         if origin := source.table.origin:
             recent.remember(origin.path)
             actions |= self._reader.sheet_choice(self._request(origin.path), origin.sheets)
-        self._window.notice.say("opened", guesses_line(source), actions | {"Review in Data": self._review})
+        self._notices.say("opened", guesses_line(source), actions | {"Review in Data": self._review})
 
-    def _request(self, content: Path | str) -> Request:
-        return Request(content, partial(_guess, self._session.experiment.sampling), self._show)
+    def _list_recent(self) -> None:
+        """Only names show, since the window may be projected; a folder is added to tell two apart."""
+        menu, paths = self.recent_menu, recent.recent_files()
+        names = [path.name for path in paths]
+        menu.clear()
+        for path in paths:
+            text = path.name if names.count(path.name) == 1 else f"{path.name} ({path.parent.name})"
+            menu.addAction(literal(text), partial(self.open_path, path))
+        menu.addSeparator()
+        menu.addAction("Clear this list", recent.forget_all).setEnabled(bool(paths))
+
+    def _begin_lesson(self, path: Path, lesson: "Lesson") -> None:
+        recent.remember(path)
+        self._lessons.start(lesson)
+
+    def _request(self, content: Path | str) -> TableRequest:
+        return TableRequest(content, partial(_guess, self._session.experiment.sampling), self._show)
 
     def _show(self, opened: tuple["TableSource", Split]) -> None:
-        self._window.lesson_runner.leave()  # or the table would go when the lesson ends
+        self._lessons.leave()  # or the table would go when the lesson ends
         editor_of(self._session).adopt(*opened)
         self.announce()
 
@@ -109,8 +146,20 @@ class Opener(QObject):
         editor_of(self._session).change(lambda source: source.with_validation(table))
 
     def _review(self) -> None:
-        self._session.set_option("data_page", "columns")
-        self._session.set_option("tab", "data")
+        self._session.set_option(DATA_PAGE, "columns")
+        self._session.set_option(TAB, "data")
+
+
+def _read_document(path: Path, progress: Progress) -> Document:
+    from engine.saving.files import open_document
+
+    return open_document(path, progress)
+
+
+def _read_lesson(path: Path, progress: Progress) -> "Lesson":
+    from engine.lessons.reader import read_lesson
+
+    return read_lesson(path)
 
 
 def _guess(sampling: Sampling, table: "Table", progress: Progress) -> tuple["TableSource", Split]:

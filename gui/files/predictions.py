@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.common.errors import InputError
 from engine.common.wording import counted
@@ -15,56 +15,61 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.reports.predictions import new_predictions, refuse_overwriting
 from engine.reports.summary import validation_predictions
-from gui.files.errand import Progress
-from gui.files.opener import ask_for_table, last_folder
-from gui.files.reader import Reader, Request
+from gui.files.opener import ask_for_table
+from gui.files.table_reader import TableReader, TableRequest
+from gui.state import recent
+from gui.state.notices import Notices
+from gui.state.session import Session
+from gui.state.task import Activity, Progress
+from gui.widgets.menus import Menus
 
 if TYPE_CHECKING:
     from engine.tables import Table
-    from gui.app.window import MainWindow
+
+_TOPIC = "saving"
 
 
 class PredictionSaver(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._reader = window, Reader(window, "saving")
+    def __init__(
+        self, parent: QWidget, session: Session, lab: Lab, menus: Menus, notices: Notices, activity: Activity
+    ) -> None:
+        super().__init__(parent)
+        self._parent, self._session, self._lab, self._notices = parent, session, lab, notices
+        self._reader = TableReader(_TOPIC, session, notices, activity)
+        menus.add("predict", "Save validation predictions…", self.choose_for_validation)
+        menus.add("predict", "Predict a new file…", self.choose_for_new_file)
+        session.requests.save_validation_predictions.connect(self.choose_for_validation)
+        session.requests.predict_new_file.connect(self.choose_for_new_file)
 
     def choose_for_validation(self) -> None:
-        if output := self._ask_where(last_folder() / "validation predictions.csv"):
+        if output := self._ask_where(recent.last_folder() / "validation predictions.csv"):
             self.save(output)
 
     def choose_for_new_file(self) -> None:
-        path = ask_for_table(self._window, "Open a table to predict")
+        path = ask_for_table(self._parent, "Open a table to predict")
         if path and (output := self._ask_where(path.with_name(f"{path.stem} predictions.csv"))):
             self.save(output, path)
 
     def save(self, output: Path, new_file: Path | None = None) -> None:
         """The predictions for the rows of `new_file`, or else for the validation rows."""
-        session = self._window.session
+        session = self._session
         try:
             refuse_overwriting(output, session.experiment.source, *filter(None, [new_file]))
         except InputError as error:
-            self._show_failure(error)
+            self._notices.show_error(_TOPIC, error)
             return
-        work = partial(_save, self._window.lab, session.experiment, session.position, output)
+        work = partial(_save, self._lab, session.experiment, session.position, output)
+        confirm = partial(self._notices.say, _TOPIC)
         if new_file:
-            self._reader.read_companion(Request(new_file, work, self._confirm, "Predicting"))
+            self._reader.read_companion(TableRequest(new_file, work, confirm, "Predicting"))
         else:
-            self._reader.start(
-                f"Saving {output.name}…", partial(work, None), self._confirm, self._show_failure
-            )
+            self._reader.start(f"Saving {output.name}…", partial(work, None), confirm)
 
     def _ask_where(self, suggestion: Path) -> Path | None:
         name, _ = QFileDialog.getSaveFileName(
-            self._window, "Save predictions", str(suggestion), "CSV (*.csv)"
+            self._parent, "Save predictions", str(suggestion), "CSV (*.csv)"
         )
         return Path(name) if name else None
-
-    def _confirm(self, text: str) -> None:
-        self._window.notice.say("saving", text)
-
-    def _show_failure(self, error: Exception) -> None:
-        self._window.notice.show_error("saving", error)
 
 
 def _save(

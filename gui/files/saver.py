@@ -5,21 +5,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.common.errors import InputError
-from engine.saving.document import SUFFIX, Document, is_experiment_file
-from gui.files import recent
-from gui.files.errand import Errand, Progress
-from gui.files.opener import last_folder
-from gui.files.work import Work
-from gui.widgets.notice import Action, Actions
-
-if TYPE_CHECKING:
-    from gui.app.window import MainWindow
-    from gui.files.documents import Documents
+from engine.saving.document import SUFFIX, is_experiment_file
+from gui.files.documents import Documents
+from gui.state import recent
+from gui.state.notices import Action, Actions, Notices
+from gui.state.session import Session, Snapshot
+from gui.state.task import Activity, Progress, Task
+from gui.widgets.menus import Menus
 
 
 class _ChangedError(InputError):
@@ -28,30 +25,41 @@ class _ChangedError(InputError):
         self.path = path
 
 
-class Saver(Errand):
+class Saver(Task):
     """During a lesson it saves a copy of what is on show, and leaves the user's own file alone."""
 
-    def __init__(self, window: "MainWindow", documents: "Documents") -> None:
-        super().__init__(window, "saving experiment")
-        self._documents = documents
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        documents: Documents,
+        menus: Menus,
+        notices: Notices,
+        activity: Activity,
+    ) -> None:
+        super().__init__("saving experiment", notices, activity)
+        self._parent, self._session, self._documents = parent, session, documents
         self._writing = threading.Lock()  # so that an earlier save never lands after a later one
         self._last: tuple[Callable[[Progress], str], Callable[[str], None]] | None = None
+        menus.add("save", "Save", self.save, QKeySequence.StandardKey.Save)
+        menus.add("save", "Save as…", self.save_as, "Ctrl+Shift+S")
+        documents.autosaver.failed.connect(self._urge)
 
     def save(self) -> None:
-        if (file := self._documents.work.file) and not self._documents.is_in_lesson:
+        if file := self._session.save_state.file:
             self.save_to(file, may_replace=False)
         else:
             self.save_as()
 
     def save_as(self) -> None:
-        from engine.saving.contents import disclosure
+        from engine.saving.contents import disclosure  # the file format would slow every launch
 
-        document, file = self._window.session.snapshot(), self._documents.work.file
-        if file is None or self._documents.is_in_lesson:
+        document, file = self._session.snapshot(), self._session.save_state.file
+        if file is None:
             title = Path(document.experiment.source.title.replace("/", " ").replace(":", "")).stem
-            file = last_folder() / f"{title}{SUFFIX}"
+            file = recent.last_folder() / f"{title}{SUFFIX}"
         caption = "Save the experiment" + ", with your data in it" * bool(disclosure(document))
-        name, _ = QFileDialog.getSaveFileName(self._window, caption, str(file), f"Experiments (*{SUFFIX})")
+        name, _ = QFileDialog.getSaveFileName(self._parent, caption, str(file), f"Experiments (*{SUFFIX})")
         if not name:
             return
         path = Path(name if is_experiment_file(name) else name + SUFFIX)
@@ -59,36 +67,33 @@ class Saver(Errand):
             self.save_to(path)
         else:  # the dialog asked about another name
             actions: Actions = {"Replace it": partial(self.save_to, path), "Save as…": self.save_as}
-            self._window.notice.say(self.topic, f"{path.name} exists already.", actions, is_problem=True)
+            self._notices.say(self.topic, f"{path.name} exists already.", actions, is_problem=True)
 
     def save_to(self, path: Path, may_replace: bool = True) -> None:
-        """Unless the user has agreed to replace it, the file must be as this work last left it."""
-        document, path = self._window.session.snapshot(), path.absolute()
+        """Unless the user has agreed to replace it, the file must be as this document last left it."""
+        document, path = self._session.snapshot(), path.absolute()
         done = partial(self._confirm, path, self._documents.when_saved(document, path))
-        work = Work(None) if self._documents.is_in_lesson else self._documents.work
-        write = partial(self._write, work, document, path, may_replace)
+        write = partial(self._write, document, path, may_replace)
         self._last = write, done
         self.start(f"Saving {path.name}…", write, done, self._refuse)
 
     def finish(self) -> None:
         """Quitting straight after Save must not undo it. If this fails, the work is kept as unsaved."""
-        if self._task and self._last:
+        if self.is_running and self._last:
             write, done = self._last
             self.cancel()
             with suppress(InputError):
                 done(write(lambda _: None))
 
-    def _write(
-        self, work: Work, document: Document, path: Path, may_replace: bool, progress: Progress
-    ) -> str:
+    def _write(self, document: Snapshot, path: Path, may_replace: bool, progress: Progress) -> str:
         from engine.saving.contents import disclosure
         from engine.saving.files import save_document
 
         with self._writing:
-            if not may_replace and work.would_overwrite_changes(path):
+            if not may_replace and document.save_state.would_overwrite_changes(path):
                 raise _ChangedError(path)
             save_document(document, path, progress)
-            work.agree_with(path)
+            document.save_state.agree_with(path)
         return disclosure(document)
 
     def _confirm(self, path: Path, record: Callable[[], None], held: str) -> None:
@@ -96,13 +101,17 @@ class Saver(Errand):
         record()
         recent.remember(path)
         warning = f" It holds your data, which anyone who gets the file can read: {held}." * bool(held)
-        self._window.notice.say("opened", f"Saved {path.name}.{warning}")
+        self._notices.say("opened", f"Saved {path.name}.{warning}")
 
     def _refuse(self, error: Exception) -> None:
         if isinstance(error, InputError):
             actions: dict[str, Action] = {"Save as…": self.save_as}
             if isinstance(error, _ChangedError):
                 actions["Replace it"] = partial(self.save_to, error.path)
-            self._window.notice.say(self.topic, f"{error} Your work is still here.", actions, is_problem=True)
+            self._notices.say(self.topic, f"{error} Your work is still here.", actions, is_problem=True)
         else:
-            self._window.notice.show_error(self.topic, error)
+            self._notices.show_error(self.topic, error)
+
+    def _urge(self, error: Exception) -> None:
+        text = f"No copy of your unsaved work can be kept, so save it before you quit. {error}"
+        self._notices.say("unsaved", text, {"Save as…": self.save_as}, is_problem=True)

@@ -1,5 +1,1 @@
-"""Taking a lesson beside the live plots."""
-
-from gui.lessons.runner import LessonRunner, runner_of
-
-__all__ = ["LessonRunner", "runner_of"]
+"""An open lesson's words and rings, beside the live plots."""

@@ -1,7 +1,6 @@
 """The lesson's words, in the side column above the controls that it names."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -9,15 +8,17 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from engine.lessons.lesson import Lesson, Scene
 from engine.lessons.telling import Telling
-from gui.lessons.parts import prose
 from gui.lessons.spotlight import Spotlight
+from gui.state.lesson_runner import LessonRunner
 from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.views.workspace import Workspace
 from gui.widgets import theme
-from gui.widgets.basic import Button, Label, column, holding, row, scrolling
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, holding, row, scrolling
+from gui.widgets.prose import prose
 from gui.widgets.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize
-
-if TYPE_CHECKING:
-    from gui.lessons.runner import LessonRunner
 
 _WIDTH, _STALE_MS, _CONTROLS_SHARE = 300, 250, 0.42
 _INVITATION = (
@@ -26,12 +27,12 @@ _INVITATION = (
 )
 
 
-class Pane(QWidget):
-    def __init__(self, runner: "LessonRunner") -> None:
+class LessonPane(QWidget):
+    def __init__(self, runner: LessonRunner, workspace: Workspace, worker: Worker) -> None:
         super().__init__()
         assert runner.narrator is not None
         look, self._runner, self._narrator = theme.current(), runner, runner.narrator
-        self.workspace = runner.window.workspace
+        self.workspace, self._worker = workspace, worker
         self.spotlight, self._trail = Spotlight(self.workspace), _Trail()
         self.place, self.title = (
             Label("", "small", colour=look.muted, bold=True),
@@ -75,7 +76,7 @@ class Pane(QWidget):
         runner.session.changed.connect(self._follow_session)
         self._narrator.told.connect(self._show_telling)
         self.spotlight.looked.connect(self._show_lost)
-        runner.window.worker.busy_changed.connect(self.spotlight.follow)
+        worker.busy_changed.connect(self.spotlight.follow)
         self._insert()
         self._show_page()
 
@@ -160,7 +161,7 @@ class Pane(QWidget):
 
     def _show_lost(self, names: list[str]) -> None:
         """For a reader who has wandered off, or an author who has mistyped a name."""
-        is_settled = self.workspace.isVisible() and not self._runner.window.worker.is_busy
+        is_settled = self.workspace.isVisible() and not self._worker.is_busy
         self.lost.setText(f"Not on show: {', '.join(names)}." if names and is_settled else "")
 
     def _reset(self) -> None:
@@ -182,7 +183,7 @@ def _has_strayed(scene: Scene, session: Session) -> bool:
 
 
 def _answer(lesson: Lesson, guess: int | None) -> str:
-    right = next(own for own in lesson.guesses if own.is_right)
+    right = next(choice for choice in lesson.guesses if choice.is_right)
     chosen = right if guess is None else lesson.guesses[guess]
     if not chosen.is_right:
         opening = (
@@ -206,7 +207,9 @@ class _Finding(QWidget):
         look = theme.current()
         text = "Running the experiment…"
         if telling:
-            text = telling.result or "\n".join(f"{own.label}: {own.shown}" for own in telling.numbers)
+            text = telling.result or "\n".join(
+                f"{number.label}: {number.shown}" for number in telling.numbers
+            )
         self.note.setText(telling.note if telling else "")
         self.note.setVisible(bool(self.note.text()))
         self.result.setText(text)

@@ -1,17 +1,14 @@
 """Rings round the plots and controls that a step points at."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
+from gui.views.workspace import Workspace
 from gui.widgets import theme
 from gui.widgets.theme import RADIUS
-
-if TYPE_CHECKING:
-    from gui.app.workspace import Workspace
 
 _FOLLOW_MS = 120  # a target moves with any of its ancestors, and may not exist until its tab has a result
 
@@ -19,7 +16,7 @@ _FOLLOW_MS = 120  # a target moves with any of its ancestors, and may not exist 
 class Spotlight(QWidget):
     looked = Signal(list)  # the names that nothing visible has
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.rings: list[QRect] = []
         self._workspace, self._names = workspace, tuple[str, ...]()
@@ -38,13 +35,13 @@ class Spotlight(QWidget):
         # Not the whole workspace: PySide would take the menus for its own, and drop them when it is rebuilt.
         space = self._workspace
         parts = (space.view, space.panel, space.timeline, space.metric_control) if self._names else ()
-        widgets = [own for part in parts for own in part.findChildren(QWidget)]
-        named = (own for own in reversed(widgets) if own.accessibleName() in self._names)
-        return {own.accessibleName(): own for own in named if own.isVisible()}
+        widgets = [widget for part in parts for widget in part.findChildren(QWidget)]
+        named = (widget for widget in reversed(widgets) if widget.accessibleName() in self._names)
+        return {widget.accessibleName(): widget for widget in named if widget.isVisible()}
 
     def follow(self) -> None:
         targets = self.targets()
-        rings = [self._ring(own) for own in targets.values()]
+        rings = [self._ring(widget) for widget in targets.values()]
         self.looked.emit([name for name in self._names if name not in targets])
         if rings != self.rings:
             self.rings, mask = rings, QRegion()

@@ -1,7 +1,7 @@
-"""What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
+"""What one window is showing. Controls write here and views read from here; widgets keep no state of their opening."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,11 +9,12 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.common.errors import InputError
 from engine.data.source import Source, Split
-from engine.display.options import Option, Value
+from engine.display.options import THEME, Option, Value
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
 from engine.saving.document import Document
+from gui.state.save_state import SaveState
 
 _UNDO_STEPS = 200
 
@@ -25,13 +26,36 @@ _Step = Experiment | tuple[Candidate, ...]
 class Snapshot(Document):
     """All of a session's work, to return to later."""
 
-    file: Path | None = None  # the experiment file that it was opened from or saved in
+    save_state: SaveState = field(default_factory=SaveState, compare=False)
     past: tuple[_Step, ...] = ()
     future: tuple[_Step, ...] = ()
 
     @classmethod
-    def of(cls, document: Document) -> Self:
-        return cls(document.experiment, document.position, document.options, document.ledger, document.note)
+    def of(cls, document: Document, state: SaveState) -> Self:
+        return cls(**{part.name: getattr(document, part.name) for part in fields(Document)}, save_state=state)
+
+    @property
+    def file(self) -> Path | None:
+        """The experiment file that it was opened from or saved in."""
+        return self.save_state.file
+
+    @property
+    def label(self) -> str:
+        return self.file.name if self.file else self.experiment.source.title
+
+    @property
+    def is_modified(self) -> bool:
+        return self.save_state.is_modified(self)
+
+
+class FileRequests(QObject):
+    """What tabs and controls ask of the features that handle files."""
+
+    open_file = Signal()
+    choose_validation = Signal()
+    read_again = Signal(object, object)  # another sheet's name or None, and fields of ReadOptions
+    save_validation_predictions = Signal()
+    predict_new_file = Signal()
 
 
 class Session(QObject):
@@ -53,7 +77,8 @@ class Session(QObject):
         self.split: Split | None = None  # the data of the last result; it can lag behind the experiment
         self.ledger = Ledger()  # the pinned candidates, and the test parts that have been seen
         self.note = ""  # the author's words, shown when their file is opened
-        self.file: Path | None = None
+        self.save_state = SaveState(Document(experiment))
+        self.requests = FileRequests(self)
         self.is_dragging = False
         self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
         self._position: int | None = None  # None follows the timeline's end
@@ -75,21 +100,21 @@ class Session(QObject):
         return bool(self._future)
 
     def snapshot(self) -> Snapshot:
-        options = {name: value for name, value in self.options.items() if name != "theme"}
+        options = {name: value for name, value in self.options.items() if name != THEME.name}
         history = tuple(self._past), tuple(self._future)
-        return Snapshot(self.experiment, self._position, options, self.ledger, self.note, self.file, *history)
+        return Snapshot(
+            self.experiment, self._position, options, self.ledger, self.note, self.save_state, *history
+        )
 
     def load(self, snapshot: Snapshot) -> None:
         """Replace everything but the theme. Test parts that were seen stay seen."""
         before = self.options
-        self.options = snapshot.options | {"theme": before.get("theme")}
-        if "theme" not in before:
-            del self.options["theme"]
-        known = {_look(own) for own in snapshot.ledger.openings}
-        seen = [own for own in self.ledger.openings if _look(own) not in known]
+        self.options = snapshot.options | {name: before[name] for name in before.keys() & {THEME.name}}
+        known = {_look(opening) for opening in snapshot.ledger.openings}
+        seen = [opening for opening in self.ledger.openings if _look(opening) not in known]
         self.ledger = replace(snapshot.ledger, openings=(*snapshot.ledger.openings, *seen))
         self.experiment, self._position = snapshot.experiment, snapshot.position
-        self.note, self.file = snapshot.note, snapshot.file
+        self.note, self.save_state = snapshot.note, snapshot.save_state
         self._past, self._future = list(snapshot.past), list(snapshot.future)
         self.is_dragging = self._drag_is_recorded = False
         self.experiment_changed.emit()
@@ -182,7 +207,9 @@ class Session(QObject):
     def pin(self, key: str | None = None) -> None:
         """Pin one live model, or all, as they stand at the timeline's position."""
         live = live_candidates(self.experiment, self.position)
-        self._amend(lambda: self.ledger.with_pins(own for own in live if key in (None, own.key)))
+        self._amend(
+            lambda: self.ledger.with_pins(candidate for candidate in live if key in (None, candidate.key))
+        )
 
     def unpin(self, pins: Sequence[Candidate]) -> None:
         """One undo step."""

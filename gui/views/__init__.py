@@ -2,21 +2,15 @@
 
 from importlib import import_module
 
+from engine.display.options import TAB
 from gui.state.session import Session
 from gui.views.view import View
 
-# Each tab's key, which is also its module here, with its title and class.
-TABS = {
-    "compare": ("Compare", "CompareView"),
-    "rounds": ("Rounds", "RoundsView"),
-    "tuning": ("Tuning", "TuningView"),
-    "bias_variance": ("Bias & variance", "BiasVarianceView"),
-    "evidence": ("Evidence", "EvidenceView"),
-    "data": ("Data", "DataView"),
-    "lessons": ("Lessons", "LessonsView"),
-}
+TABS = {key: (title, "") for key, title in TAB.labels.items()}  # OLD
 
 
 def make_view(key: str, session: Session) -> View:
-    view: View = getattr(import_module(f"gui.views.{key}"), TABS[key][1])(session)
+    """The tab "bias_variance" is the class BiasVarianceView of the package with that name."""
+    name = key.title().replace("_", "") + "View"
+    view: View = getattr(import_module(f"gui.views.{key}"), name)(session)
     return view

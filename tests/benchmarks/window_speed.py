@@ -45,7 +45,7 @@ def start_afresh(window):
     window.lab = type(window.lab)()
     window.session.set_option("tab", "compare")
     window.session.set_experiment(Experiment())
-    window.refresh()
+    window.refresher.refresh()
     finish(window)
 
 

@@ -133,9 +133,9 @@ def test_the_first_launch_says_that_it_is_compiling_until_the_curves_are_there(u
     notice = user.window.notice
     monkeypatch.setattr("engine.warm_up.is_needed", lambda: True)
     monkeypatch.setattr("gui.views.jobs.warm_up", lambda: None)
-    user.window.refresh()
-    notice.say("opened", "Other news.")
-    notice.bring_back("compiling")
+    user.window.refresher.refresh()
+    user.window.notices.say("opened", "Other news.")
+    user.window.notices.bring_back("compiling")
     assert "compiling" in notice.label.text()
     user.settle()
     assert notice.label.text() == "Other news."

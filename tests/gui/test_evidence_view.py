@@ -73,7 +73,7 @@ def test_the_test_part_stays_seen(user):
     assert "no longer check a later choice" in page.seal.warning.text()
     user.click("Remove all pins")
     user.session.change(train_draw=1)
-    for step in (user.session.reset, user.session.undo, user.session.undo, user.window.rebuild):
+    for step in (user.session.reset, user.session.undo, user.session.undo, user.window.frame.rebuild):
         step()
         assert "The test part has been seen" in user.settle().page.notes.text()
     user.session.set_option("tab", "compare")

@@ -71,8 +71,8 @@ class DataView(View):
         self.filter.picked.connect(partial(session.set_option, "data_part"))
         self._switch = Switch(session, "data_page", PAGES)
         choices = {
-            "For the validation rows…": lambda: window_of(self).saver.choose_for_validation(),
-            "For a new file…": lambda: window_of(self).saver.choose_for_new_file(),
+            "For the validation rows…": lambda: window_of(self).prediction_saver.choose_for_validation(),
+            "For a new file…": lambda: window_of(self).prediction_saver.choose_for_new_file(),
         }
         self.save = MenuButton("Save predictions", choices, "Write what each model predicts to a CSV file.")
         self.save.setFont(theme.current().font("small"))

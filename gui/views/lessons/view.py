@@ -6,12 +6,14 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 from engine.lab import Lab
 from engine.lessons.course import Chapter, course
 from engine.lessons.lesson import Lesson
-from gui.lessons import runner_of
-from gui.lessons.parts import Tile, prose
+from gui.state.lesson_runner import runner_of
 from gui.state.session import Session
 from gui.views.view import LabJob, Needs, View
 from gui.widgets import theme
-from gui.widgets.basic import Button, Label, Line, column, holding, row, scrolling
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label, Line
+from gui.widgets.layouts import column, holding, row, scrolling
+from gui.widgets.prose import ProseButton, prose
 from gui.widgets.theme import GAP, PADDING
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
@@ -25,7 +27,7 @@ class LessonsView(View):
         super().__init__(session)
         self._runner, look = runner_of(session), theme.current()
         self._marks: list[tuple[Lesson, Label]] = []
-        chapters = (self._chapter(number, own) for number, own in enumerate(course(), 1))
+        chapters = (self._chapter(number, chapter) for number, chapter in enumerate(course(), 1))
         contents = column(self._welcome(), *chapters, None, spacing=look.pixels(10))
         contents.setContentsMargins(PADDING, 2, PADDING, 2)
         self.course = scrolling("The course", contents, look.window)
@@ -58,16 +60,16 @@ class LessonsView(View):
 
     def _chapter(self, number: int, chapter: Chapter) -> QLayout:
         look, grid = theme.current(), QGridLayout()
-        across = 4 if look.scale == 1 else 3
+        columns = 4 if look.scale == 1 else 3
         grid.setSpacing(6)
-        for at in range(across):
+        for at in range(columns):
             grid.setColumnStretch(at, 1)
         for at, lesson in enumerate(chapter.lessons):
-            grid.addWidget(self._tile(f"{number}.{at + 1}", lesson), *divmod(at, across))
+            grid.addWidget(self._tile(f"{number}.{at + 1}", lesson), *divmod(at, columns))
         title = Label(f"{number}  {chapter.title}", "title", bold=True)
         return column(row(title, (Line(chapter.summary, colour=look.muted), 1), spacing=12), grid, spacing=5)
 
-    def _tile(self, number: str, lesson: Lesson) -> Tile:
+    def _tile(self, number: str, lesson: Lesson) -> ProseButton:
         look = theme.current()
         mark = Label("", "small", colour=look.accent, bold=True)
         self._marks.append((lesson, mark))
@@ -76,7 +78,7 @@ class LessonsView(View):
         )
         contents = column(heading, prose(f"“{lesson.claim}”", "small", look.muted), None, spacing=1)
         contents.setContentsMargins(PADDING, 6, PADDING, 6)
-        tile = Tile(f"Lesson {number}: {lesson.title}", partial(self._runner.start, lesson), contents)
+        tile = ProseButton(f"Lesson {number}: {lesson.title}", partial(self._runner.start, lesson), contents)
         tile.setAccessibleDescription(lesson.claim)
         return tile
 
@@ -101,14 +103,14 @@ class LessonsView(View):
         words = column(
             column(Label("THE CLAIM", "small", colour=look.muted, bold=True), claim, spacing=4),
             prose(lesson.question, "figure"),
-            column(*(self._choice(at, own.text) for at, own in enumerate(lesson.guesses))),
+            column(*(self._choice(at, guess.text) for at, guess in enumerate(lesson.guesses))),
             spacing=3 * GAP,
         )
         return scrolling(
             "The question", column(None, row(None, (holding(words), 8), None), None), look.window
         )
 
-    def _choice(self, at: int, text: str) -> Tile:
+    def _choice(self, at: int, text: str) -> ProseButton:
         look, letter = theme.current(), "ABCDE"[at]
         is_chosen = at == self._runner.guess
         parts = (
@@ -116,7 +118,7 @@ class LessonsView(View):
             (prose(text, "figure", bold=is_chosen), 1),
         )
         contents = row(*parts, spacing=2 * GAP, margin=look.pixels(14))
-        tile = Tile(f"Guess {letter}: {text}", partial(self._runner.choose, at), contents)
+        tile = ProseButton(f"Guess {letter}: {text}", partial(self._runner.choose, at), contents)
         tile.setShortcut(letter)
         return tile
 

@@ -142,7 +142,7 @@ def test_recent_files_are_private_and_can_be_opened_and_cleared(user, shop):
     (store,) = Path(os.environ["XDG_STATE_HOME"]).rglob("recent.json")
     assert store.stat().st_mode & 0o077 == 0
     user.session.undo()
-    (menu := user.window.menus.recent).aboutToShow.emit()
+    (menu := user.window.opener.recent_menu).aboutToShow.emit()
     trigger(user, "shop.csv", menu)
     assert title(user) == "shop.csv"
     trigger(user, "Clear this list", menu)

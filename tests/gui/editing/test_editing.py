@@ -205,11 +205,11 @@ def test_erasing_everything_in_one_stroke_ends_on_the_hint_and_can_be_undone(edi
 
 def test_a_tab_that_needs_validation_cases_is_covered_by_a_canvas_until_there_are_some(edit, monkeypatch):
     user = edit()
-    monkeypatch.setattr("gui.app.workspace.make_view", lambda key, session: PlainTab(session))
+    monkeypatch.setattr("gui.views.workspace.make_view", lambda key, session: PlainTab(session))
     pick_canvas(user, "A curve")
     user.session.set_option("tab", "evidence")
     user.settle()
-    cover = user.window.cover
+    cover = user.window.refresher.overlay
     user.drag(cover.map, (5, 5))
     assert "until the canvas has 40" in cover.hint.text()
     assert not user.window.notice.isVisible()

@@ -16,9 +16,10 @@ from engine.lessons.course import all_lessons
 from engine.saving.document import Document
 from engine.saving.files import open_document
 from gui.app.window import MainWindow
-from gui.files import documents, recent
+from gui.files import documents
+from gui.files.autosave import unsaved_folder
 from gui.files.note import NoteText
-from gui.files.slots import unsaved_folder
+from gui.state import recent
 from gui.views import TABS
 from main import main
 from tests.engine.saving.damage import FILES, spoiled_members
@@ -35,7 +36,7 @@ def launch(open_window, monkeypatch):
 
     def launch(experiment=None):
         user = open_window(experiment)
-        user.window.documents.start_keeping()
+        user.window.unsaved.start_keeping()
         return user
 
     return launch
@@ -59,8 +60,8 @@ def answer(monkeypatch):
 
 def kept(user):
     """Wait for the copy, and return every file that is kept."""
-    own = user.window.documents
-    user.wait_until(lambda: not own._clock.isActive() and not own.keeper.is_busy)
+    work = user.window.documents
+    user.wait_until(lambda: not work._clock.isActive() and not work.autosaver.is_busy)
     QApplication.processEvents()
     return sorted(path for path in unsaved_folder().rglob("*") if path.is_file())
 
@@ -75,8 +76,8 @@ def said(user):
 
 
 def answer_notice(user, button, choice=None):
-    own = user.window.notice.buttons[button]
-    own.click() if choice is None else own.choices.actions()[choice].trigger()
+    pressed = user.window.notice.buttons[button]
+    pressed.click() if choice is None else pressed.choices.actions()[choice].trigger()
     user.settle()
 
 
@@ -191,7 +192,7 @@ def test_each_windows_work_is_offered_once_it_has_closed_and_until_it_is_answere
     second.session.change(depth=2)
     assert kept(first)
     assert kept(second)
-    assert launch().window.documents.unsaved.offers() == {}
+    assert launch().window.unsaved.offers() == {}
     first.window.close()
     second.window.close()
     ignoring = launch()
@@ -206,7 +207,7 @@ def test_each_windows_work_is_offered_once_it_has_closed_and_until_it_is_answere
     assert depths | {other.session.experiment.depth} == {1, 2}
     other.window.close()
     answer_notice(launch(), "Discard", 0)
-    assert launch().window.documents.unsaved.offers() == {}
+    assert launch().window.unsaved.offers() == {}
 
 
 def test_the_copy_is_private_and_a_slider_rewrites_no_table(launch):
@@ -236,7 +237,7 @@ def test_the_user_hears_when_no_copy_can_be_kept(launch):
     user.session.change(depth=2)
     user.wait_until(lambda: "No copy of your unsaved work" in said(user))
     open_file(user, VERSION_1 / "groups.elab")
-    (offer,) = user.window.documents.unsaved.offers().values()
+    (offer,) = user.window.unsaved.offers().values()
     offer.restore()
     assert user.session.experiment.depth == 2
 
@@ -265,12 +266,12 @@ def test_a_lesson_keeps_the_users_own_work(launch):
 _CHANGE_AND_WAIT = """
 import sys, main
 from PySide6.QtCore import QTimer
-from gui.saving import Documents
-start = Documents.start_keeping
+from gui.files.unsaved import UnsavedWork
+start = UnsavedWork.start_keeping
 def start_and_change(self):
     start(self)
-    QTimer.singleShot(0, lambda: self.parent().session.change(learning_rate=0.37))
-Documents.start_keeping = start_and_change
+    QTimer.singleShot(0, lambda: self.parent().parent().change(learning_rate=0.37))
+UnsavedWork.start_keeping = start_and_change
 main.main(sys.argv[1:])
 """
 
@@ -282,7 +283,7 @@ def test_work_survives_a_killed_process(launch):
     ) as child:
         try:
             user.wait_until(lambda: child.poll() is not None or any(unsaved_folder().glob("*/1.work")))
-            assert (child.poll(), user.window.documents.unsaved.offers()) == (None, {})
+            assert (child.poll(), user.window.unsaved.offers()) == (None, {})
         finally:
             child.kill()
     later = launch()
@@ -305,7 +306,7 @@ def draws(user, path, tabs):
 def test_every_version_1_file_draws(user):
     for path in FILES:
         draws(user, path, [tab for tab in TABS if tab not in ("tuning", "bias_variance")])
-        assert user.session.file == path
+        assert user.session.save_state.file == path
 
 
 def test_whatever_loads_draws(user, tmp_path):
@@ -324,7 +325,7 @@ def test_whatever_loads_draws(user, tmp_path):
 
 def test_save_asks_before_it_replaces_another_windows_changes(open_window, tmp_path):
     first, second, path = open_window(), open_window(), tmp_path / "shared.elab"
-    first.window.documents.saver.save_to(path)
+    first.window.saver.save_to(path)
     first.settle()
     open_file(second, path)
     for user, depth in ((second, 4), (second, 5), (first, 6)):

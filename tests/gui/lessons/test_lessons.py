@@ -22,7 +22,7 @@ def begin(user, lesson, page=0):
 
 
 def words(user):
-    pane = user.window.lesson_runner.pane
+    pane = user.window.lesson_sidebar.pane
     return "\n".join(label.text() for label in pane.findChildren(QLabel) if label.isVisible())
 
 
@@ -40,22 +40,22 @@ def test_page_down_walks_every_step(user, chapter):
         assert user.view.question.isVisible()
         for step in lesson.steps:
             user.press(Qt.Key.Key_PageDown)
-            telling, targets = runner.narrator.telling, runner.pane.spotlight.targets()
+            telling, targets = runner.narrator.telling, user.window.lesson_sidebar.pane.spotlight.targets()
             assert set(targets) == set(step.look), lesson.name
-            runner.pane.spotlight.follow()
-            rings = runner.pane.spotlight.rings
+            user.window.lesson_sidebar.pane.spotlight.follow()
+            rings = user.window.lesson_sidebar.pane.spotlight.rings
             assert all(user.window.rect().contains(own) and own.width() > 50 for own in rings), lesson.name
             assert (telling.note, bool(telling.result)) == ("", bool(step.claims)), lesson.name
             assert telling.say in words(user)
             assert telling.result in words(user)
             assert not set("{}…–") & set(words(user)), lesson.name
-            assert runner.pane.text_area.verticalScrollBar().maximum() == 0, lesson.name
+            assert user.window.lesson_sidebar.pane.text_area.verticalScrollBar().maximum() == 0, lesson.name
             assert user.window.size().toTuple() == (1366, 768)
         runner.guess = [own.is_right for own in lesson.guesses].index(False)  # the longer answer
         for text in (lesson.answer, lesson.to_try):
             user.press(Qt.Key.Key_PageDown)
             assert text in words(user)
-            assert runner.pane.text_area.verticalScrollBar().maximum() == 0, lesson.name
+            assert user.window.lesson_sidebar.pane.text_area.verticalScrollBar().maximum() == 0, lesson.name
         user.press(Qt.Key.Key_PageDown)
     assert (runner.lesson is None) == (chapter is course()[-1])
 
@@ -112,14 +112,14 @@ def test_leaving_restores_the_users_work_exactly(user):
     session.set_position(7)
     session.set_option("validation_points", True)
     own, width = session.snapshot(), user.window.workspace.side.width()
-    assert (runner.own_work(), runner.turn(1)) == (None, False)
+    assert (runner.users_work(), runner.turn(1)) == (None, False)
     begin(user, "training-fit", 1)
     session.change(noise=0)
     begin(user, "start", 3)
-    assert runner.own_work() == own
+    assert runner.users_work() == own
     user.click("Leave the lesson")
     assert session.snapshot() == own
-    assert (runner.own_work(), user.window.workspace.side.width()) == (None, width)
+    assert (runner.users_work(), user.window.workspace.side.width()) == (None, width)
     assert user.window.workspace.panel.height() > 600
 
 
@@ -154,7 +154,7 @@ def test_the_pane_survives_presenting(user):
         user.settle()
         assert words(user) == before
         assert user.find("Leave the lesson").isVisible()
-        assert user.window.lesson_runner.pane.spotlight.targets()
+        assert user.window.lesson_sidebar.pane.spotlight.targets()
 
 
 def test_a_lecturers_file_opens_and_its_text_stays_text(user, tmp_path):
@@ -164,7 +164,7 @@ def test_a_lecturers_file_opens_and_its_text_stays_text(user, tmp_path):
     )
     for _ in range(2):
         user.press(Qt.Key.Key_PageDown)
-    pane = user.window.lesson_runner.pane
+    pane = user.window.lesson_sidebar.pane
     pane.spotlight.follow()
     assert pane.words.text().startswith(markup)
     assert all(own.textFormat() == Qt.TextFormat.PlainText for own in pane.findChildren(QLabel))

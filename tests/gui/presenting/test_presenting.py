@@ -57,7 +57,7 @@ def test_every_tab_fits_the_screen(open_window, screen):
     user = open_window(SMALL.with_source(named_source("penguins")))
     user.session.options |= {"tuning_rounds": 100, "bias_variance_samples": 10}
     user.window.type_scale = type_scale_for(screen)
-    user.window.rebuild()
+    user.window.frame.rebuild()
     for tab in TABS:
         user.session.set_option("tab", tab)
         user.settle()
@@ -160,7 +160,7 @@ def test_no_two_actions_share_a_key(user):
 
 def test_the_menus_outlast_a_search_of_the_workspace(user):
     user.window.workspace.findChildren(QWidget)
-    user.window.rebuild()
+    user.window.frame.rebuild()
     user.window.menus.actions["Rounds"].trigger()
     assert user.session.options["tab"] == "rounds"
     assert [own.text() for own in user.window.menus.bar.actions()] == ["&File", "&Edit", "&View", "&Help"]

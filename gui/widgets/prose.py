@@ -1,11 +1,12 @@
-"""Pieces that the lesson pane and the Lessons tab share."""
+"""Running text, and buttons that hold it."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLayout, QSizePolicy
 
-from gui.widgets.basic import Button, Label
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label
 from gui.widgets.theme import TextSize
 
 
@@ -18,7 +19,7 @@ def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bo
     return label
 
 
-class Tile(Button):
+class ProseButton(Button):
     """A button that holds wrapped labels."""
 
     def __init__(self, name: str, on_click: Callable[[], object], contents: QLayout) -> None:

@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.common.errors import InputError
-from gui.files.errand import Errand, Progress
+from gui.state.notices import Actions, Notices
+from gui.state.session import Session
 from gui.state.source_editor import table_source
-from gui.widgets.notice import Actions
+from gui.state.task import Activity, Progress, Task
 
 if TYPE_CHECKING:
     from engine.tables import Table
 
 
 @dataclass(frozen=True)
-class Request:
+class TableRequest:
     content: Path | str  # a file, or the text of a table
-    use: Callable[["Table", Progress], Any]  # on the errand's thread
+    use: Callable[["Table", Progress], Any]  # on the task's thread
     on_done: Callable[[Any], None]
     verb: str = "Opening"
     sheet: str | None = None
@@ -30,27 +31,31 @@ class Request:
         return self.content.name if isinstance(self.content, Path) else "Pasted table"
 
 
-class Reader(Errand):
-    def read(self, request: Request) -> None:
+class TableReader(Task):
+    def __init__(self, topic: str, session: Session, notices: Notices, activity: Activity) -> None:
+        super().__init__(topic, notices, activity)
+        self._session = session
+
+    def read(self, request: TableRequest) -> None:
         sheets: list[str] = []
         work, on_failure = partial(_read, request, sheets), partial(self._explain, request, sheets)
         self.start(f"{request.verb} {request.name}…", work, request.on_done, on_failure)
 
-    def read_companion(self, request: Request) -> None:
+    def read_companion(self, request: TableRequest) -> None:
         """A file whose labels must match those of the open table, so it is read in the same code page."""
-        source = table_source(self._window.session)
+        source = table_source(self._session)
         origin = source.table.origin if source else None
         self.read(replace(request, answers={"encoding": origin.options.encoding if origin else None}))
 
-    def sheet_choice(self, request: Request, sheets: Iterable[str]) -> Actions:
+    def sheet_choice(self, request: TableRequest, sheets: Iterable[str]) -> Actions:
         choices = {name: partial(self.read, replace(request, sheet=name, answers={})) for name in sheets}
         return {"Other sheet": choices} if len(choices) > 1 else {}
 
-    def _explain(self, request: Request, sheets: list[str], error: Exception) -> None:
-        from engine.tables import AmbiguityError
+    def _explain(self, request: TableRequest, sheets: list[str], error: Exception) -> None:
+        from engine.tables import AmbiguityError  # here, since the table reader would slow every launch
 
         if not isinstance(error, InputError):
-            self._window.notice.show_error(self.topic, error)
+            self._notices.show_error(self.topic, error)
             return
         answers = {}
         if isinstance(error, AmbiguityError):
@@ -60,10 +65,10 @@ class Reader(Errand):
             }
         text = str(error) if request.name in str(error) else f"{request.name}: {error}"
         actions = {**answers, **self.sheet_choice(request, sheets)}
-        self._window.notice.say(self.topic, text, actions, is_problem=True)
+        self._notices.say(self.topic, text, actions, is_problem=True)
 
 
-def _read(request: Request, sheets: list[str], progress: Progress) -> Any:
+def _read(request: TableRequest, sheets: list[str], progress: Progress) -> Any:
     """If it fails, `sheets` holds those that could be tried instead."""
     from engine.tables import ReadOptions, parse_table, read_table, sheet_names
 

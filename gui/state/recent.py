@@ -18,3 +18,7 @@ def remember(path: Path) -> None:
 
 def forget_all() -> None:
     _RECENT.write([])
+
+
+def last_folder() -> Path:
+    return next((path.parent for path in recent_files()), Path())

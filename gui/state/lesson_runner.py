@@ -1,23 +1,21 @@
 """Which lesson is open and on which page, and the user's own work while it is set aside."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
+from engine.display.options import CONTROLS, TAB
 from engine.evidence.choosing.candidates import Ledger, Opening
-from gui.files import recent
-from gui.files.errand import Errand
+from engine.lab import Lab
 from gui.state.session import Session, Snapshot
+from gui.state.task import Activity
 
 if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson, Step
-    from gui.app.window import MainWindow
-    from gui.lessons.narrator import Narrator
-    from gui.lessons.pane import Pane
+    from gui.state.narrator import Narrator
 
 
 class LessonRunner(QObject):
@@ -25,24 +23,22 @@ class LessonRunner(QObject):
 
     turned = Signal()  # to another page or lesson, or out of the lesson
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window.session)
-        self.window, self.session = window, window.session
+    def __init__(self, session: Session, lab: Lab, activity: Activity) -> None:
+        super().__init__(session)
+        self.session, self._lab, self._activity = session, lab, activity
         self.lesson: Lesson | None = None
         self.page = 0
         self.guess: int | None = None
         self.finished: set[str] = set()  # by title
         self.narrator: Narrator | None = None
-        self.pane: Pane | None = None
-        self._own: Snapshot | None = None
-        window.rebuilt.connect(self._replace_pane)
+        self._set_aside: Snapshot | None = None
 
-    def own_work(self) -> Snapshot | None:
-        """The user's work while a lesson has the window, with any of their test parts that they have opened since."""
-        if self._own is None:
+    def users_work(self) -> Snapshot | None:
+        """The user's work while a lesson has the window, with any of their test sets that they have opened since."""
+        if self._set_aside is None:
             return None
-        looks = dict.fromkeys((*self._own.ledger.openings, *self._lasting_looks().openings))
-        return replace(self._own, ledger=replace(self._own.ledger, openings=tuple(looks)))
+        looks = dict.fromkeys((*self._set_aside.ledger.openings, *self._lasting_looks().openings))
+        return replace(self._set_aside, ledger=replace(self._set_aside.ledger, openings=tuple(looks)))
 
     @property
     def step(self) -> "Step | None":
@@ -55,33 +51,19 @@ class LessonRunner(QObject):
     def last_page(self) -> int:
         return len(self.lesson.steps) + 2 if self.lesson else 0
 
-    def open_path(self, path: Path, errand: Errand) -> None:
-        from engine.lessons.reader import read_lesson
-
-        def begin(lesson: "Lesson") -> None:
-            recent.remember(path)
-            self.start(lesson)
-
-        def refuse(error: Exception) -> None:
-            self.window.notice.show_error(errand.topic, error)
-
-        errand.start(f"Opening {path.name}…", lambda _: read_lesson(path), begin, refuse)
-
     def start(self, lesson: "Lesson", page: int = 0) -> None:
-        from gui.lessons.narrator import Narrator
+        from gui.state.narrator import Narrator  # here, since the lessons would slow every launch
 
-        self._own = self._own or self.session.snapshot()
+        self._set_aside = self._set_aside or self.session.snapshot()
         self.session.ledger = self._lasting_looks()
-        self.narrator = self.narrator or Narrator(self.window)
-        self.lesson, self.guess = lesson.beside(self._own.experiment), None
-        self.window.notice.clear("opened")
+        self.narrator = self.narrator or Narrator(self.session, self._lab, self._activity)
+        self.lesson, self.guess = lesson.beside(self._set_aside.experiment), None
         self.show_page(page)
 
     def leave(self) -> None:
-        if own := self.own_work():
-            self.lesson = self._own = None
-            self._load(own, None)
-            self._replace_pane()
+        if work := self.users_work():
+            self.lesson = self._set_aside = None
+            self._load(work, None)
             self.turned.emit()
 
     def choose(self, guess: int) -> None:
@@ -102,11 +84,11 @@ class LessonRunner(QObject):
 
     def neighbour(self, by: int) -> "Lesson | None":
         """The next or the previous lesson of the course. A lesson from a file has none."""
-        from engine.lessons.course import all_lessons
+        from engine.lessons.course import all_lessons  # likewise
 
         lessons = all_lessons()
-        for at, own in enumerate(lessons):
-            if self.is_open(own) and 0 <= at + by < len(lessons):
+        for at, lesson in enumerate(lessons):
+            if self.is_open(lesson) and 0 <= at + by < len(lessons):
                 return lessons[at + by]
         return None
 
@@ -120,13 +102,11 @@ class LessonRunner(QObject):
         scene = (step or self.lesson.steps[0]).scene
         # The answer speaks of the experiment as the lesson set it up, so no control stands beside it.
         controls = step.controls if step and page != self.last_page - 1 else ()
-        options = {**(scene.options if step else {"tab": "lessons"}), "controls": list(controls)}
+        options = {**(scene.options if step else {TAB.name: "lessons"}), CONTROLS.name: list(controls)}
         if page > len(self.lesson.steps):
             self.finished.add(self.lesson.title)
         ledger = replace(self._lasting_looks(), pins=scene.pins)
         self._load(Snapshot(scene.experiment, scene.position, options, ledger), step)
-        if self.pane is None:
-            self._replace_pane()
         self.turned.emit()
 
     def _load(self, snapshot: Snapshot, step: "Step | None") -> None:
@@ -137,27 +117,17 @@ class LessonRunner(QObject):
         self.narrator.follow(step)
 
     def _lasting_looks(self) -> Ledger:
-        """Every look at a test part, but for those at cases that were only drawn for the lesson."""
+        """Every look at a test set, but for those at cases that were only drawn for the lesson."""
         return Ledger(
-            openings=tuple(own for own in self.session.ledger.openings if not self._is_lessons(own))
+            openings=tuple(look for look in self.session.ledger.openings if not self._is_lessons(look))
         )
 
     def _is_lessons(self, look: Opening) -> bool:
-        if self.lesson is None or self._own is None or look in self._own.ledger.openings:
+        if self.lesson is None or self._set_aside is None or look in self._set_aside.ledger.openings:
             return False
         seen = look.candidate.experiment
-        is_apart = seen.seed == self.lesson.seed != self._own.experiment.seed
+        is_apart = seen.seed == self.lesson.seed != self._set_aside.experiment.seed
         return is_apart and isinstance(unedited(seen.source), Simulated)
-
-    def _replace_pane(self) -> None:
-        """A new workspace has deleted the old pane with itself."""
-        if self.pane is not None and self.pane.workspace is self.window.workspace:
-            self.pane.remove()
-        self.pane = None
-        if self.lesson is not None:
-            from gui.lessons.pane import Pane
-
-            self.pane = Pane(self)
 
 
 def runner_of(session: Session) -> LessonRunner:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -23,17 +22,11 @@ from engine.lessons.lesson import Scene, Step, pins_on
 from engine.lessons.staging import readable_options
 from engine.lessons.telling import Telling, tell
 from gui.state.session import Session
+from gui.state.task import Activity, CancelledError
 from gui.state.worker import Worker
-
-if TYPE_CHECKING:
-    from gui.app.window import MainWindow
 
 _GRACE_SECONDS = 0.3  # work that is no longer wanted may go on this long, so that a drag shows numbers
 _Told = tuple[Telling, Board | None]
-
-
-class _AbandonedError(Exception):
-    pass
 
 
 class _BorrowedLab(Lab):
@@ -58,18 +51,18 @@ class _BorrowedLab(Lab):
 class Narrator(QObject):
     told = Signal()
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
+    def __init__(self, session: Session, lab: Lab, activity: Activity) -> None:
+        super().__init__(session)
         self.telling: Telling | None = None
-        self.worker, self._session = Worker(), window.session
-        self._lab = _BorrowedLab(window.lab, window.session)
+        self.worker, self._session = Worker(), session
+        self._lab = _BorrowedLab(lab, session)
         self._step: Step | None = None
         self._scene: Scene | None = None
         self._session.experiment_changed.connect(self._move_pins)
         self._session.changed.connect(self._read)
         self.worker.failed.connect(self._fail)
-        window.closing.connect(self._stop)
-        window.watch(self.worker)
+        activity.closing.connect(self._stop)
+        activity.watch(self.worker)
 
     def follow(self, step: Step | None) -> None:
         self.worker.cancel()
@@ -114,9 +107,9 @@ def _tellings(lab: Lab, step: Step, scene: Scene, is_wanted: Callable[[], bool])
 
     def pause() -> None:
         if time.monotonic() > deadline and not is_wanted():
-            raise _AbandonedError
+            raise CancelledError
 
     warm_up.warm_up()
-    with suppress(_AbandonedError):
+    with suppress(CancelledError):
         bench = Bench(lab, scene, pause)
         yield tell(step, bench), bench.board if scene.opens_test else None

@@ -1,0 +1,126 @@
+"""Everything inside the window: the panel, the tabs and the timeline. A new theme builds a new one."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QMenuBar, QProgressBar, QStackedWidget, QTabBar, QWidget
+
+from engine.display.options import TAB
+from engine.metrics import METRIC, metrics_for
+from gui.controls.panel import ControlPanel
+from gui.controls.setting_controls import ChoiceControl
+from gui.controls.timeline import Timeline
+from gui.state.notices import Notices
+from gui.state.session import Session
+from gui.views import make_view
+from gui.views.view import View
+from gui.widgets import theme
+from gui.widgets.labels import literal, set_tip
+from gui.widgets.layouts import column, holding, paint_background, row
+from gui.widgets.notice import Notice
+from gui.widgets.theme import GAP, PANEL_WIDTH
+
+_PATIENCE_MS = 400  # a job that is silent for longer than this gets a progress bar
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session, notices: Notices, menu_bar: QMenuBar) -> None:
+        super().__init__()
+        look = theme.current()
+        self._session = session
+        self.views: dict[str, View] = {}
+        self.panel = ControlPanel(session)
+        self.tabs, self.stack = self._make_tabs(), QStackedWidget()
+        self.metric_control = ChoiceControl(METRIC, session)
+        self.metric_control.label.set_colour(look.muted)
+        self.notice, self.timeline = Notice(notices, self), Timeline(session)
+        self.progress = QProgressBar(textVisible=False, maximum=1000)
+        self.progress.setAccessibleName("Progress")
+        self.progress.setFixedWidth(110)
+        self.progress.hide()
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._show_waiting)
+
+        self.side = holding(column(menu_bar, (self.panel, 1), spacing=2))
+        self.side.setContentsMargins(0, 4, 0, 0)
+        self._side_widths: dict[str, int] = {}
+        self.fit_side(look.pixels(PANEL_WIDTH))
+        paint_background(self.side, look.card)
+        menu_bar.show()
+        self.header = row(self.tabs, None, self.progress, self.metric_control)
+        self.middle = row((self.stack, 1))
+        main = column(self.header, self.notice, (self.middle, 1), self.timeline, spacing=6)
+        main.setContentsMargins(GAP, 2, GAP, GAP)
+        self.setLayout(row(self.side, (main, 1), spacing=0))
+        session.option_changed.connect(self._follow_tab)
+        session.experiment_changed.connect(self._follow_metric)
+        self._follow_tab()
+        self._follow_metric()
+
+    @property
+    def view(self) -> View:
+        """The visible tab."""
+        return self.views[list(TAB.labels)[self.tabs.currentIndex()]]
+
+    def fit_side(self, width: int, part: str = "panel") -> None:
+        """The side column is as wide as its widest part needs."""
+        self._side_widths[part] = width
+        self.side.setFixedWidth(max(self._side_widths.values()))
+
+    def show_progress(self, share: float) -> None:
+        self.progress.setValue(round(1000 * share))
+        self.progress.setVisible(share < 1)
+
+    def set_busy(self, is_busy: bool) -> None:
+        """Each sign of life from a job puts off the bar that only says that work goes on."""
+        self.progress.setMaximum(1000)
+        if is_busy:
+            self._patience.start()
+        else:
+            self._patience.stop()
+            self.show_progress(1)
+
+    def drop_hidden_tabs(self) -> None:
+        """Their last results would keep old data and its models in memory."""
+        for key, view in list(self.views.items()):
+            if view is not self.view:
+                self.views.pop(key).deleteLater()
+
+    def set_stale(self, is_stale: bool) -> None:
+        if is_stale != bool(self.stack.graphicsEffect()):
+            effect: Any = QGraphicsOpacityEffect(self.stack, opacity=0.3) if is_stale else None
+            self.stack.setGraphicsEffect(effect)
+
+    def _show_waiting(self) -> None:
+        if self.progress.isHidden() and self.notice.bar.isHidden():
+            self.progress.setMaximum(0)
+            self.progress.show()
+
+    def _make_tabs(self) -> QTabBar:
+        tabs = QTabBar(drawBase=False, expanding=False)
+        tabs.setAccessibleName("Tabs")
+        tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        tabs.setFont(theme.current().font(bold=True))
+        for title in TAB.labels.values():
+            tabs.addTab(literal(title))
+        tabs.currentChanged.connect(self._pick_tab)
+        return tabs
+
+    def _pick_tab(self, index: int) -> None:
+        self._session.set_option(TAB, list(TAB.labels)[index])
+
+    def _follow_tab(self) -> None:
+        key = self._session.option(TAB)
+        if key not in self.views:
+            self.views[key] = make_view(key, self._session)
+            self.views[key].progressed.connect(self.show_progress)
+            self.stack.addWidget(self.views[key])
+        self.tabs.setCurrentIndex(list(TAB.labels).index(key))
+        self.stack.setCurrentWidget(self.views[key])
+        self.timeline.setEnabled(self.view.uses_timeline)
+        set_tip(self.timeline, "" if self.view.uses_timeline else "This tab does not follow the timeline.")
+
+    def _follow_metric(self) -> None:
+        experiment = self._session.experiment
+        suitable = {metric.name: metric.label for metric in metrics_for(experiment.source.task)}
+        self.metric_control.follow(experiment.chosen_metric.name, suitable)

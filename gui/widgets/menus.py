@@ -1,0 +1,56 @@
+"""The menu bar, in sections that features add their entries to."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+
+from gui.widgets.labels import literal
+
+Shortcut = str | QKeySequence.StandardKey
+# Each menu's sections, from the top. A line parts one from the next.
+_SECTIONS = {
+    "File": ("open", "save", "export", "copy", "predict", "quit"),
+    "Edit": ("history", "change"),
+    "View": ("tabs", "present", "show"),
+    "Help": ("keys", "about"),
+}
+
+
+class Menus(QObject):
+    """Their actions belong to the window, so shortcuts work wherever the menu bar is."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window, self.bar = window, QMenuBar(window)
+        self.menus: dict[str, QMenu] = {}
+        self.actions: dict[str, QAction] = {}
+        self._ends: dict[str, tuple[QMenu, QAction]] = {}  # each section's menu, and the line under it
+        # The menus are not the bar's children: PySide ties whatever `findChildren` finds to the widget that
+        # was searched, and would take them for deleted once the workspace round the bar is.
+        for title, sections in _SECTIONS.items():
+            menu = self.menus[title] = QMenu(f"&{title}", window)
+            self.bar.addAction(menu.menuAction())
+            self._ends |= {section: (menu, menu.addSeparator()) for section in sections}
+
+    def add(self, section: str, text: str, act: Callable[[], object], shortcut: Shortcut = "") -> QAction:
+        action = self.make_action(text, act)
+        if isinstance(shortcut, str):
+            action.setShortcut(QKeySequence(shortcut))
+        else:
+            action.setShortcuts(shortcut)
+        menu, end = self._ends[section]
+        menu.insertAction(end, action)
+        self._window.addAction(action)
+        return action
+
+    def add_submenu(self, section: str, title: str) -> QMenu:
+        menu, end = self._ends[section]
+        menu.insertMenu(end, submenu := QMenu(title, self._window))
+        return submenu
+
+    def make_action(self, text: str, act: Callable[[], object]) -> QAction:
+        action = self.actions[text] = QAction(literal(text), self)
+        action.triggered.connect(lambda: act())
+        return action
