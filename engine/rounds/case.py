@@ -1,16 +1,13 @@
 """One training case, followed through every round."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints
+from engine.common.cache import CACHE
 from engine.ensembles.link import fill_predictions
-from engine.ensembles.losses import HUBER
-from engine.ensembles.run import Run
-from engine.rounds.alpha import round_loss
-from engine.rounds.round import AdaBoostRound, GradientRound, Round
+from engine.rounds.general import Round
 from engine.trees.binning import binning_of
 from engine.trees.storage import LEAF, Trees
 
@@ -21,42 +18,13 @@ class Trace:
 
     predictions: Floats  # one longer: it begins with the start
     answers: Floats  # what each member adds to the score
-    pulls: Floats  # the weight or the pseudo-residual that each round saw; empty for a forest
-    out_of_bag: Flags  # empty for a booster
-
-
-@dataclass(frozen=True, eq=False)
-class Spread:
-    """A histogram of the answers of a forest's first trees."""
-
-    edges: Floats
-    in_bag: Floats
-    out_of_bag: Floats
-    deviation: float
-    out_of_bag_mean: float  # NaN if every tree drew the case
-
-
-_latest: WeakKeyDictionary[Run, tuple[tuple[int, int, int], Trace]] = WeakKeyDictionary()
+    influence: Floats  # for a booster, the weight or the pseudo-residual that each round saw
+    out_of_bag: Flags  # empty unless the model draws bootstrap samples
 
 
 def trace_of(round_: Round, case: int) -> Trace:
-    key, known = (len(round_.fit), case, round_.output_for(case)), _latest.get(round_.fit.run)
-    if known is None or known[0] != key:
-        known = _latest[round_.fit.run] = key, _trace(round_, case)
-    return known[1]
-
-
-def spread_of(round_: Round, trace: Trace) -> Spread:
-    """The bins suit the whole forest, so they hold still along the timeline."""
-    low, high = (
-        (0, 1) if round_.classes or not len(trace.answers) else (trace.answers.min(), trace.answers.max())
-    )
-    margin = 0 if high - low > 1e-9 * abs(high) else 0.1 * abs(high) or 0.5
-    edges = np.linspace(low - margin, high + margin, 21)
-    answers, unseen = np.clip(trace.answers[: round_.number], low, high), trace.out_of_bag[: round_.number]
-    in_bag, out_of_bag = (1.0 * np.histogram(answers[own], edges)[0] for own in (~unseen, unseen))
-    mean = float(answers[unseen].mean()) if unseen.any() else np.nan
-    return Spread(edges, in_bag, out_of_bag, float(answers.std()) if len(answers) else 0.0, mean)
+    key = Trace, len(round_.fit), case, round_.output_for(case)
+    return CACHE.get(round_.fit.run, key, lambda: _trace(round_, case))
 
 
 def _trace(round_: Round, case: int) -> Trace:
@@ -72,29 +40,8 @@ def _trace(round_: Round, case: int) -> Trace:
     scores = np.ascontiguousarray(added.cumsum(axis=1))
     predictions = np.empty_like(scores)
     fill_predictions(members.link, scores, np.arange(count + 1.0), predictions)
-    pulls = _pulls(round_, case, scores[:, :-1])
-    return Trace(predictions[output], added[output, 1:], pulls, np.concatenate(out_of_bag))
-
-
-def _pulls(round_: Round, case: int, scores: Floats) -> Floats:
-    fit, outcome = round_.fit, round_.train.outcome[case]
-    if isinstance(round_, GradientRound):
-        residuals = round_.loss.pseudo_residuals(np.full(len(fit), outcome), scores, np.inf)[round_.output]
-        limit = fit.members.record("huber_threshold", 0, len(fit)) if round_.loss.code == HUBER else np.inf
-        return np.asarray(np.clip(residuals, -limit, limit))
-    if isinstance(round_, AdaBoostRound):
-        # The weights' normaliser is the product of the rounds' losses, so no other case is needed.
-        losses = np.log(round_loss(fit.epsilon, round_.rate * fit.alpha, round_.classes))
-        margins = exponential_margins(np.full(len(fit), outcome), scores)
-        return np.asarray(np.exp(-margins - (losses.cumsum() - losses)) / len(round_.train))
-    return np.empty(0)
-
-
-def exponential_margins(outcome: Floats, scores: Floats) -> Floats:
-    """y F; with several classes, twice the true class's lead over the mean score. AdaBoost's loss is e^(−this)."""
-    if len(scores) == 1:
-        return np.asarray((2 * outcome - 1) * scores[0])
-    return np.asarray(2 * (scores[outcome.astype(np.int64), np.arange(len(outcome))] - scores.mean(axis=0)))
+    influence = round_.influence(case, scores)
+    return Trace(predictions[output], added[output, 1:], influence, np.concatenate(out_of_bag))
 
 
 def _leaves_reached(trees: Trees, count: int, row: Floats) -> Ints:

@@ -2,16 +2,14 @@
 
 import time
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
+from engine.common.cache import CACHE
 from engine.data.ranges import spread_rows
-from engine.ensembles.run import Run
 from engine.ensembles.scoring import add_members, starting_scores
-from engine.rounds.round import AdaBoostRound, ForestRound, GradientRound, Round
-from engine.rounds.slopes import mean_loss
+from engine.rounds.general import Round
 from engine.trees.binning import binning_of
 
 MARGIN_ROWS = 20_000
@@ -24,9 +22,12 @@ class History:
     """An entry for each of some member counts; a long run is sampled, most closely at its start."""
 
     counts: Ints
-    losses: Floats  # empty for a forest
+    losses: Floats  # NaN unless the model is a booster
     margins: Floats  # (counts, SHARES) quantiles; empty for a number
     is_whole: bool
+
+
+NO_HISTORY = History(np.empty(0, np.int64), np.empty(0), np.empty((0, len(SHARES))), is_whole=False)
 
 
 class _Walk:
@@ -35,58 +36,35 @@ class _Walk:
         stops = np.append(
             np.linspace(0, length, _EVEN_STOPS + 1), np.geomspace(1, max(length, 1), _EARLY_STOPS)
         )
-        self.length, self.counts = length, np.unique(np.minimum(stops.round(), length)).astype(np.int64)
+        self.counts = np.unique(np.minimum(stops.round(), length)).astype(np.int64)
         self.scores = starting_scores(round_.fit.members, len(round_.train))
-        self.done = 0
+        self.footprint = self.scores.nbytes + len(self.counts) * SHARES.nbytes
         self.losses: list[float] = []
         self.margins: list[Floats] = []
 
     def step(self, round_: Round) -> None:
-        members, first, count = (
-            round_.fit.members,
-            int(self.counts[max(self.done - 1, 0)]),
-            int(self.counts[self.done]),
-        )
-        add_members(members, binning_of(round_.train).columns, self.scores, first, count)
-        if not isinstance(round_, ForestRound):
-            last = max(count - 1, 0)
-            thresholds = (
-                members.record("huber_threshold", last, last + 1)
-                if isinstance(round_, GradientRound)
-                else [0]
-            )
-            self.losses.append(mean_loss(round_, self.scores, float(sum(thresholds))))
+        done = len(self.losses)
+        first, count = int(self.counts[max(done - 1, 0)]), int(self.counts[done])
+        add_members(round_.fit.members, binning_of(round_.train).columns, self.scores, first, count)
+        self.losses.append(round_.mean_loss(self.scores, count))
         if round_.classes:
             self.margins.append(margin_quantiles(margins_of(round_, self.scores, count)))
-        self.done += 1
-
-
-_walks: WeakKeyDictionary[Run, _Walk] = WeakKeyDictionary()
 
 
 def advance_history(round_: Round) -> History:
     """The history of the round's fit, after a short turn's more work. Call it until it is whole."""
-    walk, deadline = _walks.get(round_.fit.run), time.perf_counter() + _SECONDS_PER_TURN
-    if walk is None or walk.length != len(round_.fit):
-        walk = _walks[round_.fit.run] = _Walk(round_)
-    while walk.done < len(walk.counts) and time.perf_counter() < deadline:
+    walk = CACHE.get(round_.fit.run, (History, len(round_.fit)), lambda: _Walk(round_))
+    deadline = time.perf_counter() + _SECONDS_PER_TURN
+    while (done := len(walk.losses)) < len(walk.counts) and time.perf_counter() < deadline:
         walk.step(round_)
     margins = np.array(walk.margins).reshape(-1, len(SHARES))
-    return History(walk.counts[: walk.done], np.array(walk.losses), margins, walk.done == len(walk.counts))
+    return History(walk.counts[:done], np.array(walk.losses), margins, done == len(walk.counts))
 
 
 def margins_of(round_: Round, scores: Floats, count: int) -> Floats:
-    """The true class's lead over its best rival, from −1 to 1, on at most MARGIN_ROWS training cases.
-
-    For AdaBoost it is a share of all the learners' say (Schapire and others 1998); otherwise it is in probability.
-    """
+    """The true class's lead over its best rival, from −1 to 1, on at most MARGIN_ROWS training cases."""
     rows = spread_rows(len(round_.train), MARGIN_ROWS)
-    outcome, scores = round_.train.outcome[rows], scores[:, rows]
-    if isinstance(round_, AdaBoostRound):
-        support = scores / (round_.rate * np.abs(round_.fit.alpha[:count]).sum() or 1)
-    else:
-        support = round_.fit.members.link.predictions(scores, count)
-        support = 2 * support - 1 if len(support) == 1 else support
+    outcome, support = round_.train.outcome[rows], round_.support(scores[:, rows], count)
     if len(support) == 1:
         return np.asarray((2 * outcome - 1) * support[0])
     is_true = np.arange(len(support))[:, None] == outcome

@@ -3,11 +3,11 @@
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.cache import cached
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
 from engine.ensembles.fit import Fit
@@ -15,7 +15,6 @@ from engine.rounds.tree import Tree
 from engine.trees.binning import POOLED
 
 _CALENDAR_DAYS = -719_000, 2_900_000
-_sorted: WeakKeyDictionary[Dataset, dict[int, Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def rule_of(fit: Fit, tree: Tree, node: int) -> Rule:
     record = tree.nodes[node]
     index, threshold = int(record["feature"]), float(record["threshold"])
     feature, missing_left = fit.schema.features[index], bool(record["missing_left"])
-    columns = [_sorted_column(cases, index) for cases in fit.run.datasets.values()]
+    has_gaps = any(np.isnan(_sorted_column(cases, index)[-1]) for cases in fit.run.datasets.values())
     printed = np.nan
     if record["is_category"]:
         bits = np.unpackbits(tree.left_levels[node].view(np.uint8), bitorder="little").astype(bool)
@@ -48,29 +47,27 @@ def rule_of(fit: Fit, tree: Tree, node: int) -> Rule:
     elif np.isnan(threshold) or (threshold == np.inf and not missing_left):
         return Rule(index, feature.name, "is missing" if missing_left else "is present", missing_left, False)
     else:
-        text, printed = _short_threshold(fit, index, threshold)
+        text, printed = short_threshold(fit, index, threshold)
         test = f"≤ {text}"
-    return Rule(index, feature.name, test, missing_left, any(np.isnan(own[-1]) for own in columns), printed)
+    return Rule(index, feature.name, test, missing_left, has_gaps, printed)
 
 
 def levels_test(feature: Feature, goes_left: list[bool], others_go_left: bool) -> str:
     """It names the side that unseen levels do not take, so that it is right for them too."""
-    named = [own for own, left in zip(feature.levels or (), goes_left, strict=True) if left != others_go_left]
+    named = [
+        level for level, left in zip(feature.levels or (), goes_left, strict=True) if left != others_go_left
+    ]
     if not named:
         return "is present" if others_go_left else "is missing"
     return f"is {'not ' * others_go_left}" + (named[0] if len(named) == 1 else f"in {{{', '.join(named)}}}")
 
 
-def show_threshold(fit: Fit, index: int, threshold: float) -> str:
-    """In as few digits as send every training and validation row the way that the exact number does."""
-    return _short_threshold(fit, index, threshold)[0]
-
-
-def _short_threshold(fit: Fit, index: int, threshold: float) -> tuple[str, float]:
+def short_threshold(fit: Fit, index: int, threshold: float) -> tuple[str, float]:
+    """In as few digits as send every training and validation row the same way; and what that reads as."""
     columns = [_sorted_column(cases, index) for cases in fit.run.datasets.values()]
 
     def counts(cut: float) -> list[int]:
-        return [int(np.searchsorted(own, cut, "right")) for own in columns]
+        return [int(np.searchsorted(column, cut, "right")) for column in columns]
 
     forms = _forms(fit.schema.features[index], threshold)
     return next((text, cut) for text, cut in forms if counts(cut) == counts(threshold))
@@ -99,8 +96,6 @@ def _forms(feature: Feature, value: float) -> Iterator[tuple[str, float]]:
         yield text.replace("-", "−"), float(text)
 
 
+@cached
 def _sorted_column(cases: Dataset, index: int) -> Floats:
-    known = _sorted.setdefault(cases, {})
-    if index not in known:
-        known[index] = np.sort(cases.columns[index])
-    return known[index]
+    return np.sort(cases.columns[index])

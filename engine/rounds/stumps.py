@@ -1,14 +1,14 @@
-"""Stumps on one AdaBoost round's weights: the user's, the engine's, and the one with the lowest error."""
+"""Stumps on one round's weights: the user's, the engine's, and the one with the lowest error."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats
+from engine.common.cache import cached
 from engine.ensembles.adaboost import learner_weight
-from engine.rounds.round import AdaBoostRound, majorities
-from engine.rounds.rules import levels_test, rule_of, show_threshold
+from engine.rounds.reweighting import ReweightingRound
+from engine.rounds.rules import levels_test, rule_of, short_threshold
 from engine.trees.binning import MISSING, POOLED, binning_of
 
 
@@ -24,14 +24,11 @@ class Stump:
     missing_left: bool | None  # None if no training case lacks its feature
 
 
-_lowest: WeakKeyDictionary[AdaBoostRound, Stump | None] = WeakKeyDictionary()
-
-
-def own_stump(round_: AdaBoostRound, feature: int, threshold: float, is_flipped: bool = False) -> Stump:
+def users_stump(round_: ReweightingRound, feature: int, threshold: float, is_flipped: bool = False) -> Stump:
     """Each side gives its heaviest class, or with two classes and `is_flipped` its lightest. Missing is "no"."""
     about = round_.fit.schema.features[feature]
     if about.levels is None:
-        test = f"≤ {show_threshold(round_.fit, feature, threshold)}"
+        test = f"≤ {short_threshold(round_.fit, feature, threshold)[0]}"
     else:
         threshold = float(np.floor(threshold) + 0.5)
         test = levels_test(about, [at <= threshold for at in range(len(about.levels))], False)
@@ -42,7 +39,7 @@ def own_stump(round_: AdaBoostRound, feature: int, threshold: float, is_flipped:
     return _scored(round_, feature, threshold, f"{about.name} {test}", left, labels)
 
 
-def engine_stump(round_: AdaBoostRound) -> Stump | None:
+def engine_stump(round_: ReweightingRound) -> Stump | None:
     """The round's learner, cut off after its first split. None if it has no split."""
     tree = round_.tree
     if tree is None or len(tree) == 1:
@@ -53,21 +50,22 @@ def engine_stump(round_: AdaBoostRound) -> Stump | None:
     return _scored(round_, rule.feature, threshold, rule.text, left, (first, second))
 
 
-def lowest_error_stump(round_: AdaBoostRound) -> Stump | None:
+@cached
+def lowest_error_stump(round_: ReweightingRound) -> Stump | None:
     """The best of every split that the engine could have made, at any leaf size. None if there is none."""
-    if round_ not in _lowest:
-        splits = [(*_best_codes(round_, feature), feature) for feature in range(len(round_.train.columns))]
-        right, codes, feature = max(splits, key=lambda split: round(split[0], 12))
-        _lowest[round_] = _stump_on_codes(round_, feature, codes) if right > 0 else None
-    return _lowest[round_]
+    splits = [(*_best_codes(round_, feature), feature) for feature in range(len(round_.train.columns))]
+    right, codes, feature = max(splits, key=lambda split: round(split[0], 12))
+    return _stump_on_codes(round_, feature, codes) if right > 0 else None
 
 
-def _best_codes(round_: AdaBoostRound, feature: int) -> tuple[float, Flags]:
+def _best_codes(round_: ReweightingRound, feature: int) -> tuple[float, Flags]:
     """The most weight that a split on this feature gets right, and the codes that it sends left."""
     coded, classes = binning_of(round_.train).coded, round_.classes
     count = int(coded.code_counts[feature])
     cells = coded.by_feature[feature].astype(np.int64) * classes + round_.train.outcome.astype(np.int64)
-    weights = np.bincount(cells, round_.weights, count * classes).reshape(count, classes)
+    weights = np.bincount(cells, round_.weights, count * classes).reshape(count, classes)[
+        :, round_.class_order
+    ]
     if coded.is_category[feature]:
         rights = np.maximum(weights[:, :, None], weights[:, None]).sum(axis=0)
         first, second = np.unravel_index((rights - np.eye(classes)).argmax(), rights.shape)
@@ -88,7 +86,7 @@ def _best_cut(weights: Floats) -> tuple[float, Flags]:
     return float(rights[missing_left, last]), np.where(codes == MISSING, missing_left > 0, codes <= last)
 
 
-def _stump_on_codes(round_: AdaBoostRound, feature: int, codes: Flags) -> Stump:
+def _stump_on_codes(round_: ReweightingRound, feature: int, codes: Flags) -> Stump:
     binning, about, threshold = binning_of(round_.train), round_.fit.schema.features[feature], np.nan
     coded, last = binning.coded, int(codes[1:].sum())
     if about.levels is not None:
@@ -96,34 +94,26 @@ def _stump_on_codes(round_: AdaBoostRound, feature: int, codes: Flags) -> Stump:
     elif last:
         low, high = coded.highest[feature, last], coded.lowest[feature, last + 1]
         threshold = float(middle if low <= (middle := low / 2 + high / 2) < high else low)
-        test = f"≤ {show_threshold(round_.fit, feature, threshold)}"
+        test = f"≤ {short_threshold(round_.fit, feature, threshold)[0]}"
     else:
         test = "is missing"
     left = codes[coded.by_feature[feature]]
     return _scored(round_, feature, threshold, f"{about.name} {test}", left, _heaviest(round_, left))
 
 
-def _heaviest(round_: AdaBoostRound, left: Flags) -> tuple[int, int]:
+def _heaviest(round_: ReweightingRound, left: Flags) -> tuple[int, int]:
     cells = ~left * round_.classes + round_.train.outcome.astype(np.int64)
     weights = np.bincount(cells, round_.weights, 2 * round_.classes).astype(np.float64)
-    first, second = majorities(weights.reshape(2, -1)).tolist()
+    first, second = round_.majorities(weights.reshape(2, -1)).tolist()
     return first, second
 
 
 def _scored(
-    round_: AdaBoostRound, feature: int, threshold: float, rule: str, left: Flags, labels: tuple[int, int]
+    round_: ReweightingRound, feature: int, threshold: float, rule: str, left: Flags, labels: tuple[int, int]
 ) -> Stump:
     wrong = np.where(left, *labels) != round_.train.outcome
     missing = left[np.isnan(round_.train.columns[feature])]
     missing_left = bool(missing[0]) if len(missing) else None
     error = min(float(round_.weights[wrong].sum()), 1.0)
-    return Stump(
-        feature,
-        threshold,
-        rule,
-        labels,
-        error,
-        round(learner_weight(error, round_.classes), 12),
-        wrong,
-        missing_left,
-    )
+    alpha = round(learner_weight(error, round_.classes), 12)
+    return Stump(feature, threshold, rule, labels, error, alpha, wrong, missing_left)

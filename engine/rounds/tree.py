@@ -17,12 +17,12 @@ class Tree:
     """Nodes count from its root, 0. A right child follows its left one."""
 
     def __init__(self, members: Members, trees: Trees, index: int) -> None:
-        own = slice(*trees.roots[index : index + 2])
+        span = slice(*trees.roots[index : index + 2])
         self._members = members
-        self.nodes, self.left_levels = trees.nodes[own].copy(), trees.left_levels[own]
-        self.values = trees.values[own]  # what each leaf adds to the scores, shrinkage included
+        self.nodes, self.left_levels = trees.nodes[span].copy(), trees.left_levels[span]
+        self.values = trees.values[span]  # what each leaf adds to the scores, shrinkage included
         self.is_leaf: Flags = self.nodes["feature"] == LEAF
-        self.nodes["left"][~self.is_leaf] -= own.start
+        self.nodes["left"][~self.is_leaf] -= span.start
 
     @classmethod
     def of(cls, members: Members, member: int, output: int = 0) -> Self:
@@ -56,12 +56,12 @@ class Tree:
             path.append(int(self._parents[path[-1]]))
         return path[::-1]
 
-    def leaves_of(self, coded_columns: Floats) -> Ints:
+    def leaves_of(self, columns: Floats) -> Ints:
         """The leaf that each row reaches: the prediction of a tree whose leaves hold their own numbers."""
         numbered = Batch(0, 1, self._holding(np.arange(len(self), dtype=np.float64)))
-        leaves = np.zeros((1, coded_columns.shape[1]))
+        leaves = np.zeros((1, columns.shape[1]))
         alone = Members(np.zeros(1), self._members.link, self._members.levels, 1, (numbered,))
-        add_members(alone, coded_columns, leaves, 0, 1)
+        add_members(alone, columns, leaves, 0, 1)
         return np.asarray(leaves[0], np.int64)
 
     def totals(self, leaves: Ints, amounts: Floats | Flags) -> Floats:

@@ -4,24 +4,23 @@ from dataclasses import dataclass
 
 from engine.common.arrays import Floats
 from engine.display.maps import Grid, map_scores, member_scores
-from engine.rounds.round import Round
+from engine.rounds.general import Round
 
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    """Each is (outputs, cells up, cells across). As scores, before + step = after."""
+    """Each is (outputs, y cells, x cells). The first two scores add up to the third."""
 
-    before: Floats
-    step: Floats
-    after: Floats
-    predicted_before: Floats
-    predicted_after: Floats
+    scores: tuple[Floats, Floats, Floats]
+    predictions: tuple[Floats, Floats, Floats]  # the tree's is its step
+
+    @property
+    def step(self) -> Floats:
+        return self.scores[1]
 
 
 def update_of(round_: Round, grid: Grid) -> Update:
-    fit, counts = round_.fit, (round_.earlier, round_.number)
-    before, step = map_scores(fit.resized(counts[0]), grid), member_scores(fit, grid, *counts)
-    after, link = before + step, fit.members.link
-    return Update(
-        before, step, after, link.predictions(before, counts[0]), link.predictions(after, counts[1])
-    )
+    fit, earlier, number = round_.fit, round_.earlier, round_.number
+    before, step = map_scores(fit.resized(earlier), grid), member_scores(fit, grid, earlier, number)
+    after, predict = before + step, fit.members.link.predictions
+    return Update((before, step, after), (predict(before, earlier), step, predict(after, number)))

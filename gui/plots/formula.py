@@ -1,9 +1,10 @@
-"""A line of mathematics, with subscripts, powers and stacked fractions. Its text is never read as markup."""
+"""A line of mathematics, with subscripts, powers and stacked fractions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
@@ -12,12 +13,17 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from gui.widgets import theme
 
 Style = Literal["plain", "symbol", "sub", "power", "result", "aside"]
+GAP = "        "  # between two formulas on a line
+_MARKUP = re.compile(
+    r"\$(?P<symbol>.)|_(?P<sub>\{\w+\}|\d)|\^\((?P<power>.*?)\)|\*(?P<result>.*?)\*|<(?P<aside>.*?)>"
+    r"|\[(?P<over>.*?) / (?P<under>.*?)\]|(?P<plain>.[^$_^*<[]*)"
+)
 _LIFTS = {"sub": -0.24, "power": 0.42}  # in font sizes
 _PLAIN_FORMS = {"sub": "_{}", "power": "^({})"}
 
 
 @dataclass(frozen=True)
-class Text:
+class Span:
     text: str
     style: Style = "plain"
 
@@ -28,18 +34,27 @@ class Fraction:
     under: "Sequence[Piece]"
 
 
-Piece = str | Text | Fraction
+Piece = Span | Fraction
 
 
-def symbol(name: str, subscript: object = "") -> list[Piece]:
-    return [Text(name, "symbol"), *[Text(str(subscript), "sub")] * (subscript != "")]
+def typeset(template: str, **fields: object) -> list[Piece]:
+    """Read `$x` as a symbol, `_{n}` a subscript, `^(a)` a power, `[a / b]` a fraction, `*a*` a result, `<a>` an aside.
+
+    Each `{field}` is filled in afterwards, so a user's text is never read as markup.
+    """
+    return [
+        Fraction(typeset(part["over"], **fields), typeset(part["under"], **fields))
+        if part["over"]
+        else Span(part[str(part.lastgroup)].format(**fields), cast(Style, part.lastgroup))
+        for part in _MARKUP.finditer(template)
+    ]
 
 
 def plain_text(pieces: Sequence[Piece]) -> str:
     def plain(piece: Piece) -> str:
         if isinstance(piece, Fraction):
             return f"({plain_text(piece.over)})/({plain_text(piece.under)})"
-        return piece if isinstance(piece, str) else _PLAIN_FORMS.get(piece.style, "{}").format(piece.text)
+        return _PLAIN_FORMS.get(piece.style, "{}").format(piece.text)
 
     return "".join(map(plain, pieces))
 
@@ -53,9 +68,7 @@ class Formula(QWidget):
         self.colour = look.text  # of the results
         self._pieces: Sequence[Piece] = ()
         self._size = look.font("title").pixelSize()
-        self._fonts = {
-            style: self._font(style) for style in ("plain", "symbol", "sub", "power", "result", "aside")
-        }
+        self._fonts = {style: self._font(style) for style in get_args(Style)}
         metrics = {style: QFontMetricsF(font) for style, font in self._fonts.items()}
         self._advance = lru_cache(256)(lambda text, style: metrics[style].horizontalAdvance(text))
         self.setAccessibleName(name)
@@ -91,8 +104,7 @@ class Formula(QWidget):
         def width(piece: Piece) -> float:
             if isinstance(piece, Fraction):
                 return max(self._width(piece.over), self._width(piece.under)) + 0.5 * self._size
-            text, style = (piece, "plain") if isinstance(piece, str) else (piece.text, piece.style)
-            return self._advance(text, style) + (style == "symbol")
+            return self._advance(piece.text, piece.style) + (piece.style == "symbol")
 
         return sum(map(width, pieces))
 
@@ -107,10 +119,11 @@ class Formula(QWidget):
                 painter.setPen(look.pen(look.text))
                 painter.drawLine(QPointF(left + 2, bar), QPointF(left + width - 2, bar))
             else:
-                text = Text(piece) if isinstance(piece, str) else piece
-                painter.setFont(self._fonts[text.style])
+                painter.setFont(self._fonts[piece.style])
                 painter.setPen(
-                    QColor({"result": self.colour, "aside": look.muted}.get(text.style, look.text))
+                    QColor({"result": self.colour, "aside": look.muted}.get(piece.style, look.text))
                 )
-                painter.drawText(QPointF(left, baseline - _LIFTS.get(text.style, 0) * self._size), text.text)
+                painter.drawText(
+                    QPointF(left, baseline - _LIFTS.get(piece.style, 0) * self._size), piece.text
+                )
             left += width

@@ -29,11 +29,11 @@ class Marking:
     sizes: Floats | None = None  # in usual sizes
     hollow: Flags | None = None  # cases that the tree did not see
     ringed: Flags | None = None  # mistakes
-    residuals: Floats | None = None  # stems on a curve; on a map, they give the points their signs
+    stems: Floats | None = None  # their lengths on a curve; on a map, they give the points their signs
 
 
 @dataclass(frozen=True, eq=False)
-class Curves:
+class StepCurves:
     """What stands in for the picture over one feature."""
 
     lines: Floats  # (lines, cells)
@@ -65,12 +65,12 @@ class RoundMap(MapPlot):
 
     def __init__(self, name: str) -> None:
         self.marking, self.followed, self.is_dim = Marking(), -1, False
-        self.curves: Curves | None = None
+        self.curves: StepCurves | None = None
         self.region: Floats | None = None  # the share of each cell that is lit
         self._shading: tuple[Bytes, Bytes] | None = None
         self._veil: QImage | None = None
         super().__init__(name, theme.current().text)
-        self.explain_cell: Callable[[int, int], list[str]] = lambda up, across: []
+        self.explain_cell: Callable[[int, int], list[str]] = lambda y, x: []
         self.explain_case: Callable[[int], list[str]] = lambda case: []
         self._curves = Layer(self, self._paint_curves, 20)
         self.pressed.connect(self._pick)
@@ -81,7 +81,7 @@ class RoundMap(MapPlot):
         self._curves.update()
         self.set_predictions(values)
 
-    def show_curves(self, scene: Scene, curves: Curves) -> None:
+    def show_curves(self, scene: Scene, curves: StepCurves) -> None:
         self.set_scene(scene)
         is_rescaled = self.curves is None or self.curves.range != curves.range
         self.curves, feature = curves, scene.grid.across.feature
@@ -92,7 +92,7 @@ class RoundMap(MapPlot):
             self._points.update()
 
     def set_marking(self, marking: Marking) -> None:
-        if any(own is not None for each in (marking, self.marking) for own in vars(each).values()):
+        if any(array is not None for each in (marking, self.marking) for array in vars(each).values()):
             self._points.update()
         self.marking = marking
         self.refresh()
@@ -127,8 +127,8 @@ class RoundMap(MapPlot):
     def case_near(self, x: float, y: float) -> int | None:
         if self.scene_shown is None or not len((points := self._shown_points()).rows):
             return None
-        (across, down), pointer = self.to_pixels(points.across, points.up), self.pixel(x, y)
-        distances = np.hypot(across - pointer.x(), down - pointer.y())
+        (xs, ys), pointer = self.to_pixels(points.across, points.up), self.pixel(x, y)
+        distances = np.hypot(xs - pointer.x(), ys - pointer.y())
         return int(points.rows[distances.argmin()]) if distances.min() <= _REACH_PIXELS else None
 
     def describe(self, x: float, y: float) -> list[str]:
@@ -151,9 +151,9 @@ class RoundMap(MapPlot):
             self.point_size() * (np.ones(len(points.rows)) if marking.sizes is None else marking.sizes), 2, 26
         )
         hollow = np.zeros(len(sizes), bool) if marking.hollow is None else marking.hollow
-        across, down = (np.clip(own, -99, 9_999) for own in self.to_pixels(points.across, points.up))
-        if marking.residuals is not None:
-            self._paint_residuals(painter, across, down, sizes, hollow)
+        xs, ys = (np.clip(pixels, -99, 9_999) for pixels in self.to_pixels(points.across, points.up))
+        if marking.stems is not None:
+            self._paint_stems(painter, xs, ys, sizes, hollow)
             return
         for is_hollow in (True, False) if hollow.any() else (False,):
             chosen = np.flatnonzero(hollow == is_hollow)
@@ -165,9 +165,7 @@ class RoundMap(MapPlot):
             ink = theme.translucent(look.text, 1 if len(kinds) < _MANY_RINGS else 0.5).name(
                 QColor.NameFormat.HexArgb
             )
-            draw_points(
-                painter, across[ringed], down[ringed], kinds, [("o", "", ink)], 1.2 * sizes[ringed] + 3
-            )
+            draw_points(painter, xs[ringed], ys[ringed], kinds, [("o", "", ink)], 1.2 * sizes[ringed] + 3)
 
     def paint_marks(self, painter: QPainter) -> None:
         super().paint_marks(painter)
@@ -193,37 +191,27 @@ class RoundMap(MapPlot):
             painter.drawRects(_brackets(look.pixels(5), look.pixels(11), look.pixels(width)))
         painter.restore()
 
-    def _paint_residuals(
-        self, painter: QPainter, across: Floats, down: Floats, sizes: Floats, hollow: Flags
-    ) -> None:
-        assert self.marking.residuals is not None
-        look, is_up = theme.current(), self.marking.residuals > 0
+    def _paint_stems(self, painter: QPainter, xs: Floats, ys: Floats, sizes: Floats, hollow: Flags) -> None:
+        assert self.marking.stems is not None
+        look, is_up = theme.current(), self.marking.stems > 0
         colours = sign_colours(len(self._shown_points().cases.schema.classes))
         if self.curves is not None:
             zero = self.pixel(0, self._on_axis(np.zeros(1))[0]).y()
             for sign, colour in enumerate(colours):
-                own = (is_up == sign) & ~hollow
+                drawn = (is_up == sign) & ~hollow
                 painter.setPen(look.pen(theme.translucent(colour, 0.45 if len(sizes) > 50 else 1)))
-                painter.drawLines(
-                    [
-                        QLineF(x, zero, x, y)
-                        for x, y in zip(across[own].tolist(), down[own].tolist(), strict=True)
-                    ]
-                )
+                tips = zip(xs[drawn].tolist(), ys[drawn].tolist(), strict=True)
+                painter.drawLines([QLineF(x, zero, x, y) for x, y in tips])
         symbols = ("t", "t1") if self.curves is None else ("o", "o")
         looks = [(shape, colour, look.card) for shape, colour in zip(symbols, colours, strict=True)]
         looks += [(shape, "", colour) for shape, colour, _ in looks]
         order = np.argsort(-sizes, kind="stable")
-        draw_points(painter, across[order], down[order], (is_up + 2 * hollow)[order], looks, sizes[order])
+        draw_points(painter, xs[order], ys[order], (is_up + 2 * hollow)[order], looks, sizes[order])
 
     def _shown_points(self) -> Points:
         assert self.scene_shown is not None
-        points, residuals = self.scene_shown.train, self.marking.residuals
-        return (
-            points
-            if self.curves is None or residuals is None
-            else replace(points, up=self._on_axis(residuals))
-        )
+        points, stems = self.scene_shown.train, self.marking.stems
+        return points if self.curves is None or stems is None else replace(points, up=self._on_axis(stems))
 
     def _on_axis(self, values: Floats) -> Floats:
         if self.curves is None or self.curves.range is None:

@@ -17,7 +17,7 @@ from gui.widgets import theme
 @dataclass(frozen=True)
 class Cut:
     label: str
-    axis: int  # 0 for the feature across, 1 for the feature up
+    axis: int  # 0 for x, 1 for y
     threshold: float
     colour: str
 

@@ -170,7 +170,7 @@ class TreeDiagram(QWidget):
     def _node_at(self, point: QPointF) -> int | None:
         point = self.view().inverted()[0].map(point)
         return next(
-            (node for node, own in self._places.items() if own.adjusted(0, 0, 0, 6).contains(point)), None
+            (node for node, place in self._places.items() if place.adjusted(0, 0, 0, 6).contains(point)), None
         )
 
     def _hover(self, node: int | None) -> None:

@@ -6,10 +6,12 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from engine.data.previews import named_source
+from engine.display import options
+from engine.ensembles import MODELS
 from engine.ensembles.run import Run
 from engine.experiment import Experiment
 from engine.tables import TableSource, parse_table
-from gui.views.rounds.details import PAGES
+from gui.views.rounds.explanations import EXPLANATIONS
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -40,10 +42,10 @@ def point_at(user, widget, point, clicks=False):
 
 
 def visit_every_page(user, positions=(0, 1, None)):
-    for model in user.session.experiment.models:
-        user.session.set_option("rounds_model", model)
-        for page in (key for key, kind in PAGES.items() if model in kind.models):
-            user.session.set_option("rounds_page", page)
+    for model, settings in user.session.experiment.models.items():
+        user.session.set_option(options.ROUNDS_MODEL, model)
+        for page in EXPLANATIONS[settings.method].pages:
+            user.session.set_option(options.ROUNDS_PAGE, page)
             for position in positions:
                 user.session.set_position(position)
                 frame = user.settle().frame
@@ -81,7 +83,7 @@ def test_the_three_curves_add_up_from_the_mean_or_from_zero(open_rounds):
         assert before == pytest.approx(start)
         assert before + step == pytest.approx(after)
         assert after == pytest.approx(fit.predictions(grid.columns)[0])
-        assert maps[1].marking.residuals == pytest.approx(outcome - start)
+        assert maps[1].marking.stems == pytest.approx(outcome - start)
         assert maps[0].ranges[1][0] < start
         user.click("Start at zero")
 
@@ -122,10 +124,11 @@ def test_a_point_or_a_row_chooses_the_case_unless_a_tool_is_out(ten):
     assert ten.drag(plot, (3, 0)).frame.case == 3
     ten.click("Cases page")
     assert ten.find("The case's path").cells.rows[0] == ("x ≤ 8.5", "3", "yes")
-    weights = ten.find("The case's weight or residual over the rounds").drawing.strokes[0].up
+    weights = ten.find("The case's weight or residual over the rounds").spec.strokes[0].y
     assert weights == pytest.approx([1 / 10, 1 / 14, 1 / 6])
     table = ten.find("The cases that the round cared about most")
-    assert point_at(ten, table.viewport(), QPointF(20, 2.5 * table.line), clicks=True).frame.case == 7
+    second_row = table.visualRect(table.model().index(1, 0)).center()
+    assert point_at(ten, table.viewport(), QPointF(second_row), clicks=True).frame.case == 7
     ten.click(ten.view.tools.edit_bar.toggle)
     assert ten.drag(ten.view.pictures.maps[0], (5, 0)).frame.case == 7
 
@@ -133,7 +136,7 @@ def test_a_point_or_a_row_chooses_the_case_unless_a_tool_is_out(ten):
 def test_dragging_the_error_moves_the_minimum(ten):
     ten.click("Where α comes from page")
     ten.drag(ten.find("Alpha against a draggable error"), (0.3, 0), (0.8, 0))
-    assert ten.find("The round's loss against alpha").drawing.marks[0].across == pytest.approx(-np.log(2))
+    assert ten.find("The round's loss against alpha").spec.marks[0].x == pytest.approx(-np.log(2))
     assert "used flipped" in ten.find("What this error means").text()
     ten.click("This round's ε")
     assert ten.find("Alpha at this error").text().endswith("0.6496")
@@ -161,6 +164,33 @@ def test_every_page_shows_every_model(open_rounds, source):
     size = user.window.size()
     visit_every_page(user, (0, None))
     assert user.window.size() == size
+
+
+@pytest.mark.parametrize("source", ["ten_points", "eight_points", "penguins"])
+def test_a_model_without_a_method_gets_only_what_is_true_of_any(open_rounds, monkeypatch, source):
+    for kind in MODELS.values():
+        monkeypatch.setattr(kind, "method", None)
+    user = open_rounds(source, depth=1)
+    visit_every_page(user, (0, 2))
+    for model in user.session.experiment.models.values():
+        view = user.click(f"Rounds of {model.title}")
+        assert view.pictures.rule.text() == "F_2 = F_1 + T_2"
+        buttons = view.details.pages.buttons
+        assert {key for key in buttons if buttons[key].isVisible()} <= {"tree", "case", "margins"}
+        round_, case = view.frame.round, view.frame.case
+        working = view.pictures.sum.text().partition("F_2 = ")[2].replace("−", "-")
+        before, _, added, _, after = working.replace("(", "").replace(")", "").split()[:5]
+        assert float(after) == pytest.approx(
+            round_.fit.resized(2).scores(round_.train.columns)[0, case], abs=1e-3
+        )
+        assert float(before) + float(added) == pytest.approx(float(after), abs=1e-2)
+
+
+def test_names_that_look_like_markup_stay_as_they_are(open_rounds):
+    whole, name = named_source("ten_points"), "$a_1 *b* <c> [d / e] {f}"
+    user = open_rounds(replace(whole, schema=replace(whole.schema, target=name, classes=("no", name))), 1)
+    assert f"({name} = " in user.view.pictures.sum.text()
+    assert f"P({name})" in user.view.pictures.sum.text()
 
 
 def test_nonsense_options_are_harmless(ten):
@@ -211,7 +241,7 @@ def test_a_point_can_be_added_on_the_pictures(ten):
 def test_every_page_survives_two_rows(open_rounds, name, kept):
     whole = named_source(name)
     arrays = {
-        own: getattr(whole, own)[..., kept] for own in ("columns", "outcome", "row_numbers", "is_shown")
+        field: getattr(whole, field)[..., kept] for field in ("columns", "outcome", "row_numbers", "is_shown")
     }
     visit_every_page(open_rounds(replace(whole, **arrays), subsample=0.5, learning_rate=1))
 
@@ -229,8 +259,8 @@ def test_a_tree_on_a_scale_of_its_own_says_so_and_gives_its_size(open_rounds):
 def test_the_forests_mark_owns_up_to_the_uninformed_vote(ten):
     ten.click("Rounds of Random forest")
     ten.click("Bag and spread page")
-    mark = ten.find("The trees' answers for the case").drawing.marks[0]
-    assert (mark.label, mark.across) == ("average with the uninformed vote", pytest.approx((0 + 0 + 0.5) / 3))
+    mark = ten.find("The trees' answers for the case").spec.marks[0]
+    assert (mark.label, mark.x) == ("average with the uninformed vote", pytest.approx((0 + 0 + 0.5) / 3))
 
 
 @pytest.mark.parametrize(

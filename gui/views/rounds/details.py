@@ -4,26 +4,33 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QSizePolicy
 
-from gui.editing.buttons import Chip
+from engine.display import options
+from engine.ensembles.ensemble import Ensemble
+from gui.plots.legend import Legend
+from gui.plots.map_plot import MapPlot
 from gui.state.session import Session
-from gui.views.rounds.frame import Frame
-from gui.views.rounds.options import CASE, ENLARGED, LOG_ROUNDS, PAGE, chosen_model
+from gui.views.rounds.explanations import EXPLANATIONS
+from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import AlphaPage
 from gui.views.rounds.pages.bag import BagPage
 from gui.views.rounds.pages.case import CasePage
 from gui.views.rounds.pages.loss import LossPage
 from gui.views.rounds.pages.margins import MarginsPage
-from gui.views.rounds.pages.page import Page
+from gui.views.rounds.pages.page import RoundPage, TimelineChart
 from gui.views.rounds.pages.stump import StumpPage
-from gui.views.rounds.pages.timeline_chart import TimelineChart
 from gui.views.rounds.pages.tree import TreePage
 from gui.widgets import theme
-from gui.widgets.basic import Card, Line, row, set_tip
+from gui.widgets.buttons import Chip
+from gui.widgets.card import Card
+from gui.widgets.figure import Figure
+from gui.widgets.labels import Line, set_tip
+from gui.widgets.layouts import row
 from gui.widgets.option_widgets import OptionBox
+from gui.widgets.pages import Pages
 
-PAGES: dict[str, type[Page]] = {
+PAGES: dict[str, type[RoundPage]] = {
     "tree": TreePage,
     "case": CasePage,
     "loss": LossPage,
@@ -37,66 +44,48 @@ PAGES: dict[str, type[Page]] = {
 class Details(Card):
     node_hovered = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, legend: Legend) -> None:
         super().__init__()
-        self._session = session
-        self.pages: dict[str, Page] = {}  # each is built when it is first shown
-        self.chips = {
-            key: Chip(kind.title, partial(session.set_option, PAGE, key)) for key, kind in PAGES.items()
-        }
-        for chip in self.chips.values():
-            chip.setAccessibleName(f"{chip.text()} page")
+        self._session, self._legend = session, legend
+        self.pages = Pages(session, options.ROUNDS_PAGE, self._build, waits=True, button=Chip)
+        self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.caption = Line("", "small", colour=theme.current().muted)
         self.caption.setAccessibleName("What the page shows")
         tip = "Go back to following the case that each round cares about most."
-        self.release = Chip("Stop following", partial(session.set_option, CASE, 0), tip)
+        self.release = Chip("Stop following", partial(session.set_option, options.ROUNDS_CASE, 0), tip)
         self.release.hide()
-        self.log_box = OptionBox(session, LOG_ROUNDS, "Log rounds", "Stretch the early rounds of the curves.")
+        tip = "Stretch the early rounds of the curves."
+        self.log_box = OptionBox(session, options.LOG_ROUNDS, "Log rounds", tip)
         self.log_box.setAccessibleName("Log rounds on this page")
         self.log_box.hide()
-        self.stack = QStackedWidget()
-        self.stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        enlarge = OptionBox(
-            session, ENLARGED, "Enlarge", "Give this page the room of the formula and the strip."
-        )
+        tip = "Give this page the room of the formula and the strip."
+        enlarge = OptionBox(session, options.ROUNDS_ENLARGED, "Enlarge", tip)
         self.body.setContentsMargins(10, 7, 10, 4)
         self.body.addLayout(
-            row(
-                row(*self.chips.values(), spacing=3),
-                (self.caption, 1),
-                self.release,
-                self.log_box,
-                enlarge,
-                spacing=12,
-            )
+            row(self.pages.switch, (self.caption, 1), self.release, self.log_box, enlarge, spacing=12)
         )
-        self.body.addWidget(self.stack, 1)
+        self.body.addWidget(self.pages, 1)
 
-    def chosen(self) -> tuple[str, Page]:
-        """The page to gather for. One that does not suit the model gives way to the tree."""
-        session = self._session
-        model, classes = chosen_model(session), session.experiment.source.class_count
-        offered = [
-            key for key, kind in PAGES.items() if model in kind.models and (classes or not kind.needs_classes)
-        ]
-        chosen = session.option(PAGE, "") if session.option(PAGE, "") in offered else offered[0]
-        for key, chip in self.chips.items():
-            chip.setVisible(key in offered)
-            chip.setChecked(key == chosen)
-        if chosen not in self.pages:
-            page = self.pages[chosen] = PAGES[chosen](session)
-            self.stack.addWidget(page)
-            if isinstance(page, TreePage):
-                page.diagram.node_hovered.connect(self.node_hovered)
-        return chosen, self.pages[chosen]
+    def offer_pages(self, model: Ensemble) -> None:
+        keys, classes = EXPLANATIONS[model.method].pages, self._session.experiment.source.class_count
+        self.pages.offer(key for key in keys if classes or not PAGES[key].needs_classes)
 
-    def show_page(self, key: str, frame: Frame, gathered: Any) -> None:
-        self.stack.setCurrentWidget(self.pages[key])
-        self.caption.setText(self.pages[key].show_frame(frame, gathered))
+    def show_page(self, key: str, frame: RoundFrame, gathered: Any) -> None:
+        page = self.pages.show_page(key)
+        self.caption.say(*page.show_frame(frame, gathered))
         set_tip(self.caption, self.caption.text())
         self.release.setVisible(frame.is_case_chosen)
-        self.log_box.setVisible(self.pages[key].findChild(TimelineChart) is not None)
+        self.log_box.setVisible(any(isinstance(figure, TimelineChart) for figure in page.figures))
 
     def hovered_node(self) -> int | None:
-        page = self.stack.currentWidget()
+        page = self.pages.currentWidget()
         return page.diagram.hovered if isinstance(page, TreePage) else None
+
+    def _build(self, key: str) -> RoundPage:
+        page = PAGES[key](self._session)
+        for widget in page.figures:
+            legend = self._legend if isinstance(widget, MapPlot) else None
+            Figure(widget, *page.notes or [self.caption], legend=legend)
+        if isinstance(page, TreePage):
+            page.diagram.node_hovered.connect(self.node_hovered)
+        return page

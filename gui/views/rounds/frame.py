@@ -1,21 +1,29 @@
 """What the tab shows of one round, gathered on the worker's thread."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
+from engine.display import options
 from engine.display.maps import Grid
+from engine.display.options import Option, Value
 from engine.ensembles.fit import Fit
-from engine.rounds.history import History
-from engine.rounds.round import Round, round_of
+from engine.rounds.general import Round
+from engine.rounds.history import NO_HISTORY, History
+from engine.rounds.round import round_of
 from engine.rounds.update import Update, update_of
 from gui.plots.map_plot import Scene
+from gui.views.rounds.explanations import EXPLANATIONS
+from gui.views.rounds.explanations.general import Explanation
+from gui.views.rounds.wording import case_title
 from gui.widgets import theme
 
 _THUMBNAIL_CELLS = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class RoundScenes:
     """What stays the same from round to round."""
 
     scene: Scene
@@ -38,36 +46,52 @@ class Stage:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
-    stage: Stage
+class RoundFrame:
+    scenes: RoundScenes
     round: Round
     update: Update
     case: int  # the followed one, as an index into the training cases
     is_case_chosen: bool  # if not, it is the one that the round cared about most
-    history: History | None = None
+    stored_options: Mapping[str, Any]  # a copy of the session's
+    history: History = NO_HISTORY
+
+    def option(self, option: Option[Value]) -> Value:
+        return option.value_in(self.stored_options)
 
     @property
     def scene(self) -> Scene:
-        return self.stage.scene
+        return self.scenes.scene
+
+    @property
+    def row_number(self) -> int:
+        return int(self.round.train.row_numbers[self.case])
+
+    @property
+    def explanation(self) -> Explanation:
+        return EXPLANATIONS[self.round.fit.model.method](self.round)
 
     @property
     def colour(self) -> str:
         return theme.current().models[self.round.fit.model.key]
 
+    def case_lines(self, case: int) -> list[str]:
+        return [case_title(self.round, case), *self.explanation.case_lines(case)]
+
 
 def frame_of(
-    fit: Fit, scene: Scene, position: int, output: int, row_number: int, earlier: Frame | None
-) -> Frame:
+    fit: Fit, scene: Scene, position: int, stored: Mapping[str, Any], earlier: RoundFrame | None
+) -> RoundFrame:
     """Whatever has not changed is the same object as before, which spares computing and drawing it."""
-    stage = earlier.stage if earlier and earlier.scene is scene else Stage(scene)
-    round_ = round_of(fit, position, output)
-    if earlier and earlier.stage is stage and _identity(earlier.round) == _identity(round_):
+    scenes = earlier.scenes if earlier and earlier.scene is scene else RoundScenes(scene)
+    round_ = round_of(fit, position, options.ROUNDS_CLASS.value_in(stored))
+    if earlier and earlier.scenes is scenes and _identity(earlier.round) == _identity(round_):
         round_, update = earlier.round, earlier.update
     else:
         update = update_of(round_, scene.grid)
     round_.prepare()
-    case = round_.find_case(row_number)
-    return Frame(stage, round_, update, int(round_.top_cases[0]) if case is None else case, case is not None)
+    chosen = round_.find_case(options.ROUNDS_CASE.value_in(stored))
+    case = int(round_.top_cases[0]) if chosen is None else chosen
+    return RoundFrame(scenes, round_, update, case, chosen is not None, stored)
 
 
 def _identity(round_: Round) -> tuple[object, ...]:

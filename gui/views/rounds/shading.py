@@ -7,11 +7,10 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.common.arrays import Floats
 from engine.display.maps import member_scores
-from engine.rounds.round import AdaBoostRound, ForestRound, Round
 from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, ramp, shades, tint
 from gui.plots.map_plot import Scene
 from gui.plots.marks import draw_curve
-from gui.views.rounds.frame import Frame
+from gui.views.rounds.frame import RoundFrame
 from gui.widgets import theme
 from gui.widgets.theme import Theme
 
@@ -27,46 +26,45 @@ def prediction_shading(scene: Scene, predictions: Floats) -> tuple[Bytes, Bytes]
     return shades(predictions[0], *scene.value_range), VALUE_TABLE
 
 
-def step_shading(round_: Round, scene: Scene, step: Floats) -> tuple[Bytes, Bytes]:
+def step_shading(frame: RoundFrame, step: Floats) -> tuple[Bytes, Bytes]:
     """A booster's step has a scale of its own: on the model's, a late one could not be seen."""
-    if isinstance(round_, ForestRound):
-        return prediction_shading(scene, step)
-    if isinstance(round_, AdaBoostRound) and round_.classes > 2:
-        return prediction_shading(scene, np.abs(step) / (np.abs(step).max() or 1))
-    own, look = step[round_.output], theme.current()
+    round_, look = frame.round, theme.current()
+    if frame.explanation.tree_predicts:
+        return prediction_shading(frame.scene, step)
+    if round_.classes > 2 and not round_.is_by_class:
+        return prediction_shading(frame.scene, np.abs(step) / (np.abs(step).max() or 1))
+    values = step[round_.output]
     if not round_.classes:  # or one outlier's leaf would leave all the others blank
-        own = np.copysign(np.sqrt(np.abs(own)), own)
-    reach = 1.4 * float(np.abs(own).max()) or 1
-    return shades(own, -reach, reach), class_table(look, 2) if round_.classes == 2 else _signed_table(look)
+        values = np.copysign(np.sqrt(np.abs(values)), values)
+    reach = 1.4 * float(np.abs(values).max()) or 1
+    return shades(values, -reach, reach), class_table(look, 2) if round_.classes == 2 else _signed_table(look)
 
 
-def thumbnail(frame: Frame, member: int) -> QImage:
+def thumbnail(frame: RoundFrame, member: int) -> QImage:
     """Member 0 is the start."""
-    fit, grid = frame.round.fit, frame.stage.thumbnail_grid
+    fit, grid = frame.round.fit, frame.scenes.thumbnail_grid
     step = member_scores(fit, grid, max(member - 1, 0), member)
     if not member:
         step = fit.members.link.predictions(step + fit.members.start[:, None, None], 0)
     if grid.up is None:
-        is_prediction = not member or isinstance(frame.round, ForestRound)
+        is_prediction = not member or frame.explanation.tree_predicts
         reach = float(np.abs(step).max()) * 1.3 or 1
         return _curve_image(frame, step[:, 0], frame.scene.value_range if is_prediction else (-reach, reach))
-    return as_image(
-        *(step_shading(frame.round, frame.scene, step) if member else prediction_shading(frame.scene, step))
-    )
+    return as_image(*(step_shading(frame, step) if member else prediction_shading(frame.scene, step)))
 
 
-def line_colours(frame: Frame, count: int) -> list[str]:
+def line_colours(frame: RoundFrame, count: int) -> list[str]:
     return [frame.colour] if count == 1 else list(map(theme.current().class_colour, range(count)))
 
 
-def _curve_image(frame: Frame, lines: Floats, shown: tuple[float, float]) -> QImage:
+def _curve_image(frame: RoundFrame, lines: Floats, shown: tuple[float, float]) -> QImage:
     look, side = theme.current(), theme.current().pixels(80)
     image = QImage(side, side, QImage.Format.Format_RGB32)
     image.fill(QColor(look.card))
-    across = np.repeat(np.linspace(0, side, lines.shape[1] + 1), 2)[1:-1]
+    x = np.repeat(np.linspace(0, side, lines.shape[1] + 1), 2)[1:-1]
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for values, colour in zip(lines, line_colours(frame, len(lines)), strict=True):
-            down = side * (shown[1] - np.repeat(values, 2)) / (shown[1] - shown[0])
-            draw_curve(painter, across, down, look.pen(colour, 3))
+            y = side * (shown[1] - np.repeat(values, 2)) / (shown[1] - shown[0])
+            draw_curve(painter, x, y, look.pen(colour, 3))
     return image

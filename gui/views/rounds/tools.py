@@ -4,28 +4,32 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.ensembles.adaboost import AdaBoost
-from engine.ensembles.gradient_boosting import GradientBoosting
-from engine.ensembles.random_forest import RandomForest
-from gui.editing import EditBar, is_editing
-from gui.editing.buttons import Chip
+from engine.display import options
+from engine.ensembles import MODELS
+from engine.ensembles.ensemble import Ensemble
+from gui.controls.editing.bar import EditBar
+from gui.controls.editing.tools import is_editing
 from gui.plots.legend import Legend
 from gui.state.session import Session
 from gui.views.feature_pickers import FeaturePickers
-from gui.views.rounds.frame import Frame
-from gui.views.rounds.options import MODEL, chosen_model
+from gui.views.rounds.frame import RoundFrame
 from gui.widgets import theme
-from gui.widgets.basic import row, set_tip
+from gui.widgets.buttons import Chip
+from gui.widgets.labels import set_tip
+from gui.widgets.layouts import row
+
+
+def chosen_model(session: Session) -> Ensemble:
+    models = session.experiment.models
+    return models.get(session.option(options.ROUNDS_MODEL)) or next(iter(models.values()))
 
 
 class Tools(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, look = session, theme.current()
-        self.models = {
-            kind.key: Chip(kind.title, partial(session.set_option, MODEL, kind.key))
-            for kind in (AdaBoost, GradientBoosting, RandomForest)
-        }
+        choose = partial(session.set_option, options.ROUNDS_MODEL)
+        self.models = {key: Chip(kind.title, partial(choose, key)) for key, kind in MODELS.items()}
         for key, chip in self.models.items():
             chip.setAccessibleName(f"Rounds of {chip.text()}")
             colours = f"background: {look.models[key]}; border-color: {look.models[key]};"
@@ -37,21 +41,18 @@ class Tools(QWidget):
         session.changed.connect(self._follow)
         self._follow()
 
-    def show_frame(self, frame: Frame) -> None:
+    def show_frame(self, frame: RoundFrame) -> None:
         self.legend.set_scene(frame.scene)
         self.features.set_grid(frame.scene.grid)
         self.edit_bar.setVisible(not frame.scene.grid.is_partial)
 
     def _follow(self) -> None:
-        chosen = chosen_model(self._session)
+        chosen = chosen_model(self._session).key
         is_cramped = is_editing(self._session) and theme.current().scale > 1
         for key, chip in self.models.items():
             chip.setChecked(key == chosen)
             chip.setVisible(key == chosen or not is_cramped)
-        adaboost, unused = (
-            self.models[AdaBoost.key],
-            self._session.experiment.unused_settings.get("learner", ""),
-        )
-        adaboost.setEnabled(not unused)
-        set_tip(adaboost, unused)
+            reason = MODELS[key].why_unsuitable(self._session.experiment.source.task)
+            chip.setEnabled(not reason)
+            set_tip(chip, reason)
         self.legend.setVisible(not is_editing(self._session))  # the open tools need its room

@@ -4,43 +4,48 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.settings import LEARNER, START
-from gui.editing.buttons import Chip
+from engine.display import options
 from gui.state.session import Session
-from gui.views.rounds.frame import Frame
-from gui.views.rounds.options import CLASS, chosen_model
+from gui.views.rounds.explanations import EXPLANATIONS
+from gui.views.rounds.explanations.general import Variant
+from gui.views.rounds.frame import RoundFrame
+from gui.views.rounds.tools import chosen_model
 from gui.widgets import theme
-from gui.widgets.basic import Picker, row
+from gui.widgets.buttons import Chip, Picker
+from gui.widgets.layouts import row
 
 
 class Variants(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, look = session, theme.current()
-        self.zero = Chip("Start at zero", partial(self._toggle, START.name, "zero", "best"), START.help)
-        self.random = Chip(
-            "Random stumps", partial(self._toggle, LEARNER.name, "random_stump", "tree"), LEARNER.help
-        )
+        self._switches = {
+            variant: Chip(variant.label, partial(self._toggle, variant), variant.setting.help)
+            for explanation in EXPLANATIONS.values()
+            if (variant := explanation.variant)
+        }
         self.output = Picker("Class whose tree is shown")
         self.output.setFont(look.font("small"))
         self.output.setMaximumSize(look.pixels(120), look.pixels(21))
-        self.output.picked.connect(partial(session.set_option, CLASS))
+        self.output.picked.connect(partial(session.set_option, options.ROUNDS_CLASS))
         self.output.hide()
-        self.setLayout(row(self.output, self.zero, self.random, spacing=3))
+        self.setLayout(row(self.output, *self._switches.values(), spacing=3))
         session.changed.connect(self._follow)
         self._follow()
 
-    def show_frame(self, frame: Frame) -> None:
-        self.output.setVisible(frame.round.fit.members.trees_per_member > 1)
+    def show_frame(self, frame: RoundFrame) -> None:
+        self.output.setVisible(frame.round.is_by_class and frame.round.classes > 2)
         names = frame.round.fit.schema.class_names
         self.output.offer({at: f"for {name}" for at, name in enumerate(names)}, frame.round.output)
 
-    def _toggle(self, setting: str, on: str, off: str) -> None:
-        self._session.change(**{setting: off if getattr(self._session.experiment, setting) == on else on})
+    def _is_on(self, variant: Variant) -> bool:
+        return bool(getattr(self._session.experiment, variant.setting.name) == variant.on)
+
+    def _toggle(self, variant: Variant) -> None:
+        self._session.change(**{variant.setting.name: variant.off if self._is_on(variant) else variant.on})
 
     def _follow(self) -> None:
-        experiment, chosen = self._session.experiment, chosen_model(self._session)
-        self.zero.setVisible(chosen == "gradient_boosting")
-        self.zero.setChecked(experiment.start == "zero")
-        self.random.setVisible(chosen == "adaboost")
-        self.random.setChecked(experiment.learner == "random_stump")
+        model = chosen_model(self._session)
+        for variant, chip in self._switches.items():
+            chip.setVisible(variant is EXPLANATIONS[model.method].variant)
+            chip.setChecked(self._is_on(variant))

@@ -1,32 +1,39 @@
+"""The Rounds tab: one round of one model, as pictures, a formula, a strip of trees and a page of detail."""
+
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from engine.display import options
 from engine.lab import Lab
 from engine.rounds.history import advance_history
-from gui.editing import is_editing
+from gui.controls.editing.tools import is_editing
 from gui.plots.strip import Spot, Strip
 from gui.state.session import Session
-from gui.views.rounds.details import Details
-from gui.views.rounds.frame import Frame, frame_of
-from gui.views.rounds.options import CASE, CLASS, ENLARGED, chosen_model
+from gui.views.rounds.details import PAGES, Details
+from gui.views.rounds.frame import RoundFrame, frame_of
 from gui.views.rounds.shading import thumbnail
-from gui.views.rounds.tools import Tools
+from gui.views.rounds.tools import Tools, chosen_model
 from gui.views.rounds.update_card import UpdateCard
 from gui.views.scenes import map_features, scene_of
 from gui.views.view import LabJob, View
 from gui.widgets import theme
-from gui.widgets.basic import Card, column
+from gui.widgets.card import Card
+from gui.widgets.layouts import column
 
-Result = tuple[Frame, str, Any, float]  # with the page on show, what it gathered, and the share that is done
+Result = tuple[
+    RoundFrame, str, Any, float
+]  # with the page on show, what it gathered, and the share that is done
 
 
 class RoundsView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.frame: Frame | None = None
-        self.tools, self.pictures, self.details = Tools(session), UpdateCard(session), Details(session)
+        self.frame: RoundFrame | None = None
+        self.tools = Tools(session)
+        self.pictures = UpdateCard(session, self.tools.legend)
+        self.details = Details(session, self.tools.legend)
         self.strip, self._strip_card = Strip("The ensemble's trees"), Card()
         self._strip_card.body.setContentsMargins(8, 4, 8, 2)
         self._strip_card.body.addWidget(self.strip)
@@ -40,26 +47,29 @@ class RoundsView(View):
         session.option_changed.connect(self._share_height)
         self._share_height()
 
+    @property
+    def page_titles(self) -> list[str]:
+        return [chosen_model(self.session).title, self.details.pages.title]
+
     def job(self) -> LabJob:
         session, earlier = self.session, self.frame
-        experiment, features, key = session.experiment, map_features(session), chosen_model(session)
+        experiment, features, model = session.experiment, map_features(session), chosen_model(session)
         position = self.strip.spot[0] if self.strip.spot else session.position
-        choices = position, session.option(CLASS, 0), session.option(CASE, 0)
-        name, page = self.details.chosen()
-        gather, needs_history = page.gatherer(), page.needs_history
+        self.details.offer_pages(model)
+        name, stored = self.details.pages.key, dict(session.options)
+        page = PAGES[name]
 
         def results(lab: Lab) -> Iterator[Result]:
             frame = earlier
-            for progress in lab.grow(experiment, {key: experiment.models[key]}):
-                frame = frame_of(
-                    progress.fits[key], scene_of(lab.split(experiment), features), *choices, frame
-                )
-                if progress.share < 1 or not needs_history:
-                    yield frame, name, gather(frame), progress.share
+            for progress in lab.grow(experiment, {model.key: model}):
+                scene = scene_of(lab.split(experiment), features)
+                frame = frame_of(progress.fits[model.key], scene, position, stored, frame)
+                if progress.share < 1 or not page.needs_history:
+                    yield frame, name, page.gather(frame), progress.share
             assert frame is not None
-            while needs_history and not (frame.history and frame.history.is_whole):
+            while page.needs_history and not frame.history.is_whole:
                 frame = replace(frame, history=advance_history(frame.round))
-                yield frame, name, gather(frame), 1
+                yield frame, name, page.gather(frame), 1
 
         return results
 
@@ -90,19 +100,16 @@ class RoundsView(View):
 
     def _follow_case(self, case: int) -> None:
         if self.frame and not is_editing(self.session):
-            self.session.set_option(CASE, int(self.frame.round.train.row_numbers[case]))
+            self.session.set_option(options.ROUNDS_CASE, int(self.frame.round.train.row_numbers[case]))
 
     def _share_height(self) -> None:
-        is_enlarged = self.session.option(ENLARGED, False)
+        is_enlarged = self.session.option(options.ROUNDS_ENLARGED)
         self._strip_card.setVisible(not is_enlarged)
         self.pictures.formulas.setVisible(not is_enlarged)
         self.pictures.setMinimumHeight(theme.current().pixels(110 if is_enlarged else 170))
-        for widget, share in (
-            (self.pictures, 6 if is_enlarged else 14),
-            (self.details, 14 if is_enlarged else 11),
-        ):
-            self._column.setStretchFactor(widget, share)
+        self._column.setStretchFactor(self.pictures, 6 if is_enlarged else 14)
+        self._column.setStretchFactor(self.details, 14 if is_enlarged else 11)
 
 
-def _strip_identity(frame: Frame) -> tuple[object, ...]:
-    return frame.round.fit.run, len(frame.round.fit), frame.stage, frame.round.output
+def _strip_identity(frame: RoundFrame) -> tuple[object, ...]:
+    return frame.round.fit.run, len(frame.round.fit), frame.scenes, frame.round.output

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,12 +9,11 @@ from engine.data.source import Split
 from engine.display.maps import grid_of
 from engine.ensembles.adaboost import learner_weight
 from engine.rounds.alpha import round_loss
-from engine.rounds.case import spread_of, trace_of
+from engine.rounds.case import trace_of
 from engine.rounds.history import advance_history, margins_of
 from engine.rounds.round import round_of
 from engine.rounds.rules import rule_of, show_beside
-from engine.rounds.slopes import slopes_of, step_losses
-from engine.rounds.stumps import engine_stump, lowest_error_stump, own_stump
+from engine.rounds.stumps import engine_stump, lowest_error_stump, users_stump
 from engine.rounds.update import update_of
 
 TEN = Dataset(np.arange(10.0)[:, None], [1, 1, 1, -1, -1, -1, 1, 1, 1, -1], "classification")
@@ -83,8 +83,10 @@ def leaf_by_printed_rules(round_, row):
 def test_the_ten_point_example():
     fit = AdaBoost(1, 3, 1).fit(TEN)
     rounds = [round_of(fit, number) for number in (1, 2, 3)]
-    assert [own.weights[own.wrong].sum() for own in rounds] == pytest.approx([3 / 10, 3 / 14, 2 / 11])
-    assert [own.error_after for own in rounds] == pytest.approx([0.5] * 3)
+    assert [round_.weights[round_.wrong].sum() for round_ in rounds] == pytest.approx(
+        [3 / 10, 3 / 14, 2 / 11]
+    )
+    assert [round_.error_after for round_ in rounds] == pytest.approx([0.5] * 3)
     assert rounds[0].weights_after == pytest.approx([1 / 14] * 6 + [1 / 6] * 3 + [1 / 14])
     assert rounds[1].top_cases[:4].tolist() == [6, 7, 8, 0]
     assert whole_history(rounds[0]).losses[-1] == pytest.approx(0.5802, abs=1e-4)
@@ -128,8 +130,8 @@ def test_a_trace_agrees_with_each_round(model, classes):
         if model.key == "random_forest":
             assert trace.out_of_bag[number - 1] == (round_.weights[case] == 0)
         else:
-            pulls = round_.weights if model.key == "adaboost" else round_.residuals
-            assert trace.pulls[number - 1] == pytest.approx(pulls[case])
+            influence = round_.weights if model.key == "adaboost" else round_.residuals
+            assert trace.influence[number - 1] == pytest.approx(influence[case])
 
 
 @every_model
@@ -139,7 +141,7 @@ def test_the_pictures_add_up_to_the_model(model, classes):
     fit, grid = model.fit(train), grid_of(Split(train, train, train))
     round_ = round_of(fit, 5)
     update = update_of(round_, grid)
-    for count, scores in ((4, update.before), (5, update.before + update.step)):
+    for count, scores in ((4, update.scores[0]), (5, update.scores[0] + update.step)):
         assert np.allclose(scores.reshape(len(scores), -1), fit.resized(count).scores(grid.columns))
     inside = round_.tree.holds(1)[round_.tree.leaves_of(grid.columns)]
     assert np.array_equal(round_.tree.region(1, grid).ravel(), inside)
@@ -158,12 +160,12 @@ def test_a_capped_newton_step_is_noticed():
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_random_stumps_mistakes_weigh_epsilon_even_with_no_say(classes):
+def test_random_stumps_mistakes_weigh_epsilon_even_with_zero_alpha(classes):
     train = Dataset(np.arange(6.0)[:, None], np.arange(6) % classes, "classification")
     fit = AdaBoost(1, 80, learner="random_stump").fit(train)
     assert set(np.sign(fit.alpha)) == {-1, 0, 1}
     rounds = [round_of(fit, number + 1) for number in range(len(fit))]
-    assert [own.weights[own.wrong].sum() for own in rounds] == pytest.approx(fit.epsilon)
+    assert [round_.weights[round_.wrong].sum() for round_ in rounds] == pytest.approx(fit.epsilon)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -174,9 +176,9 @@ def test_the_lowest_error_stump_matches_trying_every_one(classes):
     sides += [side | np.isnan(train.columns[0]) for side in sides[:41]]
     levels = [None, "ant", "bee", "cat", "dog", "rare"]
     sides += [
-        np.array([row[2] in own for row in X])
+        np.array([row[2] in chosen for row in X])
         for size in (1, 2, 3)
-        for own in itertools.combinations(levels, size)
+        for chosen in itertools.combinations(levels, size)
     ]
     for round_ in (round_of(fit, number) for number in range(1, 9)):
         weights = round_.weights * (train.outcome == np.arange(classes)[:, None])
@@ -187,9 +189,25 @@ def test_the_lowest_error_stump_matches_trying_every_one(classes):
     assert max(differences) > 1e-6
 
 
-def test_your_own_stump_and_its_flip():
+@pytest.mark.parametrize("learner", ["tree", "random_stump"])
+def test_ties_fall_the_same_way_under_either_positive_class(learner):
+    usual = Dataset([[0, "p"], [0, "p"], [1, "q"], [1, "q"]], ["a", "b", "a", "b"], "classification")
+    schema = replace(usual.schema, classes=("b", "a"), is_reversed=True)
+    mirrored = Dataset.from_columns(schema, usual.columns, 1 - usual.outcome, usual.row_numbers)
+
+    def mistakes(train):
+        round_ = round_of(AdaBoost(1, 1, 1, learner=learner).fit(train), 1)
+        assert round_.alpha == 0
+        return [
+            part.wrong.tolist() for part in (round_, users_stump(round_, 0, 0.5), lowest_error_stump(round_))
+        ]
+
+    assert mistakes(mirrored) == mistakes(usual)
+
+
+def test_your_stump_and_its_flip():
     round_ = round_of(AdaBoost(1, 3, 1).fit(TEN), 1)
-    stump, flipped = (own_stump(round_, 0, 2.5, is_flipped) for is_flipped in (False, True))
+    stump, flipped = (users_stump(round_, 0, 2.5, is_flipped) for is_flipped in (False, True))
     assert (stump.error, stump.alpha, flipped.error, flipped.alpha) == pytest.approx(
         (0.3, 0.4236, 0.7, -0.4236), abs=1e-4
     )
@@ -207,13 +225,13 @@ def test_alpha_is_where_the_rounds_loss_is_least(classes):
 @pytest.mark.parametrize(("model", "classes"), MODELS[:-3])
 def test_the_cases_on_the_loss_curve_average_to_the_boosters_loss(model, classes):
     round_ = round_of(model.fit(messy(classes)[1]), 2)
-    slopes, (before, after, reverse) = slopes_of(round_, np.arange(120)), step_losses(round_)
+    slopes, (before, after, reverse) = round_.slopes(np.arange(120)), round_.step_losses()
     assert slopes.curves(slopes.places)[slopes.chosen.label][0].mean() == pytest.approx(before)
     assert after < before < reverse
     assert whole_history(round_).losses[2] == pytest.approx(after)
 
 
-@pytest.mark.parametrize(("model", "classes"), [own for own in MODELS if own[1]])
+@pytest.mark.parametrize(("model", "classes"), [pair for pair in MODELS if pair[1]])
 def test_a_margin_is_positive_where_the_model_is_right(model, classes):
     fit = model.fit(messy(classes)[1])
     round_ = round_of(fit, 12)
@@ -228,5 +246,5 @@ def test_a_bag_and_the_spread_of_answers():
     shares, expected = round_.draw_shares()
     assert shares @ np.arange(len(shares)) == pytest.approx(1)
     assert expected[:2] == pytest.approx([(119 / 120) ** 120, (119 / 120) ** 119])
-    spread = spread_of(round_, trace_of(round_, 3))
+    spread = round_.spread(trace_of(round_, 3))
     assert spread.in_bag.sum() + spread.out_of_bag.sum() == 9

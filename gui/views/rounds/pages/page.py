@@ -1,38 +1,90 @@
-from collections.abc import Callable
+"""What the pages under the strip have in common."""
+
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QLabel, QWidget
 
-from gui.plots.chart import Mark, Scale
+from engine.display import options
+from engine.display.options import Option
+from gui.controls.slider import Slider
+from gui.plots.chart_parts import Mark
+from gui.plots.chart_spec import ChartAxis, ChartSpec
+from gui.plots.line_chart import LineChart
 from gui.plots.ticks import whole_ticks
 from gui.state.session import Session
-from gui.views.rounds.frame import Frame
+from gui.views.rounds.frame import RoundFrame
+from gui.widgets.layouts import row
 
-BOOSTERS = ("adaboost", "gradient_boosting")
+Caption = tuple[str, str]  # what the page shows, and a hint for the pointer
+CaptionedCharts = tuple[str, list[ChartSpec]]
+_SLIDER_STEPS = 200
 
 
-class Page(QWidget):
-    title: ClassVar[str]
-    models: ClassVar[tuple[str, ...]] = (*BOOSTERS, "random_forest")
+class RoundPage(QWidget):
     needs_classes = needs_history = False
+    figures: Sequence[QWidget] = ()
+    notes: Sequence[QLabel] = ()  # they join its figures' captions
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
 
-    def gatherer(self) -> Callable[[Frame], Any]:
-        """Called on the GUI thread: read the session here. What it returns runs on the worker's."""
+    @staticmethod
+    def gather(frame: RoundFrame) -> Any:
+        """It runs on the worker's thread, and `show_frame` is handed the result."""
+
+    def show_frame(self, frame: RoundFrame, gathered: Any) -> Caption:
         raise NotImplementedError
 
-    def show_frame(self, frame: Frame, gathered: Any) -> str:
-        """Returns the page's caption."""
-        raise NotImplementedError
+
+class ChartsPage(RoundPage):
+    """A row of charts, of which the last runs over the rounds."""
+
+    widths: ClassVar[dict[str, int]]  # by each chart's name
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        *names, last = self.widths
+        self.figures: list[LineChart] = [*map(LineChart, names), TimelineChart(last, session)]
+        self.setLayout(row(*zip(self.figures, self.widths.values(), strict=True)))
+
+    def show_frame(self, frame: RoundFrame, gathered: CaptionedCharts) -> Caption:
+        for chart, spec in zip(self.figures, gathered[1], strict=True):
+            chart.set_spec(spec)
+        return gathered[0], ""
 
 
-def rounds_scale(frame: Frame) -> Scale:
-    fit = frame.round.fit
-    return Scale("round" if fit.model.member_name == "round" else "trees", (0, max(1, len(fit))), whole_ticks)
+class TimelineChart(LineChart):
+    """A chart over the rounds, on which a press moves the timeline."""
+
+    def __init__(self, name: str, session: Session) -> None:
+        super().__init__(name)
+        for signal in (self.pressed, self.dragged):
+            signal.connect(lambda x, y: session.set_position(round(x)))
 
 
-def now(frame: Frame, value: float | None = None) -> Mark:
+class ShareSlider(Slider):
+    """It sets an option that runs from 0 to 1."""
+
+    def __init__(self, name: str, session: Session, option: Option[float | None]) -> None:
+        super().__init__(name)
+        self.setRange(0, _SLIDER_STEPS)
+        self.valueChanged.connect(lambda step: session.set_option(option, step / _SLIDER_STEPS))
+
+    def show_share(self, share: float) -> None:
+        with QSignalBlocker(self):
+            self.setValue(round(_SLIDER_STEPS * share))
+
+
+def rounds_axis(frame: RoundFrame, remark: str = "") -> ChartAxis:
+    fit, is_log = frame.round.fit, frame.option(options.LOG_ROUNDS)
+    name = "round" if fit.model.member_name == "round" else "trees"
+    return ChartAxis(
+        name + remark, (0, max(1, len(fit))), whole_ticks, "log from zero" if is_log else "linear"
+    )
+
+
+def now(frame: RoundFrame, value: float | None = None) -> Mark:
     return Mark("", frame.round.number, value, frame.colour)

@@ -1,0 +1,110 @@
+"""A round of gradient boosting: the pseudo-residuals, the subsample, and each leaf's step."""
+
+from functools import cached_property
+from typing import Protocol, cast
+
+import numpy as np
+
+from engine.common.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.ensembles.fit import Fit
+from engine.ensembles.gradient_boosting import fill_subsample, sample_size
+from engine.ensembles.loss import Loss
+from engine.rounds.boosting import BoostingRound
+
+
+class _Settings(Protocol):
+    learning_rate: float
+    subsample: float
+    start: str
+
+    def loss_on(self, train: Dataset) -> Loss: ...
+
+
+class GradientRound(BoostingRound):
+    def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
+        super().__init__(fit, number, output)
+        model = cast(_Settings, fit.model)
+        self.rate, self.subsample, self.loss = model.learning_rate, model.subsample, model.loss_on(fit.train)
+        self.starts_at_zero, self.threshold = model.start == "zero", self._threshold_in(number)
+
+    @cached_property
+    def weights(self) -> Floats:
+        in_sample = np.ones(len(self.train))
+        size = sample_size(self.subsample, len(in_sample))
+        if self.number and size < len(in_sample):
+            fill_subsample(self.fit.model.seed, self.earlier, size, in_sample)
+        return in_sample
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """The pseudo-residuals that the tree was fitted to."""
+        residuals = self.loss.pseudo_residuals(self.train.outcome, self.before, self.threshold)
+        return np.asarray(residuals[self.output])
+
+    @property
+    def concern(self) -> tuple[Floats, ...]:
+        sizes = np.abs(self.residuals) * self.weights
+        return (sizes,) if self.classes else (sizes, np.abs(self.train.outcome - self.before[0]))
+
+    def prepare(self) -> None:
+        super().prepare()
+        _ = self.is_step_shortened, self.starts_at_zero and self.best_start, self.number or self.class_counts
+
+    @cached_property
+    def best_start(self) -> float:
+        return float(self.loss.best_constant(self.train.outcome, self.classes)[self.output])
+
+    @cached_property
+    def class_counts(self) -> Ints:
+        labels = self.train.outcome if self.classes else np.empty(0)
+        return np.bincount(labels.astype(np.int64), minlength=self.classes)
+
+    @cached_property
+    def node_curvatures(self) -> Floats:
+        curvatures = self.loss.curvatures(self.train.outcome, self.before, self.threshold)[self.output]
+        return self.node_totals(self.weights * curvatures)
+
+    @cached_property
+    def is_step_shortened(self) -> bool:
+        """Whether some leaf takes less than its Newton step, which a loss may cap for safety."""
+        if self.tree is None or not self.loss.takes_newton_step or self.loss.leaf_step is None:
+            return False
+        leaves = self.tree.is_leaf
+        slopes, curvatures = (
+            self.node_totals(self.weights * self.residuals)[leaves],
+            self.node_curvatures[leaves],
+        )
+        taken = np.abs(self.tree.values[leaves, 0]) / self.rate * curvatures
+        return bool((taken < 0.999 * np.abs(slopes) - 1e-9 * curvatures).any())
+
+    def leaf_step(self, node: int) -> float:
+        """γ, before shrinkage."""
+        return self.leaf_value(node, self.output) / self.rate
+
+    def influence(self, case: int, scores: Floats) -> Floats:
+        """Its pseudo-residual."""
+        count = len(self.fit)
+        residuals = self.loss.pseudo_residuals(
+            np.full(count, self.train.outcome[case]), scores[:, :-1], np.inf
+        )
+        limits = self.fit.members.record("huber_threshold", 0, count) if self.loss.has_threshold else np.inf
+        return np.asarray(np.clip(residuals[self.output], -limits, limits))
+
+    def loss_places(self, outcome: Floats, scores: Floats) -> Floats:
+        if len(scores) == 1:
+            return np.asarray((2 * outcome - 1) * scores[0] if self.classes else outcome - scores[0])
+        # The true class's log-odds, at which the softmax loss is the logistic one.
+        is_true = np.arange(self.classes)[:, None] == outcome
+        rivals = np.logaddexp.reduce(np.where(is_true, -np.inf, scores))
+        return np.asarray((scores * is_true).sum(axis=0) - rivals)
+
+    def mean_loss(self, scores: Floats, count: int) -> float:
+        return float(self.loss.values(self.train.outcome, scores, self._threshold_in(count)).mean())
+
+    def _threshold_in(self, number: int) -> float:
+        member = max(number - 1, 0)
+        return float(self.fit.members.record("huber_threshold", member, member + 1).sum())
+
+    def _targets(self) -> list[Floats]:
+        return [self.residuals]

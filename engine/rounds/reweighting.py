@@ -1,0 +1,111 @@
+"""A round of boosting by reweighting: the cases' weights, the learner's mistakes, and its ε and α."""
+
+from functools import cached_property
+from typing import Protocol, cast
+
+import numpy as np
+
+from engine.common.arrays import Flags, Floats, Ints, as_floats
+from engine.ensembles.adaboost import fill_weights
+from engine.ensembles.fit import Fit
+from engine.ensembles.loss import LOSSES
+from engine.rounds.alpha import round_loss
+from engine.rounds.boosting import BoostingRound
+
+
+class _Settings(Protocol):
+    learning_rate: float
+    learner: str
+
+
+class ReweightingRound(BoostingRound):
+    is_by_class = False
+    loss = LOSSES["exponential"]
+
+    def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
+        super().__init__(fit, number, output)
+        model = cast(_Settings, fit.model)
+        self.rate, self.is_random = model.learning_rate, model.learner == "random_stump"
+        # The order in which the trees grew, which settles ties whichever class is called positive.
+        self.class_order: Ints = np.arange(self.classes)[:: -1 if fit.schema.is_reversed else 1]
+        self.epsilon, self.alpha = (
+            float(fit.members.record(name, self.earlier, number).sum()) for name in ("epsilon", "alpha")
+        )
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self._weights_at(self.before)
+
+    @cached_property
+    def weights_after(self) -> Floats:
+        return self._weights_at(self.after)
+
+    @cached_property
+    def leaf_classes(self) -> Ints:
+        """The class that each leaf gives, before any flipping."""
+        assert self.tree is not None
+        if self.alpha:
+            votes = self.tree.values * np.sign(self.alpha)
+            return np.asarray(votes[:, 0] > 0 if self.classes == 2 else votes.argmax(axis=1), np.int64)
+        # A learner with α = 0 is stored as zeros, so its classes have to come from the weights.
+        if self.is_random and len(self.tree) == 3:
+            right = (self.node_means * self.node_weights[:, None])[1:, self.class_order]
+            misfit = np.abs(1 - right[0, :, None] - right[1] - self.epsilon) + np.eye(self.classes)
+            return np.take(self.class_order, [0, *divmod(int(misfit.argmin()), self.classes)])
+        return self.majorities(self.node_means)
+
+    def majorities(self, weights: Floats) -> Ints:
+        """The heaviest class in each row, with ties broken as the tree grower breaks them."""
+        is_top = (weights >= weights.max(axis=1, keepdims=True) - 1e-12)[:, self.class_order]
+        return self.class_order[1 * is_top[:, 1] if self.classes == 2 else is_top.argmax(axis=1)]
+
+    @cached_property
+    def wrong(self) -> Flags:
+        if self.tree is None:
+            return np.zeros(len(self.train), bool)
+        return np.asarray(self.leaf_classes[self.leaves] != self.train.outcome)
+
+    @cached_property
+    def mistakes(self) -> int:
+        return int(self.wrong.sum())
+
+    @cached_property
+    def error_after(self) -> float:
+        """The weight that this learner's mistakes carry into the next round."""
+        return float(self.weights_after[self.wrong].sum())
+
+    def prepare(self) -> None:
+        super().prepare()
+        _ = self.mistakes, self.error_after
+
+    def vote(self, case: int) -> int:
+        """h: ±1 with two classes; with more, 1 if the learner names the case's own class."""
+        label = int(self.leaf_classes[self.leaves[case]])
+        return 2 * label - 1 if self.classes == 2 else int(label == self.output_for(case))
+
+    def influence(self, case: int, scores: Floats) -> Floats:
+        """Its weight. The weights' normaliser is the product of the rounds' losses, so no other case is needed."""
+        epsilon, alpha = (self.fit.members.record(name, 0, len(self.fit)) for name in ("epsilon", "alpha"))
+        losses = np.log(round_loss(epsilon, self.rate * alpha, self.classes))
+        margins = self.loss_places(np.full(len(self.fit), self.train.outcome[case]), scores[:, :-1])
+        return np.asarray(np.exp(-margins - (losses.cumsum() - losses)) / len(self.train))
+
+    def support(self, scores: Floats, count: int) -> Floats:
+        """As a share of the total learner weight (Schapire and others 1998)."""
+        total = self.rate * float(np.abs(self.fit.members.record("alpha", 0, count)).sum())
+        return scores / (total or 1)
+
+    def loss_places(self, outcome: Floats, scores: Floats) -> Floats:
+        """y F; with several classes, twice the true class's lead over the mean score. The loss is e^(−this)."""
+        if len(scores) == 1:
+            return np.asarray((2 * outcome - 1) * scores[0])
+        true_scores = scores[outcome.astype(np.int64), np.arange(len(outcome))]
+        return np.asarray(2 * (true_scores - scores.mean(axis=0)))
+
+    def mean_loss(self, scores: Floats, count: int) -> float:
+        return float(np.exp(np.minimum(-self.loss_places(self.train.outcome, scores), 700)).mean())
+
+    def _weights_at(self, scores: Floats) -> Floats:
+        weights = np.empty(len(self.train))
+        fill_weights(self.train.outcome, as_floats(scores), weights)
+        return weights

@@ -1,0 +1,155 @@
+"""What is true of a round of any model: its tree adds to the scores. Each method's explanation says more."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from engine.common.arrays import Floats, Ints
+from engine.common.wording import counted
+from engine.rounds.general import Round
+from engine.settings import Setting
+from gui.plots.formula import GAP, Piece, typeset
+from gui.plots.round_map import Marking, sign_colours
+from gui.plots.ticks import short_number
+from gui.views.rounds.wording import case_title, class_name, for_class, prediction_name
+
+Columns = dict[str, list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """A switch beside the formula, between two values of a setting."""
+
+    label: str
+    setting: Setting
+    on: str
+    off: str
+
+
+class Explanation:
+    pages: ClassVar[tuple[str, ...]] = ("tree", "case", "margins")
+    variant: ClassVar[Variant | None] = None
+    tree_name, tree_factor, outcome_sign = "Tree", "", "→"
+    tree_predicts = False  # whether a tree's answer is on the scale of the model's predictions
+    influence_name, stem_name, stem_axis = "added to F", "step", "step in F"
+    margin_unit = "probability"
+
+    def __init__(self, round_: Round) -> None:
+        self.round = round_
+
+    # The three pictures.
+
+    def model_title(self, count: int) -> str:
+        return f"After {self.round.fit.model.member_name} {count:,}"
+
+    def stems(self, rows: Ints) -> Floats:
+        """What the middle picture shows for each case."""
+        return np.asarray((self.round.after[:, rows] - self.round.before[:, rows])[self.round.output])
+
+    def markings(self, rows: Ints, is_curve: bool) -> tuple[Marking, Marking, Marking]:
+        stems = self.stems(rows)
+        lengths = np.abs(stems)
+        usual = max(lengths.sum() / max(len(rows), 1), lengths.max(initial=0) / 9)
+        sizes = None if is_curve else np.sqrt(lengths / (usual or 1))
+        return Marking(), Marking(sizes, self.round.weights[rows] == 0, stems=stems), Marking()
+
+    def captions(self, is_curve: bool) -> tuple[str, str, str]:
+        return "", f"{'stems' if is_curve else '▲▼ area'}: {self.stem_name}", ""
+
+    def case_lines(self, case: int) -> list[str]:
+        """What the round made of a case."""
+        return [f"{self.influence_name}  {short_number(self.round.added(case))}"]
+
+    # The lines under them.
+
+    def typeset(self, template: str, **fields: object) -> list[Piece]:
+        return typeset(template, new=f"{self.round.number:,}", old=f"{self.round.earlier:,}", **fields)
+
+    def start_formula(self) -> list[Piece]:
+        return self.typeset("$F_0 = *{start}*", start=short_number(self.round.before[self.round.output, 0]))
+
+    def round_formula(self) -> list[Piece]:
+        return self.typeset("$F_{new} = $F_{old} + $T_{new}")
+
+    def case_formula(self, case: int) -> list[Piece]:
+        """The round's formula with one case's numbers in it."""
+        round_, output = self.round, self.round.output_for(case)
+        predictions = [float(values[output, 0]) for values in round_.predictions(np.array([case]))]
+        scores = round_.before[output, case], round_.after[output, case]
+        before, after = predictions if self.tree_predicts else scores
+        digits = _digits(after, after - before)
+        asides = [] if self.tree_predicts else self._prediction(output, predictions[1], after)
+        return self.typeset(
+            "<{case}:   >$F_{new} = {working}*{total}*<{asides}>",
+            case=case_title(round_, case) + for_class(round_, output),
+            working=f"{self.working(case, short_number(before, digits), digits)} = " if round_.number else "",
+            total=short_number(after, digits),
+            asides="".join(GAP + aside for aside in asides + self.case_asides(case)),
+        )
+
+    def working(self, case: int, before: str, digits: int) -> str:
+        return f"{before} + {term(self.round.added(case), digits)}"
+
+    def link_formula(self) -> str:
+        """How one score becomes a prediction, if that can be spelt out."""
+        return ""
+
+    def case_asides(self, case: int) -> list[str]:
+        return []
+
+    def note(self) -> str:
+        """What the round did."""
+        if not self.round.number:
+            return "No tree yet: every case has the starting score F."
+        return "The tree adds its leaf's value to each case's score F, from which the prediction follows."
+
+    def warning(self) -> str:
+        """It takes the note's place when the round is unusual."""
+        return ""
+
+    # The tree and the list of cases.
+
+    def leaf_answer(self, node: int) -> tuple[str, str | None]:
+        """What a leaf says, and its colour; None for that of its value on the maps."""
+        value = self.round.leaf_value(node, self.round.output)
+        return f"adds {short_number(value)}", sign_colours(self.round.classes)[int(value > 0)]
+
+    def node_size(self, node: int) -> str:
+        return counted(self.round.node_cases[node], "case")
+
+    def node_lines(self, node: int) -> list[str]:
+        return [self.node_size(node), self._outcomes_in(node)]
+
+    def case_columns(self, cases: Ints) -> Columns:
+        before, after = (scores[self.round.output, cases] for scores in (self.round.before, self.round.after))
+        stems = self.stems(cases)
+        return {"F before": numbers(before), self.stem_name: numbers(stems), "F after": numbers(after)}
+
+    def _outcomes_in(self, node: int) -> str:
+        round_, means = self.round, self.round.node_means[node]
+        if not round_.classes:
+            return f"mean {round_.fit.schema.target}  {short_number(means[0], 6)}"
+        return ",  ".join(f"{means[at]:.1%} {class_name(round_, at)}" for at in np.argsort(-means)[:3])
+
+    def _prediction(self, output: int, prediction: float, score: float) -> list[str]:
+        if not self.round.classes and prediction == score:
+            return []
+        link = self.link_formula() if self.round.classes <= 2 else ""
+        return [
+            " = ".join(filter(None, (prediction_name(self.round, output), link, short_number(prediction))))
+        ]
+
+
+def numbers(values: Floats) -> list[str]:
+    return [short_number(value) for value in values.tolist()]
+
+
+def term(value: float, digits: int = 4) -> str:
+    return f"({short_number(value, digits)})" if value < 0 else short_number(value, digits)
+
+
+def _digits(total: float, step: float) -> int:
+    """Enough that a small step shows in a large total."""
+    return 4 + (int(min(max(math.log10(abs(total)) - math.log10(abs(step)), 0), 5)) if total and step else 0)

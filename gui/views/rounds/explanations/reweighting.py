@@ -1,0 +1,121 @@
+"""Boosting by reweighting: mistakes gain weight, and each learner votes with its learner weight α."""
+
+import numpy as np
+
+from engine.common.arrays import Floats, Ints
+from engine.common.wording import counted
+from engine.ensembles.adaboost import EPSILON_CLIP
+from engine.rounds.reweighting import ReweightingRound
+from engine.settings import LEARNER
+from gui.plots.formula import GAP, Piece, typeset
+from gui.plots.round_map import Marking
+from gui.plots.ticks import short_number
+from gui.views.rounds.explanations.general import Columns, Explanation, Variant, numbers, term
+from gui.views.rounds.wording import class_codes_note, class_name
+from gui.widgets import theme
+
+
+class ReweightingExplanation(Explanation):
+    round: ReweightingRound
+    pages = ("tree", "case", "loss", "alpha", "stump", "margins")
+    variant = Variant("Random stumps", LEARNER, on="random_stump", off="tree")
+    tree_name, tree_factor, outcome_sign = "Learner", " × να", "="
+    influence_name, margin_unit = "weight", "learner weight α"
+
+    def markings(self, rows: Ints, is_curve: bool) -> tuple[Marking, Marking, Marking]:
+        before, after = weight_sizes(self.round.weights, rows), weight_sizes(self.round.weights_after, rows)
+        return Marking(before), Marking(before, ringed=self.round.wrong[rows]), Marking(after)
+
+    def captions(self, is_curve: bool) -> tuple[str, str, str]:
+        rings = "ringed: mistakes before flipping" if self.round.alpha < 0 else "ringed: mistakes"
+        return "area: weight before", rings if self.round.number else "", "area: weight after"
+
+    def case_lines(self, case: int) -> list[str]:
+        mistake = ["a mistake of this learner"] if self.round.wrong[case] else []
+        return [f"weight  {self._reweighting(case)}", *mistake]
+
+    def start_formula(self) -> list[Piece]:
+        return super().start_formula() + typeset(GAP + "$w = [1 / {cases:,}]", cases=len(self.round.train))
+
+    def round_formula(self) -> list[Piece]:
+        round_, update = self.round, self.typeset("$F_{new} = $F_{old} + $ν $α_{new} $h_{new}" + GAP)
+        return update + alpha_formula(round_.epsilon, round_.alpha, round_.classes, f"{round_.number:,}")
+
+    def working(self, case: int, before: str, digits: int) -> str:
+        vote = {1: "(+1)", 0: "0", -1: "(−1)"}[self.round.vote(case)]
+        return f"{before} + {self.round.rate:g} × {term(self.round.alpha)} × {vote}"
+
+    def link_formula(self) -> str:
+        return self.round.loss.link_formula
+
+    def case_asides(self, case: int) -> list[str]:
+        return [f"weight {self._reweighting(case)}"] if self.round.number else []
+
+    def note(self) -> str:
+        round_ = self.round
+        if not round_.number:
+            return "No learner yet: every case has the same weight, and every class the same probability."
+        return (
+            f"The weight on this learner's {counted(round_.mistakes, 'mistake')} grows from "
+            f"{short_number(round_.epsilon)} to {short_number(round_.error_after)}, for the next to work on."
+            + class_codes_note(round_, "h", round_.loss.class_codes)
+        )
+
+    def warning(self) -> str:
+        round_ = self.round
+        return error_warning(round_.epsilon, round_.alpha, round_.classes) if round_.number else ""
+
+    def leaf_answer(self, node: int) -> tuple[str, str]:
+        round_, label = self.round, int(self.round.leaf_classes[node])
+        return f"{round_.fit.schema.target} = {class_name(round_, label)}", theme.current().class_colour(
+            label
+        )
+
+    def node_size(self, node: int) -> str:
+        return f"{super().node_size(node)} · w {short_number(self.round.node_weights[node], 3)}"
+
+    def node_lines(self, node: int) -> list[str]:
+        weight = short_number(self.round.node_weights[node])
+        return [f"{super().node_size(node)}, weight {weight}", self._outcomes_in(node)]
+
+    def case_columns(self, cases: Ints) -> Columns:
+        round_ = self.round
+        return {
+            "weight": numbers(round_.weights[cases]),
+            "learner": [
+                "wrong" if wrong else "right" if round_.number else "" for wrong in round_.wrong[cases]
+            ],
+            "after": numbers(round_.weights_after[cases]),
+        }
+
+    def _reweighting(self, case: int) -> str:
+        return f"{short_number(self.round.weights[case])} → {short_number(self.round.weights_after[case])}"
+
+
+def weight_sizes(weights: Floats, rows: Ints) -> Floats:
+    """A point's area is its weight."""
+    return np.asarray(np.sqrt(weights[rows] * len(weights)) * (1.3 if len(weights) <= 50 else 1))
+
+
+def alpha_formula(epsilon: float, alpha: float, classes: int, subscript: str = "") -> list[Piece]:
+    error, name = ("$ε_{m}", "$α_{m}") if subscript else ("$ε", "$α")
+    if EPSILON_CLIP < epsilon < 1 - EPSILON_CLIP:
+        shown = short_number(epsilon, 4 if epsilon < 0.99 else 11)
+        right = f"1 − {shown}" if classes == 2 else f"{classes - 1} (1 − {shown})"
+        template = f"{error} = {shown}{GAP}{name} = ½ ln [{right} / {shown}] = *{short_number(alpha)}*"
+    else:
+        template = f"{error} = {short_number(epsilon)}, so {name} = *{short_number(alpha)}*<  (held finite)>"
+    return typeset(template, m=subscript)
+
+
+def error_warning(epsilon: float, alpha: float, classes: int) -> str:
+    """A sentence if an error is one of the edge cases."""
+    chance = "½" if classes == 2 else f"{classes - 1}/{classes}"
+    if epsilon <= EPSILON_CLIP:
+        return "With ε = 0 the learner weight α would be infinite, so it is held finite."
+    if alpha == 0:
+        return f"With ε = {chance} a learner is no better than chance: α is 0, and no case's weight changes."
+    if alpha > 0:
+        return ""
+    use = "it is used flipped" if classes == 2 else "the classes that it names lose score"
+    return f"With ε above {chance} a learner is worse than chance, so α is negative: {use}, which helps."
