@@ -181,7 +181,7 @@ class Mark(Part):
     radius: float | None = None
 
     def paint(self, painter: QPainter, plot: Plot) -> None:
-        spot = self._spot(plot)
+        spot = self.spot(plot)
         if self.y is None:
             painter.setPen(theme.current().pen(self.colour, 1, DASHED))
             painter.drawLine(spot, QPointF(spot.x(), plot.area.bottom()))
@@ -193,7 +193,7 @@ class Mark(Part):
         """In the nearest free line over or under its point."""
         if not self.label:
             return
-        metrics, spot, area = painter.fontMetrics(), self._spot(plot), plot.area
+        metrics, spot, area = painter.fontMetrics(), self.spot(plot), plot.area
         box = QRectF(0, 0, metrics.horizontalAdvance(self.label) + 4, metrics.height() - 2)
         for lines in (-1, 1, -2, 2, -3, 3):
             box.moveCenter(spot + QPointF(0, lines * metrics.height()))
@@ -205,7 +205,7 @@ class Mark(Part):
             painter.drawLine(spot, QPointF(spot.x(), box.top() if lines > 0 else box.bottom()))
         taken.append(draw_text(painter, box.center(), self.label, self.colour, area))
 
-    def _spot(self, plot: Plot) -> QPointF:
+    def spot(self, plot: Plot) -> QPointF:
         return plot.pixel_within(self.x, np.inf if self.y is None else self.y)
 
 

@@ -10,7 +10,7 @@ from engine.common.arrays import Floats
 from gui.plots.chart_labels import Labels, LabelsAt
 from gui.plots.chart_parts import Part, Stack, Stroke
 from gui.plots.plot import Range
-from gui.plots.ticks import Ticker, log_from_zero_ticks, log_ticks, number_ticks
+from gui.plots.ticks import Ticker, log_from_zero_ticks, log_ticks, number_ticks, short_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class ChartAxis:
     range: Range
     ticks: Ticker = number_ticks  # while it is linear
     spacing: Literal["linear", "log", "log from zero"] = "linear"  # only x may be other than linear
-    show: Callable[[float], str] | None = None  # writes a value for the hover
+    show: Callable[[float], str] = short_number  # writes a value for the hover
 
     @property
     def ticker(self) -> Ticker:

@@ -64,6 +64,10 @@ class LineChart(Plot):
         if self.pointer is not None or not _same((old.marks, old.fade_from), (spec.marks, spec.fade_from)):
             self.refresh()
 
+    def clear(self) -> None:
+        """The axes stay."""
+        self.set_spec(ChartSpec(self.spec.x, self.spec.y))
+
     def plotted_lines(self) -> list[PlottedLine]:
         spec = self.spec
         strokes = spec.strokes if spec.exports_lines else []
@@ -92,11 +96,9 @@ class LineChart(Plot):
         """A dot on each stroke's nearest entry, with the values as the axes write them."""
         if not (found := self.nearest_entries(x)):
             return Hover()
-        x_axis, (bottom, top), show = self.spec.x, self.spec.y.range, self.spec.y.show or short_number
+        x_axis, (bottom, top), show = self.spec.x, self.spec.y.range, self.spec.y.show
         places = np.array([stroke.x[at] for stroke, at in found])
-        heading = (x_axis.show or short_number)(
-            places[np.abs(x_axis.spaced(places) - x_axis.spaced(x)).argmin()]
-        )
+        heading = x_axis.show(places[np.abs(x_axis.spaced(places) - x_axis.spaced(x)).argmin()])
         dots = [Mark("", stroke.x[at], stroke.y[at], stroke.colour) for stroke, at in found]
         return Hover(
             [heading, *(f"{stroke.label}  {show(stroke.y[at])}" for stroke, at in found)],

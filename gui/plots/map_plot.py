@@ -126,14 +126,7 @@ class MapPlot(Plot):
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
         assert self.scene_shown is not None
-        shares = (
-            (value - low) / (high - low) for value, (low, high) in zip((y, x), self.ranges[::-1], strict=True)
-        )
-        up, across = (
-            min(max(int(own * count), 0), count - 1)
-            for own, count in zip(shares, self.scene_shown.grid.shape, strict=True)
-        )
-        return up, across
+        return self.cell_in(self.scene_shown.grid.shape, x, y)
 
     def describe(self, x: float, y: float) -> list[str]:
         if self.scene_shown is None or self.predictions is None or self.is_being_edited:

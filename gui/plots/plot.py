@@ -134,6 +134,14 @@ class Plot(pg.GraphicsView):
         across, down = pixel.x() / self.area.width(), pixel.y() / self.area.height()
         return left + across * (right - left), top - down * (top - bottom)
 
+    def cell_in(self, shape: tuple[int, int], x: float, y: float) -> tuple[int, int]:
+        """The row, from the bottom, and the column of a grid that fills the axes."""
+        row, column = (
+            min(max(int((value - low) / (high - low) * count), 0), count - 1)
+            for value, (low, high), count in zip((y, x), self.ranges[::-1], shape, strict=True)
+        )
+        return row, column
+
     def widget_point(self, x: float, y: float) -> QPointF:
         """Where a place lies on the viewport."""
         return QPointF(self.box.mapToScene(self.pixel(x, y)))

@@ -1,9 +1,12 @@
 from PySide6.QtWidgets import QWidget
 
+from engine.display import options
 from engine.display.maps import BACKGROUND_ROWS, Grid
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.basic import Label, Picker, row, set_tip
+from gui.widgets.buttons import Picker
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import row
 
 
 class FeaturePickers(QWidget):
@@ -41,5 +44,6 @@ class FeaturePickers(QWidget):
         assert self._grid is not None
         names = [axis.feature.name for axis in self._grid.axes]
         self._session.set_option(
-            "map_features", names[::-1] if name == names[1 - at] else [*names[:at], name, *names[at + 1 :]]
+            options.MAP_FEATURES,
+            names[::-1] if name == names[1 - at] else [*names[:at], name, *names[at + 1 :]],
         )

@@ -1,34 +1,30 @@
 """Gathering what a map shows, on the worker's thread."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
+from engine.common.cache import cached
 from engine.data.ranges import value_range
 from engine.data.source import Split
+from engine.display import options
 from engine.display.maps import grid_of
 from engine.display.points import points_on
 from gui.plots.map_plot import Scene
 from gui.state.session import Session
 
-_scenes: WeakKeyDictionary[Split, dict[tuple[tuple[str, ...], bool], Scene]] = WeakKeyDictionary()
-
 
 def map_features(session: Session) -> tuple[str, ...]:
     """The names of the features that the user chose for the maps of a wide table. Every tab shares them."""
-    return tuple(map(str, session.option("map_features", [])))
+    return tuple(session.option(options.MAP_FEATURES))
 
 
+@cached
 def scene_of(split: Split, features: tuple[str, ...], with_validation: bool = False) -> Scene:
     """The same object for the same request, so that plots can tell that nothing changed."""
-    known, key = _scenes.setdefault(split, {}), (features, with_validation)
-    if key not in known:
-        grid = grid_of(split, features)
-        # Every point that was drawn must be in sight, held out or not.
-        rows = np.arange(len(split.validation)) if split.is_drawn else None
-        validation = points_on(grid, split.validation, rows) if with_validation or split.is_drawn else None
-        is_curve = grid.up is None
-        truth = split.truth.predictions(grid.columns, "rmse") if is_curve and split.truth else None
-        train = points_on(grid, split.train, split.shown_rows)
-        known[key] = Scene(grid, train, validation, value_range(split, is_curve), truth, split.is_drawn)
-    return known[key]
+    grid = grid_of(split, features)
+    # Every point that was drawn must be in sight, held out or not.
+    rows = np.arange(len(split.validation)) if split.is_drawn else None
+    validation = points_on(grid, split.validation, rows) if with_validation or split.is_drawn else None
+    is_curve = grid.up is None
+    truth = split.truth.predictions(grid.columns, "rmse") if is_curve and split.truth else None
+    train = points_on(grid, split.train, split.shown_rows)
+    return Scene(grid, train, validation, value_range(split, is_curve), truth, split.is_drawn)

@@ -1,20 +1,28 @@
-"""What the tabs that run many fits share: pages, choices that are kept in options, and Stop and Resume."""
+"""What the tabs that run many fits share: pages, captioned cards, and Stop and Resume."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
+from engine.data.dataset import Dataset
+from engine.display.options import Option
+from gui.plots.chart_parts import Annotation, Mark, Part
+from gui.plots.plot import Range
+from gui.plots.scale_key import ScaleKey
 from gui.state.session import Session
 from gui.views.view import Needs, View
 from gui.widgets import theme
-from gui.widgets.basic import Button, Card, Label, Line, column, row, set_tip
+from gui.widgets.buttons import Button
+from gui.widgets.card import Card
+from gui.widgets.labels import Label, Line, set_tip
+from gui.widgets.layouts import column, row
+from gui.widgets.pages import Pages
 
 Value = TypeVar("Value")
-MODEL_TITLES = {kind.key: kind.title for kind in (AdaBoost, GradientBoosting, RandomForest)}
 _LARGE_TABLE = 250_000  # values
 
 
@@ -23,6 +31,13 @@ def with_preview(study: Callable[[bool], Iterator[Value]], go_on: bool, train: D
     if go_on and train.columns.size > _LARGE_TABLE:
         yield from study(False)
     yield from study(go_on)
+
+
+def current_marker(x: float, label: str, within: Range) -> list[Part]:
+    """An upright line at a setting's value, if that lies on the axis."""
+    muted = theme.current().muted
+    marker = [Mark("", x, None, muted), Annotation(label, x, math.inf, muted)]
+    return marker if within[0] <= x <= within[1] else []
 
 
 class CaptionedCard(Card):
@@ -34,20 +49,25 @@ class CaptionedCard(Card):
         self.body.addWidget(self.caption)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
-    def say(self, text: str) -> None:
-        self.caption.setText(text)
-        set_tip(self.caption, text)
+    def set_title(self, title: str) -> None:
+        self.title.setText(title)
+        self.setAccessibleName(title)
+
+    def say(self, text: str, hint: str = "") -> None:
+        self.caption.say(text, hint)
+        set_tip(self.caption, self.caption.text())
 
 
 class StudyView(View):
     """Once stopped, it shows what is known and starts nothing, until Resume, other data, or another tab."""
 
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: Session, name: str, page_option: Option[str], key_name: str) -> None:
         super().__init__(session)
         look = theme.current()
         self._stopped_on: object = None  # the source that was on show
         self._name, self._share = name, 1.0
-        self.pages = QStackedWidget()
+        self.pages = Pages(session, page_option, self.build_page, waits=True)
+        self.key = ScaleKey(key_name)
         self.status = Label("", "small", colour=look.muted)
         self.status.setAccessibleName(f"{name} status")
         self.stop_button = Button("Stop", self._toggle, "Finished fits are kept.")
@@ -59,14 +79,22 @@ class StudyView(View):
         self.note.setContentsMargins(8, 0, 4, 0)
         self.show_share(1)
 
-    def lay_out(self, *tools: QWidget, key: QWidget) -> None:
-        top = row(*tools, None, self.status, self.stop_button)
+    def build_page(self, page: str) -> QWidget:
+        raise NotImplementedError
+
+    def lay_out(self, *tools: QWidget) -> None:
+        self.pages.show_page(self.pages.key)
+        top = row(self.pages.switch, *tools, None, self.status, self.stop_button)
         top.setContentsMargins(2, 0, 0, 0)
-        self.setLayout(column(top, (self.pages, 1), row((self.note, 1), key), spacing=5))
+        self.setLayout(column(top, (self.pages, 1), row((self.note, 1), self.key), spacing=5))
 
     @property
     def needs(self) -> Needs:
         return "validation"
+
+    @property
+    def page_titles(self) -> list[str]:
+        return [self.pages.title]
 
     @property
     def go_on(self) -> bool:

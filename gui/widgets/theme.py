@@ -1,11 +1,14 @@
 """Every colour, font size and spacing. Widgets read `current()` as they are built; a change rebuilds them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPen
+
+from engine.ensembles import MODELS
+from engine.ensembles.random_forest import SingleTree
 
 FONT_FAMILY = "Inter"
 TextSize = Literal["tiny", "small", "body", "title", "figure"]
@@ -45,9 +48,13 @@ class Theme:
     negative: str  # a residual or a step below zero
     positive: str
     classes: tuple[str, ...]
-    models: dict[str, str] = field(hash=False)
     scale: float = 1.0  # above 1 when presenting
     is_exact: bool = False  # while exporting: lines grow with the picture, and no shortcuts are taken
+
+    @property
+    def models(self) -> dict[str, str]:
+        """Each model's colour, by its key."""
+        return {kind.key: kind.colours[self.name] for kind in (*MODELS.values(), SingleTree)}
 
     def pixels(self, size: float) -> int:
         return round(size * self.scale)
@@ -84,12 +91,6 @@ LIGHT = Theme(
     negative="#a6611a",
     positive="#1f6f8b",
     classes=("#e07b00", "#1c74bc", "#c765a8", "#6b7d12", "#4a4f5c", "#20a8c4", "#8c564b"),
-    models={
-        "adaboost": "#7445c4",
-        "gradient_boosting": "#00806a",
-        "random_forest": "#c23352",
-        "single_tree": "#5d6577",
-    },
 )
 DARK = Theme(
     name="dark",
@@ -106,12 +107,6 @@ DARK = Theme(
     negative="#dfa862",
     positive="#62bfd9",
     classes=("#f5a03c", "#56aef2", "#e896cf", "#b3c453", "#c4c9d6", "#5ad6ea", "#c79488"),
-    models={
-        "adaboost": "#b393f5",
-        "gradient_boosting": "#3ccaa6",
-        "random_forest": "#f4728e",
-        "single_tree": "#a3abbc",
-    },
 )
 
 _current = LIGHT

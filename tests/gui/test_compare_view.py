@@ -10,7 +10,7 @@ from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.experiment import Experiment
 from gui.widgets import theme
-from gui.widgets.basic import Line
+from gui.widgets.labels import Line
 
 
 def test_the_first_screen_shows_a_booster_overfitting_and_the_forest_levelling_off(user):

@@ -8,15 +8,20 @@ from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.data.simulated import Simulated
 from engine.evidence.refitting.tree_correlation import TreeCorrelation
+from gui.plots.chart_labels import LabelsInMargin
+from gui.plots.chart_parts import DASHED, SOLID, Stroke
+from gui.plots.chart_spec import ChartAxis, ChartSpec
 from gui.plots.colours import tint
-from gui.plots.lines_plot import LinesPlot
-from gui.plots.marks import Stroke
-from gui.plots.ticks import log_ticks, round_up, whole_ticks
+from gui.plots.line_chart import LineChart
+from gui.plots.ticks import round_up, whole_ticks
 from gui.state.session import Session
-from gui.views.bias_variance.model_card import bias_name, error_name, show_size
-from gui.views.study import CaptionedCard
+from gui.views.bias_variance.charts import bias_name, error_name, show_size
+from gui.views.models import first_model
+from gui.views.study import CaptionedCard, current_marker
 from gui.widgets import theme
-from gui.widgets.basic import Button, Label, column, holding, row
+from gui.widgets.buttons import Button
+from gui.widgets.labels import Label
+from gui.widgets.layouts import column, holding, row
 
 # For each card: its title, and its plot's name.
 _CARDS = {
@@ -31,13 +36,12 @@ class CorrelationPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         look = theme.current()
-        self._session, self._colour = session, look.models["random_forest"]
+        self._session, self._colour = session, look.models[first_model("averaging").key]
         self._study: TreeCorrelation | None = None
         self.cards = {key: CaptionedCard(title, self._colour) for key, (title, _) in _CARDS.items()}
-        self.plots = {key: LinesPlot(name, bias_name(False)) for key, (_, name) in _CARDS.items()}
+        self.plots = {key: LineChart(name) for key, (_, name) in _CARDS.items()}
         for key, plot in self.plots.items():
-            self.cards[key].body.addWidget(plot, 1)
-            plot.heading, plot.show_value = _features_text, show_size
+            self.cards[key].add_figure(plot, 1, self.cards[key].caption)
             plot.pressed.connect(self._pick)
         self.few_text = Label("", "small", colour=look.muted)
         button = Button("See ten features", lambda: session.set_source(Simulated("friedman")))
@@ -59,47 +63,47 @@ class CorrelationPage(QWidget):
             "error": (error, study.forest_error(size)),
         }
         most = study.features[-1]
-        for key, traces in self._traces(study, trees).items():
+        x = ChartAxis(
+            "features per split", (1, most), whole_ticks, "log" if most > 10 else "linear", _features_text
+        )
+        marker, labels = current_marker(study.current, "current", x.range), LabelsInMargin(bias_name(False))
+        for key, strokes in self._strokes(study, trees).items():
             plot, (name, highest) = self.plots[key], axes[key]
             top = round_up(1.1 * max(float(np.nan_to_num(highest).max()), 0) or 1)
-            plot.set_axes("features per split", name, log_ticks if most > 10 else whole_ticks)
-            plot.set_scales((1, most), plot.ranges[1] if keep_scale else (0, top), log=most > 10)
-            plot.set_traces(traces)
-            plot.set_marker(study.current, "current")
+            y = ChartAxis(name, plot.ranges[1] if keep_scale else (0, top), show=show_size)
+            plot.set_spec(ChartSpec(x, y, strokes, marker, labels, hover=plot.hover_nearest))
         self.cards["correlation"].say("Two trees of one forest at a fixed x, over many training samples")
         self.cards["tree"].say("Over training samples, bootstraps and draws of features")
         self.cards["variance"].say("The mean of B trees has variance ρσ² + (1 − ρ)σ² / B")
-        self.cards["error"].say(f"A forest of {forest}. Click a plot to set the features per split.")
+        self.cards["error"].say(f"A forest of {forest}.", hint="Click a plot to set the features per split.")
         self.few.setVisible(most < 3)
         self.few_text.setText(f"This data has only {counted(most, 'feature')} to choose from.")
 
-    def _traces(self, study: TreeCorrelation, trees: int) -> dict[str, list[Stroke]]:
+    def _strokes(self, study: TreeCorrelation, trees: int) -> dict[str, list[Stroke]]:
         look, colour, variance = theme.current(), self._colour, study.forest_variance(trees)
 
-        def trace(
-            label: str, values: Floats, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine
-        ) -> Stroke:
+        def stroke(label: str, values: Floats, colour: str, style: Qt.PenStyle = SOLID) -> Stroke:
             return Stroke(label, np.array(study.features, np.float64), values, colour, 2, style, dotted=True)
 
         return {
-            "correlation": [trace("ρ", study.correlation, colour)],
-            "tree": [trace("σ²", study.tree_variance, colour)],
+            "correlation": [stroke("ρ", study.correlation, colour)],
+            "tree": [stroke("σ²", study.tree_variance, colour)],
             "variance": [
-                trace(counted(trees, "tree"), variance, colour),
-                trace("floor ρσ²", study.floor, look.text, Qt.PenStyle.DashLine),
+                stroke(counted(trees, "tree"), variance, colour),
+                stroke("floor ρσ²", study.floor, look.text, DASHED),
             ],
             "error": [
-                trace("sum", study.forest_error(trees), colour),
-                trace(bias_name(study.has_truth), np.maximum(study.bias, 0), look.muted),
-                trace("variance", variance, tint(colour, 0.62)),
+                stroke("sum", study.forest_error(trees), colour),
+                stroke(bias_name(study.has_truth), np.maximum(study.bias, 0), look.muted),
+                stroke("variance", variance, tint(colour, 0.62)),
             ],
         }
 
     def _pick(self, x: float, y: float) -> None:
         if self._study and 1 < self._study.features[-1] == self._session.experiment.source.feature_count:
-            along = self.plots["correlation"].along
+            spaced = self.plots["correlation"].spec.x.spaced
             self._session.change(
-                features_per_split=min(self._study.features, key=lambda own: abs(along(own) - x))
+                features_per_split=min(self._study.features, key=lambda count: abs(spaced(count) - spaced(x)))
             )
 
 

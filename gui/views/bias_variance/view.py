@@ -1,37 +1,38 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
 
 from engine.data.dataset import Schema
 from engine.data.ranges import outcome_range, spread_rows
 from engine.data.simulated import Simulated
+from engine.display import options
 from engine.display.maps import grid_of
 from engine.display.points import points_on
+from engine.ensembles import MODELS
 from engine.evidence.refitting.bias_variance import grow_decompositions
-from engine.evidence.refitting.resampling import SAMPLES
 from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui.plots.scale_key import Item, ScaleKey
-from gui.plots.spread_plots import size_colours
+from gui.plots.scale_key import Item
+from gui.plots.size_map import size_colours
 from gui.plots.ticks import round_up, short_number
 from gui.state.session import Session
 from gui.views.bias_variance.correlation_page import CorrelationPage
-from gui.views.bias_variance.model_card import Frame, ModelCard
+from gui.views.bias_variance.parts_card import PartsCard, PartsFrame
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features
-from gui.views.study import MODEL_TITLES, StudyView, with_preview
+from gui.views.study import StudyView, with_preview
 from gui.views.view import LabJob
 from gui.widgets import theme
-from gui.widgets.basic import Label, holding, row, set_tip
-from gui.widgets.option_widgets import OptionPicker, Switch
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import holding, row
+from gui.widgets.option_widgets import OptionPicker
 
-_PAGES = {"parts": "Parts of the error", "correlation": "Tree correlation"}
 _MOST_POINTS = 500  # the maps are small, and there are eight of them
-_MODELS = {**MODEL_TITLES, "single_tree": "Single tree"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,48 +45,48 @@ class ForestFrame:
 
 class BiasVarianceView(StudyView):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Refitting")
-        self.frame: Frame | ForestFrame | None = None
+        super().__init__(session, "Refitting", options.BIAS_VARIANCE_PAGE, "Bias and variance key")
+        self.frame: PartsFrame | ForestFrame | None = None
         self._kind: object = None  # what the scales on show measure
         self._tops = 1.0, 1.0
-        self.page = Switch(session, "bias_variance_page", _PAGES)
-        counts = {count: f"{count} samples" for count in (10, 20, SAMPLES, 200)}
-        self.samples = OptionPicker(session, "bias_variance_samples", "Training samples", counts, SAMPLES)
+        self.samples = OptionPicker(session, options.BIAS_VARIANCE_SAMPLES, "Training samples")
         self.features = _AxisPickers(session)
-        self.cards = {key: ModelCard(key, title, session) for key, title in _MODELS.items()}
-        self.key = ScaleKey("Bias and variance key")
-        self.pages.addWidget(holding(row(*((card, 1) for card in self.cards.values()))))
-        self.lay_out(self.page, self.samples, self.features, key=self.key)
+        self.cards: dict[str, PartsCard] = {}
+        self.lay_out(self.samples, self.features)
 
-    @cached_property
-    def correlation(self) -> CorrelationPage:
-        page = CorrelationPage(self.session)
-        self.pages.addWidget(page)
-        return page
+    @property
+    def choices(self) -> list[str]:
+        return [self.samples.currentText()]
+
+    def build_page(self, page: str) -> QWidget:
+        if page == "correlation":
+            return CorrelationPage(self.session)
+        models = [*MODELS.values(), type(self.session.experiment.single_tree)]
+        self.cards = {kind.key: PartsCard(kind.key, kind.title, self.session, self.key) for kind in models}
+        return holding(row(*((card, 1) for card in self.cards.values())))
 
     def job(self) -> LabJob:
         shared = self.session.experiment, self.samples.value, self.go_on, self.session.position
-        if self.page.value == "correlation":
+        if self.pages.key == "correlation":
             return partial(_forest_frames, *shared)
         return partial(_frames, *shared, map_features(self.session))
 
-    def show_result(self, result: Frame | ForestFrame) -> None:
-        schema = result.study.cases.schema if isinstance(result, Frame) else result.schema
+    def show_result(self, result: PartsFrame | ForestFrame) -> None:
+        schema = result.study.cases.schema if isinstance(result, PartsFrame) else result.schema
         keep_scale = self.session.is_dragging and self._kind == (type(result), schema)
         self.frame, self._kind = result, (type(result), schema)
-        if isinstance(result, Frame):
+        page = self.pages.show_page("parts" if isinstance(result, PartsFrame) else "correlation")
+        if isinstance(result, PartsFrame):
             self._show_parts(result, keep_scale)
         else:
-            self.correlation.show_study(
-                result.study, result.trees, result.size, bool(schema.classes), keep_scale
-            )
+            assert isinstance(page, CorrelationPage)
+            page.show_study(result.study, result.trees, result.size, bool(schema.classes), keep_scale)
             self.features.hide()
             self.key.set_items(())
-        self.pages.setCurrentIndex(isinstance(result, ForestFrame))
         self.note.setText(_note(isinstance(self.session.experiment.source, Simulated), bool(schema.classes)))
         self.show_share(result.study.progress)
 
-    def _show_parts(self, frame: Frame, keep_scale: bool) -> None:
+    def _show_parts(self, frame: PartsFrame, keep_scale: bool) -> None:
         study = frame.study
         if not keep_scale:
             self._tops = round_up(study.map_top()), round_up(study.error_top())
@@ -117,13 +118,13 @@ class _AxisPickers(FeaturePickers):
 
 def _frames(
     experiment: Experiment, samples: int, go_on: bool, position: int, features: tuple[str, ...], lab: Lab
-) -> Iterator[Frame]:
+) -> Iterator[PartsFrame]:
     split = lab.split(experiment)
     value_range = outcome_range(split.train)
     for study in with_preview(partial(grow_decompositions, lab, experiment, samples), go_on, split.train):
         grid = study.grid or grid_of(split, features)
         points = points_on(grid, study.cases, spread_rows(len(study.cases), _MOST_POINTS))
-        yield Frame(study, grid, points, value_range, position)
+        yield PartsFrame(study, grid, points, value_range, position)
 
 
 def _forest_frames(

@@ -7,14 +7,20 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
-from engine.evidence.choosing.board import Ghost, ghosts_of
+from engine.display import options
+from engine.ensembles import MODELS
+from engine.ensembles.model import Model
+from engine.evidence.choosing.board import ghosts_of
 from engine.metrics import Metric
-from gui.plots.colours import tint
-from gui.plots.curve_plot import CurvePlot, Series
+from gui.plots.line_chart import LineChart
 from gui.plots.map_plot import MapPlot, Scene
 from gui.state.session import Session
+from gui.views.compare.curves import curves_spec
 from gui.widgets import theme
-from gui.widgets.basic import Button, Card, Label, Line, column, holding, row, set_tip
+from gui.widgets.buttons import Button
+from gui.widgets.card import Card
+from gui.widgets.labels import Label, Line, set_tip
+from gui.widgets.layouts import column, holding, row
 
 _MAP_SHARE, _CURVE_SHARE = 10, 11
 
@@ -26,14 +32,14 @@ class _Caption(Line):
         whole, width_of = self.text(), self.fontMetrics().horizontalAdvance
         brief = whole.replace("validation ", "valid.").replace("training", "train.")
         return next(
-            (own for own in (whole, brief) if width_of(own) <= self.width()), whole.partition("   ")[0]
+            (text for text in (whole, brief) if width_of(text) <= self.width()), whole.partition("   ")[0]
         )
 
 
 class _MapCard(Card):
     def __init__(self, key: str, title: str) -> None:
         look = theme.current()
-        self.colour = look.models[key]
+        self.key, self.colour = key, look.models[key]
         super().__init__(title, self.colour)
         self.map = MapPlot(f"{title} map", self.colour)
         self.score, self.caption = (
@@ -44,7 +50,7 @@ class _MapCard(Card):
         self.caption.setContentsMargins(0, look.pixels(6), 0, 0)
         scores = holding(row(self.score, (self.caption, 1), spacing=6))
         scores.setFixedHeight(look.pixels(30))
-        self.body.addWidget(self.map, _MAP_SHARE)
+        self.figure = self.add_figure(self.map, _MAP_SHARE, (self.score, self.caption), self._map_note)
         self.body.addWidget(scores)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
@@ -61,15 +67,20 @@ class _MapCard(Card):
         self.score.setText("–")
         self.caption.setText("")
 
+    def _map_note(self) -> str:
+        scene = self.map.scene_shown
+        return "partial dependence" if scene and scene.grid.is_partial else ""
+
 
 class ModelCard(_MapCard):
     def __init__(self, key: str, title: str, session: Session) -> None:
         super().__init__(key, title)
-        self._session, self._paler = session, tint(self.colour, 0.62)
-        self.curves = CurvePlot(f"{title} curves")
-        self.curves.position_picked.connect(session.set_position)
-        self.body.addWidget(self.curves, _CURVE_SHARE)
-        self._key, pin = key, QToolButton()
+        self._session = session
+        self.curves = LineChart(f"{title} curves")
+        self.curves.pressed.connect(self._go_to)
+        self.curves.dragged.connect(self._go_to)
+        self.add_figure(self.curves, _CURVE_SHARE, (self.score, self.caption))
+        pin = QToolButton()
         pin.setText("Pin")
         pin.setAccessibleName(f"Pin {title}")
         pin.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -79,49 +90,27 @@ class ModelCard(_MapCard):
         pin.clicked.connect(self._pin)
         self.heading.addWidget(pin)
 
-    def show_points(self, scene: Scene) -> None:
-        super().show_points(scene)
-        self.curves.set_lines((), {}, None)
-        self.curves.set_ghosts(())
-
     def show_curves(self, comparison: Comparison, result: ModelResult, top: float) -> None:
-        curve, model, baselines = result.curve, result.fit.model, comparison.baselines
-        series = [
-            Series("training", curve.train, theme.current().faint, 1.6),
-            *[Series("out-of-bag", curve.out_of_bag, self._paler, 1)] * bool(len(curve.out_of_bag)),
-            Series("validation", curve.validation, self.colour, 2.2),
-        ]
-        levels = {"single tree": comparison.single_tree.validation_score, "constant": baselines.constant}
-        if baselines.best_possible is not None:
-            levels["best possible"] = baselines.best_possible
-        if not len(comparison.split.validation):
-            series, levels = series[:-1], {}
-        is_logarithmic, target = self._session.option("log_rounds", False), comparison.split.schema.target
         pinned = ghosts_of(comparison, self._session.ledger)
-        ghosts = [
-            self._series_of(own, result) for own in pinned if own.pin.key == self._key and len(own.curve)
-        ]
-        count = max([model.member_count, *(len(own.values) for own in ghosts)])
-        self.curves.set_scales(comparison.metric, target, top, model.member_name, count, is_logarithmic)
-        self.curves.set_ghosts(ghosts)
-        self.curves.set_lines(series, levels, result.best_round, result.fit.stopped or "")
-        self.curves.set_position(len(result.shown))
+        ghosts = [ghost for ghost in pinned if ghost.pin.key == self.key and len(ghost.curve)]
+        is_log = self._session.option(options.LOG_ROUNDS)
+        self.curves.set_spec(curves_spec(comparison, result, ghosts, top, is_log))
+        self.curves.setAccessibleDescription(result.fit.stopped or "")
 
-    def _series_of(self, ghost: Ghost, live: ModelResult) -> Series:
-        return Series(
-            ghost.label_beside(live.fit), ghost.curve, tint(self.colour, 0.8), 1.6, Qt.PenStyle.DashLine
-        )
+    def _go_to(self, x: float, y: float) -> None:
+        self._session.set_position(max(0, round(x)))
 
     def _pin(self) -> None:
-        self._session.pin(self._key)
+        self._session.pin(self.key)
 
 
 class SingleTreeCard(_MapCard):
-    """It takes AdaBoost's place when the target is a number."""
+    """When the target is a number, it takes the place of the models that need classes."""
 
-    def __init__(self, show_classes: Callable[[], None]) -> None:
-        super().__init__("single_tree", "Single tree")
-        text = "AdaBoost needs classes, and this target is a number. Here is one tree for the others to beat."
+    def __init__(self, tree: Model, show_classes: Callable[[], None]) -> None:
+        super().__init__(tree.key, tree.title)
+        reasons = filter(None, (kind.why_unsuitable("regression") for kind in MODELS.values()))
+        text = " ".join([*reasons, "Here is one tree for the others to beat."])
         note = Label(text, colour=theme.current().muted, wrap=True)
         note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.back_button = Button(

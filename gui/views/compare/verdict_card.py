@@ -3,11 +3,16 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.evidence.judging.verdict import Verdict
 from engine.metrics import Metric
-from gui.plots.gap_plot import GapPlot
+from gui.plots.line_chart import LineChart
 from gui.state.session import Session
 from gui.state.source_editor import editor_of, table_source
+from gui.views.compare.gaps import gaps_spec
 from gui.widgets import theme
-from gui.widgets.basic import Button, Card, Label, column, literal, scrolling, set_tip
+from gui.widgets.buttons import Button
+from gui.widgets.card import Card
+from gui.widgets.figure import Figure
+from gui.widgets.labels import Label, literal, set_tip
+from gui.widgets.layouts import column, scrolling
 
 
 class VerdictCard(Card):
@@ -17,12 +22,13 @@ class VerdictCard(Card):
         self._session = session
         self.title.hide()
         self.headline = Label("Verdict", "title", bold=True, wrap=True)  # its last words are the verdict
-        self.drop_button = Button("Leave out the giveaways", self._drop_leakage, primary=True)
+        self.drop_button = Button("Leave out the leaking features", self._drop_leakage, primary=True)
         self.drop_button.setFont(look.font("small"))
         self.drop_button.hide()
         self.summary = Label("", "small", wrap=True)
         self.notes = Label("", "small", colour=look.muted, wrap=True)
-        self.gaps = GapPlot()
+        self.gaps = LineChart("Each rival's distance behind the leader", grid=False)
+        Figure(self.gaps, self.headline, self.summary, self.notes)
         self.gaps.setFixedHeight(look.pixels(96))
         self.words = column(self.headline, self.summary, self.notes, None, spacing=4)
         self.body.addWidget(scrolling("The verdict in words", self.words), 1)
@@ -35,7 +41,8 @@ class VerdictCard(Card):
         self.summary.setText(verdict.summary if verdict else "The verdict follows once every model is whole.")
         self.notes.setText(" ".join(verdict.notes) if verdict else "")
         set_tip(self.summary, verdict.settings if verdict else "")
-        self.gaps.set_standings(verdict.standings if verdict else (), metric, hold_still or verdict is None)
+        held = self.gaps.ranges[0] if hold_still or verdict is None else None
+        self.gaps.set_spec(gaps_spec(verdict.standings[1:] if verdict else (), metric, held))
         self.gaps.setVisible(verdict is None or verdict.cases > 0)
         self._offer_drop()
 

@@ -6,42 +6,51 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison
+from engine.data.dataset import Task
+from engine.display import options
 from engine.display.maps import prediction_map
+from engine.ensembles import MODELS
 from engine.ensembles.fit import Fit
 from engine.evidence.choosing.board import compare_with_pins
 from engine.kernels.parallel import in_parallel
 from engine.lab import Lab
 from gui.controls.by_hand_row import pick_named
-from gui.editing import EditBar, EditNote, attach_editor, is_editing
+from gui.controls.editing.bar import EditBar
+from gui.controls.editing.editor import PointEditor
+from gui.controls.editing.note import EditNote
+from gui.controls.editing.tools import is_editing
+from gui.plots.chart_spec import ChartSpec
 from gui.plots.legend import Legend
 from gui.plots.map_plot import Scene
 from gui.plots.ticks import round_up
 from gui.state.session import Session
+from gui.views.compare.alpha_card import AlphaCard
+from gui.views.compare.curves import member_axis
 from gui.views.compare.model_card import ModelCard, SingleTreeCard
-from gui.views.compare.side_cards import AlphaCard, LossCard
+from gui.views.compare.side_card import LossCard
 from gui.views.compare.verdict_card import VerdictCard
 from gui.views.feature_pickers import FeaturePickers
+from gui.views.models import first_model
 from gui.views.scenes import map_features, scene_of
+from gui.views.score_axis import score_axis
 from gui.views.view import LabJob, View
-from gui.widgets.basic import column, row
+from gui.widgets.layouts import column, row
 from gui.widgets.option_widgets import OptionBox
-
-_MODELS = {"adaboost": "AdaBoost", "gradient_boosting": "Gradient boosting", "random_forest": "Random forest"}
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class CompareFrame:
     comparison: Comparison
     scene: Scene
     fits: Mapping[str, Fit]  # as far as the timeline shows them
     maps: Mapping[str, Floats]
 
 
-def _frame(comparison: Comparison, scene: Scene, earlier: Frame | None) -> Frame:
+def _frame(comparison: Comparison, scene: Scene, earlier: CompareFrame | None) -> CompareFrame:
     """A map that has not changed is the same array as before, which spares computing and drawing it."""
     fits = {key: result.shown for key, result in comparison.models.items()}
-    if "adaboost" not in fits:
-        fits["single_tree"] = comparison.single_tree.shown
+    if not comparison.split.schema.classes:
+        fits[comparison.single_tree.fit.model.key] = comparison.single_tree.shown
     maps = {}
     if earlier is not None and earlier.scene.grid is scene.grid:
         shared = ((key, fits[key], earlier.fits[key]) for key in fits.keys() & earlier.fits.keys())
@@ -52,28 +61,32 @@ def _frame(comparison: Comparison, scene: Scene, earlier: Frame | None) -> Frame
     maps |= zip(
         stale, in_parallel([partial(prediction_map, fits[key], scene.grid) for key in stale]), strict=True
     )
-    return Frame(comparison, scene, fits, maps)
+    return CompareFrame(comparison, scene, fits, maps)
 
 
 class CompareView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.frame: Frame | None = None
+        self.frame: CompareFrame | None = None
         self._top = 0.0
-        self.cards = {key: ModelCard(key, title, session) for key, title in _MODELS.items()}
-        self.single_tree = SingleTreeCard(lambda: pick_named(session, "moons"))
-        self.alpha, self.loss, self.verdict = AlphaCard(session), LossCard(), VerdictCard(session)
+        self.cards = {key: ModelCard(key, kind.title, session) for key, kind in MODELS.items()}
+        self.single_tree = SingleTreeCard(
+            session.experiment.single_tree, lambda: pick_named(session, "moons")
+        )
+        self.alpha = AlphaCard(first_model("reweighting"), session)
+        self.loss, self.verdict = LossCard(first_model("gradient")), VerdictCard(session)
         self.legend, self.features = Legend(), FeaturePickers(session)
         self.validation_box = OptionBox(
-            session, "validation_points", "Validation points", "Show them hollow on the maps."
+            session, options.VALIDATION_POINTS, "Validation points", "Show them hollow on the maps."
         )
         self.log_box = OptionBox(
-            session, "log_rounds", "Log rounds", "Stretch the early rounds of the curves."
+            session, options.LOG_ROUNDS, "Log rounds", "Stretch the early rounds of the curves."
         )
 
         self.edit_bar, self.edit_note = EditBar(session), EditNote(session)
         for card in (self.single_tree, *self.cards.values()):
-            attach_editor(card.map, session)
+            PointEditor(card.map, session)
+            card.figure.legend = self.legend
         session.changed.connect(self._make_room)
         session.split_changed.connect(self._make_room)
 
@@ -91,17 +104,17 @@ class CompareView(View):
         cards = row((self.single_tree, 1), *((card, 1) for card in self.cards.values()), (side, 1))
         self.setLayout(column(tools, (cards, 1), spacing=5))
         self._make_room()
-        self._show_task(session.experiment.source.task == "classification")
+        self._show_task(session.experiment.source.task)
 
     def job(self) -> LabJob:
         experiment, position, earlier = self.session.experiment, self.session.position, self.frame
         ledger = self.session.ledger
         features, with_validation = (
             map_features(self.session),
-            self.session.option("validation_points", False),
+            self.session.option(options.VALIDATION_POINTS),
         )
 
-        def frames(lab: Lab) -> Iterator[Frame]:
+        def frames(lab: Lab) -> Iterator[CompareFrame]:
             frame = earlier
             for comparison in compare_with_pins(lab, experiment, position, ledger):
                 frame = _frame(comparison, scene_of(comparison.split, features, with_validation), frame)
@@ -109,21 +122,22 @@ class CompareView(View):
 
         return frames
 
-    def show_result(self, result: Frame) -> None:
+    def show_result(self, result: CompareFrame) -> None:
         comparison = result.comparison
         self._fit_scale(comparison)
         self.frame = result
-        self._show_task("adaboost" in comparison.models)
+        self._show_task(comparison.split.schema.task)
         self.legend.set_scene(result.scene)
         self.features.set_grid(result.scene.grid)
-        for key, own in comparison.models.items():
-            self.cards[key].show_map(result.scene, result.maps[key], own, comparison.metric)
-            self.cards[key].show_curves(comparison, own, self._top)
-        if "adaboost" in comparison.models:
-            self.alpha.show_rounds(comparison.models["adaboost"])
+        for key, model in comparison.models.items():
+            self.cards[key].show_map(result.scene, result.maps[key], model, comparison.metric)
+            self.cards[key].show_curves(comparison, model, self._top)
+        if classes := len(comparison.split.schema.classes):
+            weighted = comparison.models[self.alpha.key]
+            self.alpha.show_rounds(weighted.fit.epsilon, weighted.fit.alpha, classes, len(weighted.shown))
         else:
             self.single_tree.show_map(
-                result.scene, result.maps["single_tree"], comparison.single_tree, comparison.metric
+                result.scene, result.maps[self.single_tree.key], comparison.single_tree, comparison.metric
             )
             self.loss.show_loss(comparison.experiment.chosen_loss)
         self.verdict.show_verdict(comparison.verdict, comparison.metric, self.session.is_dragging)
@@ -133,18 +147,18 @@ class CompareView(View):
         """Too little is drawn to fit anything, so the maps show only the points."""
         classes = len(scene.grid.train.schema.classes)
         self.frame = None
-        self._show_task(classes > 0)
+        self._show_task(scene.grid.train.schema.task)
         self.legend.set_scene(scene)
         self.features.set_grid(scene.grid)
         experiment = self.session.experiment
         for card in (self.single_tree, *self.cards.values()):
             card.show_points(scene)
             card.map.set_hint("" if len(scene.train.rows) else "Draw here")
+        scores = score_axis(experiment.chosen_metric, scene.grid.train.schema.target, (0, 1))
         for key, model in experiment.models.items():
-            axes = scene.grid.train.schema.target, 1, model.member_name, model.member_count
-            self.cards[key].curves.set_scales(experiment.chosen_metric, *axes, log=False)
+            self.cards[key].curves.set_spec(ChartSpec(member_axis(model, model.member_count, False), scores))
         if classes:
-            self.alpha.plot.set_rounds(np.empty(0), np.empty(0), classes, 0)
+            self.alpha.show_rounds(np.empty(0), np.empty(0), classes, 0)
             self.alpha.caption.setText("")
         else:
             self.loss.show_loss(experiment.chosen_loss)
@@ -160,21 +174,18 @@ class CompareView(View):
 
     def _fit_scale(self, comparison: Comparison) -> None:
         """The scale holds still during a drag and while curves grow, unless it now measures something else."""
-        earlier = self.frame.comparison if self.frame else None
-        is_same_kind = earlier and (earlier.metric, earlier.split.schema) == (
-            comparison.metric,
-            comparison.split.schema,
-        )
-        is_same_kind = (
-            is_same_kind and earlier and bool(earlier.split.validation) == bool(comparison.split.validation)
-        )
+        is_same_kind = self.frame and _kind(self.frame.comparison) == _kind(comparison)
         if not is_same_kind or (comparison.progress == 1 and not self.session.is_dragging):
             self._top = round_up(comparison.scale_top())
 
-    def _show_task(self, has_classes: bool) -> None:
-        wanted = (self.cards["adaboost"], self.alpha), (self.single_tree, self.loss)
-        for widget in wanted[has_classes]:
-            widget.hide()
-        for widget in wanted[not has_classes]:
-            if widget.isHidden():
-                widget.show()
+    def _show_task(self, task: Task) -> None:
+        is_number = task == "regression"
+        wanted = {self.single_tree: is_number, self.loss: is_number, self.alpha: not is_number}
+        wanted |= {card: task in MODELS[key].tasks for key, card in self.cards.items()}
+        for card in sorted(wanted, key=wanted.__getitem__):  # hiding comes first, or the row would overflow
+            card.setVisible(wanted[card])
+
+
+def _kind(comparison: Comparison) -> object:
+    """What its scale measures."""
+    return comparison.metric, comparison.split.schema, bool(comparison.split.validation)

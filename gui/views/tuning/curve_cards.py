@@ -7,21 +7,31 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.wording import counted
+from engine.display import options
 from engine.evidence.refitting.learning_curves import LearningCurves
 from engine.evidence.refitting.sweeps import Sweep, Value, colour_range
-from engine.metrics import Metric
+from gui.plots.chart_labels import LabelsInMargin
+from gui.plots.chart_parts import Stroke
+from gui.plots.chart_spec import ChartAxis, ChartSpec
 from gui.plots.colours import ramp, tint
-from gui.plots.curve_plot import exact_score
-from gui.plots.lines_plot import LinesPlot
-from gui.plots.marks import Stroke
+from gui.plots.line_chart import LineChart
 from gui.plots.plot import Range
-from gui.plots.ticks import log_ticks, number_ticks, percent_ticks, round_step, short_number
+from gui.plots.ticks import round_step, short_number
 from gui.state.session import Session
-from gui.views.study import CaptionedCard
+from gui.views.score_axis import score_axis
+from gui.views.study import CaptionedCard, current_marker
+from gui.views.tuning.wording import axis_name, plot_name, value_text
 from gui.widgets import theme
 from gui.widgets.option_widgets import OptionBox
 
-SHOWN_RATES, SHOWN_DEPTHS = (0.01, 0.03, 0.1, 0.3, 1.0), (1, 2, 4, 8, None)
+_SHOWN: dict[str, Sequence[Value]] = {
+    "learning_rate": (0.01, 0.03, 0.1, 0.3, 1.0),
+    "forest_depth": (1, 2, 4, 8, None),
+}
+_REMARKS = {
+    "learning_rate": "A smaller rate takes more rounds to reach its best.",
+    "forest_depth": "More trees flatten a curve; depth decides where it settles.",
+}
 
 
 def score_range(curves: Sequence[Floats], from_zero: bool = False) -> Range:
@@ -35,56 +45,57 @@ def score_range(curves: Sequence[Floats], from_zero: bool = False) -> Range:
     return max(0.0, step * float(np.floor(low / step - 0.1))), step * float(np.ceil(high / step + 0.1))
 
 
-def _name_axes(plot: LinesPlot, across: str, metric: Metric, target: str) -> None:
-    plot.set_axes(
-        across, metric.titled(target), log_ticks, percent_ticks if metric.name == "error" else number_ticks
-    )
-    plot.show_value = exact_score(metric)
-
-
 class RowsCard(CaptionedCard):
-    """A booster's curves at several rates, or a forest's at several depths."""
+    """Some rows of a map as curves: a booster's at several rates, or a forest's at several depths."""
 
-    def __init__(self, session: Session, is_boosted: bool) -> None:
-        super().__init__("Curves by learning rate" if is_boosted else "Curves by tree depth")
-        self._session, self._is_boosted = session, is_boosted
-        self._values: Sequence[Value] = SHOWN_RATES if is_boosted else SHOWN_DEPTHS
-        self.plot = LinesPlot("Learning rate curves" if is_boosted else "Forest depth curves", "no limit")
-        self.body.addWidget(self.plot, 1)
-        if is_boosted:
-            tip = "Plot each curve against its rate times the rounds: the distance that it has travelled."
-            self.heading.addWidget(OptionBox(session, "tuning_rate_times_rounds", "Rate × rounds", tip))
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.plot = LineChart("Tuning curves")
+        self.add_figure(self.plot, 1, self.caption)
+        tip = "Plot each curve against its rate times the rounds: the distance that it has travelled."
+        self.scaled_box = OptionBox(session, options.TUNING_RATE_TIMES_ROUNDS, "Rate × rounds", tip)
+        self.heading.addWidget(self.scaled_box)
 
     def show_sweep(self, sweep: Sweep, target: str, keep_scale: bool) -> None:
-        look, name, reach = theme.current(), sweep.model.member_name, sweep.counts[-1]
-        is_scaled = self._is_boosted and self._session.option("tuning_rate_times_rounds", False)
-        colour, traces = look.models[sweep.model.key], []
-        colours = ramp((tint(colour, 0.55), colour, look.text), len(self._values)).tolist()
-        for value, own in zip(self._values, colours, strict=True):
-            curve = sweep.curve_of(value)
-            across = np.arange(1.0, len(curve) + 1) * (value if is_scaled and value else 1)
-            label = "no limit" if value is None else f"{'ν' if self._is_boosted else 'depth'} {value:g}"
-            traces.append(Stroke(label, across, curve, "#{:02x}{:02x}{:02x}".format(*own), 1.6))
-        _name_axes(self.plot, "rate × rounds" if is_scaled else f"{name}s", sweep.metric, target)
-        self.plot.heading = _travelled if is_scaled else partial(counted, noun=name)
-        scale = self.plot.ranges[1] if keep_scale else _valley_range(sweep, traces)
-        self.plot.set_scales((SHOWN_RATES[0] if is_scaled else 1, reach), scale)
-        self.plot.set_traces(traces)
-        self.title.set_colour(colour)
-        self.say(
-            "At small rates the curves nearly coincide: the product is what counts."
-            if is_scaled
-            else "A smaller rate takes more rounds to reach its best."
-            if self._is_boosted
-            else "More trees flatten a curve; depth decides where it settles."
+        has_rates, name = sweep.setting == "learning_rate", sweep.model.member_name
+        colour = theme.current().models[sweep.model.key]
+        is_scaled = has_rates and self.scaled_box.isChecked()
+        strokes = _row_strokes(sweep, colour, is_scaled)
+        if is_scaled:
+            x = ChartAxis("rate × rounds", (0.01, sweep.counts[-1]), spacing="log", show=_travelled)
+            self.say("At small rates the curves nearly coincide: the product is what counts.")
+        else:
+            x = ChartAxis(f"{name}s", (1, sweep.counts[-1]), spacing="log", show=partial(counted, noun=name))
+            self.say(_REMARKS.get(sweep.setting, ""))
+        y = score_axis(
+            sweep.metric, target, self.plot.ranges[1] if keep_scale else _valley_range(sweep, strokes)
         )
+        self.plot.set_spec(
+            ChartSpec(x, y, strokes, labels=LabelsInMargin("no limit"), hover=self.plot.hover_nearest)
+        )
+        self.plot.setAccessibleName(f"{plot_name(sweep.setting)} curves")
+        self.set_title(f"Curves by {axis_name(sweep.setting)}")
+        self.title.set_colour(colour)
+        self.scaled_box.setVisible(has_rates)
 
 
-def _valley_range(sweep: Sweep, traces: Sequence[Stroke]) -> Range:
+def _row_strokes(sweep: Sweep, colour: str, is_scaled: bool) -> list[Stroke]:
+    values = [value for value in _SHOWN.get(sweep.setting, ()) if value in sweep.values]
+    values = values or list(sweep.values[:: -(-len(sweep.values) // 5)])
+    shades, strokes = ramp((tint(colour, 0.55), colour, theme.current().text), len(values)).tolist(), []
+    for value, shade in zip(values, shades, strict=True):
+        curve = sweep.curve_of(value)
+        x = np.arange(1.0, len(curve) + 1) * (value if is_scaled and value else 1)
+        label = "no limit" if value is None else value_text(sweep.setting, value).replace("rate", "ν")
+        strokes.append(Stroke(label, x, curve, "#{:02x}{:02x}{:02x}".format(*shade), 1.6))
+    return strokes
+
+
+def _valley_range(sweep: Sweep, strokes: Sequence[Stroke]) -> Range:
     """A little more than the map's colours span. Neither first rounds nor a wild booster may flatten the rest."""
-    low, high = colour_range([sweep])
-    ends = [own.up[-1] for own in traces if len(own.up) and own.up[-1] < 2 * own.up[0]]
-    return score_range([np.minimum(own.up, low + 1.3 * (max([high, *ends]) - low)) for own in traces])
+    (low, high), curves = colour_range([sweep]), [stroke.y for stroke in strokes]
+    ends = [curve[-1] for curve in curves if len(curve) and curve[-1] < 2 * curve[0]]
+    return score_range([np.minimum(curve, low + 1.3 * (max([high, *ends]) - low)) for curve in curves])
 
 
 def _travelled(distance: float) -> str:
@@ -95,28 +106,31 @@ class SizeCard(CaptionedCard):
     def __init__(self, key: str, title: str, session: Session) -> None:
         self._key, self._colour = key, theme.current().models[key]
         super().__init__(title, self._colour)
-        self.plot = LinesPlot(f"{title} learning curves", "validation")
+        self.plot = LineChart(f"{title} learning curves")
         self.plot.pressed.connect(self._pick)
         self._session = session
-        self.body.addWidget(self.plot, 1)
+        self.add_figure(self.plot, 1, self.caption)
 
     def show_curves(self, curves: LearningCurves, target: str, current: int, scale: Range) -> None:
         sizes = np.array(curves.sizes, np.float64)
-        _name_axes(self.plot, "training cases", curves.metric, target)
-        self.plot.heading = partial(_size_text, dict(zip(curves.sizes, curves.repeats, strict=True)))
-        self.plot.set_scales((sizes[0], sizes[-1]), scale)
-        self.plot.set_traces(
-            [
-                Stroke("validation", sizes, curves.validation[self._key], self._colour, 2.2, dotted=True),
-                Stroke("training", sizes, curves.train[self._key], theme.current().faint, 1.6, dotted=True),
-            ]
+        show = partial(_size_text, dict(zip(curves.sizes, curves.repeats, strict=True)))
+        x = ChartAxis("training cases", (sizes[0], sizes[-1]), spacing="log", show=show)
+        strokes = [
+            Stroke("validation", sizes, curves.validation[self._key], self._colour, 2.2, dotted=True),
+            Stroke("training", sizes, curves.train[self._key], theme.current().faint, 1.6, dotted=True),
+        ]
+        y, marker = (
+            score_axis(curves.metric, target, scale),
+            current_marker(current, f"now {current:,}", x.range),
         )
-        self.plot.set_marker(current, f"now {current:,}")
+        self.plot.set_spec(
+            ChartSpec(x, y, strokes, marker, LabelsInMargin("validation"), hover=self.plot.hover_nearest)
+        )
 
     def _pick(self, x: float, y: float) -> None:
         if "train_size" not in self._session.experiment.unused_settings:
-            for trace, at in self.plot.nearest(x)[:1]:
-                self._session.change(train_size=round(trace.across[at]))
+            for stroke, at in self.plot.nearest_entries(x)[:1]:
+                self._session.change(train_size=round(stroke.x[at]))
 
 
 def _size_text(repeats: dict[int, int], size: float) -> str:

@@ -6,77 +6,68 @@ import numpy as np
 
 from engine.common.wording import counted
 from engine.evidence.refitting.sweeps import Sweep, Value
-from engine.experiment import SETTINGS
-from gui.plots.curve_plot import exact_score
+from engine.settings import SETTINGS
 from gui.plots.heat_plot import Heat, HeatPlot, cell_ticks
 from gui.plots.plot import Range
+from gui.plots.scale_key import ScaleKey
 from gui.state.session import Session
+from gui.views.score_axis import exact_score
 from gui.views.study import CaptionedCard
+from gui.views.tuning.wording import axis_name, map_title, plot_name, value_text
 from gui.widgets import theme
 
-# For each setting: its map's title, and its axis.
-_WORDS = {
-    "learning_rate": ("Learning rate × rounds", "learning rate"),
-    "depth": ("Tree depth × rounds", "tree depth"),
-    "forest_depth": ("Tree depth × forest size", "tree depth"),
-    "features_per_split": ("Features per split × forest size", "features per split"),
-}
 _ROUND_LABELS = [
     [f"{factor * 10.0**power:,g}" for power in range(-3, 5) for factor in factors]
     for factors in ((1, 2, 5), (1, 3), (1,))
 ]
 
 
-def _value_text(setting: str, value: Value) -> str:
-    if value is None:
-        return "no depth limit"
-    if setting == "features_per_split":
-        return f"{counted(value, 'feature')} per split"
-    return f"{'rate' if setting == 'learning_rate' else 'depth'} {value:g}"
-
-
 def _place(value: Value, values: tuple[Value, ...]) -> tuple[float, bool]:
     """Where a value lies among the cells, and whether it is beyond them. No limit comes last."""
-    numbers = [1e3 if own is None else own for own in (value, *values)]
+    if value in values:
+        return values.index(value), False
+    numbers = [1e3 if number is None else max(number, 1e-9) for number in (value, *values)]
     place = np.interp(np.log(numbers[0]), np.log(numbers[1:]), range(len(values)), -0.5, len(values) - 0.5)
     return float(place), not numbers[1] <= numbers[0] <= numbers[-1]
 
 
 class MapCard(CaptionedCard):
-    def __init__(self, session: Session, setting: str, name: str) -> None:
-        super().__init__(_WORDS[setting][0])
+    def __init__(self, session: Session, key: ScaleKey) -> None:
+        super().__init__()
         self._session = session
         self.sweep: Sweep | None = None
-        self.plot = HeatPlot(name)
+        self.plot = HeatPlot("Tuning map")
         self.plot.pressed.connect(self._hold)
         self.plot.dragged.connect(self._slide)
         self.plot.picked.connect(self._pick)
         self.plot.released.connect(self._let_go)
-        self.body.addWidget(self.plot, 1)
+        self.add_figure(self.plot, 1, self.caption).legend = key
 
     def show_sweep(self, sweep: Sweep, scale: Range) -> None:
         colour = theme.current().models[sweep.model.key]
-        if self.sweep is None or (self.sweep.values, self.sweep.counts) != (sweep.values, sweep.counts):
-            self._label_axes(sweep)
+        if self.sweep is None or _layout(self.sweep) != _layout(sweep):
+            self._label(sweep)
         self.sweep = sweep
-        (across, is_past), (up, is_outside) = (
+        (x, is_past), (y, is_outside) = (
             _place(sweep.model.member_count, sweep.counts),
             _place(sweep.current, sweep.values),
         )
         valley = [(_place(best, sweep.counts)[0], row) for row, best in enumerate(sweep.best_rounds) if best]
-        marks = sweep.level, sweep.best, valley, (across, up), is_past or is_outside
+        marks = sweep.level, sweep.best, valley, (x, y), is_past or is_outside
         self.plot.set_heat(Heat(sweep.scores, scale, colour, *marks, partial(_describe, sweep)))
         self.title.set_colour(colour)
         self.say(_caption(sweep))
 
-    def _label_axes(self, sweep: Sweep) -> None:
-        across = cell_ticks([f"{count:,}" for count in sweep.counts], _ROUND_LABELS)
+    def _label(self, sweep: Sweep) -> None:
+        self.set_title(map_title(sweep))
+        self.plot.setAccessibleName(f"{plot_name(sweep.setting)} map")
+        x_ticks = cell_ticks([f"{count:,}" for count in sweep.counts], _ROUND_LABELS)
         labels = [SETTINGS[sweep.setting].show(value) for value in sweep.values]  # type: ignore[arg-type]
-        up = cell_ticks(labels, _ROUND_LABELS if sweep.setting == "learning_rate" else ())
+        y_ticks = cell_ticks(labels, _ROUND_LABELS if sweep.setting == "learning_rate" else ())
         # Labels side by side need about twice the room of labels one above another.
         name = f"{sweep.model.member_name}s"
         self.plot.set_axes(
-            name, _WORDS[sweep.setting][1], lambda low, high, most: across(low, high, most // 2 + 1), up
+            name, axis_name(sweep.setting), lambda low, high, most: x_ticks(low, high, most // 2 + 1), y_ticks
         )
 
     def _pick(self, row: int, column: int) -> None:
@@ -97,9 +88,13 @@ class MapCard(CaptionedCard):
         self._session.end_drag()
 
 
+def _layout(sweep: Sweep) -> object:
+    return sweep.model.key, sweep.setting, sweep.values, sweep.counts
+
+
 def _cell_text(sweep: Sweep, row: int, column: int) -> str:
     members = counted(sweep.counts[column], sweep.model.member_name)
-    return f"{_value_text(sweep.setting, sweep.values[row])} and {members}"
+    return f"{value_text(sweep.setting, sweep.values[row])} and {members}"
 
 
 def _caption(sweep: Sweep) -> str:
@@ -111,7 +106,7 @@ def _caption(sweep: Sweep) -> str:
     if sweep.level is None:
         return f"Best: {best}. Too few cases to judge the rest."
     others = int(sweep.level.sum()) - 1
-    return f"Best: {best}. {others or 'No'} other cell{' is' if others == 1 else 's are'} level."
+    return f"Best: {best}. {others or 'No'} other cell{' is' if others == 1 else 's are'} tied."
 
 
 def _describe(sweep: Sweep, row: int, column: int) -> list[str]:
@@ -123,7 +118,7 @@ def _describe(sweep: Sweep, row: int, column: int) -> list[str]:
     if (row, column) == sweep.best:
         lines.append("the best cell")
     elif sweep.level is not None:
-        lines.append("level with the best" if sweep.level[row, column] else "clearly behind the best")
+        lines.append("tied with the best" if sweep.level[row, column] else "clearly behind the best")
     if best := sweep.best_rounds[row]:
         lines.append(f"this row's best  {show(sweep.curves[row][best - 1])} at round {best:,}")
     if (last := sweep.stopped_at[row]) and last < sweep.counts[column]:

@@ -1,46 +1,49 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
+from statistics import fmean
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from engine.common.wording import counted
+from engine.data.dataset import Task
 from engine.data.simulated import Simulated
 from engine.data.source import Split
+from engine.display import options
+from engine.ensembles import MODELS
 from engine.evidence.refitting.learning_curves import (
     REPEATED_UP_TO,
     REPEATS,
     LearningCurves,
     grow_learning_curves,
 )
-from engine.evidence.refitting.sweeps import ROUNDS, TREES, Sweep, colour_range, sweeps
+from engine.evidence.refitting.sweeps import Sweep, colour_range, sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colours
 from gui.plots.plot import Range
 from gui.plots.scale_key import Item, ScaleKey
 from gui.state.session import Session
-from gui.views.study import MODEL_TITLES, StudyView, with_preview
+from gui.views.study import StudyView, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
 from gui.views.tuning.map_card import MapCard
 from gui.views.view import LabJob
 from gui.widgets import theme
-from gui.widgets.basic import column, holding, row, set_tip
-from gui.widgets.option_widgets import OptionPicker, Switch
+from gui.widgets.labels import set_tip
+from gui.widgets.layouts import column, holding, row
+from gui.widgets.option_widgets import OptionPicker
 
-_PAGES = {"boosting": "Boosting maps", "forest": "Forest maps", "size": "Training size"}
-_BOOSTERS = {"gradient_boosting": "Gradient boosting", "adaboost": "AdaBoost"}
-# For each page of maps: their settings, with their plots' names.
-_MAPS = {
-    "boosting": {"learning_rate": "Learning rate map", "depth": "Boosting depth map"},
-    "forest": {"forest_depth": "Forest depth map", "features_per_split": "Features per split map"},
+_REACH_PICKERS = {
+    "boosting": (options.TUNING_ROUNDS, "Rounds on the maps"),
+    "forest": (options.TUNING_TREES, "Trees on the maps"),
 }
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class TuningFrame:
     page: str
     experiment: Experiment
     split: Split
@@ -52,90 +55,109 @@ class Frame:
         return self.page, self.experiment.chosen_metric, self.split.schema
 
 
+class MapsPage(QWidget):
+    """A model's first map, and beside it the others over the first one's curves."""
+
+    def __init__(self, session: Session, key: ScaleKey) -> None:
+        super().__init__()
+        self._new_card = partial(MapCard, session, key)
+        self.cards, self.rows = [self._new_card(), self._new_card()], RowsCard(session)
+        self._side = column((self.cards[1], 1), (self.rows, 1))
+        self.setLayout(row((self.cards[0], 1), (self._side, 1)))
+
+    def show_maps(self, maps: list[Sweep], scale: Range, target: str, keep_scale: bool) -> None:
+        while len(self.cards) < len(maps):
+            self.cards.append(self._new_card())
+            self._side.insertWidget(self._side.count() - 1, self.cards[-1], 1)
+        for card, sweep in zip_longest(self.cards, maps):
+            card.setVisible(sweep is not None)
+            if sweep:
+                card.show_sweep(sweep, scale)
+        self.rows.setVisible(bool(maps))
+        if maps:
+            self.rows.show_sweep(maps[0], target, keep_scale)
+
+
 class TuningView(StudyView):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Tuning")
-        self.frame: Frame | None = None
+        super().__init__(session, "Tuning", options.TUNING_PAGE, "Tuning key")
+        self.frame: TuningFrame | None = None
         self._scale: Range = 0, 1
-        self.page = Switch(session, "tuning_page", _PAGES)
-        self.booster = OptionPicker(
-            session, "tuning_booster", "Booster to tune", _BOOSTERS, "gradient_boosting"
-        )
-        rounds = {count: f"up to {count:,} rounds" for count in (100, 300, ROUNDS, 3_000, 10_000)}
-        trees = {count: f"up to {count:,} trees" for count in (50, 200, TREES, 2_000)}
-        self.reach = {
-            "boosting": OptionPicker(session, "tuning_rounds", "Rounds on the maps", rounds, ROUNDS),
-            "forest": OptionPicker(session, "tuning_trees", "Trees on the maps", trees, TREES),
-        }
-        self.maps = {
-            setting: MapCard(session, setting, name)
-            for own in _MAPS.values()
-            for setting, name in own.items()
-        }
-        self.rows = {page: RowsCard(session, page == "boosting") for page in _MAPS}
-        self.sizes = {key: SizeCard(key, title, session) for key, title in MODEL_TITLES.items()}
-        self.key = ScaleKey("Tuning key")
-        for page in _MAPS:
-            self.pages.addWidget(self._map_page(page))
-        self.pages.addWidget(holding(row(*((card, 1) for card in self.sizes.values()))))
-        self.lay_out(self.page, self.booster, *self.reach.values(), key=self.key)
+        self.model = OptionPicker(session, options.TUNING_BOOSTER, "Booster to tune", {"": ""})
+        self.reach = {page: OptionPicker(session, *picker) for page, picker in _REACH_PICKERS.items()}
+        self.sizes: dict[str, SizeCard] = {}
+        self.lay_out(self.model, *self.reach.values())
 
     @property
     def uses_timeline(self) -> bool:
         return False
 
-    def job(self) -> LabJob:
-        experiment, page, go_on = self.session.experiment, self.page.value, self.go_on
-        has_classes = experiment.source.task == "classification"
-        self._follow_controls(page, has_classes)
-        booster = self.booster.value if has_classes else "gradient_boosting"
-        model = booster if page == "boosting" else "random_forest"
-        reach = self.reach[page].value if page in _MAPS else None
+    @property
+    def choices(self) -> list[str]:
+        return [
+            picker.currentText() for picker in (self.model, *self.reach.values()) if not picker.isHidden()
+        ]
 
-        def frames(lab: Lab) -> Iterator[Frame]:
+    def build_page(self, page: str) -> QWidget:
+        if page in self.reach:
+            return MapsPage(self.session, self.key)
+        self.sizes = {key: SizeCard(key, kind.title, self.session) for key, kind in MODELS.items()}
+        return holding(row(*((card, 1) for card in self.sizes.values())))
+
+    def job(self) -> LabJob:
+        experiment, page, go_on = self.session.experiment, self.pages.key, self.go_on
+        self._offer_tools(page, experiment.source.task)
+        key, reach = self.model.value, self.reach[page].value if page in self.reach else None
+
+        def frames(lab: Lab) -> Iterator[TuningFrame]:
             split = lab.split(experiment)
-            study: Callable[[bool], Iterator[list[Sweep] | LearningCurves]] = (
-                partial(sweeps, lab, experiment, model, list(_MAPS[page]), reach)
-                if page in _MAPS
-                else partial(grow_learning_curves, lab, experiment)
-            )
-            return (Frame(page, experiment, split, own) for own in with_preview(study, go_on, split.train))
+            study: Callable[[bool], Iterator[list[Sweep] | LearningCurves]]
+            if reach is None:
+                study = partial(grow_learning_curves, lab, experiment)
+            else:
+                model = experiment.models[key]
+                settings = [model.field_settings[field].name for field in model.tuning_values(split.train)]
+                study = partial(sweeps, lab, experiment, key, settings, reach)
+            for result in with_preview(study, go_on, split.train):
+                yield TuningFrame(page, experiment, split, result)
 
         return frames
 
-    def show_result(self, result: Frame) -> None:
+    def show_result(self, result: TuningFrame) -> None:
         keep_scale = self.session.is_dragging and self.frame is not None and self.frame.kind == result.kind
-        self.frame = result
-        self.pages.setCurrentIndex(list(_PAGES).index(result.page))
+        self.frame, page = result, self.pages.show_page(result.page)
         if isinstance(result.result, LearningCurves):
             self._show_sizes(result, result.result, keep_scale)
         else:
-            self._show_maps(result, result.result, keep_scale)
+            assert isinstance(page, MapsPage)
+            self._show_maps(page, result.split, result.result, keep_scale)
 
-    def _map_page(self, page: str) -> QWidget:
-        first, second = (self.maps[setting] for setting in _MAPS[page])
-        return holding(row((first, 1), (column((second, 1), (self.rows[page], 1)), 1)))
+    def _offer_tools(self, page: str, task: Task) -> None:
+        """The boosters share a page, and the other models another. One that suits every task comes first."""
+        kinds = [kind for kind in MODELS.values() if kind.is_boosted == (page == "boosting")]
+        kinds.sort(key=lambda kind: -len(kind.tasks))
+        suitable = {kind.key: kind.title for kind in kinds if task in kind.tasks}
+        self.model.follow(suitable)
+        self.model.setVisible(page in self.reach and len(kinds) > 1)
+        self.model.setEnabled(len(suitable) > 1)
+        set_tip(self.model, " ".join(filter(None, (kind.why_unsuitable(task) for kind in kinds))))
+        for pickers_page, picker in self.reach.items():
+            picker.setVisible(pickers_page == page)
 
-    def _follow_controls(self, page: str, has_classes: bool) -> None:
-        self.booster.setVisible(page == "boosting")
-        self.booster.setEnabled(has_classes)
-        self.booster.choose(self.booster.value if has_classes else "gradient_boosting")
-        set_tip(self.booster, "" if has_classes else "AdaBoost needs classes, and this target is a number.")
-        for own, picker in self.reach.items():
-            picker.setVisible(own == page)
+    def _show_maps(self, page: MapsPage, split: Split, maps: list[Sweep], keep_scale: bool) -> None:
+        if maps and not keep_scale:
+            self._scale = colour_range(maps)
+        page.show_maps(maps, self._scale, split.schema.target, keep_scale)
+        self.key.set_items(_key_items(maps[0], self._scale) if maps else ())
+        if not maps:
+            self.note.say("This model has no settings to tune.")
+        elif (judged := maps[0].judged_cases) < (cases := len(split.validation)):
+            self.note.say(f"Outlines rest on {judged:,} of the {cases:,} validation cases.")
+        else:
+            self.note.say("", hint="Click a cell to set the sliders.")
+        self.show_share(fmean([sweep.progress for sweep in maps] or [1]))
 
-    def _show_maps(self, frame: Frame, maps: list[Sweep], keep_scale: bool) -> None:
-        self._scale = self._scale if keep_scale else colour_range(maps)
-        for sweep in maps:
-            self.maps[sweep.setting].show_sweep(sweep, self._scale)
-        self.rows[frame.page].show_sweep(maps[0], frame.split.schema.target, keep_scale)
-        self.key.set_items(_key_items(maps[0], self._scale))
-        judged, cases = maps[0].judged_cases, len(frame.split.validation)
-        sampled = f"Outlines rest on {judged:,} of the {cases:,} validation cases."
-        self.note.setText(sampled if judged < cases else "Click a cell to set the sliders.")
-        self.show_share(sum(sweep.progress for sweep in maps) / len(maps))
-
-    def _show_sizes(self, frame: Frame, curves: LearningCurves, keep_scale: bool) -> None:
+    def _show_sizes(self, frame: TuningFrame, curves: LearningCurves, keep_scale: bool) -> None:
         if not keep_scale:
             self._scale = score_range([*curves.train.values(), *curves.validation.values()], from_zero=True)
         models, train = frame.experiment.models, frame.split.train
@@ -150,9 +172,9 @@ class TuningView(StudyView):
             if isinstance(frame.experiment.source, Simulated)
             else "subsets of the training rows"
         )
-        self.note.setText(
+        self.note.say(
             f"Refitted on {origin}, and scored on the same validation cases. Up to {REPEATED_UP_TO:,} cases, "
-            f"a point is the mean of {REPEATS} samples. The test rows are not used."
+            f"a point is the mean of {REPEATS} samples. The test set is not used."
         )
         self.key.set_items(())
         self.show_share(curves.progress)
@@ -164,8 +186,8 @@ def _key_items(sweep: Sweep, scale: Range) -> list[Item]:
     items: list[Item] = [f"validation {sweep.metric.label}  {low}", colours, f"≥ {high}"] * (
         sweep.best is not None
     )
-    items += [draw_current, "current", draw_best, "best", _draw_outline, "level with the best"]
-    return items if sweep.model.key == "random_forest" else [*items, _draw_valley, "best rounds"]
+    items += [draw_current, "current", draw_best, "best", _draw_outline, "tied with the best"]
+    return [*items, _draw_valley, "best rounds"] if sweep.model.is_boosted else items
 
 
 def _draw_outline(painter: QPainter, centre: QPointF) -> None:

@@ -1,0 +1,147 @@
+"""The learner weight α against the weighted error, with a dot for each round."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from engine.common.arrays import Floats
+from engine.ensembles.adaboost import EPSILON_CLIP, alpha_curve, chance_error
+from engine.ensembles.model import Model
+from gui.plots.chart_parts import Annotation, Bars, Dots, Mark, Part, Segments, Stroke
+from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
+from gui.plots.colours import tint
+from gui.plots.plot import Plot
+from gui.plots.ticks import short_number
+from gui.state.session import Session
+from gui.views.compare.side_card import SideCard
+from gui.widgets import theme
+from gui.widgets.theme import Theme
+
+_REACH, _SHADES, _HOVER_PIXELS = 3.0, 8, 9
+
+
+class AlphaCard(SideCard):
+    """Hovering a dot moves the timeline to its round for a while, and a click leaves it there."""
+
+    def __init__(self, kind: type[Model], session: Session) -> None:
+        name = f"{kind.title}'s alpha against weighted error"
+        super().__init__(kind, f"{kind.title}: learner weight α", name, grid=False)
+        self._session = session
+        self._tints = [tint(self.colour, 0.3 + 0.7 * step / (_SHADES - 1)) for step in range(_SHADES)]
+        self.epsilon, self.alpha = np.empty(0), np.empty(0)
+        self._hovered: int | None = None
+        self._home: int | None = None  # where the timeline returns to after a hover
+        self.plot.hovered.connect(self._follow_pointer)
+        self.plot.left.connect(self._preview)
+        self.plot.pressed.connect(self._pick)
+
+    def show_rounds(self, epsilon: Floats, alpha: Floats, classes: int, current: int) -> None:
+        self.epsilon, self.alpha, blank = epsilon, alpha, _blank_spec(classes, theme.current())
+        heights = np.clip(alpha, *blank.y.range)  # an α that was only just kept finite is shown at the edge
+        dots = _RoundDots(epsilon, heights, [("o", shade, shade) for shade in self._tints], size=6)
+        marks = []
+        if current:
+            marks = [
+                _RingedMark(f"round {current:,}", epsilon[current - 1], heights[current - 1], self.colour)
+            ]
+            self.caption.setText(_formula(epsilon[current - 1], alpha[current - 1], classes))
+        else:
+            self.caption.setText("α = ½ ln((1 − ε) / ε)" + " + ½ ln(K − 1)" * (classes > 2))
+        self.plot.set_spec(replace(blank, parts=[dots], marks=marks, hover=self._hover))
+
+    def _round_near(self, x: float, y: float) -> int | None:
+        heights = np.clip(self.alpha, *self.plot.ranges[1])
+        at = self.plot.nearest_point(self.epsilon, heights, x, y, _HOVER_PIXELS)
+        return None if at is None else at + 1
+
+    def _hover(self, x: float, y: float) -> Hover:
+        if (round_ := self._round_near(x, y)) is None:
+            return Hover()
+        epsilon, alpha = self.epsilon[round_ - 1], self.alpha[round_ - 1]
+        return Hover([f"round {round_:,}", f"ε  {epsilon:.4f}", f"α  {short_number(alpha)}"])
+
+    def _follow_pointer(self, x: float, y: float) -> None:
+        self._preview(self._round_near(x, y))
+
+    def _preview(self, round_: int | None = None) -> None:
+        if round_ == self._hovered:
+            return
+        self._hovered = round_
+        if round_ is not None:
+            self._home = self._session.position if self._home is None else self._home
+            self._session.set_position(round_)
+        elif self._home is not None:
+            self._session.set_position(self._home)
+            self._home = None
+
+    def _pick(self, x: float, y: float) -> None:
+        if (round_ := self._round_near(x, y)) is not None:
+            self._home = round_
+            self._session.set_position(round_)
+
+
+def _formula(epsilon: float, alpha: float, classes: int) -> str:
+    result = f"{alpha:.3f}".replace("-", "−")
+    if not EPSILON_CLIP < epsilon < 1 - EPSILON_CLIP:
+        return f"ε = {epsilon:.0f}: α is held at {result}"
+    digits = 3 if 0.001 <= epsilon <= 0.999 else 6
+    return f"α = ½ ln({f'{classes - 1} × ' * (classes > 2)}{1 - epsilon:.{digits}f} / {epsilon:.{digits}f}) = {result}"
+
+
+@lru_cache(maxsize=4)
+def _blank_spec(classes: int, look: Theme) -> ChartSpec:
+    """The axes and the formula's curve, which stay while the rounds change."""
+    middle, chance = float(alpha_curve(np.array([0.5]), classes)[0]), chance_error(classes)
+    errors = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 200))) / 2
+    backdrop = [
+        Bars((chance, 1), (-np.inf, np.inf), look.shade),
+        Segments((0, 1), (0, 0), look.border),
+        Segments((0, 0), (np.inf, -np.inf), look.border),
+        Segments((0, 1), (-np.inf, -np.inf), look.border),
+        _RegionNote("worse than chance" + ": used flipped" * (classes == 2), chance),
+        Stroke("", errors, alpha_curve(errors, classes), look.accent, 1.6),
+    ]
+    x = ChartAxis("weighted error ε", (0, 1))
+    y = ChartAxis("learner weight α", (middle - _REACH, middle + _REACH))
+    return ChartSpec(x, y, backdrop=backdrop, exports_lines=False)
+
+
+@dataclass(frozen=True, eq=False)
+class _RegionNote(Part):
+    """Wrapped text at the top of what lies to the right of `x`."""
+
+    text: str
+    x: float
+
+    def paint(self, painter: QPainter, plot: Plot) -> None:
+        left = min(plot.pixel(self.x, 0).x(), plot.area.right() - theme.current().pixels(74))
+        box = QRectF(QPointF(left + 3, 6), plot.area.bottomRight() - QPointF(3, 0))
+        painter.setPen(QColor(theme.current().muted))
+        painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap, self.text)
+
+
+class _RoundDots(Dots):
+    def paint(self, painter: QPainter, plot: Plot) -> None:
+        """Later rounds are darker. Of the rounds on one pixel, only the last can show."""
+        right, down = plot.to_pixels(self.x[::-1], self.y[::-1])
+        spots = np.round(right) * 10_000 + np.round(down)
+        shown = np.sort(len(spots) - 1 - np.unique(spots, return_index=True)[1])
+        kinds = shown * _SHADES // max(1, len(spots))
+        Dots(self.x[shown], self.y[shown], self.looks, kinds, self.size).paint(painter, plot)
+
+
+class _RingedMark(Mark):
+    def paint(self, painter: QPainter, plot: Plot) -> None:
+        super().paint(painter, plot)
+        look = theme.current()
+        painter.setPen(look.pen(look.text, 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(self.spot(plot), look.pixels(7), look.pixels(7))
+
+    def paint_label(self, painter: QPainter, plot: Plot, taken: list[QRectF]) -> None:
+        shift = 0, -20 if self.spot(plot).y() > 0.8 * plot.area.height() else 20
+        label = Annotation(self.label, self.x, self.y or 0, theme.current().text, 0.85, shift, (3, 0, 0, 0))
+        label.paint(painter, plot)
