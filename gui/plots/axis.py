@@ -17,7 +17,7 @@ def _ticks(ticker: Ticker, low: float, high: float, most: int) -> Ticks:
     return ticker(low, high, most + 2) if len(ticks) == 1 else ticks
 
 
-class Axis(pg.AxisItem):
+class PlotAxis(pg.AxisItem):
     """An axis whose name and tick labels are plain text, and are only painted again when they change."""
 
     def __init__(self, side: str) -> None:
@@ -93,10 +93,6 @@ class Axis(pg.AxisItem):
         low, high = self.range
         shares = [(value - low) / (high - low) for value, _ in self.ticks()]
         if self._is_upright:
-            return [
-                QLineF(0, up, area.width(), up) for up in (round(area.height() * (1 - own)) for own in shares)
-            ]
-        return [
-            QLineF(across, 0, across, area.height())
-            for across in (round(area.width() * own) for own in shares)
-        ]
+            heights = (round(area.height() * (1 - share)) for share in shares)
+            return [QLineF(0, y, area.width(), y) for y in heights]
+        return [QLineF(x, 0, x, area.height()) for x in (round(area.width() * share) for share in shares)]

@@ -11,7 +11,7 @@ from gui.widgets import theme
 from gui.widgets.theme import VALUE_RAMP, Theme
 
 Bytes = NDArray[np.uint8]
-_STRONGEST_TINT = 0.5  # so that points stand out from a map of their own class
+_STRONGEST_TINT = 0.5  # so that points stand out from a map of their shade class
 
 
 def ramp(colours: tuple[str, ...], steps: int = 256) -> Bytes:
@@ -49,7 +49,7 @@ def class_table(look: Theme, classes: int) -> Bytes:
     if classes == 2:
         return ramp((tints[0], look.card, tints[1]))
     steps = 256 // classes
-    return np.resize(np.concatenate([ramp((look.card, own), steps + 1)[1:] for own in tints]), (256, 3))
+    return np.resize(np.concatenate([ramp((look.card, shade), steps + 1)[1:] for shade in tints]), (256, 3))
 
 
 def shades(values: Floats, low: float, high: float) -> Bytes:

@@ -16,7 +16,7 @@ from gui.plots.ticks import Ticker, Ticks
 from gui.widgets import theme
 
 Cell = tuple[int, int]  # row from the bottom, and column
-Place = tuple[float, float]  # across and up, in cells: a cell's middle is a whole number
+Place = tuple[float, float]  # x and y, in cells: a cell's middle is a whole number
 _MOVES: dict[int, Cell] = {
     Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
@@ -49,11 +49,11 @@ def cell_ticks(labels: Sequence[str], favoured: Sequence[Sequence[str]] = ()) ->
     def ticks(low: float, high: float, most: int) -> Ticks:
         for selection in (labels, *favoured):
             if (
-                len(shown := [(float(at), own) for at, own in enumerate(labels) if own in selection])
+                len(shown := [(float(at), label) for at, label in enumerate(labels) if label in selection])
                 <= 2 * most
             ):
                 return shown
-        return [(float(at), own) for at, own in enumerate(labels)][:: -len(labels) // (2 * most)]
+        return [(float(at), label) for at, label in enumerate(labels)][:: -len(labels) // (2 * most)]
 
     return ticks
 
@@ -90,7 +90,6 @@ class HeatPlot(Plot):
         self.heat: Heat | None = None
         self.cursor_cell: Cell | None = None
         self._cells = Layer(self, self._paint_cells, 0, cached=True)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def set_heat(self, heat: Heat) -> None:
         self.heat, (rows, columns) = heat, heat.scores.shape
@@ -130,8 +129,8 @@ class HeatPlot(Plot):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row, column = self.cursor_cell or self.cell_at(*(self.heat.current if self.heat else (0, 0)))
         if self.heat and event.key() in _MOVES:
-            up, across = _MOVES[event.key()]
-            self._move_cursor(column + across, row + up)
+            rows, columns = _MOVES[event.key()]
+            self._move_cursor(column + columns, row + rows)
         elif self.heat and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self.picked.emit(row, column)
         else:

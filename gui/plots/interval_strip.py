@@ -2,20 +2,31 @@
 
 import math
 from collections.abc import Sequence
+from typing import Protocol
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.evidence.judging.verdict import Standing
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Range
 from gui.plots.ticks import number_ticks, round_up
 from gui.widgets import theme
 
 
-def scale_for(standings: Sequence[Standing]) -> Range:
-    ends = [0, *(end for own in standings for end in (own.low, own.behind, own.high) if math.isfinite(end))]
+class Distance(Protocol):
+    """Its interval's ends are NaN if it has none."""
+
+    @property
+    def behind(self) -> float: ...
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
+
+
+def scale_for(standings: Sequence[Distance]) -> Range:
+    ends = [0, *(end for gap in standings for end in (gap.low, gap.behind, gap.high) if math.isfinite(end))]
     reach = round_up(max(map(abs, ends)) or 0.01)
     return min(-0.1 * reach, 1.1 * min(ends)), reach
 
@@ -25,11 +36,11 @@ class IntervalStrip(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.standing: Standing | None = None
+        self.standing: Distance | None = None
         self._scale: Range = (0, 1)
         self._colour, self._unit = "", 0.0
 
-    def set_standing(self, standing: Standing | None, scale: Range, colour: str) -> None:
+    def set_standing(self, standing: Distance | None, scale: Range, colour: str) -> None:
         self.standing, self._scale, self._colour = standing, scale, colour
         self.update()
 
@@ -43,14 +54,14 @@ class IntervalStrip(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._unit:
                 self._paint_ticks(painter)
-            elif own := self.standing:
+            elif gap := self.standing:
                 zero = round(self._spot(0).x()) + 0.5
                 painter.setPen(look.pen(look.faint))
                 painter.drawLine(QPointF(zero, 0), QPointF(zero, self.height()))
-                if math.isfinite(own.low):
+                if math.isfinite(gap.low):
                     painter.setPen(look.pen(self._colour, 2))
-                    painter.drawLine(self._spot(own.low), self._spot(own.high))
-                draw_dot(painter, self._spot(own.behind), self._colour, 4.5)
+                    painter.drawLine(self._spot(gap.low), self._spot(gap.high))
+                draw_dot(painter, self._spot(gap.behind), self._colour, 4.5)
 
     def _paint_ticks(self, painter: QPainter) -> None:
         look, (low, high) = theme.current(), self._scale

@@ -2,7 +2,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui.plots.map_plot import Scene
+from gui.plots.map_plot import MapScene
 from gui.plots.marks import draw_ramp
 from gui.plots.points import draw_symbol
 from gui.plots.ticks import short_number
@@ -15,12 +15,12 @@ class Legend(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._scene: Scene | None = None
+        self._scene: MapScene | None = None
         self.setFont(theme.current().font("small"))
         self.setAccessibleName("Legend")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
-    def set_scene(self, scene: Scene) -> None:
+    def set_scene(self, scene: MapScene) -> None:
         if scene is not self._scene:
             self._scene = scene
             self.update()

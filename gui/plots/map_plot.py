@@ -29,7 +29,7 @@ _VALUE_STEPS = 24
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class MapScene:
     """What stays the same while a model changes."""
 
     grid: Grid
@@ -39,22 +39,22 @@ class Scene:
     truth: Floats | None = None  # along a grid over one feature
     is_drawn: bool = False  # the validation points were placed by hand too, and are as large as the others
 
-    def shares_validation_with(self, other: "Scene") -> bool:
+    def shares_validation_with(self, other: "MapScene") -> bool:
         """Whether its validation points look the same, as they do while training points are edited."""
         mine, theirs = (
-            (own.validation and own.validation.cases, own.grid.axes, own.value_range) for own in (self, other)
+            (scene.validation and scene.validation.cases, scene.grid.axes, scene.value_range)
+            for scene in (self, other)
         )
         return mine == theirs
 
 
+Scene = MapScene  # TEMPORARY
+
+
 def feature_ticks(feature: Feature) -> Ticker:
-    return (
-        level_ticks(feature.levels)
-        if feature.levels is not None
-        else date_ticks
-        if feature.is_date
-        else number_ticks
-    )
+    if feature.levels is not None:
+        return level_ticks(feature.levels)
+    return date_ticks if feature.is_date else number_ticks
 
 
 def show_value(feature: Feature, value: float) -> str:
@@ -68,8 +68,8 @@ def show_value(feature: Feature, value: float) -> str:
 class MapPlot(Plot):
     def __init__(self, name: str, colour: str) -> None:
         super().__init__(name, grid=False)
-        self.scene_shown: Scene | None = None
-        self.predictions: Floats | None = None  # (outputs, cells up, cells across)
+        self.scene_shown: MapScene | None = None
+        self.predictions: Floats | None = None  # (outputs, rows, columns)
         self.is_being_edited = False  # during a stroke, which a readout would hide
         self.hint = ""  # shown while there are no predictions
         self._colour = colour
@@ -79,7 +79,7 @@ class MapPlot(Plot):
         self._points = Layer(self, self.paint_points, 10, cached=True)
         self._line = Layer(self, self._paint_line, 20)
 
-    def set_scene(self, scene: Scene) -> None:
+    def set_scene(self, scene: MapScene) -> None:
         if scene is self.scene_shown:
             return
         grid, schema = scene.grid, scene.grid.train.schema
@@ -175,8 +175,7 @@ class MapPlot(Plot):
             fills = [("o", value_colour((step + 0.5) / _VALUE_STEPS).name()) for step in range(_VALUE_STEPS)]
             edge = theme.LIGHT.text
         looks = [(symbol, "", fill) if hollow else (symbol, fill, edge) for symbol, fill in fills]
-        across, down = (np.clip(own, -99, 9_999) for own in self.to_pixels(points.across, points.up))
-        draw_points(painter, across, down, kinds, looks, sizes)
+        draw_points(painter, *self.to_pixels(points.across, points.up), kinds, looks, sizes)
 
     def _paint_map(self, painter: QPainter) -> None:
         if self._image is not None:
@@ -194,8 +193,7 @@ class MapPlot(Plot):
         # A bare outline in a value's colour would vanish on a map that fits it, so these get a white hole.
         self.draw_cases(painter, points, size)
         hole, kinds = [("o", theme.LIGHT.card, theme.LIGHT.card)], np.zeros(len(points.rows), np.int64)
-        across, down = self.to_pixels(points.across, points.up)
-        draw_points(painter, across, down, kinds, hole, 0.45 * size)
+        draw_points(painter, *self.to_pixels(points.across, points.up), kinds, hole, 0.45 * size)
 
     def _paint_line(self, painter: QPainter) -> None:
         scene, look = self.scene_shown, theme.current()

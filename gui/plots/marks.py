@@ -47,13 +47,13 @@ def polygon(x: Floats, y: Floats) -> QPolygonF:
     return points
 
 
-def draw_curve(painter: QPainter, across: Floats, down: Floats, pen: QPen) -> None:
+def draw_curve(painter: QPainter, x: Floats, y: Floats, pen: QPen) -> None:
     """A line through pixels that run from left to right. Points that are not finite are left out."""
-    known = np.isfinite(down)
-    across, down = _thinned(across[known], np.clip(down[known], -2e3, 2e4))
-    if len(across) < 2:
+    known = np.isfinite(y)
+    x, y = _thinned(x[known], np.clip(y[known], -2e3, 2e4))
+    if len(x) < 2:
         return
-    line = polygon(across, down)
+    line = polygon(x, y)
     if (
         pen.widthF() <= 1
         or pen.style() != Qt.PenStyle.SolidLine
@@ -73,15 +73,15 @@ def draw_curve(painter: QPainter, across: Floats, down: Floats, pen: QPen) -> No
         painter.drawPolyline(line.translated(*shift))
 
 
-def _thinned(across: Floats, down: Floats) -> tuple[Floats, Floats]:
+def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Where several points share a column of pixels, only the highest and the lowest show."""
-    if len(across) < 400:
-        return across, down
-    starts = np.flatnonzero(np.diff(np.floor(across), prepend=-np.inf))
-    least, most = np.minimum.reduceat(down, starts), np.maximum.reduceat(down, starts)
-    falls = down[starts] > down[np.append(starts[1:], len(down)) - 1]
+    if len(x) < 400:
+        return x, y
+    starts = np.flatnonzero(np.diff(np.floor(x), prepend=-np.inf))
+    least, most = np.minimum.reduceat(y, starts), np.maximum.reduceat(y, starts)
+    falls = y[starts] > y[np.append(starts[1:], len(y)) - 1]
     pairs = np.column_stack([np.where(falls, most, least), np.where(falls, least, most)])
-    return np.append(np.repeat(across[starts], 2), across[-1]), np.append(pairs.ravel(), down[-1])
+    return np.append(np.repeat(x[starts], 2), x[-1]), np.append(pairs.ravel(), y[-1])
 
 
 def draw_dot(
@@ -95,7 +95,7 @@ def draw_dot(
 
 def draw_ramp(painter: QPainter, bar: QRectF, colours: Sequence[str]) -> None:
     gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-    gradient.setStops([(at / (len(colours) - 1), QColor(own)) for at, own in enumerate(colours)])
+    gradient.setStops([(at / (len(colours) - 1), QColor(colour)) for at, colour in enumerate(colours)])
     painter.fillRect(bar, gradient)
 
 

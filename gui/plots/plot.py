@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QGraphicsView, QSizePolicy
 
 from engine.common.arrays import Floats
-from gui.plots.axis import Axis
+from gui.plots.axis import PlotAxis
 from gui.plots.marks import draw_readout, drop_cached_picture
 from gui.plots.ticks import Ticker, number_ticks
 from gui.widgets import theme
@@ -66,7 +66,7 @@ class Plot(pg.GraphicsView):
         self.ranges: tuple[Range, Range] = ((0, 1), (0, 1))
         self.area = QRectF(0, 0, 1, 1)
         self.pointer: QPointF | None = None  # in the area's pixels
-        self.across, self.up = Axis("bottom"), Axis("left")
+        self.across, self.up = PlotAxis("bottom"), PlotAxis("left")
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._is_pressed = False
         self._right_margin: float = theme.current().pixels(11)
@@ -95,11 +95,11 @@ class Plot(pg.GraphicsView):
             self.up.describe(up, up_ticks)
             self._cover()
 
-    def set_ranges(self, across: Range, up: Range) -> None:
-        if (across, up) != self.ranges:
-            self.ranges = across, up
-            self.across.setRange(*across)
-            self.up.setRange(*up)
+    def set_ranges(self, x: Range, y: Range) -> None:
+        if (x, y) != self.ranges:
+            self.ranges = x, y
+            self.across.setRange(*x)
+            self.up.setRange(*y)
             self._cover()
 
     def set_right_margin(self, margin: float) -> None:
@@ -115,7 +115,7 @@ class Plot(pg.GraphicsView):
         )
 
     def pixel(self, x: float, y: float) -> QPointF:
-        return QPointF(*(min(max(float(own), -1e5), 1e5) for own in self.to_pixels(x, y)))
+        return QPointF(*(min(max(float(part), -1e5), 1e5) for part in self.to_pixels(x, y)))
 
     def pixel_within(self, x: float, y: float) -> QPointF:
         """A place beyond the axes comes to their edge."""
@@ -131,8 +131,8 @@ class Plot(pg.GraphicsView):
 
     def place(self, pixel: QPointF) -> tuple[float, float]:
         (left, right), (bottom, top) = self.ranges
-        across, down = pixel.x() / self.area.width(), pixel.y() / self.area.height()
-        return left + across * (right - left), top - down * (top - bottom)
+        x, y = pixel.x() / self.area.width(), pixel.y() / self.area.height()
+        return left + x * (right - left), top - y * (top - bottom)
 
     def cell_in(self, shape: tuple[int, int], x: float, y: float) -> tuple[int, int]:
         """The row, from the bottom, and the column of a grid that fills the axes."""

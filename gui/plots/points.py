@@ -29,24 +29,24 @@ def draw_symbol(painter: QPainter, centre: QPointF, symbol: str, size: float, fi
 
 def draw_points(
     painter: QPainter,
-    across: Floats,
-    down: Floats,
+    x: Floats,
+    y: Floats,
     kinds: Ints,
     looks: list[Look],
     sizes: Floats | float,
 ) -> None:
     """Points at pixels, each with the look of its kind."""
-    scaled = np.broadcast_to(np.round(2 * theme.current().scale * np.asarray(sizes)) / 2, across.shape)
+    scaled = np.broadcast_to(np.round(2 * theme.current().scale * np.asarray(sizes)) / 2, x.shape)
     if is_raster(painter):
-        _stamp_points(painter, across, down, kinds, looks, scaled)
+        _stamp_points(painter, x, y, kinds, looks, scaled)
         return
-    across, down = np.clip([across, down], -99, 9_999)
-    for x, y, kind, size in zip(across.tolist(), down.tolist(), kinds.tolist(), scaled.tolist(), strict=True):
-        draw_symbol(painter, QPointF(x, y), looks[kind][0], size, *looks[kind][1:])
+    x, y = np.clip([x, y], -99, 9_999)
+    for left, top, kind, size in zip(x.tolist(), y.tolist(), kinds.tolist(), scaled.tolist(), strict=True):
+        draw_symbol(painter, QPointF(left, top), looks[kind][0], size, *looks[kind][1:])
 
 
 def _stamp_points(
-    painter: QPainter, across: Floats, down: Floats, kinds: Ints, looks: list[Look], sizes: Floats
+    painter: QPainter, x: Floats, y: Floats, kinds: Ints, looks: list[Look], sizes: Floats
 ) -> None:
     """At whole pixels of the device, which Qt copies to three times as fast as to fractions."""
     ratio, scale = painter.device().devicePixelRatioF(), theme.current().scale
@@ -54,7 +54,7 @@ def _stamp_points(
     pairs = (divmod(int(style), len(looks)) for style in styles.tolist())
     stamps = [_stamp(*looks[kind], halves / 2, ratio, scale) for halves, kind in pairs]
     reach = np.array([stamp.width() / 2 for stamp in stamps])[style_of]
-    corners = np.fmin(np.fmax(np.array([across, down]) * ratio - reach, -1e5), 1e5)  # NaN goes out of sight
+    corners = np.fmin(np.fmax(np.array([x, y]) * ratio - reach, -1e5), 1e5)  # NaN goes out of sight
     lefts, tops = corners.round().astype(np.int64).tolist()
     painter.save()
     painter.scale(1 / ratio, 1 / ratio)

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from gui.plots.marks import draw_ramp
 from gui.widgets import theme
 
-Mark = Callable[[QPainter, QPointF], None]
-# A word, a mark that is painted round a centre, or a ramp of colours.
-Item = str | Mark | tuple[str, ...]
+Glyph = Callable[[QPainter, QPointF], None]
+# A word, a glyph that is painted round a centre, or a ramp of colours.
+Item = str | Glyph | tuple[str, ...]
 
 
 class ScaleKey(QWidget):
@@ -25,7 +25,7 @@ class ScaleKey(QWidget):
     def set_items(self, items: Sequence[Item]) -> None:
         if items != self.items:
             self.items = items
-            self.setAccessibleDescription(" ".join(own for own in items if isinstance(own, str)))
+            self.setAccessibleDescription(" ".join(item for item in items if isinstance(item, str)))
             self.updateGeometry()
             self.update()
 

@@ -81,8 +81,8 @@ def _is_within(widget: QWidget, *kinds: type) -> bool:
 def key_for(figure: QWidget, view: QWidget) -> QWidget | None:
     """The tab's key to the figure's colours. Of the plots that share a tab with a scale, lines label themselves."""
     from gui.plots.heat_plot import HeatPlot
-    from gui.plots.spread_plots import FitsPlot, SizeMap
+    from gui.plots.size_map import SizeMap
 
     if isinstance(figure, MapPlot):
         return view.findChild(Legend)
-    return view.findChild(ScaleKey) if isinstance(figure, HeatPlot | FitsPlot | SizeMap) else None
+    return view.findChild(ScaleKey) if isinstance(figure, HeatPlot | SizeMap) else None

@@ -8,7 +8,7 @@ from engine.data.source import Split
 from engine.display import options
 from engine.display.maps import grid_of
 from engine.display.points import points_on
-from gui.plots.map_plot import Scene
+from gui.plots.map_plot import MapScene
 from gui.state.session import Session
 
 
@@ -18,7 +18,7 @@ def map_features(session: Session) -> tuple[str, ...]:
 
 
 @cached
-def scene_of(split: Split, features: tuple[str, ...], with_validation: bool = False) -> Scene:
+def scene_of(split: Split, features: tuple[str, ...], with_validation: bool = False) -> MapScene:
     """The same object for the same request, so that plots can tell that nothing changed."""
     grid = grid_of(split, features)
     # Every point that was drawn must be in sight, held out or not.
@@ -27,4 +27,4 @@ def scene_of(split: Split, features: tuple[str, ...], with_validation: bool = Fa
     is_curve = grid.up is None
     truth = split.truth.predictions(grid.columns, "rmse") if is_curve and split.truth else None
     train = points_on(grid, split.train, split.shown_rows)
-    return Scene(grid, train, validation, value_range(split, is_curve), truth, split.is_drawn)
+    return MapScene(grid, train, validation, value_range(split, is_curve), truth, split.is_drawn)

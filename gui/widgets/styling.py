@@ -38,10 +38,10 @@ def _palette(look: Theme) -> QPalette:
     colours = {role.Base: look.card, role.AlternateBase: look.shade, role.ToolTipBase: look.card}
     colours |= {role.Highlight: look.accent, role.Accent: look.accent, role.Link: look.accent}
     colours |= {role.HighlightedText: look.card, role.PlaceholderText: look.faint}
-    for own, colour in (colours | dict.fromkeys(texts, look.text)).items():
-        palette.setColor(own, QColor(colour))
-    for own in texts:
-        palette.setColor(QPalette.ColorGroup.Disabled, own, QColor(look.faint))
+    for part, colour in (colours | dict.fromkeys(texts, look.text)).items():
+        palette.setColor(part, QColor(colour))
+    for part in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(look.faint))
     return palette
 
 

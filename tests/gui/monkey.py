@@ -179,7 +179,7 @@ class Monkey:
         grid = grid_of(fresh.split, map_features(session))
         for key, result in fresh.models.items():
             card = self.window.workspace.view.cards[key]
-            curves = {own.label: own.values for own in card.curves.series}
+            curves = {line.label: line.y for line in card.curves.spec.strokes}
             is_right = np.array_equal(curves["training"], result.curve.train)
             is_right &= np.array_equal(curves.get("validation", []), result.curve.validation)
             if not (is_right and np.array_equal(card.map.predictions, prediction_map(result.shown, grid))):

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtGui import QColor
 
 from engine.data.previews import named_source
+from engine.display import options
 from engine.evidence.refitting import studies
 from engine.evidence.refitting.bias_variance import decompose
 from engine.experiment import Experiment
@@ -23,12 +24,12 @@ def test_the_timeline_moves_the_fits_and_figures_without_a_refit(open_window):
     user = open_window(small("wave"), "bias_variance")
     card, before = user.view.cards["gradient_boosting"], user.view.frame.study.models["gradient_boosting"]
     expected = decompose(small("wave"), models=["gradient_boosting"])["gradient_boosting"]
-    assert (len(card.fits.lines), card.fits.truth is not None) == (30, True)
+    assert [line.label for line in card.fits.spec.strokes] == ["one fit"] * 30 + ["", "mean fit", "truth"]
     user.session.set_position(5)
     assert user.settle().frame.study.models["gradient_boosting"] is before
     assert user.find("Gradient boosting bias").text() == f"{expected.bias[5]:.3g}"
     assert card.caption.text().endswith("at 5 rounds")
-    assert [own.split()[0] for own in card.bands.describe(1, 0)] == [
+    assert [line.split()[0] for line in card.bands.describe(10, 0)] == [
         "10",
         "variance",
         "bias²",
@@ -38,8 +39,8 @@ def test_the_timeline_moves_the_fits_and_figures_without_a_refit(open_window):
     ]
     user.session.set_position(0)
     user.settle()
-    assert np.ptp(card.fits.mean) == pytest.approx(0, abs=1e-12)
-    user.drag(card.bands, (1, 0.1))
+    assert np.ptp(card.fits.spec.strokes[-2].y) == pytest.approx(0, abs=1e-12)
+    user.drag(card.bands, (10, 0.1))
     assert user.session.position == 10
 
 
@@ -57,7 +58,10 @@ def test_the_bias_map_is_painted_the_right_way_up(open_window):
 def test_a_table_says_that_bias_and_noise_cannot_be_told_apart(open_window):
     user = open_window(small("penguins"), "bias_variance")
     assert "bias and noise cannot be told apart" in user.view.note.text()
-    assert [own.label for own in user.find("AdaBoost error parts").traces] == ["bias² + noise", "variance"]
+    assert [line.label for line in user.find("AdaBoost error parts").spec.strokes] == [
+        "bias² + noise",
+        "variance",
+    ]
     plot = user.find("AdaBoost variance map")
     assert plot.describe(plot.points.across[0], plot.points.up[0])[-1].startswith("variance")
 
@@ -67,18 +71,18 @@ def test_the_floor_lies_under_the_forest_and_a_click_sets_the_features(open_wind
     user.click("Tree correlation page")
     user.click("See ten features")
     plot = user.find("Variance floor curves")
-    forest, floor = plot.traces
-    assert (forest.label, len(floor.up)) == ("10 trees", 10)
-    assert (floor.up < forest.up).all()
+    forest, floor = plot.spec.strokes
+    assert (forest.label, len(floor.y)) == ("10 trees", 10)
+    assert (floor.y < forest.y).all()
     user.drag(plot, (7.1, 1))
-    assert (user.session.experiment.features_per_split, plot.marker[0]) == (7, 7)
+    assert (user.session.experiment.features_per_split, plot.spec.marks[0].x) == (7, 7)
 
 
 def test_stop_and_resume(open_window, monkeypatch):
     user = open_window(small("wave"), "bias_variance")
     with monkeypatch.context() as patch:
         patch.setattr(studies, "_SECONDS_PER_TURN", 0)
-        user.session.set_option("bias_variance_samples", 200)
+        user.session.set_option(options.BIAS_VARIANCE_SAMPLES, 200)
         user.wait_until(user.view.stop_button.isEnabled)
         assert user.click("Stop refitting").frame.study.progress < 1
     assert user.click("Resume refitting").frame.study.models["random_forest"].samples == 200
@@ -103,8 +107,8 @@ def test_every_page_of_both_tabs_finishes_on_an_awkward_table(open_window, name)
     user = open_window(small(AWKWARD[name]()).changed(iterations=1, forest_size=1))
     user.session.options |= {"tuning_rounds": 100, "tuning_trees": 50, "bias_variance_samples": 10}
     for tab in ("tuning", "bias_variance"):
-        user.session.set_option("tab", tab)
-        for button in user.settle().page.buttons.values():
+        user.session.set_option(options.TAB, tab)
+        for button in user.settle().pages.buttons.values():
             view = user.click(button)
             view.grab()
             assert view.frame is not None

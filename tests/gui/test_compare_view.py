@@ -15,12 +15,12 @@ from gui.widgets.labels import Line
 
 def test_the_first_screen_shows_a_booster_overfitting_and_the_forest_levelling_off(user):
     boosting, forest = (user.view.cards[key].curves for key in ("gradient_boosting", "random_forest"))
-    validation = boosting.series[-1].values
-    assert validation[-1] - validation[boosting.best - 1] > 0.1 * boosting.ranges[1][1]
-    assert np.ptp(forest.series[-1].values[100:]) < 0.012
+    validation = boosting.spec.strokes[-1].y
+    assert validation[-1] - validation[boosting.spec.labels.callouts[0].x - 1] > 0.1 * boosting.ranges[1][1]
+    assert np.ptp(forest.spec.strokes[-1].y[100:]) < 0.012
     assert boosting.ranges[1] == forest.ranges[1]
-    assert set(boosting.levels) == {"single tree", "constant", "best possible"}
-    assert [own.label for own in forest.series] == ["training", "out-of-bag", "validation"]
+    assert [part.label for part in boosting.spec.parts[:3]] == ["single tree", "constant", "Bayes error"]
+    assert [line.label for line in forest.spec.strokes] == ["training", "out-of-bag", "validation"]
 
 
 def test_scores_maps_and_hover_are_the_engines_at_the_timelines_position(user):
@@ -60,20 +60,22 @@ def test_hovering_an_alpha_dot_previews_its_round_and_clicking_keeps_it(user):
 
 def test_a_run_that_stops_early_says_why_on_its_plot(open_window):
     curves = open_window(Experiment(named_source("xor"), noise=0, depth=10)).view.cards["adaboost"].curves
-    assert "no mistakes" in curves.note
-    assert len(curves.series[-1].values) == 1
+    assert "no mistakes" in curves.spec.labels.warning
+    assert len(curves.spec.strokes[-1].y) == 1
 
 
 def test_a_numeric_target_shows_the_single_tree_and_a_way_back(user):
     view = user.click("Wave")
-    assert [own.isVisible() for own in (view.single_tree, view.loss, view.cards["adaboost"], view.alpha)] == [
+    assert [
+        card.isVisible() for card in (view.single_tree, view.loss, view.cards["adaboost"], view.alpha)
+    ] == [
         1,
         1,
         0,
         0,
     ]
     assert view.cards["random_forest"].map.scene_shown.truth is not None
-    assert user.pick("Loss", "Huber").loss.plot.chosen == "Huber"
+    assert user.pick("Loss", "Huber").loss.plot.spec.strokes[-1].label == "Huber"
     assert user.click(view.single_tree.back_button).alpha.isVisible()
 
 
@@ -147,7 +149,7 @@ def test_hundreds_of_frames_draw(user):
         timeline.setValue(position)
         user.wait_until(lambda: not user.window.property("busy"))
         QApplication.processEvents()
-    assert user.view.cards["adaboost"].curves.position == 249
+    assert user.view.cards["adaboost"].curves.spec.fade_from == 249
 
 
 def test_a_narrow_card_never_shows_part_of_a_score(user):

@@ -96,7 +96,7 @@ def test_a_burst_of_moves_ends_on_the_last_value(user):
         comparison.split.train, comparison.split.validation
     )
     assert (
-        user.view.cards["gradient_boosting"].curves.series[-1].values.tolist()
+        user.view.cards["gradient_boosting"].curves.spec.strokes[-1].y.tolist()
         == fresh.curve().validation.tolist()
     )
 

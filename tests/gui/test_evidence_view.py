@@ -201,16 +201,16 @@ def test_every_page_survives_other_data_position_zero_and_nonsense_options(user,
 def test_a_pin_on_compare_leaves_a_ghost(open_window):
     user = open_window(SMALL)
     curves = user.view.cards["gradient_boosting"].curves
-    before = curves.series[-1].values.copy()
+    before = curves.spec.strokes[-1].y.copy()
     user.click("Pin Gradient boosting")
     user.type("Learning rate", "0.5")
-    (ghost,) = curves.ghosts
+    ghost, _ = curves.spec.backdrop  # its line, and the dot at its end
     assert ghost.label == "pin 1: rate 0.1"
-    assert np.array_equal(ghost.values, before)
-    assert not user.view.cards["adaboost"].curves.ghosts
+    assert np.array_equal(ghost.y, before)
+    assert not user.view.cards["adaboost"].curves.spec.backdrop
     user.session.change(noise=0.3)
     user.settle()
-    assert not curves.ghosts
+    assert not curves.spec.backdrop
 
 
 def test_the_scorecard_grows_as_a_long_column_is_typed(user):

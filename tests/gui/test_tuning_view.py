@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from engine.data.previews import named_source
+from engine.display import options
 from engine.evidence.refitting import studies
 from engine.evidence.refitting.sweeps import sweep
 from engine.experiment import Experiment
@@ -35,7 +36,7 @@ def test_the_map_shows_the_engines_numbers_and_the_current_setting(user):
 
 
 def test_a_click_or_a_drag_sets_both_sliders_in_one_undo_step_and_keeps_the_map(user):
-    card = user.view.maps["learning_rate"]
+    card = user.view.pages.chosen.cards[0]
     curves = card.sweep.curves
     user.drag(card.plot, (3, 3), (5, 8), (6, 19))
     assert user.session.experiment == SMALL.changed(learning_rate=1.0, iterations=10)
@@ -53,30 +54,30 @@ def test_the_keyboard_picks_a_cell(user):
 
 
 def test_either_booster_can_be_tuned_unless_the_target_is_a_number(user):
-    assert user.pick("Booster to tune", "AdaBoost").maps["depth"].sweep.model.key == "adaboost"
+    assert user.pick("Booster to tune", "AdaBoost").pages.chosen.cards[1].sweep.model.key == "adaboost"
     view = user.click("Wave")
-    assert view.maps["depth"].sweep.model.key == "gradient_boosting"
-    assert (view.booster.isEnabled(), view.booster.currentText()) == (False, "Gradient boosting")
+    assert view.pages.chosen.cards[1].sweep.model.key == "gradient_boosting"
+    assert (view.model.isEnabled(), view.model.currentText()) == (False, "Gradient boosting")
 
 
 def test_the_switch_plots_rate_times_rounds(user):
     plot = user.find("Learning rate curves")
-    assert [own.across[-1] for own in plot.traces] == [1000] * 5
-    user.session.set_option("tuning_rate_times_rounds", True)
+    assert [line.x[-1] for line in plot.spec.strokes] == [1000] * 5
+    user.session.set_option(options.TUNING_RATE_TIMES_ROUNDS, True)
     user.settle()
-    assert [own.across[-1] for own in plot.traces] == pytest.approx([10, 30, 100, 300, 1000])
+    assert [line.x[-1] for line in plot.spec.strokes] == pytest.approx([10, 30, 100, 300, 1000])
     assert plot.across.name == "rate × rounds"
 
 
 def test_stop_keeps_the_rows_so_far_and_resume_finishes(user, monkeypatch):
     monkeypatch.setattr(studies, "_SECONDS_PER_TURN", 0)
-    view, card = user.view, user.view.maps["depth"]
-    user.session.set_option("tuning_rounds", 3_000)
+    view, card = user.view, user.view.pages.chosen.cards[1]
+    user.session.set_option(options.TUNING_ROUNDS, 3_000)
     user.wait_until(view.stop_button.isEnabled)
     user.click("Stop tuning")
     assert view.status.text().startswith("Stopped at")
     assert np.isnan(card.sweep.scores).any()
-    user.session.set_option("tuning_rounds", 100)
+    user.session.set_option(options.TUNING_ROUNDS, 100)
     assert user.settle().stop_button.text() == "Resume"
     user.click("Resume tuning")
     assert np.isfinite(card.sweep.scores).all()
@@ -86,28 +87,28 @@ def test_stop_keeps_the_rows_so_far_and_resume_finishes(user, monkeypatch):
 def test_leaving_the_tab_abandons_the_work(user, monkeypatch):
     monkeypatch.setattr(studies, "_SECONDS_PER_TURN", 0)
     view = user.view
-    user.session.set_option("tuning_rounds", 10_000)
+    user.session.set_option(options.TUNING_ROUNDS, 10_000)
     user.wait_until(view.stop_button.isEnabled)
-    user.session.set_option("tab", "compare")
+    user.session.set_option(options.TAB, "compare")
     user.settle()
-    assert view.maps["depth"].sweep.progress < 1
+    assert view.pages.chosen.cards[1].sweep.progress < 1
 
 
 def test_a_click_on_a_learning_curve_sets_the_size_of_simulated_data_only(user):
     user.click("Training size page")
     plot = user.find("Random forest learning curves")
-    user.drag(plot, (np.log10(200), 0.1))
-    assert (user.session.experiment.train_size, plot.marker[0]) == (200, 200)
+    user.drag(plot, (200, 0.1))
+    assert (user.session.experiment.train_size, plot.spec.marks[0].x) == (200, 200)
     user.session.set_source(named_source("concrete"))
     assert not user.settle().sizes["adaboost"].isVisible()
-    user.drag(plot, (1.3, 5))
+    user.drag(plot, (20, 5))
     assert user.session.experiment.train_size == 200
 
 
 def test_nonsense_options_fall_back_to_the_defaults(user):
     for name, value in {"page": ["x"], "booster": "forest", "rounds": -4, "rate_times_rounds": 3}.items():
-        user.session.set_option(f"tuning_{name}", value)
-    shown = user.settle().maps["learning_rate"].sweep
+        user.session.set_option(options.OPTIONS[f"tuning_{name}"], value)
+    shown = user.settle().pages.chosen.cards[0].sweep
     assert (shown.model.key, shown.counts[-1]) == ("gradient_boosting", 1000)
     QTest.mouseClick(user.find("Boosting maps page"), Qt.MouseButton.LeftButton)
     assert user.find("Boosting maps page").isChecked()

@@ -19,7 +19,7 @@ from gui.state.session import Session
 from gui.views.bias_variance.charts import TINTS, bias_name, error_name, parts_spec, refits_spec, show_size
 from gui.views.study import CaptionedCard
 from gui.widgets import theme
-from gui.widgets.figure import Figure
+from gui.widgets.figure import CaptionPart, Figure
 from gui.widgets.labels import Label, Line
 from gui.widgets.layouts import paint_background, row
 
@@ -45,7 +45,8 @@ class PartsCard(CaptionedCard):
         self.names = {part: Line(part, "small") for part in TINTS}
         self.figures = {part: Label("", bold=True, colour=self._colour) for part in TINTS}
         self.bands = LineChart(f"{title} error parts")
-        self._words = self.caption, *((self.names[part], self.figures[part]) for part in TINTS)
+        self._words: list[CaptionPart] = [self.caption]
+        self._words += [(self.names[part], self.figures[part]) for part in TINTS]
         for part, figure in self.figures.items():
             figure.setAccessibleName(f"{title} {part}")
         self._swatch_rows = {}

@@ -13,7 +13,7 @@ from engine.ensembles.model import Model
 from engine.evidence.choosing.board import ghosts_of
 from engine.metrics import Metric
 from gui.plots.line_chart import LineChart
-from gui.plots.map_plot import MapPlot, Scene
+from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.session import Session
 from gui.views.compare.curves import curves_spec
 from gui.widgets import theme
@@ -54,14 +54,14 @@ class _MapCard(Card):
         self.body.addWidget(scores)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
-    def show_map(self, scene: Scene, predictions: Floats, result: ModelResult, metric: Metric) -> None:
+    def show_map(self, scene: MapScene, predictions: Floats, result: ModelResult, metric: Metric) -> None:
         self.map.set_scene(scene)
         self.map.set_predictions(predictions)
         self.score.setText(metric.show(result.validation_score))
         part = "validation" if result.predictions.size else "no validation"
         self.caption.setText(f"{part}   {metric.show(result.train_score)} training")
 
-    def show_points(self, scene: Scene) -> None:
+    def show_points(self, scene: MapScene) -> None:
         """There is no model yet."""
         self.map.set_scene(scene)
         self.score.setText("–")

@@ -21,7 +21,7 @@ from gui.controls.editing.note import EditNote
 from gui.controls.editing.tools import is_editing
 from gui.plots.chart_spec import ChartSpec
 from gui.plots.legend import Legend
-from gui.plots.map_plot import Scene
+from gui.plots.map_plot import MapScene
 from gui.plots.ticks import round_up
 from gui.state.session import Session
 from gui.views.compare.alpha_card import AlphaCard
@@ -41,12 +41,12 @@ from gui.widgets.option_widgets import OptionBox
 @dataclass(frozen=True, eq=False)
 class CompareFrame:
     comparison: Comparison
-    scene: Scene
+    scene: MapScene
     fits: Mapping[str, Fit]  # as far as the timeline shows them
     maps: Mapping[str, Floats]
 
 
-def _frame(comparison: Comparison, scene: Scene, earlier: CompareFrame | None) -> CompareFrame:
+def _frame(comparison: Comparison, scene: MapScene, earlier: CompareFrame | None) -> CompareFrame:
     """A map that has not changed is the same array as before, which spares computing and drawing it."""
     fits = {key: result.shown for key, result in comparison.models.items()}
     if not comparison.split.schema.classes:
@@ -143,7 +143,7 @@ class CompareView(View):
         self.verdict.show_verdict(comparison.verdict, comparison.metric, self.session.is_dragging)
         self.progressed.emit(comparison.progress)
 
-    def show_points(self, scene: Scene, hint: str) -> None:
+    def show_points(self, scene: MapScene, hint: str) -> None:
         """Too little is drawn to fit anything, so the maps show only the points."""
         classes = len(scene.grid.train.schema.classes)
         self.frame = None

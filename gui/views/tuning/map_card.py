@@ -62,7 +62,7 @@ class MapCard(CaptionedCard):
         self.set_title(map_title(sweep))
         self.plot.setAccessibleName(f"{plot_name(sweep.setting)} map")
         x_ticks = cell_ticks([f"{count:,}" for count in sweep.counts], _ROUND_LABELS)
-        labels = [SETTINGS[sweep.setting].show(value) for value in sweep.values]  # type: ignore[arg-type]
+        labels = [SETTINGS[sweep.setting].show(value) for value in sweep.values]
         y_ticks = cell_ticks(labels, _ROUND_LABELS if sweep.setting == "learning_rate" else ())
         # Labels side by side need about twice the room of labels one above another.
         name = f"{sweep.model.member_name}s"

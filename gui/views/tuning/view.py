@@ -36,6 +36,7 @@ from gui.widgets.labels import set_tip
 from gui.widgets.layouts import column, holding, row
 from gui.widgets.option_widgets import OptionPicker
 
+_Result = list[Sweep] | LearningCurves
 _REACH_PICKERS = {
     "boosting": (options.TUNING_ROUNDS, "Rounds on the maps"),
     "forest": (options.TUNING_TREES, "Trees on the maps"),
@@ -47,7 +48,7 @@ class TuningFrame:
     page: str
     experiment: Experiment
     split: Split
-    result: list[Sweep] | LearningCurves
+    result: _Result
 
     @property
     def kind(self) -> object:
@@ -111,15 +112,15 @@ class TuningView(StudyView):
 
         def frames(lab: Lab) -> Iterator[TuningFrame]:
             split = lab.split(experiment)
-            study: Callable[[bool], Iterator[list[Sweep] | LearningCurves]]
+            study: Callable[[bool], Iterator[_Result]]
             if reach is None:
                 study = partial(grow_learning_curves, lab, experiment)
             else:
                 model = experiment.models[key]
                 settings = [model.field_settings[field].name for field in model.tuning_values(split.train)]
                 study = partial(sweeps, lab, experiment, key, settings, reach)
-            for result in with_preview(study, go_on, split.train):
-                yield TuningFrame(page, experiment, split, result)
+            results: Iterator[_Result] = with_preview(study, go_on, split.train)
+            return (TuningFrame(page, experiment, split, result) for result in results)
 
         return frames
 

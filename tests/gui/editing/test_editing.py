@@ -79,7 +79,7 @@ def test_an_added_point_has_the_chosen_class_and_the_models_are_refitted(edit):
     assert (len(train(user)), train(user).y[-1], plot(user).ranges) == (301, "B", ranges)
     assert train(user).X[-1] == pytest.approx([-1.8, 1.3], abs=0.03)
     fresh = GradientBoosting(iterations=8).fit(train(user), validation)
-    assert np.array_equal(view.cards["gradient_boosting"].curves.series[-1].values, fresh.curve().validation)
+    assert np.array_equal(view.cards["gradient_boosting"].curves.spec.strokes[-1].y, fresh.curve().validation)
 
 
 def test_a_drag_refits_on_the_way_stays_on_the_map_and_is_one_undo_step(edit):
@@ -165,10 +165,10 @@ def test_partial_dependence_maps_cannot_be_edited_and_say_why(edit):
 
 def test_a_worked_example_brings_its_settings_in_one_step_and_claims_no_validation(user):
     view = user.click("Ten points")
-    assert view.alpha.plot.epsilon == pytest.approx([3 / 10, 3 / 14, 2 / 11])
+    assert view.alpha.epsilon == pytest.approx([3 / 10, 3 / 14, 2 / 11])
     card = view.cards["adaboost"]
     assert (card.score.text(), view.verdict.headline.text()) == ("–", "No validation cases")
-    assert ([own.label for own in card.curves.series], card.curves.levels) == (["training"], {})
+    assert [part.label for part in card.curves.spec.parts] == ["training"]
     user.click("Moons")
     assert user.session.experiment == Experiment()
     undo(user)
@@ -183,7 +183,7 @@ def test_a_canvas_hints_until_two_classes_are_drawn_and_again_once_cleared(edit)
     user.drag(plot(user), *((x, 3) for x in np.linspace(2, 8, 12)))
     assert "Every point is A" in view.verdict.summary.text()
     assert not user.window.notice.isVisible()
-    assert not view.cards["adaboost"].curves.series
+    assert not view.cards["adaboost"].curves.spec.parts
     user.click("Class B")
     user.drag(plot(user), *((x, 7) for x in np.linspace(2, 8, 12)))
     scene = plot(user).scene_shown

@@ -18,16 +18,15 @@ from PySide6.QtWidgets import (
 )
 
 from engine.data.previews import named_source
+from engine.display.options import BIAS_VARIANCE_PAGE, TUNING_PAGE
 from engine.experiment import Experiment
 from engine.lessons.course import all_lessons
 from gui.controls.editing import tools
 from gui.presenting.figures import ancestry, figures_in
 from gui.views import TABS
-from gui.views.bias_variance import view as bias_variance
 from gui.views.data import view as data
 from gui.views.evidence import view as evidence
 from gui.views.rounds.details import PAGES as ROUNDS_PAGES
-from gui.views.tuning import view as tuning
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTabBar)
 QUICK = {"tuning_rounds": 100, "tuning_trees": 50, "bias_variance_samples": 10}
@@ -81,8 +80,8 @@ def page_options(tab):
     if tab == "compare":
         return [{}, {tools.OPEN: True}]
     pages = {
-        "tuning": tuning._PAGES,
-        "bias_variance": bias_variance._PAGES,
+        "tuning": TUNING_PAGE.labels,
+        "bias_variance": BIAS_VARIANCE_PAGE.labels,
         "evidence": evidence._PAGES,
         "data": data.PAGES,
     }
