@@ -1,89 +1,84 @@
-"""The command line: parse, then hand over to the window or the engine."""
+"""The command line: hand over to the window or the engine, and end with one line whatever goes wrong.
 
-import argparse
+The program is imported inside functions: that takes a second, in which Ctrl+C or a lack of memory can strike.
+"""
+
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import NoReturn
+from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING
 
-from engine.cli import options as flags
-from engine.common.errors import InputError
-from engine.common.version import __version__
-from engine.lessons import is_lesson_file
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(message)
+_Command = Callable[["Namespace"], int | None]  # returns the exit status, if it can be other than 0
 
 
-def _window(parser: _Parser, words: Sequence[str]) -> int:
+def _window(parser: "ArgumentParser") -> _Command:
+    from dataclasses import replace
+    from pathlib import Path
+
+    from engine import InputError
+    from engine.cli import options as flags
+    from engine.common.version import __version__
+    from engine.lessons import is_lesson_file
     from gui.app.application import run_window, start_application
     from gui.views import TABS
 
-    parser.epilog = (
-        f"Other commands, each with its own --help: {', '.join(name for name in _COMMANDS if name)}."
-    )
+    parser.epilog = f"Other commands, each with its own --help: {', '.join(filter(None, _COMMANDS))}."
     parser.add_argument("--version", action="version", version=f"Ensemble Lab {__version__}")
     parser.add_argument("--view", choices=TABS, help="the tab to open on")
     flags.add_experiment_options(parser)
-    options = parser.parse_args(words)
-    if options.file and is_lesson_file(options.file):
-        from engine.lessons.reader import read_lesson
 
-        if len(words) > 1:
-            raise InputError("A lesson sets up its own experiments, so it takes no other options.")
-        read_lesson(Path(options.file))  # a mistake is reported here, before any window opens
-        return run_window(flags.document_from(parser.parse_args([])), Path(options.file))
-    document = flags.document_from(options)
-    if options.view:
-        document = replace(document, options=document.options | {"tab": options.view})
-    start_application()
-    file = Path(options.file) if options.file else None
-    return run_window(document, file, flags.changes_experiment(options))
+    def open_window(options: "Namespace") -> int:
+        file = Path(options.file) if options.file else None
+        if file and is_lesson_file(file):
+            from engine.lessons.reader import read_lesson
 
+            if any(value is not None for name, value in vars(options).items() if name != "file"):
+                raise InputError("A lesson sets up its own experiments, so it takes no other options.")
+            read_lesson(file)  # a mistake is reported here, before any window opens
+            return run_window(flags.document_from(parser.parse_args([])), file)
+        document = flags.document_from(options)
+        if options.view:
+            document = replace(document, options=document.options | {"tab": options.view})
+        start_application()
+        return run_window(document, file, flags.changes_experiment(options))
 
-def _compare(parser: _Parser, words: Sequence[str]) -> int:
-    from engine.cli.compare import print_comparison
-
-    parser.add_argument("--json", action="store_true", help="print every curve and the verdict as JSON")
-    parser.add_argument(
-        "--predictions", metavar="OUT.csv", help="write the predictions for the validation cases"
-    )
-    parser.add_argument("--predict", metavar="NEW_FILE", help="write them for this table's rows instead")
-    flags.add_experiment_options(parser)
-    options = parser.parse_args(words)
-    flags.refuse_overwriting_input(options, options.predictions)
-    print_comparison(options)
-    return 0
+    return open_window
 
 
-def _score(parser: _Parser, words: Sequence[str]) -> int:
+def _compare(parser: "ArgumentParser") -> _Command:
+    from engine.cli.compare import add_compare_options, print_comparison
+
+    add_compare_options(parser)
+    return print_comparison
+
+
+def _score(parser: "ArgumentParser") -> _Command:
     from engine.cli.score import add_score_options, print_scores
 
     add_score_options(parser)
-    print_scores(parser.parse_args(words))
-    return 0
+    return print_scores
 
 
-def _export(parser: _Parser, words: Sequence[str]) -> int:
+def _export(parser: "ArgumentParser") -> _Command:
     from gui.export.command import add_export_options, export
 
     add_export_options(parser)
-    export(parser.parse_args(words))
-    return 0
+    return export
 
 
-def _lessons(parser: _Parser, words: Sequence[str]) -> int:
+def _lessons(parser: "ArgumentParser") -> _Command:
     from engine.cli.lessons import add_lesson_options, run_lessons
 
     add_lesson_options(parser)
-    return run_lessons(parser.parse_args(words))
+    return run_lessons
 
 
-_COMMANDS: dict[str, tuple[Callable[[_Parser, Sequence[str]], int], str]] = {
+_COMMANDS = {
     "": (_window, "Move a slider and watch AdaBoost, gradient boosting and a random forest retrain."),
     "compare": (_compare, "Fit the ensembles, and print their scores and the verdict."),
     "export": (_export, "Write a tab or a plot as a picture, an animation, curves or a report."),
@@ -93,23 +88,45 @@ _COMMANDS: dict[str, tuple[Callable[[_Parser, Sequence[str]], int], str]] = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if arguments is None else arguments)
-    name = words.pop(0) if words and words[0] in _COMMANDS else ""
-    run, description = _COMMANDS[name]
+    # An exception that is raised while a library loads can be swallowed, or crash it. Nothing needs tidying yet.
+    previous = signal.signal(signal.SIGINT, lambda *_: os._exit(_fail("Interrupted.", 130)))
     try:
-        status = run(
-            _Parser(f"ensemble-lab {name}".strip(), description=description, allow_abbrev=False), words
-        )
-        sys.stdout.flush()
-    except InputError as error:
-        print(f"ensemble-lab: {flags.explain(error)}", file=sys.stderr)
-        return 2
+        return _run(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        # The reader has had enough. Python would complain again as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail("Interrupted.", 130)
+    except MemoryError:
+        return _fail("There is not enough memory. Use fewer rows, rounds or trees, or close other programs.")
+    except (ImportError, OSError, RuntimeError, SystemError) as error:  # as when a library finds no room
+        cause = str(error).strip().rpartition("\n")[2]
+        return _fail(f"Cannot go on, perhaps for lack of memory or a library: {cause}")
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _run(words: list[str]) -> int:
+    from engine import InputError
+    from engine.cli.interrupts import unwinding_on_signals
+    from engine.cli.options import Parser, explain
+    from engine.cli.streams import checked_output
+
+    name = words.pop(0) if words and words[0] in _COMMANDS else ""
+    load, description = _COMMANDS[name]
+    parser = Parser(f"ensemble-lab {name}".strip(), description=description, allow_abbrev=False)
+    try:
+        with checked_output():
+            command = load(parser)
+            with unwinding_on_signals() if name else nullcontext():  # the window has its own way to close
+                return command(parser.parse_args(words)) or 0
+    except InputError as error:
+        return _fail(explain(error), 2)
+    except BrokenPipeError:  # the reader has had enough
         return 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    with suppress(AttributeError, OSError, RuntimeError):  # standard error may be absent, full or in use
+        sys.stderr.write(f"ensemble-lab: {message}\n")
+        sys.stderr.flush()
     return status
 
 

@@ -3,47 +3,57 @@ import json
 import shlex
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.cli.options import experiment_from, read_file
+from engine.cli.options import add_experiment_options, document_from, read_file
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
-from engine.comparison import Comparison, compare
-from engine.experiment import Experiment
+from engine.comparison import Comparison
+from engine.data.source import Split
+from engine.evidence.choosing.board import compare_with_pins, seen_test_cases
 from engine.lab import Lab
 from engine.reports import summary
-from engine.reports.predictions import new_predictions, refuse_overwriting
+from engine.reports.overwriting import refuse_overwriting
+from engine.reports.predictions import new_predictions
 from engine.warm_up import warm_up
 
 if TYPE_CHECKING:
     from engine.tables import Table
 
 
-def finished_comparison(experiment: Experiment, lab: Lab | None = None) -> Comparison:
-    lab = lab or Lab()
-    lab.split(experiment)  # data that cannot be split is refused before any compiling
-    warm_up()
-    with progress_bar("Fitting") as show:
-        for comparison in compare(lab, experiment):
-            show(comparison.progress)
-    return comparison
+def add_compare_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print every curve and the verdict as JSON")
+    parser.add_argument(
+        "--predictions", metavar="OUT.csv", help="write the predictions for the validation cases"
+    )
+    parser.add_argument("--predict", metavar="NEW_FILE", help="write them for this table's rows instead")
+    add_experiment_options(parser)
 
 
 def print_comparison(options: argparse.Namespace) -> None:
     if options.predict and not options.predictions:
         raise InputError("--predict needs --predictions OUT.csv, to say where the predictions go.")
-    experiment, lab = experiment_from(options), Lab()
-    new_table = _read_new_table(experiment, lab, options) if options.predict else None
-    comparison = finished_comparison(experiment, lab)
+    document, lab = document_from(options), Lab()
+    experiment, ledger = document.experiment, document.ledger
+    if options.predictions:
+        refuse_overwriting(Path(options.predictions), experiment, ledger, options.file, options.predict)
+    split = lab.split(experiment)  # data that cannot be split is refused before any compiling
+    new_table = _read_new_table(split, options) if options.predict else None
+    warm_up()
+    with progress_bar("Fitting") as show:
+        for comparison in compare_with_pins(lab, experiment, None, replace(ledger, pins=())):
+            show(comparison.progress)
+    seen = seen_test_cases(experiment, split, ledger).count
     if options.predictions:
         _save_predictions(comparison, new_table, options.predictions)
     for note in _reading_notes(comparison, new_table):
         print(note, file=sys.stderr if options.json else sys.stdout)
     if options.json:
-        print(json.dumps(summary.as_json(comparison), allow_nan=False))
+        print(json.dumps(summary.as_json(comparison, seen), allow_nan=False))
         return
-    print(summary.as_text(comparison))
+    print(summary.as_text(comparison, seen))
     if flags := [f"--ignore={shlex.quote(name)}" for name in comparison.split.leakage]:
         print("\nTo compare without what may give the target away, add", *flags)
 
@@ -57,12 +67,11 @@ def _reading_notes(comparison: Comparison, new_table: "Table | None") -> Iterato
         yield from (f"{table.name}: {note}" for note in (*table.notes, *unlike))
 
 
-def _read_new_table(experiment: Experiment, lab: Lab, options: argparse.Namespace) -> "Table":
+def _read_new_table(split: Split, options: argparse.Namespace) -> "Table":
     from engine.tables.matching import check_features
 
-    refuse_overwriting(Path(options.predictions), experiment.source, Path(options.predict))
     table = read_file(options.predict, options)
-    check_features(table, lab.split(experiment).schema)
+    check_features(table, split.schema)
     return table
 
 

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
@@ -12,8 +12,10 @@ from engine.data.by_hand import BY_HAND
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.source import Source
+from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import SETTINGS, Experiment
 from engine.lessons import is_lesson_file
+from engine.reports.overwriting import refuse_overwriting
 from engine.saving.document import Document, is_experiment_file
 from engine.settings import Choice, Setting
 
@@ -33,13 +35,24 @@ _METHODS = ("random", "stratified", "time", "group", "flag")
 _FOR_TABLES = ("target", "task", "ignore", "use", "positive", "validation", "split", "split_column", "shares")
 
 
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+    def print_help(self, file: object = None) -> None:
+        print(self.format_help(), end="")  # argparse would hide a failure to write
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
 def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a table (CSV, TSV, xlsx, xls, ods) or an experiment (.elab)"
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a table (CSV, TSV, xlsx, xls, ods, ARFF, Orange .tab) or an experiment (.elab)",
     )
     data = parser.add_argument_group("data")
     names = [*PROBLEMS, *BUNDLED, *BY_HAND]
@@ -71,10 +84,6 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     for name, (choices, text) in _READING.items():
         group.add_argument(flag(name), choices=choices, help=text)
-
-
-def experiment_from(options: argparse.Namespace) -> Experiment:
-    return document_from(options).experiment
 
 
 def document_from(options: argparse.Namespace) -> Document:
@@ -113,10 +122,8 @@ def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) 
         raise
 
 
-def refuse_overwriting_input(options: argparse.Namespace, output: str | None) -> None:
-    for path in map(Path, filter(None, (options.file, options.validation))):
-        if output and path.exists() and Path(output).exists() and path.samefile(output):
-            raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")
+def refuse_overwriting_input(options: argparse.Namespace, output: str) -> None:
+    refuse_overwriting(Path(output), Experiment(), Ledger(), options.file, options.validation)
 
 
 def explain(error: InputError) -> str:

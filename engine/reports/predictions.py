@@ -1,17 +1,17 @@
 """Predicting many rows in steps short enough to abandon, and saving predictions."""
 
-import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.common.arrays import Floats
-from engine.common.errors import InputError
 from engine.comparison import Comparison
 from engine.data.source import Source, Split
 from engine.ensembles.fit import Fit
 from engine.ensembles.scoring import add_members, starting_scores
-from engine.reports import summary
+from engine.evidence.choosing.candidates import Ledger
+from engine.experiment import Experiment
+from engine.reports import overwriting, summary
 
 if TYPE_CHECKING:
     from engine.tables import Column, Table
@@ -72,10 +72,4 @@ def _identifiers(table: "Table", split: Split) -> Iterator["Column"]:
 
 
 def refuse_overwriting(output: Path, source: Source, *others: Path) -> None:
-    """Raises InputError if `output` is, under any name, one of the source's files or one of the others."""
-    while original := getattr(source, "origin", None):  # of edited data
-        source = original
-    tables = (getattr(source, part, None) for part in ("table", "validation"))
-    for path in (*(table.origin.path for table in tables if table is not None and table.origin), *others):
-        if os.path.exists(path) and os.path.exists(output) and path.samefile(output):  # noqa: PTH110 (never raises)
-            raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")
+    overwriting.refuse_overwriting(output, Experiment(source), Ledger(), *others)

@@ -12,7 +12,8 @@ from engine.data.dataset import Schema
 from engine.metrics import predicted_classes
 
 
-def as_json(comparison: Comparison) -> dict[str, Any]:
+def as_json(comparison: Comparison, seen: int) -> dict[str, Any]:
+    """`seen` counts the test cases that have been opened."""
     split, schema = comparison.split, comparison.split.schema
     verdict = comparison.verdict
     parts = {"train": split.train, "validation": split.validation, "test": split.test}
@@ -25,6 +26,7 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
             "classes": schema.class_names,
             "rows": {name: len(part) for name, part in parts.items()} | {"dropped": split.dropped},
             "split": split.method,
+            "test_rows_seen": seen,
         },
         "metric": comparison.metric.name,
         "models": {key: _model_json(key, result) for key, result in comparison.models.items()},
@@ -37,12 +39,12 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def as_text(comparison: Comparison) -> str:
+def as_text(comparison: Comparison, seen: int) -> str:
     verdict = [comparison.verdict.text] if comparison.verdict else []
     stops = [
         f"{own.fit.model.title}: {own.fit.stopped}" for own in comparison.models.values() if own.fit.stopped
     ]
-    paragraphs = ["\n".join(_data_lines(comparison)), aligned(_score_rows(comparison))]
+    paragraphs = ["\n".join(_data_lines(comparison, seen)), aligned(_score_rows(comparison))]
     return "\n\n".join([*paragraphs, *(textwrap.fill(text, 100) for text in (*stops, *verdict))])
 
 
@@ -98,13 +100,14 @@ def _model_json(key: str, result: ModelResult) -> dict[str, Any]:
     return own | ({"out_of_bag": _numbers(curve.out_of_bag)} if key == "random_forest" else {})
 
 
-def _data_lines(comparison: Comparison) -> list[str]:
+def _data_lines(comparison: Comparison, seen: int) -> list[str]:
     split, schema = comparison.split, comparison.split.schema
     kind = f"{len(schema.classes)} classes" if schema.classes else "a number"
     features = counted(len(schema.features), "feature")
+    test = f"test cases, {seen:,} of them seen" if seen else "sealed test cases"
     return [
         f"{comparison.experiment.source.title}: predicting {schema.target} ({kind}) from {features}",
-        f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} sealed test cases"
+        f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} {test}"
         f" ({split.method})",
         *[f"Dropped {split.dropped:,} without a target"] * (split.dropped > 0),
         *(f"Left out {name}: {reason}" for name, reason in split.ignored.items()),

@@ -1,15 +1,21 @@
 """The live models and the pinned candidates on the same cases, ranked together."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from engine.common.arrays import Floats
+from engine.common.wording import counted, listed
 from engine.comparison import Comparison, compare, result_at, verdict_on
+from engine.data.bundled import BUNDLED
+from engine.data.editing import unedited
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
+from engine.evidence.choosing.opening_record import OpeningRecord
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Standing, Verdict
@@ -35,6 +41,7 @@ class _Scores:
 class _Memory:
     scores: dict[tuple[tuple[Ensemble, int], Metric], _Scores] = field(default_factory=dict)
     sealed: SealedCases | None = None
+    record: OpeningRecord | None = None
 
 
 _memories: WeakKeyDictionary[Split, _Memory] = WeakKeyDictionary()
@@ -64,6 +71,15 @@ class Row:
     standing: Standing | None = None
 
 
+@dataclass(frozen=True)
+class SeenCases:
+    """How much of a test set has been opened: in this experiment, or ever by this user."""
+
+    count: int = 0
+    note: str = ""
+    first_fit: str = ""  # in the user's record
+
+
 @dataclass(frozen=True, eq=False)
 class Board:
     experiment: Experiment
@@ -73,6 +89,7 @@ class Board:
     verdict: Verdict
     sealed: SealedCases
     ledger: Ledger
+    seen: SeenCases
 
     @property
     def looks(self) -> tuple[Opening, ...]:
@@ -86,7 +103,7 @@ class Board:
     @property
     def seen_note(self) -> str:
         """Empty while the test part is sealed."""
-        return self.ledger.seen_note(self.sealed)
+        return self.seen.note
 
     def row(self, key: str) -> Row:
         """The row of a pin's name or a live model's key; the leader's for any other."""
@@ -94,7 +111,8 @@ class Board:
         return next(matches, self.rows[0])
 
     def is_first_look(self, row: Row) -> bool:
-        return bool(self.looks) and self.looks[0].candidate.is_same_fit(row.candidate)
+        is_first_here = bool(self.looks) and self.looks[0].candidate.is_same_fit(row.candidate)
+        return is_first_here and self.seen.first_fit in ("", _digest(row.candidate, self.split))
 
 
 def contenders(experiment: Experiment, ledger: Ledger, position: int | None = None) -> list[Candidate]:
@@ -122,7 +140,12 @@ def weigh(
     yield from _score(lab, experiment, candidates, opened, scores)
     rows = [_row(own, scores[own], any(map(own.is_same_fit, live)), own in opened) for own in candidates]
     apart = tuple(pin for pin in ledger.pins if pin not in candidates)
-    board = Board(experiment, split, tuple(rows), apart, unjudged(split), _sealed(experiment, split), ledger)
+    if record := _record(experiment, split):  # here, so that no test score is ever shown without a record
+        for opening in ledger.openings:
+            if any(map(opening.candidate.is_same_fit, opened)):
+                record.add(_digest(opening.candidate, split), split.test.row_numbers)
+    sealed, seen = _sealed(experiment, split), seen_test_cases(experiment, split, ledger)
+    board = Board(experiment, split, tuple(rows), apart, unjudged(split), sealed, ledger, seen)
     yield _judged(board) if len(split.validation) else board
 
 
@@ -130,7 +153,7 @@ def compare_with_pins(
     lab: Lab, experiment: Experiment, position: int | None, ledger: Ledger
 ) -> Iterator[Comparison]:
     """Like `compare`, but goes on until `ghosts_of` has every comparable pin. Each is fitted only once."""
-    seen = ledger.seen_note(_sealed(experiment, lab.split(experiment))) if ledger.openings else ""
+    seen = seen_test_cases(experiment, lab.split(experiment), ledger).note
     for comparison in compare(lab, experiment, position):
         if seen and comparison.verdict:
             comparison = replace(comparison, verdict=_noting(comparison.verdict, seen))
@@ -148,6 +171,38 @@ def ghosts_of(comparison: Comparison, ledger: Ledger) -> list[Ghost]:
     pins = (pin for pin in ledger.pins if pin.shares_data(comparison.experiment))
     found = ((pin, known.get((pin.recipe, comparison.metric))) for pin in pins)
     return [Ghost(pin, own.curve) for pin, own in found if own]
+
+
+def seen_test_cases(experiment: Experiment, split: Split, ledger: Ledger) -> SeenCases:
+    record = _record(experiment, split)
+    if not (record or ledger.openings):
+        return SeenCases()
+    cases, recorded = _sealed(experiment, split), record.read() if record else {}
+    looks = ledger.looks_at(cases)
+    if not (count := cases.seen_in([*(look.cases for look in looks), *recorded.values()])):
+        return SeenCases()
+    what = "The test set has"
+    if count < cases.count:
+        what = f"{count:,} of the {counted(cases.count, 'test case')} {'has' if count == 1 else 'have'}"
+    names = list(dict.fromkeys(look.candidate.title for look in looks))
+    when = f", for {listed(names)}" if names else " in an earlier experiment"
+    note = f"{what} been seen{when}, so test scores no longer check a later choice independently."
+    return SeenCases(count, note, next((fit for fit, rows in recorded.items() if cases.seen_in([rows])), ""))
+
+
+def _record(experiment: Experiment, split: Split) -> OpeningRecord | None:
+    source: Any = unedited(experiment.source)
+    if not hasattr(source, "table") or source.title in BUNDLED.values():
+        return None
+    memory = _memories.setdefault(split, _Memory())
+    memory.record = memory.record or OpeningRecord(source, _sealed(experiment, split).origin)
+    return memory.record
+
+
+def _digest(candidate: Candidate, split: Split) -> str:
+    """Equal for one fit, in any launch."""
+    settings = repr((candidate.recipe, split.schema.feature_names)).encode()
+    return hashlib.sha256(settings + split.train.row_numbers.tobytes()).hexdigest()[:16]
 
 
 def _sealed(experiment: Experiment, split: Split) -> SealedCases:

@@ -1,11 +1,11 @@
 """Models set aside for comparison, and the record of which test cases have been seen."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Self
 
 from engine.common.errors import InputError
-from engine.common.wording import counted, listed
+from engine.common.wording import counted
 from engine.data.source import Sampling, Source
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.sealing import SealedCases
@@ -20,6 +20,15 @@ def data_of(experiment: Experiment) -> tuple[Source, Sampling]:
     """Equal for experiments whose models get the same cases."""
     source = experiment.source
     return source, replace(experiment.sampling, **dict.fromkeys(source.unused_settings, 0))
+
+
+def _cases_of(experiment: Experiment) -> tuple[object, Sampling]:
+    """Like `data_of`, but without the positive class, which moves no row and changes no fit."""
+    source, sampling = data_of(experiment)
+    if not (is_dataclass(source) and hasattr(source, "positive_class")):
+        return source, sampling
+    names = [field.name for field in fields(source) if field.compare and field.name != "positive_class"]
+    return [getattr(source, name) for name in names], sampling
 
 
 @dataclass(frozen=True)
@@ -62,17 +71,16 @@ class Candidate:
         return ", ".join([counted(self.count, model.member_name), *changed])
 
     def shares_data(self, experiment: Experiment) -> bool:
-        return data_of(self.experiment) == data_of(experiment)
+        return _cases_of(self.experiment) == _cases_of(experiment)
 
     def is_same_fit(self, other: "Candidate") -> bool:
         return self.recipe == other.recipe and self.shares_data(other.experiment)
 
     def how_data_differs(self, experiment: Experiment) -> str:
-        (source, sampling), (other_source, other_sampling) = data_of(self.experiment), data_of(experiment)
-        if source != other_source:
-            return source.title + ", with other cases, columns or split" * (
-                source.title == other_source.title
-            )
+        (cases, sampling), (other_cases, other_sampling) = _cases_of(self.experiment), _cases_of(experiment)
+        if cases != other_cases:
+            title = self.experiment.source.title
+            return title + ", with other cases, columns or split" * (title == experiment.source.title)
         values = {own.name: getattr(sampling, own.name) for own in fields(Sampling)}
         return ", ".join(
             f"another {_DRAWS[name]}"
@@ -148,16 +156,6 @@ class Ledger:
     def looks_at(self, cases: SealedCases) -> tuple[Opening, ...]:
         """The openings that showed any of these cases."""
         return tuple(own for own in self.openings if cases.seen_in([own.cases]))
-
-    def seen_note(self, cases: SealedCases) -> str:
-        """Empty if none of the cases has been seen."""
-        if not (looks := self.looks_at(cases)):
-            return ""
-        seen, what = cases.seen_in(own.cases for own in looks), "The test part has"
-        if seen < cases.count:
-            what = f"{seen:,} of the {counted(cases.count, 'test case')} {'has' if seen == 1 else 'have'}"
-        names = listed(list(dict.fromkeys(own.candidate.title for own in looks)))
-        return f"{what} been seen, for {names}, so test scores no longer check a later choice independently."
 
     def _free_name(self, wanted: str) -> str:
         taken = {pin.name for pin in self.pins}

@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
+from engine.common.arrays import Flags
 from engine.data.editing import unedited
 from engine.data.source import Source, Split
 
@@ -14,6 +16,11 @@ from engine.data.source import Source, Split
 class SealedCases:
     origin: str  # a digest of what the cases were drawn from
     rows: int = field(repr=False)  # bit n is set if row n is among them
+
+    @classmethod
+    def of(cls, origin: str, flags: Flags) -> Self:
+        """From a flag for each row. Rows are counted from 1."""
+        return cls(origin, int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little") << 1)
 
     @property
     def count(self) -> int:
@@ -37,5 +44,4 @@ def sealed_cases(source: Source, split: Split) -> SealedCases:
     else:
         values, name = split.test.columns, source.title
     origin = hashlib.sha256(name.encode() + np.nan_to_num(values, nan=np.inf).tobytes()).hexdigest()
-    flags = np.bincount(split.test.row_numbers, minlength=1) > 0
-    return SealedCases(origin, int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little"))
+    return SealedCases.of(origin, np.bincount(split.test.row_numbers - 1, minlength=1) > 0)

@@ -137,7 +137,7 @@ def test_a_split_without_a_test_part_cannot_be_opened():
 def test_editing_training_points_leaves_the_test_part_seen():
     edited = editable(SMALL.source, SMALL.sampling).moved(0, np.zeros(2))
     board = finished_board(SMALL.with_source(edited), opened(SMALL))
-    assert board.seen_note.startswith("The test part has been seen")
+    assert board.seen_note.startswith("The test set has been seen")
     assert len(board.apart) == 1
 
 

@@ -1,0 +1,67 @@
+"""Keeping an output from taking the place of an input."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.common.errors import InputError
+from engine.data.editing import unedited
+from engine.evidence.choosing.candidates import Ledger
+from engine.experiment import Experiment
+
+if TYPE_CHECKING:
+    from engine.tables import Table
+
+_PICTURES = (".png", ".svg", ".pdf", ".gif")
+_FIRST_COLUMNS = (b"row", b"members")  # of the predictions and curves that are written here
+
+
+def refuse_overwriting(
+    output: Path, experiment: Experiment, ledger: Ledger, *other_inputs: str | Path | None
+) -> None:
+    """Raises InputError if `output` is, under any name, a table of the experiment or a pin, or another input."""
+    if not os.path.isfile(output):  # noqa: PTH113 (never raises)
+        return
+    tables = dict(_tables([experiment, *(pin.experiment for pin in ledger.pins)]))
+    for path in filter(None, [*other_inputs, *(table.origin.path for table in tables if table.origin)]):
+        if os.path.exists(path) and output.samefile(path):  # noqa: PTH110 (never raises)
+            raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")
+    for table, target in tables.items():
+        if table.origin is None and _may_hold(output.resolve(), table, target):
+            raise InputError(
+                f"{output} may be the table that this experiment was made from, so it was not overwritten. "
+                "Choose another name."
+            )
+
+
+def _tables(experiments: Iterable[Experiment]) -> Iterator[tuple["Table", str]]:
+    """Each with the name of its target."""
+    from engine.tables import TableSource  # slow to import
+
+    for source in (unedited(experiment.source) for experiment in experiments):
+        if isinstance(source, TableSource):
+            yield from ((table, source.target) for table in (source.table, source.validation) if table)
+
+
+def _may_hold(path: Path, table: "Table", target: str) -> bool:
+    """An experiment file keeps no path, and the table may have moved, so it is known by its name and columns."""
+    from engine.tables.options import AmbiguityError  # slow to import
+    from engine.tables.reading import read_table, sheet_names
+
+    has_its_name = table.name.casefold().startswith(path.name.casefold())  # a sheet's name may follow
+    if path.suffix.lower() in _PICTURES:
+        return has_its_name
+    try:
+        if sheet_names(path):
+            return True
+        with path.open("rb") as file:
+            header = file.readline(2**20).rstrip()
+        if header.partition(b",")[0] in _FIRST_COLUMNS and target.encode() not in header.split(b","):
+            return False
+        found = read_table(path)
+    except AmbiguityError:
+        return True
+    except (InputError, OSError):
+        return has_its_name
+    return has_its_name or 2 * sum(found.find(name) is not None for name in table.names) > len(table.names)
