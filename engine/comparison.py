@@ -9,7 +9,6 @@ from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.data.source import Split
 from engine.ensembles.fit import Curve, Fit
-from engine.ensembles.random_forest import SingleTree
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Verdict, judge
@@ -57,19 +56,12 @@ class Comparison:
 
     def scale_top(self) -> float:
         """A top for the curves' shared axis that shows where they end, without squashing them."""
+        curves = [result.curve for result in self.models.values()]
         if not len(self.split.validation):
-            parts = (
-                own
-                for result in self.models.values()
-                for own in (result.curve.train, result.curve.out_of_bag)
-            )
-            return 1.15 * max(float(np.nanmax(curve, initial=0)) for curve in parts) or 0.1
-        curves = [
-            own
-            for result in self.models.values()
-            for own in (result.curve.validation, result.curve.out_of_bag)
-        ]
-        ends = max(float(np.nanmax(curve[len(curve) // 4 :], initial=0)) for curve in curves)
+            parts = [part for curve in curves for part in (curve.train, curve.out_of_bag)]
+            return 1.15 * max(float(np.nanmax(part, initial=0)) for part in parts) or 0.1
+        parts = [part for curve in curves for part in (curve.validation, curve.out_of_bag)]
+        ends = max(float(np.nanmax(part[len(part) // 4 :], initial=0)) for part in parts)
         wanted = max(1.4 * ends, 1.15 * self.single_tree.validation_score, self.baselines.constant / 6)
         if self.metric.task == "regression":
             wanted = np.inf
@@ -80,9 +72,9 @@ def compare(lab: Lab, experiment: Experiment, position: int | None = None) -> It
     """Yields while the fits grow; the last comparison is whole. A position of None is the timeline's end."""
     split, metric = lab.split(experiment), experiment.chosen_metric
     position = experiment.longest if position is None else min(position, experiment.longest)
-    for progress in lab.grow(experiment, {**experiment.models, SingleTree.key: experiment.single_tree}):
+    for progress in lab.grow(experiment, experiment.models_and_baseline):
         fits = dict(progress.fits)
-        single_tree = result_at(fits.pop(SingleTree.key), 1, metric)
+        single_tree = result_at(fits.pop(experiment.single_tree.key), 1, metric)
         models = {key: result_at(fit, position, metric) for key, fit in fits.items()}
         baselines, verdict = baselines_of(split, metric), None
         if not len(split.validation):

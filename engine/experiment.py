@@ -92,6 +92,10 @@ class Experiment:
         return SingleTree(depth=self.forest_depth, min_leaf=self.forest_min_leaf)
 
     @property
+    def models_and_baseline(self) -> dict[str, Ensemble]:
+        return {**self.models, SingleTree.key: self.single_tree}
+
+    @property
     def unused_settings(self) -> dict[str, str]:
         """The settings that have no effect on this data, each with the reason."""
         reasons: dict[str, list[str]] = {}

@@ -3,10 +3,12 @@
 import math
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
+from typing import Any, TypeVar
 
+from engine.common.cache import CACHE
 from engine.data.source import Sampling, Source, Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
@@ -14,9 +16,8 @@ from engine.ensembles.run import Run
 from engine.experiment import Experiment
 from engine.kernels.parallel import in_parallel
 
+Value = TypeVar("Value")
 _SECONDS_PER_TURN = 0.04
-# What is kept besides the fits in use, so that undo and a slider's way back cost nothing.
-_SPARE_RUNS, _SPARE_BYTES = 24, 100 * 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +31,25 @@ class Lab:
 
     def __init__(self) -> None:
         self._split: tuple[tuple[Source, Sampling], Split] | None = None
-        self._runs: dict[Ensemble, Run] = {}  # on that split, the most recently used last
+        self._runs: dict[Ensemble, Run] = {}  # those in use; the cache keeps the others while it has room
+        self._studies: dict[Callable[[], Any], Any] = {}
         self._lock = threading.RLock()
 
     def split(self, experiment: Experiment) -> Split:
-        source, sampling = experiment.source, experiment.sampling
-        key = source, replace(sampling, **dict.fromkeys(source.unused_settings, 0))
+        key = experiment.source, experiment.effective_sampling
         with self._lock:
             if self._split is None or self._split[0] != key:
+                if self._split is None or self._split[0][0] != experiment.source:
+                    self._studies = {}
                 self._split, self._runs = None, {}
-                self._split = key, source.split(sampling)
+                self._split = key, experiment.source.split(experiment.sampling)
             return self._split[1]
+
+    def kept_with_source(self, make: Callable[[], Value]) -> Value:
+        """One object for as long as the lab stays with its source, under any sampling."""
+        with self._lock:
+            kept: Value = self._studies.setdefault(make, make())
+            return kept
 
     def fork(self) -> "Lab":
         """A lab that starts with this one's split and runs, and keeps them when this one turns to other data."""
@@ -72,7 +81,7 @@ class Lab:
             unfinished = {key: spent for key, spent in unfinished.items() if spent < math.inf}
             reached = counts | {key: runs[key].scored(metric) for key in unfinished}
             done, whole = (
-                sum(runs[key].member_cost * own[key] for key in models) for own in (reached, counts)
+                sum(runs[key].member_cost * sizes[key] for key in models) for sizes in (reached, counts)
             )
             fits = {key: Fit(model, runs[key], reached[key]) for key, model in models.items()}
             yield Progress(fits, min(done / whole, 0.999) if unfinished else 1.0)
@@ -83,18 +92,23 @@ class Lab:
         with self._lock:
             split = self.split(experiment)
             wanted = {key: model.with_count(1) for key, model in models.items()}
-            validation = split.validation if len(split.validation) else None
-            for model in wanted.values():
-                is_known = model in self._runs
-                self._runs[model] = (
-                    self._runs.pop(model) if is_known else model.start_run(split.train, validation)
-                )
-            spare = [model for model in self._runs if model not in wanted.values()]
-            while (
-                len(spare) > _SPARE_RUNS or sum(self._runs[model].footprint for model in spare) > _SPARE_BYTES
-            ):
-                del self._runs[spare.pop(0)]
+            for model in self._runs.keys() - wanted.values():
+                keep_run(split, model, self._runs.pop(model))
+            self._runs |= {
+                model: run_of(split, model) for model in wanted.values() if model not in self._runs
+            }
             return {key: self._runs[model] for key, model in wanted.items()}
+
+
+def run_of(split: Split, model: Ensemble) -> Run:
+    """A run that was kept, or else a new one."""
+    kept: Run | None = CACHE.find(split, (Run, model.with_count(1)))
+    return kept or model.start_run(split.train, split.validation if len(split.validation) else None)
+
+
+def keep_run(split: Split, model: Ensemble, run: Run) -> None:
+    """So that undo, a slider's way back or another metric grows no tree twice."""
+    CACHE.put(split, (Run, model.with_count(1)), run, is_spare=True)
 
 
 def _take_turn(run: Run, count: int, metric: str) -> float:

@@ -1,24 +1,30 @@
 """A model's predictions over one or two features. With more features than that, it is partial dependence."""
 
+import math
 from dataclasses import dataclass, replace
-from functools import cached_property
-from weakref import WeakKeyDictionary
+from functools import cached_property, partial
 
 import numpy as np
 
-from engine.common.arrays import Floats, as_floats
+from engine.common.arrays import Floats, Ints, as_floats
+from engine.common.cache import CACHE, cached
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
 from engine.data.ranges import feature_range, spread_rows
 from engine.data.source import Split
+from engine.ensembles.builder import output_count
 from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.fit import Fit
-from engine.ensembles.run import Run
+from engine.ensembles.link import ODDS
+from engine.kernels.parallel import even_slices
 from engine.trees.binning import binning_of
 from engine.trees.painting import NO_FEATURE, Canvas, filled, paint
 
 MAP_CELLS, LINE_CELLS = 220, 600
 BACKGROUND_ROWS = 100
+# With many classes a map takes fewer cells and background rows, so that it stays within these many values.
+_MOST_VALUES, _MOST_VALUES_BY_ROW = 25 * MAP_CELLS**2, 500 * MAP_CELLS**2
+_VALUES_IN_CACHE = 60_000
 
 
 @dataclass(frozen=True)
@@ -79,60 +85,96 @@ class Grid:
     def canvas(self) -> Canvas:
         binning = binning_of(self.train)
         across, up = [*(binning.levels.of(axis.index, axis.cells) for axis in self.axes), np.zeros(1)][:2]
-        rows = spread_rows(len(self.train), BACKGROUND_ROWS if self.is_partial else 1)
+        affordable = _MOST_VALUES_BY_ROW // (math.prod(self.shape) * output_count(self.train))
+        rows = spread_rows(
+            len(self.train), min(BACKGROUND_ROWS, max(20, affordable)) if self.is_partial else 1
+        )
         features = self.across.index, NO_FEATURE if self.up is None else self.up.index
         return Canvas(features, (across, up), as_floats(binning.columns[:, rows]))
 
 
-_grids: WeakKeyDictionary[Split, dict[tuple[str, ...], Grid]] = WeakKeyDictionary()
-_painted: WeakKeyDictionary[Run, tuple[Grid, Checkpoints]] = WeakKeyDictionary()
-
-
 def grid_of(split: Split, names: tuple[str, ...] = (), dimensions: int = 2) -> Grid:
     """A grid over the named features, filled up with the most telling others. Unknown names are skipped."""
-    known, all_names = _grids.setdefault(split, {}), split.schema.feature_names
-    key = (*names, str(dimensions))
-    if key not in known:
-        chosen = [all_names.index(name) for name in names if name in all_names]
-        chosen = list(
-            dict.fromkeys(chosen if len(set(chosen)) >= dimensions else chosen + _ranked_features(split))
-        )
-        cells = MAP_CELLS if min(dimensions, len(chosen)) == 2 else LINE_CELLS
-        across, up = [*(_axis(split, index, cells) for index in chosen[:dimensions]), None][:2]
-        assert across is not None
-        known[key] = Grid(split.train, across, up)
-    return known[key]
+    return _grid_of(split, names, dimensions)
+
+
+@cached
+def _grid_of(split: Split, names: tuple[str, ...], dimensions: int) -> Grid:
+    all_names = split.schema.feature_names
+    chosen = [all_names.index(name) for name in names if name in all_names]
+    if len(set(chosen)) < dimensions:
+        chosen += _ranked_features(split)
+    chosen = list(dict.fromkeys(chosen))[:dimensions]
+    cells = min(MAP_CELLS, math.isqrt(_MOST_VALUES // output_count(split.train)))
+    first, *second = (_axis(split, index, cells if len(chosen) == 2 else LINE_CELLS) for index in chosen)
+    return Grid(split.train, first, second[0] if second else None)
 
 
 def map_scores(fit: Fit, grid: Grid) -> Floats:
-    """The start plus the sum of the trees, as (outputs, cells up, cells across). Quick at any member count."""
-    painted = _painted.get(fit.run)
-    if painted is None or painted[0] != grid:
-        painted = _painted[fit.run] = grid, Checkpoints(_blank(fit, grid))
-    corners = painted[1].at(len(fit), lambda own, first, stop: _paint_members(fit, grid, own, first, stop))
+    """The start plus the sum of the trees, as (outputs, y cells, x cells). Quick at any member count."""
+    checkpoints = CACHE.get(fit.run, (map_scores, grid), lambda: Checkpoints(_blank(fit, grid)))
+    corners = checkpoints.at(len(fit), partial(_paint_members, fit, grid.canvas))
+    CACHE.put(fit.run, (map_scores, grid), checkpoints)
     return filled(corners) + fit.members.start[:, None, None]
 
 
 def member_scores(fit: Fit, grid: Grid, first: int, stop: int) -> Floats:
     """What members `first` up to `stop` add to `map_scores`."""
     corners = _blank(fit, grid)
-    _paint_members(fit, grid, corners, first, stop)
+    _paint_members(fit, grid.canvas, corners, first, stop)
     return filled(corners)
 
 
 def prediction_map(fit: Fit, grid: Grid) -> Floats:
-    """`map_scores` as values or probabilities. A booster's partial dependence is averaged as scores."""
+    """Values or probabilities, as (outputs, y cells, x cells). On a partial grid, the background rows' mean."""
+    if grid.is_partial and fit.members.link.kind == ODDS:
+        key = prediction_map, grid, len(fit)
+        known: Floats | None = CACHE.find(fit.run, key)
+        return (
+            CACHE.put(fit.run, key, _mean_probabilities(fit, grid), is_spare=True) if known is None else known
+        )
+    # Predictions are linear in these scores, so the mean score gives the mean prediction.
     return fit.members.link.predictions(map_scores(fit, grid), len(fit))
+
+
+def _mean_probabilities(fit: Fit, grid: Grid) -> Floats:
+    """Each background row's scores become probabilities before they are averaged."""
+    members, canvas = fit.members, grid.canvas
+    (x_cells, x_places), (y_cells, y_places) = (_distinct_cells(fit, grid, axis) for axis in range(2))
+    outputs, rows = len(members.start), canvas.background.shape[1]
+    total = np.zeros((outputs, len(y_cells), len(x_cells)))
+    for part in even_slices(rows, math.ceil(rows * total.size / _VALUES_IN_CACHE)):
+        background = as_floats(canvas.background[:, part])
+        corners = np.zeros((outputs, background.shape[1], len(y_cells) + 1, len(x_cells) + 1))
+        corners[:, :, 0, 0] = members.start[:, None]
+        planes = corners.reshape(-1, *corners.shape[2:])
+        _paint_members(
+            fit, Canvas(canvas.features, (x_cells, y_cells), background, True), planes, 0, len(fit)
+        )
+        scores = filled(planes).reshape(outputs, -1, *total.shape[1:])
+        total += members.link.predictions(scores, len(fit)).sum(axis=1)
+    return as_floats((total / rows).take(y_places, axis=1).take(x_places, axis=2))
+
+
+def _distinct_cells(fit: Fit, grid: Grid, axis: int) -> tuple[Floats, Ints]:
+    """One cell of each run that no split of the fit tells apart, and each cell's place among those."""
+    cells, feature = grid.canvas.cells[axis], grid.canvas.features[axis]
+    if feature == NO_FEATURE or grid.axes[axis].feature.levels is not None:
+        return np.unique(cells, return_inverse=True)
+    begins_run = np.arange(len(cells) + 1) == 0
+    for nodes in fit.members.nodes(len(fit)):
+        begins_run[np.searchsorted(cells, nodes["threshold"][nodes["feature"] == feature], "right")] = True
+    return cells[begins_run[:-1]], np.cumsum(begins_run[:-1]) - 1
 
 
 def _blank(fit: Fit, grid: Grid) -> Floats:
     return np.zeros((len(fit.members.start), grid.shape[0] + 1, grid.shape[1] + 1))
 
 
-def _paint_members(fit: Fit, grid: Grid, corners: Floats, first: int, stop: int) -> None:
+def _paint_members(fit: Fit, canvas: Canvas, corners: Floats, first: int, stop: int) -> None:
     each = fit.members.trees_per_member
     for batch, start, end in fit.members.between(first, stop):
-        paint(grid.canvas, batch.trees, start * each, end * each, each, corners)
+        paint(canvas, batch.trees, start * each, end * each, each, corners)
 
 
 def _axis(split: Split, index: int, cells: int) -> Axis:
@@ -155,12 +197,15 @@ def _ranked_features(split: Split) -> list[int]:
     ranks = [np.searchsorted(np.sort(column), column) for column in sample.columns]
     features = split.schema.features
     spreads_out = [
-        own.levels is None and len(np.unique(rank)) > 4 for own, rank in zip(features, ranks, strict=True)
+        feature.levels is None and len(np.unique(rank)) > 4
+        for feature, rank in zip(features, ranks, strict=True)
     ]
 
     def unexplained(values: Floats, index: int) -> Floats:
         slices = ranks[index] * 8 // len(sample)
-        means = np.array([np.bincount(slices, own) for own in values]) / np.maximum(np.bincount(slices), 1)
+        means = np.array([np.bincount(slices, output) for output in values]) / np.maximum(
+            np.bincount(slices), 1
+        )
         return as_floats(values - means[:, slices])
 
     def ranked(values: Floats) -> list[int]:

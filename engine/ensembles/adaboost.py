@@ -183,10 +183,10 @@ def _fit_learner(state: _State, grower: Grower, key: int, trees: Trees, tree: in
 def _draw_sides(grower: Grower, key: int, sides: Floats) -> None:
     """Mark the cases beyond a random case on a random feature. A stump fitted to the marks is that cut."""
     for attempt in range(1, 50):
-        codes = grower.coded.by_feature[random_below(key, 2 * attempt, len(grower.feature_order))]
-        pivot = codes[random_below(key, 2 * attempt + 1, len(codes))]
-        for case in range(len(codes)):
-            sides[case] = codes[case] > pivot
+        bins = grower.binned.by_feature[random_below(key, 2 * attempt, len(grower.feature_order))]
+        pivot = bins[random_below(key, 2 * attempt + 1, len(bins))]
+        for case in range(len(bins)):
+            sides[case] = bins[case] > pivot
         if total(sides) > 0:
             return
 
@@ -238,7 +238,7 @@ class _AdaBoostBuilder(Builder):
             scores=np.zeros((outputs, len(train))),
             weights=np.empty(len(train)),
             guesses=np.empty(len(train)),
-            leaf_classes=np.empty(len(self._grower.spans), np.int64),
+            leaf_classes=np.empty(len(self._grower.nodes), np.int64),
         )
         self.empty = Members(np.zeros(outputs), Link(ODDS, 2.0), binning.levels)
         self.member_cost, self.scores = self._grower.cost(), self._state.scores

@@ -19,6 +19,10 @@ class Checkpoints:
         self._capacity = min(_MOST, max(3, _BYTES // max(1, start.nbytes)))
         self._lock = threading.Lock()
 
+    @property
+    def footprint(self) -> int:
+        return len(self._states) * self._states[0].nbytes
+
     def at(self, count: int, add: Callable[[Floats, int, int], None]) -> Floats:
         """The state after `count` members. `add(state, first, stop)` adds members to a state in place."""
         with self._lock:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Floats
 from engine.ensembles.link import Link
-from engine.trees.binning import LevelCodes
+from engine.trees.binning import LevelBins
 from engine.trees.storage import Trees
 
 
@@ -32,7 +32,7 @@ class Members:
 
     start: Floats  # the scores before any member, one for each output
     link: Link
-    levels: LevelCodes
+    levels: LevelBins
     trees_per_member: int = 1  # gradient boosting grows a tree for each of several classes
     batches: tuple[Batch, ...] = ()
 
@@ -51,6 +51,11 @@ class Members:
             if batch.first >= stop or first >= stop:
                 return
             yield batch, max(0, first - batch.first), min(batch.count, stop - batch.first)
+
+    def nodes(self, count: int) -> Iterator[NDArray[Any]]:
+        """The nodes of the first `count` members, a batch at a time."""
+        for batch, _, end in self.between(0, count):
+            yield batch.trees.nodes[: batch.trees.roots[end * self.trees_per_member]]
 
     def record(self, name: str, first: int, stop: int) -> NDArray[Any]:
         """What the ensemble noted under `name` for members `first` up to `stop`."""

@@ -78,7 +78,7 @@ class Run:
             while self.advance(count, metric):
                 pass
             curves = {part: tally.curves[:, :count] for part, tally in self._parts(metric).items()}
-            named = {part: own[EVERY_MEMBER] for part, own in curves.items()}
+            named = {part: sums[EVERY_MEMBER] for part, sums in curves.items()}
             return named | ({"out_of_bag": curves["train"][OUT_OF_BAG]} if self._builder.bags else {})
 
     def scores(self, part: str, count: int) -> Floats:

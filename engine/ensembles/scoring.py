@@ -1,5 +1,6 @@
 """Replaying stored members on a set of rows: for their scores, and for a metric after every member."""
 
+from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -14,8 +15,9 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import even_slices, in_parallel
 from engine.metrics import Metric, fill_case_losses
 from engine.trees.predicting import Walk, add_leaves, find_leaves, make_walk
-from engine.trees.storage import Trees, has_bit
+from engine.trees.storage import Trees, has_bit, is_sparse, leaf_entries
 
+_WALKS_PER_STEP = 1_000_000  # of one row down one tree
 _NO_METRIC = -1
 _NO_BAGS = np.empty((0, 0), np.uint64)
 EVERY_MEMBER, OUT_OF_BAG = 0, 1
@@ -60,8 +62,18 @@ def starting_scores(members: Members, rows: int) -> Floats:
     return np.repeat(members.start[:, None], rows, axis=1)
 
 
+def predict_in_steps(members: Members, count: int, columns: Floats) -> Generator[float, None, Floats]:
+    """In steps short enough to abandon: yields the share done, and returns the first members' predictions."""
+    scores = starting_scores(members, columns.shape[1])
+    step = max(1, _WALKS_PER_STEP // (columns.shape[1] * members.trees_per_member))
+    for first in range(0, count, step):
+        yield first / count
+        add_members(members, columns, scores, first, min(first + step, count))
+    return members.link.predictions(scores, count)
+
+
 def add_members(members: Members, columns: Floats, scores: Floats, first: int, stop: int) -> None:
-    """Add members `first` up to `stop` to `scores` (outputs, rows). Levels in `columns` are already coded."""
+    """Add members `first` up to `stop` to `scores` (outputs, rows). `columns` hold bins for levels."""
 
     def replay(rows: slice) -> None:
         block = _make_block(columns, np.empty(0), _start_sums(rows, scores, 1))
@@ -100,13 +112,13 @@ class Tally:
             block = _make_block(self._columns, self._outcome, sums)
             return _replay_block(members, block, len(self), stop, self._metric.code)
 
-        losses, cases = np.sum(in_parallel([partial(replay, own) for own in self._sums]), axis=0).T
+        losses, cases = np.sum(in_parallel([partial(replay, sums) for sums in self._sums]), axis=0).T
         mean = np.divide(losses, cases, out=np.full(cases.shape, np.nan), where=cases > 0)
         self.curves = np.concatenate([self.curves, self._metric.from_mean(mean)], axis=1)
         self.curves.flags.writeable = False
 
     def scores(self) -> Floats:
-        return np.concatenate([own.scores[EVERY_MEMBER] for own in self._sums], axis=1)
+        return np.concatenate([sums.scores[EVERY_MEMBER] for sums in self._sums], axis=1)
 
 
 def _replay_block(members: Members, block: _Block, first: int, stop: int, metric: int) -> Floats:
@@ -114,8 +126,8 @@ def _replay_block(members: Members, block: _Block, first: int, stop: int, metric
     totals = np.zeros((stop - first, len(block.scores), 2))
     for batch, start, end in members.between(first, stop):
         bags = batch.records.get("out_of_bag", _NO_BAGS)
-        own = totals[batch.first + start - first :][: end - start]
-        _replay(batch.trees, start, members.trees_per_member, bags, members.link, metric, block, own)
+        batch_totals = totals[batch.first + start - first :][: end - start]
+        _replay(batch.trees, start, members.trees_per_member, bags, members.link, metric, block, batch_totals)
     return totals
 
 
@@ -155,7 +167,10 @@ def _add_out_of_bag(trees: Trees, unseen: Bits, block: _Block) -> None:
     for row in range(len(leaves)):
         is_out[row] = has_bit(unseen, block.walk.first_row + row)
         members[row] += is_out[row]
-    for output in range(trees.values.shape[1]):
+    for row in range(len(leaves) if is_sparse(trees) else 0):
+        for entry in leaf_entries(trees, leaves[row]):
+            block.scores[OUT_OF_BAG, trees.value_outputs[entry], row] += is_out[row] * trees.values[entry, 0]
+    for output in range(0 if is_sparse(trees) else trees.values.shape[1]):
         scores = block.scores[OUT_OF_BAG, output]
         for row in range(len(leaves)):
             scores[row] += is_out[row] * trees.values[leaves[row], output]

@@ -7,21 +7,17 @@ from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats
+from engine.common.cache import CACHE
 from engine.data.draws import shuffled
 from engine.ensembles.fit import Fit
-from engine.ensembles.run import Run
+from engine.ensembles.scoring import predict_in_steps
 from engine.metrics import Metric
-from engine.reports.predictions import predict_in_steps
 
 SHUFFLES = 5
-_KEPT_PER_RUN = 8
-
-_measured: WeakKeyDictionary[Run, dict[tuple[int, str, int], Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,40 +65,35 @@ class Shuffling:
 
     def steps(self) -> Iterator[object]:
         """Yields every few milliseconds. Every feature is shuffled once before any is shuffled again."""
-        if not any(np.isnan(own).any() for own in self._rises.values()):
+        if not any(np.isnan(rises).any() for rises in self._rises.values()):
             return
-        coded = next(iter(self._fits.values())).members.levels.apply(self._cases.columns).copy()
+        columns = next(iter(self._fits.values())).members.levels.apply(self._cases.columns).copy()
         before = {key: self._score(fit.predictions_on("validation")) for key, fit in self._fits.items()}
         for shuffle in range(SHUFFLES):
             order = shuffled((self._seed, shuffle), len(self._cases))
-            for feature, key in product(range(len(coded)), self._fits):
+            for feature, key in product(range(len(columns)), self._fits):
                 if np.isnan(self._rises[key][feature, shuffle]):
-                    values = coded[feature].copy()
-                    coded[feature] = values[order]
-                    after = yield from self._score_in_steps(self._fits[key], coded)
-                    self._rises[key][feature, shuffle], coded[feature] = after - before[key], values
+                    values = columns[feature].copy()
+                    columns[feature] = values[order]
+                    after = yield from self._score_in_steps(self._fits[key], columns)
+                    self._rises[key][feature, shuffle], columns[feature] = after - before[key], values
 
-    def _score_in_steps(self, fit: Fit, coded: Floats) -> Generator[float, None, float]:
-        return self._score((yield from predict_in_steps(fit, coded)))
+    def _score_in_steps(self, fit: Fit, columns: Floats) -> Generator[float, None, float]:
+        return self._score((yield from predict_in_steps(fit.members, len(fit), columns)))
 
     def _score(self, predictions: Floats) -> float:
         return self._metric.score(predictions, self._cases.outcome)
 
     def _record_of(self, fit: Fit) -> Floats:
-        known, key = _measured.setdefault(fit.run, {}), (len(fit), self._metric.name, self._seed)
-        if key not in known:
-            if len(known) >= _KEPT_PER_RUN:
-                del known[next(iter(known))]
-            known[key] = np.where(_is_split_on(fit)[:, None], np.nan, np.zeros(SHUFFLES))
-        return known[key]
+        key = Shuffling, len(fit), self._metric, self._seed
+        return CACHE.get(
+            fit.run, key, lambda: np.where(_is_split_on(fit)[:, None], np.nan, np.zeros(SHUFFLES))
+        )
 
 
 def _is_split_on(fit: Fit) -> Flags:
     """A feature that no tree asks about needs no shuffling."""
-    is_used, each = np.zeros(len(fit.schema.features), bool), fit.members.trees_per_member
-    for batch, start, end in fit.members.between(0, len(fit)):
-        features = batch.trees.nodes["feature"][
-            batch.trees.roots[start * each] : batch.trees.roots[end * each]
-        ]
-        is_used[features[features >= 0]] = True
+    is_used = np.zeros(len(fit.schema.features), bool)
+    for nodes in fit.members.nodes(len(fit)):
+        is_used[nodes["feature"][nodes["feature"] >= 0]] = True
     return is_used

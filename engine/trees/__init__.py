@@ -1,1 +1,1 @@
-"""Single trees: coding features, growing, predicting and painting maps."""
+"""Single trees: binning features, growing, predicting and painting maps."""

@@ -1,7 +1,7 @@
-"""Turning training features into small whole numbers, so that finding a split needs no sorting.
+"""Sorting each training feature's values into bins, so that finding a split needs no sorting.
 
-Code 0 is "missing". A quantity's other codes follow the order of its values. A category's code 1
-pools its rare and unseen levels, and each common level has a code of its own.
+Bin 0 is "missing". A quantity's other bins follow the order of its values. A category's bin 1 pools its
+rare and unseen levels, and each common level has a bin of its own.
 """
 
 import threading
@@ -17,23 +17,27 @@ from engine.data.dataset import Dataset
 from engine.kernels.compiled import kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
-EXACT_ROWS = 2_000  # up to here, every distinct value has its own code
-BINNED_CODES, _EXACT_CODES = 2**8, 2**11
+EXACT_ROWS = 2_000  # up to here, every distinct value has its own bin
+MOST_BINS, _MOST_EXACT_BINS = 2**8, 2**11
 MISSING, POOLED = 0, 1
 RARE_LEVEL = 10  # a level is rare below this many training rows, or below 1% of a small table
 
 
-class CodedFeatures(NamedTuple):
+class BinnedFeatures(NamedTuple):
     by_feature: Codes  # (features, rows)
-    by_row: NDArray[np.uint8]  # (rows, features); only filled when features are binned
-    code_counts: Ints
-    lowest: Floats  # (features, codes): the range of training values that each code stands for
+    by_row: NDArray[np.uint8]  # (rows, features); only filled above EXACT_ROWS
+    bin_counts: Ints
+    lowest: Floats  # (features, bins): the range of training values that each bin stands for
     highest: Floats
     is_category: Flags
 
+    @property
+    def code_counts(self) -> Ints:  # TEMPORARY
+        return self.bin_counts
 
-class LevelCodes:
-    """The code of each level of each category, as learned from the training rows."""
+
+class LevelBins:
+    """The bin of each level of each category, as learned from the training rows."""
 
     def __init__(self, train: Dataset) -> None:
         self.tables = {
@@ -44,11 +48,11 @@ class LevelCodes:
         self.words = max(((int(table.max()) >> 6) + 1 for table in self.tables.values()), default=0)
 
     def apply(self, columns: Floats) -> Floats:
-        """The columns as trees read them: quantities as they are, and levels replaced by their codes."""
-        coded = as_floats(columns).copy() if self.tables else columns
+        """The columns as trees read them: quantities as they are, and levels replaced by their bins."""
+        applied = as_floats(columns).copy() if self.tables else columns
         for index in self.tables:
-            coded[index] = self.of(index, columns[index])
-        return as_floats(coded)
+            applied[index] = self.of(index, columns[index])
+        return as_floats(applied)
 
     def columns_of(self, cases: Dataset) -> Floats:
         """`apply`, done once for all the models that are scored on these cases."""
@@ -66,40 +70,44 @@ class Binning:
     """All that the trees learn about the features before any of them grows."""
 
     def __init__(self, train: Dataset) -> None:
-        self.levels = LevelCodes(train)
+        self.levels = LevelBins(train)
         self.columns = self.levels.apply(train.columns)
         features, rows = self.columns.shape
-        binned = rows > EXACT_ROWS
-        width = BINNED_CODES if binned or rows < BINNED_CODES else _EXACT_CODES
-        self.coded = CodedFeatures(
+        is_coarse = rows > EXACT_ROWS
+        width = MOST_BINS if is_coarse or rows < MOST_BINS else _MOST_EXACT_BINS
+        self.binned = BinnedFeatures(
             by_feature=np.empty((features, rows), np.uint16),
-            by_row=np.empty((rows if binned else 0, features), np.uint8),
-            code_counts=np.empty(features, np.int64),
+            by_row=np.empty((rows if is_coarse else 0, features), np.uint8),
+            bin_counts=np.empty(features, np.int64),
             lowest=np.full((features, width), np.nan),
             highest=np.zeros((features, width)),
             is_category=np.isin(np.arange(features), list(self.levels.tables)),
         )
         parts = THREADS if self.columns.size > 50_000 else 1
-        in_parallel([partial(self._code_features, part) for part in even_slices(features, parts)])
-        if binned:
+        in_parallel([partial(self._bin_features, part) for part in even_slices(features, parts)])
+        if is_coarse:
             in_parallel([partial(self._copy_by_row, part) for part in even_slices(rows, parts)])
 
-    def _code_features(self, features: slice) -> None:
-        coded = self.coded
+    @property
+    def coded(self) -> BinnedFeatures:  # TEMPORARY
+        return self.binned
+
+    def _bin_features(self, features: slice) -> None:
+        binned = self.binned
         for index in range(features.start, features.stop):
-            values, codes = self.columns[index], coded.by_feature[index]
-            if coded.is_category[index]:
-                codes[:], coded.code_counts[index] = values, self.levels.tables[index].max() + 1
+            values, bins = self.columns[index], binned.by_feature[index]
+            if binned.is_category[index]:
+                bins[:], binned.bin_counts[index] = values, self.levels.tables[index].max() + 1
                 continue
             ordered = np.sort(values)
             present = ordered[: np.searchsorted(ordered, np.nan)]
-            count = _code_quantity(values, present, coded.lowest[index], coded.highest[index], codes)
-            coded.code_counts[index] = count
+            count = _bin_quantity(values, present, binned.lowest[index], binned.highest[index], bins)
+            binned.bin_counts[index] = count
 
     def _copy_by_row(self, rows: slice) -> None:
         for start in range(rows.start, rows.stop, 2048):
             block = slice(start, min(start + 2048, rows.stop))
-            self.coded.by_row[block] = self.coded.by_feature[:, block].T
+            self.binned.by_row[block] = self.binned.by_feature[:, block].T
 
 
 _binning_lock = threading.Lock()
@@ -116,9 +124,9 @@ def share_binning(train: Dataset, same_features: Dataset) -> None:
 
 
 def _pool_levels(values: Floats, level_count: int) -> Ints:
-    """The code of each level, and at the end that of a level never seen."""
+    """The bin of each level, and at the end that of a level never seen."""
     counts = np.bincount(values[~np.isnan(values)].astype(np.int64), minlength=level_count + 1)
-    commonest = np.argsort(-counts, kind="stable")[: BINNED_CODES - 2]
+    commonest = np.argsort(-counts, kind="stable")[: MOST_BINS - 2]
     kept = np.sort(commonest[counts[commonest] >= min(RARE_LEVEL, len(values) / 100)])
     table = np.full(len(counts), POOLED)
     table[kept] = np.arange(len(kept)) + POOLED + 1
@@ -126,42 +134,42 @@ def _pool_levels(values: Floats, level_count: int) -> Ints:
 
 
 @kernel
-def _code_quantity(values: Floats, ordered: Floats, lowest: Floats, highest: Floats, codes: Codes) -> int:
-    """Cut the ordered values into bins, code every value, and return the number of codes."""
-    bins = len(lowest) - 1
+def _bin_quantity(values: Floats, ordered: Floats, lowest: Floats, highest: Floats, bins: Codes) -> int:
+    """Cut the ordered values into bins, give every value its bin, and return the number of bins."""
+    room = len(lowest) - 1
     # A value that fills a bin by itself takes just one, and the other rows share the rest evenly.
-    crowd = len(ordered) // bins + 1
-    distinct, light_rows, light_bins, run = 0, len(ordered), bins, 0
+    heavy = len(ordered) // room + 1
+    distinct, light_rows, light_bins, run = 0, len(ordered), room, 0
     for at in range(len(ordered)):
         run += 1
         if at + 1 == len(ordered) or ordered[at + 1] != ordered[at]:
             distinct += 1
-            if run >= crowd:
+            if run >= heavy:
                 light_rows, light_bins = light_rows - run, light_bins - 1
             run = 0
 
-    code, held, at = 0, 0, 0
+    bin_, held, at = 0, 0, 0
     while at < len(ordered):
         run = 1
         while at + run < len(ordered) and ordered[at + run] == ordered[at]:
             run += 1
-        room_for_all = distinct <= bins - code
-        if code < bins and (held == 0 or run >= crowd or room_for_all):
-            code, held = code + 1, 0
-            lowest[code] = ordered[at]
-        highest[code] = ordered[at]
+        room_for_all = distinct <= room - bin_
+        if bin_ < room and (held == 0 or run >= heavy or room_for_all):
+            bin_, held = bin_ + 1, 0
+            lowest[bin_] = ordered[at]
+        highest[bin_] = ordered[at]
         at, held, distinct = at + run, held + run, distinct - 1
-        if run >= crowd:
+        if run >= heavy:
             held = 0
         elif held * max(light_bins, 1) >= light_rows:
             light_rows, light_bins, held = light_rows - held, light_bins - 1, 0
 
-    # A binary search without branches. Unused codes stand for NaN, which no value reaches.
-    steps = 8 if bins < BINNED_CODES else 11
+    # A binary search without branches. Unused bins stand for NaN, which no value reaches.
+    steps = 8 if room < MOST_BINS else 11
     for row in range(len(values)):
         found = np.uint64(MISSING)
         for step in range(steps):
             half = np.uint64(1 << (steps - 1 - step))
             found += half * np.uint64(lowest[found + half] <= values[row])
-        codes[row] = found
-    return code + 1
+        bins[row] = found
+    return bin_ + 1

@@ -6,9 +6,9 @@ from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.arithmetic import random_bits, wide
 from engine.kernels.compiled import inlined, shared
 from engine.trees.binning import MISSING
-from engine.trees.grower import NO_TABLE, Grower, node_rows
+from engine.trees.grower import BEST, NO_HISTOGRAM, Grower, node_rows
 from engine.trees.sharing import search_node
-from engine.trees.splitting import TABLE_ROWS, Best, best_share
+from engine.trees.splitting import HISTOGRAM_ROWS, BestSplit, best_share
 from engine.trees.storage import LEAF, Trees, has_bit
 
 
@@ -18,21 +18,22 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
 
     With several outputs, a target is the index of a class. `key` decides which features are drawn.
     """
-    root, spans, pending = trees.roots[tree], grower.spans, grower.pending
+    root, nodes, pending = trees.roots[tree], grower.nodes, grower.pending
     for feature in range(len(grower.feature_order)):
         grower.feature_order[feature] = feature
     _open_node(grower, trees, root, 0, 0, 0, _load_rows(grower, targets, weights))
     size, waiting, pending[0] = 1, 1, 0
-    if len(grower.tables):
-        spans[0, 3], spans[0, 4] = 0, True
+    if len(grower.histograms):
+        nodes[0]["histogram"], nodes[0]["fills_histogram"] = 0, True
 
     while waiting:
         waiting -= 1
         node = pending[waiting]
-        depth, start, stop, rows = spans[node, 0], spans[node, 1], spans[node, 2], node_rows(grower, node)
+        growing, rows = nodes[node], node_rows(grower, node)
+        depth, start, stop = growing["depth"], growing["start"], growing["stop"]
         is_leaf = len(rows) < max(2, 2 * grower.min_count) or _is_pure(targets, rows)
-        # Even a leaf fills its table, since its sibling's comes from that.
-        if spans[node, 4] or not is_leaf:
+        # Even a leaf fills its histogram, since its sibling's comes from that.
+        if growing["fills_histogram"] or not is_leaf:
             search_node(grower, waiting, random_bits(key, node))
         share, best = best_share(grower)
         if is_leaf or best.feature < 0:
@@ -44,7 +45,7 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
         _open_node(grower, trees, root, size + 1, depth + 1, middle, stop)
         _record_split(grower, best, levels, node_rows(grower, size + 1), trees, root + node, root + size)
         if depth + 1 < grower.depth:
-            _queue_children(grower, grower.searches.left[share, 1], size, waiting, spans[node, 3])
+            _queue_children(grower, grower.searches.left[share, BEST], size, waiting, growing["histogram"])
             waiting += 2
         size += 2
     trees.roots[tree + 1] = root + size
@@ -103,14 +104,16 @@ def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
             terms[channel >> 1, 2 * row + (channel & 1)] = term
             total += term
         totals[channel] = total
-    grower.rounding[0], grower.rounding[1] = 1e-26 * (1.0 if several else squares / whole), 1e-12 * whole
+    negligible = grower.negligible[0]
+    negligible["gain"], negligible["weight"] = 1e-26 * (1.0 if several else squares / whole), 1e-12 * whole
     return count
 
 
 @inlined
 def _open_node(grower: Grower, trees: Trees, root: int, node: int, depth: int, start: int, stop: int) -> None:
-    span, record = grower.spans[node], trees.nodes[root + node]
-    span[0], span[1], span[2], span[3], span[4] = depth, start, stop, NO_TABLE, False
+    growing, record = grower.nodes[node], trees.nodes[root + node]
+    growing["depth"], growing["start"], growing["stop"] = depth, start, stop
+    growing["histogram"], growing["fills_histogram"] = NO_HISTOGRAM, False
     record["feature"], record["left"], record["threshold"] = LEAF, 0, 0.0
     record["missing_left"] = record["is_category"] = False
     for output in range(trees.values.shape[1]):
@@ -128,58 +131,60 @@ def _is_pure(targets: Floats, rows: Rows) -> bool:
 
 
 @inlined
-def _partition(grower: Grower, best: Best, levels: Bits, rows: Rows, children: Rows) -> int:
-    """Deal the rows to the front (left) or the back (right) of `children`, and count those in front."""
-    codes, is_category = grower.coded.by_feature[best.feature], grower.coded.is_category[best.feature]
-    # With wrapping subtraction, one comparison tests both ends of the codes that go left.
+def _partition(grower: Grower, best: BestSplit, levels: Bits, rows: Rows, children: Rows) -> int:
+    """Move the rows to the front (left) or the back (right) of `children`, and count those in front."""
+    bins, is_category = grower.binned.by_feature[best.feature], grower.binned.is_category[best.feature]
+    # With wrapping subtraction, one comparison tests both ends of the bins that go left.
     first = np.uint64(MISSING if best.missing_left else MISSING + 1)
-    width, front, last = np.uint64(best.code) - first, 0, len(rows) - 1
+    width, front, last = np.uint64(best.last_left_bin) - first, 0, len(rows) - 1
     for at in range(len(rows)):
         row = rows[at]
         # Writing both places costs less than a branch that cannot be predicted.
         children[np.uint64(front)] = children[np.uint64(last - at + front)] = row
-        code = np.uint64(codes[row])
-        front += has_bit(levels, code) if is_category else bool(code - first <= width)
+        bin_ = np.uint64(bins[row])
+        front += has_bit(levels, bin_) if is_category else bool(bin_ - first <= width)
     return front
 
 
 @inlined
 def _record_split(
-    grower: Grower, best: Best, levels: Bits, right_rows: Rows, trees: Trees, node: int, left: int
+    grower: Grower, best: BestSplit, levels: Bits, right_rows: Rows, trees: Trees, node: int, left: int
 ) -> None:
     record = trees.nodes[node]
     record["feature"], record["left"], record["missing_left"] = best.feature, left, best.missing_left
-    if grower.coded.is_category[best.feature]:
+    if grower.binned.is_category[best.feature]:
         record["is_category"], record["missing_left"] = True, has_bit(levels, MISSING)
         for word in range(len(levels)):
             trees.left_levels[node, word] = levels[word]
     else:
-        record["threshold"] = np.nan if best.code == MISSING else _threshold(grower, best, right_rows)
+        record["threshold"] = (
+            np.nan if best.last_left_bin == MISSING else _threshold(grower, best, right_rows)
+        )
 
 
 @inlined
-def _threshold(grower: Grower, best: Best, right_rows: Rows) -> float:
+def _threshold(grower: Grower, best: BestSplit, right_rows: Rows) -> float:
     """Midway between the node's own values on either side of the split."""
-    coded = grower.coded
-    codes, beyond = coded.by_feature[best.feature], coded.code_counts[best.feature]
+    binned = grower.binned
+    bins, beyond = binned.by_feature[best.feature], binned.bin_counts[best.feature]
     following = beyond
     for at in range(len(right_rows)):
-        code = wide(codes[right_rows[at]])
-        following = min(following, beyond if code == MISSING else code)
-        if following == best.code + 1:
+        bin_ = wide(bins[right_rows[at]])
+        following = min(following, beyond if bin_ == MISSING else bin_)
+        if following == best.last_left_bin + 1:
             break
     if following == beyond:
         return np.inf
-    low, high = coded.highest[best.feature, best.code], coded.lowest[best.feature, following]
+    low, high = binned.highest[best.feature, best.last_left_bin], binned.lowest[best.feature, following]
     middle = low / 2 + high / 2
     return middle if low <= middle < high else low  # type: ignore[no-any-return]
 
 
 @inlined
-def _queue_children(grower: Grower, left_totals: Floats, left: int, waiting: int, table: int) -> None:
+def _queue_children(grower: Grower, left_totals: Floats, left: int, waiting: int, histogram: int) -> None:
     """Put the children on the stack in their parent's place, the smaller one on top."""
-    spans, totals = grower.spans, grower.totals
-    left_is_smaller = spans[left, 2] - spans[left, 1] <= spans[left + 1, 2] - spans[left + 1, 1]
+    nodes, totals = grower.nodes, grower.totals
+    left_is_smaller = len(node_rows(grower, left)) <= len(node_rows(grower, left + 1))
     larger, smaller = left + left_is_smaller, left + 1 - left_is_smaller
     grower.pending[waiting], grower.pending[waiting + 1] = larger, smaller
     for channel in range(totals.shape[1]):
@@ -187,5 +192,6 @@ def _queue_children(grower: Grower, left_totals: Floats, left: int, waiting: int
         on_right = totals[waiting, channel] - on_left
         totals[waiting + left_is_smaller, channel] = on_left
         totals[waiting + 1 - left_is_smaller, channel] = on_right
-    if 0 <= table < len(grower.tables) - 1 and spans[larger, 2] - spans[larger, 1] >= TABLE_ROWS:
-        spans[larger, 3], spans[smaller, 3], spans[smaller, 4] = table, table + 1, True
+    if 0 <= histogram < len(grower.histograms) - 1 and len(node_rows(grower, larger)) >= HISTOGRAM_ROWS:
+        nodes[larger]["histogram"], nodes[smaller]["histogram"] = histogram, histogram + 1
+        nodes[smaller]["fills_histogram"] = True

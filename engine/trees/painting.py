@@ -1,7 +1,7 @@
 """Painting trees onto a grid over one or two features.
 
 A leaf covers a rectangle of cells, so it only marks the corners; one running sum then fills in every tree
-at once. Splits on other features deal out some background rows, and a leaf counts by the share that
+at once. Splits on other features partition some background rows, and a leaf counts by the share that
 reaches it. That is partial dependence (Friedman 2001), computed exactly for those rows.
 """
 
@@ -10,32 +10,46 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats, Ints, Rows
+from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, kernel
-from engine.trees.storage import LEAF, Trees, goes_left
+from engine.trees.storage import LEAF, Trees, goes_left, is_sparse, leaf_entries
 
 NO_FEATURE = -1
 
 
 class Canvas(NamedTuple):
-    features: tuple[int, int]  # across and up; the second may be NO_FEATURE
-    cells: tuple[Floats, Floats]  # each cell's value: rising for a quantity, any codes for a category
-    background: Floats  # (features, rows), with levels already coded
+    features: tuple[int, int]  # x and y; the second may be NO_FEATURE
+    cells: tuple[Floats, Floats]  # each cell's value: rising for a quantity, any bins for a category
+    background: Floats  # (features, rows), with levels already replaced by their bins
+    keeps_rows_apart: bool = False  # each output gets a plane for each background row, in place of their mean
+
+
+class _Region(NamedTuple):
+    """The cells and the background rows that reach a node."""
+
+    node: int
+    left: int
+    right: int
+    bottom: int
+    top: int
+    first_row: int
+    stop_row: int
 
 
 def paint(
     canvas: Canvas, trees: Trees, first: int, stop: int, trees_per_member: int, corners: Floats
 ) -> None:
-    """Mark trees `first` to `stop` on `corners`, which is (outputs, cells up + 1, cells across + 1)."""
+    """Mark trees `first` to `stop` on `corners`, which is (planes, y cells + 1, x cells + 1)."""
     largest = int(np.diff(trees.roots[first : stop + 1]).max(initial=0))
-    pending = np.empty((largest + sum(corners.shape), 7), np.int64)
+    pending = np.empty((largest + sum(corners.shape), len(_Region._fields)), np.int64)
     rows = np.arange(canvas.background.shape[1], dtype=np.uint32)
     _paint(canvas, trees, first, stop, trees_per_member, rows, pending, corners)
 
 
 def filled(corners: Floats) -> Floats:
-    """The painted scores, as (outputs, cells up, cells across)."""
-    outputs, up, across = corners.shape
-    scores = np.empty((outputs, up - 1, across - 1))
+    """The painted scores, as (planes, y cells, x cells)."""
+    planes, height, width = corners.shape
+    scores = np.empty((planes, height - 1, width - 1))
     _fill(corners, scores)
     return scores
 
@@ -51,43 +65,47 @@ def _paint(
     pending: Ints,
     corners: Floats,
 ) -> None:
-    # An entry of `pending` is a node, its cells across and up (from, to), and its background rows (from, to).
     for tree in range(first, stop):
-        whole = (trees.roots[tree], 0, len(canvas.cells[0]), 0, len(canvas.cells[1]), 0, len(rows))
-        waiting = _push(pending, 0, whole, whole[0], 1, 0, whole[2])
+        whole = _Region(trees.roots[tree], 0, len(canvas.cells[0]), 0, len(canvas.cells[1]), 0, len(rows))
+        waiting = _push(pending, 0, whole)
         while waiting:
             waiting -= 1
-            top = pending[waiting]
-            box = (top[0], top[1], top[2], top[3], top[4], top[5], top[6])
-            node, feature, left = box[0], trees.nodes[box[0]]["feature"], trees.nodes[box[0]]["left"]
+            node, left, right, bottom, top, first_row, stop_row = pending[waiting]
+            region = _Region(node, left, right, bottom, top, first_row, stop_row)
+            feature, child = trees.nodes[node]["feature"], wide(trees.nodes[node]["left"])
             if feature == LEAF:
-                _mark(trees.values[node], (box[6] - box[5]) / len(rows), box, corners[tree % per_member :])
+                _mark_leaf(canvas, trees, region, tree % per_member, rows, corners)
             elif feature == canvas.features[0] or feature == canvas.features[1]:
-                axis = int(feature != canvas.features[0])
-                waiting = _split_cells(trees, canvas.cells[axis], 1 + 2 * axis, box, pending, waiting)
+                waiting = _split_cells(canvas, trees, region, pending, waiting)
             else:
-                middle = box[5] + _deal(trees, node, canvas.background[feature], rows[box[5] : box[6]])
-                waiting = _push(pending, waiting, box, left, 5, box[5], middle)
-                waiting = _push(pending, waiting, box, left + 1, 5, middle, box[6])
+                middle = first_row + _partition(
+                    trees, node, canvas.background[feature], rows[first_row:stop_row]
+                )
+                waiting = _push(pending, waiting, _Region(child, left, right, bottom, top, first_row, middle))
+                waiting = _push(
+                    pending, waiting, _Region(child + 1, left, right, bottom, top, middle, stop_row)
+                )
 
 
 @inlined
-def _split_cells(
-    trees: Trees, cells: Floats, side: int, box: tuple[int, ...], pending: Ints, waiting: int
-) -> int:
+def _split_cells(canvas: Canvas, trees: Trees, region: _Region, pending: Ints, waiting: int) -> int:
     """Hand each run of cells that go the same way to its child."""
-    record, start, stop = trees.nodes[box[0]], box[side], box[side + 1]
+    node, left, right, bottom, top, first_row, stop_row = region
+    record = trees.nodes[node]
+    is_x = record["feature"] == canvas.features[0]
+    cells, start, stop = (canvas.cells[0], left, right) if is_x else (canvas.cells[1], bottom, top)
     while start < stop:
-        left, end = goes_left(trees, box[0], cells[start]), start + 1
+        is_left, end = goes_left(trees, node, cells[start]), start + 1
         if not record["is_category"]:
-            end = _first_above(cells, start, stop, record["threshold"]) if left else stop
-        waiting = _push(pending, waiting, box, record["left"] + 1 - left, side, start, end)
-        start = end
+            end = _first_above(cells, start, stop, record["threshold"]) if is_left else stop
+        left, right, bottom, top = (start, end, bottom, top) if is_x else (left, right, start, end)
+        child = _Region(wide(record["left"] + 1 - is_left), left, right, bottom, top, first_row, stop_row)
+        waiting, start = _push(pending, waiting, child), end
     return waiting
 
 
 @inlined
-def _deal(trees: Trees, node: int, values: Floats, rows: Rows) -> int:
+def _partition(trees: Trees, node: int, values: Floats, rows: Rows) -> int:
     """Move the rows that go left to the front, and count them."""
     front = 0
     for at in range(len(rows)):
@@ -106,31 +124,43 @@ def _first_above(cells: Floats, low: int, high: int, threshold: float) -> int:
 
 
 @inlined
-def _push(
-    pending: Ints, waiting: int, box: tuple[int, ...], node: int, side: int, start: int, stop: int
-) -> int:
-    """Queue a child: its parent's box with one side narrowed. An empty one is dropped."""
-    for at in range(len(box)):
-        pending[waiting, at] = box[at]
-    pending[waiting, 0], pending[waiting, side], pending[waiting, side + 1] = node, start, stop
-    return waiting + (stop > start)
+def _push(pending: Ints, waiting: int, region: _Region) -> int:
+    """A region that no background row reaches is dropped."""
+    for at in range(len(region)):
+        pending[waiting, at] = region[at]
+    return waiting + (region.stop_row > region.first_row)
 
 
 @inlined
-def _mark(values: Floats, share: float, box: tuple[int, ...], corners: Floats) -> None:
-    for output in range(len(values)):
-        value = values[output] * share
-        corners[output, box[3], box[1]] += value
-        corners[output, box[3], box[2]] -= value
-        corners[output, box[4], box[1]] -= value
-        corners[output, box[4], box[2]] += value
+def _mark_leaf(
+    canvas: Canvas, trees: Trees, region: _Region, first_output: int, rows: Rows, corners: Floats
+) -> None:
+    node, reached = region.node, rows[region.first_row : region.stop_row]
+    for entry in leaf_entries(trees, node) if is_sparse(trees) else range(trees.values.shape[1]):
+        if is_sparse(trees):
+            output, value = wide(trees.value_outputs[entry]), trees.values[entry, 0]
+        else:
+            output, value = first_output + entry, trees.values[node, entry]
+        if canvas.keeps_rows_apart:
+            for at in range(len(reached)):
+                _mark(value, region, corners[output * len(rows) + reached[at]])
+        else:
+            _mark(value * (len(reached) / len(rows)), region, corners[output])
+
+
+@inlined
+def _mark(value: float, region: _Region, corners: Floats) -> None:
+    corners[region.bottom, region.left] += value
+    corners[region.bottom, region.right] -= value
+    corners[region.top, region.left] -= value
+    corners[region.top, region.right] += value
 
 
 @kernel
 def _fill(corners: Floats, scores: Floats) -> None:
     for output in range(len(scores)):
-        for up in range(scores.shape[1]):
+        for y in range(scores.shape[1]):
             running = 0.0
-            for across in range(scores.shape[2]):
-                running += corners[output, up, across]
-                scores[output, up, across] = running + (scores[output, up - 1, across] if up else 0.0)
+            for x in range(scores.shape[2]):
+                running += corners[output, y, x]
+                scores[output, y, x] = running + (scores[output, y - 1, x] if y else 0.0)

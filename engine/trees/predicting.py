@@ -1,35 +1,39 @@
 """Sending rows down a tree, with no branch that depends on a row.
 
-Rows travel in crowds, which each node deals to its children. Where a crowd has thinned out, its rows join
-the stragglers, who all take one step at a time. A very small tree simply tests every row at every node.
+Each node partitions its rows between its children. Where only a few rows are left, they join a list of
+rows that all take one step at a time. A very small tree simply tests every row at every node.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.common.arrays import Floats, Ints, Rows
+from engine.common.arrays import Floats, Rows
 from engine.kernels.compiled import inlined, shared
-from engine.trees.storage import LEAF, Trees, goes_left, quantity_goes_left
+from engine.trees.storage import LEAF, Trees, goes_left, is_sparse, leaf_entries, quantity_goes_left
 
-_SMALL_TREE, _SMALL_CROWD = 63, 24
+_SMALL_TREE, _FEW_ROWS = 63, 24
+_PENDING = np.dtype([(name, np.int64) for name in ("node", "half", "start", "stop")])
 
 
 class Walk(NamedTuple):
     """Some consecutive rows of a table, and the working memory to send them down trees."""
 
-    columns: Floats  # (features, all rows), with levels already coded
+    columns: Floats  # (features, all rows), with levels already replaced by their bins
     first_row: int
     leaves: Rows  # the node that each row has reached
-    crowds: Rows  # (2, rows): a node's rows lie together, in one half at even depths and in the other at odd
-    stragglers: Rows
-    pending: Ints  # a stack of nodes: each with its half of `crowds`, and its start and stop there
+    node_rows: (
+        Rows  # (2, rows): a node's rows lie together, in one half at even depths and in the other at odd
+    )
+    stepping: Rows  # the rows that go on one step at a time
+    pending: NDArray[Any]  # a stack of nodes, each with the place of its rows in `node_rows`
 
 
 def make_walk(columns: Floats, rows: slice) -> Walk:
     lists = np.empty((4, rows.stop - rows.start), np.uint32)
     # The smaller child goes first, so the stack never holds more than the logarithm of the rows.
-    return Walk(columns, rows.start, lists[0], lists[1:3], lists[3], np.empty((40, 4), np.int64))
+    return Walk(columns, rows.start, lists[0], lists[1:3], lists[3], np.empty(40, _PENDING))
 
 
 @shared
@@ -39,7 +43,7 @@ def find_leaves(trees: Trees, tree: int, walk: Walk) -> None:
     if end - root <= _SMALL_TREE and not trees.left_levels.shape[1]:
         _test_every_row(trees, root, end, walk)
     else:
-        _walk_stragglers(trees, walk, _deal_crowds(trees, root, walk))
+        _step_to_leaves(trees, walk, _partition_down(trees, root, walk))
 
 
 @inlined
@@ -58,47 +62,40 @@ def _test_every_row(trees: Trees, root: int, end: int, walk: Walk) -> None:
 
 
 @inlined
-def _deal_crowds(trees: Trees, root: int, walk: Walk) -> int:
-    """Returns the number of stragglers."""
-    pending, stragglers = walk.pending, 0
+def _partition_down(trees: Trees, root: int, walk: Walk) -> int:
+    """Returns the number of rows that are left to go step by step."""
+    pending, stepping = walk.pending, 0
     for row in range(len(walk.leaves)):
-        walk.crowds[0, row] = row
+        walk.node_rows[0, row] = row
     waiting = _push(pending, 0, root, 0, 0, len(walk.leaves))
     while waiting:
         waiting -= 1
-        node, half, start, stop = (
-            pending[waiting, 0],
-            pending[waiting, 1],
-            pending[waiting, 2],
-            pending[waiting, 3],
-        )
-        rows, feature, left = (
-            walk.crowds[half, start:stop],
-            trees.nodes[node]["feature"],
-            trees.nodes[node]["left"],
-        )
+        top = pending[waiting]
+        node, half, start, stop = top["node"], top["half"], top["start"], top["stop"]
+        rows, record = walk.node_rows[half, start:stop], trees.nodes[node]
+        feature, left = record["feature"], record["left"]
         if feature == LEAF:
             for at in range(len(rows)):
                 walk.leaves[rows[at]] = node
-        elif len(rows) <= _SMALL_CROWD:
+        elif len(rows) <= _FEW_ROWS:
             for at in range(len(rows)):
-                walk.leaves[rows[at]], walk.stragglers[stragglers + at] = node, rows[at]
-            stragglers += len(rows)
+                walk.leaves[rows[at]], walk.stepping[stepping + at] = node, rows[at]
+            stepping += len(rows)
         else:
             values = walk.columns[feature, walk.first_row :]
-            middle = start + _deal(trees, node, values, rows, walk.crowds[1 - half, start:stop])
+            middle = start + _partition(trees, node, values, rows, walk.node_rows[1 - half, start:stop])
             if middle - start < stop - middle:
                 waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
                 waiting = _push(pending, waiting, left, 1 - half, start, middle)
             else:
                 waiting = _push(pending, waiting, left, 1 - half, start, middle)
                 waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
-    return stragglers
+    return stepping
 
 
 @inlined
-def _deal(trees: Trees, node: int, values: Floats, rows: Rows, children: Rows) -> int:
-    """Deal the rows to the front (left) or the back (right) of `children`, and count those in front."""
+def _partition(trees: Trees, node: int, values: Floats, rows: Rows, children: Rows) -> int:
+    """Move the rows to the front (left) or the back (right) of `children`, and count those in front."""
     record = trees.nodes[node]
     threshold, missing_left, is_category = record["threshold"], record["missing_left"], record["is_category"]
     front, last = 0, len(rows) - 1
@@ -115,34 +112,35 @@ def _deal(trees: Trees, node: int, values: Floats, rows: Rows, children: Rows) -
 
 
 @inlined
-def _push(pending: Ints, waiting: int, node: int, half: int, start: int, stop: int) -> int:
-    pending[waiting, 0], pending[waiting, 1], pending[waiting, 2], pending[waiting, 3] = (
-        node,
-        half,
-        start,
-        stop,
-    )
+def _push(pending: NDArray[Any], waiting: int, node: int, half: int, start: int, stop: int) -> int:
+    top = pending[waiting]
+    top["node"], top["half"], top["start"], top["stop"] = node, half, start, stop
     return waiting + (stop > start)
 
 
 @inlined
-def _walk_stragglers(trees: Trees, walk: Walk, count: int) -> None:
+def _step_to_leaves(trees: Trees, walk: Walk, count: int) -> None:
     nodes, leaves, first_row = trees.nodes, walk.leaves, np.uint64(walk.first_row)
     while count:
-        stragglers, count = walk.stragglers[:count], 0
-        for at in range(len(stragglers)):
-            row = stragglers[at]
+        stepping, count = walk.stepping[:count], 0
+        for at in range(len(stepping)):
+            row = stepping[at]
             node = leaves[row]
             value = walk.columns[np.uint32(nodes[node]["feature"]), first_row + row]
             child = np.uint32(nodes[node]["left"] + 1 - goes_left(trees, node, value))
-            leaves[row], stragglers[np.uint64(count)] = child, row
+            leaves[row], stepping[np.uint64(count)] = child, row
             count += nodes[child]["feature"] != LEAF
 
 
 @inlined
 def add_leaves(trees: Trees, leaves: Rows, scores: Floats) -> None:
     """Add to `scores` (outputs, rows) the value of each row's leaf."""
-    for output in range(trees.values.shape[1]):
-        own = scores[output]
+    if is_sparse(trees):
         for row in range(len(leaves)):
-            own[row] += trees.values[leaves[row], output]
+            for entry in leaf_entries(trees, leaves[row]):
+                scores[trees.value_outputs[entry], row] += trees.values[entry, 0]
+        return
+    for output in range(trees.values.shape[1]):
+        score = scores[output]
+        for row in range(len(leaves)):
+            score[row] += trees.values[leaves[row], output]

@@ -8,41 +8,41 @@ from engine.common.arrays import Bits, Codes, Floats
 from engine.kernels.arithmetic import random_below, wide
 from engine.kernels.compiled import inlined
 from engine.trees.binning import MISSING
-from engine.trees.grower import NO_TABLE, TABLE_STRIDE, Grower, Search, node_rows, search_of
-from engine.trees.histograms import clear_sums, fill_table, list_codes, sum_feature
+from engine.trees.grower import (
+    BEST,
+    HISTOGRAM_STRIDE,
+    NO_HISTOGRAM,
+    RUNNING,
+    Grower,
+    Search,
+    node_rows,
+    search_of,
+)
+from engine.trees.histograms import clear_sums, fill_histogram, list_bins, sum_feature
 
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 _TIE = 1e-10
-# Below this many rows, summing each feature's few codes is quicker than keeping a table of all of them.
-TABLE_ROWS = 100
+# Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
+HISTOGRAM_ROWS = 100
 
 
-class Best(NamedTuple):
+class BestSplit(NamedTuple):
     feature: int  # -1 if the node cannot be split
-    code: int  # the highest code that goes left; for a category, see Search.best_levels
+    last_left_bin: int  # for a category, see Search.best_levels
     missing_left: bool
 
 
 @inlined
 def search_share(grower: Grower, share: int, place: int, key: int) -> None:
     """Search one share of the features, for the node at `place` on the stack. See `best_share` for the result."""
-    search, order, coded, node = (
-        search_of(grower, share),
-        grower.feature_order,
-        grower.coded,
-        grower.pending[place],
-    )
-    rows, table, first, stop = (
-        node_rows(grower, node),
-        grower.spans[node, 3],
-        grower.shares[share],
-        grower.shares[share + 1],
-    )
-    if grower.spans[node, 4]:
-        fill_table(grower, table, first, stop, rows)
-    table = table if len(rows) >= TABLE_ROWS else NO_TABLE
+    search, order, binned = search_of(grower, share), grower.feature_order, grower.binned
+    node, first, stop = grower.pending[place], grower.shares[share], grower.shares[share + 1]
+    rows, histogram = node_rows(grower, node), grower.nodes[node]["histogram"]
+    if grower.nodes[node]["fills_histogram"]:
+        fill_histogram(grower, histogram, first, stop, rows)
+    histogram = histogram if len(rows) >= HISTOGRAM_ROWS else NO_HISTOGRAM
 
-    best, to_beat = Best(-1, 0, False), -1.0
+    best, to_beat = BestSplit(-1, 0, False), -1.0
     for tried in range(first, stop):
         # Features that cannot split this node are no reason to stop growing. Two rows split only one way.
         if best.feature >= 0 and (tried >= grower.features_per_split or len(rows) == 2):
@@ -52,35 +52,34 @@ def search_share(grower: Grower, share: int, place: int, key: int) -> None:
             order[tried], order[drawn] = order[drawn], order[tried]
         feature = order[tried]
 
-        sums, offset, codes = search.sums, 0, grower.all_codes[: coded.code_counts[feature]]
-        is_sparse = 2 * len(rows) < len(codes) and not coded.is_category[feature]
-        if table != NO_TABLE:
-            sums, offset = grower.tables[table], feature * TABLE_STRIDE
+        sums, offset, bins = search.sums, 0, grower.all_bins[: binned.bin_counts[feature]]
+        is_sparse = 2 * len(rows) < len(bins) and not binned.is_category[feature]
+        if histogram != NO_HISTOGRAM:
+            sums, offset = grower.histograms[histogram], feature * HISTOGRAM_STRIDE
         else:
-            words = sum_feature(search, coded.by_feature[feature], grower.terms, rows, is_sparse)
+            words = sum_feature(search, binned.by_feature[feature], grower.terms, rows, is_sparse)
             if is_sparse:
-                codes = search.codes[: list_codes(search, words)]
+                bins = search.bins[: list_bins(search, words)]
         best, to_beat = _search_feature(
-            grower, search, feature, sums, offset, codes, grower.totals[place], best, to_beat
+            grower, search, feature, sums, offset, bins, grower.totals[place], best, to_beat
         )
-        if table == NO_TABLE:
-            clear_sums(search, codes, not is_sparse)
-    search.found[0], search.found[1], search.found[2], search.found[3] = (
-        to_beat,
-        best.feature,
-        best.code,
-        best.missing_left,
-    )
+        if histogram == NO_HISTOGRAM:
+            clear_sums(search, bins, not is_sparse)
+    found = grower.best_splits[share]
+    found["gain_to_beat"], found["feature"] = to_beat, best.feature
+    found["last_left_bin"], found["missing_left"] = best.last_left_bin, best.missing_left
 
 
 @inlined
-def best_share(grower: Grower) -> tuple[int, Best]:
+def best_share(grower: Grower) -> tuple[int, BestSplit]:
     """The share that found the best split, and that split. The share's Search holds its sums and levels."""
-    found, best = grower.searches.found, 0
-    for share in range(1, len(found)):
-        if found[share, 1] >= 0 and found[share, 0] > found[best, 0] * (1 + _TIE) + grower.rounding[0]:
+    splits, best = grower.best_splits, 0
+    for share in range(1, len(splits)):
+        to_beat = splits[best]["gain_to_beat"] * (1 + _TIE) + grower.negligible[0]["gain"]
+        if splits[share]["feature"] >= 0 and splits[share]["gain_to_beat"] > to_beat:
             best = share
-    return best, Best(int(found[best, 1]), int(found[best, 2]), found[best, 3] > 0)
+    found = splits[best]
+    return best, BestSplit(found["feature"], found["last_left_bin"], bool(found["missing_left"]))
 
 
 @inlined
@@ -90,26 +89,26 @@ def _search_feature(
     feature: int,
     sums: Floats,
     offset: int,
-    codes: Codes,
+    bins: Codes,
     totals: Floats,
-    best: Best,
+    best: BestSplit,
     to_beat: float,
-) -> tuple[Best, float]:
-    """Try each cut of each promising order of the codes.
+) -> tuple[BestSplit, float]:
+    """Try each cut of each promising order of the bins.
 
     A quantity has one order, and a second if values are missing: they come first and so go left, or are
     skipped and so stay right. A category's levels are ordered by their mean output (Fisher 1958).
     """
-    is_category = grower.coded.is_category[feature]
-    has_missing = _sum(sums, offset, MISSING, grower.count_channel) > grower.rounding[1]
+    is_category = grower.binned.is_category[feature]
+    has_missing = _sum(sums, offset, MISSING, grower.count_channel) > grower.negligible[0]["weight"]
     for attempt in range(grower.outputs if is_category else 1 + has_missing):
-        walked = codes[attempt:]
+        walked = bins[attempt:]
         if is_category:
-            walked = codes = search.codes[: _order_levels(grower, search, sums, offset, codes, attempt + 1)]
+            walked = bins = search.bins[: _order_levels(grower, search, sums, offset, bins, attempt + 1)]
         cut, to_beat = _best_cut(grower, search.left, sums, offset, walked, totals, to_beat)
         if cut >= 0:
-            left_is_heavier = 2 * search.left[1, 0] >= totals[0]
-            best = Best(feature, wide(walked[cut]), attempt == 0 if has_missing else left_is_heavier)
+            left_is_heavier = 2 * search.left[BEST, 0] >= totals[0]
+            best = BestSplit(feature, wide(walked[cut]), attempt == 0 if has_missing else left_is_heavier)
             if is_category:
                 _mark_levels(search.best_levels, walked, cut, left_is_heavier)
     return best, to_beat
@@ -121,11 +120,11 @@ def _best_cut(
     left: Floats,
     sums: Floats,
     offset: int,
-    codes: Codes,
+    bins: Codes,
     totals: Floats,
     to_beat: float,
 ) -> tuple[int, float]:
-    """The place of the last code that goes left, or -1 if no cut beats `to_beat`; and the new gain to beat.
+    """The place of the last bin that goes left, or -1 if no cut beats `to_beat`; and the new gain to beat.
 
     The fall in squared error is proportional to Σ (left sum − mean × left weight)² / (left weight × right
     weight), over the outputs. Comparing products spares a division for all but the winners.
@@ -134,49 +133,49 @@ def _best_cut(
     mean = totals[1] / whole
     weight, total, best = 0.0, 0.0, -1
     for channel in range(2, channels):
-        left[0, channel] = 0
-    for at in range(len(codes) - 1):
-        code = wide(codes[at])
-        weight += first_pair[2 * code]
-        total += first_pair[2 * code + 1]
+        left[RUNNING, channel] = 0
+    for at in range(len(bins) - 1):
+        bin_ = wide(bins[at])
+        weight += first_pair[2 * bin_]
+        total += first_pair[2 * bin_ + 1]
         excess = total - mean * weight
         spread = excess * excess
         for channel in range(2, channels):
-            left[0, channel] += _sum(sums, offset, code, channel)
-            excess = left[0, channel] - totals[channel] * (weight / whole)
+            left[RUNNING, channel] += _sum(sums, offset, bin_, channel)
+            excess = left[RUNNING, channel] - totals[channel] * (weight / whole)
             spread += excess * excess if channel <= grower.outputs else 0.0
         balance = weight * (whole - weight)
         if spread > to_beat * balance:
-            left[0, 0], left[0, 1] = weight, total
-            count = left[0, grower.count_channel]
+            left[RUNNING, 0], left[RUNNING, 1] = weight, total
+            count = left[RUNNING, grower.count_channel]
             big_enough = min(count, totals[grower.count_channel] - count) >= grower.min_count
-            if big_enough and min(weight, whole - weight) > grower.rounding[1]:
-                best, to_beat = at, spread / balance * (1 + _TIE) + grower.rounding[0]
+            if big_enough and min(weight, whole - weight) > grower.negligible[0]["weight"]:
+                best, to_beat = at, spread / balance * (1 + _TIE) + grower.negligible[0]["gain"]
                 for channel in range(channels):
-                    left[1, channel] = left[0, channel]
+                    left[BEST, channel] = left[RUNNING, channel]
     return best, to_beat
 
 
 @inlined
-def _sum(sums: Floats, offset: int, code: int, channel: int) -> float:
-    return sums[channel >> 1, offset + 2 * code + (channel & 1)]  # type: ignore[no-any-return]
+def _sum(sums: Floats, offset: int, bin_: int, channel: int) -> float:
+    return sums[channel >> 1, offset + 2 * bin_ + (channel & 1)]  # type: ignore[no-any-return]
 
 
 @inlined
 def _order_levels(
-    grower: Grower, search: Search, sums: Floats, offset: int, codes: Codes, channel: int
+    grower: Grower, search: Search, sums: Floats, offset: int, bins: Codes, channel: int
 ) -> int:
-    """List the node's levels in `search.codes`, by their mean in one channel, and count them."""
-    ordered, means, count = search.codes, search.level_means, 0
-    for at in range(len(codes)):
-        code = wide(codes[at])
-        if _sum(sums, offset, code, grower.count_channel) > grower.rounding[1]:
-            weight = max(_sum(sums, offset, code, 0), grower.rounding[1])
-            mean, place = _sum(sums, offset, code, channel) / weight, count
+    """List the node's levels in `search.bins`, by their mean in one channel, and count them."""
+    ordered, means, count = search.bins, search.level_means, 0
+    for at in range(len(bins)):
+        bin_ = wide(bins[at])
+        if _sum(sums, offset, bin_, grower.count_channel) > grower.negligible[0]["weight"]:
+            weight = max(_sum(sums, offset, bin_, 0), grower.negligible[0]["weight"])
+            mean, place = _sum(sums, offset, bin_, channel) / weight, count
             while place > 0 and means[place - 1] > mean:
                 means[place], ordered[place] = means[place - 1], ordered[place - 1]
                 place -= 1
-            means[place], ordered[place] = mean, code
+            means[place], ordered[place] = mean, bin_
             count += 1
     return count
 

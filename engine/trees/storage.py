@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.arrays import Bits, Floats, Ints
+from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
+from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined
 
 LEAF = -1
+_MOST_DENSE_OUTPUTS = 8
 NODE = np.dtype(
     [
         ("threshold", np.float64),  # values up to here go left; NaN if only missing values do
@@ -26,8 +28,11 @@ class Trees(NamedTuple):
 
     roots: Ints
     nodes: NDArray[Any]
-    left_levels: Bits  # (nodes, words): for a split on a category, a bit for each code that goes left
+    left_levels: Bits  # (nodes, words): for a split on a category, a bit for each bin that goes left
     values: Floats  # (nodes, outputs): what a leaf adds to the ensemble's scores
+    # With many classes nearly all of those are 0, so `values` is one column of the others, leaf after leaf.
+    value_starts: Rows = np.empty(0, np.uint32)  # where each node's begin
+    value_outputs: Codes = np.empty(0, np.uint16)  # the output of each
 
 
 def room_for_trees(count: int, nodes_each: int, words: int, outputs: int) -> Trees:
@@ -45,13 +50,40 @@ def first_trees(trees: Trees, count: int) -> Trees:
     size = trees.roots[count]
     # numpy copies records field by field, but raw bytes at once.
     nodes = trees.nodes[:size].view(np.uint8).copy().view(NODE)
-    return Trees(
-        trees.roots[: count + 1].copy(), nodes, trees.left_levels[:size].copy(), trees.values[:size].copy()
+    shape, values = (
+        (trees.roots[: count + 1].copy(), nodes, trees.left_levels[:size].copy()),
+        trees.values[:size],
     )
+    if values.shape[1] <= _MOST_DENSE_OUTPUTS:
+        return Trees(*shape, values.copy())
+    leaves, outputs = np.divmod(np.flatnonzero(values != 0), values.shape[1])
+    starts = np.searchsorted(leaves, np.arange(size + 1)).astype(np.uint32)
+    return Trees(*shape, values[leaves, outputs].reshape(-1, 1), starts, outputs.astype(np.uint16))
+
+
+def node_values(trees: Trees, first: int, stop: int, outputs: int) -> Floats:
+    """The values of nodes `first` up to `stop`, as (nodes, outputs), however they are stored."""
+    if not len(trees.value_starts):
+        return trees.values[first:stop]
+    starts, values = trees.value_starts[first : stop + 1], np.zeros((stop - first, outputs))
+    nodes, entries = np.repeat(np.arange(len(values)), np.diff(starts)), slice(starts[0], starts[-1])
+    values[nodes, trees.value_outputs[entries]] = trees.values[entries, 0]
+    return values
 
 
 def node_bytes(words: int, outputs: int) -> int:
     return NODE.itemsize + 8 * (words + outputs)
+
+
+@inlined
+def is_sparse(trees: Trees) -> bool:
+    return len(trees.value_starts) > 0
+
+
+@inlined
+def leaf_entries(trees: Trees, node: Any) -> range:
+    """Where a leaf's values are in sparse trees."""
+    return range(wide(trees.value_starts[node]), wide(trees.value_starts[node + 1]))
 
 
 @inlined
@@ -62,7 +94,7 @@ def has_bit(bits: Bits, position: Any) -> bool:
 
 @inlined
 def goes_left(trees: Trees, node: Any, value: float) -> bool:
-    """The rule of a split. A category's value is the code of its level."""
+    """The rule of a split. A category's value is the bin of its level."""
     record = trees.nodes[node]
     if trees.left_levels.shape[1] and record["is_category"]:
         return has_bit(trees.left_levels[node], int(value))

@@ -16,7 +16,7 @@ def coarse_grids(monkeypatch):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize(("count", "names"), [(2, ()), (3, ("x2", "x1"))])
+@pytest.mark.parametrize(("count", "names"), [(2, ()), (3, ("x2", "x1")), (12, ())])
 def test_a_map_equals_predicting_every_cell(model, count, names):
     data = noisy(count, features=2)
     grid, fit = grid_of(Split(data, data, data), names), model.fit(data)
@@ -31,8 +31,9 @@ def test_a_map_equals_predicting_every_cell(model, count, names):
 
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("names", [("x1", "x4"), ("x3", "x2"), ("x4",)])
-def test_partial_dependence_equals_averaging_over_the_background(model, names):
-    data = noisy(3)
+@pytest.mark.parametrize("count", [2, 3, 12])
+def test_partial_dependence_is_the_mean_prediction_over_the_background(model, names, count):
+    data = noisy(count)
     X = data.X.astype(object)
     X[:, 3], X[::7, 1] = [f"level {own:.0f}" for own in 2 * data.X[:, 3]], None
     data = Dataset(X, data.y, "classification")
@@ -42,6 +43,7 @@ def test_partial_dependence_equals_averaging_over_the_background(model, names):
         for axis, cell in zip(grid.axes, (across, up), strict=False):
             background[axis.index] = axis.cells[cell]
         assert painted[:, up, across] == pytest.approx(fit.scores(background).mean(axis=1))
+        assert prediction_map(fit, grid)[:, up, across] == pytest.approx(fit.predictions(background).mean(axis=1))
 
 
 def test_a_wide_table_is_mapped_on_its_most_telling_features():

@@ -1,11 +1,11 @@
 """Scores to hold an ensemble's against."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.cache import cached
 from engine.data.dataset import Dataset
 from engine.data.source import Split, Truth
 from engine.metrics import Metric
@@ -17,34 +17,28 @@ class Baselines:
 
     constant_predictions: Floats
     constant: float
-    best_possible: float | None  # the truth's own score, where the truth is known
+    bayes: (
+        float | None
+    )  # the truth's own score, where it is known: the Bayes error, or a number's noise level
+
+    @property
+    def best_possible(self) -> float | None:  # TEMPORARY
+        return self.bayes
 
 
-_known: WeakKeyDictionary[Split, dict[str, Baselines]] = WeakKeyDictionary()
-_truth_scores: WeakKeyDictionary[Dataset, dict[tuple[Truth, str], float]] = WeakKeyDictionary()
-
-
+@cached
 def baselines_of(split: Split, metric: Metric) -> Baselines:
-    known = _known.setdefault(split, {})
-    if metric.name not in known:
-        validation = split.validation
-        constant = np.repeat(best_constant(split.train, metric)[:, None], len(validation), axis=1)
-        score = metric.score(constant, validation.outcome) if len(validation) else np.nan
-        known[metric.name] = Baselines(constant, score, _best_possible(split, metric))
-    return known[metric.name]
+    validation = split.validation
+    constant = np.repeat(best_constant(split.train, metric)[:, None], len(validation), axis=1)
+    score = metric.score(constant, validation.outcome) if len(validation) else np.nan
+    bayes = _truth_score(validation, split.truth, metric) if split.truth else None
+    return Baselines(constant, score, bayes)
 
 
-def _best_possible(split: Split, metric: Metric) -> float | None:
+@cached
+def _truth_score(validation: Dataset, truth: Truth, metric: Metric) -> float:
     """Kept with the validation cases, since editing a training point leaves it as it was."""
-    if split.truth is None:
-        return None
-    validation, key = split.validation, (split.truth, metric.name)
-    known = _truth_scores.setdefault(validation, {})
-    if key not in known:
-        known[key] = metric.score(
-            split.truth.predictions(validation.columns, metric.name), validation.outcome
-        )
-    return known[key]
+    return metric.score(truth.predictions(validation.columns, metric.name), validation.outcome)
 
 
 def best_constant(train: Dataset, metric: Metric) -> Floats:

@@ -72,7 +72,7 @@ def _past_best_round(ranking: Ranking) -> Iterator[str]:
         if entry.best_round is None:
             continue
         number, best = entry.best_round
-        if standing.score > max(best * WELL_PAST, best + luck) and not ranking.is_level(standing.score, best):
+        if standing.score > max(best * WELL_PAST, best + luck) and not ranking.is_tied(standing.score, best):
             yield f"{opening(entry)} is well past its best ({ranking.metric.show(best)} at round {number:,})."
 
 
@@ -84,7 +84,7 @@ def _other_winners(ranking: Ranking) -> Iterator[str]:
         scores = [
             metric.score(entry.predictions, ranking.outcome, ranking.threshold) for entry in ranking.entries
         ]
-        if not ranking.is_level(scores[0], min(scores)):
+        if not ranking.is_tied(scores[0], min(scores)):
             wins.setdefault(scores.index(min(scores)), []).append(metric.label)
     for place, metrics in wins.items():
         yield f"By {listed(metrics)}, {ranking.entries[place].label} leads instead."

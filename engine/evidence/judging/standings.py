@@ -53,9 +53,9 @@ class Ranking:
         self.has_enough_cases = bool(self.cases >= FEWEST_CASES and is_varied)
         self._size = float(np.abs(outcome).max()) if metric.task == "regression" else 1.0
         losses = [self.case_losses(entry.predictions) for entry in entries]
-        scores = [self.score(own) for own in losses]
+        scores = [self.score(case_losses) for case_losses in losses]
         best = min(scores)
-        order = sorted(range(len(entries)), key=lambda index: self._levelled(scores[index], best))
+        order = sorted(range(len(entries)), key=lambda index: self._tied(scores[index], best))
         self.entries = [entries[index] for index in order]
         self.losses = [losses[index] for index in order]
         self.best = scores[order[0]]
@@ -68,12 +68,12 @@ class Ranking:
     def score(self, losses: Floats) -> float:
         return float(self.metric.from_mean(losses.sum() / self.cases))
 
-    def is_level(self, score: float, other: float) -> bool:
+    def is_tied(self, score: float, other: float) -> bool:
         return abs(score - other) <= ROUNDING * max(self._size, min(score, other))
 
     def stand(self, rival: Entry, losses: Floats) -> Standing:
         """Where a rival with these case losses stands against the leader."""
-        score = self._levelled(self.score(losses), self.best)
+        score = self._tied(self.score(losses), self.best)
         behind = score - self.best
         if not self.has_enough_cases:
             return Standing(rival.key, rival.title, score, behind)
@@ -83,8 +83,8 @@ class Ranking:
         low, high = behind - below / divisor, behind + above / divisor
         return Standing(rival.key, rival.title, score, behind, low, min(high, self._ceiling))
 
-    def _levelled(self, score: float, best: float) -> float:
-        return best if self.is_level(score, best) else score
+    def _tied(self, score: float, best: float) -> float:
+        return best if self.is_tied(score, best) else score
 
     @property
     def _ceiling(self) -> float:

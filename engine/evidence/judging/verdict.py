@@ -60,7 +60,7 @@ def judge(
 ) -> Verdict:
     """Compare predictions for the same cases.
 
-    `constant` is the constant baseline's predictions; `giveaways` names features that reveal the target;
+    `constant` is the constant baseline's predictions; `leakage` names features that reveal the target;
     `repeated` counts the cases that are copies of training cases.
     """
     ranking = Ranking(entries, outcome, metric, threshold)

@@ -15,12 +15,13 @@ from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.display.maps import Grid, grid_of, member_scores
+from engine.ensembles import MODELS
 from engine.ensembles.builder import output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.ensembles.link import AVERAGE, SHARE
-from engine.ensembles.random_forest import SingleTree
 from engine.ensembles.scoring import add_members, starting_scores
+from engine.ensembles.tuning_values import log_steps
 from engine.evidence.refitting.resampling import (
     SAMPLES,
     Measuring,
@@ -35,9 +36,7 @@ from engine.evidence.refitting.resampling import (
 )
 from engine.evidence.refitting.studies import (
     finished,
-    ladder,
-    sampling_key,
-    shelf_of,
+    results_of,
 )
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -47,7 +46,7 @@ _STAGES = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class LocalErrors:
     """Place by place, as (stages, places). `bias` is squared, and includes the noise if the truth is unknown."""
 
     bias: Floats | None  # None where there is neither a truth nor an outcome
@@ -65,8 +64,8 @@ class Decomposition:
     variance: Floats
     noise: float | None
     error: Floats  # the fits' measured mean squared error
-    cases: Field
-    cells: Field | None  # over the grid, if there is one
+    cases: LocalErrors
+    cells: LocalErrors | None  # over the grid, if there is one
     mean_line: Floats | None  # over one feature: (stages, cells) of the first output
     lines: Sequence[Floats]  # the same for some of the fits
 
@@ -86,15 +85,15 @@ class Decompositions:
 
     def error_top(self) -> float:
         """A top for the shared axis that shows where the errors end, without the first rounds squashing them."""
-        errors = [own.bias + own.variance + (own.noise or 0) for own in self.models.values() if own]
-        highest = max((float(own.max()) for own in errors), default=0)
-        return 1.05 * min(highest, 3 * max((float(own[-1]) for own in errors), default=0)) or 1.0
+        errors = [parts.bias + parts.variance + (parts.noise or 0) for parts in self.models.values() if parts]
+        highest = max((float(error.max()) for error in errors), default=0)
+        return 1.05 * min(highest, 3 * max((float(error[-1]) for error in errors), default=0)) or 1.0
 
     def map_top(self) -> float:
         """A size for the end of the maps' shared colours. It is the same all along the timeline."""
-        fields = [own.cases for own in self.models.values() if own]
+        fields = [parts.cases for parts in self.models.values() if parts]
         sizes = [part[-1] for field in fields for part in (field.bias, field.variance) if part is not None]
-        return max((float(np.quantile(own, 0.97)) for own in sizes), default=0) or self.error_top()
+        return max((float(np.quantile(size, 0.97)) for size in sizes), default=0) or self.error_top()
 
 
 def decompose(
@@ -102,7 +101,7 @@ def decompose(
 ) -> dict[str, Decomposition]:
     """The numbers alone, by model; "single_tree" is one of them."""
     whole = finished(grow_decompositions(Lab(), experiment, samples, models=models, with_grid=False))
-    return {key: own for key, own in whole.models.items() if own}
+    return {key: parts for key, parts in whole.models.items() if parts}
 
 
 def grow_decompositions(
@@ -115,22 +114,20 @@ def grow_decompositions(
     with_grid: bool = True,
 ) -> Iterator[Decompositions]:
     """Yields as samples come in. Without `go_on`, only what is known already."""
-    split, shelf = lab.split(experiment), shelf_of(lab, experiment)
-    key = sampling_key(experiment), with_grid
-    places = shelf.keep(("places", key), partial(_Places, experiment, split, with_grid))
+    split, results = lab.split(experiment), results_of(lab, experiment)
+    key = experiment.effective_sampling, with_grid
+    places = results.get(("places", key), partial(_Places, experiment, split, with_grid))
     sample, known = (
         sampler(experiment, split.train),
-        {**experiment.models, SingleTree.key: experiment.single_tree},
+        experiment.models_and_baseline,
     )
     studies = {
-        name: shelf.keep(
+        name: results.get(
             ("repeats", key, known[name], samples), partial(_Study, known[name], sample, places, samples)
         )
         for name in models or known
     }
-    in_use = list(studies.values())
-    for share in measure_in_turn(in_use, go_on):
-        shelf.trim([places, *in_use])
+    for share in measure_in_turn(results, list(studies.values()), go_on):
         summaries = {name: study.summary() for name, study in studies.items()}
         has_truth = places.truth is not None
         yield Decompositions(summaries, places.cases, places.grid, places.cell_truth, has_truth, share)
@@ -151,7 +148,7 @@ class _Study(Repeats):
     def __init__(self, model: Ensemble, sample: Sampler, places: _Places, samples: int) -> None:
         super().__init__(partial(self._measure, sample), samples)
         self._model, self._places = model, places
-        self._counts = (1,) if isinstance(model, SingleTree) else (0, *ladder(_STAGES, model.member_count))
+        self._counts = (1,) if model.key not in MODELS else (0, *log_steps(_STAGES, model.member_count))
         self._lines: list[Floats] = []
         self._summary: Decomposition | None = None
 
@@ -178,7 +175,7 @@ class _Study(Repeats):
     def _summarise(self) -> Decomposition:
         places, on_cases, on_cells = self._places, self.moments["cases"], self.moments.get("cells")
         truth, targets = places.truth, places.targets
-        cases = _field(on_cases, places.aim)
+        cases = _local_errors(on_cases, places.aim)
         assert cases.bias is not None
         return Decomposition(
             model=self._model,
@@ -189,14 +186,14 @@ class _Study(Repeats):
             noise=None if truth is None else float(np.square(targets - truth).sum(axis=0).mean()),
             error=(on_cases.squared_distance(targets) + cases.variance).mean(axis=1),
             cases=cases,
-            cells=_field(on_cells, places.cell_truth) if on_cells else None,
+            cells=_local_errors(on_cells, places.cell_truth) if on_cells else None,
             mean_line=on_cells.mean[:, 0].copy() if on_cells and self._lines else None,
             lines=tuple(self._lines),
         )
 
 
-def _field(moments: Moments, targets: Floats | None) -> Field:
-    return Field(None if targets is None else moments.squared_distance(targets), moments.variance())
+def _local_errors(moments: Moments, targets: Floats | None) -> LocalErrors:
+    return LocalErrors(None if targets is None else moments.squared_distance(targets), moments.variance())
 
 
 def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generator[None, None, Floats]:
@@ -207,7 +204,7 @@ def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generato
     columns = members.levels.columns_of(places) if isinstance(places, Dataset) else np.empty(0)
     scores = starting_scores(members, len(places) if isinstance(places, Dataset) else math.prod(places.shape))
     predictions = np.empty((len(counts), *scores.shape))
-    for stage, count in enumerate(min(own, len(fit)) for own in counts):
+    for stage, count in enumerate(min(wanted, len(fit)) for wanted in counts):
         if isinstance(places, Dataset):
             add_members(members, columns, scores, reached, count)
         else:

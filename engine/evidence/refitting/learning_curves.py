@@ -11,7 +11,8 @@ from engine.data.dataset import Dataset
 from engine.data.draws import shuffled
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.refitting.studies import Piece, finished, ladder, sampling_key, shelf_of, work_through
+from engine.ensembles.tuning_values import log_steps
+from engine.evidence.refitting.studies import Piece, finished, results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
@@ -59,13 +60,16 @@ def learning_curves(experiment: Experiment) -> LearningCurves:
 
 def grow_learning_curves(lab: Lab, experiment: Experiment, go_on: bool = True) -> Iterator[LearningCurves]:
     """Yields as the curves fill, from the smallest size. Without `go_on`, only what is known already."""
-    split, shelf, metric = lab.split(experiment), shelf_of(lab, experiment), experiment.chosen_metric
-    data, (sizes, repeats) = replace(sampling_key(experiment), train_size=0), _plan(experiment, split.train)
+    split, results, metric = lab.split(experiment), results_of(lab, experiment), experiment.chosen_metric
+    data, (sizes, repeats) = (
+        replace(experiment.effective_sampling, train_size=0),
+        _plan(experiment, split.train),
+    )
 
     def point(model: Ensemble, size: int, repeat: int) -> _Point:
         sample = partial(_sample, experiment, split.train, size, repeat)
         make = partial(_Point, model, sample, split.validation, metric)
-        return shelf.keep(("size", data, model, metric, size, repeat), make)
+        return results.get(("size", data, model, metric, size, repeat), make)
 
     points = {
         key: [
@@ -74,26 +78,25 @@ def grow_learning_curves(lab: Lab, experiment: Experiment, go_on: bool = True) -
         ]
         for key, model in experiment.models.items()
     }
-    pieces = [own for at in range(len(sizes)) for by_size in points.values() for own in by_size[at]]
+    pieces = [piece for at in range(len(sizes)) for by_size in points.values() for piece in by_size[at]]
     weights = np.repeat(sizes, np.multiply(repeats, len(points)))
-    for _ in work_through(pieces, go_on):
-        shelf.trim(pieces)
+    for _ in results.work_through(pieces, go_on):
         means = {
-            key: np.array([np.mean([own.scores for own in group], axis=0) for group in by_size]).T
+            key: np.array([np.mean([piece.scores for piece in group], axis=0) for group in by_size]).T
             for key, by_size in points.items()
         }
-        train, validation = ({key: own[part] for key, own in means.items()} for part in (0, 1))
-        share = float(np.average([own.is_done for own in pieces], weights=weights))
+        train, validation = ({key: mean[part] for key, mean in means.items()} for part in (0, 1))
+        share = float(np.average([piece.is_done for piece in pieces], weights=weights))
         yield LearningCurves(metric, sizes, repeats, train, validation, share)
 
 
 def _plan(experiment: Experiment, train: Dataset) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The sizes, and how many samples of each. Simulated data can go beyond the current size."""
     is_simulated = isinstance(experiment.source, Simulated)
-    top = next(own for own in _SIMULATED_TOPS if own >= len(train)) if is_simulated else len(train)
+    top = next(size for size in _SIMULATED_TOPS if size >= len(train)) if is_simulated else len(train)
     steps = (1, 2, 3, 5) if top <= 20_000 else (1, 3)
     sizes = (
-        *(size for size in ladder(steps, top) if min(10, top / 4) <= size < 0.85 * top and size > 1),
+        *(size for size in log_steps(steps, top) if min(10, top / 4) <= size < 0.85 * top and size > 1),
         top,
     )
     return sizes, tuple(REPEATS if size <= REPEATED_UP_TO and size < top else 1 for size in sizes)

@@ -16,7 +16,7 @@ from engine.data.simulated import Simulated
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
-from engine.evidence.refitting.studies import Piece, kept_rows, work_through
+from engine.evidence.refitting.studies import Piece, StudyResults, kept_rows
 from engine.experiment import Experiment
 
 SAMPLES = 50
@@ -32,7 +32,7 @@ def sampler(experiment: Experiment, train: Dataset) -> Sampler:
     """Fresh samples of simulated data; for any other source, bootstrap samples of its training rows."""
     source = experiment.source
 
-    @lru_cache(maxsize=2 if len(train) <= 20_000 else 0)  # so that models share a sample and its coding
+    @lru_cache(maxsize=2 if len(train) <= 20_000 else 0)  # so that models share a sample and its binning
     def sample(repeat: int) -> Dataset:
         if isinstance(source, Simulated):
             return source.another_training_sample(experiment.sampling, repeat)
@@ -132,15 +132,11 @@ class Repeats:
     @property
     def footprint(self) -> int:
         """Its moments, and a summary about as large again."""
-        return 10_000 + sum(4 * own.mean.nbytes for own in list(self.moments.values()))
-
-    def set_aside(self) -> None:
-        for piece in self.pieces:
-            piece.set_aside()
+        return 10_000 + sum(4 * moments.mean.nbytes for moments in list(self.moments.values()))
 
 
-def measure_in_turn(studies: Sequence[Repeats], go_on: bool) -> Iterator[float]:
+def measure_in_turn(results: StudyResults, studies: Sequence[Repeats], go_on: bool) -> Iterator[float]:
     """Sample by sample, so that the studies advance together. Yields the share that is done."""
-    pieces = [piece for turn in zip(*(own.pieces for own in studies), strict=True) for piece in turn]
-    for _ in work_through(pieces, go_on):
-        yield sum(own.count for own in studies) / len(pieces)
+    pieces = [piece for turn in zip(*(study.pieces for study in studies), strict=True) for piece in turn]
+    for _ in results.work_through(pieces, go_on):
+        yield sum(study.count for study in studies) / len(pieces)

@@ -1,6 +1,6 @@
 """One row of a tuning map: a single fit, scored after every member, and how its cells stand against the best."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,22 +9,24 @@ from engine.common.arrays import Flags, Floats
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
+from engine.ensembles.tuning_values import log_steps
 from engine.evidence.judging.paired import widening_for
 from engine.evidence.judging.standings import Entry, Ranking
-from engine.evidence.refitting.studies import Piece, Shelf, kept_rows, ladder
+from engine.evidence.refitting.studies import Piece, kept_rows
+from engine.lab import keep_run, run_of
 from engine.metrics import Metric
 
 
 def column_counts(reach: int) -> tuple[int, ...]:
     """The member counts of a map's columns. They are about evenly spaced on a log scale."""
-    return ladder((1, 1.5, 2, 3, 4, 5, 7), reach)
+    return log_steps((1, 1.5, 2, 3, 4, 5, 7), reach)
 
 
-class Row(Piece):
+class SweepRow(Piece):
     """A run that stops early holds at its last member, as it does on the timeline."""
 
-    def __init__(self, shelf: Shelf, data: Hashable, split: Split, model: Ensemble, metric: Metric) -> None:
-        super().__init__(partial(self._fit, shelf, data, split, metric))
+    def __init__(self, split: Split, model: Ensemble, metric: Metric) -> None:
+        super().__init__(partial(self._fit, split, metric))
         self.model, self.counts = model, column_counts(model.member_count)
         self.curve: Floats = np.empty(0)  # entry k: the validation score of k + 1 members
         self.predictions: list[Floats] = []  # for each column so far, on the kept validation cases
@@ -32,13 +34,11 @@ class Row(Piece):
 
     @property
     def footprint(self) -> int:
-        return self.curve.nbytes + sum(own.nbytes for own in self.predictions)
+        return self.curve.nbytes + sum(column.nbytes for column in self.predictions)
 
-    def _fit(self, shelf: Shelf, data: Hashable, split: Split, metric: Metric) -> Iterator[None]:
+    def _fit(self, split: Split, metric: Metric) -> Iterator[None]:
         model, reach, rows = self.model, self.model.member_count, kept_rows(split.validation)
-        # While the shelf has room for the run, another metric or a longer reach grows no tree twice.
-        start = partial(model.start_run, split.train, split.validation)
-        run = shelf.keep(("run", data, model.with_count(1)), start)
+        run = run_of(split, model)
         self.predictions, has_more = [], True
         while has_more:
             has_more = run.advance(reach, metric.name)
@@ -51,11 +51,12 @@ class Row(Piece):
                 self.curve = run.curves(known, metric.name)["validation"]
             yield
         curve = run.curves(reach, metric.name)["validation"]
+        keep_run(split, model, run)
         self.stopped_at = len(curve) if len(curve) < reach else None
         self.curve = np.pad(curve, (0, reach - len(curve)), "edge")
 
 
-def cell_scores(rows: Sequence[Row]) -> Floats:
+def cell_scores(rows: Sequence[SweepRow]) -> Floats:
     """(rows, columns) validation scores; NaN where a fit has not got that far."""
     counts = np.array(rows[0].counts)
     return np.array([np.append(row.curve, np.nan)[np.minimum(counts - 1, len(row.curve))] for row in rows])
@@ -67,27 +68,29 @@ def best_cell(scores: Floats) -> tuple[int, int]:
     return row, column
 
 
-class Levelling(Piece):
+class Ties(Piece):
     """Which cells could well be the truly best one. Its rows must be done before it starts."""
 
     footprint = 4_000
 
-    def __init__(self, rows: Sequence[Row], split: Split, metric: Metric) -> None:
-        self.level: Flags | None = None  # stays None if the cases are too few to judge
+    def __init__(self, rows: Sequence[SweepRow], split: Split, metric: Metric) -> None:
+        self.tied: Flags | None = None  # stays None if the cases are too few to judge
         outcome = split.validation.outcome[kept_rows(split.validation)]
         super().__init__(partial(self._judge, rows, outcome, metric))
 
-    def _judge(self, rows: Sequence[Row], outcome: Floats, metric: Metric) -> Iterator[None]:
+    def _judge(self, rows: Sequence[SweepRow], outcome: Floats, metric: Metric) -> Iterator[None]:
         scores = cell_scores(rows)
         best_row, best_column = best_cell(scores)
         ranking = Ranking([_entry(rows[best_row].predictions[best_column])], outcome, metric, 0.5)
         if ranking.has_enough_cases:
-            level, widening = np.empty(scores.shape, np.bool_), widening_for(scores.size)
+            tied, widening = np.empty(scores.shape, np.bool_), widening_for(scores.size)
             for at, row in enumerate(rows):
-                standings = (ranking.stand(_entry(own), ranking.case_losses(own)) for own in row.predictions)
-                level[at] = [own.behind <= widening * (own.behind - own.low) for own in standings]
+                standings = (
+                    ranking.stand(_entry(cell), ranking.case_losses(cell)) for cell in row.predictions
+                )
+                tied[at] = [cell.behind <= widening * (cell.behind - cell.low) for cell in standings]
                 yield
-            self.level = level
+            self.tied = tied
 
 
 def _entry(predictions: Floats) -> Entry:

@@ -5,22 +5,21 @@ grown on the same sample have correlation ρ, so the mean of B has variance ρσ
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
-from engine.ensembles.random_forest import RandomForest
+from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.scoring import add_members, starting_scores
+from engine.ensembles.tuning_values import feature_counts
 from engine.evidence.refitting import resampling
 from engine.evidence.refitting.resampling import SAMPLES, Measuring, Moments, Repeats, Sampler, Testbed
 from engine.evidence.refitting.studies import (
-    feature_counts,
     finished,
-    sampling_key,
-    shelf_of,
+    results_of,
 )
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -64,26 +63,30 @@ def grow_tree_correlation(
     lab: Lab, experiment: Experiment, samples: int = SAMPLES, go_on: bool = True
 ) -> Iterator[TreeCorrelation]:
     """Yields as samples come in. Without `go_on`, only what is known already."""
-    split, shelf = lab.split(experiment), shelf_of(lab, experiment)
-    forest, testbed = experiment.models[RandomForest.key], Testbed(experiment, split)
-    assert isinstance(forest, RandomForest)
+    split, results = lab.split(experiment), results_of(lab, experiment)
+    forest, testbed = averaging_model(experiment), Testbed(experiment, split)
     sample, features = resampling.sampler(experiment, split.train), feature_counts(len(split.train.columns))
     studies = [
-        shelf.keep(
-            ("trees", sampling_key(experiment), model, samples),
+        results.get(
+            ("trees", experiment.effective_sampling, model, samples),
             partial(Repeats, partial(_measure, model, sample, testbed.cases), samples),
         )
-        for model in (replace(forest, size=TREES_PER_SAMPLE, features_per_split=own) for own in features)
+        for model in (
+            forest.with_count(TREES_PER_SAMPLE).changed(features_per_split=count) for count in features
+        )
     ]
-    current, has_truth = forest.features_on(split.train), testbed.truth is not None
-    for share in resampling.measure_in_turn(studies, go_on):
-        shelf.trim(studies)
-        floor, variance, bias = np.array([_summarise(own, testbed.aim) for own in studies]).T
-        count = min(own.count for own in studies)
+    current, has_truth = forest.automatic_values(split.train)["features_per_split"], testbed.truth is not None
+    for share in resampling.measure_in_turn(results, studies, go_on):
+        floor, variance, bias = np.array([_summarise(study, testbed.aim) for study in studies]).T
+        count = min(study.count for study in studies)
         yield TreeCorrelation(features, current, floor, variance, bias, has_truth, count, share)
 
 
-def _measure(model: RandomForest, sample: Sampler, cases: Dataset, repeat: int) -> Measuring:
+def averaging_model(experiment: Experiment) -> Ensemble:
+    return next(model for model in experiment.models.values() if model.method == "averaging")
+
+
+def _measure(model: Ensemble, sample: Sampler, cases: Dataset, repeat: int) -> Measuring:
     """The mean of one sample's trees, and their variance round it."""
     members = (yield from resampling.refit(model, sample(repeat), repeat)).members
     columns = members.levels.columns_of(cases)

@@ -107,9 +107,9 @@ def test_neighbouring_values_separate(low, high):
 def test_a_crowded_value_takes_one_bin_and_the_tail_gets_the_rest():
     x = np.concatenate([np.zeros(9_700), np.arange(1, 301)])
     data = numbers(x[:, None], x > 150)
-    codes = binning_of(data).coded.by_feature[0]
-    assert len(set(codes[:9_700])) == 1
-    assert len(set(codes[9_700:]) - {codes[0]}) == 254
+    bins = binning_of(data).binned.by_feature[0]
+    assert len(set(bins[:9_700])) == 1
+    assert len(set(bins[9_700:]) - {bins[0]}) == 254
     assert (one_tree(data, 1).predict(data.X).round() != data.y).sum() <= 1
 
 
@@ -122,10 +122,10 @@ def test_bins_are_ordered_and_hold_their_values(seed, distinct, crowded):
         random.integers(3, size=2_500) * (distinct // 3),
         random.integers(distinct, size=2_500),
     )
-    coded = binning_of(numbers(x[:, None], x)).coded
-    codes = coded.by_feature[0]
-    assert ((coded.lowest[0, codes] <= x) & (x <= coded.highest[0, codes])).all()
-    assert len(set(codes)) == coded.code_counts[0] - 1 >= min(len(set(x)), 250)
+    binned = binning_of(numbers(x[:, None], x)).binned
+    bins = binned.by_feature[0]
+    assert ((binned.lowest[0, bins] <= x) & (x <= binned.highest[0, bins])).all()
+    assert len(set(bins)) == binned.bin_counts[0] - 1 >= min(len(set(x)), 250)
 
 
 def test_missing_values_split_from_present_ones():
