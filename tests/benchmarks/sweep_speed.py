@@ -7,8 +7,8 @@ from itertools import pairwise
 import lightgbm
 import numpy as np
 
-from engine.evidence.refitting.bias_variance import decompose
 from engine.ensembles.tuning_values import RATES
+from engine.evidence.refitting.bias_variance import decompose
 from engine.evidence.refitting.sweeps import ROUNDS, sweep
 from engine.experiment import Experiment
 from tests.benchmarks.timing import median_seconds, print_header, print_row, show_seconds

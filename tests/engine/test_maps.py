@@ -43,7 +43,9 @@ def test_partial_dependence_is_the_mean_prediction_over_the_background(model, na
         for axis, cell in zip(grid.axes, (across, up), strict=False):
             background[axis.index] = axis.cells[cell]
         assert painted[:, up, across] == pytest.approx(fit.scores(background).mean(axis=1))
-        assert prediction_map(fit, grid)[:, up, across] == pytest.approx(fit.predictions(background).mean(axis=1))
+        assert prediction_map(fit, grid)[:, up, across] == pytest.approx(
+            fit.predictions(background).mean(axis=1)
+        )
 
 
 def test_a_wide_table_is_mapped_on_its_most_telling_features():

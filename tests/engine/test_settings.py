@@ -7,7 +7,10 @@ from engine.settings import ITERATIONS, LEARNING_RATE, NOISE, SEED
 @pytest.mark.parametrize(
     ("setting", "typed", "value"),
     [
-        *((ITERATIONS, typed, 1_000) for typed in ("1000", "1.000", "1,000", "1 000", "1\u202f000", "1'000", "1e3")),
+        *(
+            (ITERATIONS, typed, 1_000)
+            for typed in ("1000", "1.000", "1,000", "1 000", "1\u202f000", "1'000", "1e3")
+        ),
         (ITERATIONS, "2.500", 2_500),
         (ITERATIONS, "10.000", 10_000),
         (ITERATIONS, "300.0", 300),

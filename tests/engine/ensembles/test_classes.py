@@ -35,7 +35,9 @@ def test_the_positive_class_changes_no_fit_even_where_cases_tie(model):
     mirrored = model.fit(other_positive_class(train), other_positive_class(validation))
     assert mirrored.classes == fit.classes[::-1]
     assert np.array_equal(mirrored.predict(validation.X), fit.predict(validation.X))
-    assert mirrored.predict_proba(validation.X) == pytest.approx(fit.predict_proba(validation.X)[:, ::-1], abs=1e-12)
+    assert mirrored.predict_proba(validation.X) == pytest.approx(
+        fit.predict_proba(validation.X)[:, ::-1], abs=1e-12
+    )
     assert np.array_equal(mirrored.curve().validation, fit.curve().validation)
     assert np.array_equal(mirrored.curve().out_of_bag, fit.curve().out_of_bag, equal_nan=True)
 
