@@ -25,7 +25,7 @@ class Round:
         self.output = min(max(output, 0), len(fit.members.start) - 1) if self.is_by_class else 0
         self.earlier = max(number - 1, 0)  # how many members came before
         self.before, self.after = (fit.run.scores("train", count) for count in (self.earlier, number))
-        self.tree = Tree.of(fit.members, self.earlier, self.output) if number else None
+        self.tree = Tree(fit.members, self.earlier, self.output) if number else None
 
     @cached_property
     def weights(self) -> Floats:
@@ -35,7 +35,7 @@ class Round:
     @property
     def concern(self) -> tuple[Floats, ...]:
         """How much the round cared about each case; later arrays break ties."""
-        return (self.weights,)
+        return (np.abs(self.after - self.before)[self.output],) if self.is_by_class else (self.weights,)
 
     @cached_property
     def leaves(self) -> Ints:

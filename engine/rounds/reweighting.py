@@ -85,7 +85,7 @@ class ReweightingRound(BoostingRound):
 
     def influence(self, case: int, scores: Floats) -> Floats:
         """Its weight. The weights' normaliser is the product of the rounds' losses, so no other case is needed."""
-        epsilon, alpha = (self.fit.members.record(name, 0, len(self.fit)) for name in ("epsilon", "alpha"))
+        epsilon, alpha = self.fit.record("epsilon"), self.fit.record("alpha")
         losses = np.log(round_loss(epsilon, self.rate * alpha, self.classes))
         margins = self.loss_places(np.full(len(self.fit), self.train.outcome[case]), scores[:, :-1])
         return np.asarray(np.exp(-margins - (losses.cumsum() - losses)) / len(self.train))

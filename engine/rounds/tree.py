@@ -1,7 +1,6 @@
 """One tree of an ensemble, on its own."""
 
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -16,19 +15,16 @@ from engine.trees.storage import LEAF, Trees
 class Tree:
     """Nodes count from its root, 0. A right child follows its left one."""
 
-    def __init__(self, members: Members, trees: Trees, index: int) -> None:
+    def __init__(self, members: Members, member: int, output: int = 0) -> None:
+        """`member` counts from 0. `output` chooses among a round's trees, if it has one for each class."""
+        ((batch, start, _),), each = members.between(member, member + 1), members.trees_per_member
+        trees, index = batch.trees, start * each + output % each
         span = slice(*trees.roots[index : index + 2])
         self._members = members
         self.nodes, self.left_levels = trees.nodes[span].copy(), trees.left_levels[span]
         self.values = trees.values[span]  # what each leaf adds to the scores, shrinkage included
         self.is_leaf: Flags = self.nodes["feature"] == LEAF
         self.nodes["left"][~self.is_leaf] -= span.start
-
-    @classmethod
-    def of(cls, members: Members, member: int, output: int = 0) -> Self:
-        """`member` counts from 0. `output` chooses among a round's trees, if it has one for each class."""
-        ((batch, start, _),), each = members.between(member, member + 1), members.trees_per_member
-        return cls(members, batch.trees, start * each + output % each)
 
     def __len__(self) -> int:
         return len(self.nodes)

@@ -4,16 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QTransform,
-    QWheelEvent,
-)
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui.plots.marks import draw_readout
@@ -29,9 +20,9 @@ class Box:
     caption: str
     details: tuple[str, ...]
     fill: str
-    children: tuple[int, ...]  # those on show; the first is "yes"
-    is_folded: bool
     is_on_path: bool
+    children: tuple[int, ...] = ()  # those on show; the first is "yes"
+    is_folded: bool = False
 
 
 class TreeDiagram(QWidget):
@@ -81,15 +72,11 @@ class TreeDiagram(QWidget):
         width = max(place.right() for place in self._places.values())
         height = max(place.bottom() for place in self._places.values()) + 6
         largest = _LARGEST_FIT * max(1, self.height() / theme.current().pixels(320))  # more when enlarged
-        scale = min(
-            max(min((self.width() - 8) / width, (self.height() - 4) / height), _SMALLEST_FIT), largest
-        )
+        fitting = min((self.width() - 8) / width, (self.height() - 4) / height)
+        scale = min(max(fitting, _SMALLEST_FIT), largest)
         spare = self.width() - scale * width
-        left = (
-            spare / 2
-            if spare > 0
-            else min(0, max(spare, self.width() / 2 - scale * self._places[0].center().x()))
-        )
+        root_centred = self.width() / 2 - scale * self._places[0].center().x()
+        left = spare / 2 if spare > 0 else min(0, max(spare, root_centred))
         return QTransform(scale, 0, 0, scale, left, max(2, (self.height() - scale * height) / 2))
 
     def centre_of(self, node: int) -> QPointF:
@@ -113,10 +100,8 @@ class TreeDiagram(QWidget):
                     self._paint_box(painter, node, place)
             painter.setTransform(view.inverted()[0], True)
             if self.hovered is not None and not self._has_panned:
-                place, area = (
-                    view.mapRect(self._places[self.hovered]),
-                    QRectF(self.rect()).adjusted(8, 8, -8, -8),
-                )
+                place = view.mapRect(self._places[self.hovered])
+                area = QRectF(self.rect()).adjusted(8, 8, -8, -8)
                 # A tree leaves its top corners empty.
                 is_in_corner = place.left() < area.width() / 3 and place.top() < look.pixels(90)
                 edge = area.right() + 14 if is_in_corner else -20
@@ -130,13 +115,11 @@ class TreeDiagram(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is None:
             self._hover(self._node_at(event.position()))
-        elif (
-            shift := event.position() - self._grip[0]
-        ).manhattanLength() > _CLICK_PIXELS or self._has_panned:
-            self._has_panned, self._chosen_view = (
-                True,
-                self._grip[1] * QTransform.fromTranslate(shift.x(), shift.y()),
-            )
+            return
+        shift = event.position() - self._grip[0]
+        if self._has_panned or shift.manhattanLength() > _CLICK_PIXELS:
+            self._has_panned = True
+            self._chosen_view = self._grip[1] * QTransform.fromTranslate(shift.x(), shift.y())
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -99,11 +99,8 @@ class UpdateCard(Card):
         round_, explanation = frame.round, frame.explanation
         counts, name = (round_.earlier, round_.number), explanation.tree_name
         before, after = (explanation.model_title(count) if count else "The start" for count in counts)
-        step = (
-            f"{name} {round_.number:,}{explanation.tree_factor}"
-            if round_.number
-            else f"No {name.lower()} yet"
-        )
+        numbered = f"{name} {round_.number:,}{explanation.tree_factor}"
+        step = numbered if round_.number else f"No {name.lower()} yet"
         if round_.is_by_class:
             step += for_class(round_, round_.output)
         texts = list(explanation.captions(frame.scene.grid.up is None))
@@ -125,9 +122,8 @@ class UpdateCard(Card):
     def _show_maps(self, frame: RoundFrame) -> None:
         update, scene = frame.update, frame.scene
         for at in (BEFORE, AFTER):
-            self.maps[at].show_picture(
-                scene, update.scores[at], prediction_shading(scene, update.predictions[at])
-            )
+            shading = prediction_shading(scene, update.predictions[at])
+            self.maps[at].show_picture(scene, update.scores[at], shading)
         entries, table = step_shading(frame, update.step)
         if not frame.round.number:
             table = np.full_like(table, ramp((theme.current().card,), 1))

@@ -22,9 +22,8 @@ from gui.widgets import theme
 from gui.widgets.card import Card
 from gui.widgets.layouts import column
 
-Result = tuple[
-    RoundFrame, str, Any, float
-]  # with the page on show, what it gathered, and the share that is done
+# With the page on show, what it gathered, and the share that is done.
+Result = tuple[RoundFrame, str, Any, float]
 
 
 class RoundsView(View):

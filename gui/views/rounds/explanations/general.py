@@ -14,6 +14,7 @@ from gui.plots.formula import GAP, Piece, typeset
 from gui.plots.round_map import Marking, sign_colours
 from gui.plots.ticks import short_number
 from gui.views.rounds.wording import case_title, class_name, for_class, prediction_name
+from gui.widgets import theme
 
 Columns = dict[str, list[str]]
 
@@ -114,7 +115,8 @@ class Explanation:
     def leaf_answer(self, node: int) -> tuple[str, str | None]:
         """What a leaf says, and its colour; None for that of its value on the maps."""
         value = self.round.leaf_value(node, self.round.output)
-        return f"adds {short_number(value)}", sign_colours(self.round.classes)[int(value > 0)]
+        colour = sign_colours(self.round.classes)[int(value > 0)] if value else theme.current().faint
+        return f"adds {short_number(value)}", colour
 
     def node_size(self, node: int) -> str:
         return counted(self.round.node_cases[node], "case")
@@ -136,10 +138,9 @@ class Explanation:
     def _prediction(self, output: int, prediction: float, score: float) -> list[str]:
         if not self.round.classes and prediction == score:
             return []
+        name = prediction_name(self.round, output) if self.round.classes else "prediction"
         link = self.link_formula() if self.round.classes <= 2 else ""
-        return [
-            " = ".join(filter(None, (prediction_name(self.round, output), link, short_number(prediction))))
-        ]
+        return [" = ".join(filter(None, (name, link, short_number(prediction))))]
 
 
 def numbers(values: Floats) -> list[str]:

@@ -5,6 +5,7 @@ from engine.common.wording import counted
 from engine.rounds.gradient import GradientRound
 from engine.settings import START
 from gui.plots.formula import GAP, Fraction, Piece
+from gui.plots.round_map import sign_colours
 from gui.plots.ticks import short_number
 from gui.views.rounds.explanations.general import Explanation, Variant, term
 from gui.views.rounds.wording import class_codes_note
@@ -82,7 +83,8 @@ class GradientExplanation(Explanation):
         return ""
 
     def leaf_answer(self, node: int) -> tuple[str, str | None]:
-        return f"γ = {short_number(self.round.leaf_step(node))}", super().leaf_answer(node)[1]
+        step = self.round.leaf_step(node)
+        return f"γ = {short_number(step)}", sign_colours(self.round.classes)[int(step > 0)]
 
     def node_lines(self, node: int) -> list[str]:
         return [self.node_size(node), f"mean r  {short_number(self.round.node_means[node, 0])}"]

@@ -18,11 +18,7 @@ from gui.plots.ticks import short_number
 from gui.state.session import Session
 from gui.views.rounds.explanations.reweighting import alpha_formula, error_warning
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import (
-    Caption,
-    RoundPage,
-    ShareSlider,
-)
+from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
 from gui.widgets import theme
 from gui.widgets.buttons import Chip
 from gui.widgets.labels import Label

@@ -14,10 +14,7 @@ from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
 from gui.plots.ticks import percent_ticks, round_up, short_number, whole_ticks
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.case import prediction_chart
-from gui.views.rounds.pages.page import (
-    CaptionedCharts,
-    ChartsPage,
-)
+from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage
 from gui.views.rounds.wording import case_title, prediction_name
 from gui.widgets import theme
 

@@ -13,13 +13,7 @@ from gui.plots.chart_parts import DASHED, Stroke
 from gui.plots.chart_spec import ChartAxis, ChartSpec, span
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import (
-    Caption,
-    RoundPage,
-    TimelineChart,
-    now,
-    rounds_axis,
-)
+from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart, now, rounds_axis
 from gui.views.rounds.wording import case_title, prediction_name, show_outcome
 from gui.widgets import theme
 from gui.widgets.layouts import row

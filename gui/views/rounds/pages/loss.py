@@ -12,12 +12,7 @@ from gui.plots.chart_parts import Dots, Mark, Stroke
 from gui.plots.chart_spec import ChartAxis, ChartSpec, span
 from gui.plots.ticks import round_up, short_number
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import (
-    CaptionedCharts,
-    ChartsPage,
-    now,
-    rounds_axis,
-)
+from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, now, rounds_axis
 from gui.widgets import theme
 
 _VALUE, _SLOPE = range(2)

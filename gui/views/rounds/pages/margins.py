@@ -11,12 +11,7 @@ from gui.plots.chart_parts import Band, Mark, Stroke
 from gui.plots.chart_spec import ChartAxis, ChartSpec
 from gui.plots.ticks import percent_ticks, short_number
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import (
-    CaptionedCharts,
-    ChartsPage,
-    now,
-    rounds_axis,
-)
+from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, now, rounds_axis
 from gui.widgets import theme
 
 _RANGE = -1.05, 1.05

@@ -15,11 +15,7 @@ from gui.state.session import Session
 from gui.views.rounds.explanations.reweighting import error_warning, weight_sizes
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
-from gui.views.rounds.pages.page import (
-    Caption,
-    RoundPage,
-    ShareSlider,
-)
+from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
 from gui.views.rounds.wording import class_name
 from gui.widgets import theme
 from gui.widgets.labels import Label

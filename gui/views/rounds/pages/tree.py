@@ -15,10 +15,7 @@ from gui.plots.ticks import short_number
 from gui.plots.tree_diagram import Box, TreeDiagram
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import (
-    Caption,
-    RoundPage,
-)
+from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.widgets import theme
 from gui.widgets.buttons import Chip, Picker
 from gui.widgets.layouts import column, row
@@ -32,9 +29,8 @@ class TreePage(RoundPage):
         self._tree_key: list[object] = []
         self.diagram = TreeDiagram("Tree diagram")
         self.diagram.node_toggled.connect(self._toggle)
-        self.levels = Picker(
-            "Levels unfolded", {at: counted(at, "level") for at in range(1, _MOST_LEVELS + 1)}
-        )
+        labels = {at: counted(at, "level") for at in range(1, _MOST_LEVELS + 1)}
+        self.levels = Picker("Levels unfolded", labels)
         self.levels.setFont(theme.current().font("small"))
         self.levels.picked.connect(self._unfold)
         chips = (
@@ -57,14 +53,8 @@ class TreePage(RoundPage):
         while waiting:
             node, depth = waiting.popleft()
             is_open = (depth < levels or (frame.is_case_chosen and node in path)) != (node in toggled)
-            children = tree.children(node) if is_open else ()
-            waiting.extend((child, depth + 1) for child in children)
-            texts = (
-                _leaf_texts(frame, tree, node)
-                if tree.is_leaf[node]
-                else _split_texts(frame, tree, node, is_open)
-            )
-            boxes[node] = Box(*texts, children, not is_open and not tree.is_leaf[node], node in path)
+            boxes[node] = _box(frame, tree, node, is_open, node in path)
+            waiting.extend((child, depth + 1) for child in boxes[node].children)
         return boxes
 
     def show_frame(self, frame: RoundFrame, gathered: dict[int, Box]) -> Caption:
@@ -77,10 +67,8 @@ class TreePage(RoundPage):
             return "", ""
         leaves = int(tree.is_leaf.sum())
         size = f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}, depth {len(tree.levels)}"
-        return (
-            f"{size}. Row {frame.row_number}'s path is coloured.",
-            "Hover a node for its region; click to fold.",
-        )
+        hint = "Hover a node for its region; click to fold."
+        return f"{size}. Row {frame.row_number}'s path is coloured.", hint
 
     def _toggle(self, node: int) -> None:
         box = self.diagram.boxes[node]
@@ -107,26 +95,19 @@ def _toggled(folds: list[object], key: list[object]) -> set[int]:
     return {node for node in nodes if isinstance(node, int)} if isinstance(nodes, list) else set()
 
 
-def _split_texts(
-    frame: RoundFrame, tree: Tree, node: int, is_open: bool
-) -> tuple[str, str, tuple[str, ...], str]:
-    rule, explanation = rule_of(frame.round.fit, tree, node), frame.explanation
-    title = rule.text if is_open else f"+ {tree.leaf_counts[node]:,.0f} leaves"
-    caption = explanation.node_size(node) + f" · {rule.missing_text}" * (is_open and rule.mentions_missing)
-    hint = "click to fold" if is_open else "click to unfold"
-    return (
-        title,
-        caption,
-        (rule.text, rule.missing_text, *explanation.node_lines(node), hint),
-        theme.current().shade,
-    )
-
-
-def _leaf_texts(frame: RoundFrame, tree: Tree, node: int) -> tuple[str, str, tuple[str, ...], str]:
-    explanation, values, (low, high) = frame.explanation, tree.values[node], frame.scene.value_range
-    title, colour = explanation.leaf_answer(node)
-    colour = colour or value_colour((values[0] - low) / (high - low)).name()
-    details = [title, *explanation.node_lines(node)]
-    if explanation.tree_factor:  # so the leaf's answer is not yet what it adds
-        details.append(f"adds  {short_number(values[np.abs(values).argmax()], 6)}")
-    return title, explanation.node_size(node), tuple(details), tint(colour, _LEAF_TINT)
+def _box(frame: RoundFrame, tree: Tree, node: int, is_open: bool, is_on_path: bool) -> Box:
+    explanation = frame.explanation
+    size, lines = explanation.node_size(node), explanation.node_lines(node)
+    if tree.is_leaf[node]:
+        title, colour = explanation.leaf_answer(node)
+        values, (low, high) = tree.values[node], frame.scene.value_range
+        fill = tint(colour or value_colour((values[0] - low) / (high - low)).name(), _LEAF_TINT)
+        if explanation.tree_factor:  # so the leaf's answer is not yet what it adds
+            lines.append(f"adds  {short_number(values[np.abs(values).argmax()], 6)}")
+        return Box(title, size, (title, *lines), fill, is_on_path)
+    rule, fill = rule_of(frame.round.fit, tree, node), theme.current().shade
+    details = rule.text, rule.missing_text, *lines, "click to fold" if is_open else "click to unfold"
+    if not is_open:
+        return Box(f"+ {tree.leaf_counts[node]:,.0f} leaves", size, details, fill, is_on_path, is_folded=True)
+    caption = f"{size} · {rule.missing_text}" if rule.mentions_missing else size
+    return Box(rule.text, caption, details, fill, is_on_path, tree.children(node))
