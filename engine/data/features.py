@@ -1,7 +1,9 @@
 """Features: reading them from what a script passes in, and matching two tables' columns."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, date, timedelta
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
+
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
 
 
 @dataclass(frozen=True)
@@ -21,21 +25,16 @@ class Feature:
 
 def read_features(X: ArrayLike) -> tuple[tuple[Feature, ...], Floats]:
     """The features of an array, nested lists or data frame, and a copy of its values as (features, rows)."""
+    if hasattr(X, "columns"):
+        return _read_frame(X)
     table = _as_table(X)
-    given = getattr(X, "columns", None)
-    names = [f"x{index + 1}" for index in range(table.shape[1])] if given is None else [*map(str, given)]
-    if len(set(names)) < len(names):
-        raise InputError(f"Two columns of X are named {max(names, key=names.count)!r}.")
+    features = [Feature(f"x{index + 1}", is_named=False) for index in range(table.shape[1])]
     columns = np.empty(table.shape[::-1])
-    levels: list[tuple[str, ...] | None] = [None] * len(names)
     if table.dtype.kind in "biuf":
         _transpose(table, columns)
     else:
         for index, cells in enumerate(table.T):
-            levels[index], columns[index] = _read_cells(cells.tolist(), names[index])
-    features = (
-        Feature(name, own, is_named=given is not None) for name, own in zip(names, levels, strict=True)
-    )
+            features[index], columns[index] = _read_column(features[index], cells)
     return tuple(features), columns
 
 
@@ -53,6 +52,21 @@ def conform_columns(own: Sequence[Feature], columns: Floats, wanted: Sequence[Fe
     return np.array([_conform(own[at], columns[at], new) for at, new in zip(order, wanted, strict=True)])
 
 
+def _read_frame(frame: Any) -> tuple[tuple[Feature, ...], Floats]:
+    """Column by column, since each has a type of its own."""
+    names = [*map(str, frame.columns)]
+    if not names:
+        raise InputError("X must have at least one feature, but it has no columns.")
+    if len(set(names)) < len(names):
+        raise InputError(f"Two columns of X are named {max(names, key=names.count)!r}.")
+    features, columns = [], np.empty((len(names), len(frame)))
+    for index, key in enumerate(frame.columns):
+        is_unordered = getattr(frame[key].dtype, "ordered", None) is False  # so even its numbers are labels
+        feature, columns[index] = _read_column(Feature(str(key)), np.asarray(frame[key]), is_unordered)
+        features.append(feature)
+    return tuple(features), columns
+
+
 def _as_table(X: ArrayLike) -> NDArray[Any]:
     try:
         table = np.asarray(X)
@@ -63,7 +77,7 @@ def _as_table(X: ArrayLike) -> NDArray[Any]:
             f"X must be (rows, features) with at least one feature, but its shape is {table.shape}."
         )
     # numpy would turn the numbers of a mixed list into text.
-    return table if table.dtype.kind in "biuf" else np.asarray(X, dtype=object)
+    return table if table.dtype.kind in "biufMm" else np.asarray(X, dtype=object)
 
 
 def _transpose(table: NDArray[Any], columns: Floats) -> None:
@@ -72,26 +86,70 @@ def _transpose(table: NDArray[Any], columns: Floats) -> None:
         columns[:, start : start + rows_in_cache] = table[start : start + rows_in_cache].T
 
 
-def _read_cells(cells: list[Any], name: str) -> tuple[tuple[str, ...] | None, Floats]:
-    # Neither NaN nor pandas' NA says that it equals itself.
-    cells = [cell if (cell == cell) is True or (cell == cell) is np.True_ else None for cell in cells]
-    if any(isinstance(cell, str) for cell in cells):
-        texts = [None if cell is None else str(cell) for cell in cells]
-        levels = tuple(sorted({text for text in texts if text is not None}))
-        index: dict[str | None, float] = {level: position for position, level in enumerate(levels)}
-        return levels, np.array([index.get(text, np.nan) for text in texts])
+def _read_column(feature: Feature, values: NDArray[Any], are_labels: bool = False) -> tuple[Feature, Floats]:
+    """Dates become days since 1970 and durations hours, as they do in a file."""
+    if values.dtype.kind == "M":
+        return replace(feature, is_date=True), (values - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+    if values.dtype.kind == "m":
+        return feature, values / np.timedelta64(1, "h")
+    if values.dtype.kind in "biuf" and not are_labels:
+        return feature, values
+    # Neither NaN, NaT nor pandas' NA says that it equals itself.
+    cells = [
+        cell if (cell == cell) is True or (cell == cell) is np.True_ else None for cell in values.tolist()
+    ]
+    first = next((cell for cell in cells if cell is not None), None)
     try:
-        return None, np.array(cells, dtype=np.float64)
+        if are_labels or hasattr(first, "left") or any(isinstance(cell, str) for cell in cells):
+            return _read_labels(feature, cells)
+        if isinstance(first, date | np.datetime64) or hasattr(first, "start_time"):
+            return _read_column(feature, np.array([*map(_in_utc, cells)], "datetime64[us]"))
+        if isinstance(first, timedelta | np.timedelta64):
+            return _read_column(feature, np.array(cells, "timedelta64[us]"))
+        return feature, np.array(cells, dtype=np.float64)
     except (TypeError, ValueError) as error:
-        raise InputError(f"Column {name!r} must hold numbers or text: {error}.") from error
+        raise InputError(f"Column {feature.name!r} must hold numbers or text, or dates: {error}.") from error
+
+
+def _read_labels(feature: Feature, cells: list[Any]) -> tuple[Feature, Floats]:
+    texts = [None if cell is None else _label(cell) for cell in cells]
+    starts: dict[str, Any] = {
+        text: getattr(cell, "left", None) for text, cell in zip(texts, cells, strict=True) if text is not None
+    }
+    levels = (
+        sorted(starts) if None in starts.values() else sorted(starts, key=starts.__getitem__)
+    )  # intervals
+    index: dict[str | None, float] = {level: position for position, level in enumerate(levels)}
+    return replace(feature, levels=tuple(levels)), np.array([index.get(text, np.nan) for text in texts])
+
+
+def _label(cell: Any) -> str:
+    """A gap in a column turns its whole numbers into floats, which must not make them other labels."""
+    if hasattr(cell, "left"):
+        return re.sub(r"\.0\b", "", str(cell))
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _in_utc(moment: Any) -> Any:
+    moment = getattr(moment, "start_time", moment)  # of a period, such as a month
+    return moment.astimezone(UTC).replace(tzinfo=None) if getattr(moment, "tzinfo", None) else moment
 
 
 def _conform(own: Feature, values: Floats, wanted: Feature) -> Floats:
     missing = np.isnan(values)
-    if own.levels == wanted.levels or missing.all():
+    if missing.all():
         return values
+    if own.is_date and not wanted.is_date:
+        raise InputError(f"Column {wanted.name!r} holds dates here, but not in the training data.")
+    if own.levels == wanted.levels:
+        return values
+    if own.levels is None and all(map(_NUMBER.fullmatch, wanted.levels or ())):  # codes without their type
+        own, values = _read_column(own, values, are_labels=True)
+    elif wanted.levels is None and own.levels and all(map(_NUMBER.fullmatch, own.levels)):
+        return np.array([*own.levels, "nan"], np.float64)[np.where(missing, -1, values).astype(np.int64)]
     if own.levels is None or wanted.levels is None:
-        kinds = ("numbers", "categories") if own.levels is None else ("categories", "numbers")
+        quantities = "dates" if wanted.is_date else "numbers"
+        kinds = ("numbers", "categories") if own.levels is None else ("categories", quantities)
         raise InputError(
             f"Column {wanted.name!r} holds {kinds[0]} here, but {kinds[1]} in the training data."
         )
