@@ -20,6 +20,12 @@ class Cells:
     def __len__(self) -> int:
         return self._count
 
+    def mentions(self, text: str) -> bool:
+        return text.encode() in self._packed
+
+    def filled_count(self) -> int:
+        return sum(bool(text.strip()) for block in self.blocks() for text in block.split("\n"))
+
     def extend(self, cells: Sequence[str]) -> None:
         block = "\n".join(cells)
         if block.count("\n") >= len(cells):

@@ -1,14 +1,15 @@
 """Deciding what each column's text is: numbers, dates or labels."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
+from engine.common.wording import counted
 from engine.tables.cells import Cells
-from engine.tables.dates import ORDERS, leaves_order_open, read_dates
+from engine.tables.dates import ORDERS, leaves_order_open, read_dates, read_times
 from engine.tables.labels import (
     date_label,
     is_missing,
@@ -27,6 +28,7 @@ _STRAY_SHARE = 0.05
 _MOST_SORTED_LEVELS = 10_000  # more are identifiers, and sorting them would freeze the window
 _SERIAL_OF_1970 = 25_569
 _MARKS = {"point": ".", "comma": ","}
+_REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "MEA", "ASIA"}
 
 Deferred = Callable[[], Column]
 
@@ -39,16 +41,30 @@ class ColumnReader:
         self._most_strays = max(1, int(_STRAY_SHARE * len(body.lines)))
         self._marks: set[str] = set()
         self._orders: set[str] = set()
+        self._columns_with_na = sum(cells.mentions("NA") for cells in body.columns)
         self.notes: list[str] = []
 
     def read(self, cells: Cells) -> Column | Deferred:
+        if (declared := self._body.labels.get(cells.name)) is not None:
+            return _category(cells, *cells.distinct(), declared)
         if (numbers := read_numbers(cells, self._most_strays)) and _are_quantities(numbers, cells):
             self._marks |= numbers.proven
             if numbers.doubtful is not None and len(numbers.proven) != 1:
                 return partial(self._settle_mark, cells, numbers, numbers.doubtful)
             return self._number_column(cells, numbers, min(numbers.proven, default=numbers.mark))
         texts, codes = cells.distinct()
-        return self._dates(cells, texts, codes) or _category(cells, texts, codes)
+        return self._dates(cells, texts, codes) or self._labels(cells, texts, codes)
+
+    def _labels(self, cells: Cells, texts: list[str], codes: Ints) -> Column:
+        """NA is North America among regions, and one more code among codes like it if no other column has it."""
+        others = {text.strip() for text in texts[:300]} - {"", "NA"}
+        are_like_na = len(others) > 2 and all(re.fullmatch("[A-Z]{2}", text) for text in others)
+        if "NA" in map(str.strip, texts) and (
+            others & _REGIONS or (are_like_na and self._columns_with_na == 1)
+        ):
+            self.notes.append(f"Read NA in {cells.name!r} as a label, since the others are codes too.")
+            return _category(cells, texts, codes, ["NA"])
+        return _category(cells, texts, codes)
 
     def _number_column(self, cells: Cells, numbers: Numbers, mark: str) -> Column:
         if mark != numbers.mark:
@@ -56,6 +72,12 @@ class ColumnReader:
         if (infinite := np.flatnonzero(np.isinf(numbers.values))).size:
             self._note_missing(cells, infinite, "infinite")
             numbers.values[infinite] = np.nan
+        for rows, side in ((numbers.below, "below"), (numbers.above, "above")):
+            if rows:
+                self.notes.append(
+                    f"Ranked {counted(len(rows), 'value')} in {cells.name!r} {side} every measured one: "
+                    f"{cells.text(rows[0])[:40]} is read as {numbers.values[rows[0]]:.6g}."
+                )
         strays = np.sort(np.array(numbers.strays, np.int64))
         if _are_serial_dates(cells.name, numbers.values):
             self.notes.append(f"Read the numbers in {cells.name!r} as a spreadsheet's dates.")
@@ -82,12 +104,13 @@ class ColumnReader:
         is_open = any(map(leaves_order_open, texts[:100]))
         most = min(self._most_strays, len(texts) // 2)
         found = {
-            order: read_dates(cells.paced(texts), order, most) for order in ORDERS[: 3 if is_open else 1]
+            order: read_dates(texts, cells.paced(texts), order, most)
+            for order in ORDERS[: 3 if is_open else 1]
         }
         readings = _likeliest({order: days[codes] for order, days in found.items() if days is not None})
         if not readings:
-            hours = read_dates(cells.paced(texts), None, most)
-            return None if hours is None else self._timed_column(cells, "number", hours[codes])
+            times = read_times(texts, cells.paced(texts), most)
+            return times and self._timed_column(cells, "number", times[0][codes], times[1])
         if is_open and len(readings) == 1:
             self._orders |= set(readings)
         chosen = found.get(self._options.dates or "")
@@ -113,12 +136,12 @@ class ColumnReader:
             {order: f"{order.replace('-', ' ').capitalize()}: {date}" for order, date in dates.items()},
         )
 
-    def _timed_column(self, cells: Cells, kind: Kind, values: Floats) -> Column:
+    def _timed_column(self, cells: Cells, kind: Kind, values: Floats, unit: str = "") -> Column:
         strays = np.isinf(values)
         if strays.sum() > self._most_strays:
             return _category(cells, *cells.distinct())
-        if kind == "number":
-            self.notes.append(f"Read the times in {cells.name!r} as hours.")
+        if unit:
+            self.notes.append(f"Read the times in {cells.name!r} as {unit}.")
         return self._column(cells, kind, np.where(strays, np.nan, values), np.flatnonzero(strays))
 
     def _column(self, cells: Cells, kind: Kind, values: Floats, strays: Ints) -> Column:
@@ -153,8 +176,10 @@ def _are_quantities(numbers: Numbers, cells: Cells) -> bool:
         return False
     if numbers.is_code and not numbers.proven:
         return False
-    if not numbers.strays:
+    if not (numbers.strays or numbers.below or numbers.above):
         return True
+    present = np.delete(numbers.values, numbers.below + numbers.above)
+    present = present[~np.isnan(present)]
     distinct = len(np.unique_counts(present).counts)
     is_rare = len(numbers.strays) <= max(1, _STRAY_SHARE * present.size)
     return is_rare and distinct > min(12, max(2, present.size / 2))
@@ -162,7 +187,8 @@ def _are_quantities(numbers: Numbers, cells: Cells) -> bool:
 
 def _are_serial_dates(name: str, values: Floats) -> bool:
     """A date that has lost its format is a count of days since 1900."""
-    if words_of(name) not in (["date"], ["datetime"], ["timestamp"]):
+    words = set(words_of(name))
+    if not words & {"date", "datetime", "timestamp"} or "to" in words:  # sales to date are sums
         return False
     present = values[~np.isnan(values)]
     return bool(present.size and present.min() > 20_000 and present.max() < 60_000)
@@ -178,16 +204,18 @@ def _likeliest(readings: dict[str, Floats]) -> dict[str, Floats]:
     return best
 
 
-def _category(cells: Cells, texts: list[str], codes: Ints) -> Column:
-    """Spellings of one label become one level, under the commonest of them."""
+def _category(cells: Cells, texts: list[str], codes: Ints, exact: Collection[str] = ()) -> Column:
+    """Spellings of one label become one level, under the commonest of them. `exact` labels stay as they are."""
+    exact = set(exact)
     are_codes = len(texts) > max(20, 0.9 * len(codes))  # among identifiers, a1B and a1b are two
     by_use = np.argsort(-np.bincount(codes), kind="stable")
     index: dict[str, int] = {}
     levels: list[str] = []
     level_of = np.full(len(texts), -1)
     for position, text in zip(by_use, cells.paced(texts[at] for at in by_use), strict=True):
-        if not is_missing(label := tidy(text)):
-            level_of[position] = index.setdefault(label if are_codes else label_key(label), len(levels))
+        if (label := tidy(text)) in exact or not is_missing(label):
+            key = label if are_codes or label in exact else label_key(label)
+            level_of[position] = index.setdefault(key, len(levels))
             if len(index) > len(levels):
                 levels.append(label)
     renumbered = np.append(np.arange(len(levels)), np.nan)

@@ -1,8 +1,10 @@
-"""Dates as people write them, as days since 1970-01-01, and times of day as hours."""
+"""Dates as people write them, as days since 1970-01-01, and times as hours or seconds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -13,16 +15,16 @@ ORDERS = ("day-first", "month-first", "year-first")
 
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:length]: month for month, name in enumerate(_NAMES.split(), 1) for length in (3, 4, 9)}
-_CLOCK = r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-_TIME = re.compile(_CLOCK, re.I | re.A)
+_TIME = re.compile(r"([-−]?)(\d{1,6}(?::[0-5]\d){1,2}(?:\.\d+)?) ?([ap]m)?", re.I | re.A)
 _DATE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?P<a>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?(?:[-/. 年]|[.,] )(?P<b>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
     r"(?:(?:[-/. 月]|[.,] )(?P<c>\d{1,4})日?)?"
-    rf"(?:(?:,? |T){_CLOCK} ?(?:Z|UTC|GMT)?(?P<offset>[-+]\d\d:?\d\d)?)?",
+    r"(?:(?:,? |T)(?P<time>\d{1,2}:[\d:.]+ ?(?:[ap]m)?) ?(?:Z|UTC|GMT)?(?P<offset>[-+]\d\d:?\d\d)?)?",
     re.I | re.A,
 )
 _EPOCH = datetime(1970, 1, 1)
+_CENTURY = 36_525  # days
 
 
 def parse_date(text: str, order: str) -> float | None:
@@ -40,21 +42,54 @@ def parse_date(text: str, order: str) -> float | None:
 
 
 def parse_time(text: str) -> float | None:
-    return _seconds(match) / 3600 if (match := _TIME.fullmatch(text.strip())) else None
+    """In seconds. Two parts are hours and minutes."""
+    if not (match := _TIME.fullmatch(text.strip())):
+        return None
+    sign, clock, half = match.groups()
+    hour, minute, second, *_ = *map(float, clock.split(":")), 0
+    if half:
+        hour = hour % 12 + 12 * (half.lower() == "pm")
+    return (-1 if sign else 1) * (hour * 3600 + minute * 60 + second)
 
 
-def read_dates(texts: Iterable[str], order: str | None, most_strays: int) -> Floats | None:
-    """Times of day if `order` is None. Text of another kind gives infinity; too much of it gives None."""
+def read_dates(texts: list[str], paced: Iterable[str], order: str, most_strays: int) -> Floats | None:
+    """Text of another kind gives infinity; too much of it gives None."""
+    days = _read(paced, partial(parse_date, order=order), most_strays)
+    return None if days is None else _in_likeliest_century(days, texts)
+
+
+def read_times(texts: list[str], paced: Iterable[str], most_strays: int) -> tuple[Floats, str] | None:
+    """The values and their unit. A stopwatch leaves out the hours of 58:30, but not of 1:02:15."""
+    if (seconds := _read(paced, parse_time, most_strays)) is None:
+        return None
+    is_short = np.array([text.count(":") == 1 for text in texts])
+    short, full = (abs(seconds[np.isfinite(seconds) & rows]) / 3600 for rows in (is_short, ~is_short))
+    is_clock = any(text.rstrip()[-1:] in ("m", "M") for text in compress(texts, np.isfinite(seconds)))
+    if short.size and full.size and not is_clock and (full.max() < 6 or full.max() < 24 < short.max()):
+        return np.where(is_short, seconds / 60, seconds), "seconds"
+    return seconds / 3600, "hours"
+
+
+def _read(texts: Iterable[str], parse: Callable[[str], float | None], most_strays: int) -> Floats | None:
     values = []
     for text in texts:
-        value = parse_date(text, order) if order else parse_time(text)
-        if value is None:
+        if (value := parse(text)) is None:
             value = np.nan if has_no_value(text) else np.inf
             most_strays -= value == np.inf
             if most_strays < 0:
                 return None
         values.append(value)
     return np.array(values) if np.isfinite(values).any() else None
+
+
+def _in_likeliest_century(days: Floats, texts: list[str]) -> Floats:
+    """Two-digit years lie in the future only if they are all near, or if that keeps the column much closer together."""
+    year = datetime.now().year
+    are_ahead = days >= _days(datetime(year + 1, 1, 1))
+    are_ahead[are_ahead] = [not re.search(r"\d{4}", text) for text in compress(texts, are_ahead)]
+    past, are_dates = days - _CENTURY * are_ahead, np.isfinite(days)
+    are_near = are_ahead[are_dates].all() and days[are_dates].max() < _days(datetime(year + 11, 1, 1))
+    return days if are_near or np.ptp(days[are_dates]) < 0.75 * np.ptp(past[are_dates]) else past
 
 
 def leaves_order_open(text: str) -> bool:
@@ -73,7 +108,8 @@ def _written_date(match: re.Match[str], order: str) -> float:
         raise ValueError
     century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # as POSIX reads two-digit years
     date = datetime(century + int(year), int(month) if month.isdigit() else _MONTHS[month.lower()], int(day))
-    seconds = _seconds(match) if match["hour"] else 0.0
+    if (seconds := parse_time(match["time"] or "0:00")) is None:
+        raise ValueError
     if offset := match["offset"]:
         seconds -= int(offset[:3]) * 3600 + int(offset[0] + offset[-2:]) * 60
     return ((date - _EPOCH).total_seconds() + seconds) / SECONDS_PER_DAY
@@ -90,10 +126,3 @@ def _year_month_day(a: str, b: str, c: str | None, order: str) -> tuple[str, str
     if len(a) == 4 or (order == "year-first" and len(c) <= 2):
         return a, b, c
     return (c, a, b) if order == "month-first" and b.isdigit() else (c, b, a)
-
-
-def _seconds(match: re.Match[str]) -> float:
-    hour = int(match["hour"])
-    if half := match["half"]:
-        hour = hour % 12 + 12 * (half.lower() == "pm")
-    return hour * 3600 + int(match["minute"]) * 60 + float(match["second"] or 0)

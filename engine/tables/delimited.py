@@ -4,21 +4,24 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from statistics import fmean
 from typing import Any, BinaryIO, TextIO
 
 from engine.common.errors import InputError
-from engine.tables.header import Row
+from engine.tables.header import Row, is_value
 from engine.tables.limits import MAX_LINE_LENGTH
 
 # One code page for each script. Those for Latin letters are too alike: £4 would be misread as Ł4.
+# The Turkish one differs in six letters only, and as a rival it keeps Orléans from tying with Japanese.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "cp949", "gb18030"]
-_ENCODINGS += ["cp1251", "cp1252", "cp1253", "cp1255", "cp1256"]
-_SEPARATORS = [",", ";", "\t", "|"]
+_ENCODINGS += ["cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
+_SEPARATORS = ["\t", "|", ";", ","]  # of equals, the one least likely to be part of a text
+# A spreadsheet that expects another separator takes each line for one cell, and saves it in quotes.
+_WRAPPED = re.compile(r'"(?=[^,;]*[,;].*")((?:[^"]|"")*+)";*\s*')
 _SAMPLE_LINES = 120
-_SAMPLE_LENGTH = 12_000
 _CHUNK = 1 << 16
 
 
@@ -43,17 +46,32 @@ def decoded(file: BinaryIO, code_page: str | None, tick: Callable[[], None]) -> 
         raise InputError(f"There is no encoding {encoding!r}. Try a name such as cp1250.") from error
 
 
-def read_rows(text: TextIO, tick: Callable[[], None]) -> tuple[str, Iterator[Row]]:
-    """The separator, and the rows."""
+def read_lines(text: TextIO, tick: Callable[[], None]) -> tuple[list[str], Iterator[str]]:
+    """The first lines, by which the format is judged, and the rest."""
     lines = _lines(text, tick)
     head = list(islice(lines, _SAMPLE_LINES)) or [""]
     head[0] = head[0].lstrip("\ufeff")
+    return head, lines
+
+
+def split_lines(head: list[str], rest: Iterable[str] = ()) -> tuple[str, Iterator[Row]]:
+    """The separator, and the rows."""
     if re.match(r'\s*(<(\?xml|!doctype|html|table)\b|[\[{]\s*([\[{"]|$))', head[0], re.I):
         raise InputError("The file holds HTML, XML or JSON, not a table. Save it as CSV or xlsx.")
     if declared := re.fullmatch(r'"?sep=([,;\t|:^~])"?[,;\s]*', head[0]):
-        head[0] = "\n"
-    dialect = _dialect(head, declared[1] if declared else _separator(head))
-    return dialect["delimiter"], _rows(chain(head, lines), dialect)
+        head = ["\n", *head[1:]]
+    wrapped = [_WRAPPED.fullmatch(line) for line in head if line.strip()]
+    if all(wrapped) or any(line and re.search('[,;]""|""[,;]', line[1]) for line in wrapped):
+        head, rest = list(map(_unwrapped, head)), map(_unwrapped, rest)
+    separator = declared[1] if declared else _separator(head)
+    lines: Iterator[str] = chain(head, rest)
+    if separator == " ":
+        lines = (line.replace("\t", " ") for line in lines)
+    return separator, _rows(lines, _dialect(head, separator))
+
+
+def read_rows(text: TextIO, tick: Callable[[], None]) -> tuple[str, Iterator[Row]]:
+    return split_lines(*read_lines(text, tick))
 
 
 def _lines(text: TextIO, tick: Callable[[], None]) -> Iterator[str]:
@@ -71,37 +89,38 @@ def _lines(text: TextIO, tick: Callable[[], None]) -> Iterator[str]:
         ) from error
 
 
+def _unwrapped(line: str) -> str:
+    return match[1].replace('""', '"') + "\n" if (match := _WRAPPED.fullmatch(line)) else line
+
+
 def _separator(head: list[str]) -> str:
-    """The mark that the most lines have equally often. A decimal comma is missing from the header's line."""
+    """The mark that the most lines have equally often; of equals, the one that leaves numbers whole."""
     lines = [line for line in re.split("[\r\n]", re.sub('"[^"]*"', "q", "".join(head))) if line.strip()]
-    spread = {mark: _commonest([line.count(mark) for line in lines]) for mark in _SEPARATORS}
-    widest = max(spread.values())
-    if 4 * widest < len(lines) < 2 * _commonest([len(line.split()) - 1 for line in lines]):
+
+    last = lines[len(lines) // 2 :][-10:]
+
+    def agreement(mark: str | None) -> int:
+        widths = Counter(len(line.split(mark)) for line in lines)
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    def are_values(mark: str | None) -> list[bool]:
+        return [is_value(cell) for line in last for cell in line[:1000].split(mark) if cell.strip()]
+
+    best = max(_SEPARATORS, key=lambda mark: (agreement(mark), fmean(are_values(mark) or [0])))
+    if 4 * agreement(best) < len(lines) < 2 * agreement(None):
         return " "
-    tied = [mark for mark in _SEPARATORS if spread[mark] == widest]
-    if widest and len(tied) > 1 and not re.search(r"(?<!\d),|,(?!\d)", lines[-1]):
-        tied = [mark for mark in tied if mark != ","]  # they are all decimal commas
-    return _most_plausible(tied, head) if len(tied) > 1 and widest else tied[0]
-
-
-def _commonest(counts: list[int]) -> int:
-    return max(Counter(filter(None, counts)).values(), default=0)
-
-
-def _most_plausible(separators: list[str], head: list[str]) -> str:
-    import clevercsv
-
-    found = clevercsv.Detector().detect(_sample(head), delimiters=separators)
-    return str(found.delimiter) if found and found.delimiter in separators else separators[-1]
-
-
-def _sample(head: list[str]) -> str:
-    sample = "".join(line[: _SAMPLE_LENGTH // 4].rstrip("\r\n") + "\n" for line in head if line.strip())
-    return sample[: sample.rfind("\n", 0, _SAMPLE_LENGTH) + 1].replace("\0", "")
+    are_spaces_better = are_values(None).count(False) < are_values(best).count(False)
+    return (
+        " "
+        if agreement(None) >= agreement(best) > 0 and are_spaces_better
+        else best
+        if agreement(best)
+        else ","
+    )
 
 
 def _dialect(head: list[str], separator: str) -> dict[str, Any]:
-    sample, edge = _sample(head), re.escape(separator)
+    sample, edge = "\n".join(line[:3000].rstrip("\r\n") for line in head), re.escape(separator)
     is_single = '"' not in sample and len(re.findall(rf"(?m)(?:^|{edge})'[^'\n]*'(?={edge}|$)", sample)) > 1
     is_escaped = re.search(rf'\\"(?!{edge}|$|")', sample, re.M)
     return {

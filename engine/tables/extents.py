@@ -1,4 +1,4 @@
-"""Measuring a zipped workbook before it is opened.
+"""What calamine does not tell of a zipped workbook: its size before it is opened, and some marks on its cells.
 
 A sheet is held as a full rectangle, and each cell has its own copy of a shared text. So one far-off cell in a
 tiny file could exhaust the memory, and so could one long text in many cells.
@@ -8,7 +8,10 @@ import html
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import IO, BinaryIO, NamedTuple
+from xml.etree import ElementTree
 
 from engine.common.errors import InputError
 from engine.tables.limits import MAX_SHEET_CELLS, check_bytes
@@ -17,6 +20,10 @@ from engine.tables.limits import MAX_SHEET_CELLS, check_bytes
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]{1,9})(\d{1,18})["'][^<>]*(?<!/)>""")
 _XLSX_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
 _XLSX_USE = re.compile(rb"""\st=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,18})""")
+_XLSX_HIDDEN = re.compile(rb"""<(?:\w+:)?row\s[^<>]*hidden=["'](?:1|true)[^<>]*(?<!/)>""")
+_XLSX_FORMULA = re.compile(
+    _XLSX_CELL.pattern + rb"\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<>]*</[^<>]*>)\s*(?:<(?:\w+:)?v>([^<]*)|<)"
+)
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^<>]*|/)?>")
 _ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,18})""")
 _ODS_SPAN = re.compile(rb"""number-rows-spanned=["'](\d{1,18})""")
@@ -27,8 +34,16 @@ Extent = tuple[int, int, int]  # a sheet's height, its width, and the bytes of i
 Merge = tuple[tuple[int, int], tuple[int, int]]  # the corners of a merged cell
 
 
+@dataclass
+class SheetMarks:
+    merged: list[Merge] = field(default_factory=list)
+    hidden_rows: int = 0
+    uncalculated: list[tuple[int, int]] = field(default_factory=list)  # formulas without a stored value
+
+
 class _OdsCell(NamedTuple):
     sheet: bytes  # the attributes of its table
+    is_hidden: bool
     rows: range
     columns: range
     attributes: bytes
@@ -50,19 +65,55 @@ def measure_sheets(file: BinaryIO) -> Iterator[None]:
                     yield from map(_check, _ods_extents(chunks) if is_ods else _xlsx_extents(chunks, lengths))
 
 
-def ods_merges(file: BinaryIO, sheet: str) -> list[Merge]:
-    """The cells that span several rows, which calamine does not report for this format."""
+def sheet_marks(file: BinaryIO, sheet: str) -> SheetMarks:
+    if not zipfile.is_zipfile(file):
+        return SheetMarks()
     with zipfile.ZipFile(file) as archive:
-        if "content.xml" not in archive.namelist():
-            return []
-        with archive.open("content.xml") as part:
-            return [
-                ((cell.rows[0], cell.columns[0]), (cell.rows[0] + int(span[1]) - 1, cell.columns[0]))
-                for cells in _ods_cells(_whole_tags(part))
-                for cell in cells
-                if (span := _ODS_SPAN.search(cell.attributes)) and (name := _ODS_NAME.search(cell.sheet))
-                if html.unescape(name[2].decode()) == sheet
-            ]
+        if "content.xml" in archive.namelist():
+            return _ods_marks(archive, sheet)
+        return _xlsx_marks(archive, sheet) if "xl/workbook.xml" in archive.namelist() else SheetMarks()
+
+
+def _ods_marks(archive: zipfile.ZipFile, sheet: str) -> SheetMarks:
+    marks, hidden = SheetMarks(), set()
+    with archive.open("content.xml") as part:
+        for cell in chain.from_iterable(_ods_cells(_whole_tags(part))):
+            if (name := _ODS_NAME.search(cell.sheet)) and html.unescape(name[2].decode()) == sheet:
+                row, column = cell.rows[0], cell.columns[0]
+                if span := _ODS_SPAN.search(cell.attributes):
+                    marks.merged.append(((row, column), (row + int(span[1]) - 1, column)))
+                if cell.attributes.endswith(b"/") and b"value" not in cell.attributes:
+                    marks.uncalculated.append((row, column))
+                if cell.is_hidden:
+                    hidden.add(cell.rows)
+    marks.hidden_rows = sum(map(len, hidden))
+    return marks
+
+
+def _xlsx_marks(archive: zipfile.ZipFile, sheet: str) -> SheetMarks:
+    workbook = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    tab = next(tab for tab in workbook.iterfind(".//{*}sheet") if tab.get("name") == sheet)
+    link_id = next(value for key, value in tab.items() if key.endswith("}id"))
+    target = next(link.attrib["Target"] for link in links if link.get("Id") == link_id).lower()
+    # Some programs store a zero for every formula, and ask the spreadsheet to calculate on opening.
+    are_zeros_stand_ins = workbook.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+    marks, zeros = SheetMarks(), []
+    with archive.open(
+        next(name for name in archive.namelist() if f"/{name.lower()}".endswith(target))
+    ) as part:
+        for chunk in _whole_tags(part, b"row>"):
+            marks.hidden_rows += len(_XLSX_HIDDEN.findall(chunk)) if b"hidden" in chunk else 0
+            for cell in _XLSX_FORMULA.finditer(chunk) if b"f>" in chunk else ():
+                place = int(cell[2]) - 1, _column_number(cell[1]) - 1
+                if cell[3] == b"0":
+                    zeros.append(place)
+                elif cell[3]:
+                    are_zeros_stand_ins = False
+                elif cell[3] is None or b'"str"' not in cell[0]:  # a formula may give an empty text
+                    marks.uncalculated.append(place)
+    marks.uncalculated += zeros if are_zeros_stand_ins else []
+    return marks
 
 
 def _check(extent: Extent) -> None:
@@ -75,10 +126,10 @@ def _check(extent: Extent) -> None:
         )
 
 
-def _whole_tags(part: IO[bytes]) -> Iterator[bytes]:
+def _whole_tags(part: IO[bytes], end: bytes = b">") -> Iterator[bytes]:
     rest = b""
     while fresh := part.read(1 << 18):
-        chunk, mark, rest = (rest + fresh).rpartition(b">")
+        chunk, mark, rest = (rest + fresh).rpartition(end)
         yield chunk + mark + rest[:-10_000]  # a long text counts too
         rest = rest[-10_000:]
 
@@ -134,19 +185,22 @@ def _ods_extents(chunks: Iterator[bytes]) -> Iterator[Extent]:
 
 def _ods_cells(chunks: Iterator[bytes]) -> Iterator[list[_OdsCell]]:
     """The cells with a value in each chunk. One that runs on into the next chunk is there again."""
-    sheet, rows, columns, valued = b"", range(0), range(0), b""
+    sheet, rows, columns, valued, is_hidden = b"", range(0), range(0), b"", False
     for chunk in chunks:
         first, *pieces = _ODS_TAG.split(chunk)
-        cells = [_OdsCell(sheet, rows, columns, b"", len(first))] if valued else []
+        cells = [_OdsCell(sheet, is_hidden, rows, columns, b"", len(first))] if valued else []
         for kind, attributes, content in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
             count = max(1, int(match[1])) if (match := _ODS_REPEAT.search(attributes or b"")) else 1
-            valued = attributes if kind == b"-cell" and b"value" in (attributes or b"") else b""
+            valued = (
+                attributes if kind == b"-cell" and re.search(b"value|formula", attributes or b"") else b""
+            )
             if kind == b"-cell":
                 columns = range(columns.stop, columns.stop + count)
             elif kind == b"-row":
                 rows, columns = range(rows.stop, rows.stop + count), range(0)
+                is_hidden = bool(re.search(b"collapse|filter", attributes or b""))
             else:
                 sheet, rows = attributes or b"", range(0)
             if valued:
-                cells.append(_OdsCell(sheet, rows, columns, valued, len(valued) + len(content)))
+                cells.append(_OdsCell(sheet, is_hidden, rows, columns, valued, len(valued) + len(content)))
         yield cells

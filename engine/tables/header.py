@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from statistics import median_low
 
 from engine.tables.dates import ORDERS, parse_date, parse_time
 from engine.tables.labels import has_no_value, tidy
-from engine.tables.numbers import parse_number
+from engine.tables.numbers import parse_measurement
 
 Row = tuple[int, list[str]]  # the line that it begins on, and its cells
 
@@ -24,7 +25,7 @@ class Header:
 
 
 def is_value(text: str) -> bool:
-    if parse_number(text) or parse_time(text) is not None:
+    if parse_measurement(text) or parse_time(text) is not None:
         return True
     return any(parse_date(text, order) is not None for order in ORDERS)
 
@@ -42,15 +43,22 @@ def find_header(head: list[Row], has_names: bool | None) -> Header:
     fitting = [at for at in above if used_width(head[at][1]) <= len(head[-1][1])]
     top = _best_names(head, shapes, fitting or above) if above else wide[0]
     if has_names is None:
-        has_names = bool(above) or data is None or _names_are_values([cells for _, cells in head[top:]])
+        rows = [cells for _, cells in head[top:]]
+        has_names = bool(above) or (not _names_recur(rows) if data is None else _names_are_values(rows))
     if not has_names:
         top = wide[0] if above else _first_of_width(head, top)
         return Header(None, top, [line for line, _ in head[:top]], valued)
-    first = top + 1
-    while first < min(data or 0, top + 3) and _is_units(head[first][1], shapes[first], valued):
+    names, used = head[top][1], [top]
+    for upper in (top, top - 1):
+        is_above_data = 0 <= upper < (data or 0) - 1 and head[upper][0] + 1 == head[upper + 1][0]
+        if is_above_data and _names_need_both(head[upper][1], head[upper + 1][1], names, valued):
+            names, used = _joined_names(head[upper][1], head[upper + 1][1]), [upper, upper + 1]
+            break
+    first = used[-1] + 1
+    while first < min(data or 0, top + 3) and _is_subheading([cells for _, cells in head[first:]], valued):
         first += 1
-    skipped = [line for at, (line, _) in enumerate(head[:first]) if at != top]
-    return Header(head[top][1], first, skipped, valued)
+    skipped = [line for at, (line, _) in enumerate(head[:first]) if at not in used]
+    return Header(names, first, skipped, valued)
 
 
 def used_width(cells: list[str]) -> int:
@@ -88,12 +96,43 @@ def _is_data(shapes: list[str], valued: frozenset[int]) -> bool:
     return "value" in own and "word" not in own
 
 
-def _is_units(cells: list[str], shapes: list[str], valued: frozenset[int]) -> bool:
-    if {cell.strip() for cell in cells} <= {"", "-", "–"}:  # a dash stands for no unit
+def _is_subheading(rows: list[list[str]], valued: frozenset[int]) -> bool:
+    """Whether the first row holds units or other words that are foreign to their columns."""
+    if {cell.strip() for cell in rows[0]} <= {"", "-", "–"}:  # a dash stands for no unit
         return True
-    own = [shape for at, shape in enumerate(shapes) if at in valued]
-    has_labels = shapes.count("word") > own.count("word")
-    return "value" not in shapes and own.count("word") >= min(2 if has_labels else 1, len(own))
+    shapes = [_shape(cell) for cell in rows[0][:_COLUMNS_JUDGED]]
+    words = {at for at, shape in enumerate(shapes) if shape == "word"}
+    columns = zip(range(len(shapes)), zip_longest(*rows, fillvalue=""), strict=False)
+    foreign = words & {at for at, (name, *cells) in columns if at in valued or _is_foreign(name, cells)}
+    is_enough = len(foreign) >= min(2, len(valued)) or foreign == words
+    return "value" not in shapes and bool(words & valued) and is_enough
+
+
+def _is_foreign(name: str, cells: Sequence[str]) -> bool:
+    """A word that is not among the few labels which a column repeats."""
+    return name not in cells and 3 * len(set(cells)) <= len(cells)
+
+
+def _names_need_both(upper: list[str], lower: list[str], names: list[str], valued: frozenset[int]) -> bool:
+    """Whether `names`, which is one of the two rows, has gaps that the other fills, or repeats itself by groups."""
+    shapes = [_shape(cell) for cell in lower[:_COLUMNS_JUDGED]]
+    has_words = "word" in (shape for at, shape in enumerate(shapes) if at in valued)
+    is_title = len(upper) > len(lower) or sum(bool(cell.strip()) for cell in upper) < 2
+    if "value" in shapes or not has_words or is_title:
+        return False
+    repeated = sum(count > 1 for count in Counter(filter(str.strip, names)).values())
+    columns = zip_longest(names, upper, lower, fillvalue="")
+    has_gaps = any(not name.strip() and (top + under).strip() for name, top, under in columns)
+    return repeated > 1 or (has_gaps and not any(map(is_value, upper[:_COLUMNS_JUDGED])))
+
+
+def _joined_names(upper: list[str], lower: list[str]) -> list[str]:
+    """A group's name stands over its first column only."""
+    names, group = [], ""
+    for top, under in zip_longest(map(str.strip, upper), map(str.strip, lower), fillvalue=""):
+        group = (top or group) if under and under != top else ""
+        names.append(f"{group} {under or top}".strip())
+    return names
 
 
 def _best_names(head: list[Row], shapes: list[list[str]], candidates: list[int]) -> int:
@@ -115,6 +154,13 @@ def _first_of_width(head: list[Row], top: int) -> int:
     while top and len(head[top - 1][1]) == len(head[top][1]) and any(map(is_value, head[top - 1][1])):
         top -= 1
     return top
+
+
+def _names_recur(rows: list[list[str]]) -> bool:
+    """A name that recurs in its own column is a value. The whole row again may be a repeated header."""
+    columns = zip_longest(rows[0], *(cells for cells in rows if cells != rows[0]), fillvalue="")
+    recurring = [name in cells for name, *cells in columns if name.strip()]
+    return 2 * sum(recurring) >= len(recurring) > 0
 
 
 def _names_are_values(rows: list[list[str]]) -> bool:

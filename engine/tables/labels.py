@@ -13,9 +13,13 @@ _MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc
 _NO_VALUE = _MISSING | {"-", "--", "---", "–", "—", ".", "..", "...", "…", "*", "none", "nil", "missing"}
 _NO_VALUE |= {"unknown", "n.a.", "n.a", "n.d.", "n/d", "nd", "k.a.", "not available", "not applicable"}
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\ufeff]")
+# The apostrophe that keeps a spreadsheet from running +ve as a formula is no part of the text.
+_FORMULA_GUARD = re.compile(r"""(?<![^;\t\r\n])'(?=[\s"]*[-+=@＝＋－＠])""")
 
 
 def tidy(text: str) -> str:
+    if "'" in text and not text.endswith("'"):
+        text = _FORMULA_GUARD.sub("", text)
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())

@@ -11,16 +11,22 @@ import numpy as np
 from engine.common.arrays import Ints
 from engine.common.errors import InputError
 from engine.tables.cells import Cells
+from engine.tables.declared import Declaration
 from engine.tables.header import Header, Row, find_header, is_value, unique_names, used_width
 from engine.tables.labels import has_no_value
 from engine.tables.limits import check_shape
 from engine.tables.options import AmbiguityError, ReadOptions
+from engine.tables.table import quoted
 from engine.tables.totals import TOTAL_WORDS, total_rows
 
 _HEAD_ROWS = 120
 _FOOT_ROWS = 12
 _BLOCK_CELLS = 16_000  # small enough to stay in the processor's cache
-_TOTAL = re.compile(rf"\s*({TOTAL_WORDS}|average|mean)\s*:?\s*", re.I)
+_STATISTICS = r"average|avg|mean|median|(st(d|andard)?\.? ?)(dev(iation)?|err(or)?)|std|variance|m(in|ax)imum"
+_STATISTICS += "|count|mittelwert|moyenne"
+_SUMMARY = re.compile(rf"\s*({TOTAL_WORDS}|{_STATISTICS})[.:\s]*", re.I)
+# Max is also a name and SD a state, so these count only in the company of another statistic.
+_STATISTIC = re.compile(rf"\s*({_STATISTICS}|s\.?d|sem?|var|cv|iqr|min|max|range|mode|n)[.:\s]*", re.I)
 _RULE = re.compile(r"\s*(:?-{3,}:?|={3,})?\s*")
 _REMARK = re.compile(r"\s*(#|```|(source|notes?)\b|\(\d+ rows)", re.I)
 
@@ -32,21 +38,30 @@ class Body:
     lines: Ints
     separator: str | None  # None for a workbook
     notes: list[str]
+    labels: dict[str, list[str]]  # for each column that the file declares to be a category
 
 
 def read_body(
-    rows: Iterable[Row], separator: str | None, options: ReadOptions, tick: Callable[[], None]
+    rows: Iterable[Row],
+    separator: str | None,
+    options: ReadOptions,
+    tick: Callable[[], None],
+    declared: Declaration | None,
 ) -> Body:
-    filled = _not_blank(rows)
+    """With a declaration, the rows are data and nothing else."""
+    filled = iter(rows) if declared else _not_blank(rows)
     head = list(_head(filled))
-    if not head:
+    if declared:
+        header = Header(declared.names, 0, [], frozenset())
+    elif head:
+        header = find_header(head, options.header and options.header == "yes")
+    else:
         raise InputError("The table is empty.")
-    header = find_header(head, options.header and options.header == "yes")
     sieve = _Sieve(header, head[header.first_row :], options)
     columns = [Cells(name, tick) for name in unique_names(sieve.names)]
     lines: list[Ints] = []
     count = 0
-    for block in sieve.blocks(chain(head[header.first_row :], filled)):
+    for block in sieve.blocks(chain(head[header.first_row :], filled), has_footer=not declared):
         check_shape(count := count + len(block), len(columns))
         numbers, cells = zip(*block, strict=True)
         lines.append(np.array(numbers))
@@ -56,10 +71,31 @@ def read_body(
         raise InputError("The table has column names but no rows.")
     unnamed = frozenset(own.name for own, name in zip(columns, sieve.names, strict=True) if not name.strip())
     starts = np.concatenate(lines)
+    if declared:
+        labels = {columns[at].name: labels for at, labels in declared.labels.items()}
+        return Body(columns, unnamed, starts, separator, sieve.notes(), labels)
+    columns, beside = _without_side_notes(columns, unnamed)
     if (totals := total_rows(columns)).size:
         sieve.skipped["totals of other rows"] = starts[totals].tolist()
         columns, starts = [column.without(totals) for column in columns], np.delete(starts, totals)
-    return Body(columns, unnamed, starts, separator, sieve.notes())
+    return Body(columns, unnamed, starts, separator, sieve.notes() + beside, {})
+
+
+def _without_side_notes(columns: list[Cells], unnamed: frozenset[str]) -> tuple[list[Cells], list[str]]:
+    """Mostly empty columns at the right are no part of the table from where the names, or else the cells, stop."""
+    counts: dict[int, int] = {}
+    for at in range(len(columns) - 1, 1, -1) if unnamed - {columns[0].name} else ():
+        count = columns[at].filled_count()
+        if 2 * count >= len(columns[at]) or (count > _FOOT_ROWS and columns[at].name not in unnamed):
+            break
+        counts[at] = count
+    has_names = len(unnamed) < len(columns)
+    edges = (at for at in counts if columns[at].name in unnamed and (has_names or not counts[at]))
+    edge = min(edges, default=len(columns))
+    filled = [columns[at].name for at in range(edge, len(columns)) if counts[at]]
+    if not filled:
+        return columns, []
+    return columns[:edge], [f"Skipped {quoted(filled, 5)}: a few cells beside the table."]
 
 
 def _not_blank(rows: Iterable[Row]) -> Iterator[Row]:
@@ -73,6 +109,12 @@ def _head(rows: Iterator[Row]) -> Iterator[Row]:
     for row in islice(rows, _HEAD_ROWS):
         check_shape(0, len(row[1]))
         yield row
+
+
+def _row_label(cells: list[str]) -> str:
+    """The first cell that is filled, if it is the row's only word."""
+    words = [cell for cell in cells if not (has_no_value(cell) or is_value(cell))]
+    return words[0] if len(words) == 1 and words[0] == next(filter(str.strip, cells)) else ""
 
 
 class _Sieve:
@@ -91,12 +133,12 @@ class _Sieve:
         self.names = names or [""] * usual
         self._least = used_width(names) or usual
 
-    def blocks(self, rows: Iterator[Row]) -> Iterator[list[Row]]:
+    def blocks(self, rows: Iterator[Row], has_footer: bool) -> Iterator[list[Row]]:
         size = max(64, _BLOCK_CELLS // len(self.names))
         block = list(islice(rows, size))
         while block:
             following = list(islice(rows, size))
-            if len(following) < size:
+            if has_footer and len(following) < size:
                 block, following = self._without_footer(block + following), []
             if kept := self._data_rows(block):
                 yield kept
@@ -142,9 +184,12 @@ class _Sieve:
 
     def _without_footer(self, rows: list[Row]) -> list[Row]:
         apart = self._first_line_apart(rows)
+        statistics = sum(bool(_STATISTIC.fullmatch(_row_label(cells))) for _, cells in rows[-_FOOT_ROWS:])
         for _ in range(min(_FOOT_ROWS, len(rows) - 1)):
             line, cells = rows[-1]
-            if not (line >= apart or self._is_remark(cells) or self._is_total(cells, rows[:-1])):
+            if not (
+                line >= apart or self._is_remark(cells) or self._is_summary(cells, rows[:-1], statistics > 1)
+            ):
                 break
             self._skip(line, "totals or notes below the data")
             rows.pop()
@@ -166,13 +211,14 @@ class _Sieve:
             return False
         return 0 in self._header.valued or bool(_REMARK.match(text)) or len(text.split()) > 4
 
-    def _is_total(self, cells: list[str], above: list[Row]) -> bool:
-        words = [(at, cell) for at, cell in enumerate(cells) if not (has_no_value(cell) or is_value(cell))]
-        if len(words) != 1 or not _TOTAL.fullmatch(words[0][1]) or words[0][1] in self._labels:
+    def _is_summary(self, cells: list[str], above: list[Row], has_statistics: bool) -> bool:
+        word = _row_label(cells)
+        if word in self._labels or not (
+            _SUMMARY.fullmatch(word) or (has_statistics and _STATISTIC.fullmatch(word))
+        ):
             return False
-        at, word = words[0]
-        is_first = not "".join(cells[:at]).strip()
-        return is_first and all(other[at : at + 1] != [word] for _, other in above)
+        at = cells.index(word)
+        return all(other[at : at + 1] != [word] for _, other in above)
 
     def _skip(self, line: int, why: str) -> bool:
         self.skipped.setdefault(why, []).append(line)

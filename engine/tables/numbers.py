@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1.234,5 and $4,000 and (12.50) and 7 kg."""
+"""Numbers as people write them: 1.234,5 and $4,000 and (12.50) and 7 kg and $1.5M and <0.05."""
 
 import re
 import unicodedata
@@ -14,19 +14,23 @@ from engine.tables.labels import has_no_value, tidy
 
 # Ј, Ђ and 」 are £ and € in a file that has too few letters to show which code page it is in.
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪฿ЈЂ」]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|Rs\.?"
+_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mio": 1e6, "million": 1e6}
+_SCALES |= {"b": 1e9, "bn": 1e9, "billion": 1e9, "t": 1e12, "tn": 1e12, "trillion": 1e12}
+_BOUND = re.compile(r"\s*(?:(?P<below><=?|≤)|>=?|≥)(?P<limit>.+)")
 _WRITTEN = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<sign>[-+(]?) ?"
     r"(?P<digits>[.,]?[0-9]+(?:[.,' ][0-9]+)*\.?)(?P<exponent>[eE][-+]?[0-9]+)?(?P<close>\)?) ?"
+    rf"(?P<scale>(?i:{'|'.join(_SCALES)})(?![A-Za-z]))? ?"
     rf"(?P<unit>{_CURRENCY}|[%‰]|°? ?[^\W\d_]{{1,12}}(?:/[^\W\d_]{{1,4}})?[23]?|°)?(?P<after>[-)]?)"
 )
 _PUNCTUATION = str.maketrans("−–’", "--'")
 _OTHER = {".": ",", ",": "."}
 _GROUPED = {
     mark: re.compile(
-        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:(?:,[0-9]{{2}})*,[0-9]{{3}}|(?:[{other}' ][0-9]{{3}})+))"
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:{lakhs}(?:[{other}' ][0-9]{{3}})+))"
         rf"(?:[{mark}][0-9]*)?"
     )
-    for mark, other in _OTHER.items()
+    for mark, other, lakhs in ((".", ",", "(?:,[0-9]{2})*,[0-9]{3}|"), (",", ".", ""))
 }
 # Each matches only where its mark must be the decimal one: 1.5, 0.125, 1234.567, 1,234.567 or 1,234,567.
 _PROOF = {
@@ -49,6 +53,8 @@ class Numbers:
     mark: str
     values: Floats
     strays: list[int] = field(default_factory=list)  # rows that hold something else
+    below: list[int] = field(default_factory=list)  # rows such as <0.05
+    above: list[int] = field(default_factory=list)
     proven: set[str] = field(default_factory=set)  # decimal marks that some cell leaves no doubt about
     doubtful: int | None = None  # the first row that the other mark would read differently
     is_code: bool = False  # written like 007
@@ -71,7 +77,20 @@ def parse_number(text: str, mark: str = ".") -> tuple[float, str] | None:
         return None
     digits = re.sub(f"[^0-9{mark}]", "", match["digits"]).replace(",", ".")
     value = float(digits + (match["exponent"] or ""))
-    return -value if signs in ("-", "()") else value, match["currency"] or match["unit"] or ""
+    currency, scale, unit = (part or "" for part in match.group("currency", "scale", "unit"))
+    if re.fullmatch(_CURRENCY, unit):
+        currency, unit = currency or unit, ""
+    if currency and scale and not unit:
+        value, scale = _scaled(value, scale), ""
+    return -value if signs in ("-", "()") else value, currency + scale + unit
+
+
+def parse_measurement(text: str, mark: str = ".") -> tuple[float, str] | None:
+    """A number, or a stand-in for one beyond a limit: half of it for <0.05, and 1% more for >200."""
+    if not (bound := _BOUND.fullmatch(text)):
+        return parse_number(text, mark)
+    limit = parse_number(bound["limit"], mark)
+    return limit and (_under(limit[0]) if bound["below"] else _over(limit[0]), limit[1])
 
 
 def read_numbers(cells: Cells, most_strays: int, mark: str | None = None) -> Numbers | None:
@@ -88,8 +107,22 @@ def read_numbers(cells: Cells, most_strays: int, mark: str | None = None) -> Num
         numbers.values[start : start + len(values)] = values
         _gather_evidence(block, start, numbers, ".," if plain is None else mark)
         start += len(values)
+    _apply_scales(numbers, units)
     _reject_other_units(numbers, units)
+    _rank_bounds(numbers)
     return numbers if len(numbers.strays) <= most_strays else None
+
+
+def _scaled(value: float, scale: str) -> float:
+    return float(f"{value * _SCALES[scale.lower()]:.15g}")  # 1.1 * 1e6 is not quite 1,100,000
+
+
+def _under(limit: float) -> float:
+    return limit - (abs(limit) / 2 or 1)
+
+
+def _over(limit: float) -> float:
+    return limit + (abs(limit) / 100 or 1)
 
 
 def _plain(block: str, mark: str) -> Floats | None:
@@ -107,13 +140,15 @@ def _plain(block: str, mark: str) -> Floats | None:
 
 def _written(block: str, start: int, numbers: Numbers, units: dict[str, list[int]]) -> Floats:
     texts = block.split("\n")
-    parsed = {text: parse_number(text, numbers.mark) for text in set(texts) if not has_no_value(text)}
+    parsed = {text: parse_measurement(text, numbers.mark) for text in set(texts) if not has_no_value(text)}
     values = np.full(len(texts), np.nan)
     for row, text in enumerate(texts):
         if number := parsed.get(text):
             values[row] = number[0]
             if number[1]:
                 units.setdefault(number[1], []).append(start + row)
+            if bound := _BOUND.match(text):
+                (numbers.below if bound["below"] else numbers.above).append(start + row)
         elif text in parsed:
             numbers.strays.append(start + row)
     return values
@@ -129,8 +164,30 @@ def _gather_evidence(block: str, start: int, numbers: Numbers, marks: Iterable[s
         numbers.doubtful = start + block.count("\n", 0, match.start())
 
 
+def _apply_scales(numbers: Numbers, units: dict[str, list[int]]) -> None:
+    """Alone, 5 m and 300 K are units. Beside each other, 1.5M and 750K are multiples, as 10k always is."""
+    scales = {_SCALES.get(unit.lower()) for unit in units}
+    if None not in scales and ("k" in units or (len(scales) > 1 and "t" not in units)):
+        while units:
+            unit, rows = units.popitem()
+            numbers.values[rows] = [_scaled(value, unit) for value in numbers.values[rows].tolist()]
+
+
+def _rank_bounds(numbers: Numbers) -> None:
+    """Where a column has several limits, their stand-ins must still lie beyond every measured value."""
+    if not (numbers.below or numbers.above):
+        return
+    values = numbers.values
+    measured = np.delete(values, numbers.below + numbers.above)
+    measured = measured[np.isfinite(measured) & (measured != 0)]  # a zero is under any limit
+    if measured.size:
+        low, high = float(measured.min()), float(measured.max())
+        values[numbers.below] = np.where(values[numbers.below] >= low, _under(low), values[numbers.below])
+        values[numbers.above] = np.where(values[numbers.above] <= high, _over(high), values[numbers.above])
+
+
 def _reject_other_units(numbers: Numbers, units: dict[str, list[int]]) -> None:
-    """5 kg and 300 g are not on one scale, and neither are 10k and 500. Only a currency may be left off."""
+    """5 kg and 300 g are not on one scale. Only a currency may be left off."""
     if not units:
         return
     counts = Counter({unit: len(rows) for unit, rows in units.items()})

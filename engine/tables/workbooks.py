@@ -1,39 +1,74 @@
 """The rows of a sheet in an xlsx, xls or ods workbook, as text."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
+
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from engine.common.errors import InputError
-from engine.tables.extents import Merge, measure_sheets, ods_merges
+from engine.common.wording import counted
+from engine.tables.extents import SheetMarks, measure_sheets, sheet_marks
 from engine.tables.header import Row
 from engine.tables.labels import name_key
-from engine.tables.table import listed
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
+from engine.tables.options import AmbiguityError, ReadOptions
+from engine.tables.table import quoted
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_LONGEST_DESCRIPTION = 500  # rows; past a longer sheet no other is opened, which saves time
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
     names: list[str]  # of every sheet in its workbook
-    cells: "CalamineSheet"
-    merged: list[Merge]
+    cells: CalamineSheet
+    marks: SheetMarks
+    hidden_sheets: list[str]
+
+    def notes(self, options: ReadOptions) -> list[str]:
+        """Asks before it takes formulas that were never calculated for missing values."""
+        notes = []
+        if places := self.marks.uncalculated:
+            row, column = min(places)
+            formulas = f"{counted(len(places), 'formula')} without a stored value"
+            if options.stray_text != "missing":
+                raise AmbiguityError(
+                    f"The sheet has {formulas}, from line {row + 1}, column {column + 1}. "
+                    "Open it in a spreadsheet and save it again, or treat such cells as missing.",
+                    "stray_text",
+                    {"missing": "Treat such cells as missing"},
+                )
+            notes.append(f"Treated {formulas} as missing, from line {row + 1}.")
+        if self.marks.hidden_rows:
+            notes.append(f"Read {counted(self.marks.hidden_rows, 'hidden row')} like the others.")
+        if self.hidden_sheets:
+            notes.append(f"Hidden sheets are read only if chosen: {quoted(self.hidden_sheets)}.")
+        return notes
 
     def rows(self, progress: Callable[[float], None]) -> Iterator[Row]:
         if self.cells.start is None or self.cells.end is None:
             return
         merged = self._merged_downwards(self.cells.start[1])
+        uncalculated: dict[int, list[int]] = {}
+        for row, column in self.marks.uncalculated:
+            uncalculated.setdefault(row, []).append(column - self.cells.start[1])
         above: list[str] = []
         for index, cells in enumerate(self.cells.iter_rows()):
             if not index % 256:
                 progress(index / (self.cells.end[0] + 1))
             texts = [cell if type(cell) is str else _text(cell) for cell in cells]
+            for column in uncalculated.get(index, ()):
+                if 0 <= column < len(texts):
+                    texts[column] = ""
             for column, ranges in merged.items():
                 while ranges and ranges[-1][1] < index:
                     ranges.pop()
@@ -45,7 +80,7 @@ class Sheet:
     def _merged_downwards(self, first_column: int) -> dict[int, list[tuple[int, int]]]:
         """For each column, the first and last rows of cells that span several rows, lowest first."""
         merged: dict[int, list[tuple[int, int]]] = {}
-        for (top, left), (bottom, _) in sorted(self.merged, reverse=True):
+        for (top, left), (bottom, _) in sorted(self.marks.merged, reverse=True):
             if bottom > top:
                 merged.setdefault(left - first_column, []).append((top, bottom))
         return merged
@@ -61,24 +96,53 @@ def sheet_names(file: BinaryIO) -> list[str]:
     for _ in _measured(file):
         pass
     with _explained():
-        return _names(_workbook(file))
+        return list(_visibility(_workbook(file)))
 
 
 def open_sheet(file: BinaryIO, name: str | None, tick: Callable[[], None]) -> Sheet:
-    """The named sheet, or else the first that holds a table rather than a cover note."""
+    """The named sheet, or else the first visible one that holds data rather than a cover note or a description."""
     for _ in _measured(file):
         tick()
     with _explained():
         workbook = _workbook(file)
-        names = _names(workbook)
-        wanted = [own for own in names if name is None or name_key(own) == name_key(name)]
-        if not wanted:
-            raise InputError(f"The workbook has no sheet {name!r}. Its sheets are {listed(names)}.")
-        sheets = (_sheet(file, workbook, own, names) for own in wanted)
-        best = next(sheets)
-        while (best.cells.height < 5 or best.cells.width < 2) and (other := next(sheets, None)):
-            best = max(best, other, key=lambda sheet: (sheet.cells.width > 1, sheet.cells.height))
-        return best
+        is_visible = _visibility(workbook)
+        names = list(is_visible)
+        wanted = [
+            tab for tab in names if (is_visible[tab] if name is None else name_key(tab) == name_key(name))
+        ]
+        if not wanted and name is not None:
+            raise InputError(f"The workbook has no sheet {name!r}. Its sheets are {quoted(names)}.")
+        cells = _data_sheet(_cells(workbook, tab) for tab in wanted or names)
+        marks = sheet_marks(file, cells.name)
+        with suppress(MergedCellsNotSupported):
+            marks.merged += cells.merged_cell_ranges
+        hidden = [tab for tab in names if not is_visible[tab] and name is None]
+        return Sheet(cells.name, names, cells, marks, hidden)
+
+
+def _data_sheet(sheets: Iterator[CalamineSheet]) -> CalamineSheet:
+    best = next(sheets)
+    while best.height < _LONGEST_DESCRIPTION or best.width < 2:
+        if (other := next(sheets, None)) is None:
+            break
+        if _describes(best, other):
+            best = other
+        elif (best.height < 5 or best.width < 2) and not _describes(other, best):
+            best = max(best, other, key=lambda sheet: (sheet.width > 1, sheet.height))
+    return best
+
+
+def _describes(sheet: CalamineSheet, other: CalamineSheet) -> bool:
+    """Whether a column of the sheet lists the names that run along the top of the other, and little else."""
+    if sheet.height > min(2 * other.width + 10, _LONGEST_DESCRIPTION) or other.height < 5:
+        return False
+    lists = [_words(column) for column in zip(*sheet.to_python(), strict=True)]
+    tops = map(_words, other.to_python(nrows=5))
+    return any(2 * len(top & names) > max(2, other.width) for top in tops for names in lists)
+
+
+def _words(cells: Iterable[object]) -> set[str]:
+    return {name_key(cell) for cell in cells if isinstance(cell, str) and cell}
 
 
 @contextmanager
@@ -99,30 +163,23 @@ def _measured(file: BinaryIO) -> Iterator[None]:
         yield from measure_sheets(file)
 
 
-def _workbook(file: BinaryIO) -> "CalamineWorkbook":
-    from python_calamine import CalamineWorkbook
-
+def _workbook(file: BinaryIO) -> CalamineWorkbook:
     file.seek(0)
     return CalamineWorkbook.from_filelike(file)
 
 
-def _sheet(file: BinaryIO, workbook: "CalamineWorkbook", name: str, names: list[str]) -> Sheet:
-    from python_calamine import MergedCellsNotSupported
-
+def _cells(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
-        cells = workbook.get_sheet_by_name(name, load_merged_cells=True)
-        return Sheet(name, names, cells, cells.merged_cell_ranges or [])
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
     except MergedCellsNotSupported:
-        return Sheet(
-            name, names, workbook.get_sheet_by_name(name, load_merged_cells=False), ods_merges(file, name)
-        )
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _names(workbook: "CalamineWorkbook") -> list[str]:
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
+def _visibility(workbook: CalamineWorkbook) -> dict[str, bool]:
+    """Whether each sheet is visible, with those that are coming first."""
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    return [sheet.name for sheet in sorted(sheets, key=lambda own: own.visible != SheetVisibleEnum.Visible)]
+    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
 
 
 def _text(cell: Any) -> str:
@@ -130,6 +187,6 @@ def _text(cell: Any) -> str:
         text = repr(cell).removesuffix(".0")
         return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.234 would be ambiguous
     if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        minutes, seconds = divmod(abs(cell.total_seconds()), 60)
+        return f"{'-' * (cell.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     return str(cell).upper() if isinstance(cell, bool) else str(cell)

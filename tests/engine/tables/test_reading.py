@@ -150,7 +150,7 @@ def test_times_and_zones():
 
 
 def test_a_date_that_lost_its_format():
-    assert contents(parse_table("Date,n\n45306,45306\n")) == {"Date": ["2024-01-15"], "n": ["45306"]}
+    assert contents(parse_table("Due date,n\n45306,45306\n")) == {"Due date": ["2024-01-15"], "n": ["45306"]}
 
 
 def test_other_columns_settle_a_doubt():

@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from engine.common.errors import InputError
-from engine.tables import read_table, sheet_names
+from engine.tables import AmbiguityError, ReadOptions, read_table, sheet_names
 
 RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
@@ -16,14 +16,18 @@ def zipped(path, parts):
 
 
 def xlsx_cell(address, value):
+    if isinstance(value, bytes):
+        return f'<c r="{address}"{value.decode()}</c>'
     if isinstance(value, str):
         return f'<c r="{address}" t="inlineStr"><is><t>{value}</t></is></c>'
     return f'<c r="{address}"><v>{value}</v></c>'
 
 
-def xlsx(folder, merged="Z1:Z1", **sheets):
+def xlsx(folder, merged="Z1:Z1", hidden=(), settings="", **sheets):
+    states = {name: "hidden" if name in hidden else "visible" for name in sheets}
     tabs = "".join(
-        f'<sheet name="{name}" sheetId="{at + 1}" r:id="{name}"/>' for at, name in enumerate(sheets)
+        f'<sheet name="{name}" sheetId="{at + 1}" r:id="{name}" state="{states[name]}"/>'
+        for at, name in enumerate(sheets)
     )
     links = "".join(
         f'<Relationship Id="{name}" Type="{RELATION}/worksheet" Target="worksheets/{name}.xml"/>'
@@ -32,11 +36,13 @@ def xlsx(folder, merged="Z1:Z1", **sheets):
     root = f'<Relationship Id="a" Type="{RELATION}/officeDocument" Target="xl/workbook.xml"/>'
     parts = {
         "_rels/.rels": f"<Relationships>{root}</Relationships>",
-        "xl/workbook.xml": f'<workbook xmlns:r="{RELATION}"><sheets>{tabs}</sheets></workbook>',
+        "xl/workbook.xml": f'<workbook xmlns:r="{RELATION}"><sheets>{tabs}</sheets>{settings}</workbook>',
         "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
     }
     for name, cells in sheets.items():
-        rows = "".join(f"<row>{xlsx_cell(*cell)}</row>" for cell in cells.items())
+        rows = "".join(
+            f'<row hidden="{cell[0] in hidden:d}">{xlsx_cell(*cell)}</row>' for cell in cells.items()
+        )
         merges = f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>'
         parts[f"xl/worksheets/{name}.xml"] = f"<worksheet><sheetData>{rows}</sheetData>{merges}</worksheet>"
     return zipped(folder / "book.xlsx", parts)
@@ -137,3 +143,71 @@ def test_one_long_text_in_many_cells_is_refused(tmp_path):
     for path in (zipped(tmp_path / "book.xlsx", parts), ods(tmp_path, repeated)):
         with pytest.raises(InputError, match=r"text of a sheet comes to \d\.\d\d GB"):
             read_table(path)
+
+
+def grid(*rows):
+    return {
+        f"{letter}{at}": cell
+        for at, row in enumerate(rows, 1)
+        for letter, cell in zip("ABCD", row, strict=False)
+    }
+
+
+def test_a_sheet_that_describes_the_columns_is_passed_over(tmp_path):
+    names = ["dose", "age", "mass", "well"]
+    about, data = (
+        grid(["Variable", "Meaning"], *([name, "As noted"] for name in names)),
+        grid(names, *[range(4)] * 5),
+    )
+    assert read_table(xlsx(tmp_path, About=about, Data=data)).origin.sheet == "Data"
+    assert read_table(xlsx(tmp_path, Train=data, Test=grid(names, *[range(4)] * 50))).origin.sheet == "Train"
+
+
+def test_hidden_rows_are_read_and_hidden_sheets_only_if_chosen(tmp_path):
+    path = xlsx(tmp_path, hidden=("Old", "B5"), Old=grid("ab", *[[1, 2]] * 9), Data=DATA)
+    table = read_table(path)
+    assert table["x"].values.tolist() == [1.234, 2]
+    assert table.notes == (
+        "Read 1 hidden row like the others.",
+        "Hidden sheets are read only if chosen: 'Old'.",
+    )
+    assert len(read_table(path, "Old")) == 9
+
+
+@pytest.mark.parametrize(
+    ("formula", "settings"),
+    [
+        (b"><f>1+1</f><v/>", ""),
+        (b"><f>1+1</f>", ""),
+        (b"><f>1+1</f><v>0</v>", '<calcPr fullCalcOnLoad="1"/>'),
+    ],
+)
+def test_a_formula_that_was_never_calculated_is_asked_about(tmp_path, formula, settings):
+    path = xlsx(tmp_path, settings=settings, One=DATA | {"B5": formula})
+    with pytest.raises(AmbiguityError, match="1 formula without a stored value, from line 5, column 2"):
+        read_table(path)
+    table = read_table(path, options=ReadOptions(stray_text="missing"))
+    assert (table["x"].text(1), len(table.notes)) == ("", 1)
+
+
+def test_a_calculated_formula_gives_its_value(tmp_path):
+    cells = DATA | {"B5": b"><f>1-1</f><v>0</v>", "C5": b' t="str"><f>""</f><v></v>'}
+    assert read_table(xlsx(tmp_path, One=cells))["x"].values.tolist() == [1.234, 0]
+
+
+def test_hidden_rows_and_formulas_in_ods(tmp_path):
+    rows = ods_row('office:value-type="string" office:string-value="wait"')
+    rows += ods_row('office:value-type="float" office:value="3"', 2).replace(
+        "row ", 'row table:visibility="filter" '
+    )
+    assert read_table(ods(tmp_path, rows)).notes == ("Read 2 hidden rows like the others.",)
+    formula = '<table:table-row><table:table-cell table:formula="of:=1+1"/></table:table-row>'
+    with pytest.raises(AmbiguityError, match="from line 4"):
+        read_table(ods(tmp_path, rows + formula))
+
+
+def test_durations_keep_their_sign_and_their_days(tmp_path):
+    path = xlsx(tmp_path, One=grid(["delay"], [b' s="0"><v>-0.125</v>'], [b' s="0"><v>1.5</v>']))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("xl/styles.xml", '<styleSheet><cellXfs><xf numFmtId="46"/></cellXfs></styleSheet>')
+    assert read_table(path)["delay"].values.tolist() == [-3, 36]

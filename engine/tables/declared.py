@@ -1,0 +1,130 @@
+"""Formats that declare their columns: Weka's ARFF and Orange's tab files."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import zip_longest
+
+from engine.common.errors import InputError
+from engine.tables.header import Row
+
+_ARFF_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
+_ARFF_TYPES = ("numeric", "real", "integer", "string", "date", "{")
+_JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "EEE": "%a"}
+_JAVA_DATE |= {"M": "%m", "d": "%d", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p"}
+_JAVA_DATE |= {"Z": "%z", "X": "%z", "z": "%Z"}
+_ORANGE_TYPE = re.compile("c|continuous|d|discrete|s|string|text|t|time")
+_ORANGE_FLAG = re.compile(r"c|class|m|meta|i|ignore|w|weight|.+=.*")
+_ORANGE_PREFIX = re.compile(r"([cmi]?)([CDST]?)(?<=.)#(.+)")
+
+
+@dataclass
+class Declaration:
+    """What a file says about its columns, which are known by their positions."""
+
+    names: list[str] = field(default_factory=list)
+    labels: dict[int, list[str]] = field(default_factory=dict)  # of each category, as far as they are listed
+    target: int | None = None
+    ignored: list[int] = field(default_factory=list)
+
+
+def is_arff(head: list[str]) -> bool:
+    first = next((line for line in map(str.strip, head) if line and not line.startswith("%")), None)
+    return head[0].startswith("%") if first is None else bool(re.match(r"@relation\b", first, re.I))
+
+
+def read_arff(lines: Iterator[str]) -> tuple[Declaration, Iterator[Row]]:
+    rows = ((number, tokens) for number, line in enumerate(lines, 1) if (tokens := _arff_tokens(line)))
+    declared, date_formats = Declaration(), dict[int, str]()
+    for line, (keyword, *tokens) in rows:
+        if keyword.lower() == "@data" and declared.names:
+            return declared, (_arff_row(*row, declared, date_formats) for row in rows)
+        if keyword.lower() == "@relation":
+            continue
+        if keyword.lower() != "@attribute" or len(tokens) < 2 or tokens[1].lower() not in _ARFF_TYPES:
+            raise InputError(
+                f"Line {line} is not an ARFF attribute of type numeric, nominal, string or date."
+            )
+        name, kind, *details = map(_unquoted, tokens)
+        at, kind = len(declared.names), kind.lower()
+        if kind in ("{", "string"):
+            declared.labels[at] = details[:-1]
+        elif kind == "date" and details:
+            date_formats[at] = _date_format(details[0])
+        if declared.target is None or declared.names[declared.target].lower() != "class":
+            declared.target = None if kind == "string" else at  # Weka predicts the last attribute
+        declared.names.append(name)
+    raise InputError("The file begins like ARFF, but has no line @data.")
+
+
+def orange_header(head: list[Row]) -> tuple[Declaration, int] | None:
+    """Names, types and flags, in three rows or as in cD#name; and how many rows they take."""
+    rows = [[cell.strip() for cell in cells] for _, cells in head[:3]]
+    if not rows:
+        return None
+    prefixed = [_ORANGE_PREFIX.fullmatch(name) for name in rows[0]]
+    if any(match and match[1] for match in prefixed) or (len(prefixed) > 1 and all(prefixed)):
+        parts = zip(prefixed, rows[0], strict=True)
+        return _orange([(at[3], at[2].lower(), at[1]) if at else (name, "", "") for at, name in parts]), 1
+    if len(rows) < 3 or len(rows[0]) < max(2, len(rows[1]), len(rows[2])):
+        return None
+    types, flags = rows[1], " ".join(rows[2]).replace("\\ ", "_").split()
+    has_types = all(_ORANGE_TYPE.fullmatch(kind) or not kind or " " in kind for kind in types)
+    has_flags = all(map(_ORANGE_FLAG.fullmatch, flags))
+    # A table of single letters could pass for types and flags, but would have a letter in every cell.
+    is_clear = "" in rows[2] or len(rows[2]) < len(rows[0]) or any(len(flag) > 1 for flag in flags)
+    if has_types and has_flags and is_clear and ("class" in flags or any(map(_ORANGE_TYPE.fullmatch, types))):
+        return _orange(list(zip_longest(*rows, fillvalue=""))), 3
+    return None
+
+
+def _orange(columns: list[tuple[str, ...]]) -> Declaration:
+    declared = Declaration([name for name, _, _ in columns])
+    for at, (_, kind, flags) in enumerate(columns):
+        roles = {flag[0] for flag in re.split(r"(?<!\\) +", flags) if flag and "=" not in flag}
+        if " " in kind:
+            declared.labels[at] = [label.replace("\\ ", " ") for label in re.split(r"(?<!\\) ", kind)]
+        elif kind in ("d", "discrete", "s", "string", "text"):
+            declared.labels[at] = []
+        if "c" in roles and declared.target is None:
+            declared.target = at
+        elif roles:  # a second class is an outcome too, and so no feature
+            declared.ignored.append(at)
+    return declared
+
+
+def _arff_tokens(line: str) -> list[str]:
+    tokens = _ARFF_TOKEN.findall(line)
+    return tokens[:-1] if tokens and tokens[-1].startswith("%") else tokens
+
+
+def _unquoted(token: str) -> str:
+    if token[0] not in "'\"" or token[0] != token[-1]:
+        return token
+    return re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nrt" else escape[1], token[1:-1])
+
+
+def _arff_row(line: int, tokens: list[str], declared: Declaration, date_formats: dict[int, str]) -> Row:
+    if len(tokens) > 3 and tokens[-3] == "{":  # the row's weight
+        tokens = tokens[:-3]
+    cells = ["" if token == "?" else _unquoted(token) for token in tokens]
+    try:
+        if tokens[0] == "{":  # a sparse row leaves out zeros, and a category's zero is its first label
+            given = dict(zip(map(int, cells[1:-1:2]), cells[2:-1:2], strict=True))
+            cells = [given.pop(at, (declared.labels.get(at) or "0")[0]) for at in range(len(declared.names))]
+            if given or tokens[-1] != "}":
+                raise ValueError("it is cut short, or names an attribute that does not exist")
+        for at, date_format in date_formats.items():
+            if at < len(cells) and cells[at]:
+                cells[at] = datetime.strptime(cells[at], date_format).isoformat()
+    except (ValueError, re.error) as error:
+        raise InputError(f"Line {line} does not fit the ARFF attributes: {str(error)[:200]}.") from error
+    return line, cells
+
+
+def _date_format(java: str) -> str:
+    def translated(part: re.Match[str]) -> str:
+        return part[1] or _JAVA_DATE.get(part[0]) or _JAVA_DATE.get(part[2], part[0])
+
+    return re.sub(r"'([^']+)'|([A-Za-z])\2*", translated, java)
