@@ -9,7 +9,7 @@ from engine.common.cache import CACHE
 from engine.ensembles.link import fill_predictions
 from engine.rounds.general import Round
 from engine.trees.binning import binning_of
-from engine.trees.storage import LEAF, Trees
+from engine.trees.storage import LEAF, Trees, node_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +30,11 @@ def trace_of(round_: Round, case: int) -> Trace:
 def _trace(round_: Round, case: int) -> Trace:
     members, count, output = round_.fit.members, len(round_.fit), round_.output_for(case)
     row, steps = binning_of(round_.train).columns[:, case], [members.start[None]]
-    out_of_bag = [np.empty(0, bool)]
+    outputs, out_of_bag = len(members.start) // members.trees_per_member, [np.empty(0, bool)]
     for batch, _, stop in members.between(0, count):
         leaves = _leaves_reached(batch.trees, stop * members.trees_per_member, row)
-        steps.append(batch.trees.values[leaves].reshape(stop, -1))
+        values = [node_values(batch.trees, leaf, leaf + 1, outputs) for leaf in leaves.tolist()]
+        steps.append(np.concatenate(values).reshape(stop, -1))
         if "out_of_bag" in batch.records:
             out_of_bag.append(batch.records["out_of_bag"][:stop, case >> 6] >> np.uint64(case & 63) & 1 > 0)
     added = np.concatenate(steps).T
@@ -54,7 +55,7 @@ def _leaves_reached(trees: Trees, count: int, row: Floats) -> Ints:
         values, by_level = row[records["feature"]], records["is_category"]
         left = (values <= records["threshold"]) | (records["missing_left"] & np.isnan(values))
         if by_level.any():
-            codes = values[by_level].astype(np.uint64)
-            left[by_level] = trees.left_levels[nodes[by_level], codes // 64] >> codes % 64 & 1
+            bins = values[by_level].astype(np.uint64)
+            left[by_level] = trees.left_levels[nodes[by_level], bins // 64] >> bins % 64 & 1
         reached[moving] = records["left"] + 1 - left
     return reached

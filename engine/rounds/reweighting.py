@@ -57,7 +57,7 @@ class ReweightingRound(BoostingRound):
     def majorities(self, weights: Floats) -> Ints:
         """The heaviest class in each row, with ties broken as the tree grower breaks them."""
         is_top = (weights >= weights.max(axis=1, keepdims=True) - 1e-12)[:, self.class_order]
-        return self.class_order[1 * is_top[:, 1] if self.classes == 2 else is_top.argmax(axis=1)]
+        return np.asarray(self.class_order[1 * is_top[:, 1] if self.classes == 2 else is_top.argmax(axis=1)])
 
     @cached_property
     def wrong(self) -> Flags:

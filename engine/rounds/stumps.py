@@ -53,20 +53,20 @@ def engine_stump(round_: ReweightingRound) -> Stump | None:
 @cached
 def lowest_error_stump(round_: ReweightingRound) -> Stump | None:
     """The best of every split that the engine could have made, at any leaf size. None if there is none."""
-    splits = [(*_best_codes(round_, feature), feature) for feature in range(len(round_.train.columns))]
-    right, codes, feature = max(splits, key=lambda split: round(split[0], 12))
-    return _stump_on_codes(round_, feature, codes) if right > 0 else None
+    splits = [(*_best_bins(round_, feature), feature) for feature in range(len(round_.train.columns))]
+    right, bins, feature = max(splits, key=lambda split: round(split[0], 12))
+    return _stump_on_bins(round_, feature, bins) if right > 0 else None
 
 
-def _best_codes(round_: ReweightingRound, feature: int) -> tuple[float, Flags]:
-    """The most weight that a split on this feature gets right, and the codes that it sends left."""
-    coded, classes = binning_of(round_.train).coded, round_.classes
-    count = int(coded.code_counts[feature])
-    cells = coded.by_feature[feature].astype(np.int64) * classes + round_.train.outcome.astype(np.int64)
+def _best_bins(round_: ReweightingRound, feature: int) -> tuple[float, Flags]:
+    """The most weight that a split on this feature gets right, and the bins that it sends left."""
+    binned, classes = binning_of(round_.train).binned, round_.classes
+    count = int(binned.bin_counts[feature])
+    cells = binned.by_feature[feature].astype(np.int64) * classes + round_.train.outcome.astype(np.int64)
     weights = np.bincount(cells, round_.weights, count * classes).reshape(count, classes)[
         :, round_.class_order
     ]
-    if coded.is_category[feature]:
+    if binned.is_category[feature]:
         rights = np.maximum(weights[:, :, None], weights[:, None]).sum(axis=0)
         first, second = np.unravel_index((rights - np.eye(classes)).argmax(), rights.shape)
         return float(rights[first, second]), weights[:, first] > weights[:, second]
@@ -74,30 +74,30 @@ def _best_codes(round_: ReweightingRound, feature: int) -> tuple[float, Flags]:
 
 
 def _best_cut(weights: Floats) -> tuple[float, Flags]:
-    """`weights` is (codes, classes). Missing values try both sides."""
+    """`weights` is (bins, classes). Missing values try both sides."""
     with_missing = weights.cumsum(axis=0)[:-1]
     left = np.stack([with_missing - weights[MISSING], with_missing])
     right = weights.sum(axis=0) - left
     rights = (left.max(axis=2) + right.max(axis=2)) * (left.sum(axis=2) > 0)
-    codes = np.arange(len(weights))
+    bins = np.arange(len(weights))
     if not rights.size:
-        return 0.0, codes < 0
+        return 0.0, bins < 0
     missing_left, last = np.unravel_index(rights.round(12).argmax(), rights.shape)
-    return float(rights[missing_left, last]), np.where(codes == MISSING, missing_left > 0, codes <= last)
+    return float(rights[missing_left, last]), np.where(bins == MISSING, missing_left > 0, bins <= last)
 
 
-def _stump_on_codes(round_: ReweightingRound, feature: int, codes: Flags) -> Stump:
+def _stump_on_bins(round_: ReweightingRound, feature: int, bins: Flags) -> Stump:
     binning, about, threshold = binning_of(round_.train), round_.fit.schema.features[feature], np.nan
-    coded, last = binning.coded, int(codes[1:].sum())
+    binned, last = binning.binned, int(bins[1:].sum())
     if about.levels is not None:
-        test = levels_test(about, codes[binning.levels.tables[feature]][:-1].tolist(), bool(codes[POOLED]))
+        test = levels_test(about, bins[binning.levels.tables[feature]][:-1].tolist(), bool(bins[POOLED]))
     elif last:
-        low, high = coded.highest[feature, last], coded.lowest[feature, last + 1]
+        low, high = binned.highest[feature, last], binned.lowest[feature, last + 1]
         threshold = float(middle if low <= (middle := low / 2 + high / 2) < high else low)
         test = f"≤ {short_threshold(round_.fit, feature, threshold)[0]}"
     else:
         test = "is missing"
-    left = codes[coded.by_feature[feature]]
+    left = bins[binned.by_feature[feature]]
     return _scored(round_, feature, threshold, f"{about.name} {test}", left, _heaviest(round_, left))
 
 

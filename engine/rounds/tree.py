@@ -9,7 +9,7 @@ from engine.display.maps import Grid
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.scoring import add_members
 from engine.trees.painting import filled, paint
-from engine.trees.storage import LEAF, Trees
+from engine.trees.storage import LEAF, Trees, node_values
 
 
 class Tree:
@@ -22,7 +22,8 @@ class Tree:
         span = slice(*trees.roots[index : index + 2])
         self._members = members
         self.nodes, self.left_levels = trees.nodes[span].copy(), trees.left_levels[span]
-        self.values = trees.values[span]  # what each leaf adds to the scores, shrinkage included
+        # What each leaf adds to the scores, shrinkage included.
+        self.values = node_values(trees, span.start, span.stop, len(members.start) // each)
         self.is_leaf: Flags = self.nodes["feature"] == LEAF
         self.nodes["left"][~self.is_leaf] -= span.start
 

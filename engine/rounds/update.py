@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.common.arrays import Floats
-from engine.display.maps import Grid, map_scores, member_scores
+from engine.display.maps import Grid, map_scores, member_scores, prediction_map
 from engine.rounds.general import Round
 
 
@@ -20,7 +20,8 @@ class Update:
 
 
 def update_of(round_: Round, grid: Grid) -> Update:
-    fit, earlier, number = round_.fit, round_.earlier, round_.number
-    before, step = map_scores(fit.resized(earlier), grid), member_scores(fit, grid, earlier, number)
-    after, predict = before + step, fit.members.link.predictions
-    return Update((before, step, after), (predict(before, earlier), step, predict(after, number)))
+    earlier, later = round_.fit.resized(round_.earlier), round_.fit.resized(round_.number)
+    before, step = map_scores(earlier, grid), member_scores(later, grid, len(earlier), len(later))
+    return Update(
+        (before, step, before + step), (prediction_map(earlier, grid), step, prediction_map(later, grid))
+    )

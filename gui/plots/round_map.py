@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from engine.common.arrays import Flags, Floats
 from engine.display.points import Points
 from gui.plots.colours import Bytes, ramp
-from gui.plots.map_plot import MapPlot, Scene, feature_ticks, show_value
+from gui.plots.map_plot import MapPlot, MapScene, feature_ticks, show_value
 from gui.plots.marks import draw_text
 from gui.plots.plot import Layer, Range
 from gui.plots.points import draw_points
@@ -75,13 +75,13 @@ class RoundMap(MapPlot):
         self._curves = Layer(self, self._paint_curves, 20)
         self.pressed.connect(self._pick)
 
-    def show_picture(self, scene: Scene, values: Floats, shading: tuple[Bytes, Bytes]) -> None:
+    def show_picture(self, scene: MapScene, values: Floats, shading: tuple[Bytes, Bytes]) -> None:
         self.set_scene(scene)
         self.curves, self._shading = None, shading
         self._curves.update()
         self.set_predictions(values)
 
-    def show_curves(self, scene: Scene, curves: StepCurves) -> None:
+    def show_curves(self, scene: MapScene, curves: StepCurves) -> None:
         self.set_scene(scene)
         is_rescaled = self.curves is None or self.curves.range != curves.range
         self.curves, feature = curves, scene.grid.across.feature

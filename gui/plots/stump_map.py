@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gui.plots.map_plot import Scene, feature_ticks
+from gui.plots.map_plot import MapScene, feature_ticks
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Layer
 from gui.plots.round_map import RoundMap
@@ -29,7 +29,7 @@ class StumpMap(RoundMap):
         super().__init__(name)
         self._sides = Layer(self, self._paint_sides, 0)
 
-    def show_cuts(self, scene: Scene, cuts: Sequence[Cut], labels: tuple[int, int]) -> None:
+    def show_cuts(self, scene: MapScene, cuts: Sequence[Cut], labels: tuple[int, int]) -> None:
         """The first cut is the user's, and `labels` are the classes of its low and high sides."""
         self.set_scene(scene)
         if scene.grid.up is None:

@@ -208,6 +208,7 @@ AWKWARD_TABLES = {
         "classification",
         [f"{['<b>', 'bee', 'cat', ''][at % 4]},{at % 11 or ''},{'ab'[at % 5 % 2]}" for at in range(60)],
     ),
+    "twelve classes": ("classification", [f"{at % 13},{at % 5},c{at % 12}" for at in range(72)]),
     "huge numbers": ("regression", [f"{1e15 + at},{at % 3}e-30,{at % 5}e30" for at in range(20)]),
 }
 

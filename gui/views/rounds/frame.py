@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from engine.display import options
 from engine.display.maps import Grid
@@ -13,12 +13,13 @@ from engine.rounds.general import Round
 from engine.rounds.history import NO_HISTORY, History
 from engine.rounds.round import round_of
 from engine.rounds.update import Update, update_of
-from gui.plots.map_plot import Scene
+from gui.plots.map_plot import MapScene
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.explanations.general import Explanation
 from gui.views.rounds.wording import case_title
 from gui.widgets import theme
 
+Choices = Mapping[Option[Any], Any]  # the tab's options, as they were when the job began
 _THUMBNAIL_CELLS = 60
 
 
@@ -26,15 +27,15 @@ _THUMBNAIL_CELLS = 60
 class RoundScenes:
     """What stays the same from round to round."""
 
-    scene: Scene
+    scene: MapScene
 
     @cached_property
-    def training_scene(self) -> Scene:
+    def training_scene(self) -> MapScene:
         """Validation points have no place among residuals, nor where hollow means "not drawn"."""
         return replace(self.scene, validation=None)
 
     @cached_property
-    def scene_from_zero(self) -> Scene:
+    def scene_from_zero(self) -> MapScene:
         """For a curve that starts at zero, however far that is from the outcomes."""
         low, high = self.scene.value_range
         margin = 0.05 * (max(high, 0) - min(low, 0))
@@ -52,14 +53,14 @@ class RoundFrame:
     update: Update
     case: int  # the followed one, as an index into the training cases
     is_case_chosen: bool  # if not, it is the one that the round cared about most
-    stored_options: Mapping[str, Any]  # a copy of the session's
+    choices: Choices
     history: History = NO_HISTORY
 
     def option(self, option: Option[Value]) -> Value:
-        return option.value_in(self.stored_options)
+        return cast(Value, self.choices[option])
 
     @property
-    def scene(self) -> Scene:
+    def scene(self) -> MapScene:
         return self.scenes.scene
 
     @property
@@ -79,19 +80,19 @@ class RoundFrame:
 
 
 def frame_of(
-    fit: Fit, scene: Scene, position: int, stored: Mapping[str, Any], earlier: RoundFrame | None
+    fit: Fit, scene: MapScene, position: int, choices: Choices, earlier: RoundFrame | None
 ) -> RoundFrame:
     """Whatever has not changed is the same object as before, which spares computing and drawing it."""
     scenes = earlier.scenes if earlier and earlier.scene is scene else RoundScenes(scene)
-    round_ = round_of(fit, position, options.ROUNDS_CLASS.value_in(stored))
+    round_ = round_of(fit, position, choices[options.ROUNDS_CLASS])
     if earlier and earlier.scenes is scenes and _identity(earlier.round) == _identity(round_):
         round_, update = earlier.round, earlier.update
     else:
         update = update_of(round_, scene.grid)
     round_.prepare()
-    chosen = round_.find_case(options.ROUNDS_CASE.value_in(stored))
+    chosen = round_.find_case(choices[options.ROUNDS_CASE])
     case = int(round_.top_cases[0]) if chosen is None else chosen
-    return RoundFrame(scenes, round_, update, case, chosen is not None, stored)
+    return RoundFrame(scenes, round_, update, case, chosen is not None, choices)
 
 
 def _identity(round_: Round) -> tuple[object, ...]:

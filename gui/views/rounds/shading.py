@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from engine.common.arrays import Floats
 from engine.display.maps import member_scores
 from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, ramp, shades, tint
-from gui.plots.map_plot import Scene
+from gui.plots.map_plot import MapScene
 from gui.plots.marks import draw_curve
 from gui.views.rounds.frame import RoundFrame
 from gui.widgets import theme
@@ -20,7 +20,7 @@ def _signed_table(look: Theme) -> Bytes:
     return ramp((tint(look.negative, 0.5, look), look.card, tint(look.positive, 0.5, look)))
 
 
-def prediction_shading(scene: Scene, predictions: Floats) -> tuple[Bytes, Bytes]:
+def prediction_shading(scene: MapScene, predictions: Floats) -> tuple[Bytes, Bytes]:
     if classes := len(scene.grid.train.schema.classes):
         return class_shades(predictions), class_table(theme.current(), classes)
     return shades(predictions[0], *scene.value_range), VALUE_TABLE

@@ -22,6 +22,8 @@ from gui.widgets import theme
 from gui.widgets.card import Card
 from gui.widgets.layouts import column
 
+_OPTIONS = [option for name, option in options.OPTIONS.items() if name.startswith("rounds_")]
+
 # With the page on show, what it gathered, and the share that is done.
 Result = tuple[RoundFrame, str, Any, float]
 
@@ -55,14 +57,14 @@ class RoundsView(View):
         experiment, features, model = session.experiment, map_features(session), chosen_model(session)
         position = self.strip.spot[0] if self.strip.spot else session.position
         self.details.offer_pages(model)
-        name, stored = self.details.pages.key, dict(session.options)
-        page = PAGES[name]
+        choices = {option: session.option(option) for option in (*_OPTIONS, options.LOG_ROUNDS)}
+        page = PAGES[name := self.details.pages.key]
 
         def results(lab: Lab) -> Iterator[Result]:
             frame = earlier
             for progress in lab.grow(experiment, {model.key: model}):
                 scene = scene_of(lab.split(experiment), features)
-                frame = frame_of(progress.fits[model.key], scene, position, stored, frame)
+                frame = frame_of(progress.fits[model.key], scene, position, choices, frame)
                 if progress.share < 1 or not page.needs_history:
                     yield frame, name, page.gather(frame), progress.share
             assert frame is not None

@@ -6,7 +6,7 @@ import pytest
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.source import Split
-from engine.display.maps import grid_of
+from engine.display.maps import grid_of, prediction_map
 from engine.ensembles.adaboost import learner_weight
 from engine.rounds.alpha import round_loss
 from engine.rounds.case import trace_of
@@ -50,6 +50,7 @@ MODELS = [
     (GradientBoosting(0.3, 12), 3),
     *((RandomForest(12), classes) for classes in (0, 2, 3)),
 ]
+MANY_CLASSES = [(AdaBoost(0.7, 12, 2), 12), (GradientBoosting(0.3, 12), 12), (RandomForest(12), 12)]
 every_model = pytest.mark.parametrize(("model", "classes"), MODELS)
 
 
@@ -92,7 +93,7 @@ def test_the_ten_point_example():
     assert whole_history(rounds[0]).losses[-1] == pytest.approx(0.5802, abs=1e-4)
 
 
-@every_model
+@pytest.mark.parametrize(("model", "classes"), [*MODELS, *MANY_CLASSES])
 def test_the_printed_rules_send_each_row_to_the_leaf_that_moved_its_score(model, classes):
     X, train = messy(classes)
     fit = model.fit(train)
@@ -119,7 +120,7 @@ def test_close_values_get_enough_digits(values):
         )
 
 
-@every_model
+@pytest.mark.parametrize(("model", "classes"), [*MODELS, *MANY_CLASSES])
 def test_a_trace_agrees_with_each_round(model, classes):
     fit, case = model.fit(messy(classes)[1]), 70
     trace = trace_of(round_of(fit, 1, output=2), case)
@@ -145,6 +146,16 @@ def test_the_pictures_add_up_to_the_model(model, classes):
         assert np.allclose(scores.reshape(len(scores), -1), fit.resized(count).scores(grid.columns))
     inside = round_.tree.holds(1)[round_.tree.leaves_of(grid.columns)]
     assert np.array_equal(round_.tree.region(1, grid).ravel(), inside)
+
+
+def test_on_a_wide_table_the_pictures_show_the_mean_probability():
+    train = messy(2)[1]
+    fit, grid = GradientBoosting(1, 12).fit(train), grid_of(Split(train, train, train))
+    update = update_of(round_of(fit, 12), grid)
+    assert np.array_equal(update.predictions[2], prediction_map(fit, grid))
+    assert not np.allclose(
+        update.predictions[2], fit.members.link.predictions(update.scores[2], 12), atol=0.05
+    )
 
 
 def test_a_leafs_step_is_the_mean_residual_of_the_cases_that_it_saw():
