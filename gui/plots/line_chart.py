@@ -1,13 +1,13 @@
 """The one chart: it is handed everything that it shows as a `ChartSpec`."""
 
 from collections.abc import Sequence
-from dataclasses import is_dataclass
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from gui.plots.chart_labels import Labels
 from gui.plots.chart_parts import Fade, Mark, Part, Stroke
 from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
 from gui.plots.plot import Layer, Plot
@@ -21,11 +21,13 @@ def _same(first: Any, second: Any) -> bool:
     """Whether two descriptions hold equal values throughout."""
     if first is second:
         return True
-    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
-        return type(first) is type(second) and np.array_equal(first, second, equal_nan=True)
-    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
+    if type(first) is not type(second):
+        return False
+    if isinstance(first, np.ndarray):
+        return first.tobytes() == second.tobytes()  # several times as fast as np.array_equal
+    if isinstance(first, (list, tuple)):
         return len(first) == len(second) and all(map(_same, first, second))
-    if is_dataclass(first) and type(first) is type(second):
+    if isinstance(first, (Part, Labels)):
         return all(map(_same, vars(first).values(), vars(second).values()))
     return bool(first == second)
 
@@ -121,6 +123,7 @@ class LineChart(Plot):
 
     def _show_layers(self) -> None:
         self._backdrop.setVisible(bool(self.spec.backdrop))
+        self._parts.setVisible(bool(self.spec.parts or self.spec.backdrop))
         self._fade.setVisible(self.spec.fade_from is not None)
         self._labels.setVisible(self.spec.fade_from is not None)
 

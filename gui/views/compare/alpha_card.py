@@ -95,7 +95,7 @@ def _formula(epsilon: float, alpha: float, classes: int) -> str:
 def _blank_spec(classes: int, look: Theme) -> ChartSpec:
     """The axes and the formula's curve, which stay while the rounds change."""
     middle, chance = float(alpha_curve(np.array([0.5]), classes)[0]), chance_error(classes)
-    errors = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 200))) / 2
+    errors = 1 / (1 + np.exp(2 * np.linspace(_REACH, -_REACH, 200)))  # evenly spaced in α
     backdrop = [
         Bars((chance, 1), (-np.inf, np.inf), look.shade),
         Segments((0, 1), (0, 0), look.border),

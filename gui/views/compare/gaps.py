@@ -35,7 +35,7 @@ def gaps_spec(rivals: Sequence[Standing], metric: Metric, held: Range | None) ->
         ChartAxis(f"{name} behind", held or _range(gaps)),
         ChartAxis("", (0, max(1, len(rivals))), no_ticks),
     )
-    return ChartSpec(*axes, parts, hover=partial(_hover, gaps))
+    return ChartSpec(*axes, marks=parts, hover=partial(_hover, gaps))
 
 
 def _range(gaps: list[_Gap]) -> Range:
