@@ -10,7 +10,7 @@ run: .venv/run.done
 	$(BIN)/python main.py $(ARGS)
 
 test: check
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto
 	$(MAKE) bounds coverage wheel
 
 check: .venv/test.done
