@@ -9,7 +9,15 @@ from engine.ensembles.model import setting_field
 from engine.ensembles.random_forest import RandomForest
 
 STUMPS = settings.Number(
-    "stumps", "Stumps", "How many are averaged.", 1, 500, default=9, before_it_existed=4, section="Stumps", is_folded=False
+    "stumps",
+    "Stumps",
+    "How many are averaged.",
+    1,
+    500,
+    default=9,
+    before_it_existed=4,
+    section="Stumps",
+    is_folded=False,
 )
 
 

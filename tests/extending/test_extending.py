@@ -21,7 +21,9 @@ def test_a_new_model_loss_and_setting_reach_every_tab_export_file_and_command(tm
         shutil.copy(ROOT / name, tmp_path)
     ensembles = tmp_path / "engine" / "ensembles"
     shutil.copy(HERE / "new_model.py", ensembles / "bagged_stumps.py")
-    listing = "from engine.ensembles.bagged_stumps import BaggedStumps\nMODELS[BaggedStumps.key] = BaggedStumps"
+    listing = (
+        "from engine.ensembles.bagged_stumps import BaggedStumps\nMODELS[BaggedStumps.key] = BaggedStumps"
+    )
     append(ensembles / "__init__.py", listing)
     append(ensembles / "losses.py", (HERE / "new_loss.py").read_text(encoding="utf-8"))
 
