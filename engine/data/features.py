@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, timedelta
 from typing import Any
 
@@ -21,6 +21,7 @@ class Feature:
     levels: tuple[str, ...] | None = None  # None for a quantity
     is_date: bool = False  # its values are days since 1970-01-01
     is_named: bool = True  # False if the name is made up, so that only its position identifies it
+    scale: float | None = field(default=None, compare=False)  # that of its column in a table
 
 
 def read_features(X: ArrayLike) -> tuple[tuple[Feature, ...], Floats]:

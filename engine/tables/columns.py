@@ -82,7 +82,7 @@ class ColumnReader:
         if _are_serial_dates(cells.name, numbers.values):
             self.notes.append(f"Read the numbers in {cells.name!r} as a spreadsheet's dates.")
             return self._column(cells, "date", numbers.values - _SERIAL_OF_1970, strays)
-        return self._column(cells, "number", numbers.values, strays)
+        return self._column(cells, "number", numbers.values, strays, numbers.scale)
 
     def _settle_mark(self, cells: Cells, numbers: Numbers, row: int) -> Column:
         text = cells.text(row)
@@ -136,15 +136,17 @@ class ColumnReader:
             {order: f"{order.replace('-', ' ').capitalize()}: {date}" for order, date in dates.items()},
         )
 
-    def _timed_column(self, cells: Cells, kind: Kind, values: Floats, unit: str = "") -> Column:
+    def _timed_column(self, cells: Cells, kind: Kind, values: Floats, scale: float | None = None) -> Column:
         strays = np.isinf(values)
         if strays.sum() > self._most_strays:
             return _category(cells, *cells.distinct())
-        if unit:
-            self.notes.append(f"Read the times in {cells.name!r} as {unit}.")
-        return self._column(cells, kind, np.where(strays, np.nan, values), np.flatnonzero(strays))
+        if scale:
+            self.notes.append(f"Read the times in {cells.name!r} as {'seconds' if scale == 1 else 'hours'}.")
+        return self._column(cells, kind, np.where(strays, np.nan, values), np.flatnonzero(strays), scale)
 
-    def _column(self, cells: Cells, kind: Kind, values: Floats, strays: Ints) -> Column:
+    def _column(
+        self, cells: Cells, kind: Kind, values: Floats, strays: Ints, scale: float | None = None
+    ) -> Column:
         if strays.size and self._options.stray_text == "category":
             return _category(cells, *cells.distinct())
         if strays.size and self._options.stray_text is None:
@@ -157,7 +159,7 @@ class ColumnReader:
             )
         if strays.size:
             self._note_missing(cells, strays, "unreadable")
-        return Column(cells.name, kind, values)
+        return Column(cells.name, kind, values, scale=scale)
 
     def _note_missing(self, cells: Cells, rows: Ints, what: str) -> None:
         count, line = f"{rows.size:,} {what} value{'s' * (rows.size > 1)}", self._body.lines[rows[0]]

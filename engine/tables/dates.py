@@ -58,16 +58,16 @@ def read_dates(texts: list[str], paced: Iterable[str], order: str, most_strays: 
     return None if days is None else _in_likeliest_century(days, texts)
 
 
-def read_times(texts: list[str], paced: Iterable[str], most_strays: int) -> tuple[Floats, str] | None:
-    """The values and their unit. A stopwatch leaves out the hours of 58:30, but not of 1:02:15."""
+def read_times(texts: list[str], paced: Iterable[str], most_strays: int) -> tuple[Floats, float] | None:
+    """Hours, or seconds if a stopwatch wrote 58:30 beside 1:02:15; and the column's scale."""
     if (seconds := _read(paced, parse_time, most_strays)) is None:
         return None
     is_short = np.array([text.count(":") == 1 for text in texts])
     short, full = (abs(seconds[np.isfinite(seconds) & rows]) / 3600 for rows in (is_short, ~is_short))
     is_clock = any(text.rstrip()[-1:] in ("m", "M") for text in compress(texts, np.isfinite(seconds)))
     if short.size and full.size and not is_clock and (full.max() < 6 or full.max() < 24 < short.max()):
-        return np.where(is_short, seconds / 60, seconds), "seconds"
-    return seconds / 3600, "hours"
+        return np.where(is_short, seconds / 60, seconds), 1
+    return seconds / 3600, 3600 if full.size else 60
 
 
 def _read(texts: Iterable[str], parse: Callable[[str], float | None], most_strays: int) -> Floats | None:

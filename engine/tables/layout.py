@@ -84,12 +84,13 @@ def read_body(
 def _without_side_notes(columns: list[Cells], unnamed: frozenset[str]) -> tuple[list[Cells], list[str]]:
     """Mostly empty columns at the right are no part of the table from where the names, or else the cells, stop."""
     counts: dict[int, int] = {}
+    has_names = len(unnamed) < len(columns)
     for at in range(len(columns) - 1, 1, -1) if unnamed - {columns[0].name} else ():
         count = columns[at].filled_count()
-        if 2 * count >= len(columns[at]) or (count > _FOOT_ROWS and columns[at].name not in unnamed):
+        is_nameless = has_names and columns[at].name in unnamed
+        if 2 * count >= len(columns[at]) or (count > _FOOT_ROWS and not is_nameless):
             break
         counts[at] = count
-    has_names = len(unnamed) < len(columns)
     edges = (at for at in counts if columns[at].name in unnamed and (has_names or not counts[at]))
     edge = min(edges, default=len(columns))
     filled = [columns[at].name for at in range(edge, len(columns)) if counts[at]]

@@ -52,7 +52,7 @@ def differences(table: Table, train: Dataset) -> Iterator[str]:
 
 def feature_of(column: Column, as_category: bool) -> Feature:
     if not as_category:
-        return Feature(column.name, is_date=column.kind == "date")
+        return Feature(column.name, is_date=column.kind == "date", scale=column.scale)
     return Feature(column.name, _levels_and_codes(column)[0])
 
 
@@ -64,6 +64,8 @@ def values_for(table: Table, feature: Feature) -> Floats:
         return _as_numbers(table, column)
     if column.missing_share < 1 and column.kind != ("date" if feature.is_date else "number"):
         raise _mismatch(table, column, int(np.argmax(~np.isnan(column.values))), feature.is_date)
+    if column.scale and feature.scale and 1 in (column.scale, feature.scale):  # one file has only 750K, say
+        return column.values * (column.scale / feature.scale)
     return column.values
 
 

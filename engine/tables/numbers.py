@@ -58,6 +58,7 @@ class Numbers:
     proven: set[str] = field(default_factory=set)  # decimal marks that some cell leaves no doubt about
     doubtful: int | None = None  # the first row that the other mark would read differently
     is_code: bool = False  # written like 007
+    scale: float | None = None  # as for a Column
 
 
 def parse_number(text: str, mark: str = ".") -> tuple[float, str] | None:
@@ -168,9 +169,12 @@ def _apply_scales(numbers: Numbers, units: dict[str, list[int]]) -> None:
     """Alone, 5 m and 300 K are units. Beside each other, 1.5M and 750K are multiples, as 10k always is."""
     scales = {_SCALES.get(unit.lower()) for unit in units}
     if None not in scales and ("k" in units or (len(scales) > 1 and "t" not in units)):
+        numbers.scale = 1
         while units:
             unit, rows = units.popitem()
             numbers.values[rows] = [_scaled(value, unit) for value in numbers.values[rows].tolist()]
+    elif len(scales) == 1:
+        (numbers.scale,) = scales
 
 
 def _rank_bounds(numbers: Numbers) -> None:

@@ -23,6 +23,8 @@ class Column:
     kind: Kind
     values: Floats  # a number, days since 1970-01-01, or an index into `levels`; NaN is missing
     levels: tuple[str, ...] = ()
+    # 1 if 750K and 1.5M, or 58:30 and 1:02:15, were put on one scale. With one form only, what it would be worth there.
+    scale: float | None = None
 
     def __post_init__(self) -> None:
         values = np.asarray(self.values, dtype=np.float64).view()

@@ -58,3 +58,19 @@ def test_labels_guarded_from_spreadsheets_are_read_back(tmp_path, classes):
     write_csv(path := tmp_path / "a.csv", {"observed": observed.tolist(), **predicted})
     card = scorecard_of(read_table(path), "observed")
     assert (card.schema.classes, headline_scores(card)["accuracy"]) == (classes, {"model": 1})
+
+
+@pytest.mark.parametrize(
+    ("trained", "new", "value"),
+    [
+        (["58:30", "1:02:15"], ["40:30"], 2430),
+        (["58:30", "1:02:15"], ["1:30:00"], 5400),
+        (["58:30", "40:00"], ["1:30:00", "20:00"], 90),
+        (["18:30", "06:00"], ["18:30:00"], 18.5),
+        (["750K", "1.5M"], ["200K"], 200_000),
+        (["750K", "200K"], ["1.5M", "20K"], 1500),
+    ],
+)
+def test_a_new_file_is_put_on_the_scale_of_training(trained, new, value):
+    schema = TableSource.guess(table_of(20, 0, warmth=trained * 10)).schema
+    assert feature_columns(table_of(2, 1, warmth=new), schema)[0, 0] == pytest.approx(value)
