@@ -41,6 +41,7 @@ class Drawing:
     origin: Source | None = None  # the unedited data, which supplies the validation and test cases
     sampling: Sampling | None = None  # the origin's, at the first edit
     last_number: int = 0  # new points are numbered from here
+    saved_parts: Mapping[int, bool] | None = None  # which numbers a file held out, if today's rule differs
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -50,7 +51,7 @@ class Drawing:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Drawing) and all(
-            _is_same(getattr(self, own.name), getattr(other, own.name)) for own in fields(self)
+            _is_same(getattr(self, field.name), getattr(other, field.name)) for field in fields(self)
         )
 
     @property
@@ -73,17 +74,21 @@ class Drawing:
         reason = "Your edits fixed the training points. Go back to the unedited data to change this."
         unused = dict.fromkeys(_SAMPLE_SETTINGS, reason)
         if not isinstance(self.origin, Simulated):
-            unused["validation_draw"] = "Dealing the rows again would validate on points that you edited."
+            unused["validation_draw"] = "Splitting the rows again would validate on points that you edited."
         return unused | dict(self.origin.unused_settings)
 
     @property
     def held_out(self) -> Flags:
         """Every fourth point drawn, so no edit changes another point's part. Each class's first point trains."""
-        if not self.holds_out or len(self) < HOLD_OUT_FROM:
-            return np.zeros(len(self), np.bool_)
-        held: Flags = self.row_numbers % HOLD_OUT_EVERY == 0
-        held[np.unique(self.outcome, return_index=True)[1] if self.class_count else 0] = False
-        return held
+        held = np.zeros(len(self), np.bool_)
+        if self.holds_out and len(self) >= HOLD_OUT_FROM:
+            held[self.row_numbers % HOLD_OUT_EVERY == 0] = True
+            held[np.unique(self.outcome, return_index=True)[1] if self.class_count else 0] = False
+        if not self.saved_parts:
+            return held
+        saved = np.array([*map(self.saved_parts.get, self.row_numbers.tolist(), held)], np.bool_)
+        can_learn = np.unique(self.outcome[~saved]).size >= (2 if self.class_count else 1)
+        return saved if can_learn else held
 
     @property
     def hint(self) -> str:
@@ -99,10 +104,15 @@ class Drawing:
         return f"Every point is {only} so far. Add one of another class, and the models start."
 
     def split(self, sampling: Sampling) -> Split:
-        split = self._dealt(sampling)
+        split = self._parts(sampling)
         if self.hint:
             raise NeedsPoints(self.hint, split)
         return split
+
+    def origin_sampling(self, sampling: Sampling) -> Sampling:
+        """That of the first edit, but for the validation settings that can still change."""
+        free = [name for name in _VALIDATION_SETTINGS if name not in self.unused_settings]
+        return replace(self.sampling or sampling, **{name: getattr(sampling, name) for name in free})
 
     def added(self, columns: Floats, outcome: Floats) -> Self:
         if len(self) + len(outcome) > MOST_EDITABLE:
@@ -127,24 +137,19 @@ class Drawing:
         return replace(self, outcome=changed)
 
     def without(self, points: Flags) -> Self:
-        kept = {name: getattr(self, name)[..., ~points] for name in ("columns", "outcome", "row_numbers")}
-        return replace(self, **kept, is_shown=self.is_shown[~points])
+        left = {name: getattr(self, name)[..., ~points] for name in ("columns", "outcome", "row_numbers")}
+        return replace(self, **left, is_shown=self.is_shown[~points])
 
-    def _dealt(self, sampling: Sampling) -> Split:
+    def _parts(self, sampling: Sampling) -> Split:
         points, held = (
             Dataset.from_columns(self.schema, self.columns, self.outcome, self.row_numbers),
             self.held_out,
         )
-        if self.origin is None or self.sampling is None:
+        if self.origin is None:
             method = _HELD_OUT if held.any() else _NOT_YET_HELD_OUT if self.holds_out else _ALL_TRAIN
             rest = Split(points, points.take(held), points.take(slice(0)), method=method, is_drawn=True)
         else:
-            free = {
-                name: getattr(sampling, name)
-                for name in _VALIDATION_SETTINGS
-                if name not in self.unused_settings
-            }
-            rest = original_split(self.origin, replace(self.sampling, **free))
+            rest = original_split(self.origin, self.origin_sampling(sampling))
             rest = rest if rest.is_drawn else replace(rest, method=f"{rest.method}; training points edited")
         return replace(
             rest,
@@ -157,7 +162,7 @@ class Drawing:
 
 @lru_cache(maxsize=1)
 def original_split(origin: Source, sampling: Sampling) -> Split:
-    """Kept, so that every step of a drag is scored on the very same cases without drawing them again."""
+    """Cached, so that every step of a drag is scored on the very same cases without drawing them again."""
     return origin.split(sampling)
 
 

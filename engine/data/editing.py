@@ -57,7 +57,7 @@ def unedited(source: Source) -> Source:
     if not isinstance(source, Drawing):
         return source
     if source.holds_out:
-        return replace(source.without(np.ones(len(source), np.bool_)), last_number=0)
+        return replace(source.without(np.ones(len(source), np.bool_)), last_number=0, saved_parts=None)
     return source if source.origin is None else source.origin
 
 

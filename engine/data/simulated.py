@@ -5,7 +5,7 @@ outlier. So more noise moves no point, and a larger sample begins with the small
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -44,6 +44,7 @@ class SimulatedTruth:
 @dataclass(frozen=True)
 class Simulated:
     name: str
+    saved: tuple[tuple[Sampling, Split], ...] = ()  # a file's samples, where this machine would draw others
 
     def __post_init__(self) -> None:
         if self.name not in PROBLEMS:
@@ -74,6 +75,17 @@ class Simulated:
         return {}
 
     def split(self, sampling: Sampling) -> Split:
+        if split := dict(self.saved).get(sampling):
+            return split
+        fresh = self._drawn(sampling)
+        for _, split in self.saved:
+            if nearly_equal(split.test.columns, fresh.test.columns):  # so that seen cases are recognised
+                return replace(
+                    fresh, test=Dataset.from_columns(fresh.schema, split.test.columns, fresh.test.outcome)
+                )
+        return fresh
+
+    def _drawn(self, sampling: Sampling) -> Split:
         seed, noise = sampling.seed, sampling.noise
         return Split(
             self._sample((seed, _TRAIN, sampling.train_draw), sampling.train_size, noise, sampling.outliers),
@@ -95,6 +107,11 @@ class Simulated:
         names = problem.features or [f"x{index + 1}" for index in range(len(columns))]
         schema = Schema(self.task, tuple(map(Feature, names)), problem.target, problem.classes)
         return Dataset.from_columns(schema, columns, outcome)
+
+
+def nearly_equal(one: Floats, other: Floats) -> bool:
+    """Machines differ in the last digits of a logarithm or a cosine."""
+    return one.shape == other.shape and bool(np.allclose(one, other, rtol=1e-9, atol=1e-9))
 
 
 @lru_cache(maxsize=8)

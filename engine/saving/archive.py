@@ -1,30 +1,30 @@
 """The container: a ZIP file of JSON and raw arrays. Nothing in it is ever run or unpacked to disk."""
 
+import codecs
+import io
 import json
 import math
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args
 
+import msgspec
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from engine.common.errors import InputError
-from engine.saving.vocabulary import ARRAY_TYPES
 
 Progress = Callable[[float], None]
 Members = dict[str, bytes | NDArray[np.uint8]]
 
-MOST_BYTES = 4_000_000_000
-MOST_JSON_BYTES = 32_000_000
-_MOST_MEMBERS = 100_000
-_MOST_DIRECTORY_BYTES = 100 * _MOST_MEMBERS
+MOST_BYTES, MOST_JSON_BYTES, _MOST_DIRECTORY_BYTES = 4_000_000_000, 32_000_000, 10_000_000
 # Larger contents are stored as they are. So no honest file unpacks to much more than its own size.
 _MOST_DEFLATED, _MOST_GROWTH = 32_000_000, 4
+_PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError, OSError)
 
 
@@ -32,22 +32,50 @@ class DamageError(InputError):
     """Its text is a clause that says what is wrong."""
 
 
+def require(holds: object, field: str, complaint: str) -> None:
+    """`located` puts the path of the field's record in front."""
+    if not holds:
+        raise DamageError(f".{field} {complaint}")
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """A complaint from within names its place in the JSON, such as pins[1].settings."""
+    try:
+        yield
+    except (InputError, msgspec.ValidationError) as error:
+        complaint, _, path = str(error).partition(" - at `$")
+        joint = "" if complaint.startswith(".") else ": "
+        raise DamageError(f"{place}{path.rstrip('`')}{joint}{complaint}".lstrip(".: ")) from error
+
+
 def ignore_progress(share: float) -> None:
     pass
 
 
-def add_array(members: Members, folder: str, values: ArrayLike, kind: str) -> dict[str, Any]:
-    """Returns the JSON that refers to the array."""
-    array, name = np.ascontiguousarray(values, ARRAY_TYPES[kind]), f"{folder}/{len(members)}"
-    members[name] = array.reshape(-1).view(np.uint8)
-    return {"member": name, "type": kind, "shape": list(array.shape)}
+class _ArrayRecord(msgspec.Struct):
+    member: str
+    type: str
+    shape: Annotated[list[Annotated[int, msgspec.Meta(ge=0, le=MOST_BYTES)]], msgspec.Meta(max_length=2)]
 
 
-def as_json(value: Any) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=1, default=np.generic.item)
+def pack_records(records: object, name: str, folder: str) -> Members:
+    """A JSON member of that name, and a member in the folder for each array that the records hold."""
+    arrays: Members = {}
+
+    def packed(value: NDArray[Any] | np.generic) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        member = f"{folder}/{len(arrays)}"
+        arrays[member] = np.ascontiguousarray(value, value.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
+        return _ArrayRecord(member, value.dtype.name, list(value.shape))
+
+    text = json.dumps(
+        msgspec.to_builtins(records, enc_hook=packed), ensure_ascii=False, allow_nan=False, indent=1
+    )
     if len(content := text.encode(errors="replace")) > MOST_JSON_BYTES:
         raise InputError(f"Its labels and text pass the limit of {MOST_JSON_BYTES / 1e6:g} MB.")
-    return content
+    return {name: content, **arrays}
 
 
 def write_members(path: Path, members: Members, progress: Progress = ignore_progress) -> None:
@@ -75,16 +103,34 @@ class Archive(ExitStack):
                 self._add(opened.enter_context(_opened(path)), path.stat().st_size)
             self.push(opened.pop_all())
 
-    def take(self, name: str, sizes: range) -> bytes:
+    def json(self, name: str) -> Any:
+        content = self._take(name, range(MOST_JSON_BYTES + 1))
+        try:
+            return msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8))
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            raise DamageError(f"{name} is not valid JSON") from error
+
+    def records(self, parsed: Any, kind: Any, place: str) -> Any:
+        """Checked records, which hold the arrays that the JSON refers to."""
+        with located(place):
+            return msgspec.convert(parsed, kind, dec_hook=self._array)
+
+    def _array(self, annotation: Any, parsed: Any) -> NDArray[Any]:
+        wanted = np.dtype(get_args(get_args(annotation)[1])[0])
+        with located(""):
+            record = msgspec.convert(parsed, _ArrayRecord)
+        require(record.type == wanted.name, "type", f"must be {wanted.name}")
+        size = math.prod(record.shape) * wanted.itemsize
+        content = self._take(record.member, range(size, size + 1))
+        return np.frombuffer(content, wanted.newbyteorder("<")).astype(wanted).reshape(record.shape)
+
+    def _take(self, name: str, sizes: range) -> bytes:
         if name not in self._members:
             raise DamageError(f"its part {name[:40]!r} is missing")
         archive, member = self._members.pop(name)
-        if member.file_size not in sizes or member.compress_type not in (
-            zipfile.ZIP_STORED,
-            zipfile.ZIP_DEFLATED,
-        ):
+        if member.file_size not in sizes or member.compress_type not in _PACKINGS:
             raise DamageError(f"its part {name[:40]!r} has the wrong size or packing")
-        self.report()
+        self._progress(self._done / self._total)
         try:
             with archive.open(member) as stream:
                 content = stream.read(member.file_size + 1)  # without a size, all would be inflated at once
@@ -95,45 +141,41 @@ class Archive(ExitStack):
         self._done += len(content)
         return content
 
-    def report(self) -> None:
-        self._progress(self._done / self._total)
-
-    def json(self, name: str) -> Any:
-        content = self.take(name, range(MOST_JSON_BYTES + 1))
-        try:
-            return json.loads(content.decode("utf-8-sig"), parse_float=_finite, parse_constant=_finite)
-        except (ValueError, RecursionError) as error:
-            raise DamageError(f"{name} is not valid JSON") from error
-
     def _add(self, archive: zipfile.ZipFile, size: int) -> None:
-        members: Mapping[str, zipfile.ZipInfo] = {own.filename: own for own in archive.infolist()}
-        total = sum(own.file_size for own in members.values())
+        members = {member.filename: (archive, member) for member in archive.infolist()}
+        total = sum(member.file_size for _, member in members.values())
         if total > min(MOST_BYTES, 2 * _MOST_DEFLATED + _MOST_GROWTH * size):
             raise DamageError(f"it would unpack to {total / 1e6:,.0f} MB, too much for a file of its size")
-        self._members |= {name: (archive, own) for name, own in members.items()}
+        self._members |= members
         self._total += total
 
 
-def _opened(path: Path) -> zipfile.ZipFile:
+class _LimitedReader(io.BufferedReader):
+    """zipfile reads and parses a file's whole directory on opening it, however long that claims to be."""
+
+    most_at_once: float = _MOST_DIRECTORY_BYTES
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if (size or 0) > self.most_at_once:
+            raise DamageError("it lists too many parts")
+        return super().read(size)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise InputError("it is not a file")
     if status.st_size > MOST_BYTES + 2 * _MOST_DIRECTORY_BYTES:
         raise InputError(f"it is larger than the limit of {MOST_BYTES / 1e9:g} GB")
-    with path.open("rb") as stream:
+    with _LimitedReader(io.FileIO(path)) as stream:
         if stream.read(2) != b"PK":
             raise InputError("it is not an experiment file" if status.st_size else "it is empty")
         try:
-            # zipfile has no public way to ask for the size of the directory before it parses all of it.
-            end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
-            if end is None or end[zipfile._ECD_SIZE] <= _MOST_DIRECTORY_BYTES:  # type: ignore[attr-defined]
-                return zipfile.ZipFile(path)
+            archive = zipfile.ZipFile(stream)
+        except DamageError:
+            raise
         except _BROKEN as error:
             raise DamageError("it is cut short, or its list of parts is unreadable") from error
-    raise DamageError("it lists too many parts")
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(text)
-    return number
+        stream.most_at_once = math.inf
+        yield archive

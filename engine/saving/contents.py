@@ -1,22 +1,24 @@
 """Deciding how much of a user's tables goes into a file: only what some model in it uses."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from engine.common.errors import InputError
 from engine.common.wording import counted, listed
 from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.drawing import Drawing
 from engine.data.source import Source
+from engine.display.options import OPTIONS, SCORECARD
 from engine.experiment import Experiment
 from engine.saving.document import Document
-from engine.saving.fields import is_plain
 from engine.tables import Column, Table, TableSource
 
-# These options hold the name of a column or class, perhaps one of a table that is not saved.
-_NAMING_OPTIONS = ("data_sort", "data_feature", "data_class", "map_features", "evidence_class")
+_DEEPEST_OPTION = 12
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,10 @@ def extracts_of(document: Document) -> tuple[Extract, ...]:
 def extracts_to_recover(document: Document) -> tuple[Extract, ...]:
     """A pasted table has no file to be read from again, so the private copy of unsaved work holds all of it."""
     return tuple(
-        replace(own, names=tuple(own.table.names), coded=frozenset()) if own.table.origin is None else own
-        for own in extracts_of(document)
+        replace(extract, names=tuple(extract.table.names), coded=frozenset())
+        if extract.table.origin is None
+        else extract
+        for extract in extracts_of(document)
     )
 
 
@@ -60,33 +64,51 @@ def disclosure(document: Document) -> str:
     live = _table_behind(document.experiment.source)
     shown = (live.table, live.validation) if live else ()
     held = [
-        f"{counted(len(own.table), 'row')} and {counted(len(own.names), 'column')} of {own.table.name}"
-        + " (for a pinned candidate)" * (own.table not in shown)
-        for own in extracts_of(document)
-        if own.bundled is None
+        f"{counted(len(extract.table), 'row')} and {counted(len(extract.names), 'column')} of {extract.table.name}"
+        + " (for a pinned candidate)" * (extract.table not in shown)
+        for extract in extracts_of(document)
+        if extract.bundled is None
     ]
-    held += ["the scorecard's rows"] * bool(document.options.get("evidence_scorecard"))
+    held += ["the scorecard's rows"] * bool(document.options.get(SCORECARD.name))
     return listed(held) if held else ""
 
 
 def options_of(document: Document) -> dict[str, Any]:
+    """An option may name a column or class of a table that is not saved."""
     known = _names_in(document.experiment.source)
     return {
         name: value
-        for name, value in document.options.items()
-        if name != "theme" and is_plain({name: value})
-        if name not in _NAMING_OPTIONS
-        or all(own in known for own in (value if isinstance(value, list) else [value]))
+        for name, value in savable_options(document.options).items()
+        if not OPTIONS[name].names_data or set(value if isinstance(value, list) else [value]) <= known
     }
 
 
-def _names_in(source: Source) -> list[str]:
+def savable_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Unknown names and unsuitable values have no effect, so they are neither read nor written."""
+    savable = {}
+    for name, value in options.items():
+        if name in OPTIONS and OPTIONS[name].is_saved and _is_plain(value):
+            with suppress(InputError):
+                savable[name] = OPTIONS[name].check(value)
+    return savable
+
+
+def _is_plain(value: Any, depth: int = 0) -> bool:
+    """Whether any JSON reader would get this very value."""
+    if isinstance(value, list | tuple):
+        return depth < _DEEPEST_OPTION and all(_is_plain(item, depth + 1) for item in value)
+    if isinstance(value, int | float):
+        return abs(value) <= (2**53 if isinstance(value, int) else sys.float_info.max)
+    return value is None or isinstance(value, str)
+
+
+def _names_in(source: Source) -> set[str]:
     schema = getattr(source, "schema", None)
     if isinstance(source, TableSource) and _bundled_name(source.table):
-        return [*source.table.names, *source.schema.class_names]
+        return {*source.table.names, *source.schema.class_names}
     if schema is None:  # simulated data has the same names in every sample
         schema = source.split(Experiment().sampling).schema
-    return ["", schema.target, *schema.feature_names, *schema.class_names]
+    return {"", schema.target, *schema.feature_names, *schema.class_names}
 
 
 def _table_behind(source: Source | None) -> TableSource | None:

@@ -13,7 +13,6 @@ from engine.saving.document import Document
 if TYPE_CHECKING:
     from engine.saving.archive import Members, Progress
     from engine.saving.contents import Extract
-    from engine.saving.packing import Dealt
 
 _LABEL, _LONGEST_LABEL = "label.txt", 200
 
@@ -24,12 +23,11 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._extracts: tuple[Extract, ...] | None = None  # those in the latest tables
-        self._dealt: Dealt = {}
 
     @property
     def latest(self) -> Path | None:
-        numbered = (own for own in self.path.glob("*.work") if own.stem.isdecimal())
-        return max(numbered, key=lambda own: int(own.stem), default=None)
+        numbered = (work for work in self.path.glob("*.work") if work.stem.isdecimal())
+        return max(numbered, key=lambda work: int(work.stem), default=None)
 
     @property
     def label(self) -> str:
@@ -40,37 +38,34 @@ class Folder:
     def write(self, document: Document, label: str) -> None:
         # Imported here, since the table reader would slow every launch.
         from engine.saving.contents import extracts_to_recover
-        from engine.saving.packing import Packer, pack_tables
+        from engine.saving.packing import pack_manifest, pack_tables
 
         extracts, work = extracts_to_recover(document), self.latest
-        packer = Packer(extracts, self._dealt)
-        members = packer.pack(document) | {_LABEL: label.encode(errors="replace")}
+        members = pack_manifest(document, extracts) | {_LABEL: label.encode(errors="replace")}
         if work is None or extracts != self._extracts:
             work, self._extracts = self.path / f"{int(work.stem) + 1 if work else 1}.work", None
             _write_privately(work.with_suffix(".tables"), pack_tables(extracts))
         _write_privately(work, members)
-        self._extracts, self._dealt = extracts, packer.dealt
+        self._extracts = extracts
         for other in self.path.iterdir():
             if other.stem != work.stem:
                 other.unlink()
 
     def read(self, progress: "Progress") -> Document:
-        from engine.saving.files import open_pieces
+        from engine.saving.files import open_pieces  # as in `write`
 
         if (work := self.latest) is None:
             raise InputError("That work has been restored or discarded in another window.")
         return open_pieces([work, work.with_suffix(".tables")], "the copy of your unsaved work", progress)
 
     def remove(self) -> None:
-        self._extracts, self._dealt = None, {}
+        self._extracts = None
         shutil.rmtree(self.path, ignore_errors=True)
 
 
 def _write_privately(path: Path, members: "Members") -> None:
-    from engine.saving.archive import write_members
+    from engine.saving.archive import write_members  # as in `Folder.write`
 
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    with replacing(path) as temporary:
-        temporary.unlink()
-        temporary.touch(mode=0o600, exist_ok=False)
+    with replacing(path, private=True) as temporary:
         write_members(temporary, members)

@@ -46,6 +46,16 @@ class SavedSplit:
     parts: bytes  # one for each row
     words: str
 
+    @property
+    def is_test(self) -> Flags:
+        return np.asarray(np.frombuffer(self.parts, np.uint8) == TEST)
+
+    def agrees_with(self, other: "SavedSplit") -> bool:
+        """Whether one source can hold both."""
+        if (self.rule, self.draws) == (other.rule, other.draws):
+            return self.parts == other.parts
+        return not self.rule.has_test_rows_of(other.rule) or np.array_equal(self.is_test, other.is_test)
+
 
 @dataclass(frozen=True)
 class SavedRows:
@@ -125,10 +135,8 @@ def _at_random(table: Table, rule: SplitRule, saved: SavedRows, draws: Draws, ro
 
 
 def _saved_test_rows(rule: SplitRule, saved: SavedRows, rows: Ints) -> Flags | None:
-    for split in saved.splits:
-        if rule.has_test_rows_of(split.rule):
-            return np.asarray(np.frombuffer(split.parts, np.uint8)[rows] == TEST)
-    return None
+    alike = (split.is_test[rows] for split in saved.splits if rule.has_test_rows_of(split.rule))
+    return next((is_test for is_test in alike if not is_test.all()), None)
 
 
 def _classes(table: Table, rule: SplitRule, rows: Ints) -> Ints:

@@ -121,8 +121,9 @@ def test_harmless_changes_leave_the_test_part_seen():
     assert finished_board(SMALL.changed(noise=0.3, train_size=50), opened(SMALL)).seen_note
 
 
-def test_another_seed_counts_the_rows_that_were_seen():
-    first, board = finished_board(PENGUINS), finished_board(PENGUINS.changed(seed=1), opened(PENGUINS))
+def test_another_split_counts_the_rows_that_were_seen():
+    larger = PENGUINS.with_source(PENGUINS.source.with_shares(0.2, 0.3))
+    first, board = finished_board(PENGUINS), finished_board(larger, opened(PENGUINS))
     shared = np.intersect1d(first.split.test.row_numbers, board.split.test.row_numbers)
     assert board.seen_note.startswith(f"{len(shared)} of the {len(board.split.test)} test cases")
     assert not finished_board(SMALL.changed(seed=1), opened(SMALL)).seen_note

@@ -64,8 +64,8 @@ def test_a_pipe_is_not_waited_for(path):
 
 
 def test_a_newer_file_is_recognised_whatever_else_it_holds(path):
-    write(path, {"experiment.json": {"format": "ensemble-lab experiment", "version": 2}})
-    assert "newer Ensemble Lab, in format 2" in refusal(path)
+    write(path, {"experiment.json": {"format": "ensemble-lab experiment", "version": 3}})
+    assert "newer Ensemble Lab, in format 3" in refusal(path)
 
 
 def test_the_message_names_the_place(path):
@@ -75,6 +75,44 @@ def test_the_message_names_the_place(path):
         refusal(write(path, members))
         == "Cannot open odd.elab, which is damaged: pins[1].settings.depth is missing."
     )
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "words"),
+    [
+        (("pins", 0, "members"), "many", "pins[0].members: Expected `int`, got `str`"),
+        (("experiment", "settings", "depth"), 99, "experiment: Boosting tree depth must be"),
+        (("experiment", "settings", "colour"), 1, "experiment.settings has a setting that this release"),
+        (("experiment", "source"), 7, "experiment.source refers to nothing"),
+        (
+            ("sources", 0, "splits", 0, "parts", "type"),
+            "int64",
+            "sources[0].splits[0].parts.type must be uint8",
+        ),
+        (
+            ("sources", 0, "splits", 0, "parts", "shape"),
+            [8, 10],
+            "sources[0].splits[0].parts must have the shape [80]",
+        ),
+        (("note",), "x" * 20_001, "note: Expected `str` of length <= 20000"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_wrong_value_is_refused_by_its_place(place, value, words, path):
+    holder = (members := members_of(TABLE))["experiment.json"]
+    for key in place[:-1]:
+        holder = holder[key]
+    holder[place[-1]] = value
+    assert f"damaged: {words}" in refusal(write(path, members))
+
+
+def test_an_absurd_list_of_parts_is_refused_without_being_read(path):
+    size = 20_000_000
+    with path.open("wb") as file:
+        file.write(b"PK")
+        file.seek(size)
+        file.write(struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 9, 9, size, 0, 0))
+    assert "too many parts" in refusal(path)
 
 
 def test_more_features_per_split_than_there_are_means_all(path):

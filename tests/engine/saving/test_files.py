@@ -1,3 +1,4 @@
+import copy
 import errno
 import json
 import os
@@ -16,12 +17,13 @@ from engine.data.problems import PROBLEMS
 from engine.evidence.choosing.candidates import Ledger, live_candidates
 from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.choosing.sealing import sealed_cases
-from engine.experiment import SETTINGS, Experiment
+from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.saving import vocabulary
 from engine.saving.contents import disclosure
 from engine.saving.document import Document
 from engine.saving.files import open_document, save_document
+from engine.saving.recovery import Folder
+from engine.settings import SETTINGS, Number
 from engine.tables import Column, Table, TableSource, guessing, partition, read_table
 from main import main
 from tests.engine.saving.examples import (
@@ -34,7 +36,9 @@ from tests.engine.saving.examples import (
     on,
     opened,
     scores,
+    write,
 )
+from tests.engine.tables.test_fixed_rows import rows_and_folds, with_near_twins
 
 DOCUMENTS = documents()
 EXPECTED = json.loads((VERSION_1 / "expected.json").read_text())
@@ -79,6 +83,10 @@ def cases_of(experiment):
     return replace(split.schema, is_reversed=False), [
         (p.columns.tobytes(), p.outcome.tobytes(), p.row_numbers.tolist()) for p in parts
     ]
+
+
+def rows_of(experiment):
+    return [rows for _, _, rows in cases_of(experiment)[1]]
 
 
 def contents(path):
@@ -131,7 +139,6 @@ def test_a_version_1_file_keeps_its_pins_note_and_seen_test_parts():
 
 
 def test_the_format_names_every_setting_and_version_1_names_still_exist():
-    assert sorted(vocabulary.SETTING_NAMES) == sorted(SETTINGS), "a new setting needs a new format version"
     reference = (Path(__file__).parents[3] / "docs" / "file-format.md").read_text(encoding="utf-8")
     choices = [name for own in SETTINGS.values() for name in getattr(own, "options", ())]
     assert [name for name in (*SETTINGS, *PROBLEMS, *choices) if f"`{name}`" not in reference] == []
@@ -158,6 +165,59 @@ def test_data_controls_work_in_a_later_release(later_release):
     assert table.ledger.pins[2].shares_data(experiment)
     assert cases_of(experiment.changed(train_draw=1)) != cases_of(experiment)
     assert len(Lab().split(experiment.with_source(source.with_shares(0.5, 0.1))).validation) == 40
+
+
+@pytest.mark.parametrize("name", ["table", "groups"])
+def test_a_saved_split_keeps_its_test_rows_under_a_new_seed_or_other_columns(name, path, later_release):
+    saved = rows_of(open_document(VERSION_1 / f"{name}.elab").experiment)
+    later_release()
+    experiment = open_document(VERSION_1 / f"{name}.elab").experiment
+    fewer = experiment.with_source(experiment.source.without(["ward"]).with_positive_class("no"))
+    assert rows_of(fewer) == saved
+    moved = fewer.changed(source=fewer.source.with_shares(0.3, 0.2), seed=4)
+    again = reopened(Document(moved), path).experiment
+    assert rows_of(again) == rows_of(moved) != saved
+    assert rows_of(again.changed(seed=5, train_draw=1))[2] == saved[2]
+
+
+def test_a_version_1_pin_with_other_test_rows_keeps_them_to_itself(path):
+    members = members_of(VERSION_1 / "table.elab")
+    manifest = members["experiment.json"]
+    splits = manifest["sources"][0]["splits"]
+    parts = np.frombuffer(members[splits[0]["parts"]["member"]], np.uint8).copy()
+    parts[8:] = np.roll(parts[8:], 1)
+    members["other"], manifest["pins"][2]["settings"]["seed"] = parts.tobytes(), 3
+    splits.append(copy.deepcopy(splits[0]))
+    splits[1]["parts"]["member"], splits[1]["sampling"]["seed"] = "other", 3
+    document = open_document(write(path, members))
+    experiment, pinned = document.experiment, document.ledger.pins[2].experiment
+    assert rows_of(pinned)[2] == (np.flatnonzero(parts == 2) + 1).tolist() != rows_of(experiment)[2]
+    for either in (experiment, pinned):
+        assert rows_of(either.changed(seed=3 - either.seed))[2] == rows_of(either)[2]
+
+
+def test_a_file_of_only_the_used_columns_splits_as_the_whole_table_did(path):
+    before = on(with_near_twins().without(["batch"]))
+    after = reopened(Document(before), path).experiment
+    assert after.source.table.names == ["a", "b", "y"]
+    assert rows_and_folds(after.source) == rows_and_folds(before.source)
+    assert rows_of(after.changed(seed=3)) == rows_of(before.changed(seed=3))
+    assert rows_and_folds(after.source.without(["a"])) == rows_and_folds(before.source)
+
+
+def test_unsaved_work_from_version_1_opens(tmp_path):
+    members = members_of(VERSION_1 / "table.elab")
+    tables = {name: members.pop(name) for name in list(members) if name.startswith("tables")}
+    write(tmp_path / "1.tables", tables)
+    write(tmp_path / "1.work", members | {"label.txt": b"clinic.csv"})
+    document = Folder(tmp_path).read(lambda share: None)
+    assert cases_of(document.experiment) == cases_of(open_document(VERSION_1 / "table.elab").experiment)
+
+
+def test_a_new_setting_is_saved_and_older_files_get_the_earlier_behaviour(path, monkeypatch):
+    monkeypatch.setitem(SETTINGS, "l2", Number("l2", "Penalty", "", 0, 9, default=1, before_it_existed=0))
+    assert open_document(VERSION_1 / "canvas.elab").experiment.l2 == 0
+    assert reopened(Document(on(clinic(), l2=5)), path).experiment.l2 == 5
 
 
 def test_other_last_digits_keep_the_truth_and_the_seen_test_part(path, later_release):

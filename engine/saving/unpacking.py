@@ -1,0 +1,261 @@
+"""From a file's records to its document. Sources keep to the saved cases where this release would give others."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.common.errors import InputError
+from engine.data.bundled import BUNDLED, bundled_source
+from engine.data.dataset import Dataset, Schema, Task
+from engine.data.drawing import Drawing
+from engine.data.features import Feature
+from engine.data.simulated import Simulated, nearly_equal
+from engine.data.source import NeedsPoints, Sampling, Source, Split
+from engine.evidence.choosing.candidates import Candidate, Ledger, Opening
+from engine.evidence.choosing.sealing import SealedCases
+from engine.experiment import Experiment
+from engine.saving import records
+from engine.saving.archive import Progress, located, require
+from engine.saving.contents import savable_options
+from engine.saving.document import Document
+from engine.settings import SETTINGS, Number
+from engine.tables import Column, Table, TableSource
+from engine.tables.repeats import find_twins
+from engine.tables.splitting import SavedRows, SavedSplit
+
+Item = TypeVar("Item")
+
+
+def unpack(manifest: records.Manifest, tables: list[records.TableRecord], progress: Progress) -> Document:
+    sources, pins, openings = _SourceUnpacker(progress), [], []
+    for at, table in enumerate(tables):
+        with located(f"tables[{at}]"):
+            sources.tables.append(_table(table))
+    for at, source in enumerate(manifest.sources):
+        with located(f"sources[{at}]"):
+            sources.add(source)
+    with located("experiment"):
+        experiment = sources.tried(manifest.experiment)
+    for at, pin in enumerate(manifest.pins):
+        with located(f"pins[{at}]"):
+            pins.append(_candidate(pin, sources.tried(pin)))
+    for at, opening in enumerate(manifest.openings):
+        with located(f"openings[{at}]"):
+            openings.append(_opening(opening, sources))
+    ledger = Ledger(tuple(pins), tuple(openings))
+    return Document(experiment, manifest.position, savable_options(manifest.options), ledger, manifest.note)
+
+
+class _SourceUnpacker:
+    def __init__(self, progress: Progress) -> None:
+        self.tables: list[Table] = []
+        self._progress = progress
+        self._sources: list[Source] = []
+        self._splits: dict[int | None, list[SavedSplit]] = {}  # by the index of their source
+        self._other_splits: dict[Table, list[SavedSplit]] = {}  # those that this release would not make
+        self._unfinished: set[Source] = set()  # saved in a state that could not be split
+
+    def add(self, record: records.SourceRecord) -> None:
+        self._progress(1)
+        if isinstance(record, records.TableSourceRecord):
+            source = _table_source(record, self.tables)
+            self._splits[len(self._sources)] = self._read_splits(record, source)
+            self._sources.append(source)
+        elif isinstance(record, records.SimulatedRecord):
+            self._sources.append(_simulated(record))
+        else:
+            self._sources.append(self._drawing(record))
+
+    def source(self, index: int | None, settings: Mapping[str, Any], field: str = "source") -> Source:
+        """A table's source holds only those saved splits that agree with the one for these settings.
+
+        In version 1, another seed or other columns gave a pin other test rows than the experiment's.
+        """
+        source = _one_of(self._sources, index, field)
+        if not isinstance(source, TableSource) or not (splits := self._splits[index]):
+            return source
+        draws = source.draws(_sampling(settings))
+        chosen = next((split for split in splits if split.draws == draws), splits[0])
+        agreeing = tuple(split for split in self._other_splits[source.table] if split.agrees_with(chosen))
+        return replace(source, saved=replace(source.saved, splits=agreeing))
+
+    def tried(self, record: records.ExperimentRecord) -> Experiment:
+        """Raises InputError if its data cannot be split, unless it was saved in that state."""
+        self._progress(1)
+        experiment = _experiment(self.source(record.source, record.settings), record.settings)
+        if _one_of(self._sources, record.source, "source") not in self._unfinished:
+            with suppress(NeedsPoints):
+                experiment.source.split(experiment.sampling)
+        return experiment
+
+    def _read_splits(self, record: records.TableSourceRecord, source: TableSource) -> list[SavedSplit]:
+        splits, others = [], self._other_splits.setdefault(source.table, [])
+        for at, split in enumerate(record.splits):
+            if split.parts is None:
+                self._unfinished.add(source)
+            elif source.validation is None:
+                records.require_shape(split.parts, f"splits[{at}].parts", len(source.table))
+                sampling = _sampling(split.sampling)
+                splits.append(
+                    SavedSplit(source.rule, source.draws(sampling), split.parts.tobytes(), split.words)
+                )
+                if splits[-1] not in others and not np.array_equal(
+                    split.parts, source.assignment(sampling).parts
+                ):
+                    others.append(splits[-1])
+        return splits
+
+    def _drawing(self, record: records.DrawingRecord) -> Drawing:
+        drawing = _points(record)
+        if record.origin is None or record.origin_sampling is None:
+            return drawing
+        origin = self.source(record.origin, record.origin_sampling, "origin")
+        sampling = _sampling(record.origin_sampling)
+        is_edited = isinstance(origin, Drawing) and (origin.origin is not None or origin.holds_out)
+        require(not is_edited and not drawing.holds_out, "origin", "must be unedited data")
+        schema = origin.split(sampling).schema
+        require(_suits(record.schema, schema), "schema", "does not suit the unedited data")
+        return replace(drawing, schema=schema, origin=origin, sampling=sampling)
+
+
+@dataclass(frozen=True)
+class _AbsentData:
+    """Stands for data whose test set was opened, but which nothing else in the file needs."""
+
+    task: Task
+    class_count: int
+    title: str = "other data"
+    description: str = ""
+    feature_count: int = 0
+
+    @property
+    def unused_settings(self) -> Mapping[str, str]:
+        return {}
+
+    def split(self, sampling: Sampling) -> Split:
+        raise InputError("This data was not saved in the experiment file.")
+
+
+def _one_of(items: Sequence[Item], index: int | None, field: str) -> Item:
+    require(index is not None and index < len(items), field, "refers to nothing")
+    return items[index or 0]
+
+
+def _sampling(settings: Mapping[str, Any]) -> Sampling:
+    return Sampling(**{name: settings.get(name, SETTINGS[name].default) for name in records.SAMPLING})
+
+
+def _experiment(source: Source, settings: Mapping[str, Any]) -> Experiment:
+    too_many = [
+        name
+        for name, setting in SETTINGS.items()
+        if isinstance(setting, Number) and setting.counts_features
+        if 0 < source.feature_count < (settings[name] or 0)
+    ]
+    return Experiment(source, **{**settings, **dict.fromkeys(too_many, source.feature_count)})
+
+
+def _candidate(record: records.PinRecord, experiment: Experiment) -> Candidate:
+    candidate = Candidate(experiment, record.model, record.members, record.name)
+    candidate.restored(experiment)  # refuses a count that no setting allows
+    return candidate
+
+
+def _opening(record: records.OpeningRecord, sources: _SourceUnpacker) -> Opening:
+    absent = _AbsentData("classification" if record.class_count else "regression", record.class_count)
+    source = absent if record.source is None else sources.source(record.source, record.settings)
+    cases = SealedCases(record.digest, int.from_bytes(record.rows.tobytes(), "little"))
+    return Opening(_candidate(record, _experiment(source, record.settings)), cases)
+
+
+def _table(record: records.TableRecord) -> Table:
+    table = Table(record.name, tuple(Column(c.name, c.kind, c.values, c.levels) for c in record.columns))
+    if record.bundled in BUNDLED and _is_same_table(table, bundled := bundled_source(record.bundled).table):
+        return bundled  # so that its pins rank beside models on the thumbnail's data
+    return table
+
+
+def _is_same_table(one: Table, other: Table) -> bool:
+    return one.names == other.names and all(
+        (a.kind, a.levels) == (b.kind, b.levels) and np.array_equal(a.values, b.values, equal_nan=True)
+        for a, b in zip(one.columns, other.columns, strict=True)
+    )
+
+
+def _table_source(record: records.TableSourceRecord, tables: list[Table]) -> TableSource:
+    table, second = _one_of(tables, record.table, "table"), record.validation_table
+    require(record.uses.keys() >= set(table.names), "uses", "lacks a column")
+    source = TableSource(
+        table=table,
+        target=table[record.target].name,
+        task=record.task,
+        uses=tuple(record.uses[name] for name in table.names),
+        positive_class=record.positive_class,
+        method=record.method,
+        split_column=None if record.split_column is None else table[record.split_column].name,
+        validation_share=record.validation_share,
+        test_share=record.test_share,
+        validation=None if second is None else _one_of(tables, second, "validation_table"),
+        credit=record.credit,
+    )
+    if (twins := record.twins) is not None and not np.array_equal(twins, find_twins(table, source.target)):
+        records.require_shape(twins, "twins", 2, min(twins.size // 2, len(table)))
+        require(((twins >= 0) & (twins < len(table))).all(), "twins", "refers to no row")
+        source = replace(source, saved=SavedRows(twins.tobytes()))
+    is_guessed_otherwise = len(record.classes) == 2 and source.class_names == record.classes[::-1]
+    return source.with_positive_class(record.classes[1]) if is_guessed_otherwise else source
+
+
+def _suits(record: records.SchemaRecord, schema: Schema) -> bool:
+    is_numeric = all(feature.levels is None for feature in schema.features)
+    return is_numeric and (len(record.features), len(record.classes)) == (
+        len(schema.features),
+        len(schema.classes),
+    )
+
+
+def _simulated(record: records.SimulatedRecord) -> Simulated:
+    source, others = Simulated(record.name), []
+    for at, sample in enumerate(record.samples):
+        fresh = source.split(sampling := _sampling(sample.sampling))
+        require(
+            _suits(sample.schema, fresh.schema), f"samples[{at}].schema", "does not suit the simulated data"
+        )
+        train, validation, test = (
+            Dataset.from_columns(fresh.schema, cases.columns, cases.outcome)
+            for cases in (sample.train, sample.validation, sample.test)
+        )
+        parts = (train, fresh.train), (validation, fresh.validation), (test, fresh.test)
+        pairs = [pair for a, b in parts for pair in ((a.columns, b.columns), (a.outcome, b.outcome))]
+        if not all(np.array_equal(*pair) for pair in pairs):
+            # Today's truth says nothing about points that another generator made.
+            truth = fresh.truth if all(nearly_equal(*pair) for pair in pairs) else None
+            others.append((sampling, Split(train, validation, test, truth, sample.ranges, fresh.method)))
+    return replace(source, saved=tuple(others))
+
+
+def _points(record: records.DrawingRecord) -> Drawing:
+    features = tuple(Feature(feature.name, is_date=feature.is_date) for feature in record.schema.features)
+    classes = record.schema.classes
+    schema = Schema("classification" if classes else "regression", features, record.schema.target, classes)
+    cases = Dataset.from_columns(schema, record.columns, record.outcome)
+    drawing = Drawing(
+        title=record.title,
+        description=record.description,
+        schema=schema,
+        columns=cases.columns,
+        outcome=cases.outcome,
+        row_numbers=record.numbers,
+        is_shown=record.shown > 0,
+        ranges=record.ranges,
+        value_range=record.value_range,
+        name=record.name,
+        holds_out=record.is_canvas,
+        last_number=record.last_number,
+    )
+    if not drawing.holds_out or np.array_equal(record.held_out > 0, drawing.held_out):
+        return drawing
+    return replace(drawing, saved_parts=dict(zip(record.numbers.tolist(), record.held_out > 0, strict=True)))
