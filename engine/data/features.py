@@ -39,22 +39,27 @@ def read_features(X: ArrayLike) -> tuple[tuple[Feature, ...], Floats]:
     return tuple(features), columns
 
 
-def conform_columns(own: Sequence[Feature], columns: Floats, wanted: Sequence[Feature]) -> Floats:
+def conform_columns(given: Sequence[Feature], columns: Floats, wanted: Sequence[Feature]) -> Floats:
     """`columns` in the order and level numbering of `wanted`. Unknown levels get the index past the last."""
-    if all(feature.is_named for feature in (*own, *wanted)):
-        position = {feature.name: index for index, feature in enumerate(own)}
+    if all(feature.is_named for feature in (*given, *wanted)):
+        position = {feature.name: index for index, feature in enumerate(given)}
         if absent := [repr(feature.name) for feature in wanted if feature.name not in position]:
             raise InputError(f"The data lacks {', '.join(absent)}, which the models were trained on.")
         order = [position[feature.name] for feature in wanted]
-    elif len(own) == len(wanted):
-        order = list(range(len(own)))
+    elif len(given) == len(wanted):
+        order = list(range(len(given)))
     else:
-        raise InputError(f"The data has {len(own)} features, but the models were trained on {len(wanted)}.")
-    return np.array([_conform(own[at], columns[at], new) for at, new in zip(order, wanted, strict=True)])
+        raise InputError(f"The data has {len(given)} features, but the models were trained on {len(wanted)}.")
+    return np.array([_conform(given[at], columns[at], new) for at, new in zip(order, wanted, strict=True)])
+
+
+def looked_up(codes: Floats, values: Sequence[float]) -> Floats:
+    """For each row of a category, the value that its level has among `values`."""
+    return np.array([*values, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.int64)]
 
 
 def _read_frame(frame: Any) -> tuple[tuple[Feature, ...], Floats]:
-    """Column by column, since each has a type of its own."""
+    """Column by column, since each has a type of its given."""
     names = [*map(str, frame.columns)]
     if not names:
         raise InputError("X must have at least one feature, but it has no columns.")
@@ -136,24 +141,21 @@ def _in_utc(moment: Any) -> Any:
     return moment.astimezone(UTC).replace(tzinfo=None) if getattr(moment, "tzinfo", None) else moment
 
 
-def _conform(own: Feature, values: Floats, wanted: Feature) -> Floats:
-    missing = np.isnan(values)
-    if missing.all():
+def _conform(given: Feature, values: Floats, wanted: Feature) -> Floats:
+    if np.isnan(values).all():
         return values
-    if own.is_date and not wanted.is_date:
+    if given.is_date and not wanted.is_date:
         raise InputError(f"Column {wanted.name!r} holds dates here, but not in the training data.")
-    if own.levels == wanted.levels:
+    if given.levels == wanted.levels:
         return values
-    if own.levels is None and all(map(_NUMBER.fullmatch, wanted.levels or ())):  # codes without their type
-        own, values = _read_column(own, values, are_labels=True)
-    elif wanted.levels is None and own.levels and all(map(_NUMBER.fullmatch, own.levels)):
-        return np.array([*own.levels, "nan"], np.float64)[np.where(missing, -1, values).astype(np.int64)]
-    if own.levels is None or wanted.levels is None:
+    are_codes = all(map(_NUMBER.fullmatch, given.levels or wanted.levels or ()))  # with or without their type
+    if given.levels is None and are_codes:
+        given, values = _read_column(given, values, are_labels=True)
+    if given.levels is None or (wanted.levels is None and not are_codes):
         quantities = "dates" if wanted.is_date else "numbers"
-        kinds = ("numbers", "categories") if own.levels is None else ("categories", quantities)
-        raise InputError(
-            f"Column {wanted.name!r} holds {kinds[0]} here, but {kinds[1]} in the training data."
-        )
+        here, there = ("numbers", "categories") if given.levels is None else ("categories", quantities)
+        raise InputError(f"Column {wanted.name!r} holds {here} here, but {there} in the training data.")
+    if wanted.levels is None:
+        return looked_up(values, [*map(float, given.levels)])
     index = {level: position for position, level in enumerate(wanted.levels)}
-    renumbered = np.array([*(index.get(level, len(index)) for level in own.levels), len(index)])
-    return np.where(missing, np.nan, renumbered[np.where(missing, 0, values).astype(np.int64)])
+    return looked_up(values, [index.get(level, len(index)) for level in given.levels])

@@ -1,18 +1,18 @@
 """The text of one column, packed so that millions of cells take no more room than their file."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from engine.common.arrays import Ints
 
 
-class Cells:
+class ColumnText:
     def __init__(self, name: str, tick: Callable[[], None]) -> None:
         self.name = name
-        self._tick = tick  # called between pieces of work, so that a long job can be cancelled
+        self.tick = tick  # called between pieces of work, so that a long job can be cancelled
         self._packed = bytearray()
         self._ends = [0]
         self._count = 0
@@ -37,11 +37,11 @@ class Cells:
     def blocks(self) -> Iterator[str]:
         """The cells, some hundreds at a time, with a line break between neighbours."""
         for start, end in pairwise(self._ends):
-            self._tick()
+            self.tick()
             yield self._packed[start:end].decode()
 
-    def without(self, rows: Ints) -> "Cells":
-        kept, dropped, first = Cells(self.name, self._tick), set(rows.tolist()), 0
+    def without(self, rows: Ints) -> "ColumnText":
+        kept, dropped, first = ColumnText(self.name, self.tick), set(rows.tolist()), 0
         for block in self.blocks():
             texts = block.split("\n")
             if rest := [text for row, text in enumerate(texts, first) if row not in dropped]:
@@ -49,8 +49,8 @@ class Cells:
             first += len(texts)
         return kept
 
-    def last(self, count: int) -> "Cells":
-        tail = Cells(self.name, self._tick)
+    def last(self, count: int) -> "ColumnText":
+        tail = ColumnText(self.name, self.tick)
         tail.extend("\n".join(deque(self.blocks(), count)).rsplit("\n", count)[-count:])
         return tail
 
@@ -64,13 +64,6 @@ class Cells:
                 index.setdefault(text, len(index))
             codes.append(np.fromiter(map(index.__getitem__, texts), np.int64, len(texts)))
         return list(index), np.concatenate(codes)
-
-    def paced(self, texts: Iterable[str]) -> Iterator[str]:
-        """`texts`, with chances to cancel on the way."""
-        remaining = iter(texts)
-        while batch := list(islice(remaining, 2000)):
-            self._tick()
-            yield from batch
 
     def text(self, row: int) -> str:
         for block in self.blocks():

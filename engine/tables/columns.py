@@ -8,10 +8,18 @@ import numpy as np
 
 from engine.common.arrays import Floats, Ints
 from engine.common.wording import counted
-from engine.tables.cells import Cells
-from engine.tables.dates import ORDERS, leaves_order_open, read_dates, read_times
+from engine.tables.cells import ColumnText
+from engine.tables.dates import (
+    ORDERS,
+    in_likeliest_century,
+    leaves_order_open,
+    on_one_scale,
+    parse_date,
+    parse_time,
+)
 from engine.tables.labels import (
     date_label,
+    has_no_value,
     is_missing,
     label_key,
     natural_order,
@@ -26,6 +34,7 @@ from engine.tables.table import Column, Kind
 
 _STRAY_SHARE = 0.05
 _MOST_SORTED_LEVELS = 10_000  # more are identifiers, and sorting them would freeze the window
+_TEXTS_PER_TICK = 2000
 _SERIAL_OF_1970 = 25_569
 _MARKS = {"point": ".", "comma": ","}
 _REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "MEA", "ASIA"}
@@ -44,9 +53,9 @@ class ColumnReader:
         self._columns_with_na = sum(cells.mentions("NA") for cells in body.columns)
         self.notes: list[str] = []
 
-    def read(self, cells: Cells) -> Column | Deferred:
-        if (declared := self._body.labels.get(cells.name)) is not None:
-            return _category(cells, *cells.distinct(), declared)
+    def read(self, cells: ColumnText) -> Column | Deferred:
+        if (labels := self._body.declared.labels.get(cells.name)) is not None:
+            return _category(cells, *cells.distinct(), labels)
         if (numbers := read_numbers(cells, self._most_strays)) and _are_quantities(numbers, cells):
             self._marks |= numbers.proven
             if numbers.doubtful is not None and len(numbers.proven) != 1:
@@ -55,18 +64,17 @@ class ColumnReader:
         texts, codes = cells.distinct()
         return self._dates(cells, texts, codes) or self._labels(cells, texts, codes)
 
-    def _labels(self, cells: Cells, texts: list[str], codes: Ints) -> Column:
+    def _labels(self, cells: ColumnText, texts: list[str], codes: Ints) -> Column:
         """NA is North America among regions, and one more code among codes like it if no other column has it."""
         others = {text.strip() for text in texts[:300]} - {"", "NA"}
         are_like_na = len(others) > 2 and all(re.fullmatch("[A-Z]{2}", text) for text in others)
-        if "NA" in map(str.strip, texts) and (
-            others & _REGIONS or (are_like_na and self._columns_with_na == 1)
-        ):
+        is_label = others & _REGIONS or (are_like_na and self._columns_with_na == 1)
+        if is_label and "NA" in map(str.strip, texts):
             self.notes.append(f"Read NA in {cells.name!r} as a label, since the others are codes too.")
             return _category(cells, texts, codes, ["NA"])
         return _category(cells, texts, codes)
 
-    def _number_column(self, cells: Cells, numbers: Numbers, mark: str) -> Column:
+    def _number_column(self, cells: ColumnText, numbers: Numbers, mark: str) -> Column:
         if mark != numbers.mark:
             numbers = read_numbers(cells, len(cells), mark) or numbers
         if (infinite := np.flatnonzero(np.isinf(numbers.values))).size:
@@ -84,7 +92,7 @@ class ColumnReader:
             return self._column(cells, "date", numbers.values - _SERIAL_OF_1970, strays)
         return self._column(cells, "number", numbers.values, strays, numbers.scale)
 
-    def _settle_mark(self, cells: Cells, numbers: Numbers, row: int) -> Column:
+    def _settle_mark(self, cells: ColumnText, numbers: Numbers, row: int) -> Column:
         text = cells.text(row)
         if self._options.decimal:
             return self._number_column(cells, numbers, _MARKS[self._options.decimal])
@@ -100,25 +108,26 @@ class ColumnReader:
             {name: f"Decimal {name}: {value}" for name, value in values.items()},
         )
 
-    def _dates(self, cells: Cells, texts: list[str], codes: Ints) -> Column | Deferred | None:
+    def _dates(self, cells: ColumnText, texts: list[str], codes: Ints) -> Column | Deferred | None:
         is_open = any(map(leaves_order_open, texts[:100]))
         most = min(self._most_strays, len(texts) // 2)
         found = {
-            order: read_dates(texts, cells.paced(texts), order, most)
+            order: in_likeliest_century(days, texts)[codes]
             for order in ORDERS[: 3 if is_open else 1]
+            if (days := _parsed(cells, texts, partial(parse_date, order=order), most)) is not None
         }
-        readings = _likeliest({order: days[codes] for order, days in found.items() if days is not None})
-        if not readings:
-            times = read_times(texts, cells.paced(texts), most)
-            return times and self._timed_column(cells, "number", times[0][codes], times[1])
+        if not (readings := _likeliest(found)):
+            if (seconds := _parsed(cells, texts, parse_time, most)) is None:
+                return None
+            times, scale = on_one_scale(seconds, texts)
+            return self._timed_column(cells, "number", times[codes], scale)
         if is_open and len(readings) == 1:
             self._orders |= set(readings)
-        chosen = found.get(self._options.dates or "")
-        if chosen is not None and self._options.dates == "year-first":
-            readings = {"year-first": chosen[codes]}
+        if self._options.dates == "year-first" and "year-first" in found:
+            readings = {"year-first": found["year-first"]}
         return partial(self._settle_order, cells, readings)
 
-    def _settle_order(self, cells: Cells, readings: dict[str, Floats]) -> Column:
+    def _settle_order(self, cells: ColumnText, readings: dict[str, Floats]) -> Column:
         first, *others = readings.values()
         differing = np.flatnonzero(np.any([(days != first) & ~np.isnan(days) for days in others], axis=0))
         if not differing.size:
@@ -136,7 +145,9 @@ class ColumnReader:
             {order: f"{order.replace('-', ' ').capitalize()}: {date}" for order, date in dates.items()},
         )
 
-    def _timed_column(self, cells: Cells, kind: Kind, values: Floats, scale: float | None = None) -> Column:
+    def _timed_column(
+        self, cells: ColumnText, kind: Kind, values: Floats, scale: float | None = None
+    ) -> Column:
         strays = np.isinf(values)
         if strays.sum() > self._most_strays:
             return _category(cells, *cells.distinct())
@@ -145,7 +156,7 @@ class ColumnReader:
         return self._column(cells, kind, np.where(strays, np.nan, values), np.flatnonzero(strays), scale)
 
     def _column(
-        self, cells: Cells, kind: Kind, values: Floats, strays: Ints, scale: float | None = None
+        self, cells: ColumnText, kind: Kind, values: Floats, strays: Ints, scale: float | None = None
     ) -> Column:
         if strays.size and self._options.stray_text == "category":
             return _category(cells, *cells.distinct())
@@ -161,15 +172,15 @@ class ColumnReader:
             self._note_missing(cells, strays, "unreadable")
         return Column(cells.name, kind, values, scale=scale)
 
-    def _note_missing(self, cells: Cells, rows: Ints, what: str) -> None:
-        count, line = f"{rows.size:,} {what} value{'s' * (rows.size > 1)}", self._body.lines[rows[0]]
+    def _note_missing(self, cells: ColumnText, rows: Ints, what: str) -> None:
+        count, line = counted(rows.size, f"{what} value"), self._body.lines[rows[0]]
         self.notes.append(f"Treated {count} in {cells.name!r} as missing, from line {line}.")
 
-    def _cell(self, cells: Cells, row: int) -> str:
+    def _cell(self, cells: ColumnText, row: int) -> str:
         return f"Line {self._body.lines[row]}, column {cells.name!r}: {cells.text(row)[:40]!r}"
 
 
-def _are_quantities(numbers: Numbers, cells: Cells) -> bool:
+def _are_quantities(numbers: Numbers, cells: ColumnText) -> bool:
     """False for codes such as 007, for whole numbers too long for float64, and for scales like 1, 2, 3+."""
     present = numbers.values[~np.isnan(numbers.values)]
     if not present.size:
@@ -196,6 +207,23 @@ def _are_serial_dates(name: str, values: Floats) -> bool:
     return bool(present.size and present.min() > 20_000 and present.max() < 60_000)
 
 
+def _parsed(
+    cells: ColumnText, texts: list[str], parse: Callable[[str], float | None], most_strays: int
+) -> Floats | None:
+    """Text of another kind gives infinity; too much of it gives None."""
+    values = []
+    for at, text in enumerate(texts):
+        if not at % _TEXTS_PER_TICK:
+            cells.tick()
+        if (value := parse(text)) is None:
+            value = np.nan if has_no_value(text) else np.inf
+            most_strays -= value == np.inf
+            if most_strays < 0:
+                return None
+        values.append(value)
+    return np.array(values) if np.isfinite(values).any() else None
+
+
 def _likeliest(readings: dict[str, Floats]) -> dict[str, Floats]:
     """Those that read the most cells. 24/01/15 is rare, so it counts only if it alone sorts the rows."""
     fewest = min((np.isinf(days).sum() for days in readings.values()), default=0)
@@ -206,7 +234,7 @@ def _likeliest(readings: dict[str, Floats]) -> dict[str, Floats]:
     return best
 
 
-def _category(cells: Cells, texts: list[str], codes: Ints, exact: Collection[str] = ()) -> Column:
+def _category(cells: ColumnText, texts: list[str], codes: Ints, exact: Collection[str] = ()) -> Column:
     """Spellings of one label become one level, under the commonest of them. `exact` labels stay as they are."""
     exact = set(exact)
     are_codes = len(texts) > max(20, 0.9 * len(codes))  # among identifiers, a1B and a1b are two
@@ -214,8 +242,10 @@ def _category(cells: Cells, texts: list[str], codes: Ints, exact: Collection[str
     index: dict[str, int] = {}
     levels: list[str] = []
     level_of = np.full(len(texts), -1)
-    for position, text in zip(by_use, cells.paced(texts[at] for at in by_use), strict=True):
-        if (label := tidy(text)) in exact or not is_missing(label):
+    for position in by_use.tolist():
+        if not position % _TEXTS_PER_TICK:
+            cells.tick()
+        if (label := tidy(texts[position])) in exact or not is_missing(label):
             key = label if are_codes or label in exact else label_key(label)
             level_of[position] = index.setdefault(key, len(levels))
             if len(index) > len(levels):

@@ -1,15 +1,13 @@
 """Dates as people write them, as days since 1970-01-01, and times as hours or seconds."""
 
 import re
-from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from functools import partial
 from itertools import compress
 
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.tables.labels import SECONDS_PER_DAY, has_no_value
+from engine.tables.labels import SECONDS_PER_DAY
 
 ORDERS = ("day-first", "month-first", "year-first")
 
@@ -52,16 +50,8 @@ def parse_time(text: str) -> float | None:
     return (-1 if sign else 1) * (hour * 3600 + minute * 60 + second)
 
 
-def read_dates(texts: list[str], paced: Iterable[str], order: str, most_strays: int) -> Floats | None:
-    """Text of another kind gives infinity; too much of it gives None."""
-    days = _read(paced, partial(parse_date, order=order), most_strays)
-    return None if days is None else _in_likeliest_century(days, texts)
-
-
-def read_times(texts: list[str], paced: Iterable[str], most_strays: int) -> tuple[Floats, float] | None:
+def on_one_scale(seconds: Floats, texts: list[str]) -> tuple[Floats, float]:
     """Hours, or seconds if a stopwatch wrote 58:30 beside 1:02:15; and the column's scale."""
-    if (seconds := _read(paced, parse_time, most_strays)) is None:
-        return None
     is_short = np.array([text.count(":") == 1 for text in texts])
     short, full = (abs(seconds[np.isfinite(seconds) & rows]) / 3600 for rows in (is_short, ~is_short))
     is_clock = any(text.rstrip()[-1:] in ("m", "M") for text in compress(texts, np.isfinite(seconds)))
@@ -70,19 +60,7 @@ def read_times(texts: list[str], paced: Iterable[str], most_strays: int) -> tupl
     return seconds / 3600, 3600 if full.size else 60
 
 
-def _read(texts: Iterable[str], parse: Callable[[str], float | None], most_strays: int) -> Floats | None:
-    values = []
-    for text in texts:
-        if (value := parse(text)) is None:
-            value = np.nan if has_no_value(text) else np.inf
-            most_strays -= value == np.inf
-            if most_strays < 0:
-                return None
-        values.append(value)
-    return np.array(values) if np.isfinite(values).any() else None
-
-
-def _in_likeliest_century(days: Floats, texts: list[str]) -> Floats:
+def in_likeliest_century(days: Floats, texts: list[str]) -> Floats:
     """Two-digit years lie in the future only if they are all near, or if that keeps the column much closer together."""
     year = datetime.now().year
     are_ahead = days >= _days(datetime(year + 1, 1, 1))

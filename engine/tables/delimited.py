@@ -26,7 +26,7 @@ _CHUNK = 1 << 16
 
 
 def decoded(file: BinaryIO, code_page: str | None, tick: Callable[[], None]) -> TextIO:
-    import chardet
+    import chardet  # takes a tenth of a second, and the bundled tables do not need it
 
     # Plain ASCII says nothing about the encoding, however much of it comes first.
     sample = file.read(_CHUNK)
@@ -70,10 +70,6 @@ def split_lines(head: list[str], rest: Iterable[str] = ()) -> tuple[str, Iterato
     return separator, _rows(lines, _dialect(head, separator))
 
 
-def read_rows(text: TextIO, tick: Callable[[], None]) -> tuple[str, Iterator[Row]]:
-    return split_lines(*read_lines(text, tick))
-
-
 def _lines(text: TextIO, tick: Callable[[], None]) -> Iterator[str]:
     number = 0
     try:
@@ -96,7 +92,6 @@ def _unwrapped(line: str) -> str:
 def _separator(head: list[str]) -> str:
     """The mark that the most lines have equally often; of equals, the one that leaves numbers whole."""
     lines = [line for line in re.split("[\r\n]", re.sub('"[^"]*"', "q", "".join(head))) if line.strip()]
-
     last = lines[len(lines) // 2 :][-10:]
 
     def agreement(mark: str | None) -> int:

@@ -92,8 +92,8 @@ def _is_wide(shapes: list[str], usual: int) -> bool:
 
 
 def _is_data(shapes: list[str], valued: frozenset[int]) -> bool:
-    own = {shape for at, shape in enumerate(shapes) if at in valued}
-    return "value" in own and "word" not in own
+    found = {shape for at, shape in enumerate(shapes) if at in valued}
+    return "value" in found and "word" not in found
 
 
 def _is_subheading(rows: list[list[str]], valued: frozenset[int]) -> bool:
@@ -103,14 +103,15 @@ def _is_subheading(rows: list[list[str]], valued: frozenset[int]) -> bool:
     shapes = [_shape(cell) for cell in rows[0][:_COLUMNS_JUDGED]]
     words = {at for at, shape in enumerate(shapes) if shape == "word"}
     columns = zip(range(len(shapes)), zip_longest(*rows, fillvalue=""), strict=False)
-    foreign = words & {at for at, (name, *cells) in columns if at in valued or _is_foreign(name, cells)}
+    foreign = words & {
+        at for at, (name, *cells) in columns if at in valued or (name not in cells and _repeats(cells))
+    }
     is_enough = len(foreign) >= min(2, len(valued)) or foreign == words
     return "value" not in shapes and bool(words & valued) and is_enough
 
 
-def _is_foreign(name: str, cells: Sequence[str]) -> bool:
-    """A word that is not among the few labels which a column repeats."""
-    return name not in cells and 3 * len(set(cells)) <= len(cells)
+def _repeats(cells: Sequence[str]) -> bool:
+    return 3 * len(set(cells)) <= len(cells)
 
 
 def _names_need_both(upper: list[str], lower: list[str], names: list[str], valued: frozenset[int]) -> bool:
@@ -173,5 +174,5 @@ def _names_are_values(rows: list[list[str]]) -> bool:
         return True
     columns = zip(first[:_COLUMNS_JUDGED], zip_longest(*below, fillvalue=""), strict=False)
     labels = [(name, cells) for name, cells in columns if _shape(name) == "word"]
-    repeating = [name not in cells for name, cells in labels if 3 * len(set(cells)) <= len(cells)]
+    repeating = [name not in cells for name, cells in labels if _repeats(cells)]
     return bool(repeating) and all(repeating)

@@ -10,8 +10,8 @@ import numpy as np
 
 from engine.common.arrays import Ints
 from engine.common.errors import InputError
-from engine.tables.cells import Cells
-from engine.tables.declared import Declaration
+from engine.tables.arff_orange import Declaration
+from engine.tables.cells import ColumnText
 from engine.tables.header import Header, Row, find_header, is_value, unique_names, used_width
 from engine.tables.labels import has_no_value
 from engine.tables.limits import check_shape
@@ -33,12 +33,12 @@ _REMARK = re.compile(r"\s*(#|```|(source|notes?)\b|\(\d+ rows)", re.I)
 
 @dataclass(frozen=True)
 class Body:
-    columns: list[Cells]
+    columns: list[ColumnText]
     unnamed: frozenset[str]  # columns whose names are made up
     lines: Ints
     separator: str | None  # None for a workbook
     notes: list[str]
-    labels: dict[str, list[str]]  # for each column that the file declares to be a category
+    declared: Declaration
 
 
 def read_body(
@@ -46,7 +46,7 @@ def read_body(
     separator: str | None,
     options: ReadOptions,
     tick: Callable[[], None],
-    declared: Declaration | None,
+    declared: Declaration | None = None,
 ) -> Body:
     """With a declaration, the rows are data and nothing else."""
     filled = iter(rows) if declared else _not_blank(rows)
@@ -57,31 +57,34 @@ def read_body(
         header = find_header(head, options.header and options.header == "yes")
     else:
         raise InputError("The table is empty.")
-    sieve = _Sieve(header, head[header.first_row :], options)
-    columns = [Cells(name, tick) for name in unique_names(sieve.names)]
+    row_filter = _RowFilter(header, head[header.first_row :], options)
+    columns = [ColumnText(name, tick) for name in unique_names(row_filter.names)]
     lines: list[Ints] = []
     count = 0
-    for block in sieve.blocks(chain(head[header.first_row :], filled), has_footer=not declared):
+    for block in row_filter.blocks(chain(head[header.first_row :], filled), has_footer=not declared):
         check_shape(count := count + len(block), len(columns))
         numbers, cells = zip(*block, strict=True)
         lines.append(np.array(numbers))
-        for column, own in zip(columns, zip(*cells, strict=True), strict=True):
-            column.extend(own)
+        for column, texts in zip(columns, zip(*cells, strict=True), strict=True):
+            column.extend(texts)
     if not count:
         raise InputError("The table has column names but no rows.")
-    unnamed = frozenset(own.name for own, name in zip(columns, sieve.names, strict=True) if not name.strip())
+    unnamed = frozenset(
+        column.name for column, name in zip(columns, row_filter.names, strict=True) if not name.strip()
+    )
     starts = np.concatenate(lines)
     if declared:
-        labels = {columns[at].name: labels for at, labels in declared.labels.items()}
-        return Body(columns, unnamed, starts, separator, sieve.notes(), labels)
+        return Body(columns, unnamed, starts, separator, row_filter.notes(), declared)
     columns, beside = _without_side_notes(columns, unnamed)
     if (totals := total_rows(columns)).size:
-        sieve.skipped["totals of other rows"] = starts[totals].tolist()
+        row_filter.skipped["totals of other rows"] = starts[totals].tolist()
         columns, starts = [column.without(totals) for column in columns], np.delete(starts, totals)
-    return Body(columns, unnamed, starts, separator, sieve.notes() + beside, {})
+    return Body(columns, unnamed, starts, separator, row_filter.notes() + beside, Declaration())
 
 
-def _without_side_notes(columns: list[Cells], unnamed: frozenset[str]) -> tuple[list[Cells], list[str]]:
+def _without_side_notes(
+    columns: list[ColumnText], unnamed: frozenset[str]
+) -> tuple[list[ColumnText], list[str]]:
     """Mostly empty columns at the right are no part of the table from where the names, or else the cells, stop."""
     counts: dict[int, int] = {}
     has_names = len(unnamed) < len(columns)
@@ -118,7 +121,7 @@ def _row_label(cells: list[str]) -> str:
     return words[0] if len(words) == 1 and words[0] == next(filter(str.strip, cells)) else ""
 
 
-class _Sieve:
+class _RowFilter:
     """Lets through the rows of data, all equally wide, and keeps account of the rest."""
 
     def __init__(self, header: Header, first_rows: list[Row], options: ReadOptions) -> None:
@@ -149,9 +152,7 @@ class _Sieve:
         notes = [] if self._header.names else ["Found no column names, so the columns are numbered."]
         for why, lines in self.skipped.items():
             if lines:
-                which = ", ".join(map(str, sorted(lines)[:5]))
-                more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
-                notes.append(f"Skipped line{'s' * (len(lines) > 1)} {which}{more}: {why}.")
+                notes.append(f"Skipped line{'s' * (len(lines) > 1)} {quoted(sorted(lines), 5)}: {why}.")
         return notes
 
     @staticmethod
@@ -188,9 +189,8 @@ class _Sieve:
         statistics = sum(bool(_STATISTIC.fullmatch(_row_label(cells))) for _, cells in rows[-_FOOT_ROWS:])
         for _ in range(min(_FOOT_ROWS, len(rows) - 1)):
             line, cells = rows[-1]
-            if not (
-                line >= apart or self._is_remark(cells) or self._is_summary(cells, rows[:-1], statistics > 1)
-            ):
+            is_summary = self._is_summary(cells, rows[:-1], statistics > 1)
+            if not (is_summary or line >= apart or self._is_remark(cells)):
                 break
             self._skip(line, "totals or notes below the data")
             rows.pop()
@@ -214,12 +214,8 @@ class _Sieve:
 
     def _is_summary(self, cells: list[str], above: list[Row], has_statistics: bool) -> bool:
         word = _row_label(cells)
-        if word in self._labels or not (
-            _SUMMARY.fullmatch(word) or (has_statistics and _STATISTIC.fullmatch(word))
-        ):
-            return False
-        at = cells.index(word)
-        return all(other[at : at + 1] != [word] for _, other in above)
+        is_named = _SUMMARY.fullmatch(word) or (has_statistics and _STATISTIC.fullmatch(word))
+        return bool(is_named) and word not in self._labels and all(word not in other for _, other in above)
 
     def _skip(self, line: int, why: str) -> bool:
         self.skipped.setdefault(why, []).append(line)

@@ -1,13 +1,13 @@
 """A table's columns in the engine's terms, matched by name to the features that models were trained on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema
-from engine.data.features import Feature
+from engine.data.features import Feature, looked_up
 from engine.tables.labels import date_label, has_no_value, label_key, number_label
 from engine.tables.numbers import parse_measurement, parse_number
 from engine.tables.table import Column, Table
@@ -53,13 +53,13 @@ def differences(table: Table, train: Dataset) -> Iterator[str]:
 def feature_of(column: Column, as_category: bool) -> Feature:
     if not as_category:
         return Feature(column.name, is_date=column.kind == "date", scale=column.scale)
-    return Feature(column.name, _levels_and_codes(column)[0])
+    return Feature(column.name, column.as_category.levels)
 
 
 def values_for(table: Table, feature: Feature) -> Floats:
     column = table[feature.name]
     if feature.levels is not None:
-        return _among(column, feature.levels)
+        return _among(column.as_category, feature.levels)
     if column.kind == "category" and not feature.is_date:
         return _as_numbers(table, column)
     if column.missing_share < 1 and column.kind != ("date" if feature.is_date else "number"):
@@ -94,39 +94,27 @@ def _usual_size(values: Floats) -> float:
     return float(np.quantile(sizes, 0.5, method="lower")) if sizes.size >= 5 else np.nan
 
 
-def _levels_and_codes(column: Column) -> tuple[tuple[str, ...], Floats]:
-    if column.kind == "category":
-        return column.levels, column.values
-    distinct = np.unique_counts(column.present).values
-    codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(distinct, column.values))
-    return tuple(map(column.label, distinct.tolist())), codes
-
-
 def _among(column: Column, levels: tuple[str, ...]) -> Floats:
-    own, codes = _levels_and_codes(column)
-    if own == levels:
-        return codes
+    if column.levels == levels:
+        return column.values
     # One file's 007 or 2.0 may be another's plain number.
     index = {
         number_label(n[0]): at for at, label in enumerate(levels) if (n := parse_number(label)) and not n[1]
     }
     index |= {label_key(label): at for at, label in enumerate(levels)}
     exact = {label: at for at, label in enumerate(levels)}
-    return _looked_up(codes, [exact.get(label, index.get(label_key(label), len(levels))) for label in own])
+    found = [exact.get(label, index.get(label_key(label), len(levels))) for label in column.levels]
+    return looked_up(column.values, found)
 
 
 def _as_numbers(table: Table, column: Column) -> Floats:
     numbers = [(np.nan, "") if has_no_value(level) else parse_measurement(level) for level in column.levels]
     units = {number[1] for number in numbers if number and not np.isnan(number[0])}
     values = [n[0] if n and not (n[1] and len(units) > 1) else np.inf for n in numbers]
-    converted = _looked_up(column.values, values)
+    converted = looked_up(column.values, values)
     if np.isinf(converted).any():
         raise _mismatch(table, column, int(np.argmax(np.isinf(converted))), False)
     return converted
-
-
-def _looked_up(codes: Floats, values: Sequence[float]) -> Floats:
-    return np.array([*values, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.int64)]
 
 
 def _mismatch(table: Table, column: Column, row: int, wants_date: bool) -> InputError:

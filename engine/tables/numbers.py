@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.tables.cells import Cells
+from engine.tables.cells import ColumnText
 from engine.tables.labels import has_no_value, tidy
 
 # Ј, Ђ and 」 are £ and € in a file that has too few letters to show which code page it is in.
@@ -73,7 +73,7 @@ def parse_number(text: str, mark: str = ".") -> tuple[float, str] | None:
     if not (match := _WRITTEN.fullmatch(text)):
         return None
     signs = "".join(match.group("before", "sign", "close", "after"))
-    mark = next((own for own in (mark, _OTHER[mark]) if _GROUPED[own].fullmatch(match["digits"])), "")
+    mark = next((tried for tried in (mark, _OTHER[mark]) if _GROUPED[tried].fullmatch(match["digits"])), "")
     if not mark or signs not in ("", "+", "-", "()"):
         return None
     digits = re.sub(f"[^0-9{mark}]", "", match["digits"]).replace(",", ".")
@@ -94,7 +94,7 @@ def parse_measurement(text: str, mark: str = ".") -> tuple[float, str] | None:
     return limit and (_under(limit[0]) if bound["below"] else _over(limit[0]), limit[1])
 
 
-def read_numbers(cells: Cells, most_strays: int, mark: str | None = None) -> Numbers | None:
+def read_numbers(cells: ColumnText, most_strays: int, mark: str | None = None) -> Numbers | None:
     """None if more than `most_strays` cells hold something other than a number."""
     mark = mark or ("," if _PROOF[","].search(next(cells.blocks())) else ".")
     numbers = Numbers(mark, np.empty(len(cells)))

@@ -3,7 +3,7 @@
 import io
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
@@ -12,10 +12,9 @@ from typing import BinaryIO, TextIO
 
 from engine.common.errors import InputError
 from engine.tables import delimited, workbooks
+from engine.tables.arff_orange import is_arff, orange_header, read_arff
 from engine.tables.columns import ColumnReader, Deferred
-from engine.tables.declared import Declaration, is_arff, orange_header, read_arff
-from engine.tables.header import Row
-from engine.tables.layout import read_body
+from engine.tables.layout import Body, read_body
 from engine.tables.limits import check_bytes
 from engine.tables.options import ReadOptions
 from engine.tables.table import Column, Origin, Table
@@ -60,7 +59,7 @@ def read_table(
             raise InputError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
         with delimited.decoded(file, options.encoding, meter.tick) as text:
             meter.position = lambda: _ROWS_SHARE * min(file.tell() / max(size, 1), 1)
-            table = _read_text(path.name, text, options, meter)
+            table = _table(path.name, _text_body(text, options, meter), options, meter)
     return replace(table, origin=Origin(path.absolute(), options))
 
 
@@ -68,7 +67,8 @@ def parse_table(
     text: str, name: str = "Pasted table", progress: Progress | None = None, options: ReadOptions = _FROM_FILE
 ) -> Table:
     check_bytes(len(text), "The text is")
-    return _read_text(name, io.StringIO(text, newline=""), options, _Meter(progress))
+    meter = _Meter(progress)
+    return _table(name, _text_body(io.StringIO(text, newline=""), options, meter), options, meter)
 
 
 def sheet_names(path: str | os.PathLike[str]) -> list[str]:
@@ -91,18 +91,18 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, int]]:
         yield file, size
 
 
-def _read_text(name: str, text: TextIO, options: ReadOptions, meter: _Meter) -> Table:
+def _text_body(text: TextIO, options: ReadOptions, meter: _Meter) -> Body:
     head, rest = delimited.read_lines(text, meter.tick)
     if is_arff(head):
         declared, rows = read_arff(chain(head, rest))
-        return _table(name, ",", rows, options, meter, declared)
+        return read_body(rows, ",", options, meter.tick, declared)
     separator, rows = delimited.split_lines(head, rest)
     top = list(islice(rows, 3))
     if options.header != "no" and (orange := orange_header(top)):
         declared, height = orange
         filled = (row for row in chain(top[height:], rows) if any(row[1]))
-        return _table(name, ",", filled, options, meter, declared)  # its decimal mark is the point
-    return _table(name, separator, chain(top, rows), options, meter)
+        return read_body(filled, ",", options, meter.tick, declared)  # its decimal mark is the point
+    return read_body(chain(top, rows), separator, options, meter.tick)
 
 
 def _read_workbook(
@@ -110,22 +110,13 @@ def _read_workbook(
 ) -> Table:
     chosen = workbooks.open_sheet(file, sheet, meter.tick)
     notes = chosen.notes(options)
-    rows = chosen.rows(lambda fraction: meter.move(_ROWS_SHARE * fraction))
-    name = path.name if len(chosen.names) == 1 else f"{path.name} ({chosen.name})"
-    origin = Origin(path.absolute(), options, chosen.name, tuple(chosen.names))
-    table = _table(name, None, rows, options, meter)
-    return replace(table, origin=origin, notes=(*notes, *table.notes))
+    body = read_body(chosen.rows(lambda share: meter.move(_ROWS_SHARE * share)), None, options, meter.tick)
+    name = path.name if len(chosen.names) == 1 else f"{path.name} ({chosen.cells.name})"
+    table = _table(name, replace(body, notes=notes + body.notes), options, meter)
+    return replace(table, origin=Origin(path.absolute(), options, chosen.cells.name, tuple(chosen.names)))
 
 
-def _table(
-    name: str,
-    separator: str | None,
-    rows: Iterable[Row],
-    options: ReadOptions,
-    meter: _Meter,
-    declared: Declaration | None = None,
-) -> Table:
-    body = read_body(rows, separator, options, meter.tick, declared)
+def _table(name: str, body: Body, options: ReadOptions, meter: _Meter) -> Table:
     reader, count = ColumnReader(body, options), len(body.columns)
     found: list[Column | Deferred] = []
     while body.columns:  # popping frees each column's text as soon as it is read
@@ -136,14 +127,5 @@ def _table(
     if not kept:
         raise InputError("The table is empty.")
     meter.move(1.0)
-    table = Table(name, tuple(kept), body.lines, (*body.notes, *reader.notes))
-    if not declared:
-        return table
-    target = next(
-        (column.name for at, column in enumerate(columns) if at == declared.target and column in kept), None
-    )
-    return replace(
-        table,
-        target=target,
-        ignored=tuple(columns[at].name for at in declared.ignored if columns[at] in kept),
-    )
+    notes, declared = (*body.notes, *reader.notes), body.declared
+    return Table(name, tuple(kept), body.lines, notes, target=declared.target, ignored=declared.ignored)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
+from engine.common.wording import counted
 from engine.tables.table import Column
 
 
@@ -24,10 +25,8 @@ def summarise(column: Column, as_category: bool = False, bars: int = 20) -> Summ
     if as_category or column.kind == "category":
         return _levels(column, values, counts, bars)
     text = f"{_brief(column, values[0])} to {_brief(column, values[-1])}"
-    if values.size == 1 or (column.is_whole and values[-1] < values[0] + bars):
-        counts = np.bincount((column.present - values[0]).astype(np.int64))
-        labels = tuple(_brief(column, values[0] + step) for step in range(len(counts)))
-        return Summary(counts, labels, None, column.missing_share, text)
+    if values.size == 1:
+        return Summary(counts, (_brief(column, values[0]),), None, column.missing_share, text)
     if values[-1] < values[0] + 10 * bars and (values == np.floor(values)).all():
         return _whole_numbers(column, values, counts, bars, text)
     share = np.linspace(0, 1, bars + 1)
@@ -46,7 +45,8 @@ def _whole_numbers(column: Column, values: Floats, counts: Ints, bars: int, text
         " to ".join(dict.fromkeys(_brief(column, end) for end in (start, start + width - 1)))
         for start in starts[:-1]
     )
-    return Summary(heights, labels, starts - 0.5, column.missing_share, text)
+    edges = None if width == 1 and column.is_whole else starts - 0.5
+    return Summary(heights, labels, edges, column.missing_share, text)
 
 
 def _levels(column: Column, values: Floats, counts: Ints, bars: int) -> Summary:
@@ -56,7 +56,7 @@ def _levels(column: Column, values: Floats, counts: Ints, bars: int) -> Summary:
     if len(shown) < len(order):
         labels.append(f"{len(order) - len(shown):,} others")
         heights = np.append(heights, counts.sum() - heights.sum())
-    text = f"{len(order):,} level{'s' * (len(order) > 1)}"
+    text = counted(len(order), "level")
     return Summary(heights, tuple(labels), None, column.missing_share, text)
 
 

@@ -61,6 +61,15 @@ class Column:
             ((present == np.floor(present)) & (abs(present) <= 2**53)).all()
         )
 
+    @property
+    def as_category(self) -> "Column":
+        """Each different number or date as a level."""
+        if self.kind == "category":
+            return self
+        distinct = np.unique_counts(self.present).values
+        codes = np.where(np.isnan(self.values), np.nan, np.searchsorted(distinct, self.values))
+        return Column(self.name, "category", codes, tuple(map(self.label, distinct.tolist())))
+
     def label(self, value: float) -> str:
         """One of this column's values as text; a missing one is empty."""
         if np.isnan(value):
@@ -139,9 +148,6 @@ class Table:
         return f"Did you mean {close[0]!r}?" if close else f"Its columns are {quoted(self.names)}."
 
 
-def quoted(names: Sequence[str], most: int = 12) -> str:
+def quoted(names: Sequence[object], most: int = 12) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
-
-
-listed = quoted

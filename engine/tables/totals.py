@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints
-from engine.tables.cells import Cells
+from engine.tables.cells import ColumnText
 from engine.tables.numbers import read_numbers
 
 TOTAL_WORDS = r"(?:grand |sub-? ?)?total[es]?|totaal|sum|suma|(?:zwischen)?summe|gesamt|(?:gesamt)?ergebnis"
@@ -16,7 +16,7 @@ _TAIL_ROWS = 100
 _ROUNDING = 1e-3
 
 
-def total_rows(columns: list[Cells]) -> Ints:
+def total_rows(columns: list[ColumnText]) -> Ints:
     """A word is not enough, since Total is also a company: the figures must add up too."""
     count = len(columns[0])
     if not 3 <= count <= _MOST_ROWS:
@@ -24,8 +24,8 @@ def total_rows(columns: list[Cells]) -> Ints:
     is_named = np.any([_is_labelled(column) for column in columns[:_LABEL_COLUMNS]], axis=0)
     if not (is_named.any() or any(map(_may_end_in_a_sum, columns[-_SUMMED_COLUMNS:]))):
         return np.empty(0, np.int64)
-    read = (read_numbers(own, int(is_named.sum()) + count // 20) for own in columns[-_SUMMED_COLUMNS:])
-    figures = np.array([own.values for own in read if own]).reshape(-1, count)
+    read = (read_numbers(column, int(is_named.sum()) + count // 20) for column in columns[-_SUMMED_COLUMNS:])
+    figures = np.array([numbers.values for numbers in read if numbers]).reshape(-1, count)
     with np.errstate(all="ignore"):
         is_total = is_named & _do_most_add_up(figures, is_named)
         sums = _sums_found(figures[:, -1], figures[:, :-1][:, ~is_total[:-1]])
@@ -34,7 +34,7 @@ def total_rows(columns: list[Cells]) -> Ints:
     return np.flatnonzero(is_total)
 
 
-def _is_labelled(column: Cells) -> Flags:
+def _is_labelled(column: ColumnText) -> Flags:
     flags: list[bool] = []
     for block in map(str.lower, column.blocks()):
         if block.islower() and _LABEL.search(block):  # most blocks have no letters at all
@@ -44,7 +44,7 @@ def _is_labelled(column: Cells) -> Flags:
     return np.array(flags)
 
 
-def _may_end_in_a_sum(column: Cells) -> bool:
+def _may_end_in_a_sum(column: ColumnText) -> bool:
     """A sum of many rows towers over the last of them, so most long tables need no adding up."""
     if len(column) <= 10 * _TAIL_ROWS:
         return True
@@ -63,7 +63,7 @@ def _do_most_add_up(figures: Floats, is_named: Flags) -> bool:
     verdicts = []
     for at, row in enumerate(rows[:50]):
         parts = stretches[at][:, min(at, 1) :], stretches[at + 1][:, 1:], cases
-        found = max(_sums_found(figures[:, row], own) for own in parts)
+        found = max(_sums_found(figures[:, row], rows_summed) for rows_summed in parts)
         verdicts.append(3 * found >= max(1, np.isfinite(figures[:, row]).sum()))
     return 2 * sum(verdicts) > len(verdicts)
 

@@ -1,5 +1,6 @@
 """The rows of a sheet in an xlsx, xls or ods workbook, as text."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,10 +17,10 @@ from python_calamine import (
 
 from engine.common.errors import InputError
 from engine.common.wording import counted
-from engine.tables.extents import SheetMarks, measure_sheets, sheet_marks
 from engine.tables.header import Row
 from engine.tables.labels import name_key
 from engine.tables.options import AmbiguityError, ReadOptions
+from engine.tables.sheet_xml import SheetMarks, measure_sheets, sheet_marks
 from engine.tables.table import quoted
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -27,8 +28,7 @@ _LONGEST_DESCRIPTION = 500  # rows; past a longer sheet no other is opened, whic
 
 
 @dataclass(frozen=True)
-class Sheet:
-    name: str
+class OpenSheet:
     names: list[str]  # of every sheet in its workbook
     cells: CalamineSheet
     marks: SheetMarks
@@ -57,33 +57,22 @@ class Sheet:
     def rows(self, progress: Callable[[float], None]) -> Iterator[Row]:
         if self.cells.start is None or self.cells.end is None:
             return
-        merged = self._merged_downwards(self.cells.start[1])
-        uncalculated: dict[int, list[int]] = {}
+        left, spans, blanks = self.cells.start[1], defaultdict(list), defaultdict(list)
+        for (top, column), (bottom, _) in self.marks.merged:
+            spans[top].append((column - left, bottom))
         for row, column in self.marks.uncalculated:
-            uncalculated.setdefault(row, []).append(column - self.cells.start[1])
-        above: list[str] = []
+            blanks[row].append(column - left)
+        merged: list[tuple[int, int, str]] = []  # cells from above: their column, last row and text
         for index, cells in enumerate(self.cells.iter_rows()):
             if not index % 256:
                 progress(index / (self.cells.end[0] + 1))
             texts = [cell if type(cell) is str else _text(cell) for cell in cells]
-            for column in uncalculated.get(index, ()):
+            merged = [cell for cell in merged if cell[1] >= index]
+            for column, _, text in (*merged, *((column, index, "") for column in blanks.get(index, ()))):
                 if 0 <= column < len(texts):
-                    texts[column] = ""
-            for column, ranges in merged.items():
-                while ranges and ranges[-1][1] < index:
-                    ranges.pop()
-                if ranges and ranges[-1][0] < index and 0 <= column < min(len(texts), len(above)):
-                    texts[column] = above[column]
-            above = texts.copy()
+                    texts[column] = text
+            merged += [(at, last, texts[at]) for at, last in spans.get(index, ()) if 0 <= at < len(texts)]
             yield index + 1, texts
-
-    def _merged_downwards(self, first_column: int) -> dict[int, list[tuple[int, int]]]:
-        """For each column, the first and last rows of cells that span several rows, lowest first."""
-        merged: dict[int, list[tuple[int, int]]] = {}
-        for (top, left), (bottom, _) in sorted(self.marks.merged, reverse=True):
-            if bottom > top:
-                merged.setdefault(left - first_column, []).append((top, bottom))
-        return merged
 
 
 def is_workbook(file: BinaryIO) -> bool:
@@ -93,31 +82,24 @@ def is_workbook(file: BinaryIO) -> bool:
 
 
 def sheet_names(file: BinaryIO) -> list[str]:
-    for _ in _measured(file):
-        pass
-    with _explained():
-        return list(_visibility(_workbook(file)))
+    return list(_visibility(_workbook(file, lambda: None)))
 
 
-def open_sheet(file: BinaryIO, name: str | None, tick: Callable[[], None]) -> Sheet:
+def open_sheet(file: BinaryIO, name: str | None, tick: Callable[[], None]) -> OpenSheet:
     """The named sheet, or else the first visible one that holds data rather than a cover note or a description."""
-    for _ in _measured(file):
-        tick()
+    workbook = _workbook(file, tick)
+    is_visible = _visibility(workbook)
+    names = list(is_visible)
+    wanted = [tab for tab in names if (is_visible[tab] if name is None else name_key(tab) == name_key(name))]
+    if not wanted and name is not None:
+        raise InputError(f"The workbook has no sheet {name!r}. Its sheets are {quoted(names)}.")
     with _explained():
-        workbook = _workbook(file)
-        is_visible = _visibility(workbook)
-        names = list(is_visible)
-        wanted = [
-            tab for tab in names if (is_visible[tab] if name is None else name_key(tab) == name_key(name))
-        ]
-        if not wanted and name is not None:
-            raise InputError(f"The workbook has no sheet {name!r}. Its sheets are {quoted(names)}.")
         cells = _data_sheet(_cells(workbook, tab) for tab in wanted or names)
         marks = sheet_marks(file, cells.name)
         with suppress(MergedCellsNotSupported):
             marks.merged += cells.merged_cell_ranges
         hidden = [tab for tab in names if not is_visible[tab] and name is None]
-        return Sheet(cells.name, names, cells, marks, hidden)
+        return OpenSheet(names, cells, marks, hidden)
 
 
 def _data_sheet(sheets: Iterator[CalamineSheet]) -> CalamineSheet:
@@ -163,9 +145,12 @@ def _measured(file: BinaryIO) -> Iterator[None]:
         yield from measure_sheets(file)
 
 
-def _workbook(file: BinaryIO) -> CalamineWorkbook:
+def _workbook(file: BinaryIO, tick: Callable[[], None]) -> CalamineWorkbook:
+    for _ in _measured(file):
+        tick()
     file.seek(0)
-    return CalamineWorkbook.from_filelike(file)
+    with _explained():
+        return CalamineWorkbook.from_filelike(file)
 
 
 def _cells(workbook: CalamineWorkbook, name: str) -> CalamineSheet:

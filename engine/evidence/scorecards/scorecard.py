@@ -8,12 +8,12 @@ import numpy as np
 from engine.common.arrays import Flags, Floats
 from engine.common.errors import InputError
 from engine.data.dataset import LARGEST_OUTCOME, Schema, Task
-from engine.data.features import Feature
+from engine.data.features import Feature, looked_up
 from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.metrics import METRICS, Metric
 from engine.tables import Column, Table, TableSource, guessing
 from engine.tables.labels import label_key
-from engine.tables.matching import feature_of, values_for
+from engine.tables.matching import values_for
 from engine.tables.numbers import parse_number
 
 _MOST_PROBLEMS = 50  # for each column and kind
@@ -37,7 +37,7 @@ class Scorecard:
     ignored: tuple[str, ...] = ()  # columns that hold no predictions
 
     def scores(self, metric: Metric, threshold: float = 0.5) -> dict[str, float]:
-        return {own.key: metric.score(own.predictions, self.outcome, threshold) for own in self.entries}
+        return {entry.key: metric.score(entry.predictions, self.outcome, threshold) for entry in self.entries}
 
     def verdict(self, metric: Metric, threshold: float = 0.5) -> Verdict:
         verdict = judge(self.entries, self.outcome, self.schema, metric, threshold=threshold)
@@ -60,8 +60,8 @@ def scorecard_of(
     Columns named "candidate: class" give one candidate's probability of each class.
     """
     observed, left_out = table[target], {table[name].name for name in ignore}
-    others = [own for own in table.columns if own is not observed and own.name not in left_out]
-    columns = [own for own in others if _holds_predictions(own, observed)]
+    others = [column for column in table.columns if column is not observed and column.name not in left_out]
+    columns = [column for column in others if _holds_predictions(column, observed)]
     if not columns or observed.missing_share == 1:
         raise InputError(
             f"Scoring needs outcomes in {observed.name!r} and a column of predictions beside it."
@@ -74,13 +74,9 @@ def scorecard_of(
     predictions = reader.candidates(columns, families)
     if reader.problems:
         raise CellError(table, reader.problems)
-    entries = tuple(Entry(name, name, name, own[:, reader.used]) for name, own in predictions.items())
-    ignored = tuple(own.name for own in others if own not in columns)
+    entries = tuple(Entry(name, name, name, outputs[:, reader.used]) for name, outputs in predictions.items())
+    ignored = tuple(column.name for column in others if column not in columns)
     return Scorecard(Schema(task, (), observed.name, classes), outcome[reader.used], entries, ignored)
-
-
-def _levels(column: Column) -> tuple[str, ...]:
-    return feature_of(column, as_category=True).levels or ()
 
 
 def _holds_predictions(column: Column, observed: Column) -> bool:
@@ -89,10 +85,13 @@ def _holds_predictions(column: Column, observed: Column) -> bool:
         return False
     if column.kind == "number":
         return True
-    labels = set(map(label_key, _levels(observed)))
-    return any(
-        label_key(own) in labels or (parse_number(own) or (0, "word"))[1] == "" for own in column.levels
-    )
+    labels = set(map(label_key, observed.as_category.levels))
+    return any(label_key(level) in labels or not np.isnan(_plain_number(level)) for level in column.levels)
+
+
+def _plain_number(text: str) -> float:
+    number = parse_number(text)
+    return number[0] if number and not number[1] else np.nan
 
 
 def _families(columns: Sequence[Column], observed: Column) -> dict[str, dict[str, Column]]:
@@ -102,17 +101,21 @@ def _families(columns: Sequence[Column], observed: Column) -> dict[str, dict[str
         name, colon, label = column.name.partition(": ")
         if colon:
             families.setdefault(name, {})[label] = column
-    labels = set(map(label_key, _levels(observed))) if families else set()
-    return {name: own for name, own in families.items() if len(own) > 1 and labels & set(map(label_key, own))}
+    labels = set(map(label_key, observed.as_category.levels)) if families else set()
+    return {
+        name: family
+        for name, family in families.items()
+        if len(family) > 1 and labels & set(map(label_key, family))
+    }
 
 
 def _are_classes(observed: Column, columns: Sequence[Column]) -> bool:
     if observed.kind == "category":
-        numbers = sum(parse_number(own) is not None for own in observed.levels)
+        numbers = sum(parse_number(level) is not None for level in observed.levels)
         return len(observed.levels) <= 2 or 2 * numbers <= len(observed.levels)
     if np.isin(observed.present, (0, 1)).all():
         return True
-    predicted = np.concatenate([own.present for own in columns])
+    predicted = np.concatenate([column.present for column in columns])
     is_plausible = ((predicted >= 0) & (predicted <= 1)) | np.isin(predicted, observed.present)
     return observed.is_whole and observed.distinct_count == 2 and bool(is_plausible.mean() > 0.5)
 
@@ -123,7 +126,7 @@ def _class_names(
     if families:
         return tuple(next(iter(families.values())))
     if observed.distinct_count == 1:
-        (only,) = _levels(observed)
+        (only,) = observed.as_category.levels
         if positive is None and only not in ("0", "1"):
             raise InputError(f"Every outcome is {only!r}, so name the class that the probabilities are of.")
         positive = positive or "1"
@@ -141,13 +144,12 @@ class _Reader:
     ) -> None:
         self._table, self._classes = table, classes
         self.problems: dict[tuple[str, int], str] = {}
-        self.used = np.any([~np.isnan(own.values) for own in (observed, *columns)], axis=0)
+        self.used = np.any([~np.isnan(column.values) for column in (observed, *columns)], axis=0)
         outcomes = len(observed.present)
-        for own in columns:
-            lengths = f"{own.name} has {len(own.present):,}, and {observed.name} has {outcomes:,}."
-            lengths = lengths.replace("{", "{{").replace("}", "}}")
-            lacks, has = np.isnan(own.values), ~np.isnan(observed.values)
-            self._flag(own, lacks & has, f"This outcome has no prediction: {lengths}")
+        for column in columns:
+            lengths = f"{column.name} has {len(column.present):,}, and {observed.name} has {outcomes:,}."
+            lacks, has = np.isnan(column.values), ~np.isnan(observed.values)
+            self._flag(column, lacks & has, f"This outcome has no prediction: {lengths}")
             self._flag(observed, ~lacks & ~has, f"This prediction has no outcome: {lengths}")
 
     def candidates(
@@ -165,10 +167,8 @@ class _Reader:
     def numbers(self, column: Column) -> Floats:
         values = column.values
         if column.kind == "category":
-            parsed = [parse_number(level) for level in column.levels]
-            numbers = [own[0] if own and not own[1] else np.nan for own in parsed]
-            values = np.array([*numbers, 0])[np.nan_to_num(values, nan=-1).astype(np.int64)]
-            self._flag(column, np.isnan(values), "{} is not a number.")
+            values = looked_up(values, [*map(_plain_number, column.levels)])
+            self._flag(column, np.isnan(values) & ~np.isnan(column.values), "{} is not a number.")
         self._flag(
             column, np.abs(values) > LARGEST_OUTCOME, f"{{}} is past the limit of ±{LARGEST_OUTCOME:g}."
         )
@@ -194,7 +194,7 @@ class _Reader:
     def _holds_labels(self, column: Column) -> bool:
         if column.kind == "category":
             return not any(map(parse_number, column.levels)) or set(column.levels) <= set(self._classes)
-        return column.distinct_count <= 2 and set(_levels(column)) <= set(self._classes)
+        return column.distinct_count <= 2 and set(column.as_category.levels) <= set(self._classes)
 
     def _probabilities(self, column: Column) -> Floats:
         values = self.numbers(column)
@@ -216,4 +216,6 @@ class _Reader:
         for row in np.flatnonzero(is_wrong)[:_MOST_PROBLEMS].tolist():
             text = column.text(row)[:40]
             shown = repr(text) if column.kind == "category" else text
-            self.problems.setdefault((column.name, row), message.format(shown))
+            self.problems.setdefault(
+                (column.name, row), message.replace("{}", shown, message.startswith("{}"))
+            )

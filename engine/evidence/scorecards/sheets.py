@@ -1,6 +1,5 @@
 """The scorecard as it is typed: rows of text, with the names on top and the outcomes in the first column."""
 
-import io
 import re
 from collections.abc import Sequence
 
@@ -46,14 +45,12 @@ def table_of(sheet: Sheet) -> Table:
 
 def with_cells(sheet: Sheet, row: int, column: int, block: Sheet) -> Sheet:
     """The sheet with a block written into it, and without empty rows or columns at its ends."""
-    cells = {(down, across): text for down, own in enumerate(sheet) for across, text in enumerate(own)}
-    cells |= {
-        (row + down, column + at): text for down, own in enumerate(block) for at, text in enumerate(own)
-    }
+    cells = {(y, x): text for y, texts in enumerate(sheet) for x, text in enumerate(texts)}
+    cells |= {(row + y, column + x): text for y, texts in enumerate(block) for x, text in enumerate(texts)}
     filled = [place for place, text in cells.items() if text.strip()]
     height, width = (max((place[side] + 1 for place in filled), default=0) for side in (0, 1))
     _check_size(height, width)
-    return [[cells.get((down, across), "").strip() for across in range(width)] for down in range(height)]
+    return [[cells.get((y, x), "").strip() for x in range(width)] for y in range(height)]
 
 
 def with_pasted(sheet: Sheet, row: int, column: int, text: str) -> Sheet:
@@ -82,7 +79,7 @@ def _block(text: str) -> Sheet:
         return [[cell] for cell in re.split(mark, text.strip(" []()"))]
     if all(re.fullmatch(r"0,\d+|[01]", line.strip()) for line in lines[1:]) and "," not in lines[0][2:]:
         return [[line] for line in lines]  # probabilities with decimal commas
-    return [list(cells) for _, cells in delimited.read_rows(io.StringIO(text, newline=""), lambda: None)[1]]
+    return [list(cells) for _, cells in delimited.split_lines(text.splitlines(keepends=True))[1]]
 
 
 def _has_names(block: Sheet) -> bool:

@@ -30,7 +30,7 @@ def headline_scores(card: Scorecard, threshold: float = 0.5) -> dict[str, dict[s
         return {"RMSE": card.scores(METRICS["rmse"]), "MAE": card.scores(METRICS["mae"])}
     accuracy = {name: 1 - error for name, error in card.scores(METRICS["error"], threshold).items()}
     return {"accuracy": accuracy} | {
-        METRICS[own].label: card.scores(METRICS[own]) for own in ("log_loss", "brier")
+        METRICS[key].label: card.scores(METRICS[key]) for key in ("log_loss", "brier")
     }
 
 
@@ -39,7 +39,7 @@ def work_out(card: Scorecard, entry: Entry, threshold: float = 0.5) -> Working:
 
 
 def _for_numbers(card: Scorecard, entry: Entry) -> Working:
-    squares, sizes = (METRICS[own].case_losses(entry.predictions, card.outcome) for own in ("rmse", "mae"))
+    squares, sizes = (METRICS[key].case_losses(entry.predictions, card.outcome) for key in ("rmse", "mae"))
     steps = {"outcome y": card.outcome, "prediction ŷ": entry.predictions[0]}
     steps |= {"y − ŷ": card.outcome - entry.predictions[0], "(y − ŷ)²": squares, "|y − ŷ|": sizes}
     lines = (
@@ -56,7 +56,7 @@ def _for_classes(card: Scorecard, entry: Entry, threshold: float) -> Working:
     given = predicted_classes(predictions, threshold).astype(np.int64)
     every = np.vstack([1 - predictions, predictions]) if has_two else predictions
     chance, right = every[observed, np.arange(len(outcome))], int((given == observed).sum())
-    surprises, squares = (METRICS[own].case_losses(predictions, outcome) for own in ("log_loss", "brier"))
+    surprises, squares = (METRICS[key].case_losses(predictions, outcome) for key in ("log_loss", "brier"))
     columns = {"outcome y": names[observed].tolist()}
     columns |= {f"p = P({names[1]})": _figures(predictions[0])} if has_two else {}
     columns |= {

@@ -138,7 +138,7 @@ def _long_texts(archive: zipfile.ZipFile) -> dict[int, int]:
     """The length of each long shared text, by its number."""
     lengths: dict[int, int] = {}
     number, length = -1, 0
-    for name in (own for own in archive.namelist() if own.lower().endswith("sharedstrings.xml")):
+    for name in (name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")):
         with archive.open(name) as part:
             for chunk in _whole_tags(part):
                 for at, piece in enumerate(_XLSX_TEXT.split(chunk)):
@@ -173,11 +173,7 @@ def _ods_extents(chunks: Iterator[bytes]) -> Iterator[Extent]:
         for cell in cells:
             if cell.sheet != sheet:
                 yield height, width, text
-                sheet, height, width = (
-                    cell.sheet,
-                    0,
-                    0,
-                )  # the text adds up, since all sheets are loaded at once
+                sheet, height, width = cell.sheet, 0, 0  # the text adds up, as all sheets are loaded at once
             height, width = cell.rows.stop, max(width, cell.columns.stop)
             text += cell.size * len(cell.rows) * len(cell.columns) * (cell.size > _LONG_TEXT)
         yield height, width, text

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import zip_longest
 
 from engine.common.errors import InputError
-from engine.tables.header import Row
+from engine.tables.header import Row, unique_names
 
 _ARFF_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
 _ARFF_TYPES = ("numeric", "real", "integer", "string", "date", "{")
@@ -21,12 +21,12 @@ _ORANGE_PREFIX = re.compile(r"([cmi]?)([CDST]?)(?<=.)#(.+)")
 
 @dataclass
 class Declaration:
-    """What a file says about its columns, which are known by their positions."""
+    """What a file says about its columns."""
 
     names: list[str] = field(default_factory=list)
-    labels: dict[int, list[str]] = field(default_factory=dict)  # of each category, as far as they are listed
-    target: int | None = None
-    ignored: list[int] = field(default_factory=list)
+    labels: dict[str, list[str]] = field(default_factory=dict)  # of each category, as far as they are listed
+    target: str | None = None
+    ignored: tuple[str, ...] = ()
 
 
 def is_arff(head: list[str]) -> bool:
@@ -36,9 +36,10 @@ def is_arff(head: list[str]) -> bool:
 
 def read_arff(lines: Iterator[str]) -> tuple[Declaration, Iterator[Row]]:
     rows = ((number, tokens) for number, line in enumerate(lines, 1) if (tokens := _arff_tokens(line)))
-    declared, date_formats = Declaration(), dict[int, str]()
+    attributes: list[list[str]] = []
     for line, (keyword, *tokens) in rows:
-        if keyword.lower() == "@data" and declared.names:
+        if keyword.lower() == "@data" and attributes:
+            declared, date_formats = _arff_header(attributes)
             return declared, (_arff_row(*row, declared, date_formats) for row in rows)
         if keyword.lower() == "@relation":
             continue
@@ -46,15 +47,7 @@ def read_arff(lines: Iterator[str]) -> tuple[Declaration, Iterator[Row]]:
             raise InputError(
                 f"Line {line} is not an ARFF attribute of type numeric, nominal, string or date."
             )
-        name, kind, *details = map(_unquoted, tokens)
-        at, kind = len(declared.names), kind.lower()
-        if kind in ("{", "string"):
-            declared.labels[at] = details[:-1]
-        elif kind == "date" and details:
-            date_formats[at] = _date_format(details[0])
-        if declared.target is None or declared.names[declared.target].lower() != "class":
-            declared.target = None if kind == "string" else at  # Weka predicts the last attribute
-        declared.names.append(name)
+        attributes.append([*map(_unquoted, tokens)])
     raise InputError("The file begins like ARFF, but has no line @data.")
 
 
@@ -69,7 +62,7 @@ def orange_header(head: list[Row]) -> tuple[Declaration, int] | None:
         return _orange([(at[3], at[2].lower(), at[1]) if at else (name, "", "") for at, name in parts]), 1
     if len(rows) < 3 or len(rows[0]) < max(2, len(rows[1]), len(rows[2])):
         return None
-    types, flags = rows[1], " ".join(rows[2]).replace("\\ ", "_").split()
+    types, flags = rows[1], _orange_words(" ".join(rows[2]))
     has_types = all(_ORANGE_TYPE.fullmatch(kind) or not kind or " " in kind for kind in types)
     has_flags = all(map(_ORANGE_FLAG.fullmatch, flags))
     # A table of single letters could pass for types and flags, but would have a letter in every cell.
@@ -80,18 +73,32 @@ def orange_header(head: list[Row]) -> tuple[Declaration, int] | None:
 
 
 def _orange(columns: list[tuple[str, ...]]) -> Declaration:
-    declared = Declaration([name for name, _, _ in columns])
-    for at, (_, kind, flags) in enumerate(columns):
-        roles = {flag[0] for flag in re.split(r"(?<!\\) +", flags) if flag and "=" not in flag}
-        if " " in kind:
-            declared.labels[at] = [label.replace("\\ ", " ") for label in re.split(r"(?<!\\) ", kind)]
-        elif kind in ("d", "discrete", "s", "string", "text"):
-            declared.labels[at] = []
+    declared = Declaration(unique_names([name for name, _, _ in columns]))
+    for name, (_, kind, flags) in zip(declared.names, columns, strict=True):
+        roles = {flag[0] for flag in _orange_words(flags) if "=" not in flag}
+        if " " in kind or kind in ("d", "discrete", "s", "string", "text"):
+            declared.labels[name] = _orange_words(kind) if " " in kind else []
         if "c" in roles and declared.target is None:
-            declared.target = at
+            declared.target = name
         elif roles:  # a second class is an outcome too, and so no feature
-            declared.ignored.append(at)
+            declared.ignored += (name,)
     return declared
+
+
+def _orange_words(text: str) -> list[str]:
+    return [word.replace("\\ ", " ") for word in re.split(r"(?<!\\) ", text) if word]
+
+
+def _arff_header(attributes: list[list[str]]) -> tuple[Declaration, dict[int, str]]:
+    declared, date_formats = Declaration(unique_names([name for name, *_ in attributes])), {}
+    for at, (name, (_, kind, *details)) in enumerate(zip(declared.names, attributes, strict=True)):
+        if kind.lower() in ("{", "string"):
+            declared.labels[name] = details[:-1]
+        elif kind.lower() == "date" and details:
+            date_formats[at] = _date_format(details[0])
+        if (declared.target or "").lower() != "class":  # or else Weka predicts the last attribute
+            declared.target = None if kind.lower() == "string" else name
+    return declared, date_formats
 
 
 def _arff_tokens(line: str) -> list[str]:
@@ -112,7 +119,9 @@ def _arff_row(line: int, tokens: list[str], declared: Declaration, date_formats:
     try:
         if tokens[0] == "{":  # a sparse row leaves out zeros, and a category's zero is its first label
             given = dict(zip(map(int, cells[1:-1:2]), cells[2:-1:2], strict=True))
-            cells = [given.pop(at, (declared.labels.get(at) or "0")[0]) for at in range(len(declared.names))]
+            cells = [
+                given.pop(at, (declared.labels.get(name) or "0")[0]) for at, name in enumerate(declared.names)
+            ]
             if given or tokens[-1] != "}":
                 raise ValueError("it is cut short, or names an attribute that does not exist")
         for at, date_format in date_formats.items():
