@@ -34,18 +34,18 @@ def _schema(features: int, classes: tuple[str, ...], target: str) -> Schema:
 
 
 def _empty(
-    name: str, title: str, text: str, schema: Schema, across: Range, values: Range, holds_out: bool
+    name: str, title: str, text: str, schema: Schema, x_range: Range, values: Range, holds_out: bool
 ) -> Drawing:
     features = len(schema.features)
     arrays = np.empty((features, 0)), np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
-    return Drawing(title, text, schema, *arrays, (across,) * features, values, name, holds_out)
+    return Drawing(title, text, schema, *arrays, (x_range,) * features, values, name, holds_out)
 
 
 def _example(
     name: str, text: str, x: range, y: ArrayLike, classes: tuple[str, ...], values: Range
 ) -> Drawing:
-    title, across = name.replace("_", " ").capitalize(), (x.start - 1.0, float(x.stop))
-    empty = _empty(name, title, text, _schema(1, classes, "y"), across, values, holds_out=False)
+    title, x_range = name.replace("_", " ").capitalize(), (x.start - 1.0, float(x.stop))
+    empty = _empty(name, title, text, _schema(1, classes, "y"), x_range, values, holds_out=False)
     return empty.added(as_floats([x]), as_floats(y))
 
 

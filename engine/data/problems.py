@@ -51,7 +51,7 @@ def _blurred_paths(
 
     classes = tuple("ABC"[: len(paths)])
     return Problem(
-        name, title, description, tuple((-own, own) for own in reach), place, truth, classes, target="class"
+        name, title, description, tuple((-end, end) for end in reach), place, truth, classes, target="class"
     )
 
 
@@ -60,8 +60,8 @@ def _density(path: Shape, blur: float, columns: Floats) -> Floats:
     length = np.hypot(*np.diff(path(np.linspace(0, 1, 200)))).sum()
     count = int(2 * length / blur) + 1
     density = np.zeros(columns.shape[1])
-    for across, up in path((np.arange(count) + 0.5) / count).T:
-        density += np.exp(((columns[0] - across) ** 2 + (columns[1] - up) ** 2) / (-2 * blur**2))
+    for x1, x2 in path((np.arange(count) + 0.5) / count).T:
+        density += np.exp(((columns[0] - x1) ** 2 + (columns[1] - x2) ** 2) / (-2 * blur**2))
     return density / count
 
 
@@ -86,9 +86,7 @@ def _friedman(x: Floats) -> Floats:
 
 
 def _surface(x: Floats) -> Floats:
-    hill, hollow = (
-        np.exp(-((x[0] - across) ** 2 + (x[1] - up) ** 2)) for across, up in ((0.8, 0.7), (-0.7, -0.6))
-    )
+    hill, hollow = (np.exp(-((x[0] - x1) ** 2 + (x[1] - x2) ** 2)) for x1, x2 in ((0.8, 0.7), (-0.7, -0.6)))
     return np.array([2 * hill - 1.5 * hollow + 0.25 * x[0]])
 
 

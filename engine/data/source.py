@@ -1,4 +1,4 @@
-"""Where an experiment's cases come from, and the three parts that they are dealt into."""
+"""Where an experiment's cases come from, and the three parts that they are split into."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Sampling:
     noise: float
     outliers: float
     seed: int
-    train_draw: int  # counts redraws; no redraw moves the test cases
+    train_draw: int  # counts redraws; no redraw moves a test case, and no seed a table's
     validation_draw: int
 
 
@@ -26,7 +26,7 @@ class Truth(Protocol):
     """What generated the outcomes. Only simulated data has one."""
 
     def predictions(self, columns: Floats, metric: str) -> Floats:
-        """The best possible predictions under `metric`, shaped like a model's (see engine.evidence.metrics)."""
+        """The Bayes predictions under `metric`, shaped like a model's (see engine.metrics)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Split:
     test: Dataset  # sealed: nothing reads it until the user opens it
     truth: Truth | None = None
     ranges: tuple[tuple[float, float], ...] | None = None  # fixed axes for each feature, if there are any
-    method: str = ""  # how the rows were dealt, in words
+    method: str = ""  # how the rows were split, in words
     dropped: int = 0  # rows without an outcome
     ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is left out
     leakage: tuple[str, ...] = ()  # features that give the target away
@@ -48,13 +48,6 @@ class Split:
     @property
     def schema(self) -> Schema:
         return self.train.schema
-
-    @property
-    def footprint(self) -> int:
-        """In bytes, for the cache."""
-        return sum(
-            part.columns.nbytes + 2 * part.outcome.nbytes for part in (self.train, self.validation, self.test)
-        )
 
     def require_validation(self) -> None:
         if not len(self.validation):

@@ -33,7 +33,7 @@ def pack_tables(extracts: Sequence[Extract]) -> Members:
             extract.table.name,
             extract.bundled,
             len(extract.table),
-            [records.ColumnRecord(c.name, c.kind, c.levels, c.values) for c in extract.columns()],
+            [records.ColumnRecord(c.name, c.kind, c.levels, c.values, c.scale) for c in extract.columns()],
         )
         for extract in extracts
     ]
@@ -135,10 +135,10 @@ def _model(candidate: Candidate) -> dict[str, Any]:
     return {"settings": settings, "name": candidate.name, "model": candidate.key, "members": candidate.count}
 
 
-def _opening(opening: Opening, sources: _SourcePacker) -> records.OpeningRecord:
+def _opening(opening: Opening, sources: _SourcePacker) -> records.LookRecord:
     """It brings no data into the file, since the user has no way to remove an opening."""
     experiment, rows = opening.candidate.experiment, opening.cases.rows
-    return records.OpeningRecord(
+    return records.LookRecord(
         sources.find(experiment),
         **_model(opening.candidate),
         class_count=experiment.source.class_count,
@@ -161,7 +161,7 @@ def _split(source: TableSource, sampling: Sampling) -> records.SplitRecord:
     return records.SplitRecord(dict(zip(records.DRAWS, source.draws(sampling), strict=True)), parts, words)
 
 
-@cached  # a large table's split does not stay in the cache, and unsaved work is packed after every change
+@cached  # splitting a large table is slow, and unsaved work is packed after every change
 def _can_split(source: TableSource, sampling: Sampling) -> bool:
     try:
         source.split(sampling)

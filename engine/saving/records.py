@@ -51,6 +51,7 @@ class ColumnRecord(Struct):
     kind: Kind
     levels: tuple[str, ...]
     values: FloatArray
+    scale: Annotated[float, Meta(gt=0)] | None = None
 
     def __post_init__(self) -> None:
         is_impossible = self.kind == "date" and (np.abs(self.values) >= _MOST_DAYS).any()
@@ -164,8 +165,8 @@ class DrawingRecord(CasesRecord, tag_field="kind", tag="drawing"):
     def __post_init__(self) -> None:
         require(len(self.schema.features) <= 2, "schema", "must have one or two features")
         _check_cases(self, "", self.schema, MOST_EDITABLE)
-        for name, values in {"numbers": self.numbers, "shown": self.shown, "held_out": self.held_out}.items():
-            require_shape(values, name, self.outcome.size)
+        for name in ("numbers", "shown", "held_out"):
+            require_shape(getattr(self, name), name, self.outcome.size)
         are_given = ((self.numbers > 0) & (self.numbers <= self.last_number)).all()
         are_distinct = len(np.unique(self.numbers)) == len(self.numbers)
         require(are_given and are_distinct, "numbers", "must be distinct, from 1 to the last number")
@@ -192,7 +193,7 @@ class PinRecord(ExperimentRecord):
     members: Whole
 
 
-class OpeningRecord(PinRecord):
+class LookRecord(PinRecord):
     class_count: Annotated[int, Meta(ge=0, le=MAX_CLASSES)]
     digest: str
     rows: ByteArray
@@ -211,7 +212,7 @@ class Manifest(Struct, kw_only=True):
     options: dict[str, Any]
     experiment: ExperimentRecord
     pins: Annotated[list[PinRecord], Meta(max_length=MOST_PINS)]
-    openings: Annotated[list[OpeningRecord], Meta(max_length=_MOST_OPENINGS)]
+    openings: Annotated[list[LookRecord], Meta(max_length=_MOST_OPENINGS)]
     sources: Annotated[list[SourceRecord], Meta(max_length=_MOST_SPLITS)]
 
     def __post_init__(self) -> None:
@@ -233,8 +234,8 @@ def _completed(saved: Settings, field: str, names: Iterable[str]) -> Settings:
         require(name in saved or name not in _FIRST_SETTINGS, f"{field}.{name}", "is missing")
         setting = SETTINGS[name]
         setting.check(value := saved.get(name, setting.value_in_older_files))
-        is_whole = isinstance(setting, Number) and setting.whole and value is not None
-        values[name] = int(value) if is_whole else value
+        is_count = isinstance(setting, Number) and setting.whole
+        values[name] = int(value) if is_count and isinstance(value, float) else value
     require(saved.keys() <= values.keys(), field, "has a setting that this release does not know")
     return values
 

@@ -164,7 +164,7 @@ def _candidate(record: records.PinRecord, experiment: Experiment) -> Candidate:
     return candidate
 
 
-def _opening(record: records.OpeningRecord, sources: _SourceUnpacker) -> Opening:
+def _opening(record: records.LookRecord, sources: _SourceUnpacker) -> Opening:
     absent = _AbsentData("classification" if record.class_count else "regression", record.class_count)
     source = absent if record.source is None else sources.source(record.source, record.settings)
     cases = SealedCases(record.digest, int.from_bytes(record.rows.tobytes(), "little"))
@@ -172,7 +172,9 @@ def _opening(record: records.OpeningRecord, sources: _SourceUnpacker) -> Opening
 
 
 def _table(record: records.TableRecord) -> Table:
-    table = Table(record.name, tuple(Column(c.name, c.kind, c.values, c.levels) for c in record.columns))
+    table = Table(
+        record.name, tuple(Column(c.name, c.kind, c.values, c.levels, scale=c.scale) for c in record.columns)
+    )
     if record.bundled in BUNDLED and _is_same_table(table, bundled := bundled_source(record.bundled).table):
         return bundled  # so that its pins rank beside models on the thumbnail's data
     return table

@@ -3,32 +3,34 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
+from engine.common.cache import CACHE
 from engine.data.features import Feature
 from engine.data.source import Source, Split
 from engine.tables.guessing import Role
 from engine.tables.matching import differences
-from engine.tables.partition import TEST, TRAIN, VALIDATION, Method, flag_parts
+from engine.tables.partition import DROPPED, TEST, TRAIN, VALIDATION, Method, flag_parts
 from engine.tables.source import TableSource
 from engine.tables.summaries import Summary, summarise
 from engine.tables.table import Column, Table
 
 PARTS = ("training", "validation", "test", "dropped")
-DROPPED = PARTS.index("dropped")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ColumnUse:
     """A column, and what the models make of it."""
 
     name: str
     kind: str
     use: Role | Literal["target"]
     remark: str = ""
+
+
+Entry = ColumnUse  # TEMPORARY
 
 
 class Overview:
@@ -38,15 +40,15 @@ class Overview:
         self.source = source if isinstance(source, TableSource) else None
         self._second = self.source.validation if self.source else None
         self._table = self.source.table if self.source else _table_of(split)
-        self.parts, self.numbers = _dealt_rows(self.source, split) if self.source else _drawn_rows(split)
+        self.parts, self.numbers = _table_rows(self.source, split) if self.source else _drawn_rows(split)
         self.counts: list[int] = np.bincount(self.parts, minlength=len(PARTS)).tolist()
-        self.entries = [_entry(column, self.source, split) for column in self._table.columns]
+        self.entries = [_column_use(column, self.source, split) for column in self._table.columns]
         self.summaries: list[Summary] = []  # one for each column so far
         self.split_columns = _split_columns(self.source) if self.source else {}
         self.notes = list(self._table.notes)  # on how the files were read
         if (second := self._second) is not None:
             self.notes += [
-                f"{second.name}: {own}" for own in (*second.notes, *differences(second, split.train))
+                f"{second.name}: {note}" for note in (*second.notes, *differences(second, split.train))
             ]
         self.classes = split.schema.class_names
         self._order: tuple[object, Ints] | None = None
@@ -55,8 +57,8 @@ class Overview:
         """Fill in `summaries`, yielding after each."""
         is_open = self.parts[: len(self._table)] != TEST
         for at in range(len(self.summaries), len(self.entries)):
-            own, use = self._table.columns[at], self.entries[at].use
-            unsealed = Column(own.name, own.kind, own.values[is_open], own.levels)
+            column, use = self._table.columns[at], self.entries[at].use
+            unsealed = Column(column.name, column.kind, column.values[is_open], column.levels)
             self.summaries.append(
                 summarise(unsealed, use == "category" or (use == "target" and bool(self.classes)))
             )
@@ -91,13 +93,8 @@ class Overview:
         return np.append(values, other.values if other else np.full(len(self._second), np.nan))
 
 
-_overviews: WeakKeyDictionary[Split, Overview] = WeakKeyDictionary()
-
-
 def overview_of(source: Source, split: Split) -> Overview:
-    if split not in _overviews:
-        _overviews[split] = Overview(source, split)
-    return _overviews[split]
+    return CACHE.get(split, Overview, lambda: Overview(source, split))
 
 
 def _table_of(split: Split) -> Table:
@@ -106,12 +103,12 @@ def _table_of(split: Split) -> Table:
     values = zip(*([*part.columns, part.outcome] for part in shown), strict=True)
     columns = (
         Column(
-            own.name,
-            "category" if own.levels else "number",
+            feature.name,
+            "category" if feature.levels else "number",
             np.concatenate([*parts, sealed]),
-            own.levels or (),
+            feature.levels or (),
         )
-        for own, parts in zip(features, values, strict=True)
+        for feature, parts in zip(features, values, strict=True)
     )
     return Table("", tuple(columns))
 
@@ -121,7 +118,7 @@ def _drawn_rows(split: Split) -> tuple[Ints, Ints]:
     return np.repeat([TRAIN, VALIDATION, TEST], [*map(len, numbers)]), np.concatenate(numbers)
 
 
-def _dealt_rows(source: TableSource, split: Split) -> tuple[Ints, Ints]:
+def _table_rows(source: TableSource, split: Split) -> tuple[Ints, Ints]:
     first, second = len(source.table), 0 if source.validation is None else len(source.validation)
     parts = np.full(first + second, DROPPED)
     parts[split.train.row_numbers - 1], parts[split.test.row_numbers - 1] = TRAIN, TEST
@@ -129,13 +126,13 @@ def _dealt_rows(source: TableSource, split: Split) -> tuple[Ints, Ints]:
     return parts, np.append(np.arange(first), np.arange(second)) + 1
 
 
-def _entry(column: Column, source: TableSource | None, split: Split) -> Entry:
+def _column_use(column: Column, source: TableSource | None, split: Split) -> ColumnUse:
     if column.name == split.schema.target:
-        return Entry(column.name, column.kind, "target")
+        return ColumnUse(column.name, column.kind, "target")
     if source is None:
-        return Entry(column.name, column.kind, "category" if column.levels else "number")
+        return ColumnUse(column.name, column.kind, "category" if column.levels else "number")
     use = source.use(column.name)
-    return Entry(
+    return ColumnUse(
         column.name, column.kind, use.role, "giveaway" if column.name in split.leakage else use.reason
     )
 
@@ -147,12 +144,16 @@ def _split_columns(source: TableSource) -> dict[Method, list[str | None]]:
         (column for column in others if column.distinct_count > 1 or column.name == source.split_column),
         key=lambda column: (column.name not in source.ignored, -column.distinct_count),
     )
-    dates, numbers = ([own.name for own in others if own.kind == kind] for kind in ("date", "number"))
+    dates, numbers = (
+        [column.name for column in others if column.kind == kind] for kind in ("date", "number")
+    )
     repeating = [
-        own for own in varied if own.distinct_count < len(own.values) * (1 - own.missing_share) - 0.5
+        column
+        for column in varied
+        if column.distinct_count < len(column.values) * (1 - column.missing_share) - 0.5
     ]
     return {
         "time": [*dates, None, *numbers],
-        "group": [own.name for own in repeating if own.kind != "number" or own.is_whole],
-        "flag": [own.name for own in varied if flag_parts(own) is not None],
+        "group": [column.name for column in repeating if column.kind != "number" or column.is_whole],
+        "flag": [column.name for column in varied if flag_parts(column) is not None],
     }

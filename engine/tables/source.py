@@ -1,11 +1,12 @@
 """A table, with every choice that turns it into training, validation and test cases."""
 
+import weakref
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, get_args
+from typing import Any, Self, cast, get_args
 
-from engine.common.cache import cached
+from engine.common.cache import CACHE
 from engine.common.errors import InputError
 from engine.data.dataset import MAX_CLASSES, Schema, Task
 from engine.data.features import Feature
@@ -210,8 +211,11 @@ class TableSource:
     def assignment(self, sampling: Sampling) -> Assignment:
         return assign_parts(self.table, self.rule, self.saved, self.draws(sampling))
 
-    @cached
     def split(self, sampling: Sampling) -> Split:
+        """For as long as anyone holds the result, asking again costs nothing. So a split can be tried in advance."""
+        # Held weakly, since what is cached about a split may refer to its source.
+        if (earlier := CACHE.find(self, sampling)) and (split := earlier()):
+            return cast(Split, split)
         if not self.feature_names:
             why = "; ".join(f"{name!r}: {reason}" for name, reason in list(self.ignored.items())[:5])
             raise InputError(
@@ -219,7 +223,9 @@ class TableSource:
             )
         assignment = self.assignment(sampling)
         split = make_split(self.table, self.validation, self.schema, self._target_feature, assignment)
-        return replace(split, ignored=self.ignored)
+        split = replace(split, ignored=self.ignored)
+        CACHE.put(self, sampling, weakref.ref(split))
+        return split
 
     prepare = split  # TEMPORARY
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.cache import CACHE
 from engine.common.wording import counted, listed
 from engine.data.dataset import Dataset
 from engine.data.source import Split
@@ -18,14 +18,10 @@ from engine.experiment import Experiment
 from engine.metrics import Metric, metrics_for
 
 REPEATS = 5
-# By recipe, repeat and fold, so that a run that was stopped goes on, and a new pin costs only its own fits.
-_known: WeakKeyDictionary[Split, dict[tuple[tuple[Ensemble, int], int, int], dict[Metric, float]]] = (
-    WeakKeyDictionary()
-)
 
 
 @dataclass(frozen=True, eq=False)
-class Stability:
+class CrossValidation:
     candidates: Sequence[Candidate]
     metric: Metric
     scores: Floats  # (folds done, candidates)
@@ -71,12 +67,15 @@ class Stability:
         if len(leaders) > 1:
             return f"{names} win equally often in {folds}."
         won = self.fold_wins[:, leaders[0]]
-        outright, tied, lost = (int(own.sum()) for own in (won == 1, (won > 0) & (won < 1), won == 0))
+        outright, tied, lost = (int(flags.sum()) for flags in (won == 1, (won > 0) & (won < 1), won == 0))
         text = f"{names} wins {outright} of {folds}" + f" and ties in {tied}" * (tied > 0)
         text += f"; another candidate wins {lost}." if lost else "."
         if (repeats := round(self.repeat_wins.sum())) > 1:
             text += f" It has the best mean in {self.repeat_wins[leaders[0]]:.3g} of {repeats} repeats."
         return text
+
+
+Stability = CrossValidation  # TEMPORARY
 
 
 def cross_validate(
@@ -86,23 +85,25 @@ def cross_validate(
     repeats: int = REPEATS,
     *,
     may_fit: bool = True,
-) -> Iterator[Stability | None]:
+) -> Iterator[CrossValidation | None]:
     """Yields after every fold that took fitting, and None in between; the last result is whole.
 
     Without `may_fit` it yields only the folds that are already known.
     """
     plan, metric = plan_folds(experiment.source, split, experiment.seed), experiment.chosen_metric
-    known, recipes = _known.setdefault(split, {}), [own.recipe for own in candidates]
+    # By recipe, repeat and fold, so that a run that was stopped goes on, and a new pin costs only its own fits.
+    known: dict[object, dict[Metric, float]] = CACHE.get(split, cross_validate, dict)
+    recipes = [candidate.recipe for candidate in candidates]
     repeats, done = repeats if plan.can_repeat else 1, list[list[float]]()
 
-    def so_far() -> Stability:
+    def so_far() -> CrossValidation:
         scores = np.array(done).reshape(len(done), len(candidates))
-        return Stability(
+        return CrossValidation(
             candidates, metric, scores, plan.count, repeats * plan.count, plan.can_repeat, plan.method
         )
 
     for repeat, number in np.ndindex(repeats, plan.count):
-        if missing := [own for own in recipes if (own, repeat, number) not in known]:
+        if missing := [recipe for recipe in recipes if (recipe, repeat, number) not in known]:
             yield so_far()
             if not may_fit:
                 return
@@ -110,7 +111,7 @@ def cross_validate(
             train, held_out = plan.cases.take(fold.train), plan.cases.take(fold.held_out)
             for recipe in missing:
                 known[recipe, repeat, number] = yield from _fold_scores(*recipe, train, held_out)
-        done.append([known[own, repeat, number][metric] for own in recipes])
+        done.append([known[recipe, repeat, number][metric] for recipe in recipes])
     yield so_far()
 
 

@@ -19,21 +19,21 @@ _STREAM = 0xF01D  # keeps these draws apart from the split's
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
+class FoldRows:
     train: Ints  # places in the plan's cases
     held_out: Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class FoldPlan:
     cases: Dataset
     count: int  # folds in one repeat
     method: str  # a sentence
-    folds: Callable[[int], list[Fold]]  # those of a repeat
+    folds: Callable[[int], list[FoldRows]]  # those of a repeat
     can_repeat: bool = True
 
 
-def plan_folds(source: Source, split: Split, seed: int = 0) -> Plan:
+def plan_folds(source: Source, split: Split, seed: int = 0) -> FoldPlan:
     if not isinstance(unedited(source), TableSource):
         # Simulated validation cases are many and clean, so training on them would flatter every model.
         cases = split.train
@@ -71,7 +71,7 @@ def _groups(source: TableSource, cases: Dataset) -> tuple[Ints, str]:
     return groups[cases.row_numbers - 1], f", keeping {together} together"
 
 
-def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, what: str) -> Plan:
+def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, what: str) -> FoldPlan:
     """No fold trains on more than `most` cases, which is what the candidates themselves had."""
     groups = np.unique(groups, return_inverse=True)[1]
     strata = np.zeros(groups.max() + 1)
@@ -79,27 +79,29 @@ def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, w
     if cases.schema.classes:  # in their usual order, so that choosing the positive class moves no row
         np.maximum.at(strata, groups, 1 - cases.outcome if cases.schema.is_reversed else cases.outcome)
 
-    def folds(repeat: int) -> list[Fold]:
+    def folds(repeat: int) -> list[FoldRows]:
         order = np.argsort(strata + uniforms((seed, _STREAM, repeat), len(strata), 1)[0], kind="stable")
         fold_of = (np.argsort(order) % count)[groups]
         mixed = shuffled((seed, _STREAM, repeat, 1), len(cases))
         return [
-            Fold(np.sort(mixed[fold_of[mixed] != fold][:most]), np.flatnonzero(fold_of == fold))
+            FoldRows(np.sort(mixed[fold_of[mixed] != fold][:most]), np.flatnonzero(fold_of == fold))
             for fold in range(count)
         ]
 
-    return Plan(cases, count, f"Each repeat divides {what}{',' * (',' in what)} into {count} folds.", folds)
+    return FoldPlan(
+        cases, count, f"Each repeat divides {what}{',' * (',' in what)} into {count} folds.", folds
+    )
 
 
-def _within_parts(cases: Dataset, train_count: int, seed: int) -> Plan:
+def _within_parts(cases: Dataset, train_count: int, seed: int) -> FoldPlan:
     """The user drew the line between the parts, or edited one side of it, so no row may cross it."""
     count = _at_least_two(min(_FOLDS, train_count, len(cases) - train_count))
 
-    def folds(repeat: int) -> list[Fold]:
+    def folds(repeat: int) -> list[FoldRows]:
         train = shuffled((seed, _STREAM, repeat), train_count) % count
         held = shuffled((seed, _STREAM, repeat, 1), len(cases) - train_count) % count
         return [
-            Fold(np.flatnonzero(train != fold), train_count + np.flatnonzero(held == fold))
+            FoldRows(np.flatnonzero(train != fold), train_count + np.flatnonzero(held == fold))
             for fold in range(count)
         ]
 
@@ -107,22 +109,22 @@ def _within_parts(cases: Dataset, train_count: int, seed: int) -> Plan:
         f"No row crosses your split: each fold leaves out 1/{count} of the training rows, "
         f"and is scored on 1/{count} of the validation rows."
     )
-    return Plan(cases, count, method, folds)
+    return FoldPlan(cases, count, method, folds)
 
 
-def _in_time_order(cases: Dataset, times: Floats, window: int) -> Plan:
+def _in_time_order(cases: Dataset, times: Floats, window: int) -> FoldPlan:
     """Each fold looks as far ahead as the validation set does; a nearer future would be easier."""
     dated, folds = np.sort(times[~np.isnan(times)]), []
     starts = np.linspace((len(dated) - window) / 2, len(dated) - window, _ORIGINS).round().astype(np.int64)
     for first in np.unique(dated[starts]):
         last = dated[min(int(np.searchsorted(dated, first)) + window, len(dated)) - 1]
-        fold = Fold(np.flatnonzero(~(times >= first)), np.flatnonzero((times >= first) & (times <= last)))
+        fold = FoldRows(np.flatnonzero(~(times >= first)), np.flatnonzero((times >= first) & (times <= last)))
         folds += [fold] * bool(len(fold.train))
     method = (
         f"Each of {_at_least_two(len(folds))} folds trains on the past and is scored on the rows that follow. "
         "The stretches overlap, and time order leaves nothing to repeat."
     )
-    return Plan(cases, len(folds), method, lambda repeat: folds, can_repeat=False)
+    return FoldPlan(cases, len(folds), method, lambda repeat: folds, can_repeat=False)
 
 
 def _at_least_two(count: int) -> int:

@@ -25,7 +25,9 @@ def row_pairs(experiment):
     split = Lab().split(experiment)
     plan = plan_folds(experiment.source, split)
     rows = plan.cases.row_numbers - 1
-    return split, [(rows[own.train], rows[own.held_out]) for repeat in (0, 1) for own in plan.folds(repeat)]
+    return split, [
+        (rows[fold.train], rows[fold.held_out]) for repeat in (0, 1) for fold in plan.folds(repeat)
+    ]
 
 
 def finished(experiment, repeats=2):
@@ -42,7 +44,7 @@ def test_folds_hold_no_test_row_and_train_on_no_more_than_the_candidates_did(met
         assert 0 < len(train) <= len(split.train)
 
 
-def test_a_repeat_holds_out_every_row_once_and_the_next_deals_again():
+def test_a_repeat_holds_out_every_row_once_and_the_next_divides_again():
     split, pairs = row_pairs(experiment_on("stratified", x=X, y=1.0 * (Y > 1)))
     held = [rows for _, rows in pairs]
     assert sorted(np.concatenate(held[:4]) + 1) == sorted(
@@ -87,16 +89,16 @@ def test_a_fold_scores_as_a_fit_on_its_rows_does():
 def test_a_stopped_run_goes_on_where_it_was():
     experiment = experiment_on(x=X, y=X + Y)
     request = experiment, Lab().split(experiment), live_candidates(experiment), 2
-    next(own for own in cross_validate(*request) if own and len(own.scores) == 3)
-    assert [len(own.scores) for own in cross_validate(*request, may_fit=False)] == [3]
+    next(result for result in cross_validate(*request) if result and len(result.scores) == 3)
+    assert [len(result.scores) for result in cross_validate(*request, may_fit=False)] == [3]
     assert np.array_equal(list(cross_validate(*request))[-1].scores, finished(experiment).scores)
 
 
 def test_ties_share_a_win():
     scores = np.array([[1, 2], [1, 1], [3, 2], [1, 4.0], [1, 2], [1, 2], [1, 2], [1, 9]])
-    stability = replace(finished(experiment_on(x=X, y=Y), 1), scores=scores)
-    assert stability.wins.tolist() == [6.5, 1.5]
-    assert stability.summary == (
+    result = replace(finished(experiment_on(x=X, y=Y), 1), scores=scores)
+    assert result.wins.tolist() == [6.5, 1.5]
+    assert result.summary == (
         "Gradient boosting wins 6 of 8 folds and ties in 1; another candidate wins 1. "
         "It has the best mean in 2 of 2 repeats."
     )

@@ -91,18 +91,18 @@ def documents():
 
 def scores(experiment, position=None):
     *_, last = compare(Lab(), experiment, position)
-    numbers = {key: [own.train_score, own.validation_score] for key, own in last.models.items()}
-    return {key: [own for own in pair if own == own] for key, pair in numbers.items()}
+    numbers = {key: [item.train_score, item.validation_score] for key, item in last.models.items()}
+    return {key: [item for item in pair if item == item] for key, pair in numbers.items()}
 
 
 def members_of(path):
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    return {name: json.loads(own) if name.endswith(".json") else own for name, own in members.items()}
+    return {name: json.loads(item) if name.endswith(".json") else item for name, item in members.items()}
 
 
 def write(path, members):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, own in members.items():
-            archive.writestr(name, own if isinstance(own, bytes) else json.dumps(own))
+        for name, item in members.items():
+            archive.writestr(name, item if isinstance(item, bytes) else json.dumps(item))
     return path

@@ -51,7 +51,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def later_release(monkeypatch):
-    """Call it, and the generators, the dealing, a guess and the canvas's rule all change."""
+    """Call it, and the generators, the splitting, a guess and the canvas's rule all change."""
 
     def forget():
         monkeypatch.setattr(cache, "CACHE", cache.Cache(cache.CACHE.budget))
@@ -118,7 +118,7 @@ def test_version_1_files_give_their_numbers(name, is_later, later_release):
         later_release()
     document = open_document(VERSION_1 / f"{name}.elab")
     found = scores(document.experiment, document.position)
-    assert found == {key: pytest.approx(own, rel=1e-9) for key, own in EXPECTED[name].items()}
+    assert found == {key: pytest.approx(item, rel=1e-9) for key, item in EXPECTED[name].items()}
 
 
 def test_a_version_1_file_keeps_its_pins_note_and_seen_test_parts():
@@ -140,7 +140,7 @@ def test_a_version_1_file_keeps_its_pins_note_and_seen_test_parts():
 
 def test_the_format_names_every_setting_and_version_1_names_still_exist():
     reference = (Path(__file__).parents[3] / "docs" / "file-format.md").read_text(encoding="utf-8")
-    choices = [name for own in SETTINGS.values() for name in getattr(own, "options", ())]
+    choices = [name for item in SETTINGS.values() for name in getattr(item, "options", ())]
     assert [name for name in (*SETTINGS, *PROBLEMS, *choices) if f"`{name}`" not in reference] == []
     assert set(json.loads((VERSION_1 / "names.json").read_text())) <= {*PROBLEMS, *choices}
 
@@ -256,8 +256,8 @@ def test_a_column_that_only_splits_is_saved_as_codes_and_splits_alike(name, path
     assert "secret" not in contents(path)
     assert after.source.table[after.source.split_column].values.max() <= 80
     assert cases_of(after) == cases_of(before)
-    one, other = (plan_folds(own.source, Lab().split(own)).folds(0) for own in (before, after))
-    assert [own.held_out.tolist() for own in one] == [own.held_out.tolist() for own in other]
+    one, other = (plan_folds(item.source, Lab().split(item)).folds(0) for item in (before, after))
+    assert [item.held_out.tolist() for item in one] == [item.held_out.tolist() for item in other]
 
 
 def test_a_pin_brings_its_table_and_says_so_but_an_opened_test_part_does_not(path):
