@@ -3,12 +3,16 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from engine import warm_up
-from engine.data.source import NeedsPoints, Split
+from engine.data.drawing import Drawing
+from engine.data.source import NeedsPoints, Sampling, Source, Split
+from engine.evidence.choosing.candidates import data_of
 from engine.lab import Lab
+from gui.app.memory import collect_everything
 from gui.state.notices import Notices
+from gui.state.provenance import is_same_data
 from gui.state.session import Session
 from gui.views.canvas_overlay import CanvasOverlay
 from gui.views.frame import WorkspaceFrame
@@ -16,7 +20,9 @@ from gui.views.jobs import job_of
 from gui.views.view import View
 
 _COMPILING = "First launch: compiling the engine for this computer. It takes about 15 seconds, and only once."
-_LARGE_CELLS = 2_000_000
+_MANY_VALUES = 100_000
+_COLLECT_AFTER_MS = 1_000
+_Data = tuple[Source, Sampling]
 
 
 class Refresher(QObject):
@@ -25,6 +31,9 @@ class Refresher(QObject):
         self._frame, self._session, self._lab, self._notices = frame, session, lab, notices
         self._source = session.experiment.source
         self._is_stopped = False
+        self._shown: dict[View, _Data] = {}  # what each tab's last result rests on
+        self._collector = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
+        self._collector.timeout.connect(self._collect)
         session.experiment_changed.connect(self._follow_experiment)
         session.changed.connect(self.refresh)
         frame.rebuilt.connect(self._join_workspace)
@@ -37,18 +46,23 @@ class Refresher(QObject):
         view = self._frame.workspace.view
         if warm_up.is_needed():
             self._notices.show_progress("compiling", _COMPILING, None)
-        self._frame.worker.submit(job_of(self._lab, self._session, view), partial(self._show_result, view))
+        show = partial(self._show_result, view, data_of(self._session.experiment))
+        self._frame.worker.submit(job_of(self._lab, self._session, view), show)
+        self._guard()
 
     def stop(self) -> None:
         self._is_stopped = True
 
     def _join_workspace(self) -> None:
+        self._shown = {}
         self.overlay = CanvasOverlay(self._session, self._frame.workspace.stack)
         self.refresh()
 
-    def _show_result(self, view: View, delivery: tuple[Split | None, Any]) -> None:
+    def _show_result(self, view: View, data: _Data, delivery: tuple[Split | None, Any]) -> None:
         self._frame.workspace.set_busy(True)
-        self._frame.workspace.set_stale(False)
+        self._shown[view] = data
+        if not self._guard(is_progressing=True):
+            self._frame.workspace.stack.set_greyed(False)
         self._notices.clear("compiling", "fit")
         if delivery[0] is not None:
             self._session.set_split(delivery[0])
@@ -58,19 +72,54 @@ class Refresher(QObject):
     def _show_failure(self, error: Exception) -> None:
         """The plots still show an earlier experiment, so they are greyed until there is a result again."""
         workspace = self._frame.workspace
-        workspace.set_stale(not isinstance(error, NeedsPoints))
+        workspace.stack.unlock()  # the remedy may be on the tab
+        workspace.stack.set_greyed(not isinstance(error, NeedsPoints))
         if isinstance(error, NeedsPoints):  # nothing is wrong: the points so far are shown, with a hint
             self._notices.clear("compiling", "fit")
+            self._shown[workspace.view] = data_of(self._session.experiment)
             self.overlay.show_hint(workspace.view, error)
         else:
             self._notices.show_error("fit", error)
 
+    def _guard(self, is_progressing: bool = False) -> bool:
+        """Lock a tab that shows other data, and say whether it does. Under a moving hand, it only lags."""
+        workspace, data = self._frame.workspace, data_of(self._session.experiment)
+        shown = self._shown.get(workspace.view, data)
+        is_drawing = isinstance(data[0], Drawing) and is_same_data(shown[0], data[0])
+        if shown == data or is_drawing or self._session.is_dragging:
+            workspace.stack.unlock()
+            return False
+        workspace.stack.lock(is_progressing)
+        return True
+
     def _follow_experiment(self) -> None:
         self._notices.clear("problem")
-        before, self._source, split = self._source, self._session.experiment.source, self._session.split
+        before, self._source = self._source, self._session.experiment.source
         if before is self._source:
             return
         self._notices.clear("opened")
-        if split and split.train.columns.size > _LARGE_CELLS:
+        is_other, is_large = not is_same_data(before, self._source), _is_large(self._session.split)
+        if is_other or (is_large and not isinstance(self._source, Drawing)):
             self._frame.worker.cancel()
             self._frame.workspace.drop_hidden_tabs()
+            self._shown = {
+                view: data for view, data in self._shown.items() if view is self._frame.workspace.view
+            }
+        if is_other and is_large:
+            self._frame.rebuild_later()  # the visible tab's hidden pages hold results too
+            self._collector.start()
+
+    def _collect(self) -> None:
+        """The old data is in use until the new has given a first result."""
+        if self._frame.worker.is_busy and not self._shown:
+            self._collector.start()
+        else:
+            collect_everything()
+
+
+def _is_large(split: Split | None) -> bool:
+    """A model holds a tree and a prediction for each class, so those count as much as features."""
+    return (
+        split is not None
+        and len(split.train) * (len(split.schema.features) + len(split.schema.classes)) > _MANY_VALUES
+    )

@@ -16,6 +16,7 @@ from gui.files.documents import Documents
 from gui.files.note import Note
 from gui.files.opener import Opener
 from gui.files.predictions import PredictionSaver
+from gui.files.quitting import QuitGuard
 from gui.files.saver import Saver
 from gui.files.unsaved import UnsavedWork
 from gui.lessons.sidebar import LessonSidebar
@@ -58,6 +59,7 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self, session, documents, lessons, menus, notices, activity)
         self.unsaved = UnsavedWork(documents, menus, notices, activity)
         self.saver = Saver(self, session, documents, menus, notices, activity)
+        self._quit_guard = QuitGuard(self, documents, self.saver)
         self.prediction_saver = PredictionSaver(self, session, lab, menus, notices, activity)
         add_standard_entries(menus, session, self)
         self.lesson_sidebar = LessonSidebar(frame, lessons)
@@ -107,8 +109,13 @@ class MainWindow(QMainWindow):
         self.opener.open_dropped(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self._quit_guard.may_quit():
+            self.shut_down()
+        else:
+            event.ignore()
+
+    def shut_down(self) -> None:
         self.is_closed = True  # OLD
-        self.saver.finish()
         self.documents.close()
         self.refresher.stop()
         self.activity.close()

@@ -14,7 +14,7 @@ from gui.widgets.layouts import row
 
 
 def pick_named(session: Session, name: str) -> None:
-    session.set_source(named_source(name))
+    session.set_source(named_source(name), is_new=True)
     if name in EXAMPLES:
         session.set_position(None)
     if name in CANVASES:

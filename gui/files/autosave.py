@@ -104,6 +104,15 @@ class Autosaver(QObject):
                 self.copies[state] = RecoveryCopy(self._root / secrets.token_hex(8))
             self._last = self._thread.submit(self._write, self.copies[state], snapshot)
 
+    def keep_now(self, snapshots: list[Snapshot]) -> list[Snapshot]:
+        """Wait for their copies, and return those that failed."""
+        for snapshot in snapshots:
+            self.keep(snapshot)
+        if self._last:
+            self._last.result()
+        copies = self.copies if self._root else {}
+        return [work for work in snapshots if (copy := copies.get(work.save_state)) and copy.written != work]
+
     def discard(self, state: SaveState) -> None:
         if self._root and state in self.copies:
             self._last = self._thread.submit(self.copies.pop(state).discard)

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine.evidence.choosing.candidates import Ledger
 from engine.saving.document import Document
 from gui.files.autosave import Autosaver
 from gui.state import recent
 from gui.state.lesson_runner import LessonRunner
 from gui.state.notices import Notices
+from gui.state.provenance import is_built_in, is_read_from_file
 from gui.state.save_state import SaveState
 from gui.state.session import Session, Snapshot
 
@@ -28,6 +30,7 @@ class Documents(QObject):
         self.aside: dict[SaveState, Snapshot] = {}  # in memory too, so that a full disk loses none of it
         self._clock = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
         self._clock.timeout.connect(self._keep)
+        session.left.connect(self._follow_other_data)
         session.changed.connect(self._follow)
         session.note_changed.connect(self._follow)
 
@@ -59,14 +62,13 @@ class Documents(QObject):
     def switch(self, snapshot: Snapshot) -> None:
         """Show another document. What was on show is set aside, unless all of it is saved."""
         self._lessons.leave()
-        self.autosaver.keep(before := self._session.snapshot())
-        if before.is_modified:
-            self.aside[before.save_state] = before
+        self._set_aside(self._session.snapshot())
         self._notices.clear("unsaved")
         self._session.load(snapshot)
         self.switched.emit()
 
     def take_back(self, state: SaveState) -> None:
+        self._lessons.leave()
         if state in self.aside:
             self.switch(self.aside.pop(state))
 
@@ -78,15 +80,36 @@ class Documents(QObject):
         """What to do once the document that is on show now is in that file."""
         return (lambda: None) if self.is_in_lesson else partial(self._record_save, snapshot, path)
 
+    def keep_all(self) -> list[Snapshot]:
+        """Bring every copy up to date now. Returns the work that has none."""
+        return self.autosaver.keep_now([self.current, *self.aside.values()])
+
     def close(self) -> None:
         self._clock.stop()
-        for snapshot in (*self.aside.values(), self.current):
-            self.autosaver.keep(snapshot)
         self.autosaver.finish()
+
+    def _set_aside(self, snapshot: Snapshot) -> None:
+        self.autosaver.keep(snapshot)
+        if snapshot.is_modified:
+            self.aside[snapshot.save_state] = snapshot.on_its_own()
+
+    def _follow_other_data(self, left: Snapshot) -> None:
+        """Settings and pins have gone along, so clicking through the thumbnails sets nothing aside."""
+        if self.is_in_lesson:
+            return
+        self.aside.pop(self._session.save_state, None)  # undo has come back to it
+        self._notices.clear("unsaved")
+        if left.is_modified and _holds_more(left, self._session.ledger):
+            self._set_aside(left)
+            self._offer_way_back(left)
+        else:
+            self.autosaver.keep(self.current)  # first, so that what went along is never without a copy
+            self.autosaver.discard(left.save_state)
+        self.switched.emit()
 
     def _record_save(self, saved: Snapshot, path: Path) -> None:
         state = saved.save_state
-        state.saved, state.file = saved, path
+        state.saved, state.file = saved.on_its_own(), path
         latest = self.current if self.current.save_state is state else self.aside.get(state, saved)
         self.autosaver.keep(latest)
         if not latest.is_modified:
@@ -107,3 +130,15 @@ class Documents(QObject):
             self._clock.start()
         else:
             self.autosaver.keep(self.current)
+
+
+def _holds_more(left: Snapshot, ledger: Ledger) -> bool:
+    """Whether it has anything that neither went along with this ledger, nor can be had again."""
+    source = left.experiment.source
+    is_recoverable = (
+        is_built_in(source)
+        or (is_read_from_file(source) and source == left.save_state.began_with)
+        or any(pin.experiment.source == source for pin in ledger.pins)
+    )
+    has_other_pins = any(ledger.find(pin) is None for pin in left.ledger.pins)
+    return bool(left.file or left.note.strip() or has_other_pins or not is_recoverable)

@@ -99,9 +99,8 @@ class Opener(QObject):
         source = table_source(self._session)
         if source and (origin := source.table.origin):
             answers = {} if sheet else asdict(origin.options) | (answers or old)
-            self._reader.read(
-                replace(self._request(origin.path), sheet=sheet or origin.sheet, answers=answers)
-            )
+            request = self._request(origin.path, is_new=False)
+            self._reader.read(replace(request, sheet=sheet or origin.sheet, answers=answers))
 
     def choose_validation(self) -> None:
         if path := ask_for_table(self._parent, "Open a table to validate on"):
@@ -134,12 +133,14 @@ class Opener(QObject):
         recent.remember(path)
         self._lessons.start(lesson)
 
-    def _request(self, content: Path | str) -> TableRequest:
-        return TableRequest(content, partial(_guess, self._session.experiment.sampling), self._show)
+    def _request(self, content: Path | str, is_new: bool = True) -> TableRequest:
+        return TableRequest(
+            content, partial(_guess, self._session.experiment.sampling), partial(self._show, is_new)
+        )
 
-    def _show(self, opened: tuple["TableSource", Split]) -> None:
+    def _show(self, is_new: bool, opened: tuple["TableSource", Split]) -> None:
         self._lessons.leave()  # or the table would go when the lesson ends
-        editor_of(self._session).adopt(*opened)
+        editor_of(self._session).adopt(*opened, is_new)
         self.announce()
 
     def _validate_on(self, table: "Table") -> None:

@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from engine.common.errors import InputError
 from engine.common.wording import counted
 from engine.comparison import Comparison, compare
-from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.reports.predictions import new_predictions, refuse_overwriting
+from engine.reports.overwriting import refuse_overwriting
+from engine.reports.predictions import new_predictions
 from engine.reports.summary import validation_predictions
 from gui.files.opener import ask_for_table
 from gui.files.table_reader import TableReader, TableRequest
 from gui.state import recent
 from gui.state.notices import Notices
-from gui.state.session import Session
+from gui.state.session import Session, Snapshot
 from gui.state.task import Activity, Progress
 from gui.widgets.menus import Menus
 
@@ -52,13 +51,7 @@ class PredictionSaver(QObject):
 
     def save(self, output: Path, new_file: Path | None = None) -> None:
         """The predictions for the rows of `new_file`, or else for the validation rows."""
-        session = self._session
-        try:
-            refuse_overwriting(output, session.experiment.source, *filter(None, [new_file]))
-        except InputError as error:
-            self._notices.show_error(_TOPIC, error)
-            return
-        work = partial(_save, self._lab, session.experiment, session.position, output)
+        work = partial(_save, self._lab, self._session.snapshot(), self._session.position, output, new_file)
         confirm = partial(self._notices.say, _TOPIC)
         if new_file:
             self._reader.read_companion(TableRequest(new_file, work, confirm, "Predicting"))
@@ -73,11 +66,19 @@ class PredictionSaver(QObject):
 
 
 def _save(
-    lab: Lab, experiment: Experiment, position: int, output: Path, table: "Table | None", progress: Progress
+    lab: Lab,
+    snapshot: Snapshot,
+    position: int,
+    output: Path,
+    new_file: Path | None,
+    table: "Table | None",
+    progress: Progress,
 ) -> str:
     from engine.tables.matching import check_features, differences
     from engine.tables.writing import write_csv
 
+    experiment = snapshot.experiment
+    refuse_overwriting(output, experiment, snapshot.ledger, snapshot.file, new_file)
     if table is None:
         lab.split(experiment).require_validation()
     else:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -82,8 +81,10 @@ class Saver(Task):
         if self.is_running and self._last:
             write, done = self._last
             self.cancel()
-            with suppress(InputError):
+            try:
                 done(write(lambda _: None))
+            except InputError as error:
+                self._refuse(error)
 
     def _write(self, document: Snapshot, path: Path, may_replace: bool, progress: Progress) -> str:
         from engine.saving.contents import disclosure

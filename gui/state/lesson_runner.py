@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.common.user_state import StoredList
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
 from engine.display.options import CONTROLS, TAB
@@ -16,6 +17,8 @@ from gui.state.task import Activity
 if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson, Step
     from gui.state.narrator import Narrator
+
+_FINISHED = StoredList("finished-lessons")  # by title
 
 
 class LessonRunner(QObject):
@@ -29,7 +32,7 @@ class LessonRunner(QObject):
         self.lesson: Lesson | None = None
         self.page = 0
         self.guess: int | None = None
-        self.finished: set[str] = set()  # by title
+        self.finished: set[str] = set(_FINISHED.read())
         self.narrator: Narrator | None = None
         self._set_aside: Snapshot | None = None
 
@@ -103,8 +106,9 @@ class LessonRunner(QObject):
         # The answer speaks of the experiment as the lesson set it up, so no control stands beside it.
         controls = step.controls if step and page != self.last_page - 1 else ()
         options = {**(scene.options if step else {TAB.name: "lessons"}), CONTROLS.name: list(controls)}
-        if page > len(self.lesson.steps):
+        if page > len(self.lesson.steps) and self.lesson.title not in self.finished:
             self.finished.add(self.lesson.title)
+            _FINISHED.add(self.lesson.title)
         ledger = replace(self._lasting_looks(), pins=scene.pins)
         self._load(Snapshot(scene.experiment, scene.position, options, ledger), step)
         self.turned.emit()

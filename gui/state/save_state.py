@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from engine.data.source import Source
 from engine.display.options import OPTIONS, TAB
+from engine.experiment import Experiment
 from engine.saving.document import Document
+from gui.state.provenance import is_built_in
 
 _WORK_OPTIONS = {name for name, option in OPTIONS.items() if option.is_work}
 
@@ -17,7 +20,15 @@ class SaveState:
 
     saved: Document | None = None  # as it was opened or saved; None if nothing else holds it
     file: Path | None = None
+    began_with: Source | None = None
     _stamps: dict[Path, tuple[int, int] | None] = field(default_factory=dict)
+
+    def for_other_data(self, source: Source) -> "SaveState":
+        """Of the untitled document that follows. Settings and pins go along, and stay as unsaved as they were."""
+        if not is_built_in(source):
+            return SaveState(began_with=source)
+        saved = self.saved or Document(Experiment())
+        return SaveState(Document(saved.experiment.with_source(source), None, saved.options, saved.ledger))
 
     def agree_with(self, path: Path) -> None:
         """The file has just been read or written for this document."""

@@ -1,25 +1,40 @@
 """What one window is showing. Controls write here and views read from here; widgets keep no state of their opening."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.common.errors import InputError
+from engine.data.drawing import Drawing
 from engine.data.source import Source, Split
 from engine.display.options import THEME, Option, Value
+from engine.ensembles import MODELS
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
 from engine.saving.document import Document
+from gui.state.provenance import is_same_data, table_size
 from gui.state.save_state import SaveState
 
 _UNDO_STEPS = 200
+_MOST_VALUES_TO_UNDO = 5_000_000  # a larger table is not held in memory just in case
 
-# An undo step: the experiment to return to, or pins that were removed. Pinning is none, so undo loses no pin.
-_Step = Experiment | tuple[Candidate, ...]
+
+@dataclass(frozen=True)
+class _OtherDocument:
+    experiment: Experiment
+    save_state: SaveState
+    note: str = ""
+    pins: tuple[Candidate, ...] = ()
+
+
+# An undo step: what to return to, or pins that were removed. Pinning is none, so undo loses no pin.
+_Step = Experiment | _OtherDocument | tuple[Candidate, ...]
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,12 @@ class Snapshot(Document):
     @classmethod
     def of(cls, document: Document, state: SaveState) -> Self:
         return cls(**{part.name: getattr(document, part.name) for part in fields(Document)}, save_state=state)
+
+    def on_its_own(self) -> Self:
+        """Without the undo steps into other documents, which go their own ways from here."""
+        past = takewhile(_is_within_document, reversed(self.past))
+        future = takewhile(_is_within_document, reversed(self.future))
+        return replace(self, past=tuple(past)[::-1], future=tuple(future)[::-1])
 
     @property
     def file(self) -> Path | None:
@@ -69,6 +90,7 @@ class Session(QObject):
     ledger_changed = Signal()
     note_changed = Signal()
     loaded = Signal()  # a snapshot has taken the place of everything
+    left = Signal(object)  # a document's snapshot, once other data has taken its place
     problem = Signal(str)  # a sentence for the user about something that they just tried
 
     def __init__(self, experiment: Experiment) -> None:
@@ -77,7 +99,7 @@ class Session(QObject):
         self.split: Split | None = None  # the data of the last result; it can lag behind the experiment
         self.ledger = Ledger()  # the pinned candidates, and the test parts that have been seen
         self.note = ""  # the author's words, shown when their file is opened
-        self.save_state = SaveState(Document(experiment))
+        self.save_state = SaveState(Document(experiment), began_with=experiment.source)
         self.requests = FileRequests(self)
         self.is_dragging = False
         self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
@@ -137,16 +159,24 @@ class Session(QObject):
 
     def change(self, **values: Any) -> None:
         """Change some settings. Asking for more or fewer members moves the timeline to its end, to show them."""
-        if {"iterations", "forest_size"} & values.keys():
+        if any(kind.size_setting().name in values for kind in MODELS.values()):
             self._position = None
         self.set_experiment(self.experiment.changed(**values))
 
-    def set_source(self, source: Source) -> None:
-        self.set_experiment(self.experiment.with_source(source))
+    def set_source(self, source: Source, is_new: bool = False) -> None:
+        self.set_experiment(self.experiment.with_source(source), is_new)
 
-    def set_experiment(self, experiment: Experiment) -> None:
-        """One undo step; or part of one, during a drag."""
+    def set_experiment(self, experiment: Experiment, is_new: bool = False) -> None:
+        """One undo step; or part of one, during a drag.
+
+        Other data starts an untitled document, and so does the same data if it `is_new`: opened afresh.
+        """
         if experiment == self.experiment:
+            return
+        before, after = self.experiment.source, experiment.source
+        if before is not after and (is_new or not is_same_data(before, after)):
+            self._future, self._drag_is_recorded = [], False
+            self._turn_to(_OtherDocument(experiment, self.save_state.for_other_data(after)), self._past)
             return
         if not self._drag_is_recorded:
             self._past = [*self._past[-_UNDO_STEPS:], self.experiment]
@@ -224,7 +254,9 @@ class Session(QObject):
         return self._past[-1] if self._past and isinstance(self._past[-1], tuple) else ()
 
     def restore(self, candidate: Candidate) -> None:
-        self.set_experiment(candidate.restored(self.experiment))
+        is_drawn = isinstance(self.experiment.source, Drawing)  # the points on show must not be drawn over
+        is_new = is_drawn and candidate.experiment.source != self.experiment.source
+        self.set_experiment(candidate.restored(self.experiment), is_new)
         self.set_position(None if candidate.count else 0)
 
     def open_test_set(self, candidate: Candidate, cases: SealedCases) -> None:
@@ -241,6 +273,9 @@ class Session(QObject):
         if not origin:
             return
         step, self._drag_is_recorded = origin.pop(), False
+        if isinstance(step, _OtherDocument):
+            self._turn_to(step, other)
+            return
         if isinstance(step, Experiment):
             other.append(self.experiment)
             self._show(step)
@@ -250,11 +285,31 @@ class Session(QObject):
         self._amend(lambda: change(step))
         self._show(self.experiment)
 
+    def _turn_to(self, document: _OtherDocument, history: list[_Step]) -> None:
+        """Pins go along, but never into a file: they hold the data that they were made on."""
+        left, pins = self.snapshot(), self.ledger.pins
+        history.append(_OtherDocument(self.experiment, self.save_state, self.note, pins))
+        if table_size(self.experiment.source) > _MOST_VALUES_TO_UNDO:
+            history.clear()
+        self.save_state, self.note = document.save_state, document.note
+        self.ledger = replace(self.ledger, pins=document.pins)
+        if not document.save_state.file:
+            with suppress(InputError):  # those beyond the limit stay with the document that is left
+                self.ledger = self.ledger.with_pins(pins)
+        self._show(document.experiment)
+        self.ledger_changed.emit()
+        self.note_changed.emit()
+        self.left.emit(left)
+
     def _show(self, experiment: Experiment) -> None:
         self.experiment = experiment
         self.experiment_changed.emit()
         self.position_changed.emit()
         self.changed.emit()
+
+
+def _is_within_document(step: _Step) -> bool:
+    return not isinstance(step, _OtherDocument)
 
 
 def _look(opening: Opening) -> object:

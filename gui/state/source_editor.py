@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.data.source import Sampling, Split
+from gui.state.provenance import as_table
 from gui.state.session import Session
 from gui.state.worker import Worker
 
@@ -18,9 +19,7 @@ Change = Callable[["TableSource"], "TableSource"]
 
 
 def table_source(session: Session) -> "TableSource | None":
-    # Asked by attribute, since importing the table reader would slow every launch.
-    source = session.experiment.source
-    return cast("TableSource", source) if hasattr(source, "with_target") else None
+    return as_table(session.experiment.source)
 
 
 class SourceEditor(QObject):
@@ -42,10 +41,10 @@ class SourceEditor(QObject):
         if len(self._changes) == 1:
             self._start()
 
-    def adopt(self, source: "TableSource", split: Split) -> None:
+    def adopt(self, source: "TableSource", split: Split, is_new: bool = False) -> None:
         """Show a source whose split has been prepared."""
         self._split = split
-        self._session.set_source(source)
+        self._session.set_source(source, is_new)
 
     def _start(self) -> None:
         if (source := table_source(self._session)) is None:

@@ -68,6 +68,7 @@ class Worker(QObject):
         while True:
             with self._lock:
                 request, self._running, self._waiting = self._waiting, self._waiting, None
+                self._cancelled = None  # its job and its view may hold a great deal
                 if request is None:
                     self._thread = None
                     return

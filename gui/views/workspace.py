@@ -1,9 +1,7 @@
 """Everything inside the window: the panel, the tabs and the timeline. A new theme builds a new one."""
 
-from typing import Any
-
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QMenuBar, QProgressBar, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMenuBar, QProgressBar, QTabBar, QWidget
 
 from engine.display.options import TAB
 from engine.metrics import METRIC, metrics_for
@@ -13,6 +11,7 @@ from gui.controls.timeline import Timeline
 from gui.state.notices import Notices
 from gui.state.session import Session
 from gui.views import make_view
+from gui.views.tab_stack import TabStack
 from gui.views.view import View
 from gui.widgets import theme
 from gui.widgets.labels import literal, set_tip
@@ -30,7 +29,7 @@ class Workspace(QWidget):
         self._session = session
         self.views: dict[str, View] = {}
         self.panel = ControlPanel(session)
-        self.tabs, self.stack = self._make_tabs(), QStackedWidget()
+        self.tabs, self.stack = self._make_tabs(), TabStack()
         self.metric_control = ChoiceControl(METRIC, session)
         self.metric_control.label.set_colour(look.muted)
         self.notice, self.timeline = Notice(notices, self), Timeline(session)
@@ -85,11 +84,6 @@ class Workspace(QWidget):
         for key, view in list(self.views.items()):
             if view is not self.view:
                 self.views.pop(key).deleteLater()
-
-    def set_stale(self, is_stale: bool) -> None:
-        if is_stale != bool(self.stack.graphicsEffect()):
-            effect: Any = QGraphicsOpacityEffect(self.stack, opacity=0.3) if is_stale else None
-            self.stack.setGraphicsEffect(effect)
 
     def _show_waiting(self) -> None:
         if self.progress.isHidden() and self.notice.bar.isHidden():

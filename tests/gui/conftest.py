@@ -110,6 +110,7 @@ def open_window(protected_application, qtbot):
             QApplication.mouseButtons() != Qt.MouseButton.NoButton
         ):  # or it would still be down in the next test
             QTest.mouseRelease(window.windowHandle(), LEFT)
+        window.shut_down()
         window.close()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
 from engine.evidence.choosing.candidates import Ledger
@@ -16,7 +16,6 @@ from engine.lessons.course import all_lessons
 from engine.saving.document import Document
 from engine.saving.files import open_document
 from gui.app.window import MainWindow
-from gui.files import documents
 from gui.files.autosave import unsaved_folder
 from gui.files.note import NoteText
 from gui.state import recent
@@ -24,61 +23,7 @@ from gui.views import TABS
 from main import main
 from tests.engine.saving.damage import FILES, spoiled_members
 from tests.engine.saving.examples import VERSION_1, clinic, clinic_text, on, opened, write
-
-ROOT = Path(__file__).parents[3]
-CONTROL = Qt.KeyboardModifier.ControlModifier
-
-
-@pytest.fixture
-def launch(open_window, monkeypatch):
-    """A window that keeps unsaved work, as the command's does."""
-    monkeypatch.setattr(documents, "_KEEP_AFTER_MS", 10)
-
-    def launch(experiment=None):
-        user = open_window(experiment)
-        user.window.unsaved.start_keeping()
-        return user
-
-    return launch
-
-
-@pytest.fixture
-def answer(monkeypatch):
-    """Sets what the save dialog answers, and returns the captions that it has had."""
-
-    def answer(path):
-        captions = []
-        monkeypatch.setattr(
-            QFileDialog,
-            "getSaveFileName",
-            lambda _, caption, *__: captions.append(caption) or (str(path), ""),
-        )
-        return captions
-
-    return answer
-
-
-def kept(user):
-    """Wait for the copy, and return every file that is kept."""
-    work = user.window.documents
-    user.wait_until(lambda: not work._clock.isActive() and not work.autosaver.is_busy)
-    QApplication.processEvents()
-    return sorted(path for path in unsaved_folder().rglob("*") if path.is_file())
-
-
-def open_file(user, path):
-    user.window.opener.open_path(path)
-    user.settle()
-
-
-def said(user):
-    return user.window.notice.label.text()
-
-
-def answer_notice(user, button, choice=None):
-    pressed = user.window.notice.buttons[button]
-    pressed.click() if choice is None else pressed.choices.actions()[choice].trigger()
-    user.settle()
+from tests.gui.files.conftest import CONTROL, ROOT, answer_notice, kept, open_file, said
 
 
 def test_save_says_what_it_holds_and_the_title_follows(launch, answer, tmp_path):
@@ -226,7 +171,7 @@ def test_the_copy_is_private_and_a_slider_rewrites_no_table(launch):
     if os.name == "posix":
         assert modes == {0o600}
         assert {stat.S_IMODE(path.stat().st_mode) for path in tables.parents[:3]} == {0o700}
-    user.session.set_source(clinic(seed=1))
+    user.session.set_source(user.session.experiment.source.with_validation(clinic(seed=1).table))
     assert [path.name for path in kept(user) if path.suffix != ".lock"] == ["2.tables", "2.work"]
 
 
