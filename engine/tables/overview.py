@@ -27,7 +27,8 @@ class ColumnUse:
     name: str
     kind: str
     use: Role | Literal["target"]
-    remark: str = ""
+    remark: str = ""  # why it is left out
+    is_leakage: bool = False
 
 
 Entry = ColumnUse  # TEMPORARY
@@ -132,9 +133,9 @@ def _column_use(column: Column, source: TableSource | None, split: Split) -> Col
     if source is None:
         return ColumnUse(column.name, column.kind, "category" if column.levels else "number")
     use = source.use(column.name)
-    return ColumnUse(
-        column.name, column.kind, use.role, "giveaway" if column.name in split.leakage else use.reason
-    )
+    is_leakage = column.name in split.leakage
+    remark = "giveaway" if is_leakage else use.reason  # TEMPORARY
+    return ColumnUse(column.name, column.kind, use.role, remark, is_leakage)
 
 
 def _split_columns(source: TableSource) -> dict[Method, list[str | None]]:

@@ -89,6 +89,11 @@ def rows_of(experiment):
     return [rows for _, _, rows in cases_of(experiment)[1]]
 
 
+def is_all_seen(experiment, ledger):
+    cases = sealed_cases(experiment.source, Lab().split(experiment))
+    return cases.seen_in(opening.cases for opening in ledger.openings) == cases.count > 0
+
+
 def contents(path):
     return repr(members_of(path)).lower()
 
@@ -121,7 +126,7 @@ def test_version_1_files_give_their_numbers(name, is_later, later_release):
     assert found == {key: pytest.approx(item, rel=1e-9) for key, item in EXPECTED[name].items()}
 
 
-def test_a_version_1_file_keeps_its_pins_note_and_seen_test_parts():
+def test_a_version_1_file_keeps_its_pins_note_and_seen_test_sets():
     document = open_document(VERSION_1 / "table.elab")
     experiment, ledger, moons = document.experiment, document.ledger, Experiment()
     assert (document.position, document.note) == (6, "Wähle <b>ν</b> = 0.1.\nThen look.")
@@ -134,7 +139,7 @@ def test_a_version_1_file_keeps_its_pins_note_and_seen_test_parts():
     assert [pin.shares_data(experiment) for pin in ledger.pins] == [False, False, True]
     assert ledger.pins[0].experiment.source == experiment.source.without(["ward"])
     assert ledger.opening_for(ledger.pins[2])
-    assert "The test part has" in ledger.seen_note(sealed_cases(experiment.source, Lab().split(experiment)))
+    assert is_all_seen(experiment, ledger)
     assert (ledger.openings[1].cases.count, ledger.openings[1].candidate.shares_data(moons)) == (5000, False)
 
 
@@ -220,7 +225,7 @@ def test_a_new_setting_is_saved_and_older_files_get_the_earlier_behaviour(path, 
     assert reopened(Document(on(clinic(), l2=5)), path).experiment.l2 == 5
 
 
-def test_other_last_digits_keep_the_truth_and_the_seen_test_part(path, later_release):
+def test_other_last_digits_keep_the_truth_and_the_seen_test_set(path, later_release):
     experiment = on(named_source("moons"))
     save_document(Document(experiment, ledger=opened(Ledger(), experiment)), path)
     later_release(lambda values: values * (1 - 1e-15))
@@ -228,7 +233,7 @@ def test_other_last_digits_keep_the_truth_and_the_seen_test_part(path, later_rel
     assert loaded.experiment != experiment
     assert Lab().split(loaded.experiment).truth is not None
     noisier = loaded.experiment.changed(noise=0.3)
-    assert loaded.ledger.seen_note(sealed_cases(noisier.source, Lab().split(noisier)))
+    assert is_all_seen(noisier, loaded.ledger)
 
 
 def test_left_out_columns_and_paths_stay_out(tmp_path, path):
@@ -260,7 +265,7 @@ def test_a_column_that_only_splits_is_saved_as_codes_and_splits_alike(name, path
     assert [item.held_out.tolist() for item in one] == [item.held_out.tolist() for item in other]
 
 
-def test_a_pin_brings_its_table_and_says_so_but_an_opened_test_part_does_not(path):
+def test_a_pin_brings_its_table_and_says_so_but_an_opened_test_set_does_not(path):
     private = on(clinic())
     pinned = Document(on(named_source("wave")), ledger=opened(Ledger(), private))
     assert disclosure(pinned) == "80 rows and 3 columns of clinic.csv (for a pinned candidate)"
@@ -268,10 +273,10 @@ def test_a_pin_brings_its_table_and_says_so_but_an_opened_test_part_does_not(pat
     ledger = reopened(unpinned, path).ledger
     assert disclosure(unpinned) == disclosure(DOCUMENTS["bundled"]) == ""
     assert not any(word in contents(path) for word in ("clinic", "dose"))
-    assert ledger.seen_note(sealed_cases(private.source, Lab().split(private)))
+    assert is_all_seen(private, ledger)
 
 
-def test_a_large_table_with_a_seen_test_part_reopens(path):
+def test_a_large_table_with_a_seen_test_set_reopens(path):
     x, y = np.random.default_rng(0).normal(size=(2, 60_000))
     experiment = on(TableSource.guess(Table("big", (Column("x", "number", x), Column("t", "number", y)))))
     ledger = opened(Ledger().with_pins(live_candidates(experiment.changed(seed=1))), experiment)
