@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.data.by_hand import CANVASES, EXAMPLES
 from engine.data.drawing import Drawing
 from engine.data.previews import named_source
-from gui.controls.editing import tools
+from engine.display.options import EDIT_CLASS, EDIT_OPEN, EDIT_TOOL
 from gui.state.session import Session
 from gui.widgets.buttons import Chip
 from gui.widgets.layouts import row
@@ -18,8 +18,9 @@ def pick_named(session: Session, name: str) -> None:
     if name in EXAMPLES:
         session.set_position(None)
     if name in CANVASES:
-        for option, value in {tools.OPEN: True, tools.TOOL: "spray", tools.CLASS: 0}.items():
-            session.set_option(option, value)
+        session.set_option(EDIT_OPEN, True)
+        session.set_option(EDIT_TOOL, "spray")
+        session.set_option(EDIT_CLASS, 0)
 
 
 class ByHandRow(QWidget):
@@ -28,16 +29,16 @@ class ByHandRow(QWidget):
         self._session = session
         self.examples = {
             name: Chip(
-                own.title,
+                example.title,
                 partial(pick_named, session, name),
-                f"{own.description} Sets stumps and a learning rate of 1.",
+                f"{example.description} Sets stumps and a learning rate of 1.",
             )
-            for name, own in EXAMPLES.items()
+            for name, example in EXAMPLES.items()
         }
         self.canvas, self.menu = Chip("Draw…", self._offer, "Start from a blank canvas."), QMenu(self)
         self.canvas.setAccessibleName("Blank canvas")
-        for name, own in CANVASES.items():
-            action = self.menu.addAction(own.title.removeprefix("Canvas: ").capitalize())
+        for name, canvas in CANVASES.items():
+            action = self.menu.addAction(canvas.title.removeprefix("Canvas: ").capitalize())
             action.triggered.connect(lambda _=False, name=name: pick_named(session, name))
         self.setLayout(row(*self.examples.values(), self.canvas, spacing=3))
         self.setContentsMargins(1, 2, 1, 2)

@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
-from engine.experiment import SETTINGS
+from engine.display.options import CONTROLS
+from engine.settings import DATA, SETTINGS, Redraw, Setting
 from gui.state.session import Session
 from gui.widgets import theme
 from gui.widgets.buttons import Button
@@ -10,37 +11,35 @@ from gui.widgets.labels import Label
 from gui.widgets.layouts import column, row
 from gui.widgets.theme import GAP
 
-DATA = "data"  # the thumbnails, and a table's target
-# Each section's sliders and pickers: those always in sight, and those under "More".
-SECTIONS = {
-    "Data": (("train_size", "noise"), ("validation_size", "outliers")),
-    "Boosting": (
-        ("learning_rate", "iterations", "depth"),
-        ("loss", "subsample", "min_leaf", "start", "learner"),
-    ),
-    "Random forest": (("forest_size", "forest_depth"), ("features_per_split", "forest_min_leaf", "voting")),
-}
-MAIN_SLIDERS = (*SECTIONS["Boosting"][0], *SECTIONS["Random forest"][0])
-REDRAW_LABELS = {
-    "train_draw": "New sample",
-    "validation_draw": "New validation sample",
-    "model_draw": "New random draws",
-}
-_REDRAWS_IN = {"Data": ("train_draw", "validation_draw"), "Random forest": ("model_draw",)}
+DATA_PICKER = "data"  # the thumbnails, and a table's target
+
+
+def sections() -> dict[str, list[Setting]]:
+    """The settings under each heading: those always in sight, those under "More", and then the buttons."""
+    found: dict[str, list[Setting]] = {
+        setting.section: [] for setting in SETTINGS.values() if setting.section
+    }
+    for setting in sorted(SETTINGS.values(), key=lambda each: (isinstance(each, Redraw), each.is_folded)):
+        if setting.section:
+            found[setting.section].append(setting)
+    return found
 
 
 def names_in(section: str) -> list[str]:
-    main, more = SECTIONS[section]
-    return [DATA] * (section == "Data") + [*main, *more, *_REDRAWS_IN.get(section, ())]
+    return [DATA_PICKER] * (section == DATA) + [setting.name for setting in sections()[section]]
 
 
-CONTROLS = tuple(name for section in SECTIONS for name in names_in(section))
+MAIN_SLIDERS = tuple(
+    setting.name
+    for setting in SETTINGS.values()
+    if not setting.is_folded and setting.section not in ("", DATA)
+)
 
 
 def chosen_controls(session: Session) -> list[str] | None:
     """None if no choice has been made."""
-    chosen = session.options.get("controls")
-    return [name for name in CONTROLS if name in chosen] if isinstance(chosen, list) else None
+    chosen = session.option(CONTROLS)
+    return None if chosen is None else [name for name in (DATA_PICKER, *SETTINGS) if name in chosen]
 
 
 class ControlChooser(QWidget):
@@ -49,20 +48,21 @@ class ControlChooser(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.boxes = {name: self._box(name) for name in CONTROLS}
+        self.boxes = {name: self._box(name) for section in sections() for name in names_in(section)}
         presets = row(
-            Button("All", lambda: session.set_option("controls", None)),
-            Button("Five main sliders", lambda: session.set_option("controls", list(MAIN_SLIDERS))),
-            Button("None", lambda: session.set_option("controls", [])),
+            Button("All", lambda: session.set_option(CONTROLS, None)),
+            Button("Five main sliders", lambda: session.set_option(CONTROLS, list(MAIN_SLIDERS))),
+            Button("None", lambda: session.set_option(CONTROLS, [])),
             None,
         )
-        self.setLayout(column(row(*map(self._section, SECTIONS), spacing=3 * GAP), presets))
+        self.setLayout(column(row(*map(self._section, sections()), spacing=3 * GAP), presets))
         self.setAccessibleName("Controls to show")
         session.option_changed.connect(self._follow)
         self._follow()
 
     def _box(self, name: str) -> QCheckBox:
-        label = "Data sets" if name == DATA else REDRAW_LABELS.get(name) or SETTINGS[name].label
+        setting = SETTINGS.get(name)
+        label = setting.button if isinstance(setting, Redraw) else setting.label if setting else "Data sets"
         box = QCheckBox(label)
         box.setAccessibleName(f"Show {label}")
         box.clicked.connect(self._report)
@@ -79,4 +79,4 @@ class ControlChooser(QWidget):
 
     def _report(self) -> None:
         ticked = [name for name, box in self.boxes.items() if box.isChecked()]
-        self._session.set_option("controls", None if len(ticked) == len(CONTROLS) else ticked)
+        self._session.set_option(CONTROLS, None if len(ticked) == len(self.boxes) else ticked)

@@ -25,7 +25,7 @@ _CAPTIONS = {"xor": "XOR", "friedman": "Friedman", "breast_cancer": "cancer"}
 _previews: dict[str, Preview] = {}  # kept when the theme changes
 
 
-class Tile(QAbstractButton):
+class Thumbnail(QAbstractButton):
     def __init__(self, caption: str, name: str, tip: str) -> None:
         super().__init__()
         self.preview: Preview | None = None
@@ -61,25 +61,25 @@ class Tile(QAbstractButton):
             self._paint_picture(painter, picture.adjusted(5, 4, -5, -4))
 
     def _paint_picture(self, painter: QPainter, area: QRectF) -> None:
-        if (own := self.preview) is None:
+        if (cases := self.preview) is None:
             return
         look = theme.current()
         painter.setPen(Qt.PenStyle.NoPen)
-        for at, (across, up) in enumerate(zip(own.across.tolist(), own.up.tolist(), strict=True)):
-            if own.outcome is None:
+        for at, (x, y) in enumerate(zip(cases.across.tolist(), cases.up.tolist(), strict=True)):
+            if cases.outcome is None:
                 painter.setBrush(theme.translucent(look.accent, 0.7))
             else:
-                value = own.outcome[at]
+                value = cases.outcome[at]
                 painter.setBrush(
-                    QColor(look.class_colour(int(value))) if own.has_classes else value_colour(value)
+                    QColor(look.class_colour(int(value))) if cases.has_classes else value_colour(value)
                 )
-            size = look.scale * (1.1 if own.has_classes or own.outcome is None else 2.2)
+            size = look.scale * (1.1 if cases.has_classes or cases.outcome is None else 2.2)
             painter.drawEllipse(
-                QPointF(area.left() + across * area.width(), area.bottom() - up * area.height()), size, size
+                QPointF(area.left() + x * area.width(), area.bottom() - y * area.height()), size, size
             )
 
 
-class _OpenTile(Tile):
+class _OpenThumbnail(Thumbnail):
     def _paint_picture(self, painter: QPainter, area: QRectF) -> None:
         look, centre = theme.current(), area.center()
         painter.setPen(look.pen(look.muted, 1.6))
@@ -94,12 +94,12 @@ class DataPicker(QWidget):
         about = {name: (problem.title, problem.description) for name, problem in PROBLEMS.items()}
         about |= {name: (title, "Real data.") for name, title in BUNDLED.items()}
         self.tiles = {
-            name: Tile(_CAPTIONS.get(name, name), title, f"{title}. {text}")
+            name: Thumbnail(_CAPTIONS.get(name, name), title, f"{title}. {text}")
             for name, (title, text) in about.items()
         }
         for name, tile in self.tiles.items():
             tile.clicked.connect(lambda _=False, name=name: pick_named(session, name))
-        self.open_tile = _OpenTile(
+        self.open_tile = _OpenThumbnail(
             "your file", "Open a table", "Open a table of your own, or drop it on the window."
         )
         self.open_tile.clicked.connect(session.requests.open_file)
@@ -127,8 +127,8 @@ class DataPicker(QWidget):
 
     def _show_previews(self, previews: dict[str, Preview]) -> None:
         _previews.update(previews)
-        for name, own in previews.items():
-            self.tiles[name].preview = own
+        for name, picture in previews.items():
+            self.tiles[name].preview = picture
             self.tiles[name].update()
 
     def _follow(self) -> None:

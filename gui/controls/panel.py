@@ -1,4 +1,4 @@
-"""The control panel: data, boosting and forest."""
+"""The control panel: the data, and a control for each declared setting."""
 
 from collections.abc import Collection
 
@@ -8,35 +8,25 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QToolButton, QWidget
 from engine.data.drawing import Drawing
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
-from engine.ensembles.losses import losses_for
-from engine.ensembles.random_forest import RandomForest
-from engine.experiment import SETTINGS
-from engine.settings import Number
-from gui.controls.control_chooser import (
-    DATA,
-    MAIN_SLIDERS,
-    REDRAW_LABELS,
-    SECTIONS,
-    chosen_controls,
-    names_in,
-)
+from engine.display.options import CONTROLS
+from engine.settings import DATA, NOISE, OUTLIERS, TRAIN_DRAW, VALIDATION_DRAW, Redraw, Setting
+from gui.controls.control_chooser import DATA_PICKER, MAIN_SLIDERS, chosen_controls, names_in, sections
 from gui.controls.data_picker import DataPicker
 from gui.controls.editing.revert_button import RevertButton
-from gui.controls.setting_controls import ChoiceControl, NumberControl
+from gui.controls.setting_controls import (
+    RedrawButton,
+    SettingControl,
+    control_for,
+)
 from gui.controls.target_control import TargetControl
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.buttons import Button, Fold
+from gui.widgets.buttons import Fold
 from gui.widgets.labels import Label, Line, set_tip
 from gui.widgets.layouts import column, holding, paint_background, row
 from gui.widgets.theme import GAP, PANEL_WIDTH
 
 _SLIDERS_WIDTH = 204
-_REDRAWS = {
-    "train_draw": "Draw other training cases. A table's rows are dealt again; its test rows stay sealed.",
-    "validation_draw": "Draw other validation cases, and keep the models.",
-    "model_draw": "Give the models other bootstraps and subsamples, on the same data.",
-}
 
 
 class ControlPanel(QScrollArea):
@@ -47,10 +37,9 @@ class ControlPanel(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.numbers: dict[str, NumberControl] = {}
-        self.choices: dict[str, ChoiceControl] = {}
+        self.controls: dict[str, SettingControl] = {}
+        self.redraws: dict[str, RedrawButton] = {}
         self.picker, self.target = DataPicker(session), TargetControl(session)
-        self.redraws = {name: self._redraw_button(name) for name in _REDRAWS}
         self.revert = RevertButton(session, "Back to the unedited data")
         self._source_title = Line(size="small", colour=theme.current().muted)
         self._source_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -58,7 +47,9 @@ class ControlPanel(QScrollArea):
         self._data_controls = holding(column(self.picker, self.target, spacing=4))
         self.show_all = self._show_all_button()
         self.folds: dict[str, Fold] = {}
-        self.sections = {title: holding(self._section(title)) for title in SECTIONS}
+        self.sections = {
+            title: holding(self._section(title, settings)) for title, settings in sections().items()
+        }
 
         contents = holding(column(*self.sections.values(), row(self.show_all, None), None, spacing=GAP))
         contents.setContentsMargins(14, 2, 14, GAP)
@@ -96,7 +87,7 @@ class ControlPanel(QScrollArea):
         return self._chosen is None or self.show_all.isChecked() or name in self._chosen
 
     def _follow_option(self, name: str) -> None:
-        if name == "controls":
+        if name == CONTROLS.name:
             self.show_all.setChecked(False)
             self._show_chosen()
 
@@ -105,7 +96,7 @@ class ControlPanel(QScrollArea):
         shows_all = self._chosen is None or self.show_all.isChecked()
         self.show_all.setHidden(self._chosen is None)
         self.show_all.setText("Show fewer controls" if shows_all else "Show all controls")
-        for name, control in {DATA: self._data_controls, **self.numbers, **self.choices}.items():
+        for name, control in {DATA_PICKER: self._data_controls, **self.controls}.items():
             control.setHidden(not self._is_shown(name))
         for title, fold in self.folds.items():
             self.sections[title].setHidden(not any(map(self._is_shown, names_in(title))))
@@ -118,64 +109,45 @@ class ControlPanel(QScrollArea):
     def _show_redraws(self) -> None:
         self.revert.follow()
         applies = {
-            "train_draw": self.revert.isHidden(),
+            TRAIN_DRAW.name: self.revert.isHidden(),
             # A table's rows are what they are, so both of its redraws would do the same.
-            "validation_draw": isinstance(unedited(self._session.experiment.source), Simulated),
+            VALIDATION_DRAW.name: isinstance(unedited(self._session.experiment.source), Simulated),
         }
         for name, button in self.redraws.items():
             button.setVisible(applies.get(name, True) and self._is_shown(name))
 
-    def _section(self, title: str) -> QLayout:
-        main, more = ([self._control(name) for name in names] for names in SECTIONS[title])
+    def _section(self, title: str, settings: list[Setting]) -> QLayout:
         heading = row(Label(title.upper(), "small", colour=theme.current().muted, bold=True))
-        if title == "Data":
-            heading.addWidget(self._source_title, 1)
-            main, more = [self._data_controls, *main], [*more, self.redraws["validation_draw"]]
-        elif title == "Random forest":
-            more.append(self.redraws["model_draw"])
+        more = [self._control(setting) for setting in settings if setting.is_folded]
         fold = self.folds[title] = Fold(f"More {title.lower()} settings", column(*more, spacing=4))
-        if title == "Data":
-            fold.heading.addWidget(self.redraws["train_draw"])
+        main = column(heading, spacing=4)
+        if title == DATA:
+            heading.addWidget(self._source_title, 1)
+            main.addWidget(self._data_controls)
+        for setting in settings:
+            if not setting.is_folded:  # a button stands beside "More"
+                (fold.heading if isinstance(setting, Redraw) else main).addWidget(self._control(setting))
+        if title == DATA:
             fold.heading.addWidget(self.revert)
-        return column(heading, *main, fold, spacing=4)
+        main.addWidget(fold)
+        return main
 
-    def _control(self, name: str) -> QWidget:
-        setting = SETTINGS[name]
-        if isinstance(setting, Number):
-            return self.numbers.setdefault(name, NumberControl(setting, self._session))
-        return self.choices.setdefault(name, ChoiceControl(setting, self._session))
-
-    def _redraw_button(self, name: str) -> Button:
-        session, text, tip = self._session, REDRAW_LABELS[name], _REDRAWS[name]
-        button = Button(
-            text, lambda: session.change(**{name: (getattr(session.experiment, name) + 1) % 10**6}), tip
-        )
-        button.setFont(theme.current().font("small"))
-        return button
+    def _control(self, setting: Setting) -> QWidget:
+        if isinstance(setting, Redraw):
+            return self.redraws.setdefault(setting.name, RedrawButton(setting, self._session))
+        return self.controls.setdefault(setting.name, control_for(setting, self._session))
 
     def _follow(self) -> None:
-        experiment, split = self._session.experiment, self._session.split
+        experiment = self._session.experiment
         source, unused = experiment.source, experiment.unused_settings
         self._source_title.setText(source.title)
         set_tip(self._source_title, source.description)
-        for control in (*self.numbers.values(), *self.choices.values()):
-            control.set_unused(unused.get(control.name, ""))
-        for name, button in self.redraws.items():
-            button.setEnabled(name not in unused)
-            set_tip(button, unused.get(name, _REDRAWS[name]))
-        self._show_redraws()
-
-        in_effect: dict[str, float] = {}
-        if split is not None:
-            forest = RandomForest(depth=experiment.forest_depth)
-            in_effect = {"train_size": len(split.train), "validation_size": len(split.validation)}
-        if split is not None and len(split.train):
-            in_effect["features_per_split"] = forest.features_on(split.train)
-            in_effect["forest_min_leaf"] = forest.min_leaf_on(split.train)
+        in_effect = experiment.values_in_effect(self._session.split)
         if isinstance(source, Drawing) and source.sampling and isinstance(source.origin, Simulated):
-            in_effect |= {"noise": source.sampling.noise, "outliers": source.sampling.outliers}
-        for name, number in self.numbers.items():
-            number.follow(in_effect.get(name), source.feature_count if name == "features_per_split" else None)
-        losses = {loss.name: loss.label for loss in losses_for(source.task, source.class_count)}
-        for name, choice in self.choices.items():
-            choice.follow(*((experiment.chosen_loss.name, losses) if name == "loss" else ()))
+            in_effect |= {NOISE.name: source.sampling.noise, OUTLIERS.name: source.sampling.outliers}
+        for name, control in self.controls.items():
+            control.set_unused(unused.get(name, ""))
+            control.follow(in_effect.get(name))
+        for name, button in self.redraws.items():
+            button.set_unused(unused.get(name, ""))
+        self._show_redraws()

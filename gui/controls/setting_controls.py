@@ -1,24 +1,24 @@
-"""A control for each kind of setting, derived from the setting's description."""
+"""A control for each kind of setting, derived from the setting's declaration."""
 
 import math
-from collections.abc import Mapping
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QWidget
 
 from engine.common.errors import InputError
-from engine.settings import NO_LIMIT, Choice, Number, Setting
+from engine.settings import NO_LIMIT, Choice, Number, Redraw, Setting
 from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.buttons import Picker
+from gui.widgets.buttons import Button, Picker
 from gui.widgets.labels import Label, set_tip
 from gui.widgets.layouts import column, row
 
 _LOG_STEPS = 300
 
 
-class Scale:
+class SliderStops:
     """The values that a slider stops at, one for each of its positions."""
 
     def __init__(self, setting: Number, high: float | None = None) -> None:
@@ -70,6 +70,10 @@ class SettingControl(QWidget):
             self.setEnabled(not reason)
             set_tip(self, reason or self._help)
 
+    def follow(self, in_effect: Any) -> None:
+        """Show the session's value. `in_effect` is what the data makes of it, if that is known."""
+        raise NotImplementedError
+
 
 class NumberControl(SettingControl):
     """A slider, with its value beside it in a field that can be typed in."""
@@ -88,7 +92,7 @@ class NumberControl(SettingControl):
         self.field.setFixedWidth(look.pixels(78))
         heading = row(self.label, Label(setting.symbol, colour=look.muted), None, self.field, spacing=6)
         self.setLayout(column(heading, self.slider, spacing=0))
-        self._use_scale(Scale(setting))
+        self._use_stops(SliderStops(setting))
 
         self.slider.valueChanged.connect(self._slide)
         self.slider.actionTriggered.connect(self._step_to_another_value)
@@ -97,9 +101,9 @@ class NumberControl(SettingControl):
         self.field.editingFinished.connect(self._accept_typing)
         self.field.returnPressed.connect(self.field.clearFocus)
 
-    def follow(self, in_effect: float | None = None, high: float | None = None) -> None:
-        """Show the session's value. `in_effect` is what the data makes of it, and `high` the most it allows."""
+    def follow(self, in_effect: float | None) -> None:
         value = getattr(self._session.experiment, self.name)
+        high = self._session.experiment.source.feature_count if self._setting.counts_features else None
         shown = self._setting.show(value)
         if self._unused_because:
             value, shown = in_effect or value, self._setting.show(in_effect) if in_effect else "–"
@@ -109,28 +113,28 @@ class NumberControl(SettingControl):
             return
         self._is_following = True
         if high != self._high:
-            self._use_scale(Scale(self._setting, high))
-        if self._scale.value(self.slider.value()) != value:
-            self.slider.setValue(self._scale.position(value))
+            self._use_stops(SliderStops(self._setting, high))
+        if self._stops.value(self.slider.value()) != value:
+            self.slider.setValue(self._stops.position(value))
         self._shown, self._high, self._is_following = shown, high, False
         self.field.setText(shown)
 
-    def _use_scale(self, scale: Scale) -> None:
-        self._scale = scale
-        self.slider.setRange(scale.first, scale.first + len(scale.values) - 1)
-        self.slider.setPageStep(max(1, len(scale.values) // 10))
+    def _use_stops(self, stops: SliderStops) -> None:
+        self._stops = stops
+        self.slider.setRange(stops.first, stops.first + len(stops.values) - 1)
+        self.slider.setPageStep(max(1, len(stops.values) // 10))
 
     def _slide(self, position: int) -> None:
         if not self._is_following:
-            self._session.change(**{self.name: self._scale.value(position)})
+            self._session.change(**{self.name: self._stops.value(position)})
 
     def _step_to_another_value(self, action: int) -> None:
         """Neighbouring positions can round to one value; an arrow key skips them."""
         steps = QAbstractSlider.SliderAction
         direction = {steps.SliderSingleStepAdd.value: 1, steps.SliderSingleStepSub.value: -1}.get(action, 0)
-        position, before = self.slider.sliderPosition(), self._scale.value(self.slider.value())
+        position, before = self.slider.sliderPosition(), self._stops.value(self.slider.value())
         while direction and self.slider.minimum() < position < self.slider.maximum():
-            if self._scale.value(position) != before:
+            if self._stops.value(position) != before:
                 break
             position += direction
         self.slider.setSliderPosition(position)
@@ -152,15 +156,37 @@ class NumberControl(SettingControl):
 class ChoiceControl(SettingControl):
     def __init__(self, setting: Choice, session: Session) -> None:
         super().__init__(setting, session)
-        self._options = setting.options
+        self._setting = setting
         self.picker = Picker(setting.label, setting.options)
         self.picker.picked.connect(self._pick)
         self.setLayout(row(self.label, None, self.picker))
 
-    def follow(self, in_effect: str | None = None, suitable: Mapping[str, str] | None = None) -> None:
-        self.picker.offer(
-            suitable or self._options, in_effect or getattr(self._session.experiment, self.name)
-        )
+    def follow(self, in_effect: str | None) -> None:
+        experiment = self._session.experiment
+        suitable = self._setting.options_for(experiment.source.class_count)
+        self.picker.offer(suitable, in_effect or getattr(experiment, self.name))
 
     def _pick(self, value: str) -> None:
         self._session.change(**{self.name: value})
+
+
+class RedrawButton(Button):
+    def __init__(self, setting: Redraw, session: Session) -> None:
+        super().__init__(setting.button, self._redraw, setting.button_help)
+        self._setting, self._session = setting, session
+        self.setFont(theme.current().font("small"))
+
+    def set_unused(self, reason: str) -> None:
+        self.setEnabled(not reason)
+        set_tip(self, reason or self._setting.button_help)
+
+    def _redraw(self) -> None:
+        name, count = self._setting.name, int(self._setting.high)
+        self._session.change(**{name: (getattr(self._session.experiment, name) + 1) % count})
+
+
+def control_for(setting: Setting, session: Session) -> SettingControl:
+    if isinstance(setting, Number):
+        return NumberControl(setting, session)
+    assert isinstance(setting, Choice)
+    return ChoiceControl(setting, session)

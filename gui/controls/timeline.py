@@ -24,8 +24,8 @@ _SYMBOLS: dict[str, list[list[tuple[float, float]]]] = {
     "pause": [[(-5, -6), (-1, -6), (-1, 6), (-5, 6)], [(1, -6), (5, -6), (5, 6), (1, 6)]],
 }
 _SYMBOLS |= {
-    mirrored: [[(-x, y) for x, y in shape] for shape in _SYMBOLS[own]]
-    for own, mirrored in (("back", "on"), ("start", "end"))
+    mirrored: [[(-x, y) for x, y in shape] for shape in _SYMBOLS[name]]
+    for name, mirrored in (("back", "on"), ("start", "end"))
 }
 
 
@@ -83,7 +83,7 @@ class Timeline(Card):
 
     @property
     def shortcuts(self) -> dict[str, str]:
-        keys = {own.accessibleName(): own.key for own in self.findChildren(_SymbolButton)}
+        keys = {button.accessibleName(): button.key for button in self.findChildren(_SymbolButton)}
         return keys | {"Ten rounds": "Shift+Left  or  Shift+Right"}
 
     def step(self, rounds: int) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenuBar, QProgressBar, QTabBar, QWidget
 
 from engine.display.options import TAB
-from engine.metrics import METRIC, metrics_for
+from engine.metrics import METRIC
 from gui.controls.panel import ControlPanel
 from gui.controls.setting_controls import ChoiceControl
 from gui.controls.timeline import Timeline
@@ -115,6 +115,4 @@ class Workspace(QWidget):
         set_tip(self.timeline, "" if self.view.uses_timeline else "This tab does not follow the timeline.")
 
     def _follow_metric(self) -> None:
-        experiment = self._session.experiment
-        suitable = {metric.name: metric.label for metric in metrics_for(experiment.source.task)}
-        self.metric_control.follow(experiment.chosen_metric.name, suitable)
+        self.metric_control.follow(self._session.experiment.chosen_metric.name)

@@ -143,7 +143,7 @@ def test_on_a_surface_the_slider_gives_the_value_and_swapped_axes_are_followed(e
 def test_edits_lock_the_sample_controls_and_one_click_brings_the_data_back(edit):
     user = edit(noise=0.2)
     user.drag(plot(user), (0, 0))
-    numbers = user.window.workspace.panel.numbers
+    numbers = user.window.workspace.panel.controls
     assert "unedited data" in numbers["noise"].accessibleDescription()
     assert [numbers[name].field.text() for name in ("train_size", "noise")] == ["301", "20%"]
     assert [numbers[name].isEnabled() for name in ("noise", "validation_size")] == [False, True]
