@@ -23,13 +23,13 @@ def _window(parser: "ArgumentParser") -> _Command:
     from engine import InputError
     from engine.cli import options as flags
     from engine.common.version import __version__
+    from engine.display.options import TAB
     from engine.lessons import is_lesson_file
     from gui.app.application import run_window, start_application
-    from gui.views import TABS
 
     parser.epilog = f"Other commands, each with its own --help: {', '.join(filter(None, _COMMANDS))}."
     parser.add_argument("--version", action="version", version=f"Ensemble Lab {__version__}")
-    parser.add_argument("--view", choices=TABS, help="the tab to open on")
+    parser.add_argument("--view", choices=TAB.labels, help="the tab to open on")
     flags.add_experiment_options(parser)
 
     def open_window(options: "Namespace") -> int:

@@ -15,7 +15,7 @@ from engine.trees.binning import binning_of
 from engine.trees.grower import make_grower
 from engine.trees.sharing import assist
 
-_SHARES = ("gradient_boosting", "adaboost random_forest")
+_SHARES = ("gradient", "others")  # the models with that method, whose losses take half of the time
 _CHILD = (
     "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as w; w.compile_share(sys.argv[2])"
 )
@@ -46,14 +46,15 @@ def _compile_in_children() -> bool:
 
 
 def compile_share(share: str) -> None:
-    experiment, lab = Experiment(train_size=20, validation_size=20, iterations=1, forest_size=1), Lab()
-    split = lab.split(experiment)
-    for key in share.split():
-        run = experiment.models[key].start_run(split.train, None)
+    experiment, is_gradient = Experiment(train_size=20, validation_size=20), share == "gradient"
+    split = Lab().split(experiment)
+    models = [model for model in experiment.models.values() if (model.method == "gradient") == is_gradient]
+    for model in models:
+        run = model.start_run(split.train, None)
         run.grow(1)
-    if "gradient_boosting" in share:
-        fit = experiment.models[key].fit(split.train, split.validation)
+    if is_gradient:
+        fit = model.with_count(1).fit(split.train, split.validation)
         experiment.chosen_metric.score(fit.predictions_on("train"), split.train.outcome)
     else:
         assist(make_grower(binning_of(split.train), 1, 1))
-        prediction_map(Fit(experiment.models[key], run, 1), grid_of(split))
+        prediction_map(Fit(model, run, 1), grid_of(split))

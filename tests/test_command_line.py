@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.experiment import SETTINGS, Experiment
+from engine.experiment import Experiment
+from engine.settings import SETTINGS
 from main import main
 
 ROOT = Path(__file__).parents[1]
@@ -87,7 +88,7 @@ def test_every_setting_has_a_flag_and_a_field(capsys):
         main(["compare", "--help"])
     text = capsys.readouterr().out
     assert all(f"--{name.replace('_', '-')} " in text for name in SETTINGS)
-    assert set(SETTINGS) == set(vars(Experiment())) - {"source"}
+    assert set(SETTINGS) == set(Experiment().settings)
 
 
 @pytest.mark.parametrize(
@@ -116,8 +117,8 @@ def test_bad_input_exits_2_with_one_line(capsys, table, words, cause):
 
 def run_without_display(*command):
     environment = {
-        name: own
-        for name, own in os.environ.items()
+        name: value
+        for name, value in os.environ.items()
         if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     }
     return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=300)

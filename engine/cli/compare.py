@@ -1,3 +1,5 @@
+"""`ensemble-lab compare`: fit the models, and print their scores and the verdict."""
+
 import argparse
 import json
 import shlex
@@ -12,14 +14,15 @@ from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
 from engine.comparison import Comparison
 from engine.data.source import Split
-from engine.evidence.choosing.board import compare_with_pins, seen_test_cases
+from engine.evidence.choosing.board import compare_with_pins
+from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.lab import Lab
 from engine.reports import summary
 from engine.reports.overwriting import refuse_overwriting
 from engine.reports.predictions import new_predictions
 from engine.warm_up import warm_up
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # tables are slow to import, and simulated data needs none
     from engine.tables import Table
 
 

@@ -16,7 +16,7 @@ def unwinding_on_signals() -> Iterator[None]:
     repeats: list[Timer] = []
 
     def interrupt(number: int, _: object) -> None:
-        sys.excepthook = sys.unraisablehook = lambda *_: None
+        sys.excepthook, sys.unraisablehook = (lambda *_: None), (lambda _: None)
         repeats.append(Timer(_SECONDS_TO_UNWIND, signal.raise_signal, [number]))
         repeats[-1].start()
         raise KeyboardInterrupt

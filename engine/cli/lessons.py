@@ -15,7 +15,7 @@ _MOST_SEEDS = 100
 
 def add_lesson_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", metavar="FILE", help="lessons of your own, in place of the course"
+        "files", nargs="*", metavar="FILE", help="lessons of your given, in place of the course"
     )
     parser.add_argument("--check", action="store_true", help="run every experiment, and test every claim")
     parser.add_argument(
@@ -27,12 +27,12 @@ def run_lessons(options: argparse.Namespace) -> int:
     """The exit status: 1 if a claim is false."""
     if options.seeds is not None and not (options.check and 1 <= options.seeds <= _MOST_SEEDS):
         raise InputError(f"--seeds goes with --check, and must be from 1 to {_MOST_SEEDS}.")
-    own = [read_lesson(Path(name)) for name in options.files]
+    given = [read_lesson(Path(name)) for name in options.files]
     if options.check:
-        return _check(own or all_lessons(), options.seeds or SEEDS)
-    for lesson in own:
+        return _check(given or all_lessons(), options.seeds or SEEDS)
+    for lesson in given:
         print(f"{lesson.title}: {lesson.claim}")
-    for number, chapter in enumerate(() if own else course(), 1):
+    for number, chapter in enumerate(() if given else course(), 1):
         print(f"{number}. {chapter.title}")
         for place, lesson in enumerate(chapter.lessons, 1):
             print(f"   {f'{number}.{place}':<5}{lesson.title}: {lesson.claim}")

@@ -12,14 +12,15 @@ from engine.data.by_hand import BY_HAND
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.source import Source
+from engine.ensembles import MODELS
 from engine.evidence.choosing.candidates import Ledger
-from engine.experiment import SETTINGS, Experiment
+from engine.experiment import Experiment
 from engine.lessons import is_lesson_file
 from engine.reports.overwriting import refuse_overwriting
 from engine.saving.document import Document, is_experiment_file
-from engine.settings import Choice, Setting
+from engine.settings import SETTINGS, Choice, Setting
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # tables and saving are imported where they are used, so that the window opens without them
     from engine.tables import Table, TableSource
 
 # What a file can leave open: the fields of ReadOptions.
@@ -66,7 +67,7 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
         "--validation", metavar="FILE", help="validate on this table, and train on all of the first"
     )
     data.add_argument(
-        "--split", choices=_METHODS, help="how rows are dealt into training, validation and test"
+        "--split", choices=_METHODS, help="how rows are split into training, validation and test"
     )
     data.add_argument("--split-column", metavar="COL", help="the time, group or flag")
     data.add_argument("--shares", nargs=2, type=float, metavar=("VALIDATION", "TEST"), help="default 0.2 0.2")
@@ -101,7 +102,8 @@ def document_from(options: argparse.Namespace) -> Document:
     experiment = document.experiment.changed(**values)
     for name in given.keys() & experiment.source.unused_settings.keys():
         raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
-    position = None if given.keys() & {"iterations", "forest_size"} else document.position
+    sizes = {kind.size_setting().name for kind in MODELS.values()}
+    position = None if given.keys() & sizes else document.position
     return replace(document, experiment=experiment, position=position)
 
 
@@ -112,7 +114,7 @@ def changes_experiment(options: argparse.Namespace) -> bool:
 def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) -> "Table":
     from engine.tables import ReadOptions, read_table
 
-    name, answers = Path(path).name, ReadOptions(**{own: getattr(options, own) for own in _READING})
+    name, answers = Path(path).name, ReadOptions(**{key: getattr(options, key) for key in _READING})
     try:
         with progress_bar(f"Reading {name}") as report:
             return read_table(path, sheet, report, answers)
@@ -133,8 +135,7 @@ def explain(error: InputError) -> str:
 
 
 def _help(setting: Setting) -> str:
-    default: Any = getattr(Experiment, setting.name)
-    return f"{setting.help} Default: {setting.none_means if default is None else default}."
+    return f"{setting.help} Default: {setting.none_means if setting.default is None else setting.default}."
 
 
 def _saved_document(options: argparse.Namespace) -> Document:

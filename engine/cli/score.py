@@ -52,7 +52,9 @@ def print_scores(options: argparse.Namespace) -> None:
 
 def _as_text(card: Scorecard, metric: Metric, threshold: float) -> str:
     scores, classes = headline_scores(card, threshold), card.schema.class_names
-    rows = [[own.title, *(figure(column[own.key]) for column in scores.values())] for own in card.entries]
+    rows = [
+        [entry.title, *(figure(column[entry.key]) for column in scores.values())] for entry in card.entries
+    ]
     about = [f"Left out, as they hold no predictions: {', '.join(card.ignored)}"] * bool(card.ignored)
     if len(classes) == 2:
         about.append(f"Probabilities are of {classes[1]}, which is called at {threshold:g} or more.")

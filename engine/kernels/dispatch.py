@@ -10,6 +10,7 @@ from typing import Any
 from numba.extending import overload
 
 from engine.kernels.compiled import inlined
+from engine.kernels.numba_hooks import NO_REFERENCE_COUNTS
 
 Function = Callable[..., Any]
 
@@ -25,7 +26,7 @@ def chosen_from(list_functions: Callable[[], Sequence[Function]]) -> Function:
         chain = _chain(functions())
         return lambda index, *arguments: chain(index, arguments)
 
-    overload(chosen, strict=False, jit_options={"forceinline": True, "_nrt": False})(compile_choice)
+    overload(chosen, strict=False, jit_options={"forceinline": True, **NO_REFERENCE_COUNTS})(compile_choice)
     return chosen
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from engine.lab import Lab
-from engine.lessons.bench import Bench
-from engine.lessons.fields import at
+from engine.lessons.file_format import at
+from engine.lessons.fits import StepFits
 from engine.lessons.lesson import Lesson
-from engine.lessons.telling import Telling, tell
+from engine.lessons.narration import Narration, narrate
 
 SEEDS = 4
 
@@ -18,17 +18,17 @@ def failures(lesson: Lesson, seeds: int = SEEDS) -> list[str]:
         lab = Lab()
         for number, step in enumerate(lesson.with_seed(seed).steps, 1):
             with at(f"{lesson.name}: step {number}"):
-                telling = tell(step, Bench(lab, step.scene))
-            lines += (f"step {number}, seed {seed}: {fault}" for fault in _faults(telling))
+                narration = narrate(step, StepFits(lab, step.setup))
+            lines += (f"step {number}, seed {seed}: {fault}" for fault in _faults(narration))
     return lines
 
 
-def _faults(telling: Telling) -> Iterator[str]:
-    for name, value in telling.values.items():
+def _faults(narration: Narration) -> Iterator[str]:
+    for name, value in narration.values.items():
         if value.why_missing:
             yield f"{name} cannot be read: {value.why_missing}"
-    for claim in telling.failed:
+    for claim in narration.failed:
         found = ", ".join(
-            f"{name} is {telling.values[name].number:.4g}" for name in dict.fromkeys(claim.names)
+            f"{name} is {narration.values[name].number:.4g}" for name in dict.fromkeys(claim.names)
         )
         yield f"{claim.text} is false: {found}"

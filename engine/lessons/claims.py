@@ -1,4 +1,4 @@
-"""Comparisons between readings, such as "boost.validation > 1.1 * boost.best + 0.01"."""
+"""Comparisons between quantities, such as "boost.validation > 1.1 * boost.best + 0.01"."""
 
 import math
 import operator
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from engine.common.errors import InputError
-from engine.lessons.text import NAME
+from engine.lessons.template import NAME
 
 _RELATIONS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
@@ -20,7 +20,7 @@ _RELATIONS: dict[str, Callable[[float, float], bool]] = {
 _NUMBER = r"[0-9]{1,12}(?:\.[0-9]{1,12})?"
 _TERM = re.compile(rf" ?([+-]?) ?(?:({_NUMBER})(?: ?\* ?({NAME}))?|({NAME})) ?")
 
-Sum = tuple[tuple[float, str], ...]  # each term's factor and reading; a plain number has no reading
+Sum = tuple[tuple[float, str], ...]  # each term's factor and quantity; a plain number has no quantity
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ class Claim:
         return tuple(name for side in self.sides for _, name in side if name)
 
     def holds(self, values: Mapping[str, float]) -> bool:
-        """False if any of its readings is NaN."""
+        """False if any of its quantities is NaN."""
         totals = [sum(factor * (values[name] if name else 1) for factor, name in side) for side in self.sides]
-        return all(_RELATIONS[own](*totals[at : at + 2]) for at, own in enumerate(self.relations))
+        return all(_RELATIONS[sign](*totals[at : at + 2]) for at, sign in enumerate(self.relations))
 
 
 def parse_claim(text: str) -> Claim:

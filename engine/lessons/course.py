@@ -22,7 +22,7 @@ class Chapter:
 
 @cache
 def course() -> tuple[Chapter, ...]:
-    return tuple(_chapter(own) for own in _contents(files("resources") / "lessons") if own.is_dir())
+    return tuple(_chapter(entry) for entry in _contents(files("resources") / "lessons") if entry.is_dir())
 
 
 def all_lessons() -> list[Lesson]:
@@ -31,9 +31,11 @@ def all_lessons() -> list[Lesson]:
 
 def _chapter(folder: Traversable) -> Chapter:
     heading = tomllib.loads((folder / _HEADING).read_text("utf-8"))
-    lessons = (own for own in _contents(folder) if is_lesson_file(own.name) and own.name != _HEADING)
-    return Chapter(**heading, lessons=tuple(parse_lesson(own.read_bytes(), own.name) for own in lessons))
+    lessons = (entry for entry in _contents(folder) if is_lesson_file(entry.name) and entry.name != _HEADING)
+    return Chapter(
+        **heading, lessons=tuple(parse_lesson(entry.read_bytes(), entry.name) for entry in lessons)
+    )
 
 
 def _contents(folder: Traversable) -> list[Traversable]:
-    return sorted(folder.iterdir(), key=lambda own: own.name)
+    return sorted(folder.iterdir(), key=lambda entry: entry.name)

@@ -2,21 +2,24 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+from msgspec import structs
+
 from engine.common.errors import InputError
-from engine.data.editing import unedited
-from engine.data.simulated import Simulated
-from engine.data.source import Sampling
+from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.candidates import Candidate
 from engine.experiment import Experiment
 from engine.lessons.claims import Claim
-from engine.lessons.text import Text
+from engine.lessons.file_format import LessonTexts
+from engine.lessons.template import Template
+
+_SHORT_NAMES = {"adaboost": "ada", "gradient_boosting": "boost", "random_forest": "forest"}
 
 
 @dataclass(frozen=True)
-class Scene:
+class StepSetup:
     """All that a step puts on show. While it is on show, the user can change any of it."""
 
     experiment: Experiment
@@ -25,6 +28,10 @@ class Scene:
     pins: tuple[Candidate, ...] = ()
     opens_test: bool = False
 
+    @property
+    def live_models(self) -> dict[str, Ensemble]:
+        return models_by_name(self.experiment) | {"tree": self.experiment.single_tree}
+
     def with_seed(self, seed: int) -> Self:
         experiment = self.experiment.changed(seed=seed)
         return replace(self, experiment=experiment, pins=pins_on(experiment, self.pins))
@@ -32,59 +39,48 @@ class Scene:
 
 @dataclass(frozen=True)
 class Step:
-    scene: Scene
-    say: Text  # what is set up, and where to look
-    result: Text  # only ever shown while every claim holds
+    setup: StepSetup
+    say: Template  # what is set up, and where to look
+    result: Template  # only ever shown while every claim holds
     claims: tuple[Claim, ...]
     look: tuple[str, ...]  # accessible names
     controls: tuple[str, ...]
 
     @property
+    def scene(self) -> StepSetup:  # TEMPORARY
+        return self.setup
+
+    @property
     def names(self) -> tuple[str, ...]:
-        """Every reading that it needs."""
+        """Every quantity that it needs."""
         claimed = (name for claim in self.claims for name in claim.names)
         return tuple(dict.fromkeys((*self.say.names, *self.result.names, *claimed)))
 
 
-@dataclass(frozen=True)
-class Guess:
-    text: str
-    feedback: str
-    is_right: bool
-
-
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(LessonTexts, frozen=True):
     name: str  # from its file
-    title: str
-    claim: str
-    question: str
-    guesses: tuple[Guess, ...]
     steps: tuple[Step, ...]
-    answer: str
-    holds: str
-    to_try: str
-    seed: int
 
     def with_seed(self, seed: int) -> Self:
-        steps = tuple(replace(step, scene=step.scene.with_seed(seed)) for step in self.steps)
-        return replace(self, steps=steps, seed=seed)
+        steps = tuple(replace(step, setup=step.setup.with_seed(seed)) for step in self.steps)
+        return structs.replace(self, steps=steps, seed=seed)
 
-    def beside(self, own: Experiment) -> Self:
-        """The lesson on a seed that shows none of the test cases of the user's own experiment.
+    def beside(self, work: Experiment) -> Self:
+        """The lesson on another seed than the user's work, so that it draws none of their test cases."""
+        return self.with_seed(self.seed ^ 1) if work.seed == self.seed else self
 
-        A table keeps the user's seed, which seals the same rows. Simulated data needs another, which draws new ones.
-        """
-        source = unedited(own.source)
-        titles = {step.scene.experiment.source.title for step in self.steps}
-        if not isinstance(source, Simulated) and source.title in titles:
-            return self.with_seed(own.seed)
-        return self.with_seed(self.seed ^ 1) if own.seed == self.seed else self
+
+def models_by_name(experiment: Experiment) -> dict[str, Ensemble]:
+    """As a lesson calls them."""
+    return {_SHORT_NAMES.get(key, key): model for key, model in experiment.models.items()}
+
+
+Scene = StepSetup  # TEMPORARY
 
 
 def pins_on(experiment: Experiment, pins: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
     """The same models on the experiment's cases, so that they stay comparable. One that cannot move stays."""
-    sampling = {own.name: getattr(experiment, own.name) for own in fields(Sampling)}
+    sampling = asdict(experiment.sampling)
 
     def moved(pin: Candidate) -> Candidate:
         with suppress(InputError):

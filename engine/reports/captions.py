@@ -3,7 +3,8 @@
 from engine.common.wording import counted
 from engine.data.source import Split
 from engine.evidence.choosing.candidates import live_candidates
-from engine.experiment import SETTINGS, Experiment
+from engine.experiment import Experiment
+from engine.settings import SETTINGS
 
 
 def task_text(split: Split) -> str:
@@ -31,9 +32,9 @@ def caption(experiment: Experiment, split: Split, position: int | None = None) -
     sizes = f"{len(split.train):,} training and {len(split.validation):,} validation cases"
     data = f"{experiment.source.title}: {task_text(split)}; {sizes}; {sampling_text(experiment)}."
     models = []
-    for own in live_candidates(experiment, position):
-        model = experiment.models[own.key]
-        share = f"{own.count:,} of " * (own.count < model.member_count)
+    for candidate in live_candidates(experiment, position):
+        model = experiment.models[candidate.key]
+        share = f"{candidate.count:,} of " * (candidate.count < model.member_count)
         size = share + counted(model.member_count, model.member_name)
         models.append(f"{model.title}: {size}, {model.describe(split.train)}.")
     return " ".join([data, *models])

@@ -15,11 +15,10 @@ def curve_columns(comparison: Comparison) -> dict[str, Collection[Any]]:
     for key, result in comparison.models.items():
         for part in ("train", "validation", "out_of_bag"):
             curves[f"{key}_{part}_{comparison.metric.name}"] = getattr(result.curve, part)
-        if key == "adaboost":
-            curves |= {"adaboost_epsilon": result.fit.epsilon, "adaboost_alpha": result.fit.alpha}
+        curves |= {f"{key}_{name}": result.fit.record(name) for name in result.fit.model.records}
     longest = max(map(len, curves.values()))
     return {"members": range(1, longest + 1)} | {
-        name: np.pad(own, (0, longest - len(own)), constant_values=np.nan).tolist()
-        for name, own in curves.items()
-        if len(own)
+        name: np.pad(curve, (0, longest - len(curve)), constant_values=np.nan).tolist()
+        for name, curve in curves.items()
+        if len(curve)
     }

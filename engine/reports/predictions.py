@@ -1,35 +1,19 @@
-"""Predicting many rows in steps short enough to abandon, and saving predictions."""
+"""What the models predict for a new table's rows."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison
 from engine.data.source import Source, Split
-from engine.ensembles.fit import Fit
-from engine.ensembles.scoring import add_members, starting_scores
+from engine.ensembles.scoring import predict_in_steps
 from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 from engine.reports import overwriting, summary
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # tables are slow to import, and simulated data needs none
     from engine.tables import Column, Table
-
-_WALKS_PER_STEP = 1_000_000  # of one row down one tree
-
-
-def predict_in_steps(fit: Fit, coded: Floats) -> Generator[float, None, Floats]:
-    """Yields the share done, and returns the predictions. Levels in `coded` are already coded."""
-    members, rows = fit.members, coded.shape[1]
-    scores, step = (
-        starting_scores(members, rows),
-        max(1, _WALKS_PER_STEP // (rows * members.trees_per_member)),
-    )
-    for first in range(0, len(fit), step):
-        yield first / len(fit)
-        add_members(members, coded, scores, first, min(first + step, len(fit)))
-    return members.link.predictions(scores, len(fit))
 
 
 def new_predictions(
@@ -38,16 +22,18 @@ def new_predictions(
     """A row for each of the table's: its number, its identifiers, and what each model predicts."""
     from engine.tables.matching import feature_columns
 
-    split, fits = comparison.split, {key: own.shown for key, own in comparison.models.items()}
-    coded = next(iter(fits.values())).members.levels.apply(feature_columns(table, split.schema))
-    predictions: dict[str, Floats] = {}
+    split, predictions = comparison.split, dict[str, Floats]()
+    columns = feature_columns(table, split.schema)
 
     def steps() -> Iterator[float]:
-        for key, fit in fits.items():
-            predictions[key] = yield from predict_in_steps(fit, coded)
+        for key, result in comparison.models.items():
+            fit = result.shown
+            predictions[key] = yield from predict_in_steps(
+                fit.members, len(fit), fit.members.levels.apply(columns)
+            )
 
     for share in steps():
-        progress((len(predictions) + share) / len(fits))
+        progress((len(predictions) + share) / len(comparison.models))
     predicted = summary.prediction_columns(split.schema, predictions)
     identifiers = {
         column.name: [column.label(value) for value in column.values.tolist()]

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.common.arrays import Floats
-from engine.common.wording import counted
 from engine.comparison import Comparison, ModelResult
 from engine.data.dataset import Schema
 from engine.metrics import predicted_classes
+from engine.reports.captions import task_text
 
 
 def as_json(comparison: Comparison, seen: int) -> dict[str, Any]:
@@ -29,11 +29,11 @@ def as_json(comparison: Comparison, seen: int) -> dict[str, Any]:
             "test_rows_seen": seen,
         },
         "metric": comparison.metric.name,
-        "models": {key: _model_json(key, result) for key, result in comparison.models.items()},
+        "models": {key: _model_json(result) for key, result in comparison.models.items()},
         "baselines": {
             "single_tree": _number(comparison.single_tree.validation_score),
             "constant": _number(comparison.baselines.constant),
-            "best_possible": comparison.baselines.best_possible,
+            "best_possible": comparison.baselines.bayes,
         },
         "verdict": verdict and verdict.as_json() | {"leader": verdict.leader or None},
     }
@@ -41,9 +41,8 @@ def as_json(comparison: Comparison, seen: int) -> dict[str, Any]:
 
 def as_text(comparison: Comparison, seen: int) -> str:
     verdict = [comparison.verdict.text] if comparison.verdict else []
-    stops = [
-        f"{own.fit.model.title}: {own.fit.stopped}" for own in comparison.models.values() if own.fit.stopped
-    ]
+    fits = [result.fit for result in comparison.models.values()]
+    stops = [f"{fit.model.title}: {fit.stopped}" for fit in fits if fit.stopped]
     paragraphs = ["\n".join(_data_lines(comparison, seen)), aligned(_score_rows(comparison))]
     return "\n\n".join([*paragraphs, *(textwrap.fill(text, 100) for text in (*stops, *verdict))])
 
@@ -56,7 +55,7 @@ def validation_predictions(comparison: Comparison) -> dict[str, Sequence[Any]]:
         "observed": validation.y.tolist(),
     }
     return columns | prediction_columns(
-        validation.schema, {key: own.predictions for key, own in comparison.models.items()}
+        validation.schema, {key: result.predictions for key, result in comparison.models.items()}
     )
 
 
@@ -66,13 +65,13 @@ def prediction_columns(schema: Schema, predictions: dict[str, Floats]) -> dict[s
     With more classes it holds the predicted class, and is followed by each class's probability.
     """
     columns: dict[str, Sequence[Any]] = {}
-    for key, own in predictions.items():
-        if len(own) == 1:
-            columns[key] = own[0].tolist()
+    for key, values in predictions.items():
+        if len(values) == 1:
+            columns[key] = values[0].tolist()
         else:
-            columns[key] = schema.labels(predicted_classes(own)).tolist()
+            columns[key] = schema.labels(predicted_classes(values)).tolist()
             columns |= {
-                f"{key}: {name}": row.tolist() for name, row in zip(schema.class_names, own, strict=True)
+                f"{key}: {name}": row.tolist() for name, row in zip(schema.class_names, values, strict=True)
             }
     return columns
 
@@ -88,25 +87,21 @@ def _number(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _numbers(values: Floats) -> list[float | None]:
-    return [_number(value) for value in values.tolist()]
-
-
-def _model_json(key: str, result: ModelResult) -> dict[str, Any]:
+def _model_json(result: ModelResult) -> dict[str, Any]:
     curve, fit = result.curve, result.fit
-    own = {"train": _numbers(curve.train), "validation": _numbers(curve.validation), "stopped": fit.stopped}
-    if key == "adaboost":
-        return own | {"epsilon": _numbers(fit.epsilon), "alpha": _numbers(fit.alpha)}
-    return own | ({"out_of_bag": _numbers(curve.out_of_bag)} if key == "random_forest" else {})
+    curves = {"train": curve.train, "validation": curve.validation}
+    curves |= {name: fit.record(name) for name in fit.model.records}
+    curves |= {"out_of_bag": curve.out_of_bag} if fit.model.has_out_of_bag else {}
+    return {name: list(map(_number, values.tolist())) for name, values in curves.items()} | {
+        "stopped": fit.stopped
+    }
 
 
 def _data_lines(comparison: Comparison, seen: int) -> list[str]:
-    split, schema = comparison.split, comparison.split.schema
-    kind = f"{len(schema.classes)} classes" if schema.classes else "a number"
-    features = counted(len(schema.features), "feature")
+    split = comparison.split
     test = f"test cases, {seen:,} of them seen" if seen else "sealed test cases"
     return [
-        f"{comparison.experiment.source.title}: predicting {schema.target} ({kind}) from {features}",
+        f"{comparison.experiment.source.title}: predicting {task_text(split)}",
         f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} {test}"
         f" ({split.method})",
         *[f"Dropped {split.dropped:,} without a target"] * (split.dropped > 0),
@@ -116,20 +111,14 @@ def _data_lines(comparison: Comparison, seen: int) -> list[str]:
 
 def _score_rows(comparison: Comparison) -> list[list[str]]:
     show, baselines = comparison.metric.show, comparison.baselines
-    rows = [
-        [
-            comparison.metric.titled(comparison.split.schema.target),
-            "members",
-            "training",
-            "validation",
-            "best round",
-        ]
-    ]
+    schema = comparison.split.schema
+    rows = [[comparison.metric.titled(schema.target), "members", "training", "validation", "best round"]]
     for result in (*comparison.models.values(), comparison.single_tree):
         at = result.best_round
         best = "" if at is None else f"{at:,} ({show(result.curve.validation[at - 1])})"
         scores = show(result.train_score), show(result.validation_score)
         rows.append([result.fit.model.title, f"{len(result.shown):,}", *scores, best])
-    for name, score in (("Constant", baselines.constant), ("Best possible", baselines.best_possible)):
+    floor = "Bayes error" if schema.classes else "Noise level"
+    for name, score in (("Constant", baselines.constant), (floor, baselines.bayes)):
         rows += [] if score is None or math.isnan(score) else [[name, "", "", show(score), ""]]
     return rows

@@ -1,7 +1,7 @@
 """Models set aside for comparison, and the record of which test cases have been seen."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 from typing import Self
 
 from engine.common.errors import InputError
@@ -9,7 +9,8 @@ from engine.common.wording import counted
 from engine.data.source import Sampling, Source
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.sealing import SealedCases
-from engine.experiment import SETTINGS, Experiment
+from engine.experiment import Experiment
+from engine.settings import SETTINGS
 
 MOST_PINS = 24
 _NAMES = [f"pin {number}" for number in range(1, MOST_PINS + 1)]
@@ -18,8 +19,7 @@ _DRAWS = {"train_draw": "training sample", "validation_draw": "validation sample
 
 def data_of(experiment: Experiment) -> tuple[Source, Sampling]:
     """Equal for experiments whose models get the same cases."""
-    source = experiment.source
-    return source, replace(experiment.sampling, **dict.fromkeys(source.unused_settings, 0))
+    return experiment.source, experiment.effective_sampling
 
 
 def _cases_of(experiment: Experiment) -> tuple[object, Sampling]:
@@ -66,7 +66,7 @@ class Candidate:
         changed = [
             f"{(setting.short_label or setting.label).lower()} {setting.show(getattr(model, name))}"
             for name, setting in model.field_settings.items()
-            if name not in (model.size_field, "seed") and getattr(model, name) != getattr(type(model), name)
+            if name not in (model.size_field, "seed") and getattr(model, name) != setting.default
         ]
         return ", ".join([counted(self.count, model.member_name), *changed])
 
@@ -81,23 +81,22 @@ class Candidate:
         if cases != other_cases:
             title = self.experiment.source.title
             return title + ", with other cases, columns or split" * (title == experiment.source.title)
-        values = {own.name: getattr(sampling, own.name) for own in fields(Sampling)}
         return ", ".join(
             f"another {_DRAWS[name]}"
             if name in _DRAWS
             else f"{SETTINGS[name].label.lower()} {SETTINGS[name].show(value)}"
-            for name, value in values.items()
+            for name, value in asdict(sampling).items()
             if value != getattr(other_sampling, name)
         )
 
     def restored(self, present: Experiment) -> Experiment:
         """An experiment in which this model is live. On the same data, the other settings stay as they are."""
-        model, own = self.model, self.experiment
+        model, pinned = self.model, self.experiment
         values = {setting.name: getattr(model, name) for name, setting in model.field_settings.items()}
-        values |= {"seed": own.seed, "model_draw": own.model_draw}
+        values |= {"seed": pinned.seed, "model_draw": pinned.model_draw}
         if self.shares_data(present):
             return present.changed(**values)
-        return own.changed(**values, metric=present.with_source(own.source).metric)
+        return pinned.changed(**values, metric=present.with_source(pinned.source).metric)
 
 
 def live_candidates(experiment: Experiment, position: int | None = None) -> list[Candidate]:
@@ -111,7 +110,7 @@ def live_candidates(experiment: Experiment, position: int | None = None) -> list
 
 @dataclass(frozen=True)
 class Opening:
-    """One look at a test part."""
+    """One look at a test set."""
 
     candidate: Candidate
     cases: SealedCases
@@ -119,7 +118,7 @@ class Opening:
 
 @dataclass(frozen=True)
 class Ledger:
-    """The pinned candidates, and every look at a test part in the order taken. Looks are never forgotten."""
+    """The pinned candidates, and every look at a test set in the order taken. Looks are never forgotten."""
 
     pins: tuple[Candidate, ...] = ()
     openings: tuple[Opening, ...] = ()
@@ -144,25 +143,25 @@ class Ledger:
     def with_opening(self, candidate: Candidate, cases: SealedCases) -> Self:
         """The candidate is pinned too, so that its test score stays on show."""
         if not cases.count:
-            raise InputError("This split has no test part.")
+            raise InputError("This split has no test set.")
         ledger = self.with_pins([candidate])
         if self.opening_for(candidate):
             return ledger
         return replace(ledger, openings=(*self.openings, Opening(ledger.find(candidate) or candidate, cases)))
 
     def opening_for(self, candidate: Candidate) -> Opening | None:
-        return next((own for own in self.openings if own.candidate.is_same_fit(candidate)), None)
+        return next((opening for opening in self.openings if opening.candidate.is_same_fit(candidate)), None)
 
     def looks_at(self, cases: SealedCases) -> tuple[Opening, ...]:
         """The openings that showed any of these cases."""
-        return tuple(own for own in self.openings if cases.seen_in([own.cases]))
+        return tuple(opening for opening in self.openings if cases.seen_in([opening.cases]))
 
     def _free_name(self, wanted: str) -> str:
         taken = {pin.name for pin in self.pins}
         if wanted and wanted not in taken:
             return wanted
         # A name in the record of openings is the last to be given to another fit.
-        recorded = {own.candidate.name for own in self.openings}
+        recorded = {opening.candidate.name for opening in self.openings}
         if free := [name for name in _NAMES if name not in taken]:
             return min(free, key=lambda name: name in recorded)
         raise InputError(f"At most {MOST_PINS} candidates can be pinned. Remove one on the Evidence tab.")

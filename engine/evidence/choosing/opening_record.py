@@ -102,7 +102,7 @@ class OpeningRecord:
 
 def _mixed(values: Floats, salt: int) -> Bits:
     """A hash of each value, by SplitMix64."""
-    bits = (np.nan_to_num(values, nan=np.inf) + 0.0).view(np.uint64) + np.uint64(salt + 1)
+    bits: Bits = (np.nan_to_num(values, nan=np.inf) + 0.0).view(np.uint64) + np.uint64(salt + 1)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
     return bits ^ (bits >> np.uint64(31))

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from engine.common.arrays import Flags
+from engine.common.cache import CACHE
 from engine.data.editing import unedited
 from engine.data.source import Source, Split
 
@@ -36,9 +37,12 @@ class SealedCases:
 
 def sealed_cases(source: Source, split: Split) -> SealedCases:
     """A table is known by its target column, even when it is read again; a sample by where its cases lie."""
-    from engine.tables import TableSource
+    return CACHE.get(split, SealedCases, lambda: _cases(unedited(source), split))
 
-    source = unedited(source)
+
+def _cases(source: Source, split: Split) -> SealedCases:
+    from engine.tables import TableSource  # slow to import
+
     if isinstance(source, TableSource):
         values, name = source.table[source.target].values, ""
     else:

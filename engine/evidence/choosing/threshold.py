@@ -96,9 +96,9 @@ def decide(predictions: Floats, outcome: Floats, threshold: float = 0.5, positiv
 def roc_curve(chance: Floats, is_positive: Flags) -> Roc:
     if is_positive.all() or not is_positive.any():
         return Roc(np.empty(0), np.empty(0), np.empty(0), np.nan)
-    negated, level = np.unique(-chance, return_inverse=True)
+    negated, rank = np.unique(-chance, return_inverse=True)
     false, true = (
-        np.append(0, np.cumsum(np.bincount(level, side))) / side.sum() for side in (~is_positive, is_positive)
+        np.append(0, np.cumsum(np.bincount(rank, side))) / side.sum() for side in (~is_positive, is_positive)
     )
     kept = np.linspace(0, len(negated), min(len(true), _MOST_ROC_POINTS)).round().astype(np.int64)
     return Roc(np.append(np.inf, -negated)[kept], false[kept], true[kept], float(np.trapezoid(true, false)))
@@ -106,7 +106,7 @@ def roc_curve(chance: Floats, is_positive: Flags) -> Roc:
 
 def calibration(chance: Floats, is_positive: Flags) -> Calibration:
     _, bins, counts = np.unique(_bins(chance, CALIBRATION_BINS), return_inverse=True, return_counts=True)
-    predicted, observed = (np.bincount(bins, own) / counts for own in (chance, is_positive))
+    predicted, observed = (np.bincount(bins, values) / counts for values in (chance, is_positive))
     centre = (observed * counts + _Z**2 / 2) / (counts + _Z**2)
     reach = _Z * np.sqrt(counts * observed * (1 - observed) + _Z**2 / 4) / (counts + _Z**2)
     return Calibration(predicted, observed, centre - reach, centre + reach, counts)

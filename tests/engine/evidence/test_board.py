@@ -12,7 +12,7 @@ from engine.data.editing import editable
 from engine.data.previews import named_source
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.choosing.board import compare_with_pins, finished_board, ghosts_of
+from engine.evidence.choosing.board import compare_with_pins, finished_board, pinned_curves
 from engine.evidence.choosing.candidates import MOST_PINS, Candidate, Ledger, live_candidates
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -80,15 +80,15 @@ def test_restoring_makes_the_pin_live(present):
 
 
 def test_a_pin_is_fitted_once_however_the_sliders_move(monkeypatch):
-    monkeypatch.setattr(lab_module, "_SPARE_RUNS", 0)
+    monkeypatch.setattr(lab_module, "keep_run", lambda *_: None)
     started, start_run = [], Ensemble.start_run
     monkeypatch.setattr(
-        Ensemble, "start_run", lambda own, *data: started.append(own) or start_run(own, *data)
+        Ensemble, "start_run", lambda model, *data: started.append(model) or start_run(model, *data)
     )
     lab, ledger = Lab(), pinned(SMALL)
     for rate in (0.2, 0.3, 0.4):
         *_, comparison = compare_with_pins(lab, SMALL.changed(learning_rate=rate), None, ledger)
-        assert [len(ghost.curve) for ghost in ghosts_of(comparison, ledger)] == [30, 30, 20]
+        assert [len(ghost.curve) for ghost in pinned_curves(comparison, ledger)] == [30, 30, 20]
     assert started.count(GradientBoosting(iterations=1)) == 1
 
 
@@ -106,7 +106,7 @@ def test_only_the_opened_candidate_has_a_test_score():
     assert all(row.test_score is None for row in finished_board(PENGUINS, pinned(PENGUINS)).rows)
 
 
-def test_harmless_changes_leave_the_test_part_seen():
+def test_harmless_changes_leave_the_test_set_seen():
     source, ledger = PENGUINS.source, replace(opened(PENGUINS), pins=())
     reread = TableSource.guess(Table("copy.csv", source.table.columns))
     for change in (
@@ -130,12 +130,12 @@ def test_another_split_counts_the_rows_that_were_seen():
     assert not finished_board(SMALL, opened(PENGUINS)).seen_note
 
 
-def test_a_split_without_a_test_part_cannot_be_opened():
-    with pytest.raises(InputError, match="no test part"):
+def test_a_split_without_a_test_set_cannot_be_opened():
+    with pytest.raises(InputError, match="no test set"):
         opened(PENGUINS.with_source(PENGUINS.source.with_shares(0.3, 0)))
 
 
-def test_editing_training_points_leaves_the_test_part_seen():
+def test_editing_training_points_leaves_the_test_set_seen():
     edited = editable(SMALL.source, SMALL.sampling).moved(0, np.zeros(2))
     board = finished_board(SMALL.with_source(edited), opened(SMALL))
     assert board.seen_note.startswith("The test set has been seen")

@@ -7,19 +7,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.common.errors import InputError
-from engine.experiment import SETTINGS
-from engine.lessons import readings
+from engine.display import options
+from engine.lessons import quantities
 from engine.lessons.claims import parse_claim
-from engine.lessons.reader import MOST_BYTES, parse_lesson, read_lesson
-from engine.lessons.staging import OPTIONS, SCENE_KEYS
+from engine.lessons.file_format import MOST_BYTES, WrittenStep
+from engine.lessons.reader import parse_lesson, read_lesson
+from engine.settings import SETTINGS
 from tests.engine.lessons.example import EXAMPLE, MANUAL, edited, parse, with_step
+
+OPTIONS = [name for name, option in options.OPTIONS.items() if option.in_lessons]
+STEP_KEYS = WrittenStep.__struct_encode_fields__
 
 
 def test_a_step_starts_from_the_one_before():
     first, second = parse(EXAMPLE).steps
-    assert second.scene.experiment == first.scene.experiment
-    assert (first.scene.experiment.noise, first.scene.experiment.iterations) == (0.2, 800)
-    assert (first.scene.position, second.scene.position) == (20, None)
+    assert second.setup.experiment == first.setup.experiment
+    assert (first.setup.experiment.noise, first.setup.experiment.iterations) == (0.2, 800)
+    assert (first.setup.position, second.setup.position) == (20, None)
     assert second.controls == ("noise",)
 
 
@@ -29,7 +33,7 @@ def test_a_file_from_notepad_reads_the_same():
 
 def test_settings_are_read_as_people_type_them():
     step = with_step('set = { forest_depth = "no limit", depth = 2.0, noise = "15%" }').steps[0]
-    experiment = step.scene.experiment
+    experiment = step.setup.experiment
     assert (experiment.forest_depth, repr(experiment.depth), experiment.noise) == (None, "2", 0.15)
 
 
@@ -41,12 +45,21 @@ def test_settings_are_read_as_people_type_them():
         ('"How long to boost"', "3", "title: expected some text in quotes, not a number"),
         ('"How long to boost"', '"open', "line 1"),
         ('"How long to boost"', '"a\\u001b[2J"', "title: expected plain text"),
+        ('"How long to boost"', f'"{"x" * 201}"', "title: expected at most 200 characters"),
+        (
+            "position = 20",
+            "positon = 20",
+            "step 1: there is no key named 'positon'. Did you mean 'position'?",
+        ),
+        ("position = 20", "options = { tuning_rounds = 3000 }", "tuning_rounds: expected at most 1,000"),
+        ("position = 20", "options = { rounds_page = 3 }", "rounds_page: expected one of 'tree'"),
+        ('"Gradient boosting map"', str(list("abcde")), "step 1: look: expected at most 4"),
         ("right = true", "", "exactly one has right = true"),
-        ("right = true", 'right = "yes"', "guess 2: right: expected true or false, not 'yes'"),
+        ("right = true", 'right = "yes"', "guess 2: right: expected true or false, not some text"),
         ('"moons"', '"../../notes.csv"', "step 1: data: there is no built-in data set"),
         ("noise = 0.2", "noise = 2", "step 1: set: noise: Noise must be a number from 0 to 0.5"),
         ("noise = 0.2", "noise = nan", "step 1: set: noise:"),
-        ("noise = 0.2", "depth = 0x" + "f" * 900, "step 1: set: depth: expected a number of ordinary size"),
+        ("noise = 0.2", "depth = 0x" + "f" * 900, "step 1: set: depth: Boosting tree depth must be"),
         ("noise = 0.2", 'loss = "huber"', "step 1: set:"),
         ("= 800 }", "= 9000 }", "iterations: expected at most 3,000"),
         ("position = 20", "position = 900", "step 1: position: expected a whole number from 0 to 800"),
@@ -62,7 +75,7 @@ def test_settings_are_read_as_people_type_them():
         ),
         ("position = 20", 'pins = [{ model = "ada" }, { model = "ada" }]', "pin 2 is the same model"),
         ('"moons"', '"penguins"\nopen_test = true', "open_test: expected simulated data"),
-        ("{boost.best}", "{boost.bets}", "step 2: result: there is no reading of boost named 'bets'"),
+        ("{boost.best}", "{boost.bets}", "step 2: result: there is no quantity of boost named 'bets'"),
         ("{boost.best}", "{pin1.best}", "no subject in this step named 'pin1'"),
         ("{boost.best}", "{boost.test}", "needs open_test = true"),
         ("{boost.best}", "{boost.__class__}", "expected a placeholder"),
@@ -121,9 +134,15 @@ def test_what_is_no_claim(text):
 
 
 def test_the_manual_names_every_key_option_and_reading():
-    tables = (readings.ANY_MODEL, readings.LIVE, readings.PINNED, readings.BOOSTER, readings.ADABOOST)
-    names = [name for table in (*tables, readings.GRADIENT, *readings.OTHERS.values()) for name in table]
-    assert [name for name in (*names, *OPTIONS, *SCENE_KEYS) if f"`{name}`" not in MANUAL] == []
+    tables = (
+        quantities.ANY_MODEL,
+        quantities.LIVE,
+        quantities.PINNED,
+        quantities.BOOSTER,
+        quantities.REWEIGHTING,
+    )
+    names = [name for table in (*tables, quantities.GRADIENT, *quantities.OTHERS.values()) for name in table]
+    assert [name for name in (*names, *OPTIONS, *STEP_KEYS) if f"`{name}`" not in MANUAL] == []
 
 
 WORDS = st.sampled_from(
@@ -145,14 +164,14 @@ VALUES = st.recursive(
 
 
 @settings(max_examples=400)
-@given(st.dictionaries(st.sampled_from([*SCENE_KEYS, "look", "controls"]), VALUES, min_size=1, max_size=2))
+@given(st.dictionaries(st.sampled_from(STEP_KEYS), VALUES, min_size=1, max_size=2))
 def test_any_value_in_a_step_is_read_or_refused(keys):
     try:
         lesson = with_step("\n".join(f"{key} = {value}" for key, value in keys.items()))
     except InputError as error:
         message = str(error)
     else:
-        message = "mine.toml: " + json.dumps(lesson.steps[0].scene.options, allow_nan=False)
+        message = "mine.toml: " + json.dumps(lesson.steps[0].setup.options, allow_nan=False)
     assert message.startswith("mine.toml: ")
     assert "\n" not in message
 

@@ -8,16 +8,16 @@ from sklearn.tree import DecisionTreeRegressor
 from engine.data.previews import named_source
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.lessons import readings
-from engine.lessons.bench import Bench
-from engine.lessons.telling import tell
+from engine.lessons import quantities
+from engine.lessons.fits import StepFits
+from engine.lessons.narration import narrate
 from tests.engine.lessons.example import EXAMPLE, parse, with_step
 
 
 def read(keys, *names):
-    scene = with_step(keys).steps[0].scene
-    bench = Bench(Lab(), scene)
-    return [readings.find(name, scene)(bench).number for name in names]
+    setup = with_step(keys).steps[0].setup
+    fits = StepFits(Lab(), setup)
+    return [quantities.find(name, setup)(fits).number for name in names]
 
 
 def test_adaboost_readings_match_the_worked_example():
@@ -57,26 +57,28 @@ def test_the_scorecard_and_a_tried_error():
 @pytest.mark.parametrize("data", ["moons", "blobs", "claims", "penguins", "ten_points", "eight_points"])
 @pytest.mark.parametrize("position", [0, 3])
 def test_every_reading_gives_a_number_or_a_reason(data, position):
-    scene = (
+    setup = (
         with_step(
             f'data = "{data}"\nposition = {position}\npins = [{{ model = "boost", depth = 2 }}]\n'
             "set = { iterations = 3, forest_size = 3, train_size = 30, validation_size = 30, outliers = 0.1 }\n"
             "options = { bias_variance_samples = 10 }"
         )
         .steps[0]
-        .scene
+        .setup
     )
-    scene = replace(scene, opens_test=True)
-    bench = Bench(Lab(), scene)
-    for subject, table in readings._tables(scene).items():
+    setup = replace(setup, opens_test=True)
+    fits = StepFits(Lab(), setup)
+    for subject, table in quantities._tables(setup).items():
         for name in table:
-            value = readings.find(f"{subject}.{name}", scene)(bench)
+            value = quantities.find(f"{subject}.{name}", setup)(fits)
             assert math.isfinite(value.number) != bool(value.why_missing)
 
 
 def told(**changes):
     step = parse(EXAMPLE).steps[1]
-    return tell(step, Bench(Lab(), replace(step.scene, experiment=step.scene.experiment.changed(**changes))))
+    return narrate(
+        step, StepFits(Lab(), replace(step.setup, experiment=step.setup.experiment.changed(**changes)))
+    )
 
 
 def test_a_result_follows_the_steps_own_controls():
@@ -93,18 +95,18 @@ def test_a_result_follows_the_steps_own_controls():
     ],
 )
 def test_numbers_stand_in_for_a_result_that_cannot_be_vouched_for(changes, note):
-    telling = told(**changes)
-    assert telling.result == ""
-    assert note in telling.note
-    assert len(telling.numbers) == 3
+    narration = told(**changes)
+    assert narration.result == ""
+    assert note in narration.note
+    assert len(narration.numbers) == 3
 
 
 def test_a_lesson_keeps_clear_of_the_users_test_cases():
     simulated, table = parse(EXAMPLE), with_step('data = "penguins"')
     assert simulated.beside(Experiment()).seed == 100
-    assert simulated.beside(Experiment(seed=100)).steps[0].scene.experiment.seed == 101
-    own = Experiment(named_source("penguins"), seed=7)
+    assert simulated.beside(Experiment(seed=100)).steps[0].setup.experiment.seed == 101
+    work = Experiment(named_source("penguins"), seed=7)
     tests = [
-        Lab().split(each).test.row_numbers for each in (own, table.beside(own).steps[0].scene.experiment)
+        Lab().split(each).test.row_numbers for each in (work, table.beside(work).steps[0].setup.experiment)
     ]
     assert np.array_equal(*tests)

@@ -11,7 +11,7 @@ _GAP = re.compile(rf"\{{({NAME})\}}")
 
 
 @dataclass(frozen=True)
-class Text:
+class Template:
     template: str = ""
 
     def __post_init__(self) -> None:

@@ -1,0 +1,158 @@
+"""The fits and studies behind a set-up's quantities. Each is made when it is first asked for."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from engine.common.arrays import Floats
+from engine.common.errors import InputError
+from engine.comparison import ModelResult, result_at
+from engine.data.dataset import Dataset
+from engine.data.simulated import Simulated
+from engine.display.options import BIAS_VARIANCE_SAMPLES
+from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.fit import Fit
+from engine.evidence.choosing.board import Board, contenders, weigh
+from engine.evidence.choosing.candidates import Candidate, Ledger, live_candidates
+from engine.evidence.refitting.bias_variance import Decomposition, grow_decompositions
+from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
+from engine.lab import Lab
+from engine.lessons.lesson import StepSetup
+from engine.rounds.general import Round
+from engine.rounds.round import round_of
+
+_REDRAWS, _FEWEST_REDRAWS, _REDRAWN_CASES = 100, 5, 10_000
+_UNUSED_REPEAT = 10**6  # no study trains on this sample
+
+Item = TypeVar("Item")
+
+
+class MissingQuantityError(InputError):
+    """The set-up, as it now stands, has no such number."""
+
+
+def require(condition: object, need: str) -> None:
+    if not condition:
+        raise MissingQuantityError(f"it needs {need}")
+
+
+class StepFits:
+    """`pause` is called about ten times a second, and may raise to abandon the work."""
+
+    def __init__(self, lab: Lab, setup: StepSetup, pause: Callable[[], None] = lambda: None) -> None:
+        self.lab, self.setup, self.experiment, self._pause = lab, setup, setup.experiment, pause
+        self.split, self.metric = lab.split(setup.experiment), setup.experiment.chosen_metric
+        self.position = self.experiment.longest if setup.position is None else setup.position
+        self._models: dict[str, ShownModel] = {}
+
+    def finish(self, work: Iterator[Item]) -> Item:
+        for item in work:  # noqa: B007
+            self._pause()
+        return item
+
+    def model(self, name: str) -> "ShownModel":
+        if name not in self._models:
+            if model := self.setup.live_models.get(name):
+                self._models[name] = ShownModel(self, model, 1 if name == "tree" else self.position)
+            else:
+                self._models[name] = self.model_of(self._candidate(name))
+        return self._models[name]
+
+    def model_of(self, candidate: Candidate) -> "ShownModel":
+        return ShownModel(self, candidate.model, candidate.count)
+
+    @property
+    def simulated(self) -> Simulated:
+        if not isinstance(self.experiment.source, Simulated):
+            raise MissingQuantityError("it needs simulated data")
+        return self.experiment.source
+
+    @property
+    def samples(self) -> int:
+        return BIAS_VARIANCE_SAMPLES.value_in(self.setup.options)
+
+    @cached_property
+    def board(self) -> Board:
+        self.split.require_validation()
+        board = self.finish(weigh(self.lab, self.experiment, Ledger(self.setup.pins), self.position))
+        assert isinstance(board, Board)
+        return board
+
+    @cached_property
+    def trees(self) -> TreeCorrelation:
+        return self.finish(grow_tree_correlation(self.lab, self.experiment, self.samples))
+
+    @cached_property
+    def clean_outcome(self) -> Floats:
+        """The training outcomes as they were before any outlier was planted."""
+        return self.simulated.split(replace(self.experiment.sampling, outliers=0.0)).train.outcome
+
+    @cached_property
+    def redrawn_losses(self) -> Floats:
+        """(candidates, redraws): mean losses on fresh validation samples of the present size."""
+        size, sampling = self.experiment.validation_size, self.experiment.sampling
+        count = min(_REDRAWS, max(_FEWEST_REDRAWS, _REDRAWN_CASES // size))
+        pooled = replace(sampling, train_size=count * size, outliers=0.0)
+        cases = self.simulated.another_training_sample(pooled, _UNUSED_REPEAT)
+        candidates = contenders(self.experiment, Ledger(self.setup.pins), self.position)
+        losses = np.array([self.model_of(candidate).losses_on(cases) for candidate in candidates])
+        return np.asarray(losses.reshape(-1, count, size).mean(axis=2))
+
+    def _candidate(self, name: str) -> Candidate:
+        if name == "leader":
+            return self.board.rows[0].candidate
+        for pin in self.setup.pins:
+            if pin.name.replace(" ", "") == name and pin.shares_data(self.experiment):
+                return pin
+        raise MissingQuantityError(f"there is no {name} on this data")
+
+
+@dataclass
+class ShownModel:
+    """One model, with as many members as are on show."""
+
+    fits: StepFits
+    model: Ensemble
+    count: int
+
+    @cached_property
+    def result(self) -> ModelResult:
+        fits, key = self.fits, self.model.key
+        fit = fits.finish(fits.lab.grow(fits.experiment, {key: self.model})).fits[key]
+        return result_at(fit, self.count, fits.metric)
+
+    @property
+    def fit(self) -> Fit:
+        return self.result.shown
+
+    @cached_property
+    def round(self) -> Round:
+        return round_of(self.result.fit, self.count)
+
+    @property
+    def curve(self) -> Floats:
+        """The validation score after each member on show."""
+        curve = self.result.curve.validation[: len(self.fit)]
+        require(len(curve), "validation cases and at least one round")
+        return curve
+
+    @property
+    def live(self) -> "ShownModel":
+        """The model of the same kind that the controls set."""
+        candidates = live_candidates(self.fits.experiment, self.fits.position)
+        return self.fits.model_of(next(live for live in candidates if live.key == self.model.key))
+
+    @cached_property
+    def decomposition(self) -> Decomposition:
+        fits, key = self.fits, self.model.key
+        _ = fits.simulated  # without a known truth, bias cannot be told from noise
+        work = grow_decompositions(fits.lab, fits.experiment, fits.samples, models=[key], with_grid=False)
+        parts = fits.finish(work).models[key]
+        assert parts is not None
+        return parts
+
+    def losses_on(self, cases: Dataset) -> Floats:
+        return self.fits.metric.case_losses(self.fit.predictions(cases.columns), cases.outcome)
