@@ -21,7 +21,7 @@ def user(open_window):
 def test_the_map_shows_the_engines_numbers_and_the_current_setting(user):
     plot, expected = user.find("Learning rate map"), sweep(SMALL, "gradient_boosting", "learning_rate")
     assert np.array_equal(plot.heat.scores, expected.scores)
-    assert np.array_equal(plot.heat.outlined, expected.level)
+    assert np.array_equal(plot.heat.outlined, expected.tied)
     assert plot.heat.current == pytest.approx((expected.counts.index(30), expected.values.index(0.1)))
     assert len(plot.heat.valley) == 20
     assert plot.describe(6, 19)[:2] == [

@@ -14,7 +14,7 @@ from engine.display.maps import grid_of
 from engine.display.points import points_on
 from engine.ensembles import MODELS
 from engine.evidence.refitting.bias_variance import grow_decompositions
-from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
+from engine.evidence.refitting.tree_correlation import TreeCorrelation, averaging_model, grow_tree_correlation
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui.plots.scale_key import Item
@@ -130,7 +130,7 @@ def _frames(
 def _forest_frames(
     experiment: Experiment, samples: int, go_on: bool, position: int, lab: Lab
 ) -> Iterator[ForestFrame]:
-    train, size = lab.split(experiment).train, experiment.forest_size
+    train, size = lab.split(experiment).train, averaging_model(experiment).member_count
     for study in with_preview(partial(grow_tree_correlation, lab, experiment, samples), go_on, train):
         yield ForestFrame(study, train.schema, min(max(1, position), size), size)
 

@@ -76,7 +76,7 @@ def _baselines(comparison: Comparison) -> list[Baseline]:
     scores = {
         "single tree": comparison.single_tree.validation_score,
         "constant": comparison.baselines.constant,
-        floor: comparison.baselines.best_possible,
+        floor: comparison.baselines.bayes,
     }
     return [Baseline(label, score) for label, score in scores.items() if score is not None]
 
