@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 
 from engine.common.errors import InputError
-from engine.common.files import replacing
+from engine.common.files import check_writable, replacing
 from engine.comparison import compare
 from engine.lab import Lab
 from engine.reports.curve_table import curve_columns
@@ -61,13 +61,14 @@ def export_file(subject: Subject, path: Path, lab: Lab) -> Steps:
     """The file's suffix decides its kind. A bad path is refused before any fitting."""
     suffix, snapshot = check_suffix(path), subject.snapshot
     refuse_overwriting(path, snapshot.experiment.source, *filter(None, [snapshot.file]))
-    with replacing(path) as temporary:
-        if suffix == ".csv":
-            write_csv(temporary, (yield from _curves(subject, lab)))
-        elif suffix == ".pdf" and subject.is_evidence:
-            temporary.write_bytes((yield from report(snapshot, lab)))
-        else:
-            temporary.write_bytes((yield from _picture(subject, suffix, lab)))
+    check_writable(path)
+    if suffix == ".csv":
+        write_csv(path, (yield from _curves(subject, lab)))
+        return
+    is_report = suffix == ".pdf" and subject.is_evidence
+    content = yield from report(snapshot, lab) if is_report else _picture(subject, suffix, lab)
+    with replacing(path) as temporary:  # only now, so that a process that is killed leaves nothing behind
+        temporary.write_bytes(content)
 
 
 def export_image(subject: Subject, lab: Lab) -> Steps:

@@ -220,6 +220,7 @@ def test_a_gif_shows_progress_and_can_be_cancelled(user, tmp_path):
     exporter.save(tmp_path / "a.gif", exporter.subject())
     user.wait_until(lambda: user.window.notice.bar.value() > 0)
     assert user.session.position == 300
+    assert not list(tmp_path.iterdir())  # so being killed now would leave nothing behind
     user.click(user.window.notice.buttons["Cancel"])
     assert not list(tmp_path.iterdir())
     assert len(QApplication.topLevelWindows()) == windows
