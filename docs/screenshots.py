@@ -9,6 +9,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtWidgets import QApplication
 
 from engine.data.previews import named_source
+from engine.display.options import OPTIONS
 from engine.experiment import Experiment
 from gui.app.application import start_application
 from gui.app.window import MainWindow
@@ -41,8 +42,8 @@ def main():
         window = MainWindow(experiment)
         window.show()
         window.session.set_position(position)
-        for option in ({"theme": "light"} | options).items():
-            window.session.set_option(*option)
+        for option, value in ({"theme": "light"} | options).items():
+            window.session.set_option(OPTIONS[option], value)
         settle(window, 1.5)
         settle(window)
         window.grab().save(str(IMAGES / f"{name}.png"))

@@ -1,17 +1,13 @@
 """The timeline as an animation."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import QSize
 
 from engine.common.errors import InputError
 from gui.export.gif import GifEncoder, Pixels
+from gui.export.offscreen_tab import OffscreenTab
 from gui.export.painting import image_of
-from gui.export.stage import Stage
-from gui.export.steps import Steps
+from gui.export.steps import Steps, in_background
 
 _MOST_FRAMES, _SAMPLES = 72, 4
 _FIRST_MS, _SLOW_MS, _QUICK_MS, _LAST_MS = 600, 450, 100, 2_500
@@ -30,32 +26,28 @@ def _milliseconds(position: int, last: int) -> int:
     return max(_QUICK_MS, int(round(_SLOW_MS / position**0.5, -1)))
 
 
-def animate(stage: Stage, size: QSize) -> Steps:
+def animate(tab: OffscreenTab, size: QSize) -> Steps:
     """Returns a GIF of the whole timeline."""
-    if not stage.view.uses_timeline:
+    if not tab.view.uses_timeline:
         raise InputError("This page does not follow the timeline, so there is nothing to animate.")
-    last = stage.session.experiment.longest
+    last = tab.session.experiment.longest
     # The first frame is what a still viewer shows, and at 0 the plots are empty.
     positions = [last, *frame_positions(last)[:-1]]
     samples = []
     for position in dict.fromkeys(positions[:: max(1, len(positions) // _SAMPLES)]):
-        samples.append((yield from _frame(stage, size, position, None)))
-    encoder = yield None, partial(_once, GifEncoder, samples)
+        samples.append((yield from _frame(tab, size, position, None)))
+    encoder = yield from in_background(GifEncoder, samples)
     samples.clear()
     for at, position in enumerate(positions):
         share = at / len(positions)
-        pixels = yield from _frame(stage, size, position, share)
-        yield share, partial(_once, encoder.add, pixels, _milliseconds(position, last))
+        pixels = yield from _frame(tab, size, position, share)
+        yield from in_background(encoder.add, pixels, _milliseconds(position, last), share=share)
     return encoder.finished()
 
 
-def _frame(stage: Stage, size: QSize, position: int, share: float | None) -> Steps:
-    stage.session.set_position(position)
-    yield from stage.compute(share)
-    image = yield from image_of(stage, size)
+def _frame(tab: OffscreenTab, size: QSize, position: int, share: float | None) -> Steps:
+    tab.session.set_position(position)
+    yield from tab.compute(share)
+    image = yield from image_of(tab, size)
     pixels: Pixels = np.frombuffer(image.constBits(), np.uint32).reshape(size.height(), size.width())
     return pixels & 0xFFFFFF
-
-
-def _once(work: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
-    yield work(*arguments)

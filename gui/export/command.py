@@ -15,13 +15,13 @@ from engine.cli import options as flags
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
 from engine.data.source import NeedsPoints
+from engine.display.options import OPTIONS, SCORECARD, TAB
+from engine.evidence.scorecards.sheets import PRESETS
 from engine.lab import Lab
-from engine.lessons.staging import OPTIONS
 from gui.app.application import start_application
-from gui.export.files import Subject, check_suffix, export_file
+from gui.export.files import ExportRequest, check_suffix, export_file
 from gui.export.steps import Steps
 from gui.state.session import Snapshot
-from gui.views import TABS
 from gui.widgets import theme
 from gui.widgets.styling import apply_theme
 
@@ -38,7 +38,9 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="a .png, .svg, .pdf, .gif (timeline) or .csv (curves)",
     )
-    group.add_argument("--view", choices=TABS, help="the tab; the Evidence tab's PDF is a one-page report")
+    group.add_argument(
+        "--view", choices=TAB.labels, help="the tab; the Evidence tab's PDF is a one-page report"
+    )
     group.add_argument(
         "--plot", default="", metavar="NAME", help="one plot of the tab; a wrong name lists them"
     )
@@ -61,15 +63,13 @@ def export(options: argparse.Namespace) -> None:
     if check_suffix(path) == ".gif" and options.round is not None:
         raise InputError("A GIF shows the whole timeline, so --round does not apply.")
     flags.refuse_overwriting_input(options, options.output)
-    subject = Subject(_snapshot(options), options.plot, options.size, tuple(dict(options.option)))
+    request = ExportRequest(_snapshot(options), options.plot, options.size, tuple(dict(options.option)))
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    previous = qInstallMessageHandler(
-        lambda *_: None
-    )  # the offscreen platform complains of having no windows
+    previous = qInstallMessageHandler(lambda *_: None)  # that platform complains of having no windows
     try:
         start_application()
         apply_theme(_THEMES[options.theme])
-        run_steps(export_file(subject, path, Lab()))
+        run_steps(export_file(request, path, Lab()))
     except NeedsPoints as hint:
         raise InputError(f"There are too few points for this export. {hint}") from hint
     finally:
@@ -87,7 +87,7 @@ def run_steps(steps: Steps) -> None:
                 return
             if share is not None:
                 report(share)
-            last = deque((own for own in job() if own is not None), maxlen=1)
+            last = deque((found for found in job() if found is not None), maxlen=1)
             result = last[0] if last else None
 
 
@@ -115,6 +115,9 @@ def _option(text: str) -> tuple[str, Any]:
     with suppress(ValueError):
         value = json.loads(value)
     try:
-        return name, OPTIONS[name](value) if name in OPTIONS else value
+        if name == SCORECARD.name and isinstance(value, str) and value not in PRESETS:
+            raise InputError(f"expected a list of rows, or one of {', '.join(map(repr, PRESETS))}.")
+        # An unknown name is refused later, when the page's options can be listed.
+        return name, OPTIONS[name].check(value) if name in OPTIONS else value
     except InputError as error:
         raise argparse.ArgumentTypeError(f"{name}: {error}") from error

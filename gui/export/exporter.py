@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu
 
+from engine.display import options
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui.state.recent import last_folder
 from gui.state.worker import Worker
-from gui.views import TABS
+from gui.widgets.figure import Figure
 
 if TYPE_CHECKING:
     from gui.app.window import MainWindow
-    from gui.export.files import Subject
+    from gui.export.files import ExportRequest
     from gui.export.steps import Steps
 
 _TOPIC = "export"
@@ -52,16 +53,16 @@ class Exporter(QObject):
         window.closing.connect(self.cancel)
         window.rebuilt.connect(self._start_again)
 
-    def save(self, path: Path, subject: "Subject") -> None:
+    def save(self, path: Path, request: "ExportRequest") -> None:
         from gui.export.files import export_file
 
-        steps = partial(export_file, subject, path, self._window.lab)
+        steps = partial(export_file, request, path, self._window.lab)
         self._start(f"Exporting {path.name}…", steps, lambda _: self._say(f"Exported {path.name}."))
 
     def copy_picture(self, plot: str = "") -> None:
         from gui.export.files import export_image
 
-        steps = partial(export_image, self.subject(plot), self._window.lab)
+        steps = partial(export_image, self.request(plot), self._window.lab)
         self._start("Copying the picture…", steps, self._confirm_copy)
 
     def copy_code(self) -> None:
@@ -69,13 +70,11 @@ class Exporter(QObject):
         steps = partial(_code, self._window.lab, session.experiment, session.position)
         self._start("Copying the settings…", steps, self._confirm_code)
 
-    def subject(self, plot: str = "") -> "Subject":
-        from gui.export.files import Subject
+    def request(self, plot: str = "") -> "ExportRequest":
+        from gui.export.files import ExportRequest
 
         enlarged = self._window.presenter.enlarger.figure
-        return Subject(
-            self._window.session.snapshot(), plot or (enlarged.accessibleName() if enlarged else "")
-        )
+        return ExportRequest(self._window.session.snapshot(), plot or (enlarged.name if enlarged else ""))
 
     def cancel(self) -> None:
         steps, self._steps, self._make_steps, self._result = self._steps, None, None, None
@@ -94,32 +93,28 @@ class Exporter(QObject):
         add("copy", "Copy picture", self.copy_picture, "Ctrl+Shift+C")
         add("copy", "Copy as scikit-learn code", self.copy_code)
 
-    def _extend_menu(self, menu: QMenu, figure: QWidget) -> None:
-        from gui.export.lines import lines_of
-
-        plot = figure.accessibleName()
+    def _extend_menu(self, menu: QMenu, figure: Figure) -> None:
+        plot = figure.name
         menu.addAction("Copy picture", lambda: self.copy_picture(plot))
         menu.addAction("Export picture…", lambda: self._choose(_PICTURES, plot))
         if self._window.workspace.view.uses_timeline:
             menu.addAction("Export timeline as GIF…", lambda: self._choose(_ANIMATION, plot))
-        if lines_of(figure):
+        if figure.lines:
             menu.addAction("Export curves as CSV…", lambda: self._choose(_TABLE, plot))
 
     def _choose(self, kinds: dict[str, str], plot: str = "") -> None:
-        from gui.export.stage import tab_of
-
-        subject = self.subject(plot)
-        self._ask_and_save(subject, subject.plot or TABS[tab_of(subject.snapshot)][0], kinds)
+        request = self.request(plot)
+        self._ask_and_save(request, request.plot or options.TAB.labels[request.tab], kinds)
 
     def _choose_for_report(self) -> None:
-        from gui.export.files import Subject
+        from gui.export.files import ExportRequest
 
         snapshot = self._window.session.snapshot()
-        options = snapshot.options | {"tab": "evidence", "evidence_page": "candidates"}
-        self._ask_and_save(Subject(replace(snapshot, options=options)), "report", _REPORT)
+        shown = snapshot.options | {"tab": "evidence", "evidence_page": "candidates"}
+        self._ask_and_save(ExportRequest(replace(snapshot, options=shown)), "report", _REPORT)
 
-    def _ask_and_save(self, subject: "Subject", what: str, kinds: dict[str, str]) -> None:
-        name = re.sub(r"\W+", "-", f"{subject.snapshot.experiment.source.title} {what}").strip("-").lower()
+    def _ask_and_save(self, request: "ExportRequest", what: str, kinds: dict[str, str]) -> None:
+        name = re.sub(r"\W+", "-", f"{request.snapshot.experiment.source.title} {what}").strip("-").lower()
         suggestion = (self._folder or last_folder()) / f"{name[:100]}{next(iter(kinds.values()))}"
         typed, kind = QFileDialog.getSaveFileName(
             self._window, f"Export {what}", str(suggestion), ";;".join(kinds)
@@ -130,9 +125,9 @@ class Exporter(QObject):
         path = Path(typed if is_named else typed + kinds.get(kind, suggestion.suffix))
         self._folder = path.parent
         if is_named or not os.path.lexists(path):
-            self.save(path, subject)
+            self.save(path, request)
         else:  # the dialog only asked about the name without its suffix
-            replace_it = {"Replace it": partial(self.save, path, subject)}
+            replace_it = {"Replace it": partial(self.save, path, request)}
             self._window.notice.say(_TOPIC, f"{path.name} exists already.", replace_it, is_problem=True)
 
     def _start(self, text: str, make_steps: Callable[[], "Steps"], on_done: Callable[[Any], None]) -> None:

@@ -9,16 +9,16 @@ from PySide6.QtCore import QSize
 from engine.common.errors import InputError
 from engine.common.files import check_writable, replacing
 from engine.comparison import compare
+from engine.display import options
 from engine.lab import Lab
 from engine.reports.curve_table import curve_columns
 from engine.reports.predictions import refuse_overwriting
 from engine.tables.writing import write_csv
 from gui.export.animation import animate
-from gui.export.lines import line_columns
+from gui.export.offscreen_tab import OffscreenTab, off_screen
 from gui.export.painting import image_of, pdf_of, png_of, svg_of
 from gui.export.report import report
-from gui.export.stage import Stage, off_screen, tab_of
-from gui.export.steps import Steps
+from gui.export.steps import Steps, in_background
 from gui.state.session import Snapshot
 
 # Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
@@ -30,11 +30,12 @@ _SIZES = {
     ".csv": (1280, 720),
 }
 _TABS_WITH_OWN_CURVES = ("tuning", "bias_variance")
+_LINE_COLUMNS = ("plot", "line", "x_name", "x", "y_name", "y")
 
 
 @dataclass(frozen=True)
-class Subject:
-    """A snapshot's tab, or the plot on it with this accessible name."""
+class ExportRequest:
+    """A snapshot's tab, or the figure on it with this name."""
 
     snapshot: Snapshot
     plot: str = ""
@@ -42,10 +43,13 @@ class Subject:
     typed_options: tuple[str, ...] = ()  # the names of those that the tab must know
 
     @property
-    def is_evidence(self) -> bool:
-        page = self.snapshot.options.get("evidence_page")
-        is_ranking = page not in ("threshold", "stability", "scorecard")
-        return tab_of(self.snapshot) == "evidence" and is_ranking and not self.plot
+    def tab(self) -> str:
+        return options.TAB.value_in(self.snapshot.options)
+
+    @property
+    def is_ranking(self) -> bool:
+        page = options.EVIDENCE_PAGE.value_in(self.snapshot.options)
+        return (self.tab, page, self.plot) == ("evidence", "candidates", "")
 
     def size_as(self, suffix: str) -> QSize:
         return QSize(*(self.size or _SIZES[suffix]))
@@ -57,56 +61,63 @@ def check_suffix(path: Path) -> str:
     return suffix
 
 
-def export_file(subject: Subject, path: Path, lab: Lab) -> Steps:
+def export_file(request: ExportRequest, path: Path, lab: Lab) -> Steps:
     """The file's suffix decides its kind. A bad path is refused before any fitting."""
-    suffix, snapshot = check_suffix(path), subject.snapshot
+    suffix, snapshot = check_suffix(path), request.snapshot
     refuse_overwriting(path, snapshot.experiment.source, *filter(None, [snapshot.file]))
     check_writable(path)
     if suffix == ".csv":
-        write_csv(path, (yield from _curves(subject, lab)))
+        write_csv(path, (yield from _curves(request, lab)))
         return
-    is_report = suffix == ".pdf" and subject.is_evidence
-    content = yield from report(snapshot, lab) if is_report else _picture(subject, suffix, lab)
+    is_report = suffix == ".pdf" and request.is_ranking
+    content = yield from report(snapshot, lab) if is_report else _picture(request, suffix, lab)
     with replacing(path) as temporary:  # only now, so that a process that is killed leaves nothing behind
         temporary.write_bytes(content)
 
 
-def export_image(subject: Subject, lab: Lab) -> Steps:
+def export_image(request: ExportRequest, lab: Lab) -> Steps:
     """Returns a QImage."""
-    size = subject.size_as(".png")
-    with off_screen(stage := Stage(subject.snapshot, lab, size, subject.plot)):
-        yield from _prepare(stage, subject)
-        image = yield from image_of(stage, size)
-        image.setText("Description", stage.caption.text())
+    size = request.size_as(".png")
+    with off_screen(tab := OffscreenTab(request.snapshot, lab, size, request.plot)):
+        yield from _prepare(tab, request)
+        image = yield from image_of(tab, size)
+        image.setText("Description", tab.caption.text())
         return image
 
 
-def _prepare(stage: Stage, subject: Subject) -> Steps:
-    yield from stage.compute()
-    stage.require_options(subject.typed_options)
+def _prepare(tab: OffscreenTab, request: ExportRequest) -> Steps:
+    yield from tab.compute()
+    tab.require_options(request.typed_options)
 
 
-def _picture(subject: Subject, suffix: str, lab: Lab) -> Steps:
+def _picture(request: ExportRequest, suffix: str, lab: Lab) -> Steps:
     if suffix == ".png":
-        image = yield from export_image(subject, lab)
-        return (yield None, lambda: map(png_of, [image]))
-    size, is_moving = subject.size_as(suffix), suffix == ".gif"
+        image = yield from export_image(request, lab)
+        return (yield from in_background(png_of, image))
+    size, is_moving = request.size_as(suffix), suffix == ".gif"
     # The user may turn to other data while frames are made, and a lab holds one split.
-    stage = Stage(subject.snapshot, lab.fork() if is_moving else lab, size, subject.plot, is_moving)
-    with off_screen(stage):
-        yield from _prepare(stage, subject)
+    tab = OffscreenTab(request.snapshot, lab.fork() if is_moving else lab, size, request.plot, is_moving)
+    with off_screen(tab):
+        yield from _prepare(tab, request)
         if is_moving:
-            return (yield from animate(stage, size))
-        title = stage.title.text()
+            return (yield from animate(tab, size))
         if suffix == ".svg":
-            return (yield from svg_of(stage, size, title, stage.caption.text()))
-        return (yield from pdf_of(stage, size, title))
+            return (yield from svg_of(tab, size, tab.title.text(), tab.caption.text()))
+        return (yield from pdf_of(tab, size, tab.title.text()))
 
 
-def _curves(subject: Subject, lab: Lab) -> Steps:
-    snapshot = subject.snapshot
-    if not subject.plot and tab_of(snapshot) not in _TABS_WITH_OWN_CURVES:
+def _curves(request: ExportRequest, lab: Lab) -> Steps:
+    snapshot = request.snapshot
+    if not request.plot and request.tab not in _TABS_WITH_OWN_CURVES:
         return curve_columns((yield None, partial(compare, lab, snapshot.experiment)))
-    with off_screen(stage := Stage(snapshot, lab, subject.size_as(".csv"), subject.plot)):
-        yield from _prepare(stage, subject)
-        return line_columns(stage.figures)
+    with off_screen(tab := OffscreenTab(snapshot, lab, request.size_as(".csv"), request.plot)):
+        yield from _prepare(tab, request)
+        rows = [
+            (figure.name, line.label, line.x_name, x, line.y_name, y)
+            for figure in tab.figures
+            for line in figure.lines
+            for x, y in zip(line.x.tolist(), line.y.tolist(), strict=True)
+        ]
+    if not rows:
+        raise InputError("There are no curves here to write. Export a picture instead.")
+    return dict(zip(_LINE_COLUMNS, zip(*rows, strict=True), strict=True))

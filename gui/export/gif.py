@@ -51,10 +51,8 @@ class GifEncoder:
 
     def _indexed(self, pixels: Pixels) -> NDArray[np.uint8]:
         """Pillow's own lookup rounds colours first, which would tint the white."""
-        new, palette = (
-            np.unique(pixels[self._entries[pixels] == _UNCHANGED]),
-            self._palette.astype(np.float32),
-        )
+        new = np.unique(pixels[self._entries[pixels] == _UNCHANGED])
+        palette = self._palette.astype(np.float32)
         for part in np.array_split(new, len(new) // 10_000 + 1):
             distances = (palette**2).sum(axis=1) - 2 * _channels(part).astype(np.float32) @ palette.T
             self._entries[part] = distances.argmin(axis=1)

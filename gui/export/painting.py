@@ -30,7 +30,7 @@ _DOTS_PER_INCH = 96
 
 class _Part(NamedTuple):
     widget: QWidget
-    corner: QPoint  # on the sheet
+    corner: QPoint  # on the page
     sight: QRect  # what is not cut off
 
 
@@ -49,18 +49,18 @@ def _exactly() -> AbstractContextManager[None]:
     return wearing(replace(theme.current(), is_exact=True))
 
 
-def settle_layouts(sheet: QWidget) -> None:
-    for widget in sheet.findChildren(QWidget):  # one that was added late is shown by a queued call
+def settle_layouts(page: QWidget) -> None:
+    for widget in page.findChildren(QWidget):  # one that was added late is shown by a queued call
         QApplication.sendPostedEvents(widget, QEvent.Type.MetaCall)
     for _ in range(4):  # a layout's change reaches its parent's through another event
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
-def image_of(sheet: QWidget, size: QSize) -> Steps:
+def image_of(page: QWidget, size: QSize) -> Steps:
     """Returns a QImage."""
     image = QImage(size, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
-        yield from _paint_sheet(painter, sheet, QSizeF(size))
+        yield from _paint_page(painter, page, QSizeF(size))
     return image
 
 
@@ -70,10 +70,10 @@ def png_of(image: QImage) -> bytes:
         return bytes(buffer.data().data())
 
 
-def svg_of(sheet: QWidget, size: QSize, title: str, caption: str) -> Steps:
+def svg_of(page: QWidget, size: QSize, title: str, caption: str) -> Steps:
     """Returns bytes. Each widget is drawn apart, since Qt's SVG misplaces the clips of one that has been moved."""
-    drawing = SvgDrawing(sheet.size(), size, sheet.palette().window().color(), title, caption)
-    parts = _parts(sheet, QPoint(), sheet.rect())
+    drawing = SvgDrawing(page.size(), size, page.palette().window().color(), title, caption)
+    parts = _parts(page, QPoint(), page.rect())
     yield from in_turns(lambda part: drawing.add(_svg_part(part.widget), part.corner, part.sight), parts)
     return drawing.finished()
 
@@ -89,7 +89,7 @@ def _svg_part(widget: QWidget) -> bytes:
         return bytes(buffer.data().data())
 
 
-def pdf_of(sheet: QWidget, size: QSize, title: str) -> Steps:
+def pdf_of(page: QWidget, size: QSize, title: str) -> Steps:
     """Returns bytes. `size` is the page's, at 96 dots to the inch."""
     with _buffer() as buffer:
         writer = QPdfWriter(buffer)
@@ -101,7 +101,7 @@ def pdf_of(sheet: QWidget, size: QSize, title: str) -> Steps:
         writer.setCreator("Ensemble Lab")
         with QPainter(writer) as painter:
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            yield from _paint_sheet(painter, sheet, QSizeF(size))
+            yield from _paint_page(painter, page, QSizeF(size))
         return bytes(buffer.data().data())
 
 
@@ -113,12 +113,12 @@ def _buffer() -> Iterator[QBuffer]:
     buffer.close()
 
 
-def _paint_sheet(painter: QPainter, sheet: QWidget, size: QSizeF) -> Steps:
-    painter.fillRect(QRectF(0, 0, size.width() + 1, size.height() + 1), sheet.palette().window())
-    ratio = min(size.width() / sheet.width(), size.height() / sheet.height())
-    painter.translate((size.width() - ratio * sheet.width()) / 2, 0)
+def _paint_page(painter: QPainter, page: QWidget, size: QSizeF) -> Steps:
+    painter.fillRect(QRectF(0, 0, size.width() + 1, size.height() + 1), page.palette().window())
+    ratio = min(size.width() / page.width(), size.height() / page.height())
+    painter.translate((size.width() - ratio * page.width()) / 2, 0)
     painter.scale(ratio, ratio)
-    yield from in_turns(partial(_paint_part, painter), _parts(sheet, QPoint(), sheet.rect()))
+    yield from in_turns(partial(_paint_part, painter), _parts(page, QPoint(), page.rect()))
 
 
 def _paint_part(painter: QPainter, part: _Part) -> None:

@@ -18,8 +18,8 @@ from engine.evidence.judging.wording import distance
 from engine.lab import Lab
 from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
+from gui.export.offscreen_tab import off_screen, session_of
 from gui.export.painting import pdf_of, settle_layouts, wearing
-from gui.export.stage import off_screen, session_of
 from gui.export.steps import Steps, without_pauses
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.legend import Legend
@@ -34,7 +34,7 @@ from gui.widgets.labels import Label
 from gui.widgets.layouts import column, holding, paint_background, row
 
 _A4 = QSize(794, 1123)
-_SHEET = _A4 * 1.1  # the window's type is a little large for paper
+_PAGE = _A4 * 1.1  # the window's type is a little large for paper
 _MARGIN, _PLOT_HEIGHTS, _MOST_LISTED = 52, (400, 620), 8
 
 
@@ -66,13 +66,13 @@ def _gather(lab: Lab, snapshot: Snapshot, features: tuple[str, ...]) -> Iterator
         yield None
     assert isinstance(board, Board)
     scene = scene_of(comparison.split, features)
-    maps = {key: prediction_map(own.shown, scene.grid) for key, own in comparison.models.items()}
+    maps = {key: prediction_map(result.shown, scene.grid) for key, result in comparison.models.items()}
     yield _Findings(board, comparison, scene, maps)
 
 
 def _fit(page: QWidget) -> None:
-    """Many candidates make a larger sheet, which is then printed smaller."""
-    size = _SHEET
+    """Many candidates make a larger page, which is then printed smaller."""
+    size = _PAGE
     while page.heightForWidth(size.width()) > size.height():
         size = size * 1.04
     page.setFixedSize(size)
@@ -144,7 +144,7 @@ def _facts(board: Board) -> QLayout:
     grid.setSpacing(3)
     grid.setColumnMinimumWidth(0, 90)
     grid.setColumnStretch(1, 1)
-    for at, (name, text) in enumerate(own for own in facts.items() if own[1]):
+    for at, (name, text) in enumerate(fact for fact in facts.items() if fact[1]):
         grid.addWidget(Label(name, "small", colour=theme.current().muted), at, 0, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(_text(text), at, 1)
     return grid
@@ -157,7 +157,7 @@ def _ranking(board: Board) -> QLayout:
     ticks.setFixedWidth(150)
     headings = ("training", "validation", "test", f"{'points ' * is_rate}behind (95%)")
     header: list[QWidget] = [Label(text, "small", colour=look.muted) for text in ("", *headings)]
-    for at, cells in enumerate([[*header, ticks], *(_cells(own, board, scale) for own in board.rows)]):
+    for at, cells in enumerate([[*header, ticks], *(_cells(ranked, board, scale) for ranked in board.rows)]):
         for place, cell in enumerate(cells):
             if isinstance(cell, Label):
                 cell.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -168,13 +168,22 @@ def _ranking(board: Board) -> QLayout:
     return grid
 
 
-def _cells(own: Row, board: Board, scale: Range) -> list[QWidget]:
+def _cells(ranked: Row, board: Board, scale: Range) -> list[QWidget]:
     look, strip, metric = theme.current(), IntervalStrip(), board.metric
-    colour = look.models[own.candidate.key]
-    strip.set_standing(own.standing, scale, colour)
-    title, settings = _text(own.entry.title, "small", colour, bold=True), _text(own.entry.settings, "tiny")
-    gap = "leader" if own is board.rows[0] or own.standing is None else distance(own.standing, metric)
-    scores = own.train_score, own.validation_score, math.nan if own.test_score is None else own.test_score
+    colour = look.models[ranked.candidate.key]
+    strip.set_standing(ranked.standing, scale, colour)
+    title, settings = (
+        _text(ranked.entry.title, "small", colour, bold=True),
+        _text(ranked.entry.settings, "tiny"),
+    )
+    gap = (
+        "leader" if ranked is board.rows[0] or ranked.standing is None else distance(ranked.standing, metric)
+    )
+    scores = (
+        ranked.train_score,
+        ranked.validation_score,
+        math.nan if ranked.test_score is None else ranked.test_score,
+    )
     texts = [*map(metric.show, scores), gap]
     numbers = [Label(text, "small", colour=look.text, bold=at == 1) for at, text in enumerate(texts)]
     names = holding(column(title, settings, spacing=0))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable
+from itertools import starmap
 from typing import Any, TypeVar
 
 from gui.state.worker import Job
@@ -16,6 +17,11 @@ _SECONDS_PER_TURN = 0.02
 def pause() -> Steps:
     """Let the window have a turn."""
     yield None, lambda: iter(())
+
+
+def in_background(work: Callable[..., object], *arguments: object, share: float | None = None) -> Steps:
+    """Returns what `work` does. It must touch no widget."""
+    return (yield share, lambda: starmap(work, [arguments]))
 
 
 def in_turns(act: Callable[[Item], object], items: Iterable[Item]) -> Steps:

@@ -36,14 +36,14 @@ class SvgDrawing:
         for element in part.iter():
             element.attrib = {key: _renamed(key, value, name) for key, value in element.attrib.items()}
         for group in reversed(list(part.iter(_tag("g")))):
-            group[:] = [own for child in group for own in _rewritten(child)]
+            group[:] = [piece for child in group for piece in _rewritten(child)]
         if not any(map(_is_drawn, part.findall(_tag("g")))):
             return
         moved = SubElement(self._root, _tag("g"), transform=f"translate({corner.x()} {corner.y()})")
         box = {key: str(getattr(sight, key)()) for key in ("x", "y", "width", "height")}
         SubElement(SubElement(moved, _tag("clipPath"), id=name), _tag("rect"), box)
         clipped = SubElement(moved, _tag("g"), {"clip-path": f"url(#{name})"})
-        clipped.extend(own for own in part if own.tag not in (_tag("title"), _tag("desc")))
+        clipped.extend(child for child in part if child.tag not in (_tag("title"), _tag("desc")))
 
     def finished(self) -> bytes:
         ElementTree.register_namespace("", _SVG)

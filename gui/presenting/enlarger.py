@@ -1,16 +1,18 @@
 """Letting one figure fill the tab's place. The sliders and the timeline stay beside it."""
 
+from typing import cast
+
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QHoverEvent, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QToolButton, QWidget
 
-from gui.app.workspace import Workspace
 from gui.controls.editing.tools import is_editing
-from gui.presenting.figures import figure_round, figures_in
-from gui.presenting.showcase import Showcase
 from gui.state.session import Session
+from gui.views.view import View
 from gui.widgets import theme
 from gui.widgets.buttons import Button
+from gui.widgets.figure import Figure, figure_around, figures_in
+from gui.widgets.figure_card import FigureCard
 from gui.widgets.labels import set_tip
 from gui.widgets.layouts import column, holding, paint_background
 
@@ -44,22 +46,22 @@ class _CornerButton(QToolButton):
 
 
 class Enlarger(QObject):
-    """It lives and dies with one workspace."""
+    """It lives and dies with one stack of tabs."""
 
     changed = Signal()
     menu_opening = Signal(QMenu, object)  # a figure's menu, and the figure
 
-    def __init__(self, workspace: Workspace, session: Session) -> None:
-        super().__init__(workspace)
-        self._workspace, self._session, self._stack = workspace, session, workspace.stack
-        self.showcase, self.corner = Showcase(), _CornerButton(self._stack)
-        self._hovered: QWidget | None = None
-        self._covered: QWidget | None = None
-        self.showcase.heading.addWidget(Button("Put back", self.put_back, "Show the whole tab (Esc)."))
-        self._sheet = holding(column(self.showcase))
-        self._sheet.setParent(self._stack)
-        self._sheet.hide()
-        paint_background(self._sheet, theme.current().window)
+    def __init__(self, stack: QStackedWidget, session: Session) -> None:
+        super().__init__(stack)
+        self._session, self._stack = session, stack
+        self.card, self.corner = FigureCard(), _CornerButton(self._stack)
+        self._hovered: Figure | None = None
+        self._covered: View | None = None
+        self.card.heading.addWidget(Button("Put back", self.put_back, "Show the whole tab (Esc)."))
+        self._overlay = holding(column(self.card))
+        self._overlay.setParent(self._stack)
+        self._overlay.hide()
+        paint_background(self._overlay, theme.current().window)
         self._clock = QTimer(self, interval=_FOLLOW_MS)
         self._clock.timeout.connect(self._follow)
         self.corner.clicked.connect(self._enlarge_hovered)
@@ -68,29 +70,29 @@ class Enlarger(QObject):
         self._stack.installEventFilter(self)
 
     @property
-    def figure(self) -> QWidget | None:
+    def figure(self) -> Figure | None:
         """The enlarged one."""
-        return self.showcase.figure
+        return self.card.figure
 
-    def enlarge(self, figure: QWidget) -> None:
+    def enlarge(self, figure: Figure) -> None:
         self.put_back()
-        self._covered = self._workspace.view
-        self._sheet.setGeometry(self._stack.rect())
-        self._sheet.show()
-        self._sheet.raise_()
-        self.corner.hide()
-        self._workspace.window().setFocus()
-        self.showcase.take(figure, self._covered)
+        self._covered = cast(View, self._stack.currentWidget())
+        self._overlay.setGeometry(self._stack.rect())
+        self._overlay.show()
+        self._overlay.raise_()
+        self._stack.window().setFocus()
+        self.card.take(figure)
         self._covered.setEnabled(False)  # so that the Tab key skips what is out of sight
         self._clock.start()
+        self._follow()
         self.changed.emit()
 
     def enlarge_next(self) -> None:
         """The figure with the focus or the pointer, or else the first. After that, each in turn."""
         before = self.figure
-        chosen = figure_round(QApplication.focusWidget()) or self._hovered
+        chosen = figure_around(QApplication.focusWidget()) or self._hovered
         self.put_back()
-        if not (figures := figures_in(self._workspace.view)):
+        if not (figures := figures_in(self._stack.currentWidget())):
             self._session.problem.emit("This page has no plot to enlarge.")
         elif before in figures:
             self.enlarge(figures[(figures.index(before) + 1) % len(figures)])
@@ -100,10 +102,10 @@ class Enlarger(QObject):
     def put_back(self) -> None:
         if self._covered is None:
             return
-        self._workspace.window().setFocus()
+        self._stack.window().setFocus()
         self._covered.setEnabled(True)
-        self.showcase.give_back()
-        self._sheet.hide()
+        self.card.give_back()
+        self._overlay.hide()
         self._clock.stop()
         if layout := self._covered.layout():
             layout.activate()
@@ -118,29 +120,26 @@ class Enlarger(QObject):
         elif isinstance(event, QContextMenuEvent):
             return self._offer_menu(event)
         elif isinstance(event, QKeyEvent) and kind == QEvent.Type.KeyPress:
-            figure = figure_round(QApplication.focusWidget())
+            figure = figure_around(QApplication.focusWidget())
             if figure and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
                 self._toggle(figure)
-                figure.setFocus()
+                figure.widget.setFocus()
                 return True
         elif kind == QEvent.Type.Resize:
-            self._sheet.setGeometry(self._stack.rect())
+            self._overlay.setGeometry(self._stack.rect())
         return False
 
-    def _toggle(self, figure: QWidget) -> None:
+    def _toggle(self, figure: Figure) -> None:
         if figure is self.figure:
             self.put_back()
         else:
             self.enlarge(figure)
 
-    def _figure_at(self, point: QPoint) -> QWidget | None:
+    def _figure_at(self, point: QPoint) -> Figure | None:
         under = self._stack.childAt(point)
-        figure = self._hovered if under is self.corner else figure_round(under)
-        return (
-            figure
-            if figure and (figure is self.figure or self._workspace.view.isAncestorOf(figure))
-            else None
-        )
+        figure = self._hovered if under is self.corner else figure_around(under)
+        is_on_tab = figure is not None and self._stack.currentWidget().isAncestorOf(figure.widget)
+        return figure if is_on_tab or figure is self.figure else None
 
     def _hover(self, point: QPoint | None) -> None:
         figure = self._hovered = None if point is None else self._figure_at(point)
@@ -148,7 +147,8 @@ class Enlarger(QObject):
         if figure is None or self.figure or (is_in_the_way and not self.corner.isDown()):
             self.corner.hide()
             return
-        self.corner.move(figure.mapTo(self._stack, QPoint(figure.width() - self.corner.width(), 0)))
+        place = QPoint(figure.widget.width() - self.corner.width(), 0)
+        self.corner.move(figure.widget.mapTo(self._stack, place))
         if self.corner.isHidden():
             self.corner.show()
             self.corner.raise_()
@@ -159,12 +159,12 @@ class Enlarger(QObject):
 
     def _offer_menu(self, event: QContextMenuEvent) -> bool:
         if event.reason() == QContextMenuEvent.Reason.Keyboard:
-            figure = figure_round(QApplication.focusWidget())
+            figure = figure_around(QApplication.focusWidget())
         else:
             figure = self._figure_at(event.pos())
         if figure is None:
             return False
-        menu = QMenu(self._workspace)
+        menu = QMenu(self._stack)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Put back" if figure is self.figure else "Enlarge", lambda: self._toggle(figure))
         menu.addSeparator()
@@ -174,6 +174,7 @@ class Enlarger(QObject):
 
     def _follow(self) -> None:
         self.corner.hide()
-        if self.showcase.is_orphaned:
+        if self.card.is_orphaned:
             self.put_back()
-        self.showcase.follow()
+        elif self._covered:
+            self.card.follow([*self._covered.page_titles, *self._covered.choices])

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, Q
 
 from gui.controls.control_chooser import MAIN_SLIDERS, ControlChooser
 from gui.presenting.enlarger import Enlarger
-from gui.presenting.figures import figures_in
+from gui.presenting.shortcuts import ShortcutList, shortcuts_of
 from gui.widgets.buttons import Button
+from gui.widgets.figure import figures_in
 from gui.widgets.labels import Label
 from gui.widgets.layouts import column, row
 
@@ -85,7 +86,7 @@ class Presenter(QObject):
 
     def _join_workspace(self) -> None:
         workspace = self._window.workspace
-        self.enlarger = Enlarger(workspace, self._window.session)
+        self.enlarger = Enlarger(workspace.stack, self._window.session)
         self.enlarger.menu_opening.connect(self.menu_opening)
         self.enlarger.changed.connect(self._follow_enlarger)
         if self.is_presenting:
@@ -95,7 +96,7 @@ class Presenter(QObject):
 
     def _follow_enlarger(self) -> None:
         figure = self.enlarger.figure
-        self._enlarged = figure.accessibleName() if figure else ""
+        self._enlarged = figure.name if figure else ""
         self._leave.setEnabled(self.is_presenting or figure is not None)
 
     def _enlarge_again(self, is_busy: bool) -> None:
@@ -104,7 +105,7 @@ class Presenter(QObject):
             return
         name, self._enlarged = self._enlarged, ""
         for figure in figures_in(self._window.workspace.view):
-            if figure.accessibleName() == name:
+            if figure.name == name:
                 self.enlarger.enlarge(figure)
 
     def _go_back(self) -> None:
@@ -129,7 +130,5 @@ class Presenter(QObject):
         dialog.open()
 
     def _list_shortcuts(self) -> None:
-        from gui.presenting.shortcuts import ShortcutList, shortcuts_of
-
         window = self._window
-        ShortcutList(window, shortcuts_of(window.menus, window.workspace.timeline)).open()
+        ShortcutList(window, shortcuts_of(window.menus.menus, window.workspace.timeline.shortcuts)).open()

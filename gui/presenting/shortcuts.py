@@ -1,13 +1,12 @@
 """The list of shortcuts, read from the menus and the timeline themselves."""
 
 import re
+from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QMenu, QWidget
 
-from gui.app.menus import Menus
-from gui.controls.timeline import Timeline
 from gui.widgets import theme
 from gui.widgets.buttons import Button
 from gui.widgets.labels import Label
@@ -24,32 +23,30 @@ _FOCUS_KEYS = {
 }
 
 
-def shortcuts_of(menus: Menus, timeline: Timeline) -> Shortcuts:
+def shortcuts_of(menus: Mapping[str, QMenu], timeline_keys: dict[str, str]) -> Shortcuts:
     listed: Shortcuts = {}
-    for title, menu in menus.menus.items():
+    for title, menu in menus.items():
         for action in menu.actions():
-            keys = [own.toString(QKeySequence.SequenceFormat.NativeText) for own in action.shortcuts()]
+            keys = [key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()]
             keys[1:] = [key for key in keys[1:] if re.fullmatch(r"F(\d|1[0-2])", key)]  # the rest are exotic
             if keys:
-                listed.setdefault(title, {})[action.text().replace("&&", "&").rstrip("…")] = "  or  ".join(
-                    keys
-                )
-    return listed | {"Timeline": timeline.shortcuts, "With the focus": _FOCUS_KEYS}
+                text = action.text().replace("&&", "&").rstrip("…")
+                listed.setdefault(title, {})[text] = "  or  ".join(keys)
+    return listed | {"Timeline": timeline_keys, "With the focus": _FOCUS_KEYS}
 
 
 class ShortcutList(QDialog):
     def __init__(self, parent: QWidget, shortcuts: Shortcuts) -> None:
         super().__init__(parent)
         look = theme.current()
-        self.shortcuts = shortcuts
         self.setWindowTitle("Keyboard shortcuts")
         self.setAccessibleName("Keyboard shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         paint_background(self, look.card)
         columns: list[Shortcuts] = [{}, {}, {}]
         for title, keys in shortcuts.items():
-            min(columns, key=lambda own: sum(len(part) + 2 for part in own.values()))[title] = keys
-        lists = row(*(column(_grid(own), None) for own in columns), spacing=look.pixels(36))
+            min(columns, key=lambda listed: sum(len(part) + 2 for part in listed.values()))[title] = keys
+        lists = row(*(column(_grid(listed), None) for listed in columns), spacing=look.pixels(36))
         self.setLayout(column(lists, row(None, Button("Close", self.close)), margin=look.pixels(20)))
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.data.ranges import value_range
 from engine.data.source import Split
+from engine.display import options
 from gui.controls.editing import tools
 from gui.controls.editing.revert_button import RevertButton
 from gui.controls.slider import Slider
@@ -49,7 +50,11 @@ class _Palette(QWidget):
         self._session = session
         self._names: list[str] = []
         self.chips = [
-            Chip(f"Class {at + 1}", partial(session.set_option, tools.CLASS, at), "The class to draw with.")
+            Chip(
+                f"Class {at + 1}",
+                partial(session.set_option, options.EDIT_CLASS, at),
+                "The class to draw with.",
+            )
             for at in range(_MOST_CHIPS)
         ]
         for at, chip in enumerate(self.chips):
@@ -57,7 +62,7 @@ class _Palette(QWidget):
         self.picker, self.slider = Picker("Class to draw with"), Slider("Value to draw with")
         self.picker.setFont(look.font("small"))
         self.picker.setMaximumSize(look.pixels(130), look.pixels(21))
-        self.picker.picked.connect(partial(session.set_option, tools.CLASS))
+        self.picker.picked.connect(partial(session.set_option, options.EDIT_CLASS))
         self.slider.setRange(0, _VALUE_STEPS)
         self.slider.setFixedWidth(look.pixels(90))
         self.slider.valueChanged.connect(self._pick_value)
@@ -91,14 +96,14 @@ class _Palette(QWidget):
             chip.setAccessibleName(f"Class {name}")
 
     def _show_value(self, low: float, high: float) -> None:
-        share = tools.chosen_share(self._session)
+        share = self._session.option(options.EDIT_VALUE)
         self.slider.setValue(round(share * _VALUE_STEPS))
         self._dot.setPixmap(_swatch("o", value_colour(share).name()))
         self.value.setText(short_number(low + share * (high - low), 3))
 
     def _pick_value(self, step: int) -> None:
-        if step != round(tools.chosen_share(self._session) * _VALUE_STEPS):
-            self._session.set_option(tools.VALUE, step / _VALUE_STEPS)
+        if step != round(self._session.option(options.EDIT_VALUE) * _VALUE_STEPS):
+            self._session.set_option(options.EDIT_VALUE, step / _VALUE_STEPS)
 
 
 class EditBar(QWidget):
@@ -106,11 +111,11 @@ class EditBar(QWidget):
         super().__init__()
         self._session = session
         self.toggle = Chip(
-            "Edit points", lambda: session.set_option(tools.OPEN, not tools.is_editing(session))
+            "Edit points", lambda: session.set_option(options.EDIT_OPEN, not tools.is_editing(session))
         )
         self.tools = {
-            name: Chip(name.capitalize(), partial(session.set_option, tools.TOOL, name), tip)
-            for name, tip in tools.TOOLS.items()
+            name: Chip(label, partial(session.set_option, options.EDIT_TOOL, name), tools.TIPS[name])
+            for name, label in options.EDIT_TOOL.labels.items()
         }
         self.outcomes, self.revert = _Palette(session), RevertButton(session, "Remove edits")
         self._tray = holding(
@@ -122,9 +127,8 @@ class EditBar(QWidget):
         session.split_changed.connect(self._follow)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(
-            self.toggle.sizeHint().width(), self.toggle.height()
-        )  # opening the tools must never widen the window
+        """Opening the tools must never widen the window."""
+        return QSize(self.toggle.sizeHint().width(), self.toggle.height())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
@@ -133,16 +137,12 @@ class EditBar(QWidget):
         session = self._session
         if not self.isVisible():
             return
-        reason, is_open, tool = (
-            tools.why_locked(session),
-            tools.is_editing(session),
-            tools.chosen_tool(session),
-        )
+        reason, is_open = tools.why_locked(session), tools.is_editing(session)
         self.toggle.setEnabled(not reason)
         self.toggle.setChecked(is_open)
         set_tip(self.toggle, reason or ("Put the tools away. Your edits stay." if is_open else _INVITATION))
         if is_open:
-            self._follow_tools(tool)
+            self._follow_tools(session.option(options.EDIT_TOOL))
         self._tray.setVisible(is_open)
 
     def _follow_tools(self, tool: str) -> None:

@@ -13,9 +13,9 @@ BRUSH, _REACH = 16, 12  # in pixels: the brush's radius, and how near a point mu
 _POINTS_PER_PUFF = 2
 
 
-def nearest(across: Floats, down: Floats, pointer: QPointF) -> int | None:
+def nearest(x: Floats, y: Floats, pointer: QPointF) -> int | None:
     """The point at these pixels that the pointer can take."""
-    distances = np.nan_to_num(np.hypot(across - pointer.x(), down - pointer.y()), nan=np.inf)
+    distances = np.nan_to_num(np.hypot(x - pointer.x(), y - pointer.y()), nan=np.inf)
     return (
         int(distances.argmin()) if distances.min(initial=np.inf) <= theme.current().pixels(_REACH) else None
     )
@@ -42,16 +42,16 @@ class Canvas:
     def sprayed(self, centre: QPointF) -> Drawing:
         area, turn = uniforms((self.drawing.last_number,), _POINTS_PER_PUFF, 2)
         offsets = self._radius * np.sqrt(area) * np.exp(2j * np.pi * turn)
-        pixels = (centre + QPointF(own.real, own.imag) for own in offsets.tolist())
+        pixels = (centre + QPointF(offset.real, offset.imag) for offset in offsets.tolist())
         return self.added(*filter(self._plot.area.contains, pixels))
 
     def grabbed(self, pointer: QPointF) -> tuple[int, QPointF] | None:
         """The number of the point under the pointer, and where that point lies from it."""
-        across, down = self._pixels()
-        point = nearest(np.where(self.drawing.is_shown, across, np.nan), down, pointer)
+        x, y = self._pixels()
+        point = nearest(np.where(self.drawing.is_shown, x, np.nan), y, pointer)
         if point is None:
             return None
-        return int(self.drawing.row_numbers[point]), QPointF(across[point], down[point]) - pointer
+        return int(self.drawing.row_numbers[point]), QPointF(x[point], y[point]) - pointer
 
     def moved(self, point: int, pixel: QPointF) -> Drawing:
         place, outcome = self._case_at(pixel)
@@ -62,12 +62,12 @@ class Canvas:
         return self.drawing.without(self._swept(*self._pixels(), start, end))
 
     def relabelled(self, start: QPointF, end: QPointF) -> Drawing:
-        across, down = self._pixels()
+        x, y = self._pixels()
         if self._is_curve and not self.drawing.class_count:
             level = QPointF(start.x(), end.y())
-            swept = self._swept(across, np.full(len(across), end.y()), level, end)
+            swept = self._swept(x, np.full(len(x), end.y()), level, end)
             return self.drawing.relabelled(swept, self._case_at(end)[1])
-        return self.drawing.relabelled(self._swept(across, down, start, end), self._chosen)
+        return self.drawing.relabelled(self._swept(x, y, start, end), self._chosen)
 
     def _case_at(self, pixel: QPointF) -> tuple[Floats, float]:
         """A pointer that has left the map counts as being on its edge."""
@@ -80,12 +80,12 @@ class Canvas:
     def _pixels(self) -> tuple[Floats, Floats]:
         drawing = self.drawing
         heights = drawing.outcome / max(1, drawing.class_count - 1)
-        across, up = [*drawing.columns[self._features], heights][:2]
-        return self._plot.to_pixels(across, up)
+        x, y = [*drawing.columns[self._features], heights][:2]
+        return self._plot.to_pixels(x, y)
 
-    def _swept(self, across: Floats, down: Floats, start: QPointF, end: QPointF) -> Flags:
+    def _swept(self, x: Floats, y: Floats, start: QPointF, end: QPointF) -> Flags:
         """The points that the brush passes over. A quick hand leaves long gaps between mouse events."""
-        points = across - start.x() + 1j * (down - start.y())
+        points = x - start.x() + 1j * (y - start.y())
         stroke = complex(end.x() - start.x(), end.y() - start.y())
         along = np.clip((points * stroke.conjugate()).real / (abs(stroke) ** 2 or 1), 0, 1)
         return np.asarray(np.abs(points - along * stroke) <= self._radius)

@@ -7,17 +7,16 @@ from PySide6.QtGui import QPainter
 from engine.common.errors import InputError
 from engine.data.drawing import Drawing
 from engine.data.editing import editable
+from engine.display import options
 from gui.controls.editing.canvas import BRUSH, Canvas, nearest
-from gui.controls.editing.tools import chosen_class, chosen_share, chosen_tool, is_editing
+from gui.controls.editing.tools import chosen_class, is_editing
 from gui.plots.map_plot import MapPlot
 from gui.plots.plot import Layer
 from gui.state.session import Session
 from gui.widgets import theme
 
-_SPRAY_MS, _SPRAY_STRIDE = (
-    90,
-    5,
-)  # a puff this often while the pointer rests, and every few pixels as it moves
+_SPRAY_MS = 90  # between puffs, while the pointer rests
+_SPRAY_STRIDE = 5  # pixels between puffs, as it moves
 
 
 class PointEditor(QObject):
@@ -61,7 +60,11 @@ class PointEditor(QObject):
 
     def _press(self, x: float, y: float) -> None:
         if is_editing(self._session):
-            self._tool, self._pointer, self._held = chosen_tool(self._session), self._plot.pixel(x, y), None
+            self._tool, self._pointer, self._held = (
+                self._session.option(options.EDIT_TOOL),
+                self._plot.pixel(x, y),
+                None,
+            )
             self._plot.is_being_edited = True
             self._session.begin_drag()
             self._edit(self._pointer, is_first=True)
@@ -89,7 +92,9 @@ class PointEditor(QObject):
             before = editable(experiment.source, experiment.sampling)
             if before.schema != scene.grid.train.schema:  # the map still shows the data that came before
                 return
-            canvas = Canvas(self._plot, before, chosen_class(self._session), chosen_share(self._session))
+            canvas = Canvas(
+                self._plot, before, chosen_class(self._session), self._session.option(options.EDIT_VALUE)
+            )
             after = self._applied(canvas, start, is_first)
         except InputError as error:
             self._release()
@@ -118,7 +123,7 @@ class PointEditor(QObject):
         return canvas.drawing
 
     def _paint_brush(self, painter: QPainter) -> None:
-        pointer, look, tool = self._plot.pointer, theme.current(), chosen_tool(self._session)
+        pointer, look, tool = self._plot.pointer, theme.current(), self._session.option(options.EDIT_TOOL)
         if pointer is None or not self._was_editing or tool == "add":
             return
         centre, radius = (self._ring(pointer), 8) if tool == "move" else (pointer, BRUSH)
@@ -137,6 +142,6 @@ class PointEditor(QObject):
         if scene is None:
             return None
         parts = [scene.train, *[scene.validation] * (isinstance(source, Drawing) and source.holds_out)]
-        across, up = np.hstack([(own.across, own.up) for own in parts if own is not None])
-        near = nearest(*self._plot.to_pixels(across, up), pointer)
-        return None if near is None else self._plot.pixel(across[near], up[near])
+        x, y = np.hstack([(part.across, part.up) for part in parts if part is not None])
+        near = nearest(*self._plot.to_pixels(x, y), pointer)
+        return None if near is None else self._plot.pixel(x[near], y[near])

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from engine import GradientBoosting
 from engine.data.by_hand import CANVASES
 from engine.data.previews import named_source
+from engine.display import options
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui.controls.editing.tools import is_editing
@@ -130,7 +131,7 @@ def test_on_a_curve_the_pointers_height_is_the_outcome(edit):
 
 def test_on_a_surface_the_slider_gives_the_value_and_swapped_axes_are_followed(edit):
     user = edit("surface")
-    user.session.set_option("map_features", train(user).schema.feature_names[::-1])
+    user.session.set_option(options.MAP_FEATURES, train(user).schema.feature_names[::-1])
     user.find("Value to draw with").setValue(100)
     user.settle()
     (left, right), (bottom, top) = plot(user).ranges
@@ -207,7 +208,7 @@ def test_a_tab_that_needs_validation_cases_is_covered_by_a_canvas_until_there_ar
     user = edit()
     monkeypatch.setattr("gui.views.workspace.make_view", lambda key, session: PlainTab(session))
     pick_canvas(user, "A curve")
-    user.session.set_option("tab", "evidence")
+    user.session.set_option(options.TAB, "evidence")
     user.settle()
     cover = user.window.refresher.overlay
     user.drag(cover.map, (5, 5))
@@ -228,7 +229,7 @@ def test_changing_tab_in_mid_stroke_ends_the_gesture(edit):
 
 def test_validation_points_stay_put_under_edits_and_follow_a_new_validation_sample(edit):
     user = edit(tool="Erase")
-    user.session.set_option("validation_points", True)
+    user.session.set_option(options.VALIDATION_POINTS, True)
     user.drag(plot(user), (0, 0))
     edited = plot(user).viewport().grab().toImage()
     user.session.change(validation_draw=1)

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageSequence
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from engine.display import options
 from engine.evidence.choosing.board import finished_board
 from engine.experiment import Experiment
 from engine.saving.document import Document
@@ -46,7 +47,7 @@ def run(*command):
 
 
 def svg_words(path):
-    return " ".join(own.text or "" for own in ElementTree.parse(path).iter(f"{SVG}text"))
+    return " ".join(text.text or "" for text in ElementTree.parse(path).iter(f"{SVG}text"))
 
 
 def blurred(path):
@@ -54,7 +55,7 @@ def blurred(path):
 
 
 def test_a_png_has_a_slides_size_and_the_theme(export):
-    light, dark = (Image.open(export(f"{own}.png", "--theme", own)) for own in ("light", "dark"))
+    light, dark = (Image.open(export(f"{theme}.png", "--theme", theme)) for theme in ("light", "dark"))
     assert light.size == (1920, 1080)
     assert np.mean(dark.convert("L")) < 80 < 200 < np.mean(light.convert("L"))
     assert Image.open(export("small.png", "--size", "500x700", "--plot", "adaboost map")).size == (500, 700)
@@ -86,8 +87,8 @@ def test_the_report_is_one_page_with_the_boards_numbers(user, tmp_path):
     for depth in range(1, 9):
         user.session.change(depth=depth, forest_depth=depth)
         user.session.pin()
-    user.session.set_option("tab", "evidence")
-    user.window.exporter.save(path := tmp_path / "report.pdf", user.window.exporter.subject())
+    user.session.set_option(options.TAB, "evidence")
+    user.window.exporter.save(path := tmp_path / "report.pdf", user.window.exporter.request())
     user.settle()
     board = finished_board(user.session.experiment, user.session.ledger)
     text = " ".join(run("pdftotext", "-layout", path, "-").split())
@@ -119,14 +120,15 @@ def test_curves_are_the_engines(export):
 
 def test_a_gifs_frames_are_the_rounds(export):
     gif = Image.open(export("a.gif", "--size", "1100x660"))
-    frames = [np.asarray(own.convert("RGB"), int) for own in ImageSequence.Iterator(gif)]
+    frames = [np.asarray(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(gif)]
     assert (len(frames), gif.info["loop"]) == (7, 0)
     maps = np.s_[100:280, :800]
     stills = [
-        np.asarray(Image.open(export("a.png", "--size", "1100x660", "--round", own)), int) for own in "135"
+        np.asarray(Image.open(export("a.png", "--size", "1100x660", "--round", position)), int)
+        for position in "135"
     ]
-    assert np.argmin([np.abs(frames[4][maps] - own[maps]).mean() for own in stills]) == 1
-    assert all((own[-8:] == frames[0][-8:]).all() for own in frames)
+    assert np.argmin([np.abs(frames[4][maps] - still[maps]).mean() for still in stills]) == 1
+    assert all((frame[-8:] == frames[0][-8:]).all() for frame in frames)
 
 
 def test_the_gif_encoder_loses_nothing_of_a_few_colours(tmp_path):
@@ -136,7 +138,8 @@ def test_the_gif_encoder_loses_nothing_of_a_few_colours(tmp_path):
         encoder.add(frame, 100)
     (tmp_path / "a.gif").write_bytes(encoder.finished())
     decoded = [
-        np.asarray(own.convert("RGB"), int) for own in ImageSequence.Iterator(Image.open(tmp_path / "a.gif"))
+        np.asarray(frame.convert("RGB"), int)
+        for frame in ImageSequence.Iterator(Image.open(tmp_path / "a.gif"))
     ]
     assert (np.array(decoded) @ [65536, 256, 1] == frames).all()
 
@@ -179,7 +182,7 @@ def test_bad_input_gets_one_line_and_changes_no_file(
     assert main(["export", *SETTINGS, *words]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
-    assert {own.name: own.read_text() for own in tmp_path.iterdir()} == before
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == before
 
 
 def test_a_name_without_a_suffix_replaces_nothing_unasked(user, tmp_path, monkeypatch):
@@ -217,7 +220,7 @@ def test_the_menu_exports_the_finished_fit_as_it_was_asked_for(user, tmp_path, m
 
 def test_a_gif_shows_progress_and_can_be_cancelled(user, tmp_path):
     exporter, windows = user.window.exporter, len(QApplication.topLevelWindows())
-    exporter.save(tmp_path / "a.gif", exporter.subject())
+    exporter.save(tmp_path / "a.gif", exporter.request())
     user.wait_until(lambda: user.window.notice.bar.value() > 0)
     assert user.session.position == 300
     assert not list(tmp_path.iterdir())  # so being killed now would leave nothing behind
@@ -228,7 +231,7 @@ def test_a_gif_shows_progress_and_can_be_cancelled(user, tmp_path):
 
 def test_closing_the_window_abandons_an_export_quietly(user, tmp_path):
     exporter = user.window.exporter
-    exporter.save(tmp_path / "a.png", exporter.subject())
+    exporter.save(tmp_path / "a.png", exporter.request())
     user.window.close()
     assert user.window.notice.topic == ""
     assert not list(tmp_path.iterdir())
@@ -244,10 +247,10 @@ def test_the_menu_copies_code_that_runs(user):
 
 def test_an_export_outlasts_a_change_of_theme(open_window, tmp_path):
     user = open_window(SMALL)
-    user.window.exporter.save(tmp_path / "a.gif", user.window.exporter.subject())
+    user.window.exporter.save(tmp_path / "a.gif", user.window.exporter.request())
     user.wait_until(lambda: user.window.exporter._share)
-    user.session.set_option("theme", "dark")
+    user.session.set_option(options.THEME, "dark")
     user.settle()
-    assert [own.name for own in tmp_path.iterdir()] == ["a.gif"]
+    assert [path.name for path in tmp_path.iterdir()] == ["a.gif"]
     frames = ImageSequence.Iterator(Image.open(tmp_path / "a.gif"))
-    assert [np.mean(own.convert("L")) < 80 for own in frames] == [True] * 7
+    assert [np.mean(frame.convert("L")) < 80 for frame in frames] == [True] * 7

@@ -18,15 +18,11 @@ from PySide6.QtWidgets import (
 )
 
 from engine.data.previews import named_source
-from engine.display.options import BIAS_VARIANCE_PAGE, TUNING_PAGE
+from engine.display.options import OPTIONS, TAB
 from engine.experiment import Experiment
 from engine.lessons.course import all_lessons
-from gui.controls.editing import tools
-from gui.presenting.figures import ancestry, figures_in
-from gui.views import TABS
-from gui.views.data import view as data
-from gui.views.evidence import view as evidence
-from gui.views.rounds.details import PAGES as ROUNDS_PAGES
+from gui.plots.plot import Plot
+from gui.widgets.figure import figure_around, figures_in
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTabBar)
 QUICK = {"tuning_rounds": 100, "tuning_trees": 50, "bias_variance_samples": 10}
@@ -34,8 +30,10 @@ QUICK = {"tuning_rounds": 100, "tuning_trees": 50, "bias_variance_samples": 10}
 
 def is_own_control(widget):
     """Not a part of another control, such as a table's header."""
-    is_part = any(isinstance(own, CONTROLS) for own in ancestry(widget.parentWidget()))
-    return isinstance(widget, CONTROLS) and not isinstance(widget, QHeaderView) and not is_part
+    parent = widget.parentWidget()
+    while parent and not isinstance(parent, CONTROLS):
+        parent = parent.parentWidget()
+    return isinstance(widget, CONTROLS) and not isinstance(widget, QHeaderView) and not parent
 
 
 def tab_stops(window):
@@ -52,44 +50,44 @@ def tab_stops(window):
 def is_reached(widget, stops):
     group = widget.group() if isinstance(widget, QAbstractButton) else None
     # Arrow keys move within an exclusive group.
-    return any(own in stops for own in (group.buttons() if group else [widget]))
+    return any(button in stops for button in (group.buttons() if group else [widget]))
 
 
 def gaps(user):
-    shown = [own for own in user.window.findChildren(QWidget) if own.isVisible() and own.isEnabled()]
-    wanted, stops = [*filter(is_own_control, shown), *figures_in(user.view)], tab_stops(user.window)
-    found = [f"no name: {own}" for own in {*wanted, *stops} if not own.accessibleName()]
-    found += [f"not reached: {own.accessibleName() or own}" for own in wanted if not is_reached(own, stops)]
+    shown = [
+        widget for widget in user.window.findChildren(QWidget) if widget.isVisible() and widget.isEnabled()
+    ]
+    figures, stops = figures_in(user.view), tab_stops(user.window)
+    wanted = [*filter(is_own_control, shown), *(figure.widget for figure in figures)]
+    found = [f"no name: {widget}" for widget in {*wanted, *stops} if not widget.accessibleName()]
+    found += [
+        f"not reached: {widget.accessibleName() or widget}"
+        for widget in wanted
+        if not is_reached(widget, stops)
+    ]
     for area in shown:
-        if isinstance(area, QScrollArea) and not any(own is area or area.isAncestorOf(own) for own in stops):
+        if isinstance(area, QScrollArea) and not any(
+            widget is area or area.isAncestorOf(widget) for widget in stops
+        ):
             found += [f"cannot scroll: {area}"] * (area.verticalScrollBar().maximum() > 0)
-    names = [own.accessibleName() for own in figures_in(user.view)]
+    plots = (widget for widget in shown if isinstance(widget, Plot))
+    found += [f"not declared: {plot.accessibleName()}" for plot in plots if not figure_around(plot)]
+    names = [figure.name for figure in figures]
     return found + [f"two plots are called {name}" for name in set(names) if names.count(name) > 1]
 
 
 def page_options(tab):
     """The options that lead to each of a tab's pages."""
+    if f"{tab}_page" not in OPTIONS:
+        return [{}, {"edit_open": True}] if tab == "compare" else [{}]
+    pages = [{f"{tab}_page": page} for page in OPTIONS[f"{tab}_page"].labels]
     if tab == "rounds":
-        models = ("adaboost", "gradient_boosting", "random_forest")
-        return [
-            {"rounds_model": model, "rounds_page": page}
-            for model in models
-            for page, kind in ROUNDS_PAGES.items()
-            if model in kind.models
-        ]
-    if tab == "compare":
-        return [{}, {tools.OPEN: True}]
-    pages = {
-        "tuning": TUNING_PAGE.labels,
-        "bias_variance": BIAS_VARIANCE_PAGE.labels,
-        "evidence": evidence._PAGES,
-        "data": data.PAGES,
-    }
-    return [{f"{tab}_page": page} for page in pages.get(tab, [""])]
+        return [{"rounds_model": model} | page for model in Experiment().models for page in pages]
+    return pages
 
 
 @pytest.mark.parametrize("dataset", ["moons", "penguins"])
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", TAB.labels)
 def test_every_control_and_plot_has_a_name_and_is_reached_by_tab(open_window, tab, dataset):
     user = open_window(Experiment(named_source(dataset), train_size=40, iterations=5, forest_size=5))
     user.session.pin()
@@ -98,7 +96,7 @@ def test_every_control_and_plot_has_a_name_and_is_reached_by_tab(open_window, ta
     found = []
     for options in page_options(tab):
         for name, value in (QUICK | options | {"tab": tab}).items():
-            user.session.set_option(name, value)
+            user.session.set_option(OPTIONS[name], value)
         user.settle()
         found += [f"{options}: {gap}" for gap in gaps(user)]
     assert not found, "\n".join(found)

@@ -5,12 +5,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QSlider, QWidget
 
 from engine.data.previews import named_source
+from engine.display import options
 from engine.experiment import Experiment
-from gui.presenting.figures import figures_in
 from gui.presenting.presenter import type_scale_for
 from gui.presenting.shortcuts import ShortcutList
-from gui.views import TABS
 from gui.widgets import theme
+from gui.widgets.figure import figures_in
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 SMALL = Experiment(train_size=40, validation_size=100, iterations=8, forest_size=8)
@@ -18,7 +18,7 @@ SMALL = Experiment(train_size=40, validation_size=100, iterations=8, forest_size
 
 def sliders(user):
     panel = user.window.workspace.panel
-    return [own.accessibleName() for own in panel.findChildren(QSlider) if own.isVisible()]
+    return [slider.accessibleName() for slider in panel.findChildren(QSlider) if slider.isVisible()]
 
 
 @pytest.mark.parametrize("key", [Key.Key_F5, Key.Key_F11])
@@ -42,11 +42,11 @@ def test_one_key_presents_and_escape_leaves(user, monkeypatch, key):
 
 
 def test_presenting_keeps_the_chosen_controls_and_the_enlarged_plot(user):
-    user.session.set_option("controls", ["noise"])
+    user.session.set_option(options.CONTROLS, ["noise"])
     user.press(Key.Key_L, CTRL)
     user.press(Key.Key_F5)
     assert sliders(user) == ["Noise"]
-    assert user.window.presenter.enlarger.figure.accessibleName() == "AdaBoost map"
+    assert user.window.presenter.enlarger.figure.name == "AdaBoost map"
     user.press(Key.Key_Escape)
     assert user.window.isFullScreen()
     assert user.window.presenter.enlarger.figure is None
@@ -57,9 +57,9 @@ def test_every_tab_fits_the_screen(open_window, screen):
     user = open_window(SMALL.with_source(named_source("penguins")))
     user.session.options |= {"tuning_rounds": 100, "bias_variance_samples": 10}
     user.window.type_scale = type_scale_for(screen)
-    user.window.frame.rebuild()
-    for tab in TABS:
-        user.session.set_option("tab", tab)
+    user.window.rebuild()
+    for tab in options.TAB.labels:
+        user.session.set_option(options.TAB, tab)
         user.settle()
         assert user.window.minimumSizeHint().expandedTo(screen) == screen
 
@@ -72,14 +72,12 @@ def test_the_pointer_finds_a_button_that_enlarges_a_live_plot(user):
     user.click(enlarger.corner)
     assert plot.width() > 0.7 * user.window.width()
     assert plot.height() > 0.6 * user.window.height()
-    assert enlarger.showcase.name.text() == "Gradient boosting map"
+    assert enlarger.card.name.text() == "Gradient boosting map"
 
     before = plot.predictions
     user.type("Iterations", "2")
     assert plot.predictions is not before
-    user.wait_until(
-        lambda: user.view.cards["gradient_boosting"].score.text() in enlarger.showcase.words.text()
-    )
+    user.wait_until(lambda: user.view.cards["gradient_boosting"].score.text() in enlarger.card.caption.text())
     user.click("Put back")
     assert plot.geometry() == place
 
@@ -87,20 +85,21 @@ def test_the_pointer_finds_a_button_that_enlarges_a_live_plot(user):
 @pytest.mark.parametrize("tab", ["compare", "rounds"])
 def test_the_keyboard_enlarges_each_figure_in_turn_and_leaves_no_trace(open_window, tab):
     user = open_window(SMALL, tab)
-    places = {own: own.geometry() for own in figures_in(user.view)}
+    places = {figure: figure.widget.geometry() for figure in figures_in(user.view)}
+    assert len(places) > 3
     for figure in places:
         user.press(Key.Key_L, CTRL)
         assert user.window.presenter.enlarger.figure is figure
-        assert figure.height() > 500
+        assert figure.widget.height() > 500
     user.press(Key.Key_Escape)
-    assert {own: own.geometry() for own in figures_in(user.view)} == places
+    assert {figure: figure.widget.geometry() for figure in figures_in(user.view)} == places
 
 
 def test_enter_enlarges_the_focused_plot_and_the_timeline_still_answers(user):
     plot = user.find("AdaBoost curves")
     plot.setFocus()
     user.press(Key.Key_Return)
-    assert user.window.presenter.enlarger.figure is plot
+    assert user.window.presenter.enlarger.figure.widget is plot
     user.press(Key.Key_Left)
     assert user.session.position == 299
     user.press(Key.Key_Return)
@@ -125,7 +124,7 @@ def test_a_right_click_offers_enlarging_and_exporting(user):
         viewport, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, centre, viewport.mapToGlobal(centre))
     )
     menu = QApplication.activePopupWidget()
-    actions = {own.text(): own for own in menu.actions()}
+    actions = {action.text(): action for action in menu.actions()}
     assert {"Enlarge", "Export picture…", "Export timeline as GIF…", "Export curves as CSV…"} < actions.keys()
     actions["Copy picture"].trigger()
     menu.close()
@@ -149,7 +148,7 @@ def test_a_clicker_steps_the_timeline_unless_a_lesson_takes_the_key(user, monkey
 def test_a_question_mark_lists_the_real_shortcuts(user):
     user.window.menus.add("change", "Invented", lambda: None, "Ctrl+J")
     user.press(Key.Key_Question)
-    texts = {own.text() for own in user.window.findChild(ShortcutList).findChildren(QLabel)}
+    texts = {label.text() for label in user.window.findChild(ShortcutList).findChildren(QLabel)}
     assert {"Invented", "Ctrl+J", "F5  or  F11", "Play or pause", "Space"} <= texts
 
 
@@ -160,7 +159,12 @@ def test_no_two_actions_share_a_key(user):
 
 def test_the_menus_outlast_a_search_of_the_workspace(user):
     user.window.workspace.findChildren(QWidget)
-    user.window.frame.rebuild()
+    user.window.rebuild()
     user.window.menus.actions["Rounds"].trigger()
     assert user.session.options["tab"] == "rounds"
-    assert [own.text() for own in user.window.menus.bar.actions()] == ["&File", "&Edit", "&View", "&Help"]
+    assert [action.text() for action in user.window.menus.bar.actions()] == [
+        "&File",
+        "&Edit",
+        "&View",
+        "&Help",
+    ]

@@ -1,14 +1,13 @@
 """One figure on its own, with its title. It is the tab's own widget, on loan, and so stays live."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
-from gui.presenting.figures import choices_for, key_for, words_near
 from gui.widgets import theme
 from gui.widgets.card import Card
+from gui.widgets.figure import Figure
 from gui.widgets.labels import Label, Line
 from gui.widgets.layouts import row
 
@@ -44,61 +43,54 @@ def _replace(old: QWidget, new: QWidget) -> None:
     assert isinstance(layout, QLayout)
     layout.replaceWidget(old, new)
     new.setVisible(not old.isHidden())
-    policies = {own: own.focusPolicy() for own in (old, new)}
-    for own in policies:
-        own.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Qt only orders what can take the focus
+    policies = {widget: widget.focusPolicy() for widget in (old, new)}
+    for widget in policies:
+        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Qt only orders what can take the focus
     QWidget.setTabOrder(old, new)
-    for own, policy in policies.items():
-        own.setFocusPolicy(policy)
+    for widget, policy in policies.items():
+        widget.setFocusPolicy(policy)
 
 
-class Showcase(Card):
-    """Its words keep to one line unless it `wraps`, so that the figure holds still as they change."""
+class FigureCard(Card):
+    """Its caption keeps to one line unless it `wraps`, so that the figure holds still as that changes."""
 
     def __init__(self, wraps: bool = False) -> None:
-        super().__init__(" ")
+        super().__init__()
         look = theme.current()
+        self.figure: Figure | None = None
         self._loans: list[_Loan] = []
         self.name = Label("", "figure", bold=True)
-        self.words = Label("", "small", wrap=True) if wraps else Line("", "small")
-        self.words.set_colour(look.muted)
-        self._figure_row, self._key_row = row(), row()
-        self._choices: Callable[[], list[str]] = list
-        self.title.hide()
+        self.caption = Label("", "small", wrap=True) if wraps else Line("", "small")
+        self.caption.set_colour(look.muted)
+        self._figure_row, self._legend_row = row(), row()
         self.heading.addWidget(self.name)
         self.heading.addStretch(1)
         self.heading.setSpacing(look.pixels(24))
-        self.body.addWidget(self.words)
+        self.body.addWidget(self.caption)
         self.body.addLayout(self._figure_row, 1)
-        self.body.addLayout(self._key_row)
+        self.body.addLayout(self._legend_row)
         self.body.setContentsMargins(*map(look.pixels, (16, 10, 12, 10)))
         self.setAccessibleName("Enlarged plot")
 
     @property
-    def figure(self) -> QWidget | None:
-        return self._loans[0].widget if self._loans else None
-
-    @property
     def is_orphaned(self) -> bool:
         """Whether the tab has stopped showing the figure."""
-        return any(own.widget.isHidden() or not own.stand_in.isVisible() for own in self._loans[:1])
+        return any(loan.widget.isHidden() or not loan.stand_in.isVisible() for loan in self._loans[:1])
 
-    def take(self, figure: QWidget, view: QWidget) -> None:
-        self._loans = [_Loan(figure, self._figure_row)]
-        self._choices = partial(choices_for, figure, view)
-        if (key := key_for(figure, view)) and not key.isHidden():
-            self._loans.append(_Loan(key, self._key_row))
-        self.follow()
+    def take(self, figure: Figure) -> None:
+        self.figure, self._loans = figure, [_Loan(figure.widget, self._figure_row)]
+        if figure.legend and not figure.legend.isHidden():
+            self._loans.append(_Loan(figure.legend, self._legend_row))
 
     def give_back(self) -> None:
+        self.figure = None
         while self._loans:
             self._loans.pop().end()
 
-    def follow(self) -> None:
-        """Repeat what the tab now says beside the figure."""
-        for loan in self._loans[:1]:
-            name = loan.widget.accessibleName()
-            self.name.setText(name)
-            words = (*self._choices(), *words_near(loan.stand_in))
-            self.words.setText("  ·  ".join(own for own in words if own not in name))
-            self.words.setVisible(bool(self.words.text()))
+    def follow(self, choices: Sequence[str]) -> None:
+        """Repeat what has been chosen on the tab, and what it now says of the figure."""
+        if self.figure:
+            self.name.setText(title := self.figure.title)
+            phrases = (phrase for phrase in (*choices, *self.figure.caption) if phrase not in title)
+            self.caption.setText("  ·  ".join(phrases))
+            self.caption.setVisible(bool(self.caption.text()))
