@@ -1,6 +1,6 @@
 """Every display option, declared once. Views, experiment files, lessons and `--option` all ask here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
@@ -8,6 +8,7 @@ import msgspec
 
 from engine.common.errors import InputError
 from engine.common.wording import counted
+from engine.ensembles import MODELS
 
 Value = TypeVar("Value")
 OPTIONS: dict[str, "Option[Any]"] = {}  # by name; each enters itself
@@ -24,7 +25,8 @@ class Option(Generic[Value]):
 
     name: str
     default: Value
-    allowed: ValueType | Mapping[Value, str]  # any value of a type, or one of these, each with its label
+    # Any value of a type; or choices with their labels, which a function gives if more can be registered.
+    allowed: ValueType | Mapping[Value, str] | Callable[[], Mapping[Value, str]]
     _: KW_ONLY
     in_lessons: bool = False  # whether a lesson may set it
     names_data: bool = False  # it holds names of the user's columns or classes
@@ -37,7 +39,9 @@ class Option(Generic[Value]):
     @property
     def labels(self) -> Mapping[Value, str]:
         """Each choice, with its words on screen."""
-        return {} if isinstance(self.allowed, ValueType) else self.allowed
+        if isinstance(self.allowed, ValueType):
+            return {}
+        return self.allowed() if callable(self.allowed) else self.allowed
 
     def check(self, value: object) -> Value:
         """A value that someone wrote, or an InputError that says what was expected."""
@@ -58,6 +62,14 @@ class Option(Generic[Value]):
             return self.check(stored[self.name])
         except (KeyError, InputError):
             return self.default
+
+
+def _models() -> dict[str, str]:
+    return {key: kind.title for key, kind in MODELS.items()}
+
+
+def _boosters() -> dict[str, str]:
+    return {key: kind.title for key, kind in MODELS.items() if kind.is_boosted}
 
 
 def _counts(wording: str, *counts: int) -> dict[int, str]:
@@ -107,7 +119,7 @@ EDIT_CLASS = Option("edit_class", 0, _WHOLE)
 EDIT_VALUE = Option("edit_value", 0.8, _SHARE)  # of the way up a map's colour scale
 
 # The Rounds tab
-ROUNDS_MODEL = Option("rounds_model", "", _TEXT, in_lessons=True)  # a model's key; "" leaves it to the tab
+ROUNDS_MODEL = Option("rounds_model", "", _models, in_lessons=True)  # "" leaves it to the tab
 ROUNDS_PAGE = Option(
     "rounds_page",
     "tree",
@@ -140,7 +152,7 @@ TUNING_PAGE = Option(
     {"boosting": "Boosting maps", "forest": "Forest maps", "size": "Training size"},
     in_lessons=True,
 )
-TUNING_BOOSTER = Option("tuning_booster", "", _TEXT, in_lessons=True)  # like ROUNDS_MODEL
+TUNING_BOOSTER = Option("tuning_booster", "", _boosters, in_lessons=True)  # "" leaves it to the tab
 TUNING_ROUNDS = Option(
     "tuning_rounds", 1_000, _counts("up to {:,} rounds", 100, 300, 1_000, 3_000, 10_000), in_lessons=True
 )

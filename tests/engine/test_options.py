@@ -5,6 +5,7 @@ import pytest
 from engine.common.errors import InputError
 from engine.display import options
 from engine.display.options import OPTIONS
+from engine.ensembles import MODELS
 
 WRONG = [
     ("log_rounds", 1, "true or false"),
@@ -15,6 +16,7 @@ WRONG = [
     ("rounds_page", ["loss"], "'tree', 'case', 'loss'"),
     ("rounds_stump_axis", True, "0, 1"),
     ("tuning_rounds", 100.0, "100, 300"),
+    ("tuning_booster", "random_forest", "'adaboost', 'gradient_boosting'."),
     ("map_features", ["a", "b", "c"], "two features"),
     ("evidence_scorecard", [["y"], [None]], "a list of rows"),
 ]
@@ -34,3 +36,9 @@ def test_a_stored_value_is_read_as_its_type() -> None:
     assert repr(options.EVIDENCE_THRESHOLD.value_in(stored)) == "1.0"
     assert options.ROUNDS_PAGE.value_in(stored) == "loss"
     assert options.TUNING_TREES.value_in(stored) == 500
+
+
+def test_a_newly_registered_model_can_be_chosen(monkeypatch: pytest.MonkeyPatch) -> None:
+    assert options.ROUNDS_MODEL.value_in({"rounds_model": "fourth"}) == ""
+    monkeypatch.setitem(MODELS, "fourth", MODELS["adaboost"])
+    assert options.ROUNDS_MODEL.check("fourth") == options.TUNING_BOOSTER.check("fourth") == "fourth"
