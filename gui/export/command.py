@@ -62,7 +62,6 @@ def export(options: argparse.Namespace) -> None:
     path = Path(options.output)
     if check_suffix(path) == ".gif" and options.round is not None:
         raise InputError("A GIF shows the whole timeline, so --round does not apply.")
-    flags.refuse_overwriting_input(options, options.output)
     request = ExportRequest(_snapshot(options), options.plot, options.size, tuple(dict(options.option)))
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     previous = qInstallMessageHandler(lambda *_: None)  # that platform complains of having no windows
@@ -98,7 +97,8 @@ def _snapshot(options: argparse.Namespace) -> Snapshot:
         raise InputError(f"--round must be from 0 to {longest:,}, not {options.round}.")
     shown = {**document.options, **dict(options.option)} | ({"tab": options.view} if options.view else {})
     position = document.position if options.round is None else options.round
-    return Snapshot(document.experiment, position, shown, document.ledger)
+    file = Path(options.file) if options.file else None
+    return Snapshot(document.experiment, position, shown, document.ledger, file=file)
 
 
 def _size(text: str) -> tuple[int, int]:

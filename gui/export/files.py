@@ -12,7 +12,7 @@ from engine.comparison import compare
 from engine.display import options
 from engine.lab import Lab
 from engine.reports.curve_table import curve_columns
-from engine.reports.predictions import refuse_overwriting
+from engine.reports.overwriting import refuse_overwriting
 from engine.tables.writing import write_csv
 from gui.export.animation import animate
 from gui.export.offscreen_tab import OffscreenTab, off_screen
@@ -64,8 +64,8 @@ def check_suffix(path: Path) -> str:
 def export_file(request: ExportRequest, path: Path, lab: Lab) -> Steps:
     """The file's suffix decides its kind. A bad path is refused before any fitting."""
     suffix, snapshot = check_suffix(path), request.snapshot
-    refuse_overwriting(path, snapshot.experiment.source, *filter(None, [snapshot.file]))
     check_writable(path)
+    yield from in_background(refuse_overwriting, path, snapshot.experiment, snapshot.ledger, snapshot.file)
     if suffix == ".csv":
         write_csv(path, (yield from _curves(request, lab)))
         return

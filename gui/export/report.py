@@ -124,7 +124,7 @@ def _finding(headline: str, summary: str, notes: str) -> QWidget:
 
 def _facts(board: Board) -> QLayout:
     split, metric, grid = board.split, board.metric, QGridLayout()
-    test = "test" if board.looks else "sealed test"
+    test = "test" if board.seen.count else "sealed test"
     units = {"error": "the share of cases that are wrong", "log_loss": "in nats", "brier": "without units"}
     left_out, source = list(split.ignored), board.experiment.source
     more = [f"{len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
