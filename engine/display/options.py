@@ -68,10 +68,6 @@ def _models() -> dict[str, str]:
     return {key: kind.title for key, kind in MODELS.items()}
 
 
-def _boosters() -> dict[str, str]:
-    return {key: kind.title for key, kind in MODELS.items() if kind.is_boosted}
-
-
 def _counts(wording: str, *counts: int) -> dict[int, str]:
     return {count: wording.format(count) for count in counts}
 
@@ -152,7 +148,7 @@ TUNING_PAGE = Option(
     {"boosting": "Boosting maps", "forest": "Forest maps", "size": "Training size"},
     in_lessons=True,
 )
-TUNING_BOOSTER = Option("tuning_booster", "", _boosters, in_lessons=True)  # "" leaves it to the tab
+TUNING_BOOSTER = Option("tuning_booster", "", _models, in_lessons=True)  # "" leaves it to the tab
 TUNING_ROUNDS = Option(
     "tuning_rounds", 1_000, _counts("up to {:,} rounds", 100, 300, 1_000, 3_000, 10_000), in_lessons=True
 )

@@ -63,8 +63,11 @@ class MainWindow(QMainWindow):
         self.prediction_saver = PredictionSaver(self, session, lab, menus, notices, activity)
         add_standard_entries(menus, session, self)
         self.lesson_sidebar = LessonSidebar(frame, lessons)
-        self.presenter = Presenter(self)
-        self.exporter = Exporter(self)
+        self.presenter = Presenter(frame, session, menus, lessons)
+        self.exporter = Exporter(
+            frame, session, lab, menus, notices, activity, lambda: self.presenter.enlarger.figure
+        )
+        self.presenter.menu_opening.connect(self.exporter.extend_menu)
         self.note = Note(frame, session, documents, menus)
         self.refresher = Refresher(frame, session, lab, notices)
 

@@ -19,9 +19,10 @@ from engine.display.options import OPTIONS, SCORECARD, TAB
 from engine.evidence.scorecards.sheets import PRESETS
 from engine.lab import Lab
 from gui.app.application import start_application
-from gui.export.files import ExportRequest, check_suffix, export_file
-from gui.export.steps import Steps
+from gui.export.files import check_suffix, export_file
+from gui.export.request import ExportRequest
 from gui.state.session import Snapshot
+from gui.state.task import Steps
 from gui.widgets import theme
 from gui.widgets.styling import apply_theme
 

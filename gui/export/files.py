@@ -1,6 +1,5 @@
 """What an export does, step by step. The window and the command line only run the slow steps differently."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from PySide6.QtCore import QSize
 from engine.common.errors import InputError
 from engine.common.files import check_writable, replacing
 from engine.comparison import compare
-from engine.display import options
 from engine.lab import Lab
 from engine.reports.curve_table import curve_columns
 from engine.reports.overwriting import refuse_overwriting
@@ -18,8 +16,9 @@ from gui.export.animation import animate
 from gui.export.offscreen_tab import OffscreenTab, off_screen
 from gui.export.painting import image_of, pdf_of, png_of, svg_of
 from gui.export.report import report
-from gui.export.steps import Steps, in_background
-from gui.state.session import Snapshot
+from gui.export.request import ExportRequest
+from gui.export.steps import in_background
+from gui.state.task import Steps
 
 # Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
 _SIZES = {
@@ -33,26 +32,8 @@ _TABS_WITH_OWN_CURVES = ("tuning", "bias_variance")
 _LINE_COLUMNS = ("plot", "line", "x_name", "x", "y_name", "y")
 
 
-@dataclass(frozen=True)
-class ExportRequest:
-    """A snapshot's tab, or the figure on it with this name."""
-
-    snapshot: Snapshot
-    plot: str = ""
-    size: tuple[int, int] | None = None
-    typed_options: tuple[str, ...] = ()  # the names of those that the tab must know
-
-    @property
-    def tab(self) -> str:
-        return options.TAB.value_in(self.snapshot.options)
-
-    @property
-    def is_ranking(self) -> bool:
-        page = options.EVIDENCE_PAGE.value_in(self.snapshot.options)
-        return (self.tab, page, self.plot) == ("evidence", "candidates", "")
-
-    def size_as(self, suffix: str) -> QSize:
-        return QSize(*(self.size or _SIZES[suffix]))
+def _size_of(request: ExportRequest, suffix: str) -> QSize:
+    return QSize(*(request.size or _SIZES[suffix]))
 
 
 def check_suffix(path: Path) -> str:
@@ -77,7 +58,7 @@ def export_file(request: ExportRequest, path: Path, lab: Lab) -> Steps:
 
 def export_image(request: ExportRequest, lab: Lab) -> Steps:
     """Returns a QImage."""
-    size = request.size_as(".png")
+    size = _size_of(request, ".png")
     with off_screen(tab := OffscreenTab(request.snapshot, lab, size, request.plot)):
         yield from _prepare(tab, request)
         image = yield from image_of(tab, size)
@@ -94,7 +75,7 @@ def _picture(request: ExportRequest, suffix: str, lab: Lab) -> Steps:
     if suffix == ".png":
         image = yield from export_image(request, lab)
         return (yield from in_background(png_of, image))
-    size, is_moving = request.size_as(suffix), suffix == ".gif"
+    size, is_moving = _size_of(request, suffix), suffix == ".gif"
     # The user may turn to other data while frames are made, and a lab holds one split.
     tab = OffscreenTab(request.snapshot, lab.fork() if is_moving else lab, size, request.plot, is_moving)
     with off_screen(tab):
@@ -110,7 +91,7 @@ def _curves(request: ExportRequest, lab: Lab) -> Steps:
     snapshot = request.snapshot
     if not request.plot and request.tab not in _TABS_WITH_OWN_CURVES:
         return curve_columns((yield None, partial(compare, lab, snapshot.experiment)))
-    with off_screen(tab := OffscreenTab(snapshot, lab, request.size_as(".csv"), request.plot)):
+    with off_screen(tab := OffscreenTab(snapshot, lab, _size_of(request, ".csv"), request.plot)):
         yield from _prepare(tab, request)
         rows = [
             (figure.name, line.label, line.x_name, x, line.y_name, y)

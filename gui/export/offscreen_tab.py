@@ -16,8 +16,9 @@ from engine.reports.captions import caption
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, settle_layouts
-from gui.export.steps import Steps, pause
+from gui.export.steps import pause
 from gui.state.session import Session, Snapshot
+from gui.state.task import Steps
 from gui.views import make_view
 from gui.views.jobs import job_of
 from gui.widgets import theme

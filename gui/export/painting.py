@@ -19,9 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.export.steps import Steps, in_turns
+from gui.export.steps import in_turns
 from gui.export.svg import SvgDrawing
 from gui.plots.plot import Plot
+from gui.state.task import Steps
 from gui.widgets import theme
 
 CONTROLS = (QAbstractButton, QAbstractSlider)

@@ -13,20 +13,21 @@ from engine.common.version import __version__
 from engine.common.wording import counted, listed
 from engine.comparison import Comparison
 from engine.display.maps import prediction_map
-from engine.evidence.choosing.board import Board, Row, compare_with_pins, weigh
+from engine.evidence.choosing.board import Board, BoardRow, compare_with_pins, weigh
 from engine.evidence.judging.wording import distance
 from engine.lab import Lab
 from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
 from gui.export.offscreen_tab import off_screen, session_of
 from gui.export.painting import pdf_of, settle_layouts, wearing
-from gui.export.steps import Steps, without_pauses
+from gui.export.steps import without_pauses
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.legend import Legend
-from gui.plots.map_plot import Scene
+from gui.plots.map_plot import MapScene
 from gui.plots.plot import Range
 from gui.plots.ticks import round_up
 from gui.state.session import Session, Snapshot
+from gui.state.task import Steps
 from gui.views.compare.model_card import ModelCard
 from gui.views.scenes import map_features, scene_of
 from gui.widgets import theme
@@ -42,7 +43,7 @@ _MARGIN, _PLOT_HEIGHTS, _MOST_LISTED = 52, (400, 620), 8
 class _Findings:
     board: Board
     comparison: Comparison
-    scene: Scene
+    scene: MapScene
     maps: dict[str, Floats]
 
 
@@ -168,7 +169,7 @@ def _ranking(board: Board) -> QLayout:
     return grid
 
 
-def _cells(ranked: Row, board: Board, scale: Range) -> list[QWidget]:
+def _cells(ranked: BoardRow, board: Board, scale: Range) -> list[QWidget]:
     look, strip, metric = theme.current(), IntervalStrip(), board.metric
     colour = look.models[ranked.candidate.key]
     strip.set_standing(ranked.standing, scale, colour)

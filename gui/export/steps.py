@@ -1,15 +1,13 @@
 """An export is a generator, so that the window can go on between its steps."""
 
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from itertools import starmap
 from typing import Any, TypeVar
 
-from gui.state.worker import Job
+from gui.state.task import Steps
 
 Item = TypeVar("Item")
-# An export yields slow jobs, each with the share done before it if that is known, and is sent each one's last result.
-Steps = Generator[tuple[float | None, Job], Any, Any]
 
 _SECONDS_PER_TURN = 0.02
 

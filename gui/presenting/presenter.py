@@ -1,7 +1,6 @@
 """Full screen with large type, and the keys that a lecturer needs."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import shiboken6
 from PySide6.QtCore import QObject, QSize, Qt, Signal
@@ -11,13 +10,14 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, Q
 from gui.controls.control_chooser import MAIN_SLIDERS, ControlChooser
 from gui.presenting.enlarger import Enlarger
 from gui.presenting.shortcuts import ShortcutList, shortcuts_of
+from gui.state.lesson_runner import LessonRunner
+from gui.state.session import Session
+from gui.views.frame import WorkspaceFrame
 from gui.widgets.buttons import Button
 from gui.widgets.figure import figures_in
 from gui.widgets.labels import Label
 from gui.widgets.layouts import column, row
-
-if TYPE_CHECKING:
-    from gui.app.window import MainWindow
+from gui.widgets.menus import Menus
 
 _ROOM = QSize(1180, 640)  # what every tab needs at a scale of 1
 
@@ -31,15 +31,16 @@ class Presenter(QObject):
     menu_opening = Signal(QMenu, object)  # a figure's right-click menu, and the figure
     enlarger: Enlarger  # of the present workspace
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self.is_presenting = window, False
+    def __init__(self, frame: WorkspaceFrame, session: Session, menus: Menus, lessons: LessonRunner) -> None:
+        super().__init__(frame)
+        self._frame, self._window, self._session, self._menus = frame, frame.window, session, menus
+        self._lessons, self.is_presenting = lessons, False
         self._state_before = Qt.WindowState.WindowNoState
-        self._size_before = window.size()
+        self._size_before = QSize()
         self._enlarged = ""  # the name of the enlarged figure, which outlasts a rebuild
         self._add_actions()
-        window.rebuilt.connect(self._join_workspace)
-        window.worker.busy_changed.connect(self._enlarge_again)
+        frame.rebuilt.connect(self._join_workspace)
+        frame.worker.busy_changed.connect(self._enlarge_again)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
@@ -52,8 +53,8 @@ class Presenter(QObject):
         self._present.setChecked(is_on)
         if is_on:
             self._state_before, self._size_before = window.windowState(), window.size()
-        window.type_scale = type_scale_for(window.screen().size()) if is_on else 1.0
-        window.rebuild()
+        self._frame.type_scale = type_scale_for(window.screen().size()) if is_on else 1.0
+        self._frame.rebuild()
         window.setWindowState(Qt.WindowState.WindowFullScreen if is_on else self._state_before)
         if not is_on and self._state_before == Qt.WindowState.WindowNoState:
             if layout := window.layout():
@@ -62,14 +63,14 @@ class Presenter(QObject):
 
     def turn(self, direction: int) -> None:
         """A clicker's key: a lesson's next step, or else the timeline's."""
-        timeline = self._window.workspace.timeline
-        if self._window.lesson_runner.turn(direction):
+        timeline = self._frame.workspace.timeline
+        if self._lessons.turn(direction):
             self.enlarger.put_back()
         elif timeline.isEnabled():
             timeline.step(direction)
 
     def _add_actions(self) -> None:
-        menus = self._window.menus
+        menus = self._menus
         self._present = menus.add("present", "Present", lambda: self.set_presenting(not self.is_presenting))
         # A clicker's start button sends either of the first two.
         self._present.setShortcuts([QKeySequence(key) for key in ("F5", "Shift+F5", "F11")])
@@ -85,8 +86,8 @@ class Presenter(QObject):
         menus.add("keys", "Keyboard shortcuts", self._list_shortcuts, "?")
 
     def _join_workspace(self) -> None:
-        workspace = self._window.workspace
-        self.enlarger = Enlarger(workspace.stack, self._window.session)
+        workspace = self._frame.workspace
+        self.enlarger = Enlarger(workspace.stack, self._session)
         self.enlarger.menu_opening.connect(self.menu_opening)
         self.enlarger.changed.connect(self._follow_enlarger)
         if self.is_presenting:
@@ -104,7 +105,7 @@ class Presenter(QObject):
         if is_busy or not self._enlarged or self.enlarger.figure or self._window.centralWidget() is None:
             return
         name, self._enlarged = self._enlarged, ""
-        for figure in figures_in(self._window.workspace.view):
+        for figure in figures_in(self._frame.workspace.view):
             if figure.name == name:
                 self.enlarger.enlarge(figure)
 
@@ -126,9 +127,9 @@ class Presenter(QObject):
         note = Label("With every box ticked, presenting shows the five main sliders.", "small")
         done = Button("Done", dialog.close, primary=True)
         done.setDefault(True)
-        dialog.setLayout(column(ControlChooser(self._window.session), row(note, None, done), margin=16))
+        dialog.setLayout(column(ControlChooser(self._session), row(note, None, done), margin=16))
         dialog.open()
 
     def _list_shortcuts(self) -> None:
-        window = self._window
-        ShortcutList(window, shortcuts_of(window.menus.menus, window.workspace.timeline.shortcuts)).open()
+        shortcuts = shortcuts_of(self._menus.menus, self._frame.workspace.timeline.shortcuts)
+        ShortcutList(self._window, shortcuts).open()

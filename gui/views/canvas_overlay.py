@@ -9,7 +9,7 @@ from engine.data.source import NeedsPoints
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.editor import PointEditor
 from gui.controls.editing.note import EditNote
-from gui.plots.map_plot import MapPlot, Scene
+from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.session import Session
 from gui.views.scenes import map_features, scene_of
 from gui.widgets import theme
@@ -22,7 +22,7 @@ from gui.widgets.layouts import column, paint_background, row
 class ShowsPoints(Protocol):
     """A tab that has maps of its own to draw on, and so needs no overlay."""
 
-    def show_points(self, scene: Scene, hint: str) -> None: ...
+    def show_points(self, scene: MapScene, hint: str) -> None: ...
 
 
 class CanvasOverlay(QWidget):

@@ -16,7 +16,7 @@ WRONG = [
     ("rounds_page", ["loss"], "'tree', 'case', 'loss'"),
     ("rounds_stump_axis", True, "0, 1"),
     ("tuning_rounds", 100.0, "100, 300"),
-    ("tuning_booster", "random_forest", "'adaboost', 'gradient_boosting'."),
+    ("tuning_booster", "forest", "'gradient_boosting', 'random_forest'."),
     ("map_features", ["a", "b", "c"], "two features"),
     ("evidence_scorecard", [["y"], [None]], "a list of rows"),
 ]

@@ -248,7 +248,7 @@ def test_the_menu_copies_code_that_runs(user):
 def test_an_export_outlasts_a_change_of_theme(open_window, tmp_path):
     user = open_window(SMALL)
     user.window.exporter.save(tmp_path / "a.gif", user.window.exporter.request())
-    user.wait_until(lambda: user.window.exporter._share)
+    user.wait_until(lambda: user.window.notice.bar.value() > 0)
     user.session.set_option(options.THEME, "dark")
     user.settle()
     assert [path.name for path in tmp_path.iterdir()] == ["a.gif"]

@@ -56,8 +56,8 @@ def test_presenting_keeps_the_chosen_controls_and_the_enlarged_plot(user):
 def test_every_tab_fits_the_screen(open_window, screen):
     user = open_window(SMALL.with_source(named_source("penguins")))
     user.session.options |= {"tuning_rounds": 100, "bias_variance_samples": 10}
-    user.window.type_scale = type_scale_for(screen)
-    user.window.rebuild()
+    user.window.frame.type_scale = type_scale_for(screen)
+    user.window.frame.rebuild()
     for tab in options.TAB.labels:
         user.session.set_option(options.TAB, tab)
         user.settle()
@@ -159,7 +159,7 @@ def test_no_two_actions_share_a_key(user):
 
 def test_the_menus_outlast_a_search_of_the_workspace(user):
     user.window.workspace.findChildren(QWidget)
-    user.window.rebuild()
+    user.window.frame.rebuild()
     user.window.menus.actions["Rounds"].trigger()
     assert user.session.options["tab"] == "rounds"
     assert [action.text() for action in user.window.menus.bar.actions()] == [
