@@ -53,6 +53,7 @@ class AdaBoost(Ensemble):
     seed: int = setting_field(settings.SEED)
 
     key, title, label = "adaboost", "AdaBoost", "AdaBoost"
+    short_name = "ada"
     colours: ClassVar = {"light": "#7445c4", "dark": "#b393f5"}
     tasks = ("classification",)
     member_name, size_field = "round", "iterations"

@@ -49,6 +49,7 @@ class GradientBoosting(Ensemble):
     seed: int = setting_field(settings.SEED)
 
     key, title, label = "gradient_boosting", "Gradient boosting", "gradient boosting"
+    short_name = "boost"
     colours: ClassVar = {"light": "#00806a", "dark": "#3ccaa6"}
     member_name, size_field = "round", "iterations"
     method, is_boosted = "gradient", True

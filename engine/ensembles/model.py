@@ -34,6 +34,7 @@ class Model(ABC):
     """A frozen dataclass whose fields are settings. Fitting never changes it."""
 
     key: ClassVar[str]  # in files, flags and lessons
+    short_name: ClassVar[str] = ""  # what lessons may call it, besides its key
     title: ClassVar[str]
     label: ClassVar[str]  # the title as it stands in mid-sentence
     colours: ClassVar[dict[str, str]]  # in the "light" and "dark" themes

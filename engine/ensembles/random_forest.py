@@ -47,6 +47,7 @@ class RandomForest(Ensemble):
     seed: int = setting_field(settings.SEED)
 
     key, title, label = "random_forest", "Random forest", "the random forest"
+    short_name = "forest"
     colours: ClassVar = {"light": "#c23352", "dark": "#f4728e"}
     member_name, size_field = "tree", "size"
     method: ClassVar[Method | None] = "averaging"
@@ -125,6 +126,7 @@ class SingleTree(RandomForest):
     size: int = 1
 
     key, title, label = "single_tree", "Single tree", "a single tree"
+    short_name = "tree"
     colours: ClassVar = {"light": "#5d6577", "dark": "#a3abbc"}
     method, has_out_of_bag = None, False
 
