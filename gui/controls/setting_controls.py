@@ -1,6 +1,5 @@
 """A control for each kind of setting, derived from the setting's declaration."""
 
-import math
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -39,16 +38,10 @@ class SliderStops:
         return self.values[position - self.first]
 
     def position(self, value: float | None) -> int:
-        def distance(stop: float | None) -> float:
-            return (
-                abs(stop - value)
-                if stop is not None and value is not None
-                else 0
-                if stop is value
-                else math.inf
-            )
-
-        return self.first + min(range(len(self.values)), key=lambda at: distance(self.values[at]))
+        if value in self.values:
+            return self.first + self.values.index(value)
+        gaps = [abs(stop - (value or 0)) for stop in self.values if stop is not None]
+        return self.first + gaps.index(min(gaps))
 
 
 def _rounded(value: float, whole: bool) -> float:

@@ -168,4 +168,4 @@ def _guess(sampling: Sampling, table: "Table", progress: Progress) -> tuple["Tab
 
     source = TableSource.guess(table)
     progress(1)
-    return source, source.prepare(sampling)
+    return source, source.split(sampling)

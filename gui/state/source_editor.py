@@ -79,4 +79,4 @@ def _tried(
     change: Change, source: "TableSource", sampling: Sampling
 ) -> Iterator[tuple["TableSource", Split]]:
     changed = change(source)
-    yield changed, changed.prepare(sampling)
+    yield changed, changed.split(sampling)

@@ -39,7 +39,7 @@ class User:
 
     def find(self, name, kind=QWidget):
         """The one widget with this accessible name."""
-        (widget,) = (own for own in self.window.findChildren(kind) if own.accessibleName() == name)
+        (widget,) = (each for each in self.window.findChildren(kind) if each.accessibleName() == name)
         return widget
 
     def click(self, widget):

@@ -36,10 +36,10 @@ from engine.common.errors import InputError
 from engine.comparison import compare
 from engine.data.source import NeedsPoints
 from engine.display.maps import grid_of, prediction_map
+from engine.display.options import TAB
 from engine.lab import Lab
 from gui.app.application import start_application
 from gui.app.window import MainWindow
-from gui.views import TABS
 from gui.views.scenes import map_features
 from gui.widgets.notice import Notice
 
@@ -127,7 +127,7 @@ class Monkey:
             for _ in range(3)
         ]
         first, *others = (area.mapTo(self.window, spot) for spot in spots[: self.random.randint(1, 3)])
-        if not all(QRect(QPoint(), handle.size()).contains(own, True) for own in (first, *others)):
+        if not all(QRect(QPoint(), handle.size()).contains(point, True) for point in (first, *others)):
             return
         QTest.mouseMove(handle, first)
         if self.random.random() < 0.6:
@@ -140,10 +140,10 @@ class Monkey:
         QTest.keyClick(self.window.windowHandle(), self.random.choice(KEYS))
 
     def change_tab(self):
-        self.window.workspace.tabs.setCurrentIndex(self.random.randrange(len(TABS)))
+        self.window.workspace.tabs.setCurrentIndex(self.random.randrange(len(TAB.labels)))
 
     def use_menu(self):
-        self._trigger([own for own in self.window.actions() if own.text() != "Quit"])
+        self._trigger([action for action in self.window.actions() if action.text() != "Quit"])
 
     def open_file(self):
         self.window.opener.open_path(self._file_to_open())
@@ -167,7 +167,7 @@ class Monkey:
     def check_plots(self):
         session = self.window.session
         self.window.workspace.timeline.go_to(session.position)
-        session.set_option("tab", "compare")
+        session.set_option(TAB, "compare")
         for _ in range(3):
             self.pump(0.05)
             while self.window.property("busy"):
@@ -186,13 +186,15 @@ class Monkey:
                 self._note(f"{key} is not drawn as a fresh computation has it")
 
     def _any(self, kind):
-        found = [own for own in self.window.findChildren(kind) if own.isVisible() and own.isEnabled()]
+        found = [
+            widget for widget in self.window.findChildren(kind) if widget.isVisible() and widget.isEnabled()
+        ]
         widget = self.random.choice(found) if found else None
         self.recent[-1] += f" {widget.accessibleName()}" if widget else ""
         return widget
 
     def _trigger(self, actions):
-        if enabled := [own for own in actions if own.isEnabled() and not own.isSeparator()]:
+        if enabled := [entry for entry in actions if entry.isEnabled() and not entry.isSeparator()]:
             action = self.random.choice(enabled)
             self.recent[-1] += f" {action.text()}"
             action.trigger()
@@ -215,7 +217,7 @@ class Monkey:
 
     def _file_to_open(self):
         return self.random.choice(
-            sorted(own for own in self.folder.iterdir() if own.suffix in (".csv", ".elab"))
+            sorted(path for path in self.folder.iterdir() if path.suffix in (".csv", ".elab"))
         )
 
     def _note(self, fault):

@@ -1,19 +1,24 @@
 """Opening other data loses no work, overwrites no file, and keeps nothing of the old data alive."""
 
+import gc
 import signal
 import subprocess
 import sys
 import threading
+import weakref
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.data.simulated import Simulated
+from engine.display.options import BIAS_VARIANCE_SAMPLES, TAB, TUNING_ROUNDS
+from engine.ensembles.run import Run
 from engine.experiment import Experiment
 from engine.lessons.course import all_lessons
 from engine.saving.files import open_document
+from gui.app import refresher
 from gui.files.autosave import unsaved_folder
 from tests.engine.saving.examples import clinic_text
 from tests.gui.files.conftest import CONTROL, ROOT, answer_notice, open_file, said
@@ -190,6 +195,31 @@ def test_a_tab_is_locked_and_greyed_while_it_shows_other_data(open_window, monke
     QTest.qWait(300)
     gate.set()
     assert (user.view.isEnabled(), stack.graphicsEffect()) == (True, None)
+
+
+def alive_runs():
+    gc.unfreeze()
+    return [run for run in gc.get_objects() if type(run) is Run]
+
+
+def test_the_old_datas_fits_are_let_go(open_window, monkeypatch, tmp_path):
+    monkeypatch.setattr(refresher, "_MANY_VALUES", 10)
+    monkeypatch.setattr(refresher, "_COLLECT_AFTER_MS", 1)
+    user, others = open_window(SMALL), weakref.WeakSet(alive_runs())
+    table(user, tmp_path)
+    for option, value in ((TUNING_ROUNDS, 100), (BIAS_VARIANCE_SAMPLES, 10)):
+        user.session.set_option(option, value)
+    for tab in ("rounds", "data", "tuning", "bias_variance", "evidence", "compare"):
+        user.session.set_option(TAB, tab)
+        user.settle()
+    split = weakref.ref(user.session.split)
+    runs = weakref.WeakSet(run for run in alive_runs() if run not in others)
+    assert runs
+    gc.freeze()
+    thumbnail(user, "xor")
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    user.wait_until(lambda: not user.window.refresher._collector.isActive())
+    assert (split(), len(runs)) == (None, 0)
 
 
 _INTERRUPT_START_UP = """

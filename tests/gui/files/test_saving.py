@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
+from engine.display.options import TAB, THEME
 from engine.evidence.choosing.candidates import Ledger
 from engine.lessons.course import all_lessons
 from engine.saving.document import Document
@@ -19,7 +20,6 @@ from gui.app.window import MainWindow
 from gui.files.autosave import unsaved_folder
 from gui.files.note import NoteText
 from gui.state import recent
-from gui.views import TABS
 from main import main
 from tests.engine.saving.damage import FILES, spoiled_members
 from tests.engine.saving.examples import VERSION_1, clinic, clinic_text, on, opened, write
@@ -72,14 +72,14 @@ def test_the_note_and_controls_travel_with_the_file(open_window, answer, tmp_pat
     author.window.menus.actions["Save as…"].trigger()
     author.settle()
     reader, dropped = open_window(), QMimeData()
-    reader.session.set_option("theme", "dark")
+    reader.session.set_option(THEME, "dark")
     dropped.setUrls([QUrl.fromLocalFile(str(path))])
     reader.window.opener.open_dropped(dropped)
     reader.settle()
     assert reader.find("Note text").toPlainText() == "<b>Look</b> & see"
     assert (len(reader.session.options["controls"]), reader.session.options["theme"]) == (5, "dark")
     reader.click("Hide note")
-    reader.session.set_option("theme", "light")
+    reader.session.set_option(THEME, "light")
     reader.settle()
     assert not reader.find("Note").isVisible()
     reader.window.menus.actions["Show note"].trigger()
@@ -125,7 +125,7 @@ def test_untouched_work_leaves_nothing(launch):
     assert kept(user)
     user.session.undo()
     user.session.set_position(3)
-    user.session.set_option("tab", "data")
+    user.session.set_option(TAB, "data")
     user.window.close()
     assert list(unsaved_folder().iterdir()) == []
     assert not launch().window.notice.isVisible()
@@ -242,7 +242,7 @@ def test_work_survives_a_killed_process(launch):
 def draws(user, path, tabs):
     open_file(user, path)
     for tab in tabs:
-        user.session.set_option("tab", tab)
+        user.session.set_option(TAB, tab)
         user.settle()
         assert not user.window.grab().isNull()
         assert "unexpected" not in said(user) or not user.window.notice.isVisible()
@@ -250,7 +250,7 @@ def draws(user, path, tabs):
 
 def test_every_version_1_file_draws(user):
     for path in FILES:
-        draws(user, path, [tab for tab in TABS if tab not in ("tuning", "bias_variance")])
+        draws(user, path, [tab for tab in TAB.labels if tab not in ("tuning", "bias_variance")])
         assert user.session.save_state.file == path
 
 
