@@ -20,6 +20,7 @@ from engine.saving.archive import Members, Progress, ignore_progress, pack_recor
 from engine.saving.contents import Extract, options_of
 from engine.saving.document import Document
 from engine.saving.migration import VERSION
+from engine.saving.records import converted
 from engine.tables import Table, TableSource
 from engine.tables.guessing import Use
 from engine.tables.splitting import twins_of
@@ -103,19 +104,13 @@ class _SourcePacker:
     def _table_source(self, source: TableSource) -> records.TableSourceRecord:
         extract = self._extracts[self._place(source.table)]
         uses = dict(zip(source.table.names, source.uses, strict=True)) | dict.fromkeys(extract.coded, _CODED)
-        return records.TableSourceRecord(
+        return converted(
+            source,
+            records.TableSourceRecord,
             table=self._place(source.table),
             validation_table=None if source.validation is None else self._place(source.validation),
-            target=source.target,
-            task=source.task,
             classes=source.class_names,
-            positive_class=source.positive_class,
             uses={name: uses[name] for name in extract.names},
-            method=source.method,
-            split_column=source.split_column,
-            validation_share=source.validation_share,
-            test_share=source.test_share,
-            credit=source.credit,
             twins=twins_of(source.table, source.target, source.saved),
             splits=[],
         )
@@ -171,20 +166,14 @@ def _can_split(source: TableSource, sampling: Sampling) -> bool:
 
 
 def _drawing(drawing: Drawing, origin: int | None) -> records.DrawingRecord:
-    return records.DrawingRecord(
-        name=drawing.name,
-        title=drawing.title,
-        description=drawing.description,
+    return converted(
+        drawing,
+        records.DrawingRecord,
         schema=_schema(drawing.schema),
-        columns=np.asarray(drawing.columns, np.float64),
-        outcome=np.asarray(drawing.outcome, np.float64),
-        numbers=drawing.row_numbers.astype(np.int64),
-        last_number=drawing.last_number,
+        numbers=drawing.row_numbers,
         shown=drawing.is_shown.astype(np.uint8),
         held_out=drawing.held_out.astype(np.uint8),
         is_canvas=drawing.holds_out,
-        ranges=drawing.ranges,
-        value_range=drawing.value_range,
         origin=origin,
         origin_sampling=None if drawing.sampling is None else asdict(drawing.sampling),
     )

@@ -1,12 +1,13 @@
 """The JSON of an experiment file, as docs/file-format.md describes it. Each record checks what it can alone.
 
-The names are the file's own, so that renaming something elsewhere in the code changes no file.
+A field that has the same name in a record and in what it describes is carried over by `converted`.
 """
 
+import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -38,6 +39,7 @@ _MOST_SPLITS, _MOST_OPENINGS, _MOST_SAMPLED = 100, 5_000, 100_000
 _MOST_DAYS = 1e9
 _FURTHEST_POINT = 1e30  # of a simulated case
 
+Made = TypeVar("Made")
 FloatArray = np.ndarray[Any, np.dtype[np.float64]]
 IntArray = np.ndarray[Any, np.dtype[np.int64]]
 ByteArray = np.ndarray[Any, np.dtype[np.uint8]]
@@ -222,6 +224,12 @@ class Manifest(Struct, kw_only=True):
         samples = sum(len(source.samples) for source in self.sources if isinstance(source, SimulatedRecord))
         splits = sum(len(source.splits) for source in self.sources if isinstance(source, TableSourceRecord))
         require(samples + splits <= _MOST_SPLITS, "sources", "brings more splits than a file may hold")
+
+
+def converted(holder: object, kind: Callable[..., Made], **differing: Any) -> Made:
+    """A record from what it describes, or the other way round."""
+    names = (name for name in inspect.signature(kind).parameters if hasattr(holder, name))
+    return kind(**{name: getattr(holder, name) for name in names} | differing)
 
 
 def require_shape(array: np.ndarray[Any, Any], name: str, *shape: int) -> None:

@@ -21,6 +21,7 @@ from engine.saving import records
 from engine.saving.archive import Progress, located, require
 from engine.saving.contents import savable_options
 from engine.saving.document import Document
+from engine.saving.records import converted
 from engine.settings import SETTINGS, Number
 from engine.tables import Column, Table, TableSource
 from engine.tables.repeats import find_twins
@@ -190,18 +191,14 @@ def _is_same_table(one: Table, other: Table) -> bool:
 def _table_source(record: records.TableSourceRecord, tables: list[Table]) -> TableSource:
     table, second = _one_of(tables, record.table, "table"), record.validation_table
     require(record.uses.keys() >= set(table.names), "uses", "lacks a column")
-    source = TableSource(
+    source = converted(
+        record,
+        TableSource,
         table=table,
         target=table[record.target].name,
-        task=record.task,
         uses=tuple(record.uses[name] for name in table.names),
-        positive_class=record.positive_class,
-        method=record.method,
         split_column=None if record.split_column is None else table[record.split_column].name,
-        validation_share=record.validation_share,
-        test_share=record.test_share,
         validation=None if second is None else _one_of(tables, second, "validation_table"),
-        credit=record.credit,
     )
     if (twins := record.twins) is not None and not np.array_equal(twins, find_twins(table, source.target)):
         records.require_shape(twins, "twins", 2, min(twins.size // 2, len(table)))
@@ -243,20 +240,15 @@ def _points(record: records.DrawingRecord) -> Drawing:
     features = tuple(Feature(feature.name, is_date=feature.is_date) for feature in record.schema.features)
     classes = record.schema.classes
     schema = Schema("classification" if classes else "regression", features, record.schema.target, classes)
-    cases = Dataset.from_columns(schema, record.columns, record.outcome)
-    drawing = Drawing(
-        title=record.title,
-        description=record.description,
+    Dataset.from_columns(schema, record.columns, record.outcome)  # refuses outcomes that cannot be used
+    drawing = converted(
+        record,
+        Drawing,
         schema=schema,
-        columns=cases.columns,
-        outcome=cases.outcome,
         row_numbers=record.numbers,
         is_shown=record.shown > 0,
-        ranges=record.ranges,
-        value_range=record.value_range,
-        name=record.name,
         holds_out=record.is_canvas,
-        last_number=record.last_number,
+        origin=None,
     )
     if not drawing.holds_out or np.array_equal(record.held_out > 0, drawing.held_out):
         return drawing

@@ -51,16 +51,10 @@ _NOT_SUBJECT_WORDS = (
 )
 # Dates that describe someone or something, and do not say when its row came about.
 _ATTRIBUTE_DATE = re.compile(
-    r"birth|born|\bdob\b|\bb ?da(y|te)\b|geb(urt|oren)|naissance|nacimiento|built|found|expir"
+    r"birth|born|\bdob\b|\bb ?da(y|te)\b|geb(urt|oren)|naissance|nacimiento|built|found(ed|ing)|expir"
 )
-_VEHICLE_WORDS = {
-    "make",
-    "mileage",
-    "odometer",
-    "transmission",
-    "cylinders",
-    "manufacturer",
-}  # beside these, a year is a model's
+# Beside these, a year is a model's.
+_VEHICLE_WORDS = {"make", "mileage", "odometer", "transmission", "cylinders", "manufacturer"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description"}
 _FLAG_NAMES = {"test", "istest", "train", "istrain", "validation", "isvalid", "isvalidation", "holdout"}
 _POSITIVE = {
