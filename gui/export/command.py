@@ -21,6 +21,7 @@ from engine.lab import Lab
 from gui.app.application import start_application
 from gui.export.files import check_suffix, export_file
 from gui.export.request import ExportRequest
+from gui.state.save_state import SaveState
 from gui.state.session import Snapshot
 from gui.state.task import Steps
 from gui.widgets import theme
@@ -98,8 +99,8 @@ def _snapshot(options: argparse.Namespace) -> Snapshot:
         raise InputError(f"--round must be from 0 to {longest:,}, not {options.round}.")
     shown = {**document.options, **dict(options.option)} | ({"tab": options.view} if options.view else {})
     position = document.position if options.round is None else options.round
-    file = Path(options.file) if options.file else None
-    return Snapshot(document.experiment, position, shown, document.ledger, file=file)
+    state = SaveState(file=Path(options.file) if options.file else None)
+    return Snapshot(document.experiment, position, shown, document.ledger, save_state=state)
 
 
 def _size(text: str) -> tuple[int, int]:

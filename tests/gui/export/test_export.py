@@ -8,11 +8,13 @@ import pytest
 from PIL import Image, ImageSequence
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from engine.data.previews import named_source
 from engine.display import options
 from engine.evidence.choosing.board import finished_board
 from engine.experiment import Experiment
 from engine.saving.document import Document
 from engine.saving.files import save_document
+from engine.tables import guess_source, read_table
 from gui.export.animation import frame_positions
 from gui.export.gif import GifEncoder
 from main import main
@@ -98,6 +100,31 @@ def test_the_report_is_one_page_with_the_boards_numbers(user, tmp_path):
         assert board.metric.show(row.validation_score) in text
     for fact in ("Classification", "60 training, 2,000 validation", "error rate", board.verdict.headline):
         assert fact in text
+
+
+@needs_viewers
+def test_the_report_knows_of_a_test_set_that_another_launch_opened(open_window, export):
+    def report():
+        path = export("report.pdf", "--dataset", "penguins", "--view", "evidence")
+        return " ".join(run("pdftotext", path, "-").split())
+
+    assert "sealed test cases" in report()
+    user = open_window(SMALL.with_source(named_source("penguins")), "evidence")
+    user.click("Open the test set")
+    user.click("Yes, open it")
+    assert "sealed test cases" not in report()
+
+
+def test_curves_never_replace_the_table_behind_an_experiment_file(protected_application, tmp_path, capsys):
+    table, text = (
+        tmp_path / "houses.csv",
+        "x,y\n" + "".join(f"{at * 37 % 50},{at * 1.5}\n" for at in range(60)),
+    )
+    table.write_text(text)
+    save_document(Document(SMALL.with_source(guess_source(read_table(table)))), tmp_path / "a.elab")
+    assert main(["export", str(tmp_path / "a.elab"), "-o", str(table)]) == 2
+    assert "not overwritten" in capsys.readouterr().err
+    assert table.read_text() == text
 
 
 def test_users_text_stays_text(export, tmp_path):
