@@ -38,10 +38,11 @@ class Stroke(Part):
     width: float = 2
     style: Qt.PenStyle = SOLID
     dotted: bool = False  # with a dot at every value
+    overhangs: bool = False  # it may run along the top, where it must not be cut in half
 
     def paint(self, painter: QPainter, plot: Plot) -> None:
         x, y = plot.to_pixels(self.x, self.y)
-        painter.setClipRect(plot.area.adjusted(-3, 0, 3, 3))
+        painter.setClipRect(plot.area.adjusted(-3, -3 * self.overhangs, 3, 3))
         draw_curve(painter, x, y, theme.current().pen(self.colour, self.width, self.style))
         painter.setClipRect(plot.area.adjusted(-4, -4, 4, 4))
         for at in np.flatnonzero(np.isfinite(y)) if self.dotted else ():

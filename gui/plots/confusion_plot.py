@@ -32,7 +32,7 @@ class ConfusionPlot(Plot):
         if not self._names:
             return []
         last = len(self._names) - 1
-        observed, given = (min(max(round(own), 0), last) for own in (last - y, x))
+        observed, given = (min(max(round(place), 0), last) for place in (last - y, x))
         count, total = self.counts[observed, given], self.counts[observed].sum()
         return [f"{count:,} of {total:,} {self._names[observed]}", f"predicted as {self._names[given]}"]
 
@@ -45,14 +45,11 @@ class ConfusionPlot(Plot):
         painter.setFont(look.font("figure" if size <= 3 else "small", bold=size <= 3))
         metrics = painter.fontMetrics()
         fits = metrics.horizontalAdvance(f"{self.counts.max():,}") < width and metrics.ascent() < height
-        for down, across in np.argwhere((self.counts > 0) | (size <= 12)).tolist():
-            cell, text = (
-                QRectF(across * width, down * height, width, height),
-                f"{self.counts[down, across]:,}",
-            )
-            colour = self._colour if down == across else look.muted
-            wash = theme.translucent(colour, 0.05 + 0.35 * shares[down, across] ** 0.5)
+        for row, column in np.argwhere((self.counts > 0) | (size <= 12)).tolist():
+            cell = QRectF(column * width, row * height, width, height)
+            colour = self._colour if row == column else look.muted
+            wash = theme.translucent(colour, 0.05 + 0.35 * shares[row, column] ** 0.5)
             painter.fillRect(cell.adjusted(1, 1, -1, -1) if size <= 12 else cell, wash)
             if fits:
-                painter.setPen(QColor(look.text if self.counts[down, across] else look.faint))
-                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+                painter.setPen(QColor(look.text if self.counts[row, column] else look.faint))
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, f"{self.counts[row, column]:,}")

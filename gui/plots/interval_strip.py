@@ -49,28 +49,32 @@ class IntervalStrip(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look = theme.current()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._unit:
-                self._paint_ticks(painter)
-            elif gap := self.standing:
-                zero = round(self._spot(0).x()) + 0.5
-                painter.setPen(look.pen(look.faint))
-                painter.drawLine(QPointF(zero, 0), QPointF(zero, self.height()))
-                if math.isfinite(gap.low):
-                    painter.setPen(look.pen(self._colour, 2))
-                    painter.drawLine(self._spot(gap.low), self._spot(gap.high))
-                draw_dot(painter, self._spot(gap.behind), self._colour, 4.5)
+                draw_scale(painter, QRectF(self.rect()), self._scale, self._unit)
+            elif self.standing:
+                draw_standing(painter, QRectF(self.rect()), self.standing, self._scale, self._colour)
 
-    def _paint_ticks(self, painter: QPainter) -> None:
-        look, (low, high) = theme.current(), self._scale
-        painter.setFont(look.font("small"))
-        most = max(2, self.width() // look.pixels(48))
-        for value, text in number_ticks(low * self._unit, high * self._unit, most):
-            draw_text(painter, self._spot(value / self._unit), text, look.muted, QRectF(self.rect()))
 
-    def _spot(self, value: float) -> QPointF:
-        (low, high), margin = self._scale, theme.current().pixels(10)
-        share = min(max((value - low) / (high - low), 0), 1)
-        return QPointF(margin + share * (self.width() - 2 * margin), self.height() / 2)
+def draw_standing(painter: QPainter, box: QRectF, standing: Standing, scale: Range, colour: str) -> None:
+    look, zero = theme.current(), round(_spot(box, scale, 0).x()) + 0.5
+    painter.setPen(look.pen(look.faint))
+    painter.drawLine(QPointF(zero, box.top()), QPointF(zero, box.bottom()))
+    if math.isfinite(standing.low):
+        painter.setPen(look.pen(colour, 2))
+        painter.drawLine(_spot(box, scale, standing.low), _spot(box, scale, standing.high))
+    draw_dot(painter, _spot(box, scale, standing.behind), colour, 4.5)
+
+
+def draw_scale(painter: QPainter, box: QRectF, scale: Range, unit: float) -> None:
+    look, (low, high) = theme.current(), scale
+    painter.setFont(look.font("small"))
+    for value, text in number_ticks(low * unit, high * unit, max(2, int(box.width()) // look.pixels(48))):
+        draw_text(painter, _spot(box, scale, value / unit), text, look.muted, box)
+
+
+def _spot(box: QRectF, scale: Range, value: float) -> QPointF:
+    (low, high), margin = scale, theme.current().pixels(10)
+    share = min(max((value - low) / (high - low), 0), 1)
+    return QPointF(box.left() + margin + share * (box.width() - 2 * margin), box.center().y())

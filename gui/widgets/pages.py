@@ -42,7 +42,7 @@ class Pages(QStackedWidget, Generic[PageType]):
     @property
     def key(self) -> str:
         """The chosen page's. One that is not on offer gives way to the first that is."""
-        key = self._option.value_in(self._session.options)
+        key = self._session.option(self._option)
         return key if key in self._offered else self._offered[0]
 
     @property
@@ -80,7 +80,7 @@ class Pages(QStackedWidget, Generic[PageType]):
         return button
 
     def _choose(self, key: str) -> None:
-        self._session.set_option(self._option.name, key)
+        self._session.set_option(self._option, key)
         self._follow()  # a click on the chosen page's button must leave it down
 
     def _follow(self) -> None:

@@ -76,6 +76,7 @@ class Table(QTableView):
 
     row_picked = Signal(int)  # by a click, or by the up and down keys
     cell_picked = Signal(int, int)  # by a click, Space or Enter
+    cell_entered = Signal(int)  # the column, by Space or Enter alone
     typed = Signal(int, int, str)  # once it has edit triggers. The table itself changes nothing
 
     def __init__(self, name: str, row_height: int = 0, heading_height: int = 0) -> None:
@@ -85,6 +86,7 @@ class Table(QTableView):
         self.cells = Cells([], [])  # the last that were handed over whole
         self.chosen: int | None = None
         self.headings: list[Cell] = []
+        self.has_heading_rule, self.has_row_rules = True, False
         self._cell_at: Callable[[int, int], str | Cell] = lambda row, column: ""
         self._model = _Model(self)
         self.setModel(self._model)
@@ -93,6 +95,7 @@ class Table(QTableView):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFont(look.font("small"))
         self.setShowGrid(False)
+        self.setWordWrap(False)
         self.setMouseTracking(True)
         self.setTabKeyNavigation(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -168,6 +171,7 @@ class Table(QTableView):
         if cell.background:
             painter.fillRect(box, QColor(cell.background))
         if cell.paint:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             cell.paint(painter, box, is_marked)
         elif self.is_compact:
             write(painter, box.adjusted(_MARGIN, 0, -1, 0), cell, Qt.TextElideMode.ElideMiddle)
@@ -193,6 +197,7 @@ class Table(QTableView):
             event.ignore()  # the other keys stay with the timeline
         elif key in PICK_KEYS and not is_editable:
             self._pick(self.currentIndex())
+            self.cell_entered.emit(self.currentIndex().column())
         else:
             super().keyPressEvent(event)
 
@@ -276,9 +281,13 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         table, row, state = self._table, index.row(), option.state
         cell, box = table.cell(row, index.column()), QRectF(option.rect)
+        if table.has_row_rules:
+            painter.fillRect(box.adjusted(0, box.height() - 1, 0, 0), QColor(theme.current().grid))
         if not (table.is_compact or cell.paint) and state & (_State.State_Selected | _State.State_HasFocus):
             option.font = theme.current().font(cell.size, cell.bold)
-            option.displayAlignment = cell.align
+            option.displayAlignment, palette = cell.align, option.palette
+            palette.setColor(palette.ColorRole.Text, QColor(cell.colour or theme.current().text))
+            option.palette = palette
             painter.fillRect(box, QColor(cell.background or "transparent"))
             super().paint(painter, option, index)  # Qt knows how to show the cursor and the selection
             return
@@ -302,7 +311,7 @@ class _Header(QHeaderView):
 
     def paintSection(self, painter: QPainter, rect: QRect, logicalIndex: int) -> None:
         heading, box = self._table.headings[logicalIndex], QRectF(rect)
-        if not heading.paint:
+        if self._table.has_heading_rule:
             painter.fillRect(box.adjusted(0, box.height() - 1, 0, 0), QColor(theme.current().border))
         self._table.paint_cell(painter, box if self._table.is_compact else box.adjusted(0, 0, 0, -1), heading)
 

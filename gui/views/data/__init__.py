@@ -1,4 +1,4 @@
-"""The Data tab: what is in my table, and what did the models use?"""
+"""The Data tab: what is in my table, and which features matter to the models?"""
 
 from gui.views.data.view import DataView
 

@@ -84,10 +84,12 @@ class TargetCard(_SetupCard):
         for text, picker in (("Predict", self.target), ("Task", self.task), ("Positive", self.positive)):
             self._add(text, picker)
         set_tip(self.positive, "The class whose probability the models report.")
-        self.target.picked.connect(lambda name: self._change(lambda own: own.with_target(name)))
-        self.task.picked.connect(lambda task: self._change(lambda own: own.with_task(task), of_target=True))
+        self.target.picked.connect(lambda name: self._change(lambda source: source.with_target(name)))
+        self.task.picked.connect(
+            lambda task: self._change(lambda source: source.with_task(task), of_target=True)
+        )
         self.positive.picked.connect(
-            lambda label: self._change(lambda own: own.with_positive_class(label), of_target=True)
+            lambda label: self._change(lambda source: source.with_positive_class(label), of_target=True)
         )
 
     def follow(self, source: TableSource) -> None:
@@ -114,7 +116,9 @@ class SplitCard(_SetupCard):
             self._add_words("Split", look.muted),
         )
         self.method.picked.connect(self._pick_method)
-        self.column.picked.connect(lambda name: self._change(lambda own: own.with_split(own.method, name)))
+        self.column.picked.connect(
+            lambda name: self._change(lambda source: source.with_split(source.method, name))
+        )
 
     def show_split(self, overview: Overview, split: Split) -> None:
         self._columns = overview.split_columns
@@ -165,21 +169,21 @@ class SplitCard(_SetupCard):
         return slider
 
     def _settle_share(self, slider: Slider) -> None:
-        """Only once the hand lets go, since every change deals the rows again."""
+        """Only once the hand lets go, since every change splits the rows again."""
         if self._is_following or slider.isSliderDown():
             return
         share = slider.value() / 100
         if slider is self.shares[0]:
-            self._change(lambda own: own.with_shares(share, own.test_share))
+            self._change(lambda source: source.with_shares(share, source.test_share))
         else:
-            self._change(lambda own: own.with_shares(own.validation_share, share))
+            self._change(lambda source: source.with_shares(source.validation_share, share))
 
     def _pick_method(self, method: Method) -> None:
         if method == "file":
             self.follow()
             self._choose_file()
         elif names := self._columns.get(method, [None]):
-            self._change(lambda own: own.with_split(method, names[0]))
+            self._change(lambda source: source.with_split(method, names[0]))
         else:
             self.follow()
             self._session.problem.emit(_NO_COLUMN[method])

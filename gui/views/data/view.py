@@ -4,35 +4,28 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.common.arrays import Ints
 from engine.data.source import Split
+from engine.display import options
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
 from gui.state.session import Session
-from gui.views.data.columns import ColumnsSheet
-from gui.views.data.rows import RowsSheet, sort_order
+from gui.views.data.columns import ColumnsTable
+from gui.views.data.importance_job import Findings, gather_findings
+from gui.views.data.importance_page import ImportancePage
+from gui.views.data.rows import RowsTable, sort_order
 from gui.views.data.setup import Setup, window_of
-from gui.views.data.usage import Usage, usages
-from gui.views.data.usage_page import UsagePage
 from gui.views.view import LabJob, View
 from gui.widgets import theme
-from gui.widgets.buttons import Picker
 from gui.widgets.card import Card
 from gui.widgets.layouts import column, holding, row
 from gui.widgets.notice import MenuButton
-from gui.widgets.option_widgets import Switch
+from gui.widgets.option_widgets import OptionPicker
+from gui.widgets.pages import Pages
 
-PAGES = {"columns": "Columns", "rows": "Rows", "models": "What the models used"}
-_FILTERS = {
-    "": "all rows",
-    "training": "training rows",
-    "validation": "validation rows",
-    "test": "test rows",
-    "dropped": "rows without a target",
-}
 _SECONDS_PER_RESULT = 0.08
 
 
@@ -66,10 +59,10 @@ def _paced(job: LabJob, lab: Lab) -> Iterator[Any]:
 class DataView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.columns, self.rows, self.setup = ColumnsSheet(session), RowsSheet(session), Setup(session)
-        self.usage, self.filter = UsagePage(session), Picker("Rows shown", _FILTERS)
-        self.filter.picked.connect(partial(session.set_option, "data_part"))
-        self._switch = Switch(session, "data_page", PAGES)
+        self.columns, self.rows, self.setup = ColumnsTable(session), RowsTable(session), Setup(session)
+        self.importance = ImportancePage(session)
+        self.filter = OptionPicker(session, options.DATA_PART, "Rows shown")
+        self.filter.setFont(theme.current().font())
         choices = {
             "For the validation rows…": lambda: window_of(self).prediction_saver.choose_for_validation(),
             "For a new file…": lambda: window_of(self).prediction_saver.choose_for_new_file(),
@@ -77,52 +70,51 @@ class DataView(View):
         self.save = MenuButton("Save predictions", choices, "Write what each model predicts to a CSV file.")
         self.save.setFont(theme.current().font("small"))
 
-        sheets, self._pages = Card(), QStackedWidget()
-        sheets.body.addWidget(self.columns, 1)
-        sheets.body.addWidget(self.rows, 1)
-        self._pages.addWidget(holding(row((sheets, 1), self.setup)))
-        self._pages.addWidget(self.usage)
-        tools = row(self._switch, self.filter, None, self.save, spacing=14)
-        self.setLayout(column(tools, (self._pages, 1), spacing=6))
+        card = Card()
+        card.body.addWidget(self.columns, 1)
+        card.body.addWidget(self.rows, 1)
+        self._tables = holding(row((card, 1), self.setup))
+        self.pages = Pages(session, options.DATA_PAGE, self._page_for)
+        for key in ("columns", "models"):  # both exist already, and so need their parent now
+            self.pages.page(key)
+        tools = row(self.pages.switch, self.filter, None, self.save, spacing=14)
+        self.setLayout(column(tools, (self.pages, 1), spacing=6))
         session.option_changed.connect(self._follow)
         self._follow()
 
     @property
-    def page(self) -> str:
-        return self._switch.value
+    def uses_timeline(self) -> bool:
+        return self.pages.key == "models"
 
     @property
-    def uses_timeline(self) -> bool:
-        return self.page == "models"
+    def page_titles(self) -> list[str]:
+        return [self.pages.title]
 
     def job(self) -> LabJob:
         session, experiment = self.session, self.session.experiment
         job: LabJob
-        if self.page == "models":
-            job = partial(
-                usages,
-                experiment=experiment,
-                position=session.position,
-                feature=session.option("data_feature", ""),
-            )
+        if self.pages.key == "models":
+            feature = session.option(options.DATA_FEATURE)
+            job = partial(gather_findings, experiment=experiment, position=session.position, feature=feature)
         else:
-            listing = (session.option("data_part", ""), *sort_order(session)) if self.page == "rows" else None
+            listing = (self.filter.value, *sort_order(session)) if self.pages.key == "rows" else None
             job = partial(_contents, experiment=experiment, listing=listing)
         return partial(_paced, job)
 
-    def show_result(self, result: Contents | Usage) -> None:
-        if isinstance(result, Usage):
-            self.usage.show_usage(result)
+    def show_result(self, result: Contents | Findings) -> None:
+        if isinstance(result, Findings):
+            self.importance.show_findings(result)
         else:
             self.setup.show_setup(result.overview, result.split)
             self.columns.show_columns(result.overview)
             if result.rows is not None:
-                self.rows.show_rows(result.overview, result.rows)
+                self.rows.show_rows_of(result.overview, result.rows)
         self.progressed.emit(result.progress)
 
+    def _page_for(self, key: str) -> QWidget:
+        return self.importance if key == "models" else self._tables
+
     def _follow(self) -> None:
-        self._pages.setCurrentIndex(self.page == "models")
-        self.columns.setVisible(self.page != "rows")
-        self.rows.setVisible(self.page == "rows")
-        self.filter.setVisible(self.page == "rows")
-        self.filter.choose(self.session.option("data_part", ""))
+        self.columns.setVisible(self.pages.key != "rows")
+        self.rows.setVisible(self.pages.key == "rows")
+        self.filter.setVisible(self.pages.key == "rows")

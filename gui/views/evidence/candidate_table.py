@@ -1,168 +1,199 @@
 """The candidates as rows: those that can be ranked, and then those pinned on other data."""
 
 import math
+from functools import partial
+from itertools import accumulate, pairwise
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton
 
 from engine.evidence.choosing.board import Board, Row
 from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.judging.wording import distance
-from gui.plots.curve_plot import exact_score
-from gui.plots.interval_strip import IntervalStrip, scale_for
+from gui.plots.interval_strip import draw_scale, draw_standing, scale_for
 from gui.plots.plot import Range
 from gui.state.session import Session
 from gui.views.evidence.page import may_act_on
+from gui.views.score_axis import exact_score
 from gui.widgets import theme
-from gui.widgets.labels import Line, set_tip
-from gui.widgets.layouts import column, holding, row, scrolling
+from gui.widgets.layouts import holding, row
+from gui.widgets.table import CENTRE, RIGHT, Cell, Cells, Table, write
+from gui.widgets.theme import GAP
 
-_SHARES = (36, 8, 9, 8, 20, 22)
-_ACTION_WIDTH = 62
-
-
-def _cells(first: QWidget, numbers: list[Line], strip: IntervalStrip, last: QWidget) -> QHBoxLayout:
-    for number in numbers:
-        number.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    last.setFixedWidth(theme.current().pixels(_ACTION_WIDTH))
-    cells = row(*zip((first, *numbers, strip), _SHARES, strict=True), last)
-    cells.setContentsMargins(6, 0, 0, 0)
-    return cells
+NAME, TRAINING, VALIDATION, TEST, BEHIND, INTERVAL, ACTION = range(7)
+_SHARES, _INDENT = (36, 8, 9, 8, 20, 22), 6
+_DIVIDER = "Pinned on other data or splits, so not ranked with these"
+_HINT = "Pin a model, then change its settings: the pin stays here to be beaten."
 
 
-class CandidateRow(QWidget):
-    """A click, or Enter, restores a pin."""
+class CandidateTable(Table):
+    """A click on a pin's row, or Enter, restores it."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, look = session, theme.current()
-        self.candidate: Candidate | None = None
-        self.board: Board | None = None
-        self.title, self.settings = Line(bold=True), Line("", "small", colour=look.muted)
-        self.train, self.validation = Line(colour=look.muted), Line(bold=True)
-        self.test, self.behind = Line(), Line("", "small")
-        self.strip, self.action = IntervalStrip(), QToolButton()
-        self.action.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.action.clicked.connect(self._act)
-        names = holding(column(None, self.title, self.settings, None, spacing=0))
-        self.setLayout(
-            _cells(names, [self.train, self.validation, self.test, self.behind], self.strip, self.action)
-        )
-        self.setFixedHeight(look.pixels(42))
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-
-    def show_row(self, own: Row, board: Board, scale: Range) -> None:
-        metric, standing, exact = board.metric, own.standing, exact_score(board.metric)
-        self._show(own.candidate, "  ·  live" * own.is_live, own.entry.settings)
-        scores = own.train_score, own.validation_score, math.nan if own.test_score is None else own.test_score
-        for label, score in zip((self.train, self.validation, self.test), scores, strict=True):
-            label.setText(metric.show(score))
-            set_tip(label, exact(score) if math.isfinite(score) else "")
-        gap = "" if standing is None else "leader" if own is board.rows[0] else distance(standing, metric)
-        self.behind.setText(gap)
-        set_tip(self.strip, self.behind.text())
-        self.strip.set_standing(standing, scale, theme.current().models[own.candidate.key])
-
-    def show_apart(self, pin: Candidate) -> None:
-        self._show(pin, "", f"{pin.settings}  ·  {pin.how_data_differs(self._session.experiment)}")
-        for cell in (self.train, self.validation, self.test, self.behind, self.strip):
-            cell.hide()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):
-            self._restore()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        event.accept()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self._restore()
-        else:
-            super().keyPressEvent(event)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            if self._is_pin and (self.underMouse() or self.hasFocus()):
-                painter.fillRect(self.rect(), QColor(theme.current().shade))
-            painter.fillRect(0, 0, self.width(), 1, QColor(theme.current().grid))
-
-    @property
-    def _is_pin(self) -> bool:
-        return bool(self.candidate and self.candidate.name)
-
-    def _show(self, candidate: Candidate, suffix: str, settings: str) -> None:
-        self.candidate = candidate
-        self.title.setText(candidate.title + suffix)
-        self.title.set_colour(theme.current().models[candidate.key])
-        self.settings.setText(settings)
-        self.action.setText("Remove" if self._is_pin else "Pin")
-        self.action.setAccessibleName(f"{self.action.text()} row {candidate.title}")
-        self.setAccessibleName(f"Candidate {candidate.title}")
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self._is_pin else Qt.FocusPolicy.NoFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor if self._is_pin else Qt.CursorShape.ArrowCursor)
-        set_tip(self, settings + ". Click to restore these settings." * self._is_pin)
-
-    def _restore(self) -> None:
-        if self.candidate and self._is_pin and self.board and may_act_on(self.board, self._session):
-            self._session.restore(self.candidate)
-
-    def _act(self) -> None:
-        if not (self.board and may_act_on(self.board, self._session)):
-            return
-        if self.candidate and self._is_pin:
-            self._session.unpin([self.candidate])
-        elif self.candidate:
-            self._session.pin(self.candidate.key)
-
-
-class CandidateTable(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, muted = session, theme.current().muted
-        self.rows: list[CandidateRow] = []
-        self.rows_apart: list[CandidateRow] = []
+        look = theme.current()
+        super().__init__("Candidates table", look.pixels(42), heading_height=look.pixels(15) + 2)
+        self._session = session
+        self._board: Board | None = None
+        self.candidates: list[Candidate | None] = []  # for each row; None for a line of words
         self._scale: Range = (0, 1)
-        self._measure, *self._headings = (
-            Line(text, "small", colour=muted) for text in ("", "training", "validation", "test", "")
-        )
-        self._ticks, self._ranked, self._apart = IntervalStrip(), column(spacing=0), column(spacing=0)
-        header = holding(_cells(self._measure, self._headings, self._ticks, QWidget()))
-        self._divider = Line(
-            "Pinned on other data or splits, so not ranked with these", "small", colour=muted
-        )
-        self._hint = Line(
-            "Pin a model, then change its settings: the pin stays here to be beaten.", "small", colour=muted
-        )
-        for line in (self._divider, self._hint):
-            line.setContentsMargins(0, 14, 0, 4)
-            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        parts = header, self._ranked, self._divider, self._apart, self._hint, None
-        self.setLayout(column(scrolling("The candidates' rows", column(*parts, spacing=2))))
-        self.setAccessibleName("Candidates table")
+        self._pointed = -1
+        self.has_heading_rule = False
+        self.row_picked.connect(self._restore)
 
     def show_board(self, board: Board) -> None:
-        is_rate = board.metric.name == "error"
         if not self._session.is_dragging:
             self._scale = scale_for(board.verdict.standings)
-        self._measure.setText(f"{board.metric.titled(board.split.schema.target)}; lower is better")
-        self._headings[-1].setText(f"{'points ' * is_rate}behind (95%)")
-        self._ticks.set_ticks(self._scale, (100 if is_rate else 1) * bool(board.verdict.standings))
-        for widget, own in zip(self._resized(self.rows, len(board.rows)), board.rows, strict=True):
-            widget.show_row(own, board, self._scale)
-        for widget, pin in zip(self._resized(self.rows_apart, len(board.apart)), board.apart, strict=True):
-            widget.show_apart(pin)
-        for widget in (*self.rows, *self.rows_apart):
-            widget.board = board
-        self._divider.setVisible(bool(board.apart))
-        self._hint.setVisible(not self._session.ledger.pins)
+        rows, candidates = [self._ranked(board, ranked) for ranked in board.rows], list[Candidate | None]()
+        candidates += [ranked.candidate for ranked in board.rows]
+        if board.apart or not board.ledger.pins:
+            words = _DIVIDER if board.apart else _HINT
+            rows += [_alone(Cell(words, paint=partial(_paint_words, words))), *map(self._apart, board.apart)]
+            candidates += [None, *board.apart]
+        self._board, self.candidates = board, candidates
+        self.set_cells(Cells(self._headings(board), rows))
+        self.clearSpans()
+        for at, candidate in enumerate(candidates):
+            self._arrange_row(at, candidate)
 
-    def _resized(self, rows: list[CandidateRow], count: int) -> list[CandidateRow]:
-        while len(rows) < count:
-            rows.append(CandidateRow(self._session))
-            (self._ranked if rows is self.rows else self._apart).addWidget(rows[-1])
-        while len(rows) > count:
-            rows[-1].hide()
-            rows.pop().deleteLater()
-        return rows
+    def column_widths(self, room: int) -> list[int]:
+        action = GAP + theme.current().pixels(62)
+        free = room - action - _INDENT - GAP * (len(_SHARES) - 1)
+        edges = [round(free * share / sum(_SHARES)) for share in accumulate(_SHARES, initial=0)]
+        first, *others = (right - left for left, right in pairwise(edges))
+        # A right-aligned cell keeps a margin, which the interval's gap gives up.
+        return [_INDENT + first + 3, *(GAP + width for width in others[:-1]), GAP + others[-1] - 3, action]
+
+    def tip_at(self, row: int, column: int, x: int) -> str:
+        return self.cell(row, column).tip or self.cell(row, NAME).tip
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, focused = theme.current(), self.currentIndex().row() if self.hasFocus() else -1
+        with QPainter(self.viewport()) as painter:
+            for at, candidate in enumerate(self.candidates):
+                box = QRect(0, self.rowViewportPosition(at), self.viewport().width(), self.rowHeight(at))
+                if at == focused or (at == self._pointed and self._pin_at(at)):
+                    painter.fillRect(box, QColor(look.shade))
+                if candidate:
+                    painter.fillRect(0, box.top(), box.width(), 1, QColor(look.grid))
+        super().paintEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(self.rowAt(int(event.position().y())))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(-1)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            event.ignore()  # they stay with the timeline
+        else:
+            super().keyPressEvent(event)
+            self.viewport().update()
+
+    def _headings(self, board: Board) -> list[Cell]:
+        muted, is_rate = theme.current().muted, board.metric.name == "error"
+        measure = Cell(f"{board.metric.titled(board.split.schema.target)}; lower is better", muted)
+        scale, unit = self._scale, 100 if is_rate else 1
+        texts = "training", "validation", "test", f"{'points ' * is_rate}behind (95%)"
+        ticks = Cell(paint=lambda painter, box, _: draw_scale(painter, _strip(box), scale, unit))
+        return [
+            Cell(measure.text, paint=lambda painter, box, _: write(painter, _indented(box), measure)),
+            *(Cell(text, muted, align=RIGHT) for text in texts),
+            ticks if board.verdict.standings else Cell(),
+            Cell(),
+        ]
+
+    def _ranked(self, board: Board, ranked: Row) -> list[Cell]:
+        look, metric, standing, scale = theme.current(), board.metric, ranked.standing, self._scale
+
+        def score(value: float, colour: str = "", bold: bool = False) -> Cell:
+            exact = exact_score(metric)(value) if math.isfinite(value) else ""
+            return Cell(metric.show(value), colour, size="body", bold=bold, align=RIGHT, tip=exact)
+
+        def interval(painter: QPainter, box: QRectF, is_marked: bool) -> None:
+            if standing:
+                draw_standing(painter, _strip(box), standing, scale, look.models[ranked.candidate.key])
+
+        gap = "" if standing is None else "leader" if ranked is board.rows[0] else distance(standing, metric)
+        return [
+            _name(ranked.candidate, "  ·  live" * ranked.is_live, ranked.entry.settings),
+            score(ranked.train_score, look.muted),
+            score(ranked.validation_score, bold=True),
+            score(math.nan if ranked.test_score is None else ranked.test_score),
+            Cell(gap, align=RIGHT),
+            Cell(tip=gap, paint=interval),
+            Cell(),
+        ]
+
+    def _apart(self, pin: Candidate) -> list[Cell]:
+        return _alone(_name(pin, "", f"{pin.settings}  ·  {pin.how_data_differs(self._session.experiment)}"))
+
+    def _arrange_row(self, at: int, candidate: Candidate | None) -> None:
+        """Its button is a real one, which Tab reaches and an export leaves out."""
+        look, index = theme.current(), self.model().index(at, ACTION)
+        if self.indexWidget(index) is None:
+            new = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus, font=look.font())
+            new.setFixedWidth(look.pixels(62))
+            new.clicked.connect(partial(self._pin_or_remove, at))
+            self.setIndexWidget(index, holding(row(None, new, spacing=0)))
+        button = self.indexWidget(index).findChild(QToolButton)
+        assert button is not None
+        button.setVisible(candidate is not None)
+        button.setText("Remove" if self._pin_at(at) else "Pin")
+        button.setAccessibleName(f"{button.text()} row {candidate.title}" if candidate else "")
+        self.setRowHeight(at, look.pixels(42) if candidate else look.pixels(15) + 22)
+        if self._board and at >= len(self._board.rows):
+            self.setSpan(at, NAME, 1, ACTION + (candidate is None))
+
+    def _pin_at(self, at: int) -> Candidate | None:
+        candidate = self.candidates[at] if 0 <= at < len(self.candidates) else None
+        return candidate if candidate and candidate.name else None
+
+    def _point_at(self, at: int) -> None:
+        if at != self._pointed:
+            self._pointed, shapes = at, Qt.CursorShape
+            self.viewport().setCursor(shapes.PointingHandCursor if self._pin_at(at) else shapes.ArrowCursor)
+            self.viewport().update()
+
+    def _restore(self, at: int) -> None:
+        if (pin := self._pin_at(at)) and self._board and may_act_on(self._board, self._session):
+            self._session.restore(pin)
+
+    def _pin_or_remove(self, at: int) -> None:
+        if (candidate := self.candidates[at]) and self._board and may_act_on(self._board, self._session):
+            if candidate.name:
+                self._session.unpin([candidate])
+            else:
+                self._session.pin(candidate.key)
+
+
+def _name(candidate: Candidate, suffix: str, settings: str) -> Cell:
+    look = theme.current()
+    title = Cell(candidate.title + suffix, look.models[candidate.key], size="body", bold=True)
+
+    def paint(painter: QPainter, box: QRectF, is_marked: bool) -> None:
+        write(painter, _indented(box).adjusted(0, 0, 0, -look.pixels(14)), title)
+        write(painter, _indented(box).adjusted(0, look.pixels(17), 0, 0), Cell(settings, look.muted))
+
+    return Cell(
+        title.text, tip=settings + ". Click to restore these settings." * bool(candidate.name), paint=paint
+    )
+
+
+def _alone(first: Cell) -> list[Cell]:
+    return [first, *[Cell()] * ACTION]
+
+
+def _indented(box: QRectF) -> QRectF:
+    return box.adjusted(_INDENT, 0, -3, 0)
+
+
+def _strip(box: QRectF) -> QRectF:
+    return box.adjusted(GAP - 3, 0, 0, 0)
+
+
+def _paint_words(words: str, painter: QPainter, box: QRectF, is_marked: bool) -> None:
+    look = theme.current()
+    if not (look.is_exact and words == _HINT):  # an export has nothing to click
+        write(painter, box, Cell(words, look.muted, align=CENTRE))

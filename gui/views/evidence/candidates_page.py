@@ -1,23 +1,32 @@
-"""The table of candidates, the verdict on them, and the sealed test part."""
+"""The table of candidates, the verdict on them, and the sealed test set."""
 
 from functools import partial
 
-from engine.common.wording import listed
-from engine.evidence.choosing.board import Board, weigh
+import numpy as np
+
+from engine.common.wording import counted, listed
+from engine.ensembles import MODELS
+from engine.evidence.choosing.board import Board, Row, weigh
+from gui.plots.chart_labels import LabelsInMargin
+from gui.plots.chart_parts import DASHED, SOLID, Stroke
+from gui.plots.chart_spec import ChartAxis, ChartSpec, span
+from gui.plots.line_chart import LineChart
 from gui.state.session import Session
-from gui.views.evidence.candidate_curves import CandidateCurves
 from gui.views.evidence.candidate_table import CandidateTable
-from gui.views.evidence.page import Page, card_of, note
+from gui.views.evidence.page import EvidencePage, card_of, note
 from gui.views.evidence.seal_card import SealCard
+from gui.views.score_axis import score_axis
 from gui.views.view import LabJob
+from gui.widgets import theme
 from gui.widgets.buttons import Button
 from gui.widgets.labels import Label, set_tip
 from gui.widgets.layouts import column, row, scrolling
 
 _LOWER_SHARE = 10
+_MOST_LINES = 8  # the leaders; more could not be told apart
 
 
-class CandidatesPage(Page):
+class CandidatesPage(EvidencePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.board: Board | None = None
@@ -36,7 +45,7 @@ class CandidatesPage(Page):
             "Pin all", session.pin, "Keep the live models as they stand on the timeline.", primary=True
         )
         self.tools.setLayout(row(None, self._undo, self._clear, pin, spacing=4))
-        self.curves = CandidateCurves()
+        self.curves = LineChart("The candidates' validation curves")
         side = column((self.verdict, 1), (self.seal, 1))
         lower = row((card_of("Validation curves", self.curves), 11), (side, 9))
         self._column = column(card_of("", self.table), (lower, _LOWER_SHARE))
@@ -52,13 +61,26 @@ class CandidatesPage(Page):
     def show_result(self, result: Board) -> None:
         self.board, verdict = result, result.verdict
         self.table.show_board(result)
-        self.curves.show_board(result, self.session.is_dragging)
+        self._show_curves(result)
         self.seal.show_board(result)
         self._share_height(len(result.rows) + len(result.apart))
         self.verdict.title.setText(verdict.headline)
         self.summary.setText(verdict.summary)
         self.notes.setText("\n".join(verdict.notes))
         set_tip(self.summary, verdict.settings)
+
+    def _show_curves(self, board: Board) -> None:
+        strokes = [_stroke(ranked) for ranked in board.rows if np.isfinite(ranked.curve).any()][:_MOST_LINES]
+        # The first few members would squash the part that decides.
+        low, high = span(*(stroke.y[len(stroke.y) // 100 :] for stroke in strokes)) if strokes else (0, 1)
+        scores = self.curves.ranges[1] if self.session.is_dragging else (max(low, 0), high)
+        longest = max([2, *(len(stroke.x) for stroke in strokes)])
+        x = ChartAxis(
+            "rounds or trees", (1, longest), spacing="log", show=lambda at: counted(int(at), "member")
+        )
+        y = score_axis(board.metric, board.split.schema.target, scores)
+        labels = LabelsInMargin(max((kind.title for kind in MODELS.values()), key=len))
+        self.curves.set_spec(ChartSpec(x, y, strokes, labels=labels, hover=self.curves.hover_nearest))
 
     def _share_height(self, rows: int) -> None:
         """The table grows with its rows, and scrolls from the seventh on."""
@@ -72,3 +94,9 @@ class CandidatesPage(Page):
         self._undo.setVisible(bool(removed))
         self._undo.setText(f"Bring back {listed(removed)}" if removed else "")
         self._clear.setVisible(bool(self.session.ledger.pins))
+
+
+def _stroke(ranked: Row) -> Stroke:
+    counts, colour = np.arange(1.0, len(ranked.curve) + 1), theme.current().models[ranked.candidate.key]
+    width, style = (2, SOLID) if ranked.is_live else (1, DASHED)
+    return Stroke(ranked.candidate.name or ranked.entry.title, counts, ranked.curve, colour, width, style)

@@ -1,25 +1,29 @@
 """What the tab's pages share."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from engine.common.errors import InputError
+from engine.display.options import EVIDENCE_CANDIDATE, Option
 from engine.evidence.choosing.board import Board
 from engine.evidence.choosing.candidates import live_candidates
 from engine.evidence.choosing.threshold import THRESHOLD
 from gui.controls.slider import Slider
+from gui.plots.plot import Plot
 from gui.state.session import Session
 from gui.views.view import View
 from gui.widgets import theme
 from gui.widgets.buttons import Picker
 from gui.widgets.card import Card
+from gui.widgets.figure import Figure
 from gui.widgets.labels import Label, set_tip
 from gui.widgets.layouts import row
 
-CHOSEN = "evidence_candidate"
 _STEPS = 100
 
 
-class Page(View):
+class EvidencePage(View):
     """Its job may also yield a float, the share that is done. `tools` stands beside the pages' buttons."""
 
     def __init__(self, session: Session) -> None:
@@ -39,10 +43,12 @@ def may_act_on(board: Board, session: Session) -> bool:
 
 
 def card_of(title: str, *widgets: QWidget) -> Card:
-    """A card that takes the room it is given. The first widget stretches."""
+    """A card that takes the room it is given. The first widget stretches, and a plot is declared a figure."""
     card = Card(title)
     for at, widget in enumerate(widgets):
         card.body.addWidget(widget, int(at == 0))
+    if isinstance(widgets[0], Plot):
+        Figure(widgets[0], card.title, *(label for label in widgets if isinstance(label, Label)))
     card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     return card
 
@@ -55,21 +61,18 @@ class CandidatePicker(Picker):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(name)
         self._session = session
-        self.picked.connect(self._report_choice)
+        self.picked.connect(partial(session.set_option, EVIDENCE_CANDIDATE))
 
     def follow(self, board: Board) -> None:
-        rows = sorted(board.rows, key=lambda own: own.entry.title)
-        chosen = board.row(self._session.option(CHOSEN, ""))
-        self.offer({own.entry.key: own.entry.title for own in rows}, chosen.entry.key)
-
-    def _report_choice(self, key: str) -> None:
-        self._session.set_option(CHOSEN, key)
+        rows = sorted(board.rows, key=lambda ranked: ranked.entry.title)
+        chosen = board.row(self._session.option(EVIDENCE_CANDIDATE))
+        self.offer({ranked.entry.key: ranked.entry.title for ranked in rows}, chosen.entry.key)
 
 
 class ThresholdControl(QWidget):
     """A slider and a field that are bound to an option."""
 
-    def __init__(self, session: Session, option: str, name: str) -> None:
+    def __init__(self, session: Session, option: Option[float], name: str) -> None:
         super().__init__()
         self._session, self._option, look = session, option, theme.current()
         self.slider, self.field = Slider(name), QLineEdit()
@@ -89,8 +92,7 @@ class ThresholdControl(QWidget):
 
     @property
     def value(self) -> float:
-        value = self._session.option(self._option, None)
-        return float(value) if type(value) in (int, float) and 0 <= value <= 1 else 0.5
+        return self._session.option(self._option)
 
     def set_value(self, value: float) -> None:
         self._session.set_option(self._option, min(max(float(value), 0.0), 1.0))

@@ -5,9 +5,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.wording import counted
+from engine.display.options import EVIDENCE_CANDIDATE
 from engine.evidence.choosing.board import Board, Row
 from gui.state.session import Session
-from gui.views.evidence.page import CHOSEN, CandidatePicker, may_act_on, note
+from gui.views.evidence.page import CandidatePicker, may_act_on, note
 from gui.widgets import theme
 from gui.widgets.buttons import Button
 from gui.widgets.card import Card
@@ -44,7 +45,11 @@ class SealCard(Card):
         session.changed.connect(self._withdraw)
 
     def show_board(self, board: Board) -> None:
-        self._board, chosen, count = board, board.row(self._session.option(CHOSEN, "")), board.sealed.count
+        self._board, chosen, count = (
+            board,
+            board.row(self._session.option(EVIDENCE_CANDIDATE)),
+            board.sealed.count,
+        )
         is_open = chosen.test_score is not None
         self.picker.follow(board)
         self.title.setText(
@@ -70,7 +75,7 @@ class SealCard(Card):
 
     def _ask(self) -> None:
         if self._board and may_act_on(self._board, self._session):
-            self._asked_about = self._board.row(self._session.option(CHOSEN, ""))
+            self._asked_about = self._board.row(self._session.option(EVIDENCE_CANDIDATE))
             self._was_asked_by_key = self.button.hasFocus()
             cases = counted(self._board.sealed.count, "test case")
             self._show_question(
@@ -92,7 +97,7 @@ class SealCard(Card):
             self._withdraw()
             self._session.open_test_set(candidate, self._board.sealed)
             if pin := self._session.ledger.find(candidate):
-                self._session.set_option(CHOSEN, pin.name)
+                self._session.set_option(EVIDENCE_CANDIDATE, pin.name)
 
     def _show_question(self, question: str) -> None:
         self.question.setText(question)

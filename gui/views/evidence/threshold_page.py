@@ -3,43 +3,52 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Qt
 
+from engine.display import options
 from engine.evidence.choosing.board import Board, Row, weigh
 from engine.evidence.choosing.threshold import Decisions, decide
 from engine.lab import Lab
 from gui.plots.confusion_plot import ConfusionPlot
-from gui.plots.threshold_plots import CalibrationPlot, ProbabilityPlot, RocPlot
+from gui.plots.line_chart import LineChart
 from gui.state.session import Session
-from gui.views.evidence.page import CHOSEN, CandidatePicker, Page, ThresholdControl, card_of, note
+from gui.views.evidence.page import CandidatePicker, EvidencePage, ThresholdControl, card_of, note
+from gui.views.evidence.threshold_charts import (
+    calibration_chart,
+    nearest_on_roc,
+    probability_chart,
+    roc_chart,
+)
 from gui.views.view import LabJob
 from gui.widgets import theme
 from gui.widgets.buttons import Picker
 from gui.widgets.labels import Label, set_tip
 from gui.widgets.layouts import column, holding, row
 
-_CLASS = "evidence_class"
-
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class ThresholdResult:
     board: Board
     chosen: Row
     decisions: Decisions | None  # None for a numeric target, or without validation cases
 
 
-class ThresholdPage(Page):
+class ThresholdPage(EvidencePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.frame: Frame | None = None
+        self.frame: ThresholdResult | None = None
         self.picker, self.classes = CandidatePicker(session, "Candidate to examine"), Picker("Positive class")
-        self.threshold = ThresholdControl(session, "evidence_threshold", "Threshold")
+        self.threshold = ThresholdControl(session, options.EVIDENCE_THRESHOLD, "Threshold")
         set_tip(self.classes, "The class that the threshold applies to, against all the others.")
-        self.classes.picked.connect(self._pick_class)
-        self.probabilities, self.roc, self.calibration = ProbabilityPlot(), RocPlot(), CalibrationPlot()
-        self.probabilities.threshold_picked.connect(self.threshold.set_value)
-        self.roc.threshold_picked.connect(self.threshold.set_value)
+        self.classes.picked.connect(partial(session.set_option, options.EVIDENCE_CLASS))
+        self.probabilities, self.roc = LineChart("Predicted probabilities"), LineChart("ROC curve")
+        self.calibration = LineChart("Calibration plot")
+        self.probabilities.setCursor(Qt.CursorShape.SizeHorCursor)
+        for chart, pick in ((self.probabilities, self._pick_probability), (self.roc, self._pick_on_roc)):
+            chart.pressed.connect(pick)
+            chart.dragged.connect(pick)
         self.confusion, self.rates, self.rule = ConfusionPlot(), note(), note()
         self.matrix = card_of("Accuracy", self.confusion, self.rates)
         histogram = card_of("Drag the threshold", self.probabilities, self.rule)
@@ -56,15 +65,15 @@ class ThresholdPage(Page):
     def job(self) -> LabJob:
         session, threshold = self.session, self.threshold.value
         request = session.experiment, session.ledger, session.position
-        key, class_name = session.option(CHOSEN, ""), session.option(_CLASS, "")
+        key, class_name = session.option(options.EVIDENCE_CANDIDATE), session.option(options.EVIDENCE_CLASS)
 
-        def frames(lab: Lab) -> Iterator[float | Frame]:
-            for own in weigh(lab, *request):
-                yield _frame(own, key, class_name, threshold) if isinstance(own, Board) else own
+        def frames(lab: Lab) -> Iterator[float | ThresholdResult]:
+            for step in weigh(lab, *request):
+                yield _frame(step, key, class_name, threshold) if isinstance(step, Board) else step
 
         return frames
 
-    def show_result(self, result: Frame) -> None:
+    def show_result(self, result: ThresholdResult) -> None:
         self.frame, decisions, names = result, result.decisions, result.board.split.schema.class_names
         self.picker.follow(result.board)
         self.tools.setEnabled(decisions is not None)
@@ -79,15 +88,16 @@ class ThresholdPage(Page):
             return
         self.classes.offer({name: f"for {name}" for name in names}, names[decisions.positive])
         colour = theme.current().models[result.chosen.candidate.key]
-        for plot in (self.probabilities, self.roc, self.calibration):
-            plot.set_decisions(decisions, names, colour)
+        self.probabilities.set_spec(probability_chart(decisions, names))
+        self.roc.set_spec(roc_chart(decisions, colour))
+        self.calibration.set_spec(calibration_chart(decisions, names, colour))
         self.confusion.set_counts(decisions.confusion, names, colour)
         self._show_words(decisions, names[decisions.positive], len(names))
 
     def _show_words(self, decisions: Decisions, positive: str, classes: int) -> None:
         recall, precision, false = (
-            "–" if math.isnan(own) else f"{own:.1%}"
-            for own in (decisions.true_rate, decisions.precision, decisions.false_rate)
+            "–" if math.isnan(rate) else f"{rate:.1%}"
+            for rate in (decisions.true_rate, decisions.precision, decisions.false_rate)
         )
         self.matrix.title.setText(f"Accuracy {decisions.accuracy:.1%}")
         self.rates.setText(
@@ -100,13 +110,17 @@ class ThresholdPage(Page):
             else f"The other pages and tabs use 0.5, where accuracy is {usual}."
         )
 
-    def _pick_class(self, name: str) -> None:
-        self.session.set_option(_CLASS, name)
+    def _pick_probability(self, x: float, y: float) -> None:
+        self.threshold.set_value(round(x, 2))
+
+    def _pick_on_roc(self, x: float, y: float) -> None:
+        if self.frame and (decisions := self.frame.decisions) and len(decisions.roc.thresholds):
+            self.threshold.set_value(decisions.roc.thresholds[nearest_on_roc(decisions, x, y)])
 
 
-def _frame(board: Board, key: str, class_name: str, threshold: float) -> Frame:
+def _frame(board: Board, key: str, class_name: str, threshold: float) -> ThresholdResult:
     chosen, names, outcome = board.row(key), board.split.schema.class_names, board.split.validation.outcome
     if not (names and len(outcome)):
-        return Frame(board, chosen, None)
+        return ThresholdResult(board, chosen, None)
     positive = 1 if len(names) == 2 else names.index(class_name) if class_name in names else 0
-    return Frame(board, chosen, decide(chosen.entry.predictions, outcome, threshold, positive))
+    return ThresholdResult(board, chosen, decide(chosen.entry.predictions, outcome, threshold, positive))

@@ -3,22 +3,24 @@ from typing import Any
 
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
+from engine.display import options
 from engine.lab import Lab
 from gui.state.session import Session
 from gui.views.evidence.candidates_page import CandidatesPage
-from gui.views.evidence.page import Page
+from gui.views.evidence.cross_validation_page import CrossValidationPage
+from gui.views.evidence.page import EvidencePage
 from gui.views.evidence.scorecard_page import ScorecardPage
-from gui.views.evidence.stability_page import StabilityPage
 from gui.views.evidence.threshold_page import ThresholdPage
 from gui.views.view import LabJob, Needs, View
 from gui.widgets import theme
+from gui.widgets.buttons import Picker
 from gui.widgets.layouts import column, row
-from gui.widgets.option_widgets import Switch
+from gui.widgets.pages import Pages
 
-_PAGES: dict[str, type[Page]] = {
+_PAGES: dict[str, type[EvidencePage]] = {
     "candidates": CandidatesPage,
     "threshold": ThresholdPage,
-    "stability": StabilityPage,
+    "stability": CrossValidationPage,
     "scorecard": ScorecardPage,
 }
 
@@ -26,32 +28,35 @@ _PAGES: dict[str, type[Page]] = {
 class EvidenceView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.pages: dict[str, Page] = {}
-        self._stack, self._tools = QStackedWidget(), QStackedWidget()
-        self._switch = Switch(session, "evidence_page", {key: key.title() for key in _PAGES})
+        self._tools = QStackedWidget()
         self._tools.setFixedHeight(theme.current().pixels(26))
         self._tools.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        top = row(self._switch, (self._tools, 1))
-        self.setLayout(column(top, (self._stack, 1), spacing=6))
-        session.option_changed.connect(self._follow_page)
-        self._follow_page()
+        self.pages = Pages(session, options.EVIDENCE_PAGE, self._build)
+        self.pages.currentChanged.connect(self._tools.setCurrentIndex)
+        self.setLayout(column(row(self.pages.switch, (self._tools, 1)), (self.pages, 1), spacing=6))
 
     @property
-    def page(self) -> Page:
-        """The visible one, which is built when it is first shown."""
-        if (key := self._switch.value) not in self.pages:
-            page = self.pages[key] = _PAGES[key](self.session)
-            page.progressed.connect(self.progressed)
-            self._stack.addWidget(page)
-            self._tools.addWidget(page.tools)
-        return self.pages[key]
+    def page(self) -> EvidencePage:
+        return self.pages.chosen
 
     @property
     def needs(self) -> Needs:
-        return "nothing" if self._switch.value == "scorecard" else "cases"
+        return "cases" if self.shows_experiment else "nothing"
+
+    @property
+    def page_titles(self) -> list[str]:
+        return [self.pages.title]
+
+    @property
+    def choices(self) -> list[str]:
+        return [picker.currentText() for picker in self.page.tools.findChildren(Picker)]
+
+    @property
+    def shows_experiment(self) -> bool:
+        return self.page.shows_experiment
 
     def job(self) -> LabJob:
-        key, job = self._switch.value, self.page.job()
+        key, job = self.pages.key, self.page.job()
 
         def addressed(lab: Lab) -> Iterator[tuple[str, Any] | None]:
             return (None if result is None else (key, result) for result in job(lab))
@@ -63,8 +68,10 @@ class EvidenceView(View):
         if isinstance(content, float):
             self.progressed.emit(content)
         else:
-            self.pages[key].show_result(content)
+            self.pages.page(key).show_result(content)
 
-    def _follow_page(self) -> None:
-        self._stack.setCurrentWidget(self.page)
-        self._tools.setCurrentWidget(self.page.tools)
+    def _build(self, key: str) -> EvidencePage:
+        page = _PAGES[key](self.session)
+        page.progressed.connect(self.progressed)
+        self._tools.addWidget(page.tools)
+        return page

@@ -1,4 +1,4 @@
-"""What did the models use? Gathering the answer on the worker's thread."""
+"""What the Feature importance page shows, gathered on the worker's thread."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from engine.common.arrays import Floats, Ints
 from engine.comparison import Comparison, compare
 from engine.data.ranges import MOST_POINTS, padded_range, spread_rows
-from engine.display.maps import Grid, grid_of
-from engine.evidence.dependence import dependence, support
+from engine.display.maps import Grid, grid_of, prediction_map
+from engine.evidence.dependence import support
 from engine.evidence.importance import Importance, Shuffling
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -22,7 +22,7 @@ class Dependence:
 
 
 @dataclass(frozen=True, eq=False)
-class Usage:
+class Findings:
     comparison: Comparison
     dependence: Dependence | None = None  # None while the models grow
     importance: Importance | None = None  # also None without validation rows
@@ -36,16 +36,19 @@ class Usage:
         return self.importance.progress if self.importance else 1
 
 
-def usages(lab: Lab, experiment: Experiment, position: int, feature: str) -> Iterator[Usage | None]:
+def gather_findings(
+    lab: Lab, experiment: Experiment, position: int, feature: str
+) -> Iterator[Findings | None]:
     for comparison in compare(lab, experiment, position):
         if comparison.progress < 1:
-            yield Usage(comparison)
-    split, fits = comparison.split, {key: own.shown for key, own in comparison.models.items()}
+            yield Findings(comparison)
+    split, fits = comparison.split, {key: result.shown for key, result in comparison.models.items()}
     grid, curves = grid_of(split, (feature,), dimensions=1), {}
     for key, fit in fits.items():
-        curves[key] = yield from dependence(fit, grid)
+        yield None
+        curves[key] = prediction_map(fit, grid)[:, 0]
     rows = spread_rows(len(split.validation), MOST_POINTS)
-    usage = Usage(
+    findings = Findings(
         comparison,
         Dependence(grid, curves, support(grid)),
         None,
@@ -53,9 +56,9 @@ def usages(lab: Lab, experiment: Experiment, position: int, feature: str) -> Ite
         padded_range(split.validation.outcome),
     )
     if not len(rows):
-        yield usage
+        yield findings
         return
     shuffling = Shuffling(fits, comparison.metric, experiment.seed)
     for _ in shuffling.steps():
-        yield replace(usage, importance=shuffling.so_far())
-    yield replace(usage, importance=shuffling.so_far())
+        yield replace(findings, importance=shuffling.so_far())
+    yield replace(findings, importance=shuffling.so_far())

@@ -3,38 +3,33 @@
 from collections.abc import Iterator
 
 from engine.common.wording import counted
+from engine.display.options import EVIDENCE_CROSS_VALIDATE, EVIDENCE_REPEATS
 from engine.evidence.choosing.board import contenders
-from engine.evidence.choosing.cross_validation import REPEATS, Stability, cross_validate
+from engine.evidence.choosing.cross_validation import Stability, cross_validate
 from engine.lab import Lab
-from gui.plots.fold_plots import FoldScoresPlot, WinsPlot
+from gui.plots.line_chart import LineChart
 from gui.state.session import Session
-from gui.views.evidence.page import Page, card_of, note
+from gui.views.evidence.fold_charts import fold_scores_chart, wins_chart
+from gui.views.evidence.page import EvidencePage, card_of, note
 from gui.views.view import LabJob
 from gui.widgets import theme
-from gui.widgets.buttons import Button, Picker
+from gui.widgets.buttons import Button
 from gui.widgets.card import Card
 from gui.widgets.labels import Label, set_tip
 from gui.widgets.layouts import column, row
-
-_IS_ON, _REPEATS = "evidence_cross_validate", "evidence_repeats"
-_CHOICES = (1, 3, REPEATS, 10, 20)
+from gui.widgets.option_widgets import OptionPicker
 
 
-class StabilityPage(Page):
+class CrossValidationPage(EvidencePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.stability: Stability | None = None
-        self.repeats = Picker("Repeats", {count: counted(count, "repeat") for count in _CHOICES})
-        self.repeats.picked.connect(self._pick_repeats)
+        self.repeats = OptionPicker(session, EVIDENCE_REPEATS, "Repeats")
         self.button = Button(
             "Cross-validate", self._toggle, "Refit every candidate on each fold.", primary=True
         )
-        self.wins, self.scores, self.summary, self.method = (
-            WinsPlot(),
-            FoldScoresPlot(),
-            Label(wrap=True),
-            note(),
-        )
+        self.wins, self.scores = LineChart("Folds won"), LineChart("Scores on each fold")
+        self.summary, self.method = Label(wrap=True), note()
         words = Card("How often does the winner change?")
         words.body.addWidget(self.summary)
         words.body.addWidget(self.method)
@@ -44,11 +39,9 @@ class StabilityPage(Page):
         self.button.setMinimumWidth(theme.current().pixels(120))
 
     def job(self) -> LabJob:
-        session, repeats, is_on = self.session, self._repeat_count, self.session.option(_IS_ON, False)
-        experiment, candidates = (
-            session.experiment,
-            contenders(session.experiment, session.ledger, session.position),
-        )
+        session, experiment = self.session, self.session.experiment
+        repeats, is_on = session.option(EVIDENCE_REPEATS), session.option(EVIDENCE_CROSS_VALIDATE)
+        candidates = contenders(experiment, session.ledger, session.position)
 
         def results(lab: Lab) -> Iterator[Stability | None]:
             return cross_validate(experiment, lab.split(experiment), candidates, repeats, may_fit=is_on)
@@ -56,10 +49,10 @@ class StabilityPage(Page):
         return results
 
     def show_result(self, result: Stability) -> None:
-        self.stability, is_on = result, self.session.option(_IS_ON, False)
-        self.wins.set_stability(result)
-        self.scores.set_stability(result, self.session.split.schema.target if self.session.split else "")
-        self.repeats.choose(self._repeat_count)
+        self.stability, is_on = result, self.session.option(EVIDENCE_CROSS_VALIDATE)
+        target = self.session.split.schema.target if self.session.split else ""
+        self.wins.set_spec(wins_chart(result))
+        self.scores.set_spec(fold_scores_chart(result, target, self.scores))
         self.repeats.setEnabled(result.can_repeat)
         set_tip(self.repeats, "" if result.can_repeat else "Time order leaves nothing to repeat.")
         self.button.setText("Stop" if is_on else "Continue" if 0 < result.progress < 1 else "Cross-validate")
@@ -73,24 +66,16 @@ class StabilityPage(Page):
         )
         self.summary.setText(result.summary + partial or waiting)
         self.method.setText(
-            f"{result.method} The test part is left alone. Folds share cases, so wins are no significance test, "
+            f"{result.method} The test set is left alone. Folds share cases, so wins are no significance test, "
             "and settings that were tuned on these cases keep some of their luck."
         )
         self.progressed.emit(result.progress if is_on else 1.0)
         if is_on and result.progress == 1 and self._is_current(result):
-            self.session.set_option(_IS_ON, False)
-
-    @property
-    def _repeat_count(self) -> int:
-        count: int = self.session.option(_REPEATS, REPEATS)
-        return count if count in _CHOICES else REPEATS
+            self.session.set_option(EVIDENCE_CROSS_VALIDATE, False)
 
     def _is_current(self, result: Stability) -> bool:
         session = self.session
         return result.candidates == contenders(session.experiment, session.ledger, session.position)
 
     def _toggle(self) -> None:
-        self.session.set_option(_IS_ON, not self.session.option(_IS_ON, False))
-
-    def _pick_repeats(self, count: int) -> None:
-        self.session.set_option(_REPEATS, count)
+        self.session.set_option(EVIDENCE_CROSS_VALIDATE, not self.session.option(EVIDENCE_CROSS_VALIDATE))

@@ -1,0 +1,148 @@
+"""Every model's partial dependence on one feature: curves for a quantity, and a row of dots for each level."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
+
+from engine.common.arrays import Floats
+from engine.display.maps import Axis
+from gui.plots.chart_labels import Labels, strokes_in
+from gui.plots.chart_parts import Part, Stroke
+from gui.plots.chart_spec import ChartAxis, ChartSpec
+from gui.plots.line_chart import LineChart
+from gui.plots.map_plot import feature_ticks, show_value
+from gui.plots.marks import LineLabel, draw_dot, draw_line_labels, draw_text
+from gui.plots.plot import Plot, Range
+from gui.plots.ticks import Ticks, number_ticks, percent_ticks, short_number
+from gui.widgets import theme
+
+_LEVEL_PIXELS = 14
+
+
+@dataclass(frozen=True, eq=False)
+class DependenceCurves:
+    axis: Axis
+    strokes: Sequence[Stroke]  # for each model, a prediction for each cell
+    support: Floats  # a quantity's quantiles, or a category's levels with the commonest first
+    name: str  # of the predictions
+    is_probability: bool
+
+    @property
+    def span(self) -> Range:
+        """A flat curve must look flat, however far its rounding errors could be magnified."""
+        low, high = (float(end([stroke.y for stroke in self.strokes])) for end in (np.min, np.max))
+        reach = 0.64 * (max(high - low, 0.05 if self.is_probability else 1e-6 * abs(high)) or 1)
+        return (low + high) / 2 - reach, (low + high) / 2 + reach
+
+
+class DependenceChart(LineChart):
+    def __init__(self) -> None:
+        self.curves: DependenceCurves | None = None
+        super().__init__("Partial dependence")
+        self._levels: list[int] = []  # those in sight, from the bottom
+        self._span: Range = 0, 1
+
+    def set_curves(self, curves: DependenceCurves, hold_still: bool) -> None:
+        earlier, self.curves = self.curves, curves
+        is_same = earlier and (earlier.axis.feature, earlier.name) == (curves.axis.feature, curves.name)
+        if not (hold_still and is_same):
+            self._span = curves.span
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def describe(self, x: float, y: float) -> list[str]:
+        if self.curves is None:
+            return []
+        axis, levels = self.curves.axis, self._levels
+        cell = levels[min(int(y), len(levels) - 1)] if levels else int(np.abs(axis.cells - x).argmin())
+        values = [f"{stroke.label}  {short_number(stroke.y[cell])}" for stroke in self.curves.strokes]
+        return [f"{axis.feature.name}  {show_value(axis.feature, axis.cells[cell])}", *values]
+
+    def _arrange(self) -> None:
+        if (curves := self.curves) is None:
+            return
+        feature, self._levels = curves.axis.feature, []
+        y = ChartAxis(curves.name, self._span, _probabilities if curves.is_probability else number_ticks)
+        if feature.levels is None:
+            x = ChartAxis(feature.name, (curves.axis.low, curves.axis.high), feature_ticks(feature))
+            parts = [*curves.strokes, _Rug(curves.support)]
+            self.set_spec(ChartSpec(x, y, parts, labels=_LabelsOverEnds(), exports_lines=False))
+        else:
+            levels = self._level_axis(curves, feature.levels)
+            self.set_spec(ChartSpec(y, levels, [_LevelDots(curves.strokes, self._levels)]))
+
+    def _level_axis(self, curves: DependenceCurves, names: Sequence[str]) -> ChartAxis:
+        """The commonest levels that fit, in the order of their predictions."""
+        look, means = theme.current(), np.mean([stroke.y for stroke in curves.strokes], axis=0)
+        room, count = (
+            max(2, (self.height() - look.pixels(64)) // look.pixels(_LEVEL_PIXELS)),
+            len(curves.support),
+        )
+        self._levels = sorted(map(int, curves.support[:room]), key=lambda level: means[level])
+        metrics = QFontMetrics(look.font("small"))
+        ticks = [
+            (place + 0.5, metrics.elidedText(names[level], Qt.TextElideMode.ElideRight, self.width() // 4))
+            for place, level in enumerate(self._levels)
+        ]
+        name = f"commonest {room} of {count:,}" if count > room else curves.axis.feature.name
+        top = max(1, len(ticks)) * (1 + look.pixels(20) / max(self.height(), 60))
+        return ChartAxis(name, (0, top), lambda *_: ticks)
+
+
+@dataclass(frozen=True, eq=False)
+class _LevelDots(Part):
+    strokes: Sequence[Stroke]
+    levels: Sequence[int]
+
+    def paint(self, painter: QPainter, plot: Plot) -> None:
+        left, within = 2.0, plot.area.adjusted(0, -6, 0, 0)
+        step = min(theme.current().pixels(7), 0.2 * plot.area.height() / plot.ranges[1][1])
+        painter.setClipRect(plot.area.adjusted(0, -8, 0, 0))
+        for at, stroke in enumerate(self.strokes):
+            shift = QPointF(0, (at - (len(self.strokes) - 1) / 2) * step)
+            for place, level in enumerate(self.levels):
+                draw_dot(painter, plot.pixel(stroke.y[level], place + 0.5) + shift, stroke.colour, 4)
+            left = (
+                draw_text(painter, QPointF(left, 0), f"● {stroke.label}", stroke.colour, within, 0).right()
+                + 8
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class _Rug(Part):
+    x: Floats
+
+    def paint(self, painter: QPainter, plot: Plot) -> None:
+        look, bottom = theme.current(), plot.area.bottom()
+        painter.setClipRect(plot.area)
+        painter.setPen(look.pen(theme.translucent(look.muted, 0.5)))
+        places = np.clip(plot.to_pixels(self.x, 0)[0], -9, 1e5).tolist()
+        painter.drawLines([QLineF(x, bottom, x, bottom - look.pixels(6)) for x in places])
+
+
+@dataclass(frozen=True)
+class _LabelsOverEnds(Labels):
+    """Each above its curve's end. If those are close, all on whichever side of them has more room."""
+
+    def paint(self, painter: QPainter, plot: Plot, parts: Sequence[Part], backdrop: Sequence[Part]) -> None:
+        look, strokes = theme.current(), sorted(strokes_in(parts), key=lambda stroke: -stroke.y[-1])
+        reach = max(1, int(len(strokes[0].x) * look.pixels(115) / plot.area.width()))
+        ends = plot.to_pixels(0, np.array([stroke.y[-reach:] for stroke in strokes]))[1]
+        top, bottom, clearance = ends.min(), ends.max(), look.pixels(5 + 7 * len(ends))
+        height = top - clearance if top > plot.area.height() - bottom else bottom + clearance
+        is_apart = np.all(np.diff(ends[:, -1]) > look.pixels(24))
+        labels = [
+            LineLabel(stroke.label, stroke.colour, end.min() - look.pixels(11) if is_apart else height)
+            for stroke, end in zip(strokes, ends, strict=True)
+        ]
+        draw_line_labels(painter, plot.area, labels, plot.area.right(), 1)
+
+
+def _probabilities(low: float, high: float, most: int) -> Ticks:
+    return [(at, text) for at, text in percent_ticks(low, high, most) if -1e-9 < at < 1 + 1e-9]
