@@ -57,7 +57,7 @@ class IntervalStrip(QWidget):
                 draw_standing(painter, QRectF(self.rect()), self.standing, self._scale, self._colour)
 
 
-def draw_standing(painter: QPainter, box: QRectF, standing: Standing, scale: Range, colour: str) -> None:
+def draw_standing(painter: QPainter, box: QRectF, standing: Distance, scale: Range, colour: str) -> None:
     look, zero = theme.current(), round(_spot(box, scale, 0).x()) + 0.5
     painter.setPen(look.pen(look.faint))
     painter.drawLine(QPointF(zero, box.top()), QPointF(zero, box.bottom()))

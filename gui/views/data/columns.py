@@ -30,7 +30,7 @@ _LEAKAGE = "possible leakage"
 class ColumnsTable(Table):
     def __init__(self, session: Session) -> None:
         look = theme.current()
-        super().__init__("Columns of the table", look.pixels(42), heading_height=look.pixels(15) + 9)
+        super().__init__("Columns of the table", look.pixels(42), heading_height=look.pixels(15) + 13)
         self._session = session
         self.overview: Overview | None = None
         self.has_row_rules = True

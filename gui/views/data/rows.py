@@ -18,7 +18,7 @@ _MEASURED_ROWS, _MEASURED_COLUMNS = 12, 100
 class RowsTable(Table):
     def __init__(self, session: Session) -> None:
         look = theme.current()
-        super().__init__("Rows of the table", look.pixels(24), heading_height=look.pixels(15) + 9)
+        super().__init__("Rows of the table", look.pixels(24), heading_height=look.pixels(15) + 13)
         self._session = session
         self._rows: Ints | None = None
         self._names: list[str] = []  # of the columns whose widths were measured

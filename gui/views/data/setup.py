@@ -1,7 +1,5 @@
 """The cards beside the table: its target, its split and its file."""
 
-from typing import TYPE_CHECKING, cast
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -20,9 +18,6 @@ from gui.widgets.card import Card
 from gui.widgets.labels import Label, set_tip
 from gui.widgets.layouts import column, holding, row
 
-if TYPE_CHECKING:
-    from gui.app.window import MainWindow
-
 _TASKS = {"classification": "classification", "regression": "regression"}
 _METHODS: dict[Method, str] = {
     "random": "at random",
@@ -39,10 +34,6 @@ _NO_COLUMN = {
 _LARGEST_SHARE = 50  # per cent
 _HEADERS = {None: "as guessed", "yes": "column names", "no": "data"}
 _LETTERS: dict[str | None, str] = {None: "as guessed"} | CODE_PAGES
-
-
-def window_of(widget: QWidget) -> "MainWindow":
-    return cast("MainWindow", widget.window())
 
 
 class _SetupCard(Card):
@@ -190,7 +181,7 @@ class SplitCard(_SetupCard):
 
     def _choose_file(self) -> None:
         if is_present(self._session, self.shown):
-            window_of(self).opener.choose_validation()
+            self._session.requests.choose_validation.emit()
 
 
 class SourceCard(_SetupCard):
@@ -227,7 +218,7 @@ class SourceCard(_SetupCard):
     def _read_again(self, sheet: str | None = None, **answers: str | None) -> None:
         self.follow()  # it shows the new choice only once that has been read
         if is_present(self._session, self.shown):
-            window_of(self).opener.read_again(sheet, **answers)
+            self._session.requests.read_again.emit(sheet, answers)
 
 
 class Setup(QScrollArea):

@@ -17,7 +17,7 @@ from gui.views.data.columns import ColumnsTable
 from gui.views.data.importance_job import Findings, gather_findings
 from gui.views.data.importance_page import ImportancePage
 from gui.views.data.rows import RowsTable, sort_order
-from gui.views.data.setup import Setup, window_of
+from gui.views.data.setup import Setup
 from gui.views.view import LabJob, View
 from gui.widgets import theme
 from gui.widgets.card import Card
@@ -64,8 +64,8 @@ class DataView(View):
         self.filter = OptionPicker(session, options.DATA_PART, "Rows shown")
         self.filter.setFont(theme.current().font())
         choices = {
-            "For the validation rows…": lambda: window_of(self).prediction_saver.choose_for_validation(),
-            "For a new file…": lambda: window_of(self).prediction_saver.choose_for_new_file(),
+            "For the validation rows…": session.requests.save_validation_predictions.emit,
+            "For a new file…": session.requests.predict_new_file.emit,
         }
         self.save = MenuButton("Save predictions", choices, "Write what each model predicts to a CSV file.")
         self.save.setFont(theme.current().font("small"))

@@ -25,6 +25,7 @@ class CrossValidationPage(EvidencePage):
         super().__init__(session)
         self.stability: Stability | None = None
         self.repeats = OptionPicker(session, EVIDENCE_REPEATS, "Repeats")
+        self.repeats.setFont(theme.current().font())
         self.button = Button(
             "Cross-validate", self._toggle, "Refit every candidate on each fold.", primary=True
         )

@@ -79,6 +79,7 @@ class ScorecardPage(EvidencePage):
             Picker("Worked example"),
             OptionPicker(session, SCORECARD_TASK, "Scorecard task"),
         )
+        self.task.setFont(look.font())
         self.worked = Picker("Candidate to work out")
         self.threshold = ThresholdControl(session, SCORECARD_THRESHOLD, "Scorecard threshold")
         self.message, self.summary = Label("", "small", colour=look.warning, wrap=True), Label(wrap=True)
