@@ -114,13 +114,9 @@ class SplitCard(_SetupCard):
     def show_split(self, overview: Overview, split: Split) -> None:
         self._columns = overview.split_columns
         train, validation, test, dropped = overview.counts
-        sealed, without = (
-            f"{test:,} sealed test rows" if test else "no test rows",
-            f" {dropped:,} without a target.",
-        )
-        self.counts.setText(
-            f"{train:,} training, {validation:,} validation and {sealed}.{without * (dropped > 0)}"
-        )
+        without = f" {dropped:,} without a target." * (dropped > 0)
+        tests = f"{test:,}" if test else "no"
+        self.counts.setText(f"{train:,} training, {validation:,} validation and {tests} test rows.{without}")
         self.words.setText(f"{split.method[:1].upper()}{split.method[1:]}.")
         self.follow()
 

@@ -53,7 +53,7 @@ class SealCard(Card):
         is_open = chosen.test_score is not None
         self.picker.follow(board)
         self.title.setText(
-            f"The test set {'has been seen' if board.looks else 'is sealed'}" if count else "No test set"
+            f"The test set {'has been seen' if board.seen.count else 'is sealed'}" if count else "No test set"
         )
         self.picker.setEnabled(count > 0)
         self.button.setEnabled(count > 0 and not is_open)
@@ -116,7 +116,7 @@ def _explanation(board: Board, chosen: Row) -> str:
     if chosen.test_score is not None:
         blind = " It was chosen before they were seen, so this is a fair estimate of its future error."
         return f"{chosen.entry.title} on {cases}." + blind * board.is_first_look(chosen)
-    if board.looks:
+    if board.seen.count:
         return f"You can open its {cases} for this candidate too."
     return (
         f"Trying many settings flatters the winner's validation score. {cases} are held back to check it. "
