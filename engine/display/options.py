@@ -1,6 +1,6 @@
 """Every display option, declared once. Views, experiment files, lessons and `--option` all ask here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
@@ -185,7 +185,7 @@ EVIDENCE_CROSS_VALIDATE = Option("evidence_cross_validate", False, _FLAG)
 EVIDENCE_REPEATS = Option(
     "evidence_repeats", 5, {count: counted(count, "repeat") for count in (1, 3, 5, 10, 20)}
 )
-SCORECARD = Option[str | list[list[str | float]]](
+SCORECARD = Option[str | Sequence[Sequence[str | float]]](
     "evidence_scorecard", "", _ROWS, in_lessons=True, is_work=True
 )
 SCORECARD_TASK = Option(

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QApplication
 from engine.data.bundled import bundled_source
 from engine.data.previews import named_source
 from engine.data.simulated import Simulated
+from engine.display import options
 from engine.experiment import Experiment
+from gui.views.evidence.candidate_table import NAME, TEST
 
 SMALL = Experiment(iterations=30, forest_size=20, validation_size=300)
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -23,8 +25,13 @@ def open_test_set(user):
     user.click("Yes, open it")
 
 
-def titles(rows):
-    return sorted(own.title.text() for own in rows)
+def texts(table, column=NAME):
+    return [table.cell(row, column).text for row in range(table.shape[0])]
+
+
+def click_row(table, title):
+    middle = table.visualRect(table.model().index(texts(table).index(title), NAME)).center()
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=middle)
 
 
 def test_a_pin_outlives_its_settings_and_a_click_restores_it(user):
@@ -33,10 +40,11 @@ def test_a_pin_outlives_its_settings_and_a_click_restores_it(user):
     user.session.undo()
     user.session.reset()
     table = user.settle().page.table
-    assert "Gradient boosting (pin 1)" in titles(table.rows_apart)
-    user.click("Candidate Gradient boosting (pin 1)")
+    assert texts(table).index("Gradient boosting (pin 1)") > table.candidates.index(None)
+    click_row(table, "Gradient boosting (pin 1)")
+    user.settle()
     assert (user.session.experiment.learning_rate, user.session.experiment.iterations) == (0.5, 30)
-    assert "Gradient boosting (pin 1)  ·  live" in titles(table.rows)
+    assert "Gradient boosting (pin 1)  ·  live" in texts(table)
 
 
 def test_undo_brings_back_a_removed_pin(user):
@@ -56,14 +64,16 @@ def test_pins_on_other_data_are_listed_apart_and_lead_back_to_it(user):
     user.click("Pin all")
     user.session.set_source(Simulated("wave"))
     table = user.settle().page.table
-    assert (len(table.rows), len(table.rows_apart)) == (2, 3)
-    user.click("Candidate AdaBoost (pin 1)")
-    assert (len(table.rows), len(table.rows_apart)) == (3, 0)
+    assert [bool(candidate) for candidate in table.candidates] == [True, True, False, True, True, True]
+    table.setFocus()
+    for key in [Qt.Key.Key_Down] * 3 + [Qt.Key.Key_Return]:
+        user.press(key)
+    assert (user.session.experiment.source, table.shape[0]) == (SMALL.source, 3)
 
 
-def test_the_test_part_stays_seen(user):
+def test_the_test_set_stays_seen(user):
     page = user.view.page
-    assert {own.test.text() for own in page.table.rows} == {"–"}
+    assert texts(page.table, TEST)[:3] == ["–"] * 3
     user.pick("Candidate to test", "Random forest")
     open_test_set(user)
     assert page.seal.test.text() == f"{page.board.row('pin 1').test_score:.1%}"
@@ -75,9 +85,9 @@ def test_the_test_part_stays_seen(user):
     user.session.change(train_draw=1)
     for step in (user.session.reset, user.session.undo, user.session.undo, user.window.frame.rebuild):
         step()
-        assert "The test part has been seen" in user.settle().page.notes.text()
-    user.session.set_option("tab", "compare")
-    assert "The test part has been seen" in user.settle().frame.comparison.verdict.text
+        assert "The test set has been seen" in user.settle().page.notes.text()
+    user.session.set_option(options.TAB, "compare")
+    assert "The test set has been seen" in user.settle().frame.comparison.verdict.text
 
 
 def test_opening_the_test_set_asks_first_and_names_the_candidate_and_the_cases(user):
@@ -125,16 +135,18 @@ def test_any_change_withdraws_the_question(user):
 @pytest.mark.parametrize("change", CHANGES)
 def test_nothing_acts_on_the_results_from_before_a_refit(user, change):
     user.click("Pin row Gradient boosting")
+    table = user.view.page.table
     names = ("Open the test set", "Pin row AdaBoost", "Remove row Gradient boosting (pin 1)")
-    widgets = [user.find(name) for name in (*names, "Candidate Gradient boosting (pin 1)", "Yes, open it")]
+    widgets = [user.find(name) for name in (*names, "Yes, open it")]
     CHANGES[change](user.session)  # no result arrives until the events are served
     before = user.session.snapshot()
+    click_row(table, "Gradient boosting (pin 1)  ·  live")
     for widget in widgets:
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
     assert user.session.snapshot() == before
 
 
-def test_a_split_without_a_test_part_says_so(user):
+def test_a_split_without_a_test_set_says_so(user):
     user.session.set_source(bundled_source("penguins").with_shares(0.3, 0))
     seal = user.settle().page.seal
     assert (seal.title.text(), seal.button.isEnabled()) == ("No test set", False)
@@ -154,7 +166,7 @@ def test_the_threshold_can_be_dragged_and_typed(user):
 
 
 def test_cross_validation_waits_to_be_asked_and_can_be_stopped(user):
-    page = user.click("Stability page").page
+    page = user.click("Cross-validation page").page
     assert page.stability.progress == 0
     user.pick("Repeats", "20 repeats")
     QTest.mouseClick(page.button, Qt.MouseButton.LeftButton)
@@ -171,8 +183,8 @@ def test_the_scorecard_takes_pasted_and_typed_values(user):
     user.click("Clear")
     QApplication.clipboard().setText("1\t0.8\n0\t1.4\n")
     user.press(Qt.Key.Key_V, CONTROL)
-    assert page.grid.cells.problems == {(2, 1): "1.4 is not a probability from 0 to 1."}
-    page.grid.setCurrentIndex(page.grid.cells.index(2, 1))
+    assert page.grid.problems == {(2, 1): "1.4 is not a probability from 0 to 1."}
+    page.grid.setCurrentIndex(page.grid.model().index(2, 1))
     for key in (Qt.Key.Key_Period, Qt.Key.Key_2, Qt.Key.Key_Return):
         user.press(key)
     assert "Log loss = (0.2231 + 0.2231) / 2" in page.lines.text()
@@ -180,7 +192,7 @@ def test_the_scorecard_takes_pasted_and_typed_values(user):
     user.press(Qt.Key.Key_Z, CONTROL)
     assert page.sheet[2] == ["0", "1.4", ""]
     user.pick("Worked example", "Three candidates")
-    assert page.scores.cells.rows[1] == ["RMSE", "1", "0.7071", "1.8708"]
+    assert page.scores.rows[1] == ["RMSE", "1", "0.7071", "1.8708"]
 
 
 @pytest.mark.parametrize("name", ["wave", "penguins"])
@@ -189,13 +201,13 @@ def test_every_page_survives_other_data_position_zero_and_nonsense_options(user,
     user.session.set_position(0)
     user.session.pin()
     for option in ("candidate", "threshold", "class", "repeats", "scorecard", "scorecard_task"):
-        user.session.set_option(f"evidence_{option}", [[7], None])
-    user.session.set_option("evidence_cross_validate", True)
-    for page in ("Threshold", "Stability", "Scorecard", "Candidates"):
+        user.session.set_option(options.OPTIONS[f"evidence_{option}"], [[7], None])
+    user.session.set_option(options.EVIDENCE_CROSS_VALIDATE, True)
+    for page in ("Threshold", "Cross-validation", "Scorecard", "Candidates"):
         user.click(f"{page} page")
         user.window.grab()
         assert user.window.notice.topic != "fit"
-    assert all(own.candidate.count == 0 for own in user.view.page.board.rows)
+    assert all(row.candidate.count == 0 for row in user.view.page.board.rows)
 
 
 def test_a_pin_on_compare_leaves_a_ghost(open_window):
@@ -225,9 +237,9 @@ def test_the_scorecard_grows_as_a_long_column_is_typed(user):
 def test_each_candidates_curve_ends_on_its_score_in_the_table(user):
     user.click("Pin row Gradient boosting")
     user.session.set_position(12)
-    rows, curves = user.settle().page.board.rows, user.find("The candidates' validation curves").traces
-    assert [own.up[-1] for own in curves] == pytest.approx([own.validation_score for own in rows])
-    assert {own.label: len(own.up) for own in curves} == {
+    rows, curves = user.settle().page.board.rows, user.find("The candidates' validation curves").spec.strokes
+    assert [curve.y[-1] for curve in curves] == pytest.approx([row.validation_score for row in rows])
+    assert {curve.label: len(curve.y) for curve in curves} == {
         "pin 1": 30,
         "AdaBoost": 12,
         "Gradient boosting": 12,

@@ -133,7 +133,8 @@ class CandidateTable(Table):
         """Its button is a real one, which Tab reaches and an export leaves out."""
         look, index = theme.current(), self.model().index(at, ACTION)
         if self.indexWidget(index) is None:
-            new = QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus, font=look.font())
+            new = QToolButton()
+            new.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             new.setFixedWidth(look.pixels(62))
             new.clicked.connect(partial(self._pin_or_remove, at))
             self.setIndexWidget(index, holding(row(None, new, spacing=0)))

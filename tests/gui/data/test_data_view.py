@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from engine.data.previews import named_source
+from engine.display import options
 from engine.tables import TableSource, read_table
 from gui.views.data.columns import DISTRIBUTION, FIRST_USE, MISSING, USES
 
@@ -18,19 +19,19 @@ def source(user):
 
 def click_use(user, name, use):
     sheet = user.view.columns
-    index = sheet.cells.index(source(user).table.names.index(name), FIRST_USE + list(USES).index(use))
+    index = sheet.model().index(source(user).table.names.index(name), FIRST_USE + list(USES).index(use))
     QTest.mouseClick(sheet.viewport(), Qt.MouseButton.LeftButton, pos=sheet.visualRect(index).center())
 
 
 def texts(sheet, column):
-    return [sheet.cells.index(row, column).data().strip() for row in range(sheet.cells.rowCount())]
+    return [sheet.cell(row, column).text.strip() for row in range(sheet.shape[0])]
 
 
 def test_columns_say_what_they_hold_and_why_they_are_left_out(opened):
     about = texts(opened.view.columns, DISTRIBUTION)
     assert (about[0], about[3]) == ("left out: row counter", "category, 10 levels")
     assert texts(opened.view.columns, MISSING) == [*["–"] * 5, "1%"]
-    assert opened.find("Rows in each part").text().startswith("59 training, 20 validation and 20 sealed test")
+    assert opened.find("Rows in each part").text().startswith("59 training, 20 validation and 20 test")
 
 
 def test_quick_clicks_all_count_and_each_can_be_undone(opened):
@@ -39,10 +40,10 @@ def test_quick_clicks_all_count_and_each_can_be_undone(opened):
     assert opened.window.property("busy")
     opened.settle()
     features = opened.session.split.schema.features
-    assert [own.name for own in features] == ["id", "spend", "town", "member"]
+    assert [feature.name for feature in features] == ["id", "spend", "town", "member"]
     assert features[-1].levels == ("0", "1")
     opened.session.undo()
-    assert opened.settle().columns.cells.entry(4).use == "number"
+    assert opened.settle().columns.overview.entries[4].use == "number"
 
 
 def test_target_task_and_positive_class(opened):
@@ -90,7 +91,7 @@ def test_a_choice_for_the_target_before_is_not_made_for_the_new_one(opened):
 def test_a_use_can_be_changed_by_keyboard(opened):
     sheet = opened.view.columns
     sheet.setFocus()
-    sheet.setCurrentIndex(sheet.cells.index(1, FIRST_USE + 2))
+    sheet.setCurrentIndex(sheet.model().index(1, FIRST_USE + 2))
     opened.press(Qt.Key.Key_Right)
     opened.press(Qt.Key.Key_Space)
     assert source(opened).ignored["age"] == "by choice"
@@ -104,7 +105,7 @@ def test_every_split_method(opened, shop, dialogs):
     assert split_by("at random").method == "at random"
     QTest.keyClick(opened.find("Test share"), Qt.Key.Key_Home)
     opened.settle()
-    assert [len(own) for own in (split_by("in time order").train, opened.session.split.test)] == [79, 0]
+    assert [len(part) for part in (split_by("in time order").train, opened.session.split.test)] == [79, 0]
     assert opened.session.split.validation.row_numbers.min() == 80
     split = split_by("by group")
     assert not set(split.train.row_numbers % 10) & set(split.validation.row_numbers % 10)
@@ -113,7 +114,7 @@ def test_every_split_method(opened, shop, dialogs):
     )
     dialogs(opening=shop)
     assert len(split_by("with a validation file…").validation) == 99
-    assert opened.click("Rows page").rows.cells.rowCount() == 200
+    assert opened.click("Rows page").rows.shape[0] == 200
 
 
 def test_rows_show_their_part_and_keep_test_rows_sealed(opened):
@@ -127,11 +128,11 @@ def test_rows_show_their_part_and_keep_test_rows_sealed(opened):
     assert [*map(float, texts(sheet, 3))] == sorted(opened.session.split.validation.columns[0])
 
 
-def test_what_the_models_used(opened):
-    page = opened.click("What the models used page").usage
+def test_feature_importance(opened):
+    page = opened.click("Feature importance page").importance
     importance = page.importance.importance
     assert (importance.progress, importance.features[page.importance.shown[0]]) == (1, "spend")
-    assert all(curve[-1] > curve[0] + 0.3 for curve in page.dependence.curves.values.values())
+    assert all(curve.y[-1] > curve.y[0] + 0.3 for curve in page.dependence.curves.strokes)
     place = page.importance.shown.index(importance.features.index("town"))
     opened.drag(page.importance, (1, page.importance.ranges[1][1] - place - 0.5))
     assert sorted(page.dependence.describe(0, at + 0.5)[0] for at in range(10)) == [
@@ -145,11 +146,12 @@ def test_what_the_models_used(opened):
 def test_predicted_against_observed(user):
     user.session.set_source(named_source("wave"))
     user.session.options |= {"data_page": "models", "data_feature": 3, "data_class": None}
-    user.session.set_option("tab", "data")
-    plot = user.settle().usage.observed["random_forest"]
+    user.session.set_option(options.TAB, "data")
+    plot = user.settle().importance.observed["random_forest"]
     assert plot.isVisible()
-    np.testing.assert_array_equal(plot.observed, user.session.split.validation.outcome)
-    assert np.corrcoef(plot.observed, plot.predicted)[0, 1] > 0.8
+    dots = plot.spec.parts[0]
+    np.testing.assert_array_equal(dots.x, user.session.split.validation.outcome)
+    assert np.corrcoef(dots.x, dots.y)[0, 1] > 0.8
 
 
 def test_awkward_headers_stay_distinct_and_literal(user, write):
@@ -161,14 +163,14 @@ def test_awkward_headers_stay_distinct_and_literal(user, write):
         ["p", "p (2)", "p_2", "# rooms", "<b>"],
     )
     assert texts(view.columns, 0) == [*names, "<i>y"]
-    cells = user.click("Rows page").rows.cells
+    cells = user.click("Rows page").rows.model()
     assert [cells.headerData(at, Qt.Orientation.Horizontal) for at in range(2, 7)] == names
     assert "&lt;b&gt;" in cells.headerData(6, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
-    user.click("What the models used page")
+    user.click("Feature importance page")
     user.pick("Feature for partial dependence", "<b>")
-    assert sorted(text for _, text in view.usage.importance.up.ticks()) == sorted(names)
-    assert (view.usage.dependence.across.name, view.usage.dependence.up.name) == ("<b>", "<i>y")
-    assert {own.textFormat() for own in view.findChildren(QLabel) if "<" in own.text()} == {
+    assert sorted(text for _, text in view.importance.importance.up.ticks()) == sorted(names)
+    assert (view.importance.dependence.across.name, view.importance.dependence.up.name) == ("<b>", "<i>y")
+    assert {label.textFormat() for label in view.findChildren(QLabel) if "<" in label.text()} == {
         Qt.TextFormat.PlainText
     }
 
@@ -181,18 +183,16 @@ def test_every_page_shows_other_data_and_fits_the_window(user, write, name):
         user.session.set_source(named_source(name))
     user.window.resize(1366, 690)
     user.settle()
-    user.session.set_option("tab", "data")
+    user.session.set_option(options.TAB, "data")
     split = user.settle() and user.session.split
-    assert user.view.columns.cells.rowCount() == len(split.schema.features) + 1
-    assert user.click("Rows page").rows.cells.rowCount() == len(split.train) + len(split.validation) + len(
-        split.test
-    )
-    assert (
-        user.click("What the models used page").usage.dependence.curves.values.keys()
-        == user.session.experiment.models.keys()
-    )
+    assert user.view.columns.shape[0] == len(split.schema.features) + 1
+    assert user.click("Rows page").rows.shape[0] == len(split.train) + len(split.validation) + len(split.test)
+    curves = user.click("Feature importance page").importance.dependence.curves.strokes
+    assert [curve.label for curve in curves] == [
+        model.title for model in user.session.experiment.models.values()
+    ]
     assert user.window.size().toTuple() == (1366, 690)
-    assert [own for own in QApplication.topLevelWidgets() if own.isVisible()] == [user.window]
+    assert [top for top in QApplication.topLevelWidgets() if top.isVisible()] == [user.window]
 
 
 def test_hidden_tabs_let_go_of_a_large_table(opened, monkeypatch):
@@ -204,5 +204,5 @@ def test_hidden_tabs_let_go_of_a_large_table(opened, monkeypatch):
     gc.collect()
     gc.collect()
     assert earlier() is None
-    opened.session.set_option("tab", "compare")
+    opened.session.set_option(options.TAB, "compare")
     assert opened.settle().frame.comparison.split is opened.session.split
