@@ -2,11 +2,10 @@
 
 from engine.ensembles.fit import Fit
 from engine.rounds.averaging import AveragingRound
-from engine.rounds.general import Round as Round
-from engine.rounds.gradient import GradientRound as GradientRound
+from engine.rounds.general import Round
+from engine.rounds.gradient import GradientRound
 from engine.rounds.reweighting import ReweightingRound
 
-AdaBoostRound = ReweightingRound
 _ROUNDS = {
     "reweighting": ReweightingRound,
     "gradient": GradientRound,

@@ -1,3 +1,0 @@
-from engine.rounds.general import Round
-
-step_losses = Round.step_losses
