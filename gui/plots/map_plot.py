@@ -1,6 +1,7 @@
 """A model's predictions over one or two features, under the cases that it learned from."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -51,6 +52,7 @@ class MapScene:
 Scene = MapScene  # TEMPORARY
 
 
+@lru_cache(maxsize=64)  # the same ticker again spares a plot its repainting
 def feature_ticks(feature: Feature) -> Ticker:
     if feature.levels is not None:
         return level_ticks(feature.levels)

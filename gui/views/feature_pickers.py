@@ -8,27 +8,30 @@ from gui.widgets.buttons import Picker
 from gui.widgets.labels import Label, set_tip
 from gui.widgets.layouts import row
 
+_TIP = (
+    "Each map shows the model's prediction as these two features vary, averaged over the other features "
+    f"of up to {BACKGROUND_ROWS} training cases. So a point's own prediction may differ."
+)
+
 
 class FeaturePickers(QWidget):
-    """Says that a wide table's maps are partial dependence, and picks their features. Hidden for other data."""
+    """Says what a wide table's maps show, and picks their features. Hidden for other data."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self, session: Session, lead: str = "Partial dependence on", maps: str = "maps", tip: str = _TIP
+    ) -> None:
         super().__init__()
         look = theme.current()
         self._session = session
         self._grid: Grid | None = None
-        self.across, self.up = Picker("Feature across the maps"), Picker("Feature up the maps")
-        for at, picker in enumerate((self.across, self.up)):
+        self._pickers = Picker(f"Feature across the {maps}"), Picker(f"Feature up the {maps}")
+        for at, picker in enumerate(self._pickers):
             picker.setFont(look.font("small"))
             picker.setMaximumWidth(look.pixels(150))
             picker.picked.connect(lambda name, at=at: self._pick(at, name))
-        first, second = (Label(text, "small", colour=look.muted) for text in ("Partial dependence on", "and"))
-        self.setLayout(row(first, self.across, second, self.up, spacing=5))
-        set_tip(
-            self,
-            "Each map shows the model's prediction as these two features vary, averaged over the other features "
-            f"of up to {BACKGROUND_ROWS} training cases. So a point's own prediction may differ.",
-        )
+        first, second = (Label(text, "small", colour=look.muted) for text in (lead, "and"))
+        self.setLayout(row(first, self._pickers[0], second, self._pickers[1], spacing=5))
+        set_tip(self, tip)
         self.hide()
 
     def set_grid(self, grid: Grid) -> None:
@@ -36,7 +39,7 @@ class FeaturePickers(QWidget):
             self._grid = grid
             self.setVisible(grid.is_partial)
             names = {name: name for name in grid.train.schema.feature_names}
-            for picker, axis in zip((self.across, self.up), grid.axes, strict=False):
+            for picker, axis in zip(self._pickers, grid.axes, strict=False):
                 picker.offer(names, axis.feature.name)
 
     def _pick(self, at: int, name: str) -> None:

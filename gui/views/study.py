@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from engine.data.dataset import Dataset
 from engine.display.options import Option
@@ -66,6 +66,7 @@ class StudyView(View):
         look = theme.current()
         self._stopped_on: object = None  # the source that was on show
         self._name, self._share = name, 1.0
+        self._scale_kind: object = None
         self.pages = Pages(session, page_option, self.build_page, waits=True)
         self.key = ScaleKey(key_name)
         self.status = Label("", "small", colour=look.muted)
@@ -83,6 +84,7 @@ class StudyView(View):
         raise NotImplementedError
 
     def lay_out(self, *tools: QWidget) -> None:
+        self._pickers = [tool for tool in tools if isinstance(tool, QComboBox)]
         self.pages.show_page(self.pages.key)
         top = row(self.pages.switch, *tools, None, self.status, self.stop_button)
         top.setContentsMargins(2, 0, 0, 0)
@@ -97,10 +99,19 @@ class StudyView(View):
         return [self.pages.title]
 
     @property
+    def choices(self) -> list[str]:
+        return [picker.currentText() for picker in self._pickers if not picker.isHidden()]
+
+    @property
     def go_on(self) -> bool:
         if self._stopped_on != self.session.experiment.source:
             self._stopped_on = None
         return self._stopped_on is None
+
+    def holds_scale(self, *kind: object) -> bool:
+        """Scales hold still during a drag, for as long as they measure the same `kind` of thing."""
+        earlier, self._scale_kind = self._scale_kind, kind
+        return self.session.is_dragging and earlier == kind
 
     def show_share(self, share: float) -> None:
         self._share, is_stopped = share, not self.go_on

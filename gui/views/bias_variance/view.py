@@ -28,7 +28,6 @@ from gui.views.scenes import map_features
 from gui.views.study import StudyView, with_preview
 from gui.views.view import LabJob
 from gui.widgets import theme
-from gui.widgets.labels import Label, set_tip
 from gui.widgets.layouts import holding, row
 from gui.widgets.option_widgets import OptionPicker
 
@@ -47,16 +46,12 @@ class BiasVarianceView(StudyView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Refitting", options.BIAS_VARIANCE_PAGE, "Bias and variance key")
         self.frame: PartsFrame | ForestFrame | None = None
-        self._kind: object = None  # what the scales on show measure
         self._tops = 1.0, 1.0
         self.samples = OptionPicker(session, options.BIAS_VARIANCE_SAMPLES, "Training samples")
-        self.features = _AxisPickers(session)
+        tip = "Each point is a validation case, placed by these two features. The fits use every feature."
+        self.features = FeaturePickers(session, "Cases by", "error maps", tip)
         self.cards: dict[str, PartsCard] = {}
         self.lay_out(self.samples, self.features)
-
-    @property
-    def choices(self) -> list[str]:
-        return [self.samples.currentText()]
 
     def build_page(self, page: str) -> QWidget:
         if page == "correlation":
@@ -73,8 +68,7 @@ class BiasVarianceView(StudyView):
 
     def show_result(self, result: PartsFrame | ForestFrame) -> None:
         schema = result.study.cases.schema if isinstance(result, PartsFrame) else result.schema
-        keep_scale = self.session.is_dragging and self._kind == (type(result), schema)
-        self.frame, self._kind = result, (type(result), schema)
+        self.frame, keep_scale = result, self.holds_scale(type(result), schema)
         page = self.pages.show_page("parts" if isinstance(result, PartsFrame) else "correlation")
         if isinstance(result, PartsFrame):
             self._show_parts(result, keep_scale)
@@ -101,19 +95,6 @@ class BiasVarianceView(StudyView):
             items = [_draw_fit, "one fit", _draw_mean, "their mean"]
             items += [_draw_truth, "truth"] if study.has_truth else []
         self.key.set_items(items)
-
-
-class _AxisPickers(FeaturePickers):
-    """These maps show cases, where the other tabs' show partial dependence."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.findChildren(Label)[0].setText("Cases by")
-        self.across.setAccessibleName("Feature across the error maps")
-        self.up.setAccessibleName("Feature up the error maps")
-        set_tip(
-            self, "Each point is a validation case, placed by these two features. The fits use every feature."
-        )
 
 
 def _frames(

@@ -8,7 +8,7 @@ from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.comparison import Comparison, ModelResult
 from engine.ensembles.model import Model
-from engine.evidence.choosing.board import Ghost
+from engine.evidence.choosing.board import PinnedCurve
 from gui.plots.chart_labels import LabelsAlong, strokes_in
 from gui.plots.chart_parts import DASHED, Baseline, Mark, Stroke
 from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
@@ -29,7 +29,7 @@ def member_axis(model: Model, count: int, is_log: bool) -> ChartAxis:
 
 
 def curves_spec(
-    comparison: Comparison, result: ModelResult, ghosts: list[Ghost], top: float, is_log: bool
+    comparison: Comparison, result: ModelResult, ghosts: list[PinnedCurve], top: float, is_log: bool
 ) -> ChartSpec:
     """What lies beyond the timeline's position is faded."""
     model, position, length = result.fit.model, len(result.shown), len(result.curve.train)

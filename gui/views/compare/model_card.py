@@ -10,7 +10,7 @@ from engine.comparison import Comparison, ModelResult
 from engine.display import options
 from engine.ensembles import MODELS
 from engine.ensembles.model import Model
-from engine.evidence.choosing.board import ghosts_of
+from engine.evidence.choosing.board import pinned_curves
 from engine.metrics import Metric
 from gui.plots.line_chart import LineChart
 from gui.plots.map_plot import MapPlot, MapScene
@@ -91,7 +91,7 @@ class ModelCard(_MapCard):
         self.heading.addWidget(pin)
 
     def show_curves(self, comparison: Comparison, result: ModelResult, top: float) -> None:
-        pinned = ghosts_of(comparison, self._session.ledger)
+        pinned = pinned_curves(comparison, self._session.ledger)
         ghosts = [ghost for ghost in pinned if ghost.pin.key == self.key and len(ghost.curve)]
         is_log = self._session.option(options.LOG_ROUNDS)
         self.curves.set_spec(curves_spec(comparison, result, ghosts, top, is_log))

@@ -50,11 +50,6 @@ class TuningFrame:
     split: Split
     result: _Result
 
-    @property
-    def kind(self) -> object:
-        """What its scales measure."""
-        return self.page, self.experiment.chosen_metric, self.split.schema
-
 
 class MapsPage(QWidget):
     """A model's first map, and beside it the others over the first one's curves."""
@@ -93,12 +88,6 @@ class TuningView(StudyView):
     def uses_timeline(self) -> bool:
         return False
 
-    @property
-    def choices(self) -> list[str]:
-        return [
-            picker.currentText() for picker in (self.model, *self.reach.values()) if not picker.isHidden()
-        ]
-
     def build_page(self, page: str) -> QWidget:
         if page in self.reach:
             return MapsPage(self.session, self.key)
@@ -125,7 +114,7 @@ class TuningView(StudyView):
         return frames
 
     def show_result(self, result: TuningFrame) -> None:
-        keep_scale = self.session.is_dragging and self.frame is not None and self.frame.kind == result.kind
+        keep_scale = self.holds_scale(result.page, result.experiment.chosen_metric, result.split.schema)
         self.frame, page = result, self.pages.show_page(result.page)
         if isinstance(result.result, LearningCurves):
             self._show_sizes(result, result.result, keep_scale)
