@@ -31,7 +31,7 @@ class Refresher(QObject):
         self._frame, self._session, self._lab, self._notices = frame, session, lab, notices
         self._source = session.experiment.source
         self._is_stopped = False
-        self._shown: dict[View, _Data] = {}  # what each tab's last result rests on
+        self._shown: dict[View, dict[tuple[str, ...], _Data]] = {}  # on each page, and under () the latest
         self._collector = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
         self._collector.timeout.connect(self._collect)
         session.experiment_changed.connect(self._follow_experiment)
@@ -59,15 +59,22 @@ class Refresher(QObject):
         self.refresh()
 
     def _show_result(self, view: View, data: _Data, delivery: tuple[Split | None, Any]) -> None:
-        self._frame.workspace.set_busy(True)
-        self._shown[view] = data
-        if not self._guard(is_progressing=True):
-            self._frame.workspace.stack.set_greyed(False)
+        workspace, (split, result) = self._frame.workspace, delivery
+        workspace.set_busy(True)
         self._notices.clear("compiling", "fit")
-        if delivery[0] is not None:
-            self._session.set_split(delivery[0])
+        if split is not None:
+            self._session.set_split(split)
+        if isinstance(result, float):
+            workspace.show_progress(result)
+            return
         self.overlay.lift()
-        view.show_result(delivery[1])
+        view.show_result(result)
+        self._note_shown(view, data)
+        if not self._guard(is_progressing=True):
+            workspace.stack.set_greyed(False)
+
+    def _note_shown(self, view: View, data: _Data) -> None:
+        self._shown.setdefault(view, {}).update({(): data, tuple(view.page_titles): data})
 
     def _show_failure(self, error: Exception) -> None:
         """The plots still show an earlier experiment, so they are greyed until there is a result again."""
@@ -76,7 +83,7 @@ class Refresher(QObject):
         workspace.stack.set_greyed(not isinstance(error, NeedsPoints))
         if isinstance(error, NeedsPoints):  # nothing is wrong: the points so far are shown, with a hint
             self._notices.clear("compiling", "fit")
-            self._shown[workspace.view] = data_of(self._session.experiment)
+            self._note_shown(workspace.view, data_of(self._session.experiment))
             self.overlay.show_hint(workspace.view, error)
         else:
             self._notices.show_error("fit", error)
@@ -84,7 +91,8 @@ class Refresher(QObject):
     def _guard(self, is_progressing: bool = False) -> bool:
         """Lock a tab that shows other data, and say whether it does. Under a moving hand, it only lags."""
         workspace, data = self._frame.workspace, data_of(self._session.experiment)
-        shown = self._shown.get(workspace.view, data)
+        pages = self._shown.get(workspace.view, {})
+        shown = pages.get(tuple(workspace.view.page_titles), pages.get((), data))
         is_drawing = isinstance(data[0], Drawing) and is_same_data(shown[0], data[0])
         if shown == data or is_drawing or self._session.is_dragging:
             workspace.stack.unlock()
@@ -103,7 +111,7 @@ class Refresher(QObject):
             self._frame.worker.cancel()
             self._frame.workspace.drop_hidden_tabs()
             self._shown = {
-                view: data for view, data in self._shown.items() if view is self._frame.workspace.view
+                view: pages for view, pages in self._shown.items() if view is self._frame.workspace.view
             }
         if is_other and is_large:
             self._frame.rebuild_later()  # the visible tab's hidden pages hold results too

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import weakref
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -13,9 +14,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.data.simulated import Simulated
-from engine.display.options import BIAS_VARIANCE_SAMPLES, TAB, TUNING_ROUNDS
+from engine.display.options import BIAS_VARIANCE_SAMPLES, EVIDENCE_PAGE, TAB, TUNING_ROUNDS
 from engine.ensembles.run import Run
 from engine.experiment import Experiment
+from engine.lab import Lab
 from engine.lessons.course import all_lessons
 from engine.saving.files import open_document
 from gui.app import refresher
@@ -195,6 +197,41 @@ def test_a_tab_is_locked_and_greyed_while_it_shows_other_data(open_window, monke
     QTest.qWait(300)
     gate.set()
     assert (user.view.isEnabled(), stack.graphicsEffect()) == (True, None)
+
+
+def test_progress_alone_does_not_make_the_evidence_live(open_window, monkeypatch):
+    user, gate, grow = open_window(SMALL, "evidence"), threading.Event(), Lab.grow
+
+    def slowly(*given):
+        for progress in grow(*given):
+            while not gate.wait(0.01):
+                yield replace(progress, share=0.5)
+            yield progress
+
+    monkeypatch.setattr(Lab, "grow", slowly)
+    try:
+        user.session.set_source(Simulated("xor"))
+        user.wait_until(
+            lambda: user.window.workspace.progress.value() > 0 and user.window.workspace.progress.isVisible()
+        )
+        QTest.qWait(300)
+        assert not user.view.isEnabled()
+    finally:
+        gate.set()
+    assert user.settle().isEnabled()
+
+
+def test_a_page_that_was_hidden_is_locked_until_it_has_caught_up(open_window):
+    user = open_window(SMALL, "evidence")
+    for page in ("threshold", "candidates"):
+        user.session.set_option(EVIDENCE_PAGE, page)
+        user.settle()
+    thumbnail(user, "xor")
+    user.session.set_option(EVIDENCE_PAGE, "threshold")
+    stack = user.window.workspace.stack
+    assert stack.testAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    user.settle()
+    assert not stack.testAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
 
 def alive_runs():
