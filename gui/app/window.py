@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -35,9 +35,6 @@ from gui.widgets.notice import Notice
 class MainWindow(QMainWindow):
     """Its property `busy` is true from a change, or the choice of a file, until the plots hold the final result."""
 
-    rebuilt = Signal()  # OLD
-    closing = Signal()  # OLD
-
     def __init__(self, experiment: Experiment | None = None, tab: str = TAB.default) -> None:
         super().__init__()
         session = self.session = Session(experiment or Experiment())
@@ -45,14 +42,6 @@ class MainWindow(QMainWindow):
         lab, notices, activity = self.lab, self.notices, self.activity = Lab(), Notices(), Activity()
         menus = self.menus = Menus(self)
         frame = self.frame = WorkspaceFrame(self, session, notices, menus.bar)
-        self.is_closed, self.worker, self.watch, self.rebuild = (
-            False,
-            frame.worker,
-            activity.watch,
-            frame.rebuild,
-        )  # OLD
-        frame.rebuilt.connect(self.rebuilt)  # OLD
-        activity.closing.connect(self.closing)  # OLD
 
         lessons = self.lesson_runner = LessonRunner(session, lab, activity)
         documents = self.documents = Documents(session, lessons, notices)
@@ -85,10 +74,6 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         frame.rebuild()
 
-    type_scale = property(
-        lambda self: self.frame.type_scale, lambda self, scale: setattr(self.frame, "type_scale", scale)
-    )  # OLD
-
     @property
     def workspace(self) -> Workspace:
         return self.frame.workspace
@@ -118,7 +103,6 @@ class MainWindow(QMainWindow):
             event.ignore()
 
     def shut_down(self) -> None:
-        self.is_closed = True  # OLD
         self.documents.close()
         self.refresher.stop()
         self.activity.close()

@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from engine.lessons.lesson import Lesson, Scene
-from engine.lessons.telling import Telling
+from engine.lessons.lesson import Lesson, StepSetup
+from engine.lessons.narration import Narration
 from gui.lessons.spotlight import Spotlight
 from gui.state.lesson_runner import LessonRunner
 from gui.state.session import Session
@@ -74,7 +74,7 @@ class LessonPane(QWidget):
         self._stale.timeout.connect(self._show_waiting)
         runner.turned.connect(self._show_page)
         runner.session.changed.connect(self._follow_session)
-        self._narrator.told.connect(self._show_telling)
+        self._narrator.narrated.connect(self._show_narration)
         self.spotlight.looked.connect(self._show_lost)
         worker.busy_changed.connect(self.spotlight.follow)
         self._insert()
@@ -125,11 +125,11 @@ class LessonPane(QWidget):
         self.back.setEnabled(runner.page > 0 or runner.neighbour(-1) is not None)
         self.spotlight.point_at(runner.step.look if runner.step else ())
         self.text_area.verticalScrollBar().setValue(0)
-        self._show_telling()
+        self._show_narration()
         self._follow_session()
 
-    def _show_telling(self) -> None:
-        runner, telling = self._runner, self._narrator.telling
+    def _show_narration(self) -> None:
+        runner, narration = self._runner, self._narrator.narration
         if (lesson := runner.lesson) is None:
             return
         texts, step = ("", _INVITATION, "", ""), runner.step
@@ -139,12 +139,14 @@ class LessonPane(QWidget):
         elif runner.page == runner.last_page:
             texts = "Try this", lesson.to_try, "", ""
         elif step:
-            texts = "", telling.say if telling else step.say.filled({}), "", ""
+            texts = "", narration.say if narration else step.say.filled({}), "", ""
         for label, text in zip((self.lead, self.words, self.heading, self.more), texts, strict=True):
             label.setText(text)
             label.setVisible(bool(text))
-        self.finding.show_telling(telling)
-        self.finding.setVisible(bool(step and not is_answer and (step.claims or (telling and telling.note))))
+        self.finding.show_narration(narration)
+        self.finding.setVisible(
+            bool(step and not is_answer and (step.claims or (narration and narration.note)))
+        )
         self._stale.start()
 
     def _follow_session(self) -> None:
@@ -152,12 +154,12 @@ class LessonPane(QWidget):
         self.reset.setVisible(step is not None)
         if step and not self._stale.isActive():
             self._stale.start()
-        self.reset.setEnabled(step is not None and _has_strayed(step.scene, session))
+        self.reset.setEnabled(step is not None and _has_strayed(step.setup, session))
 
     def _show_waiting(self) -> None:
         """A result from before the last change may no longer be true."""
         if self._narrator.worker.is_busy:
-            self.finding.show_telling(None)
+            self.finding.show_narration(None)
 
     def _show_lost(self, names: list[str]) -> None:
         """For a reader who has wandered off, or an author who has mistyped a name."""
@@ -173,12 +175,12 @@ def _text_size() -> TextSize:
     return "title" if theme.current().scale == 1 else "body"
 
 
-def _has_strayed(scene: Scene, session: Session) -> bool:
-    position = scene.experiment.longest if scene.position is None else scene.position
+def _has_strayed(setup: StepSetup, session: Session) -> bool:
+    position = setup.experiment.longest if setup.position is None else setup.position
     return (
-        (session.experiment, session.position) != (scene.experiment, position)
-        or any(pin not in session.ledger.pins for pin in scene.pins)
-        or any(session.options.get(name) != value for name, value in scene.options.items())
+        (session.experiment, session.position) != (setup.experiment, position)
+        or any(pin not in session.ledger.pins for pin in setup.pins)
+        or any(session.options.get(name) != value for name, value in setup.options.items())
     )
 
 
@@ -203,18 +205,18 @@ class _Finding(QWidget):
         self.setLayout(column(self.note, self.result, spacing=4, margin=PADDING))
         self.setAccessibleName("The step's result")
 
-    def show_telling(self, telling: Telling | None) -> None:
+    def show_narration(self, narration: Narration | None) -> None:
         look = theme.current()
         text = "Running the experiment…"
-        if telling:
-            text = telling.result or "\n".join(
-                f"{number.label}: {number.shown}" for number in telling.numbers
+        if narration:
+            text = narration.result or "\n".join(
+                f"{number.label}: {number.shown}" for number in narration.numbers
             )
-        self.note.setText(telling.note if telling else "")
+        self.note.setText(narration.note if narration else "")
         self.note.setVisible(bool(self.note.text()))
         self.result.setText(text)
         self.result.setFont(look.font("small" if self.note.text() else _text_size()))
-        self.result.set_colour(look.text if telling else look.muted)
+        self.result.set_colour(look.text if narration else look.muted)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -102,15 +102,15 @@ class LessonRunner(QObject):
         assert self.lesson is not None
         self.page = page
         step = self.step
-        scene = (step or self.lesson.steps[0]).scene
+        setup = (step or self.lesson.steps[0]).setup
         # The answer speaks of the experiment as the lesson set it up, so no control stands beside it.
         controls = step.controls if step and page != self.last_page - 1 else ()
-        options = {**(scene.options if step else {TAB.name: "lessons"}), CONTROLS.name: list(controls)}
+        options = {**(setup.options if step else {TAB.name: "lessons"}), CONTROLS.name: list(controls)}
         if page > len(self.lesson.steps) and self.lesson.title not in self.finished:
             self.finished.add(self.lesson.title)
             _FINISHED.add(self.lesson.title)
-        ledger = replace(self._lasting_looks(), pins=scene.pins)
-        self._load(Snapshot(scene.experiment, scene.position, options, ledger), step)
+        ledger = replace(self._lasting_looks(), pins=setup.pins)
+        self._load(Snapshot(setup.experiment, setup.position, options, ledger), step)
         self.turned.emit()
 
     def _load(self, snapshot: Snapshot, step: "Step | None") -> None:

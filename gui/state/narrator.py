@@ -17,16 +17,16 @@ from engine.evidence.choosing.board import Board
 from engine.evidence.choosing.candidates import data_of
 from engine.experiment import Experiment
 from engine.lab import Lab, Progress
-from engine.lessons.bench import Bench
-from engine.lessons.lesson import Scene, Step, pins_on
-from engine.lessons.staging import readable_options
-from engine.lessons.telling import Telling, tell
+from engine.lessons.fits import StepFits
+from engine.lessons.lesson import Step, StepSetup, pins_on
+from engine.lessons.measures import readable_options
+from engine.lessons.narration import Narration, narrate
 from gui.state.session import Session
 from gui.state.task import Activity, CancelledError
 from gui.state.worker import Worker
 
 _GRACE_SECONDS = 0.3  # work that is no longer wanted may go on this long, so that a drag shows numbers
-_Told = tuple[Telling, Board | None]
+_Narrated = tuple[Narration, Board | None]
 
 
 class _BorrowedLab(Lab):
@@ -49,15 +49,15 @@ class _BorrowedLab(Lab):
 
 
 class Narrator(QObject):
-    told = Signal()
+    narrated = Signal()
 
     def __init__(self, session: Session, lab: Lab, activity: Activity) -> None:
         super().__init__(session)
-        self.telling: Telling | None = None
+        self.narration: Narration | None = None
         self.worker, self._session = Worker(), session
         self._lab = _BorrowedLab(lab, session)
         self._step: Step | None = None
-        self._scene: Scene | None = None
+        self._setup: StepSetup | None = None
         self._session.experiment_changed.connect(self._move_pins)
         self._session.changed.connect(self._read)
         self.worker.failed.connect(self._fail)
@@ -66,7 +66,7 @@ class Narrator(QObject):
 
     def follow(self, step: Step | None) -> None:
         self.worker.cancel()
-        self._step, self._scene, self.telling = step, None, None
+        self._step, self._setup, self.narration = step, None, None
         self._read()
 
     def _stop(self) -> None:
@@ -82,27 +82,27 @@ class Narrator(QObject):
         if (step := self._step) is None:
             return
         session = self._session
-        opens_test = step.scene.opens_test and isinstance(session.experiment.source, Simulated)
+        opens_test = step.setup.opens_test and isinstance(session.experiment.source, Simulated)
         options = readable_options(session.options)
-        scene = Scene(session.experiment, session.position, options, session.ledger.pins, opens_test)
-        if scene != self._scene:
-            self._scene = scene
-            job = partial(_tellings, self._lab, step, scene, lambda: self._scene is scene)
-            self.worker.submit(job, partial(self._show, scene))
+        setup = StepSetup(session.experiment, session.position, options, session.ledger.pins, opens_test)
+        if setup != self._setup:
+            self._setup = setup
+            job = partial(_narrations, self._lab, step, setup, lambda: self._setup is setup)
+            self.worker.submit(job, partial(self._show, setup))
 
-    def _show(self, scene: Scene, told: _Told) -> None:
-        self.telling, board = told
-        self.told.emit()
-        if board and scene is self._scene and not self._session.ledger.looks_at(board.sealed):
+    def _show(self, setup: StepSetup, narrated: _Narrated) -> None:
+        self.narration, board = narrated
+        self.narrated.emit()
+        if board and setup is self._setup and not self._session.ledger.looks_at(board.sealed):
             self._session.open_test_set(board.rows[0].candidate, board.sealed)
 
     def _fail(self, error: Exception) -> None:
         reason = str(error) if isinstance(error, InputError) else "Something unexpected went wrong."
-        self.telling = Telling("", "", f"There are no numbers to read. {reason}", {}, ())
-        self.told.emit()
+        self.narration = Narration("", "", f"There are no numbers to read. {reason}", {}, ())
+        self.narrated.emit()
 
 
-def _tellings(lab: Lab, step: Step, scene: Scene, is_wanted: Callable[[], bool]) -> Iterator[_Told]:
+def _narrations(lab: Lab, step: Step, setup: StepSetup, is_wanted: Callable[[], bool]) -> Iterator[_Narrated]:
     deadline = time.monotonic() + _GRACE_SECONDS
 
     def pause() -> None:
@@ -111,5 +111,5 @@ def _tellings(lab: Lab, step: Step, scene: Scene, is_wanted: Callable[[], bool])
 
     warm_up.warm_up()
     with suppress(CancelledError):
-        bench = Bench(lab, scene, pause)
-        yield tell(step, bench), bench.board if scene.opens_test else None
+        fits = StepFits(lab, setup, pause)
+        yield narrate(step, fits), fits.board if setup.opens_test else None

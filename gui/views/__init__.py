@@ -2,11 +2,8 @@
 
 from importlib import import_module
 
-from engine.display.options import TAB
 from gui.state.session import Session
 from gui.views.view import View
-
-TABS = {key: (title, "") for key, title in TAB.labels.items()}  # OLD
 
 
 def make_view(key: str, session: Session) -> View:

@@ -41,8 +41,6 @@ class Notice(Card):
         self.body.setContentsMargins(14, 3, 8, 7)
         self.body.addLayout(self._row)
         self.setAccessibleName("Notice")
-        for name in ("say", "clear", "show_error", "show_progress"):  # OLD
-            setattr(self, name, getattr(notices, name))  # OLD
         notices.changed.connect(self._follow)
         self._show(notices.messages.get(self.topic))
 

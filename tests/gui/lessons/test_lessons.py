@@ -37,14 +37,17 @@ def test_page_down_walks_every_step(user, chapter):
         assert user.view.question.isVisible()
         for step in lesson.steps:
             user.press(Qt.Key.Key_PageDown)
-            telling, targets = runner.narrator.telling, user.window.lesson_sidebar.pane.spotlight.targets()
+            narration, targets = (
+                runner.narrator.narration,
+                user.window.lesson_sidebar.pane.spotlight.targets(),
+            )
             assert set(targets) == set(step.look), lesson.name
             user.window.lesson_sidebar.pane.spotlight.follow()
             rings = user.window.lesson_sidebar.pane.spotlight.rings
             assert all(user.window.rect().contains(ring) and ring.width() > 50 for ring in rings), lesson.name
-            assert (telling.note, bool(telling.result)) == ("", bool(step.claims)), lesson.name
-            assert telling.say in words(user)
-            assert telling.result in words(user)
+            assert (narration.note, bool(narration.result)) == ("", bool(step.claims)), lesson.name
+            assert narration.say in words(user)
+            assert narration.result in words(user)
             assert not set("{}…–") & set(words(user)), lesson.name
             assert user.window.lesson_sidebar.pane.text_area.verticalScrollBar().maximum() == 0, lesson.name
             assert user.window.size().toTuple() == (1366, 768)
@@ -122,7 +125,7 @@ def test_leaving_restores_the_users_work_exactly(user):
 
 def test_a_lesson_opens_its_own_test_part_and_not_the_users(open_window):
     lesson = LESSONS["winners-curse"]
-    user = open_window(lesson.steps[0].scene.experiment, "evidence")
+    user = open_window(lesson.steps[0].setup.experiment, "evidence")
     runner = begin(user, lesson, 2)
     (look,) = user.session.ledger.openings
     runner.leave()

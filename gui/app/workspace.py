@@ -1,1 +1,0 @@
-from gui.views.workspace import Workspace as Workspace  # OLD
