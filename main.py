@@ -20,8 +20,8 @@ def _window(parser: "ArgumentParser") -> _Command:
     from dataclasses import replace
     from pathlib import Path
 
-    from engine import InputError
     from engine.cli import options as flags
+    from engine.common.errors import InputError
     from engine.common.version import __version__
     from engine.display.options import TAB
     from engine.lessons import is_lesson_file
@@ -104,10 +104,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    from engine import InputError
     from engine.cli.interrupts import unwinding_on_signals
     from engine.cli.options import Parser, explain
     from engine.cli.streams import checked_output
+    from engine.common.errors import InputError
 
     name = words.pop(0) if words and words[0] in _COMMANDS else ""
     load, description = _COMMANDS[name]

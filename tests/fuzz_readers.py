@@ -65,7 +65,7 @@ def examples(folder):
     files += sorted(ROOT.glob("tests/engine/saving/version_1/*.elab"))
     files += sorted(ROOT.glob("resources/lessons/*/[0-9]*.toml"))
     texts = text.encode(), european.encode("cp1252"), text.replace(",", "\t").encode("utf-16")
-    return [(".csv", own) for own in texts] + [(path.suffix, path.read_bytes()) for path in files]
+    return [(".csv", text) for text in texts] + [(path.suffix, path.read_bytes()) for path in files]
 
 
 def mutated(content, chance):

@@ -148,7 +148,7 @@ def _saved_document(options: argparse.Namespace) -> Document:
     with progress_bar(f"Reading {Path(options.file).name}") as report:
         document = open_document(options.file, report)
     source = document.experiment.source
-    if not (for_tables := [flag(name) for name in _FOR_TABLES if getattr(options, name)]):
+    if not (for_tables := _table_flags(options)):
         return document
     if not isinstance(source, TableSource):
         raise InputError(f"{for_tables[0]} needs a table, but this experiment is on {source.title}.")
@@ -161,22 +161,23 @@ def _saved_document(options: argparse.Namespace) -> Document:
 
 
 def _source_from(options: argparse.Namespace) -> Source:
-    for_tables = [flag(name) for name in _FOR_TABLES if getattr(options, name)]
     if options.file:
-        return _table_source(read_file(options.file, options, options.sheet), options)
-    source: Any = named_source(options.dataset or "moons")
-    if for_tables and options.dataset not in BUNDLED:
-        kind = "placed by hand" if options.dataset in BY_HAND else "simulated"
-        raise InputError(f"{for_tables[0]} needs a table, but {source.title} is {kind}.")
-    if for_tables:
-        return _table_source(source.table, options)
-    return source  # type: ignore[no-any-return]
-
-
-def _table_source(table: "Table", options: argparse.Namespace) -> "TableSource":
+        table = read_file(options.file, options, options.sheet)
+    else:
+        source: Any = named_source(options.dataset or "moons")
+        if not (for_tables := _table_flags(options)):
+            return source  # type: ignore[no-any-return]
+        if options.dataset not in BUNDLED:
+            kind = "placed by hand" if options.dataset in BY_HAND else "simulated"
+            raise InputError(f"{for_tables[0]} needs a table, but {source.title} is {kind}.")
+        table = source.table
     from engine.tables import TableSource
 
     return _adjusted(TableSource.guess(table, options.target, options.task, options.ignore or ()), options)
+
+
+def _table_flags(options: argparse.Namespace) -> list[str]:
+    return [flag(name) for name in _FOR_TABLES if getattr(options, name)]
 
 
 def _adjusted(source: "TableSource", options: argparse.Namespace) -> "TableSource":

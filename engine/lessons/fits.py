@@ -30,13 +30,9 @@ _UNUSED_REPEAT = 10**6  # no study trains on this sample
 Item = TypeVar("Item")
 
 
-class MissingQuantityError(InputError):
-    """The set-up, as it now stands, has no such number."""
-
-
 def require(condition: object, need: str) -> None:
     if not condition:
-        raise MissingQuantityError(f"it needs {need}")
+        raise InputError(f"it needs {need}")
 
 
 class StepFits:
@@ -67,7 +63,7 @@ class StepFits:
     @property
     def simulated(self) -> Simulated:
         if not isinstance(self.experiment.source, Simulated):
-            raise MissingQuantityError("it needs simulated data")
+            raise InputError("it needs simulated data")
         return self.experiment.source
 
     @property
@@ -107,7 +103,7 @@ class StepFits:
         for pin in self.setup.pins:
             if pin.name.replace(" ", "") == name and pin.shares_data(self.experiment):
                 return pin
-        raise MissingQuantityError(f"there is no {name} on this data")
+        raise InputError(f"there is no {name} on this data")
 
 
 @dataclass

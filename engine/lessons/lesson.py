@@ -71,8 +71,8 @@ class Lesson(LessonTexts, frozen=True):
 
 
 def models_by_name(experiment: Experiment) -> dict[str, Ensemble]:
-    """As a lesson calls them."""
-    return {_SHORT_NAMES.get(key, key): model for key, model in experiment.models.items()}
+    """A lesson calls a model by its key, or by its short name."""
+    return {_SHORT_NAMES.get(key, key): model for key, model in experiment.models.items()} | experiment.models
 
 
 Scene = StepSetup  # TEMPORARY

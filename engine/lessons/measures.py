@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from engine.common.arrays import Flags, Floats
+from engine.common.errors import InputError
 from engine.display import options
 from engine.ensembles.adaboost import learner_weight
 from engine.evidence.judging.baselines import baselines_of
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of
-from engine.lessons.fits import MissingQuantityError, ShownModel, StepFits, require
+from engine.lessons.fits import ShownModel, StepFits, require
 from engine.metrics import METRICS, predicted_classes
 from engine.rounds.alpha import round_loss
 from engine.rounds.gradient import GradientRound
@@ -36,14 +37,14 @@ def readable_options(shown: Mapping[str, Any]) -> dict[str, Any]:
 def reweighting_round(model: ShownModel) -> ReweightingRound:
     require(model.round.number, "at least one round")
     if not isinstance(model.round, ReweightingRound):
-        raise MissingQuantityError("it needs AdaBoost")
+        raise InputError("it needs AdaBoost")
     return model.round
 
 
 def pseudo_residuals(model: ShownModel) -> Floats:
     """The pseudo-residuals that the round's tree was fitted to."""
     if not isinstance(model.round, GradientRound):
-        raise MissingQuantityError("it needs gradient boosting")
+        raise InputError("it needs gradient boosting")
     return model.round.residuals
 
 

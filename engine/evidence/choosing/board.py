@@ -1,6 +1,6 @@
 """The live models and the pinned candidates on the same cases, ranked together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.common.arrays import Floats
@@ -92,10 +92,8 @@ class Board:
 
 def contenders(experiment: Experiment, ledger: Ledger, position: int | None = None) -> list[Candidate]:
     """The pins that got the experiment's cases, then the live models that are not among them."""
-    pins = [pin for pin in ledger.pins if pin.shares_data(experiment)]
-    return pins + [
-        candidate for candidate in live_candidates(experiment, position) if ledger.find(candidate) is None
-    ]
+    unpinned = [live for live in live_candidates(experiment, position) if ledger.find(live) is None]
+    return ledger.pins_for(experiment) + unpinned
 
 
 def finished_board(
@@ -113,8 +111,7 @@ def weigh(
     split, candidates = lab.split(experiment), contenders(experiment, ledger, position)
     live = live_candidates(experiment, position)
     opened = [candidate for candidate in candidates if ledger.opening_for(candidate)]
-    scores: dict[Candidate, _Scores] = {}
-    yield from _score(lab, experiment, candidates, opened, scores)
+    scores = yield from _score(lab, experiment, candidates, opened)
     rows = [
         _row(candidate, scores[candidate], any(map(candidate.is_same_fit, live)), candidate in opened)
         for candidate in candidates
@@ -137,16 +134,16 @@ def compare_with_pins(
         if seen and comparison.verdict:
             comparison = replace(comparison, verdict=_noting(comparison.verdict, seen))
         yield comparison
-    pins = [pin for pin in ledger.pins if pin.shares_data(experiment)]
+    pins = ledger.pins_for(experiment)
     if len(pinned_curves(comparison, ledger)) < len(pins):
-        for share in _score(lab, experiment, pins, (), {}):
+        for share in _score(lab, experiment, pins, ()):
             yield replace(comparison, progress=share)
         yield comparison
 
 
 def pinned_curves(comparison: Comparison, ledger: Ledger) -> list[PinnedCurve]:
     """The curves of the comparable pins that have been fitted. It computes nothing."""
-    pins = (pin for pin in ledger.pins if pin.shares_data(comparison.experiment))
+    pins = ledger.pins_for(comparison.experiment)
     found = ((pin, CACHE.find(comparison.split, (pin.recipe, comparison.metric))) for pin in pins)
     return [PinnedCurve(pin, scores.curve) for pin, scores in found if scores]
 
@@ -156,35 +153,27 @@ def _noting(verdict: Verdict, note: str) -> Verdict:
 
 
 def _score(
-    lab: Lab,
-    experiment: Experiment,
-    candidates: Sequence[Candidate],
-    opened: Sequence[Candidate],
-    scores: dict[Candidate, _Scores],
-) -> Iterator[float]:
-    """Fills `scores`. Those of pins are remembered, since the lab lets go of runs that are not in use."""
-    split, metric = lab.split(experiment), experiment.chosen_metric
+    lab: Lab, experiment: Experiment, candidates: Sequence[Candidate], opened: Sequence[Candidate]
+) -> Generator[float, None, dict[Candidate, _Scores]]:
+    """Yields the share done. The scores of pins are remembered, since the lab lets go of runs that are not in use."""
+    split, metric, scores = lab.split(experiment), experiment.chosen_metric, dict[Candidate, _Scores]()
     for candidate in candidates:
-        if (kept := CACHE.find(split, (candidate.recipe, metric))) and (
-            kept.test is not None or candidate not in opened
-        ):
+        kept = CACHE.find(split, (candidate.recipe, metric))
+        if kept and (kept.test is not None or candidate not in opened):
             scores[candidate] = kept
-    wanted = {candidate.title: candidate for candidate in candidates if candidate not in scores}
-    if not wanted:
-        return
+    wanted = [candidate for candidate in candidates if candidate not in scores]
     # The live models are named too, with one member each, so that the lab keeps their runs.
     models = {key: model.with_count(1) for key, model in experiment.models.items()}
-    for progress in lab.grow(
-        experiment, models | {title: candidate.model for title, candidate in wanted.items()}
-    ):
+    models |= {candidate.title: candidate.model for candidate in wanted}
+    for progress in lab.grow(experiment, models) if wanted else ():
         if progress.share < 1:
             yield progress.share
-    for title, candidate in wanted.items():
-        scores[candidate] = _scores_of(
-            progress.fits[title], candidate.count, metric, split, candidate in opened
-        )
+    for candidate in wanted:
+        fit = progress.fits[candidate.title]
+        scores[candidate] = _scores_of(fit, candidate.count, metric, split, candidate in opened)
         if candidate.name:
             CACHE.put(split, (candidate.recipe, metric), scores[candidate])
+    return scores
 
 
 def _scores_of(fit: Fit, count: int, metric: Metric, split: Split, is_opened: bool) -> _Scores:

@@ -127,6 +127,10 @@ class Ledger:
         """The pin that is the same fit."""
         return next((pin for pin in self.pins if pin.is_same_fit(candidate)), None)
 
+    def pins_for(self, experiment: Experiment) -> list[Candidate]:
+        """Those that got its cases, and so can be ranked with its models."""
+        return [pin for pin in self.pins if pin.shares_data(experiment)]
+
     def with_pins(self, candidates: Iterable[Candidate]) -> Self:
         """A fit is only pinned once. It keeps its name if it has one that is free."""
         ledger = self

@@ -62,6 +62,9 @@ def test_opened_rows_are_known_in_a_later_launch(read, arrange, names, change):
     board = finished_board(again.with_source(change(again.source)))
     assert board.seen.count == len(seen & held_out(board, rows)) > 0
     assert "been seen in an earlier experiment" in board.verdict.text
+    assert board.seen_note.startswith(
+        "The test set" if board.seen.count == 40 else f"{board.seen.count} of the 40"
+    )
 
 
 def test_another_table_with_the_same_target_stays_sealed(read):

@@ -21,7 +21,7 @@ def test_the_course_is_listed(capsys):
 
 
 def test_no_place_gives_the_right_guess_away():
-    places = Counter([own.is_right for own in lesson.guesses].index(True) for lesson in all_lessons())
+    places = Counter([guess.is_right for guess in lesson.guesses].index(True) for lesson in all_lessons())
     assert max(places.values()) < len(all_lessons()) / 2
 
 
