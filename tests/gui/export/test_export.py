@@ -14,7 +14,7 @@ from engine.evidence.choosing.board import finished_board
 from engine.experiment import Experiment
 from engine.saving.document import Document
 from engine.saving.files import save_document
-from engine.tables import guess_source, read_table
+from engine.tables import TableSource, read_table
 from gui.export.animation import frame_positions
 from gui.export.gif import GifEncoder
 from main import main
@@ -121,7 +121,7 @@ def test_curves_never_replace_the_table_behind_an_experiment_file(protected_appl
         "x,y\n" + "".join(f"{at * 37 % 50},{at * 1.5}\n" for at in range(60)),
     )
     table.write_text(text)
-    save_document(Document(SMALL.with_source(guess_source(read_table(table)))), tmp_path / "a.elab")
+    save_document(Document(SMALL.with_source(TableSource.guess(read_table(table)))), tmp_path / "a.elab")
     assert main(["export", str(tmp_path / "a.elab"), "-o", str(table)]) == 2
     assert "not overwritten" in capsys.readouterr().err
     assert table.read_text() == text
