@@ -132,6 +132,7 @@ class OffscreenTab(QWidget):
 
     def _tidy(self) -> None:
         settle_layouts(self)
+        self._hide_controls()
         if self._plot and self.card.figure is None:
             self.card.take(self._named_figure())
         self.card.follow([*self.view.page_titles, *self.view.choices])
@@ -139,6 +140,9 @@ class OffscreenTab(QWidget):
         subject = self.card.figure.title if self.card.figure else self._tab_title
         self.title.setText("  ·  ".join([*source, subject, *self.view.page_titles]))
         self._show_round()
+        settle_layouts(self)
+
+    def _hide_controls(self) -> None:
         for widget in self.findChildren(QWidget):
             # One of a fixed width is part of a table, and keeps its room.
             is_loose = widget.minimumWidth() != widget.maximumWidth()
@@ -146,7 +150,6 @@ class OffscreenTab(QWidget):
                 widget.hide()
             elif isinstance(widget, Label):
                 widget.drop_hint()
-        settle_layouts(self)
 
     def _show_round(self) -> None:
         position, longest = self.session.position, self.session.experiment.longest

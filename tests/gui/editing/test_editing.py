@@ -58,7 +58,7 @@ def undo(user):
 def pick_canvas(user, text):
     user.click("Blank canvas")
     menu = user.window.workspace.panel.picker.by_hand.menu
-    (action,) = (own for own in menu.actions() if own.text() == text)
+    (action,) = (entry for entry in menu.actions() if entry.text() == text)
     QTest.mouseClick(menu, LEFT, NO_KEYS, menu.actionGeometry(action).center())
     return user.settle()
 

@@ -8,7 +8,6 @@ import pytest
 from PIL import Image, ImageSequence
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from engine.data.previews import named_source
 from engine.display import options
 from engine.evidence.choosing.board import finished_board
 from engine.experiment import Experiment
@@ -42,6 +41,13 @@ def export(protected_application, tmp_path):
         return tmp_path / name
 
     return export
+
+
+@pytest.fixture
+def table(tmp_path):
+    path = tmp_path / "houses.csv"
+    path.write_text("x,y\n" + "".join(f"{at * 37 % 211},{at * 1.5}\n" for at in range(200)))
+    return path
 
 
 def run(*command):
@@ -103,28 +109,32 @@ def test_the_report_is_one_page_with_the_boards_numbers(user, tmp_path):
 
 
 @needs_viewers
-def test_the_report_knows_of_a_test_set_that_another_launch_opened(open_window, export):
+def test_the_report_knows_of_a_test_set_that_another_launch_opened(open_window, export, table):
     def report():
-        path = export("report.pdf", "--dataset", "penguins", "--view", "evidence")
+        path = export("report.pdf", str(table), "--view", "evidence")
         return " ".join(run("pdftotext", path, "-").split())
 
     assert "sealed test cases" in report()
-    user = open_window(SMALL.with_source(named_source("penguins")), "evidence")
+    user = open_window(SMALL.with_source(TableSource.guess(read_table(table))), "evidence")
     user.click("Open the test set")
     user.click("Yes, open it")
     assert "sealed test cases" not in report()
 
 
-def test_curves_never_replace_the_table_behind_an_experiment_file(protected_application, tmp_path, capsys):
-    table, text = (
-        tmp_path / "houses.csv",
-        "x,y\n" + "".join(f"{at * 37 % 50},{at * 1.5}\n" for at in range(60)),
-    )
-    table.write_text(text)
+def test_curves_never_replace_the_table_behind_an_experiment_file(
+    protected_application, tmp_path, table, capsys
+):
+    text = table.read_text()
     save_document(Document(SMALL.with_source(TableSource.guess(read_table(table)))), tmp_path / "a.elab")
     assert main(["export", str(tmp_path / "a.elab"), "-o", str(table)]) == 2
     assert "not overwritten" in capsys.readouterr().err
     assert table.read_text() == text
+
+
+def test_a_lone_figure_has_its_caption_without_hints(export):
+    words = svg_words(export("a.svg", "--view", "rounds", "--plot", "Tree diagram"))
+    assert "path is coloured." in words
+    assert "Hover" not in words
 
 
 def test_users_text_stays_text(export, tmp_path):
