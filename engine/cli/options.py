@@ -13,10 +13,8 @@ from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.source import Source
 from engine.ensembles import MODELS
-from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 from engine.lessons import is_lesson_file
-from engine.reports.overwriting import refuse_overwriting
 from engine.saving.document import Document, is_experiment_file
 from engine.settings import SETTINGS, Choice, Setting
 
@@ -122,10 +120,6 @@ def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) 
         if path != options.file and name not in str(error):  # or the first file would get the blame
             error.args = (f"{name}: {error}",)
         raise
-
-
-def refuse_overwriting_input(options: argparse.Namespace, output: str) -> None:
-    refuse_overwriting(Path(output), Experiment(), Ledger(), options.file, options.validation)
 
 
 def explain(error: InputError) -> str:

@@ -15,8 +15,6 @@ from engine.lessons.claims import Claim
 from engine.lessons.file_format import LessonTexts
 from engine.lessons.template import Template
 
-_SHORT_NAMES = {"adaboost": "ada", "gradient_boosting": "boost", "random_forest": "forest"}
-
 
 @dataclass(frozen=True)
 class StepSetup:
@@ -47,10 +45,6 @@ class Step:
     controls: tuple[str, ...]
 
     @property
-    def scene(self) -> StepSetup:  # TEMPORARY
-        return self.setup
-
-    @property
     def names(self) -> tuple[str, ...]:
         """Every quantity that it needs."""
         claimed = (name for claim in self.claims for name in claim.names)
@@ -72,10 +66,7 @@ class Lesson(LessonTexts, frozen=True):
 
 def models_by_name(experiment: Experiment) -> dict[str, Ensemble]:
     """A lesson calls a model by its key, or by its short name."""
-    return {_SHORT_NAMES.get(key, key): model for key, model in experiment.models.items()} | experiment.models
-
-
-Scene = StepSetup  # TEMPORARY
+    return {model.short_name or key: model for key, model in experiment.models.items()} | experiment.models
 
 
 def pins_on(experiment: Experiment, pins: tuple[Candidate, ...]) -> tuple[Candidate, ...]:

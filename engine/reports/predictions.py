@@ -1,16 +1,13 @@
 """What the models predict for a new table's rows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison
-from engine.data.source import Source, Split
+from engine.data.source import Split
 from engine.ensembles.scoring import predict_in_steps
-from engine.evidence.choosing.candidates import Ledger
-from engine.experiment import Experiment
-from engine.reports import overwriting, summary
+from engine.reports import summary
 
 if TYPE_CHECKING:  # tables are slow to import, and simulated data needs none
     from engine.tables import Column, Table
@@ -55,7 +52,3 @@ def _identifiers(table: "Table", split: Split) -> Iterator["Column"]:
             or {reasons.get(column), guess_use(column).reason} & {COUNTER, IDENTIFIER}
         ):
             yield column
-
-
-def refuse_overwriting(output: Path, source: Source, *others: Path) -> None:
-    overwriting.refuse_overwriting(output, Experiment(source), Ledger(), *others)

@@ -8,7 +8,7 @@ from engine.common.cache import CACHE
 from engine.comparison import Comparison, compare, result_at, verdict_on
 from engine.data.source import Split
 from engine.ensembles.fit import Fit
-from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
+from engine.evidence.choosing.candidates import Candidate, Ledger, live_candidates
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.choosing.seen_cases import SeenCases, fit_digest, record_opening, seen_test_cases
 from engine.evidence.judging.unjudged import unjudged
@@ -65,10 +65,6 @@ class Board:
     sealed: SealedCases
     ledger: Ledger
     seen: SeenCases
-
-    @property
-    def looks(self) -> tuple[Opening, ...]:  # TEMPORARY
-        return self.ledger.looks_at(self.sealed)
 
     @property
     def metric(self) -> Metric:
@@ -203,5 +199,3 @@ def _judged(board: Board) -> Board:
 
 
 Row = BoardRow  # TEMPORARY
-Ghost = PinnedCurve  # TEMPORARY
-ghosts_of = pinned_curves  # TEMPORARY

@@ -1,4 +1,0 @@
-# TEMPORARY
-from engine.lessons.fits import StepFits
-
-Bench = StepFits

@@ -1,4 +1,0 @@
-# TEMPORARY
-from engine.lessons.narration import Narration, narrate
-
-Telling, tell = Narration, narrate
