@@ -58,17 +58,15 @@ class EvidenceView(View):
     def job(self) -> LabJob:
         key, job = self.pages.key, self.page.job()
 
-        def addressed(lab: Lab) -> Iterator[tuple[str, Any] | None]:
-            return (None if result is None else (key, result) for result in job(lab))
+        def addressed(lab: Lab) -> Iterator[object]:
+            """Progress goes to the window as it is. A result may arrive after its page has been left."""
+            return (step if step is None or isinstance(step, float) else (key, step) for step in job(lab))
 
         return addressed
 
     def show_result(self, result: tuple[str, Any]) -> None:
         key, content = result
-        if isinstance(content, float):
-            self.progressed.emit(content)
-        else:
-            self.pages.page(key).show_result(content)
+        self.pages.page(key).show_result(content)
 
     def _build(self, key: str) -> EvidencePage:
         page = _PAGES[key](self.session)
