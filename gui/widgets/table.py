@@ -71,12 +71,11 @@ def write(
     painter.drawText(box, cell.align, painter.fontMetrics().elidedText(text, elide, int(box.width())))
 
 
-class Table(QTableView):
+class TableView(QTableView):
     """As it comes it is compact, fits its columns to their text, and is cheap to refill on every frame."""
 
     row_picked = Signal(int)  # by a click, or by the up and down keys
     cell_picked = Signal(int, int)  # by a click, Space or Enter
-    cell_entered = Signal(int)  # the column, by Space or Enter alone
     typed = Signal(int, int, str)  # once it has edit triggers. The table itself changes nothing
 
     def __init__(self, name: str, row_height: int = 0, heading_height: int = 0) -> None:
@@ -86,6 +85,7 @@ class Table(QTableView):
         self.cells = Cells([], [])  # the last that were handed over whole
         self.chosen: int | None = None
         self.headings: list[Cell] = []
+        self.text_drop = 0  # pixels by which the rows' text stands lower, to match the cell under the cursor
         self.has_heading_rule, self.has_row_rules = True, False
         self._cell_at: Callable[[int, int], str | Cell] = lambda row, column: ""
         self._model = _Model(self)
@@ -167,7 +167,9 @@ class Table(QTableView):
             return "   ".join(self.cell(row, other).text for other in range(self.shape[1]))
         return self.cell(row, column).tip
 
-    def paint_cell(self, painter: QPainter, box: QRectF, cell: Cell, is_marked: bool = False) -> None:
+    def paint_cell(
+        self, painter: QPainter, box: QRectF, cell: Cell, is_marked: bool = False, drop: int = 0
+    ) -> None:
         if cell.background:
             painter.fillRect(box, QColor(cell.background))
         if cell.paint:
@@ -176,7 +178,7 @@ class Table(QTableView):
         elif self.is_compact:
             write(painter, box.adjusted(_MARGIN, 0, -1, 0), cell, Qt.TextElideMode.ElideMiddle)
         else:
-            write(painter, box.adjusted(_MARGIN, 0, -_MARGIN, 0), cell)
+            write(painter, box.adjusted(_MARGIN, drop, -_MARGIN, 0), cell)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -197,7 +199,6 @@ class Table(QTableView):
             event.ignore()  # the other keys stay with the timeline
         elif key in PICK_KEYS and not is_editable:
             self._pick(self.currentIndex())
-            self.cell_entered.emit(self.currentIndex().column())
         else:
             super().keyPressEvent(event)
 
@@ -224,7 +225,7 @@ class Table(QTableView):
 class _Model(QAbstractTableModel):
     """Only editors and screen readers read it. Painting goes round it, at one call a cell in place of seven."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableView) -> None:
         super().__init__(table)
         self._table, self.shape = table, (0, 0)
 
@@ -274,7 +275,7 @@ _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableView) -> None:
         super().__init__(table)
         self._table = table
 
@@ -294,12 +295,13 @@ class _Delegate(QStyledItemDelegate):
         painter.save()
         if row == table.chosen:
             painter.fillRect(box, QColor(theme.current().border))
-        table.paint_cell(painter, box, cell, bool(state & (_State.State_MouseOver | _State.State_HasFocus)))
+        is_marked = bool(state & (_State.State_MouseOver | _State.State_HasFocus))
+        table.paint_cell(painter, box, cell, is_marked, table.text_drop)
         painter.restore()
 
 
 class _Header(QHeaderView):
-    def __init__(self, table: Table, height: int) -> None:
+    def __init__(self, table: TableView, height: int) -> None:
         super().__init__(Qt.Orientation.Horizontal, table)
         self._table, self._height = table, height
         self.setMinimumSectionSize(0)

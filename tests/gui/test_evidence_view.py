@@ -167,15 +167,15 @@ def test_the_threshold_can_be_dragged_and_typed(user):
 
 def test_cross_validation_waits_to_be_asked_and_can_be_stopped(user):
     page = user.click("Cross-validation page").page
-    assert page.stability.progress == 0
+    assert page.study.progress == 0
     user.pick("Repeats", "20 repeats")
     QTest.mouseClick(page.button, Qt.MouseButton.LeftButton)
-    user.wait_until(lambda: page.stability.progress > 0)
+    user.wait_until(lambda: page.study.progress > 0)
     user.click(page.button)
-    assert 0 < page.stability.progress < 1
+    assert 0 < page.study.progress < 1
     assert page.button.text() == "Continue"
     user.click(page.button)
-    assert page.stability.wins.sum() == pytest.approx(100)
+    assert page.study.wins.sum() == pytest.approx(100)
 
 
 def test_the_scorecard_takes_pasted_and_typed_values(user):

@@ -7,7 +7,7 @@ from engine.display import options
 from engine.experiment import Experiment
 from gui.state.session import Session
 from gui.widgets.pages import Pages
-from gui.widgets.table import Cells, Table
+from gui.widgets.table import Cells, TableView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -24,7 +24,7 @@ def shown(protected_application, qtbot):
 
 
 def test_a_table_of_a_million_rows_asks_only_for_those_in_sight(shown):
-    table, asked = shown(Table("Long", row_height=24)), set()
+    table, asked = shown(TableView("Long", row_height=24)), set()
     table.set_lazy_cells(["a", "b"], 1_000_000, lambda row, column: asked.add(row) or str(row))
     table.scrollToBottom()
     table.grab()
@@ -33,7 +33,10 @@ def test_a_table_of_a_million_rows_asks_only_for_those_in_sight(shown):
 
 
 def test_a_row_is_picked_by_click_and_by_key_and_stays_in_sight(shown):
-    table, cells = shown(Table("Short")), Cells(["n", "text"], [(str(row), "x" * 200) for row in range(30)])
+    table, cells = (
+        shown(TableView("Short")),
+        Cells(["n", "text"], [(str(row), "x" * 200) for row in range(30)]),
+    )
     table.set_cells(cells)
     table.row_picked.connect(lambda row: table.set_cells(cells, row))
     QTest.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(2, 1)).center())

@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.data.dataset import Task
 from engine.tables import TableSource
-from engine.tables.overview import Entry, Overview
+from engine.tables.overview import ColumnUse, Overview
 from engine.tables.summaries import Summary
 from gui.state.session import Session
 from gui.views.data.changes import change_table
 from gui.widgets import theme
-from gui.widgets.table import CENTRE, LEFT, RIGHT, Cell, Table, write
+from gui.widgets.table import CENTRE, LEFT, RIGHT, Cell, TableView, write
 
 _HEADINGS = ("Column", "Distribution", "Missing", "  Use", "", "", "")
 NAME, DISTRIBUTION, MISSING, FIRST_USE = range(4)
@@ -27,7 +27,7 @@ _TASKS: dict[str, Task] = {"number": "regression", "category": "classification"}
 _LEAKAGE = "possible leakage"
 
 
-class ColumnsTable(Table):
+class ColumnsTable(TableView):
     def __init__(self, session: Session) -> None:
         look = theme.current()
         super().__init__("Columns of the table", look.pixels(42), heading_height=look.pixels(15) + 13)
@@ -88,8 +88,8 @@ def _cell(overview: Overview, row: int, column: int) -> Cell:
             use, tip=USES[use], spoken=f"{entry.name}: {use}{', chosen' * (use == entry.use)}", paint=paint
         )
     about = holds = f"{entry.kind}, {summary.text}" if summary else entry.kind
-    if entry.remark:
-        about = _LEAKAGE if entry.remark == "giveaway" else f"left out: {entry.remark}"
+    if entry.is_leakage or entry.remark:
+        about = _LEAKAGE if entry.is_leakage else f"left out: {entry.remark}"
     if column == NAME:
         tip = f"{entry.name}\n{holds}, {summary.missing_share:.2%} missing" if summary else entry.name
         return Cell(entry.name, tip=tip, paint=partial(_paint_name, entry, about))
@@ -101,7 +101,7 @@ def _cell(overview: Overview, row: int, column: int) -> Cell:
     return Cell(about, paint=partial(_paint_bars, entry, summary, classes))
 
 
-def _paint_name(entry: Entry, about: str, painter: QPainter, box: QRectF, is_marked: bool) -> None:
+def _paint_name(entry: ColumnUse, about: str, painter: QPainter, box: QRectF, is_marked: bool) -> None:
     look, box = theme.current(), box.adjusted(3, 3, -10, -4)
     colour, half = look.muted if entry.use == "left out" else look.text, box.height() / 2
     write(
@@ -115,7 +115,7 @@ def _paint_name(entry: Entry, about: str, painter: QPainter, box: QRectF, is_mar
 
 
 def _paint_bars(
-    entry: Entry, summary: Summary, classes: list[str], painter: QPainter, box: QRectF, is_marked: bool
+    entry: ColumnUse, summary: Summary, classes: list[str], painter: QPainter, box: QRectF, is_marked: bool
 ) -> None:
     look, counts, box = theme.current(), summary.counts.tolist(), box.adjusted(3, 8, -3, -7)
     plain = {"target": look.accent, "left out": look.border}.get(entry.use, look.faint)

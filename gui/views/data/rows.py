@@ -1,34 +1,35 @@
 """The table itself, with the part that each row is in."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView
 
 from engine.common.arrays import Ints
 from engine.display.options import DATA_DESCENDING, DATA_SORT
-from engine.tables.overview import PARTS, Entry, Overview
+from engine.tables.overview import PARTS, ColumnUse, Overview
 from gui.state.session import Session
 from gui.widgets import theme
-from gui.widgets.table import LEFT, RIGHT, Cell, Table
+from gui.widgets.table import LEFT, PICK_KEYS, RIGHT, Cell, TableView
 
 _LEADING = ("Row", "Part")
 _PART_WORDS = {"test": "test, sealed", "dropped": "no target"}
 _MEASURED_ROWS, _MEASURED_COLUMNS = 12, 100
 
 
-class RowsTable(Table):
+class RowsTable(TableView):
     def __init__(self, session: Session) -> None:
         look = theme.current()
         super().__init__("Rows of the table", look.pixels(24), heading_height=look.pixels(15) + 13)
         self._session = session
         self._rows: Ints | None = None
         self._names: list[str] = []  # of the columns whose widths were measured
+        self.text_drop = 1
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         header = self.horizontalHeader()
         header.setDefaultSectionSize(look.pixels(96))
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         header.setSectionsClickable(True)
         header.sectionClicked.connect(self._sort)
-        self.cell_entered.connect(self._sort)
 
     def show_rows_of(self, overview: Overview, rows: Ints) -> None:
         if rows is self._rows:
@@ -42,7 +43,13 @@ class RowsTable(Table):
             for column in range(min(len(headings), _MEASURED_COLUMNS)):
                 self._fit_width(column)
 
-    def _heading(self, entry: Entry) -> Cell:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in PICK_KEYS:
+            self._sort(self.currentIndex().column())
+        else:
+            super().keyPressEvent(event)
+
+    def _heading(self, entry: ColumnUse) -> Cell:
         by, is_descending = sort_order(self._session)
         text, align = _placed(("↓ " if is_descending else "↑ ") * (entry.name == by) + entry.name, entry)
         return Cell(text, theme.current().muted, bold=True, align=align, tip=f"{entry.name}\nClick to sort.")
@@ -80,11 +87,11 @@ def _cell(overview: Overview, row: int, column: int) -> Cell:
     return Cell(text if full else "–", colour, bold=entry.use == "target", align=align, tip=tip)
 
 
-def _shortened(text: str, entry: Entry) -> str:
+def _shortened(text: str, entry: ColumnUse) -> str:
     is_long = entry.kind == "number" and len(text) > 10 and text.lstrip("-").replace(".", "", 1).isdecimal()
     return f"{float(text):.7g}" if is_long and "." in text and abs(float(text)) < 1e7 else text[:200]
 
 
-def _placed(text: str, entry: Entry) -> tuple[str, Qt.AlignmentFlag]:
+def _placed(text: str, entry: ColumnUse) -> tuple[str, Qt.AlignmentFlag]:
     """Words are indented, to keep clear of a number that ends just before them."""
     return (text, RIGHT) if entry.kind == "number" else (f"  {text}", LEFT)

@@ -1,8 +1,12 @@
 """The cards beside the table: its target, its split and its file."""
 
+from collections.abc import Callable
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from engine.data.dataset import Task
 from engine.data.source import Split
 from engine.tables import TableSource
 from engine.tables.options import CODE_PAGES
@@ -49,6 +53,13 @@ class _SetupCard(Card):
         self._lines[control] = holding(row(label, (control, 1), *more, spacing=4))
         self.body.addWidget(self._lines[control])
 
+    def _add_picker(self, text: str, name: str, on_pick: Callable[[Any], None], tip: str = "") -> Picker:
+        picker = Picker(name)
+        picker.picked.connect(on_pick)
+        set_tip(picker, tip)
+        self._add(text, picker)
+        return picker
+
     def _add_words(self, name: str, colour: str) -> Label:
         words = Label("", "small", colour=colour, wrap=True)
         words.setAccessibleName(name)
@@ -56,9 +67,9 @@ class _SetupCard(Card):
         self.body.addWidget(words)
         return words
 
-    def _only_show(self, wanted: dict[QWidget, object]) -> None:
+    def _only_show(self, *controls: QWidget) -> None:
         for control, line in self._lines.items():
-            line.setVisible(bool(wanted.get(control)))
+            line.setVisible(control in controls)
 
     def _change(self, change: Change, of_target: bool = False) -> None:
         change_table(self._session, self.shown, change, of_target)
@@ -67,28 +78,26 @@ class _SetupCard(Card):
 class TargetCard(_SetupCard):
     def __init__(self, session: Session) -> None:
         super().__init__("Target", session)
-        self.target, self.task, self.positive = (
-            Picker("Target column"),
-            Picker("Task"),
-            Picker("Positive class"),
-        )
-        for text, picker in (("Predict", self.target), ("Task", self.task), ("Positive", self.positive)):
-            self._add(text, picker)
-        set_tip(self.positive, "The class whose probability the models report.")
-        self.target.picked.connect(lambda name: self._change(lambda source: source.with_target(name)))
-        self.task.picked.connect(
-            lambda task: self._change(lambda source: source.with_task(task), of_target=True)
-        )
-        self.positive.picked.connect(
-            lambda label: self._change(lambda source: source.with_positive_class(label), of_target=True)
-        )
+        self.target = self._add_picker("Predict", "Target column", self._pick_target)
+        self.task = self._add_picker("Task", "Task", self._pick_task)
+        tip = "The class whose probability the models report."
+        self.positive = self._add_picker("Positive", "Positive class", self._pick_positive, tip)
 
     def follow(self, source: TableSource) -> None:
         self.target.offer({name: name for name in source.table.names}, source.target)
         self.task.offer(_TASKS, source.task)
         if source.class_count == 2:
             self.positive.offer({name: name for name in sorted(source.class_names)}, source.class_names[1])
-        self._only_show({self.target: True, self.task: True, self.positive: source.class_count == 2})
+        self._only_show(self.target, self.task, *[self.positive] * (source.class_count == 2))
+
+    def _pick_target(self, name: str) -> None:
+        self._change(lambda source: source.with_target(name))
+
+    def _pick_task(self, task: Task) -> None:
+        self._change(lambda source: source.with_task(task), of_target=True)
+
+    def _pick_positive(self, label: str) -> None:
+        self._change(lambda source: source.with_positive_class(label), of_target=True)
 
 
 class SplitCard(_SetupCard):
@@ -97,19 +106,13 @@ class SplitCard(_SetupCard):
         look = theme.current()
         self._is_following = False
         self._columns: dict[Method, list[str | None]] = {}
-        self.method, self.column = Picker("Split method"), Picker("Split column")
+        self.method = self._add_picker("Rows", "Split method", self._pick_method)
+        self.column = self._add_picker("Column", "Split column", self._pick_column)
         self.file = Button("Another file…", self._choose_file)
-        for text, control in (("Rows", self.method), ("Column", self.column), ("", self.file)):
-            self._add(text, control)
+        self._add("", self.file)
         self.shares = [self._add_share("Validation", 1), self._add_share("Test", 0)]
-        self.counts, self.words = (
-            self._add_words("Rows in each part", look.text),
-            self._add_words("Split", look.muted),
-        )
-        self.method.picked.connect(self._pick_method)
-        self.column.picked.connect(
-            lambda name: self._change(lambda source: source.with_split(source.method, name))
-        )
+        self.counts = self._add_words("Rows in each part", look.text)
+        self.words = self._add_words("Split", look.muted)
 
     def show_split(self, overview: Overview, split: Split) -> None:
         self._columns = overview.split_columns
@@ -122,7 +125,7 @@ class SplitCard(_SetupCard):
 
     def follow(self) -> None:
         if (source := self.shown) is None:
-            self._only_show({})
+            self._only_show()
             return
         suitable = {key: text for key, text in _METHODS.items() if key != "stratified" or source.class_count}
         self.method.offer(suitable, source.method)
@@ -134,15 +137,9 @@ class SplitCard(_SetupCard):
                 slider.setMaximum(max(_LARGEST_SHARE, round(100 * share)))
                 slider.setValue(round(100 * share))
         self._is_following = False
-        wanted: dict[QWidget, object] = dict.fromkeys(self.shares, source.method not in ("flag", "file"))
-        self._only_show(
-            wanted
-            | {
-                self.method: True,
-                self.column: source.method in self._columns,
-                self.file: source.method == "file",
-            }
-        )
+        shares = [] if source.method in ("flag", "file") else self.shares
+        file = [self.file] if source.method == "file" else []
+        self._only_show(self.method, *[self.column] * (source.method in self._columns), *file, *shares)
 
     def _add_share(self, name: str, least: int) -> Slider:
         slider, value = Slider(f"{name} share"), Label(f"{least}%", bold=True)
@@ -175,6 +172,9 @@ class SplitCard(_SetupCard):
             self.follow()
             self._session.problem.emit(_NO_COLUMN[method])
 
+    def _pick_column(self, name: str | None) -> None:
+        self._change(lambda source: source.with_split(source.method, name))
+
     def _choose_file(self) -> None:
         if is_present(self._session, self.shown):
             self._session.requests.choose_validation.emit()
@@ -184,17 +184,14 @@ class SourceCard(_SetupCard):
     def __init__(self, session: Session) -> None:
         super().__init__("Source", session)
         look = theme.current()
-        self.sheet, self.header, self.letters = Picker("Sheet"), Picker("First row"), Picker("Encoding")
-        for text, picker in (("Sheet", self.sheet), ("First row", self.header), ("Encoding", self.letters)):
-            self._add(text, picker)
-        set_tip(self.letters, "Choose the file's language if accented letters look wrong.")
-        self.words, self.notes = (
-            self._add_words("About the data", look.muted),
-            self._add_words("Notes", look.text),
+        tip = "Choose the file's language if accented letters look wrong."
+        self.sheet = self._add_picker("Sheet", "Sheet", self._read_again)
+        self.header = self._add_picker("First row", "First row", lambda how: self._read_again(header=how))
+        self.letters = self._add_picker(
+            "Encoding", "Encoding", lambda how: self._read_again(encoding=how), tip
         )
-        self.sheet.picked.connect(self._read_again)
-        self.header.picked.connect(lambda answer: self._read_again(header=answer))
-        self.letters.picked.connect(lambda answer: self._read_again(encoding=answer))
+        self.words = self._add_words("About the data", look.muted)
+        self.notes = self._add_words("Notes", look.text)
 
     def show_notes(self, notes: list[str]) -> None:
         self.notes.setText("\n".join(notes[:50]))
@@ -204,12 +201,14 @@ class SourceCard(_SetupCard):
         source = self._session.experiment.source
         origin = source.table.origin if isinstance(source, TableSource) else None
         self.words.setText(f"{source.title}. {source.description}")
-        if origin:
-            self.sheet.offer({name: name for name in origin.sheets}, origin.sheet)
-            self.header.offer(_HEADERS, origin.options.header)
-            self.letters.offer(_LETTERS, origin.options.encoding)
-        sheets = len(origin.sheets) if origin else 0
-        self._only_show({self.header: origin, self.sheet: sheets > 1, self.letters: origin and not sheets})
+        if origin is None:
+            self._only_show()
+            return
+        self.sheet.offer({name: name for name in origin.sheets}, origin.sheet)
+        self.header.offer(_HEADERS, origin.options.header)
+        self.letters.offer(_LETTERS, origin.options.encoding)
+        sheets = len(origin.sheets)
+        self._only_show(self.header, *[self.sheet] * (sheets > 1), *[self.letters] * (sheets == 0))
 
     def _read_again(self, sheet: str | None = None, **answers: str | None) -> None:
         self.follow()  # it shows the new choice only once that has been read

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton
 
-from engine.evidence.choosing.board import Board, Row
+from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.judging.wording import distance
 from gui.plots.interval_strip import draw_scale, draw_standing, scale_for
@@ -18,7 +18,7 @@ from gui.views.evidence.page import may_act_on
 from gui.views.score_axis import exact_score
 from gui.widgets import theme
 from gui.widgets.layouts import holding, row
-from gui.widgets.table import CENTRE, RIGHT, Cell, Cells, Table, write
+from gui.widgets.table import CENTRE, RIGHT, Cell, Cells, TableView, write
 from gui.widgets.theme import GAP
 
 NAME, TRAINING, VALIDATION, TEST, BEHIND, INTERVAL, ACTION = range(7)
@@ -27,7 +27,7 @@ _DIVIDER = "Pinned on other data or splits, so not ranked with these"
 _HINT = "Pin a model, then change its settings: the pin stays here to be beaten."
 
 
-class CandidateTable(Table):
+class CandidateTable(TableView):
     """A click on a pin's row, or Enter, restores it."""
 
     def __init__(self, session: Session) -> None:
@@ -104,7 +104,7 @@ class CandidateTable(Table):
             Cell(),
         ]
 
-    def _ranked(self, board: Board, ranked: Row) -> list[Cell]:
+    def _ranked(self, board: Board, ranked: BoardRow) -> list[Cell]:
         look, metric, standing, scale = theme.current(), board.metric, ranked.standing, self._scale
 
         def score(value: float, colour: str = "", bold: bool = False) -> Cell:

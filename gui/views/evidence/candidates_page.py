@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common.wording import counted, listed
 from engine.ensembles import MODELS
-from engine.evidence.choosing.board import Board, Row, weigh
+from engine.evidence.choosing.board import Board, BoardRow, weigh
 from gui.plots.chart_labels import LabelsInMargin
 from gui.plots.chart_parts import DASHED, SOLID, Stroke
 from gui.plots.chart_spec import ChartAxis, ChartSpec, span
@@ -96,7 +96,7 @@ class CandidatesPage(EvidencePage):
         self._clear.setVisible(bool(self.session.ledger.pins))
 
 
-def _stroke(ranked: Row) -> Stroke:
+def _stroke(ranked: BoardRow) -> Stroke:
     counts, colour = np.arange(1.0, len(ranked.curve) + 1), theme.current().models[ranked.candidate.key]
     width, style = (2, SOLID) if ranked.is_live else (1, DASHED)
     return Stroke(ranked.candidate.name or ranked.entry.title, counts, ranked.curve, colour, width, style)

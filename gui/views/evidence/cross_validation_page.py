@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from engine.common.wording import counted
 from engine.display.options import EVIDENCE_CROSS_VALIDATE, EVIDENCE_REPEATS
 from engine.evidence.choosing.board import contenders
-from engine.evidence.choosing.cross_validation import Stability, cross_validate
+from engine.evidence.choosing.cross_validation import CrossValidation, cross_validate
 from engine.lab import Lab
 from gui.plots.line_chart import LineChart
 from gui.state.session import Session
@@ -23,7 +23,7 @@ from gui.widgets.option_widgets import OptionPicker
 class CrossValidationPage(EvidencePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.stability: Stability | None = None
+        self.study: CrossValidation | None = None
         self.repeats = OptionPicker(session, EVIDENCE_REPEATS, "Repeats")
         self.repeats.setFont(theme.current().font())
         self.button = Button(
@@ -44,13 +44,13 @@ class CrossValidationPage(EvidencePage):
         repeats, is_on = session.option(EVIDENCE_REPEATS), session.option(EVIDENCE_CROSS_VALIDATE)
         candidates = contenders(experiment, session.ledger, session.position)
 
-        def results(lab: Lab) -> Iterator[Stability | None]:
+        def results(lab: Lab) -> Iterator[CrossValidation | None]:
             return cross_validate(experiment, lab.split(experiment), candidates, repeats, may_fit=is_on)
 
         return results
 
-    def show_result(self, result: Stability) -> None:
-        self.stability, is_on = result, self.session.option(EVIDENCE_CROSS_VALIDATE)
+    def show_result(self, result: CrossValidation) -> None:
+        self.study, is_on = result, self.session.option(EVIDENCE_CROSS_VALIDATE)
         target = self.session.split.schema.target if self.session.split else ""
         self.wins.set_spec(wins_chart(result))
         self.scores.set_spec(fold_scores_chart(result, target, self.scores))
@@ -74,7 +74,7 @@ class CrossValidationPage(EvidencePage):
         if is_on and result.progress == 1 and self._is_current(result):
             self.session.set_option(EVIDENCE_CROSS_VALIDATE, False)
 
-    def _is_current(self, result: Stability) -> bool:
+    def _is_current(self, result: CrossValidation) -> bool:
         session = self.session
         return result.candidates == contenders(session.experiment, session.ledger, session.position)
 

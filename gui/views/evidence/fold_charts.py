@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.evidence.choosing.cross_validation import Stability
+from engine.evidence.choosing.cross_validation import CrossValidation
 from gui.plots.chart_parts import Annotation, Bars, Mark, Part, Segments
 from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
 from gui.plots.plot import Plot
@@ -15,16 +15,16 @@ from gui.widgets import theme
 _FEWEST_LANES, _MOST_ROOMY_LANES = 4, 14
 
 
-def _lanes(study: Stability) -> ChartAxis:
+def _lanes(study: CrossValidation) -> ChartAxis:
     spare = max(0, _FEWEST_LANES - len(study.candidates)) / 2
     return ChartAxis("", (-len(study.candidates) - spare, spare), no_ticks)
 
 
-def _lane_at(study: Stability, y: float) -> int:
+def _lane_at(study: CrossValidation, y: float) -> int:
     return min(max(math.floor(-y), 0), len(study.candidates) - 1)
 
 
-def wins_chart(study: Stability) -> ChartSpec:
+def wins_chart(study: CrossValidation) -> ChartSpec:
     def hover(x: float, y: float) -> Hover:
         lane = _lane_at(study, y)
         folds = f"folds won  {study.wins[lane]:.3g} of {len(study.scores)}"
@@ -43,7 +43,7 @@ def wins_chart(study: Stability) -> ChartSpec:
     return ChartSpec(folds, _lanes(study), parts, hover=hover)
 
 
-def fold_scores_chart(study: Stability, target: str, plot: Plot) -> ChartSpec:
+def fold_scores_chart(study: CrossValidation, target: str, plot: Plot) -> ChartSpec:
     """A fold's dots are joined while it is hovered, since folds differ more than candidates do."""
     look, scores = theme.current(), study.scores
     low, high = (float(scores.min()), float(scores.max())) if scores.size else (0, 0)

@@ -24,7 +24,7 @@ _STEPS = 100
 
 
 class EvidencePage(View):
-    """Its job may also yield a float, the share that is done. `tools` stands beside the pages' buttons."""
+    """`tools` stands beside the pages' buttons."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

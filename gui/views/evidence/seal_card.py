@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.wording import counted
 from engine.display.options import EVIDENCE_CANDIDATE
-from engine.evidence.choosing.board import Board, Row
+from engine.evidence.choosing.board import Board, BoardRow
 from gui.state.session import Session
 from gui.views.evidence.page import CandidatePicker, may_act_on, note
 from gui.widgets import theme
@@ -22,7 +22,7 @@ class SealCard(Card):
         self.setAccessibleName("Test part")  # lessons point at it by this name
         self._session, look = session, theme.current()
         self._board: Board | None = None
-        self._asked_about: Row | None = None
+        self._asked_about: BoardRow | None = None
         self._was_asked_by_key = False
         self.picker = CandidatePicker(session, "Candidate to test")
         self.button = Button("Open the test set", self._ask, "It asks first, since this cannot be undone.")
@@ -109,7 +109,7 @@ class SealCard(Card):
             widget.setVisible(not question)
 
 
-def _explanation(board: Board, chosen: Row) -> str:
+def _explanation(board: Board, chosen: BoardRow) -> str:
     cases = counted(board.sealed.count, "case")
     if not board.sealed.count:
         return "This split holds no cases back, so nothing can check a choice made on the validation cases."

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QWidget
 from engine.evidence.scorecards.sheets import MOST_CASES, MOST_COLUMNS
 from engine.tables.numbers import parse_number
 from gui.widgets import theme
-from gui.widgets.table import CENTRE, Cell, Index, Table
+from gui.widgets.table import CENTRE, Cell, Index, TableView
 
 Place = tuple[int, int]
 _KEYS = QKeySequence.StandardKey
 _FEWEST_ROWS, _FEWEST_COLUMNS = 20, 4
 
 
-class Spreadsheet(Table):
+class Spreadsheet(TableView):
     _claimed_keys: tuple[QKeySequence.StandardKey, ...] = (_KEYS.Copy,)
 
     def __init__(self, name: str) -> None:
@@ -28,7 +28,7 @@ class Spreadsheet(Table):
         self.setFont(look.font())
         self.setShowGrid(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSelectionMode(Table.SelectionMode.ExtendedSelection)
+        self.setSelectionMode(TableView.SelectionMode.ExtendedSelection)
         self.setStyleSheet(
             f"QTableView {{ gridline-color: {look.border}; }} QHeaderView {{ background: {look.card}; }}"
             f"QHeaderView::section {{ background: {look.card}; color: {look.faint}; border: none; padding: 0 4px; }}"
@@ -96,7 +96,7 @@ class EditableSpreadsheet(Spreadsheet):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        triggers = Table.EditTrigger
+        triggers = TableView.EditTrigger
         self.setEditTriggers(triggers.DoubleClicked | triggers.AnyKeyPressed | triggers.EditKeyPressed)
         self.verticalHeader().show()
 

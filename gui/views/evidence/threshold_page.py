@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from engine.display import options
-from engine.evidence.choosing.board import Board, Row, weigh
+from engine.evidence.choosing.board import Board, BoardRow, weigh
 from engine.evidence.choosing.threshold import Decisions, decide
 from engine.lab import Lab
 from gui.plots.confusion_plot import ConfusionPlot
@@ -31,7 +31,7 @@ from gui.widgets.layouts import column, holding, row
 @dataclass(frozen=True, eq=False)
 class ThresholdResult:
     board: Board
-    chosen: Row
+    chosen: BoardRow
     decisions: Decisions | None  # None for a numeric target, or without validation cases
 
 

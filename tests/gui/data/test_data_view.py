@@ -128,6 +128,15 @@ def test_rows_show_their_part_and_keep_test_rows_sealed(opened):
     assert [*map(float, texts(sheet, 3))] == sorted(opened.session.split.validation.columns[0])
 
 
+def test_rows_are_sorted_by_keyboard_and_not_by_a_click_on_a_cell(opened):
+    sheet = opened.click("Rows page").rows
+    middle = sheet.visualRect(sheet.model().index(0, 3)).center()
+    QTest.mouseClick(sheet.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    assert opened.session.option(options.DATA_SORT) == ""
+    opened.press(Qt.Key.Key_Space)
+    assert sheet.headings[3].text == "↑ age"
+
+
 def test_feature_importance(opened):
     page = opened.click("Feature importance page").importance
     importance = page.importance.importance
@@ -196,7 +205,7 @@ def test_every_page_shows_other_data_and_fits_the_window(user, write, name):
 
 
 def test_hidden_tabs_let_go_of_a_large_table(opened, monkeypatch):
-    monkeypatch.setattr("gui.app.window._LARGE_CELLS", 100)
+    monkeypatch.setattr("gui.app.refresher._MANY_VALUES", 100)
     earlier = weakref.ref(opened.session.split.train)
     click_use(opened, "age", "left out")
     opened.settle()

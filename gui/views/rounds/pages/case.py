@@ -17,14 +17,17 @@ from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart, now, 
 from gui.views.rounds.wording import case_title, prediction_name, show_outcome
 from gui.widgets import theme
 from gui.widgets.layouts import row
-from gui.widgets.table import Cells, Table
+from gui.widgets.table import Cells, TableView
 
 
 class CasePage(RoundPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._row_numbers: list[int] = []
-        self.cases, self.path = Table("The cases that the round cared about most"), Table("The case's path")
+        self.cases, self.path = (
+            TableView("The cases that the round cared about most"),
+            TableView("The case's path"),
+        )
         self.prediction = TimelineChart("The case's prediction over the rounds", session)
         self.influence = TimelineChart("The case's weight or residual over the rounds", session)
         self.cases.row_picked.connect(self._follow)

@@ -21,7 +21,7 @@ from gui.widgets import theme
 from gui.widgets.labels import Label
 from gui.widgets.layouts import column, row
 from gui.widgets.option_widgets import OptionBox, OptionPicker
-from gui.widgets.table import Cells, Table
+from gui.widgets.table import Cells, TableView
 
 _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"
 
@@ -36,7 +36,7 @@ class StumpPage(RoundPage):
         self.slider = ShareSlider("Where your stump cuts", session, options.ROUNDS_STUMP_PLACE)
         tip = "Give each side its lighter class, not its heavier."
         self.flip = OptionBox(session, options.ROUNDS_STUMP_FLIPPED, "Flip", tip)
-        self.table = Table("The three stumps")
+        self.table = TableView("The three stumps")
         self.table.show_rows(3)
         self.note = Label("", "small", colour=theme.current().muted, wrap=True)
         self.note.setAccessibleName("How the stumps compare")
