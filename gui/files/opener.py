@@ -94,11 +94,11 @@ class Opener(QObject):
         else:
             self._session.problem.emit("That is neither a file on this computer nor the rows of a table.")
 
-    def read_again(self, sheet: str | None, answers: dict[str, Any] | None = None, **old: Any) -> None:
+    def read_again(self, sheet: str | None, answers: dict[str, Any]) -> None:
         """Another sheet of the open table's file, or the same sheet with other answers."""
         source = table_source(self._session)
         if source and (origin := source.table.origin):
-            answers = {} if sheet else asdict(origin.options) | (answers or old)
+            answers = {} if sheet else asdict(origin.options) | answers
             request = self._request(origin.path, is_new=False)
             self._reader.read(replace(request, sheet=sheet or origin.sheet, answers=answers))
 
