@@ -30,10 +30,12 @@ class PlotAxis(pg.AxisItem):
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.setZValue(-1000)
 
-    def describe(self, name: str, ticker: Ticker) -> None:
-        if (name, ticker) != (self.name, self.ticker):
+    def describe(self, name: str, ticker: Ticker) -> bool:
+        """Returns whether that changes it."""
+        if is_new := (name, ticker) != (self.name, self.ticker):
             self.name, self.ticker = name, ticker
             self.update()
+        return is_new
 
     def ticks(self) -> Ticks:
         length, room = (self.size().height(), 38) if self._is_upright else (self.size().width(), 42)

@@ -24,7 +24,7 @@ def _same(first: Any, second: Any) -> bool:
     if type(first) is not type(second):
         return False
     if isinstance(first, np.ndarray):
-        return first.tobytes() == second.tobytes()  # several times as fast as np.array_equal
+        return bool(first.tobytes() == second.tobytes())  # quicker than np.array_equal
     if isinstance(first, (list, tuple)):
         return len(first) == len(second) and all(map(_same, first, second))
     if isinstance(first, (Part, Labels)):

@@ -49,9 +49,6 @@ class MapScene:
         return mine == theirs
 
 
-Scene = MapScene  # TEMPORARY
-
-
 @lru_cache(maxsize=64)  # the same ticker again spares a plot its repainting
 def feature_ticks(feature: Feature) -> Ticker:
     if feature.levels is not None:

@@ -14,21 +14,6 @@ from engine.common.arrays import Floats
 from gui.widgets import theme
 
 
-@dataclass(frozen=True, eq=False)
-class Stroke:
-    label: str
-    across: Floats  # rising
-    up: Floats  # NaN where there is none yet
-    colour: str
-    width: float = 2
-    style: Qt.PenStyle = Qt.PenStyle.SolidLine
-    dotted: bool = False  # with a dot at every value
-
-    @property
-    def pen(self) -> QPen:
-        return theme.current().pen(self.colour, self.width, self.style)
-
-
 def is_raster(painter: QPainter) -> bool:
     """False in an export or a vector file, where shortcuts made for the screen's pixels would show."""
     return not theme.current().is_exact and painter.paintEngine().type() == QPaintEngine.Type.Raster

@@ -83,16 +83,9 @@ class Plot(pg.GraphicsView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def set_axes(
-        self, across: str, up: str, across_ticks: Ticker = number_ticks, up_ticks: Ticker = number_ticks
+        self, x: str, y: str, x_ticks: Ticker = number_ticks, y_ticks: Ticker = number_ticks
     ) -> None:
-        if (across, up, across_ticks, up_ticks) != (
-            self.across.name,
-            self.up.name,
-            self.across.ticker,
-            self.up.ticker,
-        ):
-            self.across.describe(across, across_ticks)
-            self.up.describe(up, up_ticks)
+        if any([self.across.describe(x, x_ticks), self.up.describe(y, y_ticks)]):
             self._cover()
 
     def set_ranges(self, x: Range, y: Range) -> None:
