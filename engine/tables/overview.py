@@ -31,9 +31,6 @@ class ColumnUse:
     is_leakage: bool = False
 
 
-Entry = ColumnUse  # TEMPORARY
-
-
 class Overview:
     """The rows of a validation file follow those of the table. Simulated cases are numbered within their part."""
 
@@ -133,9 +130,7 @@ def _column_use(column: Column, source: TableSource | None, split: Split) -> Col
     if source is None:
         return ColumnUse(column.name, column.kind, "category" if column.levels else "number")
     use = source.use(column.name)
-    is_leakage = column.name in split.leakage
-    remark = "giveaway" if is_leakage else use.reason  # TEMPORARY
-    return ColumnUse(column.name, column.kind, use.role, remark, is_leakage)
+    return ColumnUse(column.name, column.kind, use.role, use.reason, column.name in split.leakage)
 
 
 def _split_columns(source: TableSource) -> dict[Method, list[str | None]]:

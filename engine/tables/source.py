@@ -227,8 +227,6 @@ class TableSource:
         CACHE.put(self, sampling, weakref.ref(split))
         return split
 
-    prepare = split  # TEMPORARY
-
     @cached_property
     def _usual_class_names(self) -> tuple[str, ...]:
         if self.task == "regression":

@@ -75,9 +75,6 @@ class CrossValidation:
         return text
 
 
-Stability = CrossValidation  # TEMPORARY
-
-
 def cross_validate(
     experiment: Experiment,
     split: Split,
