@@ -37,9 +37,9 @@ class _WatchedSession(Session):
         super().__init__(experiment)
         self.read: set[str] = set()
 
-    def option(self, option: Option[Value], default: object = None) -> Value:
-        self.read.add(getattr(option, "name", option))
-        return super().option(option, default)
+    def option(self, option: Option[Value]) -> Value:
+        self.read.add(option.name)
+        return super().option(option)
 
 
 def session_of(snapshot: Snapshot) -> _WatchedSession:
@@ -154,9 +154,8 @@ class OffscreenTab(QWidget):
     def _show_round(self) -> None:
         position, longest = self.session.position, self.session.experiment.longest
         self.round.setText(f"round {position:,} of {longest:,}" if position else "before round 1")
-        self.round.setMinimumWidth(
-            self.round.fontMetrics().horizontalAdvance(f"round {longest:,} of {longest:,}__")
-        )
+        widest = f"round {longest:,} of {longest:,}__"
+        self.round.setMinimumWidth(self.round.fontMetrics().horizontalAdvance(widest))
         self.round.setVisible(self.view.uses_timeline and self.view.shows_experiment)
         self.caption.setVisible(self.view.shows_experiment)
         self._bar.setRange(0, longest)

@@ -74,9 +74,13 @@ class Enlarger(QObject):
         """The enlarged one."""
         return self.card.figure
 
+    @property
+    def _view(self) -> View:
+        return cast(View, self._stack.currentWidget())
+
     def enlarge(self, figure: Figure) -> None:
         self.put_back()
-        self._covered = cast(View, self._stack.currentWidget())
+        self._covered = self._view
         self._overlay.setGeometry(self._stack.rect())
         self._overlay.show()
         self._overlay.raise_()
@@ -92,7 +96,7 @@ class Enlarger(QObject):
         before = self.figure
         chosen = figure_around(QApplication.focusWidget()) or self._hovered
         self.put_back()
-        if not (figures := figures_in(self._stack.currentWidget())):
+        if not (figures := figures_in(self._view)):
             self._session.problem.emit("This page has no plot to enlarge.")
         elif before in figures:
             self.enlarge(figures[(figures.index(before) + 1) % len(figures)])
@@ -138,7 +142,7 @@ class Enlarger(QObject):
     def _figure_at(self, point: QPoint) -> Figure | None:
         under = self._stack.childAt(point)
         figure = self._hovered if under is self.corner else figure_around(under)
-        is_on_tab = figure is not None and self._stack.currentWidget().isAncestorOf(figure.widget)
+        is_on_tab = figure is not None and self._view.isAncestorOf(figure.widget)
         return figure if is_on_tab or figure is self.figure else None
 
     def _hover(self, point: QPoint | None) -> None:

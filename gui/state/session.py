@@ -210,17 +210,13 @@ class Session(QObject):
             self.position_changed.emit()
             self.changed.emit()
 
-    def option(self, option: Option[Value], default: Any = None) -> Value:
-        if isinstance(option, str):  # until every caller passes a declared option
-            value = self.options.get(option, default)
-            return value if default is None or type(value) is type(default) else default
+    def option(self, option: Option[Value]) -> Value:
         return option.value_in(self.options)
 
     def set_option(self, option: Option[Value], value: Value) -> None:
-        name = option if isinstance(option, str) else option.name
-        if name not in self.options or self.options[name] != value:
-            self.options[name] = value
-            self.option_changed.emit(name)
+        if option.name not in self.options or self.options[option.name] != value:
+            self.options[option.name] = value
+            self.option_changed.emit(option.name)
             self.changed.emit()
 
     def set_split(self, split: Split) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.display import options
 from engine.experiment import Experiment
 from gui.app.application import start_application
 from gui.app.window import MainWindow
@@ -19,7 +20,7 @@ TURNS = 40
 
 def open_tab(window, tab):
     start_afresh(window)
-    window.session.set_option("tab", tab)
+    window.session.set_option(options.TAB, tab)
     finish(window)
 
 

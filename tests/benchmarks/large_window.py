@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from engine.display import options
 from gui.app.application import start_application
 from gui.app.window import MainWindow
 from gui.state.source_editor import editor_of
@@ -42,9 +43,9 @@ def run(window, path, limit):
     step(window, "Fitting", lambda: None, limit=limit)
     print({key: len(fit) for key, fit in window.workspace.view.frame.fits.items()})
     step(window, "Columns", notice.buttons["Review in Data"].click)
-    step(window, "Rows", lambda: session.set_option("data_page", "rows"))
+    step(window, "Rows", lambda: session.set_option(options.DATA_PAGE, "rows"))
     step(window, "Last row", window.workspace.view.rows.scrollToBottom)
-    step(window, "Sorting", lambda: session.set_option("data_sort", "f3"))
+    step(window, "Sorting", lambda: session.set_option(options.DATA_SORT, "f3"))
     step(window, "Leaving a column out", lambda: editor.change(lambda own: own.with_use("f0", "left out")))
     step(window, "Another target", lambda: editor.change(lambda own: own.with_target("f1")))
 

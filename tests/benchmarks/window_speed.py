@@ -14,6 +14,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication, QSlider
 
+from engine.display import options
 from engine.experiment import Experiment
 from gui.app.application import start_application
 from gui.app.window import MainWindow
@@ -43,7 +44,7 @@ def slider_of(window, name):
 def start_afresh(window):
     """The default experiment, with no fit left over from an earlier move."""
     window.lab = type(window.lab)()
-    window.session.set_option("tab", "compare")
+    window.session.set_option(options.TAB, "compare")
     window.session.set_experiment(Experiment())
     window.refresher.refresh()
     finish(window)
@@ -78,7 +79,7 @@ def jump_times(window, name):
 
 
 def scrub_times(window, tab, rounds):
-    window.session.set_option("tab", tab)
+    window.session.set_option(options.TAB, tab)
     window.session.set_experiment(Experiment(iterations=rounds))
     finish(window)
     timeline, places = slider_of(window, "Timeline"), np.linspace(rounds - 1, 1, 60).astype(int).tolist()

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 import engine.tables
 from engine.common.errors import InputError
 from engine.data.drawing import Drawing
+from engine.display import options
 from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 from engine.reports.overwriting import refuse_overwriting
@@ -38,7 +39,7 @@ def trigger(user, text, menu=None):
 def test_one_line_says_what_was_guessed_and_outlasts_a_new_theme(user, shop, dialogs):
     dialogs(opening=shop)
     user.click("Open a table")
-    user.session.set_option("theme", "dark")
+    user.session.set_option(options.THEME, "dark")
     user.settle()
     assert user.window.notice.label.text() == (
         "shop.csv: 100 rows, predicting bought (2 classes) from 4 features. "
@@ -152,7 +153,7 @@ def test_recent_files_are_private_and_can_be_opened_and_cleared(user, shop):
 
 
 def test_saved_predictions_are_those_at_the_timeline(opened, shop, dialogs, tmp_path):
-    opened.session.set_option("tab", "compare")
+    opened.session.set_option(options.TAB, "compare")
     opened.session.set_position(4)
     comparison = opened.settle().frame.comparison
     dialogs(saving=tmp_path / "validation.csv")

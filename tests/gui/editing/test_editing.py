@@ -9,6 +9,7 @@ from engine import GradientBoosting
 from engine.data.by_hand import CANVASES
 from engine.data.previews import named_source
 from engine.display import options
+from engine.display.options import OPTIONS
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui.controls.editing.tools import is_editing
@@ -242,6 +243,6 @@ def test_validation_points_stay_put_under_edits_and_follow_a_new_validation_samp
 def test_nonsense_options_fall_back_to_the_defaults(edit):
     user = edit()
     for name, value in {"edit_tool": "lasso", "edit_class": 7, "edit_value": "high"}.items():
-        user.session.set_option(name, value)
+        user.session.set_option(OPTIONS[name], value)
     user.drag(plot(user), (0, 0))
     assert (len(train(user)), train(user).y[-1]) == (301, "A")

@@ -1,4 +1,0 @@
-from gui.controls.editing.revert_button import RevertButton
-from gui.widgets.buttons import Chip
-
-__all__ = ["Chip", "RevertButton"]

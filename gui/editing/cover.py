@@ -1,3 +1,0 @@
-from gui.views.canvas_overlay import CanvasOverlay as Cover
-
-__all__ = ["Cover"]
