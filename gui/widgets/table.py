@@ -36,6 +36,11 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 PICK_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _Role, _State = Qt.ItemDataRole, QStyle.StateFlag
+_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+_CURSOR, _MARKED = (
+    _State.State_Selected | _State.State_HasFocus,
+    _State.State_MouseOver | _State.State_HasFocus,
+)
 _MARGIN, _LONGEST_TEXT = 3, 300
 
 
@@ -271,20 +276,17 @@ class _Model(QAbstractTableModel):
         return True
 
 
-_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
-
-
 class _Delegate(QStyledItemDelegate):
     def __init__(self, table: TableView) -> None:
         super().__init__(table)
         self._table = table
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        table, row, state = self._table, index.row(), option.state
+        table, row = self._table, index.row()
         cell, box = table.cell(row, index.column()), QRectF(option.rect)
         if table.has_row_rules:
             painter.fillRect(box.adjusted(0, box.height() - 1, 0, 0), QColor(theme.current().grid))
-        if not (table.is_compact or cell.paint) and state & (_State.State_Selected | _State.State_HasFocus):
+        if not (table.is_compact or cell.paint) and option.state & _CURSOR:
             option.font = theme.current().font(cell.size, cell.bold)
             option.displayAlignment, palette = cell.align, option.palette
             palette.setColor(palette.ColorRole.Text, QColor(cell.colour or theme.current().text))
@@ -295,7 +297,7 @@ class _Delegate(QStyledItemDelegate):
         painter.save()
         if row == table.chosen:
             painter.fillRect(box, QColor(theme.current().border))
-        is_marked = bool(state & (_State.State_MouseOver | _State.State_HasFocus))
+        is_marked = bool(cell.paint and option.state & _MARKED)
         table.paint_cell(painter, box, cell, is_marked, table.text_drop)
         painter.restore()
 

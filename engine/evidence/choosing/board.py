@@ -196,6 +196,3 @@ def _judged(board: Board) -> Board:
     is_pin_clear = verdict.call == "clear" and ranked[0].candidate.name
     headline = f"{ranked[0].entry.title} is ahead" if is_pin_clear else verdict.headline
     return replace(board, rows=ranked, verdict=_noting(replace(verdict, headline=headline), board.seen_note))
-
-
-Row = BoardRow  # TEMPORARY

@@ -37,6 +37,7 @@ class CandidateTable(TableView):
         self._board: Board | None = None
         self.candidates: list[Candidate | None] = []  # for each row; None for a line of words
         self._scale: Range = (0, 1)
+        self._arranged: list[str | None] = []  # the titles that the buttons and spans were made for
         self._pointed = -1
         self.has_heading_rule = False
         self.row_picked.connect(self._restore)
@@ -44,17 +45,19 @@ class CandidateTable(TableView):
     def show_board(self, board: Board) -> None:
         if not self._session.is_dragging:
             self._scale = scale_for(board.verdict.standings)
-        rows, candidates = [self._ranked(board, ranked) for ranked in board.rows], list[Candidate | None]()
-        candidates += [ranked.candidate for ranked in board.rows]
+        rows = [self._ranked(board, ranked) for ranked in board.rows]
+        candidates: list[Candidate | None] = [ranked.candidate for ranked in board.rows]
         if board.apart or not board.ledger.pins:
             words = _DIVIDER if board.apart else _HINT
             rows += [_alone(Cell(words, paint=partial(_paint_words, words))), *map(self._apart, board.apart)]
             candidates += [None, *board.apart]
         self._board, self.candidates = board, candidates
         self.set_cells(Cells(self._headings(board), rows))
-        self.clearSpans()
-        for at, candidate in enumerate(candidates):
-            self._arrange_row(at, candidate)
+        if (titles := [candidate.title if candidate else None for candidate in candidates]) != self._arranged:
+            self._arranged = titles
+            self.clearSpans()
+            for at, candidate in enumerate(candidates):
+                self._arrange_row(at, candidate)
 
     def column_widths(self, room: int) -> list[int]:
         action = GAP + theme.current().pixels(62)
