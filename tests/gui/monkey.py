@@ -40,8 +40,8 @@ from engine.display.options import TAB
 from engine.lab import Lab
 from gui.app.application import start_application
 from gui.app.window import MainWindow
+from gui.state.notices import Notices
 from gui.views.scenes import map_features
-from gui.widgets.notice import Notice
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 KEYS = (
@@ -224,7 +224,7 @@ class Monkey:
         self.faults.append(f"{fault}\nafter: {'; '.join(self.recent)}")
 
     def _watched(self):
-        show_error = Notice.show_error
+        show_error = Notices.show_error
 
         def note_unexpected(notice, topic, error):
             if not isinstance(error, InputError):
@@ -250,7 +250,7 @@ class Monkey:
                 "excepthook",
                 lambda kind, error, trace: self._note("".join(traceback.format_exception(error))),
             ),
-            (Notice, "show_error", note_unexpected),
+            (Notices, "show_error", note_unexpected),
             (QFileDialog, "getOpenFileName", lambda *_, **__: (str(self._file_to_open()), "")),
             (QFileDialog, "getSaveFileName", name_to_save),
             (QFileDialog, "exec", choose_export),
