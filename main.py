@@ -65,7 +65,7 @@ def _score(parser: "ArgumentParser") -> _Command:
 
 
 def _export(parser: "ArgumentParser") -> _Command:
-    from gui.export.command import add_export_options, export
+    from gui.app.export_command import add_export_options, export
 
     add_export_options(parser)
     return export

@@ -59,16 +59,11 @@ def export_file(request: ExportRequest, path: Path, lab: Lab) -> Steps:
 def export_image(request: ExportRequest, lab: Lab) -> Steps:
     """Returns a QImage."""
     size = _size_of(request, ".png")
-    with off_screen(tab := OffscreenTab(request.snapshot, lab, size, request.plot)):
-        yield from _prepare(tab, request)
+    with off_screen(tab := OffscreenTab(request, lab, size)):
+        yield from tab.compute()
         image = yield from image_of(tab, size)
         image.setText("Description", tab.caption.text())
         return image
-
-
-def _prepare(tab: OffscreenTab, request: ExportRequest) -> Steps:
-    yield from tab.compute()
-    tab.require_options(request.typed_options)
 
 
 def _picture(request: ExportRequest, suffix: str, lab: Lab) -> Steps:
@@ -77,9 +72,9 @@ def _picture(request: ExportRequest, suffix: str, lab: Lab) -> Steps:
         return (yield from in_background(png_of, image))
     size, is_moving = _size_of(request, suffix), suffix == ".gif"
     # The user may turn to other data while frames are made, and a lab holds one split.
-    tab = OffscreenTab(request.snapshot, lab.fork() if is_moving else lab, size, request.plot, is_moving)
+    tab = OffscreenTab(request, lab.fork() if is_moving else lab, size, is_moving)
     with off_screen(tab):
-        yield from _prepare(tab, request)
+        yield from tab.compute()
         if is_moving:
             return (yield from animate(tab, size))
         if suffix == ".svg":
@@ -88,11 +83,10 @@ def _picture(request: ExportRequest, suffix: str, lab: Lab) -> Steps:
 
 
 def _curves(request: ExportRequest, lab: Lab) -> Steps:
-    snapshot = request.snapshot
     if not request.plot and request.tab not in _TABS_WITH_OWN_CURVES:
-        return curve_columns((yield None, partial(compare, lab, snapshot.experiment)))
-    with off_screen(tab := OffscreenTab(snapshot, lab, _size_of(request, ".csv"), request.plot)):
-        yield from _prepare(tab, request)
+        return curve_columns((yield None, partial(compare, lab, request.snapshot.experiment)))
+    with off_screen(tab := OffscreenTab(request, lab, _size_of(request, ".csv"))):
+        yield from tab.compute()
         rows = [
             (figure.name, line.label, line.x_name, x, line.y_name, y)
             for figure in tab.figures

@@ -1,6 +1,6 @@
 """A tab, or one of its figures, laid out off screen on a session of its own. The window is never touched."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import shiboken6
@@ -16,6 +16,7 @@ from engine.reports.captions import caption
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, settle_layouts
+from gui.export.request import ExportRequest
 from gui.export.steps import pause
 from gui.state.session import Session, Snapshot
 from gui.state.task import Steps
@@ -72,13 +73,13 @@ def _room_for(size: QSize, least: QSize, usual: QSize) -> QSize:
 
 
 class OffscreenTab(QWidget):
-    def __init__(self, snapshot: Snapshot, lab: Lab, size: QSize, plot: str, is_moving: bool = False) -> None:
-        tab, look = options.TAB.value_in(snapshot.options), theme.current()
+    def __init__(self, request: ExportRequest, lab: Lab, size: QSize, is_moving: bool = False) -> None:
+        tab, plot, look = request.tab, request.plot, theme.current()
         if tab == "lessons":
             raise InputError("The Lessons tab has no plots to export. Choose another tab.")
         super().__init__()
-        self.session, self._lab, self._plot, self._is_moving = session_of(snapshot), lab, plot, is_moving
-        self._tab, self._tab_title = tab, options.TAB.labels[tab]
+        self.session, self._lab, self._is_moving = session_of(request.snapshot), lab, is_moving
+        self._request, self._plot, self._tab_title = request, plot, options.TAB.labels[tab]
         self.view, self.card = make_view(tab, self.session), FigureCard(wraps=not is_moving)
         self.title, self.round = Line("", "title", bold=True), Label("", "title", bold=True)
         self.caption = Label("", "tiny" if plot else "small", colour=look.muted, wrap=True)
@@ -101,13 +102,14 @@ class OffscreenTab(QWidget):
         experiment = self.session.experiment
         # Elsewhere every score stands by its name; beside a lone map it would not.
         metric = f" Scores: {experiment.chosen_metric.titled(split.schema.target)}."
-        self.caption.setText(caption(experiment, split, position) + metric * (self._tab == "compare"))
+        self.caption.setText(caption(experiment, split, position) + metric * (self._request.tab == "compare"))
         yield from pause()
         self._tidy()
+        self._require_options()
 
-    def require_options(self, names: Collection[str]) -> None:
+    def _require_options(self) -> None:
         """An option that the page does not read would quietly give another figure."""
-        for name in sorted(set(names) - self.session.read):
+        for name in sorted(set(self._request.typed_options) - self.session.read):
             known = ", ".join(sorted(read for read in self.session.read if not read.startswith("edit_")))
             raise InputError(
                 f"This page of the {self._tab_title} tab has no option {name!r}. It has: {known}."

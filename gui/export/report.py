@@ -20,7 +20,7 @@ from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
 from gui.export.offscreen_tab import off_screen, session_of
 from gui.export.painting import pdf_of, settle_layouts, wearing
-from gui.export.steps import without_pauses
+from gui.export.steps import run_now
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapScene
@@ -55,7 +55,7 @@ def report(snapshot: Snapshot, lab: Lab) -> Steps:
         page = _page(findings, session)
         with off_screen(page):
             _fit(page)
-            return without_pauses(pdf_of(page, _A4, f"{snapshot.experiment.source.title}: evidence report"))
+            return run_now(pdf_of(page, _A4, f"{snapshot.experiment.source.title}: evidence report"))
 
 
 def _gather(lab: Lab, snapshot: Snapshot, features: tuple[str, ...]) -> Iterator[_Findings | None]:

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import reduce
 from itertools import starmap
 from typing import Any, TypeVar
 
-from gui.state.task import Steps
+from gui.state.task import Progress, Steps
 
 Item = TypeVar("Item")
 
@@ -32,10 +34,15 @@ def in_turns(act: Callable[[Item], object], items: Iterable[Item]) -> Steps:
         act(item)
 
 
-def without_pauses(steps: Steps) -> Any:
-    """The result of steps that yield nothing but pauses."""
-    try:
+def run_now(steps: Steps, progress: Progress = lambda _: None) -> Any:
+    """Run the slow jobs on this thread, and return the result."""
+    result = None
+    with closing(steps):
         while True:
-            next(steps)
-    except StopIteration as end:
-        return end.value
+            try:
+                share, job = steps.send(result)
+            except StopIteration as end:
+                return end.value
+            if share is not None:
+                progress(share)
+            result = reduce(lambda last, found: last if found is None else found, job(), None)

@@ -8,7 +8,7 @@ from engine.common.errors import InputError
 from engine.data.drawing import Drawing
 from engine.data.editing import editable
 from engine.display import options
-from gui.controls.editing.canvas import BRUSH, Canvas, nearest
+from gui.controls.editing.drawing_on_map import BRUSH, DrawingOnMap, nearest
 from gui.controls.editing.tools import chosen_class, is_editing
 from gui.plots.map_plot import MapPlot
 from gui.plots.plot import Layer
@@ -92,10 +92,10 @@ class PointEditor(QObject):
             before = editable(experiment.source, experiment.sampling)
             if before.schema != scene.grid.train.schema:  # the map still shows the data that came before
                 return
-            canvas = Canvas(
+            on_map = DrawingOnMap(
                 self._plot, before, chosen_class(self._session), self._session.option(options.EDIT_VALUE)
             )
-            after = self._applied(canvas, start, is_first)
+            after = self._applied(on_map, start, is_first)
         except InputError as error:
             self._release()
             self._session.problem.emit(str(error))
@@ -103,24 +103,24 @@ class PointEditor(QObject):
         if after != before:
             self._session.set_source(after)
 
-    def _applied(self, canvas: Canvas, start: QPointF, is_first: bool) -> Drawing:
+    def _applied(self, on_map: DrawingOnMap, start: QPointF, is_first: bool) -> Drawing:
         if self._tool == "erase":
-            return canvas.erased(start, self._pointer)
+            return on_map.erased(start, self._pointer)
         if self._tool == "relabel":
-            return canvas.relabelled(start, self._pointer)
+            return on_map.relabelled(start, self._pointer)
         if self._tool == "spray":
             self._last_puff = self._pointer
             self._nozzle.start()
-            return canvas.sprayed(self._pointer)
+            return on_map.sprayed(self._pointer)
         if is_first and self._tool == "add":  # the new point follows the pointer until the release
-            self._held = canvas.drawing.last_number + 1, QPointF()
-            return canvas.added(self._pointer)
+            self._held = on_map.drawing.last_number + 1, QPointF()
+            return on_map.added(self._pointer)
         if is_first:
-            self._held = canvas.grabbed(self._pointer)
+            self._held = on_map.grabbed(self._pointer)
         elif self._held is not None:
-            for point in np.flatnonzero(canvas.drawing.row_numbers == self._held[0]).tolist():
-                return canvas.moved(point, self._pointer + self._held[1])
-        return canvas.drawing
+            for point in np.flatnonzero(on_map.drawing.row_numbers == self._held[0]).tolist():
+                return on_map.moved(point, self._pointer + self._held[1])
+        return on_map.drawing
 
     def _paint_brush(self, painter: QPainter) -> None:
         pointer, look, tool = self._plot.pointer, theme.current(), self._session.option(options.EDIT_TOOL)

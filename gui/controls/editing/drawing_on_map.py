@@ -21,7 +21,7 @@ def nearest(x: Floats, y: Floats, pointer: QPointF) -> int | None:
     )
 
 
-class Canvas:
+class DrawingOnMap:
     """Over one feature a point's height is its outcome. Over two, it gets the chosen class or value."""
 
     def __init__(self, plot: MapPlot, drawing: Drawing, chosen_class: int, chosen_share: float) -> None:

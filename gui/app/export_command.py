@@ -4,8 +4,7 @@ import argparse
 import json
 import os
 import re
-from collections import deque
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +20,9 @@ from engine.lab import Lab
 from gui.app.application import start_application
 from gui.export.files import check_suffix, export_file
 from gui.export.request import ExportRequest
+from gui.export.steps import run_now
 from gui.state.save_state import SaveState
 from gui.state.session import Snapshot
-from gui.state.task import Steps
 from gui.widgets import theme
 from gui.widgets.styling import apply_theme
 
@@ -70,26 +69,12 @@ def export(options: argparse.Namespace) -> None:
     try:
         start_application()
         apply_theme(_THEMES[options.theme])
-        run_steps(export_file(request, path, Lab()))
+        with progress_bar("Exporting") as progress:
+            run_now(export_file(request, path, Lab()), progress)
     except NeedsPoints as hint:
         raise InputError(f"There are too few points for this export. {hint}") from hint
     finally:
         qInstallMessageHandler(previous)
-
-
-def run_steps(steps: Steps) -> None:
-    """Run an export's slow jobs here and now."""
-    result = None
-    with closing(steps), progress_bar("Exporting") as report:
-        while True:
-            try:
-                share, job = steps.send(result)
-            except StopIteration:
-                return
-            if share is not None:
-                report(share)
-            last = deque((found for found in job() if found is not None), maxlen=1)
-            result = last[0] if last else None
 
 
 def _snapshot(options: argparse.Namespace) -> Snapshot:
