@@ -36,7 +36,7 @@ def in_turns(act: Callable[[Item], object], items: Iterable[Item]) -> Steps:
 
 def run_now(steps: Steps, progress: Progress = lambda _: None) -> Any:
     """Run the slow jobs on this thread, and return the result."""
-    result = None
+    result: Any = None
     with closing(steps):
         while True:
             try:
