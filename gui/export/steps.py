@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from functools import reduce
 from itertools import starmap
 from typing import Any, TypeVar
 
@@ -36,7 +35,7 @@ def in_turns(act: Callable[[Item], object], items: Iterable[Item]) -> Steps:
 
 def run_now(steps: Steps, progress: Progress = lambda _: None) -> Any:
     """Run the slow jobs on this thread, and return the result."""
-    result: Any = None
+    result = None
     with closing(steps):
         while True:
             try:
@@ -45,4 +44,6 @@ def run_now(steps: Steps, progress: Progress = lambda _: None) -> Any:
                 return end.value
             if share is not None:
                 progress(share)
-            result = reduce(lambda last, found: last if found is None else found, job(), None)
+            result = None
+            for found in job():
+                result = result if found is None else found
