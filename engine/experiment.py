@@ -14,8 +14,6 @@ from engine.ensembles.random_forest import SingleTree
 from engine.metrics import Metric, find_metric
 from engine.settings import SETTINGS, Choice, Number, Setting
 
-__all__ = ["SETTINGS", "Experiment"]  # TEMPORARY
-
 _FIRST_DATA = Simulated("moons")
 
 
@@ -134,10 +132,6 @@ class Experiment:
     def _build(self, kind: type[Ensemble]) -> Ensemble:
         values = {name: getattr(self, setting.name) for name, setting in kind.field_settings.items()}
         return kind(**values | {"seed": (self.seed + 0x9E3779B1 * self.model_draw) % 2**32})
-
-
-for _setting in SETTINGS.values():  # TEMPORARY
-    setattr(Experiment, _setting.name, _setting.default)
 
 
 def _suits(setting: Setting, value: Any, source: Source) -> bool:

@@ -172,7 +172,12 @@ OUTLIERS = Number(
     section=DATA,
 )
 SEED = Number(
-    "seed", "Seed", "Decides every random choice: samples, splits and models.", 0, 2**32 - 1, default=0
+    "seed",
+    "Seed",
+    "Decides every random choice of samples and models. A table's test rows stay fixed.",
+    0,
+    2**32 - 1,
+    default=0,
 )
 TRAIN_DRAW = Redraw(
     "train_draw",

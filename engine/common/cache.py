@@ -58,11 +58,6 @@ class Cache:
         found: Value | None = self.find(owner, key)
         return self.put(owner, key, make()) if found is None else found
 
-    def forget(self, owner: object) -> None:
-        """For an owner that lives on, as old data does in the undo history."""
-        with self._lock:
-            self._entries.pop(owner, None)
-
     def _trim(self, latest: _Entry) -> None:
         """Down to three quarters of the budget, so that the next trim is some way off."""
         held = [(entry, group, key) for group in self._entries.values() for key, entry in group.items()]

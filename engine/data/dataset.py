@@ -110,12 +110,12 @@ class Dataset:
     def _outcome_among(self, classes: tuple[Any, ...]) -> NDArray[Any]:
         if not classes:
             return self.outcome
-        own = self.outcome.astype(np.int64)
+        indices = self.outcome.astype(np.int64)
         known = np.array([classes.index(label) if label in classes else -1 for label in self.schema.classes])
-        if (unknown := own[known[own] < 0]).size:
+        if (unknown := indices[known[indices] < 0]).size:
             label = self.schema.class_names[unknown[0]]
             raise InputError(f"The class {label!r} of {self.schema.target!r} is not in the training data.")
-        return known[own]
+        return known[indices]
 
 
 def check_spread(train: Dataset) -> None:

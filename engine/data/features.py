@@ -59,7 +59,7 @@ def looked_up(codes: Floats, values: Sequence[float]) -> Floats:
 
 
 def _read_frame(frame: Any) -> tuple[tuple[Feature, ...], Floats]:
-    """Column by column, since each has a type of its given."""
+    """Column by column, since each has a type of its own."""
     names = [*map(str, frame.columns)]
     if not names:
         raise InputError("X must have at least one feature, but it has no columns.")

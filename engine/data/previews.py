@@ -17,8 +17,8 @@ _SAMPLING = Sampling(_POINTS, 10, noise=0.0, outliers=0.0, seed=0, train_draw=0,
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    across: Floats  # from 0 to 1
-    up: Floats
+    x: Floats  # from 0 to 1
+    y: Floats
     outcome: Floats | None  # a class index, or a number from 0 to 1; None if `up` is the outcome
     has_classes: bool
 

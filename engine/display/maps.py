@@ -55,16 +55,16 @@ class Axis:
 @dataclass(frozen=True)
 class Grid:
     train: Dataset
-    across: Axis
-    up: Axis | None  # None for a curve over one feature
+    x_axis: Axis
+    y_axis: Axis | None  # None for a curve over one feature
 
     @property
     def axes(self) -> tuple[Axis, ...]:
-        return (self.across,) if self.up is None else (self.across, self.up)
+        return (self.x_axis,) if self.y_axis is None else (self.x_axis, self.y_axis)
 
     @property
     def shape(self) -> tuple[int, int]:
-        return 1 if self.up is None else self.up.cell_count, self.across.cell_count
+        return 1 if self.y_axis is None else self.y_axis.cell_count, self.x_axis.cell_count
 
     @property
     def is_partial(self) -> bool:
@@ -79,18 +79,20 @@ class Grid:
 
     def coarse(self, cells: int) -> "Grid":
         """The same view with this many cells along each quantity."""
-        return Grid(self.train, self.across.coarse(cells), self.up and self.up.coarse(cells))
+        return Grid(self.train, self.x_axis.coarse(cells), self.y_axis and self.y_axis.coarse(cells))
 
     @cached_property
     def canvas(self) -> Canvas:
         binning = binning_of(self.train)
-        across, up = [*(binning.levels.of(axis.index, axis.cells) for axis in self.axes), np.zeros(1)][:2]
+        x_cells, y_cells = [*(binning.levels.of(axis.index, axis.cells) for axis in self.axes), np.zeros(1)][
+            :2
+        ]
         affordable = _MOST_VALUES_BY_ROW // (math.prod(self.shape) * output_count(self.train))
         rows = spread_rows(
             len(self.train), min(BACKGROUND_ROWS, max(20, affordable)) if self.is_partial else 1
         )
-        features = self.across.index, NO_FEATURE if self.up is None else self.up.index
-        return Canvas(features, (across, up), as_floats(binning.columns[:, rows]))
+        features = self.x_axis.index, NO_FEATURE if self.y_axis is None else self.y_axis.index
+        return Canvas(features, (x_cells, y_cells), as_floats(binning.columns[:, rows]))
 
 
 def grid_of(split: Split, names: tuple[str, ...] = (), dimensions: int = 2) -> Grid:

@@ -14,8 +14,8 @@ from engine.display.maps import Axis, Grid
 class Points:
     cases: Dataset
     rows: Ints  # which of the cases are shown
-    across: Floats
-    up: Floats  # on a grid over one feature, the outcome
+    x: Floats
+    y: Floats  # on a grid over one feature, the outcome
     outcome: Floats
 
 
@@ -24,13 +24,23 @@ def points_on(grid: Grid, cases: Dataset, rows: Ints | None = None) -> Points:
     rows = spread_rows(len(cases), MOST_POINTS) if rows is None else rows
     rows = rows[np.all([np.isfinite(cases.columns[axis.index, rows]) for axis in grid.axes], axis=0)]
     outcome = cases.outcome[rows]
-    up = outcome if grid.up is None else _places(grid.up, cases, rows, 0.5698)
-    if grid.up is None and cases.schema.classes:
-        up = outcome / (len(cases.schema.classes) - 1)
-    return Points(cases, rows, _places(grid.across, cases, rows, 0.7549), up, outcome)
+    y = outcome if grid.y_axis is None else _places(grid.y_axis, cases, rows, 0.5698)
+    if grid.y_axis is None and cases.schema.classes:
+        y = outcome / (len(cases.schema.classes) - 1)
+    return Points(cases, rows, _places(grid.x_axis, cases, rows, 0.7549), y, outcome)
 
 
 def _places(axis: Axis, cases: Dataset, rows: Ints, stride: float) -> Floats:
     """A category's cases are fanned out within their level, or they would all hide behind one."""
     values: Floats = cases.columns[axis.index, rows]
     return values if axis.feature.levels is None else values + 0.7 * (rows * stride % 1 - 0.5)
+
+
+def support(grid: Grid, marks: int = 100) -> Floats:
+    """Where the training rows lie: a quantity's evenly spaced quantiles, or a category's levels, commonest first."""
+    values = grid.train.columns[grid.x_axis.index]
+    present = np.sort(values[~np.isnan(values)])
+    if grid.x_axis.feature.levels is None:
+        return present[spread_rows(len(present), marks)]
+    levels, counts = np.unique(present, return_counts=True)
+    return levels[np.argsort(-counts, kind="stable")]

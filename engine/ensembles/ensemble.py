@@ -9,8 +9,6 @@ from engine.ensembles.mirroring import MirroredBuilder
 from engine.ensembles.model import Model
 from engine.ensembles.run import Run
 
-__all__ = ["Ensemble", "check_spread"]  # TEMPORARY
-
 
 class Ensemble(Model):
     """A model that grows member by member."""

@@ -8,8 +8,7 @@ import numpy as np
 from engine.common.arrays import Floats, Rows, as_floats
 from engine.data.dataset import MAX_CLASSES
 from engine.ensembles.link import ODDS, Link
-from engine.ensembles.loss import LOSSES, Leaf, Loss, register_loss
-from engine.ensembles.loss import losses_for as _losses_for
+from engine.ensembles.loss import Leaf, Loss, losses_for, register_loss
 from engine.kernels.arithmetic import exp, log, quantile, sigmoid, wide
 from engine.kernels.compiled import inlined
 from engine.kernels.instructions import prefetch
@@ -208,17 +207,8 @@ def _raises_logistic_loss(step: float, rate: float, rows: Rows, residual: Floats
     return change > 0
 
 
-# TEMPORARY
-__all__ = ["LOSSES", "Loss"]
-SQUARED, ABSOLUTE, HUBER, LOGISTIC, EXPONENTIAL = range(5)
-
-
-def losses_for(task: str, class_count: int) -> list[Loss]:
-    return _losses_for(class_count if task == "classification" else 0)
-
-
 def regression_loss_curves() -> tuple[Floats, dict[str, Floats]]:
     """Residuals from −3 to 3, and each regression loss at them, by label. Huber's δ is 1."""
     residuals = np.linspace(-3, 3, 121)
     scores = np.zeros((1, len(residuals)))
-    return residuals, {loss.label: loss.values(residuals, scores, 1) for loss in _losses_for(0)}
+    return residuals, {loss.label: loss.values(residuals, scores, 1) for loss in losses_for(0)}

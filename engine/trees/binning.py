@@ -31,10 +31,6 @@ class BinnedFeatures(NamedTuple):
     highest: Floats
     is_category: Flags
 
-    @property
-    def code_counts(self) -> Ints:  # TEMPORARY
-        return self.bin_counts
-
 
 class LevelBins:
     """The bin of each level of each category, as learned from the training rows."""
@@ -87,10 +83,6 @@ class Binning:
         in_parallel([partial(self._bin_features, part) for part in even_slices(features, parts)])
         if is_coarse:
             in_parallel([partial(self._copy_by_row, part) for part in even_slices(rows, parts)])
-
-    @property
-    def coded(self) -> BinnedFeatures:  # TEMPORARY
-        return self.binned
 
     def _bin_features(self, features: slice) -> None:
         binned = self.binned

@@ -65,7 +65,7 @@ class Thumbnail(QAbstractButton):
             return
         look = theme.current()
         painter.setPen(Qt.PenStyle.NoPen)
-        for at, (x, y) in enumerate(zip(cases.across.tolist(), cases.up.tolist(), strict=True)):
+        for at, (x, y) in enumerate(zip(cases.x.tolist(), cases.y.tolist(), strict=True)):
             if cases.outcome is None:
                 painter.setBrush(theme.translucent(look.accent, 0.7))
             else:

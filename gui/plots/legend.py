@@ -38,7 +38,7 @@ class Legend(QWidget):
                 self._paint_classes(
                     painter, self._write(painter, 2, schema.target, 0.3) + 6, schema.class_names
                 )
-            elif self._scene.grid.up is not None:
+            elif self._scene.grid.y_axis is not None:
                 low, high = (short_number(end, 3) for end in self._scene.value_range)
                 left = self._write(painter, self._write(painter, 2, schema.target, 0.45) + 6, low)
                 self._write(painter, self._paint_ramp(painter, left), high)

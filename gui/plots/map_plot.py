@@ -89,13 +89,14 @@ class MapPlot(Plot):
             self._validation.update()
         self.scene_shown = scene
         ticks: Ticker
-        if grid.up is None:
+        if grid.y_axis is None:
             name, ticks = ("probability", percent_ticks) if schema.classes else (schema.target, number_ticks)
         else:
-            name, ticks = grid.up.feature.name, feature_ticks(grid.up.feature)
-        self.set_axes(grid.across.feature.name, name, feature_ticks(grid.across.feature), ticks)
+            name, ticks = grid.y_axis.feature.name, feature_ticks(grid.y_axis.feature)
+        self.set_axes(grid.x_axis.feature.name, name, feature_ticks(grid.x_axis.feature), ticks)
         self.set_ranges(
-            (grid.across.low, grid.across.high), (grid.up.low, grid.up.high) if grid.up else scene.value_range
+            (grid.x_axis.low, grid.x_axis.high),
+            (grid.y_axis.low, grid.y_axis.high) if grid.y_axis else scene.value_range,
         )
         self._points.update()
 
@@ -106,7 +107,7 @@ class MapPlot(Plot):
         self.predictions = predictions
         if self.hint:
             self.set_hint("")
-        if self.scene_shown.grid.up is None:
+        if self.scene_shown.grid.y_axis is None:
             self._line.update()
             return
         self._image = as_image(*self.picture(predictions))
@@ -146,7 +147,7 @@ class MapPlot(Plot):
         if (scene := self.scene_shown) is None:
             return
         painter.setClipRect(self.area)
-        if scene.grid.up is None or self.predictions is None:
+        if scene.grid.y_axis is None or self.predictions is None:
             painter.setPen(theme.current().pen(theme.current().border))
             painter.drawRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5))
         self.draw_cases(painter, scene.train, self.point_size())
@@ -167,14 +168,14 @@ class MapPlot(Plot):
         fills = [(theme.class_symbol(index), look.class_colour(index)) for index in range(classes)] or [
             ("o", look.faint)
         ]
-        if not classes and self.scene_shown.grid.up is not None:
+        if not classes and self.scene_shown.grid.y_axis is not None:
             kinds = (
                 shades(points.outcome, *self.scene_shown.value_range).astype(np.int64) * _VALUE_STEPS // 256
             )
             fills = [("o", value_colour((step + 0.5) / _VALUE_STEPS).name()) for step in range(_VALUE_STEPS)]
             edge = theme.LIGHT.text
         looks = [(symbol, "", fill) if hollow else (symbol, fill, edge) for symbol, fill in fills]
-        draw_points(painter, *self.to_pixels(points.across, points.up), kinds, looks, sizes)
+        draw_points(painter, *self.to_pixels(points.x, points.y), kinds, looks, sizes)
 
     def _paint_map(self, painter: QPainter) -> None:
         if self._image is not None:
@@ -186,13 +187,13 @@ class MapPlot(Plot):
             return
         painter.setClipRect(self.area)
         size = self.point_size() if scene.is_drawn else 4.5
-        if not scene.is_drawn or scene.grid.up is None or points.cases.schema.classes:
+        if not scene.is_drawn or scene.grid.y_axis is None or points.cases.schema.classes:
             self.draw_cases(painter, points, size, hollow=True)
             return
         # A bare outline in a value's colour would vanish on a map that fits it, so these get a white hole.
         self.draw_cases(painter, points, size)
         hole, kinds = [("o", theme.LIGHT.card, theme.LIGHT.card)], np.zeros(len(points.rows), np.int64)
-        draw_points(painter, *self.to_pixels(points.across, points.up), kinds, hole, 0.45 * size)
+        draw_points(painter, *self.to_pixels(points.x, points.y), kinds, hole, 0.45 * size)
 
     def _paint_line(self, painter: QPainter) -> None:
         scene, look = self.scene_shown, theme.current()
@@ -200,7 +201,7 @@ class MapPlot(Plot):
             painter.setPen(look.pen(look.muted))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.area.adjusted(12, 0, -12, 0), flags, self.hint)
-        if scene is None or scene.grid.up is not None or self.predictions is None:
+        if scene is None or scene.grid.y_axis is not None or self.predictions is None:
             return
         painter.setClipRect(self.area)
         for output, values in enumerate(self.predictions[:, 0]):
@@ -215,4 +216,4 @@ class MapPlot(Plot):
 
     def draw_steps(self, painter: QPainter, values: Floats, pen: QPen) -> None:
         assert self.scene_shown is not None
-        draw_curve(painter, *self.to_pixels(*self.scene_shown.grid.across.line(values)), pen)
+        draw_curve(painter, *self.to_pixels(*self.scene_shown.grid.x_axis.line(values)), pen)

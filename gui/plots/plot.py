@@ -66,7 +66,7 @@ class Plot(pg.GraphicsView):
         self.ranges: tuple[Range, Range] = ((0, 1), (0, 1))
         self.area = QRectF(0, 0, 1, 1)
         self.pointer: QPointF | None = None  # in the area's pixels
-        self.across, self.up = PlotAxis("bottom"), PlotAxis("left")
+        self.x_axis, self.y_axis = PlotAxis("bottom"), PlotAxis("left")
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._is_pressed = False
         self._right_margin: float = theme.current().pixels(11)
@@ -85,14 +85,14 @@ class Plot(pg.GraphicsView):
     def set_axes(
         self, x: str, y: str, x_ticks: Ticker = number_ticks, y_ticks: Ticker = number_ticks
     ) -> None:
-        if any([self.across.describe(x, x_ticks), self.up.describe(y, y_ticks)]):
+        if any([self.x_axis.describe(x, x_ticks), self.y_axis.describe(y, y_ticks)]):
             self._cover()
 
     def set_ranges(self, x: Range, y: Range) -> None:
         if (x, y) != self.ranges:
             self.ranges = x, y
-            self.across.setRange(*x)
-            self.up.setRange(*y)
+            self.x_axis.setRange(*x)
+            self.y_axis.setRange(*y)
             self._cover()
 
     def set_right_margin(self, margin: float) -> None:
@@ -207,7 +207,7 @@ class Plot(pg.GraphicsView):
         frame = pg.GraphicsLayout()
         frame.setContentsMargins(0, 8, self._right_margin, 0)
         frame.setSpacing(0)
-        for item, place in ((self.up, (0, 0)), (self.box, (0, 1)), (self.across, (1, 1))):
+        for item, place in ((self.y_axis, (0, 0)), (self.box, (0, 1)), (self.x_axis, (1, 1))):
             frame.addItem(item, *place)
         self.setCentralItem(frame)
         self.box.disableAutoRange()
@@ -215,8 +215,8 @@ class Plot(pg.GraphicsView):
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
 
     def _cover(self) -> None:
-        self.across.fit_labels()
-        self.up.fit_labels()
+        self.x_axis.fit_labels()
+        self.y_axis.fit_labels()
         self.area = QRectF(0, 0, max(1, self.box.width()), max(1, self.box.height()))
         for layer in self.layers:
             layer.cover(self.area, self._right_margin)
@@ -225,7 +225,7 @@ class Plot(pg.GraphicsView):
         look = theme.current()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QColor(look.grid))
-        painter.drawLines(self.up.grid_lines(self.area) + self.across.grid_lines(self.area))
+        painter.drawLines(self.y_axis.grid_lines(self.area) + self.x_axis.grid_lines(self.area))
         painter.setPen(QColor(look.border))
         painter.drawLine(self.area.bottomLeft(), self.area.bottomRight())
 

@@ -84,7 +84,7 @@ class RoundMap(MapPlot):
     def show_curves(self, scene: MapScene, curves: StepCurves) -> None:
         self.set_scene(scene)
         is_rescaled = self.curves is None or self.curves.range != curves.range
-        self.curves, feature = curves, scene.grid.across.feature
+        self.curves, feature = curves, scene.grid.x_axis.feature
         ticks: Ticker = number_ticks if curves.range is None else _Rescaled(curves.range)
         self.set_axes(feature.name, curves.name, feature_ticks(feature), ticks)
         self._curves.update()
@@ -127,7 +127,7 @@ class RoundMap(MapPlot):
     def case_near(self, x: float, y: float) -> int | None:
         if self.scene_shown is None or not len((points := self._shown_points()).rows):
             return None
-        (xs, ys), pointer = self.to_pixels(points.across, points.up), self.pixel(x, y)
+        (xs, ys), pointer = self.to_pixels(points.x, points.y), self.pixel(x, y)
         distances = np.hypot(xs - pointer.x(), ys - pointer.y())
         return int(points.rows[distances.argmin()]) if distances.min() <= _REACH_PIXELS else None
 
@@ -151,14 +151,14 @@ class RoundMap(MapPlot):
             self.point_size() * (np.ones(len(points.rows)) if marking.sizes is None else marking.sizes), 2, 26
         )
         hollow = np.zeros(len(sizes), bool) if marking.hollow is None else marking.hollow
-        xs, ys = (np.clip(pixels, -99, 9_999) for pixels in self.to_pixels(points.across, points.up))
+        xs, ys = (np.clip(pixels, -99, 9_999) for pixels in self.to_pixels(points.x, points.y))
         if marking.stems is not None:
             self._paint_stems(painter, xs, ys, sizes, hollow)
             return
         for is_hollow in (True, False) if hollow.any() else (False,):
             chosen = np.flatnonzero(hollow == is_hollow)
             chosen = chosen[np.argsort(-sizes[chosen], kind="stable")]  # small points stay in sight
-            arrays = {name: getattr(points, name)[chosen] for name in ("rows", "across", "up", "outcome")}
+            arrays = {name: getattr(points, name)[chosen] for name in ("rows", "x", "y", "outcome")}
             self.draw_cases(painter, replace(points, **arrays), sizes[chosen], is_hollow)
         if (ringed := marking.ringed) is not None:
             kinds = np.zeros(ringed.sum(), np.int64)
@@ -174,7 +174,7 @@ class RoundMap(MapPlot):
         if self.scene_shown is not None:
             points = self._shown_points()
             for at in np.flatnonzero(points.rows == self.followed):
-                self._paint_brackets(painter, self.pixel(points.across[at], points.up[at]))
+                self._paint_brackets(painter, self.pixel(points.x[at], points.y[at]))
         if self.is_dim:
             painter.fillRect(self.area, theme.translucent(theme.current().card, 0.75))
 
@@ -211,7 +211,7 @@ class RoundMap(MapPlot):
     def _shown_points(self) -> Points:
         assert self.scene_shown is not None
         points, stems = self.scene_shown.train, self.marking.stems
-        return points if self.curves is None or stems is None else replace(points, up=self._on_axis(stems))
+        return points if self.curves is None or stems is None else replace(points, y=self._on_axis(stems))
 
     def _on_axis(self, values: Floats) -> Floats:
         if self.curves is None or self.curves.range is None:

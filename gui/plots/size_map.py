@@ -38,7 +38,7 @@ class SizeMap(Plot):
         self._layer = Layer(self, self._paint_sizes, 0, cached=True)
 
     def set_grid(self, grid: Grid) -> None:
-        if grid is not self.grid and grid.up is not None:
+        if grid is not self.grid and grid.y_axis is not None:
             self.grid, (x, y) = grid, grid.axes
             name, ticks = (x.feature.name, feature_ticks(x.feature)) if self._labels_x else ("", no_ticks)
             self.set_axes(name, y.feature.name, ticks, feature_ticks(y.feature))
@@ -53,10 +53,10 @@ class SizeMap(Plot):
             return []
         if self.points is None:
             at = int(np.ravel_multi_index(self.cell_in(self.grid.shape, x, y), self.grid.shape))
-        elif (near := self.nearest_point(self.points.across, self.points.up, x, y)) is None:
+        elif (near := self.nearest_point(self.points.x, self.points.y, x, y)) is None:
             return []
         else:
-            at, x, y = near, self.points.across[near], self.points.up[near]
+            at, x, y = near, self.points.x[near], self.points.y[near]
         places = zip((axis.feature for axis in self.grid.axes), (x, y), strict=True)
         size = f"{self._quantity}  {short_number(max(0, self.sizes[at]), 3)}"
         return [*(f"{feature.name}  {show_value(feature, value)}" for feature, value in places), size]
@@ -83,6 +83,6 @@ class SizeMap(Plot):
         look, order = theme.current(), np.argsort(roots)
         fills = [QColor(*colour).name() for colour in ramp(size_colours(), _POINT_SHADES).tolist()]
         kinds = shades(roots, 0, self._top**0.5).astype(np.int64) * _POINT_SHADES // 256
-        x, y = self.to_pixels(self.points.across[order], self.points.up[order])
+        x, y = self.to_pixels(self.points.x[order], self.points.y[order])
         edge, size = (look.faint, 7) if len(roots) < 400 else (look.border, 5)
         draw_points(painter, x, y, kinds[order], [("o", fill, edge) for fill in fills], size)

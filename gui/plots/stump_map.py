@@ -32,8 +32,8 @@ class StumpMap(RoundMap):
     def show_cuts(self, scene: MapScene, cuts: Sequence[Cut], labels: tuple[int, int]) -> None:
         """The first cut is the user's, and `labels` are the classes of its low and high sides."""
         self.set_scene(scene)
-        if scene.grid.up is None:
-            feature = scene.grid.across.feature
+        if scene.grid.y_axis is None:
+            feature = scene.grid.x_axis.feature
             self.set_axes(feature.name, "", feature_ticks(feature), no_ticks)
         self.cuts, self._labels = cuts, labels
         self.viewport().setCursor(

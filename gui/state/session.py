@@ -97,7 +97,7 @@ class Session(QObject):
         super().__init__()
         self.experiment = experiment
         self.split: Split | None = None  # the data of the last result; it can lag behind the experiment
-        self.ledger = Ledger()  # the pinned candidates, and the test parts that have been seen
+        self.ledger = Ledger()  # the pinned candidates, and the test sets that have been seen
         self.note = ""  # the author's words, shown when their file is opened
         self.save_state = SaveState(Document(experiment), began_with=experiment.source)
         self.requests = FileRequests(self)
@@ -129,7 +129,7 @@ class Session(QObject):
         )
 
     def load(self, snapshot: Snapshot) -> None:
-        """Replace everything but the theme. Test parts that were seen stay seen."""
+        """Replace everything but the theme. Test sets that were seen stay seen."""
         before = self.options
         self.options = snapshot.options | {name: before[name] for name in before.keys() & {THEME.name}}
         known = {_look(opening) for opening in snapshot.ledger.openings}

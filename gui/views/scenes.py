@@ -24,7 +24,7 @@ def scene_of(split: Split, features: tuple[str, ...], with_validation: bool = Fa
     # Every point that was drawn must be in sight, held out or not.
     rows = np.arange(len(split.validation)) if split.is_drawn else None
     validation = points_on(grid, split.validation, rows) if with_validation or split.is_drawn else None
-    is_curve = grid.up is None
+    is_curve = grid.y_axis is None
     truth = split.truth.predictions(grid.columns, "rmse") if is_curve and split.truth else None
     train = points_on(grid, split.train, split.shown_rows)
     return MapScene(grid, train, validation, value_range(split, is_curve), truth, split.is_drawn)

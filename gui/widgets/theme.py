@@ -54,7 +54,7 @@ class Theme:
     @property
     def models(self) -> dict[str, str]:
         """Each model's colour, by its key."""
-        return {kind.key: kind.colours[self.name] for kind in (*MODELS.values(), SingleTree)}
+        return {key: kind.colours[self.name] for key, kind in (MODELS | {SingleTree.key: SingleTree}).items()}
 
     def pixels(self, size: float) -> int:
         return round(size * self.scale)

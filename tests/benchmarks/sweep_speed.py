@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.ensembles.tuning_values import RATES
 from engine.evidence.refitting.bias_variance import decompose
-from engine.evidence.refitting.sweeps import ROUNDS, sweep
+from engine.evidence.refitting.sweeps import sweep
 from engine.experiment import Experiment
 from tests.benchmarks.timing import median_seconds, print_header, print_row, show_seconds
 
@@ -30,6 +30,9 @@ def settings(rate, threads):
         "force_col_wise": True,
         "verbose": -1,
     }
+
+
+ROUNDS = 1_000
 
 
 def our_map():

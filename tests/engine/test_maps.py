@@ -39,13 +39,11 @@ def test_partial_dependence_is_the_mean_prediction_over_the_background(model, na
     data = Dataset(X, data.y, "classification")
     grid, fit = grid_of(Split(data, data, data), names, len(names)), model.fit(data)
     painted, background = map_scores(fit, grid), data.columns[:, spread_rows(len(data), BACKGROUND_ROWS)]
-    for up, across in np.random.default_rng(0).integers(grid.shape, size=(15, 2)):
-        for axis, cell in zip(grid.axes, (across, up), strict=False):
+    for y, x in np.random.default_rng(0).integers(grid.shape, size=(15, 2)):
+        for axis, cell in zip(grid.axes, (x, y), strict=False):
             background[axis.index] = axis.cells[cell]
-        assert painted[:, up, across] == pytest.approx(fit.scores(background).mean(axis=1))
-        assert prediction_map(fit, grid)[:, up, across] == pytest.approx(
-            fit.predictions(background).mean(axis=1)
-        )
+        assert painted[:, y, x] == pytest.approx(fit.scores(background).mean(axis=1))
+        assert prediction_map(fit, grid)[:, y, x] == pytest.approx(fit.predictions(background).mean(axis=1))
 
 
 def test_a_wide_table_is_mapped_on_its_most_telling_features():

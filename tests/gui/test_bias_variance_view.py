@@ -63,7 +63,7 @@ def test_a_table_says_that_bias_and_noise_cannot_be_told_apart(open_window):
         "variance",
     ]
     plot = user.find("AdaBoost variance map")
-    assert plot.describe(plot.points.across[0], plot.points.up[0])[-1].startswith("variance")
+    assert plot.describe(plot.points.x[0], plot.points.y[0])[-1].startswith("variance")
 
 
 def test_the_floor_lies_under_the_forest_and_a_click_sets_the_features(open_window):

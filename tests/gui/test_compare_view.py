@@ -83,8 +83,8 @@ def test_a_wide_table_is_labelled_as_partial_dependence_on_picked_features(user)
     assert not user.view.features.isVisible()
     assert user.click("Palmer penguins").features.isVisible()
     plot = user.pick("Feature across the maps", "Island").cards["adaboost"].map
-    assert plot.across.name == "Island"
-    assert [text for _, text in plot.across.ticks()] == ["Biscoe", "Dream", "Torgersen"]
+    assert plot.x_axis.name == "Island"
+    assert [text for _, text in plot.x_axis.ticks()] == ["Biscoe", "Dream", "Torgersen"]
 
 
 def test_options_and_metric_change_the_plots_without_refitting(user):
@@ -94,14 +94,14 @@ def test_options_and_metric_change_the_plots_without_refitting(user):
     user.pick("Metric", "log loss")
     assert card.map.scene_shown.validation is not None
     assert card.curves.ranges[0][1] == pytest.approx(np.log10(300))
-    assert card.curves.up.name == "log loss"
+    assert card.curves.y_axis.name == "log loss"
     assert user.view.frame.fits["adaboost"].run is run
 
 
 def test_log_rounds_can_be_switched_on_at_any_count(user):
     user.type("Iterations", "10000")
     user.view.log_box.click()
-    ticks = user.settle().cards["adaboost"].curves.across.ticks()
+    ticks = user.settle().cards["adaboost"].curves.x_axis.ticks()
     assert [text for _, text in ticks] == ["1", "10", "100", "1k", "10k"]
 
 

@@ -20,8 +20,8 @@ def test_points_keep_their_place_size_and_look_on_dense_screens(open_window, rat
     image.fill(QColor("white"))
     looks = [("o", "#ff0000", "#ff0000"), ("o", "#0000ff", "#0000ff")]
     with QPainter(image) as painter:
-        across, sizes = np.array([70.0, 20, np.nan]), np.array([20.0, 8, 8])
-        draw_points(painter, across, np.full(3, 20.0), np.array([1, 0, 0]), looks, sizes)
+        x, sizes = np.array([70.0, 20, np.nan]), np.array([20.0, 8, 8])
+        draw_points(painter, x, np.full(3, 20.0), np.array([1, 0, 0]), looks, sizes)
     for colour, centre, size in (("#0000ff", 70, 20), ("#ff0000", 20, 8)):
         row, near = round(20 * ratio), range(round((centre - 15) * ratio), round((centre + 15) * ratio))
         inked = [x for x in near if image.pixelColor(x, row).green() < 128]

@@ -112,7 +112,7 @@ def test_a_long_strip_keeps_the_current_round_among_a_few_in_sight(open_rounds):
 def test_a_node_lights_its_region_and_folds(ten):
     diagram, plot = ten.find("Tree diagram"), ten.view.pictures.maps[1]
     point_at(ten, diagram, diagram.centre_of(1))
-    assert np.array_equal(plot.region[0], plot.scene_shown.grid.across.cells <= 8.5)
+    assert np.array_equal(plot.region[0], plot.scene_shown.grid.x_axis.cells <= 8.5)
     point_at(ten, diagram, diagram.centre_of(0), clicks=True)
     assert list(diagram.boxes) == [0]
     point_at(ten, diagram, QPointF(2, 2))

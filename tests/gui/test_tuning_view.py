@@ -21,7 +21,7 @@ def user(open_window):
 def test_the_map_shows_the_engines_numbers_and_the_current_setting(user):
     plot, expected = user.find("Learning rate map"), sweep(SMALL, "gradient_boosting", "learning_rate")
     assert np.array_equal(plot.heat.scores, expected.scores)
-    assert np.array_equal(plot.heat.outlined, expected.tied)
+    assert np.array_equal(plot.heat.outlined, expected.level)
     assert plot.heat.current == pytest.approx((expected.counts.index(30), expected.values.index(0.1)))
     assert len(plot.heat.valley) == 20
     assert plot.describe(6, 19)[:2] == [
@@ -66,7 +66,7 @@ def test_the_switch_plots_rate_times_rounds(user):
     user.session.set_option(options.TUNING_RATE_TIMES_ROUNDS, True)
     user.settle()
     assert [line.x[-1] for line in plot.spec.strokes] == pytest.approx([10, 30, 100, 300, 1000])
-    assert plot.across.name == "rate × rounds"
+    assert plot.x_axis.name == "rate × rounds"
 
 
 def test_stop_keeps_the_rows_so_far_and_resume_finishes(user, monkeypatch):

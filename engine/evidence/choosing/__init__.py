@@ -1,1 +1,1 @@
-"""Choosing among candidates: pins, thresholds, cross-validation and the sealed test part."""
+"""Choosing among candidates: pins, thresholds, cross-validation and the sealed test set."""

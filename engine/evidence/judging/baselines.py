@@ -21,10 +21,6 @@ class Baselines:
         float | None
     )  # the truth's own score, where it is known: the Bayes error, or a number's noise level
 
-    @property
-    def best_possible(self) -> float | None:  # TEMPORARY
-        return self.bayes
-
 
 @cached
 def baselines_of(split: Split, metric: Metric) -> Baselines:

@@ -163,7 +163,7 @@ class _Study(Repeats):
 
     def absorb(self, measured: dict[str, Floats]) -> None:
         super().absorb(measured)
-        if self._places.grid and not self._places.grid.up and len(self._lines) < LINES:
+        if self._places.grid and not self._places.grid.y_axis and len(self._lines) < LINES:
             self._lines.append(measured["cells"][:, 0].copy())
 
     def summary(self) -> Decomposition | None:
@@ -216,5 +216,5 @@ def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generato
 
 def _coarse(grid: Grid) -> Grid:
     """Fewer cells than a model's own map has, since every stage of every sample is painted."""
-    cells = 300 if grid.up is None else min(80, int(140 / math.sqrt(output_count(grid.train))))
+    cells = 300 if grid.y_axis is None else min(80, int(140 / math.sqrt(output_count(grid.train))))
     return grid.coarse(cells)

@@ -23,7 +23,6 @@ from engine.lab import Lab
 from engine.metrics import Metric
 
 Value = float | None
-ROUNDS, TREES = 1_000, 500  # TEMPORARY
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,7 @@ class Sweep:
     curves: tuple[Floats, ...]  # for each row, the validation score after every member so far
     scores: Floats  # (rows, columns); NaN where it is not known yet
     stopped_at: tuple[int | None, ...]  # for each row, the last member of a run that stopped early
-    tied: Flags | None  # the cells that are tied with the best; None until the end, or with too few cases
+    level: Flags | None  # the cells that are tied with the best; None until the end, or with too few cases
     judged_cases: int  # how many validation cases decide that
     progress: float
 
@@ -59,10 +58,6 @@ class Sweep:
             int(curve.argmin()) + 1 if self.model.is_boosted and len(curve) == self.counts[-1] else None
             for curve in self.curves
         )
-
-    @property
-    def level(self) -> Flags | None:  # TEMPORARY
-        return self.tied
 
     def settings_at(self, row: int, column: int) -> dict[str, Value]:
         """The changes to the experiment that give this cell's model."""
@@ -151,7 +146,7 @@ class _Map:
             curves=tuple(row.curve for row in rows),
             scores=cell_scores(rows),
             stopped_at=tuple(row.stopped_at for row in rows),
-            tied=self.ties.tied if is_whole else None,
+            level=self.ties.tied if is_whole else None,
             judged_cases=self._judged,
             progress=1.0 if is_whole else min(share, 0.99),
         )

@@ -142,6 +142,6 @@ class PointEditor(QObject):
         if scene is None:
             return None
         parts = [scene.train, *[scene.validation] * (isinstance(source, Drawing) and source.holds_out)]
-        x, y = np.hstack([(part.across, part.up) for part in parts if part is not None])
+        x, y = np.hstack([(part.x, part.y) for part in parts if part is not None])
         near = nearest(*self._plot.to_pixels(x, y), pointer)
         return None if near is None else self._plot.pixel(x[near], y[near])

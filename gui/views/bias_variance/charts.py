@@ -37,7 +37,7 @@ def refits_spec(
     grid: Grid, values: Range, truth: Floats | None, error: Decomposition | None, stage: int, colour: str
 ) -> ChartSpec:
     """Over one feature. Until there is an `error`, it shows only the truth."""
-    look, schema, axis = theme.current(), grid.train.schema, grid.across
+    look, schema, axis = theme.current(), grid.train.schema, grid.x_axis
     strokes, readings = [], {}
     if error and error.cells and error.mean_line is not None:
         mean, faint = error.mean_line[stage], theme.translucent(colour, 0.12)

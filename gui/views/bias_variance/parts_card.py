@@ -83,13 +83,13 @@ class PartsCard(CaptionedCard):
         if (shown := (error, stage, frame.grid, map_top, error_top)) == self._shown:
             return
         self._shown = shown
-        if frame.grid.up is None:
+        if frame.grid.y_axis is None:
             truth = None if frame.study.truth is None else frame.study.truth[0]
             self.fits.set_spec(refits_spec(frame.grid, frame.value_range, truth, error, stage, self._colour))
         else:
             self._show_maps(frame, error, stage, map_top)
         for plot in self._spread_plots:
-            plot.setVisible(isinstance(plot, LineChart) == (frame.grid.up is None))
+            plot.setVisible(isinstance(plot, LineChart) == (frame.grid.y_axis is None))
         if error:
             y = ChartAxis(error_name(bool(frame.study.cases.schema.classes)), (0, error_top))
             self.bands.set_spec(parts_spec(error, stage, y, self._colour, self._is_single))

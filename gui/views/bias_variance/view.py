@@ -91,7 +91,7 @@ class BiasVarianceView(StudyView):
         self.features.set_grid(frame.grid)
         self.features.setVisible(frame.grid.is_partial)
         items: list[Item] = ["maps  0", size_colours(), f"≥ {short_number(self._tops[0], 3)}"]
-        if frame.grid.up is None:
+        if frame.grid.y_axis is None:
             items = [_draw_fit, "one fit", _draw_mean, "their mean"]
             items += [_draw_truth, "truth"] if study.has_truth else []
         self.key.set_items(items)

@@ -120,7 +120,7 @@ class _GroupedBars(Part):
         look, top, count = theme.current(), plot.ranges[1][1], len(self.colours)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QColor(look.grid))
-        painter.drawLines(plot.across.grid_lines(plot.area))
+        painter.drawLines(plot.x_axis.grid_lines(plot.area))
         painter.setPen(QColor(look.faint))
         painter.drawLine(plot.pixel(0, 0), plot.pixel(0, top))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -7,7 +7,7 @@ from engine.common.arrays import Floats, Ints
 from engine.comparison import Comparison, compare
 from engine.data.ranges import MOST_POINTS, padded_range, spread_rows
 from engine.display.maps import Grid, grid_of, prediction_map
-from engine.evidence.dependence import support
+from engine.display.points import support
 from engine.evidence.importance import Importance, Shuffling
 from engine.experiment import Experiment
 from engine.lab import Lab

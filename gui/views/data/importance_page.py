@@ -83,7 +83,7 @@ class ImportancePage(QWidget):
         if earlier is None or earlier.dependence is not findings.dependence:
             self._show_dependence(findings, findings.dependence)
             self._show_observed(findings)
-        self._show_importance(findings, findings.dependence.grid.across.feature.name)
+        self._show_importance(findings, findings.dependence.grid.x_axis.feature.name)
 
     def _show_nothing(self) -> None:
         self._shown = None
@@ -114,7 +114,7 @@ class ImportancePage(QWidget):
         self.importance.set_importance(findings.importance, *scale, chosen, self._session.is_dragging)
 
     def _show_dependence(self, findings: Findings, dependence: Dependence) -> None:
-        schema, axis = findings.comparison.split.schema, dependence.grid.across
+        schema, axis = findings.comparison.split.schema, dependence.grid.x_axis
         classes, label = schema.class_names, self._session.option(DATA_CLASS)
         output = classes.index(label) if len(classes) > 2 and label in classes else 0
         name = (

@@ -46,7 +46,7 @@ def thumbnail(frame: RoundFrame, member: int) -> QImage:
     step = member_scores(fit, grid, max(member - 1, 0), member)
     if not member:
         step = fit.members.link.predictions(step + fit.members.start[:, None, None], 0)
-    if grid.up is None:
+    if grid.y_axis is None:
         is_prediction = not member or frame.explanation.tree_predicts
         reach = float(np.abs(step).max()) * 1.3 or 1
         return _curve_image(frame, step[:, 0], frame.scene.value_range if is_prediction else (-reach, reach))

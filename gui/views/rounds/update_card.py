@@ -103,7 +103,7 @@ class UpdateCard(Card):
         step = numbered if round_.number else f"No {name.lower()} yet"
         if round_.is_by_class:
             step += for_class(round_, round_.output)
-        texts = list(explanation.captions(frame.scene.grid.up is None))
+        texts = list(explanation.captions(frame.scene.grid.y_axis is None))
         texts[STEP] = (note := _scale_note(frame)) + texts[STEP]
         for at, title in enumerate((before, step, after)):
             self.titles[at].setText(title)
@@ -113,7 +113,7 @@ class UpdateCard(Card):
         self._signs[1].setText(explanation.outcome_sign)
 
     def _show_pictures(self, frame: RoundFrame) -> None:
-        is_curve = frame.scene.grid.up is None
+        is_curve = frame.scene.grid.y_axis is None
         (self._show_curves if is_curve else self._show_maps)(frame)
         markings = frame.explanation.markings(frame.scene.train.rows, is_curve)
         for plot, marking in zip(self.maps, markings, strict=True):
@@ -173,7 +173,7 @@ def _scale_note(frame: RoundFrame) -> str:
     round_, step = frame.round, frame.update.step
     if frame.explanation.tree_predicts or not round_.number:
         return ""
-    if frame.scene.grid.up is None:
+    if frame.scene.grid.y_axis is None:
         return "its own axis;  " if round_.is_by_class else ""
     reach = np.abs(step[round_.output] if round_.is_by_class else step).max()
     return f"not to scale: ±{short_number(reach, 2)};  "

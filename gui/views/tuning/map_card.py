@@ -53,7 +53,7 @@ class MapCard(CaptionedCard):
             _place(sweep.current, sweep.values),
         )
         valley = [(_place(best, sweep.counts)[0], row) for row, best in enumerate(sweep.best_rounds) if best]
-        marks = sweep.tied, sweep.best, valley, (x, y), is_past or is_outside
+        marks = sweep.level, sweep.best, valley, (x, y), is_past or is_outside
         self.plot.set_heat(Heat(sweep.scores, scale, colour, *marks, partial(_describe, sweep)))
         self.title.set_colour(colour)
         self.say(_caption(sweep))
@@ -103,9 +103,9 @@ def _caption(sweep: Sweep) -> str:
     best = f"{sweep.metric.show(sweep.scores[sweep.best])} at {_cell_text(sweep, *sweep.best)}"
     if sweep.progress < 1:
         return f"Best so far: {best}"
-    if sweep.tied is None:
+    if sweep.level is None:
         return f"Best: {best}. Too few cases to judge the rest."
-    others = int(sweep.tied.sum()) - 1
+    others = int(sweep.level.sum()) - 1
     return f"Best: {best}. {others or 'No'} other cell{' is' if others == 1 else 's are'} tied."
 
 
@@ -117,8 +117,8 @@ def _describe(sweep: Sweep, row: int, column: int) -> list[str]:
     lines.append(f"validation {sweep.metric.label}  {show(score)}")
     if (row, column) == sweep.best:
         lines.append("the best cell")
-    elif sweep.tied is not None:
-        lines.append("tied with the best" if sweep.tied[row, column] else "clearly behind the best")
+    elif sweep.level is not None:
+        lines.append("tied with the best" if sweep.level[row, column] else "clearly behind the best")
     if best := sweep.best_rounds[row]:
         lines.append(f"this row's best  {show(sweep.curves[row][best - 1])} at round {best:,}")
     if (last := sweep.stopped_at[row]) and last < sweep.counts[column]:

@@ -4,7 +4,7 @@ from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegress
 
 from engine import GradientBoosting, InputError
 from engine.ensembles.gradient_boosting import fill_subsample
-from engine.ensembles.losses import LOSSES
+from engine.ensembles.loss import LOSSES
 from tests.engine.makers import classes, noisy, numbers
 
 

@@ -6,8 +6,7 @@ from sklearn.inspection import permutation_importance
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.source import Split
-from engine.display.maps import grid_of
-from engine.evidence.dependence import dependence
+from engine.display.maps import grid_of, prediction_map
 from engine.evidence.importance import SHUFFLES, Shuffling
 from engine.metrics import METRICS
 
@@ -82,13 +81,8 @@ def test_importance_agrees_with_scikit_learn_on_categories_and_gaps():
 def test_partial_dependence_is_the_mean_probability(model, name):
     train = mixed(0, "classification", rows=90)
     fit, grid = model.fit(train), grid_of(Split(train, train, train), (name,), dimensions=1)
-    curves = []
-
-    def finish():
-        curves.append((yield from dependence(fit, grid)))
-
-    list(finish())
-    for cell in range(0, grid.across.cell_count, 1 + grid.across.cell_count // 10):
+    curve = prediction_map(fit, grid)[0, 0]
+    for cell in range(0, grid.x_axis.cell_count, 1 + grid.x_axis.cell_count // 10):
         X = train.X.copy()
-        X[:, grid.across.index] = grid.across.cells[cell]
-        assert curves[0][0, cell] == pytest.approx(fit.predict_proba(X)[:, 1].mean())
+        X[:, grid.x_axis.index] = grid.x_axis.cells[cell]
+        assert curve[cell] == pytest.approx(fit.predict_proba(X)[:, 1].mean())

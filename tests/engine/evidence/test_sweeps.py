@@ -62,20 +62,20 @@ def test_a_cell_that_the_verdict_calls_close_to_the_best_is_tied(name, metric):
     best, context = entry(result.best), (validation.outcome, validation.schema, experiment.chosen_metric)
     for cell in np.ndindex(4, len(result.counts)):
         if cell != result.best:
-            assert result.tied[cell] or judge([best, entry(cell)], *context).call == "clear"
-    assert 1 < result.tied.sum() < result.tied.size
+            assert result.level[cell] or judge([best, entry(cell)], *context).call == "clear"
+    assert 1 < result.level.sum() < result.level.size
 
 
 def test_on_pure_noise_nearly_every_cell_is_tied():
     """Every cell is truly best there, so each should be outlined at least 95% of the time."""
     noise = SMALL.with_source(named_source("noise"))
     maps = [sweep(noise.changed(seed=seed), "gradient_boosting", "depth", 30) for seed in range(12)]
-    assert np.mean([own.tied for own in maps]) > 0.95
+    assert np.mean([own.level for own in maps]) > 0.95
 
 
 def test_too_few_cases_outline_nothing():
     result = sweep(SMALL.changed(validation_size=29), "gradient_boosting", "depth", 10)
-    assert (result.tied, result.progress) == (None, 1)
+    assert (result.level, result.progress) == (None, 1)
 
 
 def test_many_cases_are_all_scored_though_only_some_are_kept(monkeypatch):
@@ -84,7 +84,7 @@ def test_many_cases_are_all_scored_though_only_some_are_kept(monkeypatch):
     sampled = sweep(SMALL, "gradient_boosting", "depth", 10)
     assert (sampled.judged_cases, whole.judged_cases) == (100, 300)
     assert np.array_equal(sampled.scores, whole.scores)
-    assert sampled.tied[sampled.best]
+    assert sampled.level[sampled.best]
 
 
 def test_small_rates_have_their_valley_at_the_same_rate_times_rounds():
@@ -110,7 +110,7 @@ def test_nothing_is_grown_again_for_a_maps_own_axes_another_metric_or_a_way_back
 
     first = rate_map(SMALL)
     moved = rate_map(SMALL.changed(learning_rate=0.5, iterations=7, forest_size=3))
-    assert (grown, moved.current, moved.tied is first.tied) == ([], 0.5, True)
+    assert (grown, moved.current, moved.level is first.level) == ([], 0.5, True)
     assert rate_map(SMALL.changed(metric="brier")).scores[0, 0] != first.scores[0, 0]
     assert not grown
     assert not np.array_equal(rate_map(SMALL.changed(noise=0.3)).scores, first.scores)
@@ -125,7 +125,7 @@ def test_an_abandoned_map_resumes_to_the_same_numbers(monkeypatch, grown):
     early = next(own for (own,) in sweeps(*study) if own.progress > 0.3)
     grown.clear()
     ((stopped,),) = sweeps(*study, go_on=False)
-    assert (stopped.progress, stopped.tied, grown) == (early.progress, None, [])
+    assert (stopped.progress, stopped.level, grown) == (early.progress, None, [])
     assert np.isnan(stopped.scores).any()
     assert np.array_equal(finished(sweeps(*study))[0].scores, sweep(SMALL, "adaboost", "depth", 30).scores)
 

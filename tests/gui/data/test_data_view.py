@@ -177,8 +177,8 @@ def test_awkward_headers_stay_distinct_and_literal(user, write):
     assert "&lt;b&gt;" in cells.headerData(6, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)
     user.click("Feature importance page")
     user.pick("Feature for partial dependence", "<b>")
-    assert sorted(text for _, text in view.importance.importance.up.ticks()) == sorted(names)
-    assert (view.importance.dependence.across.name, view.importance.dependence.up.name) == ("<b>", "<i>y")
+    assert sorted(text for _, text in view.importance.importance.y_axis.ticks()) == sorted(names)
+    assert (view.importance.dependence.x_axis.name, view.importance.dependence.y_axis.name) == ("<b>", "<i>y")
     assert {label.textFormat() for label in view.findChildren(QLabel) if "<" in label.text()} == {
         Qt.TextFormat.PlainText
     }
