@@ -271,6 +271,38 @@ START = Choice(
     default="best",
     section=BOOSTING,
 )
+SPLITS = Choice(
+    "splits",
+    "Splits",
+    "Friedman's splits follow the loss's slope. Newton's, as in XGBoost, also use its curvature and a penalty λ.",
+    {"gradient": "gradient", "newton": "Newton"},
+    default="gradient",
+    section=BOOSTING,
+)
+L2 = Number(
+    "l2",
+    "L2 penalty",
+    "With Newton splits, it shrinks the steps of small leaves, and stops splits that gain little.",
+    0,
+    1_000,
+    whole=False,
+    logarithmic=True,
+    symbol="λ",
+    default=1.0,
+    section=BOOSTING,
+)
+BOOSTING_FEATURES = Number(
+    "boosting_features",
+    "Boosting features per split",
+    "How many randomly drawn features a split of gradient boosting may choose from.",
+    1,
+    100_000,
+    logarithmic=True,
+    counts_features=True,
+    none_means="all",
+    short_label="Features per split",
+    section=BOOSTING,
+)
 LEARNER = Choice(
     "learner",
     "AdaBoost learner",

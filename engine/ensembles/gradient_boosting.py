@@ -5,6 +5,9 @@ Start from the best constant F₀. For each round:
     2. fit a tree to them by least squares, one for each class if there are several;
     3. give each leaf the step γ that its loss calls for;
     4. F ← F + ν γ.
+
+Newton splits (Chen and Guestrin 2016) fit the tree to r / h with weights h, the loss's curvature, and add a
+penalty λ to the weight of every leaf.
 """
 
 from collections.abc import Mapping
@@ -20,7 +23,15 @@ from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
-from engine.ensembles.loss import Leaf, Loss, choose_threshold, fill_pseudo_residuals, find_loss, leaf_step
+from engine.ensembles.loss import (
+    Leaf,
+    Loss,
+    choose_threshold,
+    fill_curvatures,
+    fill_pseudo_residuals,
+    find_loss,
+    leaf_step,
+)
 from engine.ensembles.losses import NEWTON_CAP
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.model import Twin, setting_field
@@ -34,6 +45,8 @@ from engine.trees.predicting import Walk, find_leaves, make_walk
 from engine.trees.sharing import assisted
 from engine.trees.storage import LEAF, Trees, first_trees
 
+_LEAST_CURVATURE = 1e-16  # a case without any would drop out of its tree
+_FEATURE_STREAM = 2**40  # no round, so features and subsamples are drawn apart
 _VANISHED = 1e-12  # as a share of the target's range
 
 
@@ -47,6 +60,9 @@ class GradientBoosting(Ensemble):
     min_leaf: int = setting_field(settings.MIN_LEAF)
     start: str = setting_field(settings.START)
     seed: int = setting_field(settings.SEED)
+    splits: str = setting_field(settings.SPLITS)
+    l2: float = setting_field(settings.L2)
+    features_per_split: int | None = setting_field(settings.BOOSTING_FEATURES)
 
     key, title, label = "gradient_boosting", "Gradient boosting", "gradient boosting"
     short_name = "boost"
@@ -57,15 +73,27 @@ class GradientBoosting(Ensemble):
     def loss_on(self, train: Dataset) -> Loss:
         return find_loss(self.loss, len(train.schema.classes))
 
+    @property
+    def penalty(self) -> float:
+        """The λ in effect."""
+        return self.l2 if self.splits == "newton" else 0.0
+
     def builder(self, train: Dataset) -> Builder:
         self.loss_on(train).check_target(train)
         return _BoostingBuilder(self, train)
 
+    def features_on(self, train: Dataset) -> int:
+        features = len(train.columns)
+        return min(self.features_per_split or features, features)
+
     def details(self, train: Dataset) -> list[str]:
+        tried, features = self.features_on(train), len(train.columns)
         return (
             [f"rate {self.learning_rate:g}", f"depth {self.depth}", f"{self.loss_on(train).label} loss"]
             + [f"subsample {self.subsample:.0%}"] * (self.subsample < 1)
             + [f"leaf {self.min_leaf}"] * (self.min_leaf > 1)
+            + [f"Newton splits with λ {self.l2:g}"] * (self.splits == "newton")
+            + [f"{tried} of {features} features per split"] * (tried < features)
             + ["from zero"] * (self.start == "zero")
         )
 
@@ -85,6 +113,12 @@ class GradientBoosting(Ensemble):
         notes = ["scikit-learn does not cap a leaf's Newton step."] * has_classes
         if self.start == "zero":
             arguments["init"] = '"zero"'
+        if self.features_on(train) < len(train.columns):
+            arguments["max_features"] = self.features_on(train)
+        if self.splits == "newton":
+            notes.append(
+                "It has no Newton splits or λ. For those, see XGBoost's exact method and reg_lambda."
+            )
         if loss.scikit_learn_name is None:
             del arguments["loss"]
             notes.append(f"It has no {loss.label} loss, so this uses its default.")
@@ -95,6 +129,7 @@ class _State(NamedTuple):
     rate: float
     loss: int
     predicts_scores: bool  # so that y − F says how much is left to fit
+    is_newton: bool
     sample_size: int
     seed: int
     negligible: float  # a residual this small has vanished
@@ -102,6 +137,8 @@ class _State(NamedTuple):
     scores: Floats  # F on the training cases
     residuals: Floats
     in_sample: Floats  # 1 or 0 for each case
+    targets: Floats  # r / h, for Newton splits
+    weights: Floats  # h, or 0 outside the sample
     earlier: Floats  # the scores before this round; only kept for several classes
     spare: Floats
     walk: Walk
@@ -121,7 +158,12 @@ def _boost(state: _State, grower: Grower, first: int, trees: Trees, thresholds: 
 
         for output in range(outputs):
             tree = round_ * outputs + output
-            grow_tree(grower, residuals[output], state.in_sample, state.seed, trees, tree)
+            targets, weights = residuals[output], state.in_sample
+            if state.is_newton:
+                _fill_newton_terms(state, output)
+                targets, weights = state.targets, state.weights
+            key = random_bits(random_bits(state.seed, _FEATURE_STREAM), (first + round_) * outputs + output)
+            grow_tree(grower, targets, weights, key, trees, tree)
             _take_steps(state, grower, output, thresholds[round_], trees, tree)
         # Within a capped step the curvature grows by a bounded factor, which a small rate outweighs.
         if outputs > 1 and state.rate * exp(2 * state.rate * NEWTON_CAP) > 1:
@@ -142,6 +184,15 @@ def fill_subsample(seed: int, round_: int, size: int, in_sample: Floats) -> None
 
 
 @inlined
+def _fill_newton_terms(state: _State, output: int) -> None:
+    residual, weights = state.residuals[output], state.weights
+    fill_curvatures(state.loss, state.outcome, state.scores[output], residual, weights)
+    for case in range(len(weights)):
+        curvature = max(weights[case], _LEAST_CURVATURE)
+        state.targets[case], weights[case] = residual[case] / curvature, curvature * state.in_sample[case]
+
+
+@inlined
 def _have_vanished(state: _State) -> bool:
     for output in range(len(state.scores)):
         for case in range(len(state.outcome)):
@@ -159,7 +210,7 @@ def _take_steps(
     for node in range(trees.roots[tree + 1] - root):
         if trees.nodes[root + node]["feature"] == LEAF:
             rows = node_rows(grower, node)
-            leaf = Leaf(rows, state.outcome, score, residual, threshold, state.spare)
+            leaf = Leaf(rows, state.outcome, score, residual, threshold, grower.l2, state.spare)
             step = leaf_step(state.loss, state.rate, leaf)
             trees.values[root + node, 0] = step
             for at in range(len(rows)):
@@ -212,11 +263,22 @@ class _BoostingBuilder(Builder):
         start = loss.best_constant(train.outcome, len(train.schema.classes)) * (model.start == "best")
         scores = np.repeat(start[:, None], rows, axis=1)
         scale = 1.0 if train.schema.classes else np.ptp(train.outcome) + 1e-3 * np.abs(train.outcome).max()
-        self._grower = make_grower(binning, model.depth, model.min_leaf)
+        # Where the curvature is 1 throughout, Newton's terms are the gradient's, and only λ differs.
+        is_newton = model.splits == "newton" and not loss.has_unit_curvature
+        self._grower = make_grower(
+            binning,
+            model.depth,
+            model.min_leaf,
+            weighted=is_newton,
+            features_per_split=model.features_on(train),
+            l2=model.penalty,
+            is_shallow=True,
+        )
         self._state = _State(
             rate=model.learning_rate,
             loss=loss.code,
             predicts_scores=loss.link.kind == SUM,
+            is_newton=is_newton,
             sample_size=sample_size(model.subsample, rows),
             seed=model.seed,
             negligible=float(_VANISHED * scale),
@@ -224,6 +286,8 @@ class _BoostingBuilder(Builder):
             scores=scores,
             residuals=np.empty_like(scores),
             in_sample=np.ones(rows),
+            targets=np.empty(rows * is_newton),
+            weights=np.empty(rows * is_newton),
             earlier=scores.copy(),
             spare=np.empty(rows),
             walk=make_walk(binning.columns, slice(0, rows)),

@@ -17,7 +17,7 @@ class Link(NamedTuple):
 
     ODDS: `constant` × the scores are log-odds, or with several classes the inputs of a softmax.
     AVERAGE: the mean over members, or `constant` if there are none.
-    SHARE: the mean over members and one uninformed vote, which gives each class `constant`.
+    SHARE: the mean over members and one extra vote, with which the scores start: the training class shares.
     """
 
     kind: int
@@ -27,7 +27,7 @@ class Link(NamedTuple):
     )
 
     def mirrored(self) -> "Link":
-        return Link(self.kind, self.constant if self.kind == ODDS else 1 - self.constant, True)
+        return self._replace(is_mirrored=True)
 
     def predictions(self, scores: Floats, members: int) -> Floats:
         """Predictions in the shape of `scores`, which is (outputs, ...)."""
@@ -50,7 +50,7 @@ def fill_predictions(link: Link, scores: Floats, members: Floats, predictions: F
                 predicted[case] = sigmoid(link.constant * row[case])
         elif link.kind == SHARE:
             for case in range(len(row)):
-                predicted[case] = (row[case] + link.constant) / (members[case] + 1)
+                predicted[case] = row[case] / (members[case] + 1)
         elif link.kind == AVERAGE:
             for case in range(len(row)):
                 predicted[case] = row[case] / members[case] if members[case] else link.constant

@@ -29,6 +29,7 @@ class Leaf(NamedTuple):
     score: Floats
     residual: Floats
     threshold: float
+    l2: float  # λ; 0 with gradient splits
     spare: Floats  # working memory
 
 
@@ -51,6 +52,7 @@ class Loss(ABC):
     start_formula: ClassVar[str] = "the best constant"
     link_formula: ClassVar[str] = ""
     class_codes: ClassVar[tuple[str, str]] = ("0", "1")  # what y stands for in the formulas
+    has_unit_curvature: ClassVar[bool] = False
     takes_newton_step: ClassVar[bool] = True
 
     @abstractmethod
@@ -77,7 +79,7 @@ class Loss(ABC):
 
     @staticmethod
     def leaf_step(rate: float, leaf: Leaf) -> float:
-        """ν γ. Unless a loss gives its own, γ is the Newton step, Σ r / Σ curvature."""
+        """ν γ. Unless a loss gives its own, γ is the Newton step, Σ r / (Σ curvature + λ)."""
         raise NotImplementedError
 
     def check_target(self, train: Dataset) -> None:  # noqa: B027 (most losses take any value)
@@ -179,7 +181,7 @@ def leaf_step(loss: type[Loss]) -> Callable[[float, Leaf], float]:
             prefetch(leaf.score, wide(row))  # the step is added there next
             slope += leaf.residual[row]
             curvature += curvature_at(leaf.outcome[row], leaf.score[row], leaf.residual[row])
-        return rate * slope / curvature if slope else 0.0
+        return rate * slope / (curvature + leaf.l2) if slope else 0.0
 
     return newton_step if loss.leaf_step is Loss.leaf_step else loss.leaf_step
 

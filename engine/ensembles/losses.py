@@ -26,6 +26,7 @@ class Squared(Loss):
     residual_formula = "$y − $F_{old}"
     step_formula = "the leaf's mean residual"
     start_formula = "the mean of $y"
+    has_unit_curvature = True
 
     def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
         return np.asarray((outcome - scores[0]) ** 2 / 2)
@@ -61,7 +62,7 @@ class Absolute(Squared):
 
     @staticmethod
     def leaf_step(rate: float, leaf: Leaf) -> float:
-        return rate * _median_gap(leaf)
+        return rate * _median_gap(leaf) * _shrinkage(leaf)
 
     def best_constant(self, outcome: Floats, class_count: int) -> Floats:
         return np.array([np.median(outcome)])
@@ -103,7 +104,7 @@ class Huber(Absolute):
         median, clipped = _median_gap(leaf), 0.0
         for at in range(len(leaf.rows)):
             clipped += min(max(leaf.spare[at] - median, -leaf.threshold), leaf.threshold)
-        return rate * (median + clipped / len(leaf.rows))
+        return rate * (median + clipped / len(leaf.rows)) * _shrinkage(leaf)
 
 
 @register_loss
@@ -140,7 +141,7 @@ class Logistic(Loss):
             residual = leaf.residual[leaf.rows[at]]
             prefetch(leaf.score, wide(leaf.rows[at]))  # the step is added there next
             slope, size, squares = slope + residual, size + abs(residual), squares + residual * residual
-        step = rate * slope / max(size - squares, abs(slope) / NEWTON_CAP) if slope else 0.0
+        step = rate * slope / max(size - squares + leaf.l2, abs(slope) / NEWTON_CAP) if slope else 0.0
         while _raises_logistic_loss(step, rate, leaf.rows, leaf.residual):
             step /= 2
         return step
@@ -183,6 +184,12 @@ def _log_odds(outcome: Floats, class_count: int) -> Floats:
     shares = np.bincount(outcome.astype(np.int64), minlength=class_count) / len(outcome)
     logs = np.log(np.maximum(shares, _RAREST_START))
     return as_floats(np.diff(logs) if class_count == 2 else logs)
+
+
+@inlined
+def _shrinkage(leaf: Leaf) -> float:
+    """What λ does to a leaf's mean, for a step that is no Newton step."""
+    return len(leaf.rows) / (len(leaf.rows) + leaf.l2)
 
 
 @inlined

@@ -12,7 +12,7 @@ import numpy as np
 from engine.common.arrays import Flags, Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder
-from engine.ensembles.link import ODDS
+from engine.ensembles.link import ODDS, SHARE
 from engine.ensembles.members import Batch
 from engine.trees.binning import share_binning
 from engine.trees.storage import LEAF
@@ -25,7 +25,8 @@ class MirroredBuilder(Builder):
         share_binning(train, usual_order)
         self._usual = usual = make_builder(usual_order)
         self.member_cost, self.at_once, self.bags = usual.member_cost, usual.at_once, usual.bags
-        self.empty = replace(usual.empty, start=0 - usual.empty.start, link=usual.empty.link.mirrored())
+        start = (usual.empty.link.kind == SHARE) - usual.empty.start
+        self.empty = replace(usual.empty, start=start, link=usual.empty.link.mirrored())
 
     def add(self, first: int, count: int) -> list[Batch]:
         batches = self._usual.add(first, count)

@@ -16,7 +16,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from engine import settings
-from engine.common.arrays import Bits, Floats
+from engine.common.arrays import Bits, Floats, as_floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.source import Source
@@ -69,8 +69,8 @@ class RandomForest(Ensemble):
         """The minimum leaf: as set, or 1 unless that would make the trees too large."""
         if self.min_leaf is not None:
             return self.min_leaf
-        has_levels = any(feature.levels for feature in train.schema.features)
-        leaves = _tree_bytes(train) / (2 * node_bytes(int(has_levels), output_count(train)))
+        words = max(-(-len(feature.levels or ()) // 64) for feature in train.schema.features)
+        leaves = _tree_bytes(train) / (2 * node_bytes(words, output_count(train)))
         if self.depth is not None and 2**self.depth <= leaves:
             return 1
         # A bootstrap holds 63% of the rows, and leaves end up about half again as large as the minimum.
@@ -114,14 +114,14 @@ class RandomForest(Ensemble):
         }
         if not train.schema.classes:
             return Twin("RandomForestRegressor", arguments, [])
-        notes = ["scikit-learn adds no uninformed vote, so its probabilities can reach 0 and 1."]
+        notes = ["scikit-learn adds no extra vote, so its probabilities can reach 0 and 1."]
         notes += ["It has no equal of counting votes: it averages probabilities."] * (self.voting == "votes")
         return Twin("RandomForestClassifier", arguments, notes)
 
 
 @dataclass(frozen=True)
 class SingleTree(RandomForest):
-    """The baseline: one tree on all cases and features. Each leaf holds one uninformed case besides its own."""
+    """The baseline: one tree on all cases and features. Each leaf holds one extra case, of the training shares."""
 
     size: int = 1
 
@@ -142,7 +142,7 @@ def _tree_bytes(train: Dataset) -> float:
 class _State(NamedTuple):
     bootstraps: bool
     votes: bool
-    uninformed: float  # the share of each class in a case that is added to every leaf; 0 for none
+    extra_case: Floats  # class shares that are added to every leaf as one more case; empty for none
     seed: int
     outcome: Floats
     centred: Floats  # splits are sought on these, so that a large offset costs no digits
@@ -183,9 +183,15 @@ def _fill_leaf(state: _State, grower: Grower, node: int, values: Floats) -> None
         winner = majority(values)
         for output in range(len(values)):
             values[output] = winner == (output if len(values) > 1 else 1)
-    elif state.uninformed:
+    elif len(state.extra_case):
         for output in range(len(values)):
-            values[output] = (values[output] * weight + state.uninformed) / (weight + 1)
+            values[output] = (values[output] * weight + state.extra_case[output]) / (weight + 1)
+
+
+def _class_shares(train: Dataset) -> Floats:
+    """For each output. A class that the training rows lack counts as half a case, so that none is ruled out."""
+    counts = np.maximum(np.bincount(train.outcome.astype(np.int64), minlength=len(train.schema.classes)), 0.5)
+    return as_floats(counts / counts.sum())[-output_count(train) :].copy()
 
 
 class _ForestBuilder(Builder):
@@ -200,17 +206,21 @@ class _ForestBuilder(Builder):
             weighted=model.has_out_of_bag,
             features_per_split=model.features_on(train),
         )
+        shares = _class_shares(train) if classes else np.zeros(1)
         self._state = _State(
             bootstraps=model.has_out_of_bag,
             votes=classes > 0 and model.voting == "votes",
-            uninformed=1 / classes if classes and not model.has_out_of_bag else 0.0,
+            extra_case=shares if classes and not model.has_out_of_bag else np.empty(0),
             seed=model.seed,
             outcome=train.outcome,
             centred=train.outcome if classes else train.outcome - np.median(train.outcome),
             counts=np.ones(0),
         )
-        link = Link(SHARE, 1 / classes) if classes else Link(AVERAGE, float(train.outcome.mean()))
-        self.empty = Members(np.zeros(outputs), link if model.has_out_of_bag else Link(SUM), binning.levels)
+        if model.has_out_of_bag:
+            link = Link(SHARE) if classes else Link(AVERAGE, float(train.outcome.mean()))
+            self.empty = Members(shares, link, binning.levels)
+        else:
+            self.empty = Members(np.zeros(outputs), Link(SUM), binning.levels)
         self.member_cost = self._make_grower().cost() / THREADS
         self.at_once, self.bags = THREADS, model.has_out_of_bag
 

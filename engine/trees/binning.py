@@ -13,19 +13,20 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Codes, Flags, Floats, Ints, as_floats
 from engine.common.cache import CACHE
-from engine.data.dataset import Dataset
+from engine.data.dataset import Dataset, Task
 from engine.kernels.compiled import kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
 EXACT_ROWS = 2_000  # up to here, every distinct value has its own bin
 MOST_BINS, _MOST_EXACT_BINS = 2**8, 2**11
 MISSING, POOLED = 0, 1
-RARE_LEVEL = 10  # a level is rare below this many training rows, or below 1% of a small table
+MOST_LEVELS = 2**14 - 2  # of one category that get bins of their own
+RARE_LEVEL = 10  # a level with this many training rows is never rare
 
 
 class BinnedFeatures(NamedTuple):
     by_feature: Codes  # (features, rows)
-    by_row: NDArray[np.uint8]  # (rows, features); only filled above EXACT_ROWS
+    by_row: NDArray[np.uint8]  # (rows, features); only filled above EXACT_ROWS, and read for up to MOST_BINS
     bin_counts: Ints
     lowest: Floats  # (features, bins): the range of training values that each bin stands for
     highest: Floats
@@ -37,7 +38,7 @@ class LevelBins:
 
     def __init__(self, train: Dataset) -> None:
         self.tables = {
-            index: _pool_levels(train.columns[index], len(feature.levels))
+            index: _pool_levels(train, index, len(feature.levels))
             for index, feature in enumerate(train.schema.features)
             if feature.levels is not None
         }
@@ -115,14 +116,32 @@ def share_binning(train: Dataset, same_features: Dataset) -> None:
     CACHE.put(same_features, Binning, binning_of(train))
 
 
-def _pool_levels(values: Floats, level_count: int) -> Ints:
+def _pool_levels(train: Dataset, feature: int, level_count: int) -> Ints:
     """The bin of each level, and at the end that of a level never seen."""
-    counts = np.bincount(values[~np.isnan(values)].astype(np.int64), minlength=level_count + 1)
-    commonest = np.argsort(-counts, kind="stable")[: MOST_BINS - 2]
-    kept = np.sort(commonest[counts[commonest] >= min(RARE_LEVEL, len(values) / 100)])
+    is_present = ~np.isnan(train.columns[feature])
+    levels = train.columns[feature, is_present].astype(np.int64)
+    counts = np.bincount(levels, minlength=level_count + 1)
+    fewest = min(RARE_LEVEL, len(train) / 100)
+    if ((counts > 1) & (counts < fewest)).any():
+        fewest = min(fewest, max(2, _rows_for_half_signal(levels, train.outcome[is_present], train.task)))
+    commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
+    kept = np.sort(commonest[counts[commonest] >= fewest])
     table = np.full(len(counts), POOLED)
     table[kept] = np.arange(len(kept)) + POOLED + 1
     return table
+
+
+def _rows_for_half_signal(levels: Ints, outcome: Floats, task: Task) -> float:
+    """How many rows make a level's mean outcome as much signal as noise, by an analysis of variance."""
+    _, levels, counts = np.unique(levels, return_inverse=True, return_counts=True)
+    rows, within, total = len(levels), 0.0, 0.0
+    for target in [outcome] if task == "regression" else (outcome == label for label in np.unique(outcome)):
+        centred = target - target.mean()
+        total += centred @ centred
+        within += centred @ centred - (np.bincount(levels, centred) ** 2 / counts).sum()
+    noise = within / (rows - len(counts))
+    signal = (total - within - (len(counts) - 1) * noise) / max(rows - float(counts @ counts) / rows, 1)
+    return float(noise / signal) if signal > 0 else np.inf
 
 
 @kernel

@@ -51,6 +51,9 @@ class Search(NamedTuple):
     occupied: Bits  # a bit for each bin in `sums`; zero between uses
     bins: Codes  # the bins that are walked through
     level_means: Floats
+    noise: (
+        Floats  # for each channel, what one level gains by chance in this node; negative until it is needed
+    )
     left: Floats  # the sums left of the split being tried (RUNNING), and of the best so far (BEST)
     best_levels: Bits
 
@@ -66,6 +69,7 @@ class Grower(NamedTuple):
     depth: int
     min_count: float
     features_per_split: int
+    l2: float  # λ, which is added to the weight of each side of a split
     outputs: int
     count_channel: int
     terms: Floats  # (pairs of channels, 2 × rows): what each row adds to the sums
@@ -77,6 +81,7 @@ class Grower(NamedTuple):
         Floats  # (histograms, pairs, features × stride): sums by bin for all features, for large nodes
     )
     negligible: NDArray[Any]  # one record: the gain and the weight that cannot be told from zero in this tree
+    level_rows: Ints  # one number: how many rows of Trees.left_levels are taken
     all_bins: Codes
     feature_order: Ints
     shares: Ints  # where each share of the features starts, and the last one ends
@@ -90,10 +95,8 @@ class Grower(NamedTuple):
     def cost(self) -> float:
         """Roughly the nanoseconds that one tree takes."""
         rows = self.rows.shape[1]
-        per_feature = 0.5 if len(self.histograms) else 3
-        return float(
-            rows * min(self.depth, np.log2(rows + 1)) * (2 + self.features_per_split * per_feature) + 2000
-        )
+        per_level = 0.5 * len(self.feature_order) if len(self.histograms) else 3 * self.features_per_split
+        return float(rows * min(self.depth, np.log2(rows + 1)) * (2 + per_level) + 2000)
 
 
 def make_grower(
@@ -104,8 +107,13 @@ def make_grower(
     outputs: int = 1,
     weighted: bool = False,
     features_per_split: int | None = None,
+    l2: float = 0.0,
+    is_shallow: bool = False,
 ) -> Grower:
-    """`weighted` says that weights may be other than 0 and 1."""
+    """`weighted` says that weights may be other than 0 and 1.
+
+    In shallow trees nodes are large, so a histogram of all features pays even if only some are tried.
+    """
     features, rows = binning.columns.shape
     depth = rows if depth is None else int(depth)
     tried = features if features_per_split is None else int(features_per_split)
@@ -113,11 +121,11 @@ def make_grower(
     pairs = max(outputs, count_channel) // 2 + 1
     leaves = max(1, min(2 ** min(depth, 40), rows // int(min_leaf)))
     stack = min(depth, rows.bit_length()) + 2  # the smaller child goes first, so the stack stays short
-    uses_histograms = len(binning.binned.by_row) > 0 and tried == features
+    uses_histograms = len(binning.binned.by_row) > 0 and features <= tried * (6 if is_shallow else 1)
     histograms = (
         min(stack, _HISTOGRAM_BYTES // (8 * pairs * features * HISTOGRAM_STRIDE)) if uses_histograms else 0
     )
-    bins = binning.binned.lowest.shape[1]
+    bins = max(binning.binned.lowest.shape[1], int(binning.binned.bin_counts.max()))
     # Shares depend on the data alone, so that no tree depends on the number of threads.
     shares = -(-features // HISTOGRAM_GROUP) if histograms else features // 4
     shares = max(1, min(shares, _MOST_SHARES)) if tried == features else 1
@@ -127,6 +135,7 @@ def make_grower(
         depth=depth,
         min_count=min_leaf - 0.5 if min_leaf > 1 else 0.0,
         features_per_split=tried,
+        l2=float(l2),
         outputs=outputs,
         count_channel=count_channel,
         terms=np.zeros((pairs, 2 * rows)),
@@ -136,6 +145,7 @@ def make_grower(
         totals=np.empty((stack, 2 * pairs)),
         histograms=np.empty((histograms, pairs, features * HISTOGRAM_STRIDE)),
         negligible=np.empty(1, _NEGLIGIBLE),
+        level_rows=np.zeros(1, np.int64),
         all_bins=np.arange(bins, dtype=np.uint16),
         feature_order=np.empty(features, np.int64),
         shares=np.arange(shares + 1) * features // shares,
@@ -143,7 +153,8 @@ def make_grower(
             sums=np.zeros((shares, pairs, 2 * bins + _APART)),
             occupied=np.zeros((shares, bins // 64 + _APART), np.uint64),
             bins=np.empty((shares, bins + 4 * _APART), np.uint16),
-            level_means=np.empty((shares, MOST_BINS)),
+            level_means=np.empty((shares, bins)),
+            noise=np.empty((shares, 2 * pairs + _APART)),
             left=np.empty((shares, _APART, 2 * pairs)),
             best_levels=np.empty((shares, binning.levels.words), np.uint64),
         ),
@@ -167,6 +178,7 @@ def search_of(grower: Grower, share: int) -> Search:
         searches.occupied[share],
         searches.bins[share],
         searches.level_means[share],
+        searches.noise[share],
         searches.left[share],
         searches.best_levels[share],
     )

@@ -23,6 +23,8 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
         grower.feature_order[feature] = feature
     _open_node(grower, trees, root, 0, 0, 0, _load_rows(grower, targets, weights))
     size, waiting, pending[0] = 1, 1, 0
+    if tree == 0:
+        grower.level_rows[0] = 0
     if len(grower.histograms):
         nodes[0]["histogram"], nodes[0]["fills_histogram"] = 0, True
 
@@ -115,11 +117,9 @@ def _open_node(grower: Grower, trees: Trees, root: int, node: int, depth: int, s
     growing["depth"], growing["start"], growing["stop"] = depth, start, stop
     growing["histogram"], growing["fills_histogram"] = NO_HISTOGRAM, False
     record["feature"], record["left"], record["threshold"] = LEAF, 0, 0.0
-    record["missing_left"] = record["is_category"] = False
+    record["levels"], record["missing_left"], record["is_category"] = 0, False, False
     for output in range(trees.values.shape[1]):
         trees.values[root + node, output] = 0
-    for word in range(trees.left_levels.shape[1]):
-        trees.left_levels[root + node, word] = 0
 
 
 @inlined
@@ -154,8 +154,10 @@ def _record_split(
     record["feature"], record["left"], record["missing_left"] = best.feature, left, best.missing_left
     if grower.binned.is_category[best.feature]:
         record["is_category"], record["missing_left"] = True, has_bit(levels, MISSING)
+        record["levels"] = grower.level_rows[0]
+        grower.level_rows[0] += 1
         for word in range(len(levels)):
-            trees.left_levels[node, word] = levels[word]
+            trees.left_levels[record["levels"], word] = levels[word]
     else:
         record["threshold"] = (
             np.nan if best.last_left_bin == MISSING else _threshold(grower, best, right_rows)

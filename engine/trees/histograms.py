@@ -17,7 +17,8 @@ _TILE = 4096  # rows that stay in the cache while each group of features is summ
 def sum_feature(search: Search, bins: Codes, terms: Floats, rows: Rows, marks: bool) -> np.uint64:
     """Add the rows to `search.sums`, by their bins for one feature.
 
-    With `marks` it also sets each bin's bit in `search.occupied`, and returns a bit for each word in use.
+    With `marks` it also sets each bin's bit in `search.occupied`, and returns a bit for each word in use,
+    counted modulo 64.
     """
     one, words = np.uint64(1), np.uint64(0)
     for pair in range(len(terms)):
@@ -28,8 +29,13 @@ def sum_feature(search: Search, bins: Codes, terms: Floats, rows: Rows, marks: b
             add_pair(sums, 2 * wide(bin_), pair_terms[2 * row], pair_terms[2 * row + 1])
             if marks:
                 search.occupied[bin_ >> np.uint64(6)] |= one << (bin_ & np.uint64(63))
-                words |= one << (bin_ >> np.uint64(6))
+                words |= one << (bin_ >> np.uint64(6) & np.uint64(63))
     return words
+
+
+@inlined
+def bin_sum(sums: Floats, offset: int, bin_: int, channel: int) -> float:
+    return sums[channel >> 1, offset + 2 * bin_ + (channel & 1)]  # type: ignore[no-any-return]
 
 
 @inlined
@@ -47,16 +53,17 @@ def clear_sums(search: Search, bins: Codes, are_all: bool) -> None:
 
 @inlined
 def list_bins(search: Search, words: np.uint64) -> int:
-    """Move the marked bins, in order, to `search.bins`, and count them."""
+    """Move the marked bins to `search.bins`, and count them. A quantity's are few enough to come in order."""
     occupied, one, count = search.occupied, np.uint64(1), 0
     while words:
-        word = lowest_bit(words)
+        first = lowest_bit(words)
         words &= words - one
-        bits, occupied[word] = occupied[word], 0
-        while bits:
-            search.bins[np.uint64(count)] = 64 * word + lowest_bit(bits)
-            bits &= bits - one
-            count += 1
+        for word in range(first, len(occupied), 64):
+            bits, occupied[word] = occupied[word], 0
+            while bits:
+                search.bins[np.uint64(count)] = 64 * word + lowest_bit(bits)
+                bits &= bits - one
+                count += 1
     return count
 
 

@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from engine.common.arrays import Bits, Codes, Floats
+from engine.common.arrays import Codes, Floats, Rows
 from engine.kernels.arithmetic import random_below, wide
 from engine.kernels.compiled import inlined
-from engine.trees.binning import MISSING
+from engine.trees.binning import MISSING, MOST_BINS
 from engine.trees.grower import (
     BEST,
     HISTOGRAM_STRIDE,
@@ -18,7 +16,8 @@ from engine.trees.grower import (
     node_rows,
     search_of,
 )
-from engine.trees.histograms import clear_sums, fill_histogram, list_bins, sum_feature
+from engine.trees.histograms import bin_sum, clear_sums, fill_histogram, list_bins, sum_feature
+from engine.trees.levels import level_penalty, mark_levels, order_levels
 
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 _TIE = 1e-10
@@ -42,10 +41,16 @@ def search_share(grower: Grower, share: int, place: int, key: int) -> None:
         fill_histogram(grower, histogram, first, stop, rows)
     histogram = histogram if len(rows) >= HISTOGRAM_ROWS else NO_HISTOGRAM
 
-    best, to_beat = BestSplit(-1, 0, False), -1.0
+    for channel in range(1, grower.outputs + 1):
+        search.noise[channel] = -1.0
+
+    # Under a penalty a split can lose, so it must gain. Without one it need not, which lets depth 2 solve XOR.
+    best, to_beat = BestSplit(-1, 0, False), grower.negligible[0]["gain"] if grower.l2 else -1.0
     for tried in range(first, stop):
         # Features that cannot split this node are no reason to stop growing. Two rows split only one way.
-        if best.feature >= 0 and (tried >= grower.features_per_split or len(rows) == 2):
+        if (best.feature >= 0 or grower.l2) and tried >= grower.features_per_split:
+            break
+        if best.feature >= 0 and len(rows) == 2:
             break
         if grower.features_per_split < len(order):
             drawn = tried + random_below(key, tried, len(order) - tried)
@@ -53,17 +58,20 @@ def search_share(grower: Grower, share: int, place: int, key: int) -> None:
         feature = order[tried]
 
         sums, offset, bins = search.sums, 0, grower.all_bins[: binned.bin_counts[feature]]
-        is_sparse = 2 * len(rows) < len(bins) and not binned.is_category[feature]
-        if histogram != NO_HISTOGRAM:
+        is_sparse, has_histogram = (
+            2 * len(rows) < len(bins),
+            histogram != NO_HISTOGRAM and len(bins) <= MOST_BINS,
+        )
+        if has_histogram:
             sums, offset = grower.histograms[histogram], feature * HISTOGRAM_STRIDE
         else:
             words = sum_feature(search, binned.by_feature[feature], grower.terms, rows, is_sparse)
             if is_sparse:
                 bins = search.bins[: list_bins(search, words)]
         best, to_beat = _search_feature(
-            grower, search, feature, sums, offset, bins, grower.totals[place], best, to_beat
+            grower, search, feature, sums, offset, bins, rows, grower.totals[place], best, to_beat
         )
-        if histogram == NO_HISTOGRAM:
+        if not has_histogram:
             clear_sums(search, bins, not is_sparse)
     found = grower.best_splits[share]
     found["gain_to_beat"], found["feature"] = to_beat, best.feature
@@ -90,6 +98,7 @@ def _search_feature(
     sums: Floats,
     offset: int,
     bins: Codes,
+    rows: Rows,
     totals: Floats,
     best: BestSplit,
     to_beat: float,
@@ -100,17 +109,20 @@ def _search_feature(
     skipped and so stay right. A category's levels are ordered by their mean output (Fisher 1958).
     """
     is_category = grower.binned.is_category[feature]
-    has_missing = _sum(sums, offset, MISSING, grower.count_channel) > grower.negligible[0]["weight"]
+    has_missing = bin_sum(sums, offset, MISSING, grower.count_channel) > grower.negligible[0]["weight"]
     for attempt in range(grower.outputs if is_category else 1 + has_missing):
-        walked = bins[attempt:]
+        walked, penalty = bins[attempt:], 0.0
         if is_category:
-            walked = bins = search.bins[: _order_levels(grower, search, sums, offset, bins, attempt + 1)]
-        cut, to_beat = _best_cut(grower, search.left, sums, offset, walked, totals, to_beat)
+            walked = bins = search.bins[: order_levels(grower, search, sums, offset, bins, attempt + 1)]
+            penalty = level_penalty(grower, search, rows, totals, attempt + 1, len(bins))
+        needed = max(to_beat, 0.0) + penalty if penalty else to_beat
+        cut, reached = _best_cut(grower, search.left, sums, offset, walked, totals, needed)
         if cut >= 0:
+            to_beat = reached - penalty
             left_is_heavier = 2 * search.left[BEST, 0] >= totals[0]
             best = BestSplit(feature, wide(walked[cut]), attempt == 0 if has_missing else left_is_heavier)
             if is_category:
-                _mark_levels(search.best_levels, walked, cut, left_is_heavier)
+                mark_levels(search.best_levels, walked, cut, left_is_heavier)
     return best, to_beat
 
 
@@ -128,9 +140,12 @@ def _best_cut(
 
     The fall in squared error is proportional to Σ (left sum − mean × left weight)² / (left weight × right
     weight), over the outputs. Comparing products spares a division for all but the winners.
+
+    With a penalty λ it is XGBoost's gain in the same units: G²/(H + λ) for each side, less that of the node.
     """
     first_pair, channels, whole = sums[0, offset:], len(totals), totals[0]
     mean = totals[1] / whole
+    l2, unsplit = grower.l2, totals[1] * totals[1] / (whole + grower.l2)
     weight, total, best = 0.0, 0.0, -1
     for channel in range(2, channels):
         left[RUNNING, channel] = 0
@@ -141,10 +156,14 @@ def _best_cut(
         excess = total - mean * weight
         spread = excess * excess
         for channel in range(2, channels):
-            left[RUNNING, channel] += _sum(sums, offset, bin_, channel)
+            left[RUNNING, channel] += bin_sum(sums, offset, bin_, channel)
             excess = left[RUNNING, channel] - totals[channel] * (weight / whole)
             spread += excess * excess if channel <= grower.outputs else 0.0
         balance = weight * (whole - weight)
+        if l2:
+            rest, on_left, on_right = totals[1] - total, weight + l2, whole - weight + l2
+            spread = total * total * on_right + rest * rest * on_left - unsplit * on_left * on_right
+            balance = on_left * on_right * whole
         if spread > to_beat * balance:
             left[RUNNING, 0], left[RUNNING, 1] = weight, total
             count = left[RUNNING, grower.count_channel]
@@ -154,37 +173,3 @@ def _best_cut(
                 for channel in range(channels):
                     left[BEST, channel] = left[RUNNING, channel]
     return best, to_beat
-
-
-@inlined
-def _sum(sums: Floats, offset: int, bin_: int, channel: int) -> float:
-    return sums[channel >> 1, offset + 2 * bin_ + (channel & 1)]  # type: ignore[no-any-return]
-
-
-@inlined
-def _order_levels(
-    grower: Grower, search: Search, sums: Floats, offset: int, bins: Codes, channel: int
-) -> int:
-    """List the node's levels in `search.bins`, by their mean in one channel, and count them."""
-    ordered, means, count = search.bins, search.level_means, 0
-    for at in range(len(bins)):
-        bin_ = wide(bins[at])
-        if _sum(sums, offset, bin_, grower.count_channel) > grower.negligible[0]["weight"]:
-            weight = max(_sum(sums, offset, bin_, 0), grower.negligible[0]["weight"])
-            mean, place = _sum(sums, offset, bin_, channel) / weight, count
-            while place > 0 and means[place - 1] > mean:
-                means[place], ordered[place] = means[place - 1], ordered[place - 1]
-                place -= 1
-            means[place], ordered[place] = mean, bin_
-            count += 1
-    return count
-
-
-@inlined
-def _mark_levels(levels: Bits, ordered: Codes, cut: int, left_is_heavier: bool) -> None:
-    """Levels that the node has not seen go with the heavier child."""
-    for word in range(len(levels)):
-        levels[word] = ~np.uint64(0) if left_is_heavier else np.uint64(0)
-    for at in range(len(ordered)):
-        if (at <= cut) != left_is_heavier:
-            levels[ordered[at] >> 6] ^= np.uint64(1) << np.uint64(ordered[at] & 63)

@@ -16,6 +16,7 @@ NODE = np.dtype(
         ("threshold", np.float64),  # values up to here go left; NaN if only missing values do
         ("feature", np.int32),  # LEAF for a leaf
         ("left", np.int32),  # the right child follows the left one
+        ("levels", np.int32),  # for a split on a category, its row of Trees.left_levels
         ("missing_left", np.bool_),
         ("is_category", np.bool_),
     ],
@@ -28,7 +29,7 @@ class Trees(NamedTuple):
 
     roots: Ints
     nodes: NDArray[Any]
-    left_levels: Bits  # (nodes, words): for a split on a category, a bit for each bin that goes left
+    left_levels: Bits  # (splits on categories, words): a bit for each bin that goes left
     values: Floats  # (nodes, outputs): what a leaf adds to the ensemble's scores
     # With many classes nearly all of those are 0, so `values` is one column of the others, leaf after leaf.
     value_starts: Rows = np.empty(0, np.uint32)  # where each node's begin
@@ -51,7 +52,11 @@ def first_trees(trees: Trees, count: int) -> Trees:
     # numpy copies records field by field, but raw bytes at once.
     nodes = trees.nodes[:size].view(np.uint8).copy().view(NODE)
     shape, values = (
-        (trees.roots[: count + 1].copy(), nodes, trees.left_levels[:size].copy()),
+        (
+            trees.roots[: count + 1].copy(),
+            nodes,
+            trees.left_levels[: nodes["levels"].max(initial=0) + 1 if trees.left_levels.size else 0].copy(),
+        ),
         trees.values[:size],
     )
     if values.shape[1] <= _MOST_DENSE_OUTPUTS:
@@ -72,7 +77,8 @@ def node_values(trees: Trees, first: int, stop: int, outputs: int) -> Floats:
 
 
 def node_bytes(words: int, outputs: int) -> int:
-    return NODE.itemsize + 8 * (words + outputs)
+    """At most; only a split on a category takes the words."""
+    return NODE.itemsize + 8 * (-(-words // 4) + outputs)
 
 
 @inlined
@@ -97,7 +103,7 @@ def goes_left(trees: Trees, node: Any, value: float) -> bool:
     """The rule of a split. A category's value is the bin of its level."""
     record = trees.nodes[node]
     if trees.left_levels.shape[1] and record["is_category"]:
-        return has_bit(trees.left_levels[node], int(value))
+        return has_bit(trees.left_levels[record["levels"]], int(value))
     return quantity_goes_left(value, record["threshold"], record["missing_left"])
 
 
