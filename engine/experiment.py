@@ -25,7 +25,7 @@ class Experiment:
     def __init__(self, source: Source = _FIRST_DATA, **settings: Any) -> None:
         if unknown := settings.keys() - SETTINGS.keys():
             raise TypeError(f"An experiment has no setting {min(unknown)!r}.")
-        values = {name: settings.get(name, setting.default) for name, setting in SETTINGS.items()}
+        values = {name: settings.get(name, default_on(setting, source)) for name, setting in SETTINGS.items()}
         for name, value in values.items():
             SETTINGS[name].check(value)
         vars(self).update(values, source=source, _identity=(source, *values.values()))
@@ -46,9 +46,8 @@ class Experiment:
         return hash(self._identity)
 
     def __repr__(self) -> str:
-        changed = (
-            f"{name}={value!r}" for name, value in self.settings.items() if value != SETTINGS[name].default
-        )
+        defaults = Experiment(self.source).settings
+        changed = (f"{name}={value!r}" for name, value in self.settings.items() if value != defaults[name])
         return f"Experiment({', '.join([repr(self.source.title), *changed])})"
 
     @property
@@ -99,8 +98,10 @@ class Experiment:
         reasons: dict[str, list[str]] = {}
         for kind in MODELS.values():
             unsuitable, unused = kind.why_unsuitable(self.source.task), kind.unused_fields(self.source)
-            for name, setting in kind.field_settings.items():
+            for name, setting in [*kind.field_settings.items(), *kind.unlinked_settings.items()]:
                 reasons.setdefault(setting.name, []).append(unsuitable or unused.get(name, ""))
+        if self.splits != "newton":
+            reasons["l2"] = ["Only Newton splits have a penalty."]
         return {**self.source.unused_settings, **{name: why[0] for name, why in reasons.items() if all(why)}}
 
     def values_in_effect(self, split: Split | None) -> dict[str, Any]:
@@ -117,21 +118,40 @@ class Experiment:
         return type(self)(**{"source": self.source} | self.settings | values)
 
     def with_source(self, source: Source) -> Self:
-        """The same settings on other data. Those that do not suit it return to their defaults.
+        """The same settings on other data. Those that do not suit it, or were untouched, take that data's defaults.
 
         A worked example brings its own settings, and takes them away again if they are untouched.
         """
-        kept = {name: value for name, value in self.settings.items() if _suits(SETTINGS[name], value, source)}
+        kept = {
+            name: value
+            for name, value in self.settings.items()
+            if value != default_on(SETTINGS[name], self.source) and _suits(SETTINGS[name], value, source)
+        }
         moved, before, after = type(self)(source, **kept), example_name(self.source), example_name(source)
         if after and after != before:
             return moved.changed(**PENCIL_SETTINGS)
         if before and not after and self == self.changed(**PENCIL_SETTINGS):
-            return moved.changed(**{name: SETTINGS[name].default for name in PENCIL_SETTINGS})
+            return moved.changed(**{name: default_on(SETTINGS[name], source) for name in PENCIL_SETTINGS})
         return moved
 
+    def setting_for(self, key: str, field: str) -> Setting:
+        """The setting that now decides a field of a model."""
+        unlinked = MODELS[key].unlinked_settings.get(field)
+        return (
+            unlinked
+            if unlinked and getattr(self, unlinked.name) is not None
+            else MODELS[key].field_settings[field]
+        )
+
     def _build(self, kind: type[Ensemble]) -> Ensemble:
-        values = {name: getattr(self, setting.name) for name, setting in kind.field_settings.items()}
+        values = {name: getattr(self, self.setting_for(kind.key, name).name) for name in kind.field_settings}
         return kind(**values | {"seed": (self.seed + 0x9E3779B1 * self.model_draw) % 2**32})
+
+
+def default_on(setting: Setting, source: Source) -> Any:
+    return (
+        setting.on_tables(source.feature_count) if setting.on_tables and source.is_table else setting.default
+    )
 
 
 def _suits(setting: Setting, value: Any, source: Source) -> bool:

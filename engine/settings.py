@@ -2,13 +2,14 @@
 
 import math
 import re
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field, replace
 from numbers import Real
 from typing import Any
 
 from engine.common.errors import InputError
 
-NO_LIMIT = "no limit"
+NO_LIMIT, LINKED = "no limit", "linked"
 DATA, BOOSTING, FOREST = "Data", "Boosting", "Random forest"
 _AS_DEFAULT = object()
 _GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,\s'’])\d{3}(\1\d{3})*")
@@ -21,6 +22,8 @@ class Setting:
     help: str
     _: KW_ONLY
     default: Any = None
+    # Its default on a table, from the number of features. Tables are there to be predicted, not to be overfitted.
+    on_tables: Callable[[int], Any] | None = None
     none_means: str = ""  # what None stands for; if empty, None is not allowed
     section: str = ""  # the heading that its control stands under; if empty, the panel has none for it
     is_folded: bool = True  # its control waits under "More"
@@ -100,6 +103,21 @@ class Redraw(Number):
     default: Any = 0
     button: str
     button_help: str
+
+
+@dataclass(frozen=True, eq=False)
+class Switch(Setting):
+    def check(self, value: object) -> None:
+        if not isinstance(value, bool):
+            raise InputError(f"{self.label} must be true or false, not {value!r}.")
+
+    def parse(self, text: str) -> bool:
+        value = {"true": True, "on": True, "false": False, "off": False}.get(text.strip().lower(), text)
+        self.check(value)
+        return bool(value)
+
+    def show(self, value: bool) -> str:
+        return "on" if value else "off"
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,6 +240,15 @@ ITERATIONS = Number(
     section=BOOSTING,
     is_folded=False,
 )
+STOP_EARLY = Switch(
+    "stop_early",
+    "Stop early",
+    "Use each booster as it stands at the round that cross-validates best on the training cases.",
+    default=False,
+    on_tables=lambda features: True,
+    section=BOOSTING,
+    is_folded=False,
+)
 DEPTH = Number(
     "depth",
     "Boosting tree depth",
@@ -230,6 +257,7 @@ DEPTH = Number(
     10,
     short_label="Tree depth",
     default=3,
+    on_tables=lambda features: 4,
     section=BOOSTING,
     is_folded=False,
 )
@@ -250,6 +278,7 @@ SUBSAMPLE = Number(
     whole=False,
     percent=True,
     default=1.0,
+    on_tables=lambda features: 0.7,
     section=BOOSTING,
 )
 MIN_LEAF = Number(
@@ -277,6 +306,7 @@ SPLITS = Choice(
     "Friedman's splits follow the loss's slope. Newton's, as in XGBoost, also use its curvature and a penalty λ.",
     {"gradient": "gradient", "newton": "Newton"},
     default="gradient",
+    on_tables=lambda features: "newton",
     section=BOOSTING,
 )
 L2 = Number(
@@ -289,6 +319,7 @@ L2 = Number(
     logarithmic=True,
     symbol="λ",
     default=1.0,
+    on_tables=lambda features: 3.0,
     section=BOOSTING,
 )
 BOOSTING_FEATURES = Number(
@@ -300,6 +331,7 @@ BOOSTING_FEATURES = Number(
     logarithmic=True,
     counts_features=True,
     none_means="all",
+    on_tables=lambda features: -(-features // 3) if features > 3 else None,
     short_label="Features per split",
     section=BOOSTING,
 )
@@ -311,6 +343,27 @@ LEARNER = Choice(
     short_label="AdaBoost uses",
     default="tree",
     section=BOOSTING,
+)
+ADABOOST_RATE = replace(
+    LEARNING_RATE,
+    name="adaboost_rate",
+    label="AdaBoost learning rate",
+    help="AdaBoost's own learning rate, in place of the shared one.",
+    default=None,
+    none_means=LINKED,
+    is_folded=True,
+    short_label="AdaBoost's rate",
+)
+ADABOOST_DEPTH = replace(
+    DEPTH,
+    name="adaboost_depth",
+    label="AdaBoost tree depth",
+    help="AdaBoost's own tree depth, in place of the shared one.",
+    default=None,
+    on_tables=None,
+    none_means=LINKED,
+    is_folded=True,
+    short_label="AdaBoost's depth",
 )
 
 FOREST_SIZE = Number(

@@ -25,6 +25,10 @@ PENCIL_SETTINGS: dict[str, Any] = {
     "min_leaf": 1,
     "start": "best",
     "learner": "tree",
+    "stop_early": False,
+    "splits": "gradient",
+    "adaboost_rate": None,
+    "adaboost_depth": None,
 }
 
 

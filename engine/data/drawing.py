@@ -67,6 +67,10 @@ class Drawing:
         return len(self.schema.features)
 
     @property
+    def is_table(self) -> bool:
+        return self.origin is not None and self.origin.is_table
+
+    @property
     def unused_settings(self) -> Mapping[str, str]:
         if self.origin is None or isinstance(self.origin, Drawing):
             reason = "These points are placed one by one, not sampled. Edit them on a map."

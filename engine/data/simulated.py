@@ -71,6 +71,10 @@ class Simulated:
         return len(PROBLEMS[self.name].ranges)
 
     @property
+    def is_table(self) -> bool:
+        return False
+
+    @property
     def unused_settings(self) -> Mapping[str, str]:
         return {}
 

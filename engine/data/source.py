@@ -85,6 +85,10 @@ class Source(Protocol):
     def feature_count(self) -> int: ...
 
     @property
+    def is_table(self) -> bool:
+        """Whether its cases are real ones, edited or not."""
+
+    @property
     def unused_settings(self) -> Mapping[str, str]:
         """The fields of Sampling that have no effect on this source, each with the reason."""
 

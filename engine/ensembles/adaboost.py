@@ -23,7 +23,7 @@ from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.link import ODDS, Link
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.model import Twin, setting_field
-from engine.ensembles.tuning_values import BOOSTING_VALUES
+from engine.ensembles.tuning_values import BOOSTING_VALUES, SEARCH_DEPTHS
 from engine.kernels.arithmetic import exp, log, random_below, random_bits, total
 from engine.kernels.compiled import inlined, kernel
 from engine.trees.binning import binning_of
@@ -59,6 +59,7 @@ class AdaBoost(Ensemble):
     member_name, size_field = "round", "iterations"
     method, is_boosted = "reweighting", True
     records = ("epsilon", "alpha")
+    unlinked_settings: ClassVar = {"learning_rate": settings.ADABOOST_RATE, "depth": settings.ADABOOST_DEPTH}
 
     def builder(self, train: Dataset) -> Builder:
         return _AdaBoostBuilder(self, train)
@@ -69,6 +70,9 @@ class AdaBoost(Ensemble):
 
     def tuning_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
         return BOOSTING_VALUES
+
+    def search_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
+        return {"depth": SEARCH_DEPTHS}
 
     def scikit_learn_twin(self, train: Dataset) -> Twin:
         tree = f"max_depth={self.depth}, min_samples_leaf={self.min_leaf}"

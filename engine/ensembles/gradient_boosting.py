@@ -35,7 +35,7 @@ from engine.ensembles.loss import (
 from engine.ensembles.losses import NEWTON_CAP
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.model import Twin, setting_field
-from engine.ensembles.tuning_values import BOOSTING_VALUES
+from engine.ensembles.tuning_values import BOOSTING_VALUES, SEARCH_DEPTHS, search_features
 from engine.kernels.arithmetic import exp, log, random_below, random_bits
 from engine.kernels.compiled import inlined, kernel
 from engine.trees.binning import binning_of
@@ -99,6 +99,18 @@ class GradientBoosting(Ensemble):
 
     def tuning_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
         return BOOSTING_VALUES
+
+    def search_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
+        values: dict[str, tuple[Any, ...]] = {
+            "depth": SEARCH_DEPTHS,
+            "features_per_split": search_features(train),
+        }
+        return values | (
+            {"l2": (0.0, 3.0, 20.0)} if self.splits == "newton" else {"subsample": (0.5, 0.7, 1.0)}
+        )
+
+    def automatic_values(self, train: Dataset) -> Mapping[str, Any]:
+        return {"features_per_split": self.features_on(train)}
 
     def scikit_learn_twin(self, train: Dataset) -> Twin:
         loss, has_classes = self.loss_on(train), bool(train.schema.classes)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.arrays import Floats
-from engine.ensembles.link import Link
+from engine.ensembles.link import AVERAGE, SHARE, Link
 from engine.trees.binning import LevelBins
 from engine.trees.storage import Trees
 
@@ -41,6 +41,12 @@ class Members:
 
     def extended(self, batches: list[Batch]) -> "Members":
         return replace(self, batches=(*self.batches, *(batch for batch in batches if batch.count)))
+
+    def without_extra_vote(self) -> "Members":
+        """A forest as the plain average of its trees. With no tree, it gives every class the same chance."""
+        if self.link.kind != SHARE:
+            return self
+        return replace(self, start=0 * self.start, link=Link(AVERAGE, 1 / max(2, len(self.start))))
 
     def between(self, first: int, stop: int) -> Iterator[tuple[Batch, int, int]]:
         """Members `first` up to `stop`: each batch that holds some, with their range within it."""

@@ -46,6 +46,8 @@ class Model(ABC):
     has_out_of_bag: ClassVar[bool] = False
     records: ClassVar[tuple[str, ...]] = ()  # numbers for each member that are reported beside the curves
     tuning_reach: ClassVar[int] = 1_000  # the members on its tuning maps
+    # For fields that it shares with other models, the settings that give it values of its own unless they are None.
+    unlinked_settings: ClassVar[dict[str, Setting]] = {}
     field_settings: ClassVar[dict[str, Setting]]  # filled in from the fields
     seed: int
 
@@ -78,6 +80,10 @@ class Model(ABC):
 
     def tuning_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
         """The fields that are worth tuning, each with the values on its map."""
+        return {}
+
+    def search_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
+        """What a search for good settings steps through, the field that matters most first."""
         return {}
 
     @classmethod

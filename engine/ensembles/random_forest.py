@@ -25,7 +25,7 @@ from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.link import AVERAGE, SHARE, SUM, Link
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.model import Method, Twin, setting_field
-from engine.ensembles.tuning_values import feature_counts
+from engine.ensembles.tuning_values import feature_counts, search_features
 from engine.kernels.arithmetic import random_below, random_bits
 from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
@@ -95,6 +95,11 @@ class RandomForest(Ensemble):
     def tuning_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
         depths = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, None)
         return {"depth": depths, "features_per_split": feature_counts(len(train.columns))}
+
+    def search_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
+        least = self.changed(min_leaf=None).min_leaf_on(train)
+        leaves = tuple(sorted({max(least, leaf) for leaf in (1, 4, 12, 40)}))
+        return {"features_per_split": search_features(train), "min_leaf": leaves}
 
     @classmethod
     def unused_fields(cls, source: Source) -> Mapping[str, str]:

@@ -27,6 +27,7 @@ class Run:
     def __init__(self, builder: Builder, train: Dataset, validation: Dataset | None) -> None:
         self.members = builder.empty
         self.datasets = {"train": train} if validation is None else {"train": train, "validation": validation}
+        self.scored_parts = tuple(self.datasets)  # those with curves; narrow it before any is asked for
         self._tree_bytes = 0
         self._builder = builder
         self._columns = {"train": binning_of(train).columns}
@@ -79,7 +80,8 @@ class Run:
                 pass
             curves = {part: tally.curves[:, :count] for part, tally in self._parts(metric).items()}
             named = {part: sums[EVERY_MEMBER] for part, sums in curves.items()}
-            return named | ({"out_of_bag": curves["train"][OUT_OF_BAG]} if self._builder.bags else {})
+            has_bags = self._builder.bags and "train" in curves
+            return named | ({"out_of_bag": curves["train"][OUT_OF_BAG]} if has_bags else {})
 
     def scores(self, part: str, count: int) -> Floats:
         """The scores of the training or validation rows after `count` members that exist. Do not change them."""
@@ -117,5 +119,6 @@ class Run:
                     self._builder.bags and part == "train",
                 )
                 for part, cases in self.datasets.items()
+                if part in self.scored_parts
             }
         return self._tallies[metric.name]

@@ -1,12 +1,21 @@
 """The values of a setting that are worth trying."""
 
+import math
 from collections.abc import Sequence
+
+from engine.data.dataset import Dataset
 
 RATES = (
     *(0.002, 0.003, 0.004, 0.005, 0.007, 0.01, 0.015, 0.02, 0.03, 0.04),
     *(0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0),
 )
 BOOSTING_VALUES = {"learning_rate": RATES, "depth": tuple(range(1, 11))}
+SEARCH_DEPTHS = (1, 2, 4, 6, 8)
+
+
+def search_features(train: Dataset) -> tuple[int, ...]:
+    features = len(train.columns)
+    return tuple(sorted({math.ceil(features * share) for share in (1 / 8, 1 / 3, 2 / 3, 1)}))
 
 
 def log_steps(steps: Sequence[float], top: int) -> tuple[int, ...]:

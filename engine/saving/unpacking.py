@@ -133,6 +133,10 @@ class _AbsentData:
     feature_count: int = 0
 
     @property
+    def is_table(self) -> bool:
+        return False
+
+    @property
     def unused_settings(self) -> Mapping[str, str]:
         return {}
 

@@ -188,6 +188,10 @@ class TableSource:
         return Schema(self.task, tuple(features), self.target, self.classes, is_reversed)
 
     @property
+    def is_table(self) -> bool:
+        return True
+
+    @property
     def unused_settings(self) -> Mapping[str, str]:
         unused = dict.fromkeys(("train_size", "validation_size"), "A table is split by shares of its rows.")
         unused |= dict.fromkeys(("noise", "outliers"), "A table's values are used as they are.")

@@ -51,14 +51,9 @@ def first_trees(trees: Trees, count: int) -> Trees:
     size = trees.roots[count]
     # numpy copies records field by field, but raw bytes at once.
     nodes = trees.nodes[:size].view(np.uint8).copy().view(NODE)
-    shape, values = (
-        (
-            trees.roots[: count + 1].copy(),
-            nodes,
-            trees.left_levels[: nodes["levels"].max(initial=0) + 1 if trees.left_levels.size else 0].copy(),
-        ),
-        trees.values[:size],
-    )
+    level_rows = nodes["levels"].max(initial=0) + 1 if trees.left_levels.size else 0
+    shape = trees.roots[: count + 1].copy(), nodes, trees.left_levels[:level_rows].copy()
+    values = trees.values[:size]
     if values.shape[1] <= _MOST_DENSE_OUTPUTS:
         return Trees(*shape, values.copy())
     leaves, outputs = np.divmod(np.flatnonzero(values != 0), values.shape[1])

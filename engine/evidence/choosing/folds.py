@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,6 +49,28 @@ def plan_folds(source: Source, split: Split, seed: int = 0) -> FoldPlan:
     return _at_random(
         cases, groups, count, len(split.train), seed, f"the training and validation rows{together}"
     )
+
+
+def training_folds(source: Source, split: Split, seed: int, count: int) -> tuple[list[FoldRows], str]:
+    """Folds of the training rows alone, and words for what they respect. There are none if the rows are too few."""
+    train, table = split.train, source if isinstance(source, TableSource) else None
+    if table and table.method == "time":
+        return _later_blocks(_times(table, train), count), ", in time order"
+    groups, together = _groups(table, train) if table else (np.arange(len(train)), "")
+    if len(np.unique(groups)) < 2 * count:
+        return [], ""
+    return _at_random(train, groups, count, len(train), seed, "").folds(0), together
+
+
+def _later_blocks(times: Floats, count: int) -> list[FoldRows]:
+    """The later half in blocks, the latest first. Undated rows always train."""
+    dated = times[~np.isnan(times)]
+    edges = [*np.unique(np.quantile(dated, np.linspace(0.5, 1, count + 1)[:-1], method="higher")), np.inf]
+    folds = [
+        FoldRows(np.flatnonzero(~(times >= first)), np.flatnonzero((times >= first) & (times < stop)))
+        for first, stop in pairwise(edges)
+    ]
+    return [fold for fold in reversed(folds) if len(fold.train) > 1]
 
 
 def _joined(*parts: Dataset) -> Dataset:

@@ -19,7 +19,6 @@ from engine.ensembles import MODELS
 from engine.ensembles.builder import output_count
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
-from engine.ensembles.link import AVERAGE, SHARE
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.ensembles.tuning_values import log_steps
 from engine.evidence.refitting.resampling import (
@@ -199,8 +198,7 @@ def _local_errors(moments: Moments, targets: Floats | None) -> LocalErrors:
 def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generator[None, None, Floats]:
     """Predictions as (stages, outputs, places). A fit that stopped early holds at its last member."""
     members, reached = fit.members, 0
-    # The forest's uninformed vote would show as a bias that more trees remove, and hide what averaging does.
-    link = members.link._replace(kind=AVERAGE) if members.link.kind == SHARE else members.link
+    members = members.without_extra_vote()  # it would show as a bias that more trees remove
     columns = members.levels.columns_of(places) if isinstance(places, Dataset) else np.empty(0)
     scores = starting_scores(members, len(places) if isinstance(places, Dataset) else math.prod(places.shape))
     predictions = np.empty((len(counts), *scores.shape))
@@ -209,7 +207,7 @@ def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generato
             add_members(members, columns, scores, reached, count)
         else:
             scores += member_scores(fit, places, reached, count).reshape(scores.shape)
-        predictions[stage], reached = link.predictions(scores, count), count
+        predictions[stage], reached = members.link.predictions(scores, count), count
         yield
     return predictions
 

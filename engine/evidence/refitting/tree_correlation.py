@@ -88,7 +88,7 @@ def averaging_model(experiment: Experiment) -> Ensemble:
 
 def _measure(model: Ensemble, sample: Sampler, cases: Dataset, repeat: int) -> Measuring:
     """The mean of one sample's trees, and their variance round it."""
-    members = (yield from resampling.refit(model, sample(repeat), repeat)).members
+    members = (yield from resampling.refit(model, sample(repeat), repeat)).members.without_extra_vote()
     columns = members.levels.columns_of(cases)
 
     def tree(at: int) -> Floats:

@@ -1,0 +1,67 @@
+"""Choosing a booster's number of rounds by cross-validation on its training rows."""
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common.arrays import Floats
+from engine.common.cache import CACHE
+from engine.data.source import Split
+from engine.ensembles.ensemble import Ensemble
+from engine.evidence.choosing.training_scores import FoldCurve, folds_of, mean_curve, smooth_metric
+from engine.evidence.refitting.studies import work_through
+from engine.experiment import Experiment
+from engine.metrics import Metric
+
+# A curve is still falling if its last tenth gains this share of the score.
+_WORTH_GOING_ON = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class EarlyStop:
+    curve: Floats  # entry k: the held-out score of k + 1 rounds
+    metric: Metric
+    chosen_on: str  # such as "5 folds of the training rows"
+
+    @property
+    def round(self) -> int:
+        return int(self.curve.argmin()) + 1
+
+    @property
+    def is_still_falling(self) -> bool:
+        """Whether more rounds than the limit would probably do better."""
+        earlier = self.curve[: len(self.curve) * 9 // 10]
+        return bool(self.curve.min() < (1 - _WORTH_GOING_ON) * earlier.min(initial=np.inf))
+
+
+def known_stop(experiment: Experiment, split: Split, model: Ensemble) -> EarlyStop | None:
+    """It computes nothing."""
+    stop: EarlyStop | None = CACHE.find(split, _key(experiment, model))
+    return stop
+
+
+def find_stops(
+    experiment: Experiment, split: Split, models: Mapping[str, Ensemble]
+) -> Generator[float, None, dict[str, EarlyStop]]:
+    """Yields the share done. It returns a stop for each booster, unless the rows are too few to make folds."""
+    boosters = {key: model for key, model in models.items() if model.is_boosted}
+    stops = {key: stop for key, model in boosters.items() if (stop := known_stop(experiment, split, model))}
+    folds, metric = folds_of(split, experiment.source, experiment.seed), smooth_metric(experiment)
+    wanted = {
+        key: [FoldCurve(fold, model, metric) for fold in folds.splits]
+        for key, model in boosters.items()
+        if key not in stops and folds.splits
+    }
+    pieces = [piece for curves in wanted.values() for piece in curves]
+    for _ in work_through(pieces) if pieces else ():
+        if not all(piece.is_done for piece in pieces):
+            yield float(np.mean([piece.share for piece in pieces]))
+    for key, curves in wanted.items():
+        stop = EarlyStop(mean_curve(curves), metric, folds.description)
+        stops[key] = CACHE.put(split, _key(experiment, boosters[key]), stop)
+    return stops
+
+
+def _key(experiment: Experiment, model: Ensemble) -> tuple[object, ...]:
+    return EarlyStop, model, smooth_metric(experiment), experiment.seed
