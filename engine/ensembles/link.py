@@ -50,7 +50,8 @@ def fill_predictions(link: Link, scores: Floats, members: Floats, predictions: F
                 predicted[case] = sigmoid(link.constant * row[case])
         elif link.kind == SHARE:
             for case in range(len(row)):
-                predicted[case] = row[case] / (members[case] + 1)
+                share = row[case] / (members[case] + 1)
+                predicted[case] = 0.5 if abs(share - 0.5) < 1e-13 else share  # rounding must break no tie
         elif link.kind == AVERAGE:
             for case in range(len(row)):
                 predicted[case] = row[case] / members[case] if members[case] else link.constant

@@ -14,8 +14,8 @@ from engine.evidence.refitting.studies import work_through
 from engine.experiment import Experiment
 from engine.metrics import Metric
 
-# A curve is still falling if its last tenth gains this share of the score.
-_WORTH_GOING_ON = 0.001
+# A curve is still falling if its last quarter gains this share of the score.
+_WORTH_GOING_ON = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class EarlyStop:
     @property
     def is_still_falling(self) -> bool:
         """Whether more rounds than the limit would probably do better."""
-        earlier = self.curve[: len(self.curve) * 9 // 10]
+        earlier = self.curve[: len(self.curve) * 3 // 4]
         return bool(self.curve.min() < (1 - _WORTH_GOING_ON) * earlier.min(initial=np.inf))
 
 

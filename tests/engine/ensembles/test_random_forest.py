@@ -54,7 +54,9 @@ def test_the_average_includes_one_uninformed_vote(count):
 def test_votes_are_whole_and_probabilities_are_not(count):
     data = noisy(count)
     for voting, is_whole in (("votes", True), ("probabilities", False)):
-        tally = RandomForest(10, depth=2, voting=voting).fit(data).predict_proba(data.X) * 11 - 1 / count
+        tally = RandomForest(10, depth=2, voting=voting).fit(data).predict_proba(data.X) * 11 - np.bincount(
+            data.y
+        ) / len(data)
         assert np.allclose(tally, tally.round()) == is_whole
         assert tally.sum(axis=1) == pytest.approx(10)
 
