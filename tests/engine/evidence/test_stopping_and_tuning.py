@@ -57,7 +57,7 @@ def test_the_stop_is_the_lowest_point_of_fits_made_by_hand_on_the_folds():
     ((key, stop),) = stops_of(experiment).items()
     assert stop.curve == pytest.approx(expected)
     assert (key, stop.round, stop.is_still_falling) == ("gradient_boosting", expected.argmin() + 1, False)
-    assert stops_of(experiment.changed(iterations=10))[key].is_still_falling
+    assert stops_of(Experiment(named_source("concrete"), iterations=30))[key].is_still_falling
 
 
 def test_validation_and_test_rows_choose_nothing():
