@@ -59,11 +59,11 @@ def test_without_validation_cases_nothing_is_scored_as_validation_and_nobody_win
     source = named_source(name)
     for metric in metrics_for(source.task):
         comparison = compared(source, position, metric=metric.name)
-        printed = json.loads(json.dumps(summary.as_json(comparison), allow_nan=False))
+        printed = json.loads(json.dumps(summary.as_json(comparison, 0), allow_nan=False))
         assert all(own["validation"] == [] and own["train"] for own in printed["models"].values())
         assert set(printed["baselines"].values()) == {None}
         assert (printed["verdict"]["call"], printed["verdict"]["leader"]) == ("too_few_cases", None)
-        assert "No validation cases" in summary.as_text(comparison)
+        assert "No validation cases" in summary.as_text(comparison, 0)
         assert 0 < comparison.scale_top() < np.inf
     with pytest.raises(InputError, match="needs validation cases"):
         summary.validation_predictions(comparison)

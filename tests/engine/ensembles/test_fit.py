@@ -1,6 +1,7 @@
 """What holds for every ensemble."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -131,14 +132,8 @@ def test_validation_classes_and_levels_are_matched_by_name():
         AdaBoost().fit(train, classes(["cat"], ["w"]))
 
 
-class Frame:
-    """As much of a data frame as the engine uses."""
-
-    def __init__(self, **columns):
-        self.columns, self._values = list(columns), np.column_stack(list(columns.values()))
-
-    def __array__(self, dtype=None, copy=None):
-        return self._values.astype(dtype or float)
+def frame(**columns):
+    return pd.DataFrame(columns)
 
 
 class NotAvailable:
@@ -157,10 +152,10 @@ def test_every_kind_of_blank_is_missing():
 
 
 def test_named_columns_are_matched_by_name():
-    fit = GradientBoosting(1, 1).fit(Dataset(Frame(a=[0, 1], b=[5, 5]), [0, 9], "regression"))
-    assert fit.predict(Frame(b=[5], extra=[0], a=[1])) == [9]
+    fit = GradientBoosting(1, 1).fit(Dataset(frame(a=[0, 1], b=[5, 5]), [0, 9], "regression"))
+    assert fit.predict(frame(b=[5], extra=[0], a=[1])) == [9]
     with pytest.raises(InputError, match="lacks 'a'"):
-        fit.predict(Frame(b=[5], c=[1]))
+        fit.predict(frame(b=[5], c=[1]))
 
 
 @pytest.mark.parametrize(
