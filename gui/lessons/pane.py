@@ -13,11 +13,10 @@ from gui.state.lesson_runner import LessonRunner
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.views.workspace import Workspace
-from gui.widgets import theme
+from gui.widgets import prose, theme
 from gui.widgets.buttons import Button
 from gui.widgets.labels import Label
 from gui.widgets.layouts import column, holding, row, scrolling
-from gui.widgets.prose import prose
 from gui.widgets.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize
 
 _WIDTH, _STALE_MS, _CONTROLS_SHARE = 300, 250, 0.42

@@ -15,12 +15,11 @@ from gui.plots.plot import Range
 from gui.plots.scale_key import ScaleKey
 from gui.state.session import Session
 from gui.views.view import Needs, View
-from gui.widgets import theme
+from gui.widgets import Pages, theme
 from gui.widgets.buttons import Button
 from gui.widgets.card import Card
 from gui.widgets.labels import Label, Line, set_tip
 from gui.widgets.layouts import column, row
-from gui.widgets.pages import Pages
 
 Value = TypeVar("Value")
 _LARGE_TABLE = 250_000  # values

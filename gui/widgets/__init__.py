@@ -1,1 +1,14 @@
 """The theme, and widgets that are handed text and know no model."""
+
+# ruff: noqa: F401
+# mypy: implicit-reexport
+from gui.widgets.buttons import Button, Chip, Fold, MenuButton, Picker, ProseButton, ToolButton
+from gui.widgets.card import Card
+from gui.widgets.figure import CaptionPart, Figure, figure_around, figures_in
+from gui.widgets.figure_card import FigureCard
+from gui.widgets.labels import Label, Line, literal, muted_label, prose, set_tip
+from gui.widgets.layouts import column, holding, let_shrink, paint_background, row, scrolling
+from gui.widgets.menus import Menus
+from gui.widgets.notice import Notice
+from gui.widgets.option_widgets import OptionBox, OptionPicker, Pages
+from gui.widgets.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize, Theme, smooth_painter

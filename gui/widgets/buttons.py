@@ -1,44 +1,80 @@
 """Buttons: plain, low, with a list to pick from, or with contents to unfold."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import (
-    QComboBox,
-    QLayout,
-    QPushButton,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtCore import QPoint, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLayout, QMenu, QPushButton, QToolButton, QWidget
 
+from gui.state.notices import Action
 from gui.widgets import theme
 from gui.widgets.labels import literal, set_tip
-from gui.widgets.layouts import column, holding, row
+from gui.widgets.layouts import column, holding, let_shrink, row
+
+
+def introduce(control: QWidget, name: str, tip: str = "", small: bool = False) -> None:
+    """The mouse gives a control no focus, so that the arrow keys and space stay with the timeline."""
+    control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    control.setAccessibleName(name)
+    set_tip(control, tip)
+    if small:
+        control.setFont(theme.current().font("small"))
 
 
 class Button(QPushButton):
-    """The mouse gives it no focus, so that the arrow keys and space stay with the timeline."""
-
     def __init__(
-        self, text: str, on_click: Callable[[], object], tip: str = "", *, primary: bool = False
+        self, text: str, on_click: Action, tip: str = "", *, primary: bool = False, small: bool = False
     ) -> None:
         super().__init__(literal(text))
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        introduce(self, text, tip, small)
         self.setProperty("primary", primary)
-        self.setAccessibleName(text)
-        set_tip(self, tip)
         self.clicked.connect(lambda: on_click())
+
+
+class ToolButton(QToolButton):
+    """Small, muted and without a border."""
+
+    def __init__(self, name: str, text: str, on_click: Action, tip: str = "") -> None:
+        super().__init__()
+        introduce(self, name, tip, small=True)
+        self.setText(text)
+        self.clicked.connect(lambda: on_click())
+
+
+class MenuButton(Button):
+    def __init__(self, text: str, actions: Mapping[str, Action], tip: str = "") -> None:
+        super().__init__(text, self._open, tip)
+        self.setText(f"{literal(text)}…")
+        self.choices = QMenu(self)
+        for name, action in actions.items():
+            self.choices.addAction(literal(name)).triggered.connect(lambda _=False, action=action: action())
+
+    def _open(self) -> None:
+        self.choices.popup(self.mapToGlobal(QPoint(0, self.height())))
+
+
+class ProseButton(Button):
+    """A button that holds wrapped labels."""
+
+    def __init__(self, name: str, on_click: Action, contents: QLayout) -> None:
+        super().__init__("", on_click)
+        self._contents = contents
+        self.setAccessibleName(name)
+        self.setLayout(contents)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        let_shrink(self, upright=False)
+
+    def sizeHint(self) -> QSize:
+        return self._contents.sizeHint()
 
 
 class Chip(Button):
     """A low button that the session turns on and off. A click only asks for that."""
 
-    def __init__(self, text: str, on_click: Callable[[], object], tip: str = "") -> None:
-        super().__init__(text, on_click, tip)
+    def __init__(self, text: str, on_click: Action, tip: str = "") -> None:
+        super().__init__(text, on_click, tip, small=True)
         look = theme.current()
-        self.setFont(look.font("small"))
         self.setCheckable(True)
         self.setStyleSheet(f"QPushButton {{ padding: 0 {look.pixels(7)}px; }}")
         self.setFixedHeight(look.pixels(21))
@@ -53,12 +89,11 @@ class Picker(QComboBox):
 
     picked = Signal(object)
 
-    def __init__(self, name: str, options: Mapping[Any, str] | None = None) -> None:
+    def __init__(self, name: str, options: Mapping[Any, str] | None = None, small: bool = False) -> None:
         super().__init__()
         self._options: dict[Any, str] = {}
         self._is_updating = False
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        introduce(self, name, small=small)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setMaxVisibleItems(20)
         self.offer(options or {}, None)
@@ -88,8 +123,7 @@ class Picker(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         look, tip = theme.current(), QPointF(self.width() - 11, self.height() / 2 + 2)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with theme.smooth_painter(self) as painter:
             painter.setPen(look.pen(look.muted if self.isEnabled() else look.border, 1.4))
             painter.drawPolyline([tip + QPointF(-3.5, -3.5), tip, tip + QPointF(3.5, -3.5)])
 
@@ -107,9 +141,7 @@ class Fold(QWidget):
         self.contents = holding(contents)
         self.button = QToolButton()
         self.button.setCheckable(True)
-        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.button.setFont(theme.current().font("small"))
-        self.button.setAccessibleName(name)
+        introduce(self.button, name, small=True)
         self.button.toggled.connect(self._open)
         self.heading = row(self.button, None)
         self.setLayout(column(self.heading, self.contents, spacing=2))

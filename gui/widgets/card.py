@@ -2,25 +2,23 @@
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 from gui.widgets import theme
 from gui.widgets.figure import CaptionPart, Figure
 from gui.widgets.labels import Line
-from gui.widgets.layouts import column, row
+from gui.widgets.layouts import Margin, column, row
 from gui.widgets.theme import PADDING, RADIUS
 
 
 class Card(QWidget):
     """A rounded panel with a title. Add its contents to `body`, and small controls to `heading`."""
 
-    def __init__(self, title: str = "", colour: str = "") -> None:
+    def __init__(self, title: str = "", colour: str = "", margin: Margin = PADDING) -> None:
         super().__init__()
         self.title = Line(title, "title", colour=colour, bold=True)
         self.heading = row((self.title, 1))
-        self.body = column(self.heading, spacing=4, margin=PADDING)
+        self.body = column(self.heading, spacing=4, margin=margin)
         self.setLayout(self.body)
         self.setAccessibleName(title)
         if not title:

@@ -4,21 +4,20 @@ import html
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import (
-    QLabel,
-    QSizePolicy,
-    QWidget,
-)
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from gui.widgets import theme
 from gui.widgets.theme import TextSize
 
 
+def literal_tip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
 def set_tip(widget: QWidget, text: str) -> None:
-    if text and text == widget.accessibleDescription():
-        return
-    widget.setToolTip(f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else "")
-    widget.setAccessibleDescription(text)
+    if not text or text != widget.accessibleDescription():
+        widget.setToolTip(literal_tip(text))
+        widget.setAccessibleDescription(text)
 
 
 def literal(text: str) -> str:
@@ -35,13 +34,12 @@ class Label(QLabel):
         colour: str = "",
         bold: bool = False,
         wrap: bool = False,
+        name: str = "",
     ) -> None:
-        super().__init__()
+        super().__init__(wordWrap=wrap, textFormat=Qt.TextFormat.PlainText, text=text)
         self._hint = ""
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setText(text)
         self.setFont(theme.current().font(size, bold))
-        self.setWordWrap(wrap)
+        self.setAccessibleName(name)
         if colour:
             self.set_colour(colour)
 
@@ -76,3 +74,16 @@ class Line(Label):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.drawText(self.rect(), int(self.alignment()), self.shortened())
+
+
+def muted_label(text: str = "", *, bold: bool = False, wrap: bool = False, name: str = "") -> Label:
+    return Label(text, "small", colour=theme.current().muted, bold=bold, wrap=wrap, name=name)
+
+
+def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bool = False) -> Label:
+    """Wrapped text that can never widen its column, however long a word is."""
+    label = Label(text, size, colour=colour, bold=bold, wrap=True)
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    label.setSizePolicy(policy)
+    return label

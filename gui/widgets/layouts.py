@@ -4,33 +4,27 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QHBoxLayout,
-    QLayout,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from gui.widgets import theme
 from gui.widgets.theme import GAP
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # a tuple gives a stretch; None is a spring
+Margin = int | tuple[int, int, int, int]  # all round, or left, top, right and bottom
 
 
-def row(*parts: Part, spacing: int = GAP, margin: int = 0) -> QHBoxLayout:
+def row(*parts: Part, spacing: int = GAP, margin: Margin = 0) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, spacing, margin)
 
 
-def column(*parts: Part, spacing: int = GAP, margin: int = 0) -> QVBoxLayout:
+def column(*parts: Part, spacing: int = GAP, margin: Margin = 0) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margin)
 
 
-def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: int) -> Box:
+def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: Margin) -> Box:
     box.setSpacing(spacing)
-    box.setContentsMargins(margin, margin, margin, margin)
+    box.setContentsMargins(*(margin if isinstance(margin, tuple) else [margin] * 4))
     for part in parts:
         item, stretch = part if isinstance(part, tuple) else (part, 0)
         if item is None:
@@ -46,6 +40,12 @@ def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def let_shrink(widget: QWidget, upright: bool = True) -> None:
+    """It takes the width that it is given, whatever it holds, and unless told otherwise the height too."""
+    policy = QSizePolicy.Policy
+    widget.setSizePolicy(policy.Ignored, policy.Ignored if upright else policy.Preferred)
 
 
 def paint_background(widget: QWidget, colour: str) -> None:

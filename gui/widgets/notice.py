@@ -3,29 +3,16 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from gui.state.notices import Action, Message, Notices
 from gui.widgets import theme
-from gui.widgets.buttons import Button
+from gui.widgets.buttons import Button, MenuButton
 from gui.widgets.card import Card
-from gui.widgets.labels import Label, literal
+from gui.widgets.labels import Label
 from gui.widgets.layouts import row
 
 _LONGEST_TEXT = 600
-
-
-class MenuButton(Button):
-    def __init__(self, text: str, actions: Mapping[str, Action], tip: str = "") -> None:
-        super().__init__(text, self._open, tip)
-        self.setText(f"{literal(text)}…")
-        self.choices = QMenu(self)
-        for name, action in actions.items():
-            self.choices.addAction(literal(name)).triggered.connect(lambda _=False, action=action: action())
-
-    def _open(self) -> None:
-        self.choices.popup(self.mapToGlobal(QPoint(0, self.height())))
 
 
 class Notice(Card):

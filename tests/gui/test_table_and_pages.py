@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel
 from engine.display import options
 from engine.experiment import Experiment
 from gui.state.session import Session
-from gui.widgets.pages import Pages
+from gui.widgets import Pages
 from gui.widgets.table import Cells, TableView
 
 LEFT = Qt.MouseButton.LeftButton

@@ -9,11 +9,10 @@ from engine.lessons.lesson import Lesson
 from gui.state.lesson_runner import runner_of
 from gui.state.session import Session
 from gui.views.view import LabJob, Needs, View
-from gui.widgets import theme
+from gui.widgets import ProseButton, prose, theme
 from gui.widgets.buttons import Button
 from gui.widgets.labels import Label, Line
 from gui.widgets.layouts import column, holding, row, scrolling
-from gui.widgets.prose import ProseButton, prose
 from gui.widgets.theme import GAP, PADDING
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
