@@ -1,25 +1,29 @@
 """`ensemble-lab lessons`: list the course, or check lessons against the engine."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 from engine.common.errors import InputError
 from engine.common.wording import counted
-from engine.lessons.checking import SEEDS, failures
+from engine.lab import Lab
 from engine.lessons.course import all_lessons, course
+from engine.lessons.file_format import at
+from engine.lessons.fits import StepFits
 from engine.lessons.lesson import Lesson
+from engine.lessons.narration import Narration, narrate
 from engine.lessons.reader import read_lesson
 
-_MOST_SEEDS = 100
+_SEEDS, _MOST_SEEDS = 4, 100
 
 
 def add_lesson_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", metavar="FILE", help="lessons of your given, in place of the course"
+        "files", nargs="*", metavar="FILE", help="lessons of your own, in place of the course"
     )
     parser.add_argument("--check", action="store_true", help="run every experiment, and test every claim")
     parser.add_argument(
-        "--seeds", type=int, metavar="N", help=f"how many seeds to check on. Default: {SEEDS}."
+        "--seeds", type=int, metavar="N", help=f"how many seeds to check on. Default: {_SEEDS}."
     )
 
 
@@ -29,7 +33,7 @@ def run_lessons(options: argparse.Namespace) -> int:
         raise InputError(f"--seeds goes with --check, and must be from 1 to {_MOST_SEEDS}.")
     given = [read_lesson(Path(name)) for name in options.files]
     if options.check:
-        return _check(given or all_lessons(), options.seeds or SEEDS)
+        return _check(given or all_lessons(), options.seeds or _SEEDS)
     for lesson in given:
         print(f"{lesson.title}: {lesson.claim}")
     for number, chapter in enumerate(() if given else course(), 1):
@@ -47,3 +51,25 @@ def _check(lessons: list[Lesson], seeds: int) -> int:
         print(f"{'FAIL' if faults else 'ok':<5}{lesson.name}", *faults, sep="\n       ", flush=True)
     print(f"{len(lessons) - failed} of {counted(len(lessons), 'lesson')} held on {counted(seeds, 'seed')}.")
     return int(failed > 0)
+
+
+def failures(lesson: Lesson, seeds: int = _SEEDS) -> list[str]:
+    """A line for each false claim or missing number, on the lesson's own seed and those that follow it."""
+    lines: list[str] = []
+    for seed in range(lesson.seed, lesson.seed + seeds):
+        lab = Lab()
+        for number, step in enumerate(lesson.with_seed(seed).steps, 1):
+            with at(f"{lesson.name}: step {number}"):
+                narration = narrate(step, StepFits(lab, step.setup))
+            lines += (f"step {number}, seed {seed}: {fault}" for fault in _faults(narration))
+    return lines
+
+
+def _faults(narration: Narration) -> Iterator[str]:
+    for name, value in narration.values.items():
+        if value.why_missing:
+            yield f"{name} cannot be read: {value.why_missing}"
+    for claim in narration.failed:
+        numbers = {name: narration.values[name].number for name in claim.names}
+        found = ", ".join(f"{name} is {number:.4g}" for name, number in numbers.items())
+        yield f"{claim.text} is false: {found}"

@@ -3,11 +3,11 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
-from engine.data.bundled import BUNDLED
+from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.by_hand import BY_HAND
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
@@ -158,13 +158,13 @@ def _source_from(options: argparse.Namespace) -> Source:
     if options.file:
         table = read_file(options.file, options, options.sheet)
     else:
-        source: Any = named_source(options.dataset or "moons")
+        source = named_source(options.dataset or "moons")
         if not (for_tables := _table_flags(options)):
-            return source  # type: ignore[no-any-return]
+            return source
         if options.dataset not in BUNDLED:
             kind = "placed by hand" if options.dataset in BY_HAND else "simulated"
             raise InputError(f"{for_tables[0]} needs a table, but {source.title} is {kind}.")
-        table = source.table
+        table = bundled_source(options.dataset).table
     from engine.tables import TableSource
 
     return _adjusted(TableSource.guess(table, options.target, options.task, options.ignore or ()), options)

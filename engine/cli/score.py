@@ -36,16 +36,16 @@ def print_scores(options: argparse.Namespace) -> None:
             raise InputError(f"--{name} needs two classes, and {card.schema.target!r} is not read as two.")
     metric = find_metric(options.metric, card.schema.task)
     if options.json:
-        scores, verdict = card.scores(metric, threshold), card.verdict(metric, threshold).as_json()
-        about = {
+        report = {
+            "metric": metric.name,
+            "scores": card.scores(metric, threshold),
+            "verdict": card.verdict(metric, threshold).as_json(),
             "cases": len(card.outcome),
             "classes": card.schema.class_names,
             "ignored": card.ignored,
             "notes": table.notes,
         }
-        print(
-            json.dumps({"metric": metric.name, "scores": scores, "verdict": verdict} | about, allow_nan=False)
-        )
+        print(json.dumps(report, allow_nan=False))
     else:
         print(*table.notes, _as_text(card, metric, threshold), sep="\n")
 

@@ -15,6 +15,14 @@ def state_folder() -> Path:
     return user_state_path("ensemble-lab", appauthor=False)
 
 
+def write_state(path: Path, content: bytes) -> None:
+    with suppress(OSError, InputError):  # a read-only home must not stop the work itself
+        for folder in reversed(path.relative_to(state_folder()).parents):
+            (state_folder() / folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(path, private=True) as temporary:
+            temporary.write_bytes(content)
+
+
 @dataclass(frozen=True)
 class StoredList:
     """Texts in a JSON file, the latest first. It is read afresh each time, since other windows share it."""
@@ -38,7 +46,4 @@ class StoredList:
         self.write([item, *(other for other in self.read() if other != item)][: self.limit])
 
     def write(self, items: list[str]) -> None:
-        with suppress(OSError, InputError):  # a read-only home must not stop the work itself
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replacing(self.path, private=True) as temporary:
-                temporary.write_text(json.dumps(items), encoding="ascii")
+        write_state(self.path, json.dumps(items).encode())

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+MOST_NAMED = 3
+
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
@@ -11,6 +13,3 @@ def listed(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMED:
         names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-
-
-MOST_NAMED = 3

@@ -31,10 +31,9 @@ def all_lessons() -> list[Lesson]:
 
 def _chapter(folder: Traversable) -> Chapter:
     heading = tomllib.loads((folder / _HEADING).read_text("utf-8"))
-    lessons = (entry for entry in _contents(folder) if is_lesson_file(entry.name) and entry.name != _HEADING)
-    return Chapter(
-        **heading, lessons=tuple(parse_lesson(entry.read_bytes(), entry.name) for entry in lessons)
-    )
+    entries = (entry for entry in _contents(folder) if is_lesson_file(entry.name) and entry.name != _HEADING)
+    lessons = tuple(parse_lesson(entry.read_bytes(), entry.name) for entry in entries)
+    return Chapter(**heading, lessons=lessons)
 
 
 def _contents(folder: Traversable) -> list[Traversable]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Flags, Floats
 from engine.common.errors import InputError
 from engine.comparison import ModelResult, result_at
 from engine.data.dataset import Dataset
@@ -17,11 +17,14 @@ from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.evidence.choosing.board import Board, contenders, weigh
 from engine.evidence.choosing.candidates import Candidate, Ledger, live_candidates
+from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.refitting.bias_variance import Decomposition, grow_decompositions
 from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
 from engine.lab import Lab
 from engine.lessons.lesson import StepSetup
 from engine.rounds.general import Round
+from engine.rounds.gradient import GradientRound
+from engine.rounds.reweighting import ReweightingRound
 from engine.rounds.round import round_of
 
 _REDRAWS, _FEWEST_REDRAWS, _REDRAWN_CASES = 100, 5, 10_000
@@ -81,10 +84,17 @@ class StepFits:
     def trees(self) -> TreeCorrelation:
         return self.finish(grow_tree_correlation(self.lab, self.experiment, self.samples))
 
+    @property
+    def baselines(self) -> Baselines:
+        return baselines_of(self.split, self.metric)
+
     @cached_property
-    def clean_outcome(self) -> Floats:
-        """The training outcomes as they were before any outlier was planted."""
-        return self.simulated.split(replace(self.experiment.sampling, outliers=0.0)).train.outcome
+    def outliers(self) -> Flags:
+        """The training cases whose outcomes differ from what they were before any outlier was planted."""
+        clean = self.simulated.split(replace(self.experiment.sampling, outliers=0.0))
+        planted: Flags = self.split.train.outcome != clean.train.outcome
+        require(planted.any(), "outliers")
+        return planted
 
     @cached_property
     def redrawn_losses(self) -> Floats:
@@ -127,6 +137,20 @@ class ShownModel:
     @cached_property
     def round(self) -> Round:
         return round_of(self.result.fit, self.count)
+
+    @property
+    def reweighting(self) -> ReweightingRound:
+        require(self.round.number, "at least one round")
+        if not isinstance(self.round, ReweightingRound):
+            raise InputError("it needs AdaBoost")
+        return self.round
+
+    @property
+    def residuals(self) -> Floats:
+        """The pseudo-residuals that the round's tree was fitted to."""
+        if not isinstance(self.round, GradientRound):
+            raise InputError("it needs gradient boosting")
+        return self.round.residuals
 
     @property
     def curve(self) -> Floats:

@@ -11,9 +11,8 @@ from engine.common.errors import InputError
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.candidates import Candidate
 from engine.experiment import Experiment
-from engine.lessons.claims import Claim
+from engine.lessons.expressions import Claim, Template
 from engine.lessons.file_format import LessonTexts
-from engine.lessons.template import Template
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,11 @@ class StepSetup:
     @property
     def live_models(self) -> dict[str, Ensemble]:
         return models_by_name(self.experiment) | {"tree": self.experiment.single_tree}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """With the default loss and metric named, since naming them is no change."""
+        return self.experiment.settings | self.experiment.values_in_effect(None)
 
     def with_seed(self, seed: int) -> Self:
         experiment = self.experiment.changed(seed=seed)

@@ -5,17 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.common.arrays import Flags, Floats
-from engine.common.errors import InputError
 from engine.display import options
 from engine.ensembles.adaboost import learner_weight
-from engine.evidence.judging.baselines import baselines_of
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of
 from engine.lessons.fits import ShownModel, StepFits, require
 from engine.metrics import METRICS, predicted_classes
 from engine.rounds.alpha import round_loss
-from engine.rounds.gradient import GradientRound
 from engine.rounds.reweighting import ReweightingRound
 from engine.rounds.round import round_of
 
@@ -34,22 +30,8 @@ def readable_options(shown: Mapping[str, Any]) -> dict[str, Any]:
     return {option.name: shown[option.name] for option in _READ if shown.get(option.name) is not None}
 
 
-def reweighting_round(model: ShownModel) -> ReweightingRound:
-    require(model.round.number, "at least one round")
-    if not isinstance(model.round, ReweightingRound):
-        raise InputError("it needs AdaBoost")
-    return model.round
-
-
-def pseudo_residuals(model: ShownModel) -> Floats:
-    """The pseudo-residuals that the round's tree was fitted to."""
-    if not isinstance(model.round, GradientRound):
-        raise InputError("it needs gradient boosting")
-    return model.round.residuals
-
-
 def beats_constant(model: ShownModel) -> float:
-    rounds = np.flatnonzero(model.curve < baselines_of(model.fits.split, model.fits.metric).constant)
+    rounds = np.flatnonzero(model.curve < model.fits.baselines.constant)
     require(len(rounds), "a round that beats the constant")
     return float(rounds[0] + 1)
 
@@ -62,15 +44,15 @@ def test_score(model: ShownModel) -> float:
 
 def repaired(model: ShownModel) -> float:
     """The share of the previous learner's mistakes that this one gets right."""
-    require(reweighting_round(model).number > 1, "at least two rounds")
+    require(model.reweighting.number > 1, "at least two rounds")
     earlier = round_of(model.result.fit, model.round.number - 1)
     assert isinstance(earlier, ReweightingRound)
-    return float(1 - reweighting_round(model).wrong[earlier.wrong].mean())
+    return float(1 - model.reweighting.wrong[earlier.wrong].mean())
 
 
 def slope_gap(model: ShownModel) -> float:
     """The largest gap between a case's weight and its share of the exponential loss's slopes."""
-    round_ = reweighting_round(model)
+    round_ = model.reweighting
     require(round_.classes == 2, "two classes")
     slopes = np.abs(round_.loss.pseudo_residuals(round_.train.outcome, round_.before, 0.0)[0])
     return round(float(np.abs(slopes / slopes.sum() - round_.weights).max()), 12)
@@ -98,15 +80,9 @@ def refitted(model: ShownModel) -> float:
     return model.fits.metric.score((design @ np.linalg.lstsq(design, train.outcome)[0])[None], train.outcome)
 
 
-def outliers(fits: StepFits) -> Flags:
-    planted: Flags = fits.split.train.outcome != fits.clean_outcome
-    require(planted.any(), "outliers")
-    return planted
-
-
 def absorbed(model: ShownModel) -> float:
     """How far the fit moves from the truth towards an outlier, as a share of the way."""
-    split, planted = model.fits.split, outliers(model.fits)
+    split, planted = model.fits.split, model.fits.outliers
     require(split.schema.task == "regression", "a number to predict")
     assert split.truth is not None
     truth = split.truth.predictions(split.train.columns, "rmse")[0]
@@ -115,10 +91,8 @@ def absorbed(model: ShownModel) -> float:
 
 
 def outlier_residuals(model: ShownModel) -> float:
-    sizes = (
-        model.round.weights if isinstance(model.round, ReweightingRound) else np.abs(pseudo_residuals(model))
-    )
-    return float(sizes[outliers(model.fits)].sum() / sizes.sum())
+    sizes = model.round.weights if isinstance(model.round, ReweightingRound) else np.abs(model.residuals)
+    return float(sizes[model.fits.outliers].sum() / sizes.sum())
 
 
 def worst_share(model: ShownModel) -> float:
@@ -142,7 +116,7 @@ def curve_gap(model: ShownModel) -> float:
 
 def tried_epsilon(fits: StepFits) -> float:
     tried = options.ROUNDS_EPSILON.value_in(fits.setup.options)
-    return reweighting_round(fits.model("ada")).epsilon if tried is None else tried
+    return fits.model("ada").reweighting.epsilon if tried is None else tried
 
 
 def tried_alpha(fits: StepFits) -> float:

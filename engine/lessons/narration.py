@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.lessons import quantities
-from engine.lessons.claims import Claim
+from engine.lessons.expressions import Claim
 from engine.lessons.fits import StepFits
 from engine.lessons.lesson import Step, StepSetup
 from engine.settings import SETTINGS, Redraw
@@ -43,13 +43,8 @@ def narrate(step: Step, fits: StepFits) -> Narration:
 
 def _is_foreseen(step: Step, present: StepSetup) -> bool:
     """Whether only the step's controls and redraws were used, and each of its pins is still the model that it was."""
-    # Naming the default loss or metric is no change.
-    before, after = (
-        setup.experiment.settings | setup.experiment.values_in_effect(None) for setup in (step.setup, present)
-    )
-    fixed = [
-        name for name in SETTINGS if name not in step.controls and not isinstance(SETTINGS[name], Redraw)
-    ]
+    before, after = step.setup.settings, present.settings
+    fixed = {name for name, setting in SETTINGS.items() if not isinstance(setting, Redraw)} - {*step.controls}
     recipes = {pin.name: pin.recipe for pin in present.pins}
     has_pins = all(recipes.get(pin.name) == pin.recipe for pin in step.setup.pins)
     return has_pins and all(before[name] == after[name] for name in fixed)

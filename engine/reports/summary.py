@@ -50,13 +50,9 @@ def as_text(comparison: Comparison, seen: int) -> str:
 def validation_predictions(comparison: Comparison) -> dict[str, Sequence[Any]]:
     comparison.split.require_validation()
     validation = comparison.split.validation
-    columns: dict[str, Sequence[Any]] = {
-        "row": validation.row_numbers.tolist(),
-        "observed": validation.y.tolist(),
-    }
-    return columns | prediction_columns(
-        validation.schema, {key: result.predictions for key, result in comparison.models.items()}
-    )
+    predictions = {key: result.predictions for key, result in comparison.models.items()}
+    predicted = prediction_columns(validation.schema, predictions)
+    return {"row": validation.row_numbers.tolist(), "observed": validation.y.tolist(), **predicted}
 
 
 def prediction_columns(schema: Schema, predictions: dict[str, Floats]) -> dict[str, Sequence[Any]]:
@@ -92,9 +88,8 @@ def _model_json(result: ModelResult) -> dict[str, Any]:
     curves = {"train": curve.train, "validation": curve.validation}
     curves |= {name: fit.record(name) for name in fit.model.records}
     curves |= {"out_of_bag": curve.out_of_bag} if fit.model.has_out_of_bag else {}
-    return {name: list(map(_number, values.tolist())) for name, values in curves.items()} | {
-        "stopped": fit.stopped
-    }
+    numbers = {name: list(map(_number, values.tolist())) for name, values in curves.items()}
+    return {**numbers, "stopped": fit.stopped}
 
 
 def _data_lines(comparison: Comparison, seen: int) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.wording import counted, listed
 from engine.data.bundled import BUNDLED, bundled_source
-from engine.data.drawing import Drawing
+from engine.data.editing import unedited
 from engine.data.source import Source
 from engine.display.options import OPTIONS, SCORECARD
 from engine.experiment import Experiment
@@ -111,10 +111,8 @@ def _names_in(source: Source) -> set[str]:
     return {"", schema.target, *schema.feature_names, *schema.class_names}
 
 
-def _table_behind(source: Source | None) -> TableSource | None:
-    while isinstance(source, Drawing):
-        source = source.origin
-    return source if isinstance(source, TableSource) else None
+def _table_behind(source: Source) -> TableSource | None:
+    return origin if isinstance(origin := unedited(source), TableSource) else None
 
 
 def _bundled_name(table: Table) -> str | None:
@@ -125,9 +123,8 @@ def _bundled_name(table: Table) -> str | None:
 def _extract(table: Table, used: set[str], coded: set[str]) -> Extract:
     if bundled := _bundled_name(table):
         return Extract(table, tuple(table.names), frozenset(), bundled)
-    return Extract(
-        table, tuple(n for n in table.names if n in used or n in coded), frozenset(coded - used), None
-    )
+    names = tuple(name for name in table.names if name in used or name in coded)
+    return Extract(table, names, frozenset(coded - used), None)
 
 
 def _as_ranks(column: Column) -> Column:

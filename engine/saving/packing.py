@@ -29,15 +29,10 @@ _CODED = Use("left out", "saved as codes")
 
 
 def pack_tables(extracts: Sequence[Extract]) -> Members:
-    tables = [
-        records.TableRecord(
-            extract.table.name,
-            extract.bundled,
-            len(extract.table),
-            [records.ColumnRecord(c.name, c.kind, c.levels, c.values, c.scale) for c in extract.columns()],
-        )
-        for extract in extracts
-    ]
+    tables = []
+    for extract in extracts:
+        columns = [converted(column, records.ColumnRecord) for column in extract.columns()]
+        tables.append(records.TableRecord(extract.table.name, extract.bundled, len(extract.table), columns))
     return pack_records(tables, records.TABLES, "tables")
 
 
@@ -51,13 +46,8 @@ def pack_manifest(
         note=document.note,
         position=document.position,
         options=options_of(document),
-        experiment=records.ExperimentRecord(
-            sources.add(experiment.source, experiment.sampling), experiment.settings
-        ),
-        pins=[
-            records.PinRecord(sources.add(pin.experiment.source, pin.experiment.sampling), **_model(pin))
-            for pin in document.ledger.pins
-        ],
+        experiment=records.ExperimentRecord(sources.add(experiment), experiment.settings),
+        pins=[records.PinRecord(sources.add(pin.experiment), **_model(pin)) for pin in document.ledger.pins],
         openings=[_opening(opening, sources) for opening in document.ledger.openings],
         sources=list(sources.records.values()),
     )
@@ -70,12 +60,15 @@ class _SourcePacker:
         self._extracts, self._progress = extracts, progress
         self._packed: set[Hashable] = set()
 
-    def add(self, source: Source, sampling: Sampling) -> int:
-        """Its place in the list of sources, once its cases under this sampling are in the file."""
+    def add(self, experiment: Experiment) -> int:
+        """Its source's place in the list of sources, once its cases are in the file."""
+        return self._add(experiment.source, experiment.sampling)
+
+    def _add(self, source: Source, sampling: Sampling) -> int:
         self._progress(0)
         origin = None
         if isinstance(source, Drawing) and source.origin is not None:
-            origin = self.add(source.origin, source.origin_sampling(sampling))
+            origin = self._add(source.origin, source.origin_sampling(sampling))
         if source not in self.records:
             self.records[source] = self._record(source, origin)
         if (cases := _cases_key(source, sampling)) not in self._packed:
@@ -95,13 +88,10 @@ class _SourcePacker:
     def _record(self, source: Source, origin: int | None) -> records.SourceRecord:
         if isinstance(source, Simulated):
             return records.SimulatedRecord(source.name, samples=[])
-        if isinstance(source, TableSource):
-            return self._table_source(source)
         if isinstance(source, Drawing):
             return _drawing(source, origin)
-        raise InputError(f"{source.title} is a kind of data that cannot be saved.")
-
-    def _table_source(self, source: TableSource) -> records.TableSourceRecord:
+        if not isinstance(source, TableSource):
+            raise InputError(f"{source.title} is a kind of data that cannot be saved.")
         extract = self._extracts[self._place(source.table)]
         uses = dict(zip(source.table.names, source.uses, strict=True)) | dict.fromkeys(extract.coded, _CODED)
         return converted(
@@ -144,10 +134,7 @@ def _opening(opening: Opening, sources: _SourcePacker) -> records.LookRecord:
 
 def _sample(source: Source, sampling: Sampling) -> records.SampleRecord:
     split = source.split(sampling)
-    parts = (
-        records.CasesRecord(part.columns, part.outcome)
-        for part in (split.train, split.validation, split.test)
-    )
+    parts = (converted(part, records.CasesRecord) for part in (split.train, split.validation, split.test))
     return records.SampleRecord(asdict(sampling), _schema(split.schema), split.ranges or (), *parts)
 
 

@@ -7,6 +7,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import fields
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
@@ -38,6 +39,7 @@ _FIRST_SETTINGS = {
 _MOST_SPLITS, _MOST_OPENINGS, _MOST_SAMPLED = 100, 5_000, 100_000
 _MOST_DAYS = 1e9
 _FURTHEST_POINT = 1e30  # of a simulated case
+_signature = cache(inspect.signature)  # a wide table asks for it thousands of times
 
 Made = TypeVar("Made")
 FloatArray = np.ndarray[Any, np.dtype[np.float64]]
@@ -218,9 +220,8 @@ class Manifest(Struct, kw_only=True):
     sources: Annotated[list[SourceRecord], Meta(max_length=_MOST_SPLITS)]
 
     def __post_init__(self) -> None:
-        require(
-            len({pin.name for pin in self.pins} - {""}) == len(self.pins), "pins", "must have distinct names"
-        )
+        names = {pin.name for pin in self.pins} - {""}
+        require(len(names) == len(self.pins), "pins", "must have distinct names")
         samples = sum(len(source.samples) for source in self.sources if isinstance(source, SimulatedRecord))
         splits = sum(len(source.splits) for source in self.sources if isinstance(source, TableSourceRecord))
         require(samples + splits <= _MOST_SPLITS, "sources", "brings more splits than a file may hold")
@@ -228,7 +229,7 @@ class Manifest(Struct, kw_only=True):
 
 def converted(holder: object, kind: Callable[..., Made], **differing: Any) -> Made:
     """A record from what it describes, or the other way round."""
-    names = (name for name in inspect.signature(kind).parameters if hasattr(holder, name))
+    names = (name for name in _signature(kind).parameters if hasattr(holder, name))
     return kind(**{name: getattr(holder, name) for name in names} | differing)
 
 

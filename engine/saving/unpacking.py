@@ -1,6 +1,6 @@
 """From a file's records to its document. Sources keep to the saved cases where this release would give others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -21,7 +21,7 @@ from engine.saving import records
 from engine.saving.archive import Progress, located, require
 from engine.saving.contents import savable_options
 from engine.saving.document import Document
-from engine.saving.records import converted
+from engine.saving.records import Made, converted
 from engine.settings import SETTINGS, Number
 from engine.tables import Column, Table, TableSource
 from engine.tables.repeats import find_twins
@@ -31,29 +31,28 @@ Item = TypeVar("Item")
 
 
 def unpack(manifest: records.Manifest, tables: list[records.TableRecord], progress: Progress) -> Document:
-    sources, pins, openings = _SourceUnpacker(progress), [], []
-    for at, table in enumerate(tables):
-        with located(f"tables[{at}]"):
-            sources.tables.append(_table(table))
-    for at, source in enumerate(manifest.sources):
-        with located(f"sources[{at}]"):
-            sources.add(source)
+    sources = _SourceUnpacker(_each("tables", tables, _table), progress)
+    _each("sources", manifest.sources, sources.add)
     with located("experiment"):
         experiment = sources.tried(manifest.experiment)
-    for at, pin in enumerate(manifest.pins):
-        with located(f"pins[{at}]"):
-            pins.append(_candidate(pin, sources.tried(pin)))
-    for at, opening in enumerate(manifest.openings):
-        with located(f"openings[{at}]"):
-            openings.append(_opening(opening, sources))
-    ledger = Ledger(tuple(pins), tuple(openings))
-    return Document(experiment, manifest.position, savable_options(manifest.options), ledger, manifest.note)
+    pins = _each("pins", manifest.pins, lambda pin: _candidate(pin, sources.tried(pin)))
+    openings = _each("openings", manifest.openings, lambda look: _opening(look, sources))
+    options = savable_options(manifest.options)
+    return Document(experiment, manifest.position, options, Ledger(pins, openings), manifest.note)
+
+
+def _each(place: str, items: Sequence[Item], make: Callable[[Item], Made]) -> tuple[Made, ...]:
+    """A complaint about an item names its place in the list."""
+    made = []
+    for at, item in enumerate(items):
+        with located(f"{place}[{at}]"):
+            made.append(make(item))
+    return tuple(made)
 
 
 class _SourceUnpacker:
-    def __init__(self, progress: Progress) -> None:
-        self.tables: list[Table] = []
-        self._progress = progress
+    def __init__(self, tables: Sequence[Table], progress: Progress) -> None:
+        self._tables, self._progress = tables, progress
         self._sources: list[Source] = []
         self._splits: dict[int | None, list[SavedSplit]] = {}  # by the index of their source
         self._other_splits: dict[Table, list[SavedSplit]] = {}  # those that this release would not make
@@ -62,7 +61,7 @@ class _SourceUnpacker:
     def add(self, record: records.SourceRecord) -> None:
         self._progress(1)
         if isinstance(record, records.TableSourceRecord):
-            source = _table_source(record, self.tables)
+            source = _table_source(record, self._tables)
             self._splits[len(self._sources)] = self._read_splits(record, source)
             self._sources.append(source)
         elif isinstance(record, records.SimulatedRecord):
@@ -100,13 +99,10 @@ class _SourceUnpacker:
             elif source.validation is None:
                 records.require_shape(split.parts, f"splits[{at}].parts", len(source.table))
                 sampling = _sampling(split.sampling)
-                splits.append(
-                    SavedSplit(source.rule, source.draws(sampling), split.parts.tobytes(), split.words)
-                )
-                if splits[-1] not in others and not np.array_equal(
-                    split.parts, source.assignment(sampling).parts
-                ):
-                    others.append(splits[-1])
+                saved = SavedSplit(source.rule, source.draws(sampling), split.parts.tobytes(), split.words)
+                splits.append(saved)
+                if saved not in others and not np.array_equal(split.parts, source.assignment(sampling).parts):
+                    others.append(saved)
         return splits
 
     def _drawing(self, record: records.DrawingRecord) -> Drawing:
@@ -118,7 +114,7 @@ class _SourceUnpacker:
         is_edited = isinstance(origin, Drawing) and (origin.origin is not None or origin.holds_out)
         require(not is_edited and not drawing.holds_out, "origin", "must be unedited data")
         schema = origin.split(sampling).schema
-        require(_suits(record.schema, schema), "schema", "does not suit the unedited data")
+        _check_suits(record.schema, schema, "schema", "unedited")
         return replace(drawing, schema=schema, origin=origin, sampling=sampling)
 
 
@@ -173,9 +169,7 @@ def _opening(record: records.LookRecord, sources: _SourceUnpacker) -> Opening:
 
 
 def _table(record: records.TableRecord) -> Table:
-    table = Table(
-        record.name, tuple(Column(c.name, c.kind, c.values, c.levels, scale=c.scale) for c in record.columns)
-    )
+    table = Table(record.name, tuple(converted(column, Column) for column in record.columns))
     if record.bundled in BUNDLED and _is_same_table(table, bundled := bundled_source(record.bundled).table):
         return bundled  # so that its pins rank beside models on the thumbnail's data
     return table
@@ -188,7 +182,7 @@ def _is_same_table(one: Table, other: Table) -> bool:
     )
 
 
-def _table_source(record: records.TableSourceRecord, tables: list[Table]) -> TableSource:
+def _table_source(record: records.TableSourceRecord, tables: Sequence[Table]) -> TableSource:
     table, second = _one_of(tables, record.table, "table"), record.validation_table
     require(record.uses.keys() >= set(table.names), "uses", "lacks a column")
     source = converted(
@@ -208,21 +202,17 @@ def _table_source(record: records.TableSourceRecord, tables: list[Table]) -> Tab
     return source.with_positive_class(record.classes[1]) if is_guessed_otherwise else source
 
 
-def _suits(record: records.SchemaRecord, schema: Schema) -> bool:
+def _check_suits(record: records.SchemaRecord, schema: Schema, field: str, kind: str) -> None:
     is_numeric = all(feature.levels is None for feature in schema.features)
-    return is_numeric and (len(record.features), len(record.classes)) == (
-        len(schema.features),
-        len(schema.classes),
-    )
+    is_alike = len(record.features) == len(schema.features) and len(record.classes) == len(schema.classes)
+    require(is_numeric and is_alike, field, f"does not suit the {kind} data")
 
 
 def _simulated(record: records.SimulatedRecord) -> Simulated:
     source, others = Simulated(record.name), []
     for at, sample in enumerate(record.samples):
         fresh = source.split(sampling := _sampling(sample.sampling))
-        require(
-            _suits(sample.schema, fresh.schema), f"samples[{at}].schema", "does not suit the simulated data"
-        )
+        _check_suits(sample.schema, fresh.schema, f"samples[{at}].schema", "simulated")
         train, validation, test = (
             Dataset.from_columns(fresh.schema, cases.columns, cases.outcome)
             for cases in (sample.train, sample.validation, sample.test)

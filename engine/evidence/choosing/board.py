@@ -24,11 +24,11 @@ _NO_PINS = Ledger()
 class _Scores:
     """What is kept of a fit: enough to rank and draw it without its trees."""
 
-    entry: Entry
-    curve: Floats
-    train: float
-    validation: float
-    test: float | None
+    entry: Entry  # on a board, its key is the pin's name, or else the model's key
+    train_score: float
+    validation_score: float
+    test_score: float | None  # None until the test set is opened for it
+    curve: Floats  # the validation score after each of its members
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +44,9 @@ class PinnedCurve:
 
 
 @dataclass(frozen=True, eq=False)
-class BoardRow:
+class BoardRow(_Scores):
     candidate: Candidate
     is_live: bool  # a live model that is pinned as it stands has one row
-    entry: Entry  # its key is the pin's name, or else the model's key
-    train_score: float
-    validation_score: float
-    test_score: float | None  # None until the test set is opened for it
-    curve: Floats  # the validation score after each of its members
     standing: Standing | None = None
 
 
@@ -155,7 +150,7 @@ def _score(
     split, metric, scores = lab.split(experiment), experiment.chosen_metric, dict[Candidate, _Scores]()
     for candidate in candidates:
         kept = CACHE.find(split, (candidate.recipe, metric))
-        if kept and (kept.test is not None or candidate not in opened):
+        if kept and (kept.test_score is not None or candidate not in opened):
             scores[candidate] = kept
     wanted = [candidate for candidate in candidates if candidate not in scores]
     # The live models are named too, with one member each, so that the lab keeps their runs.
@@ -177,7 +172,7 @@ def _scores_of(fit: Fit, count: int, metric: Metric, split: Split, is_opened: bo
     if is_opened:
         test = metric.score(result.shown.predictions(split.test.columns), split.test.outcome)
     curve = result.curve.validation[:count].copy()
-    return _Scores(result.as_entry(), curve, result.train_score, result.validation_score, test)
+    return _Scores(result.as_entry(), result.train_score, result.validation_score, test, curve)
 
 
 def _row(candidate: Candidate, scores: _Scores, is_live: bool, is_opened: bool) -> BoardRow:
@@ -185,8 +180,10 @@ def _row(candidate: Candidate, scores: _Scores, is_live: bool, is_opened: bool) 
     if candidate.name:
         label = f"{entry.label.removeprefix('the ')} ({candidate.name})"
         entry = replace(entry, key=candidate.name, label=label, title=candidate.title)
-    test = scores.test if is_opened else None
-    return BoardRow(candidate, is_live, entry, scores.train, scores.validation, test, scores.curve)
+    test = scores.test_score if is_opened else None
+    return BoardRow(
+        entry, scores.train_score, scores.validation_score, test, scores.curve, candidate, is_live
+    )
 
 
 def _judged(board: Board) -> Board:

@@ -60,10 +60,8 @@ class CrossValidation:
         if not len(self.scores):
             return ""
         leaders = np.flatnonzero(np.isclose(self.wins, self.wins.max())).tolist()
-        names, folds = (
-            listed([self.candidates[at].title for at in leaders]),
-            counted(len(self.scores), "fold"),
-        )
+        names = listed([self.candidates[at].title for at in leaders])
+        folds = counted(len(self.scores), "fold")
         if len(leaders) > 1:
             return f"{names} win equally often in {folds}."
         won = self.fold_wins[:, leaders[0]]

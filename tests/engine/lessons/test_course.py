@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from engine.lessons.checking import failures
+from engine.cli.lessons import failures
 from engine.lessons.course import all_lessons, course
 from main import main
 from tests.engine.lessons.example import EXAMPLE, edited
@@ -73,3 +73,9 @@ def test_other_commands_report_on_a_lesson_before_any_window_opens(tmp_path, cap
     ):
         assert main([*words, str(path)]) == 2
         assert message in capsys.readouterr().err
+
+
+def test_the_help_says_what_files_are_for(capsys):
+    with pytest.raises(SystemExit):
+        main(["lessons", "--help"])
+    assert "lessons of your own" in capsys.readouterr().out

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from engine.common.errors import InputError
 from engine.display import options
 from engine.lessons import quantities
-from engine.lessons.claims import parse_claim
+from engine.lessons.expressions import parse_claim
 from engine.lessons.file_format import MOST_BYTES, WrittenStep
 from engine.lessons.reader import parse_lesson, read_lesson
 from engine.settings import SETTINGS

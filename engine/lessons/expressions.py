@@ -1,4 +1,4 @@
-"""Comparisons between quantities, such as "boost.validation > 1.1 * boost.best + 0.01"."""
+"""How a step names quantities: in the gaps of its sentences, and in claims such as "boost.best < 0.1"."""
 
 import math
 import operator
@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from engine.common.errors import InputError
-from engine.lessons.template import NAME
 
 _RELATIONS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
@@ -17,10 +16,31 @@ _RELATIONS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
     "=": partial(math.isclose, rel_tol=1e-6, abs_tol=1e-9),
 }
+_NAME = r"[a-z][a-z0-9_]*(?:\.[a-z][a-z0-9_]*)?"
+_GAP = re.compile(rf"\{{({_NAME})\}}")
 _NUMBER = r"[0-9]{1,12}(?:\.[0-9]{1,12})?"
-_TERM = re.compile(rf" ?([+-]?) ?(?:({_NUMBER})(?: ?\* ?({NAME}))?|({NAME})) ?")
+_TERM = re.compile(rf" ?([+-]?) ?(?:({_NUMBER})(?: ?\* ?({_NAME}))?|({_NAME})) ?")
 
 Sum = tuple[tuple[float, str], ...]  # each term's factor and quantity; a plain number has no quantity
+
+
+@dataclass(frozen=True)
+class Template:
+    """A sentence with gaps for numbers. A gap is a name to look up, and nothing more."""
+
+    template: str = ""
+
+    def __post_init__(self) -> None:
+        if stray := re.search(r"[{}][^\s{}]{0,40}\}?", _GAP.sub("", self.template)):
+            raise InputError(f"expected a placeholder such as {{boost.validation}}, not {stray[0]!r}.")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(_GAP.findall(self.template))
+
+    def filled(self, shown: Mapping[str, str]) -> str:
+        """A number that is not known yet is an ellipsis."""
+        return _GAP.sub(lambda gap: shown.get(gap[1], "…"), self.template)
 
 
 @dataclass(frozen=True)
