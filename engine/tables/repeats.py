@@ -11,31 +11,38 @@ from engine.tables.guessing import guess_uses
 from engine.tables.table import Column, Table
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_FEW_COPIES = 4
 
 
 @cached
 def find_twins(table: Table, target: str) -> Ints:
     """(2, copies): each row that repeats an earlier one but for its identifiers, above the first that it repeats.
 
-    The user's choice of columns has no say, since it would move rows between the parts.
+    The user's choice of columns has no say, since it would move rows between the parts. The outcome helps to tell
+    whether the table has copies, but not which rows they are: a row's part would then depend on its outcome.
     """
     uses, outcome = guess_uses(table), table[target].values
-    columns = [
-        column
+    features = [
+        column.values
         for column in table.columns
         if column.name not in (target, *table.ignored) and uses[column.name].role != "left out"
         if not _may_number_rows(column)
     ]
     rows = np.flatnonzero(~np.isnan(outcome))
-    originals = rows[_originals([column.values for column in columns], outcome, rows)]
-    return np.array([rows, originals])[:, originals != rows]
+    if _originals(features, outcome, rows) is None:
+        return np.empty((2, 0), np.int64)
+    first, patterns, sizes = _patterns(features, rows)
+    originals = rows[first[patterns]]
+    is_shared = np.isin(patterns, _common_by_chance(features, rows, first, sizes))
+    return np.array([rows, originals])[:, (originals != rows) & ~is_shared]
 
 
 def count_seen(train: Dataset, validation: Dataset) -> int:
     """How many validation rows are copies of training rows."""
     features = [np.append(*pair) for pair in zip(train.columns, validation.columns, strict=True)]
     outcome = np.append(train.outcome, validation.outcome)
-    return int((_originals(features, outcome, np.arange(len(outcome)))[len(train) :] < len(train)).sum())
+    originals = _originals(features, outcome, np.arange(len(outcome)))
+    return 0 if originals is None else int((originals[len(train) :] < len(train)).sum())
 
 
 def _may_number_rows(column: Column) -> bool:
@@ -43,18 +50,32 @@ def _may_number_rows(column: Column) -> bool:
     return (column.is_whole or column.kind == "date") and column.distinct_count == len(column.values)
 
 
-def _originals(features: Sequence[Floats], outcome: Floats, rows: Ints) -> Ints:
-    """For each of `rows`, the place of the first like it. If chance explains the repeats, each is an original."""
+def _patterns(columns: Sequence[Floats], rows: Ints) -> tuple[Ints, Ints, Ints]:
+    """Among `rows`: where each pattern of values first occurs, each row's pattern, and each pattern's count."""
     digest = np.zeros(len(rows), np.uint64)
-    for column in (*features, outcome):
+    for column in columns:
         values = column[rows] + 0.0  # -0.0 becomes 0.0
         values[np.isnan(values)] = np.inf
         digest = (digest ^ values.view(np.uint64)) * _MIXER
         digest ^= digest >> np.uint64(29)
-    _, first, groups, sizes = np.unique(digest, return_index=True, return_inverse=True, return_counts=True)
-    if len(first) == len(rows) or _are_natural(features, rows[first], sizes):
-        return np.arange(len(rows))
-    return np.asarray(first[groups])
+    return np.unique(digest, return_index=True, return_inverse=True, return_counts=True)[1:]
+
+
+def _originals(features: Sequence[Floats], outcome: Floats, rows: Ints) -> Ints | None:
+    """For each of `rows`, the place of the first like it. None if none repeats, or if chance explains it."""
+    first, patterns, sizes = _patterns([*features, outcome], rows)
+    return None if len(first) == len(rows) or _are_natural(features, rows[first], sizes) else first[patterns]
+
+
+def _common_by_chance(features: Sequence[Floats], rows: Ints, first: Ints, sizes: Ints) -> Ints:
+    """Patterns that many rows share because each of their values is common, as in a row of zeros."""
+    common = np.flatnonzero(sizes > _FEW_COPIES)
+    expected = np.full(len(common), float(len(rows)))
+    for column in features:
+        if (expected >= 1).any():
+            _, values, counts = _patterns([column], rows)
+            expected *= counts[values[first[common]]] / len(rows)
+    return common[expected >= 1]
 
 
 def _are_natural(features: Sequence[Floats], distinct_rows: Ints, sizes: Ints) -> bool:

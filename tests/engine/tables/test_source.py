@@ -131,6 +131,19 @@ def test_repeated_rows_stay_together_even_with_their_own_ids():
     assert all({(row + 100) % 200 for row in part} == part for part in rows_of(source))
 
 
+def test_twins_stay_together_whatever_their_outcomes():
+    source = source_of(a=np.tile(A[:50], 4), b=np.tile(B[:50], 4), y=[*LABELS[:50]] * 3 + [*LABELS[50:100]])
+    assert all({(row + 50) % 200 for row in part} == part for part in rows_of(source))
+
+
+def test_a_pattern_that_many_cases_share_is_no_copy():
+    a, b = (np.append(np.zeros(100), np.tile(values[:50], 2)) for values in (A, B))
+    source = source_of(a=a, b=b, y=[*LABELS[:150], *LABELS[100:150]])
+    assert "keeping 50 repeated rows" in source.split(SAMPLING).method
+    for part in rows_of(source):
+        assert {LABELS[row] for row in part if row < 100} == {"yes", "no"}
+
+
 def test_a_coarse_table_is_split_row_by_row():
     split = source_of(a=A > 0, b=(B * 2).round(), c=C.round(), y=LABELS).split(SAMPLING)
     assert (split.method, len(split.validation)) == ("at random, stratified by class", 40)
