@@ -25,9 +25,7 @@ class Schema:
     features: tuple[Feature, ...]
     target: str = "y"
     classes: tuple[Any, ...] = ()  # with two classes, the second is the positive one
-    is_reversed: bool = (
-        False  # the user chose the other positive class; models still learn in the usual order
-    )
+    is_reversed: bool = False  # the user chose the other positive class; models learn in the usual order
 
     @property
     def feature_names(self) -> list[str]:
@@ -157,7 +155,5 @@ def _check(dataset: Dataset) -> None:
         )
     if (unusable := np.flatnonzero(~(np.abs(outcome) <= LARGEST_OUTCOME))).size:
         row, value = dataset.row_numbers[unusable[0]], outcome[unusable[0]]
-        problem = (
-            "is missing" if np.isnan(value) else f"is {value:g}, past the limit of ±{LARGEST_OUTCOME:g},"
-        )
-        raise InputError(f"{schema.target!r} {problem} in row {row}.")
+        excess = f"is {value:g}, past the limit of ±{LARGEST_OUTCOME:g},"
+        raise InputError(f"{schema.target!r} {'is missing' if np.isnan(value) else excess} in row {row}.")

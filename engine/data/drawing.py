@@ -141,10 +141,8 @@ class Drawing:
         return replace(self, **left, is_shown=self.is_shown[~points])
 
     def _parts(self, sampling: Sampling) -> Split:
-        points, held = (
-            Dataset.from_columns(self.schema, self.columns, self.outcome, self.row_numbers),
-            self.held_out,
-        )
+        points = Dataset.from_columns(self.schema, self.columns, self.outcome, self.row_numbers)
+        held = self.held_out
         if self.origin is None:
             method = _HELD_OUT if held.any() else _NOT_YET_HELD_OUT if self.holds_out else _ALL_TRAIN
             rest = Split(points, points.take(held), points.take(slice(0)), method=method, is_drawn=True)

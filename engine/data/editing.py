@@ -20,12 +20,12 @@ def why_not_editable(source: Source, split: Split | None) -> str:
             f"These maps are partial dependence: a place on them gives only two of the {source.feature_count:,} "
             "features. Points can be edited in data with one or two."
         )
-    if split is not None and any(feature.levels is not None for feature in split.schema.features):
+    if split is None:
+        return ""
+    if any(feature.levels is not None for feature in split.schema.features):
         return "Points can be edited only where every feature is a number, and this data has a category."
-    if split is not None and len(split.train) > MOST_EDITABLE:
-        return (
-            f"Up to {MOST_EDITABLE:,} training cases can be edited, and this data has {len(split.train):,}."
-        )
+    if (count := len(split.train)) > MOST_EDITABLE:
+        return f"Up to {MOST_EDITABLE:,} training cases can be edited, and this data has {count:,}."
     return ""
 
 
@@ -70,7 +70,5 @@ def _last_row(split: Split) -> int:
     """A new point must not take the number of a table's row. Simulated parts are each numbered from 1."""
     if split.truth is not None:
         return len(split.train)
-    return max(
-        int(split.train.row_numbers.max()),
-        len(split.train) + len(split.validation) + len(split.test) + split.dropped,
-    )
+    rows = len(split.train) + len(split.validation) + len(split.test) + split.dropped
+    return max(int(split.train.row_numbers.max()), rows)

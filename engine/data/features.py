@@ -65,11 +65,10 @@ def _read_frame(frame: Any) -> tuple[tuple[Feature, ...], Floats]:
         raise InputError("X must have at least one feature, but it has no columns.")
     if len(set(names)) < len(names):
         raise InputError(f"Two columns of X are named {max(names, key=names.count)!r}.")
-    features, columns = [], np.empty((len(names), len(frame)))
-    for index, key in enumerate(frame.columns):
+    features, columns = [*map(Feature, names)], np.empty((len(names), len(frame)))
+    for at, key in enumerate(frame.columns):
         is_unordered = getattr(frame[key].dtype, "ordered", None) is False  # so even its numbers are labels
-        feature, columns[index] = _read_column(Feature(str(key)), np.asarray(frame[key]), is_unordered)
-        features.append(feature)
+        features[at], columns[at] = _read_column(features[at], np.asarray(frame[key]), is_unordered)
     return tuple(features), columns
 
 
@@ -119,12 +118,9 @@ def _read_column(feature: Feature, values: NDArray[Any], are_labels: bool = Fals
 
 def _read_labels(feature: Feature, cells: list[Any]) -> tuple[Feature, Floats]:
     texts = [None if cell is None else _label(cell) for cell in cells]
-    starts: dict[str, Any] = {
-        text: getattr(cell, "left", None) for text, cell in zip(texts, cells, strict=True) if text is not None
-    }
-    levels = (
-        sorted(starts) if None in starts.values() else sorted(starts, key=starts.__getitem__)
-    )  # intervals
+    labelled = {text: cell for text, cell in zip(texts, cells, strict=True) if text is not None}
+    are_intervals = all(hasattr(cell, "left") for cell in labelled.values())
+    levels = sorted(labelled, key=lambda text: labelled[text].left if are_intervals else text)
     index: dict[str | None, float] = {level: position for position, level in enumerate(levels)}
     return replace(feature, levels=tuple(levels)), np.array([index.get(text, np.nan) for text in texts])
 

@@ -19,7 +19,7 @@ _SAMPLING = Sampling(_POINTS, 10, noise=0.0, outliers=0.0, seed=0, train_draw=0,
 class Preview:
     x: Floats  # from 0 to 1
     y: Floats
-    outcome: Floats | None  # a class index, or a number from 0 to 1; None if `up` is the outcome
+    outcome: Floats | None  # a class index, or a number from 0 to 1; None if `y` is the outcome
     has_classes: bool
 
 
@@ -39,13 +39,11 @@ def preview(name: str) -> Preview:
     features = cases.schema.features
     first, *others = (index for index, feature in enumerate(features) if feature.levels is None)
     cases = cases.take(np.flatnonzero(~np.isnan(cases.columns).any(axis=0))[:: max(1, len(cases) // _POINTS)])
-    if cases.schema.classes:
-        return Preview(_unit(cases.columns[first]), _unit(cases.columns[others[0]]), cases.outcome, True)
-    if len(features) == 2 and not PROBLEMS[name].skewed:
-        return Preview(
-            _unit(cases.columns[first]), _unit(cases.columns[others[0]]), _unit(cases.outcome), False
-        )
-    return Preview(_unit(cases.columns[first]), _unit(cases.outcome), None, False)
+    x, has_classes = _unit(cases.columns[first]), bool(cases.schema.classes)
+    if has_classes or (len(features) == 2 and not PROBLEMS[name].skewed):
+        colours = cases.outcome if has_classes else _unit(cases.outcome)
+        return Preview(x, _unit(cases.columns[others[0]]), colours, has_classes)
+    return Preview(x, _unit(cases.outcome), None, False)
 
 
 def _unit(values: Floats) -> Floats:

@@ -20,18 +20,19 @@ class Problem:
     title: str
     description: str
     ranges: Ranges  # where each feature's values lie, for the axes
-    place: Shape  # uniforms (UNIFORMS_PER_CASE, cases) to columns
     truth: Shape  # columns to each class's probability (classes, cases), or to the mean outcome (1, cases)
     classes: tuple[str, ...] = ()
     spread: float = 0.0  # the standard deviation that 100% noise would add to a number
     skewed: bool = False  # noise multiplies the outcome, so that it has a heavy tail
     features: tuple[str, ...] = ()
-    target: str = "y"
+    target: str = ""  # if it is neither "class" nor "y"
+    place: Shape | None = (
+        None  # uniforms (UNIFORMS_PER_CASE, cases) to columns, unless they fill the ranges evenly
+    )
 
-
-def _box(ranges: Ranges) -> Shape:
-    low, high = np.array(ranges, dtype=np.float64).T[:, :, None]
-    return lambda uniforms: low + (high - low) * uniforms[: len(ranges)]
+    def columns(self, uniforms: Floats) -> Floats:
+        low, high = np.array(self.ranges).T[:, :, None]
+        return self.place(uniforms) if self.place else low + (high - low) * uniforms[: len(low)]
 
 
 def _blurred_paths(
@@ -40,19 +41,16 @@ def _blurred_paths(
     """Each class lies along a path through the plane, blurred by normal noise."""
 
     def place(uniforms: Floats) -> Floats:
-        on_path = np.choose(
-            (uniforms[0] * len(paths)).astype(np.int64), [path(uniforms[1]) for path in paths]
-        )
+        chosen = (uniforms[0] * len(paths)).astype(np.int64)
+        on_path = np.choose(chosen, [path(uniforms[1]) for path in paths])
         return np.asarray(on_path + blur * normals(uniforms[2:4], uniforms[4:6]))
 
     def truth(columns: Floats) -> Floats:
         densities = np.array([_density(path, blur, columns) for path in paths]) + 1e-300
         return np.asarray(densities / densities.sum(axis=0))
 
-    classes = tuple("ABC"[: len(paths)])
-    return Problem(
-        name, title, description, tuple((-end, end) for end in reach), place, truth, classes, target="class"
-    )
+    ranges = tuple((-end, end) for end in reach)
+    return Problem(name, title, description, ranges, truth, tuple("ABC"[: len(paths)]), place=place)
 
 
 def _density(path: Shape, blur: float, columns: Floats) -> Floats:
@@ -96,12 +94,7 @@ def _claim_cost(x: Floats) -> Floats:
     return np.array([(600 + 45 * value) * risk])
 
 
-_SQUARE, _LINE, _CUBE, _POLICIES = (
-    ((-2.0, 2.0),) * 2,
-    ((0.0, 10.0),),
-    ((0.0, 1.0),) * 10,
-    ((18.0, 85.0), (2.0, 60.0)),
-)
+_SQUARE, _LINE = ((-2.0, 2.0),) * 2, ((0.0, 10.0),)
 _TWO = ("A", "B")
 
 PROBLEMS = {
@@ -128,10 +121,8 @@ PROBLEMS = {
             "XOR",
             "Opposite quarters share a class. Neither feature says anything alone, so stumps fail.",
             _SQUARE,
-            _box(_SQUARE),
             _two_classes(lambda x: x[0] * x[1] > 0),
             _TWO,
-            target="class",
         ),
         _blurred_paths(
             "spiral",
@@ -154,10 +145,8 @@ PROBLEMS = {
             "Pure noise",
             "Every label is a coin flip. There is nothing to learn, and plenty to memorise.",
             _SQUARE,
-            _box(_SQUARE),
             _two_classes(lambda x: np.full(x.shape[1], 0.5)),
             _TWO,
-            target="class",
         ),
         Problem(
             "spheres",
@@ -165,17 +154,15 @@ PROBLEMS = {
             "Ten standard normal features; a case is outside when their squares sum past 9.34 "
             "(Hastie, Tibshirani and Friedman).",
             ((-3.5, 3.5),) * 10,
-            lambda uniforms: normals(uniforms[:10], uniforms[10:]),
             _two_classes(lambda x: (x**2).sum(axis=0) > 9.34),
             ("inside", "outside"),
-            target="class",
+            place=lambda uniforms: normals(uniforms[:10], uniforms[10:]),
         ),
         Problem(
             "wave",
             "Wave",
             "A smooth wave on one feature, which trees must build from steps.",
             _LINE,
-            _box(_LINE),
             lambda x: np.sin(x) + 0.5 * np.sin(2.1 * x) + 3,
             spread=4,
             features=("x",),
@@ -185,26 +172,16 @@ PROBLEMS = {
             "Steps",
             "Five flat steps on one feature: a shape that trees can match exactly.",
             _LINE,
-            _box(_LINE),
             lambda x: np.array([2, 3.5, 1.5, 4.5, 3])[np.searchsorted([2, 3.5, 6, 8], x)],
             spread=4,
             features=("x",),
         ),
-        Problem(
-            "surface",
-            "Surface",
-            "A hill and a hollow on a gentle slope.",
-            _SQUARE,
-            _box(_SQUARE),
-            _surface,
-            spread=4,
-        ),
+        Problem("surface", "Surface", "A hill and a hollow on a gentle slope.", _SQUARE, _surface, spread=4),
         Problem(
             "friedman",
             "Friedman",
             "Friedman's 1991 test problem: five features matter, two of them together, and five do not.",
-            _CUBE,
-            _box(_CUBE),
+            ((0.0, 1.0),) * 10,
             _friedman,
             spread=12.5,
         ),
@@ -212,8 +189,7 @@ PROBLEMS = {
             "claims",
             "Claim costs",
             "Simulated motor insurance claims. Most are modest, and a few are enormous.",
-            _POLICIES,
-            _box(_POLICIES),
+            ((18.0, 85.0), (2.0, 60.0)),
             _claim_cost,
             skewed=True,
             features=("driver's age", "car value (thousands)"),

@@ -6,6 +6,9 @@ from engine.common.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 
+MOST_POINTS = 1_500
+PROBABILITY_RANGE = (-0.06, 1.06)
+
 
 def spread_rows(count: int, most: int) -> Ints:
     """At most `most` rows, evenly spread: for plots and backgrounds, never for fits or scores."""
@@ -28,10 +31,6 @@ def padded_range(values: Floats) -> tuple[float, float]:
         low, high = max(low, inner_low - reach), min(high, inner_high + reach)
     margin = max(0.05 * (high - low), 1e-12 * abs(high)) if high > low else 0.1 * abs(high) or 0.5
     return low - margin, high + margin
-
-
-MOST_POINTS = 1_500
-PROBABILITY_RANGE = (-0.06, 1.06)
 
 
 def value_range(split: Split, is_curve: bool) -> tuple[float, float]:

@@ -33,12 +33,9 @@ class SimulatedTruth:
         if problem.classes:
             noisy = clean * (1 - self.noise) + (1 - clean) * self.noise / (len(clean) - 1)
             return noisy[1:] if len(noisy) == 2 else noisy
-        # The absolute error is least at the median, which lies below a skewed outcome's mean.
-        return (
-            clean * np.exp(-(_log_spread(self.noise) ** 2) / 2)
-            if problem.skewed and metric == "mae"
-            else clean
-        )
+        if problem.skewed and metric == "mae":  # it is least at the median, which lies below the mean
+            return np.asarray(clean * np.exp(-(_log_spread(self.noise) ** 2) / 2))
+        return clean
 
 
 @dataclass(frozen=True)
@@ -80,9 +77,8 @@ class Simulated:
         fresh = self._drawn(sampling)
         for _, split in self.saved:
             if nearly_equal(split.test.columns, fresh.test.columns):  # so that seen cases are recognised
-                return replace(
-                    fresh, test=Dataset.from_columns(fresh.schema, split.test.columns, fresh.test.outcome)
-                )
+                test = Dataset.from_columns(fresh.schema, split.test.columns, fresh.test.outcome)
+                return replace(fresh, test=test)
         return fresh
 
     def _drawn(self, sampling: Sampling) -> Split:
@@ -105,7 +101,8 @@ class Simulated:
         columns, clean, chance = _cases(self.name, key, size)
         outcome = (_labels if problem.classes else _numbers)(problem, clean, chance, noise, outliers)
         names = problem.features or [f"x{index + 1}" for index in range(len(columns))]
-        schema = Schema(self.task, tuple(map(Feature, names)), problem.target, problem.classes)
+        target = problem.target or ("class" if problem.classes else "y")
+        schema = Schema(self.task, tuple(map(Feature, names)), target, problem.classes)
         return Dataset.from_columns(schema, columns, outcome)
 
 
@@ -118,7 +115,7 @@ def nearly_equal(one: Floats, other: Floats) -> bool:
 def _cases(name: str, key: tuple[int, ...], size: int) -> tuple[Floats, Floats, Floats]:
     """Columns, the truth at them, and the five uniforms that decide each case's outcome."""
     drawn = uniforms(key, size, UNIFORMS_PER_CASE + 5)
-    columns = PROBLEMS[name].place(drawn[5:])
+    columns = PROBLEMS[name].columns(drawn[5:])
     return columns, PROBLEMS[name].truth(columns), drawn[:5].copy()
 
 
@@ -135,9 +132,8 @@ def _numbers(problem: Problem, means: Floats, chance: Floats, noise: float, outl
     scatter, is_outlier = normals(chance[0], chance[1]), chance[3] < outliers
     if problem.skewed:
         spread = _log_spread(noise)
-        return np.asarray(
-            means[0] * np.exp(spread * scatter - spread**2 / 2) * (1 + is_outlier * (10 + 10 * chance[2]))
-        )
+        surge = 1 + is_outlier * (10 + 10 * chance[2])
+        return np.asarray(means[0] * np.exp(spread * scatter - spread**2 / 2) * surge)
     jump = np.where(chance[4] < 0.5, -1, 1) * (1 + chance[2]) * problem.spread
     return np.asarray(means[0] + noise * problem.spread * scatter + is_outlier * jump)
 

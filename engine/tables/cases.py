@@ -21,18 +21,16 @@ def make_split(
     """If there is a second table, it validates."""
     cases, (parts, words) = _Cases(table, schema, target), assignment
     _check_varies(target, cases.outcome[cases.rows], "every row")
-    train, validation, test = (
-        cases.take(np.flatnonzero(parts == part)) for part in (TRAIN, VALIDATION, TEST)
-    )
+    rows = (np.flatnonzero(parts == part) for part in (TRAIN, VALIDATION, TEST))
+    train, validation, test = map(cases.take, rows)
     dropped, seen = cases.dropped, 0
     if second is not None:
         others = _Cases(second, schema, target)
         validation, dropped = others.take(others.rows), dropped + others.dropped
         words += f", with {second.name} for validation"
         if seen := count_seen(train, validation):
-            words += (
-                f"; {seen:,} of its {len(validation):,} rows repeat training rows, which flatters the scores"
-            )
+            words += f"; {seen:,} of its {len(validation):,} rows repeat training rows"
+            words += ", which flatters the scores"
     if not (len(train) and len(validation)):
         raise InputError(
             f"The {len(cases.rows):,} rows with a target leave none for "
@@ -41,9 +39,8 @@ def make_split(
     if schema.classes:
         _check_varies(target, train.outcome, f"every training row when the table is split {words}")
     check_spread(train)  # here, so that the open experiment is kept
-    return Split(
-        train, validation, test, method=words, dropped=dropped, leakage=find_leakage(train), repeated=seen
-    )
+    leakage = find_leakage(train)
+    return Split(train, validation, test, method=words, dropped=dropped, leakage=leakage, repeated=seen)
 
 
 class _Cases:
@@ -53,7 +50,13 @@ class _Cases:
         self._schema = schema
         table.require([*schema.feature_names, target.name])
         self.features = [values_for(table, feature) for feature in schema.features]
-        self.outcome = _outcome(table, target)
+        self.outcome = values_for(table, target)
+        if target.levels is not None and (unknown := self.outcome == len(target.levels)).any():
+            row = int(unknown.argmax())
+            raise InputError(
+                f"{table.name}, {table.place(row)}: the class {table[target.name].text(row)!r} "
+                f"of {target.name!r} is not in the training table."
+            )
         self.rows = np.flatnonzero(~np.isnan(self.outcome))
         self.dropped = len(table) - len(self.rows)
         if not self.rows.size:
@@ -64,17 +67,6 @@ class _Cases:
         for taken, values in zip(columns, self.features, strict=True):
             taken[:] = values[rows]
         return Dataset.from_columns(self._schema, columns, self.outcome[rows], rows + 1)
-
-
-def _outcome(table: Table, target: Feature) -> Floats:
-    outcome = values_for(table, target)
-    if target.levels is not None and (unknown := np.flatnonzero(outcome == len(target.levels))).size:
-        row = int(unknown[0])
-        raise InputError(
-            f"{table.name}, {table.place(row)}: the class {table[target.name].text(row)!r} "
-            f"of {target.name!r} is not in the training table."
-        )
-    return outcome
 
 
 def _check_varies(target: Feature, outcome: Floats, where: str) -> None:

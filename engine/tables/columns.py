@@ -8,25 +8,8 @@ import numpy as np
 
 from engine.common.arrays import Floats, Ints
 from engine.common.wording import counted
+from engine.tables import dates, labels
 from engine.tables.cells import ColumnText
-from engine.tables.dates import (
-    ORDERS,
-    in_likeliest_century,
-    leaves_order_open,
-    on_one_scale,
-    parse_date,
-    parse_time,
-)
-from engine.tables.labels import (
-    date_label,
-    has_no_value,
-    is_missing,
-    label_key,
-    natural_order,
-    number_label,
-    tidy,
-    words_of,
-)
 from engine.tables.layout import Body
 from engine.tables.numbers import Numbers, parse_number, read_numbers
 from engine.tables.options import AmbiguityError, ReadOptions
@@ -54,8 +37,8 @@ class ColumnReader:
         self.notes: list[str] = []
 
     def read(self, cells: ColumnText) -> Column | Deferred:
-        if (labels := self._body.declared.labels.get(cells.name)) is not None:
-            return _category(cells, *cells.distinct(), labels)
+        if (listed := self._body.declared.labels.get(cells.name)) is not None:
+            return _category(cells, *cells.distinct(), listed)
         if (numbers := read_numbers(cells, self._most_strays)) and _are_quantities(numbers, cells):
             self._marks |= numbers.proven
             if numbers.doubtful is not None and len(numbers.proven) != 1:
@@ -101,7 +84,7 @@ class ColumnReader:
         if not numbers.proven and (self._body.separator in (",", " ") or re.search("[$£]", text)):
             return self._number_column(cells, numbers, ".")
         readings = {name: parse_number(text, mark) for name, mark in _MARKS.items()}
-        values = {name: number_label(number[0]) if number else text for name, number in readings.items()}
+        values = {name: labels.number_label(read[0]) if read else text for name, read in readings.items()}
         raise AmbiguityError(
             f"{self._cell(cells, row)} could be {' or '.join(values.values())}. Choose the decimal mark.",
             "decimal",
@@ -109,17 +92,17 @@ class ColumnReader:
         )
 
     def _dates(self, cells: ColumnText, texts: list[str], codes: Ints) -> Column | Deferred | None:
-        is_open = any(map(leaves_order_open, texts[:100]))
+        is_open = any(map(dates.leaves_order_open, texts[:100]))
         most = min(self._most_strays, len(texts) // 2)
         found = {
-            order: in_likeliest_century(days, texts)[codes]
-            for order in ORDERS[: 3 if is_open else 1]
-            if (days := _parsed(cells, texts, partial(parse_date, order=order), most)) is not None
+            order: dates.in_likeliest_century(days, texts)[codes]
+            for order in dates.ORDERS[: 3 if is_open else 1]
+            if (days := _parsed(cells, texts, partial(dates.parse_date, order=order), most)) is not None
         }
         if not (readings := _likeliest(found)):
-            if (seconds := _parsed(cells, texts, parse_time, most)) is None:
+            if (seconds := _parsed(cells, texts, dates.parse_time, most)) is None:
                 return None
-            times, scale = on_one_scale(seconds, texts)
+            times, scale = dates.on_one_scale(seconds, texts)
             return self._timed_column(cells, "number", times[codes], scale)
         if is_open and len(readings) == 1:
             self._orders |= set(readings)
@@ -138,11 +121,12 @@ class ColumnReader:
         for order in (self._options.dates, known, by_custom):
             if order in readings:
                 return self._timed_column(cells, "date", readings[order])
-        dates = {order: date_label(d[row]) if d[row] < np.inf else "no date" for order, d in readings.items()}
+        days = {order: reading[row] for order, reading in readings.items()}
+        shown = {order: labels.date_label(day) if day < np.inf else "no date" for order, day in days.items()}
         raise AmbiguityError(
-            f"{self._cell(cells, row)} could be {' or '.join(dates.values())}. Choose the order of dates.",
+            f"{self._cell(cells, row)} could be {' or '.join(shown.values())}. Choose the order of dates.",
             "dates",
-            {order: f"{order.replace('-', ' ').capitalize()}: {date}" for order, date in dates.items()},
+            {order: f"{order.replace('-', ' ').capitalize()}: {date}" for order, date in shown.items()},
         )
 
     def _timed_column(
@@ -200,7 +184,7 @@ def _are_quantities(numbers: Numbers, cells: ColumnText) -> bool:
 
 def _are_serial_dates(name: str, values: Floats) -> bool:
     """A date that has lost its format is a count of days since 1900."""
-    words = set(words_of(name))
+    words = set(labels.words_of(name))
     if not words & {"date", "datetime", "timestamp"} or "to" in words:  # sales to date are sums
         return False
     present = values[~np.isnan(values)]
@@ -216,7 +200,7 @@ def _parsed(
         if not at % _TEXTS_PER_TICK:
             cells.tick()
         if (value := parse(text)) is None:
-            value = np.nan if has_no_value(text) else np.inf
+            value = np.nan if labels.has_no_value(text) else np.inf
             most_strays -= value == np.inf
             if most_strays < 0:
                 return None
@@ -245,13 +229,13 @@ def _category(cells: ColumnText, texts: list[str], codes: Ints, exact: Collectio
     for position in by_use.tolist():
         if not position % _TEXTS_PER_TICK:
             cells.tick()
-        if (label := tidy(texts[position])) in exact or not is_missing(label):
-            key = label if are_codes or label in exact else label_key(label)
+        if (label := labels.tidy(texts[position])) in exact or not labels.is_missing(label):
+            key = label if are_codes or label in exact else labels.label_key(label)
             level_of[position] = index.setdefault(key, len(levels))
             if len(index) > len(levels):
                 levels.append(label)
     renumbered = np.append(np.arange(len(levels)), np.nan)
     if len(levels) <= _MOST_SORTED_LEVELS:
-        order = sorted(range(len(levels)), key=lambda level: natural_order(levels[level]))
+        order = sorted(range(len(levels)), key=lambda level: labels.natural_order(levels[level]))
         levels, renumbered[:-1] = [levels[level] for level in order], np.argsort(order)
     return Column(cells.name, "category", renumbered[level_of][codes], tuple(levels))

@@ -104,14 +104,10 @@ def _separator(head: list[str]) -> str:
     best = max(_SEPARATORS, key=lambda mark: (agreement(mark), fmean(are_values(mark) or [0])))
     if 4 * agreement(best) < len(lines) < 2 * agreement(None):
         return " "
+    if not agreement(best):
+        return ","
     are_spaces_better = are_values(None).count(False) < are_values(best).count(False)
-    return (
-        " "
-        if agreement(None) >= agreement(best) > 0 and are_spaces_better
-        else best
-        if agreement(best)
-        else ","
-    )
+    return " " if agreement(None) >= agreement(best) and are_spaces_better else best
 
 
 def _dialect(head: list[str], separator: str) -> dict[str, Any]:

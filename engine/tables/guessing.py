@@ -18,37 +18,18 @@ Role = Literal["number", "category", "left out"]
 COUNTER, IDENTIFIER = "row counter", "identifier"
 
 _CLASS_NAMES = ("label", "class", "diagnosis", "species")
-_TARGET_NAMES = (
-    "target",
-    "outcome",
-    "response",
-    "survived",
-    "churn",
-    *_CLASS_NAMES,
-    "y",
-    "saleprice",
-    "price",
-)
+_TARGET_NAMES = ["target", "outcome", "response", "survived", "churn", *_CLASS_NAMES, "y"]
+_TARGET_NAMES += ["saleprice", "price"]
 _IDENTIFIER_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "rownames"}
 _IDENTIFIER_WORDS |= {"pid", "uid", "ptid", "patid", "subjid", "idno", "idnum", "idcode"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "phone", "ref"}
-_SUBJECT_WORDS = {
-    "customer",
-    "client",
-    "patient",
-    "subject",
-    "participant",
-    "respondent",
-    "person",
-    "student",
-}
-_SUBJECT_WORDS |= {"employee", "household", "account", "policy", "username", "subj"}
+_SUBJECT_WORDS = {"customer", "client", "patient", "subject", "participant", "respondent", "person"}
+_SUBJECT_WORDS |= {"student", "employee", "household", "account", "policy", "username", "subj"}
 _COUNTER_NAMES = {"index", "idx", "row", "unnamed0", "column1", "case", "obs", "record"}
 _MEASURE_WORDS = {"age", "dose", "depth", "distance", "height", "weight", "length", "temperature", "score"}
 _CALENDAR_WORDS = {"year", "yr", "quarter", "month", "week", "day", "date", "hour", "time", "period", "trend"}
-_NOT_SUBJECT_WORDS = (
-    _MEASURE_WORDS | _CALENDAR_WORDS | {"datetime", "income", "price", "model", "species", "type"}
-)
+_NOT_SUBJECT_WORDS = {"datetime", "income", "price", "model", "species", "type"}
+_NOT_SUBJECT_WORDS |= _MEASURE_WORDS | _CALENDAR_WORDS
 # Dates that describe someone or something, and do not say when its row came about.
 _ATTRIBUTE_DATE = re.compile(
     r"birth|born|\bdob\b|\bb ?da(y|te)\b|geb(urt|oren)|naissance|nacimiento|built|found(ed|ing)|expir"
@@ -57,20 +38,9 @@ _ATTRIBUTE_DATE = re.compile(
 _VEHICLE_WORDS = {"make", "mileage", "odometer", "transmission", "cylinders", "manufacturer"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description"}
 _FLAG_NAMES = {"test", "istest", "train", "istrain", "validation", "isvalid", "isvalidation", "holdout"}
-_POSITIVE = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "positive",
-    "pos",
-    "present",
-    "success",
-    "malignant",
-    "abnormal",
-    "sick",
-}
-_POSITIVE |= {"spam", "fraud", "churn", "churned", "default", "defective", "disease", "high", "ja", "oui"}
+_POSITIVE = {"yes", "y", "true", "t", "ja", "oui", "positive", "pos", "present", "success", "high"}
+_POSITIVE |= {"malignant", "abnormal", "sick", "disease", "defective"}
+_POSITIVE |= {"spam", "fraud", "churn", "churned", "default"}
 _NEGATIVE = {"no", "n", "false", "negative", "neg", "absent", "not", "non", "none", "normal", "healthy"}
 _NEGATIVE |= {"benign", "control", "ham", "low", "nein"}
 _FEW_LEVELS = 20
@@ -121,7 +91,7 @@ def guess_target(table: Table, uses: dict[str, Use]) -> str:
 def guess_task(target: Column) -> Task:
     distinct = target.distinct_count
     most = MAX_CLASSES if _is_named_like(target, {*_CLASS_NAMES, "type", "category", "digit"}) else 10
-    are_codes = target.is_whole and distinct <= most and 3 * distinct <= target.present.size
+    are_codes = target.is_whole and distinct <= most and 3 * distinct <= target.present_count
     is_class = target.kind == "category" or (target.kind == "number" and (distinct == 2 or are_codes))
     return "classification" if is_class else "regression"
 
@@ -142,24 +112,20 @@ def guess_subject(table: Table, uses: dict[str, Use], target: str) -> Column | N
     """The column that says whose row it is, if people or things have several rows each."""
     for column in table.columns:
         is_named = uses[column.name].reason == IDENTIFIER and _is_named_as_identifier(column)
-        if is_named and 0 < 4 * column.distinct_count <= 3 * column.present.size:
+        if is_named and 0 < 4 * column.distinct_count <= 3 * column.present_count:
             return column
-    columns = list(
-        dict.fromkeys(table.columns[:_COLUMNS_AT_EACH_END] + table.columns[-_COLUMNS_AT_EACH_END:])
-    )
+    columns = dict.fromkeys(table.columns[:_COLUMNS_AT_EACH_END] + table.columns[-_COLUMNS_AT_EACH_END:])
     used = [column for column in columns if uses[column.name].role != "left out"]
     best, most = None, 0
     for column in columns:
         if _is_named_like(column, _NOT_SUBJECT_WORDS) or not subjects.could_be_subjects(column):
             continue
-        is_coded, is_first = _is_coded(column), column in used[:1]
-        if not (is_coded or is_first or column.kind == "category" or subjects.is_numbered_densely(column)):
+        is_coded, is_first, is_label = _is_coded(column), column in used[:1], column.kind == "category"
+        if not (is_coded or is_first or is_label or subjects.is_numbered_densely(column)):
             continue
         traits = subjects.traits_of(column, [other for other in used if other is not column])
         # A state lies in one region, and is still an ordinary category.
-        is_nested = (
-            column.kind == "category" and not is_coded and len(traits) == 1 and traits[0].name != target
-        )
+        is_nested = is_label and not is_coded and len(traits) == 1 and traits[0].name != target
         if len(traits) > most and not is_nested:
             best, most = column, len(traits)
     return best
@@ -201,7 +167,7 @@ def _reason_to_leave_out(column: Column) -> str:
 
 
 def _reason_for_text(column: Column) -> str:
-    distinct, present = column.distinct_count, column.present.size
+    distinct, present = column.distinct_count, column.present_count
     words = np.mean([level.count(" ") + 1 for level in column.levels[:200]])
     is_unique = distinct == present >= 5 or (distinct > _FEW_LEVELS and 2 * distinct > present)
     if (is_unique and words > 4) or (_is_named_like(column, _TEXT_WORDS) and words > 3):
@@ -224,7 +190,7 @@ def _is_counter(column: Column) -> bool:
 
 
 def _is_numbered_identifier(column: Column) -> bool:
-    distinct, present = column.distinct_count, column.present.size
+    distinct, present = column.distinct_count, column.present_count
     if _is_named_as_identifier(column):
         return distinct > _FEW_LEVELS or distinct == present
     is_serial = bool(_SERIAL_WORDS & set(words_of(column.name)[-1:]))
@@ -246,10 +212,9 @@ def _is_worded_flag(column: Column) -> bool:
 
 def _is_coded(column: Column) -> bool:
     """Named like childid or nr, or with labels like P017."""
-    has_digits = bool(column.levels) and all(
-        re.fullmatch(r"\w{0,8}-?\d+", level) for level in column.levels[:50]
-    )
-    return has_digits or bool(re.search(r"(id|nr|no|code)$", _plain_name(column)))
+    if column.levels and all(re.fullmatch(r"\w{0,8}-?\d+", level) for level in column.levels[:50]):
+        return True
+    return _plain_name(column).endswith(("id", "nr", "no", "code"))
 
 
 def _event_time(columns: list[Column]) -> Column | None:
@@ -277,11 +242,10 @@ def _is_numbered_time(column: Column, has_vehicles: bool) -> bool:
 def _may_be_target(column: Column, use: Use, is_last: bool) -> bool:
     """A column plainly named as the target stays the target, so that the user hears what is wrong with it."""
     name = _plain_name(column)
+    if use.reason == IDENTIFIER:
+        return name == "target" or (is_last and name in ("class", "outcome", "y"))
     if use.role == "left out":
-        is_plain = name == "target" or (is_last and name in ("class", "outcome", "y"))
-        return (use.reason in ("constant", COUNTER) and name in _TARGET_NAMES) or (
-            use.reason == IDENTIFIER and is_plain
-        )
+        return use.reason in ("constant", COUNTER) and name in _TARGET_NAMES
     is_plain = name in ("target", "class", "label", "outcome", "y") or (is_last and name in _CLASS_NAMES)
     return is_plain or column.kind != "category" or column.distinct_count <= MAX_CLASSES
 

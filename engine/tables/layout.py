@@ -69,9 +69,7 @@ def read_body(
             column.extend(texts)
     if not count:
         raise InputError("The table has column names but no rows.")
-    unnamed = frozenset(
-        column.name for column, name in zip(columns, row_filter.names, strict=True) if not name.strip()
-    )
+    unnamed = frozenset(columns[at].name for at, name in enumerate(row_filter.names) if not name.strip())
     starts = np.concatenate(lines)
     if declared:
         return Body(columns, unnamed, starts, separator, row_filter.notes(), declared)
@@ -138,13 +136,15 @@ class _RowFilter:
         self._least = used_width(names) or usual
 
     def blocks(self, rows: Iterator[Row], has_footer: bool) -> Iterator[list[Row]]:
-        size = max(64, _BLOCK_CELLS // len(self.names))
+        width, names = len(self.names), self._header.names
+        size = max(64, _BLOCK_CELLS // width)
         block = list(islice(rows, size))
         while block:
             following = list(islice(rows, size))
             if has_footer and len(following) < size:
                 block, following = self._without_footer(block + following), []
-            if kept := self._data_rows(block):
+            kept = [row for row in block if (len(row[1]) == width and row[1] != names) or self._mend(*row)]
+            if kept:
                 yield kept
             block = following
 
@@ -162,10 +162,6 @@ class _RowFilter:
         counts_up = firsts == [str(number + 1) for number in range(len(firsts))]
         are_names = counts_up or (len(set(firsts)) == len(firsts) and not any(map(is_value, firsts)))
         return ["", *names] if len(rows) > 1 and are_names else names
-
-    def _data_rows(self, block: list[Row]) -> list[Row]:
-        width, names = len(self.names), self._header.names
-        return [row for row in block if (len(row[1]) == width and row[1] != names) or self._mend(*row)]
 
     def _mend(self, line: int, cells: list[str]) -> bool:
         """Bring a row to the table's width if it is data; otherwise skip it or ask."""

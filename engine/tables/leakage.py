@@ -56,19 +56,13 @@ def _suspects(sample: Dataset) -> Iterator[tuple[int, ...]]:
     if not is_class:
         yield from _linear_pairs(sample, sorted([at for at in best if is_ordered[at]][:_LINEAR_FEATURES]))
     if len(sample) >= (200 if is_class else 60):  # among fewer rows, an honest pair may make no mistake
+        tolerance = 0 if is_class else _RANK_TOLERANCE / 10
         for a, b in combinations(sorted(best[:_PAIRED_FEATURES]), 2):
-            for values, ordered in _combined(
-                sample.columns[a], sample.columns[b], is_ordered[a] & is_ordered[b]
-            ):
-                if _unexplained(values, ordered, target, is_class) <= (
-                    0 if is_class else _RANK_TOLERANCE / 10
-                ):
-                    yield a, b
-
-
-def _combined(a: Floats, b: Floats, are_ordered: bool) -> list[tuple[Floats, bool]]:
-    with np.errstate(all="ignore"):
-        return [(a + b, True), (a - b, True)] if are_ordered else [(a + np.pi * b, False)]
+            one, other, are_ordered = sample.columns[a], sample.columns[b], is_ordered[a] and is_ordered[b]
+            with np.errstate(all="ignore"):
+                combined = [one + other, one - other] if are_ordered else [one + np.pi * other]
+            if any(_unexplained(values, are_ordered, target, is_class) <= tolerance for values in combined):
+                yield a, b
 
 
 def _unexplained(values: Floats, is_ordered: bool, target: Floats, is_class: bool) -> float:

@@ -15,7 +15,7 @@ from engine.tables.matching import differences
 from engine.tables.partition import DROPPED, TEST, TRAIN, VALIDATION, Method, flag_parts
 from engine.tables.source import TableSource
 from engine.tables.summaries import Summary, summarise
-from engine.tables.table import Column, Table
+from engine.tables.table import Column, Kind, Table
 
 PARTS = ("training", "validation", "test", "dropped")
 
@@ -45,9 +45,8 @@ class Overview:
         self.split_columns = _split_columns(self.source) if self.source else {}
         self.notes = list(self._table.notes)  # on how the files were read
         if (second := self._second) is not None:
-            self.notes += [
-                f"{second.name}: {note}" for note in (*second.notes, *differences(second, split.train))
-            ]
+            for note in (*second.notes, *differences(second, split.train)):
+                self.notes.append(f"{second.name}: {note}")
         self.classes = split.schema.class_names
         self._order: tuple[object, Ints] | None = None
 
@@ -57,9 +56,8 @@ class Overview:
         for at in range(len(self.summaries), len(self.entries)):
             column, use = self._table.columns[at], self.entries[at].use
             unsealed = Column(column.name, column.kind, column.values[is_open], column.levels)
-            self.summaries.append(
-                summarise(unsealed, use == "category" or (use == "target" and bool(self.classes)))
-            )
+            as_category = use == "category" or (use == "target" and bool(self.classes))
+            self.summaries.append(summarise(unsealed, as_category))
             yield
 
     def text(self, row: int, column: int) -> str | None:
@@ -76,10 +74,8 @@ class Overview:
         if self._order is None or self._order[0] != (part, by, descending):
             rows = np.flatnonzero(self.parts == PARTS.index(part) if part in PARTS else self.parts >= 0)
             if by in self._table.names:
-                keys = np.where(self.parts == TEST, np.nan, self._values(by))[rows] * (
-                    -1 if descending else 1
-                )
-                rows = rows[np.lexsort((keys, rows >= len(self._table)))]
+                keys = np.where(self.parts == TEST, np.nan, self._values(by))[rows]
+                rows = rows[np.lexsort((-keys if descending else keys, rows >= len(self._table)))]
             self._order = (part, by, descending), rows
         return self._order[1]
 
@@ -99,15 +95,10 @@ def _table_of(split: Split) -> Table:
     schema, shown, sealed = split.schema, (split.train, split.validation), np.full(len(split.test), np.nan)
     features = (*schema.features, Feature(schema.target, tuple(schema.class_names) or None))
     values = zip(*([*part.columns, part.outcome] for part in shown), strict=True)
-    columns = (
-        Column(
-            feature.name,
-            "category" if feature.levels else "number",
-            np.concatenate([*parts, sealed]),
-            feature.levels or (),
-        )
-        for feature, parts in zip(features, values, strict=True)
-    )
+    columns = []
+    for feature, parts in zip(features, values, strict=True):
+        kind: Kind = "category" if feature.levels else "number"
+        columns.append(Column(feature.name, kind, np.concatenate([*parts, sealed]), feature.levels or ()))
     return Table("", tuple(columns))
 
 
@@ -140,14 +131,9 @@ def _split_columns(source: TableSource) -> dict[Method, list[str | None]]:
         (column for column in others if column.distinct_count > 1 or column.name == source.split_column),
         key=lambda column: (column.name not in source.ignored, -column.distinct_count),
     )
-    dates, numbers = (
-        [column.name for column in others if column.kind == kind] for kind in ("date", "number")
-    )
-    repeating = [
-        column
-        for column in varied
-        if column.distinct_count < len(column.values) * (1 - column.missing_share) - 0.5
-    ]
+    dates = [column.name for column in others if column.kind == "date"]
+    numbers = [column.name for column in others if column.kind == "number"]
+    repeating = [column for column in varied if column.distinct_count < column.present_count]
     return {
         "time": [*dates, None, *numbers],
         "group": [column.name for column in repeating if column.kind != "number" or column.is_whole],

@@ -53,14 +53,21 @@ def read_table(
     """`progress` is called often with the fraction done, and may raise to cancel."""
     path, meter = Path(path), _Meter(progress)
     with _opened(path) as (file, size):
+        name, origin = path.name, Origin(path.absolute(), options)
         if workbooks.is_workbook(file):
-            return _read_workbook(file, path, sheet, options, meter)
-        if sheet is not None:
+            chosen = workbooks.open_sheet(file, sheet, meter.tick)
+            notes, rows = chosen.notes(options), chosen.rows(lambda share: meter.move(_ROWS_SHARE * share))
+            body = read_body(rows, None, options, meter.tick)
+            body.notes[:0] = notes
+            origin = replace(origin, sheet=chosen.cells.name, sheets=tuple(chosen.names))
+            name += f" ({origin.sheet})" if len(origin.sheets) > 1 else ""
+        elif sheet is not None:
             raise InputError(f"{path.name} is not a workbook, so it has no sheet {sheet!r}.")
-        with delimited.decoded(file, options.encoding, meter.tick) as text:
-            meter.position = lambda: _ROWS_SHARE * min(file.tell() / max(size, 1), 1)
-            table = _table(path.name, _text_body(text, options, meter), options, meter)
-    return replace(table, origin=Origin(path.absolute(), options))
+        else:
+            with delimited.decoded(file, options.encoding, meter.tick) as text:
+                meter.position = lambda: _ROWS_SHARE * min(file.tell() / max(size, 1), 1)
+                body = _text_body(text, options, meter)
+    return replace(_table(name, body, options, meter), origin=origin)
 
 
 def parse_table(
@@ -103,17 +110,6 @@ def _text_body(text: TextIO, options: ReadOptions, meter: _Meter) -> Body:
         filled = (row for row in chain(top[height:], rows) if any(row[1]))
         return read_body(filled, ",", options, meter.tick, declared)  # its decimal mark is the point
     return read_body(chain(top, rows), separator, options, meter.tick)
-
-
-def _read_workbook(
-    file: BinaryIO, path: Path, sheet: str | None, options: ReadOptions, meter: _Meter
-) -> Table:
-    chosen = workbooks.open_sheet(file, sheet, meter.tick)
-    notes = chosen.notes(options)
-    body = read_body(chosen.rows(lambda share: meter.move(_ROWS_SHARE * share)), None, options, meter.tick)
-    name = path.name if len(chosen.names) == 1 else f"{path.name} ({chosen.cells.name})"
-    table = _table(name, replace(body, notes=notes + body.notes), options, meter)
-    return replace(table, origin=Origin(path.absolute(), options, chosen.cells.name, tuple(chosen.names)))
 
 
 def _table(name: str, body: Body, options: ReadOptions, meter: _Meter) -> Table:

@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import IO, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 from xml.etree import ElementTree
 
 from engine.common.errors import InputError
@@ -24,7 +24,7 @@ _XLSX_HIDDEN = re.compile(rb"""<(?:\w+:)?row\s[^<>]*hidden=["'](?:1|true)[^<>]*(
 _XLSX_FORMULA = re.compile(
     _XLSX_CELL.pattern + rb"\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<>]*</[^<>]*>)\s*(?:<(?:\w+:)?v>([^<]*)|<)"
 )
-_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^<>]*|/)?>")
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^<>]*|/|)>")
 _ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,18})""")
 _ODS_SPAN = re.compile(rb"""number-rows-spanned=["'](\d{1,18})""")
 _ODS_NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")
@@ -58,11 +58,10 @@ def measure_sheets(file: BinaryIO) -> Iterator[None]:
         check_bytes(sum(part.file_size for part in archive.infolist()), "The workbook unpacks to")
         lengths = _long_texts(archive)
         for name in archive.namelist():
-            if "worksheets/" in name or name == "content.xml":
-                with archive.open(name) as part:
-                    chunks = _whole_tags(part)
-                    is_ods = name == "content.xml"
-                    yield from map(_check, _ods_extents(chunks) if is_ods else _xlsx_extents(chunks, lengths))
+            if name == "content.xml":
+                yield from map(_check, _ods_extents(_whole_tags(archive, name)))
+            elif "worksheets/" in name:
+                yield from map(_check, _xlsx_extents(_whole_tags(archive, name), lengths))
 
 
 def sheet_marks(file: BinaryIO, sheet: str) -> SheetMarks:
@@ -76,16 +75,15 @@ def sheet_marks(file: BinaryIO, sheet: str) -> SheetMarks:
 
 def _ods_marks(archive: zipfile.ZipFile, sheet: str) -> SheetMarks:
     marks, hidden = SheetMarks(), set()
-    with archive.open("content.xml") as part:
-        for cell in chain.from_iterable(_ods_cells(_whole_tags(part))):
-            if (name := _ODS_NAME.search(cell.sheet)) and html.unescape(name[2].decode()) == sheet:
-                row, column = cell.rows[0], cell.columns[0]
-                if span := _ODS_SPAN.search(cell.attributes):
-                    marks.merged.append(((row, column), (row + int(span[1]) - 1, column)))
-                if cell.attributes.endswith(b"/") and b"value" not in cell.attributes:
-                    marks.uncalculated.append((row, column))
-                if cell.is_hidden:
-                    hidden.add(cell.rows)
+    for cell in chain.from_iterable(_ods_cells(_whole_tags(archive, "content.xml"))):
+        if (name := _ODS_NAME.search(cell.sheet)) and html.unescape(name[2].decode()) == sheet:
+            row, column = cell.rows[0], cell.columns[0]
+            if span := _ODS_SPAN.search(cell.attributes):
+                marks.merged.append(((row, column), (row + int(span[1]) - 1, column)))
+            if cell.attributes.endswith(b"/") and b"value" not in cell.attributes:
+                marks.uncalculated.append((row, column))
+            if cell.is_hidden:
+                hidden.add(cell.rows)
     marks.hidden_rows = sum(map(len, hidden))
     return marks
 
@@ -99,19 +97,17 @@ def _xlsx_marks(archive: zipfile.ZipFile, sheet: str) -> SheetMarks:
     # Some programs store a zero for every formula, and ask the spreadsheet to calculate on opening.
     are_zeros_stand_ins = workbook.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
     marks, zeros = SheetMarks(), []
-    with archive.open(
-        next(name for name in archive.namelist() if f"/{name.lower()}".endswith(target))
-    ) as part:
-        for chunk in _whole_tags(part, b"row>"):
-            marks.hidden_rows += len(_XLSX_HIDDEN.findall(chunk)) if b"hidden" in chunk else 0
-            for cell in _XLSX_FORMULA.finditer(chunk) if b"f>" in chunk else ():
-                place = int(cell[2]) - 1, _column_number(cell[1]) - 1
-                if cell[3] == b"0":
-                    zeros.append(place)
-                elif cell[3]:
-                    are_zeros_stand_ins = False
-                elif cell[3] is None or b'"str"' not in cell[0]:  # a formula may give an empty text
-                    marks.uncalculated.append(place)
+    part = next(name for name in archive.namelist() if f"/{name.lower()}".endswith(target))
+    for chunk in _whole_tags(archive, part, b"row>"):
+        marks.hidden_rows += len(_XLSX_HIDDEN.findall(chunk)) if b"hidden" in chunk else 0
+        for cell in _XLSX_FORMULA.finditer(chunk) if b"f>" in chunk else ():
+            place = int(cell[2]) - 1, _column_number(cell[1]) - 1
+            if cell[3] == b"0":
+                zeros.append(place)
+            elif cell[3]:
+                are_zeros_stand_ins = False
+            elif cell[3] is None or b'"str"' not in cell[0]:  # a formula may give an empty text
+                marks.uncalculated.append(place)
     marks.uncalculated += zeros if are_zeros_stand_ins else []
     return marks
 
@@ -126,12 +122,13 @@ def _check(extent: Extent) -> None:
         )
 
 
-def _whole_tags(part: IO[bytes], end: bytes = b">") -> Iterator[bytes]:
+def _whole_tags(archive: zipfile.ZipFile, name: str, end: bytes = b">") -> Iterator[bytes]:
     rest = b""
-    while fresh := part.read(1 << 18):
-        chunk, mark, rest = (rest + fresh).rpartition(end)
-        yield chunk + mark + rest[:-10_000]  # a long text counts too
-        rest = rest[-10_000:]
+    with archive.open(name) as part:
+        while fresh := part.read(1 << 18):
+            chunk, mark, rest = (rest + fresh).rpartition(end)
+            yield chunk + mark + rest[:-10_000]  # a long text counts too
+            rest = rest[-10_000:]
 
 
 def _long_texts(archive: zipfile.ZipFile) -> dict[int, int]:
@@ -139,12 +136,11 @@ def _long_texts(archive: zipfile.ZipFile) -> dict[int, int]:
     lengths: dict[int, int] = {}
     number, length = -1, 0
     for name in (name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")):
-        with archive.open(name) as part:
-            for chunk in _whole_tags(part):
-                for at, piece in enumerate(_XLSX_TEXT.split(chunk)):
-                    number, length = (number + 1, len(piece)) if at else (number, length + len(piece))
-                    if length > _LONG_TEXT:
-                        lengths[number] = length
+        for chunk in _whole_tags(archive, name):
+            for at, piece in enumerate(_XLSX_TEXT.split(chunk)):
+                number, length = (number + 1, len(piece)) if at else (number, length + len(piece))
+                if length > _LONG_TEXT:
+                    lengths[number] = length
     return lengths
 
 
@@ -186,17 +182,15 @@ def _ods_cells(chunks: Iterator[bytes]) -> Iterator[list[_OdsCell]]:
         first, *pieces = _ODS_TAG.split(chunk)
         cells = [_OdsCell(sheet, is_hidden, rows, columns, b"", len(first))] if valued else []
         for kind, attributes, content in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-            count = max(1, int(match[1])) if (match := _ODS_REPEAT.search(attributes or b"")) else 1
-            valued = (
-                attributes if kind == b"-cell" and re.search(b"value|formula", attributes or b"") else b""
-            )
+            count = max(1, int(match[1])) if (match := _ODS_REPEAT.search(attributes)) else 1
+            valued = attributes if kind == b"-cell" and re.search(b"value|formula", attributes) else b""
             if kind == b"-cell":
                 columns = range(columns.stop, columns.stop + count)
             elif kind == b"-row":
                 rows, columns = range(rows.stop, rows.stop + count), range(0)
-                is_hidden = bool(re.search(b"collapse|filter", attributes or b""))
+                is_hidden = bool(re.search(b"collapse|filter", attributes))
             else:
-                sheet, rows = attributes or b"", range(0)
+                sheet, rows = attributes, range(0)
             if valued:
                 cells.append(_OdsCell(sheet, is_hidden, rows, columns, valued, len(valued) + len(content)))
         yield cells

@@ -66,9 +66,9 @@ class TableSource:
             target = table.target
         likeliest = guessing.guess_target(table, uses) if target is None else table[target].name
         subject = guessing.guess_subject(table, guessed, likeliest)
-        if subject is not None and target is not None and subject is table[target]:
+        if target is not None and subject is table[target]:
             subject = None
-        if subject is not None and subject.kind == "number" and subject.name not in ignored:
+        if subject and subject.kind == "number" and subject.name not in ignored:
             uses[subject.name] = Use("left out", guessing.IDENTIFIER)  # under any split
         target = guessing.guess_target(table, uses) if target is None else likeliest
         if target in ignored:
@@ -202,11 +202,8 @@ class TableSource:
 
     def draws(self, sampling: Sampling) -> Draws:
         """All that a table's split takes from the sampling."""
-        return (
-            (sampling.seed, sampling.train_draw, sampling.validation_draw)
-            if self.rule.is_random
-            else (0, 0, 0)
-        )
+        draws = sampling.seed, sampling.train_draw, sampling.validation_draw
+        return draws if self.rule.is_random else (0, 0, 0)
 
     def assignment(self, sampling: Sampling) -> Assignment:
         return assign_parts(self.table, self.rule, self.saved, self.draws(sampling))
@@ -218,9 +215,8 @@ class TableSource:
             return cast(Split, split)
         if not self.feature_names:
             why = "; ".join(f"{name!r}: {reason}" for name, reason in list(self.ignored.items())[:5])
-            raise InputError(
-                f"No column is left to predict {self.target!r} from{f' ({why})' if why else ''}."
-            )
+            detail = f" ({why})" if why else ""
+            raise InputError(f"No column is left to predict {self.target!r} from{detail}.")
         assignment = self.assignment(sampling)
         split = make_split(self.table, self.validation, self.schema, self._target_feature, assignment)
         split = replace(split, ignored=self.ignored)

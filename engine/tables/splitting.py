@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Flags, Floats, Ints
 from engine.common.cache import cached
+from engine.common.wording import counted
 from engine.data.dataset import Task
 from engine.data.features import Feature
 from engine.tables import partition
@@ -120,23 +121,13 @@ def _at_random(table: Table, rule: SplitRule, saved: SavedRows, draws: Draws, ro
     if rule.column is not None:
         words += f", keeping each {rule.column} together"
     elif copies := twins_of(table, rule.target, saved).shape[1]:
-        words += ", keeping " + (
-            "1 repeated row with its twin" if copies == 1 else f"{copies:,} repeated rows with their twins"
-        )
-    parts = partition.at_random(
-        rows if groups is None else groups[rows],
-        _classes(table, rule, rows),
-        is_stratified,
-        (rule.validation_share, rule.test_share),
-        draws,
-        _saved_test_rows(rule, saved, rows),
-    )
-    return parts, words
-
-
-def _saved_test_rows(rule: SplitRule, saved: SavedRows, rows: Ints) -> Flags | None:
+        twins = "its twin" if copies == 1 else "their twins"
+        words += f", keeping {counted(copies, 'repeated row')} with {twins}"
     alike = (split.is_test[rows] for split in saved.splits if rule.has_test_rows_of(split.rule))
-    return next((is_test for is_test in alike if not is_test.all()), None)
+    is_test = next((flags for flags in alike if not flags.all()), None)
+    groups = rows if groups is None else groups[rows]
+    classes, shares = _classes(table, rule, rows), (rule.validation_share, rule.test_share)
+    return partition.at_random(groups, classes, is_stratified, shares, draws, is_test), words
 
 
 def _classes(table: Table, rule: SplitRule, rows: Ints) -> Ints:

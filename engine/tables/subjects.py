@@ -15,7 +15,7 @@ _FEWEST_SUBJECTS, _SAMPLED_SUBJECTS, _FEWEST_TURNS = 20, 300, 5
 
 def could_be_subjects(column: Column) -> bool:
     """Many labels or whole numbers, of which many repeat and none is common."""
-    distinct, present = column.distinct_count, len(column.values) * (1 - column.missing_share)
+    distinct, present = column.distinct_count, column.present_count
     if not (distinct >= _FEWEST_SUBJECTS and 4 / 3 <= present / distinct <= max(distinct, 200)):
         return False
     is_label = column.kind == "category" or (column.is_whole and column.present.min() >= 0)
@@ -69,10 +69,8 @@ def _is_trait(lowest: Floats, highest: Floats, is_category: bool, is_panel: bool
     """An age settles the age group too, but in a few steps. A trait jumps about from one id to the next."""
     values, exceptions = lowest[lowest == highest], np.count_nonzero(lowest != highest)
     steps = np.flatnonzero(values[1:] != values[:-1])
-    if (
-        is_panel and not exceptions and 0 < len(steps) < len(values) / 5
-    ):  # numbered one treatment after another
-        return True
+    if is_panel and not exceptions and 0 < len(steps) < len(values) / 5:
+        return True  # numbered one treatment after another
     if is_category:  # it has no direction, so count its returns to an earlier label
         turns = len(steps) + 1 - len(np.unique(values))
     else:

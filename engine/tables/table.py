@@ -46,8 +46,12 @@ class Column:
         return self.values[~np.isnan(self.values)]
 
     @cached_property
+    def present_count(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.values)))
+
+    @property
     def missing_share(self) -> float:
-        return float(np.isnan(self.values).sum() / max(len(self.values), 1))
+        return (len(self.values) - self.present_count) / max(len(self.values), 1)
 
     @cached_property
     def distinct_count(self) -> int:
@@ -56,10 +60,10 @@ class Column:
     @cached_property
     def is_whole(self) -> bool:
         """Past 2⁵³ every float is whole, so that says nothing about the column."""
+        if self.kind != "number":
+            return False
         present = self.present
-        return self.kind == "number" and bool(
-            ((present == np.floor(present)) & (abs(present) <= 2**53)).all()
-        )
+        return bool(((present == np.floor(present)) & (abs(present) <= 2**53)).all())
 
     @property
     def as_category(self) -> "Column":

@@ -48,11 +48,9 @@ def _may_end_in_a_sum(column: ColumnText) -> bool:
     """A sum of many rows towers over the last of them, so most long tables need no adding up."""
     if len(column) <= 10 * _TAIL_ROWS:
         return True
-    tail = column.last(_TAIL_ROWS)
-    numbers = read_numbers(tail, _TAIL_ROWS // 2)
-    return (
-        numbers is not None and abs(numbers.values[-1]) / 2 > np.abs(np.nan_to_num(numbers.values[:-1])).max()
-    )
+    if (tail := read_numbers(column.last(_TAIL_ROWS), _TAIL_ROWS // 2)) is None:
+        return False
+    return bool(abs(tail.values[-1]) / 2 > np.abs(np.nan_to_num(tail.values[:-1])).max())
 
 
 def _do_most_add_up(figures: Floats, is_named: Flags) -> bool:

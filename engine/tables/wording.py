@@ -16,12 +16,11 @@ def guesses_line(source: TableSource) -> str:
     if source.method in _SPLITS:
         column = "" if source.method == "time" else f" {_brief(source.split_column or '')}"
         sentences[0] += f", split {_SPLITS[source.method]}{column}"
-    if ignored := [
-        f"{_brief(name)} ({why})" for name, why in source.ignored.items() if name != source.split_column
-    ]:
+    if ignored := [name for name in source.ignored if name != source.split_column]:
+        named = ", ".join(f"{_brief(name)} ({source.ignored[name]})" for name in ignored[:_NAMED])
         more = f" and {len(ignored) - _NAMED:,} more" if len(ignored) > _NAMED else ""
-        sentences.append(f"Left out {', '.join(ignored[:_NAMED])}{more}")
-    if dropped := round(table[source.target].missing_share * len(table)):
+        sentences.append(f"Left out {named}{more}")
+    if dropped := len(table) - table[source.target].present_count:
         sentences.append(f"Dropped {counted(dropped, 'row')} without a target")
     if table.notes:
         sentences.append(f"The Data tab has {counted(len(table.notes), 'note')} on how it was read")

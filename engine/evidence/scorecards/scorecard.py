@@ -169,9 +169,8 @@ class _Reader:
         if column.kind == "category":
             values = looked_up(values, [*map(_plain_number, column.levels)])
             self._flag(column, np.isnan(values) & ~np.isnan(column.values), "{} is not a number.")
-        self._flag(
-            column, np.abs(values) > LARGEST_OUTCOME, f"{{}} is past the limit of ±{LARGEST_OUTCOME:g}."
-        )
+        is_huge = np.abs(values) > LARGEST_OUTCOME
+        self._flag(column, is_huge, f"{{}} is past the limit of ±{LARGEST_OUTCOME:g}.")
         return values
 
     def labels(self, column: Column) -> Floats:
@@ -216,6 +215,5 @@ class _Reader:
         for row in np.flatnonzero(is_wrong)[:_MOST_PROBLEMS].tolist():
             text = column.text(row)[:40]
             shown = repr(text) if column.kind == "category" else text
-            self.problems.setdefault(
-                (column.name, row), message.replace("{}", shown, message.startswith("{}"))
-            )
+            problem = shown + message[2:] if message.startswith("{}") else message
+            self.problems.setdefault((column.name, row), problem)

@@ -15,9 +15,8 @@ MOST_CASES, MOST_COLUMNS = 1_000, 20
 
 
 def _sheet(**columns: str) -> Sheet:
-    return [
-        list(cells) for cells in zip(*([name, *text.split()] for name, text in columns.items()), strict=True)
-    ]
+    cells = ([name, *text.split()] for name, text in columns.items())
+    return [list(row) for row in zip(*cells, strict=True)]
 
 
 PRESETS = {
