@@ -9,6 +9,9 @@ from gui.plots.marks import drop_cached_picture
 from gui.plots.ticks import Ticker, Ticks, no_ticks
 from gui.widgets import theme
 
+_BESIDE = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_UNDER = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
+
 
 @lru_cache(maxsize=256)
 def _ticks(ticker: Ticker, low: float, high: float, most: int) -> Ticks:
@@ -59,42 +62,39 @@ class PlotAxis(pg.AxisItem):
         drop_cached_picture(self)
 
     def boundingRect(self) -> QRectF:
-        return QRectF(QPointF(), self.size()).adjusted(
-            *((-8, -10, 0, 10) if self._is_upright else (-24, 0, 24, 0))
-        )
+        overhang = (-8, -10, 0, 10) if self._is_upright else (-24, 0, 24, 0)
+        return QRectF(QPointF(), self.size()).adjusted(*overhang)
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        width, height, (low, high) = self.size().width(), self.size().height(), self.range
         painter.setFont(self._font)
         painter.setPen(QColor(theme.current().muted))
-        taken = -1e9
-        for value, text in self.ticks():
-            share, half = (value - low) / (high - low), self._metrics.horizontalAdvance(text) / 2
-            if self._is_upright:
-                box = QRectF(-8, height * (1 - share) - 20, width + 3, 40)
-                painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
-            elif (
-                left := min(width * share - half, width + theme.current().pixels(11) - 2 * half)
-            ) > taken + 4:
-                painter.drawText(QPointF(left, 3 + self._metrics.ascent()), text)
-                taken = left + 2 * half
-        name = self._metrics.elidedText(
-            self.name, Qt.TextElideMode.ElideRight, height if self._is_upright else width
-        )
-        if self._is_upright:
-            painter.rotate(-90)
-            painter.drawText(QRectF(-height, 0, height, width), Qt.AlignmentFlag.AlignHCenter, name)
-        else:
-            painter.drawText(
-                QRectF(0, 0, width, height),
-                Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom,
-                name,
-            )
+        (self._paint_upright if self._is_upright else self._paint_level)(painter, *self.size().toTuple())
 
     def grid_lines(self, area: QRectF) -> list[QLineF]:
-        low, high = self.range
-        shares = [(value - low) / (high - low) for value, _ in self.ticks()]
         if self._is_upright:
-            heights = (round(area.height() * (1 - share)) for share in shares)
+            heights = (round(area.height() * (1 - share)) for share, _ in self._shares())
             return [QLineF(0, y, area.width(), y) for y in heights]
-        return [QLineF(x, 0, x, area.height()) for x in (round(area.width() * share) for share in shares)]
+        lefts = (round(area.width() * share) for share, _ in self._shares())
+        return [QLineF(x, 0, x, area.height()) for x in lefts]
+
+    def _shares(self) -> Ticks:
+        """The ticks, each by how far along the axis it is."""
+        low, high = self.range
+        return [((value - low) / (high - low), text) for value, text in self.ticks()]
+
+    def _paint_upright(self, painter: QPainter, width: float, height: float) -> None:
+        for share, text in self._shares():
+            painter.drawText(QRectF(-8, height * (1 - share) - 20, width + 3, 40), _BESIDE, text)
+        painter.rotate(-90)
+        name = self._metrics.elidedText(self.name, Qt.TextElideMode.ElideRight, height)
+        painter.drawText(QRectF(-height, 0, height, width), Qt.AlignmentFlag.AlignHCenter, name)
+
+    def _paint_level(self, painter: QPainter, width: float, height: float) -> None:
+        taken, edge = -1e9, width + theme.current().pixels(11)
+        for share, text in self._shares():
+            length = self._metrics.horizontalAdvance(text)
+            if (left := min(width * share - length / 2, edge - length)) > taken + 4:
+                painter.drawText(QPointF(left, 3 + self._metrics.ascent()), text)
+                taken = left + length
+        name = self._metrics.elidedText(self.name, Qt.TextElideMode.ElideRight, width)
+        painter.drawText(QRectF(0, 0, width, height), _UNDER, name)

@@ -103,9 +103,8 @@ class LabelsAlong(Labels):
                 draw_text(painter, anchor, name, stroke.colour, plot.area, 0)
             else:
                 endings.append((name, stroke.colour, _beyond(stroke, plot, start)))
-        endings += [
-            (part.label, look.muted, np.array([part.y])) for part in parts if isinstance(part, Baseline)
-        ]
+        baselines = (part for part in parts if isinstance(part, Baseline))
+        endings += [(baseline.label, look.muted, np.array([baseline.y])) for baseline in baselines]
         free = plot.area.adjusted(0, self._paint_warning(painter, plot.area), 0, 0)
         taken = draw_line_labels(painter, free, self._placed(plot, endings), plot.area.right(), 1)
         for callout in self.callouts:
@@ -120,9 +119,8 @@ class LabelsAlong(Labels):
             is_under = min(ends[at + 1] - ends[at], 0.2 * top) < min(ends[at] - ends[at - 1], 0.2 * top)
             edge, lift = (np.nanmin(values), 8) if is_under else (np.nanmax(values), -8)
             above = f" {self.show(values[-1])} ↑" if values[-1] > top else ""
-            labels.append(
-                LineLabel(text + above, colour, plot.pixel(0, edge).y() + theme.current().pixels(lift))
-            )
+            height = plot.pixel(0, edge).y() + theme.current().pixels(lift)
+            labels.append(LineLabel(text + above, colour, height))
         return labels
 
     def _paint_warning(self, painter: QPainter, area: QRectF) -> float:
@@ -155,12 +153,10 @@ def _paint_callout(
     left = max(6, min(spot.x(), plot.area.width() - width - look.pixels(74)))
     crest = plot.pixel(0, _beyond(stroke, plot, left + 8).max()).y()
     wish = min(spot.y() - look.pixels(50), crest - look.pixels(14))
-    heights = sorted(
-        np.arange(free.top() + line, free.bottom() - line, 3).tolist(), key=lambda y: abs(y - wish)
-    )
-    clear = (
-        y for y in heights if not any(map(QRectF(left, y - line / 2, width + 4, line).intersects, taken))
-    )
+    heights = np.arange(free.top() + line, free.bottom() - line, 3).tolist()
+    heights.sort(key=lambda y: abs(y - wish))
+    room = QRectF(left, -line / 2, width + 4, line)
+    clear = (y for y in heights if not any(map(room.translated(0, y).intersects, taken)))
     box = draw_text(painter, QPointF(left, next(clear, wish)), mark.label, look.text, free, 0)
     painter.setPen(look.pen(look.faint))
     foot = box.bottom() + 1 if spot.y() > box.center().y() else box.top()

@@ -166,8 +166,7 @@ class Dots(Part):
 
     def paint(self, painter: QPainter, plot: Plot) -> None:
         painter.setClipRect(plot.area.adjusted(-4, -4, 4, 4))
-        kinds = np.zeros(len(self.x), np.int64) if self.kinds is None else self.kinds
-        draw_points(painter, *plot.to_pixels(self.x, self.y), kinds, self.looks, self.size)
+        draw_points(painter, *plot.to_pixels(self.x, self.y), self.kinds, self.looks, self.size)
 
 
 @dataclass(frozen=True, eq=False)

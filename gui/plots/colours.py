@@ -18,11 +18,12 @@ def ramp(colours: tuple[str, ...], steps: int = 256) -> Bytes:
     """(steps, 3) colours that run evenly through the given ones."""
     stops = np.array([QColor(colour).getRgb()[:3] for colour in colours], dtype=np.float64)  # type: ignore[index]
     along = np.linspace(0, len(colours) - 1, steps)
-    return (
-        np.array([np.interp(along, range(len(colours)), channel) for channel in stops.T])
-        .T.round()
-        .astype(np.uint8)
-    )
+    channels = [np.interp(along, range(len(colours)), channel) for channel in stops.T]
+    return np.column_stack(channels).round().astype(np.uint8)
+
+
+def ramp_names(colours: tuple[str, ...], steps: int) -> list[str]:
+    return [QColor(*colour).name() for colour in ramp(colours, steps).tolist()]
 
 
 VALUE_TABLE = ramp(VALUE_RAMP)

@@ -31,8 +31,8 @@ class ConfusionPlot(Plot):
     def describe(self, x: float, y: float) -> list[str]:
         if not self._names:
             return []
-        last = len(self._names) - 1
-        observed, given = (min(max(round(place), 0), last) for place in (last - y, x))
+        row, given = self.cell_in((len(self._names), len(self._names)), x, y)
+        observed = len(self._names) - 1 - row
         count, total = self.counts[observed, given], self.counts[observed].sum()
         return [f"{count:,} of {total:,} {self._names[observed]}", f"predicted as {self._names[given]}"]
 

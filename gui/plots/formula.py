@@ -87,8 +87,7 @@ class Formula(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         width = self._width(self._pieces)
         scale = min(1, self.width() / (width + 8))
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with theme.smooth_painter(self) as painter:
             painter.translate(self.width() / 2, self.height() / 2)
             painter.scale(scale, scale)
             self._draw(painter, self._pieces, -width / 2, 0.34 * self._size)
@@ -120,10 +119,8 @@ class Formula(QWidget):
                 painter.drawLine(QPointF(left + 2, bar), QPointF(left + width - 2, bar))
             else:
                 painter.setFont(self._fonts[piece.style])
-                painter.setPen(
-                    QColor({"result": self.colour, "aside": look.muted}.get(piece.style, look.text))
-                )
-                painter.drawText(
-                    QPointF(left, baseline - _LIFTS.get(piece.style, 0) * self._size), piece.text
-                )
+                colour = {"result": self.colour, "aside": look.muted}.get(piece.style, look.text)
+                painter.setPen(QColor(colour))
+                lift = _LIFTS.get(piece.style, 0) * self._size
+                painter.drawText(QPointF(left, baseline - lift), piece.text)
             left += width

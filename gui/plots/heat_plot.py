@@ -47,13 +47,10 @@ def cell_ticks(labels: Sequence[str], favoured: Sequence[Sequence[str]] = ()) ->
     """Every cell's label if there is room, or else the first of the favoured selections that fits."""
 
     def ticks(low: float, high: float, most: int) -> Ticks:
-        for selection in (labels, *favoured):
-            if (
-                len(shown := [(float(at), label) for at, label in enumerate(labels) if label in selection])
-                <= 2 * most
-            ):
-                return shown
-        return [(float(at), label) for at, label in enumerate(labels)][:: -len(labels) // (2 * most)]
+        every = [(float(at), label) for at, label in enumerate(labels)]
+        selections = ([tick for tick in every if tick[1] in selection] for selection in (labels, *favoured))
+        fitting = (shown for shown in selections if len(shown) <= 2 * most)
+        return next(fitting, every[:: -len(labels) // (2 * most)])
 
     return ticks
 

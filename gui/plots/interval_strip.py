@@ -1,63 +1,45 @@
 """One row's distance behind the leader, on a scale that a table's rows share."""
 
 import math
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.evidence.judging.standings import Standing
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Range
 from gui.plots.ticks import number_ticks, round_up
 from gui.widgets import theme
 
 
-class Distance(Protocol):
-    """Its interval's ends are NaN if it has none."""
-
-    @property
-    def behind(self) -> float: ...
-    @property
-    def low(self) -> float: ...
-    @property
-    def high(self) -> float: ...
-
-
-def scale_for(standings: Sequence[Distance]) -> Range:
+def scale_for(standings: Sequence[Standing]) -> Range:
     ends = [0, *(end for gap in standings for end in (gap.low, gap.behind, gap.high) if math.isfinite(end))]
     reach = round_up(max(map(abs, ends)) or 0.01)
     return min(-0.1 * reach, 1.1 * min(ends)), reach
 
 
 class IntervalStrip(QWidget):
-    """With a `unit` it paints the scale's ticks, multiplied by that, in place of a standing."""
+    """For a printed page, and so set once: to a standing, or to the scale's ticks multiplied by a unit."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.standing: Distance | None = None
-        self._scale: Range = (0, 1)
-        self._colour, self._unit = "", 0.0
+    _draw: Callable[[QPainter, QRectF], None] | None = None
 
-    def set_standing(self, standing: Distance | None, scale: Range, colour: str) -> None:
-        self.standing, self._scale, self._colour = standing, scale, colour
-        self.update()
+    def set_standing(self, standing: Standing | None, scale: Range, colour: str) -> None:
+        if standing:
+            self._draw = partial(draw_standing, standing=standing, scale=scale, colour=colour)
 
     def set_ticks(self, scale: Range, unit: float) -> None:
-        self._scale, self._unit = scale, unit
-        self.update()
+        self._draw = partial(draw_scale, scale=scale, unit=unit)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._unit:
-                draw_scale(painter, QRectF(self.rect()), self._scale, self._unit)
-            elif self.standing:
-                draw_standing(painter, QRectF(self.rect()), self.standing, self._scale, self._colour)
+        if self._draw:
+            with theme.smooth_painter(self) as painter:
+                self._draw(painter, QRectF(self.rect()))
 
 
-def draw_standing(painter: QPainter, box: QRectF, standing: Distance, scale: Range, colour: str) -> None:
+def draw_standing(painter: QPainter, box: QRectF, standing: Standing, scale: Range, colour: str) -> None:
     look, zero = theme.current(), round(_spot(box, scale, 0).x()) + 0.5
     painter.setPen(look.pen(look.faint))
     painter.drawLine(QPointF(zero, box.top()), QPointF(zero, box.bottom()))

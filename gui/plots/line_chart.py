@@ -38,9 +38,7 @@ class LineChart(Plot):
     def __init__(self, name: str, *, grid: bool = True) -> None:
         self.spec = _BLANK
         super().__init__(name, grid=grid)
-        self._backdrop = Layer(
-            self, lambda painter: self._paint(painter, self.spec.backdrop), -1, cached=True
-        )
+        self._backdrop = Layer(self, self._paint_backdrop, -1, cached=True)
         self._parts = Layer(self, self._paint_parts, 0, cached=True)
         self._fade = Layer(self, self._paint_fade, 50)
         # Labels need a layer of their own only while a fade lies between them and the parts.
@@ -56,11 +54,8 @@ class LineChart(Plot):
         self._show_layers()
         if is_new_backdrop := not _same(old.backdrop, spec.backdrop):
             self._backdrop.update()
-        if (
-            is_new_backdrop
-            or (old.fade_from is None) != (spec.fade_from is None)
-            or not _same((old.parts, old.labels), (spec.parts, spec.labels))
-        ):
+        flips_fade = (old.fade_from is None) != (spec.fade_from is None)
+        if is_new_backdrop or flips_fade or not _same((old.parts, old.labels), (spec.parts, spec.labels)):
             self._parts.update()
             self._labels.update()
         if self.pointer is not None or not _same((old.marks, old.fade_from), (spec.marks, spec.fade_from)):
@@ -135,6 +130,9 @@ class LineChart(Plot):
         taken: list[QRectF] = []
         for part in parts:
             part.paint_label(painter, self, taken)
+
+    def _paint_backdrop(self, painter: QPainter) -> None:
+        self._paint(painter, self.spec.backdrop)
 
     def _paint_parts(self, painter: QPainter) -> None:
         self._paint(painter, self.spec.parts)

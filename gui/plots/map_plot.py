@@ -11,22 +11,16 @@ from engine.common.arrays import Floats
 from engine.data.features import Feature
 from engine.display.maps import Grid
 from engine.display.points import Points
+from gui.plots import ticks
 from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, shades, value_colour
 from gui.plots.marks import draw_curve, draw_text
 from gui.plots.plot import Layer, Plot, Range
 from gui.plots.points import draw_points
-from gui.plots.ticks import (
-    Ticker,
-    date_ticks,
-    level_ticks,
-    number_ticks,
-    percent_ticks,
-    short_number,
-    show_date,
-)
+from gui.plots.ticks import Ticker, short_number
 from gui.widgets import theme
 
 _VALUE_STEPS = 24
+_VALUE_FILLS = [("o", value_colour((step + 0.5) / _VALUE_STEPS).name()) for step in range(_VALUE_STEPS)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +46,8 @@ class MapScene:
 @lru_cache(maxsize=64)  # the same ticker again spares a plot its repainting
 def feature_ticks(feature: Feature) -> Ticker:
     if feature.levels is not None:
-        return level_ticks(feature.levels)
-    return date_ticks if feature.is_date else number_ticks
+        return ticks.level_ticks(feature.levels)
+    return ticks.date_ticks if feature.is_date else ticks.number_ticks
 
 
 def show_value(feature: Feature, value: float) -> str:
@@ -61,7 +55,13 @@ def show_value(feature: Feature, value: float) -> str:
         return "missing"
     if feature.levels is not None:
         return feature.levels[round(value)] if 0 <= round(value) < len(feature.levels) else "another level"
-    return show_date(value) if feature.is_date else short_number(value)
+    return ticks.show_date(value) if feature.is_date else short_number(value)
+
+
+def place_lines(grid: Grid, *place: float) -> list[str]:
+    """A readout's first lines: each feature's value."""
+    values = zip(grid.axes, place, strict=False)
+    return [f"{axis.feature.name}  {show_value(axis.feature, value)}" for axis, value in values]
 
 
 class MapPlot(Plot):
@@ -78,6 +78,12 @@ class MapPlot(Plot):
         self._points = Layer(self, self.paint_points, 10, cached=True)
         self._line = Layer(self, self._paint_line, 20)
 
+    @property
+    def _shown(self) -> MapScene:
+        """For what only happens once there is one."""
+        assert self.scene_shown is not None
+        return self.scene_shown
+
     def set_scene(self, scene: MapScene) -> None:
         if scene is self.scene_shown:
             return
@@ -88,26 +94,27 @@ class MapPlot(Plot):
         if self.scene_shown is None or not scene.shares_validation_with(self.scene_shown):
             self._validation.update()
         self.scene_shown = scene
-        ticks: Ticker
-        if grid.y_axis is None:
-            name, ticks = ("probability", percent_ticks) if schema.classes else (schema.target, number_ticks)
+        if grid.y_axis is not None:
+            self.name_axes(grid.y_axis.feature.name, feature_ticks(grid.y_axis.feature))
+        elif schema.classes:
+            self.name_axes("probability", ticks.percent_ticks)
         else:
-            name, ticks = grid.y_axis.feature.name, feature_ticks(grid.y_axis.feature)
-        self.set_axes(grid.x_axis.feature.name, name, feature_ticks(grid.x_axis.feature), ticks)
-        self.set_ranges(
-            (grid.x_axis.low, grid.x_axis.high),
-            (grid.y_axis.low, grid.y_axis.high) if grid.y_axis else scene.value_range,
-        )
+            self.name_axes(schema.target, ticks.number_ticks)
+        heights = (grid.y_axis.low, grid.y_axis.high) if grid.y_axis else scene.value_range
+        self.set_ranges((grid.x_axis.low, grid.x_axis.high), heights)
         self._points.update()
 
+    def name_axes(self, y_name: str, y_ticks: Ticker) -> None:
+        feature = self._shown.grid.x_axis.feature
+        self.set_axes(feature.name, y_name, feature_ticks(feature), y_ticks)
+
     def set_predictions(self, predictions: Floats) -> None:
-        assert self.scene_shown is not None
         if predictions is self.predictions:
             return
         self.predictions = predictions
         if self.hint:
             self.set_hint("")
-        if self.scene_shown.grid.y_axis is None:
+        if self._shown.grid.y_axis is None:
             self._line.update()
             return
         self._image = as_image(*self.picture(predictions))
@@ -119,23 +126,17 @@ class MapPlot(Plot):
 
     def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:
         """An entry of a colour table for each cell, and that table."""
-        assert self.scene_shown is not None
-        if classes := len(self.scene_shown.grid.train.schema.classes):
+        if classes := len(self._shown.grid.train.schema.classes):
             return class_shades(predictions), class_table(theme.current(), classes)
-        return shades(predictions[0], *self.scene_shown.value_range), VALUE_TABLE
+        return shades(predictions[0], *self._shown.value_range), VALUE_TABLE
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
-        assert self.scene_shown is not None
-        return self.cell_in(self.scene_shown.grid.shape, x, y)
+        return self.cell_in(self._shown.grid.shape, x, y)
 
     def describe(self, x: float, y: float) -> list[str]:
         if self.scene_shown is None or self.predictions is None or self.is_being_edited:
             return []
-        grid, schema = self.scene_shown.grid, self.scene_shown.grid.train.schema
-        lines = [
-            f"{axis.feature.name}  {show_value(axis.feature, at)}"
-            for axis, at in zip(grid.axes, (x, y), strict=False)
-        ]
+        lines, schema = place_lines(self._shown.grid, x, y), self._shown.grid.train.schema
         predicted = self.predictions[:, *self.cell_at(x, y)]
         if not schema.classes:
             return [*lines, f"{schema.target}  {short_number(predicted[0])}"]
@@ -148,32 +149,25 @@ class MapPlot(Plot):
             return
         painter.setClipRect(self.area)
         if scene.grid.y_axis is None or self.predictions is None:
-            painter.setPen(theme.current().pen(theme.current().border))
-            painter.drawRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5))
+            self.paint_border(painter)
         self.draw_cases(painter, scene.train, self.point_size())
 
     def point_size(self) -> float:
-        count = len(self.scene_shown.train.rows) if self.scene_shown else 0
+        count = len(self._shown.train.rows)
         return min(max(0.48 * (self.area.width() * self.area.height() / max(count, 1)) ** 0.5, 4), 9)
 
     def draw_cases(
         self, painter: QPainter, points: Points, sizes: Floats | float, hollow: bool = False
     ) -> None:
-        assert self.scene_shown is not None
         look, classes = theme.current(), len(points.cases.schema.classes)
-        kinds, edge = (
-            points.outcome.astype(np.int64) if classes else np.zeros(len(points.rows), np.int64),
-            look.card,
-        )
-        fills = [(theme.class_symbol(index), look.class_colour(index)) for index in range(classes)] or [
-            ("o", look.faint)
-        ]
-        if not classes and self.scene_shown.grid.y_axis is not None:
-            kinds = (
-                shades(points.outcome, *self.scene_shown.value_range).astype(np.int64) * _VALUE_STEPS // 256
-            )
-            fills = [("o", value_colour((step + 0.5) / _VALUE_STEPS).name()) for step in range(_VALUE_STEPS)]
-            edge = theme.LIGHT.text
+        if classes:
+            kinds, edge = points.outcome.astype(np.int64), look.card
+            fills = [(theme.class_symbol(index), look.class_colour(index)) for index in range(classes)]
+        elif self._shown.grid.y_axis is None:
+            kinds, edge, fills = None, look.card, [("o", look.faint)]
+        else:
+            kinds = shades(points.outcome, *self._shown.value_range).astype(np.int64) * _VALUE_STEPS // 256
+            edge, fills = theme.LIGHT.text, _VALUE_FILLS
         looks = [(symbol, "", fill) if hollow else (symbol, fill, edge) for symbol, fill in fills]
         draw_points(painter, *self.to_pixels(points.x, points.y), kinds, looks, sizes)
 
@@ -192,8 +186,8 @@ class MapPlot(Plot):
             return
         # A bare outline in a value's colour would vanish on a map that fits it, so these get a white hole.
         self.draw_cases(painter, points, size)
-        hole, kinds = [("o", theme.LIGHT.card, theme.LIGHT.card)], np.zeros(len(points.rows), np.int64)
-        draw_points(painter, *self.to_pixels(points.x, points.y), kinds, hole, 0.45 * size)
+        hole = [("o", theme.LIGHT.card, theme.LIGHT.card)]
+        draw_points(painter, *self.to_pixels(points.x, points.y), None, hole, 0.45 * size)
 
     def _paint_line(self, painter: QPainter) -> None:
         scene, look = self.scene_shown, theme.current()
@@ -215,5 +209,4 @@ class MapPlot(Plot):
             draw_text(painter, self.pixel(self.ranges[0][1], 0.5), f"P({names[1]})", self._colour, inside, 1)
 
     def draw_steps(self, painter: QPainter, values: Floats, pen: QPen) -> None:
-        assert self.scene_shown is not None
-        draw_curve(painter, *self.to_pixels(*self.scene_shown.grid.x_axis.line(values)), pen)
+        draw_curve(painter, *self.to_pixels(*self._shown.grid.x_axis.line(values)), pen)

@@ -1,13 +1,13 @@
 """Things that plots paint in pixels: lines, dots, labels and the hover readout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPaintEngine, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.common.arrays import Floats
@@ -39,12 +39,8 @@ def draw_curve(painter: QPainter, x: Floats, y: Floats, pen: QPen) -> None:
     if len(x) < 2:
         return
     line = polygon(x, y)
-    if (
-        pen.widthF() <= 1
-        or pen.style() != Qt.PenStyle.SolidLine
-        or pen.color().alpha() < 255
-        or not is_raster(painter)
-    ):
+    is_solid = pen.style() == Qt.PenStyle.SolidLine and pen.color().alpha() == 255
+    if not (pen.widthF() > 1 and is_solid and is_raster(painter)):
         painter.setPen(pen)
         painter.drawPolyline(line)
         return
@@ -78,12 +74,6 @@ def draw_dot(
     painter.drawEllipse(centre, radius * look.scale, radius * look.scale)
 
 
-def draw_ramp(painter: QPainter, bar: QRectF, colours: Sequence[str]) -> None:
-    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-    gradient.setStops([(at / (len(colours) - 1), QColor(colour)) for at, colour in enumerate(colours)])
-    painter.fillRect(bar, gradient)
-
-
 def draw_text(
     painter: QPainter, anchor: QPointF, text: str, colour: str | QColor, within: QRectF, align: float = 0.5
 ) -> QRectF:
@@ -101,8 +91,7 @@ def draw_text(
     return box
 
 
-@dataclass(frozen=True)
-class LineLabel:
+class LineLabel(NamedTuple):
     text: str
     colour: str | QColor
     height: float  # the pixel at which it would best stand
@@ -134,9 +123,8 @@ def draw_readout(painter: QPainter, area: QRectF, pointer: QPointF, lines: Seque
     box = QRectF(0, 0, max(map(metrics.horizontalAdvance, lines)) + 14, len(lines) * metrics.height() + 8)
     beside = pointer.x() + 14 if pointer.x() < area.center().x() else pointer.x() - 14 - box.width()
     box.moveLeft(max(-7, min(beside, area.right() + 7 - box.width())))
-    box.moveTop(
-        max(-7, pointer.y() + 14 if pointer.y() < area.center().y() else pointer.y() - 14 - box.height())
-    )
+    under = pointer.y() + 14 if pointer.y() < area.center().y() else pointer.y() - 14 - box.height()
+    box.moveTop(max(-7, under))
     painter.setPen(QColor(look.faint))
     painter.setBrush(theme.translucent(look.card, 0.95))
     painter.drawRoundedRect(box, 5, 5)

@@ -14,6 +14,7 @@ from gui.plots.axis import PlotAxis
 from gui.plots.marks import draw_readout, drop_cached_picture
 from gui.plots.ticks import Ticker, number_ticks
 from gui.widgets import theme
+from gui.widgets.buttons import introduce
 
 pg.setConfigOptions(antialias=True, exitCleanup=False)
 
@@ -75,8 +76,7 @@ class Plot(pg.GraphicsView):
             Layer(self, self._paint_grid, -200)
         self._marks = Layer(self, self._paint_top, 100)
         self.box.sigResized.connect(self._cover)
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        introduce(self, name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
@@ -100,12 +100,16 @@ class Plot(pg.GraphicsView):
             self._right_margin = margin
             self.centralWidget.setContentsMargins(0, 8, margin, 0)
 
+    def on_drag(self, slot: Callable[[float, float], object]) -> None:
+        """It is told the place of a press, and of each move until the release."""
+        self.pressed.connect(slot)
+        self.dragged.connect(slot)
+
     def to_pixels(self, x: Any, y: Any) -> tuple[Any, Any]:
         """Numbers or arrays, from the data's units to the area's pixels."""
         (left, right), (bottom, top) = self.ranges
-        return (x - left) * (self.area.width() / (right - left)), (top - y) * (
-            self.area.height() / (top - bottom)
-        )
+        width, height = self.area.width(), self.area.height()
+        return (x - left) * (width / (right - left)), (top - y) * (height / (top - bottom))
 
     def pixel(self, x: float, y: float) -> QPointF:
         return QPointF(*(min(max(float(part), -1e5), 1e5) for part in self.to_pixels(x, y)))
@@ -145,6 +149,11 @@ class Plot(pg.GraphicsView):
     def describe(self, x: float, y: float) -> list[str]:
         """The lines to show when the pointer is here."""
         return []
+
+    def paint_border(self, painter: QPainter) -> None:
+        painter.setPen(theme.current().pen(theme.current().border))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5))
 
     def refresh(self) -> None:
         self._marks.update()

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QTransform
 
 from engine.common.arrays import Floats, Ints
 from gui.plots.marks import is_raster
@@ -15,27 +15,19 @@ Look = tuple[str, str, str]  # a symbol, a fill and an edge colour
 _VISUAL_SIZE = {"o": 1.0, "s": 0.9}  # other shapes need more width to look as large
 
 
-def symbol_path(symbol: str, size: float) -> QPainterPath:
-    scale = size * _VISUAL_SIZE.get(symbol, 1.2)
-    return QTransform.fromScale(scale, scale).map(Symbols[symbol])  # type: ignore[no-any-return]
-
-
 def draw_symbol(painter: QPainter, centre: QPointF, symbol: str, size: float, fill: str, edge: str) -> None:
     """An empty `fill` leaves it hollow."""
     painter.setPen(QPen(QColor(edge), 0.9 * theme.current().scale))
     painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
-    painter.drawPath(symbol_path(symbol, size).translated(centre))
+    width = size * _VISUAL_SIZE.get(symbol, 1.2)
+    painter.drawPath(QTransform.fromScale(width, width).map(Symbols[symbol]).translated(centre))
 
 
 def draw_points(
-    painter: QPainter,
-    x: Floats,
-    y: Floats,
-    kinds: Ints,
-    looks: list[Look],
-    sizes: Floats | float,
+    painter: QPainter, x: Floats, y: Floats, kinds: Ints | None, looks: list[Look], sizes: Floats | float
 ) -> None:
-    """Points at pixels, each with the look of its kind."""
+    """Points at pixels, each with the look of its kind. Without kinds, all have the first."""
+    kinds = np.zeros(len(x), np.int64) if kinds is None else kinds
     scaled = np.broadcast_to(np.round(2 * theme.current().scale * np.asarray(sizes)) / 2, x.shape)
     if is_raster(painter):
         _stamp_points(painter, x, y, kinds, looks, scaled)
@@ -69,8 +61,7 @@ def _stamp(symbol: str, fill: str, edge: str, size: float, ratio: float, scale: 
     stamp = QPixmap(side, side)
     stamp.setDevicePixelRatio(ratio)
     stamp.fill(Qt.GlobalColor.transparent)
-    with QPainter(stamp) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    with theme.smooth_painter(stamp) as painter:
         draw_symbol(painter, QPointF(side, side) / ratio / 2, symbol, size, fill, edge)
     stamp.setDevicePixelRatio(1)
     return stamp

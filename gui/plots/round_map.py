@@ -11,12 +11,13 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.common.arrays import Flags, Floats
 from engine.display.points import Points
+from gui.plots.chart_parts import DASHED, Segments
 from gui.plots.colours import Bytes, ramp
-from gui.plots.map_plot import MapPlot, MapScene, feature_ticks, show_value
+from gui.plots.map_plot import MapPlot, MapScene, place_lines
 from gui.plots.marks import draw_text
 from gui.plots.plot import Layer, Range
 from gui.plots.points import draw_points
-from gui.plots.ticks import Ticker, Ticks, number_ticks
+from gui.plots.ticks import Ticks, number_ticks
 from gui.widgets import theme
 
 _REACH_PIXELS, _MANY_RINGS = 10, 70
@@ -84,9 +85,8 @@ class RoundMap(MapPlot):
     def show_curves(self, scene: MapScene, curves: StepCurves) -> None:
         self.set_scene(scene)
         is_rescaled = self.curves is None or self.curves.range != curves.range
-        self.curves, feature = curves, scene.grid.x_axis.feature
-        ticks: Ticker = number_ticks if curves.range is None else _Rescaled(curves.range)
-        self.set_axes(feature.name, curves.name, feature_ticks(feature), ticks)
+        self.curves = curves
+        self.name_axes(curves.name, number_ticks if curves.range is None else _Rescaled(curves.range))
         self._curves.update()
         if is_rescaled:
             self._points.update()
@@ -116,40 +116,35 @@ class RoundMap(MapPlot):
             pixels = np.empty((*region.shape, 4), np.uint8)
             pixels[..., :3] = ramp((look.faint,), 1)
             pixels[..., 3] = 205 * (1 - inside[::-1])
-            self._veil = QImage(
-                pixels.data, region.shape[1], len(region), QImage.Format.Format_RGBA8888
-            ).copy()
+            rows, columns = region.shape
+            self._veil = QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888).copy()
         self.refresh()
 
     def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:
         return self._shading or super().picture(predictions)
 
     def case_near(self, x: float, y: float) -> int | None:
-        if self.scene_shown is None or not len((points := self._shown_points()).rows):
+        if self.scene_shown is None:
             return None
-        (xs, ys), pointer = self.to_pixels(points.x, points.y), self.pixel(x, y)
-        distances = np.hypot(xs - pointer.x(), ys - pointer.y())
-        return int(points.rows[distances.argmin()]) if distances.min() <= _REACH_PIXELS else None
+        points = self._shown_points()
+        at = self.nearest_point(points.x, points.y, x, y, _REACH_PIXELS)
+        return None if at is None else int(points.rows[at])
 
     def describe(self, x: float, y: float) -> list[str]:
         if self.scene_shown is None or self.is_being_edited:
             return []
         if (case := self.case_near(x, y)) is not None:
             return self.explain_case(case)
-        places = zip(self.scene_shown.grid.axes, (x, y), strict=False)
-        lines = [f"{axis.feature.name}  {show_value(axis.feature, at)}" for axis, at in places]
-        return lines + self.explain_cell(*self.cell_at(x, y))
+        return place_lines(self.scene_shown.grid, x, y) + self.explain_cell(*self.cell_at(x, y))
 
     def paint_points(self, painter: QPainter) -> None:
         if self.scene_shown is None:
             return
         look, marking, points = theme.current(), self.marking, self._shown_points()
         painter.setClipRect(self.area)
-        painter.setPen(look.pen(look.border))
-        painter.drawRect(self.area.adjusted(0.5, 0.5, -0.5, -0.5))
-        sizes = np.clip(
-            self.point_size() * (np.ones(len(points.rows)) if marking.sizes is None else marking.sizes), 2, 26
-        )
+        self.paint_border(painter)
+        weights = np.ones(len(points.rows)) if marking.sizes is None else marking.sizes
+        sizes = np.clip(self.point_size() * weights, 2, 26)
         hollow = np.zeros(len(sizes), bool) if marking.hollow is None else marking.hollow
         xs, ys = (np.clip(pixels, -99, 9_999) for pixels in self.to_pixels(points.x, points.y))
         if marking.stems is not None:
@@ -161,14 +156,11 @@ class RoundMap(MapPlot):
             arrays = {name: getattr(points, name)[chosen] for name in ("rows", "x", "y", "outcome")}
             self.draw_cases(painter, replace(points, **arrays), sizes[chosen], is_hollow)
         if (ringed := marking.ringed) is not None:
-            kinds = np.zeros(ringed.sum(), np.int64)
-            ink = theme.translucent(look.text, 1 if len(kinds) < _MANY_RINGS else 0.5).name(
-                QColor.NameFormat.HexArgb
-            )
-            draw_points(painter, xs[ringed], ys[ringed], kinds, [("o", "", ink)], 1.2 * sizes[ringed] + 3)
+            ink = theme.translucent(look.text, 1 if ringed.sum() < _MANY_RINGS else 0.5)
+            ring = "o", "", ink.name(QColor.NameFormat.HexArgb)
+            draw_points(painter, xs[ringed], ys[ringed], None, [ring], 1.2 * sizes[ringed] + 3)
 
     def paint_marks(self, painter: QPainter) -> None:
-        super().paint_marks(painter)
         if self._veil is not None:
             painter.drawImage(self.area, self._veil)
         if self.scene_shown is not None:
@@ -209,8 +201,7 @@ class RoundMap(MapPlot):
         draw_points(painter, xs[order], ys[order], (is_up + 2 * hollow)[order], looks, sizes[order])
 
     def _shown_points(self) -> Points:
-        assert self.scene_shown is not None
-        points, stems = self.scene_shown.train, self.marking.stems
+        points, stems = self._shown.train, self.marking.stems
         return points if self.curves is None or stems is None else replace(points, y=self._on_axis(stems))
 
     def _on_axis(self, values: Floats) -> Floats:
@@ -225,13 +216,9 @@ class RoundMap(MapPlot):
         look = theme.current()
         painter.setClipRect(self.area)
         if curves.range is not None and curves.range[0] < 0:
-            zero = self.pixel(0, self._on_axis(np.zeros(1))[0]).y()
-            painter.setPen(look.pen(look.faint))
-            painter.drawLine(QLineF(0, zero, self.area.width(), zero))
+            Segments((-np.inf, np.inf), self._on_axis(np.zeros(2)).tolist(), look.faint).paint(painter, self)
         if curves.dashed is not None:
-            self.draw_steps(
-                painter, self._on_axis(curves.dashed), look.pen(look.muted, 1, Qt.PenStyle.DashLine)
-            )
+            self.draw_steps(painter, self._on_axis(curves.dashed), look.pen(look.muted, 1, DASHED))
             inside = self.area.adjusted(3, 3, -3, -3)
             draw_text(painter, inside.topRight(), f"– – {curves.dashed_label}", look.muted, inside, 1)
         for values, colour in zip(curves.lines, curves.colours, strict=True):

@@ -45,15 +45,13 @@ class Strip(QAbstractScrollArea):
             self.viewport().update()
 
     def box(self, member: int) -> QRectF:
-        return QRectF(
-            3 + member * self._pitch - self.horizontalScrollBar().value(), 3, self._side, self._side
-        )
+        left = 3 + member * self._pitch - self.horizontalScrollBar().value()
+        return QRectF(left, 3, self._side, self._side)
 
     def in_sight(self) -> range:
         left = self.horizontalScrollBar().value()
-        return range(
-            left // self._pitch, min(self.count, (left + self.viewport().width()) // self._pitch) + 1
-        )
+        last = min(self.count, (left + self.viewport().width()) // self._pitch)
+        return range(left // self._pitch, last + 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
@@ -118,12 +116,8 @@ class Strip(QAbstractScrollArea):
         painter.drawText(under, Qt.AlignmentFlag.AlignCenter, f"{member:,}" if member else "start")
         is_hovered = self.spot == (member, True)
         if member < self.count or is_hovered:
-            centre, arm = (
-                QPointF(box.left() + (self._side + self._pitch) / 2, box.center().y()),
-                look.pixels(4),
-            )
-            painter.setPen(
-                look.pen(self.colour if is_hovered else look.muted if member < reached else look.border, 2)
-            )
-            for reach in (QPointF(arm, 0), QPointF(0, arm)):
+            centre = QPointF(box.left() + (self._side + self._pitch) / 2, box.center().y())
+            colour = self.colour if is_hovered else look.muted if member < reached else look.border
+            painter.setPen(look.pen(colour, 2))
+            for reach in (QPointF(look.pixels(4), 0), QPointF(0, look.pixels(4))):
                 painter.drawLine(centre - reach, centre + reach)

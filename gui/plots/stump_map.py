@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gui.plots.map_plot import MapScene, feature_ticks
+from gui.plots.map_plot import MapScene
 from gui.plots.marks import draw_dot, draw_text
 from gui.plots.plot import Layer
 from gui.plots.round_map import RoundMap
@@ -33,12 +33,10 @@ class StumpMap(RoundMap):
         """The first cut is the user's, and `labels` are the classes of its low and high sides."""
         self.set_scene(scene)
         if scene.grid.y_axis is None:
-            feature = scene.grid.x_axis.feature
-            self.set_axes(feature.name, "", feature_ticks(feature), no_ticks)
+            self.name_axes("", no_ticks)
         self.cuts, self._labels = cuts, labels
-        self.viewport().setCursor(
-            Qt.CursorShape.SplitVCursor if cuts[0].axis else Qt.CursorShape.SplitHCursor
-        )
+        shapes = Qt.CursorShape
+        self.viewport().setCursor(shapes.SplitVCursor if cuts[0].axis else shapes.SplitHCursor)
         self._sides.update()
 
     def paint_marks(self, painter: QPainter) -> None:
@@ -50,9 +48,8 @@ class StumpMap(RoundMap):
         for at, cut in enumerate(self.cuts):
             start, end = self._ends(cut)
             if at:
-                draw_text(
-                    painter, start + (end - start) * (0.5 * at - 0.25), cut.label, cut.colour, self.area
-                )
+                spot = start + (end - start) * (0.5 * at - 0.25)
+                draw_text(painter, spot, cut.label, cut.colour, self.area)
             else:
                 draw_dot(painter, (start + end) / 2, cut.colour, 5, hollow=True)
 

@@ -78,9 +78,8 @@ def date_ticks(low: float, high: float, most: int) -> Ticks:
         days = range(math.ceil(low), math.floor(high) + 1)
         return [(at, show_date(at)) for at in days[:: max(1, math.ceil(len(days) / max(2, most // 2)))]]
     for step in (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 12_000, 60_000):
-        if len(chosen := months[-months.start % step :: step]) <= max(
-            2, most if step >= 12 else 2 * most // 3
-        ):
+        chosen = months[-months.start % step :: step]
+        if len(chosen) <= max(2, most if step >= 12 else 2 * most // 3):
             break
     chosen = chosen if len(chosen) > 1 else months[:: len(months) - 1]
     starts = [datetime.date(month // 12, month % 12 + 1, 1) for month in chosen]
@@ -90,11 +89,8 @@ def date_ticks(low: float, high: float, most: int) -> Ticks:
 
 def level_ticks(levels: Sequence[str]) -> Ticker:
     def ticks(low: float, high: float, most: int) -> Ticks:
-        every = math.ceil(max(1, len(levels)) / (most + 1))
-        return [
-            (at, level if len(level) <= 10 else level[:9] + "…")
-            for at, level in list(enumerate(levels))[::every]
-        ]
+        shown = list(enumerate(levels))[:: math.ceil(max(1, len(levels)) / (most + 1))]
+        return [(at, level if len(level) <= 10 else level[:9] + "…") for at, level in shown]
 
     return ticks
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui.plots.marks import draw_readout
 from gui.widgets import theme
+from gui.widgets.buttons import introduce
 
 _SMALLEST_FIT, _LARGEST_FIT, _ZOOMS = 0.72, 1.25, (0.1, 3.0)
 _CLICK_PIXELS, _WIDEST_BOX = 4, 260
@@ -40,10 +41,8 @@ class TreeDiagram(QWidget):
         self._chosen_view: QTransform | None = None
         self._grip: tuple[QPointF, QTransform] | None = None
         self._has_panned = False
-        self.setAccessibleName(name)
-        self.setFont(theme.current().font("small"))
+        introduce(self, name, small=True)
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def set_boxes(self, boxes: Mapping[int, Box], colour: str, empty_text: str) -> None:
@@ -152,9 +151,8 @@ class TreeDiagram(QWidget):
 
     def _node_at(self, point: QPointF) -> int | None:
         point = self.view().inverted()[0].map(point)
-        return next(
-            (node for node, place in self._places.items() if place.adjusted(0, 0, 0, 6).contains(point)), None
-        )
+        under = (node for node, place in self._places.items() if place.adjusted(0, 0, 0, 6).contains(point))
+        return next(under, None)
 
     def _hover(self, node: int | None) -> None:
         if node != self.hovered:
@@ -167,10 +165,8 @@ class TreeDiagram(QWidget):
         look, metrics = theme.current(), self.fontMetrics()
         height, gap, widths, lanes = 2 * metrics.height() + 3, look.pixels(8), {}, dict[int, float]()
         for node, box in reversed(list(self.boxes.items())):
-            text = max(
-                1.06 * metrics.horizontalAdvance(box.title), 0.85 * metrics.horizontalAdvance(box.caption)
-            )
-            widths[node] = min(text + 2 * gap, look.pixels(_WIDEST_BOX))
+            title, caption = map(metrics.horizontalAdvance, (box.title, box.caption))
+            widths[node] = min(max(1.06 * title, 0.85 * caption) + 2 * gap, look.pixels(_WIDEST_BOX))
             lanes[node] = max(widths[node] + gap, sum(lanes[child] for child in box.children))
         corners, self._places = {0: (0.0, 0.0)}, {}
         for node, box in self.boxes.items():
@@ -207,8 +203,7 @@ class TreeDiagram(QWidget):
         for text, font in ((box.title, look.font("small", bold=True)), (box.caption, look.font("tiny"))):
             painter.setFont(font)
             if place.width() >= look.pixels(_WIDEST_BOX):  # any narrower box was made to fit its text
-                text = painter.fontMetrics().elidedText(
-                    text, Qt.TextElideMode.ElideMiddle, int(place.width()) - 4
-                )
+                room = int(place.width()) - 4
+                text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
             painter.drawText(half, Qt.AlignmentFlag.AlignCenter, text)
             half.translate(0, half.height())

@@ -3,10 +3,7 @@ from PySide6.QtWidgets import QWidget
 from engine.display import options
 from engine.display.maps import BACKGROUND_ROWS, Grid
 from gui.state.session import Session
-from gui.widgets import theme
-from gui.widgets.buttons import Picker
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import row
+from gui.widgets import Picker, muted_label, row, set_tip, theme
 
 _TIP = (
     "Each map shows the model's prediction as these two features vary, averaged over the other features "
@@ -21,16 +18,14 @@ class FeaturePickers(QWidget):
         self, session: Session, lead: str = "Partial dependence on", maps: str = "maps", tip: str = _TIP
     ) -> None:
         super().__init__()
-        look = theme.current()
         self._session = session
         self._grid: Grid | None = None
-        self._pickers = Picker(f"Feature across the {maps}"), Picker(f"Feature up the {maps}")
+        self._pickers = [Picker(f"Feature {way} the {maps}", small=True) for way in ("across", "up")]
         for at, picker in enumerate(self._pickers):
-            picker.setFont(look.font("small"))
-            picker.setMaximumWidth(look.pixels(150))
+            picker.setMaximumWidth(theme.current().pixels(150))
             picker.picked.connect(lambda name, at=at: self._pick(at, name))
-        first, second = (Label(text, "small", colour=look.muted) for text in (lead, "and"))
-        self.setLayout(row(first, self._pickers[0], second, self._pickers[1], spacing=5))
+        across, up = self._pickers
+        self.setLayout(row(muted_label(lead), across, muted_label("and"), up, spacing=5))
         set_tip(self, tip)
         self.hide()
 
@@ -46,7 +41,5 @@ class FeaturePickers(QWidget):
         """Picking the other axis's feature swaps the two."""
         assert self._grid is not None
         names = [axis.feature.name for axis in self._grid.axes]
-        self._session.set_option(
-            options.MAP_FEATURES,
-            names[::-1] if name == names[1 - at] else [*names[:at], name, *names[at + 1 :]],
-        )
+        names = names[::-1] if name == names[1 - at] else [*names[:at], name, *names[at + 1 :]]
+        self._session.set_option(options.MAP_FEATURES, names)

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from engine.metrics import Metric
-from gui.plots.chart_spec import ChartAxis
-from gui.plots.plot import Range
-from gui.plots.ticks import number_ticks, percent_ticks, short_number
+from gui.plots import ChartAxis, Range, number_ticks, percent_ticks, short_number
 
 
 def exact_score(metric: Metric) -> Callable[[float], str]:

@@ -6,20 +6,15 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.data.dataset import Dataset
 from engine.display.options import Option
-from gui.plots.chart_parts import Annotation, Mark, Part
-from gui.plots.plot import Range
-from gui.plots.scale_key import ScaleKey
+from gui.plots import Annotation, Mark, Part, Range
+from gui.plots.legend import ScaleKey
 from gui.state.session import Session
 from gui.views.view import Needs, View
-from gui.widgets import Pages, theme
-from gui.widgets.buttons import Button
-from gui.widgets.card import Card
-from gui.widgets.labels import Label, Line, set_tip
-from gui.widgets.layouts import column, row
+from gui.widgets import Button, Card, Line, Pages, column, let_shrink, muted_label, row, set_tip, theme
 
 Value = TypeVar("Value")
 _LARGE_TABLE = 250_000  # values
@@ -46,7 +41,7 @@ class CaptionedCard(Card):
         super().__init__(title, colour)
         self.caption = Line("", "small", colour=theme.current().muted)
         self.body.addWidget(self.caption)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        let_shrink(self)
 
     def set_title(self, title: str) -> None:
         self.title.setText(title)
@@ -62,20 +57,15 @@ class StudyView(View):
 
     def __init__(self, session: Session, name: str, page_option: Option[str], key_name: str) -> None:
         super().__init__(session)
-        look = theme.current()
         self._stopped_on: object = None  # the source that was on show
         self._name, self._share = name, 1.0
         self._scale_kind: object = None
         self.pages = Pages(session, page_option, self.build_page, waits=True)
         self.key = ScaleKey(key_name)
-        self.status = Label("", "small", colour=look.muted)
-        self.status.setAccessibleName(f"{name} status")
-        self.stop_button = Button("Stop", self._toggle, "Finished fits are kept.")
-        self.stop_button.setFont(look.font("small"))
-        self.stop_button.setFixedWidth(look.pixels(72))
-        self.note = Label("", "small", colour=look.muted, wrap=True)
-        self.note.setAccessibleName(f"{name} note")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.status = muted_label(name=f"{name} status")
+        self.stop_button = Button("Stop", self._toggle, "Finished fits are kept.", small=True)
+        self.stop_button.setFixedWidth(theme.current().pixels(72))
+        self.note = muted_label(wrap=True, name=f"{name} note", align=Qt.AlignmentFlag.AlignVCenter)
         self.note.setContentsMargins(8, 0, 4, 0)
         self.show_share(1)
 
@@ -85,8 +75,7 @@ class StudyView(View):
     def lay_out(self, *tools: QWidget) -> None:
         self._pickers = [tool for tool in tools if isinstance(tool, QComboBox)]
         self.pages.show_page(self.pages.key)
-        top = row(self.pages.switch, *tools, None, self.status, self.stop_button)
-        top.setContentsMargins(2, 0, 0, 0)
+        top = row(self.pages.switch, *tools, None, self.status, self.stop_button, margin=(2, 0, 0, 0))
         self.setLayout(column(top, (self.pages, 1), row((self.note, 1), self.key), spacing=5))
 
     @property
@@ -118,9 +107,8 @@ class StudyView(View):
         self.stop_button.setText(text)
         self.stop_button.setAccessibleName(f"{text} {self._name.lower()}")
         self.stop_button.setEnabled(share < 1)
-        self.status.setText(
-            "" if share == 1 else f"{'Stopped at' if is_stopped else 'Fitting…'} {int(100 * share)}%"
-        )
+        state = "Stopped at" if is_stopped else "Fitting…"
+        self.status.setText("" if share == 1 else f"{state} {int(100 * share)}%")
         self.progressed.emit(1 if is_stopped else share)
 
     def hideEvent(self, event: QHideEvent) -> None:

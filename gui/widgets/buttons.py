@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QPoint, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLayout, QMenu, QPushButton, QToolButton, QWidget
 
@@ -43,8 +43,8 @@ class ToolButton(QToolButton):
 
 
 class MenuButton(Button):
-    def __init__(self, text: str, actions: Mapping[str, Action], tip: str = "") -> None:
-        super().__init__(text, self._open, tip)
+    def __init__(self, text: str, actions: Mapping[str, Action], tip: str = "", small: bool = False) -> None:
+        super().__init__(text, self._open, tip, small=small)
         self.setText(f"{literal(text)}…")
         self.choices = QMenu(self)
         for name, action in actions.items():
@@ -92,7 +92,6 @@ class Picker(QComboBox):
     def __init__(self, name: str, options: Mapping[Any, str] | None = None, small: bool = False) -> None:
         super().__init__()
         self._options: dict[Any, str] = {}
-        self._is_updating = False
         introduce(self, name, small=small)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setMaxVisibleItems(20)
@@ -100,13 +99,12 @@ class Picker(QComboBox):
         self.currentIndexChanged.connect(self._report)
 
     def offer(self, options: Mapping[Any, str], chosen: Any) -> None:
-        self._is_updating = True
-        if list(options.items()) != list(self._options.items()):
-            self._options = dict(options)
-            self.clear()
-            self.addItems(list(options.values()))
-        self.setCurrentIndex(list(options).index(chosen) if chosen in options else 0)
-        self._is_updating = False
+        with QSignalBlocker(self):
+            if list(options.items()) != list(self._options.items()):
+                self._options = dict(options)
+                self.clear()
+                self.addItems(list(options.values()))
+            self.setCurrentIndex(list(options).index(chosen) if chosen in options else 0)
 
     def choose(self, value: Any) -> None:
         self.offer(self._options, value)
@@ -128,7 +126,7 @@ class Picker(QComboBox):
             painter.drawPolyline([tip + QPointF(-3.5, -3.5), tip, tip + QPointF(3.5, -3.5)])
 
     def _report(self, index: int) -> None:
-        if not self._is_updating and index >= 0:
+        if index >= 0:
             self.picked.emit(list(self._options)[index])
 
 

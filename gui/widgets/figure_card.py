@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from gui.widgets import theme
 from gui.widgets.card import Card
@@ -19,18 +19,17 @@ class _Loan:
 
     def __init__(self, widget: QWidget, to: QBoxLayout) -> None:
         self.widget, self.stand_in = widget, QWidget()
-        self._limits = widget.minimumSize(), widget.maximumSize()
         self.stand_in.setSizePolicy(widget.sizePolicy())
-        self.stand_in.setMinimumSize(self._limits[0])
-        self.stand_in.setMaximumSize(self._limits[1])
+        self.stand_in.setMinimumSize(widget.minimumSize())
+        self.stand_in.setMaximumSize(widget.maximumSize())
         _replace(widget, self.stand_in)
         widget.setMaximumSize(_UNLIMITED, _UNLIMITED)
         to.addWidget(widget, 1)
         widget.show()
 
     def end(self) -> None:
-        self.widget.setMinimumSize(self._limits[0])
-        self.widget.setMaximumSize(self._limits[1])
+        self.widget.setMinimumSize(self.stand_in.minimumSize())
+        self.widget.setMaximumSize(self.stand_in.maximumSize())
         _replace(self.stand_in, self.widget)
         self.stand_in.hide()
         self.stand_in.deleteLater()
@@ -38,9 +37,8 @@ class _Loan:
 
 def _replace(old: QWidget, new: QWidget) -> None:
     parent = old.parentWidget()
-    assert parent is not None
-    layout = parent.layout()
-    assert isinstance(layout, QLayout)
+    layout = parent.layout() if parent else None
+    assert layout is not None
     layout.replaceWidget(old, new)
     new.setVisible(not old.isHidden())
     policies = {widget: widget.focusPolicy() for widget in (old, new)}

@@ -1,6 +1,7 @@
 """Labels and tips. They show text as it is, never as HTML."""
 
 import html
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
@@ -35,8 +36,9 @@ class Label(QLabel):
         bold: bool = False,
         wrap: bool = False,
         name: str = "",
+        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter,
     ) -> None:
-        super().__init__(wordWrap=wrap, textFormat=Qt.TextFormat.PlainText, text=text)
+        super().__init__(wordWrap=wrap, textFormat=Qt.TextFormat.PlainText, text=text, alignment=align)
         self._hint = ""
         self.setFont(theme.current().font(size, bold))
         self.setAccessibleName(name)
@@ -62,10 +64,8 @@ class Label(QLabel):
 class Line(Label):
     """One line that takes the width it is given, and ends in "…" if it must. New text moves nothing round it."""
 
-    def __init__(
-        self, text: str = "", size: TextSize = "body", *, colour: str = "", bold: bool = False
-    ) -> None:
-        super().__init__(text, size, colour=colour, bold=bold)
+    def __init__(self, text: str = "", size: TextSize = "body", **look: Any) -> None:
+        super().__init__(text, size, **look)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def shortened(self) -> str:
@@ -76,8 +76,8 @@ class Line(Label):
             painter.drawText(self.rect(), int(self.alignment()), self.shortened())
 
 
-def muted_label(text: str = "", *, bold: bool = False, wrap: bool = False, name: str = "") -> Label:
-    return Label(text, "small", colour=theme.current().muted, bold=bold, wrap=wrap, name=name)
+def muted_label(text: str = "", **look: Any) -> Label:
+    return Label(text, "small", colour=theme.current().muted, **look)
 
 
 def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bool = False) -> Label:

@@ -17,7 +17,7 @@ _LONGEST_TEXT = 600
 
 class Notice(Card):
     def __init__(self, notices: Notices, parent: QWidget) -> None:
-        super().__init__()
+        super().__init__(margin=(14, 3, 8, 7))
         self.setParent(parent)  # or a message would open it as a window
         self._notices = notices
         self._shown: Message | None = None
@@ -25,7 +25,6 @@ class Notice(Card):
         self.bar.setFixedWidth(160)
         self.buttons: dict[str, Button] = {}
         self._row = row((self.label, 1), self.bar)
-        self.body.setContentsMargins(14, 3, 8, 7)
         self.body.addLayout(self._row)
         self.setAccessibleName("Notice")
         notices.changed.connect(self._follow)

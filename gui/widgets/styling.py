@@ -26,9 +26,8 @@ def apply_theme(look: Theme) -> None:
 def _prepare() -> None:
     QApplication.setStyle("Fusion")
     for weight in ("Regular", "SemiBold"):
-        QFontDatabase.addApplicationFontFromData(
-            (files("resources") / "fonts" / f"Inter-{weight}.otf").read_bytes()
-        )
+        file = files("resources") / "fonts" / f"Inter-{weight}.otf"
+        QFontDatabase.addApplicationFontFromData(file.read_bytes())
 
 
 def _palette(look: Theme) -> QPalette:

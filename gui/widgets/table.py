@@ -1,8 +1,8 @@
 """The table. It is handed headings and cells, and only ever asks for the cells in sight."""
 
-import html
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import (
@@ -16,18 +16,13 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import (
-    QFrame,
-    QHeaderView,
-    QSizePolicy,
-    QStyle,
-    QStyledItemDelegate,
-    QTableView,
-    QToolTip,
-)
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyle, QStyledItemDelegate, QTableView, QToolTip
 
 from gui.widgets import theme
+from gui.widgets.buttons import introduce
+from gui.widgets.labels import literal_tip
+from gui.widgets.layouts import let_shrink
 from gui.widgets.theme import TextSize
 
 Index = QModelIndex | QPersistentModelIndex
@@ -37,10 +32,8 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 PICK_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _Role, _State = Qt.ItemDataRole, QStyle.StateFlag
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
-_CURSOR, _MARKED = (
-    _State.State_Selected | _State.State_HasFocus,
-    _State.State_MouseOver | _State.State_HasFocus,
-)
+_CURSOR = _State.State_Selected | _State.State_HasFocus
+_MARKED = _State.State_MouseOver | _State.State_HasFocus
 _MARGIN, _LONGEST_TEXT = 3, 300
 
 
@@ -86,7 +79,7 @@ class TableView(QTableView):
     def __init__(self, name: str, row_height: int = 0, heading_height: int = 0) -> None:
         """Given a row height it is a roomy table, through which the arrow keys move a cursor."""
         super().__init__()
-        look, self.is_compact = theme.current(), not row_height
+        self.is_compact = not row_height
         self.cells = Cells([], [])  # the last that were handed over whole
         self.chosen: int | None = None
         self.headings: list[Cell] = []
@@ -96,14 +89,13 @@ class TableView(QTableView):
         self._model = _Model(self)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self))
-        self.setAccessibleName(name)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFont(look.font("small"))
+        introduce(self, name, small=True)
+        self._measure = lru_cache(512)(self.fontMetrics().horizontalAdvance)
+        self.setFrameShape(QTableView.Shape.NoFrame)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setMouseTracking(True)
         self.setTabKeyNavigation(False)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -115,7 +107,7 @@ class TableView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(row_height or line)
         if self.is_compact:
-            self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            let_shrink(self)
             self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.verticalScrollBar().valueChanged.connect(self._fit_widths)
         self.clicked.connect(self._pick)
@@ -129,7 +121,7 @@ class TableView(QTableView):
         return found if isinstance(found, Cell) else Cell(found)
 
     def set_cells(self, cells: Cells, chosen: int | None = None) -> None:
-        """The chosen row is shaded."""
+        """A compact table shades the chosen row."""
         if (cells, chosen) != (self.cells, self.chosen):
             self.cells, self.chosen = cells, chosen
             self.set_lazy_cells(cells.headings, len(cells.rows), lambda row, column: cells.rows[row][column])
@@ -140,12 +132,13 @@ class TableView(QTableView):
         """The view keeps its place, its cursor and any editor that is being typed in."""
         muted, (height, width) = theme.current().muted, self.shape
         self._model.resize(min(rows, height), min(len(headings), width))  # Qt may ask for cells meanwhile
+        earlier, self._cell_at = self.headings, cell_at
         self.headings = [Cell(text, muted) if isinstance(text, str) else text for text in headings]
-        self._cell_at = cell_at
         self._model.resize(rows, len(headings))
         self._fit_widths()
         self.viewport().update()
-        self.horizontalHeader().viewport().update()
+        if self.headings != earlier:
+            self.horizontalHeader().viewport().update()
 
     def show_rows(self, count: int) -> None:
         """Be just high enough for this many."""
@@ -157,14 +150,9 @@ class TableView(QTableView):
         """For a subclass to say. A roomy table's columns are otherwise left as they are."""
         if not (self.is_compact and self.headings):
             return ()
-        first, measure = self.verticalScrollBar().value(), self.fontMetrics().horizontalAdvance
-        in_sight = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
-        rows = range(first, min(first + in_sight, self.shape[0]))
-        texts = (
-            [heading.text, *(self.cell(row, column).text for row in rows)]
-            for column, heading in enumerate(self.headings)
-        )
-        return _fitted([max(map(measure, column)) + 10 for column in texts], room)
+        rows, columns = self._rows_in_sight(), enumerate(self.headings)
+        texts = ([heading.text, *(self.cell(row, at).text for row in rows)] for at, heading in columns)
+        return _fitted([max(map(self._measure, column)) + 10 for column in texts], room)
 
     def tip_at(self, row: int, column: int, x: int) -> str:
         """`x` is how many pixels the pointer is into the cell."""
@@ -185,6 +173,19 @@ class TableView(QTableView):
         else:
             write(painter, box.adjusted(_MARGIN, drop, -_MARGIN, 0), cell)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A compact table has no cursor or editor, and is much quicker without a delegate's call for each cell."""
+        if not self.is_compact:
+            return super().paintEvent(event)
+        columns = [(self.columnViewportPosition(at), self.columnWidth(at)) for at in range(self.shape[1])]
+        with QPainter(self.viewport()) as painter:
+            for row in self._rows_in_sight():
+                top, height = self.rowViewportPosition(row), self.rowHeight(row)
+                if row == self.chosen:
+                    painter.fillRect(0, top, self.width(), height, QColor(theme.current().border))
+                for at, (left, width) in enumerate(columns):
+                    self.paint_cell(painter, QRectF(left, top, width, height), self.cell(row, at))
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_widths()
@@ -192,7 +193,7 @@ class TableView(QTableView):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
             tip = self.tip_at(index.row(), index.column(), event.pos().x() - self.visualRect(index).left())
-            QToolTip.showText(event.globalPos(), _literal_tip(tip), self)
+            QToolTip.showText(event.globalPos(), literal_tip(tip), self)
             return True
         return super().viewportEvent(event)
 
@@ -206,6 +207,10 @@ class TableView(QTableView):
             self._pick(self.currentIndex())
         else:
             super().keyPressEvent(event)
+
+    def _rows_in_sight(self) -> range:
+        first, height = self.verticalScrollBar().value(), self.verticalHeader().defaultSectionSize()
+        return range(first, min(first + self.viewport().height() // height + 1, self.shape[0]))
 
     def _step(self, step: int) -> None:
         if self.chosen is None:
@@ -265,7 +270,7 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return str(section or "") if role == _Role.DisplayRole else None
         if role == _Role.ToolTipRole:
-            return _literal_tip(self._table.headings[section].tip)
+            return literal_tip(self._table.headings[section].tip)
         return self._table.headings[section].text if role == _Role.DisplayRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -282,11 +287,11 @@ class _Delegate(QStyledItemDelegate):
         self._table = table
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        table, row = self._table, index.row()
-        cell, box = table.cell(row, index.column()), QRectF(option.rect)
+        table = self._table
+        cell, box = table.cell(index.row(), index.column()), QRectF(option.rect)
         if table.has_row_rules:
             painter.fillRect(box.adjusted(0, box.height() - 1, 0, 0), QColor(theme.current().grid))
-        if not (table.is_compact or cell.paint) and option.state & _CURSOR:
+        if not cell.paint and option.state & _CURSOR:
             option.font = theme.current().font(cell.size, cell.bold)
             option.displayAlignment, palette = cell.align, option.palette
             palette.setColor(palette.ColorRole.Text, QColor(cell.colour or theme.current().text))
@@ -295,8 +300,6 @@ class _Delegate(QStyledItemDelegate):
             super().paint(painter, option, index)  # Qt knows how to show the cursor and the selection
             return
         painter.save()
-        if row == table.chosen:
-            painter.fillRect(box, QColor(theme.current().border))
         is_marked = bool(cell.paint and option.state & _MARKED)
         table.paint_cell(painter, box, cell, is_marked, table.text_drop)
         painter.restore()
@@ -329,7 +332,3 @@ def _fitted(wanted: list[int], room: int) -> list[int]:
         most = max((room - sum(ordered[:at])) // (len(ordered) - at) for at in range(len(ordered)))
         widths = [min(width, most) for width in wanted]
     return [*widths[:-1], room - sum(widths[:-1])]
-
-
-def _literal_tip(text: str) -> str:
-    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""

@@ -1,7 +1,7 @@
 """Every colour, font size and spacing. Widgets read `current()` as they are built; a change rebuilds them."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 from PySide6.QtCore import Qt
@@ -51,7 +51,7 @@ class Theme:
     scale: float = 1.0  # above 1 when presenting
     is_exact: bool = False  # while exporting: lines grow with the picture, and no shortcuts are taken
 
-    @property
+    @cached_property
     def models(self) -> dict[str, str]:
         """Each model's colour, by its key."""
         return {key: kind.colours[self.name] for key, kind in (MODELS | {SingleTree.key: SingleTree}).items()}
@@ -63,9 +63,8 @@ class Theme:
         return QFont(_font(self.pixels(FONT_PIXELS[size]), bold))
 
     def pen(self, colour: str | QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-        pen = QPen(
-            QColor(colour), width * self.scale, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin
-        )
+        ends = Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin
+        pen = QPen(QColor(colour), width * self.scale, style, *ends)
         pen.setCosmetic(not self.is_exact)
         return pen
 

@@ -8,12 +8,9 @@ from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.display.maps import Grid
 from engine.evidence.refitting.bias_variance import Decomposition
-from gui.plots.chart_labels import Labels
+from gui.plots import ChartAxis, ChartSpec, Hover, Labels, Range, tint
 from gui.plots.chart_parts import DASHED, Mark, Segments, Stack, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
-from gui.plots.colours import tint
-from gui.plots.map_plot import feature_ticks, show_value
-from gui.plots.plot import Range
+from gui.plots.map_plot import feature_ticks, place_lines
 from gui.plots.ticks import Ticks, number_ticks, percent_ticks, short_number
 from gui.widgets import theme
 
@@ -42,10 +39,8 @@ def refits_spec(
     if error and error.cells and error.mean_line is not None:
         mean, faint = error.mean_line[stage], theme.translucent(colour, 0.12)
         strokes += [Stroke("one fit", *axis.line(fit[stage]), faint, 1 / look.scale) for fit in error.lines]
-        strokes += [
-            Stroke("", *axis.line(mean), look.card, 5),
-            Stroke("mean fit", *axis.line(mean), colour, 2.6),
-        ]
+        strokes.append(Stroke("", *axis.line(mean), look.card, 5))
+        strokes.append(Stroke("mean fit", *axis.line(mean), colour, 2.6))
         readings = {"truth": truth, "mean fit": mean, "variance": error.cells.variance[stage]}
     if truth is not None:
         strokes.append(Stroke("truth", *axis.line(truth), look.text, 1.4, DASHED))
@@ -53,7 +48,7 @@ def refits_spec(
     def hover(x: float, y: float) -> Hover:
         at = np.abs(axis.cells - x).argmin()
         lines = [f"{name}  {short_number(line[at])}" for name, line in readings.items() if line is not None]
-        return Hover([f"{axis.feature.name}  {show_value(axis.feature, x)}", *lines] if lines else ())
+        return Hover(place_lines(grid, x) + lines if lines else ())
 
     name = f"P({schema.class_names[len(schema.classes) == 2]})" if schema.classes else schema.target
     x = ChartAxis(axis.feature.name, (axis.low, axis.high), feature_ticks(axis.feature))
@@ -74,18 +69,15 @@ def parts_spec(error: Decomposition, stage: int, y: ChartAxis, colour: str, is_s
     else:
         x = ChartAxis(f"{name}s", (1, counts[-1]), spacing="log", show=show)
     marks = [Mark("", max(1, counts[stage]), None, look.muted)] if stage < len(counts) - 1 else []
-    hover = partial(_parts_hover, x, strokes, error.error[grown])
+
+    def hover(place: float, height: float) -> Hover:
+        at = np.abs(x.spaced(counts[grown]) - x.spaced(place)).argmin()
+        count, sizes = counts[grown][at], {stroke.label: stroke.y[at] for stroke in strokes[::-1]}
+        sizes |= {"sum": sum(sizes.values()), "measured": error.error[grown][at]}
+        lines = [x.show(count), *(f"{label}  {show_size(size)}" for label, size in sizes.items())]
+        return Hover(lines, [Segments((count, count), (np.inf, -np.inf), look.text)])
+
     return ChartSpec(x, y, [Stack(strokes, colour)], marks, hover=hover)
-
-
-def _parts_hover(axis: ChartAxis, strokes: list[Stroke], measured: Floats, x: float, y: float) -> Hover:
-    at = np.abs(axis.spaced(strokes[0].x) - axis.spaced(x)).argmin()
-    count, sizes = strokes[0].x[at], {stroke.label: stroke.y[at] for stroke in strokes[::-1]}
-    sizes |= {"sum": sum(sizes.values()), "measured": measured[at]}
-    return Hover(
-        [axis.show(count), *(f"{label}  {show_size(size)}" for label, size in sizes.items())],
-        [Segments((count, count), (np.inf, -np.inf), theme.current().text)],
-    )
 
 
 def _blank_ticks(low: float, high: float, most: int) -> Ticks:

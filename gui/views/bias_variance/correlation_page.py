@@ -8,20 +8,13 @@ from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.data.simulated import Simulated
 from engine.evidence.refitting.tree_correlation import TreeCorrelation
-from gui.plots.chart_labels import LabelsInMargin
+from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, round_up, tint, whole_ticks
 from gui.plots.chart_parts import DASHED, SOLID, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec
-from gui.plots.colours import tint
-from gui.plots.line_chart import LineChart
-from gui.plots.ticks import round_up, whole_ticks
 from gui.state.session import Session
 from gui.views.bias_variance.charts import bias_name, error_name, show_size
 from gui.views.models import first_model
 from gui.views.study import CaptionedCard, current_marker
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, holding, row
+from gui.widgets import Button, column, holding, muted_label, row, theme
 
 # For each card: its title, and its plot's name.
 _CARDS = {
@@ -35,17 +28,15 @@ _CARDS = {
 class CorrelationPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        look = theme.current()
-        self._session, self._colour = session, look.models[first_model("averaging").key]
+        self._session, self._colour = session, theme.current().models[first_model("averaging").key]
         self._study: TreeCorrelation | None = None
         self.cards = {key: CaptionedCard(title, self._colour) for key, (title, _) in _CARDS.items()}
         self.plots = {key: LineChart(name) for key, (_, name) in _CARDS.items()}
         for key, plot in self.plots.items():
             self.cards[key].add_figure(plot, 1, self.cards[key].caption)
             plot.pressed.connect(self._pick)
-        self.few_text = Label("", "small", colour=look.muted)
-        button = Button("See ten features", lambda: session.set_source(Simulated("friedman")))
-        button.setFont(look.font("small"))
+        self.few_text = muted_label()
+        button = Button("See ten features", lambda: session.set_source(Simulated("friedman")), small=True)
         self.few = holding(row(None, self.few_text, button, None))
         cards = [(card, 1) for card in self.cards.values()]
         self.setLayout(column((row(*cards[:2]), 1), (row(*cards[2:]), 1), self.few))
@@ -102,9 +93,8 @@ class CorrelationPage(QWidget):
     def _pick(self, x: float, y: float) -> None:
         if self._study and 1 < self._study.features[-1] == self._session.experiment.source.feature_count:
             spaced = self.plots["correlation"].spec.x.spaced
-            self._session.change(
-                features_per_split=min(self._study.features, key=lambda count: abs(spaced(count) - spaced(x)))
-            )
+            nearest = min(self._study.features, key=lambda count: abs(spaced(count) - spaced(x)))
+            self._session.change(features_per_split=nearest)
 
 
 def _features_text(count: float) -> str:

@@ -9,19 +9,13 @@ from engine.common.wording import counted
 from engine.display.maps import Grid
 from engine.display.points import Points
 from engine.evidence.refitting.bias_variance import Decomposition, Decompositions
-from gui.plots.chart_spec import ChartAxis
-from gui.plots.colours import tint
-from gui.plots.line_chart import LineChart
-from gui.plots.plot import Plot, Range
-from gui.plots.scale_key import ScaleKey
+from gui.plots import ChartAxis, LineChart, Plot, Range, tint
+from gui.plots.legend import ScaleKey
 from gui.plots.size_map import SizeMap
 from gui.state.session import Session
 from gui.views.bias_variance.charts import TINTS, bias_name, error_name, parts_spec, refits_spec, show_size
 from gui.views.study import CaptionedCard
-from gui.widgets import theme
-from gui.widgets.figure import CaptionPart, Figure
-from gui.widgets.labels import Label, Line
-from gui.widgets.layouts import paint_background, row
+from gui.widgets import CaptionPart, Figure, Label, Line, paint_background, row, theme
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +37,12 @@ class PartsCard(CaptionedCard):
         self._name, self._legend = title, legend
         self._is_single = key == session.experiment.single_tree.key
         self.names = {part: Line(part, "small") for part in TINTS}
-        self.figures = {part: Label("", bold=True, colour=self._colour) for part in TINTS}
+        self.figures = {
+            part: Label("", bold=True, colour=self._colour, name=f"{title} {part}") for part in TINTS
+        }
         self.bands = LineChart(f"{title} error parts")
         self._words: list[CaptionPart] = [self.caption]
         self._words += [(self.names[part], self.figures[part]) for part in TINTS]
-        for part, figure in self.figures.items():
-            figure.setAccessibleName(f"{title} {part}")
         self._swatch_rows = {}
         for part in TINTS:
             swatch = QWidget()
@@ -60,8 +54,7 @@ class PartsCard(CaptionedCard):
         self.add_figure(self.bands, 15, *self._words)
         self.body.setSpacing(1)
         if not self._is_single:
-            self.bands.pressed.connect(self._pick)
-            self.bands.dragged.connect(self._pick)
+            self.bands.on_drag(self._pick)
 
     @cached_property
     def fits(self) -> LineChart:
@@ -117,13 +110,12 @@ class PartsCard(CaptionedCard):
         """Over the whole grid where it is known, and otherwise at the validation cases."""
         for part, plot in self.maps.items():
             name = bias_name(frame.study.has_truth) if part == "bias" else part
-            plot.set_grid(frame.grid)
-            if error is None:
-                plot.set_sizes(name, None, top, None)
-            elif (cells := getattr(error.cells, part, None)) is not None:
-                plot.set_sizes(name, cells[stage], top, None)
-            else:
-                plot.set_sizes(name, getattr(error.cases, part)[stage, frame.points.rows], top, frame.points)
+            sizes, points = None, None
+            if error and (cells := getattr(error.cells, part, None)) is not None:
+                sizes = cells[stage]
+            elif error:
+                sizes, points = getattr(error.cases, part)[stage, frame.points.rows], frame.points
+            plot.set_sizes(frame.grid, name, sizes, top, points)
 
     def _pick(self, x: float, y: float) -> None:
         self._session.set_position(round(x))

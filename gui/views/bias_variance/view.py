@@ -15,11 +15,10 @@ from engine.display.points import points_on
 from engine.ensembles import MODELS
 from engine.evidence.refitting.bias_variance import grow_decompositions
 from engine.evidence.refitting.tree_correlation import TreeCorrelation, averaging_model, grow_tree_correlation
-from engine.experiment import Experiment
 from engine.lab import Lab
-from gui.plots.scale_key import Item
+from gui.plots import round_up, short_number
+from gui.plots.legend import Item
 from gui.plots.size_map import size_colours
-from gui.plots.ticks import round_up, short_number
 from gui.state.session import Session
 from gui.views.bias_variance.correlation_page import CorrelationPage
 from gui.views.bias_variance.parts_card import PartsCard, PartsFrame
@@ -27,9 +26,7 @@ from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features
 from gui.views.study import StudyView, with_preview
 from gui.views.view import LabJob
-from gui.widgets import theme
-from gui.widgets.layouts import holding, row
-from gui.widgets.option_widgets import OptionPicker
+from gui.widgets import OptionPicker, holding, row, theme
 
 _MOST_POINTS = 500  # the maps are small, and there are eight of them
 
@@ -61,10 +58,23 @@ class BiasVarianceView(StudyView):
         return holding(row(*((card, 1) for card in self.cards.values())))
 
     def job(self) -> LabJob:
-        shared = self.session.experiment, self.samples.value, self.go_on, self.session.position
-        if self.pages.key == "correlation":
-            return partial(_forest_frames, *shared)
-        return partial(_frames, *shared, map_features(self.session))
+        experiment, position = self.session.experiment, self.session.position
+        samples, go_on, features = self.samples.value, self.go_on, map_features(self.session)
+
+        def parts_frames(lab: Lab) -> Iterator[PartsFrame]:
+            split, grow = lab.split(experiment), partial(grow_decompositions, lab, experiment, samples)
+            value_range = outcome_range(split.train)
+            for study in with_preview(grow, go_on, split.train):
+                grid = study.grid or grid_of(split, features)
+                points = points_on(grid, study.cases, spread_rows(len(study.cases), _MOST_POINTS))
+                yield PartsFrame(study, grid, points, value_range, position)
+
+        def forest_frames(lab: Lab) -> Iterator[ForestFrame]:
+            train, size = lab.split(experiment).train, averaging_model(experiment).member_count
+            for study in with_preview(partial(grow_tree_correlation, lab, experiment, samples), go_on, train):
+                yield ForestFrame(study, train.schema, min(max(1, position), size), size)
+
+        return forest_frames if self.pages.key == "correlation" else parts_frames
 
     def show_result(self, result: PartsFrame | ForestFrame) -> None:
         schema = result.study.cases.schema if isinstance(result, PartsFrame) else result.schema
@@ -95,25 +105,6 @@ class BiasVarianceView(StudyView):
             items = [_draw_fit, "one fit", _draw_mean, "their mean"]
             items += [_draw_truth, "truth"] if study.has_truth else []
         self.key.set_items(items)
-
-
-def _frames(
-    experiment: Experiment, samples: int, go_on: bool, position: int, features: tuple[str, ...], lab: Lab
-) -> Iterator[PartsFrame]:
-    split = lab.split(experiment)
-    value_range = outcome_range(split.train)
-    for study in with_preview(partial(grow_decompositions, lab, experiment, samples), go_on, split.train):
-        grid = study.grid or grid_of(split, features)
-        points = points_on(grid, study.cases, spread_rows(len(study.cases), _MOST_POINTS))
-        yield PartsFrame(study, grid, points, value_range, position)
-
-
-def _forest_frames(
-    experiment: Experiment, samples: int, go_on: bool, position: int, lab: Lab
-) -> Iterator[ForestFrame]:
-    train, size = lab.split(experiment).train, averaging_model(experiment).member_count
-    for study in with_preview(partial(grow_tree_correlation, lab, experiment, samples), go_on, train):
-        yield ForestFrame(study, train.schema, min(max(1, position), size), size)
 
 
 def _note(is_simulated: bool, has_classes: bool) -> str:

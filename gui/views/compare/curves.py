@@ -9,20 +9,17 @@ from engine.common.wording import counted
 from engine.comparison import Comparison, ModelResult
 from engine.ensembles.model import Model
 from engine.evidence.choosing.board import PinnedCurve
+from gui.plots import ChartAxis, ChartSpec, Hover, tint, whole_ticks
 from gui.plots.chart_labels import LabelsAlong, strokes_in
 from gui.plots.chart_parts import DASHED, Baseline, Mark, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
-from gui.plots.colours import tint
-from gui.plots.ticks import whole_ticks
 from gui.views.score_axis import score_axis
 from gui.widgets import theme
 
 
 def member_axis(model: Model, count: int, is_log: bool) -> ChartAxis:
     name = model.member_name
-    title, show = (
-        ("round", "round {:,}".format) if name == "round" else (f"{name}s", partial(counted, noun=name))
-    )
+    title = "round" if name == "round" else f"{name}s"
+    show = "round {:,}".format if name == "round" else partial(counted, noun=name)
     if is_log:
         return ChartAxis(title, (1, max(2, count)), spacing="log", show=show)
     return ChartAxis(title, (0, count), whole_ticks, show=show)
@@ -42,6 +39,16 @@ def curves_spec(
     pinned_ends = [Mark("", len(pin.y), pin.y[-1], pin.colour, is_hollow=True, radius=2.5) for pin in pinned]
     x = member_axis(model, max([model.member_count, *(len(pin.y) for pin in pinned)]), is_log)
     y = score_axis(comparison.metric, comparison.split.schema.target, (0, top))
+
+    def hover(place: float, height: float) -> Hover:
+        """A curve that has ended keeps its last score."""
+        if not (curves := [*strokes_in(strokes[::-1]), *pinned]):
+            return Hover()
+        count = min(max(1, round(place)), max(len(curve.y) for curve in curves))
+        lines = [f"{curve.label}  {y.show(curve.y[:count][-1])}" for curve in curves]
+        lines += [f"{baseline.label}  {y.show(baseline.y)}" for baseline in baselines]
+        return Hover([x.show(count), *lines], _dots(strokes, count, top))
+
     return ChartSpec(
         x,
         y,
@@ -50,7 +57,7 @@ def curves_spec(
         labels=LabelsAlong(comparison.metric.show, _callouts(result, colour), result.fit.stopped or ""),
         backdrop=[*pinned, *pinned_ends],
         fade_from=position if position < length else None,
-        hover=partial(_hover, x, y, strokes_in(strokes), pinned, baselines),
+        hover=hover,
     )
 
 
@@ -94,22 +101,3 @@ def _dots(strokes: list[Stroke], count: int, top: float) -> list[Mark]:
         for stroke in strokes
         if 0 < count <= len(stroke.y) and stroke.y[count - 1] <= top
     ]
-
-
-def _hover(
-    x_axis: ChartAxis,
-    y_axis: ChartAxis,
-    strokes: list[Stroke],
-    pinned: list[Stroke],
-    baselines: list[Baseline],
-    x: float,
-    y: float,
-) -> Hover:
-    """A curve that has ended keeps its last score."""
-    if not (curves := [*strokes[::-1], *pinned]):
-        return Hover()
-    count = min(max(1, round(x)), max(len(curve.y) for curve in curves))
-    scores = [(curve.label, curve.y[:count][-1]) for curve in curves]
-    scores += [(baseline.label, baseline.y) for baseline in baselines]
-    lines = [f"{label}  {y_axis.show(score)}" for label, score in scores]
-    return Hover([x_axis.show(count), *lines], _dots(strokes, count, y_axis.range[1]))

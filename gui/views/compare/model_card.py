@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QToolButton
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
@@ -12,15 +11,11 @@ from engine.ensembles import MODELS
 from engine.ensembles.model import Model
 from engine.evidence.choosing.board import pinned_curves
 from engine.metrics import Metric
-from gui.plots.line_chart import LineChart
+from gui.plots import LineChart
 from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.session import Session
 from gui.views.compare.curves import curves_spec
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.card import Card
-from gui.widgets.labels import Label, Line, set_tip
-from gui.widgets.layouts import column, holding, row
+from gui.widgets import Button, Card, Label, Line, ToolButton, column, holding, let_shrink, row, theme
 
 _MAP_SHARE, _CURVE_SHARE = 10, 11
 
@@ -31,9 +26,8 @@ class _Caption(Line):
     def shortened(self) -> str:
         whole, width_of = self.text(), self.fontMetrics().horizontalAdvance
         brief = whole.replace("validation ", "valid.").replace("training", "train.")
-        return next(
-            (text for text in (whole, brief) if width_of(text) <= self.width()), whole.partition("   ")[0]
-        )
+        fitting = (text for text in (whole, brief) if width_of(text) <= self.width())
+        return next(fitting, whole.partition("   ")[0])
 
 
 class _MapCard(Card):
@@ -42,17 +36,14 @@ class _MapCard(Card):
         self.key, self.colour = key, look.models[key]
         super().__init__(title, self.colour)
         self.map = MapPlot(f"{title} map", self.colour)
-        self.score, self.caption = (
-            Label("", "figure", colour=self.colour, bold=True),
-            _Caption("", "small", colour=look.muted),
-        )
-        self.score.setAccessibleName(f"{title} validation score")
+        self.score = Label("", "figure", colour=self.colour, bold=True, name=f"{title} validation score")
+        self.caption = _Caption("", "small", colour=look.muted)
         self.caption.setContentsMargins(0, look.pixels(6), 0, 0)
         scores = holding(row(self.score, (self.caption, 1), spacing=6))
         scores.setFixedHeight(look.pixels(30))
         self.figure = self.add_figure(self.map, _MAP_SHARE, (self.score, self.caption), self._map_note)
         self.body.addWidget(scores)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        let_shrink(self, upright=False)
 
     def show_map(self, scene: MapScene, predictions: Floats, result: ModelResult, metric: Metric) -> None:
         self.map.set_scene(scene)
@@ -77,17 +68,11 @@ class ModelCard(_MapCard):
         super().__init__(key, title)
         self._session = session
         self.curves = LineChart(f"{title} curves")
-        self.curves.pressed.connect(self._go_to)
-        self.curves.dragged.connect(self._go_to)
+        self.curves.on_drag(self._go_to)
         self.add_figure(self.curves, _CURVE_SHARE, (self.score, self.caption))
-        pin = QToolButton()
-        pin.setText("Pin")
-        pin.setAccessibleName(f"Pin {title}")
-        pin.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        pin.setFont(theme.current().font("small"))
+        tip = "Keep this curve here as a ghost, and this model as a candidate on the Evidence tab."
+        pin = ToolButton(f"Pin {title}", "Pin", lambda: session.pin(key), tip)
         pin.setFixedHeight(self.title.sizeHint().height())
-        set_tip(pin, "Keep this curve here as a ghost, and this model as a candidate on the Evidence tab.")
-        pin.clicked.connect(self._pin)
         self.heading.addWidget(pin)
 
     def show_curves(self, comparison: Comparison, result: ModelResult, top: float) -> None:
@@ -98,10 +83,7 @@ class ModelCard(_MapCard):
         self.curves.setAccessibleDescription(result.fit.stopped or "")
 
     def _go_to(self, x: float, y: float) -> None:
-        self._session.set_position(max(0, round(x)))
-
-    def _pin(self) -> None:
-        self._session.pin(self.key)
+        self._session.set_position(round(x))
 
 
 class SingleTreeCard(_MapCard):
@@ -111,11 +93,9 @@ class SingleTreeCard(_MapCard):
         super().__init__(tree.key, tree.title)
         reasons = filter(None, (kind.why_unsuitable("regression") for kind in MODELS.values()))
         text = " ".join([*reasons, "Here is one tree for the others to beat."])
-        note = Label(text, colour=theme.current().muted, wrap=True)
-        note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.back_button = Button(
-            "See AdaBoost", show_classes, "Switch to the moons, which have two classes."
-        )
+        note = Label(text, colour=theme.current().muted, wrap=True, align=Qt.AlignmentFlag.AlignCenter)
+        tip = "Switch to the moons, which have two classes."
+        self.back_button = Button("See AdaBoost", show_classes, tip)
         lower = holding(column(None, note, row(None, self.back_button, None), None, spacing=12, margin=8))
-        lower.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        let_shrink(lower)
         self.body.addWidget(lower, _CURVE_SHARE)

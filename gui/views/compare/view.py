@@ -19,23 +19,20 @@ from gui.controls.editing.bar import EditBar
 from gui.controls.editing.editor import PointEditor
 from gui.controls.editing.note import EditNote
 from gui.controls.editing.tools import is_editing
-from gui.plots.chart_spec import ChartSpec
+from gui.plots import ChartSpec, round_up
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapScene
-from gui.plots.ticks import round_up
 from gui.state.session import Session
-from gui.views.compare.alpha_card import AlphaCard
 from gui.views.compare.curves import member_axis
 from gui.views.compare.model_card import ModelCard, SingleTreeCard
-from gui.views.compare.side_card import LossCard
+from gui.views.compare.rule_cards import AlphaCard, LossCard
 from gui.views.compare.verdict_card import VerdictCard
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.models import first_model
 from gui.views.scenes import map_features, scene_of
 from gui.views.score_axis import score_axis
 from gui.views.view import LabJob, View
-from gui.widgets.layouts import column, row
-from gui.widgets.option_widgets import OptionBox
+from gui.widgets import OptionBox, column, row
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +50,11 @@ def _frame(comparison: Comparison, scene: MapScene, earlier: CompareFrame | None
         fits[comparison.single_tree.fit.model.key] = comparison.single_tree.shown
     maps = {}
     if earlier is not None and earlier.scene.grid is scene.grid:
-        shared = ((key, fits[key], earlier.fits[key]) for key in fits.keys() & earlier.fits.keys())
-        maps = {
-            key: earlier.maps[key] for key, new, old in shared if new.run is old.run and len(new) == len(old)
-        }
-    stale = [key for key in fits if key not in maps]
-    maps |= zip(
-        stale, in_parallel([partial(prediction_map, fits[key], scene.grid) for key in stale]), strict=True
-    )
+        for key in fits.keys() & earlier.fits.keys():
+            if fits[key].run is earlier.fits[key].run and len(fits[key]) == len(earlier.fits[key]):
+                maps[key] = earlier.maps[key]
+    stale = {key: partial(prediction_map, fit, scene.grid) for key, fit in fits.items() if key not in maps}
+    maps |= zip(stale, in_parallel(list(stale.values())), strict=True)
     return CompareFrame(comparison, scene, fits, maps)
 
 
@@ -70,18 +64,15 @@ class CompareView(View):
         self.frame: CompareFrame | None = None
         self._top = 0.0
         self.cards = {key: ModelCard(key, kind.title, session) for key, kind in MODELS.items()}
-        self.single_tree = SingleTreeCard(
-            session.experiment.single_tree, lambda: pick_named(session, "moons")
-        )
+        show_classes = partial(pick_named, session, "moons")
+        self.single_tree = SingleTreeCard(session.experiment.single_tree, show_classes)
         self.alpha = AlphaCard(first_model("reweighting"), session)
         self.loss, self.verdict = LossCard(first_model("gradient")), VerdictCard(session)
         self.legend, self.features = Legend(), FeaturePickers(session)
-        self.validation_box = OptionBox(
-            session, options.VALIDATION_POINTS, "Validation points", "Show them hollow on the maps."
-        )
-        self.log_box = OptionBox(
-            session, options.LOG_ROUNDS, "Log rounds", "Stretch the early rounds of the curves."
-        )
+        tip = "Show them hollow on the maps."
+        self.validation_box = OptionBox(session, options.VALIDATION_POINTS, "Validation points", tip)
+        tip = "Stretch the early rounds of the curves."
+        self.log_box = OptionBox(session, options.LOG_ROUNDS, "Log rounds", tip)
 
         self.edit_bar, self.edit_note = EditBar(session), EditNote(session)
         for card in (self.single_tree, *self.cards.values()):
@@ -90,15 +81,8 @@ class CompareView(View):
         session.changed.connect(self._make_room)
         session.split_changed.connect(self._make_room)
 
-        tools = row(
-            self.edit_bar,
-            (self.legend, 1),
-            (self.edit_note, 2),
-            self.features,
-            self.validation_box,
-            self.log_box,
-            spacing=14,
-        )
+        choices = self.features, self.validation_box, self.log_box
+        tools = row(self.edit_bar, (self.legend, 1), (self.edit_note, 2), *choices, spacing=14)
         tools.setContentsMargins(0, 0, 4, 0)
         side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
         cards = row((self.single_tree, 1), *((card, 1) for card in self.cards.values()), (side, 1))
@@ -108,11 +92,8 @@ class CompareView(View):
 
     def job(self) -> LabJob:
         experiment, position, earlier = self.session.experiment, self.session.position, self.frame
-        ledger = self.session.ledger
-        features, with_validation = (
-            map_features(self.session),
-            self.session.option(options.VALIDATION_POINTS),
-        )
+        ledger, features = self.session.ledger, map_features(self.session)
+        with_validation = self.session.option(options.VALIDATION_POINTS)
 
         def frames(lab: Lab) -> Iterator[CompareFrame]:
             frame = earlier
@@ -126,9 +107,7 @@ class CompareView(View):
         comparison = result.comparison
         self._fit_scale(comparison)
         self.frame = result
-        self._show_task(comparison.split.schema.task)
-        self.legend.set_scene(result.scene)
-        self.features.set_grid(result.scene.grid)
+        self._show_scene(result.scene)
         for key, model in comparison.models.items():
             self.cards[key].show_map(result.scene, result.maps[key], model, comparison.metric)
             self.cards[key].show_curves(comparison, model, self._top)
@@ -136,9 +115,8 @@ class CompareView(View):
             weighted = comparison.models[self.alpha.key]
             self.alpha.show_rounds(weighted.fit.epsilon, weighted.fit.alpha, classes, len(weighted.shown))
         else:
-            self.single_tree.show_map(
-                result.scene, result.maps[self.single_tree.key], comparison.single_tree, comparison.metric
-            )
+            tree = self.single_tree
+            tree.show_map(result.scene, result.maps[tree.key], comparison.single_tree, comparison.metric)
             self.loss.show_loss(comparison.experiment.chosen_loss)
         self.verdict.show_verdict(comparison.verdict, comparison.metric, self.session.is_dragging)
         self.progressed.emit(comparison.progress)
@@ -147,9 +125,7 @@ class CompareView(View):
         """Too little is drawn to fit anything, so the maps show only the points."""
         classes = len(scene.grid.train.schema.classes)
         self.frame = None
-        self._show_task(scene.grid.train.schema.task)
-        self.legend.set_scene(scene)
-        self.features.set_grid(scene.grid)
+        self._show_scene(scene)
         experiment = self.session.experiment
         for card in (self.single_tree, *self.cards.values()):
             card.show_points(scene)
@@ -163,6 +139,11 @@ class CompareView(View):
         else:
             self.loss.show_loss(experiment.chosen_loss)
         self.verdict.show_hint(hint)
+
+    def _show_scene(self, scene: MapScene) -> None:
+        self._show_task(scene.grid.train.schema.task)
+        self.legend.set_scene(scene)
+        self.features.set_grid(scene.grid)
 
     def _make_room(self) -> None:
         """The open tools replace the rarer options, and a legend that their classes would repeat."""

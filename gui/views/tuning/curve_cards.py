@@ -10,19 +10,14 @@ from engine.common.wording import counted
 from engine.display import options
 from engine.evidence.refitting.learning_curves import LearningCurves
 from engine.evidence.refitting.sweeps import Sweep, Value, colour_range
-from gui.plots.chart_labels import LabelsInMargin
-from gui.plots.chart_parts import Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec
-from gui.plots.colours import ramp, tint
-from gui.plots.line_chart import LineChart
-from gui.plots.plot import Range
+from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, Range, Stroke
+from gui.plots.colours import ramp_names, tint
 from gui.plots.ticks import round_step, short_number
 from gui.state.session import Session
 from gui.views.score_axis import score_axis
 from gui.views.study import CaptionedCard, current_marker
 from gui.views.tuning.wording import axis_name, plot_name, value_text
-from gui.widgets import theme
-from gui.widgets.option_widgets import OptionBox
+from gui.widgets import OptionBox, theme
 
 _SHOWN: dict[str, Sequence[Value]] = {
     "learning_rate": (0.01, 0.03, 0.1, 0.3, 1.0),
@@ -67,12 +62,9 @@ class RowsCard(CaptionedCard):
         else:
             x = ChartAxis(f"{name}s", (1, sweep.counts[-1]), spacing="log", show=partial(counted, noun=name))
             self.say(_REMARKS.get(sweep.setting, ""))
-        y = score_axis(
-            sweep.metric, target, self.plot.ranges[1] if keep_scale else _valley_range(sweep, strokes)
-        )
-        self.plot.set_spec(
-            ChartSpec(x, y, strokes, labels=LabelsInMargin("no limit"), hover=self.plot.hover_nearest)
-        )
+        scores = self.plot.ranges[1] if keep_scale else _valley_range(sweep, strokes)
+        y, labels = score_axis(sweep.metric, target, scores), LabelsInMargin("no limit")
+        self.plot.set_spec(ChartSpec(x, y, strokes, labels=labels, hover=self.plot.hover_nearest))
         self.plot.setAccessibleName(f"{plot_name(sweep.setting)} curves")
         self.set_title(f"Curves by {axis_name(sweep.setting)}")
         self.title.set_colour(colour)
@@ -82,12 +74,12 @@ class RowsCard(CaptionedCard):
 def _row_strokes(sweep: Sweep, colour: str, is_scaled: bool) -> list[Stroke]:
     values = [value for value in _SHOWN.get(sweep.setting, ()) if value in sweep.values]
     values = values or list(sweep.values[:: -(-len(sweep.values) // 5)])
-    shades, strokes = ramp((tint(colour, 0.55), colour, theme.current().text), len(values)).tolist(), []
+    shades, strokes = ramp_names((tint(colour, 0.55), colour, theme.current().text), len(values)), []
     for value, shade in zip(values, shades, strict=True):
         curve = sweep.curve_of(value)
         x = np.arange(1.0, len(curve) + 1) * (value if is_scaled and value else 1)
         label = "no limit" if value is None else value_text(sweep.setting, value).replace("rate", "ν")
-        strokes.append(Stroke(label, x, curve, "#{:02x}{:02x}{:02x}".format(*shade), 1.6))
+        strokes.append(Stroke(label, x, curve, shade, 1.6))
     return strokes
 
 
@@ -119,13 +111,9 @@ class SizeCard(CaptionedCard):
             Stroke("validation", sizes, curves.validation[self._key], self._colour, 2.2, dotted=True),
             Stroke("training", sizes, curves.train[self._key], theme.current().faint, 1.6, dotted=True),
         ]
-        y, marker = (
-            score_axis(curves.metric, target, scale),
-            current_marker(current, f"now {current:,}", x.range),
-        )
-        self.plot.set_spec(
-            ChartSpec(x, y, strokes, marker, LabelsInMargin("validation"), hover=self.plot.hover_nearest)
-        )
+        y, labels = score_axis(curves.metric, target, scale), LabelsInMargin("validation")
+        marker = current_marker(current, f"now {current:,}", x.range)
+        self.plot.set_spec(ChartSpec(x, y, strokes, marker, labels, hover=self.plot.hover_nearest))
 
     def _pick(self, x: float, y: float) -> None:
         if "train_size" not in self._session.experiment.unused_settings:

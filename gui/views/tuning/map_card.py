@@ -7,9 +7,9 @@ import numpy as np
 from engine.common.wording import counted
 from engine.evidence.refitting.sweeps import Sweep, Value
 from engine.settings import SETTINGS
+from gui.plots import Range
 from gui.plots.heat_plot import Heat, HeatPlot, cell_ticks
-from gui.plots.plot import Range
-from gui.plots.scale_key import ScaleKey
+from gui.plots.legend import ScaleKey
 from gui.state.session import Session
 from gui.views.score_axis import exact_score
 from gui.views.study import CaptionedCard
@@ -37,10 +37,10 @@ class MapCard(CaptionedCard):
         self._session = session
         self.sweep: Sweep | None = None
         self.plot = HeatPlot("Tuning map")
-        self.plot.pressed.connect(self._hold)
-        self.plot.dragged.connect(self._slide)
+        self.plot.pressed.connect(session.begin_drag)  # all that is picked until the release is one undo step
+        self.plot.on_drag(self._slide)
         self.plot.picked.connect(self._pick)
-        self.plot.released.connect(self._let_go)
+        self.plot.released.connect(session.end_drag)
         self.add_figure(self.plot, 1, self.caption).legend = key
 
     def show_sweep(self, sweep: Sweep, scale: Range) -> None:
@@ -48,10 +48,8 @@ class MapCard(CaptionedCard):
         if self.sweep is None or _layout(self.sweep) != _layout(sweep):
             self._label(sweep)
         self.sweep = sweep
-        (x, is_past), (y, is_outside) = (
-            _place(sweep.model.member_count, sweep.counts),
-            _place(sweep.current, sweep.values),
-        )
+        x, is_past = _place(sweep.model.member_count, sweep.counts)
+        y, is_outside = _place(sweep.current, sweep.values)
         valley = [(_place(best, sweep.counts)[0], row) for row, best in enumerate(sweep.best_rounds) if best]
         marks = sweep.level, sweep.best, valley, (x, y), is_past or is_outside
         self.plot.set_heat(Heat(sweep.scores, scale, colour, *marks, partial(_describe, sweep)))
@@ -76,16 +74,8 @@ class MapCard(CaptionedCard):
         if sweep and (sweep.setting != "features_per_split" or (sweep.values[row] or 0) <= features):
             self._session.change(**sweep.settings_at(row, column))
 
-    def _hold(self, x: float, y: float) -> None:
-        """Whatever is picked until the button is let go makes one undo step."""
-        self._session.begin_drag()
-        self._slide(x, y)
-
     def _slide(self, x: float, y: float) -> None:
         self._pick(*self.plot.cell_at(x, y))
-
-    def _let_go(self) -> None:
-        self._session.end_drag()
 
 
 def _layout(sweep: Sweep) -> object:

@@ -23,18 +23,15 @@ from engine.evidence.refitting.learning_curves import (
 from engine.evidence.refitting.sweeps import Sweep, colour_range, sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab
+from gui.plots import Range
 from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colours
-from gui.plots.plot import Range
-from gui.plots.scale_key import Item, ScaleKey
+from gui.plots.legend import Item, ScaleKey
 from gui.state.session import Session
 from gui.views.study import StudyView, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
 from gui.views.tuning.map_card import MapCard
 from gui.views.view import LabJob
-from gui.widgets import theme
-from gui.widgets.labels import set_tip
-from gui.widgets.layouts import column, holding, row
-from gui.widgets.option_widgets import OptionPicker
+from gui.widgets import OptionPicker, column, holding, row, set_tip, theme
 
 _Result = list[Sweep] | LearningCurves
 _REACH_PICKERS = {
@@ -157,11 +154,8 @@ class TuningView(StudyView):
                 card.show_curves(curves, train.schema.target, len(train), self._scale)
                 model = models[key]
                 card.say(f"{counted(model.member_count, model.member_name)}, {model.describe(train)}")
-        origin = (
-            "fresh samples"
-            if isinstance(frame.experiment.source, Simulated)
-            else "subsets of the training rows"
-        )
+        is_simulated = isinstance(frame.experiment.source, Simulated)
+        origin = "fresh samples" if is_simulated else "subsets of the training rows"
         self.note.say(
             f"Refitted on {origin}, and scored on the same validation cases. Up to {REPEATED_UP_TO:,} cases, "
             f"a point is the mean of {REPEATS} samples. The test set is not used."
@@ -173,9 +167,8 @@ class TuningView(StudyView):
 def _key_items(sweep: Sweep, scale: Range) -> list[Item]:
     low, high = map(sweep.metric.show, scale)
     colours = heat_colours(theme.current().models[sweep.model.key])
-    items: list[Item] = [f"validation {sweep.metric.label}  {low}", colours, f"≥ {high}"] * (
-        sweep.best is not None
-    )
+    scores: list[Item] = [f"validation {sweep.metric.label}  {low}", colours, f"≥ {high}"]
+    items = [] if sweep.best is None else scores
     items += [draw_current, "current", draw_best, "best", _draw_outline, "tied with the best"]
     return [*items, _draw_valley, "best rounds"] if sweep.model.is_boosted else items
 

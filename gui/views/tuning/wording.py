@@ -17,9 +17,8 @@ def plot_name(setting: str) -> str:
 
 
 def map_title(sweep: Sweep) -> str:
-    return (
-        f"{axis_name(sweep.setting).capitalize()} × {'rounds' if sweep.model.is_boosted else 'forest size'}"
-    )
+    members = "rounds" if sweep.model.is_boosted else "forest size"
+    return f"{axis_name(sweep.setting).capitalize()} × {members}"
 
 
 def value_text(setting: str, value: Value) -> str:

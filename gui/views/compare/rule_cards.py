@@ -1,4 +1,4 @@
-"""The learner weight α against the weighted error, with a dot for each round."""
+"""The card above the verdict, which shows one model's rule: α against the weighted error, or a number's loss."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,21 +9,45 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.common.arrays import Floats
 from engine.ensembles.adaboost import EPSILON_CLIP, alpha_curve, chance_error
+from engine.ensembles.loss import Loss
+from engine.ensembles.losses import regression_loss_curves
 from engine.ensembles.model import Model
+from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Plot, short_number, tint
 from gui.plots.chart_parts import Annotation, Bars, Dots, Mark, Part, Segments, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
-from gui.plots.colours import tint
-from gui.plots.plot import Plot
-from gui.plots.ticks import short_number
 from gui.state.session import Session
-from gui.views.compare.side_card import SideCard
-from gui.widgets import theme
-from gui.widgets.theme import Theme
+from gui.widgets import Card, Line, Theme, let_shrink, theme
 
 _REACH, _SHADES, _HOVER_PIXELS = 3.0, 8, 9
 
 
-class AlphaCard(SideCard):
+class _RuleCard(Card):
+    def __init__(self, kind: type[Model], title: str, plot_name: str, *, grid: bool = True) -> None:
+        super().__init__(title)
+        self.key, self.colour = kind.key, theme.current().models[kind.key]
+        self.plot = LineChart(plot_name, grid=grid)
+        self.caption = Line("", "small", colour=theme.current().text, align=Qt.AlignmentFlag.AlignCenter)
+        self.add_figure(self.plot, 1, self.caption)
+        self.body.addWidget(self.caption)
+        let_shrink(self)
+
+
+class LossCard(_RuleCard):
+    def __init__(self, kind: type[Model]) -> None:
+        super().__init__(kind, f"{kind.title}'s loss", "The loss against the residual")
+        self._residuals, self._curves = regression_loss_curves()
+
+    def show_loss(self, loss: Loss) -> None:
+        """The other losses stand faintly behind it."""
+        others = [name for name in self._curves if name != loss.label]
+        faint = theme.current().faint
+        strokes = [Stroke(name, self._residuals, self._curves[name], faint, 1) for name in others]
+        strokes.append(Stroke(loss.label, self._residuals, self._curves[loss.label], self.colour, 2.4))
+        x, y = ChartAxis("residual y − F", (-3, 3)), ChartAxis("loss", (0, 4.5))
+        self.plot.set_spec(ChartSpec(x, y, strokes))
+        self.caption.setText(loss.formula)
+
+
+class AlphaCard(_RuleCard):
     """Hovering a dot moves the timeline to its round for a while, and a click leaves it there."""
 
     def __init__(self, kind: type[Model], session: Session) -> None:
@@ -44,10 +68,9 @@ class AlphaCard(SideCard):
         dots = _RoundDots(epsilon, heights, [("o", shade, shade) for shade in self._tints], size=6)
         marks = []
         if current:
-            marks = [
-                _RingedMark(f"round {current:,}", epsilon[current - 1], heights[current - 1], self.colour)
-            ]
-            self.caption.setText(_formula(epsilon[current - 1], alpha[current - 1], classes))
+            at = current - 1
+            marks.append(_RingedMark(f"round {current:,}", epsilon[at], heights[at], self.colour))
+            self.caption.setText(_formula(epsilon[at], alpha[at], classes))
         else:
             self.caption.setText("α = ½ ln((1 − ε) / ε)" + " + ½ ln(K − 1)" * (classes > 2))
         self.plot.set_spec(replace(blank, parts=[dots], marks=marks, hover=self._hover))
