@@ -23,9 +23,8 @@ from gui.app.window import MainWindow
 def start_application() -> QApplication:
     if isinstance(existing := QApplication.instance(), QApplication):
         return existing
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
+    has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+    if sys.platform == "linux" and not has_display:
         raise InputError(
             "There is no display to open the window on. The commands compare and export need none."
         )

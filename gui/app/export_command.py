@@ -20,9 +20,9 @@ from engine.lab import Lab
 from gui.app.application import start_application
 from gui.export.files import check_suffix, export_file
 from gui.export.request import ExportRequest
-from gui.export.steps import run_now
 from gui.state.save_state import SaveState
 from gui.state.session import Snapshot
+from gui.state.task import run_now
 from gui.widgets import theme
 from gui.widgets.styling import apply_theme
 
@@ -31,31 +31,16 @@ _SIDES = range(200, 6_001)
 
 
 def add_export_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("what to export")
-    group.add_argument(
-        "-o",
-        "--output",
-        required=True,
-        metavar="OUT",
-        help="a .png, .svg, .pdf, .gif (timeline) or .csv (curves)",
-    )
-    group.add_argument(
-        "--view", choices=TAB.labels, help="the tab; the Evidence tab's PDF is a one-page report"
-    )
-    group.add_argument(
-        "--plot", default="", metavar="NAME", help="one plot of the tab; a wrong name lists them"
-    )
-    group.add_argument("--round", type=int, metavar="N", help="the timeline's position. Default: its end")
-    group.add_argument("--theme", choices=_THEMES, default="light")
-    group.add_argument("--size", type=_size, metavar="WxH", help="in pixels. Default for a PNG: 1920x1080")
-    group.add_argument(
-        "--option",
-        type=_option,
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="how the tab is shown, such as rounds_page=loss or log_rounds=true; may be repeated",
-    )
+    add = parser.add_argument_group("what to export").add_argument
+    kinds = "a .png, .svg, .pdf, .gif (timeline) or .csv (curves)"
+    add("-o", "--output", required=True, metavar="OUT", help=kinds)
+    add("--view", choices=TAB.labels, help="the tab; the Evidence tab's PDF is a one-page report")
+    add("--plot", default="", metavar="NAME", help="one plot of the tab; a wrong name lists them")
+    add("--round", type=int, metavar="N", help="the timeline's position. Default: its end")
+    add("--theme", choices=_THEMES, default="light")
+    add("--size", type=_size, metavar="WxH", help="in pixels. Default for a PNG: 1920x1080")
+    shown = "how the tab is shown, such as rounds_page=loss or log_rounds=true; may be repeated"
+    add("--option", type=_option, action="append", default=[], metavar="NAME=VALUE", help=shown)
     flags.add_experiment_options(parser)
 
 

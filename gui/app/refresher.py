@@ -11,12 +11,9 @@ from engine.data.source import NeedsPoints, Sampling, Source, Split
 from engine.evidence.choosing.candidates import data_of
 from engine.lab import Lab
 from gui.app.memory import collect_everything
-from gui.state.notices import Notices
 from gui.state.provenance import is_same_data
-from gui.state.session import Session
 from gui.views.canvas_overlay import CanvasOverlay
 from gui.views.frame import WorkspaceFrame
-from gui.views.jobs import job_of
 from gui.views.view import View
 
 _COMPILING = "First launch: compiling the engine for this computer. It takes about 15 seconds, and only once."
@@ -26,12 +23,12 @@ _Data = tuple[Source, Sampling]
 
 
 class Refresher(QObject):
-    def __init__(self, frame: WorkspaceFrame, session: Session, lab: Lab, notices: Notices) -> None:
+    def __init__(self, frame: WorkspaceFrame, lab: Lab) -> None:
         super().__init__(frame)
-        self._frame, self._session, self._lab, self._notices = frame, session, lab, notices
+        session = self._session = frame.session
+        self._frame, self._lab, self._notices = frame, lab, session.notices
         self._source = session.experiment.source
         self._is_stopped = False
-        self._shown: dict[View, dict[tuple[str, ...], _Data]] = {}  # on each page, and under () the latest
         self._collector = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
         self._collector.timeout.connect(self._collect)
         session.experiment_changed.connect(self._follow_experiment)
@@ -47,14 +44,13 @@ class Refresher(QObject):
         if warm_up.is_needed():
             self._notices.show_progress("compiling", _COMPILING, None)
         show = partial(self._show_result, view, data_of(self._session.experiment))
-        self._frame.worker.submit(job_of(self._lab, self._session, view), show)
+        self._frame.worker.submit(view.job_in(self._lab), show)
         self._guard()
 
     def stop(self) -> None:
         self._is_stopped = True
 
     def _join_workspace(self) -> None:
-        self._shown = {}
         self.overlay = CanvasOverlay(self._session, self._frame.workspace.stack)
         self.refresh()
 
@@ -69,12 +65,9 @@ class Refresher(QObject):
             return
         self.overlay.lift()
         view.show_result(result)
-        self._note_shown(view, data)
+        _note_shown(view, data)
         if not self._guard(is_progressing=True):
             workspace.stack.set_greyed(False)
-
-    def _note_shown(self, view: View, data: _Data) -> None:
-        self._shown.setdefault(view, {}).update({(): data, tuple(view.page_titles): data})
 
     def _show_failure(self, error: Exception) -> None:
         """The plots still show an earlier experiment, so they are greyed until there is a result again."""
@@ -83,7 +76,7 @@ class Refresher(QObject):
         workspace.stack.set_greyed(not isinstance(error, NeedsPoints))
         if isinstance(error, NeedsPoints):  # nothing is wrong: the points so far are shown, with a hint
             self._notices.clear("compiling", "fit")
-            self._note_shown(workspace.view, data_of(self._session.experiment))
+            _note_shown(workspace.view, data_of(self._session.experiment))
             self.overlay.show_hint(workspace.view, error)
         else:
             self._notices.show_error("fit", error)
@@ -91,7 +84,7 @@ class Refresher(QObject):
     def _guard(self, is_progressing: bool = False) -> bool:
         """Lock a tab that shows other data, and say whether it does. Under a moving hand, it only lags."""
         workspace, data = self._frame.workspace, data_of(self._session.experiment)
-        pages = self._shown.get(workspace.view, {})
+        pages = workspace.view.data_shown
         shown = pages.get(tuple(workspace.view.page_titles), pages.get((), data))
         is_drawing = isinstance(data[0], Drawing) and is_same_data(shown[0], data[0])
         if shown == data or is_drawing or self._session.is_dragging:
@@ -110,24 +103,23 @@ class Refresher(QObject):
         if is_other or (is_large and not isinstance(self._source, Drawing)):
             self._frame.worker.cancel()
             self._frame.workspace.drop_hidden_tabs()
-            self._shown = {
-                view: pages for view, pages in self._shown.items() if view is self._frame.workspace.view
-            }
         if is_other and is_large:
             self._frame.rebuild_later()  # the visible tab's hidden pages hold results too
             self._collector.start()
 
     def _collect(self) -> None:
         """The old data is in use until the new has given a first result."""
-        if self._frame.worker.is_busy and not self._shown:
+        if self._frame.worker.is_busy and not self._frame.workspace.view.data_shown:
             self._collector.start()
         else:
             collect_everything()
 
 
+def _note_shown(view: View, data: _Data) -> None:
+    view.data_shown |= {(): data, tuple(view.page_titles): data}
+
+
 def _is_large(split: Split | None) -> bool:
     """A model holds a tree and a prediction for each class, so those count as much as features."""
-    return (
-        split is not None
-        and len(split.train) * (len(split.schema.features) + len(split.schema.classes)) > _MANY_VALUES
-    )
+    values = len(split.train) * (len(split.schema.features) + len(split.schema.classes)) if split else 0
+    return values > _MANY_VALUES

@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
-from engine.display.options import TAB
+from engine.display.options import TAB, THEME
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui.app.menus import add_standard_entries
+from gui.app.about import show_about
 from gui.app.refresher import Refresher
 from gui.export.exporter import Exporter
 from gui.files.documents import Documents
@@ -22,10 +22,7 @@ from gui.files.unsaved import UnsavedWork
 from gui.lessons.sidebar import LessonSidebar
 from gui.presenting.presenter import Presenter
 from gui.state.lesson_runner import LessonRunner
-from gui.state.notices import Notices
 from gui.state.session import Session
-from gui.state.source_editor import editor_of
-from gui.state.task import Activity
 from gui.views.frame import WorkspaceFrame
 from gui.views.workspace import Workspace
 from gui.widgets.menus import Menus
@@ -39,35 +36,31 @@ class MainWindow(QMainWindow):
         super().__init__()
         session = self.session = Session(experiment or Experiment())
         session.set_option(TAB, tab)
-        lab, notices, activity = self.lab, self.notices, self.activity = Lab(), Notices(), Activity()
+        lab, notices = self.lab, self.notices = Lab(), session.notices
         menus = self.menus = Menus(self)
-        frame = self.frame = WorkspaceFrame(self, session, notices, menus.bar)
+        frame = self.frame = WorkspaceFrame(self, session, menus.bar)
 
-        lessons = self.lesson_runner = LessonRunner(session, lab, activity)
-        documents = self.documents = Documents(session, lessons, notices)
-        self.opener = Opener(self, session, documents, lessons, menus, notices, activity)
-        self.unsaved = UnsavedWork(documents, menus, notices, activity)
-        self.saver = Saver(self, session, documents, menus, notices, activity)
+        lessons = self.lesson_runner = LessonRunner(session, lab)
+        documents = self.documents = Documents(session, lessons)
+        self.opener = Opener(self, session, documents, lessons, menus)
+        self.unsaved = UnsavedWork(session, documents, menus)
+        self.saver = Saver(self, session, documents, menus)
         self._quit_guard = QuitGuard(self, documents, self.saver)
-        self.prediction_saver = PredictionSaver(self, session, lab, menus, notices, activity)
-        add_standard_entries(menus, session, self)
+        self.prediction_saver = PredictionSaver(self, session, lab, menus)
+        self._add_standard_entries(menus, session)
         self.lesson_sidebar = LessonSidebar(frame, lessons)
-        self.presenter = Presenter(frame, session, menus, lessons)
-        self.exporter = Exporter(
-            frame, session, lab, menus, notices, activity, lambda: self.presenter.enlarger.figure
-        )
+        self.presenter = Presenter(frame, menus, lessons)
+        self.exporter = Exporter(frame, lab, menus, lambda: self.presenter.enlarger.figure)
         self.presenter.menu_opening.connect(self.exporter.extend_menu)
-        self.note = Note(frame, session, documents, menus)
-        self.refresher = Refresher(frame, session, lab, notices)
+        self.note = Note(frame, documents, menus)
+        self.refresher = Refresher(frame, lab)
 
-        editor = editor_of(session)
-        editor.refused.connect(partial(notices.show_error, "problem"))
         session.problem.connect(partial(notices.say, "problem", is_problem=True))
         session.loaded.connect(partial(notices.clear, "opened"))
+        session.experiment_changed.connect(self._follow_history)
+        session.activity.changed.connect(self._show_busy)
         documents.title_changed.connect(self.setWindowTitle)
-        activity.watch(editor.worker)
-        activity.watch(frame.worker)
-        activity.changed.connect(self._show_busy)
+        self._follow_history()
         self.setWindowTitle(documents.title)
         self.resize(1366, 768)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -105,9 +98,29 @@ class MainWindow(QMainWindow):
     def shut_down(self) -> None:
         self.documents.close()
         self.refresher.stop()
-        self.activity.close()
+        self.session.activity.close()
+
+    def _add_standard_entries(self, menus: Menus, session: Session) -> None:
+        """Those that belong to no feature."""
+        self._undo = menus.add("history", "Undo", session.undo, QKeySequence.StandardKey.Undo)
+        self._redo = menus.add("history", "Redo", session.redo, QKeySequence.StandardKey.Redo)
+        menus.add("change", "Reset settings", session.reset, "Ctrl+R")
+        for number, (key, title) in enumerate(TAB.labels.items(), 1):
+            menus.add("tabs", title, partial(session.set_option, TAB, key), f"Ctrl+{number}")
+        themes, group = menus.add_submenu("show", "Theme"), QActionGroup(menus)
+        for key, text in THEME.labels.items():
+            action = menus.make_action(text, partial(session.set_option, THEME, key))
+            action.setCheckable(True)
+            action.setChecked(key == THEME.default)
+            themes.addAction(group.addAction(action))
+        menus.add("quit", "Quit", self.close, "Ctrl+Q")
+        menus.add("about", "About Ensemble Lab", partial(show_about, self))
+
+    def _follow_history(self) -> None:
+        self._undo.setEnabled(self.session.can_undo)
+        self._redo.setEnabled(self.session.can_redo)
 
     def _show_busy(self) -> None:
-        self.setProperty("busy", self.activity.is_busy)
+        self.setProperty("busy", is_busy := self.session.activity.is_busy)
         if self.centralWidget():  # there is none during a rebuild
-            self.workspace.set_busy(self.activity.is_busy)
+            self.workspace.set_busy(is_busy)

@@ -12,6 +12,8 @@ from gui.state.session import Session
 from gui.widgets.buttons import Chip
 from gui.widgets.layouts import row
 
+_SETS = "Sets stumps and a learning rate of 1."
+
 
 def pick_named(session: Session, name: str) -> None:
     session.set_source(named_source(name), is_new=True)
@@ -28,18 +30,14 @@ class ByHandRow(QWidget):
         super().__init__()
         self._session = session
         self.examples = {
-            name: Chip(
-                example.title,
-                partial(pick_named, session, name),
-                f"{example.description} Sets stumps and a learning rate of 1.",
-            )
+            name: Chip(example.title, partial(pick_named, session, name), f"{example.description} {_SETS}")
             for name, example in EXAMPLES.items()
         }
         self.canvas, self.menu = Chip("Draw…", self._offer, "Start from a blank canvas."), QMenu(self)
         self.canvas.setAccessibleName("Blank canvas")
         for name, canvas in CANVASES.items():
-            action = self.menu.addAction(canvas.title.removeprefix("Canvas: ").capitalize())
-            action.triggered.connect(lambda _=False, name=name: pick_named(session, name))
+            title = canvas.title.removeprefix("Canvas: ").capitalize()
+            self.menu.addAction(title, partial(pick_named, session, name))
         self.setLayout(row(*self.examples.values(), self.canvas, spacing=3))
         self.setContentsMargins(1, 2, 1, 2)
         session.experiment_changed.connect(self._follow)

@@ -1,6 +1,7 @@
-"""The thumbnails by which data is chosen."""
+"""Choosing the data: the thumbnails, and which column of a table to predict."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import shiboken6
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
@@ -16,9 +17,12 @@ from engine.data.simulated import Simulated
 from gui.controls.by_hand_row import ByHandRow, pick_named
 from gui.plots.colours import value_colour
 from gui.state.session import Session
+from gui.state.source_editor import editor_of, table_source
 from gui.state.worker import Worker
 from gui.widgets import theme
-from gui.widgets.labels import set_tip
+from gui.widgets.buttons import Picker
+from gui.widgets.labels import Label, set_tip
+from gui.widgets.layouts import row
 
 _COLUMNS = 4
 _CAPTIONS = {"xor": "XOR", "friedman": "Friedman", "breast_cancer": "cancer"}
@@ -26,7 +30,7 @@ _previews: dict[str, Preview] = {}  # kept when the theme changes
 
 
 class Thumbnail(QAbstractButton):
-    def __init__(self, caption: str, name: str, tip: str) -> None:
+    def __init__(self, caption: str, name: str, tip: str, on_click: Callable[[], None]) -> None:
         super().__init__()
         self.preview: Preview | None = None
         self.is_current = False
@@ -36,6 +40,7 @@ class Thumbnail(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         set_tip(self, tip)
+        self.clicked.connect(lambda: on_click())
 
     def sizeHint(self) -> QSize:
         return QSize(50, 46) * theme.current().scale
@@ -47,15 +52,10 @@ class Thumbnail(QAbstractButton):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(look.font("tiny", bold=self.is_current))
             painter.setPen(QColor(look.text if self.is_current else look.muted))
-            painter.drawText(
-                self.rect(), Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter, self.text()
-            )
-            is_marked = self.underMouse() or self.hasFocus()
-            painter.setPen(
-                look.pen(look.accent, 2)
-                if self.is_current
-                else QColor(look.muted if is_marked else look.shade)
-            )
+            foot = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter
+            painter.drawText(self.rect(), foot, self.text())
+            edge = look.muted if self.underMouse() or self.hasFocus() else look.shade
+            painter.setPen(look.pen(look.accent, 2) if self.is_current else QColor(edge))
             painter.setBrush(QColor(look.card if self.is_current else look.shade))
             painter.drawRoundedRect(picture, 5, 5)
             self._paint_picture(painter, picture.adjusted(5, 4, -5, -4))
@@ -65,18 +65,16 @@ class Thumbnail(QAbstractButton):
             return
         look = theme.current()
         painter.setPen(Qt.PenStyle.NoPen)
+        size = look.scale * (1.1 if cases.has_classes or cases.outcome is None else 2.2)
         for at, (x, y) in enumerate(zip(cases.x.tolist(), cases.y.tolist(), strict=True)):
             if cases.outcome is None:
                 painter.setBrush(theme.translucent(look.accent, 0.7))
+            elif cases.has_classes:
+                painter.setBrush(QColor(look.class_colour(int(cases.outcome[at]))))
             else:
-                value = cases.outcome[at]
-                painter.setBrush(
-                    QColor(look.class_colour(int(value))) if cases.has_classes else value_colour(value)
-                )
-            size = look.scale * (1.1 if cases.has_classes or cases.outcome is None else 2.2)
-            painter.drawEllipse(
-                QPointF(area.left() + x * area.width(), area.bottom() - y * area.height()), size, size
-            )
+                painter.setBrush(value_colour(cases.outcome[at]))
+            centre = area.bottomLeft() + QPointF(x * area.width(), -y * area.height())
+            painter.drawEllipse(centre, size, size)
 
 
 class _OpenThumbnail(Thumbnail):
@@ -94,15 +92,13 @@ class DataPicker(QWidget):
         about = {name: (problem.title, problem.description) for name, problem in PROBLEMS.items()}
         about |= {name: (title, "Real data.") for name, title in BUNDLED.items()}
         self.tiles = {
-            name: Thumbnail(_CAPTIONS.get(name, name), title, f"{title}. {text}")
+            name: Thumbnail(
+                _CAPTIONS.get(name, name), title, f"{title}. {text}", partial(pick_named, session, name)
+            )
             for name, (title, text) in about.items()
         }
-        for name, tile in self.tiles.items():
-            tile.clicked.connect(lambda _=False, name=name: pick_named(session, name))
-        self.open_tile = _OpenThumbnail(
-            "your file", "Open a table", "Open a table of your own, or drop it on the window."
-        )
-        self.open_tile.clicked.connect(session.requests.open_file)
+        tip = "Open a table of your own, or drop it on the window."
+        self.open_tile = _OpenThumbnail("your file", "Open a table", tip, session.requests.open_file.emit)
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -144,6 +140,32 @@ class DataPicker(QWidget):
             if tile.is_current != (tile is current):
                 tile.is_current = tile is current
                 tile.update()
+
+
+class TargetControl(QWidget):
+    """Which column of a table to predict. It is hidden for other data."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.picker = Picker("Target")
+        self.picker.picked.connect(self._pick)
+        set_tip(self, "The column that the models predict.")
+        self.setLayout(row(Label("Predict"), (self.picker, 1)))
+        self.setContentsMargins(0, 2, 0, 2)
+        self.hide()
+        session.experiment_changed.connect(self._follow)
+        editor_of(session).refused.connect(self._follow)
+        QTimer.singleShot(0, self, self._follow)
+
+    def _follow(self) -> None:
+        source = table_source(self._session)
+        self.setVisible(source is not None)
+        if source:
+            self.picker.offer({name: name for name in source.table.names}, source.target)
+
+    def _pick(self, name: str) -> None:
+        editor_of(self._session).change(lambda source: source.with_target(name))
 
 
 def _bundled_previews() -> Iterator[dict[str, Preview]]:

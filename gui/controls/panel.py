@@ -11,14 +11,9 @@ from engine.data.simulated import Simulated
 from engine.display.options import CONTROLS
 from engine.settings import DATA, NOISE, OUTLIERS, TRAIN_DRAW, VALIDATION_DRAW, Redraw, Setting
 from gui.controls.control_chooser import DATA_PICKER, MAIN_SLIDERS, chosen_controls, names_in, sections
-from gui.controls.data_picker import DataPicker
-from gui.controls.editing.revert_button import RevertButton
-from gui.controls.setting_controls import (
-    RedrawButton,
-    SettingControl,
-    control_for,
-)
-from gui.controls.target_control import TargetControl
+from gui.controls.data_picker import DataPicker, TargetControl
+from gui.controls.editing.bar import RevertButton
+from gui.controls.setting_controls import RedrawButton, SettingControl, control_for
 from gui.state.session import Session
 from gui.widgets import theme
 from gui.widgets.buttons import Fold

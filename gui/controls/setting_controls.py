@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QWidget
 
 from engine.common.errors import InputError
@@ -67,6 +67,9 @@ class SettingControl(QWidget):
         """Show the session's value. `in_effect` is what the data makes of it, if that is known."""
         raise NotImplementedError
 
+    def _change(self, value: object) -> None:
+        self._session.change(**{self.name: value})
+
 
 class NumberControl(SettingControl):
     """A slider, with its value beside it in a field that can be typed in."""
@@ -74,7 +77,7 @@ class NumberControl(SettingControl):
     def __init__(self, setting: Number, session: Session) -> None:
         super().__init__(setting, session)
         look = theme.current()
-        self._setting, self._is_following = setting, False
+        self._setting = setting
         self._high: float | None = None
         self._shown = ""
         self.slider, self.field = Slider(setting.label), QLineEdit()
@@ -104,12 +107,12 @@ class NumberControl(SettingControl):
             value, shown = in_effect, f"{shown} ({in_effect:,})"
         if (shown, high) == (self._shown, self._high):
             return
-        self._is_following = True
-        if high != self._high:
-            self._use_stops(SliderStops(self._setting, high))
-        if self._stops.value(self.slider.value()) != value:
-            self.slider.setValue(self._stops.position(value))
-        self._shown, self._high, self._is_following = shown, high, False
+        with QSignalBlocker(self.slider):
+            if high != self._high:
+                self._use_stops(SliderStops(self._setting, high))
+            if self._stops.value(self.slider.value()) != value:
+                self.slider.setValue(self._stops.position(value))
+        self._shown, self._high = shown, high
         self.field.setText(shown)
 
     def _use_stops(self, stops: SliderStops) -> None:
@@ -118,8 +121,7 @@ class NumberControl(SettingControl):
         self.slider.setPageStep(max(1, len(stops.values) // 10))
 
     def _slide(self, position: int) -> None:
-        if not self._is_following:
-            self._session.change(**{self.name: self._stops.value(position)})
+        self._change(self._stops.value(position))
 
     def _step_to_another_value(self, action: int) -> None:
         """Neighbouring positions can round to one value; an arrow key skips them."""
@@ -141,7 +143,7 @@ class NumberControl(SettingControl):
             value = self._setting.parse(typed + "%" * (self._setting.percent and "%" not in typed))
             if self._high and value and value > self._high:
                 raise InputError(f"{self._setting.label} can be at most {self._high:,} on this data.")
-            self._session.change(**{self.name: value})
+            self._change(value)
         except InputError as error:
             self._session.problem.emit(str(error))
 
@@ -151,16 +153,13 @@ class ChoiceControl(SettingControl):
         super().__init__(setting, session)
         self._setting = setting
         self.picker = Picker(setting.label, setting.options)
-        self.picker.picked.connect(self._pick)
+        self.picker.picked.connect(self._change)
         self.setLayout(row(self.label, None, self.picker))
 
     def follow(self, in_effect: str | None) -> None:
         experiment = self._session.experiment
         suitable = self._setting.options_for(experiment.source.class_count)
         self.picker.offer(suitable, in_effect or getattr(experiment, self.name))
-
-    def _pick(self, value: str) -> None:
-        self._session.change(**{self.name: value})
 
 
 class RedrawButton(Button):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton
 
@@ -55,7 +55,7 @@ class _SymbolButton(QToolButton):
 class Timeline(Card):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._is_following, self._played = session, False, 0.0
+        self._session, self._played = session, 0.0
         self._timer, self._clock = QTimer(self, interval=16), QElapsedTimer()
         self.slider, self.readout = Slider("Timeline"), Label()
         self.readout.setFixedWidth(theme.current().pixels(150))
@@ -73,7 +73,7 @@ class Timeline(Card):
         self.body.addLayout(row(buttons, (self.slider, 1), self.readout))
         self.setAccessibleName("Timeline controls")
         self._timer.timeout.connect(self._advance)
-        self.slider.valueChanged.connect(self._slide)
+        self.slider.valueChanged.connect(self.go_to)
         session.position_changed.connect(self._follow)
         self._follow()
 
@@ -128,14 +128,9 @@ class Timeline(Card):
         if self._played >= self._session.experiment.longest or not self.isEnabled():
             self._set_playing(False)
 
-    def _slide(self, position: int) -> None:
-        if not self._is_following:
-            self.go_to(position)
-
     def _follow(self) -> None:
         position, longest = self._session.position, self._session.experiment.longest
-        self._is_following = True
-        self.slider.setRange(0, longest)
-        self.slider.setValue(position)
-        self._is_following = False
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, longest)
+            self.slider.setValue(position)
         self.readout.setText(f"round {position:,} of {longest:,}" if position else "before round 1")

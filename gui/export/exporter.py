@@ -6,10 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from engine.display.options import EVIDENCE_PAGE, TAB
@@ -17,11 +15,8 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.reports.scikit_learn import constructor_calls
 from gui.export.request import ExportRequest
-from gui.export.steps import in_background
-from gui.state.notices import Notices
 from gui.state.recent import last_folder
-from gui.state.session import Session
-from gui.state.task import Activity, Steps, Task
+from gui.state.task import Steps, Task, in_background
 from gui.views.frame import WorkspaceFrame
 from gui.widgets.figure import Figure
 from gui.widgets.menus import Menus
@@ -32,24 +27,15 @@ _PICTURES = {"PNG image (*.png)": ".png", "SVG drawing (*.svg)": ".svg"} | _PDF
 _ANIMATION, _TABLE = {"Animated GIF (*.gif)": ".gif"}, {"CSV table (*.csv)": ".csv"}
 
 
-class Exporter(QObject):
+class Exporter(Task):
     """The File menu exports the enlarged plot, or else the tab. A plot's own menu exports that plot."""
 
     def __init__(
-        self,
-        frame: WorkspaceFrame,
-        session: Session,
-        lab: Lab,
-        menus: Menus,
-        notices: Notices,
-        activity: Activity,
-        enlarged: Callable[[], Figure | None],
+        self, frame: WorkspaceFrame, lab: Lab, menus: Menus, enlarged: Callable[[], Figure | None]
     ) -> None:
-        super().__init__(frame)
-        self._frame, self._session, self._lab = frame, session, lab
-        self._notices, self._enlarged = notices, enlarged
-        self._task = Task(_TOPIC, notices, activity)
-        self._begin: Callable[[], None] = lambda: None  # the last export, from its start
+        super().__init__(_TOPIC, frame.session)
+        self._frame, self._lab, self._enlarged = frame, lab, enlarged
+        self._start_last: Callable[[], None] = lambda: None
         self._folder: Path | None = None
         menus.add("export", "Export picture…", partial(self._choose, _PICTURES), "Ctrl+E")
         menus.add("export", "Export timeline as GIF…", partial(self._choose, _ANIMATION))
@@ -66,8 +52,8 @@ class Exporter(QObject):
     def save(self, path: Path, request: ExportRequest) -> None:
         from gui.export.files import export_file  # slow to import
 
-        steps, done = partial(export_file, request, path, self._lab), f"Exported {path.name}."
-        self._start(f"Exporting {path.name}…", steps, lambda _: self._notices.say(_TOPIC, done))
+        steps = partial(export_file, request, path, self._lab)
+        self._export(f"Exporting {path.name}…", steps, f"Exported {path.name}.")
 
     def extend_menu(self, menu: QMenu, figure: Figure) -> None:
         plot = figure.name
@@ -79,14 +65,12 @@ class Exporter(QObject):
             menu.addAction("Export curves as CSV…", lambda: self._choose(_TABLE, plot))
 
     def _copy_picture(self, plot: str = "") -> None:
-        from gui.export.files import export_image  # slow to import
-
-        steps = partial(export_image, self.request(plot), self._lab)
-        self._start("Copying the picture…", steps, self._hand_over_picture)
+        steps = partial(_hand_over_picture, self.request(plot), self._lab)
+        self._export("Copying the picture…", steps, "Copied the picture.")
 
     def _copy_code(self) -> None:
-        steps = partial(in_background, _code, self._lab, self._session.experiment, self._session.position)
-        self._start("Copying the settings…", steps, self._hand_over_code)
+        steps = partial(_hand_over_code, self._lab, self._session.experiment, self._session.position)
+        self._export("Copying the settings…", steps, "Copied the models as scikit-learn constructor calls.")
 
     def _choose(self, kinds: dict[str, str], plot: str = "") -> None:
         request = self.request(plot)
@@ -114,26 +98,27 @@ class Exporter(QObject):
             replace_it = {"Replace it": partial(self.save, path, request)}
             self._notices.say(_TOPIC, f"{path.name} exists already.", replace_it, is_problem=True)
 
-    def _start(self, text: str, steps: Callable[[], Steps], on_done: Callable[[Any], None]) -> None:
-        if self._task.is_running:
+    def _export(self, text: str, steps: Callable[[], Steps], done: str) -> None:
+        if self.is_running:
             self._session.problem.emit("Another export is under way. Wait for it, or cancel it.")
             return
-        self._begin = lambda: self._task.start_steps(text, steps(), on_done)
-        self._begin()
+        self._start_last = lambda: self.start_steps(text, steps(), lambda _: self._notices.say(_TOPIC, done))
+        self._start_last()
 
     def _start_again(self) -> None:
         """What has been laid out so far is in the old theme."""
-        if self._task.is_running:
-            self._begin()
-
-    def _hand_over_picture(self, image: QImage) -> None:
-        QGuiApplication.clipboard().setImage(image)
-        self._notices.say(_TOPIC, "Copied the picture.")
-
-    def _hand_over_code(self, code: str) -> None:
-        QGuiApplication.clipboard().setText(code)
-        self._notices.say(_TOPIC, "Copied the models as scikit-learn constructor calls.")
+        if self.is_running:
+            self._start_last()
 
 
-def _code(lab: Lab, experiment: Experiment, position: int) -> str:
-    return constructor_calls(experiment, lab.split(experiment).train, position)
+def _hand_over_picture(request: ExportRequest, lab: Lab) -> Steps:
+    from gui.export.files import export_image  # slow to import
+
+    QGuiApplication.clipboard().setImage((yield from export_image(request, lab)))
+
+
+def _hand_over_code(lab: Lab, experiment: Experiment, position: int) -> Steps:
+    code = yield from in_background(
+        lambda: constructor_calls(experiment, lab.split(experiment).train, position)
+    )
+    QGuiApplication.clipboard().setText(code)

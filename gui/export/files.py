@@ -17,17 +17,11 @@ from gui.export.offscreen_tab import OffscreenTab, off_screen
 from gui.export.painting import image_of, pdf_of, png_of, svg_of
 from gui.export.report import report
 from gui.export.request import ExportRequest
-from gui.export.steps import in_background
-from gui.state.task import Steps
+from gui.state.task import Steps, in_background
 
 # Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
-_SIZES = {
-    ".png": (1920, 1080),
-    ".svg": (1280, 720),
-    ".pdf": (1280, 720),
-    ".gif": (1100, 660),
-    ".csv": (1280, 720),
-}
+_SLIDE = (1280, 720)
+_SIZES = {".png": (1920, 1080), ".svg": _SLIDE, ".pdf": _SLIDE, ".gif": (1100, 660), ".csv": _SLIDE}
 _TABS_WITH_OWN_CURVES = ("tuning", "bias_variance")
 _LINE_COLUMNS = ("plot", "line", "x_name", "x", "y_name", "y")
 

@@ -15,13 +15,11 @@ from engine.lab import Lab
 from engine.reports.captions import caption
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
-from gui.export.painting import CONTROLS, settle_layouts
+from gui.export.painting import CONTROLS, pause, settle_layouts
 from gui.export.request import ExportRequest
-from gui.export.steps import pause
 from gui.state.session import Session, Snapshot
 from gui.state.task import Steps
 from gui.views import make_view
-from gui.views.jobs import job_of
 from gui.widgets import theme
 from gui.widgets.figure import Figure, figures_in
 from gui.widgets.figure_card import FigureCard
@@ -94,7 +92,7 @@ class OffscreenTab(QWidget):
 
     def compute(self, share: float | None = None) -> Steps:
         """Show the finished result for the session as it stands."""
-        split, result = yield share, job_of(self._lab, self.session, self.view)
+        split, result = yield share, self.view.job_in(self._lab)
         split = split or self._lab.split(self.session.experiment)  # the caption needs it, or its error
         self.session.set_split(split)
         self.view.show_result(result)
@@ -111,9 +109,8 @@ class OffscreenTab(QWidget):
         """An option that the page does not read would quietly give another figure."""
         for name in sorted(set(self._request.typed_options) - self.session.read):
             known = ", ".join(sorted(read for read in self.session.read if not read.startswith("edit_")))
-            raise InputError(
-                f"This page of the {self._tab_title} tab has no option {name!r}. It has: {known}."
-            )
+            page = f"This page of the {self._tab_title} tab"
+            raise InputError(f"{page} has no option {name!r}. It has: {known}.")
 
     def _lay_out(self) -> None:
         pixels = theme.current().pixels

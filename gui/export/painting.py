@@ -1,7 +1,8 @@
 """Painting widgets as they would look in print: exactly, and without their controls."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -19,7 +20,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.export.steps import in_turns
 from gui.export.svg import SvgDrawing
 from gui.plots.plot import Plot
 from gui.state.task import Steps
@@ -27,6 +27,7 @@ from gui.widgets import theme
 
 CONTROLS = (QAbstractButton, QAbstractSlider)
 _DOTS_PER_INCH = 96
+_SECONDS_PER_TURN = 0.02
 
 
 class _Part(NamedTuple):
@@ -46,8 +47,20 @@ def wearing(look: theme.Theme) -> Iterator[None]:
         theme.set_current(before)
 
 
-def _exactly() -> AbstractContextManager[None]:
-    return wearing(replace(theme.current(), is_exact=True))
+def pause() -> Steps:
+    """Let the window have a turn."""
+    yield None, lambda: iter(())
+
+
+def _in_turns(paint: Callable[[_Part], None], page: QWidget) -> Steps:
+    """Only the GUI thread may paint, so the window goes on between the parts."""
+    due = 0.0
+    for part in _parts(page, QPoint(), page.rect()):
+        if time.monotonic() > due:
+            yield from pause()
+            due = time.monotonic() + _SECONDS_PER_TURN
+        with wearing(replace(theme.current(), is_exact=True)):
+            paint(part)
 
 
 def settle_layouts(page: QWidget) -> None:
@@ -66,52 +79,41 @@ def image_of(page: QWidget, size: QSize) -> Steps:
 
 
 def png_of(image: QImage) -> bytes:
-    with _buffer() as buffer:
-        image.save(buffer, "PNG")  # type: ignore[call-overload]
-        return bytes(buffer.data().data())
+    image.save(buffer := QBuffer(), "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def svg_of(page: QWidget, size: QSize, title: str, caption: str) -> Steps:
     """Returns bytes. Each widget is drawn apart, since Qt's SVG misplaces the clips of one that has been moved."""
     drawing = SvgDrawing(page.size(), size, page.palette().window().color(), title, caption)
-    parts = _parts(page, QPoint(), page.rect())
-    yield from in_turns(lambda part: drawing.add(_svg_part(part.widget), part.corner, part.sight), parts)
+    yield from _in_turns(lambda part: drawing.add(_svg_part(part.widget), part.corner, part.sight), page)
     return drawing.finished()
 
 
 def _svg_part(widget: QWidget) -> bytes:
-    with _buffer() as buffer:
-        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the first version with clip paths
-        generator.setOutputDevice(buffer)
-        generator.setSize(widget.size())
-        generator.setResolution(widget.logicalDpiY())
-        with QPainter(generator) as painter, _exactly():
-            _paint_widget(painter, widget)
-        return bytes(buffer.data().data())
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the first version with clip paths
+    generator.setOutputDevice(buffer := QBuffer())
+    generator.setSize(widget.size())
+    generator.setResolution(widget.logicalDpiY())
+    with QPainter(generator) as painter:
+        _paint_widget(painter, widget)
+    return bytes(buffer.data().data())
 
 
 def pdf_of(page: QWidget, size: QSize, title: str) -> Steps:
     """Returns bytes. `size` is the page's, at 96 dots to the inch."""
-    with _buffer() as buffer:
-        writer = QPdfWriter(buffer)
-        points = QSizeF(size) * 72 / _DOTS_PER_INCH
-        writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
-        writer.setPageMargins(QMarginsF())
-        writer.setResolution(_DOTS_PER_INCH)
-        writer.setTitle(title)
-        writer.setCreator("Ensemble Lab")
-        with QPainter(writer) as painter:
-            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            yield from _paint_page(painter, page, QSizeF(size))
-        return bytes(buffer.data().data())
-
-
-@contextmanager
-def _buffer() -> Iterator[QBuffer]:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    yield buffer
-    buffer.close()
+    writer, points = QPdfWriter(buffer), QSizeF(size) * 72 / _DOTS_PER_INCH
+    writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(_DOTS_PER_INCH)
+    writer.setTitle(title)
+    writer.setCreator("Ensemble Lab")
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        yield from _paint_page(painter, page, QSizeF(size))
+    return bytes(buffer.data().data())
 
 
 def _paint_page(painter: QPainter, page: QWidget, size: QSizeF) -> Steps:
@@ -119,15 +121,14 @@ def _paint_page(painter: QPainter, page: QWidget, size: QSizeF) -> Steps:
     ratio = min(size.width() / page.width(), size.height() / page.height())
     painter.translate((size.width() - ratio * page.width()) / 2, 0)
     painter.scale(ratio, ratio)
-    yield from in_turns(partial(_paint_part, painter), _parts(page, QPoint(), page.rect()))
+    yield from _in_turns(partial(_paint_part, painter), page)
 
 
 def _paint_part(painter: QPainter, part: _Part) -> None:
     painter.save()
     painter.translate(part.corner)
     painter.setClipRect(part.sight)  # only a screen honours the clips that Qt itself would set
-    with _exactly():
-        _paint_widget(painter, part.widget)
+    _paint_widget(painter, part.widget)
     painter.restore()
 
 
@@ -151,9 +152,8 @@ def _paint_widget(painter: QPainter, widget: QWidget) -> None:
     elif isinstance(widget, QComboBox):  # its choice is part of what the figure says
         painter.setFont(widget.font())
         painter.setPen(QColor(theme.current().muted))
-        painter.drawText(
-            widget.rect().adjusted(7, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, widget.currentText()
-        )
+        place = widget.rect().adjusted(7, 0, 0, 0)
+        painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, widget.currentText())
     else:
         widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag(0))
 

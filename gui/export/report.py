@@ -20,14 +20,13 @@ from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
 from gui.export.offscreen_tab import off_screen, session_of
 from gui.export.painting import pdf_of, settle_layouts, wearing
-from gui.export.steps import run_now
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapScene
 from gui.plots.plot import Range
 from gui.plots.ticks import round_up
 from gui.state.session import Session, Snapshot
-from gui.state.task import Steps
+from gui.state.task import Steps, run_now
 from gui.views.compare.model_card import ModelCard
 from gui.views.scenes import map_features, scene_of
 from gui.widgets import theme
@@ -129,12 +128,11 @@ def _facts(board: Board) -> QLayout:
     units = {"error": "the share of cases that are wrong", "log_loss": "in nats", "brier": "without units"}
     left_out, source = list(split.ignored), board.experiment.source
     more = [f"{len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
+    dropped = f"; {split.dropped:,} without a target dropped" * bool(split.dropped)
     facts = {
         "Task": f"{split.schema.task.capitalize()}: {task_text(split)}",
         "Sample size": f"{len(split.train):,} training, {len(split.validation):,} validation and "
-        f"{len(split.test):,} {test} cases"
-        + f"; {split.dropped:,} without a target dropped"
-        * bool(split.dropped),
+        f"{len(split.test):,} {test} cases{dropped}",
         "Split": f"{split.method[:1].upper()}{split.method[1:]}; {sampling_text(board.experiment)}",
         "Metric": f"Validation {metric.label}, {units.get(metric.name, f'in the units of {split.schema.target}')}; "
         "lower is better",
@@ -173,21 +171,14 @@ def _cells(ranked: BoardRow, board: Board, scale: Range) -> list[QWidget]:
     look, strip, metric = theme.current(), IntervalStrip(), board.metric
     colour = look.models[ranked.candidate.key]
     strip.set_standing(ranked.standing, scale, colour)
-    title, settings = (
-        _text(ranked.entry.title, "small", colour, bold=True),
-        _text(ranked.entry.settings, "tiny"),
-    )
-    gap = (
-        "leader" if ranked is board.rows[0] or ranked.standing is None else distance(ranked.standing, metric)
-    )
-    scores = (
-        ranked.train_score,
-        ranked.validation_score,
-        math.nan if ranked.test_score is None else ranked.test_score,
-    )
-    texts = [*map(metric.show, scores), gap]
+    title = _text(ranked.entry.title, "small", colour, bold=True)
+    gap = "leader"
+    if ranked is not board.rows[0] and ranked.standing is not None:
+        gap = distance(ranked.standing, metric)
+    test_score = math.nan if ranked.test_score is None else ranked.test_score
+    texts = [*map(metric.show, (ranked.train_score, ranked.validation_score, test_score)), gap]
     numbers = [Label(text, "small", colour=look.text, bold=at == 1) for at, text in enumerate(texts)]
-    names = holding(column(title, settings, spacing=0))
+    names = holding(column(title, _text(ranked.entry.settings, "tiny"), spacing=0))
     names.setContentsMargins(0, 3, 0, 3)
     return [names, *numbers, strip]
 

@@ -1,6 +1,5 @@
 """The window's documents: the one on show, and unsaved ones that were set aside for it."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from engine.saving.document import Document
 from gui.files.autosave import Autosaver
 from gui.state import recent
 from gui.state.lesson_runner import LessonRunner
-from gui.state.notices import Notices
 from gui.state.provenance import is_built_in, is_read_from_file
 from gui.state.save_state import SaveState
 from gui.state.session import Session, Snapshot
@@ -23,9 +21,9 @@ class Documents(QObject):
     title_changed = Signal(str)
     switched = Signal()
 
-    def __init__(self, session: Session, lessons: LessonRunner, notices: Notices) -> None:
+    def __init__(self, session: Session, lessons: LessonRunner) -> None:
         super().__init__(session)
-        self._session, self._lessons, self._notices = session, lessons, notices
+        self._session, self._lessons, self._notices = session, lessons, session.notices
         self.autosaver = Autosaver(self)
         self.aside: dict[SaveState, Snapshot] = {}  # in memory too, so that a full disk loses none of it
         self._clock = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
@@ -76,9 +74,14 @@ class Documents(QObject):
         if self.aside.pop(state, None):
             self.autosaver.discard(state)
 
-    def when_saved(self, snapshot: Snapshot, path: Path) -> Callable[[], None]:
-        """What to do once the document that is on show now is in that file."""
-        return (lambda: None) if self.is_in_lesson else partial(self._record_save, snapshot, path)
+    def record_save(self, saved: Snapshot, path: Path) -> None:
+        state = saved.save_state
+        state.saved, state.file = saved.on_its_own(), path
+        latest = self.current if self.current.save_state is state else self.aside.get(state, saved)
+        self.autosaver.keep(latest)
+        if not latest.is_modified:
+            self.aside.pop(state, None)
+        self.title_changed.emit(self.title)
 
     def keep_all(self) -> list[Snapshot]:
         """Bring every copy up to date now. Returns the work that has none."""
@@ -106,15 +109,6 @@ class Documents(QObject):
             self.autosaver.keep(self.current)  # first, so that what went along is never without a copy
             self.autosaver.discard(left.save_state)
         self.switched.emit()
-
-    def _record_save(self, saved: Snapshot, path: Path) -> None:
-        state = saved.save_state
-        state.saved, state.file = saved.on_its_own(), path
-        latest = self.current if self.current.save_state is state else self.aside.get(state, saved)
-        self.autosaver.keep(latest)
-        if not latest.is_modified:
-            self.aside.pop(state, None)
-        self.title_changed.emit(self.title)
 
     def _offer_way_back(self, left: Snapshot, preface: str = "") -> None:
         text = f"{preface}Your work on {left.label} waits under File ▸ Unsaved work."

@@ -31,7 +31,7 @@ class NoteText(QTextEdit):
         self.setStyleSheet("QTextEdit { background: transparent; border: none; }")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.document().setDocumentMargin(0)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
 
     def sizeHint(self) -> QSize:
         most = _MOST_LINES * (self.fontMetrics().lineSpacing() + 1)
@@ -43,9 +43,6 @@ class NoteText(QTextEdit):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)  # it scrolls to its cursor before it has its height, past the first line
         self.verticalScrollBar().setValue(0)
-
-    def _fit(self) -> None:
-        self.updateGeometry()
 
 
 class NoteDialog(QDialog):
@@ -71,15 +68,14 @@ class NoteDialog(QDialog):
     def _report(self) -> None:
         text = self.text.toPlainText()
         self._session.set_note(text[:LONGEST_NOTE])
-        self.warning.setText(
-            f"Only the first {LONGEST_NOTE:,} characters are kept." * (len(text) > LONGEST_NOTE)
-        )
+        is_cut = len(text) > LONGEST_NOTE
+        self.warning.setText(f"Only the first {LONGEST_NOTE:,} characters are kept." * is_cut)
 
 
 class Note(QObject):
-    def __init__(self, frame: WorkspaceFrame, session: Session, documents: Documents, menus: Menus) -> None:
+    def __init__(self, frame: WorkspaceFrame, documents: Documents, menus: Menus) -> None:
         super().__init__(frame)
-        self._frame, self._session = frame, session
+        self._frame, self._session = frame, frame.session
         self._card: Card | None = None
         menus.add("save", "Note and controls…", self.edit)
         self.toggle = menus.add("show", "Show note", self._follow, "Ctrl+Shift+N")

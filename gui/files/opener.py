@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -17,10 +17,9 @@ from gui.files.documents import Documents
 from gui.files.table_reader import TableReader, TableRequest
 from gui.state import recent
 from gui.state.lesson_runner import LessonRunner
-from gui.state.notices import Notices
 from gui.state.session import Session
 from gui.state.source_editor import editor_of, table_source
-from gui.state.task import Activity, Progress
+from gui.state.task import Progress
 from gui.widgets.labels import literal
 from gui.widgets.menus import Menus
 
@@ -36,23 +35,14 @@ def ask_for_table(parent: QWidget, title: str, kinds: str = f"Tables ({_TABLES})
     return Path(name) if name else None
 
 
-class Opener(QObject):
+class Opener(TableReader):
     """Nothing changes until a table has been read and split, so a failure keeps the open experiment."""
 
     def __init__(
-        self,
-        parent: QWidget,
-        session: Session,
-        documents: Documents,
-        lessons: LessonRunner,
-        menus: Menus,
-        notices: Notices,
-        activity: Activity,
+        self, parent: QWidget, session: Session, documents: Documents, lessons: LessonRunner, menus: Menus
     ) -> None:
-        super().__init__(parent)
-        self._parent, self._session, self._notices = parent, session, notices
-        self._documents, self._lessons = documents, lessons
-        self._reader = TableReader("opening", session, notices, activity)
+        super().__init__("opening", session)
+        self._parent, self._documents, self._lessons = parent, documents, lessons
         menus.add("open", "Open…", self.choose_file, QKeySequence.StandardKey.Open)
         menus.add("change", "Paste table", self.paste, QKeySequence.StandardKey.Paste)
         self.recent_menu = menus.add_submenu("open", "Open recent")
@@ -71,14 +61,14 @@ class Opener(QObject):
         """The one entry for a file of any kind."""
         text = f"Opening {path.name}…"
         if is_experiment_file(path):
-            self._reader.start(text, partial(_read_document, path), partial(self._documents.show, path))
+            self.start(text, partial(_read_document, path), partial(self._documents.show, path))
         elif is_lesson_file(path):
-            self._reader.start(text, partial(_read_lesson, path), partial(self._begin_lesson, path))
+            self.start(text, partial(_read_lesson, path), partial(self._begin_lesson, path))
         else:
-            self._reader.read(self._request(path))
+            self.read(self._request(path))
 
     def open_text(self, text: str) -> None:
-        self._reader.read(self._request(text))
+        self.read(self._request(text))
 
     def paste(self) -> None:
         self.open_dropped(QGuiApplication.clipboard().mimeData())
@@ -100,11 +90,11 @@ class Opener(QObject):
         if source and (origin := source.table.origin):
             answers = {} if sheet else asdict(origin.options) | answers
             request = self._request(origin.path, is_new=False)
-            self._reader.read(replace(request, sheet=sheet or origin.sheet, answers=answers))
+            self.read(replace(request, sheet=sheet or origin.sheet, answers=answers))
 
     def choose_validation(self) -> None:
         if path := ask_for_table(self._parent, "Open a table to validate on"):
-            self._reader.read_companion(TableRequest(path, lambda table, _: table, self._validate_on))
+            self.read_companion(TableRequest(path, lambda table, _: table, self._validate_on))
 
     def announce(self) -> None:
         """Say what was guessed about the open table, and keep its file among the recent ones."""
@@ -115,7 +105,7 @@ class Opener(QObject):
         actions: dict[str, Any] = {}
         if origin := source.table.origin:
             recent.remember(origin.path)
-            actions |= self._reader.sheet_choice(self._request(origin.path), origin.sheets)
+            actions |= self.sheet_choice(self._request(origin.path), origin.sheets)
         self._notices.say("opened", guesses_line(source), actions | {"Review in Data": self._review})
 
     def _list_recent(self) -> None:
@@ -134,9 +124,8 @@ class Opener(QObject):
         self._lessons.start(lesson)
 
     def _request(self, content: Path | str, is_new: bool = True) -> TableRequest:
-        return TableRequest(
-            content, partial(_guess, self._session.experiment.sampling), partial(self._show, is_new)
-        )
+        guess = partial(_guess, self._session.experiment.sampling)
+        return TableRequest(content, guess, partial(self._show, is_new))
 
     def _show(self, is_new: bool, opened: tuple["TableSource", Split]) -> None:
         self._lessons.leave()  # or the table would go when the lesson ends

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.common.wording import counted
@@ -17,24 +16,18 @@ from engine.reports.summary import validation_predictions
 from gui.files.opener import ask_for_table
 from gui.files.table_reader import TableReader, TableRequest
 from gui.state import recent
-from gui.state.notices import Notices
 from gui.state.session import Session, Snapshot
-from gui.state.task import Activity, Progress
+from gui.state.task import Progress
 from gui.widgets.menus import Menus
 
 if TYPE_CHECKING:
     from engine.tables import Table
 
-_TOPIC = "saving"
 
-
-class PredictionSaver(QObject):
-    def __init__(
-        self, parent: QWidget, session: Session, lab: Lab, menus: Menus, notices: Notices, activity: Activity
-    ) -> None:
-        super().__init__(parent)
-        self._parent, self._session, self._lab, self._notices = parent, session, lab, notices
-        self._reader = TableReader(_TOPIC, session, notices, activity)
+class PredictionSaver(TableReader):
+    def __init__(self, parent: QWidget, session: Session, lab: Lab, menus: Menus) -> None:
+        super().__init__("saving", session)
+        self._parent, self._lab = parent, lab
         menus.add("predict", "Save validation predictions…", self.choose_for_validation)
         menus.add("predict", "Predict a new file…", self.choose_for_new_file)
         session.requests.save_validation_predictions.connect(self.choose_for_validation)
@@ -52,16 +45,14 @@ class PredictionSaver(QObject):
     def save(self, output: Path, new_file: Path | None = None) -> None:
         """The predictions for the rows of `new_file`, or else for the validation rows."""
         work = partial(_save, self._lab, self._session.snapshot(), self._session.position, output, new_file)
-        confirm = partial(self._notices.say, _TOPIC)
+        confirm = partial(self._notices.say, self._topic)
         if new_file:
-            self._reader.read_companion(TableRequest(new_file, work, confirm, "Predicting"))
+            self.read_companion(TableRequest(new_file, work, confirm, "Predicting"))
         else:
-            self._reader.start(f"Saving {output.name}…", partial(work, None), confirm)
+            self.start(f"Saving {output.name}…", partial(work, None), confirm)
 
-    def _ask_where(self, suggestion: Path) -> Path | None:
-        name, _ = QFileDialog.getSaveFileName(
-            self._parent, "Save predictions", str(suggestion), "CSV (*.csv)"
-        )
+    def _ask_where(self, offered: Path) -> Path | None:
+        name, _ = QFileDialog.getSaveFileName(self._parent, "Save predictions", str(offered), "CSV (*.csv)")
         return Path(name) if name else None
 
 

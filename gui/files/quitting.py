@@ -11,13 +11,13 @@ from gui.state.save_state import SaveState
 from gui.state.session import Snapshot
 
 _Answer = QMessageBox.StandardButton
-_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 
 
 class QuitGuard:
     def __init__(self, window: QWidget, documents: Documents, saver: Saver) -> None:
         self._window, self._documents, self._saver = window, documents, saver
         self._given_up: set[SaveState] = set()
+        self._is_asking = False
 
     def may_quit(self) -> bool:
         """If not, the user is asked, and their answer may close the window again."""
@@ -27,22 +27,19 @@ class QuitGuard:
             self._ask(at_risk[0])
         return not at_risk
 
-    @property
-    def _is_asking(self) -> bool:
-        return any(box.isVisible() for box in self._window.findChildren(QMessageBox, "quit", _DIRECT))
-
     def _ask(self, work: Snapshot) -> None:
         text, answers = f"Save your work on {work.label}?", _Answer.Save | _Answer.Discard | _Answer.Cancel
         box = QMessageBox(QMessageBox.Icon.Warning, "Quit", text, answers, self._window)
-        box.setObjectName("quit")
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setInformativeText("No copy of it could be kept, so it is lost if you quit without saving.")
         box.setDefaultButton(_Answer.Save)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.finished.connect(partial(self._follow_answer, work.save_state))
+        self._is_asking = True
         box.open()
 
     def _follow_answer(self, state: SaveState, answer: int) -> None:
+        self._is_asking = False
         if answer == _Answer.Discard:
             self._given_up.add(state)
         elif answer == _Answer.Save:

@@ -12,34 +12,24 @@ from engine.common.errors import InputError
 from engine.saving.document import SUFFIX, is_experiment_file
 from gui.files.documents import Documents
 from gui.state import recent
-from gui.state.notices import Action, Actions, Notices
+from gui.state.notices import Action, Actions
 from gui.state.session import Session, Snapshot
-from gui.state.task import Activity, Progress, Task
+from gui.state.task import OnFailure, Progress, Task
 from gui.widgets.menus import Menus
 
 
 class _ChangedError(InputError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"Not saved: another window or program has changed {path.name} in the meantime.")
-        self.path = path
+    """The file is no longer as this document left it."""
 
 
 class Saver(Task):
     """During a lesson it saves a copy of what is on show, and leaves the user's own file alone."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        session: Session,
-        documents: Documents,
-        menus: Menus,
-        notices: Notices,
-        activity: Activity,
-    ) -> None:
-        super().__init__("saving experiment", notices, activity)
-        self._parent, self._session, self._documents = parent, session, documents
+    def __init__(self, parent: QWidget, session: Session, documents: Documents, menus: Menus) -> None:
+        super().__init__("saving experiment", session)
+        self._parent, self._documents = parent, documents
         self._writing = threading.Lock()  # so that an earlier save never lands after a later one
-        self._last: tuple[Callable[[Progress], str], Callable[[str], None]] | None = None
+        self._last: tuple[Callable[[Progress], str], Callable[[str], None], OnFailure] | None = None
         menus.add("save", "Save", self.save, QKeySequence.StandardKey.Save)
         menus.add("save", "Save as…", self.save_as, "Ctrl+Shift+S")
         documents.autosaver.failed.connect(self._urge)
@@ -66,25 +56,25 @@ class Saver(Task):
             self.save_to(path)
         else:  # the dialog asked about another name
             actions: Actions = {"Replace it": partial(self.save_to, path), "Save as…": self.save_as}
-            self._notices.say(self.topic, f"{path.name} exists already.", actions, is_problem=True)
+            self._notices.say(self._topic, f"{path.name} exists already.", actions, is_problem=True)
 
     def save_to(self, path: Path, may_replace: bool = True) -> None:
         """Unless the user has agreed to replace it, the file must be as this document last left it."""
         document, path = self._session.snapshot(), path.absolute()
-        done = partial(self._confirm, path, self._documents.when_saved(document, path))
         write = partial(self._write, document, path, may_replace)
-        self._last = write, done
-        self.start(f"Saving {path.name}…", write, done, self._refuse)
+        done = partial(self._confirm, path, None if self._documents.is_in_lesson else document)
+        self._last = write, done, partial(self._refuse, path)
+        self.start(f"Saving {path.name}…", *self._last)
 
     def finish(self) -> None:
         """Quitting straight after Save must not undo it. If this fails, the work is kept as unsaved."""
         if self.is_running and self._last:
-            write, done = self._last
+            write, done, refuse = self._last
             self.cancel()
             try:
                 done(write(lambda _: None))
             except InputError as error:
-                self._refuse(error)
+                refuse(error)
 
     def _write(self, document: Snapshot, path: Path, may_replace: bool, progress: Progress) -> str:
         from engine.saving.contents import disclosure
@@ -92,26 +82,28 @@ class Saver(Task):
 
         with self._writing:
             if not may_replace and document.save_state.would_overwrite_changes(path):
-                raise _ChangedError(path)
+                cause = f"another window or program has changed {path.name} in the meantime"
+                raise _ChangedError(f"Not saved: {cause}.")
             save_document(document, path, progress)
             document.save_state.agree_with(path)
         return disclosure(document)
 
-    def _confirm(self, path: Path, record: Callable[[], None], held: str) -> None:
+    def _confirm(self, path: Path, users_work: Snapshot | None, held: str) -> None:
         self._last = None
-        record()
+        if users_work:
+            self._documents.record_save(users_work, path)
         recent.remember(path)
         warning = f" It holds your data, which anyone who gets the file can read: {held}." * bool(held)
         self._notices.say("opened", f"Saved {path.name}.{warning}")
 
-    def _refuse(self, error: Exception) -> None:
+    def _refuse(self, path: Path, error: Exception) -> None:
         if isinstance(error, InputError):
             actions: dict[str, Action] = {"Save as…": self.save_as}
             if isinstance(error, _ChangedError):
-                actions["Replace it"] = partial(self.save_to, error.path)
-            self._notices.say(self.topic, f"{error} Your work is still here.", actions, is_problem=True)
+                actions["Replace it"] = partial(self.save_to, path)
+            self._notices.say(self._topic, f"{error} Your work is still here.", actions, is_problem=True)
         else:
-            self._notices.show_error(self.topic, error)
+            self._notices.show_error(self._topic, error)
 
     def _urge(self, error: Exception) -> None:
         text = f"No copy of your unsaved work can be kept, so save it before you quit. {error}"

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.common.errors import InputError
-from gui.state.notices import Actions, Notices
-from gui.state.session import Session
+from gui.state.notices import Actions
 from gui.state.source_editor import table_source
-from gui.state.task import Activity, Progress, Task
+from gui.state.task import Progress, Task
 
 if TYPE_CHECKING:
     from engine.tables import Table
@@ -32,10 +31,6 @@ class TableRequest:
 
 
 class TableReader(Task):
-    def __init__(self, topic: str, session: Session, notices: Notices, activity: Activity) -> None:
-        super().__init__(topic, notices, activity)
-        self._session = session
-
     def read(self, request: TableRequest) -> None:
         sheets: list[str] = []
         work, on_failure = partial(_read, request, sheets), partial(self._explain, request, sheets)
@@ -55,7 +50,7 @@ class TableReader(Task):
         from engine.tables import AmbiguityError  # here, since the table reader would slow every launch
 
         if not isinstance(error, InputError):
-            self._notices.show_error(self.topic, error)
+            self._notices.show_error(self._topic, error)
             return
         answers = {}
         if isinstance(error, AmbiguityError):
@@ -65,7 +60,7 @@ class TableReader(Task):
             }
         text = str(error) if request.name in str(error) else f"{request.name}: {error}"
         actions = {**answers, **self.sheet_choice(request, sheets)}
-        self._notices.say(self.topic, text, actions, is_problem=True)
+        self._notices.say(self._topic, text, actions, is_problem=True)
 
 
 def _read(request: TableRequest, sheets: list[str], progress: Progress) -> Any:

@@ -3,16 +3,14 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject
-
 from engine.common.wording import counted
 from engine.saving.document import Document
 from gui.files.autosave import RecoveryCopy
 from gui.files.documents import Documents
-from gui.state.notices import Action, Actions, Notices
+from gui.state.notices import Action, Actions
 from gui.state.save_state import SaveState
-from gui.state.session import Snapshot
-from gui.state.task import Activity, Task
+from gui.state.session import Session, Snapshot
+from gui.state.task import Task
 from gui.widgets.labels import literal
 from gui.widgets.menus import Menus
 
@@ -24,10 +22,10 @@ class Offer(NamedTuple):
     discard: Action
 
 
-class UnsavedWork(QObject):
-    def __init__(self, documents: Documents, menus: Menus, notices: Notices, activity: Activity) -> None:
-        super().__init__(documents)
-        self._documents, self._notices, self._task = documents, notices, Task("restoring", notices, activity)
+class UnsavedWork(Task):
+    def __init__(self, session: Session, documents: Documents, menus: Menus) -> None:
+        super().__init__("restoring", session)
+        self._documents = documents
         self.menu = menus.add_submenu("open", "Unsaved work")
         self.menu.aboutToShow.connect(self._list)
 
@@ -37,18 +35,12 @@ class UnsavedWork(QObject):
         self.announce()
 
     def offers(self) -> dict[str, Offer]:
-        documents = self._documents
-        found = [
-            (
-                f"{work.label}, set aside",
-                Offer(partial(self._take_back, key), partial(documents.discard, key)),
-            )
-            for key, work in reversed(documents.aside.items())
-        ]
-        found += [
-            (label, Offer(partial(self._restore, copy), copy.discard))
-            for label, copy in documents.autosaver.abandoned()
-        ]
+        documents, found = self._documents, []
+        for state, work in reversed(documents.aside.items()):
+            offer = Offer(partial(self._take_back, state), partial(documents.discard, state))
+            found.append((f"{work.label}, set aside", offer))
+        for label, copy in documents.autosaver.abandoned():
+            found.append((label, Offer(partial(self._restore, copy), copy.discard)))
         labels = [label for label, _ in found]
         return {
             label + f" ({labels[: at + 1].count(label)})" * (labels.count(label) > 1): offer
@@ -80,9 +72,7 @@ class UnsavedWork(QObject):
         self.announce()
 
     def _restore(self, copy: RecoveryCopy) -> None:
-        self._task.start(
-            "Restoring…", copy.folder.read, partial(self._adopt, copy), partial(self._refuse, copy)
-        )
+        self.start("Restoring…", copy.folder.read, partial(self._adopt, copy), partial(self._refuse, copy))
 
     def _adopt(self, copy: RecoveryCopy, document: Document) -> None:
         state = SaveState()

@@ -29,14 +29,11 @@ _INVITATION = (
 class LessonPane(QWidget):
     def __init__(self, runner: LessonRunner, workspace: Workspace, worker: Worker) -> None:
         super().__init__()
-        assert runner.narrator is not None
         look, self._runner, self._narrator = theme.current(), runner, runner.narrator
         self.workspace, self._worker = workspace, worker
         self.spotlight, self._trail = Spotlight(self.workspace), _Trail()
-        self.place, self.title = (
-            Label("", "small", colour=look.muted, bold=True),
-            prose("", "title", look.accent, bold=True),
-        )
+        self.place = Label("", "small", colour=look.muted, bold=True)
+        self.title = prose("", "title", look.accent, bold=True)
         self.lead, self.heading = (prose("", _text_size(), bold=True) for _ in range(2))
         self.words, self.more = (prose("", _text_size()) for _ in range(2))
         self.finding, self.lost = _Finding(), prose("", "small", look.muted)
@@ -45,24 +42,12 @@ class LessonPane(QWidget):
         self.reset = Button("Reset", self._reset, "Put the experiment back as this step set it up.")
         leave = Button("Leave", runner.leave, "Go back to your own work, as you left it.")
         leave.setFont(look.font("small"))
-        names = {
-            self.back: "Previous lesson page",
-            self.next: "Next lesson page",
-            self.reset: "Reset this step",
-        }
-        for button, name in (names | {leave: "Leave the lesson"}).items():
-            button.setAccessibleName(name)
-        texts = column(
-            self.title,
-            self.lead,
-            self.words,
-            self.heading,
-            self.more,
-            self.finding,
-            self.lost,
-            None,
-            spacing=PADDING,
-        )
+        self.back.setAccessibleName("Previous lesson page")
+        self.next.setAccessibleName("Next lesson page")
+        self.reset.setAccessibleName("Reset this step")
+        leave.setAccessibleName("Leave the lesson")
+        self._paragraphs = self.lead, self.words, self.heading, self.more
+        texts = column(self.title, *self._paragraphs, self.finding, self.lost, None, spacing=PADDING)
         self.text_area = scrolling("The lesson's text", texts, look.card)
         self._footer = holding(row(self.back, self.reset, None, self.next, spacing=4))
         self._footer.setContentsMargins(14, 2, 14, PADDING)
@@ -139,13 +124,12 @@ class LessonPane(QWidget):
             texts = "Try this", lesson.to_try, "", ""
         elif step:
             texts = "", narration.say if narration else step.say.filled({}), "", ""
-        for label, text in zip((self.lead, self.words, self.heading, self.more), texts, strict=True):
+        for label, text in zip(self._paragraphs, texts, strict=True):
             label.setText(text)
             label.setVisible(bool(text))
         self.finding.show_narration(narration)
-        self.finding.setVisible(
-            bool(step and not is_answer and (step.claims or (narration and narration.note)))
-        )
+        has_finding = step and (step.claims or (narration and narration.note))
+        self.finding.setVisible(bool(has_finding) and not is_answer)
         self._stale.start()
 
     def _follow_session(self) -> None:
@@ -157,7 +141,7 @@ class LessonPane(QWidget):
 
     def _show_waiting(self) -> None:
         """A result from before the last change may no longer be true."""
-        if self._narrator.worker.is_busy:
+        if self._narrator.is_running:
             self.finding.show_narration(None)
 
     def _show_lost(self, names: list[str]) -> None:
@@ -187,10 +171,8 @@ def _answer(lesson: Lesson, guess: int | None) -> str:
     right = next(choice for choice in lesson.guesses if choice.is_right)
     chosen = right if guess is None else lesson.guesses[guess]
     if not chosen.is_right:
-        opening = (
-            f"You guessed “{chosen.text}”. Not quite. {chosen.feedback}\n\nThe answer is “{right.text}”."
-        )
-        return f"{opening} {lesson.answer}"
+        opening = f"You guessed “{chosen.text}”. Not quite. {chosen.feedback}"
+        return f"{opening}\n\nThe answer is “{right.text}”. {lesson.answer}"
     opening = f"The answer is “{right.text}”." if guess is None else f"You guessed “{right.text}”. Right."
     return f"{opening} {right.feedback}\n\n{lesson.answer}"
 
@@ -208,9 +190,8 @@ class _Finding(QWidget):
         look = theme.current()
         text = "Running the experiment…"
         if narration:
-            text = narration.result or "\n".join(
-                f"{number.label}: {number.shown}" for number in narration.numbers
-            )
+            numbers = (f"{number.label}: {number.shown}" for number in narration.numbers)
+            text = narration.result or "\n".join(numbers)
         self.note.setText(narration.note if narration else "")
         self.note.setVisible(bool(self.note.text()))
         self.result.setText(text)

@@ -11,7 +11,6 @@ from gui.controls.control_chooser import MAIN_SLIDERS, ControlChooser
 from gui.presenting.enlarger import Enlarger
 from gui.presenting.shortcuts import ShortcutList, shortcuts_of
 from gui.state.lesson_runner import LessonRunner
-from gui.state.session import Session
 from gui.views.frame import WorkspaceFrame
 from gui.widgets.buttons import Button
 from gui.widgets.figure import figures_in
@@ -31,9 +30,9 @@ class Presenter(QObject):
     menu_opening = Signal(QMenu, object)  # a figure's right-click menu, and the figure
     enlarger: Enlarger  # of the present workspace
 
-    def __init__(self, frame: WorkspaceFrame, session: Session, menus: Menus, lessons: LessonRunner) -> None:
+    def __init__(self, frame: WorkspaceFrame, menus: Menus, lessons: LessonRunner) -> None:
         super().__init__(frame)
-        self._frame, self._window, self._session, self._menus = frame, frame.window, session, menus
+        self._frame, self._window, self._session, self._menus = frame, frame.window, frame.session, menus
         self._lessons, self.is_presenting = lessons, False
         self._state_before = Qt.WindowState.WindowNoState
         self._size_before = QSize()

@@ -1,6 +1,7 @@
 """Which lesson is open and on which page, and the user's own work while it is set aside."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -12,7 +13,6 @@ from engine.display.options import CONTROLS, TAB
 from engine.evidence.choosing.candidates import Ledger, Opening
 from engine.lab import Lab
 from gui.state.session import Session, Snapshot
-from gui.state.task import Activity
 
 if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson, Step
@@ -26,15 +26,20 @@ class LessonRunner(QObject):
 
     turned = Signal()  # to another page or lesson, or out of the lesson
 
-    def __init__(self, session: Session, lab: Lab, activity: Activity) -> None:
+    def __init__(self, session: Session, lab: Lab) -> None:
         super().__init__(session)
-        self.session, self._lab, self._activity = session, lab, activity
+        self.session, self._lab = session, lab
         self.lesson: Lesson | None = None
         self.page = 0
         self.guess: int | None = None
         self.finished: set[str] = set(_FINISHED.read())
-        self.narrator: Narrator | None = None
         self._set_aside: Snapshot | None = None
+
+    @cached_property
+    def narrator(self) -> "Narrator":
+        from gui.state.narrator import Narrator  # here, since the lessons would slow every launch
+
+        return Narrator(self.session, self._lab)
 
     def users_work(self) -> Snapshot | None:
         """The user's work while a lesson has the window, with any of their test sets that they have opened since."""
@@ -55,11 +60,8 @@ class LessonRunner(QObject):
         return len(self.lesson.steps) + 2 if self.lesson else 0
 
     def start(self, lesson: "Lesson", page: int = 0) -> None:
-        from gui.state.narrator import Narrator  # here, since the lessons would slow every launch
-
         self._set_aside = self._set_aside or self.session.snapshot()
         self.session.ledger = self._lasting_looks()
-        self.narrator = self.narrator or Narrator(self.session, self._lab, self._activity)
         self.lesson, self.guess = lesson.beside(self._set_aside.experiment), None
         self.show_page(page)
 
@@ -114,7 +116,6 @@ class LessonRunner(QObject):
         self.turned.emit()
 
     def _load(self, snapshot: Snapshot, step: "Step | None") -> None:
-        assert self.narrator is not None
         self.narrator.follow(None)
         self.session.ledger = snapshot.ledger  # or loading would carry the lesson's looks over
         self.session.load(snapshot)
@@ -122,9 +123,8 @@ class LessonRunner(QObject):
 
     def _lasting_looks(self) -> Ledger:
         """Every look at a test set, but for those at cases that were only drawn for the lesson."""
-        return Ledger(
-            openings=tuple(look for look in self.session.ledger.openings if not self._is_lessons(look))
-        )
+        looks = self.session.ledger.openings
+        return Ledger(openings=tuple(look for look in looks if not self._is_lessons(look)))
 
     def _is_lessons(self, look: Opening) -> bool:
         if self.lesson is None or self._set_aside is None or look in self._set_aside.ledger.openings:

@@ -1,12 +1,10 @@
 """Reading a step's numbers from the session's experiment, on a thread of its own."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QTimer, Signal
 
 from engine import warm_up
 from engine.common.errors import InputError
@@ -22,10 +20,9 @@ from engine.lessons.lesson import Step, StepSetup, pins_on
 from engine.lessons.measures import readable_options
 from engine.lessons.narration import Narration, narrate
 from gui.state.session import Session
-from gui.state.task import Activity, CancelledError
-from gui.state.worker import Worker
+from gui.state.task import Task
 
-_GRACE_SECONDS = 0.3  # work that is no longer wanted may go on this long, so that a drag shows numbers
+_GRACE_MS = 300  # work that is no longer wanted may go on this long, so that a drag shows numbers
 _Narrated = tuple[Narration, Board | None]
 
 
@@ -48,29 +45,25 @@ class _BorrowedLab(Lab):
         return self._shared if data_of(experiment) == data_of(self._session.experiment) else self._spare
 
 
-class Narrator(QObject):
+class Narrator(Task):
     narrated = Signal()
 
-    def __init__(self, session: Session, lab: Lab, activity: Activity) -> None:
-        super().__init__(session)
+    def __init__(self, session: Session, lab: Lab) -> None:
+        super().__init__("narrating", session)
         self.narration: Narration | None = None
-        self.worker, self._session = Worker(), session
         self._lab = _BorrowedLab(lab, session)
         self._step: Step | None = None
         self._setup: StepSetup | None = None
-        self._session.experiment_changed.connect(self._move_pins)
-        self._session.changed.connect(self._read)
-        self.worker.failed.connect(self._fail)
-        activity.closing.connect(self._stop)
-        activity.watch(self.worker)
+        self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
+        self._grace.timeout.connect(self._read)
+        session.experiment_changed.connect(self._move_pins)
+        session.changed.connect(self._read)
+        session.activity.closing.connect(self.follow)
 
-    def follow(self, step: Step | None) -> None:
-        self.worker.cancel()
+    def follow(self, step: Step | None = None) -> None:
+        self.cancel()
         self._step, self._setup, self.narration = step, None, None
         self._read()
-
-    def _stop(self) -> None:
-        self.follow(None)
 
     def _move_pins(self) -> None:
         """A lesson's pins follow the data, or one touch of the noise slider would leave nothing to compare."""
@@ -79,7 +72,7 @@ class Narrator(QObject):
             self._session.set_ledger(replace(ledger, pins=pins_on(self._session.experiment, ledger.pins)))
 
     def _read(self) -> None:
-        if (step := self._step) is None:
+        if (step := self._step) is None or (self.is_running and self._grace.isActive()):
             return
         session = self._session
         opens_test = step.setup.opens_test and isinstance(session.experiment.source, Simulated)
@@ -87,29 +80,27 @@ class Narrator(QObject):
         setup = StepSetup(session.experiment, session.position, options, session.ledger.pins, opens_test)
         if setup != self._setup:
             self._setup = setup
-            job = partial(_narrations, self._lab, step, setup, lambda: self._setup is setup)
-            self.worker.submit(job, partial(self._show, setup))
+            self._grace.start()
+            self.start(
+                "", partial(_narrate, self._lab, step, setup), partial(self._show, setup), self._explain
+            )
 
     def _show(self, setup: StepSetup, narrated: _Narrated) -> None:
+        self._read()  # whatever has changed in the meantime
         self.narration, board = narrated
         self.narrated.emit()
         if board and setup is self._setup and not self._session.ledger.looks_at(board.sealed):
             self._session.open_test_set(board.rows[0].candidate, board.sealed)
 
-    def _fail(self, error: Exception) -> None:
-        reason = str(error) if isinstance(error, InputError) else "Something unexpected went wrong."
-        self.narration = Narration("", "", f"There are no numbers to read. {reason}", {}, ())
-        self.narrated.emit()
+    def _explain(self, error: Exception) -> None:
+        self._read()
+        if not self.is_running:  # or it was about an earlier experiment
+            reason = str(error) if isinstance(error, InputError) else "Something unexpected went wrong."
+            self.narration = Narration("", "", f"There are no numbers to read. {reason}", {}, ())
+            self.narrated.emit()
 
 
-def _narrations(lab: Lab, step: Step, setup: StepSetup, is_wanted: Callable[[], bool]) -> Iterator[_Narrated]:
-    deadline = time.monotonic() + _GRACE_SECONDS
-
-    def pause() -> None:
-        if time.monotonic() > deadline and not is_wanted():
-            raise CancelledError
-
+def _narrate(lab: Lab, step: Step, setup: StepSetup, progress: Callable[[float], None]) -> _Narrated:
     warm_up.warm_up()
-    with suppress(CancelledError):
-        fits = StepFits(lab, setup, pause)
-        yield narrate(step, fits), fits.board if setup.opens_test else None
+    fits = StepFits(lab, setup, partial(progress, 0))
+    return narrate(step, fits), fits.board if setup.opens_test else None

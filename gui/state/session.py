@@ -1,8 +1,9 @@
-"""What one window is showing. Controls write here and views read from here; widgets keep no state of their opening."""
+"""What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
@@ -18,23 +19,13 @@ from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
 from engine.saving.document import Document
+from gui.state.notices import Notices
 from gui.state.provenance import is_same_data, table_size
 from gui.state.save_state import SaveState
+from gui.state.worker import Activity
 
 _UNDO_STEPS = 200
 _MOST_VALUES_TO_UNDO = 5_000_000  # a larger table is not held in memory just in case
-
-
-@dataclass(frozen=True)
-class _OtherDocument:
-    experiment: Experiment
-    save_state: SaveState
-    note: str = ""
-    pins: tuple[Candidate, ...] = ()
-
-
-# An undo step: what to return to, or pins that were removed. Pinning is none, so undo loses no pin.
-_Step = Experiment | _OtherDocument | tuple[Candidate, ...]
 
 
 @dataclass(frozen=True)
@@ -42,8 +33,8 @@ class Snapshot(Document):
     """All of a session's work, to return to later."""
 
     save_state: SaveState = field(default_factory=SaveState, compare=False)
-    past: tuple[_Step, ...] = ()
-    future: tuple[_Step, ...] = ()
+    past: tuple["_Step", ...] = ()
+    future: tuple["_Step", ...] = ()
 
     @classmethod
     def of(cls, document: Document, state: SaveState) -> Self:
@@ -67,6 +58,11 @@ class Snapshot(Document):
     @property
     def is_modified(self) -> bool:
         return self.save_state.is_modified(self)
+
+
+# An undo step: the experiment or the other document to return to, or pins that were removed.
+# Pinning is none, so undo loses no pin.
+_Step = Experiment | Snapshot | tuple[Candidate, ...]
 
 
 class FileRequests(QObject):
@@ -101,6 +97,7 @@ class Session(QObject):
         self.note = ""  # the author's words, shown when their file is opened
         self.save_state = SaveState(Document(experiment), began_with=experiment.source)
         self.requests = FileRequests(self)
+        self.notices, self.activity = Notices(), Activity()
         self.is_dragging = False
         self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
         self._position: int | None = None  # None follows the timeline's end
@@ -143,14 +140,9 @@ class Session(QObject):
         for name in sorted(before.keys() | self.options.keys()):
             if before.get(name) != self.options.get(name):
                 self.option_changed.emit(name)
-        for signal in (
-            self.position_changed,
-            self.ledger_changed,
-            self.note_changed,
-            self.loaded,
-            self.changed,
-        ):
+        for signal in (self.position_changed, self.ledger_changed, self.note_changed, self.loaded):
             signal.emit()
+        self.changed.emit()
 
     def set_note(self, note: str) -> None:
         if note != self.note:
@@ -176,7 +168,7 @@ class Session(QObject):
         before, after = self.experiment.source, experiment.source
         if before is not after and (is_new or not is_same_data(before, after)):
             self._future, self._drag_is_recorded = [], False
-            self._turn_to(_OtherDocument(experiment, self.save_state.for_other_data(after)), self._past)
+            self._turn_to(Snapshot(experiment, save_state=self.save_state.for_other_data(after)), self._past)
             return
         if not self._drag_is_recorded:
             self._past = [*self._past[-_UNDO_STEPS:], self.experiment]
@@ -233,9 +225,8 @@ class Session(QObject):
     def pin(self, key: str | None = None) -> None:
         """Pin one live model, or all, as they stand at the timeline's position."""
         live = live_candidates(self.experiment, self.position)
-        self._amend(
-            lambda: self.ledger.with_pins(candidate for candidate in live if key in (None, candidate.key))
-        )
+        chosen = [candidate for candidate in live if key in (None, candidate.key)]
+        self._amend(lambda: self.ledger.with_pins(chosen))
 
     def unpin(self, pins: Sequence[Candidate]) -> None:
         """One undo step."""
@@ -269,27 +260,25 @@ class Session(QObject):
         if not origin:
             return
         step, self._drag_is_recorded = origin.pop(), False
-        if isinstance(step, _OtherDocument):
+        if isinstance(step, Snapshot):
             self._turn_to(step, other)
-            return
-        if isinstance(step, Experiment):
+        elif isinstance(step, Experiment):
             other.append(self.experiment)
             self._show(step)
-            return
-        other.append(step)
-        change = self.ledger.with_pins if origin is self._past else self.ledger.without
-        self._amend(lambda: change(step))
-        self._show(self.experiment)
+        else:
+            other.append(step)
+            self._amend(partial(self.ledger.with_pins if origin is self._past else self.ledger.without, step))
+            self._show(self.experiment)
 
-    def _turn_to(self, document: _OtherDocument, history: list[_Step]) -> None:
+    def _turn_to(self, document: Snapshot, history: list[_Step]) -> None:
         """Pins go along, but never into a file: they hold the data that they were made on."""
         left, pins = self.snapshot(), self.ledger.pins
-        history.append(_OtherDocument(self.experiment, self.save_state, self.note, pins))
+        history.append(Snapshot(self.experiment, None, {}, Ledger(pins), self.note, self.save_state))
         if table_size(self.experiment.source) > _MOST_VALUES_TO_UNDO:
             history.clear()
         self.save_state, self.note = document.save_state, document.note
-        self.ledger = replace(self.ledger, pins=document.pins)
-        if not document.save_state.file:
+        self.ledger = replace(self.ledger, pins=document.ledger.pins)
+        if not document.file:
             with suppress(InputError):  # those beyond the limit stay with the document that is left
                 self.ledger = self.ledger.with_pins(pins)
         self._show(document.experiment)
@@ -305,7 +294,7 @@ class Session(QObject):
 
 
 def _is_within_document(step: _Step) -> bool:
-    return not isinstance(step, _OtherDocument)
+    return not isinstance(step, Snapshot)
 
 
 def _look(opening: Opening) -> object:

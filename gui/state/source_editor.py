@@ -1,39 +1,37 @@
 """Changing what a table's columns and rows are used for, away from the GUI thread."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
 from engine.data.source import Sampling, Split
 from gui.state.provenance import as_table
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task import Progress, Task
 
 if TYPE_CHECKING:
     from engine.tables import TableSource
 
 Change = Callable[["TableSource"], "TableSource"]
+_Prepared = tuple["TableSource", Split]
 
 
 def table_source(session: Session) -> "TableSource | None":
     return as_table(session.experiment.source)
 
 
-class SourceEditor(QObject):
+class SourceEditor(Task):
     """Changes are made in order. Each is tried out first, so one that leaves nothing to fit is refused."""
 
-    refused = Signal(object)  # the exception; controls go back to what the session holds
+    refused = Signal()  # controls go back to what the session holds
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.worker = Worker()
-        self._session = session
+        super().__init__("editing", session)
         self._changes: deque[Change] = deque()
         self._split: Split | None = None  # held until the lab has it
-        self.worker.failed.connect(self._refuse)
         session.split_changed.connect(self._let_go)
 
     def change(self, change: Change) -> None:
@@ -50,10 +48,10 @@ class SourceEditor(QObject):
         if (source := table_source(self._session)) is None:
             self._changes.clear()
         elif self._changes:
-            job = partial(_tried, self._changes[0], source, self._session.experiment.sampling)
-            self.worker.submit(job, partial(self._finish, source))
+            work = partial(_tried, self._changes[0], source, self._session.experiment.sampling)
+            self.start("", work, partial(self._finish, source), self._refuse)
 
-    def _finish(self, before: "TableSource", result: tuple["TableSource", Split]) -> None:
+    def _finish(self, before: "TableSource", result: _Prepared) -> None:
         self._changes.popleft()
         if self._session.experiment.source != before:  # the user has moved on, or has undone something
             self._changes.clear()
@@ -63,7 +61,8 @@ class SourceEditor(QObject):
 
     def _refuse(self, error: Exception) -> None:
         self._changes.popleft()
-        self.refused.emit(error)
+        self._notices.show_error("problem", error)
+        self.refused.emit()
         self._start()
 
     def _let_go(self) -> None:
@@ -75,8 +74,6 @@ def editor_of(session: Session) -> SourceEditor:
     return session.findChild(SourceEditor) or SourceEditor(session)
 
 
-def _tried(
-    change: Change, source: "TableSource", sampling: Sampling
-) -> Iterator[tuple["TableSource", Split]]:
+def _tried(change: Change, source: "TableSource", sampling: Sampling, _: Progress) -> _Prepared:
     changed = change(source)
-    yield changed, changed.split(sampling)
+    return changed, changed.split(sampling)

@@ -28,8 +28,8 @@ class Worker(QObject):
     busy_changed = Signal(bool)
     _mail_arrived = Signal()
 
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._lock = threading.Lock()
         self._latest: _Request | None = None  # until it has ended
         self._waiting: _Request | None = None
@@ -101,3 +101,28 @@ class Worker(QObject):
                     self.failed.emit(ending[1])
                 if ending[0] is self._latest:
                     self._set_latest(None)
+
+
+class Activity(QObject):
+    """All the workers of one window."""
+
+    changed = Signal()  # one of them has begun or ended
+    closing = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._workers: list[Worker] = []
+
+    @property
+    def is_busy(self) -> bool:
+        return any(worker.is_busy for worker in self._workers)
+
+    def watch(self, worker: Worker) -> None:
+        """The window is busy while this worker is, and cancels it on closing."""
+        self._workers.append(worker)
+        worker.busy_changed.connect(self.changed)
+
+    def close(self) -> None:
+        self.closing.emit()
+        for worker in self._workers:
+            worker.cancel()

@@ -6,7 +6,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenuBar
 
 from engine.display.options import THEME
-from gui.state.notices import Notices
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.views.workspace import Workspace
@@ -20,24 +19,25 @@ class WorkspaceFrame(QObject):
     rebuilt = Signal()
     workspace: Workspace
 
-    def __init__(self, window: QMainWindow, session: Session, notices: Notices, menu_bar: QMenuBar) -> None:
+    def __init__(self, window: QMainWindow, session: Session, menu_bar: QMenuBar) -> None:
         super().__init__(window)
         self.window, self.type_scale = window, 1.0
         self.worker = Worker()  # it computes for the visible tab
-        self._session, self._notices, self._menu_bar = session, notices, menu_bar
+        self.session, self._menu_bar = session, menu_bar
+        session.activity.watch(self.worker)
         session.option_changed.connect(self._follow_option)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.rebuild)
 
     def rebuild(self) -> None:
         self.worker.cancel()
-        self._session.end_drag()
+        self.session.end_drag()
         if old := self.window.takeCentralWidget():
             self._menu_bar.setParent(self.window)
             shiboken6.delete(old)
         system = "dark" if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
         looks = {"light": theme.LIGHT, "dark": theme.DARK}
-        apply_theme(looks.get(self._session.option(THEME), looks[system]).scaled(self.type_scale))
-        self.workspace = Workspace(self._session, self._notices, self._menu_bar)
+        apply_theme(looks.get(self.session.option(THEME), looks[system]).scaled(self.type_scale))
+        self.workspace = Workspace(self.session, self._menu_bar)
         self.window.setCentralWidget(self.workspace)
         self.window.setFocus()
         self.rebuilt.emit()

@@ -1,11 +1,17 @@
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.common.errors import InputError
+from engine.data.source import Sampling, Source, Split
+from engine.experiment import Experiment
 from engine.lab import Lab
+from engine.warm_up import warm_up
 from gui.state.session import Session
+from gui.state.worker import Job
 
 LabJob = Callable[[Lab], Iterator[Any]]
 Needs = Literal["nothing", "cases", "validation"]
@@ -22,6 +28,8 @@ class View(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        # The data that each page last showed, by its titles, and under () the latest.
+        self.data_shown: dict[tuple[str, ...], tuple[Source, Sampling]] = {}
 
     @property
     def uses_timeline(self) -> bool:
@@ -56,3 +64,23 @@ class View(QWidget):
 
     def show_result(self, result: Any) -> None:
         raise NotImplementedError
+
+    def job_in(self, lab: Lab) -> Job:
+        """What a worker is given. Each result comes with the split that it rests on, if the data has one."""
+        return partial(_with_split, lab, self.session.experiment, self.job(), self.needs)
+
+
+def _with_split(
+    lab: Lab, experiment: Experiment, job: LabJob, needs: Needs
+) -> Iterator[tuple[Split | None, Any] | None]:
+    warm_up()
+    split = None
+    try:
+        split = lab.split(experiment)
+        if needs == "validation":
+            split.require_validation()
+    except InputError:
+        if needs != "nothing":
+            raise
+    for result in job(lab):
+        yield None if result is None else (split, result)

@@ -8,7 +8,6 @@ from engine.metrics import METRIC
 from gui.controls.panel import ControlPanel
 from gui.controls.setting_controls import ChoiceControl
 from gui.controls.timeline import Timeline
-from gui.state.notices import Notices
 from gui.state.session import Session
 from gui.views import make_view
 from gui.views.tab_stack import TabStack
@@ -23,7 +22,7 @@ _PATIENCE_MS = 400  # a job that is silent for longer than this gets a progress 
 
 
 class Workspace(QWidget):
-    def __init__(self, session: Session, notices: Notices, menu_bar: QMenuBar) -> None:
+    def __init__(self, session: Session, menu_bar: QMenuBar) -> None:
         super().__init__()
         look = theme.current()
         self._session = session
@@ -32,7 +31,7 @@ class Workspace(QWidget):
         self.tabs, self.stack = self._make_tabs(), TabStack()
         self.metric_control = ChoiceControl(METRIC, session)
         self.metric_control.label.set_colour(look.muted)
-        self.notice, self.timeline = Notice(notices, self), Timeline(session)
+        self.notice, self.timeline = Notice(session.notices, self), Timeline(session)
         self.progress = QProgressBar(textVisible=False, maximum=1000)
         self.progress.setAccessibleName("Progress")
         self.progress.setFixedWidth(110)

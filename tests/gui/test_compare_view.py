@@ -134,7 +134,7 @@ def test_the_dark_theme_keeps_the_experiment_and_options(user):
 def test_the_first_launch_says_that_it_is_compiling_until_the_curves_are_there(user, monkeypatch):
     notice = user.window.notice
     monkeypatch.setattr("engine.warm_up.is_needed", lambda: True)
-    monkeypatch.setattr("gui.views.jobs.warm_up", lambda: None)
+    monkeypatch.setattr("gui.views.view.warm_up", lambda: None)
     user.window.refresher.refresh()
     user.window.notices.say("opened", "Other news.")
     user.window.notices.bring_back("compiling")

@@ -3,15 +3,16 @@ import threading
 import pytest
 
 from engine.common.errors import InputError
-from gui.state.notices import Notices
-from gui.state.task import Activity, CancelledError, Task
+from engine.experiment import Experiment
+from gui.state.session import Session
+from gui.state.task import CancelledError, Task
 
 
 @pytest.fixture
 def parts(qapp):
-    notices, activity = Notices(), Activity()
-    yield Task("work", notices, activity), notices, activity
-    activity.close()
+    session = Session(Experiment())
+    yield Task("work", session), session.notices, session.activity
+    session.activity.close()
 
 
 def test_progress_shows_until_cancel_stops_the_work(parts, qtbot):

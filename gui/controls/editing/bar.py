@@ -6,11 +6,12 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.data.drawing import Drawing
+from engine.data.editing import unedited
 from engine.data.ranges import value_range
 from engine.data.source import Split
 from engine.display import options
 from gui.controls.editing import tools
-from gui.controls.editing.revert_button import RevertButton
 from gui.controls.slider import Slider
 from gui.plots.colours import value_colour
 from gui.plots.points import draw_symbol
@@ -49,20 +50,14 @@ class _Palette(QWidget):
         look = theme.current()
         self._session = session
         self._names: list[str] = []
-        self.chips = [
-            Chip(
-                f"Class {at + 1}",
-                partial(session.set_option, options.EDIT_CLASS, at),
-                "The class to draw with.",
-            )
-            for at in range(_MOST_CHIPS)
-        ]
+        choose, tip = partial(session.set_option, options.EDIT_CLASS), "The class to draw with."
+        self.chips = [Chip(f"Class {at + 1}", partial(choose, at), tip) for at in range(_MOST_CHIPS)]
         for at, chip in enumerate(self.chips):
             chip.setIcon(_class_icon(at))
         self.picker, self.slider = Picker("Class to draw with"), Slider("Value to draw with")
         self.picker.setFont(look.font("small"))
         self.picker.setMaximumSize(look.pixels(130), look.pixels(21))
-        self.picker.picked.connect(partial(session.set_option, options.EDIT_CLASS))
+        self.picker.picked.connect(choose)
         self.slider.setRange(0, _VALUE_STEPS)
         self.slider.setFixedWidth(look.pixels(90))
         self.slider.valueChanged.connect(self._pick_value)
@@ -106,6 +101,26 @@ class _Palette(QWidget):
             self._session.set_option(options.EDIT_VALUE, step / _VALUE_STEPS)
 
 
+class RevertButton(Chip):
+    """One click back to the unedited data, or to a blank canvas. It is hidden while there is nothing to take back."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(name, lambda: session.set_source(unedited(session.experiment.source)))
+        self._session = session
+        self.hide()
+        session.experiment_changed.connect(self.follow)
+
+    def follow(self) -> None:
+        source = self._session.experiment.source
+        is_canvas = isinstance(source, Drawing) and source.holds_out
+        self.setText("Clear canvas" if is_canvas else "Remove edits")
+        back = "Go back to the unedited data, and its size and noise controls."
+        set_tip(self, f"{'Remove every point.' if is_canvas else back} Undo brings your points back.")
+        self.setVisible(
+            isinstance(source, Drawing) and (len(source) > 0 if is_canvas else source.origin is not None)
+        )
+
+
 class EditBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -118,9 +133,8 @@ class EditBar(QWidget):
             for name, label in options.EDIT_TOOL.labels.items()
         }
         self.outcomes, self.revert = _Palette(session), RevertButton(session, "Remove edits")
-        self._tray = holding(
-            row(row(*self.tools.values(), spacing=3), self.outcomes, self.revert, spacing=12)
-        )
+        chips = row(*self.tools.values(), spacing=3)
+        self._tray = holding(row(chips, self.outcomes, self.revert, spacing=12))
         self._tray.hide()
         self.setLayout(row(self.toggle, self._tray, spacing=12))
         session.changed.connect(self._follow)

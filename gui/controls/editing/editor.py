@@ -60,11 +60,8 @@ class PointEditor(QObject):
 
     def _press(self, x: float, y: float) -> None:
         if is_editing(self._session):
-            self._tool, self._pointer, self._held = (
-                self._session.option(options.EDIT_TOOL),
-                self._plot.pixel(x, y),
-                None,
-            )
+            self._tool = self._session.option(options.EDIT_TOOL)
+            self._pointer, self._held = self._plot.pixel(x, y), None
             self._plot.is_being_edited = True
             self._session.begin_drag()
             self._edit(self._pointer, is_first=True)
@@ -92,9 +89,8 @@ class PointEditor(QObject):
             before = editable(experiment.source, experiment.sampling)
             if before.schema != scene.grid.train.schema:  # the map still shows the data that came before
                 return
-            on_map = DrawingOnMap(
-                self._plot, before, chosen_class(self._session), self._session.option(options.EDIT_VALUE)
-            )
+            share = self._session.option(options.EDIT_VALUE)
+            on_map = DrawingOnMap(self._plot, before, chosen_class(self._session), share)
             after = self._applied(on_map, start, is_first)
         except InputError as error:
             self._release()

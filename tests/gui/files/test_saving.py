@@ -215,7 +215,7 @@ from gui.files.unsaved import UnsavedWork
 start = UnsavedWork.start_keeping
 def start_and_change(self):
     start(self)
-    QTimer.singleShot(0, lambda: self.parent().parent().change(learning_rate=0.37))
+    QTimer.singleShot(0, lambda: self.parent().change(learning_rate=0.37))
 UnsavedWork.start_keeping = start_and_change
 main.main(sys.argv[1:])
 """
