@@ -5,10 +5,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLabel, QTextBrowser, QWidget
 
 from engine.common.version import __version__
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row
+from gui.widgets import Button, Label, column, row, theme
+
+_LICENCES = "MIT licence. Set in Inter, under the SIL Open Font License."
 
 
 def application_icon() -> QIcon:
@@ -20,17 +19,10 @@ def show_about(parent: QWidget) -> QDialog:
     icon.setPixmap(application_icon().pixmap(56, 56))
     credits.setAccessibleName("Data credits")
     credits.setMarkdown((files("resources") / "data" / "CREDITS.md").read_text(encoding="utf-8"))
-    licences = "MIT licence. Set in Inter, under the SIL Open Font License."
-    names = column(
-        Label(f"Ensemble Lab {__version__}", "figure", bold=True),
-        Label(licences, colour=theme.current().muted),
-        spacing=0,
-    )
-    dialog.setLayout(
-        column(
-            row(icon, (names, 1), spacing=14), credits, row(None, Button("Close", dialog.close)), margin=16
-        )
-    )
+    licences = Label(_LICENCES, colour=theme.current().muted)
+    names = column(Label(f"Ensemble Lab {__version__}", "figure", bold=True), licences, spacing=0)
+    heading = row(icon, (names, 1), spacing=14)
+    dialog.setLayout(column(heading, credits, row(None, Button("Close", dialog.close)), margin=16))
     dialog.setWindowTitle("About Ensemble Lab")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.resize(600, 480)

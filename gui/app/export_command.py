@@ -20,9 +20,7 @@ from engine.lab import Lab
 from gui.app.application import start_application
 from gui.export.files import check_suffix, export_file
 from gui.export.request import ExportRequest
-from gui.state.save_state import SaveState
-from gui.state.session import Snapshot
-from gui.state.task import run_now
+from gui.state import SaveState, Snapshot, run_now
 from gui.widgets import theme
 from gui.widgets.styling import apply_theme
 

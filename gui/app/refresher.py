@@ -11,7 +11,7 @@ from engine.data.source import NeedsPoints, Sampling, Source, Split
 from engine.evidence.choosing.candidates import data_of
 from engine.lab import Lab
 from gui.app.memory import collect_everything
-from gui.state.provenance import is_same_data
+from gui.state import is_same_data
 from gui.views.canvas_overlay import CanvasOverlay
 from gui.views.frame import WorkspaceFrame
 from gui.views.view import View

@@ -21,12 +21,10 @@ from gui.files.saver import Saver
 from gui.files.unsaved import UnsavedWork
 from gui.lessons.sidebar import LessonSidebar
 from gui.presenting.presenter import Presenter
-from gui.state.lesson_runner import LessonRunner
-from gui.state.session import Session
+from gui.state import LessonRunner, Session
 from gui.views.frame import WorkspaceFrame
 from gui.views.workspace import Workspace
-from gui.widgets.menus import Menus
-from gui.widgets.notice import Notice
+from gui.widgets import Menus, Notice
 
 
 class MainWindow(QMainWindow):

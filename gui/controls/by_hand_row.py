@@ -8,9 +8,8 @@ from engine.data.by_hand import CANVASES, EXAMPLES
 from engine.data.drawing import Drawing
 from engine.data.previews import named_source
 from engine.display.options import EDIT_CLASS, EDIT_OPEN, EDIT_TOOL
-from gui.state.session import Session
-from gui.widgets.buttons import Chip
-from gui.widgets.layouts import row
+from gui.state import Session
+from gui.widgets import Chip, row
 
 _SETS = "Sets stumps and a learning rate of 1."
 

@@ -4,24 +4,18 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from engine.display.options import CONTROLS
 from engine.settings import DATA, SETTINGS, Redraw, Setting
-from gui.state.session import Session
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row
-from gui.widgets.theme import GAP
+from gui.state import Session
+from gui.widgets import GAP, Button, column, muted_label, row
 
 DATA_PICKER = "data"  # the thumbnails, and a table's target
 
 
 def sections() -> dict[str, list[Setting]]:
     """The settings under each heading: those always in sight, those under "More", and then the buttons."""
-    found: dict[str, list[Setting]] = {
-        setting.section: [] for setting in SETTINGS.values() if setting.section
-    }
-    for setting in sorted(SETTINGS.values(), key=lambda each: (isinstance(each, Redraw), each.is_folded)):
-        if setting.section:
-            found[setting.section].append(setting)
+    placed = [setting for setting in SETTINGS.values() if setting.section]
+    found: dict[str, list[Setting]] = {setting.section: [] for setting in placed}
+    for setting in sorted(placed, key=lambda each: (isinstance(each, Redraw), each.is_folded)):
+        found[setting.section].append(setting)
     return found
 
 
@@ -69,7 +63,7 @@ class ControlChooser(QWidget):
         return box
 
     def _section(self, title: str) -> QLayout:
-        heading = Label(title.upper(), "small", colour=theme.current().muted, bold=True)
+        heading = muted_label(title.upper(), bold=True)
         return column(heading, *(self.boxes[name] for name in names_in(title)), None, spacing=4)
 
     def _follow(self) -> None:

@@ -16,13 +16,9 @@ from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
 from gui.controls.by_hand_row import ByHandRow, pick_named
 from gui.plots.colours import value_colour
-from gui.state.session import Session
-from gui.state.source_editor import editor_of, table_source
-from gui.state.worker import Worker
-from gui.widgets import theme
-from gui.widgets.buttons import Picker
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import row
+from gui.state import Session, Worker, editor_of, table_source
+from gui.widgets import Label, row, set_tip, theme
+from gui.widgets.buttons import Picker, introduce
 
 _COLUMNS = 4
 _CAPTIONS = {"xor": "XOR", "friedman": "Friedman", "breast_cancer": "cancer"}
@@ -35,11 +31,9 @@ class Thumbnail(QAbstractButton):
         self.preview: Preview | None = None
         self.is_current = False
         self.setText(caption)
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        introduce(self, name, tip)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        set_tip(self, tip)
         self.clicked.connect(lambda: on_click())
 
     def sizeHint(self) -> QSize:
@@ -48,8 +42,7 @@ class Thumbnail(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         look = theme.current()
         picture = QRectF(self.rect()).adjusted(1, 1, -1, -look.pixels(13))
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with theme.smooth_painter(self) as painter:
             painter.setFont(look.font("tiny", bold=self.is_current))
             painter.setPen(QColor(look.text if self.is_current else look.muted))
             foot = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLayout, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from engine.data.drawing import Drawing
 from engine.data.editing import unedited
@@ -14,12 +14,9 @@ from gui.controls.control_chooser import DATA_PICKER, MAIN_SLIDERS, chosen_contr
 from gui.controls.data_picker import DataPicker, TargetControl
 from gui.controls.editing.bar import RevertButton
 from gui.controls.setting_controls import RedrawButton, SettingControl, control_for
-from gui.state.session import Session
-from gui.widgets import theme
-from gui.widgets.buttons import Fold
-from gui.widgets.labels import Label, Line, set_tip
+from gui.state import Session
+from gui.widgets import GAP, PANEL_WIDTH, Fold, Line, ToolButton, muted_label, set_tip, theme
 from gui.widgets.layouts import column, holding, paint_background, row
-from gui.widgets.theme import GAP, PANEL_WIDTH
 
 _SLIDERS_WIDTH = 204
 
@@ -40,7 +37,8 @@ class ControlPanel(QScrollArea):
         self._source_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._usual: Collection[str] | None = None
         self._data_controls = holding(column(self.picker, self.target, spacing=4))
-        self.show_all = self._show_all_button()
+        self.show_all = ToolButton("Show all controls", "", self._show_chosen)
+        self.show_all.setCheckable(True)
         self.folds: dict[str, Fold] = {}
         self.sections = {
             title: holding(self._section(title, settings)) for title, settings in sections().items()
@@ -63,15 +61,6 @@ class ControlPanel(QScrollArea):
         """The controls to show while none are chosen. None is all of them."""
         self._usual = names
         self._show_chosen()
-
-    def _show_all_button(self) -> QToolButton:
-        button = QToolButton()
-        button.setCheckable(True)
-        button.setAccessibleName("Show all controls")
-        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        button.setFont(theme.current().font("small"))
-        button.toggled.connect(self._show_chosen)
-        return button
 
     @property
     def _chosen(self) -> Collection[str] | None:
@@ -112,7 +101,7 @@ class ControlPanel(QScrollArea):
             button.setVisible(applies.get(name, True) and self._is_shown(name))
 
     def _section(self, title: str, settings: list[Setting]) -> QLayout:
-        heading = row(Label(title.upper(), "small", colour=theme.current().muted, bold=True))
+        heading = row(muted_label(title.upper(), bold=True))
         more = [self._control(setting) for setting in settings if setting.is_folded]
         fold = self.folds[title] = Fold(f"More {title.lower()} settings", column(*more, spacing=4))
         main = column(heading, spacing=4)

@@ -8,11 +8,8 @@ from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QWidget
 from engine.common.errors import InputError
 from engine.settings import NO_LIMIT, Choice, Number, Redraw, Setting
 from gui.controls.slider import Slider
-from gui.state.session import Session
-from gui.widgets import theme
-from gui.widgets.buttons import Button, Picker
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import column, row
+from gui.state import Session
+from gui.widgets import Button, Label, Picker, column, row, set_tip, theme
 
 _LOG_STEPS = 300
 
@@ -164,9 +161,8 @@ class ChoiceControl(SettingControl):
 
 class RedrawButton(Button):
     def __init__(self, setting: Redraw, session: Session) -> None:
-        super().__init__(setting.button, self._redraw, setting.button_help)
+        super().__init__(setting.button, self._redraw, setting.button_help, small=True)
         self._setting, self._session = setting, session
-        self.setFont(theme.current().font("small"))
 
     def set_unused(self, reason: str) -> None:
         self.setEnabled(not reason)

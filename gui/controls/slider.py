@@ -1,8 +1,9 @@
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSlider, QStyle
 
 from gui.widgets import theme
+from gui.widgets.buttons import introduce
 
 
 class Slider(QSlider):
@@ -11,8 +12,7 @@ class Slider(QSlider):
     def __init__(self, name: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._radius = theme.current().pixels(7)
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        introduce(self, name)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedHeight(2 * self._radius + 4)
 
@@ -46,16 +46,14 @@ class Slider(QSlider):
     def paintEvent(self, event: QPaintEvent) -> None:
         look, handle = theme.current(), self.handle_centre()
         ink = look.accent if self.isEnabled() else look.border
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with theme.smooth_painter(self) as painter:
             for colour, end in ((look.border, self._radius + 2 + self._span()), (ink, handle.x())):
                 pen = look.pen(colour, 4)
                 pen.setCosmetic(False)
                 pen.setCapStyle(Qt.PenCapStyle.RoundCap)
                 painter.setPen(pen)
-                painter.drawLine(
-                    QPointF(4, handle.y()), QPointF(end + (self._radius - 2) * (colour != ink), handle.y())
-                )
+                overhang = (self._radius - 2) * (colour != ink)
+                painter.drawLine(QPointF(4, handle.y()), QPointF(end + overhang, handle.y()))
             pen.setWidthF(1.8)
             painter.setPen(pen)
             painter.setBrush(QColor(ink if self.hasFocus() or self.isSliderDown() else look.card))

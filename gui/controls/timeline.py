@@ -3,15 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtGui import QColor, QPaintEvent
 
 from gui.controls.slider import Slider
-from gui.state.session import Session
-from gui.widgets import theme
-from gui.widgets.card import Card
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import row
+from gui.state import Session
+from gui.widgets import Card, Label, ToolButton, row, theme
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45
@@ -29,22 +25,17 @@ _SYMBOLS |= {
 }
 
 
-class _SymbolButton(QToolButton):
+class _SymbolButton(ToolButton):
     def __init__(self, symbol: str, name: str, key: str, on_click: Callable[[], None]) -> None:
-        super().__init__()
+        super().__init__(name, "", on_click, f"{name} ({key})")
         self.symbol, self.key = symbol, key
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedSize(theme.current().pixels(28), theme.current().pixels(26))
         self.setAutoRepeat(symbol in ("back", "on"))
-        set_tip(self, f"{name} ({key})")
-        self.clicked.connect(lambda: on_click())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         look = theme.current()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with theme.smooth_painter(self) as painter:
             painter.translate(QRectF(self.rect()).center())
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(look.text if self.isEnabled() else look.border))
@@ -54,7 +45,7 @@ class _SymbolButton(QToolButton):
 
 class Timeline(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(margin=(6, 3, 14, 6))
         self._session, self._played = session, 0.0
         self._timer, self._clock = QTimer(self, interval=16), QElapsedTimer()
         self.slider, self.readout = Slider("Timeline"), Label()
@@ -69,7 +60,6 @@ class Timeline(Card):
             _SymbolButton("end", "Go to the end", "End", lambda: self.go_to(None)),
             spacing=0,
         )
-        self.body.setContentsMargins(6, 3, 14, 6)
         self.body.addLayout(row(buttons, (self.slider, 1), self.readout))
         self.setAccessibleName("Timeline controls")
         self._timer.timeout.connect(self._advance)

@@ -7,7 +7,7 @@ from engine.common.errors import InputError
 from gui.export.gif import GifEncoder, Pixels
 from gui.export.offscreen_tab import OffscreenTab
 from gui.export.painting import image_of
-from gui.state.task import Steps, in_background
+from gui.state import Steps, in_background
 
 _MOST_FRAMES, _SAMPLES = 72, 4
 _FIRST_MS, _SLOW_MS, _QUICK_MS, _LAST_MS = 600, 450, 100, 2_500

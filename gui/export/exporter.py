@@ -15,11 +15,10 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.reports.scikit_learn import constructor_calls
 from gui.export.request import ExportRequest
+from gui.state import Steps, Task, in_background
 from gui.state.recent import last_folder
-from gui.state.task import Steps, Task, in_background
 from gui.views.frame import WorkspaceFrame
-from gui.widgets.figure import Figure
-from gui.widgets.menus import Menus
+from gui.widgets import Figure, Menus
 
 _TOPIC = "export"
 _PDF = {"PDF document (*.pdf)": ".pdf"}

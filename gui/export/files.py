@@ -17,7 +17,7 @@ from gui.export.offscreen_tab import OffscreenTab, off_screen
 from gui.export.painting import image_of, pdf_of, png_of, svg_of
 from gui.export.report import report
 from gui.export.request import ExportRequest
-from gui.state.task import Steps, in_background
+from gui.state import Steps, in_background
 
 # Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
 _SLIDE = (1280, 720)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import shiboken6
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from engine.common.errors import InputError
 from engine.display import options
@@ -17,14 +17,10 @@ from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, pause, settle_layouts
 from gui.export.request import ExportRequest
-from gui.state.session import Session, Snapshot
-from gui.state.task import Steps
+from gui.state import Session, Snapshot, Steps
 from gui.views import make_view
-from gui.widgets import theme
-from gui.widgets.figure import Figure, figures_in
-from gui.widgets.figure_card import FigureCard
-from gui.widgets.labels import Label, Line
-from gui.widgets.layouts import column, paint_background, row
+from gui.widgets import Figure, FigureCard, Label, Line, figures_in, theme
+from gui.widgets.layouts import column, let_shrink, paint_background, row
 
 _TAB_ROOM, _PLOT_ROOM = (QSize(1060, 640), QSize(1280, 720)), (QSize(720, 405), QSize(960, 540))
 
@@ -117,15 +113,14 @@ class OffscreenTab(QWidget):
         self._bar.setFixedWidth(pixels(150 if self._plot else 300))
         self.round.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.caption.setContentsMargins(pixels(16 if self._plot else 4), 0, pixels(4), 0)
-        self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        let_shrink(self.view)
         if self._plot:
             self.view.setParent(self)
             self.view.setGeometry(-pixels(2000), 0, pixels(1260), pixels(700))  # laid out, but out of sight
             self.card.heading.addLayout(row(self._bar, self.round))
             self.setLayout(column((self.card, 1), self.caption, spacing=4, margin=pixels(8)))
         else:
-            top = row((self.title, 1), self._bar, self.round)
-            top.setContentsMargins(pixels(4), 0, pixels(4), 0)
+            top = row((self.title, 1), self._bar, self.round, margin=(pixels(4), 0, pixels(4), 0))
             self.setLayout(column(top, (self.view, 1), self.caption, spacing=6, margin=pixels(10)))
         self._bar.setVisible(self._is_moving)
 

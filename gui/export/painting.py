@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 )
 
 from gui.export.svg import SvgDrawing
-from gui.plots.plot import Plot
-from gui.state.task import Steps
+from gui.plots import Plot
+from gui.state import Steps
 from gui.widgets import theme
 
 CONTROLS = (QAbstractButton, QAbstractSlider)

@@ -20,18 +20,14 @@ from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
 from gui.export.offscreen_tab import off_screen, session_of
 from gui.export.painting import pdf_of, settle_layouts, wearing
+from gui.plots import Range, round_up
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapScene
-from gui.plots.plot import Range
-from gui.plots.ticks import round_up
-from gui.state.session import Session, Snapshot
-from gui.state.task import Steps, run_now
+from gui.state import Session, Snapshot, Steps, run_now
 from gui.views.compare.model_card import ModelCard
 from gui.views.scenes import map_features, scene_of
-from gui.widgets import theme
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, holding, paint_background, row
+from gui.widgets import Label, column, holding, muted_label, paint_background, row, theme
 
 _A4 = QSize(794, 1123)
 _PAGE = _A4 * 1.1  # the window's type is a little large for paper
@@ -144,7 +140,7 @@ def _facts(board: Board) -> QLayout:
     grid.setColumnMinimumWidth(0, 90)
     grid.setColumnStretch(1, 1)
     for at, (name, text) in enumerate(fact for fact in facts.items() if fact[1]):
-        grid.addWidget(Label(name, "small", colour=theme.current().muted), at, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(muted_label(name), at, 0, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(_text(text), at, 1)
     return grid
 
@@ -155,7 +151,7 @@ def _ranking(board: Board) -> QLayout:
     ticks.set_ticks(scale, 100 if is_rate else 1)
     ticks.setFixedWidth(150)
     headings = ("training", "validation", "test", f"{'points ' * is_rate}behind (95%)")
-    header: list[QWidget] = [Label(text, "small", colour=look.muted) for text in ("", *headings)]
+    header: list[QWidget] = [muted_label(text) for text in ("", *headings)]
     for at, cells in enumerate([[*header, ticks], *(_cells(ranked, board, scale) for ranked in board.rows)]):
         for place, cell in enumerate(cells):
             if isinstance(cell, Label):
@@ -178,9 +174,8 @@ def _cells(ranked: BoardRow, board: Board, scale: Range) -> list[QWidget]:
     test_score = math.nan if ranked.test_score is None else ranked.test_score
     texts = [*map(metric.show, (ranked.train_score, ranked.validation_score, test_score)), gap]
     numbers = [Label(text, "small", colour=look.text, bold=at == 1) for at, text in enumerate(texts)]
-    names = holding(column(title, _text(ranked.entry.settings, "tiny"), spacing=0))
-    names.setContentsMargins(0, 3, 0, 3)
-    return [names, *numbers, strip]
+    names = column(title, _text(ranked.entry.settings, "tiny"), spacing=0, margin=(0, 3, 0, 3))
+    return [holding(names), *numbers, strip]
 
 
 def _plots(findings: _Findings, session: Session) -> QWidget:

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 from engine.display.options import EVIDENCE_PAGE, TAB
-from gui.state.session import Snapshot
+from gui.state import Snapshot
 
 
 @dataclass(frozen=True)

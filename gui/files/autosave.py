@@ -11,8 +11,7 @@ from PySide6.QtCore import QLockFile, QObject, Signal
 from engine.common.errors import InputError
 from engine.common.user_state import state_folder
 from engine.saving.recovery import Folder
-from gui.state.save_state import SaveState
-from gui.state.session import Snapshot
+from gui.state import SaveState, Snapshot
 
 
 def unsaved_folder() -> Path:
@@ -86,9 +85,8 @@ class Autosaver(QObject):
             if path.is_dir() and (copy := RecoveryCopy(path)).claim():
                 with suppress(OSError):
                     if latest := copy.folder.latest:
-                        found.append(
-                            (datetime.fromtimestamp(latest.stat().st_mtime), copy.folder.label, copy)
-                        )
+                        time = datetime.fromtimestamp(latest.stat().st_mtime)
+                        found.append((time, copy.folder.label, copy))
                     else:  # its window died during the first write
                         copy.folder.remove()
                 copy.release()

@@ -8,11 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from engine.evidence.choosing.candidates import Ledger
 from engine.saving.document import Document
 from gui.files.autosave import Autosaver
-from gui.state import recent
-from gui.state.lesson_runner import LessonRunner
-from gui.state.provenance import is_built_in, is_read_from_file
-from gui.state.save_state import SaveState
-from gui.state.session import Session, Snapshot
+from gui.state import LessonRunner, SaveState, Session, Snapshot, is_built_in, is_read_from_file, recent
 
 _KEEP_AFTER_MS = 1_000
 

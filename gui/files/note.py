@@ -7,23 +7,16 @@ from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QSizePolicy, QTex
 from engine.saving.document import LONGEST_NOTE
 from gui.controls.control_chooser import ControlChooser
 from gui.files.documents import Documents
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.frame import WorkspaceFrame
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.card import Card
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row
-from gui.widgets.menus import Menus
-from gui.widgets.theme import GAP
+from gui.widgets import GAP, Button, Card, Label, Menus, column, row, theme
 
 _MOST_LINES = 4  # a longer note scrolls, so that the plots keep their room
 
 
 class NoteText(QTextEdit):
     def __init__(self) -> None:
-        super().__init__()
-        self.setReadOnly(True)
+        super().__init__(readOnly=True)
         self.setAccessibleName("Note text")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -108,10 +101,9 @@ class Note(QObject):
             self._card.setVisible(bool(note) and self.toggle.isChecked())
 
     def _make_card(self) -> Card:
-        card, self._text, workspace = Card(), NoteText(), self._frame.workspace
+        card, self._text, workspace = Card(margin=(14, 3, 8, 7)), NoteText(), self._frame.workspace
         hide = Button("Hide note", lambda: self.set_shown(False), "View ▸ Show note brings it back.")
         card.setAccessibleName("Note")
-        card.body.setContentsMargins(14, 3, 8, 7)
         card.body.addLayout(row((self._text, 1), hide))
         card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         above_tab = workspace.middle.parent()

@@ -15,13 +15,8 @@ from engine.lessons import LESSON_SUFFIX, is_lesson_file
 from engine.saving.document import SUFFIX, Document, is_experiment_file
 from gui.files.documents import Documents
 from gui.files.table_reader import TableReader, TableRequest
-from gui.state import recent
-from gui.state.lesson_runner import LessonRunner
-from gui.state.session import Session
-from gui.state.source_editor import editor_of, table_source
-from gui.state.task import Progress
-from gui.widgets.labels import literal
-from gui.widgets.menus import Menus
+from gui.state import LessonRunner, Progress, Session, editor_of, recent, table_source
+from gui.widgets import Menus, literal
 
 if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson

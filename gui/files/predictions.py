@@ -15,10 +15,8 @@ from engine.reports.predictions import new_predictions
 from engine.reports.summary import validation_predictions
 from gui.files.opener import ask_for_table
 from gui.files.table_reader import TableReader, TableRequest
-from gui.state import recent
-from gui.state.session import Session, Snapshot
-from gui.state.task import Progress
-from gui.widgets.menus import Menus
+from gui.state import Progress, Session, Snapshot, recent
+from gui.widgets import Menus
 
 if TYPE_CHECKING:
     from engine.tables import Table

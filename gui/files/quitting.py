@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gui.files.documents import Documents
 from gui.files.saver import Saver
-from gui.state.save_state import SaveState
-from gui.state.session import Snapshot
+from gui.state import SaveState, Snapshot
 
 _Answer = QMessageBox.StandardButton
 

@@ -11,11 +11,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from engine.common.errors import InputError
 from engine.saving.document import SUFFIX, is_experiment_file
 from gui.files.documents import Documents
-from gui.state import recent
-from gui.state.notices import Action, Actions
-from gui.state.session import Session, Snapshot
-from gui.state.task import OnFailure, Progress, Task
-from gui.widgets.menus import Menus
+from gui.state import Action, Actions, OnFailure, Progress, Session, Snapshot, Task, recent
+from gui.widgets import Menus
 
 
 class _ChangedError(InputError):

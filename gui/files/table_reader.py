@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.common.errors import InputError
-from gui.state.notices import Actions
-from gui.state.source_editor import table_source
-from gui.state.task import Progress, Task
+from gui.state import Actions, Progress, Task, table_source
 
 if TYPE_CHECKING:
     from engine.tables import Table

@@ -7,12 +7,8 @@ from engine.common.wording import counted
 from engine.saving.document import Document
 from gui.files.autosave import RecoveryCopy
 from gui.files.documents import Documents
-from gui.state.notices import Action, Actions
-from gui.state.save_state import SaveState
-from gui.state.session import Session, Snapshot
-from gui.state.task import Task
-from gui.widgets.labels import literal
-from gui.widgets.menus import Menus
+from gui.state import Action, Actions, SaveState, Session, Snapshot, Task
+from gui.widgets import Menus, literal
 
 _TOPIC = "unsaved"
 

@@ -9,14 +9,9 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from engine.lessons.lesson import Lesson, StepSetup
 from engine.lessons.narration import Narration
 from gui.lessons.spotlight import Spotlight
-from gui.state.lesson_runner import LessonRunner
-from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state import LessonRunner, Session, Worker
 from gui.views.workspace import Workspace
-from gui.widgets import prose, theme
-from gui.widgets.buttons import Button
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, holding, row, scrolling
+from gui.widgets import Button, column, holding, muted_label, prose, row, scrolling, theme
 from gui.widgets.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize
 
 _WIDTH, _STALE_MS, _CONTROLS_SHARE = 300, 250, 0.42
@@ -32,7 +27,7 @@ class LessonPane(QWidget):
         look, self._runner, self._narrator = theme.current(), runner, runner.narrator
         self.workspace, self._worker = workspace, worker
         self.spotlight, self._trail = Spotlight(self.workspace), _Trail()
-        self.place = Label("", "small", colour=look.muted, bold=True)
+        self.place = muted_label(bold=True)
         self.title = prose("", "title", look.accent, bold=True)
         self.lead, self.heading = (prose("", _text_size(), bold=True) for _ in range(2))
         self.words, self.more = (prose("", _text_size()) for _ in range(2))
@@ -40,8 +35,7 @@ class LessonPane(QWidget):
         self.back = Button("Back", partial(runner.turn, -1), "Page Up")
         self.next = Button("Next", partial(runner.turn, 1), "Page Down", primary=True)
         self.reset = Button("Reset", self._reset, "Put the experiment back as this step set it up.")
-        leave = Button("Leave", runner.leave, "Go back to your own work, as you left it.")
-        leave.setFont(look.font("small"))
+        leave = Button("Leave", runner.leave, "Go back to your own work, as you left it.", small=True)
         self.back.setAccessibleName("Previous lesson page")
         self.next.setAccessibleName("Next lesson page")
         self.reset.setAccessibleName("Reset this step")
@@ -49,8 +43,9 @@ class LessonPane(QWidget):
         self._paragraphs = self.lead, self.words, self.heading, self.more
         texts = column(self.title, *self._paragraphs, self.finding, self.lost, None, spacing=PADDING)
         self.text_area = scrolling("The lesson's text", texts, look.card)
-        self._footer = holding(row(self.back, self.reset, None, self.next, spacing=4))
-        self._footer.setContentsMargins(14, 2, 14, PADDING)
+        self._footer = holding(
+            row(self.back, self.reset, None, self.next, spacing=4, margin=(14, 2, 14, PADDING))
+        )
         self.setLayout(column(row(self.place, None, leave), self._trail, (self.text_area, 1)))
         self.setContentsMargins(14, 4, 14, PADDING)
         self.setAccessibleName("Lesson")
@@ -199,7 +194,7 @@ class _Finding(QWidget):
         self.result.set_colour(look.text if narration else look.muted)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with theme.smooth_painter(self) as painter:
             _fill(painter, QRectF(self.rect()), theme.current().shade, RADIUS)
 
 
@@ -218,14 +213,13 @@ class _Trail(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         look, gap = theme.current(), GAP / 2
         width = (self.width() + gap) / self._count
-        with QPainter(self) as painter:
+        with theme.smooth_painter(self) as painter:
             for at in range(self._count):
                 dash = QRectF(at * width, 0, width - gap, self.height())
                 _fill(painter, dash, look.accent if at <= self._page else look.border, 2)
 
 
 def _fill(painter: QPainter, place: QRectF, colour: str, radius: float) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colour))
     painter.drawRoundedRect(place, radius, radius)

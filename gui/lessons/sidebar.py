@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from gui.state.lesson_runner import LessonRunner
+from gui.state import LessonRunner
 from gui.views.frame import WorkspaceFrame
 
 if TYPE_CHECKING:

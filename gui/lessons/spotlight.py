@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QRegion
+from PySide6.QtGui import QPaintEvent, QRegion
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from gui.views.workspace import Workspace
-from gui.widgets import theme
-from gui.widgets.theme import RADIUS
+from gui.widgets import RADIUS, theme
 
 _FOLLOW_MS = 120  # a target moves with any of its ancestors, and may not exist until its tab has a result
 
@@ -60,8 +59,7 @@ class Spotlight(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look = theme.current()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with theme.smooth_painter(self) as painter:
             painter.setPen(look.pen(look.accent, 2.5))
             for ring in self.rings:
                 painter.drawRoundedRect(QRectF(ring), RADIUS, RADIUS)

@@ -3,17 +3,13 @@
 from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QHoverEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QHoverEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QToolButton, QWidget
 
 from gui.controls.editing.tools import is_editing
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.view import View
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.figure import Figure, figure_around, figures_in
-from gui.widgets.figure_card import FigureCard
-from gui.widgets.labels import set_tip
+from gui.widgets import Button, Figure, FigureCard, figure_around, figures_in, set_tip, theme
 from gui.widgets.layouts import column, holding, paint_background
 
 _FOLLOW_MS = 100
@@ -33,8 +29,7 @@ class _CornerButton(QToolButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look = theme.current()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with theme.smooth_painter(self) as painter:
             painter.setPen(QColor(look.accent if self.underMouse() else look.border))
             painter.setBrush(QColor(look.card))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)

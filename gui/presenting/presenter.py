@@ -10,13 +10,9 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, Q
 from gui.controls.control_chooser import MAIN_SLIDERS, ControlChooser
 from gui.presenting.enlarger import Enlarger
 from gui.presenting.shortcuts import ShortcutList, shortcuts_of
-from gui.state.lesson_runner import LessonRunner
+from gui.state import LessonRunner
 from gui.views.frame import WorkspaceFrame
-from gui.widgets.buttons import Button
-from gui.widgets.figure import figures_in
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row
-from gui.widgets.menus import Menus
+from gui.widgets import Button, Label, Menus, column, figures_in, row
 
 _ROOM = QSize(1180, 640)  # what every tab needs at a scale of 1
 

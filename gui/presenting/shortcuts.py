@@ -7,10 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QMenu, QWidget
 
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, paint_background, row
+from gui.widgets import Button, Label, column, muted_label, paint_background, row, theme
 
 Shortcuts = dict[str, dict[str, str]]  # heading: what is done: its keys
 
@@ -55,7 +52,7 @@ def _grid(shortcuts: Shortcuts) -> QLayout:
     grid.setHorizontalSpacing(look.pixels(16))
     grid.setVerticalSpacing(look.pixels(4))
     for title, keys in shortcuts.items():
-        heading = Label(title.upper(), "small", colour=look.muted, bold=True)
+        heading = muted_label(title.upper(), bold=True)
         heading.setContentsMargins(0, look.pixels(14) * bool(grid.count()), 0, 0)
         grid.addWidget(heading, grid.rowCount(), 0)
         for text, key in keys.items():

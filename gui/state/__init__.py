@@ -1,1 +1,12 @@
 """What a window is showing, and the threads that work for it."""
+
+# ruff: noqa: F401
+# mypy: implicit-reexport
+from gui.state.lesson_runner import LessonRunner
+from gui.state.notices import Action, Actions
+from gui.state.provenance import is_built_in, is_read_from_file, is_same_data
+from gui.state.save_state import SaveState
+from gui.state.session import Session, Snapshot
+from gui.state.source_editor import editor_of, table_source
+from gui.state.task import OnFailure, Progress, Steps, Task, in_background, run_now
+from gui.state.worker import Job, Worker

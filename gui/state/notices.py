@@ -60,11 +60,9 @@ class Notices(QObject):
             self.say(topic, str(error), is_problem=True)
             return
         details = "".join(traceback.format_exception(error))
-        text = (
-            "There is not enough memory for this."
-            if isinstance(error, MemoryError)
-            else "Something unexpected went wrong."
-        )
+        text = "Something unexpected went wrong."
+        if isinstance(error, MemoryError):
+            text = "There is not enough memory for this."
         actions = {"Copy details": lambda: QGuiApplication.clipboard().setText(details)}
         self.say(topic, f"{text} Your work is still here. ({type(error).__name__})", actions, is_problem=True)
 

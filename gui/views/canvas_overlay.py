@@ -10,12 +10,9 @@ from gui.controls.editing.bar import EditBar
 from gui.controls.editing.editor import PointEditor
 from gui.controls.editing.note import EditNote
 from gui.plots.map_plot import MapPlot, MapScene
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.scenes import map_features, scene_of
-from gui.widgets import theme
-from gui.widgets.card import Card
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, paint_background, row
+from gui.widgets import Card, Label, column, paint_background, row, theme
 
 
 @runtime_checkable
@@ -65,14 +62,12 @@ class CanvasOverlay(QWidget):
 
     def _build(self) -> MapPlot:
         look, card = theme.current(), Card()
-        plot, self.hint = MapPlot("Canvas", look.accent), Label("", "title", wrap=True)
-        self.hint.setAccessibleName("Hint")
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        plot = MapPlot("Canvas", look.accent)
+        self.hint = Label("", "title", wrap=True, name="Hint", align=Qt.AlignmentFlag.AlignCenter)
         card.body.addWidget(self.hint)
         card.body.addLayout(row(None, (plot, 3), None), 1)
-        self.setLayout(
-            column(row(EditBar(self._session), None, (EditNote(self._session), 4)), (card, 1), spacing=5)
-        )
+        tools = row(EditBar(self._session), None, (EditNote(self._session), 4))
+        self.setLayout(column(tools, (card, 1), spacing=5))
         paint_background(self, look.window)
         PointEditor(plot, self._session)
         plot.released.connect(self._end_stroke)

@@ -6,8 +6,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenuBar
 
 from engine.display.options import THEME
-from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state import Session, Worker
 from gui.views.workspace import Workspace
 from gui.widgets import theme
 from gui.widgets.styling import apply_theme

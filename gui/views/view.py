@@ -10,8 +10,7 @@ from engine.data.source import Sampling, Source, Split
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.warm_up import warm_up
-from gui.state.session import Session
-from gui.state.worker import Job
+from gui.state import Job, Session
 
 LabJob = Callable[[Lab], Iterator[Any]]
 Needs = Literal["nothing", "cases", "validation"]

@@ -1,6 +1,6 @@
 """Everything inside the window: the panel, the tabs and the timeline. A new theme builds a new one."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenuBar, QProgressBar, QTabBar, QWidget
 
 from engine.display.options import TAB
@@ -8,15 +8,13 @@ from engine.metrics import METRIC
 from gui.controls.panel import ControlPanel
 from gui.controls.setting_controls import ChoiceControl
 from gui.controls.timeline import Timeline
-from gui.state.session import Session
+from gui.state import Session
 from gui.views import make_view
 from gui.views.tab_stack import TabStack
 from gui.views.view import View
-from gui.widgets import theme
-from gui.widgets.labels import literal, set_tip
+from gui.widgets import GAP, PANEL_WIDTH, Notice, literal, set_tip, theme
+from gui.widgets.buttons import introduce
 from gui.widgets.layouts import column, holding, paint_background, row
-from gui.widgets.notice import Notice
-from gui.widgets.theme import GAP, PANEL_WIDTH
 
 _PATIENCE_MS = 400  # a job that is silent for longer than this gets a progress bar
 
@@ -39,8 +37,7 @@ class Workspace(QWidget):
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._show_waiting)
 
-        self.side = holding(column(menu_bar, (self.panel, 1), spacing=2))
-        self.side.setContentsMargins(0, 4, 0, 0)
+        self.side = holding(column(menu_bar, (self.panel, 1), spacing=2, margin=(0, 4, 0, 0)))
         self._side_widths: dict[str, int] = {}
         self.fit_side(look.pixels(PANEL_WIDTH))
         paint_background(self.side, look.card)
@@ -91,8 +88,7 @@ class Workspace(QWidget):
 
     def _make_tabs(self) -> QTabBar:
         tabs = QTabBar(drawBase=False, expanding=False)
-        tabs.setAccessibleName("Tabs")
-        tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        introduce(tabs, "Tabs")
         tabs.setFont(theme.current().font(bold=True))
         for title in TAB.labels.values():
             tabs.addTab(literal(title))

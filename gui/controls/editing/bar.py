@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QShowEvent
+from PySide6.QtGui import QColor, QIcon, QPixmap, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.data.drawing import Drawing
@@ -13,14 +13,11 @@ from engine.data.source import Split
 from engine.display import options
 from gui.controls.editing import tools
 from gui.controls.slider import Slider
+from gui.plots import short_number
 from gui.plots.colours import value_colour
 from gui.plots.points import draw_symbol
-from gui.plots.ticks import short_number
-from gui.state.session import Session
-from gui.widgets import theme
-from gui.widgets.buttons import Chip, Picker
-from gui.widgets.labels import Label, literal, set_tip
-from gui.widgets.layouts import holding, row
+from gui.state import Session
+from gui.widgets import Chip, Label, Picker, holding, literal, row, set_tip, theme
 
 _MOST_CHIPS, _LONGEST_NAME = 3, 8  # more classes, or longer names, go in a drop-down
 _VALUE_STEPS = 100
@@ -32,8 +29,7 @@ def _swatch(symbol: str, colour: str) -> QPixmap:
     picture = QPixmap(2 * side, 2 * side)
     picture.setDevicePixelRatio(2)
     picture.fill(QColor(Qt.GlobalColor.transparent))
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    with theme.smooth_painter(picture) as painter:
         draw_symbol(painter, QPointF(side, side) / 2, symbol, 0.8 * side, colour, theme.current().card)
     return picture
 
@@ -54,8 +50,7 @@ class _Palette(QWidget):
         self.chips = [Chip(f"Class {at + 1}", partial(choose, at), tip) for at in range(_MOST_CHIPS)]
         for at, chip in enumerate(self.chips):
             chip.setIcon(_class_icon(at))
-        self.picker, self.slider = Picker("Class to draw with"), Slider("Value to draw with")
-        self.picker.setFont(look.font("small"))
+        self.picker, self.slider = Picker("Class to draw with", small=True), Slider("Value to draw with")
         self.picker.setMaximumSize(look.pixels(130), look.pixels(21))
         self.picker.picked.connect(choose)
         self.slider.setRange(0, _VALUE_STEPS)

@@ -12,7 +12,7 @@ from gui.controls.editing.drawing_on_map import BRUSH, DrawingOnMap, nearest
 from gui.controls.editing.tools import chosen_class, is_editing
 from gui.plots.map_plot import MapPlot
 from gui.plots.plot import Layer
-from gui.state.session import Session
+from gui.state import Session
 from gui.widgets import theme
 
 _SPRAY_MS = 90  # between puffs, while the pointer rests

@@ -2,18 +2,16 @@ from PySide6.QtCore import Qt, QTimer
 
 from engine.data.drawing import HOLD_OUT_FROM, Drawing
 from gui.controls.editing.tools import is_editing
-from gui.state.session import Session
-from gui.widgets import theme
-from gui.widgets.labels import Line, set_tip
+from gui.state import Session
+from gui.widgets import Line, set_tip, theme
 
 
 class EditNote(Line):
     """Says which cases judge points placed by hand. It is hidden while there is nothing to say."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("", "small", colour=theme.current().muted)
+        super().__init__("", "small", colour=theme.current().muted, name="Editing note")
         self._session = session
-        self.setAccessibleName("Editing note")
         self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.hide()
         session.changed.connect(self._follow)

@@ -3,7 +3,7 @@
 from engine.data.drawing import Drawing
 from engine.data.editing import why_not_editable
 from engine.display import options
-from gui.state.session import Session
+from gui.state import Session
 
 TIPS = {
     "add": "Click to add a point.",
