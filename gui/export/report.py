@@ -146,7 +146,7 @@ def _facts(board: Board) -> QLayout:
 
 
 def _ranking(board: Board) -> QLayout:
-    look, grid, is_rate = theme.current(), QGridLayout(), board.metric.name == "error"
+    grid, is_rate = QGridLayout(), board.metric.name == "error"
     scale, ticks = scale_for(board.verdict.standings), IntervalStrip()
     ticks.set_ticks(scale, 100 if is_rate else 1)
     ticks.setFixedWidth(150)

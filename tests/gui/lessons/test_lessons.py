@@ -213,3 +213,15 @@ def test_a_lessons_numbers_come_from_the_windows_own_fits(user, monkeypatch):
     user.session.change(learning_rate=0.123)
     user.settle()
     assert len(started) == 1
+
+
+def test_a_burst_of_moves_is_narrated_on_the_way_and_ends_on_the_last(user, monkeypatch):
+    monkeypatch.setattr("gui.state.narrator._GRACE_MS", 10**6)
+    narrator, told = begin(user, "training-fit", 2).narrator, []
+    narrator.narrated.connect(lambda: told.append(narrator.narration.result))
+    for burst in ((0.1, 0.2, 0.25), (0.1,), (0.25,)):
+        for noise in burst:
+            user.session.change(noise=noise)
+        user.settle()
+    assert told[:2] == told[2:]
+    assert told[0] != told[1]
