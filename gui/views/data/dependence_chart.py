@@ -9,13 +9,10 @@ from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 
 from engine.common.arrays import Floats
 from engine.display.maps import Axis
+from gui.plots import ChartAxis, ChartSpec, LineChart, Part, Plot, Range, Stroke
 from gui.plots.chart_labels import Labels, strokes_in
-from gui.plots.chart_parts import Part, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec
-from gui.plots.line_chart import LineChart
 from gui.plots.map_plot import feature_ticks, show_value
 from gui.plots.marks import LineLabel, draw_dot, draw_line_labels, draw_text
-from gui.plots.plot import Plot, Range
 from gui.plots.ticks import Ticks, number_ticks, percent_ticks, short_number
 from gui.widgets import theme
 

@@ -12,11 +12,7 @@ from engine.common.arrays import Floats
 from engine.ensembles import MODELS
 from engine.evidence.importance import Importance
 from engine.metrics import Metric
-from gui.plots.chart_parts import Annotation, Bars, Part
-from gui.plots.chart_spec import ChartAxis, ChartSpec
-from gui.plots.line_chart import LineChart
-from gui.plots.plot import Plot
-from gui.plots.ticks import round_up, short_number
+from gui.plots import Annotation, Bars, ChartAxis, ChartSpec, LineChart, Part, Plot, round_up, short_number
 from gui.widgets import theme
 
 _ROW_PIXELS, _FEWEST_ROWS = 27, 6

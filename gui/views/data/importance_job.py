@@ -11,7 +11,7 @@ from engine.display.points import support
 from engine.evidence.importance import Importance, Shuffling
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui.plots.plot import Range
+from gui.plots import Range
 
 
 @dataclass(frozen=True, eq=False)

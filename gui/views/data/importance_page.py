@@ -8,18 +8,13 @@ from engine.display.maps import BACKGROUND_ROWS
 from engine.display.options import DATA_CLASS, DATA_FEATURE
 from engine.ensembles import MODELS
 from engine.evidence.importance import SHUFFLES
-from gui.plots.chart_parts import Stroke
+from gui.plots import Stroke
 from gui.state.session import Session
 from gui.views.data.dependence_chart import DependenceChart, DependenceCurves
 from gui.views.data.importance_chart import ImportanceChart
 from gui.views.data.importance_job import Dependence, Findings
 from gui.views.data.observed_chart import ObservedChart
-from gui.widgets import theme
-from gui.widgets.buttons import Picker
-from gui.widgets.card import Card
-from gui.widgets.figure import Figure
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import column, row
+from gui.widgets import Card, Figure, Label, Picker, column, row, set_tip, theme
 
 
 class _CaptionedCard(Card):

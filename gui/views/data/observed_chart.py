@@ -4,11 +4,8 @@ from math import inf
 
 from engine.common.arrays import Floats, Ints
 from engine.data.dataset import Dataset
+from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Range, short_number
 from gui.plots.chart_parts import DASHED, Annotation, Dots, Segments
-from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
-from gui.plots.line_chart import LineChart
-from gui.plots.plot import Range
-from gui.plots.ticks import short_number
 from gui.widgets import theme
 
 

@@ -16,11 +16,7 @@ from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.state.source_editor import Change, editor_of
 from gui.views.data.changes import change_table, is_present
-from gui.widgets import theme
-from gui.widgets.buttons import Button, Picker
-from gui.widgets.card import Card
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import column, holding, row
+from gui.widgets import Button, Card, Label, Picker, column, holding, row, set_tip, theme
 
 _TASKS = {"classification": "classification", "regression": "regression"}
 _METHODS: dict[Method, str] = {

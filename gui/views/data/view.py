@@ -19,10 +19,7 @@ from gui.views.data.importance_page import ImportancePage
 from gui.views.data.rows import RowsTable, sort_order
 from gui.views.data.setup import Setup
 from gui.views.view import LabJob, View
-from gui.widgets import MenuButton, Pages, theme
-from gui.widgets.card import Card
-from gui.widgets.layouts import column, holding, row
-from gui.widgets.option_widgets import OptionPicker
+from gui.widgets import Card, MenuButton, OptionPicker, Pages, column, holding, row, theme
 
 _SECONDS_PER_RESULT = 0.08
 

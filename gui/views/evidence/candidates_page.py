@@ -7,20 +7,15 @@ import numpy as np
 from engine.common.wording import counted, listed
 from engine.ensembles import MODELS
 from engine.evidence.choosing.board import Board, BoardRow, weigh
-from gui.plots.chart_labels import LabelsInMargin
+from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, span
 from gui.plots.chart_parts import DASHED, SOLID, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec, span
-from gui.plots.line_chart import LineChart
 from gui.state.session import Session
 from gui.views.evidence.candidate_table import CandidateTable
 from gui.views.evidence.page import EvidencePage, card_of, note
 from gui.views.evidence.seal_card import SealCard
 from gui.views.score_axis import score_axis
 from gui.views.view import LabJob
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import column, row, scrolling
+from gui.widgets import Button, Label, column, row, scrolling, set_tip, theme
 
 _LOWER_SHARE = 10
 _MOST_LINES = 8  # the leaders; more could not be told apart

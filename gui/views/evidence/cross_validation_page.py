@@ -7,17 +7,12 @@ from engine.display.options import EVIDENCE_CROSS_VALIDATE, EVIDENCE_REPEATS
 from engine.evidence.choosing.board import contenders
 from engine.evidence.choosing.cross_validation import CrossValidation, cross_validate
 from engine.lab import Lab
-from gui.plots.line_chart import LineChart
+from gui.plots import LineChart
 from gui.state.session import Session
 from gui.views.evidence.fold_charts import fold_scores_chart, wins_chart
 from gui.views.evidence.page import EvidencePage, card_of, note
 from gui.views.view import LabJob
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.card import Card
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import column, row
-from gui.widgets.option_widgets import OptionPicker
+from gui.widgets import Button, Card, Label, OptionPicker, column, row, set_tip, theme
 
 
 class CrossValidationPage(EvidencePage):

@@ -5,10 +5,8 @@ import math
 import numpy as np
 
 from engine.evidence.choosing.cross_validation import CrossValidation
+from gui.plots import ChartAxis, ChartSpec, Hover, Plot, no_ticks, round_up, whole_ticks
 from gui.plots.chart_parts import Annotation, Bars, Mark, Part, Segments
-from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
-from gui.plots.plot import Plot
-from gui.plots.ticks import no_ticks, round_up, whole_ticks
 from gui.views.score_axis import exact_score, score_axis
 from gui.widgets import theme
 

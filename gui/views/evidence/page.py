@@ -10,15 +10,10 @@ from engine.evidence.choosing.board import Board
 from engine.evidence.choosing.candidates import live_candidates
 from engine.evidence.choosing.threshold import THRESHOLD
 from gui.controls.slider import Slider
-from gui.plots.plot import Plot
+from gui.plots import Plot
 from gui.state.session import Session
 from gui.views.view import View
-from gui.widgets import theme
-from gui.widgets.buttons import Picker
-from gui.widgets.card import Card
-from gui.widgets.figure import Figure
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import row
+from gui.widgets import Card, Figure, Label, Picker, row, set_tip, theme
 
 _STEPS = 100
 

@@ -25,11 +25,7 @@ from gui.state.session import Session
 from gui.views.evidence.page import EvidencePage, ThresholdControl, card_of, note
 from gui.views.evidence.spreadsheet import EditableSpreadsheet, Place, Spreadsheet
 from gui.views.view import LabJob
-from gui.widgets import theme
-from gui.widgets.buttons import Button, Picker
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row, scrolling
-from gui.widgets.option_widgets import OptionPicker
+from gui.widgets import Button, Label, OptionPicker, Picker, column, row, scrolling, theme
 
 _TASKS: dict[str, Task] = {"regression": "regression", "classification": "classification"}
 _BLANK = [["outcome", "A", "B"]]

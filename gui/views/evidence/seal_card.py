@@ -9,11 +9,7 @@ from engine.display.options import EVIDENCE_CANDIDATE
 from engine.evidence.choosing.board import Board, BoardRow
 from gui.state.session import Session
 from gui.views.evidence.page import CandidatePicker, may_act_on, note
-from gui.widgets import theme
-from gui.widgets.buttons import Button
-from gui.widgets.card import Card
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, holding, row, scrolling
+from gui.widgets import Button, Card, Label, column, holding, row, scrolling, theme
 
 
 class SealCard(Card):

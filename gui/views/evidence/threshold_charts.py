@@ -5,8 +5,8 @@ from math import inf
 import numpy as np
 
 from engine.evidence.choosing.threshold import Decisions
+from gui.plots import ChartAxis, ChartSpec, Hover
 from gui.plots.chart_parts import DOTTED, Annotation, Bars, Mark, Part, Segments, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
 from gui.plots.ticks import Ticks, percent_ticks, round_up, whole_ticks
 from gui.widgets import theme
 

@@ -11,8 +11,8 @@ from engine.display import options
 from engine.evidence.choosing.board import Board, BoardRow, weigh
 from engine.evidence.choosing.threshold import Decisions, decide
 from engine.lab import Lab
+from gui.plots import LineChart
 from gui.plots.confusion_plot import ConfusionPlot
-from gui.plots.line_chart import LineChart
 from gui.state.session import Session
 from gui.views.evidence.page import CandidatePicker, EvidencePage, ThresholdControl, card_of, note
 from gui.views.evidence.threshold_charts import (
@@ -22,10 +22,7 @@ from gui.views.evidence.threshold_charts import (
     roc_chart,
 )
 from gui.views.view import LabJob
-from gui.widgets import theme
-from gui.widgets.buttons import Picker
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import column, holding, row
+from gui.widgets import Label, Picker, column, holding, row, set_tip, theme
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,9 +12,7 @@ from gui.views.evidence.page import EvidencePage
 from gui.views.evidence.scorecard_page import ScorecardPage
 from gui.views.evidence.threshold_page import ThresholdPage
 from gui.views.view import LabJob, Needs, View
-from gui.widgets import Pages, theme
-from gui.widgets.buttons import Picker
-from gui.widgets.layouts import column, row
+from gui.widgets import Pages, Picker, column, row, theme
 
 _PAGES: dict[str, type[EvidencePage]] = {
     "candidates": CandidatesPage,

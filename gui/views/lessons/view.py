@@ -9,11 +9,8 @@ from engine.lessons.lesson import Lesson
 from gui.state.lesson_runner import runner_of
 from gui.state.session import Session
 from gui.views.view import LabJob, Needs, View
-from gui.widgets import ProseButton, prose, theme
-from gui.widgets.buttons import Button
-from gui.widgets.labels import Label, Line
+from gui.widgets import GAP, PADDING, Button, Label, Line, ProseButton, prose, theme
 from gui.widgets.layouts import column, holding, row, scrolling
-from gui.widgets.theme import GAP, PADDING
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
 _PROMISE = "Each lesson takes a few minutes. Your own work is set aside, and comes back when you leave."

@@ -21,13 +21,7 @@ from gui.views.rounds.pages.margins import MarginsPage
 from gui.views.rounds.pages.page import RoundPage, TimelineChart
 from gui.views.rounds.pages.stump import StumpPage
 from gui.views.rounds.pages.tree import TreePage
-from gui.widgets import Pages, theme
-from gui.widgets.buttons import Chip
-from gui.widgets.card import Card
-from gui.widgets.figure import Figure
-from gui.widgets.labels import Line, set_tip
-from gui.widgets.layouts import row
-from gui.widgets.option_widgets import OptionBox
+from gui.widgets import Card, Chip, Figure, Line, OptionBox, Pages, row, set_tip, theme
 
 PAGES: dict[str, type[RoundPage]] = {
     "tree": TreePage,

@@ -11,8 +11,7 @@ from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_
 from gui.plots.map_plot import MapScene
 from gui.plots.marks import draw_curve
 from gui.views.rounds.frame import RoundFrame
-from gui.widgets import theme
-from gui.widgets.theme import Theme
+from gui.widgets import Theme, theme
 
 
 @cache

@@ -13,10 +13,7 @@ from gui.plots.legend import Legend
 from gui.state.session import Session
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.rounds.frame import RoundFrame
-from gui.widgets import theme
-from gui.widgets.buttons import Chip
-from gui.widgets.labels import set_tip
-from gui.widgets.layouts import row
+from gui.widgets import Chip, row, set_tip, theme
 
 
 def chosen_model(session: Session) -> Ensemble:

@@ -8,23 +8,17 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.arrays import Floats
 from gui.controls.editing.editor import PointEditor
-from gui.plots.colours import ramp
+from gui.plots import Range, ramp, short_number
 from gui.plots.formula import Formula
 from gui.plots.legend import Legend
-from gui.plots.plot import Range
 from gui.plots.round_map import RoundMap, StepCurves
 from gui.plots.strip import Spot
-from gui.plots.ticks import short_number
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.shading import line_colours, prediction_shading, step_shading
 from gui.views.rounds.variants import Variants
 from gui.views.rounds.wording import for_class, prediction_name
-from gui.widgets import theme
-from gui.widgets.card import Card
-from gui.widgets.figure import Figure
-from gui.widgets.labels import Label, Line, set_tip
-from gui.widgets.layouts import column, holding, row
+from gui.widgets import Card, Figure, Label, Line, column, holding, row, set_tip, theme
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"

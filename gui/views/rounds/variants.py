@@ -10,9 +10,7 @@ from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.explanations.general import Variant
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.tools import chosen_model
-from gui.widgets import theme
-from gui.widgets.buttons import Chip, Picker
-from gui.widgets.layouts import row
+from gui.widgets import Chip, Picker, row, theme
 
 
 class Variants(QWidget):

@@ -18,9 +18,7 @@ from gui.views.rounds.tools import Tools, chosen_model
 from gui.views.rounds.update_card import UpdateCard
 from gui.views.scenes import map_features, scene_of
 from gui.views.view import LabJob, View
-from gui.widgets import theme
-from gui.widgets.card import Card
-from gui.widgets.layouts import column
+from gui.widgets import Card, column, theme
 
 _OPTIONS = [option for name, option in options.OPTIONS.items() if name.startswith("rounds_")]
 

@@ -1,7 +1,7 @@
 """Names for cases and classes."""
 
 from engine.rounds.general import Round
-from gui.plots.ticks import short_number
+from gui.plots import short_number
 
 
 def class_name(round_: Round, label: float) -> str:

@@ -5,9 +5,9 @@ import numpy as np
 from engine.common.arrays import Ints
 from engine.common.wording import counted
 from engine.rounds.averaging import AveragingRound
+from gui.plots import short_number
 from gui.plots.formula import GAP, Piece
 from gui.plots.round_map import Marking
-from gui.plots.ticks import short_number
 from gui.views.rounds.explanations.general import Columns, Explanation, numbers, term
 from gui.views.rounds.wording import prediction_name
 from gui.widgets import theme

@@ -10,9 +10,9 @@ from engine.common.arrays import Floats, Ints
 from engine.common.wording import counted
 from engine.rounds.general import Round
 from engine.settings import Setting
+from gui.plots import short_number
 from gui.plots.formula import GAP, Piece, typeset
 from gui.plots.round_map import Marking, sign_colours
-from gui.plots.ticks import short_number
 from gui.views.rounds.wording import case_title, class_name, for_class, prediction_name
 from gui.widgets import theme
 

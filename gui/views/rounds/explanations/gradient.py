@@ -4,9 +4,9 @@ from engine.common.arrays import Floats, Ints
 from engine.common.wording import counted
 from engine.rounds.gradient import GradientRound
 from engine.settings import START
+from gui.plots import short_number
 from gui.plots.formula import GAP, Fraction, Piece
 from gui.plots.round_map import sign_colours
-from gui.plots.ticks import short_number
 from gui.views.rounds.explanations.general import Explanation, Variant, term
 from gui.views.rounds.wording import class_codes_note
 

@@ -7,9 +7,9 @@ from engine.common.wording import counted
 from engine.ensembles.adaboost import EPSILON_CLIP
 from engine.rounds.reweighting import ReweightingRound
 from engine.settings import LEARNER
+from gui.plots import short_number
 from gui.plots.formula import GAP, Piece, typeset
 from gui.plots.round_map import Marking
-from gui.plots.ticks import short_number
 from gui.views.rounds.explanations.general import Columns, Explanation, Variant, numbers, term
 from gui.views.rounds.wording import class_codes_note, class_name
 from gui.widgets import theme

@@ -10,19 +10,13 @@ from engine.display import options
 from engine.ensembles.adaboost import alpha_curve, chance_error, learner_weight
 from engine.rounds.alpha import round_loss, round_loss_parts
 from engine.rounds.reweighting import ReweightingRound
-from gui.plots.chart_parts import DASHED, Mark, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec
+from gui.plots import DASHED, ChartAxis, ChartSpec, LineChart, Mark, Stroke, short_number
 from gui.plots.formula import Formula, Piece, typeset
-from gui.plots.line_chart import LineChart
-from gui.plots.ticks import short_number
 from gui.state.session import Session
 from gui.views.rounds.explanations.reweighting import alpha_formula, error_warning
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
-from gui.widgets import theme
-from gui.widgets.buttons import Chip
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row
+from gui.widgets import Chip, Label, column, row, theme
 
 _REACH = 3.0
 _ERRORS = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 151))) / 2

@@ -8,9 +8,7 @@ from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.rounds.averaging import AveragingRound, Spread
 from engine.rounds.case import Trace, trace_of
-from gui.plots.chart_labels import LabelsAt
-from gui.plots.chart_parts import Bars, Mark
-from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
+from gui.plots import Bars, ChartAxis, ChartSpec, Hover, LabelsAt, Mark
 from gui.plots.ticks import percent_ticks, round_up, short_number, whole_ticks
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.case import prediction_chart

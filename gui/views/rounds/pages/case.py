@@ -8,15 +8,12 @@ from engine.common.wording import counted
 from engine.display import options
 from engine.rounds.case import Trace, trace_of
 from engine.rounds.rules import rule_of, show_beside
-from gui.plots.chart_labels import LabelsAt
-from gui.plots.chart_parts import DASHED, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec, span
+from gui.plots import DASHED, ChartAxis, ChartSpec, LabelsAt, Stroke, span
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart, now, rounds_axis
 from gui.views.rounds.wording import case_title, prediction_name, show_outcome
-from gui.widgets import theme
-from gui.widgets.layouts import row
+from gui.widgets import row, theme
 from gui.widgets.table import Cells, TableView
 
 

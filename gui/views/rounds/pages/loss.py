@@ -7,10 +7,7 @@ from PySide6.QtGui import QColor
 
 from engine.common.arrays import Floats
 from engine.rounds.boosting import BoostingRound, Slopes
-from gui.plots.chart_labels import LabelsAt
-from gui.plots.chart_parts import Dots, Mark, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec, span
-from gui.plots.ticks import round_up, short_number
+from gui.plots import ChartAxis, ChartSpec, Dots, LabelsAt, Mark, Stroke, round_up, short_number, span
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, now, rounds_axis
 from gui.widgets import theme

@@ -6,10 +6,7 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.rounds.history import MARGIN_ROWS, SHARES, margin_summary
-from gui.plots.chart_labels import LabelsAt
-from gui.plots.chart_parts import Band, Mark, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec
-from gui.plots.ticks import percent_ticks, short_number
+from gui.plots import Band, ChartAxis, ChartSpec, LabelsAt, Mark, Stroke, percent_ticks, short_number
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, now, rounds_axis
 from gui.widgets import theme

@@ -9,13 +9,10 @@ from PySide6.QtWidgets import QLabel, QWidget
 from engine.display import options
 from engine.display.options import Option
 from gui.controls.slider import Slider
-from gui.plots.chart_parts import Mark
-from gui.plots.chart_spec import ChartAxis, ChartSpec
-from gui.plots.line_chart import LineChart
-from gui.plots.ticks import whole_ticks
+from gui.plots import ChartAxis, ChartSpec, LineChart, Mark, whole_ticks
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
-from gui.widgets.layouts import row
+from gui.widgets import row
 
 Caption = tuple[str, str]  # what the page shows, and a hint for the pointer
 CaptionedCharts = tuple[str, list[ChartSpec]]

@@ -6,21 +6,16 @@ from PySide6.QtCore import Qt
 from engine.display import options
 from engine.rounds.reweighting import ReweightingRound
 from engine.rounds.stumps import Stump, engine_stump, lowest_error_stump, users_stump
-from gui.plots.chart_parts import Mark
-from gui.plots.line_chart import LineChart
+from gui.plots import LineChart, Mark, short_number
 from gui.plots.round_map import Marking
 from gui.plots.stump_map import Cut, StumpMap
-from gui.plots.ticks import short_number
 from gui.state.session import Session
 from gui.views.rounds.explanations.reweighting import error_warning, weight_sizes
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
 from gui.views.rounds.wording import class_name
-from gui.widgets import theme
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row
-from gui.widgets.option_widgets import OptionBox, OptionPicker
+from gui.widgets import Label, OptionBox, OptionPicker, column, row, theme
 from gui.widgets.table import Cells, TableView
 
 _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"

@@ -10,15 +10,13 @@ from engine.display import options
 from engine.rounds.general import Round
 from engine.rounds.rules import rule_of
 from engine.rounds.tree import Tree
+from gui.plots import short_number
 from gui.plots.colours import tint, value_colour
-from gui.plots.ticks import short_number
 from gui.plots.tree_diagram import Box, TreeDiagram
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
-from gui.widgets import theme
-from gui.widgets.buttons import Chip, Picker
-from gui.widgets.layouts import column, row
+from gui.widgets import Chip, Picker, column, row, theme
 
 _MOST_LEVELS, _LEAF_TINT = 8, 0.3
 
