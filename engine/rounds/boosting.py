@@ -18,7 +18,6 @@ class Slopes:
     chosen: Loss
     threshold: float  # Huber's δ; under another loss, what it would be
     places: Floats  # of the cases
-    reach: float  # the farthest of them
 
     def curves(self, places: Floats) -> dict[str, tuple[Floats, Floats]]:
         """For each loss of this task, by label: its value and its downhill slope at these places."""
@@ -43,6 +42,6 @@ class BoostingRound(Round, ABC):
 
     def slopes(self, cases: Ints) -> Slopes:
         places = self.loss_places(self.train.outcome[cases], self.before[:, cases])
-        sizes = np.abs(places)
-        threshold = self.threshold if self.loss.has_threshold else float(np.quantile(sizes, HUBER_QUANTILE))
-        return Slopes(self.loss, threshold, places, float(sizes.max()))
+        if self.loss.has_threshold:
+            return Slopes(self.loss, self.threshold, places)
+        return Slopes(self.loss, float(np.quantile(np.abs(places), HUBER_QUANTILE)), places)

@@ -65,11 +65,8 @@ class Round:
 
     def predictions(self, cases: Ints) -> tuple[Floats, Floats]:
         """Before and after the round, as (outputs, cases)."""
-        link = self.fit.members.link
-        return (
-            link.predictions(self.before[:, cases], self.earlier),
-            link.predictions(self.after[:, cases], self.number),
-        )
+        predict = self.fit.members.link.predictions
+        return predict(self.before[:, cases], self.earlier), predict(self.after[:, cases], self.number)
 
     def added(self, case: int) -> float:
         """What the case's leaf adds to the score that `output_for` names."""

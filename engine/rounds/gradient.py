@@ -61,20 +61,14 @@ class GradientRound(BoostingRound):
         return np.bincount(labels.astype(np.int64), minlength=self.classes)
 
     @cached_property
-    def node_curvatures(self) -> Floats:
-        curvatures = self.loss.curvatures(self.train.outcome, self.before, self.threshold)[self.output]
-        return self.node_totals(self.weights * curvatures)
-
-    @cached_property
     def is_step_shortened(self) -> bool:
         """Whether some leaf takes less than its Newton step, which a loss may cap for safety."""
         if self.tree is None or not self.loss.takes_newton_step or self.loss.leaf_step is None:
             return False
         leaves = self.tree.is_leaf
-        slopes, curvatures = (
-            self.node_totals(self.weights * self.residuals)[leaves],
-            self.node_curvatures[leaves],
-        )
+        curvatures = self.loss.curvatures(self.train.outcome, self.before, self.threshold)[self.output]
+        curvatures = self.node_totals(self.weights * curvatures)[leaves]
+        slopes = self.node_totals(self.weights * self.residuals)[leaves]
         taken = np.abs(self.tree.values[leaves, 0]) / self.rate * curvatures
         return bool((taken < 0.999 * np.abs(slopes) - 1e-9 * curvatures).any())
 
@@ -85,9 +79,8 @@ class GradientRound(BoostingRound):
     def influence(self, case: int, scores: Floats) -> Floats:
         """Its pseudo-residual."""
         count = len(self.fit)
-        residuals = self.loss.pseudo_residuals(
-            np.full(count, self.train.outcome[case]), scores[:, :-1], np.inf
-        )
+        outcome = np.full(count, self.train.outcome[case])
+        residuals = self.loss.pseudo_residuals(outcome, scores[:, :-1], np.inf)
         limits = self.fit.members.record("huber_threshold", 0, count) if self.loss.has_threshold else np.inf
         return np.asarray(np.clip(residuals[self.output], -limits, limits))
 

@@ -33,10 +33,8 @@ NO_HISTORY = History(np.empty(0, np.int64), np.empty(0), np.empty((0, len(SHARES
 class _Walk:
     def __init__(self, round_: Round) -> None:
         length = len(round_.fit)
-        stops = np.append(
-            np.linspace(0, length, _EVEN_STOPS + 1), np.geomspace(1, max(length, 1), _EARLY_STOPS)
-        )
-        self.counts = np.unique(np.minimum(stops.round(), length)).astype(np.int64)
+        even, early = np.linspace(0, length, _EVEN_STOPS + 1), np.geomspace(1, max(length, 1), _EARLY_STOPS)
+        self.counts = np.unique(np.minimum(np.append(even, early).round(), length)).astype(np.int64)
         self.scores = starting_scores(round_.fit.members, len(round_.train))
         self.footprint = self.scores.nbytes + len(self.counts) * SHARES.nbytes
         self.losses: list[float] = []

@@ -54,9 +54,8 @@ def rule_of(fit: Fit, tree: Tree, node: int) -> Rule:
 
 def levels_test(feature: Feature, goes_left: list[bool], others_go_left: bool) -> str:
     """It names the side that unseen levels do not take, so that it is right for them too."""
-    named = [
-        level for level, left in zip(feature.levels or (), goes_left, strict=True) if left != others_go_left
-    ]
+    sides = zip(feature.levels or (), goes_left, strict=True)
+    named = [level for level, left in sides if left != others_go_left]
     if not named:
         return "is present" if others_go_left else "is missing"
     return f"is {'not ' * others_go_left}" + (named[0] if len(named) == 1 else f"in {{{', '.join(named)}}}")
@@ -79,9 +78,8 @@ def show_beside(feature: Feature, value: float, threshold: float) -> str:
         return "missing"
     if feature.levels is not None:
         return feature.levels[int(value)] if value < len(feature.levels) else "another level"
-    return next(
-        text for text, shown in _forms(feature, value) if (shown <= threshold) == (value <= threshold)
-    )
+    is_left = value <= threshold
+    return next(text for text, shown in _forms(feature, value) if (shown <= threshold) == is_left)
 
 
 def _forms(feature: Feature, value: float) -> Iterator[tuple[str, float]]:

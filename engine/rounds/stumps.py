@@ -63,9 +63,8 @@ def _best_bins(round_: ReweightingRound, feature: int) -> tuple[float, Flags]:
     binned, classes = binning_of(round_.train).binned, round_.classes
     count = int(binned.bin_counts[feature])
     cells = binned.by_feature[feature].astype(np.int64) * classes + round_.train.outcome.astype(np.int64)
-    weights = np.bincount(cells, round_.weights, count * classes).reshape(count, classes)[
-        :, round_.class_order
-    ]
+    weights = np.bincount(cells, round_.weights, count * classes).reshape(count, classes)
+    weights = weights[:, round_.class_order]
     if binned.is_category[feature]:
         rights = np.maximum(weights[:, :, None], weights[:, None]).sum(axis=0)
         first, second = np.unravel_index((rights - np.eye(classes)).argmax(), rights.shape)

@@ -1,11 +1,10 @@
 """Changes to a table, asked for on a page that may still show the table before it."""
 
-from engine.common.errors import InputError
 from engine.tables import TableSource
 from gui.state.session import Session
 from gui.state.source_editor import Change, editor_of, table_source
 
-_STALE = "Nothing was changed: the page still showed the data as it was before. Try again."
+STALE = "Nothing was changed: the page still showed the data as it was before. Try again."
 
 
 def is_present(session: Session, shown: TableSource | None) -> bool:
@@ -14,19 +13,11 @@ def is_present(session: Session, shown: TableSource | None) -> bool:
     if shown and present and present.table is shown.table:
         return True
     if shown:
-        session.problem.emit(_STALE)
+        session.problem.emit(STALE)
     return False
 
 
-def change_table(
-    session: Session, shown: TableSource | None, change: Change, of_target: bool = False
-) -> None:
-    """Quick changes to one table all count, in order. One `of_target` is only for the target on show."""
-
-    def checked(source: TableSource) -> TableSource:
-        if shown and of_target and source.target != shown.target:
-            raise InputError(_STALE)
-        return change(source)
-
+def change_table(session: Session, shown: TableSource | None, change: Change) -> None:
+    """Quick changes to one table all count, in order."""
     if is_present(session, shown):
-        editor_of(session).change(checked)
+        editor_of(session).change(change)

@@ -37,10 +37,8 @@ class ColumnsTable(TableView):
         self.cell_picked.connect(self._choose)
 
     def show_columns(self, overview: Overview) -> None:
-        self.overview, muted = overview, theme.current().muted
-        headings = [
-            Cell(text, muted, bold=True, align=RIGHT if text == "Missing" else LEFT) for text in _HEADINGS
-        ]
+        self.overview, heading = overview, partial(Cell, colour=theme.current().muted, bold=True)
+        headings = [heading(text, align=RIGHT if text == "Missing" else LEFT) for text in _HEADINGS]
         self.set_lazy_cells(headings, len(overview.entries), partial(_cell, overview))
 
     def column_widths(self, room: int) -> list[int]:
@@ -84,9 +82,8 @@ def _cell(overview: Overview, row: int, column: int) -> Cell:
     if column >= FIRST_USE:
         use = list(USES)[column - FIRST_USE]
         paint = partial(_paint_use, use, use == entry.use, overview.source is not None)
-        return Cell(
-            use, tip=USES[use], spoken=f"{entry.name}: {use}{', chosen' * (use == entry.use)}", paint=paint
-        )
+        spoken = f"{entry.name}: {use}{', chosen' * (use == entry.use)}"
+        return Cell(use, tip=USES[use], spoken=spoken, paint=paint)
     about = holds = f"{entry.kind}, {summary.text}" if summary else entry.kind
     if entry.is_leakage or entry.remark:
         about = _LEAKAGE if entry.is_leakage else f"left out: {entry.remark}"
@@ -104,14 +101,9 @@ def _cell(overview: Overview, row: int, column: int) -> Cell:
 def _paint_name(entry: ColumnUse, about: str, painter: QPainter, box: QRectF, is_marked: bool) -> None:
     look, box = theme.current(), box.adjusted(3, 3, -10, -4)
     colour, half = look.muted if entry.use == "left out" else look.text, box.height() / 2
-    write(
-        painter, box.adjusted(0, half, 0, 0), Cell(about, look.warning if about == _LEAKAGE else look.muted)
-    )
-    write(
-        painter,
-        box.adjusted(0, 0, 0, -half),
-        Cell(entry.name, colour, size="body", bold=entry.use == "target"),
-    )
+    upper, lower = box.adjusted(0, 0, 0, -half), box.adjusted(0, half, 0, 0)
+    write(painter, lower, Cell(about, look.warning if about == _LEAKAGE else look.muted))
+    write(painter, upper, Cell(entry.name, colour, size="body", bold=entry.use == "target"))
 
 
 def _paint_bars(

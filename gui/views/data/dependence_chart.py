@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 
 from engine.common.arrays import Floats
-from engine.display.maps import Axis
+from engine.display.maps import Grid
 from gui.plots import ChartAxis, ChartSpec, LineChart, Part, Plot, Range, Stroke
 from gui.plots.chart_labels import Labels, strokes_in
 from gui.plots.map_plot import feature_ticks, show_value
@@ -20,32 +20,31 @@ _LEVEL_PIXELS = 14
 
 
 @dataclass(frozen=True, eq=False)
-class DependenceCurves:
-    axis: Axis
+class Dependence:
+    grid: Grid
     strokes: Sequence[Stroke]  # for each model, a prediction for each cell
     support: Floats  # a quantity's quantiles, or a category's levels with the commonest first
     name: str  # of the predictions
-    is_probability: bool
 
     @property
     def span(self) -> Range:
         """A flat curve must look flat, however far its rounding errors could be magnified."""
         low, high = (float(end([stroke.y for stroke in self.strokes])) for end in (np.min, np.max))
-        reach = 0.64 * (max(high - low, 0.05 if self.is_probability else 1e-6 * abs(high)) or 1)
+        reach = 0.64 * (max(high - low, 0.05 if self.grid.train.schema.classes else 1e-6 * abs(high)) or 1)
         return (low + high) / 2 - reach, (low + high) / 2 + reach
 
 
 class DependenceChart(LineChart):
     def __init__(self) -> None:
-        self.curves: DependenceCurves | None = None
+        self.curves: Dependence | None = None
         super().__init__("Partial dependence")
         self._levels: list[int] = []  # those in sight, from the bottom
         self._span: Range = 0, 1
 
-    def set_curves(self, curves: DependenceCurves, hold_still: bool) -> None:
+    def set_curves(self, curves: Dependence, hold_still: bool) -> None:
         earlier, self.curves = self.curves, curves
-        is_same = earlier and (earlier.axis.feature, earlier.name) == (curves.axis.feature, curves.name)
-        if not (hold_still and is_same):
+        is_same_feature = earlier and earlier.grid.x_axis.feature == curves.grid.x_axis.feature
+        if not (hold_still and earlier and is_same_feature and earlier.name == curves.name):
             self._span = curves.span
         self._arrange()
 
@@ -56,7 +55,7 @@ class DependenceChart(LineChart):
     def describe(self, x: float, y: float) -> list[str]:
         if self.curves is None:
             return []
-        axis, levels = self.curves.axis, self._levels
+        axis, levels = self.curves.grid.x_axis, self._levels
         cell = levels[min(int(y), len(levels) - 1)] if levels else int(np.abs(axis.cells - x).argmin())
         values = [f"{stroke.label}  {short_number(stroke.y[cell])}" for stroke in self.curves.strokes]
         return [f"{axis.feature.name}  {show_value(axis.feature, axis.cells[cell])}", *values]
@@ -64,30 +63,28 @@ class DependenceChart(LineChart):
     def _arrange(self) -> None:
         if (curves := self.curves) is None:
             return
-        feature, self._levels = curves.axis.feature, []
-        y = ChartAxis(curves.name, self._span, _probabilities if curves.is_probability else number_ticks)
-        if feature.levels is None:
-            x = ChartAxis(feature.name, (curves.axis.low, curves.axis.high), feature_ticks(feature))
+        axis, classes, self._levels = curves.grid.x_axis, curves.grid.train.schema.classes, []
+        y = ChartAxis(curves.name, self._span, _probabilities if classes else number_ticks)
+        if axis.feature.levels is None:
+            x = ChartAxis(axis.feature.name, (axis.low, axis.high), feature_ticks(axis.feature))
             parts = [*curves.strokes, _Rug(curves.support)]
             self.set_spec(ChartSpec(x, y, parts, labels=_LabelsOverEnds(), exports_lines=False))
         else:
-            levels = self._level_axis(curves, feature.levels)
+            levels = self._level_axis(curves, axis.feature.levels)
             self.set_spec(ChartSpec(y, levels, [_LevelDots(curves.strokes, self._levels)]))
 
-    def _level_axis(self, curves: DependenceCurves, names: Sequence[str]) -> ChartAxis:
+    def _level_axis(self, curves: Dependence, names: Sequence[str]) -> ChartAxis:
         """The commonest levels that fit, in the order of their predictions."""
         look, means = theme.current(), np.mean([stroke.y for stroke in curves.strokes], axis=0)
-        room, count = (
-            max(2, (self.height() - look.pixels(64)) // look.pixels(_LEVEL_PIXELS)),
-            len(curves.support),
-        )
+        room = max(2, (self.height() - look.pixels(64)) // look.pixels(_LEVEL_PIXELS))
         self._levels = sorted(map(int, curves.support[:room]), key=lambda level: means[level])
         metrics = QFontMetrics(look.font("small"))
         ticks = [
             (place + 0.5, metrics.elidedText(names[level], Qt.TextElideMode.ElideRight, self.width() // 4))
             for place, level in enumerate(self._levels)
         ]
-        name = f"commonest {room} of {count:,}" if count > room else curves.axis.feature.name
+        count = len(curves.support)
+        name = f"commonest {room} of {count:,}" if count > room else curves.grid.x_axis.feature.name
         top = max(1, len(ticks)) * (1 + look.pixels(20) / max(self.height(), 60))
         return ChartAxis(name, (0, top), lambda *_: ticks)
 
@@ -105,10 +102,8 @@ class _LevelDots(Part):
             shift = QPointF(0, (at - (len(self.strokes) - 1) / 2) * step)
             for place, level in enumerate(self.levels):
                 draw_dot(painter, plot.pixel(stroke.y[level], place + 0.5) + shift, stroke.colour, 4)
-            left = (
-                draw_text(painter, QPointF(left, 0), f"● {stroke.label}", stroke.colour, within, 0).right()
-                + 8
-            )
+            key = draw_text(painter, QPointF(left, 0), f"● {stroke.label}", stroke.colour, within, 0)
+            left = key.right() + 8
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QWheelEv
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from engine.common.arrays import Floats
+from engine.comparison import Comparison
 from engine.ensembles import MODELS
 from engine.evidence.importance import Importance
-from engine.metrics import Metric
 from gui.plots import Annotation, Bars, ChartAxis, ChartSpec, LineChart, Part, Plot, round_up, short_number
 from gui.widgets import theme
 
@@ -35,9 +35,8 @@ class ImportanceChart(LineChart):
         self.scroll_bar.valueChanged.connect(self._arrange)
         self.pressed.connect(self._pick)
 
-    def set_importance(
-        self, importance: Importance, metric: Metric, target: str, chosen: str, hold: bool
-    ) -> None:
+    def set_importance(self, importance: Importance, models: Comparison, chosen: str, hold: bool) -> None:
+        metric, target = models.metric, models.split.schema.target
         unit, points = (100, " (points)") if metric.name == "error" else (1, "")
         self.importance, self._chosen, name = importance, chosen, f"rise in {metric.titled(target)}{points}"
         self._rises = unit * np.dstack([importance.mean, *importance.spread])
@@ -72,10 +71,8 @@ class ImportanceChart(LineChart):
         self.scroll_bar.setMaximum(max(0, count - room))
         self.scroll_bar.setVisible(count > room)
         self.shown = importance.ranking[self.scroll_bar.value() :][:room]
-        names, top = (
-            [importance.features[at] for at in self.shown],
-            max(len(self.shown), min(room, _FEWEST_ROWS)),
-        )
+        names = [importance.features[at] for at in self.shown]
+        top = max(len(names), min(room, _FEWEST_ROWS))
         ticks = [(top - place - 0.5, name) for place, name in enumerate(self._shortened(names))]
         chosen = [top - place for place, name in enumerate(names) if name == self._chosen]
         shade = [Bars((-inf, inf), (edge - 1, edge), look.shade) for edge in chosen]
@@ -124,9 +121,7 @@ class _GroupedBars(Part):
         step = min(0.76 * plot.area.height() / top / count, look.pixels(14))
         for model, place in np.argwhere(np.isfinite(self.rises[:, :, 0])).tolist():
             y = plot.pixel(0, top - place - 0.5).y() + (model - (count - 1) / 2) * step
-            zero, mean, low, high = (
-                plot.pixel_within(rise, 0).x() for rise in (0, *self.rises[model, place])
-            )
+            zero, mean, low, high = (plot.pixel_within(x, 0).x() for x in (0, *self.rises[model, place]))
             bar = QRectF(min(zero, mean), y - (step - 1) / 2, max(abs(mean - zero), 1), step - 1)
             painter.fillRect(bar, QColor(self.colours[model]))
             painter.drawLine(QPointF(low, y), QPointF(high, y))

@@ -1,12 +1,13 @@
 """The cards beside the table: its target, its split and its file."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from engine.data.dataset import Task
+from engine.common.errors import InputError
 from engine.data.source import Split
 from engine.tables import TableSource
 from engine.tables.options import CODE_PAGES
@@ -15,7 +16,7 @@ from engine.tables.partition import Method
 from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.state.source_editor import Change, editor_of
-from gui.views.data.changes import change_table, is_present
+from gui.views.data.changes import STALE, change_table, is_present
 from gui.widgets import Button, Card, Label, Picker, column, holding, row, set_tip, theme
 
 _TASKS = {"classification": "classification", "regression": "regression"}
@@ -33,7 +34,7 @@ _NO_COLUMN = {
 }
 _LARGEST_SHARE = 50  # per cent
 _HEADERS = {None: "as guessed", "yes": "column names", "no": "data"}
-_LETTERS: dict[str | None, str] = {None: "as guessed"} | CODE_PAGES
+_ENCODINGS: dict[str | None, str] = {None: "as guessed"} | CODE_PAGES
 
 
 class _SetupCard(Card):
@@ -57,8 +58,7 @@ class _SetupCard(Card):
         return picker
 
     def _add_words(self, name: str, colour: str) -> Label:
-        words = Label("", "small", colour=colour, wrap=True)
-        words.setAccessibleName(name)
+        words = Label("", "small", colour=colour, wrap=True, name=name)
         words.setMinimumWidth(1)  # or one long name would widen the card
         self.body.addWidget(words)
         return words
@@ -67,33 +67,43 @@ class _SetupCard(Card):
         for control, line in self._lines.items():
             line.setVisible(control in controls)
 
-    def _change(self, change: Change, of_target: bool = False) -> None:
-        change_table(self._session, self.shown, change, of_target)
+    def _change(self, change: Change) -> None:
+        change_table(self._session, self.shown, change)
 
 
 class TargetCard(_SetupCard):
     def __init__(self, session: Session) -> None:
         super().__init__("Target", session)
         self.target = self._add_picker("Predict", "Target column", self._pick_target)
-        self.task = self._add_picker("Task", "Task", self._pick_task)
+        self.task = self._add_picker("Task", "Task", partial(self._pick_for_target, TableSource.with_task))
         tip = "The class whose probability the models report."
-        self.positive = self._add_picker("Positive", "Positive class", self._pick_positive, tip)
+        pick_positive = partial(self._pick_for_target, TableSource.with_positive_class)
+        self.positive = self._add_picker("Positive", "Positive class", pick_positive, tip)
 
-    def follow(self, source: TableSource) -> None:
-        self.target.offer({name: name for name in source.table.names}, source.target)
-        self.task.offer(_TASKS, source.task)
-        if source.class_count == 2:
-            self.positive.offer({name: name for name in sorted(source.class_names)}, source.class_names[1])
-        self._only_show(self.target, self.task, *[self.positive] * (source.class_count == 2))
+    def follow(self) -> None:
+        self.setVisible(self.shown is not None)
+        if source := self.shown:
+            self.target.offer({name: name for name in source.table.names}, source.target)
+            self.task.offer(_TASKS, source.task)
+            if source.class_count == 2:
+                self.positive.offer(
+                    {name: name for name in sorted(source.class_names)}, source.class_names[1]
+                )
+            self._only_show(self.target, self.task, *[self.positive] * (source.class_count == 2))
 
     def _pick_target(self, name: str) -> None:
         self._change(lambda source: source.with_target(name))
 
-    def _pick_task(self, task: Task) -> None:
-        self._change(lambda source: source.with_task(task), of_target=True)
+    def _pick_for_target(self, change: Callable[[TableSource, Any], TableSource], value: str) -> None:
+        """Such a choice is only for the target on show."""
+        shown = self.shown
 
-    def _pick_positive(self, label: str) -> None:
-        self._change(lambda source: source.with_positive_class(label), of_target=True)
+        def checked(source: TableSource) -> TableSource:
+            if shown and source.target != shown.target:
+                raise InputError(STALE)
+            return change(source, value)
+
+        self._change(checked)
 
 
 class SplitCard(_SetupCard):
@@ -117,7 +127,6 @@ class SplitCard(_SetupCard):
         tests = f"{test:,}" if test else "no"
         self.counts.setText(f"{train:,} training, {validation:,} validation and {tests} test rows.{without}")
         self.words.setText(f"{split.method[:1].upper()}{split.method[1:]}.")
-        self.follow()
 
     def follow(self) -> None:
         if (source := self.shown) is None:
@@ -183,9 +192,7 @@ class SourceCard(_SetupCard):
         tip = "Choose the file's language if accented letters look wrong."
         self.sheet = self._add_picker("Sheet", "Sheet", self._read_again)
         self.header = self._add_picker("First row", "First row", lambda how: self._read_again(header=how))
-        self.letters = self._add_picker(
-            "Encoding", "Encoding", lambda how: self._read_again(encoding=how), tip
-        )
+        self.codes = self._add_picker("Encoding", "Encoding", lambda how: self._read_again(encoding=how), tip)
         self.words = self._add_words("About the data", look.muted)
         self.notes = self._add_words("Notes", look.text)
 
@@ -202,9 +209,9 @@ class SourceCard(_SetupCard):
             return
         self.sheet.offer({name: name for name in origin.sheets}, origin.sheet)
         self.header.offer(_HEADERS, origin.options.header)
-        self.letters.offer(_LETTERS, origin.options.encoding)
+        self.codes.offer(_ENCODINGS, origin.options.encoding)
         sheets = len(origin.sheets)
-        self._only_show(self.header, *[self.sheet] * (sheets > 1), *[self.letters] * (sheets == 0))
+        self._only_show(self.header, *[self.sheet] * (sheets > 1), *[self.codes] * (sheets == 0))
 
     def _read_again(self, sheet: str | None = None, **answers: str | None) -> None:
         self.follow()  # it shows the new choice only once that has been read
@@ -214,13 +221,12 @@ class SourceCard(_SetupCard):
 
 class Setup(QScrollArea):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
         self._shown: Overview | None = None
         self.target, self.split, self.source = TargetCard(session), SplitCard(session), SourceCard(session)
         self.source.body.addStretch(1)
         self._cards = holding(column(self.target, self.split, (self.source, 1)))
         self.setWidget(self._cards)
-        self.setWidgetResizable(True)
         self.setFixedWidth(theme.current().pixels(250))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -230,16 +236,12 @@ class Setup(QScrollArea):
     def show_setup(self, overview: Overview, split: Split) -> None:
         if overview is not self._shown:
             self._shown = overview
-            self.target.shown = self.split.shown = self.source.shown = overview.source
             self.split.show_split(overview, split)
             self.source.show_notes(overview.notes)
             self._follow()
             self._cards.show()
 
     def _follow(self) -> None:
-        source = self._shown.source if self._shown else None
-        self.target.setVisible(source is not None)
-        if source:
-            self.target.follow(source)
-        self.split.follow()
-        self.source.follow()
+        for card in (self.target, self.split, self.source):
+            card.shown = self._shown.source if self._shown else None
+            card.follow()

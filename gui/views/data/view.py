@@ -1,7 +1,6 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -14,8 +13,7 @@ from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
 from gui.state.session import Session
 from gui.views.data.columns import ColumnsTable
-from gui.views.data.importance_job import Findings, gather_findings
-from gui.views.data.importance_page import ImportancePage
+from gui.views.data.importance_page import Findings, ImportancePage, gather_findings
 from gui.views.data.rows import RowsTable, sort_order
 from gui.views.data.setup import Setup
 from gui.views.view import LabJob, View
@@ -41,10 +39,10 @@ def _contents(lab: Lab, experiment: Experiment, listing: tuple[str, str, bool] |
     yield Contents(overview, split, overview.rows(*listing) if listing else None, 1)
 
 
-def _paced(job: LabJob, lab: Lab) -> Iterator[Any]:
+def _paced(results: Iterator[Any]) -> Iterator[Any]:
     """Quick work shows only its result, and even a drag gets something drawn."""
     due, result = time.monotonic() + _SECONDS_PER_RESULT, None
-    for result in job(lab):
+    for result in results:
         if time.monotonic() > due:
             yield result
             due = time.monotonic() + _SECONDS_PER_RESULT
@@ -87,14 +85,15 @@ class DataView(View):
 
     def job(self) -> LabJob:
         session, experiment = self.session, self.session.experiment
-        job: LabJob
         if self.pages.key == "models":
-            feature = session.option(options.DATA_FEATURE)
-            job = partial(gather_findings, experiment=experiment, position=session.position, feature=feature)
-        else:
-            listing = (self.filter.value, *sort_order(session)) if self.pages.key == "rows" else None
-            job = partial(_contents, experiment=experiment, listing=listing)
-        return partial(_paced, job)
+            chosen = (
+                session.position,
+                session.option(options.DATA_FEATURE),
+                session.option(options.DATA_CLASS),
+            )
+            return lambda lab: _paced(gather_findings(lab, experiment, *chosen))
+        listing = (self.filter.value, *sort_order(session)) if self.pages.key == "rows" else None
+        return lambda lab: _paced(_contents(lab, experiment, listing))
 
     def show_result(self, result: Contents | Findings) -> None:
         if isinstance(result, Findings):

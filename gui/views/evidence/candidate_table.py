@@ -6,7 +6,6 @@ from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolButton
 
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.candidates import Candidate
@@ -16,7 +15,7 @@ from gui.plots.interval_strip import draw_scale, draw_standing, scale_for
 from gui.state.session import Session
 from gui.views.evidence.page import may_act_on
 from gui.views.score_axis import exact_score
-from gui.widgets import GAP, holding, row, theme
+from gui.widgets import GAP, ToolButton, holding, row, theme
 from gui.widgets.table import CENTRE, RIGHT, Cell, Cells, TableView, write
 
 NAME, TRAINING, VALIDATION, TEST, BEHIND, INTERVAL, ACTION = range(7)
@@ -134,12 +133,10 @@ class CandidateTable(TableView):
         """Its button is a real one, which Tab reaches and an export leaves out."""
         look, index = theme.current(), self.model().index(at, ACTION)
         if self.indexWidget(index) is None:
-            new = QToolButton()
-            new.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            new = ToolButton("", "", partial(self._pin_or_remove, at))
             new.setFixedWidth(look.pixels(62))
-            new.clicked.connect(partial(self._pin_or_remove, at))
             self.setIndexWidget(index, holding(row(None, new, spacing=0)))
-        button = self.indexWidget(index).findChild(QToolButton)
+        button = self.indexWidget(index).findChild(ToolButton)
         assert button is not None
         button.setVisible(candidate is not None)
         button.setText("Remove" if self._pin_at(at) else "Pin")
@@ -178,9 +175,8 @@ def _name(candidate: Candidate, suffix: str, settings: str) -> Cell:
         write(painter, _indented(box).adjusted(0, 0, 0, -look.pixels(14)), title)
         write(painter, _indented(box).adjusted(0, look.pixels(17), 0, 0), Cell(settings, look.muted))
 
-    return Cell(
-        title.text, tip=settings + ". Click to restore these settings." * bool(candidate.name), paint=paint
-    )
+    tip = settings + ". Click to restore these settings." * bool(candidate.name)
+    return Cell(title.text, tip=tip, paint=paint)
 
 
 def _alone(first: Cell) -> list[Cell]:

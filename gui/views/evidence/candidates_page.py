@@ -11,11 +11,11 @@ from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, span
 from gui.plots.chart_parts import DASHED, SOLID, Stroke
 from gui.state.session import Session
 from gui.views.evidence.candidate_table import CandidateTable
-from gui.views.evidence.page import EvidencePage, card_of, note
+from gui.views.evidence.page import EvidencePage, card_of
 from gui.views.evidence.seal_card import SealCard
 from gui.views.score_axis import score_axis
 from gui.views.view import LabJob
-from gui.widgets import Button, Label, column, row, scrolling, set_tip, theme
+from gui.widgets import Button, Label, column, muted_label, row, scrolling, set_tip, theme
 
 _LOWER_SHARE = 10
 _MOST_LINES = 8  # the leaders; more could not be told apart
@@ -26,19 +26,14 @@ class CandidatesPage(EvidencePage):
         super().__init__(session)
         self.board: Board | None = None
         self.table, self.seal = CandidateTable(session), SealCard(session)
-        self.summary, self.notes = Label(wrap=True), note()
-        self.verdict = card_of(
-            "Verdict",
-            scrolling(
-                "The verdict on the candidates in words", column(self.summary, self.notes, None, spacing=6)
-            ),
-        )
+        self.summary, self.notes = Label(wrap=True), muted_label(wrap=True)
+        words = column(self.summary, self.notes, None, spacing=6)
+        self.verdict = card_of("Verdict", scrolling("The verdict on the candidates in words", words))
         self.verdict.setAccessibleName("Verdict on the candidates")
         self._undo = Button("Undo removal", session.undo)
-        self._clear = Button("Remove all pins", self._unpin_all)
-        pin = Button(
-            "Pin all", session.pin, "Keep the live models as they stand on the timeline.", primary=True
-        )
+        self._clear = Button("Remove all pins", lambda: session.unpin(session.ledger.pins))
+        tip = "Keep the live models as they stand on the timeline."
+        pin = Button("Pin all", session.pin, tip, primary=True)
         self.tools.setLayout(row(None, self._undo, self._clear, pin, spacing=4))
         self.curves = LineChart("The candidates' validation curves")
         side = column((self.verdict, 1), (self.seal, 1))
@@ -71,7 +66,7 @@ class CandidatesPage(EvidencePage):
         scores = self.curves.ranges[1] if self.session.is_dragging else (max(low, 0), high)
         longest = max([2, *(len(stroke.x) for stroke in strokes)])
         x = ChartAxis(
-            "rounds or trees", (1, longest), spacing="log", show=lambda at: counted(int(at), "member")
+            "rounds or trees", (1, longest), spacing="log", show=lambda n: counted(int(n), "member")
         )
         y = score_axis(board.metric, board.split.schema.target, scores)
         labels = LabelsInMargin(max((kind.title for kind in MODELS.values()), key=len))
@@ -80,9 +75,6 @@ class CandidatesPage(EvidencePage):
     def _share_height(self, rows: int) -> None:
         """The table grows with its rows, and scrolls from the seventh on."""
         self._column.setStretch(0, min(max(rows, 3), 6) + 3)
-
-    def _unpin_all(self) -> None:
-        self.session.unpin(self.session.ledger.pins)
 
     def _follow_pins(self) -> None:
         removed = [pin.name for pin in self.session.just_unpinned]

@@ -13,7 +13,7 @@ from gui.controls.slider import Slider
 from gui.plots import Plot
 from gui.state.session import Session
 from gui.views.view import View
-from gui.widgets import Card, Figure, Label, Picker, row, set_tip, theme
+from gui.widgets import Card, Figure, Label, Picker, let_shrink, row, set_tip, theme
 
 _STEPS = 100
 
@@ -24,7 +24,7 @@ class EvidencePage(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tools = QWidget()
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        let_shrink(self)
 
 
 def may_act_on(board: Board, session: Session) -> bool:
@@ -44,12 +44,8 @@ def card_of(title: str, *widgets: QWidget) -> Card:
         card.body.addWidget(widget, int(at == 0))
     if isinstance(widgets[0], Plot):
         Figure(widgets[0], card.title, *(label for label in widgets if isinstance(label, Label)))
-    card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    let_shrink(card)
     return card
-
-
-def note(text: str = "") -> Label:
-    return Label(text, "small", colour=theme.current().muted, wrap=True)
 
 
 class CandidatePicker(Picker):

@@ -1,100 +1,85 @@
 """Outcomes and predictions typed by hand, scored with every step of the working."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from engine.common.errors import InputError
 from engine.data.dataset import Task
 from engine.display.options import SCORECARD, SCORECARD_CANDIDATE, SCORECARD_TASK, SCORECARD_THRESHOLD
-from engine.evidence.judging.verdict import Verdict
+from engine.evidence.scorecards import sheets
 from engine.evidence.scorecards.scorecard import CellError, Scorecard, scorecard_of
-from engine.evidence.scorecards.sheets import (
-    MOST_CASES,
-    MOST_COLUMNS,
-    PRESETS,
-    Sheet,
-    table_of,
-    with_cells,
-    with_pasted,
-)
+from engine.evidence.scorecards.sheets import PRESETS, Sheet
 from engine.evidence.scorecards.working import Working, figure, headline_scores, work_out
-from engine.lab import Lab
 from engine.metrics import metrics_for
 from gui.state.session import Session
-from gui.views.evidence.page import EvidencePage, ThresholdControl, card_of, note
+from gui.views.evidence.page import EvidencePage, ThresholdControl, card_of
 from gui.views.evidence.spreadsheet import EditableSpreadsheet, Place, Spreadsheet
 from gui.views.view import LabJob
-from gui.widgets import Button, Label, OptionPicker, Picker, column, row, scrolling, theme
+from gui.widgets import Button, Label, OptionPicker, Picker, column, muted_label, row, scrolling, theme
 
 _TASKS: dict[str, Task] = {"regression": "regression", "classification": "classification"}
 _BLANK = [["outcome", "A", "B"]]
 _HELP = "Type or paste. Outcomes go in the first column; each other column is one candidate's predictions."
 
 
-@dataclass(frozen=True, eq=False)
-class ScorecardResult:
+class ScorecardResult(NamedTuple):
+    message: str
+    problems: Mapping[Place, str] = {}
     card: Scorecard | None = None
-    scores: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    verdict: Verdict | None = None
+    scores: Mapping[str, Mapping[str, float]] = {}
+    summary: str = ""
     worked: str = ""
-    working: Working = field(default_factory=lambda: Working({}, ()))
-    message: str = ""
-    problems: Mapping[Place, str] = field(default_factory=dict)
+    working: Working = Working({}, ())
 
 
-def _frame(
-    sheet: Sheet, task: Task | None, threshold: float, worked: str, metric_name: str
-) -> ScorecardResult:
-    table = table_of(sheet)
+def _scored(sheet: Sheet, task: Task | None, threshold: float, worked: str, metric: str) -> ScorecardResult:
+    table = sheets.table_of(sheet)
     try:
         card = scorecard_of(table, table.names[0], task)
     except CellError as error:
         cells = {(at + 1, table.names.index(name)): text for (name, at), text in error.cells.items()}
-        return ScorecardResult(message=str(error), problems=cells)
+        return ScorecardResult(str(error), cells)
     except InputError as error:
-        return ScorecardResult(message=str(error))
+        return ScorecardResult(str(error))
     metrics = metrics_for(card.schema.task)
-    verdict = card.verdict(
-        next((metric for metric in metrics if metric.name == metric_name), metrics[0]), threshold
-    )
+    verdict = card.verdict(next((each for each in metrics if each.name == metric), metrics[0]), threshold)
+    summary = " ".join((f"{verdict.headline}.", verdict.summary, *verdict.notes))
     entry = next((entry for entry in card.entries if entry.key == worked), card.entries[0])
     unused = [name for name in card.ignored if table[name].missing_share < 1]
     message = f"Left out, as they hold no predictions: {', '.join(unused)}." * bool(unused)
     scores, working = headline_scores(card, threshold), work_out(card, entry, threshold)
-    return ScorecardResult(card, scores, verdict, entry.key, working, message)
+    return ScorecardResult(message, {}, card, scores, summary, entry.key, working)
 
 
 class ScorecardPage(EvidencePage):
+    shows_experiment = False
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.frame, self._earlier, look = ScorecardResult(), list[Sheet](), theme.current()
+        self._earlier, look = list[Sheet](), theme.current()
         self.grid = EditableSpreadsheet("Scorecard")
         self.scores, self.steps = Spreadsheet("Scores"), Spreadsheet("Working")
-        self.presets, self.task = (
-            Picker("Worked example"),
-            OptionPicker(session, SCORECARD_TASK, "Scorecard task"),
-        )
+        self.task = OptionPicker(session, SCORECARD_TASK, "Scorecard task")
         self.task.setFont(look.font())
-        self.worked = Picker("Candidate to work out")
+        self.presets, self.worked = Picker("Worked example"), Picker("Candidate to work out")
         self.threshold = ThresholdControl(session, SCORECARD_THRESHOLD, "Scorecard threshold")
         self.message, self.summary = Label("", "small", colour=look.warning, wrap=True), Label(wrap=True)
         self.lines = Label(wrap=True)
-        hint = note()
+        hint = muted_label(wrap=True)
         hint.say("", hint=_HELP)
         sheet = card_of("Outcomes and predictions", self.grid, self.message, hint)
-        self._scores_card = card_of(
-            "Scores", self.scores, scrolling("The scores in words", column(self.summary, None))
-        )
-        self._scores_card.body.setStretch(1, 0)
-        self._scores_card.body.setStretch(2, 1)
+        words = scrolling("The scores in words", column(self.summary, None))
+        scores = card_of("Scores", self.scores, words)
+        scores.body.setStretch(1, 0)
+        scores.body.setStretch(2, 1)
         working = card_of("The working", self.steps, self.lines)
         working.body.setStretch(1, 100)
         working.body.addStretch(1)
         working.heading.addWidget(self.worked)
         sheet.heading.addWidget(Button("Clear", self._clear_all, "Ctrl+Z in the table brings it back."))
         self.tools.setLayout(row(None, self.threshold, self.task, self.presets))
-        self.setLayout(row((sheet, 2), (column((self._scores_card, 2), (working, 3)), 3)))
+        self.setLayout(row((sheet, 2), (column((scores, 2), (working, 3)), 3)))
         self._connect()
         self._follow()
 
@@ -104,33 +89,25 @@ class ScorecardPage(EvidencePage):
         value = self.session.option(SCORECARD)
         if isinstance(value, str):
             return PRESETS.get(value, next(iter(PRESETS.values())))
-        return [[str(cell) for cell in cells[:MOST_COLUMNS]] for cells in value[: MOST_CASES + 1]]
-
-    @property
-    def shows_experiment(self) -> bool:
-        return False
+        return [
+            [str(cell) for cell in cells[: sheets.MOST_COLUMNS]] for cells in value[: sheets.MOST_CASES + 1]
+        ]
 
     def job(self) -> LabJob:
         session, sheet, threshold = self.session, self.sheet, self.threshold.value
         task, worked = _TASKS.get(session.option(SCORECARD_TASK)), session.option(SCORECARD_CANDIDATE)
         metric = session.experiment.chosen_metric.name
-
-        def frames(lab: Lab) -> Iterator[ScorecardResult]:
-            yield _frame(sheet, task, threshold, worked, metric)
-
-        return frames
+        return lambda lab: iter([_scored(sheet, task, threshold, worked, metric)])
 
     def show_result(self, result: ScorecardResult) -> None:
-        self.frame, verdict, columns = result, result.verdict, result.working.columns
+        columns = result.working.columns
         names = [entry.key for entry in result.card.entries] if result.card else []
         self.grid.set_problems(result.problems)
         self.message.setText(result.message)
         self.message.setVisible(bool(result.message))
         self.threshold.setVisible(bool(result.card and len(result.card.schema.classes) == 2))
         self._show_scores(names, result.scores)
-        self.summary.setText(
-            " ".join((f"{verdict.headline}.", verdict.summary, *verdict.notes)) if verdict else ""
-        )
+        self.summary.setText(result.summary)
         self.worked.offer({name: name for name in names}, result.worked)
         self.worked.setVisible(bool(names))
         self.steps.set_rows([list(columns), *zip(*columns.values(), strict=True)])
@@ -159,9 +136,8 @@ class ScorecardPage(EvidencePage):
     def _follow(self) -> None:
         sheet = self.sheet
         name = next((name for name, preset in PRESETS.items() if preset == sheet), "")
-        self.presets.offer(
-            {**({} if name else {"": "Worked examples…"}), **{title: title for title in PRESETS}}, name
-        )
+        prompt = {} if name else {"": "Worked examples…"}
+        self.presets.offer(prompt | {title: title for title in PRESETS}, name)
         self.grid.set_rows(sheet)
 
     def _edit(self, edited: Callable[[Sheet], Sheet]) -> None:
@@ -178,10 +154,10 @@ class ScorecardPage(EvidencePage):
         if line > 0 and (", " in text or "\t" in text or "\n" in text) and text[:1] in "-−.0123456789":
             self._paste(line, place, text)
         else:
-            self._edit(lambda sheet: with_cells(sheet, line, place, [[text]]))
+            self._edit(lambda sheet: sheets.with_cells(sheet, line, place, [[text]]))
 
     def _paste(self, line: int, place: int, text: str) -> None:
-        self._edit(lambda sheet: with_pasted(sheet, line, place, text))
+        self._edit(lambda sheet: sheets.with_pasted(sheet, line, place, text))
 
     def _clear(self, places: list[Place]) -> None:
         gone = set(map(tuple, places))
@@ -189,7 +165,7 @@ class ScorecardPage(EvidencePage):
             [text * ((line, place) not in gone) for place, text in enumerate(cells)]
             for line, cells in enumerate(self.sheet)
         ]
-        self._edit(lambda _: with_cells(kept, 0, 0, []))
+        self._edit(lambda _: sheets.with_cells(kept, 0, 0, []))
 
     def _clear_all(self) -> None:
         self._edit(lambda _: _BLANK)

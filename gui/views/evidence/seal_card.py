@@ -2,14 +2,13 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.wording import counted
 from engine.display.options import EVIDENCE_CANDIDATE
 from engine.evidence.choosing.board import Board, BoardRow
 from gui.state.session import Session
-from gui.views.evidence.page import CandidatePicker, may_act_on, note
-from gui.widgets import Button, Card, Label, column, holding, row, scrolling, theme
+from gui.views.evidence.page import CandidatePicker, may_act_on
+from gui.widgets import Button, Card, Label, column, holding, let_shrink, muted_label, row, scrolling, theme
 
 
 class SealCard(Card):
@@ -23,34 +22,27 @@ class SealCard(Card):
         self.picker = CandidatePicker(session, "Candidate to test")
         self.button = Button("Open the test set", self._ask, "It asks first, since this cannot be undone.")
         self.cancel, self.confirm = Button("Not yet", self._withdraw), Button("Yes, open it", self._open)
-        self.test, self.validation = (
-            Label("", "figure", colour=colour, bold=True) for colour in (look.text, look.muted)
-        )
-        self.test.setAccessibleName("Test score")
-        words = [Label(text, "small", colour=look.muted) for text in ("test    ", "validation")]
-        self._scores = holding(row(self.test, words[0], self.validation, words[1], None, spacing=6))
-        self.text, self.warning = note(), Label("", "small", colour=look.warning, wrap=True)
+        self.test = Label("", "figure", colour=look.text, bold=True, name="Test score")
+        self.validation = Label("", "figure", colour=look.muted, bold=True)
+        scores = self.test, muted_label("test    "), self.validation, muted_label("validation")
+        self._scores = holding(row(*scores, None, spacing=6))
+        self.text, self.warning = muted_label(wrap=True), Label("", "small", colour=look.warning, wrap=True)
         self.question = Label(wrap=True)
         texts = column(self.question, self._scores, self.warning, self.text, None, spacing=4)
         self.body.addWidget(scrolling("About the test set", texts), 1)
         # "Not yet" takes the first button's whole place, so that a double click opens nothing.
         self.cancel.setMinimumWidth(self.button.sizeHint().width())
         self.body.addLayout(row(self.picker, self.button, self.cancel, self.confirm, None))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        let_shrink(self)
         self._show_question("")
         session.changed.connect(self._withdraw)
 
     def show_board(self, board: Board) -> None:
-        self._board, chosen, count = (
-            board,
-            board.row(self._session.option(EVIDENCE_CANDIDATE)),
-            board.sealed.count,
-        )
-        is_open = chosen.test_score is not None
+        self._board, chosen = board, board.row(self._session.option(EVIDENCE_CANDIDATE))
+        count, is_open = board.sealed.count, chosen.test_score is not None
         self.picker.follow(board)
-        self.title.setText(
-            f"The test set {'has been seen' if board.seen.count else 'is sealed'}" if count else "No test set"
-        )
+        state = "has been seen" if board.seen.count else "is sealed"
+        self.title.setText(f"The test set {state}" if count else "No test set")
         self.picker.setEnabled(count > 0)
         self.button.setEnabled(count > 0 and not is_open)
         self._scores.setVisible(is_open)

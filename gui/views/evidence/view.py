@@ -1,10 +1,8 @@
-from collections.abc import Iterator
 from typing import Any
 
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from engine.display import options
-from engine.lab import Lab
 from gui.state.session import Session
 from gui.views.evidence.candidates_page import CandidatesPage
 from gui.views.evidence.cross_validation_page import CrossValidationPage
@@ -53,13 +51,9 @@ class EvidenceView(View):
         return self.page.shows_experiment
 
     def job(self) -> LabJob:
+        """Progress goes to the window as it is. A result may arrive after its page has been left."""
         key, job = self.pages.key, self.page.job()
-
-        def addressed(lab: Lab) -> Iterator[object]:
-            """Progress goes to the window as it is. A result may arrive after its page has been left."""
-            return (step if step is None or isinstance(step, float) else (key, step) for step in job(lab))
-
-        return addressed
+        return lambda lab: (step if isinstance(step, float | None) else (key, step) for step in job(lab))
 
     def show_result(self, result: tuple[str, Any]) -> None:
         key, content = result

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy
 
 from engine.display import options
 from engine.ensembles.ensemble import Ensemble
@@ -21,7 +20,7 @@ from gui.views.rounds.pages.margins import MarginsPage
 from gui.views.rounds.pages.page import RoundPage, TimelineChart
 from gui.views.rounds.pages.stump import StumpPage
 from gui.views.rounds.pages.tree import TreePage
-from gui.widgets import Card, Chip, Figure, Line, OptionBox, Pages, row, set_tip, theme
+from gui.widgets import Card, Chip, Figure, Line, OptionBox, Pages, let_shrink, row, set_tip, theme
 
 PAGES: dict[str, type[RoundPage]] = {
     "tree": TreePage,
@@ -38,10 +37,10 @@ class Details(Card):
     node_hovered = Signal(object)
 
     def __init__(self, session: Session, legend: Legend) -> None:
-        super().__init__()
+        super().__init__(margin=(10, 7, 10, 4))
         self._session, self._legend = session, legend
         self.pages = Pages(session, options.ROUNDS_PAGE, self._build, waits=True, button=Chip)
-        self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        let_shrink(self.pages)
         self.caption = Line("", "small", colour=theme.current().muted)
         self.caption.setAccessibleName("What the page shows")
         tip = "Go back to following the case that each round cares about most."
@@ -53,10 +52,8 @@ class Details(Card):
         self.log_box.hide()
         tip = "Give this page the room of the formula and the strip."
         enlarge = OptionBox(session, options.ROUNDS_ENLARGED, "Enlarge", tip)
-        self.body.setContentsMargins(10, 7, 10, 4)
-        self.body.addLayout(
-            row(self.pages.switch, (self.caption, 1), self.release, self.log_box, enlarge, spacing=12)
-        )
+        tools = row(self.pages.switch, (self.caption, 1), self.release, self.log_box, enlarge, spacing=12)
+        self.body.addLayout(tools)
         self.body.addWidget(self.pages, 1)
 
     def offer_pages(self, model: Ensemble) -> None:

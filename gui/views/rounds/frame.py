@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 from engine.display import options
 from engine.display.maps import Grid
@@ -11,15 +11,13 @@ from engine.display.options import Option, Value
 from engine.ensembles.fit import Fit
 from engine.rounds.general import Round
 from engine.rounds.history import NO_HISTORY, History
-from engine.rounds.round import round_of
-from engine.rounds.update import Update, update_of
+from engine.rounds.round import Update, round_of, update_of
 from gui.plots.map_plot import MapScene
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.explanations.general import Explanation
 from gui.views.rounds.wording import case_title
 from gui.widgets import theme
 
-Choices = Mapping[Option[Any], Any]  # the tab's options, as they were when the job began
 _THUMBNAIL_CELLS = 60
 
 
@@ -53,11 +51,11 @@ class RoundFrame:
     update: Update
     case: int  # the followed one, as an index into the training cases
     is_case_chosen: bool  # if not, it is the one that the round cared about most
-    choices: Choices
+    stored: Mapping[str, Any]  # the session's options, as they were when the job began
     history: History = NO_HISTORY
 
     def option(self, option: Option[Value]) -> Value:
-        return cast(Value, self.choices[option])
+        return option.value_in(self.stored)
 
     @property
     def scene(self) -> MapScene:
@@ -80,19 +78,19 @@ class RoundFrame:
 
 
 def frame_of(
-    fit: Fit, scene: MapScene, position: int, choices: Choices, earlier: RoundFrame | None
+    fit: Fit, scene: MapScene, position: int, stored: Mapping[str, Any], earlier: RoundFrame | None
 ) -> RoundFrame:
     """Whatever has not changed is the same object as before, which spares computing and drawing it."""
     scenes = earlier.scenes if earlier and earlier.scene is scene else RoundScenes(scene)
-    round_ = round_of(fit, position, choices[options.ROUNDS_CLASS])
+    round_ = round_of(fit, position, options.ROUNDS_CLASS.value_in(stored))
     if earlier and earlier.scenes is scenes and _identity(earlier.round) == _identity(round_):
         round_, update = earlier.round, earlier.update
     else:
         update = update_of(round_, scene.grid)
     round_.prepare()
-    chosen = round_.find_case(choices[options.ROUNDS_CASE])
+    chosen = round_.find_case(options.ROUNDS_CASE.value_in(stored))
     case = int(round_.top_cases[0]) if chosen is None else chosen
-    return RoundFrame(scenes, round_, update, case, chosen is not None, choices)
+    return RoundFrame(scenes, round_, update, case, chosen is not None, stored)
 
 
 def _identity(round_: Round) -> tuple[object, ...]:

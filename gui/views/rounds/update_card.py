@@ -16,9 +16,9 @@ from gui.plots.strip import Spot
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.shading import line_colours, prediction_shading, step_shading
-from gui.views.rounds.variants import Variants
+from gui.views.rounds.tools import Variants
 from gui.views.rounds.wording import for_class, prediction_name
-from gui.widgets import Card, Figure, Label, Line, column, holding, row, set_tip, theme
+from gui.widgets import Card, Figure, Label, Line, column, holding, let_shrink, row, set_tip, theme
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"
@@ -27,7 +27,7 @@ _SCALE_TIP = ". The tree has its own scale, or a late step could not be seen. Ho
 
 class UpdateCard(Card):
     def __init__(self, session: Session, legend: Legend) -> None:
-        super().__init__()
+        super().__init__(margin=(10, 7, 6, 5))
         look = theme.current()
         self.frame: RoundFrame | None = None
         self.maps = [RoundMap(name) for name in _NAMES]
@@ -40,8 +40,7 @@ class UpdateCard(Card):
         self.note.setAccessibleName("What the round did")
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.variants = Variants(session)
-        lines = row((self.rule, 1), self.variants)
-        lines.setContentsMargins(look.pixels(60), 0, 4, 0)
+        lines = row((self.rule, 1), self.variants, margin=(look.pixels(60), 0, 4, 0))
         self.formulas = holding(column(lines, self.sum, self.note, spacing=0))
         self.formulas.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         pictures = row(spacing=2)
@@ -49,14 +48,13 @@ class UpdateCard(Card):
             plot.explain_cell = partial(self._explain_cell, at)
             Figure(plot, (self.titles[at], self._captions[at]), self._kind_of_map, legend=legend)
             picture = holding(column(row(self.titles[at], (self._captions[at], 1)), (plot, 1), spacing=0))
-            picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            let_shrink(picture)
             self._captions[at].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             pictures.addWidget(picture, 1)
             if at != AFTER:
                 pictures.addWidget(self._signs[at])
-        for plot in (self.maps[BEFORE], self.maps[AFTER]):
-            PointEditor(plot, session)
-        self.body.setContentsMargins(10, 7, 6, 5)
+            if at != STEP:
+                PointEditor(plot, session)
         self.body.setSpacing(0)
         self.body.addLayout(pictures, 1)
         self.body.addWidget(self.formulas)
@@ -136,9 +134,9 @@ class UpdateCard(Card):
             self.maps[at].show_curves(scene, StepCurves(values[at][:, 0], colours, name, shown))
         count = len(colours) if round_.number else 0
         step = StepCurves(update.step[:count, 0], colours[:count], name, shown)
-        self.maps[STEP].show_curves(
-            frame.scenes.training_scene, _among_stems(frame) if round_.is_by_class else step
-        )
+        if round_.is_by_class:
+            step = _among_stems(frame)
+        self.maps[STEP].show_curves(frame.scenes.training_scene, step)
 
     def _explain_cell(self, at: int, y: int, x: int) -> list[str]:
         if self.frame is None:

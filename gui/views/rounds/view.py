@@ -20,8 +20,6 @@ from gui.views.scenes import map_features, scene_of
 from gui.views.view import LabJob, View
 from gui.widgets import Card, column, theme
 
-_OPTIONS = [option for name, option in options.OPTIONS.items() if name.startswith("rounds_")]
-
 # With the page on show, what it gathered, and the share that is done.
 Result = tuple[RoundFrame, str, Any, float]
 
@@ -33,8 +31,7 @@ class RoundsView(View):
         self.tools = Tools(session)
         self.pictures = UpdateCard(session, self.tools.legend)
         self.details = Details(session, self.tools.legend)
-        self.strip, self._strip_card = Strip("The ensemble's trees"), Card()
-        self._strip_card.body.setContentsMargins(8, 4, 8, 2)
+        self.strip, self._strip_card = Strip("The ensemble's trees"), Card(margin=(8, 4, 8, 2))
         self._strip_card.body.addWidget(self.strip)
         self._column = column(self.tools, (self.pictures, 1), self._strip_card, (self.details, 1), spacing=5)
         self.setLayout(self._column)
@@ -55,14 +52,14 @@ class RoundsView(View):
         experiment, features, model = session.experiment, map_features(session), chosen_model(session)
         position = self.strip.spot[0] if self.strip.spot else session.position
         self.details.offer_pages(model)
-        choices = {option: session.option(option) for option in (*_OPTIONS, options.LOG_ROUNDS)}
-        page = PAGES[name := self.details.pages.key]
+        stored, name = dict(session.options), self.details.pages.key
+        page = PAGES[name]
 
         def results(lab: Lab) -> Iterator[Result]:
             frame = earlier
             for progress in lab.grow(experiment, {model.key: model}):
                 scene = scene_of(lab.split(experiment), features)
-                frame = frame_of(progress.fits[model.key], scene, position, choices, frame)
+                frame = frame_of(progress.fits[model.key], scene, position, stored, frame)
                 if progress.share < 1 or not page.needs_history:
                     yield frame, name, page.gather(frame), progress.share
             assert frame is not None

@@ -11,10 +11,9 @@ from engine.ensembles.adaboost import learner_weight
 from engine.rounds.alpha import round_loss
 from engine.rounds.case import trace_of
 from engine.rounds.history import advance_history, margins_of
-from engine.rounds.round import round_of
+from engine.rounds.round import round_of, update_of
 from engine.rounds.rules import rule_of, show_beside
 from engine.rounds.stumps import engine_stump, lowest_error_stump, users_stump
-from engine.rounds.update import update_of
 
 TEN = Dataset(np.arange(10.0)[:, None], [1, 1, 1, -1, -1, -1, 1, 1, 1, -1], "classification")
 

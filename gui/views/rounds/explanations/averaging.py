@@ -61,11 +61,10 @@ class AveragingExplanation(Explanation):
         assert round_.tree is not None
         values = round_.tree.values[node]
         output = int(values.argmax())
-        text = (
-            f"{prediction_name(round_, output)} = {short_number(values[output], 4 if round_.classes else 6)}"
-        )
+        answer = short_number(values[output], 4 if round_.classes else 6)
         label = output if round_.classes > 2 else int(values[0] >= 0.5)
-        return text, theme.current().class_colour(label) if round_.classes else None
+        colour = theme.current().class_colour(label) if round_.classes else None
+        return f"{prediction_name(round_, output)} = {answer}", colour
 
     def node_lines(self, node: int) -> list[str]:
         draws = counted(self.round.node_weights[node], "draw")
@@ -73,6 +72,5 @@ class AveragingExplanation(Explanation):
 
     def case_columns(self, cases: Ints) -> Columns:
         answers = [short_number(self.round.added(case)) for case in cases]
-        return (
-            {"draws": numbers(self.round.weights[cases]), "this tree": answers} if self.round.number else {}
-        )
+        columns = {"draws": numbers(self.round.weights[cases]), "this tree": answers}
+        return columns if self.round.number else {}

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.common.arrays import Floats, Ints
 from engine.common.wording import counted
+from engine.rounds.boosting import BoostingRound
 from engine.rounds.general import Round
 from engine.settings import Setting
 from gui.plots import short_number
@@ -93,10 +94,6 @@ class Explanation:
     def working(self, case: int, before: str, digits: int) -> str:
         return f"{before} + {term(self.round.added(case), digits)}"
 
-    def link_formula(self) -> str:
-        """How one score becomes a prediction, if that can be spelt out."""
-        return ""
-
     def case_asides(self, case: int) -> list[str]:
         return []
 
@@ -136,10 +133,12 @@ class Explanation:
         return ",  ".join(f"{means[at]:.1%} {class_name(round_, at)}" for at in np.argsort(-means)[:3])
 
     def _prediction(self, output: int, prediction: float, score: float) -> list[str]:
-        if not self.round.classes and prediction == score:
+        """From the score to the prediction, with the link's formula if that can be spelt out."""
+        round_ = self.round
+        if not round_.classes and prediction == score:
             return []
-        name = prediction_name(self.round, output) if self.round.classes else "prediction"
-        link = self.link_formula() if self.round.classes <= 2 else ""
+        name = prediction_name(round_, output) if round_.classes else "prediction"
+        link = round_.loss.link_formula if isinstance(round_, BoostingRound) and round_.classes <= 2 else ""
         return [" = ".join(filter(None, (name, link, short_number(prediction))))]
 
 

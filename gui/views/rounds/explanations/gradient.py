@@ -55,9 +55,6 @@ class GradientExplanation(Explanation):
     def working(self, case: int, before: str, digits: int) -> str:
         return f"{before} + {self.round.rate:g} × {term(self.round.leaf_step(self.round.leaves[case]))}"
 
-    def link_formula(self) -> str:
-        return self.round.loss.link_formula
-
     def case_asides(self, case: int) -> list[str]:
         return [f"r = {short_number(self.round.residuals[case])}"]
 

@@ -45,9 +45,6 @@ class ReweightingExplanation(Explanation):
         vote = {1: "(+1)", 0: "0", -1: "(−1)"}[self.round.vote(case)]
         return f"{before} + {self.round.rate:g} × {term(self.round.alpha)} × {vote}"
 
-    def link_formula(self) -> str:
-        return self.round.loss.link_formula
-
     def case_asides(self, case: int) -> list[str]:
         return [f"weight {self._reweighting(case)}"] if self.round.number else []
 
@@ -67,9 +64,8 @@ class ReweightingExplanation(Explanation):
 
     def leaf_answer(self, node: int) -> tuple[str, str]:
         round_, label = self.round, int(self.round.leaf_classes[node])
-        return f"{round_.fit.schema.target} = {class_name(round_, label)}", theme.current().class_colour(
-            label
-        )
+        answer = f"{round_.fit.schema.target} = {class_name(round_, label)}"
+        return answer, theme.current().class_colour(label)
 
     def node_size(self, node: int) -> str:
         return f"{super().node_size(node)} · w {short_number(self.round.node_weights[node], 3)}"
@@ -79,14 +75,10 @@ class ReweightingExplanation(Explanation):
         return [f"{super().node_size(node)}, weight {weight}", self._outcomes_in(node)]
 
     def case_columns(self, cases: Ints) -> Columns:
-        round_ = self.round
-        return {
-            "weight": numbers(round_.weights[cases]),
-            "learner": [
-                "wrong" if wrong else "right" if round_.number else "" for wrong in round_.wrong[cases]
-            ],
-            "after": numbers(round_.weights_after[cases]),
-        }
+        round_, right = self.round, "right" if self.round.number else ""
+        before, after = numbers(round_.weights[cases]), numbers(round_.weights_after[cases])
+        answers = ["wrong" if wrong else right for wrong in round_.wrong[cases]]
+        return {"weight": before, "learner": answers, "after": after}
 
     def _reweighting(self, case: int) -> str:
         return f"{short_number(self.round.weights[case])} → {short_number(self.round.weights_after[case])}"

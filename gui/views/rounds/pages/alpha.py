@@ -16,7 +16,7 @@ from gui.state.session import Session
 from gui.views.rounds.explanations.reweighting import alpha_formula, error_warning
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
-from gui.widgets import Chip, Label, column, row, theme
+from gui.widgets import Chip, Label, column, muted_label, row, theme
 
 _REACH = 3.0
 _ERRORS = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 151))) / 2
@@ -33,8 +33,7 @@ class AlphaPage(RoundPage):
         self.slider = ShareSlider("Error to try", session, options.ROUNDS_EPSILON)
         self.reset = Chip("This round's ε", partial(session.set_option, options.ROUNDS_EPSILON, None))
         self.rule, self.result = Formula("The round's loss"), Formula("Alpha at this error", 1.75)
-        self.note = Label("", "small", colour=theme.current().muted, wrap=True)
-        self.note.setAccessibleName("What this error means")
+        self.note = muted_label(wrap=True, name="What this error means")
         self.note.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
         self.figures, self.notes = (self.loss, self.alpha), [self.note]
         controls = row(Label("ε"), (self.slider, 1), self.reset)

@@ -29,19 +29,14 @@ class BagPage(ChartsPage):
         round_, trace = frame.round, trace_of(frame.round, frame.case)
         assert isinstance(round_, AveragingRound)
         spread = round_.spread(trace)
-        charts = [
-            _draws(frame, *round_.draw_shares()),
-            _answers(frame, trace, spread),
-            prediction_chart(frame, trace),
-        ]
+        charts = [_draws(frame, round_), _answers(frame, trace, spread), prediction_chart(frame, trace)]
         if not round_.number:
             return "No tree yet.", charts
         unseen, mean = spread.out_of_bag.sum(), short_number(spread.out_of_bag_mean)
         honest = f"the mean of the {counted(unseen, 'tree')} that never saw it is {mean}"
-        deviation = (
-            f"{case_title(round_, frame.case)}: standard deviation {short_number(spread.deviation, 3)}"
-        )
-        return f"{deviation}; {honest if unseen else 'every tree drew it'}.", charts
+        deviation = f"standard deviation {short_number(spread.deviation, 3)}"
+        caption = f"{deviation}; {honest if unseen else 'every tree drew it'}."
+        return f"{case_title(round_, frame.case)}: {caption}", charts
 
 
 def _bag_bars(frame: RoundFrame, edges: Floats, in_bag: Floats, out_of_bag: Floats) -> list[Bars]:
@@ -52,15 +47,15 @@ def _bag_bars(frame: RoundFrame, edges: Floats, in_bag: Floats, out_of_bag: Floa
     ]
 
 
-def _draws(frame: RoundFrame, shares: Floats, expected: Floats) -> ChartSpec:
-    draws, shares = np.arange(len(shares)), shares * bool(frame.round.number)
+def _draws(frame: RoundFrame, round_: AveragingRound) -> ChartSpec:
+    shares, expected = round_.draw_shares()
+    draws, shares = np.arange(len(shares)), shares * bool(round_.number)
     edges, muted = np.append(draws, len(draws)) - 0.5, theme.current().muted
 
     def hover(x: float, y: float) -> Hover:
         at = min(max(round(x), 0), len(shares) - 1)
-        return Hover(
-            [f"drawn {counted(at, 'time')}", f"this tree  {shares[at]:.1%}", f"expected  {expected[at]:.1%}"]
-        )
+        counts = f"this tree  {shares[at]:.1%}", f"expected  {expected[at]:.1%}"
+        return Hover([f"drawn {counted(at, 'time')}", *counts])
 
     return ChartSpec(
         ChartAxis("times drawn for this tree", (-0.5, edges[-1]), whole_ticks),
@@ -76,6 +71,7 @@ def _answers(frame: RoundFrame, trace: Trace, spread: Spread) -> ChartSpec:
     label = "average with the uninformed vote" if round_.classes else "average"
     average = Mark(label, trace.predictions[round_.number], None, ink)
     latest = [Mark("this tree", x, 0, ink, True) for x in trace.answers[round_.earlier : round_.number]]
+    tallest = (spread.in_bag + spread.out_of_bag).max()
     answer_name = prediction_name(round_, round_.output_for(frame.case))
 
     def hover(x: float, y: float) -> Hover:
@@ -85,9 +81,7 @@ def _answers(frame: RoundFrame, trace: Trace, spread: Spread) -> ChartSpec:
 
     return ChartSpec(
         ChartAxis(f"each tree's {answer_name} for row {frame.row_number}", (edges[0], edges[-1])),
-        ChartAxis(
-            "trees", (0, round_up(max(1.3 * (spread.in_bag + spread.out_of_bag).max(), 4))), whole_ticks
-        ),
+        ChartAxis("trees", (0, round_up(max(1.3 * tallest, 4))), whole_ticks),
         _bag_bars(frame, edges, spread.in_bag, spread.out_of_bag),
         [average, *latest],
         LabelsAt(int(average.x < edges.mean())),

@@ -21,10 +21,8 @@ class CasePage(RoundPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._row_numbers: list[int] = []
-        self.cases, self.path = (
-            TableView("The cases that the round cared about most"),
-            TableView("The case's path"),
-        )
+        self.cases = TableView("The cases that the round cared about most")
+        self.path = TableView("The case's path")
         self.prediction = TimelineChart("The case's prediction over the rounds", session)
         self.influence = TimelineChart("The case's weight or residual over the rounds", session)
         self.cases.row_picked.connect(self._follow)

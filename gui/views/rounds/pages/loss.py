@@ -13,6 +13,7 @@ from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, now, rounds
 from gui.widgets import theme
 
 _VALUE, _SLOPE = range(2)
+_ABOUT_SLOPE = "A case's downhill slope is its pseudo-residual."
 
 
 class LossPage(ChartsPage):
@@ -28,23 +29,17 @@ class LossPage(ChartsPage):
         assert isinstance(frame.round, BoostingRound)
         slopes = frame.round.slopes(np.append(frame.scene.train.rows, frame.case))  # the followed case last
         losses = frame.round.step_losses()
-        charts = [
-            _curve(frame, slopes, _VALUE),
-            _curve(frame, slopes, _SLOPE),
-            _fall(frame, slopes, losses[1]),
-        ]
+        charts = [_curve(frame, slopes, part) for part in (_VALUE, _SLOPE)]
+        charts.append(_fall(frame, slopes, losses[1]))
         before, after, reverse = (short_number(loss, 5) for loss in losses)
         if not frame.round.number:
-            return (
-                f"The mean loss starts at {before}. A case's downhill slope is its pseudo-residual.",
-                charts,
-            )
+            return f"The mean loss starts at {before}. {_ABOUT_SLOPE}", charts
         return f"Mean loss {before} → {after}; a step the other way gives {reverse}.", charts
 
 
 def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
     look, classes, chosen = theme.current(), frame.round.classes, slopes.chosen.label
-    reach = round_up(max(1.05 * slopes.reach, 2 if classes else 1e-100))
+    reach = round_up(max(1.05 * np.abs(slopes.places).max(), 2 if classes else 1e-100))
     left = -round_up(max(-1.05 * slopes.places.min(), 2)) if classes else -reach
     places = np.linspace(left, reach, 201)
     curves = {label: parts[part] for label, parts in slopes.curves(places).items()}
@@ -54,14 +49,11 @@ def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
     x_name = "margin of the true class" if classes else "residual y − F"
     y_name = "loss" if part == _VALUE else "pseudo-residual |r|" if classes else "pseudo-residual r"
     followed = Mark(f"row {frame.row_number}", slopes.places[-1], heights[-1], look.text, True)
+    dots = _dots(frame, slopes.places[:-1], heights[:-1])
     return ChartSpec(
         ChartAxis(f"{x_name}, before the round", (left, reach)),
         ChartAxis(y_name, (-top if part == _SLOPE and not classes else 0, top)),
-        [
-            *others,
-            Stroke(chosen, places, curve, frame.colour),
-            _dots(frame, slopes.places[:-1], heights[:-1]),
-        ],
+        [*others, Stroke(chosen, places, curve, frame.colour), dots],
         [followed],
         LabelsAt(0 if classes or followed.x > 0 else 1),  # away from the followed case
     )

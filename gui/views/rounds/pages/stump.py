@@ -15,7 +15,7 @@ from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
 from gui.views.rounds.wording import class_name
-from gui.widgets import Label, OptionBox, OptionPicker, column, row, theme
+from gui.widgets import OptionBox, OptionPicker, column, muted_label, row, theme
 from gui.widgets.table import Cells, TableView
 
 _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"
@@ -33,8 +33,7 @@ class StumpPage(RoundPage):
         self.flip = OptionBox(session, options.ROUNDS_STUMP_FLIPPED, "Flip", tip)
         self.table = TableView("The three stumps")
         self.table.show_rows(3)
-        self.note = Label("", "small", colour=theme.current().muted, wrap=True)
-        self.note.setAccessibleName("How the stumps compare")
+        self.note = muted_label(wrap=True, name="How the stumps compare")
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.figures, self.notes = (self.map, self.alpha, self.table), [self.note]
         side = column(row(self.feature, (self.slider, 1), self.flip), self.table, (self.note, 1), spacing=3)

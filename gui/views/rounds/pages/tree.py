@@ -28,8 +28,7 @@ class TreePage(RoundPage):
         self.diagram = TreeDiagram("Tree diagram")
         self.diagram.node_toggled.connect(self._toggle)
         labels = {at: counted(at, "level") for at in range(1, _MOST_LEVELS + 1)}
-        self.levels = Picker("Levels unfolded", labels)
-        self.levels.setFont(theme.current().font("small"))
+        self.levels = Picker("Levels unfolded", labels, small=True)
         self.levels.picked.connect(self._unfold)
         chips = (
             Chip("Zoom in", partial(self.diagram.zoom, 1.25)),
