@@ -18,6 +18,7 @@ from gui.state.session import Session
 from gui.state.source_editor import Change, editor_of
 from gui.views.data.changes import STALE, change_table, is_present
 from gui.widgets import Button, Card, Label, Picker, column, holding, row, set_tip, theme
+from gui.widgets.table import RIGHT
 
 _TASKS = {"classification": "classification", "regression": "regression"}
 _METHODS: dict[Method, str] = {
@@ -147,10 +148,9 @@ class SplitCard(_SetupCard):
         self._only_show(self.method, *[self.column] * (source.method in self._columns), *file, *shares)
 
     def _add_share(self, name: str, least: int) -> Slider:
-        slider, value = Slider(f"{name} share"), Label(f"{least}%", bold=True)
+        slider, value = Slider(f"{name} share"), Label(f"{least}%", bold=True, align=RIGHT)
         slider.setRange(least, _LARGEST_SHARE)
         value.setFixedWidth(theme.current().pixels(34))
-        value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         slider.valueChanged.connect(lambda percent: value.setText(f"{percent}%"))
         slider.valueChanged.connect(lambda _: self._settle_share(slider))
         slider.sliderReleased.connect(lambda: self._settle_share(slider))

@@ -60,8 +60,8 @@ class DataView(View):
             "For the validation rows…": session.requests.save_validation_predictions.emit,
             "For a new file…": session.requests.predict_new_file.emit,
         }
-        self.save = MenuButton("Save predictions", choices, "Write what each model predicts to a CSV file.")
-        self.save.setFont(theme.current().font("small"))
+        tip = "Write what each model predicts to a CSV file."
+        self.save = MenuButton("Save predictions", choices, tip, small=True)
 
         card = Card()
         card.body.addWidget(self.columns, 1)

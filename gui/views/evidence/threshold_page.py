@@ -41,9 +41,8 @@ class ThresholdPage(EvidencePage):
         self.probabilities, self.roc = LineChart("Predicted probabilities"), LineChart("ROC curve")
         self.calibration = LineChart("Calibration plot")
         self.probabilities.setCursor(Qt.CursorShape.SizeHorCursor)
-        for chart, pick in ((self.probabilities, self._pick_probability), (self.roc, self._pick_on_roc)):
-            chart.pressed.connect(pick)
-            chart.dragged.connect(pick)
+        self.probabilities.on_drag(lambda x, y: self.threshold.set_value(round(x, 2)))
+        self.roc.on_drag(self._pick_on_roc)
         self.confusion, self.rates, self.rule = (
             ConfusionPlot(),
             muted_label(wrap=True),
@@ -55,8 +54,8 @@ class ThresholdPage(EvidencePage):
         upper = row((histogram, 1), (self.matrix, 1))
         roc = card_of("Every threshold at once (ROC)", self.roc)
         lower = row((roc, 1), (card_of("Can the probabilities be believed?", self.calibration), 1))
-        self._plots, self.excuse = holding(column((upper, 1), (lower, 1))), Label(wrap=True)
-        self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._plots = holding(column((upper, 1), (lower, 1)))
+        self.excuse = Label(wrap=True, align=Qt.AlignmentFlag.AlignCenter)
         self.excuse.hide()
         self.tools.setLayout(row(None, self.picker, self.threshold))
         self.setLayout(column(self._plots, self.excuse))
@@ -105,9 +104,6 @@ class ThresholdPage(EvidencePage):
             if classes > 2
             else f"The other pages and tabs use 0.5, where accuracy is {usual}."
         )
-
-    def _pick_probability(self, x: float, y: float) -> None:
-        self.threshold.set_value(round(x, 2))
 
     def _pick_on_roc(self, x: float, y: float) -> None:
         if self.frame and (decisions := self.frame.decisions) and len(decisions.roc.thresholds):

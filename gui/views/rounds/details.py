@@ -41,8 +41,7 @@ class Details(Card):
         self._session, self._legend = session, legend
         self.pages = Pages(session, options.ROUNDS_PAGE, self._build, waits=True, button=Chip)
         let_shrink(self.pages)
-        self.caption = Line("", "small", colour=theme.current().muted)
-        self.caption.setAccessibleName("What the page shows")
+        self.caption = Line("", "small", colour=theme.current().muted, name="What the page shows")
         tip = "Go back to following the case that each round cares about most."
         self.release = Chip("Stop following", partial(session.set_option, options.ROUNDS_CASE, 0), tip)
         self.release.hide()

@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QImage
 
 from engine.common.arrays import Floats
 from engine.display.maps import member_scores
@@ -61,8 +61,7 @@ def _curve_image(frame: RoundFrame, lines: Floats, shown: tuple[float, float]) -
     image = QImage(side, side, QImage.Format.Format_RGB32)
     image.fill(QColor(look.card))
     x = np.repeat(np.linspace(0, side, lines.shape[1] + 1), 2)[1:-1]
-    with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    with theme.smooth_painter(image) as painter:
         for values, colour in zip(lines, line_colours(frame, len(lines)), strict=True):
             y = side * (shown[1] - np.repeat(values, 2)) / (shown[1] - shown[0])
             draw_curve(painter, x, y, look.pen(colour, 3))

@@ -19,6 +19,7 @@ from gui.views.rounds.shading import line_colours, prediction_shading, step_shad
 from gui.views.rounds.tools import Variants
 from gui.views.rounds.wording import for_class, prediction_name
 from gui.widgets import Card, Figure, Label, Line, column, holding, let_shrink, row, set_tip, theme
+from gui.widgets.table import RIGHT
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"
@@ -32,13 +33,11 @@ class UpdateCard(Card):
         self.frame: RoundFrame | None = None
         self.maps = [RoundMap(name) for name in _NAMES]
         self.titles = [Label(bold=True) for _ in _NAMES]
-        self._captions = [Line("", "small", colour=look.muted) for _ in _NAMES]
+        self._captions = [Line("", "small", colour=look.muted, align=RIGHT) for _ in _NAMES]
         self._captions[STEP].setAccessibleName("How the round's tree is drawn")
         self._signs = [Label(sign, "figure", colour=look.muted) for sign in "+="]
         self.rule, self.sum = Formula("The round's formula", 1.75), Formula("The followed case's sum")
-        self.note = Line("", "small")
-        self.note.setAccessibleName("What the round did")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.note = Line("", "small", name="What the round did", align=Qt.AlignmentFlag.AlignCenter)
         self.variants = Variants(session)
         lines = row((self.rule, 1), self.variants, margin=(look.pixels(60), 0, 4, 0))
         self.formulas = holding(column(lines, self.sum, self.note, spacing=0))
@@ -49,7 +48,6 @@ class UpdateCard(Card):
             Figure(plot, (self.titles[at], self._captions[at]), self._kind_of_map, legend=legend)
             picture = holding(column(row(self.titles[at], (self._captions[at], 1)), (plot, 1), spacing=0))
             let_shrink(picture)
-            self._captions[at].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             pictures.addWidget(picture, 1)
             if at != AFTER:
                 pictures.addWidget(self._signs[at])

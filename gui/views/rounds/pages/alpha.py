@@ -28,13 +28,12 @@ class AlphaPage(RoundPage):
         self.loss = LineChart("The round's loss against alpha")
         self.alpha = LineChart("Alpha against a draggable error")
         self.alpha.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
-        self.alpha.pressed.connect(self._drag)
-        self.alpha.dragged.connect(self._drag)
+        self.alpha.on_drag(self._drag)
         self.slider = ShareSlider("Error to try", session, options.ROUNDS_EPSILON)
         self.reset = Chip("This round's ε", partial(session.set_option, options.ROUNDS_EPSILON, None))
         self.rule, self.result = Formula("The round's loss"), Formula("Alpha at this error", 1.75)
-        self.note = muted_label(wrap=True, name="What this error means")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+        top = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
+        self.note = muted_label(wrap=True, name="What this error means", align=top)
         self.figures, self.notes = (self.loss, self.alpha), [self.note]
         controls = row(Label("ε"), (self.slider, 1), self.reset)
         side = column(self.rule, self.result, controls, (self.note, 1), spacing=6)

@@ -58,8 +58,7 @@ class TimelineChart(LineChart):
 
     def __init__(self, name: str, session: Session) -> None:
         super().__init__(name)
-        for signal in (self.pressed, self.dragged):
-            signal.connect(lambda x, y: session.set_position(round(x)))
+        self.on_drag(lambda x, y: session.set_position(round(x)))
 
 
 class ShareSlider(Slider):

@@ -25,16 +25,14 @@ class StumpPage(RoundPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.map, self.alpha = StumpMap("Your stump"), LineChart("Three stumps' errors and alphas")
-        self.map.pressed.connect(self._drag)
-        self.map.dragged.connect(self._drag)
+        self.map.on_drag(self._drag)
         self.feature = OptionPicker(session, options.ROUNDS_STUMP_AXIS, "Feature that your stump cuts")
         self.slider = ShareSlider("Where your stump cuts", session, options.ROUNDS_STUMP_PLACE)
         tip = "Give each side its lighter class, not its heavier."
         self.flip = OptionBox(session, options.ROUNDS_STUMP_FLIPPED, "Flip", tip)
         self.table = TableView("The three stumps")
         self.table.show_rows(3)
-        self.note = muted_label(wrap=True, name="How the stumps compare")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.note = muted_label(wrap=True, name="How the stumps compare", align=Qt.AlignmentFlag.AlignTop)
         self.figures, self.notes = (self.map, self.alpha, self.table), [self.note]
         side = column(row(self.feature, (self.slider, 1), self.flip), self.table, (self.note, 1), spacing=3)
         self.setLayout(row((self.map, 4), (self.alpha, 3), (side, 7)))
