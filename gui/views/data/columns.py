@@ -52,7 +52,7 @@ class ColumnsTable(TableView):
         if column == DISTRIBUTION and self.overview and (summary := _summary(self.overview, row)):
             bar = int((x - 3) // _bar_width(self.columnWidth(column) - 6, len(summary.counts)))
             if 0 <= bar < len(summary.counts):
-                return f"{summary.labels[bar]}: {summary.counts[bar]:,} of the unsealed rows"
+                return f"{summary.labels[bar]}: {summary.counts[bar]:,} of the rows outside the test set"
         return self.cell(row, column if column >= FIRST_USE else NAME).tip
 
     def _choose(self, row: int, column: int) -> None:

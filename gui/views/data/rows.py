@@ -1,5 +1,7 @@
 """The table itself, with the part that each row is in."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView
@@ -12,7 +14,6 @@ from gui.widgets import theme
 from gui.widgets.table import LEFT, PICK_KEYS, RIGHT, Cell, TableView
 
 _LEADING = ("Row", "Part")
-_PART_WORDS = {"test": "test, sealed", "dropped": "no target"}
 _MEASURED_ROWS, _MEASURED_COLUMNS = 12, 100
 
 
@@ -22,6 +23,7 @@ class RowsTable(TableView):
         super().__init__("Rows of the table", look.pixels(24), heading_height=look.pixels(15) + 13)
         self._session = session
         self._rows: Ints | None = None
+        self._is_sealed = True
         self._names: list[str] = []  # of the columns whose widths were measured
         self.text_drop = 1
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -31,13 +33,13 @@ class RowsTable(TableView):
         header.setSectionsClickable(True)
         header.sectionClicked.connect(self._sort)
 
-    def show_rows_of(self, overview: Overview, rows: Ints) -> None:
-        if rows is self._rows:
+    def show_rows_of(self, overview: Overview, rows: Ints, is_sealed: bool) -> None:
+        if rows is self._rows and is_sealed == self._is_sealed:
             return
-        self._rows, names = rows, [entry.name for entry in overview.entries]
+        self._rows, self._is_sealed, names = rows, is_sealed, [entry.name for entry in overview.entries]
         headings = [Cell(text, theme.current().muted, bold=True) for text in _LEADING]
         headings += map(self._heading, overview.entries)
-        self.set_lazy_cells(headings, len(rows), lambda at, column: _cell(overview, int(rows[at]), column))
+        self.set_lazy_cells(headings, len(rows), partial(_cell, overview, rows, is_sealed))
         if names != self._names and len(rows):
             self._names = names
             for column in range(min(len(headings), _MEASURED_COLUMNS)):
@@ -73,15 +75,17 @@ def sort_order(session: Session) -> tuple[str, bool]:
     return session.option(DATA_SORT), session.option(DATA_DESCENDING)
 
 
-def _cell(overview: Overview, row: int, column: int) -> Cell:
-    look, part = theme.current(), PARTS[overview.parts[row]]
-    colour, background = look.faint if part in _PART_WORDS else "", look.shade if part == "test" else ""
+def _cell(overview: Overview, rows: Ints, is_sealed: bool, at: int, column: int) -> Cell:
+    look, row = theme.current(), int(rows[at])
+    part = PARTS[overview.parts[row]]
+    unused = {"test": "test" + ", sealed" * is_sealed, "dropped": "no target"}
+    colour, background = look.faint if part in unused else "", look.shade if part == "test" else ""
     if column < len(_LEADING):
-        text = _PART_WORDS.get(part, part) if column else f"{overview.numbers[row]:,}"
+        text = unused.get(part, part) if column else f"{overview.numbers[row]:,}"
         return Cell(text, colour if column else look.faint, background, tip=text)
     entry, full = overview.entries[column - len(_LEADING)], overview.text(row, column - len(_LEADING))
     if full is None:
-        return Cell(background=background, tip="Test rows stay sealed.")
+        return Cell(background=background, tip=f"Test rows stay {'sealed' if is_sealed else 'hidden'}.")
     text, align = _placed(_shortened(full, entry), entry)
     colour, tip = look.faint if entry.use == "left out" else colour, full[:1000] or "missing"
     return Cell(text if full else "–", colour, bold=entry.use == "target", align=align, tip=tip)

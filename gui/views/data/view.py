@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QWidget
 from engine.common.arrays import Ints
 from engine.data.source import Split
 from engine.display import options
+from engine.evidence.choosing.candidates import Ledger
+from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
@@ -26,17 +28,23 @@ _SECONDS_PER_RESULT = 0.08
 class Contents:
     overview: Overview
     split: Split
-    rows: Ints | None  # those to list, if the rows are in sight
     progress: float
+    rows: Ints | None = None  # those to list, if the rows are in sight
+    is_sealed: bool = True  # no test row has been seen
 
 
-def _contents(lab: Lab, experiment: Experiment, listing: tuple[str, str, bool] | None) -> Iterator[Contents]:
+def _columns(lab: Lab, experiment: Experiment) -> Iterator[Contents]:
     split = lab.split(experiment)
     overview = overview_of(experiment.source, split)
-    if listing is None:
-        for _ in overview.summarise():
-            yield Contents(overview, split, None, len(overview.summaries) / len(overview.entries))
-    yield Contents(overview, split, overview.rows(*listing) if listing else None, 1)
+    for _ in overview.summarise():
+        yield Contents(overview, split, len(overview.summaries) / len(overview.entries))
+    yield Contents(overview, split, 1)
+
+
+def _rows(lab: Lab, experiment: Experiment, ledger: Ledger, listing: tuple[str, str, bool]) -> Contents:
+    split = lab.split(experiment)
+    overview, seen = overview_of(experiment.source, split), seen_test_cases(experiment, split, ledger)
+    return Contents(overview, split, 1, overview.rows(*listing), not seen.count)
 
 
 def _paced(results: Iterator[Any]) -> Iterator[Any]:
@@ -92,8 +100,10 @@ class DataView(View):
                 session.option(options.DATA_CLASS),
             )
             return lambda lab: _paced(gather_findings(lab, experiment, *chosen))
-        listing = (self.filter.value, *sort_order(session)) if self.pages.key == "rows" else None
-        return lambda lab: _paced(_contents(lab, experiment, listing))
+        if self.pages.key == "rows":
+            ledger, listing = session.ledger, (self.filter.value, *sort_order(session))
+            return lambda lab: iter([_rows(lab, experiment, ledger, listing)])
+        return lambda lab: _paced(_columns(lab, experiment))
 
     def show_result(self, result: Contents | Findings) -> None:
         if isinstance(result, Findings):
@@ -102,7 +112,7 @@ class DataView(View):
             self.setup.show_setup(result.overview, result.split)
             self.columns.show_columns(result.overview)
             if result.rows is not None:
-                self.rows.show_rows_of(result.overview, result.rows)
+                self.rows.show_rows_of(result.overview, result.rows, result.is_sealed)
         self.progressed.emit(result.progress)
 
     def _page_for(self, key: str) -> QWidget:

@@ -128,6 +128,20 @@ def test_rows_show_their_part_and_keep_test_rows_sealed(opened):
     assert [*map(float, texts(sheet, 3))] == sorted(opened.session.split.validation.columns[0])
 
 
+def test_rows_are_not_called_sealed_once_the_test_set_has_been_seen(opened):
+    assert "test, sealed" in texts(opened.click("Rows page").rows, 1)
+    opened.session.set_option(options.TAB, "evidence")
+    opened.settle()
+    opened.click("Open the test set")
+    opened.click("Yes, open it")
+    opened.session.set_option(options.TAB, "data")
+    sheet = opened.settle().rows
+    held = [row for row, part in enumerate(texts(sheet, 1)) if part == "test"]
+    assert held == (opened.session.split.test.row_numbers - 1).tolist()
+    cells = [sheet.cell(row, column) for row in held for column in range(2, 8)]
+    assert not any(cell.text or "sealed" in cell.tip for cell in cells)
+
+
 def test_rows_are_sorted_by_keyboard_and_not_by_a_click_on_a_cell(opened):
     sheet = opened.click("Rows page").rows
     middle = sheet.visualRect(sheet.model().index(0, 3)).center()
