@@ -28,9 +28,8 @@ class ReweightingRound(BoostingRound):
         self.rate, self.is_random = model.learning_rate, model.learner == "random_stump"
         # The order in which the trees grew, which settles ties whichever class is called positive.
         self.class_order: Ints = np.arange(self.classes)[:: -1 if fit.schema.is_reversed else 1]
-        self.epsilon, self.alpha = (
-            float(fit.members.record(name, self.earlier, number).sum()) for name in ("epsilon", "alpha")
-        )
+        self.epsilon = float(fit.members.record("epsilon", self.earlier, number).sum())
+        self.alpha = float(fit.members.record("alpha", self.earlier, number).sum())
 
     @cached_property
     def weights(self) -> Floats:

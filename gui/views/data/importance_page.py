@@ -23,10 +23,6 @@ from gui.views.data.dependence_chart import Dependence, DependenceChart
 from gui.views.data.importance_chart import ImportanceChart
 from gui.widgets import Card, Figure, Picker, column, let_shrink, muted_label, row, set_tip, theme
 
-_SHARED_CREDIT = (
-    "Features that stand in for each other share the credit, so each can look less important than it is."
-)
-
 
 @dataclass(frozen=True, eq=False)
 class Findings:
@@ -96,7 +92,8 @@ class ImportancePage(QWidget):
         left = self.importance_card = _CaptionedCard("Permutation importance")
         left.heading.addWidget(self.state)
         left.body.addLayout(row((self.importance, 1), self.importance.scroll_bar, spacing=0), 1)
-        set_tip(left.caption, _SHARED_CREDIT)
+        tip = "Features that stand in for each other share the credit, so each can look less important than it is."
+        set_tip(left.caption, tip)
         Figure(self.importance, left.title, self.state, left.caption)
         upper = self.dependence_card = _CaptionedCard("Partial dependence")
         upper.heading.addLayout(row(self.label, self.feature))
@@ -137,7 +134,7 @@ class ImportancePage(QWidget):
     def _show_importance(self, findings: Findings, chosen: str) -> None:
         split, caption = findings.comparison.split, self.importance_card.caption
         self.importance.viewport().setVisible(findings.importance is not None)
-        if findings.importance is None:
+        if (importance := findings.importance) is None:
             caption.say("Importance is measured on validation rows, and there are none.")
             return
         caption.say(
@@ -145,9 +142,7 @@ class ImportancePage(QWidget):
             f"is shuffled. Bars: the mean of {SHUFFLES} shuffles. Lines: their range.",
             hint="Click a feature for its curves.",
         )
-        self.importance.set_importance(
-            findings.importance, findings.comparison, chosen, self._session.is_dragging
-        )
+        self.importance.set_importance(importance, findings.comparison, chosen, self._session.is_dragging)
 
     def _show_dependence(self, dependence: Dependence) -> None:
         grid, schema = dependence.grid, dependence.grid.train.schema

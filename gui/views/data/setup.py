@@ -87,9 +87,8 @@ class TargetCard(_SetupCard):
             self.target.offer({name: name for name in source.table.names}, source.target)
             self.task.offer(_TASKS, source.task)
             if source.class_count == 2:
-                self.positive.offer(
-                    {name: name for name in sorted(source.class_names)}, source.class_names[1]
-                )
+                classes = source.class_names
+                self.positive.offer({name: name for name in sorted(classes)}, classes[1])
             self._only_show(self.target, self.task, *[self.positive] * (source.class_count == 2))
 
     def _pick_target(self, name: str) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.common.arrays import Ints
 from engine.data.source import Split
-from engine.display import options
+from engine.display.options import DATA_CLASS, DATA_FEATURE, DATA_PAGE, DATA_PART
 from engine.evidence.choosing.candidates import Ledger
 from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
@@ -62,7 +62,7 @@ class DataView(View):
         super().__init__(session)
         self.columns, self.rows, self.setup = ColumnsTable(session), RowsTable(session), Setup(session)
         self.importance = ImportancePage(session)
-        self.filter = OptionPicker(session, options.DATA_PART, "Rows shown")
+        self.filter = OptionPicker(session, DATA_PART, "Rows shown")
         self.filter.setFont(theme.current().font())
         choices = {
             "For the validation rows…": session.requests.save_validation_predictions.emit,
@@ -75,7 +75,7 @@ class DataView(View):
         card.body.addWidget(self.columns, 1)
         card.body.addWidget(self.rows, 1)
         self._tables = holding(row((card, 1), self.setup))
-        self.pages = Pages(session, options.DATA_PAGE, self._page_for)
+        self.pages = Pages(session, DATA_PAGE, self._page_for)
         for key in ("columns", "models"):  # both exist already, and so need their parent now
             self.pages.page(key)
         tools = row(self.pages.switch, self.filter, None, self.save, spacing=14)
@@ -94,12 +94,8 @@ class DataView(View):
     def job(self) -> LabJob:
         session, experiment = self.session, self.session.experiment
         if self.pages.key == "models":
-            chosen = (
-                session.position,
-                session.option(options.DATA_FEATURE),
-                session.option(options.DATA_CLASS),
-            )
-            return lambda lab: _paced(gather_findings(lab, experiment, *chosen))
+            position, chosen = session.position, (session.option(DATA_FEATURE), session.option(DATA_CLASS))
+            return lambda lab: _paced(gather_findings(lab, experiment, position, *chosen))
         if self.pages.key == "rows":
             ledger, listing = session.ledger, (self.filter.value, *sort_order(session))
             return lambda lab: iter([_rows(lab, experiment, ledger, listing)])

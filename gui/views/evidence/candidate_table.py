@@ -134,6 +134,7 @@ class CandidateTable(TableView):
         look, index = theme.current(), self.model().index(at, ACTION)
         if self.indexWidget(index) is None:
             new = ToolButton("", "", partial(self._pin_or_remove, at))
+            new.setFont(look.font())
             new.setFixedWidth(look.pixels(62))
             self.setIndexWidget(index, holding(row(None, new, spacing=0)))
         button = self.indexWidget(index).findChild(ToolButton)

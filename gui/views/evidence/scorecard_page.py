@@ -80,7 +80,14 @@ class ScorecardPage(EvidencePage):
         sheet.heading.addWidget(Button("Clear", self._clear_all, "Ctrl+Z in the table brings it back."))
         self.tools.setLayout(row(None, self.threshold, self.task, self.presets))
         self.setLayout(row((sheet, 2), (column((scores, 2), (working, 3)), 3)))
-        self._connect()
+
+        self.grid.typed.connect(self._type)
+        self.grid.pasted.connect(self._paste)
+        self.grid.cleared.connect(self._clear)
+        self.grid.undo_asked.connect(self._undo)
+        self.presets.picked.connect(self._pick_preset)
+        self.worked.picked.connect(partial(session.set_option, SCORECARD_CANDIDATE))
+        session.option_changed.connect(self._follow)
         self._follow()
 
     @property
@@ -123,15 +130,6 @@ class ScorecardPage(EvidencePage):
             best |= {(line, place) for place, value in enumerate(values, 1) if value == target}
         self.scores.set_rows([["", *names], *rows] if names else [], best)
         self.scores.setFixedHeight(self.scores.snug_height())
-
-    def _connect(self) -> None:
-        self.grid.typed.connect(self._type)
-        self.grid.pasted.connect(self._paste)
-        self.grid.cleared.connect(self._clear)
-        self.grid.undo_asked.connect(self._undo)
-        self.presets.picked.connect(self._pick_preset)
-        self.worked.picked.connect(partial(self.session.set_option, SCORECARD_CANDIDATE))
-        self.session.option_changed.connect(self._follow)
 
     def _follow(self) -> None:
         sheet = self.sheet
