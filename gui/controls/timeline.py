@@ -2,16 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QColor, QPaintEvent
 
 from gui.controls.slider import Slider
-from gui.state.session import Session
-from gui.widgets import theme
-from gui.widgets.card import Card
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import row
+from gui.state import Session
+from gui.widgets import Card, Label, ToolButton, row, theme
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45
@@ -29,22 +25,17 @@ _SYMBOLS |= {
 }
 
 
-class _SymbolButton(QToolButton):
+class _SymbolButton(ToolButton):
     def __init__(self, symbol: str, name: str, key: str, on_click: Callable[[], None]) -> None:
-        super().__init__()
+        super().__init__(name, "", on_click, f"{name} ({key})")
         self.symbol, self.key = symbol, key
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedSize(theme.current().pixels(28), theme.current().pixels(26))
         self.setAutoRepeat(symbol in ("back", "on"))
-        set_tip(self, f"{name} ({key})")
-        self.clicked.connect(lambda: on_click())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         look = theme.current()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with theme.smooth_painter(self) as painter:
             painter.translate(QRectF(self.rect()).center())
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(look.text if self.isEnabled() else look.border))
@@ -54,8 +45,8 @@ class _SymbolButton(QToolButton):
 
 class Timeline(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, self._is_following, self._played = session, False, 0.0
+        super().__init__(margin=(6, 3, 14, 6))
+        self._session, self._played = session, 0.0
         self._timer, self._clock = QTimer(self, interval=16), QElapsedTimer()
         self.slider, self.readout = Slider("Timeline"), Label()
         self.readout.setFixedWidth(theme.current().pixels(150))
@@ -69,11 +60,10 @@ class Timeline(Card):
             _SymbolButton("end", "Go to the end", "End", lambda: self.go_to(None)),
             spacing=0,
         )
-        self.body.setContentsMargins(6, 3, 14, 6)
         self.body.addLayout(row(buttons, (self.slider, 1), self.readout))
         self.setAccessibleName("Timeline controls")
         self._timer.timeout.connect(self._advance)
-        self.slider.valueChanged.connect(self._slide)
+        self.slider.valueChanged.connect(self.go_to)
         session.position_changed.connect(self._follow)
         self._follow()
 
@@ -128,14 +118,9 @@ class Timeline(Card):
         if self._played >= self._session.experiment.longest or not self.isEnabled():
             self._set_playing(False)
 
-    def _slide(self, position: int) -> None:
-        if not self._is_following:
-            self.go_to(position)
-
     def _follow(self) -> None:
         position, longest = self._session.position, self._session.experiment.longest
-        self._is_following = True
-        self.slider.setRange(0, longest)
-        self.slider.setValue(position)
-        self._is_following = False
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, longest)
+            self.slider.setValue(position)
         self.readout.setText(f"round {position:,} of {longest:,}" if position else "before round 1")

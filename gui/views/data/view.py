@@ -1,30 +1,25 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from engine.common.arrays import Ints
 from engine.data.source import Split
-from engine.display import options
+from engine.display.options import DATA_CLASS, DATA_FEATURE, DATA_PAGE, DATA_PART
+from engine.evidence.choosing.candidates import Ledger
+from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
 from gui.state.session import Session
 from gui.views.data.columns import ColumnsTable
-from gui.views.data.importance_job import Findings, gather_findings
-from gui.views.data.importance_page import ImportancePage
+from gui.views.data.importance_page import Findings, ImportancePage, gather_findings
 from gui.views.data.rows import RowsTable, sort_order
 from gui.views.data.setup import Setup
 from gui.views.view import LabJob, View
-from gui.widgets import theme
-from gui.widgets.card import Card
-from gui.widgets.layouts import column, holding, row
-from gui.widgets.notice import MenuButton
-from gui.widgets.option_widgets import OptionPicker
-from gui.widgets.pages import Pages
+from gui.widgets import Card, MenuButton, OptionPicker, Pages, column, holding, row, theme
 
 _SECONDS_PER_RESULT = 0.08
 
@@ -33,23 +28,29 @@ _SECONDS_PER_RESULT = 0.08
 class Contents:
     overview: Overview
     split: Split
-    rows: Ints | None  # those to list, if the rows are in sight
     progress: float
+    rows: Ints | None = None  # those to list, if the rows are in sight
+    is_sealed: bool = True  # no test row has been seen
 
 
-def _contents(lab: Lab, experiment: Experiment, listing: tuple[str, str, bool] | None) -> Iterator[Contents]:
+def _columns(lab: Lab, experiment: Experiment) -> Iterator[Contents]:
     split = lab.split(experiment)
     overview = overview_of(experiment.source, split)
-    if listing is None:
-        for _ in overview.summarise():
-            yield Contents(overview, split, None, len(overview.summaries) / len(overview.entries))
-    yield Contents(overview, split, overview.rows(*listing) if listing else None, 1)
+    for _ in overview.summarise():
+        yield Contents(overview, split, len(overview.summaries) / len(overview.entries))
+    yield Contents(overview, split, 1)
 
 
-def _paced(job: LabJob, lab: Lab) -> Iterator[Any]:
+def _rows(lab: Lab, experiment: Experiment, ledger: Ledger, listing: tuple[str, str, bool]) -> Contents:
+    split = lab.split(experiment)
+    overview, seen = overview_of(experiment.source, split), seen_test_cases(experiment, split, ledger)
+    return Contents(overview, split, 1, overview.rows(*listing), not seen.count)
+
+
+def _paced(results: Iterator[Any]) -> Iterator[Any]:
     """Quick work shows only its result, and even a drag gets something drawn."""
     due, result = time.monotonic() + _SECONDS_PER_RESULT, None
-    for result in job(lab):
+    for result in results:
         if time.monotonic() > due:
             yield result
             due = time.monotonic() + _SECONDS_PER_RESULT
@@ -61,20 +62,20 @@ class DataView(View):
         super().__init__(session)
         self.columns, self.rows, self.setup = ColumnsTable(session), RowsTable(session), Setup(session)
         self.importance = ImportancePage(session)
-        self.filter = OptionPicker(session, options.DATA_PART, "Rows shown")
+        self.filter = OptionPicker(session, DATA_PART, "Rows shown")
         self.filter.setFont(theme.current().font())
         choices = {
             "For the validation rows…": session.requests.save_validation_predictions.emit,
             "For a new file…": session.requests.predict_new_file.emit,
         }
-        self.save = MenuButton("Save predictions", choices, "Write what each model predicts to a CSV file.")
-        self.save.setFont(theme.current().font("small"))
+        tip = "Write what each model predicts to a CSV file."
+        self.save = MenuButton("Save predictions", choices, tip, small=True)
 
         card = Card()
         card.body.addWidget(self.columns, 1)
         card.body.addWidget(self.rows, 1)
         self._tables = holding(row((card, 1), self.setup))
-        self.pages = Pages(session, options.DATA_PAGE, self._page_for)
+        self.pages = Pages(session, DATA_PAGE, self._page_for)
         for key in ("columns", "models"):  # both exist already, and so need their parent now
             self.pages.page(key)
         tools = row(self.pages.switch, self.filter, None, self.save, spacing=14)
@@ -92,14 +93,13 @@ class DataView(View):
 
     def job(self) -> LabJob:
         session, experiment = self.session, self.session.experiment
-        job: LabJob
         if self.pages.key == "models":
-            feature = session.option(options.DATA_FEATURE)
-            job = partial(gather_findings, experiment=experiment, position=session.position, feature=feature)
-        else:
-            listing = (self.filter.value, *sort_order(session)) if self.pages.key == "rows" else None
-            job = partial(_contents, experiment=experiment, listing=listing)
-        return partial(_paced, job)
+            position, chosen = session.position, (session.option(DATA_FEATURE), session.option(DATA_CLASS))
+            return lambda lab: _paced(gather_findings(lab, experiment, position, *chosen))
+        if self.pages.key == "rows":
+            ledger, listing = session.ledger, (self.filter.value, *sort_order(session))
+            return lambda lab: iter([_rows(lab, experiment, ledger, listing)])
+        return lambda lab: _paced(_columns(lab, experiment))
 
     def show_result(self, result: Contents | Findings) -> None:
         if isinstance(result, Findings):
@@ -108,7 +108,7 @@ class DataView(View):
             self.setup.show_setup(result.overview, result.split)
             self.columns.show_columns(result.overview)
             if result.rows is not None:
-                self.rows.show_rows_of(result.overview, result.rows)
+                self.rows.show_rows_of(result.overview, result.rows, result.is_sealed)
         self.progressed.emit(result.progress)
 
     def _page_for(self, key: str) -> QWidget:

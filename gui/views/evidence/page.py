@@ -10,15 +10,10 @@ from engine.evidence.choosing.board import Board
 from engine.evidence.choosing.candidates import live_candidates
 from engine.evidence.choosing.threshold import THRESHOLD
 from gui.controls.slider import Slider
-from gui.plots.plot import Plot
+from gui.plots import Plot
 from gui.state.session import Session
 from gui.views.view import View
-from gui.widgets import theme
-from gui.widgets.buttons import Picker
-from gui.widgets.card import Card
-from gui.widgets.figure import Figure
-from gui.widgets.labels import Label, set_tip
-from gui.widgets.layouts import row
+from gui.widgets import Card, Figure, Label, Picker, let_shrink, row, set_tip, theme
 
 _STEPS = 100
 
@@ -29,7 +24,7 @@ class EvidencePage(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tools = QWidget()
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        let_shrink(self)
 
 
 def may_act_on(board: Board, session: Session) -> bool:
@@ -49,12 +44,8 @@ def card_of(title: str, *widgets: QWidget) -> Card:
         card.body.addWidget(widget, int(at == 0))
     if isinstance(widgets[0], Plot):
         Figure(widgets[0], card.title, *(label for label in widgets if isinstance(label, Label)))
-    card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    let_shrink(card)
     return card
-
-
-def note(text: str = "") -> Label:
-    return Label(text, "small", colour=theme.current().muted, wrap=True)
 
 
 class CandidatePicker(Picker):

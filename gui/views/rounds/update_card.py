@@ -8,23 +8,18 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.arrays import Floats
 from gui.controls.editing.editor import PointEditor
-from gui.plots.colours import ramp
+from gui.plots import Range, ramp, short_number
 from gui.plots.formula import Formula
 from gui.plots.legend import Legend
-from gui.plots.plot import Range
 from gui.plots.round_map import RoundMap, StepCurves
 from gui.plots.strip import Spot
-from gui.plots.ticks import short_number
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.shading import line_colours, prediction_shading, step_shading
-from gui.views.rounds.variants import Variants
+from gui.views.rounds.tools import Variants
 from gui.views.rounds.wording import for_class, prediction_name
-from gui.widgets import theme
-from gui.widgets.card import Card
-from gui.widgets.figure import Figure
-from gui.widgets.labels import Label, Line, set_tip
-from gui.widgets.layouts import column, holding, row
+from gui.widgets import Card, Figure, Label, Line, column, holding, let_shrink, row, set_tip, theme
+from gui.widgets.table import RIGHT
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"
@@ -33,21 +28,18 @@ _SCALE_TIP = ". The tree has its own scale, or a late step could not be seen. Ho
 
 class UpdateCard(Card):
     def __init__(self, session: Session, legend: Legend) -> None:
-        super().__init__()
+        super().__init__(margin=(10, 7, 6, 5))
         look = theme.current()
         self.frame: RoundFrame | None = None
         self.maps = [RoundMap(name) for name in _NAMES]
         self.titles = [Label(bold=True) for _ in _NAMES]
-        self._captions = [Line("", "small", colour=look.muted) for _ in _NAMES]
+        self._captions = [Line("", "small", colour=look.muted, align=RIGHT) for _ in _NAMES]
         self._captions[STEP].setAccessibleName("How the round's tree is drawn")
         self._signs = [Label(sign, "figure", colour=look.muted) for sign in "+="]
         self.rule, self.sum = Formula("The round's formula", 1.75), Formula("The followed case's sum")
-        self.note = Line("", "small")
-        self.note.setAccessibleName("What the round did")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.note = Line("", "small", name="What the round did", align=Qt.AlignmentFlag.AlignCenter)
         self.variants = Variants(session)
-        lines = row((self.rule, 1), self.variants)
-        lines.setContentsMargins(look.pixels(60), 0, 4, 0)
+        lines = row((self.rule, 1), self.variants, margin=(look.pixels(60), 0, 4, 0))
         self.formulas = holding(column(lines, self.sum, self.note, spacing=0))
         self.formulas.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         pictures = row(spacing=2)
@@ -55,14 +47,12 @@ class UpdateCard(Card):
             plot.explain_cell = partial(self._explain_cell, at)
             Figure(plot, (self.titles[at], self._captions[at]), self._kind_of_map, legend=legend)
             picture = holding(column(row(self.titles[at], (self._captions[at], 1)), (plot, 1), spacing=0))
-            picture.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            self._captions[at].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            let_shrink(picture)
             pictures.addWidget(picture, 1)
             if at != AFTER:
                 pictures.addWidget(self._signs[at])
-        for plot in (self.maps[BEFORE], self.maps[AFTER]):
-            PointEditor(plot, session)
-        self.body.setContentsMargins(10, 7, 6, 5)
+            if at != STEP:
+                PointEditor(plot, session)
         self.body.setSpacing(0)
         self.body.addLayout(pictures, 1)
         self.body.addWidget(self.formulas)
@@ -142,9 +132,9 @@ class UpdateCard(Card):
             self.maps[at].show_curves(scene, StepCurves(values[at][:, 0], colours, name, shown))
         count = len(colours) if round_.number else 0
         step = StepCurves(update.step[:count, 0], colours[:count], name, shown)
-        self.maps[STEP].show_curves(
-            frame.scenes.training_scene, _among_stems(frame) if round_.is_by_class else step
-        )
+        if round_.is_by_class:
+            step = _among_stems(frame)
+        self.maps[STEP].show_curves(frame.scenes.training_scene, step)
 
     def _explain_cell(self, at: int, y: int, x: int) -> list[str]:
         if self.frame is None:

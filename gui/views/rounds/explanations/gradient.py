@@ -4,9 +4,9 @@ from engine.common.arrays import Floats, Ints
 from engine.common.wording import counted
 from engine.rounds.gradient import GradientRound
 from engine.settings import START
+from gui.plots import short_number
 from gui.plots.formula import GAP, Fraction, Piece
 from gui.plots.round_map import sign_colours
-from gui.plots.ticks import short_number
 from gui.views.rounds.explanations.general import Explanation, Variant, term
 from gui.views.rounds.wording import class_codes_note
 
@@ -54,9 +54,6 @@ class GradientExplanation(Explanation):
 
     def working(self, case: int, before: str, digits: int) -> str:
         return f"{before} + {self.round.rate:g} × {term(self.round.leaf_step(self.round.leaves[case]))}"
-
-    def link_formula(self) -> str:
-        return self.round.loss.link_formula
 
     def case_asides(self, case: int) -> list[str]:
         return [f"r = {short_number(self.round.residuals[case])}"]

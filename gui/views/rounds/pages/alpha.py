@@ -10,19 +10,13 @@ from engine.display import options
 from engine.ensembles.adaboost import alpha_curve, chance_error, learner_weight
 from engine.rounds.alpha import round_loss, round_loss_parts
 from engine.rounds.reweighting import ReweightingRound
-from gui.plots.chart_parts import DASHED, Mark, Stroke
-from gui.plots.chart_spec import ChartAxis, ChartSpec
+from gui.plots import DASHED, ChartAxis, ChartSpec, LineChart, Mark, Stroke, short_number
 from gui.plots.formula import Formula, Piece, typeset
-from gui.plots.line_chart import LineChart
-from gui.plots.ticks import short_number
 from gui.state.session import Session
 from gui.views.rounds.explanations.reweighting import alpha_formula, error_warning
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
-from gui.widgets import theme
-from gui.widgets.buttons import Chip
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row
+from gui.widgets import Chip, Label, column, muted_label, row, theme
 
 _REACH = 3.0
 _ERRORS = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 151))) / 2
@@ -34,14 +28,12 @@ class AlphaPage(RoundPage):
         self.loss = LineChart("The round's loss against alpha")
         self.alpha = LineChart("Alpha against a draggable error")
         self.alpha.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
-        self.alpha.pressed.connect(self._drag)
-        self.alpha.dragged.connect(self._drag)
+        self.alpha.on_drag(self._drag)
         self.slider = ShareSlider("Error to try", session, options.ROUNDS_EPSILON)
         self.reset = Chip("This round's ε", partial(session.set_option, options.ROUNDS_EPSILON, None))
         self.rule, self.result = Formula("The round's loss"), Formula("Alpha at this error", 1.75)
-        self.note = Label("", "small", colour=theme.current().muted, wrap=True)
-        self.note.setAccessibleName("What this error means")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+        top = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
+        self.note = muted_label(wrap=True, name="What this error means", align=top)
         self.figures, self.notes = (self.loss, self.alpha), [self.note]
         controls = row(Label("ε"), (self.slider, 1), self.reset)
         side = column(self.rule, self.result, controls, (self.note, 1), spacing=6)

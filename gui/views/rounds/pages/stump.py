@@ -6,21 +6,16 @@ from PySide6.QtCore import Qt
 from engine.display import options
 from engine.rounds.reweighting import ReweightingRound
 from engine.rounds.stumps import Stump, engine_stump, lowest_error_stump, users_stump
-from gui.plots.chart_parts import Mark
-from gui.plots.line_chart import LineChart
+from gui.plots import LineChart, Mark, short_number
 from gui.plots.round_map import Marking
 from gui.plots.stump_map import Cut, StumpMap
-from gui.plots.ticks import short_number
 from gui.state.session import Session
 from gui.views.rounds.explanations.reweighting import error_warning, weight_sizes
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
 from gui.views.rounds.wording import class_name
-from gui.widgets import theme
-from gui.widgets.labels import Label
-from gui.widgets.layouts import column, row
-from gui.widgets.option_widgets import OptionBox, OptionPicker
+from gui.widgets import OptionBox, OptionPicker, column, muted_label, row, theme
 from gui.widgets.table import Cells, TableView
 
 _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"
@@ -30,17 +25,14 @@ class StumpPage(RoundPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.map, self.alpha = StumpMap("Your stump"), LineChart("Three stumps' errors and alphas")
-        self.map.pressed.connect(self._drag)
-        self.map.dragged.connect(self._drag)
+        self.map.on_drag(self._drag)
         self.feature = OptionPicker(session, options.ROUNDS_STUMP_AXIS, "Feature that your stump cuts")
         self.slider = ShareSlider("Where your stump cuts", session, options.ROUNDS_STUMP_PLACE)
         tip = "Give each side its lighter class, not its heavier."
         self.flip = OptionBox(session, options.ROUNDS_STUMP_FLIPPED, "Flip", tip)
         self.table = TableView("The three stumps")
         self.table.show_rows(3)
-        self.note = Label("", "small", colour=theme.current().muted, wrap=True)
-        self.note.setAccessibleName("How the stumps compare")
-        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.note = muted_label(wrap=True, name="How the stumps compare", align=Qt.AlignmentFlag.AlignTop)
         self.figures, self.notes = (self.map, self.alpha, self.table), [self.note]
         side = column(row(self.feature, (self.slider, 1), self.flip), self.table, (self.note, 1), spacing=3)
         self.setLayout(row((self.map, 4), (self.alpha, 3), (side, 7)))
