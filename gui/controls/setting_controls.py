@@ -3,15 +3,17 @@
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractSlider, QCheckBox, QLineEdit, QWidget
 
 from engine.common.errors import InputError
-from engine.settings import NO_LIMIT, Choice, Number, Redraw, Setting
+from engine.settings import NO_LIMIT, Choice, Number, Redraw, Setting, Switch
 from gui.controls.slider import Slider
 from gui.state import Session
 from gui.widgets import Button, Label, Picker, column, row, set_tip, theme
+from gui.widgets.buttons import introduce
 
 _LOG_STEPS = 300
+_LEAST_ABOVE_ZERO = 0.01  # a log scale never reaches 0, so one that starts there jumps to this
 
 
 class SliderStops:
@@ -21,8 +23,9 @@ class SliderStops:
         low, high = setting.low, high or setting.slider_high or setting.high
         self.values: list[float | None]
         if setting.logarithmic and high > 40 * low:
-            exact = (low * (high / low) ** (step / _LOG_STEPS) for step in range(_LOG_STEPS))
-            self.values = [*(_rounded(min(value, high), setting.whole) for value in exact), high]
+            least = low or _LEAST_ABOVE_ZERO
+            exact = (least * (high / least) ** (step / _LOG_STEPS) for step in range(1, _LOG_STEPS))
+            self.values = [low, *(_rounded(min(value, high), setting.whole) for value in exact), high]
         elif setting.whole:
             self.values = list(range(int(low), int(high) + 1))
         else:
@@ -50,7 +53,6 @@ class SettingControl(QWidget):
         super().__init__()
         self.name, self._help, self._session = setting.name, setting.help, session
         self._unused_because: str | None = None
-        self.label = Label(setting.short_label or setting.label)
         self.set_unused("")
 
     def set_unused(self, reason: str) -> None:
@@ -83,6 +85,7 @@ class NumberControl(SettingControl):
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setFont(look.font(bold=True))
         self.field.setFixedWidth(look.pixels(78))
+        self.label = Label(setting.short_label or setting.label)
         heading = row(self.label, Label(setting.symbol, colour=look.muted), None, self.field, spacing=6)
         self.setLayout(column(heading, self.slider, spacing=0))
         self._use_stops(SliderStops(setting))
@@ -151,12 +154,24 @@ class ChoiceControl(SettingControl):
         self._setting = setting
         self.picker = Picker(setting.label, setting.options)
         self.picker.picked.connect(self._change)
-        self.setLayout(row(self.label, None, self.picker))
+        self.setLayout(row(Label(setting.short_label or setting.label), None, self.picker))
 
     def follow(self, in_effect: str | None) -> None:
         experiment = self._session.experiment
         suitable = self._setting.options_for(experiment.source.class_count)
         self.picker.offer(suitable, in_effect or getattr(experiment, self.name))
+
+
+class SwitchControl(SettingControl):
+    def __init__(self, setting: Switch, session: Session) -> None:
+        super().__init__(setting, session)
+        self.box = QCheckBox(setting.label)
+        introduce(self.box, setting.label, small=True)
+        self.box.clicked.connect(self._change)
+        self.setLayout(row(self.box, None))
+
+    def follow(self, in_effect: None) -> None:
+        self.box.setChecked(getattr(self._session.experiment, self.name))
 
 
 class RedrawButton(Button):
@@ -176,5 +191,7 @@ class RedrawButton(Button):
 def control_for(setting: Setting, session: Session) -> SettingControl:
     if isinstance(setting, Number):
         return NumberControl(setting, session)
+    if isinstance(setting, Switch):
+        return SwitchControl(setting, session)
     assert isinstance(setting, Choice)
     return ChoiceControl(setting, session)
