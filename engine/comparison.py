@@ -10,6 +10,7 @@ from engine.common.wording import counted
 from engine.data.source import Split
 from engine.ensembles.fit import Curve, Fit
 from engine.evidence.judging.baselines import Baselines, baselines_of
+from engine.evidence.judging.standings import BestRound
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.experiment import Experiment
@@ -35,7 +36,11 @@ class ModelResult:
         model, count = self.fit.model, len(self.shown)
         best = _best_round(self.fit, self.curve.validation[:count])
         settings = f"{counted(count, model.member_name)}, {model.describe(self.fit.train)}"
-        best_round = None if best is None else (best, float(self.curve.validation[best - 1]))
+        best_round = (
+            None
+            if best is None
+            else BestRound(best, count, self.fit.resized(best).predictions_on("validation"))
+        )
         return Entry(model.key, model.label, model.title, self.predictions, settings, best_round)
 
 

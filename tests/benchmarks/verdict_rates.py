@@ -82,6 +82,27 @@ def gamma_claims(rng, cases, candidates, gap, *, claiming):
     return (rng.random(cases) < claiming) * rng.gamma(2, 0.5 / claiming, cases), predictions
 
 
+def shared_noise(rng, cases, candidates, gap, *, noise):
+    """As with real fits, most of each error is noise in the outcome that no candidate can foresee."""
+    return noise(rng, cases), rng.normal(0, 0.5, (candidates, cases)) * handicaps(candidates, gap)
+
+
+def against_normal(rng, cases, candidates, gap, *, errors):
+    """The first candidate's errors have another shape, but the same mean square of 1."""
+    outcome, predictions = normal_errors(rng, cases, candidates, gap)
+    predictions[0] = outcome + errors(rng, cases)
+    return outcome, predictions
+
+
+def skewed_outcome(rng, cases, candidates, gap, *, draw):
+    """As lognormal costs, for any outcome whose mean is 1."""
+    return draw(rng, cases), lognormal_costs(rng, cases, candidates, gap, sigma=1.0)[1]
+
+
+def blunders(rng, cases):
+    return rng.normal(size=cases) * np.where(rng.random(cases) < 0.02, 5, 1) / 1.48**0.5
+
+
 SCENARIOS = {
     "15% wrong": ("error", partial(mistakes, rate=0.15)),
     "2% wrong": ("error", partial(mistakes, rate=0.02)),
@@ -95,6 +116,25 @@ SCENARIOS = {
     "claims, 80% of them zero": ("rmse", partial(gamma_claims, claiming=0.2)),
     "claims, 95% of them zero": ("rmse", partial(gamma_claims, claiming=0.05)),
 }
+# Further numeric scenarios, for two candidates. The interval's constants were chosen with the first three in view.
+FURTHER = {
+    "shared logistic noise": ("rmse", partial(shared_noise, noise=lambda rng, n: rng.logistic(0, 0.55, n))),
+    "t against normal errors": (
+        "rmse",
+        partial(against_normal, errors=lambda rng, n: rng.standard_t(4, n) / 2**0.5),
+    ),
+    "2% blunders against normal errors": ("rmse", partial(against_normal, errors=blunders)),
+    "shared uniform noise": ("rmse", partial(shared_noise, noise=lambda rng, n: rng.uniform(-2, 2, n))),
+    "shared t noise, 3 degrees": ("rmse", partial(shared_noise, noise=lambda rng, n: rng.standard_t(3, n))),
+    "Laplace against normal errors": (
+        "rmse",
+        partial(against_normal, errors=lambda rng, n: rng.laplace(0, 0.5**0.5, n)),
+    ),
+    "exponential waits": ("rmse", partial(skewed_outcome, draw=lambda rng, n: rng.exponential(1, n))),
+    "Poisson counts": ("rmse", partial(skewed_outcome, draw=lambda rng, n: rng.poisson(1, n))),
+    "Pareto costs": ("rmse", partial(skewed_outcome, draw=lambda rng, n: 1.5 * rng.pareto(2.5, n))),
+    "independent normal errors": ("mae", normal_errors),
+}
 # For each size, gaps that a plain t interval finds most of the time.
 GAPS = {
     "15% wrong": (2.4, 0.8, 0.23),
@@ -102,10 +142,11 @@ GAPS = {
     "normal errors": (0.7, 0.22, 0.065),
     "lognormal costs, σ = 1": (2.0, 1.0, 0.33),
 }
+FURTHER_GAPS = {"shared logistic noise": 0.65, "shared uniform noise": 0.7, "independent normal errors": 0.22}
 
 
 def rankings(scenario, cases, candidates, trials, gap=0.0):
-    metric, draw = SCENARIOS[scenario]
+    metric, draw = (SCENARIOS | FURTHER)[scenario]
     rng = np.random.default_rng([cases, candidates])
     for _ in range(trials):
         outcome, predictions = draw(rng, cases, candidates, gap)
@@ -163,6 +204,17 @@ def print_table(title, rows):
         print(f"| {METRICS[SCENARIOS[scenario][0]].label} | {scenario} | {figures} |", flush=True)
 
 
+def print_further(trials, cases=200):
+    print(
+        f"\nFurther scenarios, {cases} cases\n\n| Metric | Scenario | False calls | Power |\n|---|---|---|---|"
+    )
+    for name, (metric, _) in FURTHER.items():
+        gaps = (0.0, FURTHER_GAPS[name]) if name in FURTHER_GAPS else (0.0,)
+        cells = (clear_rates(name, cases, 2, trials, gap) for gap in gaps)
+        figures = " | ".join(f"{100 * cell['verdict']:.1f} ({100 * cell['plain t']:.1f})" for cell in cells)
+        print(f"| {METRICS[metric].label} | {name} | {figures} |{' |' * (len(gaps) == 1)}")
+
+
 def main():
     parser = argparse.ArgumentParser(description="Simulate the verdict's false calls and its power.")
     parser.add_argument("--trials", type=int, default=3000)
@@ -178,6 +230,7 @@ def main():
     print_table("False calls, two candidates", two)
     print_table("False calls, ten candidates", ten)
     print_table("Power", power)
+    print_further(trials)
     print("\n| Method | Worst false calls | Mean power |\n|---|---|---|")
     for method in ("verdict", *METHODS):
         worst = max(cell[method] for cells in (*two.values(), *ten.values()) for cell in cells)

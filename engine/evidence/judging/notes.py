@@ -7,12 +7,12 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.wording import counted, listed
-from engine.evidence.judging.paired import HANDFUL, deciding_cases
+from engine.evidence.judging.paired import deciding_cases
 from engine.evidence.judging.standings import Entry, Ranking
 from engine.evidence.judging.wording import opening
-from engine.metrics import ERROR, LOG_LOSS, PROBABILITY_CLIP, metrics_for
+from engine.metrics import LOG_LOSS, PROBABILITY_CLIP, metrics_for
 
-# A booster is well past its best round once its score is this many times what it was there.
+# A booster is well past its best round once its score is clearly worse, and this many times what it was there.
 WELL_PAST = 1.05
 _CLIPPED_LOSS = -math.log(PROBABILITY_CLIP) - 1e-9
 
@@ -21,13 +21,18 @@ def notes(
     ranking: Ranking, target: str, constant: Floats | None, leakage: Sequence[str], repeated: int
 ) -> tuple[str, ...]:
     """Short sentences, the most important first."""
+    baseline = None
+    if constant is not None:
+        shape = np.atleast_2d(ranking.entries[0].predictions).shape
+        baseline = Entry("", "", "", np.broadcast_to(constant, shape).copy())
     return (
         *_leakage(leakage, target),
         *[f"{repeated:,} of these cases were also trained on, which flatters the scores."] * (repeated > 0),
+        *_picked(ranking),
         *_unbeaten_rivals(ranking),
-        *_constant_unbeaten(ranking, constant),
+        *_constant_unbeaten(ranking, baseline),
         *_few_cases_decide(ranking),
-        *_past_best_round(ranking),
+        *_past_best_round(ranking, baseline),
         *_other_winners(ranking),
         *_clipped(ranking),
     )
@@ -38,6 +43,16 @@ def _leakage(features: Sequence[str], target: str) -> Iterator[str]:
         yield f"{listed([f'“{name}”' for name in features])} may give {target} away and flatter every score."
 
 
+def _picked(ranking: Ranking) -> Iterator[str]:
+    has_intervals = ranking.has_enough_cases and len(ranking.entries) > 1
+    for entry in ranking.entries:
+        if entry.picked_among > 1:
+            yield (
+                f"{opening(entry)} was picked among {entry.picked_among:,} settings on these same cases, "
+                f"which flatters its score{'; the intervals allow for that' * has_intervals}."
+            )
+
+
 def _unbeaten_rivals(ranking: Ranking) -> Iterator[str]:
     """Why the call is close although the runner-up's interval is above 0."""
     pairs = zip(ranking.entries, ranking.standings, strict=True)
@@ -46,11 +61,10 @@ def _unbeaten_rivals(ranking: Ranking) -> Iterator[str]:
         yield f"The lead over {listed(unbeaten)} is less sure, and could be chance."
 
 
-def _constant_unbeaten(ranking: Ranking, constant: Floats | None) -> Iterator[str]:
+def _constant_unbeaten(ranking: Ranking, constant: Entry | None) -> Iterator[str]:
     if constant is None:
         return
-    constant = np.broadcast_to(constant, np.atleast_2d(ranking.entries[0].predictions).shape).copy()
-    standing = ranking.stand(Entry("", "", "", constant), ranking.case_losses(constant))
+    standing = ranking.stand(constant)
     score = ranking.metric.show(standing.score)
     if standing.behind <= 0:
         yield f"Nothing beats a constant prediction, which scores {score}."
@@ -65,15 +79,22 @@ def _few_cases_decide(ranking: Ranking) -> Iterator[str]:
         yield f"The whole lead rests on {counted(count, 'case')}."
 
 
-def _past_best_round(ranking: Ranking) -> Iterator[str]:
-    # The lowest point of a jagged error curve is a few cases below the rest by luck alone.
-    luck = (HANDFUL + 0.5) / ranking.cases if ranking.metric.code == ERROR else 0.0
-    for entry, standing in zip(ranking.entries, ranking.standings, strict=True):
-        if entry.best_round is None:
+def _past_best_round(ranking: Ranking, constant: Entry | None) -> Iterator[str]:
+    """The lowest point of a flat curve is luck, and a booster that never beat a constant had no best to pass."""
+    for entry, losses, standing in zip(ranking.entries, ranking.losses, ranking.standings, strict=True):
+        if (best := entry.best_round) is None:
             continue
-        number, best = entry.best_round
-        if standing.score > max(best * WELL_PAST, best + luck) and not ranking.is_tied(standing.score, best):
-            yield f"{opening(entry)} is well past its best ({ranking.metric.show(best)} at round {number:,})."
+        peak = _alone(ranking, best.predictions, best.among)
+        is_past = standing.score > WELL_PAST * peak.best and peak.stand(entry, losses).low > 0
+        if is_past and (constant is None or _alone(ranking, best.predictions).stand(constant).low > 0):
+            score = ranking.metric.show(peak.best)
+            yield f"{opening(entry)} is well past its best ({score} at round {best.number:,})."
+
+
+def _alone(ranking: Ranking, predictions: Floats, picked_among: int = 1) -> Ranking:
+    """Other predictions for the same cases, for rivals to stand against."""
+    leader = Entry("", "", "", predictions, picked_among=picked_among)
+    return Ranking([leader], ranking.outcome, ranking.metric, ranking.threshold)
 
 
 def _other_winners(ranking: Ranking) -> Iterator[str]:

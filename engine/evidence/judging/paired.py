@@ -17,21 +17,24 @@ from engine.common.arrays import Floats
 HANDFUL = 3
 # From this many cases on, the largest loss seen is taken to be the stake. Set by simulation.
 TAIL_SEEN = 30_000
+# Errors count as heavy-tailed from the second kurtosis on, and whatever their kurtosis if there are only this few.
+_NORMAL_KURTOSIS, _HEAVY_KURTOSIS, _TAIL_HIDDEN = 3.0, 4.5, 60
+# Neighbouring settings share most of their luck: a curve or map is worth at most this many independent tries.
+_MOST_TRIES = 20
 _Z = NormalDist().inv_cdf(0.975)
 
 
-def margins(differences: Floats, stakes: tuple[float, float] | None) -> tuple[float, float]:
+def margins(
+    differences: Floats, stakes: tuple[float, float] = (0, 0), unseen: tuple[float, float] = (1, 1)
+) -> tuple[float, float]:
     """How far a 95% interval reaches below and above the mean.
 
-    `stakes` are the sizes of the most negative and most positive differences that could occur, if known.
+    `stakes` are the sizes of the most negative and most positive differences known to be possible. Each is
+    taken to be at least `unseen` times the largest that occurred.
     """
     fall, rise = max(-float(differences.min()), 0.0), max(float(differences.max()), 0.0)
     count = len(differences)
-    if stakes is None:
-        # The fewer the cases, the less of the tail they have shown.
-        unseen = max(TAIL_SEEN / count, 1.0) ** (1 / 6)
-        stakes = fall * unseen, rise * unseen
-    down, up = max(stakes[0], fall), max(stakes[1], rise)
+    down, up = max(stakes[0], unseen[0] * fall), max(stakes[1], unseen[1] * rise)
     scale = max(down, up) or 1.0
     squares = float(np.square((differences - differences.sum() / count) / scale).sum())
 
@@ -43,12 +46,21 @@ def margins(differences: Floats, stakes: tuple[float, float] | None) -> tuple[fl
     return reach(down, rise), reach(up, fall)
 
 
-def widening_for(candidates: int) -> float:
-    """How much further an interval must reach when its leader is the luckiest of many (Bonferroni).
+def unseen_tail(errors: Floats) -> float:
+    """How many times its worst case so far one more case might cost a model with these numeric errors.
 
-    The truly best candidate then stays within reach of the leader at least 95% of the time (Gupta 1965).
+    The fewer the cases, the less of a heavy tail they have shown. Many errors that look normal hide little.
     """
-    return max(1.0, NormalDist().inv_cdf(1 - 0.05 / candidates) / _Z)
+    count, centred = len(errors), errors - errors.mean()
+    squares = np.square(centred / (np.abs(centred).max() or 1.0))
+    kurtosis = float(np.square(squares).mean() / (squares.mean() ** 2 or 1.0))
+    heaviness = max(kurtosis - _NORMAL_KURTOSIS, 0) / (_HEAVY_KURTOSIS - _NORMAL_KURTOSIS)
+    return float(max(TAIL_SEEN / count, 1.0) ** (min(heaviness + (_TAIL_HIDDEN / count) ** 2, 1.0) / 6))
+
+
+def widening_for(candidates: int) -> float:
+    """How much further a limit must reach for the luckiest of many rounds or settings (Bonferroni)."""
+    return NormalDist().inv_cdf(1 - 0.025 / min(candidates, _MOST_TRIES)) / _Z
 
 
 def t_quantile(degrees: int) -> float:

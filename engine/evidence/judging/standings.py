@@ -9,12 +9,21 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
-from engine.evidence.judging.paired import margins
+from engine.evidence.judging.paired import margins, unseen_tail, widening_for
 from engine.metrics import ERROR, SQUARED, Metric
 
 FEWEST_CASES = 30
 # Scores closer than this share of their size differ only by rounding.
 ROUNDING = 1e-14
+
+
+@dataclass(frozen=True, eq=False)
+class BestRound:
+    """The round at which a booster scored best on the cases."""
+
+    number: int
+    among: int
+    predictions: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +35,8 @@ class Entry:
     title: str  # at the start of a sentence and in tables: "Random forest"
     predictions: Floats  # (outputs, cases)
     settings: str = ""
-    best_round: tuple[int, float] | None = None  # a booster's best round so far, and its score there
+    best_round: BestRound | None = None
+    picked_among: int = 1  # how many settings or rounds were seen on these cases when this one was picked
 
 
 @dataclass(frozen=True)
@@ -71,13 +81,17 @@ class Ranking:
     def is_tied(self, score: float, other: float) -> bool:
         return abs(score - other) <= ROUNDING * max(self._size, min(score, other))
 
-    def stand(self, rival: Entry, losses: Floats) -> Standing:
-        """Where a rival with these case losses stands against the leader."""
+    def stand(self, rival: Entry, losses: Floats | None = None) -> Standing:
+        """Where a rival stands against the leader. Give its case losses if they are at hand."""
+        losses = self.case_losses(rival.predictions) if losses is None else losses
         score = self._tied(self.score(losses), self.best)
         behind = score - self.best
         if not self.has_enough_cases:
             return Standing(rival.key, rival.title, score, behind)
-        below, above = margins(losses - self.losses[0], self._stakes(rival))
+        below, above = self._margins(rival, losses - self.losses[0])
+        # Picking flatters a score, so the truth lies further out on the side that is worse for that entry.
+        below *= widening_for(self.entries[0].picked_among)
+        above *= widening_for(rival.picked_among)
         # a − b = (a² − b²) / (a + b), so the interval for RMSE holds 0 just when that for its square does.
         divisor = score + self.best if self.metric.code == SQUARED and score > 0 else 1.0
         low, high = behind - below / divisor, behind + above / divisor
@@ -90,18 +104,24 @@ class Ranking:
     def _ceiling(self) -> float:
         return 1.0 if self.metric.code == ERROR else math.inf
 
-    def _stakes(self, rival: Entry) -> tuple[float, float] | None:
-        """The most that one case could cost the leader, and the rival. A numeric target sets no limit.
+    def _margins(self, rival: Entry, differences: Floats) -> tuple[float, float]:
+        """The stakes are the most that one case could cost the leader, and the rival.
 
         A bold model that has been lucky shows no large loss, but its probabilities say what an upset costs.
+        A numeric target sets no limit, so the tails of the errors have to say.
         """
         if self.metric.task == "regression":
-            return None
+            unseen = self._leaders_tail, unseen_tail(rival.predictions.ravel() - self.outcome)
+            return margins(differences, unseen=unseen)
         if self.metric.code == ERROR:
-            return 1.0, 1.0
+            return margins(differences, (1.0, 1.0))
         upsets, leaders_losses = self._upsets
-        differences = self.metric.case_losses(rival.predictions, upsets) - leaders_losses
-        return -float(differences.min()), float(differences.max())
+        possible = self.metric.case_losses(rival.predictions, upsets) - leaders_losses
+        return margins(differences, (-float(possible.min()), float(possible.max())))
+
+    @cached_property
+    def _leaders_tail(self) -> float:
+        return unseen_tail(self.entries[0].predictions.ravel() - self.outcome)
 
     @cached_property
     def _upsets(self) -> tuple[Floats, Floats]:

@@ -1,5 +1,6 @@
 """One row of a tuning map: a single fit, scored after every member, and how its cells stand against the best."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -10,11 +11,13 @@ from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.ensembles.tuning_values import log_steps
-from engine.evidence.judging.paired import widening_for
 from engine.evidence.judging.standings import Entry, Ranking
 from engine.evidence.refitting.studies import Piece, kept_rows
 from engine.lab import keep_run, run_of
 from engine.metrics import Metric
+
+# How many cells, evenly spread from the best to the worst, every other cell is held against.
+_CHALLENGERS = 15
 
 
 def column_counts(reach: int) -> tuple[int, ...]:
@@ -69,7 +72,11 @@ def best_cell(scores: Floats) -> tuple[int, int]:
 
 
 class Ties(Piece):
-    """Which cells could well be the truly best one. Its rows must be done before it starts."""
+    """Which cells could well be the truly best one. Its rows must be done before it starts.
+
+    The best cell alone rules out too few. It is often a bold one that has been lucky, and so is not clearly ahead
+    of even the worst cells, which a modest cell beats with ease.
+    """
 
     footprint = 4_000
 
@@ -80,18 +87,17 @@ class Ties(Piece):
 
     def _judge(self, rows: Sequence[SweepRow], outcome: Floats, metric: Metric) -> Iterator[None]:
         scores = cell_scores(rows)
-        best_row, best_column = best_cell(scores)
-        ranking = Ranking([_entry(rows[best_row].predictions[best_column])], outcome, metric, 0.5)
-        if ranking.has_enough_cases:
-            tied, widening = np.empty(scores.shape, np.bool_), widening_for(scores.size)
-            for at, row in enumerate(rows):
-                standings = (
-                    ranking.stand(_entry(cell), ranking.case_losses(cell)) for cell in row.predictions
-                )
-                tied[at] = [cell.behind <= widening * (cell.behind - cell.low) for cell in standings]
-                yield
-            self.tied = tied
-
-
-def _entry(predictions: Floats) -> Entry:
-    return Entry("cell", "the cell", "The cell", predictions)
+        ranked = sorted(np.ndindex(scores.shape), key=lambda cell: (scores[cell], cell[::-1]))
+        entries = [
+            Entry("", "", "", rows[row].predictions[at], picked_among=scores.size) for row, at in ranked
+        ]
+        tied = np.ones(scores.shape, np.bool_)
+        for place in range(0, len(ranked), math.ceil(len(ranked) / _CHALLENGERS)):
+            ranking = Ranking([entries[place]], outcome, metric, 0.5)
+            if not ranking.has_enough_cases:
+                return
+            for cell, entry in zip(ranked[place + 1 :], entries[place + 1 :], strict=True):
+                if tied[cell]:
+                    tied[cell] = ranking.stand(entry).low <= 0
+                    yield
+        self.tied = tied

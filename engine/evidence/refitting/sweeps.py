@@ -38,7 +38,7 @@ class Sweep:
     curves: tuple[Floats, ...]  # for each row, the validation score after every member so far
     scores: Floats  # (rows, columns); NaN where it is not known yet
     stopped_at: tuple[int | None, ...]  # for each row, the last member of a run that stopped early
-    level: Flags | None  # the cells that are tied with the best; None until the end, or with too few cases
+    level: Flags | None  # the cells that none clearly beats; None until the end, or with too few cases
     judged_cases: int  # how many validation cases decide that
     progress: float
 

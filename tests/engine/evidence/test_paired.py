@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.evidence.judging.paired import deciding_cases, margins, t_quantile
+from engine.evidence.judging.paired import deciding_cases, margins, t_quantile, unseen_tail
 
 
 @pytest.mark.parametrize("degrees", [20, 29, 199, 200_000])
@@ -14,14 +14,25 @@ def test_t_quantile_matches_scipy(degrees):
 def test_the_interval_holds_the_plain_t_interval_and_tends_to_it(cases, most):
     differences = np.random.default_rng(0).normal(size=cases)
     plain = stats.ttest_1samp(differences, 0).confidence_interval().high - differences.mean()
-    assert all(plain < margin < most * plain for margin in margins(differences, None))
+    assert all(
+        plain < margin < most * plain
+        for margin in margins(differences, unseen=(unseen_tail(differences),) * 2)
+    )
+
+
+def test_only_many_light_tailed_errors_are_trusted_to_have_shown_their_worst():
+    rng = np.random.default_rng(0)
+    assert unseen_tail(rng.uniform(size=200)) < 1.1
+    assert unseen_tail(rng.lognormal(size=200)) == pytest.approx(150 ** (1 / 6))
+    assert unseen_tail(rng.uniform(size=30)) == pytest.approx(1000 ** (1 / 6))
+    assert unseen_tail(rng.lognormal(size=30_000)) == 1
 
 
 def test_the_interval_reaches_further_towards_a_long_tail():
     differences = np.random.default_rng(0).lognormal(size=100) - 1
-    below, above = margins(differences, None)
+    below, above = margins(differences, unseen=(2, 2))
     assert above > below
-    assert margins(-differences, None) == pytest.approx((above, below))
+    assert margins(-differences, unseen=(2, 2)) == pytest.approx((above, below))
 
 
 @pytest.mark.parametrize("cases", [30, 200, 2000])

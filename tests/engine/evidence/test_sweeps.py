@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -48,21 +49,24 @@ def test_a_cell_is_the_score_of_the_settings_that_it_sets(name, model, setting):
 
 
 @pytest.mark.parametrize(("name", "metric"), [("moons", "error"), ("blobs", "log_loss"), ("wave", "rmse")])
-def test_a_cell_that_the_verdict_calls_close_to_the_best_is_tied(name, metric):
+def test_a_cell_is_tied_unless_the_verdict_calls_a_better_one_clearly_ahead(name, metric):
     experiment = SMALL.with_source(named_source(name)).changed(metric=metric)
     result, validation = (
         sweep(experiment, "gradient_boosting", "depth", 30),
         Lab().split(experiment).validation,
     )
 
+    @cache
     def entry(cell):
         fit = fit_of(experiment.changed(**result.settings_at(*cell)), "gradient_boosting")
         return Entry(str(cell), "it", "It", fit.predictions_on("validation"))
 
-    best, context = entry(result.best), (validation.outcome, validation.schema, experiment.chosen_metric)
+    context = validation.outcome, validation.schema, experiment.chosen_metric
+    ranked = sorted(np.ndindex(result.scores.shape), key=lambda cell: result.scores[cell])
     for cell in np.ndindex(4, len(result.counts)):
-        if cell != result.best:
-            assert result.level[cell] or judge([best, entry(cell)], *context).call == "clear"
+        better = (other for other in ranked if result.scores[other] < result.scores[cell])
+        calls = (judge([entry(other), entry(cell)], *context).call for other in better)
+        assert result.level[cell] or "clear" in calls
     assert 1 < result.level.sum() < result.level.size
 
 
@@ -71,6 +75,14 @@ def test_on_pure_noise_nearly_every_cell_is_tied():
     noise = SMALL.with_source(named_source("noise"))
     maps = [sweep(noise.changed(seed=seed), "gradient_boosting", "depth", 30) for seed in range(12)]
     assert np.mean([own.level for own in maps]) > 0.95
+
+
+def test_a_bold_best_cell_does_not_leave_the_worst_cells_tied():
+    """The best cell is all but certain of every penguin, and one upset would cost it more than its whole lead."""
+    penguins = Experiment(named_source("penguins"), metric="log_loss")
+    result = sweep(penguins, "gradient_boosting", "learning_rate", 100)
+    assert result.level[result.best]
+    assert result.scores[result.level].max() < result.scores.max() / 3
 
 
 def test_too_few_cases_outline_nothing():

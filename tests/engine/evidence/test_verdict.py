@@ -6,6 +6,7 @@ import pytest
 
 from engine.common.errors import InputError
 from engine.data.dataset import Schema
+from engine.evidence.judging.standings import BestRound
 from engine.evidence.judging.verdict import Entry, judge
 from engine.metrics import METRICS
 
@@ -30,6 +31,12 @@ def wrong_on(*spans, cases=2000):
     rows = np.arange(cases)
     outcome = rows % 2
     return outcome, entries(*(0.1 + 0.8 * (outcome ^ ((a <= rows) & (rows < b))) for a, b in spans))
+
+
+def best_at(entry, number, span):
+    """The entry, with a best round among 300 that is wrong on just that span."""
+    _, (best,) = wrong_on(span)
+    return replace(entry, best_round=BestRound(number, 300, best.predictions))
 
 
 def noisy(*spreads, cases=200):
@@ -188,12 +195,46 @@ def test_the_constant_baseline(wrong, notes):
 
 def test_only_a_booster_well_past_its_best_is_mentioned():
     outcome, (first, second) = wrong_on((0, 200), (0, 300))
-    candidates = [replace(first, best_round=(54, 0.098)), replace(second, best_round=(17, 0.116))]
+    candidates = [best_at(first, 54, (0, 196)), best_at(second, 17, (0, 232))]
     result = verdict("error", outcome, candidates, leakage=["refund"])
     assert result.notes == (
         "“refund” may give price away and flatter every score.",
         "Gradient boosting is well past its best (11.6% at round 17).",
     )
+
+
+@pytest.mark.parametrize(("best", "is_past"), [((0, 260), True), ((160, 420), False)])
+def test_a_dip_that_the_luckiest_round_could_show_is_no_best(best, is_past):
+    """Both are 40 cases better. The second disagrees on 280: 2.4 standard errors, which one round in 300 may be."""
+    outcome, (entry,) = wrong_on((0, 300))
+    assert ("well past" in verdict("error", outcome, [best_at(entry, 9, best)]).text) == is_past
+
+
+@pytest.mark.parametrize(("wrong", "is_past"), [(800, True), (990, False)])
+def test_a_booster_that_never_beat_a_constant_had_no_best(wrong, is_past):
+    outcome, (entry,) = wrong_on((0, 1100))
+    result = verdict("error", outcome, [best_at(entry, 9, (0, wrong))], constant=np.full((1, 1), 0.6))
+    assert ("well past" in result.text) == is_past
+
+
+@pytest.mark.parametrize(("wrong", "call"), [((160, 460), "close"), ((100, 500), "clear")])
+def test_a_picked_leader_needs_a_surer_lead_and_a_note_says_so(wrong, call):
+    outcome, (first, second) = wrong_on((0, 256), wrong)
+    plain = verdict("error", outcome, [first, second])
+    picked = verdict("error", outcome, [replace(first, picked_among=420), second])
+    assert (plain.call, picked.call) == ("clear", call)
+    assert picked.interval[0] < plain.interval[0] < plain.interval[1] == picked.interval[1]
+    assert picked.notes == (
+        "AdaBoost was picked among 420 settings on these same cases, which flatters its score; "
+        "the intervals allow for that.",
+    )
+
+
+def test_a_picked_rival_may_be_further_behind_but_no_nearer():
+    outcome, (first, second) = wrong_on((0, 256), (160, 460))
+    low, high = verdict("error", outcome, [first, second]).interval
+    picked = verdict("error", outcome, [first, replace(second, picked_among=420)])
+    assert low == picked.interval[0] < high < picked.interval[1]
 
 
 def test_metrics_that_disagree():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.evidence.judging.verdict import make_call
+from tests.benchmarks.picking_rates import NOISE, OVERFITTING, past_best_rates
 from tests.benchmarks.verdict_rates import GAPS, SCENARIOS, SIZES, clear_rates, rankings
 
 TRIALS = 250
@@ -35,6 +36,16 @@ def test_the_skewed_scenarios_do_fool_a_plain_t_interval(scenario):
 @pytest.mark.parametrize("scenario", GAPS)
 def test_a_real_gap_is_found(scenario):
     assert clear_rates(scenario, 2000, 2, 100, GAPS[scenario][-1])["verdict"] > 0.45
+
+
+def test_normal_errors_cost_little_power_at_200_cases():
+    rates = clear_rates("normal errors", 200, 2, 1000, GAPS["normal errors"][1])
+    assert rates["verdict"] > rates["plain t"] - 0.09
+
+
+def test_well_past_its_best_is_said_of_overfitting_and_not_of_noise():
+    assert max(past_best_rates(NOISE, 40).values()) <= 0.05
+    assert min(past_best_rates(OVERFITTING["wave, 300 cases"], 5).values()) >= 0.8
 
 
 @pytest.mark.parametrize("cases", SIZES)
