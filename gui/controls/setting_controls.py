@@ -53,6 +53,7 @@ class SettingControl(QWidget):
         super().__init__()
         self.name, self._help, self._session = setting.name, setting.help, session
         self._unused_because: str | None = None
+        self.label = Label(setting.short_label or setting.label)
         self.set_unused("")
 
     def set_unused(self, reason: str) -> None:
@@ -85,7 +86,6 @@ class NumberControl(SettingControl):
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setFont(look.font(bold=True))
         self.field.setFixedWidth(look.pixels(78))
-        self.label = Label(setting.short_label or setting.label)
         heading = row(self.label, Label(setting.symbol, colour=look.muted), None, self.field, spacing=6)
         self.setLayout(column(heading, self.slider, spacing=0))
         self._use_stops(SliderStops(setting))
@@ -154,7 +154,7 @@ class ChoiceControl(SettingControl):
         self._setting = setting
         self.picker = Picker(setting.label, setting.options)
         self.picker.picked.connect(self._change)
-        self.setLayout(row(Label(setting.short_label or setting.label), None, self.picker))
+        self.setLayout(row(self.label, None, self.picker))
 
     def follow(self, in_effect: str | None) -> None:
         experiment = self._session.experiment
