@@ -56,6 +56,6 @@ def _leaves_reached(trees: Trees, count: int, row: Floats) -> Ints:
         left = (values <= records["threshold"]) | (records["missing_left"] & np.isnan(values))
         if by_level.any():
             bins = values[by_level].astype(np.uint64)
-            left[by_level] = trees.left_levels[nodes[by_level], bins // 64] >> bins % 64 & 1
+            left[by_level] = trees.left_levels[records["levels"][by_level], bins // 64] >> bins % 64 & 1
         reached[moving] = records["left"] + 1 - left
     return reached

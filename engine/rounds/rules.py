@@ -42,7 +42,9 @@ def rule_of(fit: Fit, tree: Tree, node: int) -> Rule:
     has_gaps = any(np.isnan(_sorted_column(cases, index)[-1]) for cases in fit.run.datasets.values())
     printed = np.nan
     if record["is_category"]:
-        bits = np.unpackbits(tree.left_levels[node].view(np.uint8), bitorder="little").astype(bool)
+        bits = np.unpackbits(tree.left_levels[record["levels"]].view(np.uint8), bitorder="little").astype(
+            bool
+        )
         test = levels_test(feature, bits[fit.members.levels.tables[index]][:-1].tolist(), bool(bits[POOLED]))
     elif np.isnan(threshold) or (threshold == np.inf and not missing_left):
         return Rule(index, feature.name, "is missing" if missing_left else "is present", missing_left, False)

@@ -21,7 +21,7 @@ class Tree:
         trees, index = batch.trees, start * each + output % each
         span = slice(*trees.roots[index : index + 2])
         self._members = members
-        self.nodes, self.left_levels = trees.nodes[span].copy(), trees.left_levels[span]
+        self.nodes, self.left_levels = trees.nodes[span].copy(), trees.left_levels
         # What each leaf adds to the scores, shrinkage included.
         self.values = node_values(trees, span.start, span.stop, len(members.start) // each)
         self.is_leaf: Flags = self.nodes["feature"] == LEAF
