@@ -10,6 +10,7 @@ _EXPORTS = {
     "data.previews": ("named_source",),
     "tables": ("ReadOptions", "TableSource", "read_table"),
     "ensembles": ("AdaBoost", "GradientBoosting", "RandomForest"),
+    "ensembles.decision_tree": ("DecisionTree",),
     "ensembles.fit": ("Curve", "Fit"),
     "experiment": ("Experiment",),
     "lab": ("Lab",),

@@ -8,9 +8,9 @@ from engine.data.by_hand import PENCIL_SETTINGS, example_name
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source, Split
 from engine.ensembles import MODELS
+from engine.ensembles.decision_tree import DecisionTree
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.loss import Loss, find_loss
-from engine.ensembles.random_forest import SingleTree
 from engine.metrics import Metric, find_metric
 from engine.settings import SETTINGS, Choice, Number, Setting
 
@@ -29,8 +29,8 @@ class Experiment:
         for name, value in values.items():
             SETTINGS[name].check(value)
         vars(self).update(values, source=source, _identity=(source, *values.values()))
-        # Both lookups refuse a choice that does not suit the data.
-        _ = self.chosen_loss, self.chosen_metric
+        # These lookups refuse a choice that does not suit the data.
+        _ = self.chosen_loss, self.chosen_metric, self.tree.criterion_for(source.task)
 
     if TYPE_CHECKING:
 
@@ -83,14 +83,24 @@ class Experiment:
         """The models that suit the data, by key."""
         return {key: self._build(kind) for key, kind in MODELS.items() if self.source.task in kind.tasks}
 
+    @cached_property
+    def tree(self) -> DecisionTree:
+        """The tree that the Tree tab grows and prunes."""
+        settings = DecisionTree.field_settings
+        return DecisionTree(**{name: getattr(self, setting.name) for name, setting in settings.items()})
+
     @property
-    def single_tree(self) -> SingleTree:
+    def pinnable_models(self) -> dict[str, Ensemble]:
+        return {**self.models, DecisionTree.key: self.tree}
+
+    @property
+    def single_tree(self) -> DecisionTree:
         """The baseline tree. It shares the forest's limits on depth and leaf size."""
-        return SingleTree(depth=self.forest_depth, min_leaf=self.forest_min_leaf)
+        return DecisionTree(self.forest_depth, self.forest_min_leaf, smoothing=True)
 
     @property
     def models_and_baseline(self) -> dict[str, Ensemble]:
-        return {**self.models, SingleTree.key: self.single_tree}
+        return {**self.models, DecisionTree.key: self.single_tree}
 
     @property
     def unused_settings(self) -> dict[str, str]:
@@ -157,6 +167,6 @@ def default_on(setting: Setting, source: Source) -> Any:
 def _suits(setting: Setting, value: Any, source: Source) -> bool:
     if isinstance(setting, Choice):
         return value in setting.options_for(source.class_count)
-    return not (
+    return setting.follows_data and not (
         isinstance(setting, Number) and setting.counts_features and (value or 0) > source.feature_count
     )

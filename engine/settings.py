@@ -28,6 +28,7 @@ class Setting:
     section: str = ""  # the heading that its control stands under; if empty, the panel has none for it
     is_folded: bool = True  # its control waits under "More"
     short_label: str = ""  # under that heading
+    follows_data: bool = True  # False if a value means nothing on other data, which then gets the default
     before_it_existed: Any = _AS_DEFAULT  # how the program behaved then, if the default differs
 
     @property
@@ -427,6 +428,67 @@ MODEL_DRAW = Redraw(
     section=FOREST,
     button="New random draws",
     button_help="Give the models other bootstraps and subsamples, on the same data.",
+)
+
+# The single tree's have no section: their controls are on the Tree tab.
+TREE_DEPTH = replace(
+    FOREST_DEPTH,
+    name="tree_depth",
+    label="Single tree depth",
+    help="Levels of splits in the single tree.",
+    section="",
+    is_folded=True,
+)
+TREE_MIN_LEAF = replace(
+    FOREST_MIN_LEAF,
+    name="tree_min_leaf",
+    label="Single tree minimum leaf",
+    help="The fewest training cases in a leaf of the single tree. Auto is 1, or more on a large table.",
+    section="",
+)
+TREE_CRITERION = Choice(
+    "tree_criterion",
+    "Criterion",
+    "How the single tree measures a node's impurity.",
+    {"gini": "Gini", "entropy": "entropy", "squared_error": "squared error"},
+    {"gini": range(1, 2**31), "entropy": range(1, 2**31), "squared_error": range(1)},
+    none_means="Gini or squared error",
+)
+TREE_SPLITS = Number(
+    "tree_splits",
+    "Splits made",
+    "The single tree stops after this many splits, the best first.",
+    0,
+    10**7,
+    none_means=NO_LIMIT,
+    follows_data=False,
+)
+TREE_ALPHA = Number(
+    "tree_alpha",
+    "Cost of a leaf",
+    "Pruning cuts each link of the single tree that lowers its impurity by at most this much for each leaf.",
+    0,
+    1e100,
+    whole=False,
+    logarithmic=True,
+    symbol="α",
+    default=0.0,
+    follows_data=False,
+)
+TREE_LEAVES = Number(
+    "tree_leaves",
+    "Leaves after pruning",
+    "Pruning cuts the single tree's weakest links until at most this many leaves are left.",
+    1,
+    10**7,
+    none_means=NO_LIMIT,
+    follows_data=False,
+)
+TREE_SMOOTHING = Switch(
+    "tree_smoothing",
+    "Smooth leaves",
+    "Each leaf of the single tree holds one extra case of the training shares, so that no class is ruled out.",
+    default=False,
 )
 
 # An experiment's settings, in the order of their controls. A model adds any further ones that it uses.

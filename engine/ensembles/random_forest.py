@@ -22,7 +22,7 @@ from engine.data.dataset import Dataset
 from engine.data.source import Source
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
-from engine.ensembles.link import AVERAGE, SHARE, SUM, Link
+from engine.ensembles.link import AVERAGE, SHARE, Link
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.model import Method, Twin, setting_field
 from engine.ensembles.tuning_values import feature_counts, search_features
@@ -66,16 +66,7 @@ class RandomForest(Ensemble):
         return self.features_per_split
 
     def min_leaf_on(self, train: Dataset) -> int:
-        """The minimum leaf: as set, or 1 unless that would make the trees too large."""
-        if self.min_leaf is not None:
-            return self.min_leaf
-        words = max(-(-len(feature.levels or ()) // 64) for feature in train.schema.features)
-        leaves = _tree_bytes(train) / (2 * node_bytes(words, output_count(train)))
-        if self.depth is not None and 2**self.depth <= leaves:
-            return 1
-        # A bootstrap holds 63% of the rows, and leaves end up about half again as large as the minimum.
-        distinct = 0.632 * len(train)
-        return 1 if distinct <= leaves else max(2, math.ceil(distinct / (1.5 * leaves)))
+        return self.min_leaf or automatic_min_leaf(train, self.depth)
 
     def builder(self, train: Dataset) -> Builder:
         return _ForestBuilder(self, train)
@@ -124,19 +115,15 @@ class RandomForest(Ensemble):
         return Twin("RandomForestClassifier", arguments, notes)
 
 
-@dataclass(frozen=True)
-class SingleTree(RandomForest):
-    """The baseline: one tree on all cases and features. Each leaf holds one extra case, of the training shares."""
-
-    size: int = 1
-
-    key, title, label = "single_tree", "Single tree", "a single tree"
-    short_name = "tree"
-    colours: ClassVar = {"light": "#5d6577", "dark": "#a3abbc"}
-    method, has_out_of_bag = None, False
-
-    def features_on(self, train: Dataset) -> int:
-        return len(train.columns)
+def automatic_min_leaf(train: Dataset, depth: int | None) -> int:
+    """1, unless that would make the trees too large."""
+    words = max(-(-len(feature.levels or ()) // 64) for feature in train.schema.features)
+    leaves = _tree_bytes(train) / (2 * node_bytes(words, output_count(train)))
+    if depth is not None and 2**depth <= leaves:
+        return 1
+    # A bootstrap holds 63% of the rows, and leaves end up about half again as large as the minimum.
+    distinct = 0.632 * len(train)
+    return 1 if distinct <= leaves else max(2, math.ceil(distinct / (1.5 * leaves)))
 
 
 def _tree_bytes(train: Dataset) -> float:
@@ -147,11 +134,18 @@ def _tree_bytes(train: Dataset) -> float:
 class _State(NamedTuple):
     bootstraps: bool
     votes: bool
-    extra_case: Floats  # class shares that are added to every leaf as one more case; empty for none
     seed: int
     outcome: Floats
     centred: Floats  # splits are sought on these, so that a large offset costs no digits
     counts: Floats  # how often each case is in this tree's sample
+
+
+def grow_without_bootstrap(grower: Grower, outcome: Floats, has_classes: bool, counts: Floats) -> Trees:
+    """One tree on the cases that `counts` picks. A kernel of its own would lengthen the first launch."""
+    centred, trees = outcome if has_classes else outcome - np.median(outcome), grower.room(1)
+    state = _State(False, False, 0, outcome, centred, counts)
+    _plant(state, grower, 0, trees, np.zeros((1, len(counts) // 64 + 1), np.uint64))
+    return trees
 
 
 @kernel
@@ -183,17 +177,14 @@ def fill_bootstrap(seed: int, tree: int, counts: Floats) -> None:
 
 @inlined
 def _fill_leaf(state: _State, grower: Grower, node: int, values: Floats) -> None:
-    weight = fill_leaf_means(node_rows(grower, node), state.outcome, state.counts, values)
+    fill_leaf_means(node_rows(grower, node), state.outcome, state.counts, values)
     if state.votes:
         winner = majority(values)
         for output in range(len(values)):
             values[output] = winner == (output if len(values) > 1 else 1)
-    elif len(state.extra_case):
-        for output in range(len(values)):
-            values[output] = (values[output] * weight + state.extra_case[output]) / (weight + 1)
 
 
-def _class_shares(train: Dataset) -> Floats:
+def class_shares(train: Dataset) -> Floats:
     """For each output. A class that the training rows lack counts as half a case, so that none is ruled out."""
     counts = np.maximum(np.bincount(train.outcome.astype(np.int64), minlength=len(train.schema.classes)), 0.5)
     return as_floats(counts / counts.sum())[-output_count(train) :].copy()
@@ -208,26 +199,22 @@ class _ForestBuilder(Builder):
             model.depth,
             model.min_leaf_on(train),
             outputs=outputs,
-            weighted=model.has_out_of_bag,
+            weighted=True,
             features_per_split=model.features_on(train),
         )
-        shares = _class_shares(train) if classes else np.zeros(1)
+        shares = class_shares(train) if classes else np.zeros(1)
         self._state = _State(
-            bootstraps=model.has_out_of_bag,
+            bootstraps=True,
             votes=classes > 0 and model.voting == "votes",
-            extra_case=shares if classes and not model.has_out_of_bag else np.empty(0),
             seed=model.seed,
             outcome=train.outcome,
             centred=train.outcome if classes else train.outcome - np.median(train.outcome),
             counts=np.ones(0),
         )
-        if model.has_out_of_bag:
-            link = Link(SHARE) if classes else Link(AVERAGE, float(train.outcome.mean()))
-            self.empty = Members(shares, link, binning.levels)
-        else:
-            self.empty = Members(np.zeros(outputs), Link(SUM), binning.levels)
+        link = Link(SHARE) if classes else Link(AVERAGE, float(train.outcome.mean()))
+        self.empty = Members(shares, link, binning.levels)
         self.member_cost = self._make_grower().cost() / THREADS
-        self.at_once, self.bags = THREADS, model.has_out_of_bag
+        self.at_once, self.bags = THREADS, True
 
     def add(self, first: int, count: int) -> list[Batch]:
         # More parts than threads, so that a thread that was busy scoring can still take a share.
@@ -240,4 +227,4 @@ class _ForestBuilder(Builder):
         rows, grower = len(self._state.outcome), self._make_grower()
         trees, out_of_bag = grower.room(count), np.zeros((count, rows // 64 + 1), np.uint64)
         _plant(self._state._replace(counts=np.ones(rows)), grower, first, trees, out_of_bag)
-        return Batch(first, count, first_trees(trees, count), {"out_of_bag": out_of_bag} if self.bags else {})
+        return Batch(first, count, first_trees(trees, count), {"out_of_bag": out_of_bag})

@@ -17,6 +17,8 @@ _HISTOGRAM_BYTES = 128 * 2**20
 # A histogram is filled this many features at a time, so that their sums stay in the cache.
 HISTOGRAM_GROUP = 10
 NO_HISTOGRAM = -1
+# A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
+TIE = 1e-10
 _MOST_SHARES = 8
 _APART = 16  # spare entries, so that no two threads write to one cache line
 
@@ -70,6 +72,7 @@ class Grower(NamedTuple):
     min_count: float
     features_per_split: int
     l2: float  # λ, which is added to the weight of each side of a split
+    uses_entropy: bool  # of the classes, in place of least squares; only for weights of 0 and 1
     outputs: int
     count_channel: int
     terms: Floats  # (pairs of channels, 2 × rows): what each row adds to the sums
@@ -108,6 +111,7 @@ def make_grower(
     weighted: bool = False,
     features_per_split: int | None = None,
     l2: float = 0.0,
+    uses_entropy: bool = False,
     is_shallow: bool = False,
 ) -> Grower:
     """`weighted` says that weights may be other than 0 and 1.
@@ -136,6 +140,7 @@ def make_grower(
         min_count=min_leaf - 0.5 if min_leaf > 1 else 0.0,
         features_per_split=tried,
         l2=float(l2),
+        uses_entropy=uses_entropy,
         outputs=outputs,
         count_channel=count_channel,
         terms=np.zeros((pairs, 2 * rows)),

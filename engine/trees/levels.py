@@ -54,6 +54,8 @@ def level_penalty(
     """
     if levels <= FREE_LEVELS:
         return 0.0
+    if grower.uses_entropy:  # 2 × rows × gain is a χ², so chance gains 1 for each level
+        return float((levels - FREE_LEVELS) / (2 * totals[0]))
     if search.noise[channel] < 0:
         weights, terms, mean = grower.terms[0], grower.terms[channel >> 1], totals[channel] / totals[0]
         squares = 0.0

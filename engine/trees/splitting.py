@@ -1,4 +1,4 @@
-"""Finding a node's best split by weighted least squares. On class indicators that is the Gini criterion."""
+"""Finding a node's best split by weighted least squares, which on class indicators is Gini, or by entropy."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,13 @@ from engine.common.arrays import Codes, Floats, Rows
 from engine.kernels.arithmetic import random_below, wide
 from engine.kernels.compiled import inlined
 from engine.trees.binning import MISSING, MOST_BINS
+from engine.trees.entropy import best_entropy_cut
 from engine.trees.grower import (
     BEST,
     HISTOGRAM_STRIDE,
     NO_HISTOGRAM,
     RUNNING,
+    TIE,
     Grower,
     Search,
     node_rows,
@@ -19,8 +21,6 @@ from engine.trees.grower import (
 from engine.trees.histograms import bin_sum, clear_sums, fill_histogram, list_bins, sum_feature
 from engine.trees.levels import level_penalty, mark_levels, order_levels
 
-# A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
-_TIE = 1e-10
 # Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
 HISTOGRAM_ROWS = 100
 
@@ -83,7 +83,7 @@ def best_share(grower: Grower) -> tuple[int, BestSplit]:
     """The share that found the best split, and that split. The share's Search holds its sums and levels."""
     splits, best = grower.best_splits, 0
     for share in range(1, len(splits)):
-        to_beat = splits[best]["gain_to_beat"] * (1 + _TIE) + grower.negligible[0]["gain"]
+        to_beat = splits[best]["gain_to_beat"] * (1 + TIE) + grower.negligible[0]["gain"]
         if splits[share]["feature"] >= 0 and splits[share]["gain_to_beat"] > to_beat:
             best = share
     found = splits[best]
@@ -116,7 +116,12 @@ def _search_feature(
             walked = bins = search.bins[: order_levels(grower, search, sums, offset, bins, attempt + 1)]
             penalty = level_penalty(grower, search, rows, totals, attempt + 1, len(bins))
         needed = max(to_beat, 0.0) + penalty if penalty else to_beat
-        cut, reached = _best_cut(grower, search.left, sums, offset, walked, totals, needed)
+        if grower.uses_entropy:
+            cut, reached = best_entropy_cut(
+                grower.outputs, grower.min_count, search.left, sums, offset, walked, totals, needed
+            )
+        else:
+            cut, reached = _best_cut(grower, search.left, sums, offset, walked, totals, needed)
         if cut >= 0:
             to_beat = reached - penalty
             left_is_heavier = 2 * search.left[BEST, 0] >= totals[0]
@@ -169,7 +174,7 @@ def _best_cut(
             count = left[RUNNING, grower.count_channel]
             big_enough = min(count, totals[grower.count_channel] - count) >= grower.min_count
             if big_enough and min(weight, whole - weight) > grower.negligible[0]["weight"]:
-                best, to_beat = at, spread / balance * (1 + _TIE) + grower.negligible[0]["gain"]
+                best, to_beat = at, spread / balance * (1 + TIE) + grower.negligible[0]["gain"]
                 for channel in range(channels):
                     left[BEST, channel] = left[RUNNING, channel]
     return best, to_beat

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPaintDevice, QPainter, QPen
 
 from engine.ensembles import MODELS
-from engine.ensembles.random_forest import SingleTree
+from engine.ensembles.decision_tree import DecisionTree
 
 FONT_FAMILY = "Inter"
 TextSize = Literal["tiny", "small", "body", "title", "figure"]
@@ -54,7 +54,9 @@ class Theme:
     @cached_property
     def models(self) -> dict[str, str]:
         """Each model's colour, by its key."""
-        return {key: kind.colours[self.name] for key, kind in (MODELS | {SingleTree.key: SingleTree}).items()}
+        return {
+            key: kind.colours[self.name] for key, kind in (MODELS | {DecisionTree.key: DecisionTree}).items()
+        }
 
     def pixels(self, size: float) -> int:
         return round(size * self.scale)

@@ -41,14 +41,14 @@ class Candidate:
     name: str = ""  # "pin 1", once it is pinned
 
     def __post_init__(self) -> None:
-        if self.key not in self.experiment.models:
+        if self.key not in self.experiment.pinnable_models:
             raise InputError(f"There is no model {self.key!r} for {self.experiment.source.title}.")
         if self.count != 0:
-            self.experiment.models[self.key].with_count(self.count)
+            self.experiment.pinnable_models[self.key].with_count(self.count)
 
     @property
     def model(self) -> Ensemble:
-        return self.experiment.models[self.key].with_count(max(1, self.count))
+        return self.experiment.pinnable_models[self.key].with_count(max(1, self.count))
 
     @property
     def recipe(self) -> tuple[Ensemble, int]:

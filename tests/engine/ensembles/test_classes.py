@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
-from engine.ensembles.random_forest import SingleTree
+from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, RandomForest
 from engine.trees.storage import node_values
 from tests.engine.makers import classes, noisy
 
@@ -25,7 +24,8 @@ def other_positive_class(data):
         GradientBoosting(0.5, 20, loss="exponential", start="zero"),
         RandomForest(20),
         RandomForest(20, voting="votes"),
-        SingleTree(),
+        DecisionTree(smoothing=True),
+        DecisionTree(criterion="entropy", alpha=0.01),
     ],
 )
 def test_the_positive_class_changes_no_fit_even_where_cases_tie(model):

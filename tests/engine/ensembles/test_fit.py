@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import AdaBoost, Dataset, GradientBoosting, InputError, RandomForest
+from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, InputError, RandomForest
 from engine.data.simulated import Simulated
 from engine.ensembles import random_forest
-from engine.ensembles.random_forest import SingleTree
 from engine.experiment import Experiment
 from engine.kernels import parallel
 from engine.metrics import metrics_for
@@ -211,7 +210,7 @@ def test_nested_spheres_match_the_book():
     def error(model):
         return model.fit(split.train, split.validation).curve("error").validation[-1]
 
-    assert 0.44 <= error(SingleTree(depth=1)) <= 0.48
-    assert 0.23 <= error(SingleTree()) <= 0.28
+    assert 0.44 <= error(DecisionTree(depth=1)) <= 0.48
+    assert 0.23 <= error(DecisionTree()) <= 0.28
     assert 0.045 <= error(GradientBoosting(1, 400, 1, "exponential")) <= 0.065
     assert 0.10 <= error(AdaBoost(1, 400, 1)) <= 0.14

@@ -3,8 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
-from engine.ensembles.random_forest import SingleTree
+from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, RandomForest
 from engine.trees.binning import binning_of
 from tests.engine.makers import classes, noisy, numbers, one_tree, splits_of
 
@@ -65,7 +64,7 @@ def test_tables_of_sums_on_many_rows_agree_with_a_naive_search(seed):
 def test_several_classes_are_split_by_gini(rows):
     data = noisy(4, rows)
     data = classes(data.X.round(1), data.y)
-    leaf = np.unique(SingleTree(depth=1).fit(data).predict_proba(data.X), axis=0, return_inverse=True)[
+    leaf = np.unique(DecisionTree(depth=1).fit(data).predict_proba(data.X), axis=0, return_inverse=True)[
         1
     ].ravel()
     indicators = np.eye(4)[data.y]
@@ -203,4 +202,4 @@ def test_a_full_tree_memorises_with_gaps_and_categories_at_any_row_count():
         X = random.normal(size=(rows, 6)).astype(object)
         X[:, 0], X[random.random(rows) < 0.2, 1] = random.choice(list("abcde"), rows), None
         data = Dataset(X, random.normal(size=rows), "regression")
-        assert SingleTree().fit(data).predict(X) == pytest.approx(data.y)
+        assert DecisionTree().fit(data).predict(X) == pytest.approx(data.y)

@@ -1,0 +1,89 @@
+"""What there is to say about each node of a grown tree. Its earlier and pruned versions share these nodes."""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.common.arrays import Flags, Floats, Ints, as_floats
+from engine.display.maps import Grid
+from engine.ensembles.decision_tree import TreeFit
+from engine.rounds.rules import Rule, rule_of
+from engine.rounds.tree import Tree
+from engine.trees.binning import binning_of
+from engine.trees.grown import children_of, splits_by_depth, summed_upwards
+from engine.trees.impurity import class_impurity, means_of
+
+
+class TreeNodes:
+    """Arrays have an entry for each node. A version's `is_split` says which of them it splits."""
+
+    def __init__(self, fit: TreeFit) -> None:
+        self.fit = fit.after_splits(None)
+        self.grown, self.train, self.tree = self.fit.grown, fit.train, Tree(self.fit.members, 0)
+        self.cases = self.grown.totals[:, 0]
+        order = -1 if fit.schema.is_reversed else 1
+        # (nodes, classes), in the order of the fit's classes. For a number, one column holds the mean.
+        self.means = means_of(self.grown.totals)[:, ::order]
+        self.counts = self.grown.totals[:, 1 : 1 + len(fit.classes)][:, ::order].astype(np.int64)
+
+    @cached_property
+    def impurity(self) -> Floats:
+        """Gini, entropy in bits, or the mean squared error."""
+        if self.fit.classes:
+            return class_impurity(self.grown.criterion, self.means)
+        leaves, outcome = self.leaves_of(self.train.columns), self.train.outcome
+        # Measured from one of its own outcomes, a pure leaf's error is exactly 0.
+        origins = np.zeros(len(self.cases))
+        origins[leaves] = outcome
+        gaps = outcome - origins[leaves]
+        gaps -= (np.bincount(leaves, gaps, len(origins)) / self.cases)[leaves]
+        squares = np.bincount(leaves, gaps * gaps, len(origins)) + self.grown.gains * len(outcome)
+        return summed_upwards(self.grown.nodes, squares) / self.cases
+
+    @cached_property
+    def predictions(self) -> Floats:
+        """What each node predicts as a leaf, as (outputs, nodes), in the form that metrics and maps take."""
+        values = self.fit.model.node_values(self.grown, self.train).T
+        return self.fit.members.link.predictions(1 - values if self.fit.schema.is_reversed else values, 1)
+
+    def rule(self, node: int) -> Rule:
+        return rule_of(self.fit, self.tree, node)
+
+    def rows(self, node: int) -> Ints:
+        """The places of its training cases."""
+        return self.grown.rows_at(self.grown.path_of(node), binning_of(self.train).columns)
+
+    def leaves_of(self, columns: Floats) -> Ints:
+        """The leaf of the grown tree that each case reaches."""
+        return self.tree.leaves_of(self.fit.members.levels.apply(columns))
+
+    def region(self, node: int, grid: Grid) -> Floats:
+        """For each cell of a map, the share of its cases that reach the node."""
+        return self.tree.region(node, grid)
+
+    def boxes(self, grid: Grid) -> Floats:
+        """(nodes, axes, 2): where each node begins and ends along a map's axes. A category's is never narrowed."""
+        nodes = self.grown.nodes
+        boxes = np.tile([(axis.low, axis.high) for axis in grid.axes], (len(nodes), 1, 1)).astype(np.float64)
+        for splits in splits_by_depth(nodes):
+            boxes[children_of(nodes, splits)] = boxes[splits, None]
+            for at, axis in enumerate(grid.axes):
+                along = splits[(nodes["feature"][splits] == axis.index) & ~nodes["is_category"][splits]]
+                # Where only gaps go left, the threshold is NaN and the left child gets no width.
+                cuts = np.minimum(
+                    np.fmax(nodes["threshold"][along], boxes[along, at, 0]), boxes[along, at, 1]
+                )
+                boxes[nodes["left"][along], at, 1] = boxes[nodes["left"][along] + 1, at, 0] = cuts
+        return boxes
+
+    def leaf_at(self, place: tuple[float, ...], grid: Grid, is_split: Flags) -> int:
+        """A version's leaf at a place on a map. Where other features have a say, the one that most cases reach."""
+        columns, levels = grid.canvas.background.copy(), self.fit.members.levels
+        for axis, value in zip(grid.axes, place, strict=False):
+            columns[axis.index] = levels.of(
+                axis.index, as_floats([round(value) if axis.feature.levels else value])
+            )
+        reached = self.tree.leaves_of(columns)
+        while (is_hidden := (reached > 0) & ~is_split[self.grown.parents[reached]]).any():
+            reached[is_hidden] = self.grown.parents[reached[is_hidden]]
+        return int(np.bincount(reached).argmax())

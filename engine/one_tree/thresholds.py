@@ -1,0 +1,202 @@
+"""Every split that a node could make, by the rules of the grower's search, and any one of them worked out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.common.arrays import Flags, Floats, Ints, as_floats
+from engine.one_tree.nodes import TreeNodes
+from engine.trees.binning import MISSING, POOLED, binning_of
+from engine.trees.given_splits import GivenSplit, place_split
+from engine.trees.grower import TIE
+from engine.trees.impurity import ENTROPY, class_impurity, group_totals, means_of, split_gains
+from engine.trees.levels import FREE_LEVELS
+
+
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """One feature's cuts in one node, in order. There are none if its cases all have the same value."""
+
+    feature: int
+    thresholds: Floats  # NaN, at the start, parts gaps from values. Cut k of a category lies at k + ½
+    bins: Ints  # a category's, in order: cut k sends the first k + 1 left
+    missing_left: Flags  # for a quantity, the better side for gaps. A category's are one of its bins
+    gains: Floats  # the fall in impurity
+    impurity: Floats  # of the two children, weighted by their cases
+    is_allowed: Flags  # by the minimum leaf
+    penalty: float  # what a category with many levels must gain before it counts
+
+    @property
+    def best(self) -> int | None:
+        """None if no cut is allowed. Of cuts that tie, one that sends gaps left wins, and then the first."""
+        tied = np.flatnonzero(self.is_allowed & (self.gains >= self._best_gain * (1 - TIE)))
+        return int(tied[self.missing_left[tied].argmax()]) if len(tied) else None
+
+    @property
+    def merit(self) -> float:
+        """The tree takes the feature with the most. It is −∞ for one that it cannot take."""
+        gain = self._best_gain - self.penalty
+        return gain if gain > 0 or not self.penalty else -np.inf
+
+    @property
+    def _best_gain(self) -> float:
+        return float(self.gains.max(initial=-np.inf, where=self.is_allowed))
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Some cases. With none, the mean and the impurity are 0."""
+
+    cases: int
+    counts: Ints  # of each class; empty for a number
+    mean: float
+    impurity: float
+
+
+@dataclass(frozen=True, eq=False)
+class WorkedSplit:
+    node: Group
+    left: Group
+    right: Group
+    is_left: Flags  # for each of the node's rows
+    is_allowed: bool
+
+    @property
+    def impurity(self) -> float:
+        return (
+            self.left.cases * self.left.impurity + self.right.cases * self.right.impurity
+        ) / self.node.cases
+
+    @property
+    def gain(self) -> float:
+        gain = self.node.impurity - self.impurity
+        return gain if gain > TIE * self.node.impurity else 0.0
+
+
+class NodeSearch:
+    """The choice that one node has. It may be a leaf."""
+
+    def __init__(self, nodes: TreeNodes, node: int) -> None:
+        self.train, self.rows, self.path = nodes.train, nodes.rows(node), nodes.grown.path_of(node)
+        self.criterion, self._classes = nodes.grown.criterion, len(nodes.fit.classes)
+        self._binning, self._min_leaf = binning_of(self.train), nodes.fit.model.min_leaf_on(self.train)
+        self._outcome = outcome = self.train.outcome[self.rows]
+        self.group = self._group(outcome)
+        # As the grower sees them: classes in their usual order, and numbers without an offset that would cost digits.
+        usual = 1 - outcome if self.train.schema.is_reversed else outcome
+        self._targets = usual if self._classes else outcome - np.median(outcome)
+
+    def ranked(self) -> list[Cuts]:
+        """The cuts of every feature, the greedy choice first."""
+        cuts = [self.cuts(feature) for feature in range(len(self.train.columns))]
+        tied = max(each.merit for each in cuts) * (1 - TIE)
+        return sorted(cuts, key=lambda each: -min(each.merit, tied))
+
+    def cuts(self, feature: int) -> Cuts:
+        binned = self._binning.binned
+        bins = binned.by_feature[feature, self.rows].astype(np.int64)
+        totals = group_totals(bins, binned.bin_counts[feature], self._targets, self._classes)
+        present = np.flatnonzero(totals[:, 0])
+        search = self._level_cuts if binned.is_category[feature] else self._quantity_cuts
+        return search(feature, present, totals)
+
+    def level_names(self, cuts: Cuts) -> list[str]:
+        """A label for each of a category's ordered bins."""
+        names = self._level_of_bin(cuts.feature) | {MISSING: "missing", POOLED: "rare levels"}
+        return [names[bin_] for bin_ in cuts.bins.tolist()]
+
+    def split_at(self, cuts: Cuts, place: float) -> GivenSplit:
+        """The split at any threshold, or at any place along the ordered levels."""
+        feature = self.train.schema.features[cuts.feature]
+        if feature.levels is not None:
+            left, names = (
+                cuts.bins[np.arange(len(cuts.bins)) <= place].tolist(),
+                self._level_of_bin(cuts.feature),
+            )
+            levels = tuple(names[bin_] for bin_ in left if bin_ != MISSING)
+            return GivenSplit(self.path, feature.name, levels, MISSING in left)
+        if np.isnan(place):
+            return GivenSplit(self.path, feature.name, None, True)
+        # Gaps go as they do at the cut that parts the values in the same way.
+        values = self.train.columns[cuts.feature, self.rows]
+        below = values.max(initial=-np.inf, where=values <= place)
+        alike = cuts.missing_left[cuts.thresholds >= below] if (values <= place).any() else [True]
+        return GivenSplit(self.path, feature.name, float(np.nan_to_num(place)), any(alike[:1]))
+
+    def work_out(self, split: GivenSplit) -> WorkedSplit | None:
+        """None if the split does not suit the data's features."""
+        if (placed := place_split(split, self.train, self.rows)) is None:
+            return None
+        left, right = self._group(self._outcome[placed.is_left]), self._group(self._outcome[~placed.is_left])
+        return WorkedSplit(
+            self.group, left, right, placed.is_left, min(left.cases, right.cases) >= self._min_leaf
+        )
+
+    def _group(self, outcome: Floats) -> Group:
+        if not len(outcome):
+            return Group(0, np.zeros(self._classes, np.int64), 0.0, 0.0)
+        if not self._classes:
+            variance = float((outcome - outcome[0]).var())  # exactly 0 if they are all equal
+            return Group(len(outcome), np.empty(0, np.int64), float(outcome.mean()), variance)
+        counts = np.bincount(outcome.astype(np.int64), minlength=self._classes)
+        return Group(len(outcome), counts, 0.0, float(class_impurity(self.criterion, counts / len(outcome))))
+
+    def _level_of_bin(self, feature: int) -> dict[int, str]:
+        """Any one of the rare levels stands for them all."""
+        levels = self.train.schema.features[feature].levels or ()
+        return dict(zip(self._binning.levels.tables[feature].tolist(), levels, strict=False))
+
+    def _walk(self, totals: Floats) -> tuple[Floats, Flags]:
+        """For each cut between these bins: its gain, and whether it is allowed."""
+        sums = totals.cumsum(axis=0)
+        left, right = sums[:-1], sums[-1] - sums[:-1]
+        gains = split_gains(self.criterion, left, right) / len(self.rows)
+        return gains, np.minimum(left[:, 0], right[:, 0]) >= self._min_leaf
+
+    def _quantity_cuts(self, feature: int, bins: Ints, totals: Floats) -> Cuts:
+        low, high = (
+            self._binning.binned.highest[feature, bins[:-1]],
+            self._binning.binned.lowest[feature, bins[1:]],
+        )
+        with np.errstate(invalid="ignore"):  # midway between infinities
+            middle = low / 2 + high / 2
+        thresholds = np.where((low <= middle) & (middle < high), middle, low)
+        gains, is_allowed = self._walk(totals[bins])
+        missing_left = np.full(len(gains), bins[0] == MISSING)
+        if missing_left.any():
+            thresholds[0] = np.nan
+            # Moved to the end, the gaps stay right. The cut that parts them from the rest then comes last.
+            others, are_allowed = self._walk(totals[np.roll(bins, -1)])
+            others, are_allowed = np.roll(others, 1), np.roll(are_allowed, 1)
+            is_better = np.where(is_allowed == are_allowed, others > gains * (1 + TIE), are_allowed)
+            missing_left[1:] = ~is_better[1:]
+            gains, is_allowed = np.where(missing_left, gains, others), is_allowed | are_allowed
+        return Cuts(feature, thresholds, bins[:0], missing_left, gains, self._left_by(gains), is_allowed, 0.0)
+
+    def _level_cuts(self, feature: int, bins: Ints, totals: Floats) -> Cuts:
+        """The levels by their mean, or by the share of whichever class gives the best cut."""
+        found, places, missing_left = (
+            [],
+            as_floats(np.arange(len(bins) - 1) + 0.5),
+            np.zeros(len(bins) - 1, bool),
+        )
+        for column in range(self._classes) if self._classes > 2 else [-1]:
+            bins = bins[np.argsort(means_of(totals[bins])[:, column], kind="stable")]
+            gains, is_allowed = self._walk(totals[bins])
+            penalty = max(0, len(bins) - FREE_LEVELS) * self._chance_gain(column)
+            found.append(
+                Cuts(feature, places, bins, missing_left, gains, self._left_by(gains), is_allowed, penalty)
+            )
+        tied = max(cuts.merit for cuts in found) * (1 - TIE)
+        return next(cuts for cuts in found if cuts.merit >= tied)
+
+    def _chance_gain(self, column: int) -> float:
+        """Of one level; see engine.trees.levels."""
+        if self.criterion == ENTROPY:
+            return float(1 / (2 * len(self.rows) * np.log(2)))
+        spread = np.var(self._targets == column) if self._classes > 2 else self.group.impurity
+        return float(spread / len(self.rows))
+
+    def _left_by(self, gains: Floats) -> Floats:
+        impurity = self.group.impurity - gains
+        return np.where(impurity > TIE * self.group.impurity, impurity, 0.0)
