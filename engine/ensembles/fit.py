@@ -50,6 +50,14 @@ class Fit:
         return self.train.schema
 
     @property
+    def title(self) -> str:
+        return self.model.title_on(len(self.train.columns))
+
+    @property
+    def label(self) -> str:
+        return self.model.label_on(len(self.train.columns))
+
+    @property
     def classes(self) -> tuple[Any, ...]:
         """The labels, in the order of `predict_proba`'s columns."""
         return self.schema.classes
@@ -67,7 +75,7 @@ class Fit:
     def record(self, name: str) -> Floats:
         """One of the model's `records`, for each member."""
         if name not in self.model.records:
-            raise AttributeError(f"{self.model.title} has no {name}.")
+            raise AttributeError(f"{self.title} has no {name}.")
         return self.members.record(name, 0, len(self))
 
     def resized(self, count: int) -> "Fit":

@@ -71,6 +71,18 @@ class Model(ABC):
     def details(self, train: Dataset) -> list[str]:
         """The settings that matter, each in a few words."""
 
+    def title_on(self, feature_count: int) -> str:
+        """What it is called on data with so many features. Its settings can make it a method of another name."""
+        return self.title
+
+    def label_on(self, feature_count: int) -> str:
+        title = self.title_on(feature_count)
+        return self.label if title == self.title else title.lower()
+
+    def rival_on(self, feature_count: int) -> Self | None:
+        """The same model under its other name, if it has one. The two can be raced."""
+        return None
+
     def scikit_learn_twin(self, train: Dataset) -> Twin | None:
         return None
 

@@ -11,7 +11,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -53,6 +53,16 @@ class RandomForest(Ensemble):
     method: ClassVar[Method | None] = "averaging"
     has_out_of_bag = True
     tuning_reach = 500
+
+    def is_bagging(self, feature_count: int) -> bool:
+        return (self.features_per_split or 1) >= feature_count
+
+    def title_on(self, feature_count: int) -> str:
+        return "Bagging" if self.is_bagging(feature_count) else self.title
+
+    def rival_on(self, feature_count: int) -> Self | None:
+        features = None if self.is_bagging(feature_count) else feature_count
+        return self.changed(features_per_split=features) if feature_count > 1 else None
 
     def features_on(self, train: Dataset) -> int:
         """Features per split: as set, or √p for classes and p/3 for a number."""
