@@ -1,10 +1,12 @@
 """Everything that decides the numbers on screen, as one frozen value."""
 
+from collections.abc import Mapping
 from dataclasses import FrozenInstanceError, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from engine.data.by_hand import PENCIL_SETTINGS, example_name
+from engine.data.editing import unedited
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source, Split
 from engine.ensembles import MODELS
@@ -21,8 +23,13 @@ class Experiment:
     """A source of data, and an attribute for each of SETTINGS."""
 
     source: Source
+    # For each model whose settings were picked by their validation score, among how many.
+    picks: Mapping[str, int]
 
-    def __init__(self, source: Source = _FIRST_DATA, **settings: Any) -> None:
+    def __init__(
+        self, source: Source = _FIRST_DATA, *, picks: Mapping[str, int] | None = None, **settings: Any
+    ) -> None:
+        vars(self)["picks"] = dict(picks or {})
         if unknown := settings.keys() - SETTINGS.keys():
             raise TypeError(f"An experiment has no setting {min(unknown)!r}.")
         values = {name: settings.get(name, default_on(setting, source)) for name, setting in SETTINGS.items()}
@@ -40,7 +47,10 @@ class Experiment:
         raise FrozenInstanceError(f"An experiment never changes; use changed({name}=…).")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Experiment) and bool(self._identity == other._identity)
+        return isinstance(other, Experiment) and (self._identity, self.picks) == (
+            other._identity,
+            other.picks,
+        )
 
     def __hash__(self) -> int:
         return hash(self._identity)
@@ -56,7 +66,9 @@ class Experiment:
 
     @property
     def chosen_metric(self) -> Metric:
-        return find_metric(self.metric, self.source.task)
+        # Only a table's classes count, before any edit: the metric must not change under a hand that is drawing.
+        sizes = getattr(unedited(self.source), "class_sizes", ()) if self.source.is_table else ()
+        return find_metric(self.metric, self.source.task, sizes)
 
     @property
     def chosen_loss(self) -> Loss:
@@ -125,7 +137,16 @@ class Experiment:
         return values
 
     def changed(self, **values: Any) -> Self:
-        return type(self)(**{"source": self.source} | self.settings | values)
+        return self._passing_picks_to(type(self)(**{"source": self.source} | self.settings | values))
+
+    def picked(self, key: str, among: int, **values: Any) -> Self:
+        """Like `changed`, for settings that were picked among so many by one model's validation score."""
+        after = self.changed(**values)
+        picks = {**after.picks, key: among} if among > after.picked_among(key) else after.picks
+        return type(self)(after.source, picks=picks, **after.settings)
+
+    def picked_among(self, key: str) -> int:
+        return self.picks.get(key, 1)
 
     def with_source(self, source: Source) -> Self:
         """The same settings on other data. Those that do not suit it, or were untouched, take that data's defaults.
@@ -137,7 +158,8 @@ class Experiment:
             for name, value in self.settings.items()
             if value != default_on(SETTINGS[name], self.source) and _suits(SETTINGS[name], value, source)
         }
-        moved, before, after = type(self)(source, **kept), example_name(self.source), example_name(source)
+        moved = self._passing_picks_to(type(self)(source, **kept))
+        before, after = example_name(self.source), example_name(source)
         if after and after != before:
             return moved.changed(**PENCIL_SETTINGS)
         if before and not after and self == self.changed(**PENCIL_SETTINGS):
@@ -152,6 +174,23 @@ class Experiment:
             if unlinked and getattr(self, unlinked.name) is not None
             else MODELS[key].field_settings[field]
         )
+
+    def _passing_picks_to(self, after: Self) -> Self:
+        """A pick flatters one model on one set of validation cases, so it lapses when either changes."""
+        if not self.picks or self._validation_cases != after._validation_cases:
+            return after
+        picks = {
+            key: among for key, among in self.picks.items() if self.models.get(key) == after.models.get(key)
+        }
+        return type(self)(after.source, picks=picks, **after.settings)
+
+    @property
+    def _validation_cases(self) -> tuple[object, ...]:
+        """All that decides them. Other columns or other training points leave them the same cases."""
+        source: Any = unedited(self.source)
+        if source.is_table:
+            return source.table, source.rule, source.validation, source.draws(self.sampling)
+        return source, self.seed, self.validation_draw, self.validation_size, self.noise
 
     def _build(self, kind: type[Ensemble]) -> Ensemble:
         values = {name: getattr(self, self.setting_for(kind.key, name).name) for name in kind.field_settings}

@@ -4,6 +4,7 @@ Predictions are (outputs, cases): one row of values for regression, one row hold
 the second class if there are two, and a row for each class if there are more.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from engine.kernels.compiled import inlined, kernel
 from engine.settings import SETTINGS, Choice
 
 PROBABILITY_CLIP = 1e-15
+RARE_SHARE = 0.1
 ERROR, LOG_LOSS, BRIER, SQUARED, ABSOLUTE = range(5)
 
 
@@ -73,18 +75,28 @@ METRIC = SETTINGS["metric"] = Choice(
         name: range(1) if metric.task == "regression" else range(1, MAX_CLASSES + 1)
         for name, metric in METRICS.items()
     },
-    none_means="error rate or RMSE",
+    none_means="error rate or RMSE; log loss if a class is rare",
 )
 
 
 def metrics_for(task: Task) -> list[Metric]:
-    """The metrics that suit a task, its default first."""
+    """The metrics that suit a task, its usual default first."""
     return [metric for metric in METRICS.values() if metric.task == task]
 
 
-def find_metric(name: str | None, task: Task) -> Metric:
+def default_metric(task: Task, class_sizes: Sequence[int] = ()) -> Metric:
+    """The error rate hardly notices a rare class: never predicting it scores about as well as any model.
+
+    Among many classes all are small, so there a rare one also has under half of an even share.
+    """
+    if len(class_sizes) > 1 and min(class_sizes) / sum(class_sizes) < min(RARE_SHARE, 0.5 / len(class_sizes)):
+        return METRICS["log_loss"]
+    return metrics_for(task)[0]
+
+
+def find_metric(name: str | None, task: Task, class_sizes: Sequence[int] = ()) -> Metric:
     METRIC.check(name)
-    metric = metrics_for(task)[0] if name is None else METRICS[name]
+    metric = default_metric(task, class_sizes) if name is None else METRICS[name]
     if metric.task != task:
         suitable = " or ".join(other.name for other in metrics_for(task))
         raise InputError(f"The metric {name} does not apply to {task}; choose {suitable}.")

@@ -9,14 +9,18 @@ from engine.common.errors import InputError
 from engine.evidence.choosing.threshold import THRESHOLD
 from engine.evidence.scorecards.scorecard import Scorecard, scorecard_of
 from engine.evidence.scorecards.working import figure, headline_scores
-from engine.metrics import METRICS, Metric, find_metric
+from engine.metrics import METRICS, Metric
 from engine.reports.summary import aligned
 
 
 def add_score_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table of outcomes, with a column for each candidate")
     parser.add_argument("--target", metavar="COL", required=True, help="the column of outcomes")
-    parser.add_argument("--metric", choices=METRICS, help="what the verdict measures; default error or rmse")
+    parser.add_argument(
+        "--metric",
+        choices=METRICS,
+        help="what the verdict measures; default error or rmse, but log_loss if a class is rare",
+    )
     parser.add_argument("--threshold", metavar="T", help=f"{THRESHOLD.help} Default: 0.5.")
     parser.add_argument("--positive", metavar="LABEL", help="the class that the probabilities are of")
     parser.add_argument(
@@ -34,7 +38,7 @@ def print_scores(options: argparse.Namespace) -> None:
     for name in ("threshold", "positive"):
         if getattr(options, name) is not None and len(card.schema.classes) != 2:
             raise InputError(f"--{name} needs two classes, and {card.schema.target!r} is not read as two.")
-    metric = find_metric(options.metric, card.schema.task)
+    metric = card.metric(options.metric)
     if options.json:
         report = {
             "metric": metric.name,

@@ -46,8 +46,11 @@ def pack_manifest(
         note=document.note,
         position=document.position,
         options=options_of(document),
-        experiment=records.ExperimentRecord(sources.add(experiment), experiment.settings),
-        pins=[records.PinRecord(sources.add(pin.experiment), **_model(pin)) for pin in document.ledger.pins],
+        experiment=records.ExperimentRecord(source=sources.add(experiment), **_choices(experiment)),
+        pins=[
+            records.PinRecord(source=sources.add(pin.experiment), **_model(pin))
+            for pin in document.ledger.pins
+        ],
         openings=[_opening(opening, sources) for opening in document.ledger.openings],
         sources=list(sources.records.values()),
     )
@@ -115,16 +118,24 @@ def _cases_key(source: Source, sampling: Sampling) -> Hashable:
     return source, source.draws(sampling) if isinstance(source, TableSource) else None
 
 
+def _choices(experiment: Experiment) -> dict[str, Any]:
+    return {"settings": experiment.settings, "picks": experiment.picks}
+
+
 def _model(candidate: Candidate) -> dict[str, Any]:
-    settings = candidate.experiment.settings
-    return {"settings": settings, "name": candidate.name, "model": candidate.key, "members": candidate.count}
+    return {
+        **_choices(candidate.experiment),
+        "name": candidate.name,
+        "model": candidate.key,
+        "members": candidate.count,
+    }
 
 
 def _opening(opening: Opening, sources: _SourcePacker) -> records.LookRecord:
     """It brings no data into the file, since the user has no way to remove an opening."""
     experiment, rows = opening.candidate.experiment, opening.cases.rows
     return records.LookRecord(
-        sources.find(experiment),
+        source=sources.find(experiment),
         **_model(opening.candidate),
         class_count=experiment.source.class_count,
         digest=opening.cases.origin,

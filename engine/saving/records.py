@@ -183,21 +183,22 @@ class DrawingRecord(CasesRecord, tag_field="kind", tag="drawing"):
 SourceRecord = SimulatedRecord | TableSourceRecord | DrawingRecord
 
 
-class ExperimentRecord(Struct):
+class ExperimentRecord(Struct, kw_only=True):
     source: Whole | None  # None only in an opening
     settings: Settings
+    picks: dict[str, Annotated[int, Meta(ge=1, le=2**53)]] = {}
 
     def __post_init__(self) -> None:
         self.settings = _completed(self.settings, "settings", SETTINGS)
 
 
-class PinRecord(ExperimentRecord):
+class PinRecord(ExperimentRecord, kw_only=True):
     name: str
     model: str
     members: Whole
 
 
-class LookRecord(PinRecord):
+class LookRecord(PinRecord, kw_only=True):
     class_count: Annotated[int, Meta(ge=0, le=MAX_CLASSES)]
     digest: str
     rows: ByteArray

@@ -17,6 +17,7 @@ from engine.data.source import NeedsPoints, Sampling, Source, Split
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
+from engine.metrics import default_metric
 from engine.saving import records
 from engine.saving.archive import Progress, located, require
 from engine.saving.contents import savable_options
@@ -34,11 +35,21 @@ def unpack(manifest: records.Manifest, tables: list[records.TableRecord], progre
     sources = _SourceUnpacker(_each("tables", tables, _table), progress)
     _each("sources", manifest.sources, sources.add)
     with located("experiment"):
-        experiment = sources.tried(manifest.experiment)
-    pins = _each("pins", manifest.pins, lambda pin: _candidate(pin, sources.tried(pin)))
+        experiment = _as_shown(sources.tried(manifest.experiment), manifest.version)
+    pins = _each(
+        "pins", manifest.pins, lambda pin: _candidate(pin, _as_shown(sources.tried(pin), manifest.version))
+    )
     openings = _each("openings", manifest.openings, lambda look: _opening(look, sources))
     options = savable_options(manifest.options)
     return Document(experiment, manifest.position, options, Ledger(pins, openings), manifest.note)
+
+
+def _as_shown(experiment: Experiment, version: int) -> Experiment:
+    """In version 1, the default metric took no notice of a rare class. Only the unpacked data can tell of one."""
+    usual = default_metric(experiment.source.task)
+    if version == 1 and experiment.metric is None and experiment.chosen_metric != usual:
+        return experiment.changed(metric=usual.name)
+    return experiment
 
 
 def _each(place: str, items: Sequence[Item], make: Callable[[Item], Made]) -> tuple[Made, ...]:
@@ -85,7 +96,7 @@ class _SourceUnpacker:
     def tried(self, record: records.ExperimentRecord) -> Experiment:
         """Raises InputError if its data cannot be split, unless it was saved in that state."""
         self._progress(1)
-        experiment = _experiment(self.source(record.source, record.settings), record.settings)
+        experiment = _experiment(self.source(record.source, record.settings), record)
         if _one_of(self._sources, record.source, "source") not in self._unfinished:
             with suppress(NeedsPoints):
                 experiment.source.split(experiment.sampling)
@@ -149,14 +160,17 @@ def _sampling(settings: Mapping[str, Any]) -> Sampling:
     return Sampling(**{name: settings.get(name, SETTINGS[name].default) for name in records.SAMPLING})
 
 
-def _experiment(source: Source, settings: Mapping[str, Any]) -> Experiment:
+def _experiment(source: Source, record: records.ExperimentRecord) -> Experiment:
+    settings: Mapping[str, Any] = record.settings
     too_many = [
         name
         for name, setting in SETTINGS.items()
         if isinstance(setting, Number) and setting.counts_features
         if 0 < source.feature_count < (settings[name] or 0)
     ]
-    return Experiment(source, **{**settings, **dict.fromkeys(too_many, source.feature_count)})
+    return Experiment(
+        source, picks=record.picks, **{**settings, **dict.fromkeys(too_many, source.feature_count)}
+    )
 
 
 def _candidate(record: records.PinRecord, experiment: Experiment) -> Candidate:
@@ -169,7 +183,7 @@ def _opening(record: records.LookRecord, sources: _SourceUnpacker) -> Opening:
     absent = _AbsentData("classification" if record.class_count else "regression", record.class_count)
     source = absent if record.source is None else sources.source(record.source, record.settings)
     cases = SealedCases(record.digest, int.from_bytes(record.rows.tobytes(), "little"))
-    return Opening(_candidate(record, _experiment(source, record.settings)), cases)
+    return Opening(_candidate(record, _experiment(source, record)), cases)
 
 
 def _table(record: records.TableRecord) -> Table:

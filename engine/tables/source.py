@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, cast, get_args
 
+import numpy as np
+
 from engine.common.cache import CACHE
 from engine.common.errors import InputError
 from engine.data.dataset import MAX_CLASSES, Schema, Task
@@ -145,6 +147,13 @@ class TableSource:
     @property
     def class_count(self) -> int:
         return len(self.classes)
+
+    @cached_property
+    def class_sizes(self) -> list[int]:
+        """How many rows each class has, in no particular order."""
+        if self.task == "regression":
+            return []
+        return list(map(int, np.unique_counts(self.table[self.target].present).counts))
 
     @property
     def feature_count(self) -> int:

@@ -151,9 +151,17 @@ class Session(QObject):
 
     def change(self, **values: Any) -> None:
         """Change some settings. Asking for more or fewer members moves the timeline to its end, to show them."""
+        self._follow_sizes(values)
+        self.set_experiment(self.experiment.changed(**values))
+
+    def pick(self, key: str, among: int, **values: Any) -> None:
+        """Like `change`, for settings that were picked among so many by one model's validation score."""
+        self._follow_sizes(values)
+        self.set_experiment(self.experiment.picked(key, among, **values))
+
+    def _follow_sizes(self, values: dict[str, Any]) -> None:
         if any(kind.size_setting().name in values for kind in MODELS.values()):
             self._position = None
-        self.set_experiment(self.experiment.changed(**values))
 
     def set_source(self, source: Source, is_new: bool = False) -> None:
         self.set_experiment(self.experiment.with_source(source), is_new)

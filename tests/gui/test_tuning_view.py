@@ -39,7 +39,7 @@ def test_a_click_or_a_drag_sets_both_sliders_in_one_undo_step_and_keeps_the_map(
     card = user.view.pages.chosen.cards[0]
     curves = card.sweep.curves
     user.drag(card.plot, (3, 3), (5, 8), (6, 19))
-    assert user.session.experiment == SMALL.changed(learning_rate=1.0, iterations=10)
+    assert user.session.experiment == SMALL.picked("gradient_boosting", 420, learning_rate=1.0, iterations=10)
     assert all(new is old for new, old in zip(card.sweep.curves, curves, strict=True))
     user.session.undo()
     assert (user.session.experiment, user.session.can_undo) == (SMALL, False)
@@ -50,7 +50,8 @@ def test_the_keyboard_picks_a_cell(user):
     user.find("Forest depth map").setFocus(Qt.FocusReason.TabFocusReason)
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Return):
         user.press(key)
-    assert user.session.experiment == SMALL.changed(forest_depth=16, forest_size=30)
+    cells = user.view.pages.chosen.cards[0].sweep.scores.size
+    assert user.session.experiment == SMALL.picked("random_forest", cells, forest_depth=16, forest_size=30)
 
 
 def test_either_booster_can_be_tuned_unless_the_target_is_a_number(user):

@@ -31,6 +31,7 @@ class Sweep:
 
     model: Ensemble  # as the experiment has it
     setting: str
+    written_to: str  # the same setting, or the model's own if it is unlinked from that one
     metric: Metric
     values: tuple[Value, ...]
     current: Value  # the experiment's own value of the setting
@@ -61,7 +62,7 @@ class Sweep:
 
     def settings_at(self, row: int, column: int) -> dict[str, Value]:
         """The changes to the experiment that give this cell's model."""
-        return {self.setting: self.values[row], self.count_setting: self.counts[column]}
+        return {self.written_to: self.values[row], self.count_setting: self.counts[column]}
 
     def curve_of(self, value: Value) -> Floats:
         return self.curves[self.values.index(value)]
@@ -118,6 +119,7 @@ class _Map:
         if setting not in fields:
             raise InputError(f"A map of {key} runs over {' or '.join(fields) or 'nothing'}, not {setting!r}.")
         self._model, self._setting, self._metric = model, setting, metric
+        self._written_to = experiment.setting_for(key, fields[setting]).name
         self._values, self._judged = tunable[fields[setting]], len(kept_rows(split.validation))
         # With "auto" spelt out, two maps share the fit on which they cross.
         automatic = model.automatic_values(split.train)
@@ -139,6 +141,7 @@ class _Map:
         return Sweep(
             model=self._model,
             setting=self._setting,
+            written_to=self._written_to,
             metric=self._metric,
             values=self._values,
             current=self._current,

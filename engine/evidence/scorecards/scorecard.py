@@ -10,7 +10,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import LARGEST_OUTCOME, Schema, Task
 from engine.data.features import Feature, looked_up
 from engine.evidence.judging.verdict import Entry, Verdict, judge
-from engine.metrics import METRICS, Metric
+from engine.metrics import METRICS, Metric, find_metric
 from engine.tables import Column, Table, TableSource, guessing
 from engine.tables.labels import label_key
 from engine.tables.matching import values_for
@@ -35,6 +35,16 @@ class Scorecard:
     outcome: Floats
     entries: tuple[Entry, ...]
     ignored: tuple[str, ...] = ()  # columns that hold no predictions
+
+    def metric(self, name: str | None) -> Metric:
+        """The one named, or the default. Log loss cannot judge a candidate that gives only labels."""
+        has_probabilities = not any(np.isin(entry.predictions, (0, 1)).all() for entry in self.entries)
+        sizes = (
+            np.unique_counts(self.outcome).counts.tolist()
+            if self.schema.classes and has_probabilities
+            else []
+        )
+        return find_metric(name, self.schema.task, sizes)
 
     def scores(self, metric: Metric, threshold: float = 0.5) -> dict[str, float]:
         return {entry.key: metric.score(entry.predictions, self.outcome, threshold) for entry in self.entries}

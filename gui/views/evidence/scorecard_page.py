@@ -11,7 +11,7 @@ from engine.evidence.scorecards import sheets
 from engine.evidence.scorecards.scorecard import CellError, Scorecard, scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, Sheet
 from engine.evidence.scorecards.working import Working, figure, headline_scores, work_out
-from engine.metrics import metrics_for
+from engine.metrics import METRICS, default_metric
 from gui.state.session import Session
 from gui.views.evidence.page import EvidencePage, ThresholdControl, card_of
 from gui.views.evidence.spreadsheet import EditableSpreadsheet, Place, Spreadsheet
@@ -33,7 +33,9 @@ class ScorecardResult(NamedTuple):
     working: Working = Working({}, ())
 
 
-def _scored(sheet: Sheet, task: Task | None, threshold: float, worked: str, metric: str) -> ScorecardResult:
+def _scored(
+    sheet: Sheet, task: Task | None, threshold: float, worked: str, metric: str | None
+) -> ScorecardResult:
     table = sheets.table_of(sheet)
     try:
         card = scorecard_of(table, table.names[0], task)
@@ -42,8 +44,8 @@ def _scored(sheet: Sheet, task: Task | None, threshold: float, worked: str, metr
         return ScorecardResult(str(error), cells)
     except InputError as error:
         return ScorecardResult(str(error))
-    metrics = metrics_for(card.schema.task)
-    verdict = card.verdict(next((each for each in metrics if each.name == metric), metrics[0]), threshold)
+    is_suitable = metric is not None and METRICS[metric].task == card.schema.task
+    verdict = card.verdict(card.metric(metric if is_suitable else None), threshold)
     summary = " ".join((f"{verdict.headline}.", verdict.summary, *verdict.notes))
     entry = next((entry for entry in card.entries if entry.key == worked), card.entries[0])
     unused = [name for name in card.ignored if table[name].missing_share < 1]
@@ -103,7 +105,9 @@ class ScorecardPage(EvidencePage):
     def job(self) -> LabJob:
         session, sheet, threshold = self.session, self.sheet, self.threshold.value
         task, worked = _TASKS.get(session.option(SCORECARD_TASK)), session.option(SCORECARD_CANDIDATE)
-        metric = session.experiment.chosen_metric.name
+        chosen = session.experiment.chosen_metric
+        # The usual default gives way to the sheet's own, which may have a rare class.
+        metric = session.experiment.metric if chosen == default_metric(chosen.task) else chosen.name
         return lambda lab: iter([_scored(sheet, task, threshold, worked, metric)])
 
     def show_result(self, result: ScorecardResult) -> None:

@@ -72,7 +72,7 @@ class MapCard(CaptionedCard):
         """A map of other data may still be on show, and its values may not suit this data."""
         sweep, features = self.sweep, self._session.experiment.source.feature_count
         if sweep and (sweep.setting != "features_per_split" or (sweep.values[row] or 0) <= features):
-            self._session.change(**sweep.settings_at(row, column))
+            self._session.pick(sweep.model.key, sweep.scores.size, **sweep.settings_at(row, column))
 
     def _slide(self, x: float, y: float) -> None:
         self._pick(*self.plot.cell_at(x, y))
@@ -96,6 +96,8 @@ def _caption(sweep: Sweep) -> str:
     if sweep.level is None:
         return f"Best: {best}. Too few cases to judge the rest."
     others = int(sweep.level.sum()) - 1
+    if 2 * others > sweep.level.size:
+        return f"Best: {best}. {sweep.judged_cases:,} cases cannot tell most cells from it."
     return f"Best: {best}. {others or 'No'} other cell{' is' if others == 1 else 's are'} tied."
 
 
@@ -108,7 +110,7 @@ def _describe(sweep: Sweep, row: int, column: int) -> list[str]:
     if (row, column) == sweep.best:
         lines.append("the best cell")
     elif sweep.level is not None:
-        lines.append("tied with the best" if sweep.level[row, column] else "clearly behind the best")
+        lines.append("tied with the best" if sweep.level[row, column] else "clearly behind a better cell")
     if best := sweep.best_rounds[row]:
         lines.append(f"this row's best  {show(sweep.curves[row][best - 1])} at round {best:,}")
     if (last := sweep.stopped_at[row]) and last < sweep.counts[column]:
