@@ -35,6 +35,11 @@ class Setting:
     def value_in_older_files(self) -> Any:
         return self.default if self.before_it_existed is _AS_DEFAULT else self.before_it_existed
 
+    @property
+    def brief_label(self) -> str:
+        """In a list of one model's values."""
+        return (self.short_label or self.label).lower()
+
     def check(self, value: object) -> None:
         raise NotImplementedError
 
@@ -56,6 +61,10 @@ class Number(Setting):
     symbol: str = ""
     slider_high: float | None = None  # where the slider ends, if higher values have to be typed
     counts_features: bool = False  # so it can be at most the data's number of features
+
+    @property
+    def brief_label(self) -> str:
+        return self.symbol or super().brief_label
 
     def check(self, value: object) -> None:
         if value is None and self.none_means:

@@ -152,7 +152,7 @@ FOREST_DISAGREEMENT = Option("forest_disagreement", False, _FLAG, in_lessons=Tru
 TUNING_PAGE = Option(
     "tuning_page",
     "boosting",
-    {"boosting": "Boosting maps", "forest": "Forest maps", "size": "Training size"},
+    {"boosting": "Boosting maps", "forest": "Forest maps", "size": "Training size", "search": "Search"},
     in_lessons=True,
 )
 TUNING_BOOSTER = Option("tuning_booster", "", _models, in_lessons=True)  # "" leaves it to the tab

@@ -60,6 +60,7 @@ class AdaBoost(Ensemble):
     method, is_boosted = "reweighting", True
     records = ("epsilon", "alpha")
     unlinked_settings: ClassVar = {"learning_rate": settings.ADABOOST_RATE, "depth": settings.ADABOOST_DEPTH}
+    textbook_values: ClassVar = {"learning_rate": 1.0, "depth": 1, "learner": "tree"}
 
     def builder(self, train: Dataset) -> Builder:
         return _AdaBoostBuilder(self, train)

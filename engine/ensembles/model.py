@@ -48,6 +48,7 @@ class Model(ABC):
     tuning_reach: ClassVar[int] = 1_000  # the members on its tuning maps
     # For fields that it shares with other models, the settings that give it values of its own unless they are None.
     unlinked_settings: ClassVar[dict[str, Setting]] = {}
+    textbook_values: ClassVar[dict[str, Any]] = {}  # of its fields, one click away where it can be unlinked
     field_settings: ClassVar[dict[str, Setting]]  # filled in from the fields
     seed: int
 
@@ -112,6 +113,12 @@ class Model(ABC):
     @classmethod
     def size_setting(cls) -> Setting:
         return cls.field_settings[cls.size_field]
+
+    @classmethod
+    def unlinked_changes(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings that give its fields these values. Where it has one of its own, the shared one stays."""
+        settings = cls.field_settings | cls.unlinked_settings
+        return {settings[name].name: value for name, value in values.items()}
 
     @property
     def member_count(self) -> int:

@@ -22,6 +22,7 @@ from gui.files.unsaved import UnsavedWork
 from gui.lessons.sidebar import LessonSidebar
 from gui.presenting.presenter import Presenter
 from gui.state import LessonRunner, Session
+from gui.state.tuner import Tuner
 from gui.views.frame import WorkspaceFrame
 from gui.views.workspace import Workspace
 from gui.widgets import Menus, Notice
@@ -46,6 +47,8 @@ class MainWindow(QMainWindow):
         self._quit_guard = QuitGuard(self, documents, self.saver)
         self.prediction_saver = PredictionSaver(self, session, lab, menus)
         self._add_standard_entries(menus, session)
+        self.tuner = Tuner(session, lab)
+        menus.add("change", "Tune all", self.tuner.start, "Ctrl+T")
         self.lesson_sidebar = LessonSidebar(frame, lessons)
         self.presenter = Presenter(frame, menus, lessons)
         self.exporter = Exporter(frame, lab, menus, lambda: self.presenter.enlarger.figure)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from engine.display.options import CONTROLS
-from engine.settings import DATA, SETTINGS, Redraw, Setting
+from engine.settings import DATA, SETTINGS, Number, Redraw, Setting
 from gui.state import Session
 from gui.widgets import GAP, Button, column, muted_label, row
 
@@ -26,7 +26,7 @@ def names_in(section: str) -> list[str]:
 MAIN_SLIDERS = tuple(
     setting.name
     for setting in SETTINGS.values()
-    if not setting.is_folded and setting.section not in ("", DATA)
+    if isinstance(setting, Number) and not setting.is_folded and setting.section not in ("", DATA)
 )
 
 

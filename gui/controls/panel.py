@@ -9,11 +9,14 @@ from engine.data.drawing import Drawing
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
 from engine.display.options import CONTROLS
+from engine.ensembles import MODELS
+from engine.ensembles.ensemble import Ensemble
 from engine.settings import DATA, NOISE, OUTLIERS, TRAIN_DRAW, VALIDATION_DRAW, Redraw, Setting
 from gui.controls.control_chooser import DATA_PICKER, MAIN_SLIDERS, chosen_controls, names_in, sections
 from gui.controls.data_picker import DataPicker, TargetControl
 from gui.controls.editing.bar import RevertButton
-from gui.controls.setting_controls import RedrawButton, SettingControl, control_for
+from gui.controls.linking import LinkRow, is_unlinked, short_name
+from gui.controls.setting_controls import NumberControl, RedrawButton, SettingControl, control_for
 from gui.state import Session
 from gui.widgets import GAP, PANEL_WIDTH, Fold, Line, ToolButton, muted_label, set_tip, theme
 from gui.widgets.layouts import column, holding, paint_background, row
@@ -40,6 +43,13 @@ class ControlPanel(QScrollArea):
         self.show_all = ToolButton("Show all controls", "", self._show_chosen)
         self.show_all.setCheckable(True)
         self.folds: dict[str, Fold] = {}
+        self.links: list[LinkRow] = []
+        self._stand_ins = {
+            setting.name: kind.field_settings[field].name
+            for kind in MODELS.values()
+            for field, setting in kind.unlinked_settings.items()
+        }  # the settings of unlinked models, each with the shared one that it stands in for
+        self._unlinked: set[str] = set()  # those in use
         self.sections = {
             title: holding(self._section(title, settings)) for title, settings in sections().items()
         }
@@ -68,7 +78,11 @@ class ControlPanel(QScrollArea):
         return self._usual if chosen is None else chosen
 
     def _is_shown(self, name: str) -> bool:
-        return self._chosen is None or self.show_all.isChecked() or name in self._chosen
+        """An unlinked model's slider goes with the shared one, and is otherwise only shown if it is chosen."""
+        chosen = self._chosen
+        if name in self._stand_ins and name not in (chosen or ()):
+            return name in self._unlinked and self._is_shown(self._stand_ins[name])
+        return chosen is None or self.show_all.isChecked() or name in chosen
 
     def _follow_option(self, name: str) -> None:
         if name == CONTROLS.name:
@@ -86,8 +100,11 @@ class ControlPanel(QScrollArea):
             self.sections[title].setHidden(not any(map(self._is_shown, names_in(title))))
             fold.button.setHidden(not shows_all)
             fold.contents.setHidden(shows_all and not fold.button.isChecked())
+        for link in self.links:
+            link.setVisible(shows_all)
+            link.reminder.setVisible(shows_all and is_unlinked(link.kind, self._session.experiment))
         self._show_redraws()
-        is_slim = not shows_all and set(self._chosen or ()) <= set(MAIN_SLIDERS)
+        is_slim = not (shows_all or self._unlinked) and set(self._chosen or ()) <= set(MAIN_SLIDERS)
         self.width_needed.emit(theme.current().pixels(_SLIDERS_WIDTH if is_slim else PANEL_WIDTH))
 
     def _show_redraws(self) -> None:
@@ -102,8 +119,17 @@ class ControlPanel(QScrollArea):
 
     def _section(self, title: str, settings: list[Setting]) -> QLayout:
         heading = row(muted_label(title.upper(), bold=True))
-        more = [self._control(setting) for setting in settings if setting.is_folded]
-        fold = self.folds[title] = Fold(f"More {title.lower()} settings", column(*more, spacing=4))
+        more = column(spacing=4)
+        fold = self.folds[title] = Fold(f"More {title.lower()} settings", more)
+        for kind in MODELS.values():
+            if stand_ins := [setting for setting in kind.unlinked_settings.values() if setting in settings]:
+                self.links.append(link := LinkRow(kind, self._session, fold.button.click))
+                fold.heading.addWidget(link.reminder)
+                for widget in (link, *map(self._control, stand_ins)):
+                    more.addWidget(widget)
+        for setting in settings:
+            if setting.is_folded and setting.name not in self._stand_ins:
+                more.addWidget(self._control(setting))
         main = column(heading, spacing=4)
         if title == DATA:
             heading.addWidget(self._source_title, 1)
@@ -129,9 +155,40 @@ class ControlPanel(QScrollArea):
         in_effect = experiment.values_in_effect(self._session.split)
         if isinstance(source, Drawing) and source.sampling and isinstance(source.origin, Simulated):
             in_effect |= {NOISE.name: source.sampling.noise, OUTLIERS.name: source.sampling.outliers}
+        for link in self.links:
+            model = experiment.models.get(link.kind.key)
+            in_effect |= link.kind.unlinked_changes(
+                {field: getattr(model, field, None) for field in link.kind.unlinked_settings}
+            )
         for name, control in self.controls.items():
             control.set_unused(unused.get(name, ""))
             control.follow(in_effect.get(name))
         for name, button in self.redraws.items():
             button.set_unused(unused.get(name, ""))
         self._show_redraws()
+        self._follow_links()
+
+    def _follow_links(self) -> None:
+        experiment, before, self._unlinked = self._session.experiment, self._unlinked, set()
+        for link in self.links:
+            link.follow()
+            for field, stand_in in link.kind.unlinked_settings.items():
+                shared = link.kind.field_settings[field]
+                sharers = [
+                    type(model)
+                    for key, model in experiment.models.items()
+                    if field in model.field_settings and experiment.setting_for(key, field) is shared
+                ]
+                is_apart = is_unlinked(link.kind, experiment)
+                self._unlinked |= {stand_in.name} if is_apart else set()
+                self._name_model(stand_in, field, link.kind)
+                self._name_model(shared, field, sharers[0] if is_apart and len(sharers) == 1 else None)
+        if self._unlinked != before:
+            self._show_chosen()
+
+    def _name_model(self, setting: Setting, field: str, kind: type[Ensemble] | None) -> None:
+        control, colours = self.controls[setting.name], theme.current().models
+        assert isinstance(control, NumberControl)
+        control.name_model(
+            *((f"{kind.title} {short_name(kind, field)}", colours[kind.key]) if kind else ("", ""))
+        )

@@ -12,7 +12,7 @@ from gui.state import Session
 from gui.widgets import Button, Label, Picker, column, row, set_tip, theme
 from gui.widgets.buttons import introduce
 
-_LOG_STEPS = 300
+_LOG_STEPS, _ALL = 300, "all"
 _LEAST_ABOVE_ZERO = 0.01  # a log scale never reaches 0, so one that starts there jumps to this
 
 
@@ -33,6 +33,9 @@ class SliderStops:
         self.first = int(low) if setting.whole and len(self.values) == high - low + 1 else 0
         if setting.none_means == NO_LIMIT:
             self.values.append(None)
+        elif setting.none_means == _ALL:
+            self.values = [None if value == high else value for value in self.values]
+        self._high = high
 
     def value(self, position: int) -> float | None:
         return self.values[position - self.first]
@@ -40,7 +43,7 @@ class SliderStops:
     def position(self, value: float | None) -> int:
         if value in self.values:
             return self.first + self.values.index(value)
-        gaps = [abs(stop - (value or 0)) for stop in self.values if stop is not None]
+        gaps = [abs((self._high if stop is None else stop) - (value or 0)) for stop in self.values]
         return self.first + gaps.index(min(gaps))
 
 
@@ -85,8 +88,10 @@ class NumberControl(SettingControl):
         self.field.setAccessibleName(f"{setting.label} value")
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setFont(look.font(bold=True))
-        self.field.setFixedWidth(look.pixels(78))
-        heading = row(self.label, Label(setting.symbol, colour=look.muted), None, self.field, spacing=6)
+        self.field.setMinimumWidth(look.pixels(36))  # a long label may take the rest
+        self.field.setMaximumWidth(look.pixels(84))
+        self._symbol = Label(setting.symbol, colour=look.muted)
+        heading = row(self.label, self._symbol, None, self.field, spacing=6)
         self.setLayout(column(heading, self.slider, spacing=0))
         self._use_stops(SliderStops(setting))
 
@@ -96,6 +101,16 @@ class NumberControl(SettingControl):
         self.slider.sliderReleased.connect(session.end_drag)
         self.field.editingFinished.connect(self._accept_typing)
         self.field.returnPressed.connect(self.field.clearFocus)
+
+    def name_model(self, label: str, colour: str) -> None:
+        """Say which model it moves, in that model's colour. With no label, it takes its usual look again."""
+        look, text = theme.current(), label or self._setting.short_label or self._setting.label
+        if text != self.label.text():
+            self.label.setText(text)
+            self.label.setStyleSheet(f"QLabel:enabled {{ color: {colour or look.text}; }}")
+            self._symbol.setHidden(bool(label))
+            self.slider.colour = colour or look.accent
+            self.slider.update()
 
     def follow(self, in_effect: float | None) -> None:
         value = getattr(self._session.experiment, self.name)

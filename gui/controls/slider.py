@@ -12,6 +12,7 @@ class Slider(QSlider):
     def __init__(self, name: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._radius = theme.current().pixels(7)
+        self.colour = theme.current().accent
         introduce(self, name)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedHeight(2 * self._radius + 4)
@@ -45,7 +46,7 @@ class Slider(QSlider):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look, handle = theme.current(), self.handle_centre()
-        ink = look.accent if self.isEnabled() else look.border
+        ink = self.colour if self.isEnabled() else look.border
         with theme.smooth_painter(self) as painter:
             for colour, end in ((look.border, self._radius + 2 + self._span()), (ink, handle.x())):
                 pen = look.pen(colour, 4)

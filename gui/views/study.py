@@ -1,7 +1,7 @@
 """What the tabs that run many fits share: pages, captioned cards, and Stop and Resume."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -72,10 +72,10 @@ class StudyView(View):
     def build_page(self, page: str) -> QWidget:
         raise NotImplementedError
 
-    def lay_out(self, *tools: QWidget) -> None:
+    def lay_out(self, *tools: QWidget, last: Sequence[QWidget] = ()) -> None:
         self._pickers = [tool for tool in tools if isinstance(tool, QComboBox)]
         self.pages.show_page(self.pages.key)
-        top = row(self.pages.switch, *tools, None, self.status, self.stop_button, margin=(2, 0, 0, 0))
+        top = row(self.pages.switch, *tools, None, self.status, self.stop_button, *last, margin=(2, 0, 0, 0))
         self.setLayout(column(top, (self.pages, 1), row((self.note, 1), self.key), spacing=5))
 
     @property

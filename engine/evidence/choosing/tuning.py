@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from engine.common.cache import CACHE
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
+from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.choosing.training_scores import FoldCurve, folds_of, mean_curve, smooth_metric
+from engine.evidence.choosing.training_scores import FOLDS, FoldCurve, folds_of, mean_curve, smooth_metric
 from engine.evidence.refitting.studies import finished, work_through
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -33,6 +35,19 @@ class Trial:
     score: float  # on the held-out training rows; a booster's at its best round
     members: int
 
+    @property
+    def description(self) -> str:
+        return _in_words(self.model, self.values)
+
+    @property
+    def final_values(self) -> dict[str, Any]:
+        """The fields of the tuned model, should this trial be the best."""
+        if not self.model.is_boosted:
+            return dict(self.values)
+        # A slower rate needs more rounds in proportion. A third of them are spare, for the full training rows.
+        rate = max(_QUICK_RATE * self.members / (_ROUNDS / 1.5), _SLOWEST_RATE)
+        return {"learning_rate": float(f"{rate:.2g}"), **self.values}
+
 
 @dataclass(frozen=True, eq=False)
 class Search:
@@ -40,7 +55,45 @@ class Search:
     metric: Metric
     scored_on: str  # such as "5 folds of the training rows"
     progress: float
-    changes: Mapping[str, Any]  # to the experiment's settings, for the best trials so far
+    began_with: Mapping[str, Any]  # the experiment's settings
+
+    @property
+    def best(self) -> dict[str, Trial]:
+        """So far, by model. Of equal scores, the first."""
+        return {key: min(tried, key=lambda trial: trial.score) for key, tried in self.trials.items() if tried}
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """To the experiment's settings, for the best trials so far."""
+        changes: dict[str, Any] = {}
+        for trial in self.best.values():
+            changes |= trial.model.unlinked_changes(trial.final_values)
+            if trial.model.is_boosted:
+                changes |= {trial.model.size_setting().name: _ROUNDS, "stop_early": True}
+        return changes
+
+    @property
+    def summary(self) -> str:
+        chosen = "; ".join(
+            f"{trial.model.label} gets {self.choice_for(key)}" for key, trial in self.best.items()
+        )
+        return f"Tuned on {self.scored_on}: {chosen}. Boosting stops early, within {_ROUNDS} rounds."
+
+    def choice_for(self, key: str) -> str:
+        return _in_words(self.best[key].model, self.best[key].final_values)
+
+    def suits(self, experiment: Experiment) -> bool:
+        """Whether the settings that it does not choose are still those that it was made with."""
+        free = {*self.changes, "metric"}
+        return all(
+            value == self.began_with[name] for name, value in experiment.settings.items() if name not in free
+        )
+
+
+def last_search(split: Split) -> Search | None:
+    """The latest on these cases, as far as it has got. It computes nothing."""
+    search: Search | None = CACHE.find(split, Search)
+    return search
 
 
 def tune(experiment: Experiment, lab: Lab | None = None) -> Experiment:
@@ -52,12 +105,22 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
     split, metric = lab.split(experiment), smooth_metric(experiment)
     folds = folds_of(split, experiment.source, experiment.seed).first(_ENOUGH_HELD_OUT)
     if not folds.splits:
-        raise InputError(f"{len(split.train):,} training cases are too few to tune on.")
+        raise InputError(
+            f"{len(split.train):,} training cases are too few to tune on. It takes {2 * FOLDS}, "
+            "and as many groups if the split keeps groups together."
+        )
     climbs = {
         key: _climb(_quick(model, split.train), split.train) for key, model in experiment.models.items()
     }
     trials: dict[str, tuple[Trial, ...]] = dict.fromkeys(climbs, ())
     wanted = {key: next(climb) for key, climb in climbs.items()}
+
+    def so_far(share: float) -> Search:
+        return CACHE.put(
+            split, Search, Search(dict(trials), metric, folds.description, share, experiment.settings)
+        )
+
+    yield so_far(0.0)
     for turn in range(TRIALS):
         curves = {
             key: [FoldCurve(fold, model, metric, gives_up=model.is_boosted) for fold in folds.splits]
@@ -66,8 +129,7 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
         pieces = [piece for group in curves.values() for piece in group]
         for _ in work_through(pieces):
             if not all(piece.is_done for piece in pieces):
-                share = (turn + float(np.mean([piece.share for piece in pieces]))) / TRIALS
-                yield Search(dict(trials), metric, folds.description, share, _changes(trials))
+                yield so_far((turn + float(np.mean([piece.share for piece in pieces]))) / TRIALS)
         for key, group in curves.items():
             model, curve = wanted.pop(key), mean_curve(group)
             members = int(curve.argmin()) + 1 if model.is_boosted else len(curve)
@@ -75,7 +137,7 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
             trials[key] += (Trial(model, values, float(curve[members - 1]), members),)
             if following := climbs[key].send(trials[key][-1].score):
                 wanted[key] = following
-    yield Search(trials, metric, folds.description, 1.0, _changes(trials))
+        yield so_far((turn + 1) / TRIALS)
 
 
 def _quick(model: Ensemble, train: Dataset) -> Ensemble:
@@ -103,16 +165,9 @@ def _climb(best: Ensemble, train: Dataset) -> Generator[Any, float, None]:
     yield None
 
 
-def _changes(trials: Mapping[str, tuple[Trial, ...]]) -> dict[str, Any]:
-    changes: dict[str, Any] = {}
-    for tried in filter(None, trials.values()):
-        best = min(tried, key=lambda trial: trial.score)
-        model, values = best.model, dict(best.values)
-        if model.is_boosted:
-            # A slower rate needs more rounds in proportion. A third of them are spare, for the full training rows.
-            rate = max(_QUICK_RATE * best.members / (_ROUNDS / 1.5), _SLOWEST_RATE)
-            values |= {"learning_rate": float(f"{rate:.2g}"), model.size_field: _ROUNDS}
-            changes["stop_early"] = True
-        settings = model.field_settings | model.unlinked_settings
-        changes |= {settings[field].name: value for field, value in values.items()}
-    return changes
+def _in_words(model: Ensemble, values: Mapping[str, Any]) -> str:
+    settings = model.field_settings
+    words = [
+        f"{settings[field].brief_label} {settings[field].show(value)}" for field, value in values.items()
+    ]
+    return ", ".join(words) or "the settings that it has"

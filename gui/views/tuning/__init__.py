@@ -1,5 +1,1 @@
-"""How do the settings trade against each other?"""
-
-from gui.views.tuning.view import TuningView
-
-__all__ = ["TuningView"]
+"""How do the settings trade against each other, and which are best?"""

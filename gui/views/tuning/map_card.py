@@ -36,6 +36,7 @@ class MapCard(CaptionedCard):
         super().__init__()
         self._session = session
         self.sweep: Sweep | None = None
+        self._members = 0
         self.plot = HeatPlot("Tuning map")
         self.plot.pressed.connect(session.begin_drag)  # all that is picked until the release is one undo step
         self.plot.on_drag(self._slide)
@@ -43,15 +44,17 @@ class MapCard(CaptionedCard):
         self.plot.released.connect(session.end_drag)
         self.add_figure(self.plot, 1, self.caption).legend = key
 
-    def show_sweep(self, sweep: Sweep, scale: Range) -> None:
+    def show_sweep(self, sweep: Sweep, scale: Range, members: int | None) -> None:
+        """`members` is how many the model is used with. While that is not known, the ring stays in its column."""
+        self._members = members or self._members or sweep.model.member_count
         colour = theme.current().models[sweep.model.key]
         if self.sweep is None or _layout(self.sweep) != _layout(sweep):
             self._label(sweep)
         self.sweep = sweep
-        x, is_past = _place(sweep.model.member_count, sweep.counts)
+        x, is_past = _place(self._members, sweep.counts)
         y, is_outside = _place(sweep.current, sweep.values)
         valley = [(_place(best, sweep.counts)[0], row) for row, best in enumerate(sweep.best_rounds) if best]
-        marks = sweep.level, sweep.best, valley, (x, y), is_past or is_outside
+        marks = sweep.level, sweep.best, valley, (x, y), is_past or is_outside or not members
         self.plot.set_heat(Heat(sweep.scores, scale, colour, *marks, partial(_describe, sweep)))
         self.title.set_colour(colour)
         self.say(_caption(sweep))

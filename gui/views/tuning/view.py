@@ -14,6 +14,8 @@ from engine.data.simulated import Simulated
 from engine.data.source import Split
 from engine.display import options
 from engine.ensembles import MODELS
+from engine.evidence.choosing.early_stopping import find_stops, known_stop
+from engine.evidence.choosing.tuning import Search, last_search
 from engine.evidence.refitting.learning_curves import (
     REPEATED_UP_TO,
     REPEATS,
@@ -27,13 +29,16 @@ from gui.plots import Range
 from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colours
 from gui.plots.legend import Item, ScaleKey
 from gui.state.session import Session
+from gui.state.tuner import Tuner
 from gui.views.study import StudyView, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
 from gui.views.tuning.map_card import MapCard
-from gui.views.view import LabJob
-from gui.widgets import OptionPicker, column, holding, row, set_tip, theme
+from gui.views.tuning.search_page import SearchPage, search_note
+from gui.views.view import LabJob, Needs
+from gui.widgets import Button, OptionPicker, column, holding, row, set_tip, theme
 
-_Result = list[Sweep] | LearningCurves
+_Result = list[Sweep] | LearningCurves | Search | None
+_TUNE_TIP = "Search for each model's best settings on the training rows, and move the sliders there."
 _REACH_PICKERS = {
     "boosting": (options.TUNING_ROUNDS, "Rounds on the maps"),
     "forest": (options.TUNING_TREES, "Trees on the maps"),
@@ -46,6 +51,7 @@ class TuningFrame:
     experiment: Experiment
     split: Split
     result: _Result
+    members: int | None = None  # that the maps' model is used with; None until its stop is known
 
 
 class MapsPage(QWidget):
@@ -58,17 +64,17 @@ class MapsPage(QWidget):
         self._side = column((self.cards[1], 1), (self.rows, 1))
         self.setLayout(row((self.cards[0], 1), (self._side, 1)))
 
-    def show_maps(self, maps: list[Sweep], scale: Range, target: str, keep_scale: bool) -> None:
+    def show_maps(self, frame: TuningFrame, maps: list[Sweep], scale: Range, keep_scale: bool) -> None:
         while len(self.cards) < len(maps):
             self.cards.append(self._new_card())
             self._side.insertWidget(self._side.count() - 1, self.cards[-1], 1)
         for card, sweep in zip_longest(self.cards, maps):
             card.setVisible(sweep is not None)
             if sweep:
-                card.show_sweep(sweep, scale)
+                card.show_sweep(sweep, scale, frame.members)
         self.rows.setVisible(bool(maps))
         if maps:
-            self.rows.show_sweep(maps[0], target, keep_scale)
+            self.rows.show_sweep(maps[0], frame.split.schema.target, keep_scale)
 
 
 class TuningView(StudyView):
@@ -79,13 +85,27 @@ class TuningView(StudyView):
         self.model = OptionPicker(session, options.TUNING_BOOSTER, "Booster to tune", {"": ""})
         self.reach = {page: OptionPicker(session, *picker) for page, picker in _REACH_PICKERS.items()}
         self.sizes: dict[str, SizeCard] = {}
-        self.lay_out(self.model, *self.reach.values())
+        self._tuner = session.findChild(Tuner)  # an export has none
+        self.tune_button = Button("Tune all", self._start_or_stop, _TUNE_TIP, primary=True, small=True)
+        self.use_button = Button("Use the best", self._use_search, "Move the sliders there.", small=True)
+        self.use_button.hide()
+        self.lay_out(self.model, *self.reach.values(), last=[self.use_button, self.tune_button])
 
     @property
     def uses_timeline(self) -> bool:
         return False
 
+    @property
+    def needs(self) -> Needs:
+        return "cases" if self.pages.key == "search" else "validation"
+
+    @property
+    def _is_searching(self) -> bool:
+        return self._tuner is not None and self._tuner.is_running
+
     def build_page(self, page: str) -> QWidget:
+        if page == "search":
+            return SearchPage()
         if page in self.reach:
             return MapsPage(self.session, self.key)
         self.sizes = {key: SizeCard(key, kind.title, self.session) for key, kind in MODELS.items()}
@@ -96,28 +116,66 @@ class TuningView(StudyView):
         self._offer_tools(page, experiment.source.task)
         key, reach = self.model.value, self.reach[page].value if page in self.reach else None
 
-        def frames(lab: Lab) -> Iterator[TuningFrame]:
+        def frames(lab: Lab) -> Iterator[TuningFrame | float]:
             split = lab.split(experiment)
+            if page == "search":
+                yield TuningFrame(page, experiment, split, last_search(split))
+                return
             study: Callable[[bool], Iterator[_Result]]
+            members = None
             if reach is None:
                 study = partial(grow_learning_curves, lab, experiment)
             else:
                 model = experiment.models[key]
                 settings = [model.field_settings[field].name for field in model.tuning_values(split.train)]
                 study = partial(sweeps, lab, experiment, key, settings, reach)
-            results: Iterator[_Result] = with_preview(study, go_on, split.train)
-            return (TuningFrame(page, experiment, split, result) for result in results)
+                members = model.member_count
+                if experiment.stop_early and model.is_boosted:
+                    if not (stop := known_stop(experiment, split, model)):
+                        yield from (TuningFrame(page, experiment, split, maps) for maps in study(False))
+                        stop = (yield from find_stops(experiment, split, {key: model})).get(key)
+                    members = stop.round if stop else members
+            for result in with_preview(study, go_on, split.train):
+                yield TuningFrame(page, experiment, split, result, members)
 
         return frames
 
     def show_result(self, result: TuningFrame) -> None:
         keep_scale = self.holds_scale(result.page, result.experiment.chosen_metric, result.split.schema)
         self.frame, page = result, self.pages.show_page(result.page)
+        self.use_button.setVisible(self._unused_search() is not None)
         if isinstance(result.result, LearningCurves):
             self._show_sizes(result, result.result, keep_scale)
-        else:
+        elif isinstance(result.result, list):
             assert isinstance(page, MapsPage)
-            self._show_maps(page, result.split, result.result, keep_scale)
+            self._show_maps(page, result, result.result, keep_scale)
+        else:
+            assert isinstance(page, SearchPage)
+            self._show_search(page, result, result.result)
+
+    def _start_or_stop(self) -> None:
+        if self._tuner:
+            (self._tuner.stop if self._is_searching else self._tuner.start)()
+
+    def _use_search(self) -> None:
+        if self._tuner and (search := self._unused_search()):
+            self._tuner.apply(search)
+
+    def _unused_search(self) -> Search | None:
+        """One that was stopped or undone, and that still suits the experiment."""
+        frame, experiment = self.frame, self.session.experiment
+        if self._is_searching or frame is None or frame.experiment != experiment:
+            return None
+        search = frame.result
+        if isinstance(search, Search) and search.suits(experiment):
+            return None if experiment.changed(**search.changes) == experiment else search
+        return None
+
+    def _show_search(self, page: SearchPage, frame: TuningFrame, search: Search | None) -> None:
+        page.show_search(search, frame.experiment, frame.split.schema.target)
+        self.note.say(search_note(search, frame.experiment, self._is_searching))
+        self.key.set_items(())
+        self.show_share(1)
 
     def _offer_tools(self, page: str, task: Task) -> None:
         """The boosters share a page, and the other models another. One that suits every task comes first."""
@@ -130,18 +188,29 @@ class TuningView(StudyView):
         set_tip(self.model, " ".join(filter(None, (kind.why_unsuitable(task) for kind in kinds))))
         for pickers_page, picker in self.reach.items():
             picker.setVisible(pickers_page == page)
+        self.stop_button.setVisible(page != "search")
+        text = "Stop the search" if self._is_searching else "Tune all"
+        self.tune_button.setText(text)
+        self.tune_button.setAccessibleName(text)
+        set_tip(self.tune_button, "The sliders stay where they are." if self._is_searching else _TUNE_TIP)
 
-    def _show_maps(self, page: MapsPage, split: Split, maps: list[Sweep], keep_scale: bool) -> None:
+    def _show_maps(self, page: MapsPage, frame: TuningFrame, maps: list[Sweep], keep_scale: bool) -> None:
         if maps and not keep_scale:
             self._scale = colour_range(maps)
-        page.show_maps(maps, self._scale, split.schema.target, keep_scale)
-        self.key.set_items(_key_items(maps[0], self._scale) if maps else ())
+        page.show_maps(frame, maps, self._scale, keep_scale)
+        stops = frame.experiment.stop_early and frame.page == "boosting"
+        self.key.set_items(_key_items(maps[0], self._scale, stops) if maps else ())
+        hint = (
+            "A click sets the sliders, and turns Stop early off."
+            if stops
+            else "Click a cell to set the sliders."
+        )
         if not maps:
             self.note.say("This model has no settings to tune.")
-        elif (judged := maps[0].judged_cases) < (cases := len(split.validation)):
-            self.note.say(f"Outlines rest on {judged:,} of the {cases:,} validation cases.")
+        elif (judged := maps[0].judged_cases) < (cases := len(frame.split.validation)):
+            self.note.say(f"Outlines rest on {judged:,} of the {cases:,} validation cases.", hint * stops)
         else:
-            self.note.say("", hint="Click a cell to set the sliders.")
+            self.note.say("", hint)
         self.show_share(fmean([sweep.progress for sweep in maps] or [1]))
 
     def _show_sizes(self, frame: TuningFrame, curves: LearningCurves, keep_scale: bool) -> None:
@@ -153,7 +222,10 @@ class TuningView(StudyView):
             if key in models:
                 card.show_curves(curves, train.schema.target, len(train), self._scale)
                 model = models[key]
-                card.say(f"{counted(model.member_count, model.member_name)}, {model.describe(train)}")
+                unstopped = " without stopping early" * (frame.experiment.stop_early and model.is_boosted)
+                card.say(
+                    f"{counted(model.member_count, model.member_name)}{unstopped}, {model.describe(train)}"
+                )
         is_simulated = isinstance(frame.experiment.source, Simulated)
         origin = "fresh samples" if is_simulated else "subsets of the training rows"
         self.note.say(
@@ -164,12 +236,19 @@ class TuningView(StudyView):
         self.show_share(curves.progress)
 
 
-def _key_items(sweep: Sweep, scale: Range) -> list[Item]:
+def _key_items(sweep: Sweep, scale: Range, stops_early: bool) -> list[Item]:
     low, high = map(sweep.metric.show, scale)
     colours = heat_colours(theme.current().models[sweep.model.key])
     scores: list[Item] = [f"validation {sweep.metric.label}  {low}", colours, f"≥ {high}"]
     items = [] if sweep.best is None else scores
-    items += [draw_current, "current", draw_best, "best", _draw_outline, "tied with the best"]
+    items += [
+        draw_current,
+        "early stop" if stops_early else "current",
+        draw_best,
+        "best",
+        _draw_outline,
+        "tied with the best",
+    ]
     return [*items, _draw_valley, "best rounds"] if sweep.model.is_boosted else items
 
 
