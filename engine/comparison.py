@@ -1,27 +1,32 @@
 """An experiment's models side by side, as they stand at one place on the timeline."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.common.wording import counted
+from engine.common.wording import listed
 from engine.data.source import Split
 from engine.ensembles.fit import Curve, Fit
+from engine.evidence.choosing.early_stopping import EarlyStop, Ending, ending_of, find_stops, known_stop
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.judging.standings import BestRound
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Verdict, judge
+from engine.evidence.refitting.studies import reported
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
+
+_FIT_SHARE = 0.3  # of the work, when the stops have to be found as well
 
 
 @dataclass(frozen=True, eq=False)
 class ModelResult:
     fit: Fit  # every member so far
-    shown: Fit  # the members up to the timeline's position
+    ending: Ending
+    shown: Fit  # the members up to the timeline's position or the ending, whichever comes first
     curve: Curve  # of every member so far
     predictions: Floats  # of the shown members, on the validation rows
     train_score: float
@@ -32,16 +37,16 @@ class ModelResult:
         """A booster's round with the lowest validation score. A forest's dips are only chance."""
         return _best_round(self.fit, self.curve.validation)
 
-    def as_entry(self) -> Entry:
-        model, count = self.fit.model, len(self.shown)
-        best = _best_round(self.fit, self.curve.validation[:count])
-        settings = f"{counted(count, model.member_name)}, {model.describe(self.fit.train)}"
-        best_round = (
-            None
-            if best is None
-            else BestRound(best, count, self.fit.resized(best).predictions_on("validation"))
-        )
-        return Entry(model.key, model.label, model.title, self.predictions, settings, best_round)
+    @property
+    def is_unfinished(self) -> bool:
+        return len(self.shown) < min(self.ending.round, len(self.fit))
+
+    def as_entry(self, picked_among: int = 1) -> Entry:
+        model, count, peak = self.fit.model, len(self.shown), None
+        if best := _best_round(self.fit, self.curve.validation[:count]):
+            peak = BestRound(best, count, self.fit.resized(best).predictions_on("validation"))
+        settings = f"{self.ending.size_text(count)}, {model.describe(self.fit.train)}"
+        return Entry(model.key, model.label, model.title, self.predictions, settings, peak, picked_among)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +57,22 @@ class Comparison:
     models: Mapping[str, ModelResult]
     single_tree: ModelResult
     baselines: Baselines
-    verdict: Verdict | None  # None while the fits still grow
+    verdict: Verdict | None  # None while the fits still grow, or their stops are sought
     progress: float
+    provisional: frozenset[str] = frozenset()  # the models whose stops are still to be found
 
     @property
     def metric(self) -> Metric:
         return self.experiment.chosen_metric
+
+    @property
+    def is_seeking_stops(self) -> bool:
+        """Whether the curves are whole, and only stops are still to come."""
+        return bool(self.provisional) and self.progress >= _FIT_SHARE
+
+    @property
+    def stops(self) -> dict[str, EarlyStop]:
+        return {key: result.ending.stop for key, result in self.models.items() if result.ending.stop}
 
     def scale_top(self) -> float:
         """A top for the curves' shared axis that shows where they end, without squashing them."""
@@ -73,23 +88,82 @@ class Comparison:
         return max(min(wanted, 1.08 * self.baselines.constant), 1.1 * ends) or 0.1
 
 
-def compare(lab: Lab, experiment: Experiment, position: int | None = None) -> Iterator[Comparison]:
-    """Yields while the fits grow; the last comparison is whole. A position of None is the timeline's end."""
-    split, metric = lab.split(experiment), experiment.chosen_metric
-    position = experiment.longest if position is None else min(position, experiment.longest)
-    for progress in lab.grow(experiment, experiment.models_and_baseline):
-        fits = dict(progress.fits)
-        single_tree = result_at(fits.pop(experiment.single_tree.key), 1, metric)
-        models = {key: result_at(fit, position, metric) for key, fit in fits.items()}
-        baselines, verdict = baselines_of(split, metric), None
+def compare(
+    lab: Lab,
+    experiment: Experiment,
+    position: int | None = None,
+    earlier_stops: Mapping[str, EarlyStop] | None = None,
+) -> Iterator[Comparison]:
+    """Yields while the fits grow, and then while their stops are sought; the last comparison is whole.
+
+    A position of None is the timeline's end. Earlier stops stand in for those that are not found yet.
+    """
+    split, metric, stopping = (
+        lab.split(experiment),
+        experiment.chosen_metric,
+        experiment.models_stopping_early,
+    )
+    place = experiment.longest if position is None else min(position, experiment.longest)
+
+    def standing(
+        fits: Mapping[str, Fit], stops: Mapping[str, EarlyStop], progress: float, provisional: frozenset[str]
+    ) -> Comparison:
+        models = {
+            key: result_at(fits[key], place, metric, ending_of(experiment, key, stops))
+            for key in experiment.models
+        }
+        verdict = None
         if not len(split.validation):
             verdict = unjudged(split)
-        elif progress.share == 1:
-            verdict = verdict_on(split, [result.as_entry() for result in models.values()], metric)
-        yield Comparison(experiment, split, position, models, single_tree, baselines, verdict, progress.share)
+        elif progress == 1:
+            verdict = _verdict(experiment, split, models, place)
+        tree, baselines = result_at(fits[experiment.single_tree.key], 1, metric), baselines_of(split, metric)
+        return Comparison(experiment, split, place, models, tree, baselines, verdict, progress, provisional)
+
+    known = {key: stop for key, model in stopping.items() if (stop := known_stop(experiment, split, model))}
+    stops, sought = {**(earlier_stops or {}), **known}, frozenset(stopping.keys() - known.keys())
+    for grown in lab.grow(experiment, experiment.models_and_baseline):
+        comparison = standing(grown.fits, stops, grown.share * (_FIT_SHARE if sought else 1), sought)
+        yield comparison
+    if sought:
+        stops = yield from reported(
+            find_stops(experiment, split, stopping),
+            lambda share: replace(comparison, progress=min(_FIT_SHARE + share * (1 - _FIT_SHARE), 0.999)),
+        )
+        yield standing(grown.fits, stops, 1.0, frozenset())
 
 
-def verdict_on(split: Split, entries: Sequence[Entry], metric: Metric) -> Verdict:
+def _verdict(
+    experiment: Experiment, split: Split, models: Mapping[str, ModelResult], position: int
+) -> Verdict:
+    entries = [result.as_entry(experiment.picked_among(key)) for key, result in models.items()]
+    unfinished = [result.fit.label for result in models.values() if result.is_unfinished]
+    falling = {key: result.fit.title for key, result in models.items() if result.ending.is_still_falling}
+    return qualified(verdict_on(split, entries, experiment.chosen_metric), position, unfinished, falling)
+
+
+def qualified(
+    verdict: Verdict, position: int, unfinished: Sequence[str], falling: Mapping[str, str]
+) -> Verdict:
+    """The verdict, allowing for the models that the timeline cuts short, and for those that want more rounds."""
+    if unfinished:
+        return replace(
+            verdict,
+            call="close" if verdict.call == "clear" else verdict.call,
+            headline="The models are unfinished",
+            summary=f"The timeline is at round {position:,}, which cuts {listed(unfinished)} short, "
+            "so no winner is called.",
+            notes=(f"So far: {verdict.summary}", *verdict.notes),
+        )
+    if behind := [title for key, title in falling.items() if key != verdict.leader]:
+        note = f"Still improving at the last round allowed, and so may catch up: {listed(behind)}."
+        return replace(verdict, notes=(*verdict.notes, note))
+    return verdict
+
+
+def verdict_on(
+    split: Split, entries: Sequence[Entry], metric: Metric, leakage: Sequence[str] = ()
+) -> Verdict:
     """The verdict on the validation cases, with all that the split knows to caution against."""
     return judge(
         entries,
@@ -97,23 +171,25 @@ def verdict_on(split: Split, entries: Sequence[Entry], metric: Metric) -> Verdic
         split.schema,
         metric,
         constant=baselines_of(split, metric).constant_predictions,
-        leakage=split.leakage,
+        leakage=leakage or split.leakage,
         repeated=split.repeated,
     )
 
 
-def result_at(fit: Fit, position: int, metric: Metric) -> ModelResult:
-    shown, curve = fit.resized(min(position, len(fit))), fit.curve(metric.name)
+def result_at(fit: Fit, position: int, metric: Metric, ending: Ending | None = None) -> ModelResult:
+    ending = ending or Ending(fit.model)
+    shown, curve = fit.resized(min(position, ending.round, len(fit))), fit.curve(metric.name)
     if "validation" not in fit.run.datasets:
         fitted = shown.predictions_on("train")
-        return ModelResult(fit, shown, curve, fitted[:, :0], metric.score(fitted, fit.train.outcome), np.nan)
+        train = metric.score(fitted, fit.train.outcome)
+        return ModelResult(fit, ending, shown, curve, fitted[:, :0], train, np.nan)
     predictions, count = shown.predictions_on("validation"), len(shown)
     if count:
         scores = float(curve.train[count - 1]), float(curve.validation[count - 1])
     else:
         train = metric.score(shown.predictions_on("train"), fit.train.outcome)
         scores = train, metric.score(predictions, fit.run.datasets["validation"].outcome)
-    return ModelResult(fit, shown, curve, predictions, *scores)
+    return ModelResult(fit, ending, shown, curve, predictions, *scores)
 
 
 def _best_round(fit: Fit, validation: Floats) -> int | None:

@@ -96,6 +96,11 @@ class Experiment:
         return {key: self._build(kind) for key, kind in MODELS.items() if self.source.task in kind.tasks}
 
     @cached_property
+    def models_stopping_early(self) -> dict[str, Ensemble]:
+        boosters = {key: model for key, model in self.models.items() if model.is_boosted and self.stop_early}
+        return {key: model for key, model in boosters.items() if not self.picked_round(key)}
+
+    @cached_property
     def tree(self) -> DecisionTree:
         """The tree that the Tree tab grows and prunes."""
         settings = DecisionTree.field_settings
@@ -137,7 +142,17 @@ class Experiment:
         return values
 
     def changed(self, **values: Any) -> Self:
-        return self._passing_picks_to(type(self)(**{"source": self.source} | self.settings | values))
+        """A picked round belongs to one fit, so it lapses when that changes."""
+        arguments: dict[str, Any] = {"source": self.source, **self.settings, **values}
+        after = type(self)(**arguments)
+        if lapsed := {
+            model.round_setting.name: None
+            for key, model in self.models.items()
+            if model.round_setting and model.round_setting.name not in values
+            if self.picked_round(key) and self._makings_of(key) != after._makings_of(key)
+        }:
+            return self.changed(**values, **lapsed)
+        return self._passing_picks_to(after)
 
     def picked(self, key: str, among: int, **values: Any) -> Self:
         """Like `changed`, for settings that were picked among so many by one model's validation score."""
@@ -147,6 +162,10 @@ class Experiment:
 
     def picked_among(self, key: str) -> int:
         return self.picks.get(key, 1)
+
+    def picked_round(self, key: str) -> int | None:
+        setting = self.models[key].round_setting if key in self.models else None
+        return getattr(self, setting.name) if setting else None
 
     def with_source(self, source: Source) -> Self:
         """The same settings on other data. Those that do not suit it, or were untouched, take that data's defaults.
@@ -175,12 +194,19 @@ class Experiment:
             else MODELS[key].field_settings[field]
         )
 
+    def _makings_of(self, key: str) -> tuple[object, ...]:
+        training = replace(self.effective_sampling, validation_size=0, validation_draw=0)
+        return self.models.get(key), self.stop_early, self.source, training
+
     def _passing_picks_to(self, after: Self) -> Self:
         """A pick flatters one model on one set of validation cases, so it lapses when either changes."""
         if not self.picks or self._validation_cases != after._validation_cases:
             return after
         picks = {
-            key: among for key, among in self.picks.items() if self.models.get(key) == after.models.get(key)
+            key: among
+            for key, among in self.picks.items()
+            if self.models.get(key) == after.models.get(key)
+            and (after.picked_round(key) or not self.picked_round(key))
         }
         return type(self)(after.source, picks=picks, **after.settings)
 

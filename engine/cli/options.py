@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
@@ -16,7 +16,7 @@ from engine.ensembles import MODELS
 from engine.experiment import Experiment
 from engine.lessons import is_lesson_file
 from engine.saving.document import Document, is_experiment_file
-from engine.settings import SETTINGS, Choice, Setting
+from engine.settings import SETTINGS, Choice, Number, Setting, Switch
 
 if TYPE_CHECKING:  # tables and saving are imported where they are used, so that the window opens without them
     from engine.tables import Table, TableSource
@@ -30,6 +30,7 @@ _READING = {
     "header": (("yes", "no"), "whether the table begins with column names"),
     "encoding": (None, "the code page of a file that is not Unicode, such as cp1250"),
 }
+_EXAMPLE_FEATURES = 30
 _METHODS = ("random", "stratified", "time", "group", "flag")
 _FOR_TABLES = ("target", "task", "ignore", "use", "positive", "validation", "split", "split_column", "shares")
 
@@ -72,8 +73,13 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
     group = parser.add_argument_group("settings")
     for name, setting in SETTINGS.items():
-        shape = "|".join(setting.options) if isinstance(setting, Choice) else "N"
-        group.add_argument(flag(name), metavar=shape, help=_help(setting).replace("%", "%%"))
+        text = _help(setting).replace("%", "%%")
+        if isinstance(setting, Switch):
+            group.add_argument(flag(name), action=argparse.BooleanOptionalAction, help=text)
+        else:
+            word = f"|{setting.none_means}" * setting.none_means.isalpha()
+            shape = "|".join(setting.options) if isinstance(setting, Choice) else f"N{word}"
+            group.add_argument(flag(name), metavar=shape, help=text)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +94,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def document_from(options: argparse.Namespace) -> Document:
     """All that FILE and the flags describe. Flags override the settings of an experiment file."""
     given = {name: text for name in SETTINGS if (text := getattr(options, name)) is not None}
-    values = {name: SETTINGS[name].parse(text) for name, text in given.items()}
+    values = {name: SETTINGS[name].parse(str(text)) for name, text in given.items()}
     if options.file and options.dataset:
         raise InputError("Give a FILE or --dataset, not both.")
     if options.file and is_lesson_file(options.file):
@@ -100,13 +106,23 @@ def document_from(options: argparse.Namespace) -> Document:
     experiment = document.experiment.changed(**values)
     for name in given.keys() & experiment.source.unused_settings.keys():
         raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
+    _check_rounds(experiment, values)
     sizes = {kind.size_setting().name for kind in MODELS.values()}
     position = None if given.keys() & sizes else document.position
     return replace(document, experiment=experiment, position=position)
 
 
+def _check_rounds(experiment: Experiment, values: dict[str, Any]) -> None:
+    for key, kind in MODELS.items():
+        if (setting := kind.round_setting) and values.get(setting.name):
+            if reason := kind.why_unsuitable(experiment.source.task):
+                raise InputError(f"{flag(setting.name)} does not apply here. {reason}")
+            if values[setting.name] > (limit := experiment.models[key].member_count):
+                raise InputError(f"{flag(setting.name)} can be at most the number of iterations, {limit:,}.")
+
+
 def changes_experiment(options: argparse.Namespace) -> bool:
-    return any(getattr(options, name) for name in (*SETTINGS, *_FOR_TABLES))
+    return any(getattr(options, name) is not None for name in (*SETTINGS, *_FOR_TABLES))
 
 
 def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) -> "Table":
@@ -128,8 +144,25 @@ def explain(error: InputError) -> str:
     return " ".join(str(error).splitlines()) + f" Add {' or '.join(choices)}." * bool(choices)
 
 
+def as_flag(setting: Setting, value: object) -> str:
+    """What one would type for it."""
+    if isinstance(setting, Switch):
+        return flag("no_" * (not value) + setting.name)
+    return f"{flag(setting.name)} {_written(setting, value)}"
+
+
+def _written(setting: Setting, value: Any) -> str:
+    return setting.show(value) if value is None or isinstance(setting, Switch) else str(value)
+
+
 def _help(setting: Setting) -> str:
-    return f"{setting.help} Default: {setting.none_means if setting.default is None else setting.default}."
+    default = _written(setting, setting.default)
+    if setting.on_tables:
+        default += f"; for a table, {_written(setting, setting.on_tables(_EXAMPLE_FEATURES))}"
+        default += f" of {_EXAMPLE_FEATURES} features" * (
+            isinstance(setting, Number) and setting.counts_features
+        )
+    return f"{setting.help} Default: {default}."
 
 
 def _saved_document(options: argparse.Namespace) -> Document:

@@ -105,6 +105,9 @@ LOG_ROUNDS = Option("log_rounds", False, _FLAG, in_lessons=True)
 VALIDATION_POINTS = Option("validation_points", False, _FLAG, in_lessons=True)
 MAP_FEATURES = Option[list[str]]("map_features", [], _TWO_NAMES, in_lessons=True, names_data=True)
 
+# The Compare tab
+CROSS_VALIDATION_CURVE = Option("cross_validation_curve", False, _FLAG, in_lessons=True)
+
 # Editing points
 EDIT_OPEN = Option("edit_open", False, _FLAG)
 EDIT_TOOL = Option(

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self, cast
 from engine.data.dataset import Dataset, Task
 from engine.data.source import Source
 from engine.ensembles.builder import Builder
-from engine.settings import SETTINGS, Number, Setting
+from engine.settings import ITERATIONS, SETTINGS, Number, Setting
 
 # How a round is explained: by the cases' weights, by their pseudo-residuals, or as one more tree in an average.
 Method = Literal["reweighting", "gradient", "averaging"]
@@ -28,6 +28,12 @@ class Twin:
     arguments: dict[str, object]  # each is written as it prints
     notes: list[str]  # where the two differ
     imports: tuple[str, ...] = ()  # further lines that the arguments need
+
+
+def _round_setting(kind: type["Model"]) -> Setting:
+    name, text = f"{kind.key}_round", f"Use {kind.label} as it stands at this round. It overrules Stop early."
+    limits = ITERATIONS.low, ITERATIONS.high
+    return Number(name, f"{kind.title}'s round", text, *limits, none_means="not picked", follows_data=False)
 
 
 class Model(ABC):
@@ -50,12 +56,15 @@ class Model(ABC):
     unlinked_settings: ClassVar[dict[str, Setting]] = {}
     textbook_values: ClassVar[dict[str, Any]] = {}  # of its fields, one click away where it can be unlinked
     field_settings: ClassVar[dict[str, Setting]]  # filled in from the fields
+    round_setting: ClassVar[Setting | None] = None  # filled in for a booster: the round that was picked
     seed: int
 
     def __init_subclass__(cls) -> None:
         declared = {name: getattr(value, "metadata", {}).get("setting") for name, value in vars(cls).items()}
         inherited = getattr(cls, "field_settings", {})
         cls.field_settings = inherited | {name: setting for name, setting in declared.items() if setting}
+        if cls.is_boosted:
+            cls.round_setting = SETTINGS.setdefault(f"{cls.key}_round", _round_setting(cls))
 
     def __post_init__(self) -> None:
         for name, setting in self.field_settings.items():

@@ -15,10 +15,13 @@ from engine.data.simulated import Simulated
 from engine.display.options import BIAS_VARIANCE_SAMPLES
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
-from engine.evidence.choosing.board import Board, contenders, weigh
+from engine.evidence.choosing.board import Board, weigh
 from engine.evidence.choosing.candidates import Candidate, Ledger, live_candidates
+from engine.evidence.choosing.contenders import comparable, resolve
+from engine.evidence.choosing.early_stopping import Ending
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.refitting.bias_variance import Decomposition, grow_decompositions
+from engine.evidence.refitting.studies import returned
 from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
 from engine.lab import Lab
 from engine.lessons.lesson import StepSetup
@@ -54,14 +57,21 @@ class StepFits:
 
     def model(self, name: str) -> "ShownModel":
         if name not in self._models:
-            if model := self.setup.live_models.get(name):
-                self._models[name] = ShownModel(self, model, 1 if name == "tree" else self.position)
+            if name == "tree":
+                self._models[name] = ShownModel(self, self.experiment.single_tree, 1)
+            elif model := self.setup.live_models.get(name):
+                ending = self._ending(Candidate(self.experiment, model.key, model.member_count))
+                self._models[name] = ShownModel(self, model, self.position, ending)
             else:
                 self._models[name] = self.model_of(self._candidate(name))
         return self._models[name]
 
     def model_of(self, candidate: Candidate) -> "ShownModel":
-        return ShownModel(self, candidate.model, candidate.count)
+        return ShownModel(self, candidate.model, candidate.count, self._ending(candidate))
+
+    def _ending(self, candidate: Candidate) -> Ending:
+        (contender,) = returned(resolve(self.experiment, self.split, [candidate]), self._pause)
+        return contender.ending
 
     @property
     def simulated(self) -> Simulated:
@@ -103,7 +113,7 @@ class StepFits:
         count = min(_REDRAWS, max(_FEWEST_REDRAWS, _REDRAWN_CASES // size))
         pooled = replace(sampling, train_size=count * size, outliers=0.0)
         cases = self.simulated.another_training_sample(pooled, _UNUSED_REPEAT)
-        candidates = contenders(self.experiment, Ledger(self.setup.pins), self.position)
+        candidates = comparable(self.experiment, Ledger(self.setup.pins), self.position)
         losses = np.array([self.model_of(candidate).losses_on(cases) for candidate in candidates])
         return np.asarray(losses.reshape(-1, count, size).mean(axis=2))
 
@@ -123,12 +133,13 @@ class ShownModel:
     fits: StepFits
     model: Ensemble
     count: int
+    ending: Ending | None = None
 
     @cached_property
     def result(self) -> ModelResult:
         fits, key = self.fits, self.model.key
         fit = fits.finish(fits.lab.grow(fits.experiment, {key: self.model})).fits[key]
-        return result_at(fit, self.count, fits.metric)
+        return result_at(fit, self.count, fits.metric, self.ending)
 
     @property
     def fit(self) -> Fit:

@@ -1,8 +1,10 @@
 """An experiment in words, so that a figure can be understood, and made again, away from the window."""
 
+from collections.abc import Mapping
+
 from engine.common.wording import counted
 from engine.data.source import Split
-from engine.evidence.choosing.candidates import live_candidates
+from engine.evidence.choosing.early_stopping import Ending
 from engine.experiment import Experiment
 from engine.settings import SETTINGS
 
@@ -27,14 +29,22 @@ def sampling_text(experiment: Experiment) -> str:
     )
 
 
-def caption(experiment: Experiment, split: Split, position: int | None = None) -> str:
-    """The data, then each model as it stands at a place on the timeline."""
+def caption(
+    experiment: Experiment,
+    split: Split,
+    position: int | None = None,
+    endings: Mapping[str, Ending] | None = None,
+) -> str:
+    """The data, then each model as it stands at a place on the timeline, or at its ending if that comes first."""
     sizes = f"{len(split.train):,} training and {len(split.validation):,} validation cases"
     data = f"{experiment.source.title}: {task_text(split)}; {sizes}; {sampling_text(experiment)}."
     models = []
-    for candidate in live_candidates(experiment, position):
-        model = experiment.models[candidate.key]
-        share = f"{candidate.count:,} of " * (candidate.count < model.member_count)
-        size = share + counted(model.member_count, model.member_name)
+    for key, model in experiment.models.items():
+        ending = endings[key] if endings else Ending(model)
+        count = ending.round if position is None else min(position, ending.round)
+        size = f"{count:,} of " * (count < model.member_count) + counted(
+            model.member_count, model.member_name
+        )
+        size += f" ({reason})" if (reason := ending.reason(count)) else ""
         models.append(f"{model.title}: {size}, {model.describe(split.train)}.")
     return " ".join([data, *models])

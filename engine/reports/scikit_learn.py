@@ -3,22 +3,25 @@
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.evidence.choosing.candidates import live_candidates
+from engine.evidence.choosing.contenders import live_endings
 from engine.experiment import Experiment
 
 
 def constructor_calls(experiment: Experiment, train: Dataset, position: int | None = None) -> str:
     """The models as they stand at a place on the timeline, each in a variable that is named after it."""
     estimators, imports, calls = list[str](), list[str](), list[str]()
-    for candidate in live_candidates(experiment, position):
-        model = candidate.model
+    for ending in live_endings(experiment).values():
+        count = ending.round if position is None else min(position, ending.round)
+        model = ending.model.with_count(max(1, count))
         if (twin := model.scikit_learn_twin(train)) is None:
             calls.append(f"# scikit-learn has no equal of {model.label}.")
             continue
         estimators.append(twin.estimator)
         imports += twin.imports
         lines = [f"# {note}" for note in twin.notes]
-        lines += ["# scikit-learn needs at least one member; the timeline is at 0."] * (not candidate.count)
+        lines += ["# scikit-learn needs at least one member; the timeline is at 0."] * (not count)
+        if reason := ending.reason(count):
+            lines.append(f"# {count} of the {ending.model.member_count} rounds allowed: {reason}.")
         arguments = (
             f"    {name}={value}," for name, value in {**twin.arguments, "random_state": model.seed}.items()
         )

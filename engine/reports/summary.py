@@ -2,20 +2,21 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
 from engine.data.dataset import Schema
+from engine.evidence.choosing.board import Board, BoardRow
+from engine.evidence.choosing.early_stopping import Ending
 from engine.metrics import predicted_classes
 from engine.reports.captions import task_text
 
 
-def as_json(comparison: Comparison, seen: int) -> dict[str, Any]:
-    """`seen` counts the test cases that have been opened."""
+def as_json(comparison: Comparison, seen: int, board: Board | None = None) -> dict[str, Any]:
+    """`seen` counts the test cases that have been opened. With a board, the verdict takes in its pins."""
     split, schema = comparison.split, comparison.split.schema
-    verdict = comparison.verdict
     parts = {"train": split.train, "validation": split.validation, "test": split.test}
     return {
         "data": {
@@ -30,27 +31,28 @@ def as_json(comparison: Comparison, seen: int) -> dict[str, Any]:
         },
         "metric": comparison.metric.name,
         "models": {key: _model_json(result) for key, result in comparison.models.items()},
+        "pins": {row.candidate.name: _pin_json(row) for row in _pin_rows(board)},
         "baselines": {
             "single_tree": _number(comparison.single_tree.validation_score),
             "constant": _number(comparison.baselines.constant),
             "best_possible": comparison.baselines.bayes,
         },
-        "verdict": verdict and verdict.as_json() | {"leader": verdict.leader or None},
+        "verdict": _verdict_json(comparison, board),
     }
 
 
-def as_text(comparison: Comparison, seen: int) -> str:
-    verdict = [comparison.verdict.text] if comparison.verdict else []
-    fits = [result.fit for result in comparison.models.values()]
-    stops = [f"{fit.model.title}: {fit.stopped}" for fit in fits if fit.stopped]
-    paragraphs = ["\n".join(_data_lines(comparison, seen)), aligned(_score_rows(comparison))]
-    return "\n\n".join([*paragraphs, *(textwrap.fill(text, 100) for text in (*stops, *verdict))])
+def as_text(comparison: Comparison, seen: int, board: Board | None = None) -> str:
+    verdict = (board or comparison).verdict
+    texts = [*_ending_notes(comparison), *_apart_notes(board), *([verdict.text] if verdict else [])]
+    paragraphs = ["\n".join(_data_lines(comparison, seen)), aligned(_score_rows(comparison, board))]
+    return "\n\n".join([*paragraphs, *(textwrap.fill(text, 100) for text in texts)])
 
 
-def validation_predictions(comparison: Comparison) -> dict[str, Sequence[Any]]:
+def validation_predictions(comparison: Comparison, board: Board | None = None) -> dict[str, Sequence[Any]]:
     comparison.split.require_validation()
     validation = comparison.split.validation
     predictions = {key: result.predictions for key, result in comparison.models.items()}
+    predictions |= {row.candidate.name: row.entry.predictions for row in _pin_rows(board)}
     predicted = prediction_columns(validation.schema, predictions)
     return {"row": validation.row_numbers.tolist(), "observed": validation.y.tolist(), **predicted}
 
@@ -89,7 +91,62 @@ def _model_json(result: ModelResult) -> dict[str, Any]:
     curves |= {name: fit.record(name) for name in fit.model.records}
     curves |= {"out_of_bag": curve.out_of_bag} if fit.model.has_out_of_bag else {}
     numbers = {name: list(map(_number, values.tolist())) for name, values in curves.items()}
-    return {**numbers, "stopped": fit.stopped}
+    judged = _judged_json(len(result.shown), result.validation_score, result.ending)
+    return {**numbers, "stopped": fit.stopped, **judged}
+
+
+def _pin_json(row: BoardRow) -> dict[str, Any]:
+    contender = row.contender
+    return {
+        "model": row.candidate.key,
+        "features": contender.split.schema.feature_names,
+        **_judged_json(row.members, row.validation_score, contender.ending),
+        "test": row.test_score,
+    }
+
+
+def _judged_json(members: int, score: float, ending: Ending) -> dict[str, Any]:
+    early_stop = (stop := ending.stop) and {
+        "round": stop.round,
+        "still_falling": stop.is_still_falling,
+        "metric": stop.metric.name,
+        "curve": list(map(_number, stop.curve.tolist())),
+    }
+    settings = {name: getattr(ending.model, name) for name in ending.model.field_settings}
+    return {"members": members, "score": _number(score), "settings": settings, "early_stop": early_stop}
+
+
+def _verdict_json(comparison: Comparison, board: Board | None) -> dict[str, Any] | None:
+    if (verdict := (board or comparison).verdict) is None:
+        return None
+    # A live model keeps its key when it is pinned as it stands.
+    keys = {row.entry.key: row.candidate.key for row in _pin_rows(board) if row.is_live}
+    places = {"leader": verdict.leader or None, "runner_up": verdict.runner_up}
+    return verdict.as_json() | {place: keys.get(key or "", key) for place, key in places.items()}
+
+
+def _pin_rows(board: Board | None) -> list[BoardRow]:
+    return [row for pin in board.ledger.pins for row in board.rows if row.candidate is pin] if board else []
+
+
+def _ending_notes(comparison: Comparison) -> Iterator[str]:
+    for result in comparison.models.values():
+        title, ending = result.fit.model.title, result.ending
+        if result.fit.stopped:
+            yield f"{title}: {result.fit.stopped}"
+        elif stop := ending.stop:
+            measure = f"{stop.metric.label} on {stop.chosen_on}"
+            if stop.is_still_falling:
+                yield f"{title}: {measure} is still falling at round {len(stop.curve):,}. Raise --iterations."
+            else:
+                yield f"{title}: stops at round {stop.round:,} of {len(stop.curve):,}, by {measure}."
+
+
+def _apart_notes(board: Board | None) -> list[str]:
+    if not (board and board.apart):
+        return []
+    pins = (f"{pin.title}: {pin.how_data_differs(board.experiment)}" for pin in board.apart)
+    return [f"Pinned on other data or splits, so not ranked: {'; '.join(pins)}."]
 
 
 def _data_lines(comparison: Comparison, seen: int) -> list[str]:
@@ -104,7 +161,7 @@ def _data_lines(comparison: Comparison, seen: int) -> list[str]:
     ]
 
 
-def _score_rows(comparison: Comparison) -> list[list[str]]:
+def _score_rows(comparison: Comparison, board: Board | None) -> list[list[str]]:
     show, baselines = comparison.metric.show, comparison.baselines
     schema = comparison.split.schema
     rows = [[comparison.metric.titled(schema.target), "members", "training", "validation", "best round"]]
@@ -113,6 +170,10 @@ def _score_rows(comparison: Comparison) -> list[list[str]]:
         best = "" if at is None else f"{at:,} ({show(result.curve.validation[at - 1])})"
         scores = show(result.train_score), show(result.validation_score)
         rows.append([result.fit.model.title, f"{len(result.shown):,}", *scores, best])
+    for row in _pin_rows(board):
+        rows.append(
+            [row.entry.title, f"{row.members:,}", show(row.train_score), show(row.validation_score), ""]
+        )
     floor = "Bayes error" if schema.classes else "Noise level"
     for name, score in (("Constant", baselines.constant), (floor, baselines.bayes)):
         rows += [] if score is None or math.isnan(score) else [[name, "", "", show(score), ""]]

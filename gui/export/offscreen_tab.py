@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from engine.common.errors import InputError
 from engine.display import options
 from engine.display.options import Option, Value
+from engine.evidence.choosing.contenders import live_endings
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.reports.captions import caption
@@ -17,7 +18,7 @@ from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, pause, settle_layouts
 from gui.export.request import ExportRequest
-from gui.state import Session, Snapshot, Steps
+from gui.state import Session, Snapshot, Steps, in_background
 from gui.views import make_view
 from gui.widgets import Figure, FigureCard, Label, Line, figures_in, theme
 from gui.widgets.layouts import column, let_shrink, paint_background, row
@@ -96,7 +97,9 @@ class OffscreenTab(QWidget):
         experiment = self.session.experiment
         # Elsewhere every score stands by its name; beside a lone map it would not.
         metric = f" Scores: {experiment.chosen_metric.titled(split.schema.target)}."
-        self.caption.setText(caption(experiment, split, position) + metric * (self._request.tab == "compare"))
+        endings = (yield from in_background(live_endings, experiment)) if self.view.shows_endings else None
+        text = caption(experiment, split, position, endings)
+        self.caption.setText(text + metric * (self._request.tab == "compare"))
         yield from pause()
         self._tidy()
         self._require_options()

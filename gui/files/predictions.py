@@ -85,6 +85,6 @@ def _save(
 def _confirmation(comparison: Comparison, columns: Mapping[str, Sequence[Any]], output: Path) -> str:
     rows, classes = len(columns["row"]), comparison.split.schema.class_names
     what = f"the probability of {classes[1]}" if len(classes) == 2 else "predictions"
-    is_early = comparison.position < comparison.experiment.longest
+    is_early = any(result.is_unfinished for result in comparison.models.values())
     when = f", from the models as they stand at round {comparison.position:,}" * is_early
     return f"Saved {what} for {counted(rows, 'row')} in {output.name}{when}."

@@ -233,8 +233,10 @@ class Session(QObject):
     def pin(self, key: str | None = None) -> None:
         """Pin one live model, or all, as they stand at the timeline's position."""
         live = live_candidates(self.experiment, self.position)
-        chosen = [candidate for candidate in live if key in (None, candidate.key)]
-        self._amend(lambda: self.ledger.with_pins(chosen))
+        self.pin_candidates([candidate for candidate in live if key in (None, candidate.key)])
+
+    def pin_candidates(self, candidates: Sequence[Candidate]) -> None:
+        self._amend(lambda: self.ledger.with_pins(candidates))
 
     def unpin(self, pins: Sequence[Candidate]) -> None:
         """One undo step."""
@@ -252,7 +254,7 @@ class Session(QObject):
         is_drawn = isinstance(self.experiment.source, Drawing)  # the points on show must not be drawn over
         is_new = is_drawn and candidate.experiment.source != self.experiment.source
         self.set_experiment(candidate.restored(self.experiment), is_new)
-        self.set_position(None if candidate.count else 0)
+        self.set_position(candidate.position)
 
     def open_test_set(self, candidate: Candidate, cases: SealedCases) -> None:
         """There is no way back."""

@@ -23,6 +23,7 @@ class View(QWidget):
     """
 
     progressed = Signal(float)  # the share of a long job that is done
+    shows_endings = False  # whether its models end at their early stops and picked rounds
 
     def __init__(self, session: Session) -> None:
         super().__init__()

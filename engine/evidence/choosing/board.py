@@ -1,18 +1,21 @@
 """The live models and the pinned candidates on the same cases, ranked together."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from engine.common.arrays import Floats
 from engine.common.cache import CACHE
-from engine.comparison import Comparison, compare, result_at, verdict_on
+from engine.comparison import Comparison, compare, qualified, result_at, verdict_on
 from engine.data.source import Split
 from engine.ensembles.fit import Fit
 from engine.evidence.choosing.candidates import Candidate, Ledger, live_candidates
+from engine.evidence.choosing.contenders import Contender, distinct, resolve
+from engine.evidence.choosing.early_stopping import EarlyStop
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.choosing.seen_cases import SeenCases, fit_digest, record_opening, seen_test_cases
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Standing, Verdict
+from engine.evidence.refitting.studies import reported
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
@@ -25,6 +28,7 @@ class _Scores:
     """What is kept of a fit: enough to rank and draw it without its trees."""
 
     entry: Entry  # on a board, its key is the pin's name, or else the model's key
+    members: int
     train_score: float
     validation_score: float
     test_score: float | None  # None until the test set is opened for it
@@ -35,24 +39,31 @@ class _Scores:
 class PinnedCurve:
     pin: Candidate
     curve: Floats  # on the validation cases
+    columns: Sequence[str]  # how its columns differ from the live models'
 
     def label_beside(self, live: Fit) -> str:
         """The pin's name, and the settings in which it differs from the live model."""
         alike = live.model.details(live.train)
-        differences = ", ".join(part for part in self.pin.model.details(live.train) if part not in alike)
+        settings = [part for part in self.pin.model.details(live.train) if part not in alike]
+        differences = ", ".join(self.columns or settings)
         return f"{self.pin.name}: {differences}" if differences else self.pin.name
 
 
 @dataclass(frozen=True, eq=False)
 class BoardRow(_Scores):
-    candidate: Candidate
+    contender: Contender
     is_live: bool  # a live model that is pinned as it stands has one row
     standing: Standing | None = None
+
+    @property
+    def candidate(self) -> Candidate:
+        return self.contender.candidate
 
 
 @dataclass(frozen=True, eq=False)
 class Board:
     experiment: Experiment
+    position: int
     split: Split
     rows: tuple[BoardRow, ...]  # the leader first
     apart: tuple[Candidate, ...]  # pinned on other data or splits
@@ -81,12 +92,6 @@ class Board:
         return is_first_here and self.seen.first_fit in ("", fit_digest(row.candidate, self.split))
 
 
-def contenders(experiment: Experiment, ledger: Ledger, position: int | None = None) -> list[Candidate]:
-    """The pins that got the experiment's cases, then the live models that are not among them."""
-    unpinned = [live for live in live_candidates(experiment, position) if ledger.find(live) is None]
-    return ledger.pins_for(experiment) + unpinned
-
-
 def finished_board(
     experiment: Experiment, ledger: Ledger = _NO_PINS, position: int | None = None, lab: Lab | None = None
 ) -> Board:
@@ -99,44 +104,62 @@ def weigh(
     lab: Lab, experiment: Experiment, ledger: Ledger, position: int | None = None
 ) -> Iterator[float | Board]:
     """Yields the share of the fitting that is done, and at last the board."""
-    split, candidates = lab.split(experiment), contenders(experiment, ledger, position)
-    live = live_candidates(experiment, position)
-    opened = [candidate for candidate in candidates if ledger.opening_for(candidate)]
-    scores = yield from _score(lab, experiment, candidates, opened)
+    split = lab.split(experiment)
+    position = experiment.longest if position is None else min(position, experiment.longest)
+    pins = yield from resolve(experiment, split, ledger.pins_for(experiment))
+    live = yield from resolve(experiment, split, live_candidates(experiment, position))
+    pinned, on_show = ({each.identity: each for each in group} for group in (pins, live))
+    contenders = pins + [each for each in live if each.identity not in pinned]
+    opened = [each for each in contenders if ledger.opening_for(each.candidate)]
+    scores = yield from _score(lab, experiment, contenders, opened)
     rows = [
-        _row(candidate, scores[candidate], any(map(candidate.is_same_fit, live)), candidate in opened)
-        for candidate in candidates
+        _row(each, scores[each], experiment, on_show.get(each.identity), each in opened)
+        for each in contenders
     ]
-    apart = tuple(pin for pin in ledger.pins if pin not in candidates)
-    for opening in ledger.openings:  # here, so that no test score is ever shown without a record
-        if any(map(opening.candidate.is_same_fit, opened)):
-            record_opening(opening.candidate, split)
+    apart = tuple(pin for pin in ledger.pins if pin not in [each.candidate for each in pins])
+    for each in opened:  # here, so that no test score is ever shown without a record
+        record_opening(each.candidate, split)
     sealed, seen = sealed_cases(experiment.source, split), seen_test_cases(experiment, split, ledger)
-    board = Board(experiment, split, tuple(rows), apart, unjudged(split), sealed, ledger, seen)
-    yield _judged(board) if len(split.validation) else board
+    board = Board(experiment, position, split, tuple(rows), apart, unjudged(split), sealed, ledger, seen)
+    yield _judged(board, live) if len(split.validation) else board
 
 
 def compare_with_pins(
-    lab: Lab, experiment: Experiment, position: int | None, ledger: Ledger
+    lab: Lab,
+    experiment: Experiment,
+    position: int | None,
+    ledger: Ledger,
+    earlier_stops: Mapping[str, EarlyStop] | None = None,
 ) -> Iterator[Comparison]:
     """Like `compare`, but goes on until `pinned_curves` has every comparable pin. Each is fitted only once."""
     seen = seen_test_cases(experiment, lab.split(experiment), ledger).note
-    for comparison in compare(lab, experiment, position):
+    for comparison in compare(lab, experiment, position, earlier_stops):
         if seen and comparison.verdict:
             comparison = replace(comparison, verdict=_noting(comparison.verdict, seen))
         yield comparison
     pins = ledger.pins_for(experiment)
     if len(pinned_curves(comparison, ledger)) < len(pins):
-        for share in _score(lab, experiment, pins, ()):
-            yield replace(comparison, progress=share)
+
+        def so_far(share: float) -> Comparison:
+            return replace(comparison, progress=share)
+
+        contenders = yield from reported(resolve(experiment, comparison.split, pins), so_far)
+        yield from reported(_score(lab, experiment, contenders, ()), so_far)
         yield comparison
 
 
 def pinned_curves(comparison: Comparison, ledger: Ledger) -> list[PinnedCurve]:
     """The curves of the comparable pins that have been fitted. It computes nothing."""
-    pins = ledger.pins_for(comparison.experiment)
-    found = ((pin, CACHE.find(comparison.split, (pin.recipe, comparison.metric))) for pin in pins)
-    return [PinnedCurve(pin, scores.curve) for pin, scores in found if scores]
+    experiment = comparison.experiment
+    return [
+        PinnedCurve(pin, scores.curve, pin.how_columns_differ(experiment))
+        for pin in ledger.pins_for(experiment)
+        if (scores := CACHE.find(comparison.split, _scores_key(pin, comparison.metric)))
+    ]
+
+
+def _scores_key(candidate: Candidate, metric: Metric) -> object:
+    return candidate.recipe, candidate.columns, metric
 
 
 def _noting(verdict: Verdict, note: str) -> Verdict:
@@ -144,52 +167,93 @@ def _noting(verdict: Verdict, note: str) -> Verdict:
 
 
 def _score(
-    lab: Lab, experiment: Experiment, candidates: Sequence[Candidate], opened: Sequence[Candidate]
-) -> Generator[float, None, dict[Candidate, _Scores]]:
+    lab: Lab, experiment: Experiment, contenders: Sequence[Contender], opened: Sequence[Contender]
+) -> Generator[float, None, dict[Contender, _Scores]]:
     """Yields the share done. The scores of pins are remembered, since the lab lets go of runs that are not in use."""
-    split, metric, scores = lab.split(experiment), experiment.chosen_metric, dict[Candidate, _Scores]()
-    for candidate in candidates:
-        kept = CACHE.find(split, (candidate.recipe, metric))
-        if kept and (kept.test_score is not None or candidate not in opened):
-            scores[candidate] = kept
-    wanted = [candidate for candidate in candidates if candidate not in scores]
-    # The live models are named too, with one member each, so that the lab keeps their runs.
-    models = {key: model.with_count(1) for key, model in experiment.models.items()}
-    models |= {candidate.title: candidate.model for candidate in wanted}
-    for progress in lab.grow(experiment, models) if wanted else ():
-        if progress.share < 1:
-            yield progress.share
-    for candidate in wanted:
-        fit = progress.fits[candidate.title]
-        scores[candidate] = _scores_of(fit, candidate.count, metric, split, candidate in opened)
-        if candidate.name:
-            CACHE.put(split, (candidate.recipe, metric), scores[candidate])
+    split, metric, scores = lab.split(experiment), experiment.chosen_metric, dict[Contender, _Scores]()
+    wanted: dict[Split, list[Contender]] = {}
+    for each in contenders:
+        kept = CACHE.find(split, _scores_key(each.candidate, metric))
+        if kept and (kept.test_score is not None or each not in opened):
+            scores[each] = kept
+        else:
+            wanted.setdefault(each.split, []).append(each)
+    for cases, sharing in wanted.items():
+        models = {each.candidate.title: each.model for each in sharing}
+        if (
+            cases is split
+        ):  # the live models are named too, with one member each, so that the lab keeps their runs
+            live = {key: model.with_count(1) for key, model in experiment.models.items()}
+            growth = lab.grow(experiment, live | models)
+        else:
+            growth = Lab().grow(sharing[0].experiment, models)
+        for progress in growth:
+            if progress.share < 1:
+                yield progress.share
+        for each in sharing:
+            scores[each] = _scores_of(progress.fits[each.candidate.title], each, metric, each in opened)
+            if each.candidate.name:
+                CACHE.put(split, _scores_key(each.candidate, metric), scores[each])
     return scores
 
 
-def _scores_of(fit: Fit, count: int, metric: Metric, split: Split, is_opened: bool) -> _Scores:
-    result, test = result_at(fit, count, metric), None
-    if is_opened:
-        test = metric.score(result.shown.predictions(split.test.columns), split.test.outcome)
-    curve = result.curve.validation[:count].copy()
-    return _Scores(result.as_entry(), result.train_score, result.validation_score, test, curve)
+def _scores_of(fit: Fit, contender: Contender, metric: Metric, is_opened: bool) -> _Scores:
+    result, cases = result_at(fit, contender.count, metric), contender.split.test
+    test = metric.score(result.shown.predictions(cases.columns), cases.outcome) if is_opened else None
+    members = len(result.shown)
+    curve = result.curve.validation[:members].copy()
+    return _Scores(result.as_entry(), members, result.train_score, result.validation_score, test, curve)
 
 
-def _row(candidate: Candidate, scores: _Scores, is_live: bool, is_opened: bool) -> BoardRow:
-    entry = scores.entry
+def _row(
+    contender: Contender, scores: _Scores, experiment: Experiment, live: Contender | None, is_opened: bool
+) -> BoardRow:
+    candidate, size = contender.candidate, contender.ending.size_text(scores.members)
+    details = [
+        size,
+        *candidate.how_columns_differ(experiment),
+        contender.model.describe(contender.split.train),
+    ]
+    among = max(_picked_among(contender), experiment.picked_among(candidate.key) if live else 1)
+    entry = replace(scores.entry, settings=", ".join(details), picked_among=among)
     if candidate.name:
         label = f"{entry.label.removeprefix('the ')} ({candidate.name})"
         entry = replace(entry, key=candidate.name, label=label, title=candidate.title)
     test = scores.test_score if is_opened else None
-    return BoardRow(
-        entry, scores.train_score, scores.validation_score, test, scores.curve, candidate, is_live
+    numbers = scores.members, scores.train_score, scores.validation_score, test, scores.curve
+    return BoardRow(entry, *numbers, contender, live is not None)
+
+
+def _picked_among(contender: Contender) -> int:
+    """A booster that was pinned partway along its validation curve was picked on it, as by its best-round dot."""
+    candidate, ending = contender.candidate, contender.ending
+    is_partway = candidate.name and ending.model.is_boosted and 0 < contender.count < ending.round
+    return max(
+        candidate.experiment.picked_among(candidate.key), ending.model.member_count if is_partway else 1
     )
 
 
-def _judged(board: Board) -> Board:
-    split, rows = board.split, {row.entry.key: row for row in board.rows}
-    verdict = verdict_on(split, [row.entry for row in board.rows], board.metric)
-    ranked = tuple(replace(rows[standing.key], standing=standing) for standing in verdict.standings)
-    is_pin_clear = verdict.call == "clear" and ranked[0].candidate.name
-    headline = f"{ranked[0].entry.title} is ahead" if is_pin_clear else verdict.headline
-    return replace(board, rows=ranked, verdict=_noting(replace(verdict, headline=headline), board.seen_note))
+def _judged(board: Board, live: Sequence[Contender]) -> Board:
+    contenders = [row.contender for row in board.rows]
+    firsts = distinct(contenders)
+    rivals = {row.entry.key: row for row in board.rows if row.contender in firsts}
+    # A pin may hold a column that gives the target away, although the live models have lost it.
+    leakage = tuple(dict.fromkeys(name for each in contenders for name in each.split.leakage))
+    verdict = verdict_on(board.split, [row.entry for row in rivals.values()], board.metric, leakage)
+    ranked = tuple(
+        replace(row, standing=standing)
+        for standing in verdict.standings
+        for row in board.rows
+        if row.contender.identity == rivals[standing.key].contender.identity
+    )
+    if verdict.call == "clear" and ranked[0].candidate.name:
+        verdict = replace(verdict, headline=f"{ranked[0].entry.title} is ahead")
+    # One that has fewer members than it was allowed has ended by itself.
+    unfinished = [
+        each.model.label
+        for each in live
+        if board.row(each.candidate.key).members == each.count < each.ending.round
+    ]
+    falling = {key: row.entry.title for key, row in rivals.items() if row.contender.ending.is_still_falling}
+    verdict = qualified(verdict, board.position, unfinished, falling)
+    return replace(board, rows=ranked, verdict=_noting(verdict, board.seen_note))

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, is_dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from engine.common.errors import InputError
-from engine.common.wording import counted
+from engine.common.wording import counted, listed
 from engine.data.source import Sampling, Source
 from engine.ensembles.ensemble import Ensemble
+from engine.evidence.choosing.early_stopping import stop_key
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
 from engine.settings import SETTINGS
 
 MOST_PINS = 24
 _NAMES = [f"pin {number}" for number in range(1, MOST_PINS + 1)]
+_MOST_NAMED = 3
 _DRAWS = {"train_draw": "training sample", "validation_draw": "validation sample"}
 
 
@@ -23,17 +25,17 @@ def data_of(experiment: Experiment) -> tuple[Source, Sampling]:
 
 
 def _cases_of(experiment: Experiment) -> tuple[object, Sampling]:
-    """Like `data_of`, but without the positive class, which moves no row and changes no fit."""
+    """Like `data_of`, but without a table's choice of columns and of positive class, which move no row."""
     source, sampling = data_of(experiment)
     if not (is_dataclass(source) and hasattr(source, "positive_class")):
         return source, sampling
-    names = [field.name for field in fields(source) if field.compare and field.name != "positive_class"]
-    return [getattr(source, name) for name in names], sampling
+    names = [field.name for field in fields(source) if field.compare]
+    return [getattr(source, name) for name in names if name not in ("positive_class", "uses")], sampling
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """The first `count` members of one of an experiment's models."""
+    """The first `count` members of one of an experiment's models, or fewer if it stops early."""
 
     experiment: Experiment
     key: str
@@ -51,9 +53,19 @@ class Candidate:
         return self.experiment.pinnable_models[self.key].with_count(max(1, self.count))
 
     @property
-    def recipe(self) -> tuple[Ensemble, int]:
-        """On the same cases, equal recipes give equal fits."""
-        return self.model, self.count
+    def stops_early(self) -> bool:
+        return self.count > 0 and self.key in self.experiment.models_stopping_early
+
+    @property
+    def recipe(self) -> tuple[object, ...]:
+        """On the same data, equal recipes give equal fits."""
+        stop = stop_key(self.experiment, self.experiment.models[self.key]) if self.stops_early else ()
+        return self.model, self.count, *stop
+
+    @property
+    def columns(self) -> Any:
+        """The use of each column, if its data is a table."""
+        return getattr(self.experiment.source, "uses", None)
 
     @property
     def title(self) -> str:
@@ -68,17 +80,38 @@ class Candidate:
             for name, setting in model.field_settings.items()
             if name not in (model.size_field, "seed") and getattr(model, name) != setting.default
         ]
-        return ", ".join([counted(self.count, model.member_name), *changed])
+        return ", ".join(["up to " * self.stops_early + counted(self.count, model.member_name), *changed])
+
+    def shares_cases(self, experiment: Experiment) -> bool:
+        """Perhaps with other columns."""
+        return _cases_of(self.experiment) == _cases_of(experiment)
 
     def shares_data(self, experiment: Experiment) -> bool:
-        return _cases_of(self.experiment) == _cases_of(experiment)
+        return self.shares_cases(experiment) and self.columns == getattr(experiment.source, "uses", None)
 
     def is_same_fit(self, other: "Candidate") -> bool:
         return self.recipe == other.recipe and self.shares_data(other.experiment)
 
+    def how_columns_differ(self, experiment: Experiment) -> list[str]:
+        """For one that shares the experiment's cases."""
+        if self.shares_data(experiment):
+            return []
+        tables: Any = self.experiment.source, experiment.source
+        roles, others = ({name: table.use(name).role for name in table.feature_names} for table in tables)
+        differences = {
+            "with": [name for name in roles if name not in others],
+            "without": [name for name in others if name not in roles],
+            "with another kind for": [name for name, role in roles.items() if others.get(name, role) != role],
+        }
+        return [
+            f"{word} {listed(names) if len(names) <= _MOST_NAMED else counted(len(names), 'column')}"
+            for word, names in differences.items()
+            if names
+        ]
+
     def how_data_differs(self, experiment: Experiment) -> str:
         (cases, sampling), (other_cases, other_sampling) = _cases_of(self.experiment), _cases_of(experiment)
-        if cases != other_cases:
+        if cases != other_cases or sampling == other_sampling:
             title = self.experiment.source.title
             return title + ", with other cases, columns or split" * (title == experiment.source.title)
         return ", ".join(
@@ -91,19 +124,37 @@ class Candidate:
 
     def restored(self, present: Experiment) -> Experiment:
         """An experiment in which this model is live. On the same data, the other settings stay as they are."""
-        model, pinned = self.model, self.experiment
-        values = {setting.name: getattr(model, name) for name, setting in model.field_settings.items()}
-        values |= {"seed": pinned.seed, "model_draw": pinned.model_draw}
-        if self.shares_data(present):
-            return present.changed(**values)
-        return pinned.changed(**values, metric=present.with_source(pinned.source).metric)
+        pinned, picked = self.experiment, self.experiment.picked_round(self.key)
+        # A stop depends on the rounds allowed, and a picked round needs no fewer.
+        model = pinned.models[self.key] if self.stops_early or picked else self.model
+        base = present
+        if not self.shares_data(present):
+            base = pinned.changed(metric=present.with_source(pinned.source).metric)
+        values = {"seed": pinned.seed, "model_draw": pinned.model_draw}
+        for name in model.field_settings.keys() - values.keys():
+            setting, unlinked = model.field_settings[name], model.unlinked_settings.get(name)
+            if unlinked and any(getattr(either, unlinked.name) is not None for either in (pinned, base)):
+                setting = unlinked
+            values[setting.name] = getattr(model, name)
+        if model.round_setting:
+            values[model.round_setting.name] = picked and max(1, self.count)
+            values |= {} if picked else {"stop_early": pinned.stop_early}
+        return base.picked(self.key, pinned.picked_among(self.key), **values)
+
+    @property
+    def position(self) -> int | None:
+        """Where the timeline must stand for the restored model to be this one. None is its end."""
+        is_wound_back = self.stops_early and self.count < self.experiment.models[self.key].member_count
+        return self.count if is_wound_back or not self.count else None
 
 
 def live_candidates(experiment: Experiment, position: int | None = None) -> list[Candidate]:
     """The experiment's models as they stand at a place on the timeline; None is its end."""
     position = experiment.longest if position is None else position
     return [
-        Candidate(experiment, key, min(position, model.member_count))
+        Candidate(
+            experiment, key, min(position, model.member_count, experiment.picked_round(key) or position)
+        )
         for key, model in experiment.models.items()
     ]
 
@@ -129,7 +180,7 @@ class Ledger:
 
     def pins_for(self, experiment: Experiment) -> list[Candidate]:
         """Those that got its cases, and so can be ranked with its models."""
-        return [pin for pin in self.pins if pin.shares_data(experiment)]
+        return [pin for pin in self.pins if pin.shares_cases(experiment)]
 
     def with_pins(self, candidates: Iterable[Candidate]) -> Self:
         """A fit is only pinned once. It keeps its name if it has one that is free."""

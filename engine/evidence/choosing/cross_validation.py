@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.candidates import Candidate
+from engine.evidence.choosing.contenders import distinct, resolve
 from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.judging.standings import ROUNDING
+from engine.evidence.refitting.studies import reported
 from engine.experiment import Experiment
 from engine.metrics import Metric, metrics_for
 
@@ -22,7 +25,8 @@ REPEATS = 5
 
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
-    candidates: Sequence[Candidate]
+    asked: Sequence[Candidate]
+    candidates: Sequence[Candidate]  # those of them that are different fits
     metric: Metric
     scores: Floats  # (folds done, candidates)
     folds_per_repeat: int
@@ -83,30 +87,38 @@ def cross_validate(
 ) -> Iterator[CrossValidation | None]:
     """Yields after every fold that took fitting, and None in between; the last result is whole.
 
-    Without `may_fit` it yields only the folds that are already known.
+    Without `may_fit` it yields only the folds that are already known. A booster that stops early is refitted
+    with the rounds that it stopped at.
     """
-    plan, metric = plan_folds(experiment.source, split, experiment.seed), experiment.chosen_metric
-    # By recipe, repeat and fold, so that a run that was stopped goes on, and a new pin costs only its own fits.
+    contenders = distinct((yield from reported(resolve(experiment, split, candidates), lambda _: None)))
+    plans = {
+        cases: plan_folds(source, cases, experiment.seed)
+        for cases, source in {each.split: each.experiment.source for each in contenders}.items()
+    }
+    plan, metric = plans[contenders[0].split], experiment.chosen_metric  # they differ only in their columns
+    # By fit, repeat and fold, so that a run that was stopped goes on, and a new pin costs only its own fits.
     known: dict[object, dict[Metric, float]] = CACHE.get(split, cross_validate, dict)
-    recipes = [candidate.recipe for candidate in candidates]
     repeats, done = repeats if plan.can_repeat else 1, list[list[float]]()
 
     def so_far() -> CrossValidation:
-        scores = np.array(done).reshape(len(done), len(candidates))
+        scores = np.array(done).reshape(len(done), len(contenders))
+        ranked, planned = [each.candidate for each in contenders], repeats * plan.count
         return CrossValidation(
-            candidates, metric, scores, plan.count, repeats * plan.count, plan.can_repeat, plan.method
+            candidates, ranked, metric, scores, plan.count, planned, plan.can_repeat, plan.method
         )
 
     for repeat, number in np.ndindex(repeats, plan.count):
-        if missing := [recipe for recipe in recipes if (recipe, repeat, number) not in known]:
+        if missing := [each for each in contenders if (each.identity, repeat, number) not in known]:
             yield so_far()
             if not may_fit:
                 return
             fold = plan.folds(repeat)[number]
-            train, held_out = plan.cases.take(fold.train), plan.cases.take(fold.held_out)
-            for recipe in missing:
-                known[recipe, repeat, number] = yield from _fold_scores(*recipe, train, held_out)
-        done.append([known[recipe, repeat, number][metric] for recipe in recipes])
+            for columns, sharing in groupby(missing, lambda each: each.split):
+                train, held_out = map(plans[columns].cases.take, (fold.train, fold.held_out))
+                for each in sharing:
+                    scores = yield from _fold_scores(each.model, each.count, train, held_out)
+                    known[each.identity, repeat, number] = scores
+        done.append([known[each.identity, repeat, number][metric] for each in contenders])
     yield so_far()
 
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.cache import CACHE
+from engine.common.wording import counted
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.model import Model
 from engine.evidence.choosing.training_scores import FoldCurve, folds_of, mean_curve, smooth_metric
 from engine.evidence.refitting.studies import work_through
 from engine.experiment import Experiment
@@ -35,9 +37,42 @@ class EarlyStop:
         return bool(self.curve.min() < (1 - _WORTH_GOING_ON) * earlier.min(initial=np.inf))
 
 
+@dataclass(frozen=True, eq=False)
+class Ending:
+    """Where a finished model ends: at a picked round, at its early stop, or else with its last member."""
+
+    model: Model  # with the most members that are allowed
+    picked: int | None = None
+    stop: EarlyStop | None = None
+
+    @property
+    def round(self) -> int:
+        limit = self.model.member_count
+        return min(limit, self.picked or (self.stop.round if self.stop else limit))
+
+    @property
+    def is_still_falling(self) -> bool:
+        return bool(self.stop and self.stop.is_still_falling)
+
+    def reason(self, count: int) -> str:
+        """Why the model has only so many members, if that is this ending's doing."""
+        if count != self.round or count == self.model.member_count:
+            return ""
+        return "picked" if self.picked else "stopped early"
+
+    def size_text(self, count: int) -> str:
+        reason = self.reason(count)
+        return counted(count, self.model.member_name) + f" ({reason})" * bool(reason)
+
+
+def ending_of(experiment: Experiment, key: str, stops: Mapping[str, EarlyStop]) -> Ending:
+    stop = stops.get(key) if key in experiment.models_stopping_early else None
+    return Ending(experiment.pinnable_models[key], experiment.picked_round(key), stop)
+
+
 def known_stop(experiment: Experiment, split: Split, model: Ensemble) -> EarlyStop | None:
     """It computes nothing."""
-    stop: EarlyStop | None = CACHE.find(split, _key(experiment, model))
+    stop: EarlyStop | None = CACHE.find(split, stop_key(experiment, model))
     return stop
 
 
@@ -47,6 +82,8 @@ def find_stops(
     """Yields the share done. It returns a stop for each booster, unless the rows are too few to make folds."""
     boosters = {key: model for key, model in models.items() if model.is_boosted}
     stops = {key: stop for key, model in boosters.items() if (stop := known_stop(experiment, split, model))}
+    if len(stops) == len(boosters):
+        return stops
     folds, metric = folds_of(split, experiment.source, experiment.seed), smooth_metric(experiment)
     wanted = {
         key: [FoldCurve(fold, model, metric) for fold in folds.splits]
@@ -59,9 +96,10 @@ def find_stops(
             yield float(np.mean([piece.share for piece in pieces]))
     for key, curves in wanted.items():
         stop = EarlyStop(mean_curve(curves), metric, folds.description)
-        stops[key] = CACHE.put(split, _key(experiment, boosters[key]), stop)
+        stops[key] = CACHE.put(split, stop_key(experiment, boosters[key]), stop)
     return stops
 
 
-def _key(experiment: Experiment, model: Ensemble) -> tuple[object, ...]:
-    return EarlyStop, model, smooth_metric(experiment), experiment.seed
+def stop_key(experiment: Experiment, model: Ensemble) -> tuple[object, ...]:
+    """All that decides a stop, besides the cases."""
+    return EarlyStop, model, smooth_metric(experiment).name, experiment.seed

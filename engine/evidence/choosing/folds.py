@@ -57,7 +57,7 @@ def training_folds(source: Source, split: Split, seed: int, count: int) -> tuple
     if table and table.method == "time":
         return _later_blocks(_times(table, train), count), ", in time order"
     groups, together = _groups(table, train) if table else (np.arange(len(train)), "")
-    if len(np.unique(groups)) < 2 * count:
+    if len(train) < 2 * count or len(np.unique(groups)) < 2:
         return [], ""
     return _at_random(train, groups, count, len(train), seed, "").folds(0), together
 

@@ -59,7 +59,8 @@ def record_opening(candidate: Candidate, split: Split) -> None:
 
 def fit_digest(candidate: Candidate, split: Split) -> str:
     """Equal for one fit, in any launch."""
-    settings = repr((candidate.recipe, split.schema.feature_names)).encode()
+    features = getattr(candidate.experiment.source, "feature_names", split.schema.feature_names)
+    settings = repr((candidate.recipe, features)).encode()
     return hashlib.sha256(settings + split.train.row_numbers.tobytes()).hexdigest()[:16]
 
 

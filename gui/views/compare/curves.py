@@ -1,5 +1,6 @@
 """A model's scores against its member count, beside the baselines and the pinned curves."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,8 @@ from engine.common.wording import counted
 from engine.comparison import Comparison, ModelResult
 from engine.ensembles.model import Model
 from engine.evidence.choosing.board import PinnedCurve
-from gui.plots import ChartAxis, ChartSpec, Hover, tint, whole_ticks
+from engine.evidence.choosing.early_stopping import EarlyStop
+from gui.plots import ChartAxis, ChartSpec, Hover, span, tint, whole_ticks
 from gui.plots.chart_labels import LabelsAlong, strokes_in
 from gui.plots.chart_parts import DASHED, Baseline, Mark, Stroke
 from gui.views.score_axis import score_axis
@@ -26,9 +28,14 @@ def member_axis(model: Model, count: int, is_log: bool) -> ChartAxis:
 
 
 def curves_spec(
-    comparison: Comparison, result: ModelResult, ghosts: list[PinnedCurve], top: float, is_log: bool
+    comparison: Comparison,
+    result: ModelResult,
+    ghosts: list[PinnedCurve],
+    top: float,
+    is_log: bool,
+    with_folds: bool = False,
 ) -> ChartSpec:
-    """What lies beyond the timeline's position is faded."""
+    """What lies beyond the timeline's position, or the model's ending, is faded."""
     model, position, length = result.fit.model, len(result.shown), len(result.curve.train)
     colour = theme.current().models[model.key]
     strokes, baselines = _strokes(result, colour), _baselines(comparison)
@@ -38,7 +45,14 @@ def curves_spec(
     ]
     pinned_ends = [Mark("", len(pin.y), pin.y[-1], pin.colour, is_hollow=True, radius=2.5) for pin in pinned]
     x = member_axis(model, max([model.member_count, *(len(pin.y) for pin in pinned)]), is_log)
-    y = score_axis(comparison.metric, comparison.split.schema.target, (0, top))
+    target, callouts = comparison.split.schema.target, _callouts(comparison, result, colour)
+    y, fade_from = score_axis(comparison.metric, target, (0, top)), position if position < length else None
+    if with_folds and (stop := result.ending.stop):
+        folds = Stroke("cross-validation", *_by_count(stop.curve), theme.current().text, 1.4)
+        if stop.metric != comparison.metric:
+            return _folds_spec(stop, folds, x, target, _ending_label(comparison, result), fade_from)
+        if model.key not in comparison.provisional:
+            strokes.insert(1, folds)
 
     def hover(place: float, height: float) -> Hover:
         """A curve that has ended keeps its last score."""
@@ -47,17 +61,42 @@ def curves_spec(
         count = min(max(1, round(place)), max(len(curve.y) for curve in curves))
         lines = [f"{curve.label}  {y.show(curve.y[:count][-1])}" for curve in curves]
         lines += [f"{baseline.label}  {y.show(baseline.y)}" for baseline in baselines]
+        lines += ["Click the hollow dot to use this round."] * (count == result.best_round)
         return Hover([x.show(count), *lines], _dots(strokes, count, top))
 
     return ChartSpec(
         x,
         y,
         parts=[*baselines, *strokes, *(_dots(strokes, 1, top) if length == 1 else ())],
-        marks=_dots(strokes, position, top) if position < length else (),
-        labels=LabelsAlong(comparison.metric.show, _callouts(result, colour), result.fit.stopped or ""),
+        marks=[
+            *(_dots(strokes, position, top) if position < length else ()),
+            *(mark for mark in callouts if not mark.label),
+        ],
+        labels=LabelsAlong(
+            comparison.metric.show, [mark for mark in callouts if mark.label], result.fit.stopped or ""
+        ),
         backdrop=[*pinned, *pinned_ends],
-        fade_from=position if position < length else None,
+        fade_from=fade_from,
         hover=hover,
+    )
+
+
+def best_dot(spec: ChartSpec) -> Mark | None:
+    callouts = spec.labels.callouts if isinstance(spec.labels, LabelsAlong) else ()
+    return next(
+        (mark for mark in (*callouts, *spec.marks) if isinstance(mark, Mark) and mark.is_hollow), None
+    )
+
+
+def _folds_spec(
+    stop: EarlyStop, folds: Stroke, x: ChartAxis, target: str, label: str, fade_from: int | None
+) -> ChartSpec:
+    """The cross-validation curve alone, since it is in another metric than the rest."""
+    y = score_axis(stop.metric, target, (0, span(stop.curve)[1]))
+    lowest = Mark(label, stop.round, stop.curve[stop.round - 1], folds.colour)
+    labels = LabelsAlong(stop.metric.show, [lowest])
+    return ChartSpec(
+        x, replace(y, name=f"cross-validated {y.name}"), [folds], labels=labels, fade_from=fade_from
     )
 
 
@@ -88,11 +127,31 @@ def _baselines(comparison: Comparison) -> list[Baseline]:
     return [Baseline(label, score) for label, score in scores.items() if score is not None]
 
 
-def _callouts(result: ModelResult, colour: str) -> list[Mark]:
-    scores = result.curve.validation
+def _callouts(comparison: Comparison, result: ModelResult, colour: str) -> list[Mark]:
+    """The best round's dot, and the ending's. Only one of them is labelled."""
+    scores, label = result.curve.validation, _ending_label(comparison, result)
     if (best := result.best_round) is None or len(scores) < 2:
         return []
-    return [Mark(f"best: round {best:,}", best, scores[best - 1], colour, is_hollow=True, radius=4)]
+    dot = Mark(
+        "" if label else f"best: round {best:,}", best, scores[best - 1], colour, is_hollow=True, radius=4
+    )
+    last = min(result.ending.round, len(scores))
+    return [dot, Mark(label, last, scores[last - 1], colour)] if label else [dot]
+
+
+def _ending_label(comparison: Comparison, result: ModelResult) -> str:
+    ending = result.ending
+    if ending.picked:
+        return f"picked: round {ending.round:,}"
+    if ending.stop is None:
+        return ""
+    if result.fit.model.key in comparison.provisional:
+        return "finding the stop…"
+    return (
+        f"still falling at {len(ending.stop.curve):,}"
+        if ending.is_still_falling
+        else f"stop: round {ending.round:,}"
+    )
 
 
 def _dots(strokes: list[Stroke], count: int, top: float) -> list[Mark]:

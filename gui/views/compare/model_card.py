@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from PySide6.QtCore import Qt
 
 from engine.common.arrays import Floats
@@ -11,13 +12,16 @@ from engine.ensembles import MODELS
 from engine.ensembles.model import Model
 from engine.evidence.choosing.board import pinned_curves
 from engine.metrics import Metric
+from engine.settings import Number
 from gui.plots import LineChart
 from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.session import Session
-from gui.views.compare.curves import curves_spec
-from gui.widgets import Button, Card, Label, Line, ToolButton, column, holding, let_shrink, row, theme
+from gui.views.compare.curves import best_dot, curves_spec
+from gui.widgets import Button, Card, Chip, Label, Line, ToolButton, column, holding, let_shrink, row, theme
 
 _MAP_SHARE, _CURVE_SHARE = 10, 11
+_DOT_PIXELS = 8
+_GOING_ON = 3  # times as many rounds
 
 
 class _Caption(Line):
@@ -68,7 +72,17 @@ class ModelCard(_MapCard):
         super().__init__(key, title)
         self._session = session
         self.curves = LineChart(f"{title} curves")
-        self.curves.on_drag(self._go_to)
+        self._shown: tuple[Comparison, ModelResult] | None = None
+        self._is_on_dot = False
+        self.curves.pressed.connect(self._press)
+        self.curves.dragged.connect(self._go_to)
+        tip = "Its cross-validation curve is still falling, so allow more rounds."
+        self.go_on = Chip(f"Let {title} go on", self._go_on, tip)
+        self.unpick = Chip(f"Remove {title}'s pick", self._unpick, "Stop using the picked round.")
+        self.unpick.setText("Remove pick")
+        self.curves.setLayout(column(None, row(None, self.go_on, self.unpick)))  # beside the axis's title
+        self.go_on.hide()
+        self.unpick.hide()
         self.add_figure(self.curves, _CURVE_SHARE, (self.score, self.caption))
         tip = "Keep this curve here as a ghost, and this model as a candidate on the Evidence tab."
         pin = ToolButton(f"Pin {title}", "Pin", lambda: session.pin(key), tip)
@@ -79,11 +93,55 @@ class ModelCard(_MapCard):
         pinned = pinned_curves(comparison, self._session.ledger)
         ghosts = [ghost for ghost in pinned if ghost.pin.key == self.key and len(ghost.curve)]
         is_log = self._session.option(options.LOG_ROUNDS)
-        self.curves.set_spec(curves_spec(comparison, result, ghosts, top, is_log))
+        with_folds = self._session.option(options.CROSS_VALIDATION_CURVE)
+        self._shown = comparison, result
+        self.curves.set_spec(curves_spec(comparison, result, ghosts, top, is_log, with_folds))
         self.curves.setAccessibleDescription(result.fit.stopped or "")
+        model, is_settled = result.fit.model, self.key not in comparison.provisional
+        self.go_on.setText(f"Go on to {_further(model):,}")
+        self.go_on.setVisible(
+            is_settled and result.ending.is_still_falling and _further(model) > model.member_count
+        )
+        self.unpick.setVisible(bool(result.ending.picked))
+
+    def show_points(self, scene: MapScene) -> None:
+        super().show_points(scene)
+        self._shown = None
+        self.go_on.hide()
+        self.unpick.hide()
+
+    def _press(self, x: float, y: float) -> None:
+        """On the best-round dot it picks that round for this model alone. Anywhere else it moves the timeline."""
+        comparison, result = self._shown or (None, None)
+        dot = best_dot(self.curves.spec)
+        place = np.array([[dot.x], [dot.y]]) if dot else np.empty((2, 0))
+        self._is_on_dot = self.curves.nearest_point(place[0], place[1], x, y, _DOT_PIXELS) is not None
+        if not self._is_on_dot:
+            self._go_to(x, y)
+        elif comparison and result and comparison.experiment == self._session.experiment:
+            self._session.set_position(None)
+            self._session.pick(self.key, len(result.fit), **self._round(result.best_round))
 
     def _go_to(self, x: float, y: float) -> None:
-        self._session.set_position(round(x))
+        if not self._is_on_dot:
+            self._session.set_position(round(x))
+
+    def _go_on(self) -> None:
+        if self._shown:
+            model = self._shown[1].fit.model
+            self._session.change(**{model.size_setting().name: _further(model)})
+
+    def _unpick(self) -> None:
+        self._session.change(**self._round(None))
+
+    def _round(self, number: int | None) -> dict[str, int | None]:
+        setting = MODELS[self.key].round_setting
+        return {setting.name: number} if setting else {}
+
+
+def _further(model: Model) -> int:
+    limit = model.size_setting()
+    return min(_GOING_ON * model.member_count, int(limit.high) if isinstance(limit, Number) else 0)
 
 
 class SingleTreeCard(_MapCard):

@@ -1,3 +1,4 @@
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +23,7 @@ from gui.controls.editing.tools import is_editing
 from gui.plots import ChartSpec, round_up
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapScene
+from gui.state import is_same_data
 from gui.state.session import Session
 from gui.views.compare.curves import member_axis
 from gui.views.compare.model_card import ModelCard, SingleTreeCard
@@ -33,6 +35,9 @@ from gui.views.scenes import map_features, scene_of
 from gui.views.score_axis import score_axis
 from gui.views.view import LabJob, View
 from gui.widgets import OptionBox, column, row
+
+# Seeking a stop holds the worker up, so under a moving hand it waits for a rest of so many naps.
+_NAPS, _NAP_SECONDS = 50, 0.004
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +64,8 @@ def _frame(comparison: Comparison, scene: MapScene, earlier: CompareFrame | None
 
 
 class CompareView(View):
+    shows_endings = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.frame: CompareFrame | None = None
@@ -74,6 +81,12 @@ class CompareView(View):
         tip = "Stretch the early rounds of the curves."
         self.log_box = OptionBox(session, options.LOG_ROUNDS, "Log rounds", tip)
 
+        tip = (
+            "Show the curve that chooses each booster's stop. It is in the metric of the loss, "
+            "so under any other metric it is shown alone."
+        )
+        self.folds_box = OptionBox(session, options.CROSS_VALIDATION_CURVE, "CV curve", tip)
+
         self.edit_bar, self.edit_note = EditBar(session), EditNote(session)
         for card in (self.single_tree, *self.cards.values()):
             PointEditor(card.map, session)
@@ -81,7 +94,7 @@ class CompareView(View):
         session.changed.connect(self._make_room)
         session.split_changed.connect(self._make_room)
 
-        choices = self.features, self.validation_box, self.log_box
+        choices = self.features, self.validation_box, self.folds_box, self.log_box
         tools = row(self.edit_bar, (self.legend, 1), (self.edit_note, 2), *choices, spacing=14)
         tools.setContentsMargins(0, 0, 4, 0)
         side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
@@ -95,11 +108,19 @@ class CompareView(View):
         ledger, features = self.session.ledger, map_features(self.session)
         with_validation = self.session.option(options.VALIDATION_POINTS)
 
-        def frames(lab: Lab) -> Iterator[CompareFrame]:
-            frame = earlier
-            for comparison in compare_with_pins(lab, experiment, position, ledger):
+        must_rest, stops = self.session.is_dragging, {}
+        if earlier and is_same_data(earlier.comparison.experiment.source, experiment.source):
+            stops = earlier.comparison.stops  # or the maps would flicker between stopped and unstopped
+
+        def frames(lab: Lab) -> Iterator[CompareFrame | None]:
+            frame, naps = earlier, _NAPS * must_rest
+            for comparison in compare_with_pins(lab, experiment, position, ledger, stops):
                 frame = _frame(comparison, scene_of(comparison.split, features, with_validation), frame)
                 yield frame
+                while naps and comparison.is_seeking_stops:
+                    time.sleep(_NAP_SECONDS)
+                    naps -= 1
+                    yield None
 
         return frames
 
@@ -151,6 +172,7 @@ class CompareView(View):
         source = self.session.experiment.source
         self.legend.setVisible(not (is_open and source.class_count and source.feature_count == 2))
         self.log_box.setVisible(not is_open)
+        self.folds_box.setVisible(not is_open and self.session.experiment.stop_early)
         self.validation_box.setVisible(not is_open and not (split and split.is_drawn))
 
     def _fit_scale(self, comparison: Comparison) -> None:

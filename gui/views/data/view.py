@@ -58,6 +58,8 @@ def _paced(results: Iterator[Any]) -> Iterator[Any]:
 
 
 class DataView(View):
+    shows_endings = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.columns, self.rows, self.setup = ColumnsTable(session), RowsTable(session), Setup(session)

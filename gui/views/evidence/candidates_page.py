@@ -1,5 +1,6 @@
 """The table of candidates, the verdict on them, and the sealed test set."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -65,6 +66,7 @@ class CandidatesPage(EvidencePage):
         low, high = span(*(stroke.y[len(stroke.y) // 100 :] for stroke in strokes)) if strokes else (0, 1)
         scores = self.curves.ranges[1] if self.session.is_dragging else (max(low, 0), high)
         longest = max([2, *(len(stroke.x) for stroke in strokes)])
+        strokes = [_levelled(stroke, longest) for stroke in strokes]
         x = ChartAxis(
             "rounds or trees", (1, longest), spacing="log", show=lambda n: counted(int(n), "member")
         )
@@ -87,3 +89,8 @@ def _stroke(ranked: BoardRow) -> Stroke:
     counts, colour = np.arange(1.0, len(ranked.curve) + 1), theme.current().models[ranked.candidate.key]
     width, style = (2, SOLID) if ranked.is_live else (1, DASHED)
     return Stroke(ranked.candidate.name or ranked.entry.title, counts, ranked.curve, colour, width, style)
+
+
+def _levelled(stroke: Stroke, longest: int) -> Stroke:
+    """A model of one member has no curve, so its score is drawn as a level for the others to beat."""
+    return replace(stroke, x=np.array([1.0, longest]), y=stroke.y.repeat(2)) if len(stroke.x) == 1 else stroke

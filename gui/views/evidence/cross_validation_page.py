@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.common.wording import counted
 from engine.display.options import EVIDENCE_CROSS_VALIDATE, EVIDENCE_REPEATS
-from engine.evidence.choosing.board import contenders
 from engine.evidence.choosing.candidates import Candidate
+from engine.evidence.choosing.contenders import comparable
 from engine.evidence.choosing.cross_validation import CrossValidation, cross_validate
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Plot, no_ticks, round_up, whole_ticks
 from gui.plots.chart_parts import Annotation, Bars, Mark, Part, Segments
@@ -39,7 +39,7 @@ class CrossValidationPage(EvidencePage):
         self.button.setMinimumWidth(theme.current().pixels(120))
 
     def job(self) -> LabJob:
-        session, experiment, candidates = self.session, self.session.experiment, self._contenders()
+        session, experiment, candidates = self.session, self.session.experiment, self._candidates()
         repeats, is_on = session.option(EVIDENCE_REPEATS), session.option(EVIDENCE_CROSS_VALIDATE)
         return lambda lab: cross_validate(
             experiment, lab.split(experiment), candidates, repeats, may_fit=is_on
@@ -64,11 +64,11 @@ class CrossValidationPage(EvidencePage):
             "and settings that were tuned on these cases keep some of their luck."
         )
         self.progressed.emit(result.progress if is_on else 1.0)
-        if is_on and result.progress == 1 and result.candidates == self._contenders():
+        if is_on and result.progress == 1 and result.asked == self._candidates():
             self.session.set_option(EVIDENCE_CROSS_VALIDATE, False)
 
-    def _contenders(self) -> list[Candidate]:
-        return contenders(self.session.experiment, self.session.ledger, self.session.position)
+    def _candidates(self) -> list[Candidate]:
+        return comparable(self.session.experiment, self.session.ledger, self.session.position)
 
     def _toggle(self) -> None:
         self.session.set_option(EVIDENCE_CROSS_VALIDATE, not self.session.option(EVIDENCE_CROSS_VALIDATE))

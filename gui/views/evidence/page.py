@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 from engine.common.errors import InputError
 from engine.display.options import EVIDENCE_CANDIDATE, Option
 from engine.evidence.choosing.board import Board
-from engine.evidence.choosing.candidates import live_candidates
 from engine.evidence.choosing.threshold import THRESHOLD
 from gui.controls.slider import Slider
 from gui.plots import Plot
@@ -29,9 +28,7 @@ class EvidencePage(View):
 
 def may_act_on(board: Board, session: Session) -> bool:
     """Whether the board is for the session's experiment and round. If it is not, the user is told."""
-    shown = [row.candidate for row in board.rows if row.is_live]
-    live = live_candidates(session.experiment, session.position)
-    if board.experiment == session.experiment and all(any(map(model.is_same_fit, shown)) for model in live):
+    if (board.experiment, board.position) == (session.experiment, session.position):
         return True
     session.problem.emit("Nothing was done: these results are from before the last change.")
     return False

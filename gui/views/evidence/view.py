@@ -21,6 +21,8 @@ _PAGES: dict[str, type[EvidencePage]] = {
 
 
 class EvidenceView(View):
+    shows_endings = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._tools = QStackedWidget()
