@@ -205,8 +205,10 @@ class Experiment:
         picks = {
             key: among
             for key, among in self.picks.items()
-            if self.models.get(key) == after.models.get(key)
-            and (after.picked_round(key) or not self.picked_round(key))
+            if key in self.models
+            and self.models[key] == after.models.get(key)
+            # Giving up a picked round ends the pick, unless that was the last round, as after a click on a map.
+            and (after.picked_round(key) or self.picked_round(key) in (None, self.models[key].member_count))
         }
         return type(self)(after.source, picks=picks, **after.settings)
 

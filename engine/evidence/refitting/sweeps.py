@@ -32,6 +32,7 @@ class Sweep:
     model: Ensemble  # as the experiment has it
     setting: str
     written_to: str  # the same setting, or the model's own if it is unlinked from that one
+    round_setting: str | None  # fixes the round of a booster that would otherwise end before its last
     metric: Metric
     values: tuple[Value, ...]
     current: Value  # the experiment's own value of the setting
@@ -62,7 +63,8 @@ class Sweep:
 
     def settings_at(self, row: int, column: int) -> dict[str, Value]:
         """The changes to the experiment that give this cell's model."""
-        return {self.written_to: self.values[row], self.count_setting: self.counts[column]}
+        counts = dict.fromkeys(filter(None, (self.count_setting, self.round_setting)), self.counts[column])
+        return {self.written_to: self.values[row], **counts}
 
     def curve_of(self, value: Value) -> Floats:
         return self.curves[self.values.index(value)]
@@ -120,6 +122,8 @@ class _Map:
             raise InputError(f"A map of {key} runs over {' or '.join(fields) or 'nothing'}, not {setting!r}.")
         self._model, self._setting, self._metric = model, setting, metric
         self._written_to = experiment.setting_for(key, fields[setting]).name
+        ends_sooner = experiment.stop_early or experiment.picked_round(key)
+        self._round_setting = model.round_setting.name if model.round_setting and ends_sooner else None
         self._values, self._judged = tunable[fields[setting]], len(kept_rows(split.validation))
         # With "auto" spelt out, two maps share the fit on which they cross.
         automatic = model.automatic_values(split.train)
@@ -142,6 +146,7 @@ class _Map:
             model=self._model,
             setting=self._setting,
             written_to=self._written_to,
+            round_setting=self._round_setting,
             metric=self._metric,
             values=self._values,
             current=self._current,

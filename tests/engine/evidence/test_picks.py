@@ -86,6 +86,14 @@ def test_a_cell_of_an_unlinked_booster_sets_its_own_rate():
     )
 
 
+def test_the_verdict_judges_the_picked_cell_itself_although_boosters_stop_early():
+    stopping = SMALL.changed(stop_early=True, metric="log_loss")
+    cells = sweep(stopping, KEY, "learning_rate", 50)
+    picked = stopping.picked(KEY, cells.scores.size, **cells.settings_at(-1, -1))
+    assert finished(compare(Lab(), picked)).models[KEY].validation_score == cells.scores[-1, -1]
+    assert picked.changed(stop_early=False).picks == picked.picks
+
+
 def test_picking_on_noise_seldom_gives_a_clear_call_once_it_is_allowed_for():
     calls = [false_calls(seed, reach=30) for seed in range(20)]
     unaware, aware = (sum(sum(each[start:-1:2]) for each in calls) for start in (0, 1))
