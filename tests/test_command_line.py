@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.experiment import Experiment
+from engine import Experiment, Ledger, live_candidates
+from engine.saving.document import Document
+from engine.saving.files import save_document
 from engine.settings import SETTINGS
 from main import main
 
@@ -58,7 +60,50 @@ def test_predictions_give_back_the_printed_scores(capsys, table, tmp_path):
     assert all(source[int(row["row"])].endswith(row["observed"]) for row in rows)
     for key, model in models.items():
         brier = np.mean([(float(row[key]) - (row["observed"] == "yes")) ** 2 for row in rows])
-        assert brier == pytest.approx(model["validation"][-1])
+        assert brier == pytest.approx(model["validation"][model["members"] - 1]) == model["score"]
+
+
+def test_a_table_stops_early_unless_told_not_to_and_its_curves_stay_whole(capsys, table):
+    words = table, "--learning-rate", "1", "--iterations", "60", "--forest-size", "5"
+    booster = compared(capsys, *words)["models"]["gradient_boosting"]
+    assert (
+        booster["members"] == np.argmin(booster["early_stop"]["curve"]) + 1 < len(booster["validation"]) == 60
+    )
+    flags = "--no-stop-early --splits gradient --l2 0.5 --boosting-features all --adaboost-depth 1"
+    models = compared(capsys, *words, *flags.split())["models"]
+    booster = models["gradient_boosting"]
+    assert (booster["members"], booster["early_stop"], models["adaboost"]["settings"]["depth"]) == (
+        60,
+        None,
+        1,
+    )
+    assert [booster["settings"][name] for name in ("splits", "l2", "features_per_split")] == [
+        "gradient",
+        0.5,
+        None,
+    ]
+
+
+def test_the_flags_that_tuning_prints_give_its_result_again(capsys, table):
+    assert main(["compare", table, "--tune", "--json"]) == 0
+    out, error = capsys.readouterr()
+    assert compared(capsys, table, *error[error.index("--") :].split()) == json.loads(out)
+
+
+def test_a_saved_experiment_is_reported_with_its_position_pick_and_pins(capsys, tmp_path):
+    path, small = tmp_path / "work.elab", Experiment(iterations=40, forest_size=20)
+    ledger = Ledger().with_pins([*live_candidates(small.changed(depth=1))[:1], *live_candidates(small)[2:]])
+    picked = small.picked("gradient_boosting", 40, gradient_boosting_round=9)
+    save_document(Document(picked, 30, ledger=ledger), path)
+    result = compared(capsys, str(path), "--predictions", str(tmp_path / "out.csv"))
+    assert [model["members"] for model in result["models"].values()] == [30, 9, 20]
+    assert [pin["members"] for pin in result["pins"].values()] == [40, 20]
+    assert result["verdict"]["text"].startswith("The models are unfinished")
+    assert result["verdict"]["leader"] in (*result["models"], "pin 1")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert all(row["pin 2"] == row["random_forest"] for row in rows)
+    assert main(["compare", str(path)]) == 0
+    assert "AdaBoost (pin 1)" in capsys.readouterr().out
 
 
 def test_regression_has_no_adaboost_and_the_text_names_the_verdict(capsys):
@@ -87,7 +132,8 @@ def test_every_setting_has_a_flag_and_a_field(capsys):
     with pytest.raises(SystemExit):
         main(["compare", "--help"])
     text = capsys.readouterr().out
-    assert all(f"--{name.replace('_', '-')} " in text for name in SETTINGS)
+    assert {f"--{name.replace('_', '-')}" for name in SETTINGS} <= set(text.replace(",", " ").split())
+    assert "Default: off; for a table, on." in " ".join(text.split())
     assert set(SETTINGS) == set(Experiment().settings)
 
 
@@ -100,6 +146,9 @@ def test_every_setting_has_a_flag_and_a_field(capsys):
         ("--metric rmse", "does not apply to classification"),
         ("--features-per-split 3", "only 2"),
         ("--dataset penguins --noise 0.1", "--noise does not apply"),
+        ("--tune --no-stop-early", "--no-stop-early does not apply"),
+        ("--adaboost-round 301", "at most the number of iterations"),
+        ("--dataset wave --adaboost-round 3", "needs classes"),
         ("--target y", "needs a table"),
         ("--colour red", "unrecognized"),
         ("absent.csv", "absent.csv"),

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine import GradientBoosting
 from engine.evidence.choosing.candidates import live_candidates
 from engine.evidence.choosing.cross_validation import cross_validate
 from engine.evidence.choosing.folds import plan_folds
@@ -79,10 +78,10 @@ def test_repeated_rows_of_noise_cannot_be_predicted():
 
 
 def test_a_fold_scores_as_a_fit_on_its_rows_does():
-    experiment = experiment_on(x=X, y=X + Y)
+    experiment = experiment_on(x=X, y=X + Y).changed(stop_early=False)
     plan = plan_folds(experiment.source, Lab().split(experiment))
     train, held = (plan.cases.take(rows) for rows in vars(plan.folds(1)[2]).values())
-    errors = GradientBoosting(iterations=10).fit(train).predict(held) - held.y
+    errors = experiment.models["gradient_boosting"].fit(train).predict(held) - held.y
     assert finished(experiment).scores[6, 0] == pytest.approx(np.sqrt(np.mean(errors**2)))
 
 

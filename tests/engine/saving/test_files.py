@@ -11,6 +11,7 @@ import pytest
 
 from engine.common import cache
 from engine.common.errors import InputError
+from engine.comparison import compare
 from engine.data import drawing, simulated
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
@@ -19,6 +20,7 @@ from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.choosing.sealing import sealed_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
+from engine.metrics import METRICS
 from engine.saving.contents import disclosure
 from engine.saving.document import Document
 from engine.saving.files import open_document, save_document
@@ -42,6 +44,7 @@ from tests.engine.tables.test_fixed_rows import rows_and_folds, with_near_twins
 
 DOCUMENTS = documents()
 EXPECTED = json.loads((VERSION_1 / "expected.json").read_text())
+LOG_LOSSES = json.loads(VERSION_1.with_name("version_1_log_losses.json").read_text())  # as 1.0.0 gave them
 
 
 @pytest.fixture
@@ -126,6 +129,23 @@ def test_version_1_files_give_their_numbers(name, is_later, later_release):
     assert found == {key: pytest.approx(item, rel=1e-9) for key, item in EXPECTED[name].items()}
 
 
+@pytest.mark.parametrize("name", LOG_LOSSES)
+def test_only_the_forests_extra_vote_moves_a_version_1_log_loss(name):
+    """Error rates are too coarse to show a small change. No fixture has a category of more than four levels."""
+    document = open_document(VERSION_1 / f"{name}.elab")
+    assert (document.experiment.stop_early, document.experiment.splits) == (False, "gradient")
+    *_, comparison = compare(Lab(), document.experiment, document.position)
+    split = comparison.split
+    for key, result in comparison.models.items():
+        # In 1.0.0 the extra vote was even.
+        shift = (0.5 - split.train.outcome.mean()) / (len(result.shown) + 1) * (key == "random_forest")
+        found = [
+            METRICS["log_loss"].score(result.shown.predictions(cases.columns) + shift, cases.outcome)
+            for cases in filter(len, (split.train, split.validation))
+        ]
+        assert found == pytest.approx(LOG_LOSSES[name][key], rel=1e-9)
+
+
 def test_a_version_1_file_keeps_its_pins_note_and_seen_test_sets():
     document = open_document(VERSION_1 / "table.elab")
     experiment, ledger, moons = document.experiment, document.ledger, Experiment()
@@ -137,6 +157,7 @@ def test_a_version_1_file_keeps_its_pins_note_and_seen_test_sets():
         ("pin 3", "adaboost", 4),
     ]
     assert [pin.shares_data(experiment) for pin in ledger.pins] == [False, False, True]
+    assert ledger.pins_for(experiment) == list(ledger.pins)
     assert ledger.pins[0].experiment.source == experiment.source.without(["ward"])
     assert ledger.opening_for(ledger.pins[2])
     assert is_all_seen(experiment, ledger)
