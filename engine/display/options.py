@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from engine.common.errors import InputError
 from engine.common.wording import counted
 from engine.ensembles import MODELS
+from engine.trees.given_splits import GivenSplit
 
 Value = TypeVar("Value")
 OPTIONS: dict[str, "Option[Any]"] = {}  # by name; each enters itself
@@ -117,6 +118,33 @@ EDIT_TOOL = Option(
 )
 EDIT_CLASS = Option("edit_class", 0, _WHOLE)
 EDIT_VALUE = Option("edit_value", 0.8, _SHARE)  # of the way up a map's colour scale
+
+# The Tree tab. Where an option is None or "", the tab decides.
+END = "end"
+_STEP = ValueType(_WHOLE.annotation | Literal["end"], 'a whole number from 0 up, or "end"')
+_LINKS = ValueType(
+    _WHOLE.annotation | Literal["end", "best", "one_error"],
+    'a whole number from 0 up, "end", "best" or "one_error"',
+)
+_PATH = ValueType(Annotated[str, msgspec.Meta(pattern=r"\A[LR]*\Z")], 'the turns from the root, such as "LR"')
+_NUMBER = ValueType(Annotated[float, msgspec.Meta(ge=-1e308, le=1e308)], "a number")
+_SPLITS = ValueType(list[GivenSplit], "a list of splits, each [path, feature, threshold or list of levels]")
+TREE_PAGE = Option(
+    "tree_page",
+    "",
+    {"grow": "Grow", "split": "Choose a split", "prune": "Prune", "samples": "Other samples"},
+    in_lessons=True,
+)
+TREE_STEP = Option[int | str | None]("tree_step", None, _STEP, in_lessons=True)  # splits made
+TREE_LINKS = Option[int | str | None]("tree_links", None, _LINKS, in_lessons=True)  # links cut
+TREE_NODE = Option[str | None]("tree_node", None, _PATH, in_lessons=True)
+TREE_FEATURE = Option("tree_feature", "", _TEXT, in_lessons=True, names_data=True)
+TREE_THRESHOLD = Option[float | None]("tree_threshold", None, _NUMBER, in_lessons=True, names_data=True)
+TREE_KEPT = Option[Sequence[Sequence[Any]] | None](
+    "tree_kept", None, _SPLITS, in_lessons=True, names_data=True, is_work=True
+)
+TREE_GREEDY = Option("tree_greedy", False, _FLAG, in_lessons=True)  # in place of the one with kept splits
+TREE_TRIAL: tuple[Option[Any], ...] = TREE_NODE, TREE_FEATURE, TREE_THRESHOLD
 
 # The Rounds tab
 ROUNDS_MODEL = Option("rounds_model", "", _models, in_lessons=True)  # "" leaves it to the tab

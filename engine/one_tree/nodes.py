@@ -1,5 +1,6 @@
 """What there is to say about each node of a grown tree. Its earlier and pruned versions share these nodes."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,22 @@ from engine.rounds.tree import Tree
 from engine.trees.binning import binning_of
 from engine.trees.grown import children_of, splits_by_depth, summed_upwards
 from engine.trees.impurity import class_impurity, means_of
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Some cases. With none, the mean and the impurity are 0."""
+
+    cases: int
+    counts: Ints  # of each class; empty for a number
+    mean: float
+    impurity: float
+
+    @property
+    def prediction(self) -> Floats:
+        """As a leaf, with an entry for each output."""
+        shares = self.counts / max(1, self.cases)
+        return shares[len(shares) == 2 :] if len(shares) else np.array([self.mean])
 
 
 class TreeNodes:
@@ -46,6 +63,10 @@ class TreeNodes:
         values = self.fit.model.node_values(self.grown, self.train).T
         return self.fit.members.link.predictions(1 - values if self.fit.schema.is_reversed else values, 1)
 
+    def group(self, node: int) -> Group:
+        mean = 0.0 if self.fit.classes else float(self.means[node, 0])
+        return Group(int(self.cases[node]), self.counts[node], mean, float(self.impurity[node]))
+
     def rule(self, node: int) -> Rule:
         return rule_of(self.fit, self.tree, node)
 
@@ -75,6 +96,18 @@ class TreeNodes:
                 )
                 boxes[nodes["left"][along], at, 1] = boxes[nodes["left"][along] + 1, at, 0] = cuts
         return boxes
+
+    def cut_lines(self, grid: Grid) -> Floats:
+        """(nodes, axes, 2): the ends of each split's line on a map. NaN where it would not hold all along."""
+        nodes, lines = self.grown.nodes, self.boxes(grid)
+        is_along = [(nodes["feature"] == axis.index) & ~nodes["is_category"] for axis in grid.axes]
+        has_line = np.any(is_along, axis=0)
+        for splits in splits_by_depth(nodes):
+            has_line[children_of(nodes, splits)] &= has_line[splits, None]
+        for at, along in enumerate(is_along):
+            lines[along, at] = nodes["threshold"][along, None]
+        lines[~has_line] = np.nan
+        return lines
 
     def leaf_at(self, place: tuple[float, ...], grid: Grid, is_split: Flags) -> int:
         """A version's leaf at a place on a map. Where other features have a say, the one that most cases reach."""

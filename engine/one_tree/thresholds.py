@@ -1,13 +1,14 @@
 """Every split that a node could make, by the rules of the grower's search, and any one of them worked out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints, as_floats
-from engine.one_tree.nodes import TreeNodes
+from engine.one_tree.nodes import Group, TreeNodes
 from engine.trees.binning import MISSING, POOLED, binning_of
-from engine.trees.given_splits import GivenSplit, place_split
+from engine.trees.given_splits import GivenSplit, PlacedSplit, place_split
 from engine.trees.grower import TIE
 from engine.trees.impurity import ENTROPY, class_impurity, group_totals, means_of, split_gains
 from engine.trees.levels import FREE_LEVELS
@@ -38,19 +39,21 @@ class Cuts:
         gain = self._best_gain - self.penalty
         return gain if gain > 0 or not self.penalty else -np.inf
 
+    @cached_property
+    def places(self) -> Floats:
+        """Where to draw each cut. That of the gaps stands a little before the others."""
+        known = self.thresholds[np.isfinite(self.thresholds)]
+        low, high = (known[0], known[-1]) if len(known) else (0.0, 0.0)
+        step = 0.08 * (high - low) or max(1.0, abs(low))
+        return np.nan_to_num(self.thresholds, nan=low - step, neginf=low - step / 2, posinf=high + step)
+
+    def nearest(self, place: float | None) -> int:
+        """None is the cut of the gaps."""
+        return 0 if place is None else int(np.abs(self.places - place).argmin())
+
     @property
     def _best_gain(self) -> float:
         return float(self.gains.max(initial=-np.inf, where=self.is_allowed))
-
-
-@dataclass(frozen=True, eq=False)
-class Group:
-    """Some cases. With none, the mean and the impurity are 0."""
-
-    cases: int
-    counts: Ints  # of each class; empty for a number
-    mean: float
-    impurity: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +61,13 @@ class WorkedSplit:
     node: Group
     left: Group
     right: Group
-    is_left: Flags  # for each of the node's rows
+    placed: PlacedSplit
     is_allowed: bool
+
+    @property
+    def is_left(self) -> Flags:
+        """For each of the node's rows."""
+        return self.placed.is_left
 
     @property
     def impurity(self) -> float:
@@ -77,6 +85,8 @@ class NodeSearch:
     """The choice that one node has. It may be a leaf."""
 
     def __init__(self, nodes: TreeNodes, node: int) -> None:
+        self.nodes, self.node = nodes, node
+        self._ranked: list[Cuts] = []
         self.train, self.rows, self.path = nodes.train, nodes.rows(node), nodes.grown.path_of(node)
         self.criterion, self._classes = nodes.grown.criterion, len(nodes.fit.classes)
         self._binning, self._min_leaf = binning_of(self.train), nodes.fit.model.min_leaf_on(self.train)
@@ -88,9 +98,11 @@ class NodeSearch:
 
     def ranked(self) -> list[Cuts]:
         """The cuts of every feature, the greedy choice first."""
-        cuts = [self.cuts(feature) for feature in range(len(self.train.columns))]
-        tied = max(each.merit for each in cuts) * (1 - TIE)
-        return sorted(cuts, key=lambda each: -min(each.merit, tied))
+        if not self._ranked:
+            cuts = [self.cuts(feature) for feature in range(len(self.train.columns))]
+            tied = max(each.merit for each in cuts) * (1 - TIE)
+            self._ranked = sorted(cuts, key=lambda each: -min(each.merit, tied))
+        return self._ranked
 
     def cuts(self, feature: int) -> Cuts:
         binned = self._binning.binned
@@ -128,9 +140,7 @@ class NodeSearch:
         if (placed := place_split(split, self.train, self.rows)) is None:
             return None
         left, right = self._group(self._outcome[placed.is_left]), self._group(self._outcome[~placed.is_left])
-        return WorkedSplit(
-            self.group, left, right, placed.is_left, min(left.cases, right.cases) >= self._min_leaf
-        )
+        return WorkedSplit(self.group, left, right, placed, min(left.cases, right.cases) >= self._min_leaf)
 
     def _group(self, outcome: Floats) -> Group:
         if not len(outcome):

@@ -46,8 +46,10 @@ class GrownTree:
 
     @cached_property
     def best_first(self) -> Ints:
-        """The splits in order, if the leaf that gains most is always split next."""
+        """The splits in order, if the leaf that gains most is always split next. A given split goes first."""
         left, rises = (self.nodes["left"] * self.is_split).tolist(), (-self.gains).tolist()
+        for path in self.kept_paths:
+            rises[self.node_at(path) or 0] = -np.inf
         order, leaves = [], [(0.0, 0)] if left[0] else []
         while leaves:
             order.append(node := heappop(leaves)[1])
