@@ -19,6 +19,7 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
 
+RIVAL = "rival"  # the key of the model that is only fitted for a race
 _FIT_SHARE = 0.3  # of the work, when the stops have to be found as well
 
 
@@ -46,7 +47,9 @@ class ModelResult:
         if best := _best_round(self.fit, self.curve.validation[:count]):
             peak = BestRound(best, count, self.fit.resized(best).predictions_on("validation"))
         settings = f"{self.ending.size_text(count)}, {model.describe(self.fit.train)}"
-        return Entry(model.key, model.label, model.title, self.predictions, settings, peak, picked_among)
+        return Entry(
+            model.key, self.fit.label, self.fit.title, self.predictions, settings, peak, picked_among
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,7 @@ class Comparison:
     verdict: Verdict | None  # None while the fits still grow, or their stops are sought
     progress: float
     provisional: frozenset[str] = frozenset()  # the models whose stops are still to be found
+    rival: ModelResult | None = None  # in a race; the verdict is then between it and the model with its key
 
     @property
     def metric(self) -> Metric:
@@ -93,10 +97,12 @@ def compare(
     experiment: Experiment,
     position: int | None = None,
     earlier_stops: Mapping[str, EarlyStop] | None = None,
+    races: bool = False,
 ) -> Iterator[Comparison]:
     """Yields while the fits grow, and then while their stops are sought; the last comparison is whole.
 
     A position of None is the timeline's end. Earlier stops stand in for those that are not found yet.
+    If it `races`, a model that has a rival, as the forest has in bagging, is judged against that alone.
     """
     split, metric, stopping = (
         lab.split(experiment),
@@ -112,17 +118,25 @@ def compare(
             key: result_at(fits[key], place, metric, ending_of(experiment, key, stops))
             for key in experiment.models
         }
-        verdict = None
+        verdict, judged, rival = None, models, None
+        if RIVAL in fits:
+            rival = result_at(fits[RIVAL], place, metric)
+            judged = {rival.fit.model.key: models[rival.fit.model.key], RIVAL: rival}
         if not len(split.validation):
             verdict = unjudged(split)
         elif progress == 1:
-            verdict = _verdict(experiment, split, models, place)
+            verdict = _verdict(experiment, split, judged, place)
         tree, baselines = result_at(fits[experiment.single_tree.key], 1, metric), baselines_of(split, metric)
-        return Comparison(experiment, split, place, models, tree, baselines, verdict, progress, provisional)
+        return Comparison(
+            experiment, split, place, models, tree, baselines, verdict, progress, provisional, rival
+        )
 
     known = {key: stop for key, model in stopping.items() if (stop := known_stop(experiment, split, model))}
     stops, sought = {**(earlier_stops or {}), **known}, frozenset(stopping.keys() - known.keys())
-    for grown in lab.grow(experiment, experiment.models_and_baseline):
+    features = experiment.source.feature_count
+    rivals = [rival for model in experiment.models.values() if (rival := model.rival_on(features))]
+    raced = {RIVAL: rivals[0]} if races and rivals and len(split.validation) else {}
+    for grown in lab.grow(experiment, experiment.models_and_baseline | raced):
         comparison = standing(grown.fits, stops, grown.share * (_FIT_SHARE if sought else 1), sought)
         yield comparison
     if sought:
@@ -136,7 +150,9 @@ def compare(
 def _verdict(
     experiment: Experiment, split: Split, models: Mapping[str, ModelResult], position: int
 ) -> Verdict:
-    entries = [result.as_entry(experiment.picked_among(key)) for key, result in models.items()]
+    entries = [
+        replace(result.as_entry(experiment.picked_among(key)), key=key) for key, result in models.items()
+    ]
     unfinished = [result.fit.label for result in models.values() if result.is_unfinished]
     falling = {key: result.fit.title for key, result in models.items() if result.ending.is_still_falling}
     return qualified(verdict_on(split, entries, experiment.chosen_metric), position, unfinished, falling)

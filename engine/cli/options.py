@@ -16,7 +16,7 @@ from engine.ensembles import MODELS
 from engine.experiment import Experiment
 from engine.lessons import is_lesson_file
 from engine.saving.document import Document, is_experiment_file
-from engine.settings import SETTINGS, Choice, Number, Setting, Switch
+from engine.settings import FEATURES_PER_SPLIT, SETTINGS, Choice, Number, Setting, Switch
 
 if TYPE_CHECKING:  # tables and saving are imported where they are used, so that the window opens without them
     from engine.tables import Table, TableSource
@@ -77,7 +77,9 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
         if isinstance(setting, Switch):
             group.add_argument(flag(name), action=argparse.BooleanOptionalAction, help=text)
         else:
-            word = f"|{setting.none_means}" * setting.none_means.isalpha()
+            word = f"|{setting.none_means}" * setting.none_means.isalpha() + "|all" * (
+                setting is FEATURES_PER_SPLIT
+            )
             shape = "|".join(setting.options) if isinstance(setting, Choice) else f"N{word}"
             group.add_argument(flag(name), metavar=shape, help=text)
 
@@ -94,7 +96,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def document_from(options: argparse.Namespace) -> Document:
     """All that FILE and the flags describe. Flags override the settings of an experiment file."""
     given = {name: text for name in SETTINGS if (text := getattr(options, name)) is not None}
-    values = {name: SETTINGS[name].parse(str(text)) for name, text in given.items()}
+    is_bagging = str(given.get(FEATURES_PER_SPLIT.name)).lower() == "all"  # a number once the data is read
+    values = {
+        name: SETTINGS[name].parse(str(text))
+        for name, text in given.items()
+        if not (is_bagging and name == FEATURES_PER_SPLIT.name)
+    }
     if options.file and options.dataset:
         raise InputError("Give a FILE or --dataset, not both.")
     if options.file and is_lesson_file(options.file):
@@ -103,6 +110,8 @@ def document_from(options: argparse.Namespace) -> Document:
         document = _saved_document(options)
     else:
         document = Document(Experiment().with_source(_source_from(options)))
+    if is_bagging:
+        values[FEATURES_PER_SPLIT.name] = document.experiment.source.feature_count
     experiment = document.experiment.changed(**values)
     for name in given.keys() & experiment.source.unused_settings.keys():
         raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")

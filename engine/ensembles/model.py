@@ -43,6 +43,7 @@ class Model(ABC):
     short_name: ClassVar[str] = ""  # what lessons may call it, besides its key
     title: ClassVar[str]
     label: ClassVar[str]  # the title as it stands in mid-sentence
+    rival_title: ClassVar[str] = ""  # the name that some settings give it; see `title_on`
     colours: ClassVar[dict[str, str]]  # in the "light" and "dark" themes
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     member_name: ClassVar[str]  # "round" or "tree"

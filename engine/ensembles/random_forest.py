@@ -47,7 +47,7 @@ class RandomForest(Ensemble):
     seed: int = setting_field(settings.SEED)
 
     key, title, label = "random_forest", "Random forest", "the random forest"
-    short_name = "forest"
+    short_name, rival_title = "forest", "Bagging"
     colours: ClassVar = {"light": "#c23352", "dark": "#f4728e"}
     member_name, size_field = "tree", "size"
     method: ClassVar[Method | None] = "averaging"
@@ -58,7 +58,7 @@ class RandomForest(Ensemble):
         return (self.features_per_split or 1) >= feature_count
 
     def title_on(self, feature_count: int) -> str:
-        return "Bagging" if self.is_bagging(feature_count) else self.title
+        return self.rival_title if self.is_bagging(feature_count) else self.title
 
     def rival_on(self, feature_count: int) -> Self | None:
         features = None if self.is_bagging(feature_count) else feature_count

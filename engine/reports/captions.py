@@ -46,5 +46,5 @@ def caption(
             model.member_count, model.member_name
         )
         size += f" ({reason})" if (reason := ending.reason(count)) else ""
-        models.append(f"{model.title}: {size}, {model.describe(split.train)}.")
+        models.append(f"{model.title_on(len(split.schema.features))}: {size}, {model.describe(split.train)}.")
     return " ".join([data, *models])

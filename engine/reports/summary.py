@@ -131,7 +131,7 @@ def _pin_rows(board: Board | None) -> list[BoardRow]:
 
 def _ending_notes(comparison: Comparison) -> Iterator[str]:
     for result in comparison.models.values():
-        title, ending = result.fit.model.title, result.ending
+        title, ending = result.fit.title, result.ending
         if result.fit.stopped:
             yield f"{title}: {result.fit.stopped}"
         elif stop := ending.stop:
@@ -169,7 +169,7 @@ def _score_rows(comparison: Comparison, board: Board | None) -> list[list[str]]:
         at = result.best_round
         best = "" if at is None else f"{at:,} ({show(result.curve.validation[at - 1])})"
         scores = show(result.train_score), show(result.validation_score)
-        rows.append([result.fit.model.title, f"{len(result.shown):,}", *scores, best])
+        rows.append([result.fit.title, f"{len(result.shown):,}", *scores, best])
     for row in _pin_rows(board):
         rows.append(
             [row.entry.title, f"{row.members:,}", show(row.train_score), show(row.validation_score), ""]

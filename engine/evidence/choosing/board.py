@@ -130,10 +130,11 @@ def compare_with_pins(
     position: int | None,
     ledger: Ledger,
     earlier_stops: Mapping[str, EarlyStop] | None = None,
+    races: bool = False,
 ) -> Iterator[Comparison]:
     """Like `compare`, but goes on until `pinned_curves` has every comparable pin. Each is fitted only once."""
     seen = seen_test_cases(experiment, lab.split(experiment), ledger).note
-    for comparison in compare(lab, experiment, position, earlier_stops):
+    for comparison in compare(lab, experiment, position, earlier_stops, races):
         if seen and comparison.verdict:
             comparison = replace(comparison, verdict=_noting(comparison.verdict, seen))
         yield comparison
@@ -250,7 +251,7 @@ def _judged(board: Board, live: Sequence[Contender]) -> Board:
         verdict = replace(verdict, headline=f"{ranked[0].entry.title} is ahead")
     # One that has fewer members than it was allowed has ended by itself.
     unfinished = [
-        each.model.label
+        each.model.label_on(board.experiment.source.feature_count)
         for each in live
         if board.row(each.candidate.key).members == each.count < each.ending.round
     ]

@@ -69,7 +69,8 @@ class Candidate:
 
     @property
     def title(self) -> str:
-        return self.model.title + f" ({self.name})" * bool(self.name)
+        title = self.model.title_on(self.experiment.source.feature_count)
+        return title + f" ({self.name})" * bool(self.name)
 
     @property
     def settings(self) -> str:

@@ -72,6 +72,8 @@ class PartsCard(CaptionedCard):
 
     def show_frame(self, frame: PartsFrame, map_top: float, error_top: float) -> None:
         error = frame.study.models[self._key]
+        if error:
+            self.title.setText(error.model.title_on(len(frame.grid.train.columns)))
         stage = error.stage_at(frame.position) if error else 0
         if (shown := (error, stage, frame.grid, map_top, error_top)) == self._shown:
             return

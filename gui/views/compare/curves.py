@@ -39,6 +39,11 @@ def curves_spec(
     model, position, length = result.fit.model, len(result.shown), len(result.curve.train)
     colour = theme.current().models[model.key]
     strokes, baselines = _strokes(result, colour), _baselines(comparison)
+    if rival := rival_of(comparison, result):
+        strokes = [
+            Stroke(racer.fit.title, *_by_count(racer.curve.validation), ink, width)
+            for racer, ink, width in ((rival, theme.current().text, 1.6), (result, colour, 2.2))
+        ]
     pinned = [
         Stroke(ghost.label_beside(result.fit), *_by_count(ghost.curve), tint(colour, 0.8), 1.6, DASHED)
         for ghost in ghosts
@@ -79,6 +84,11 @@ def curves_spec(
         fade_from=fade_from,
         hover=hover,
     )
+
+
+def rival_of(comparison: Comparison, result: ModelResult) -> ModelResult | None:
+    rival = comparison.rival
+    return rival if rival and rival.fit.model.key == result.fit.model.key else None
 
 
 def best_dot(spec: ChartSpec) -> Mark | None:

@@ -85,7 +85,7 @@ def _gaps_spec(rivals: Sequence[Standing], metric: Metric, held: Range | None) -
         Segments((-math.inf, math.inf), (0, 0), look.border),
     ]
     for at, (rival, (behind, low, high)) in enumerate(zip(rivals, gaps, strict=True)):
-        colour, height = look.models[rival.key], len(rivals) - at - 0.72
+        colour, height = look.models.get(rival.key, look.text), len(rivals) - at - 0.72
         x = behind if math.isfinite(behind) else 0
         if math.isfinite(low):
             parts.append(Segments((low, high), (height, height), colour, 2))

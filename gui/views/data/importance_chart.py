@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QScrollBar
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison
-from engine.ensembles import MODELS
 from engine.evidence.importance import Importance
 from gui.plots import Annotation, Bars, ChartAxis, ChartSpec, LineChart, Part, Plot, round_up, short_number
 from gui.widgets import theme
@@ -31,6 +30,7 @@ class ImportanceChart(LineChart):
         self.scroll_bar.setAccessibleName("Less important features")
         self.scroll_bar.hide()
         self._chosen, self._axis = "", ChartAxis("", (0, 1))
+        self._titles: dict[str, str] = {}
         self._rises = np.empty((0, 0, 3))  # for each model and feature: the mean, the least and the greatest
         self.scroll_bar.valueChanged.connect(self._arrange)
         self.pressed.connect(self._pick)
@@ -39,6 +39,7 @@ class ImportanceChart(LineChart):
         metric, target = models.metric, models.split.schema.target
         unit, points = (100, " (points)") if metric.name == "error" else (1, "")
         self.importance, self._chosen, name = importance, chosen, f"rise in {metric.titled(target)}{points}"
+        self._titles = {key: result.fit.title for key, result in models.models.items()}
         self._rises = unit * np.dstack([importance.mean, *importance.spread])
         if not hold or name != self._axis.name:
             low, high = (float(end(self._rises, initial=0)) for end in (np.nanmin, np.nanmax))
@@ -59,7 +60,7 @@ class ImportanceChart(LineChart):
         lines = [self.importance.features[feature]]
         for key, rises in zip(self.importance.models, self._rises[:, feature], strict=True):
             mean, low, high = (short_number(rise, 3) for rise in rises)
-            lines.append(f"{MODELS[key].title}  {mean} ({low} to {high})")
+            lines.append(f"{self._titles[key]}  {mean} ({low} to {high})")
         return lines
 
     def _arrange(self) -> None:
@@ -77,7 +78,7 @@ class ImportanceChart(LineChart):
         chosen = [top - place for place, name in enumerate(names) if name == self._chosen]
         shade = [Bars((-inf, inf), (edge - 1, edge), look.shade) for edge in chosen]
         key = [
-            Annotation(f"■ {MODELS[model].title}", inf, -inf, look.models[model], 0, (-124, 4 + 16 * line))
+            Annotation(f"■ {self._titles[model]}", inf, -inf, look.models[model], 0, (-124, 4 + 16 * line))
             for line, model in enumerate(importance.models, -len(importance.models))
         ]
         bars = _GroupedBars(self._rises[:, self.shown], [look.models[model] for model in importance.models])

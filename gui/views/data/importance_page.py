@@ -51,7 +51,7 @@ def gather_findings(
     for key, fit in fits.items():
         yield None
         curve = prediction_map(fit, grid)[output, 0]
-        strokes.append(Stroke(MODELS[key].title, grid.x_axis.cells, curve, theme.current().models[key]))
+        strokes.append(Stroke(fit.title, grid.x_axis.cells, curve, theme.current().models[key]))
     name = split.schema.target
     if classes:
         name = f"P({name} = {classes[1 if len(classes) == 2 else output]})"
@@ -185,7 +185,7 @@ def _observed_chart(findings: Findings, key: str, plot: LineChart) -> ChartSpec:
     parts = [
         Dots(observed, predicted, [("o", fill.name(fill.NameFormat.HexArgb), "transparent")], size=size),
         Segments(span, span, look.muted, 1, DASHED),
-        Annotation(MODELS[key].title, -inf, inf, look.models[key], 0),
+        Annotation(findings.comparison.models[key].fit.title, -inf, inf, look.models[key], 0),
     ]
     axes = ChartAxis(f"observed {cases.schema.target}", span), ChartAxis("predicted", span)
     return ChartSpec(*axes, parts, hover=hover)
