@@ -129,6 +129,8 @@ class Experiment:
                 reasons.setdefault(setting.name, []).append(unsuitable or unused.get(name, ""))
         if self.splits != "newton":
             reasons["l2"] = ["Only Newton splits have a penalty."]
+        if not self.chosen_loss.has_threshold:
+            reasons["huber_delta"] = ["Only Huber loss has a δ."]
         return {**self.source.unused_settings, **{name: why[0] for name, why in reasons.items() if all(why)}}
 
     def values_in_effect(self, split: Split | None) -> dict[str, Any]:

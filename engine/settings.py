@@ -279,6 +279,18 @@ LOSS = Choice(
     none_means="squared or logistic",
     section=BOOSTING,
 )
+HUBER_DELTA = Number(
+    "huber_delta",
+    "Huber's δ",
+    "Beyond a residual of this size Huber loss is straight. Auto is each round's 0.9 quantile of their sizes.",
+    0.001,
+    10**9,
+    whole=False,
+    logarithmic=True,
+    slider_high=10_000,
+    none_means="auto",
+    section=BOOSTING,
+)
 SUBSAMPLE = Number(
     "subsample",
     "Subsample",

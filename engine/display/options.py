@@ -100,6 +100,7 @@ THEME = Option(
     "theme", "system", {"system": "Follow the system", "light": "Light", "dark": "Dark"}, is_saved=False
 )
 CONTROLS = Option[list[Any] | None]("controls", None, _LIST, is_work=True)  # None shows the usual ones
+PLAY_SPEED = Option("play_speed", 100, {25: "¼×", 50: "½×", 100: "1×", 200: "2×", 400: "4×"}, in_lessons=True)
 
 # Several tabs
 LOG_ROUNDS = Option("log_rounds", False, _FLAG, in_lessons=True)
@@ -154,6 +155,7 @@ ROUNDS_PAGE = Option(
     {
         "tree": "Tree",
         "case": "Cases",
+        "arithmetic": "Arithmetic",
         "loss": "Loss",
         "alpha": "Where α comes from",
         "stump": "Be the learner",
@@ -162,6 +164,8 @@ ROUNDS_PAGE = Option(
     },
     in_lessons=True,
 )
+STAGES = ("cases", "fit", "step", "update")  # of a round, in order. Each method has its own words for them
+ROUNDS_STAGE = Option("rounds_stage", "whole", {name: name for name in ("whole", *STAGES)}, in_lessons=True)
 ROUNDS_ENLARGED = Option("rounds_enlarged", False, _FLAG, in_lessons=True)
 # A training case's row number. Any other follows the case that the round cared about most.
 ROUNDS_CASE = Option("rounds_case", 0, _WHOLE, in_lessons=True)

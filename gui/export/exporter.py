@@ -68,7 +68,7 @@ class Exporter(Task):
         self._export("Copying the picture…", steps, "Copied the picture.")
 
     def _copy_code(self) -> None:
-        steps = partial(_hand_over_code, self._lab, self._session.experiment, self._session.position)
+        steps = partial(_hand_over_code, self._lab, self._session.experiment, self._session.chosen_position)
         self._export("Copying the settings…", steps, "Copied the models as scikit-learn constructor calls.")
 
     def _choose(self, kinds: dict[str, str], plot: str = "") -> None:
@@ -76,7 +76,7 @@ class Exporter(Task):
         self._ask_and_save(request, request.plot or TAB.labels[request.tab], kinds)
 
     def _choose_for_report(self) -> None:
-        snapshot = self._session.snapshot()
+        snapshot = replace(self._session.snapshot(), position=self._session.chosen_position)
         options = snapshot.options | {TAB.name: "evidence", EVIDENCE_PAGE.name: "candidates"}
         self._ask_and_save(ExportRequest(replace(snapshot, options=options)), "report", _PDF)
 

@@ -42,7 +42,8 @@ class PredictionSaver(TableReader):
 
     def save(self, output: Path, new_file: Path | None = None) -> None:
         """The predictions for the rows of `new_file`, or else for the validation rows."""
-        work = partial(_save, self._lab, self._session.snapshot(), self._session.position, output, new_file)
+        session = self._session
+        work = partial(_save, self._lab, session.snapshot(), session.chosen_position, output, new_file)
         confirm = partial(self._notices.say, self._topic)
         if new_file:
             self.read_companion(TableRequest(new_file, work, confirm, "Predicting"))

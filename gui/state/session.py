@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.common.errors import InputError
 from engine.data.drawing import Drawing
 from engine.data.source import Source, Split
-from engine.display.options import THEME, Option, Value
+from engine.display.options import TAB, THEME, Option, Value
 from engine.ensembles import MODELS
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.choosing.sealing import SealedCases
@@ -101,6 +101,8 @@ class Session(QObject):
         self.is_dragging = False
         self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
         self._position: int | None = None  # None follows the timeline's end
+        self._opens_on_round_1 = True  # whether the Rounds tab is yet to be used
+        self._is_wound_back = False  # by that tab's opening, and not by the user
         self._past: list[_Step] = []
         self._future: list[_Step] = []
         self._drag_is_recorded = False
@@ -109,6 +111,11 @@ class Session(QObject):
     def position(self) -> int:
         longest = self.experiment.longest
         return longest if self._position is None else min(self._position, longest)
+
+    @property
+    def chosen_position(self) -> int:
+        """For predictions and reports, which a mere look at the Rounds tab must not cut to one round."""
+        return self.experiment.longest if self._is_wound_back and self.position <= 1 else self.position
 
     @property
     def can_undo(self) -> bool:
@@ -135,7 +142,7 @@ class Session(QObject):
         self.experiment, self._position = snapshot.experiment, snapshot.position
         self.note, self.save_state = snapshot.note, snapshot.save_state
         self._past, self._future = list(snapshot.past), list(snapshot.future)
-        self.is_dragging = self._drag_is_recorded = False
+        self.is_dragging = self._drag_is_recorded = self._opens_on_round_1 = self._is_wound_back = False
         self.experiment_changed.emit()
         for name in sorted(before.keys() | self.options.keys()):
             if before.get(name) != self.options.get(name):
@@ -210,12 +217,29 @@ class Session(QObject):
             self.position_changed.emit()
             self.changed.emit()
 
+    def open_rounds(self) -> None:
+        """Wind back to round 1 for the Rounds tab. If it is left there, the timeline returns to its end."""
+        self._is_wound_back = True
+        self.set_position(1)
+
+    def _follow_tab(self, tab: str) -> None:
+        if tab == "rounds":
+            if self._opens_on_round_1 and self._position is None:
+                self.open_rounds()
+            self._opens_on_round_1 = False
+        elif self._is_wound_back:
+            self._is_wound_back, self._opens_on_round_1 = False, self.position <= 1
+            if self._opens_on_round_1:
+                self.set_position(None)
+
     def option(self, option: Option[Value]) -> Value:
         return option.value_in(self.options)
 
     def set_option(self, option: Option[Value], value: Value) -> None:
         if option.name not in self.options or self.options[option.name] != value:
             self.options[option.name] = value
+            if option.name == TAB.name:
+                self._follow_tab(self.option(TAB))
             self.option_changed.emit(option.name)
             self.changed.emit()
 
