@@ -63,6 +63,7 @@ class GradientBoosting(Ensemble):
     splits: str = setting_field(settings.SPLITS)
     l2: float = setting_field(settings.L2)
     features_per_split: int | None = setting_field(settings.BOOSTING_FEATURES)
+    huber_delta: float | None = setting_field(settings.HUBER_DELTA)
 
     key, title, label = "gradient_boosting", "Gradient boosting", "gradient boosting"
     short_name = "boost"
@@ -78,6 +79,10 @@ class GradientBoosting(Ensemble):
         """The λ in effect."""
         return self.l2 if self.splits == "newton" else 0.0
 
+    def fixed_threshold(self, train: Dataset) -> float:
+        """The δ in effect; 0 if the loss has none, or chooses it in each round."""
+        return (self.huber_delta or 0.0) * self.loss_on(train).has_threshold
+
     def builder(self, train: Dataset) -> Builder:
         self.loss_on(train).check_target(train)
         return _BoostingBuilder(self, train)
@@ -90,6 +95,7 @@ class GradientBoosting(Ensemble):
         tried, features = self.features_on(train), len(train.columns)
         return (
             [f"rate {self.learning_rate:g}", f"depth {self.depth}", f"{self.loss_on(train).label} loss"]
+            + [f"δ {self.fixed_threshold(train):g}"] * (self.fixed_threshold(train) > 0)
             + [f"subsample {self.subsample:.0%}"] * (self.subsample < 1)
             + [f"leaf {self.min_leaf}"] * (self.min_leaf > 1)
             + [f"Newton splits with λ {self.l2:g}"] * (self.splits == "newton")
@@ -131,6 +137,8 @@ class GradientBoosting(Ensemble):
             notes.append(
                 "It has no Newton splits or λ. For those, see XGBoost's exact method and reg_lambda."
             )
+        if self.fixed_threshold(train):
+            notes.append("It has no fixed δ: it takes a quantile of the residuals in each round.")
         if loss.scikit_learn_name is None:
             del arguments["loss"]
             notes.append(f"It has no {loss.label} loss, so this uses its default.")
@@ -140,6 +148,7 @@ class GradientBoosting(Ensemble):
 class _State(NamedTuple):
     rate: float
     loss: int
+    fixed_threshold: float  # δ, or 0 to let the loss choose it
     predicts_scores: bool  # so that y − F says how much is left to fit
     is_newton: bool
     sample_size: int
@@ -163,7 +172,9 @@ def _boost(state: _State, grower: Grower, first: int, trees: Trees, thresholds: 
     for round_ in range(len(thresholds)):
         if state.sample_size < len(outcome):
             fill_subsample(state.seed, first + round_, state.sample_size, state.in_sample)
-        thresholds[round_] = choose_threshold(state.loss, outcome, scores[0], state.in_sample, state.spare)
+        thresholds[round_] = state.fixed_threshold or choose_threshold(
+            state.loss, outcome, scores[0], state.in_sample, state.spare
+        )
         fill_pseudo_residuals(state.loss, outcome, scores, thresholds[round_], residuals)
         if first + round_ > 0 and _have_vanished(state):
             return round_
@@ -289,6 +300,7 @@ class _BoostingBuilder(Builder):
         self._state = _State(
             rate=model.learning_rate,
             loss=loss.code,
+            fixed_threshold=model.fixed_threshold(train),
             predicts_scores=loss.link.kind == SUM,
             is_newton=is_newton,
             sample_size=sample_size(model.subsample, rows),

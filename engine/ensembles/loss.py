@@ -48,6 +48,7 @@ class Loss(ABC):
     scikit_learn_name: ClassVar[str | None] = None
     formula: ClassVar[str]
     residual_formula: ClassVar[str]
+    curvature_formula: ClassVar[str] = "the loss's curvature"
     step_formula: ClassVar[str] = "[Σ $r / Σ curvature]"
     start_formula: ClassVar[str] = "the best constant"
     link_formula: ClassVar[str] = ""
@@ -81,6 +82,10 @@ class Loss(ABC):
     def leaf_step(rate: float, leaf: Leaf) -> float:
         """ν γ. Unless a loss gives its own, γ is the Newton step, Σ r / (Σ curvature + λ)."""
         raise NotImplementedError
+
+    def step_terms(self, gaps: Floats, threshold: float) -> dict[str, float]:
+        """If it takes no Newton step: what adds up to γ before λ, by name, from a leaf's y − F."""
+        return {}
 
     def check_target(self, train: Dataset) -> None:  # noqa: B027 (most losses take any value)
         """Raises InputError if the loss cannot take some outcome."""

@@ -24,6 +24,7 @@ class Squared(Loss):
     metric, scikit_learn_name = "rmse", "squared_error"
     formula = "L = ½ (y − F)²"
     residual_formula = "$y − $F_{old}"
+    curvature_formula = "1"
     step_formula = "the leaf's mean residual"
     start_formula = "the mean of $y"
     has_unit_curvature = True
@@ -63,6 +64,9 @@ class Absolute(Squared):
     @staticmethod
     def leaf_step(rate: float, leaf: Leaf) -> float:
         return rate * _median_gap(leaf) * _shrinkage(leaf)
+
+    def step_terms(self, gaps: Floats, threshold: float) -> dict[str, float]:
+        return {"median of y − F": float(np.median(gaps))}
 
     def best_constant(self, outcome: Floats, class_count: int) -> Floats:
         return np.array([np.median(outcome)])
@@ -106,6 +110,10 @@ class Huber(Absolute):
             clipped += min(max(leaf.spare[at] - median, -leaf.threshold), leaf.threshold)
         return rate * (median + clipped / len(leaf.rows)) * _shrinkage(leaf)
 
+    def step_terms(self, gaps: Floats, threshold: float) -> dict[str, float]:
+        clipped = np.clip(gaps - np.median(gaps), -threshold, threshold)
+        return super().step_terms(gaps, threshold) | {"mean clipped gap": float(clipped.mean())}
+
 
 @register_loss
 class Logistic(Loss):
@@ -114,6 +122,7 @@ class Logistic(Loss):
     metric, scikit_learn_name = "log_loss", "log_loss"
     formula = "L = −ln p(true class)"
     residual_formula = "$y − $p"
+    curvature_formula = "$p (1 − $p)"
     step_formula = "[Σ $r / Σ $p (1 − $p)]"
     start_formula = "ln [{cases} / {others}]"
     link_formula = "1 / (1 + exp(−F))"
@@ -159,6 +168,7 @@ class Exponential(Loss):
     metric, scikit_learn_name = "log_loss", "exponential"
     formula = "L = exp(−yF)"
     residual_formula = "$y e^(−yF)"
+    curvature_formula = "e^(−yF)"
     step_formula = "[Σ $r / Σ |$r|]"
     start_formula = "½ ln [{cases} / {others}]"
     link_formula = "1 / (1 + exp(−2F))"

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.ensembles.link import SHARE
 from engine.ensembles.random_forest import fill_bootstrap
 from engine.rounds.case import Trace
 from engine.rounds.general import Round
@@ -33,9 +34,21 @@ class AveragingRound(Round):
         return draws
 
     @property
-    def earlier_votes(self) -> int:
-        """How many answers the average so far holds; with classes, one is the uninformed vote."""
-        return self.earlier + bool(self.classes)
+    def has_extra_vote(self) -> bool:
+        return self.fit.members.link.kind == SHARE
+
+    def as_shown(self, predictions: Floats, counts: Floats | int) -> Floats:
+        """The plain average of the trees. With no tree yet, the extra vote is all that there is."""
+        if not self.has_extra_vote:
+            return predictions
+        extra_vote = self.fit.members.start.reshape(-1, *[1] * (predictions.ndim - 1))
+        average = (predictions * (counts + 1) - extra_vote) / np.maximum(counts, 1)
+        return np.where(np.equal(counts, 0), predictions, average.round(12))
+
+    def with_extra_vote(self, case: int) -> float:
+        """The model's own prediction after this tree."""
+        predictions = self.fit.members.link.predictions(self.after[:, [case]], self.number)
+        return float(predictions[self.output_for(case), 0])
 
     def draw_shares(self) -> tuple[Floats, Floats]:
         """The share of cases that were drawn 0, 1, 2... times, and what a bootstrap gives on average."""
@@ -45,13 +58,13 @@ class AveragingRound(Round):
         ways = np.cumprod(np.append(1.0, np.maximum(cases - draws[:-1], 0) / (draws[1:] * cases)))
         return shares, ways * (1 - 1 / cases) ** np.maximum(cases - draws, 0)
 
-    def spread(self, trace: Trace) -> Spread:
-        """The bins suit the whole forest, so they hold still along the timeline."""
+    def spread(self, trace: Trace, count: int) -> Spread:
+        """Of the first trees. The bins suit the whole forest, so they hold still along the timeline."""
         answers = trace.answers
         low, high = (0, 1) if self.classes or not len(answers) else (answers.min(), answers.max())
         margin = 0 if high - low > 1e-9 * abs(high) else 0.1 * abs(high) or 0.5
         edges = np.linspace(low - margin, high + margin, 21)
-        answers, unseen = np.clip(answers[: self.number], low, high), trace.out_of_bag[: self.number]
+        answers, unseen = np.clip(answers[:count], low, high), trace.out_of_bag[:count]
         in_bag, out_of_bag = (1.0 * np.histogram(answers[trees], edges)[0] for trees in (~unseen, unseen))
         mean = float(answers[unseen].mean()) if unseen.any() else np.nan
         return Spread(edges, in_bag, out_of_bag, float(answers.std()) if len(answers) else 0.0, mean)

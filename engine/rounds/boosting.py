@@ -35,6 +35,7 @@ class Slopes:
 class BoostingRound(Round, ABC):
     loss: Loss
     threshold = 0.0  # δ, if the loss has one
+    fixed_threshold: float | None = None  # the δ that was asked for, whatever the loss
 
     @abstractmethod
     def loss_places(self, outcome: Floats, scores: Floats) -> Floats:
@@ -44,4 +45,5 @@ class BoostingRound(Round, ABC):
         places = self.loss_places(self.train.outcome[cases], self.before[:, cases])
         if self.loss.has_threshold:
             return Slopes(self.loss, self.threshold, places)
-        return Slopes(self.loss, float(np.quantile(np.abs(places), HUBER_QUANTILE)), places)
+        threshold = self.fixed_threshold or float(np.quantile(np.abs(places), HUBER_QUANTILE))
+        return Slopes(self.loss, threshold, places)

@@ -39,8 +39,9 @@ def _trace(round_: Round, case: int) -> Trace:
             out_of_bag.append(batch.records["out_of_bag"][:stop, case >> 6] >> np.uint64(case & 63) & 1 > 0)
     added = np.concatenate(steps).T
     scores = np.ascontiguousarray(added.cumsum(axis=1))
-    predictions = np.empty_like(scores)
-    fill_predictions(members.link, scores, np.arange(count + 1.0), predictions)
+    predictions, counts = np.empty_like(scores), np.arange(count + 1.0)
+    fill_predictions(members.link, scores, counts, predictions)
+    predictions = round_.as_shown(predictions, counts)
     influence = round_.influence(case, scores)
     return Trace(predictions[output], added[output, 1:], influence, np.concatenate(out_of_bag))
 

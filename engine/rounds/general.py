@@ -66,7 +66,15 @@ class Round:
     def predictions(self, cases: Ints) -> tuple[Floats, Floats]:
         """Before and after the round, as (outputs, cases)."""
         predict = self.fit.members.link.predictions
-        return predict(self.before[:, cases], self.earlier), predict(self.after[:, cases], self.number)
+        before, after = (
+            predict(self.before[:, cases], self.earlier),
+            predict(self.after[:, cases], self.number),
+        )
+        return self.as_shown(before, self.earlier), self.as_shown(after, self.number)
+
+    def as_shown(self, predictions: Floats, counts: Floats | int) -> Floats:
+        """What the working shows for the model's (outputs, ...) predictions at these member counts."""
+        return predictions
 
     def added(self, case: int) -> float:
         """What the case's leaf adds to the score that `output_for` names."""

@@ -5,7 +5,7 @@ from typing import Protocol, cast
 
 import numpy as np
 
-from engine.common.arrays import Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.ensembles.fit import Fit
 from engine.ensembles.gradient_boosting import fill_subsample, sample_size
@@ -16,9 +16,20 @@ from engine.rounds.boosting import BoostingRound
 class _Settings(Protocol):
     learning_rate: float
     subsample: float
+    min_leaf: int
     start: str
+    splits: str
+    huber_delta: float | None
+
+    @property
+    def penalty(self) -> float: ...
 
     def loss_on(self, train: Dataset) -> Loss: ...
+
+
+def on_paper(sums: Floats | float, sizes: Floats | float) -> Floats:
+    """0 where a sum is only the rounding error of terms of that size."""
+    return np.where(np.abs(sums) > 1e-12 * sizes, sums, 0.0)
 
 
 class GradientRound(BoostingRound):
@@ -27,6 +38,8 @@ class GradientRound(BoostingRound):
         model = cast(_Settings, fit.model)
         self.rate, self.subsample, self.loss = model.learning_rate, model.subsample, model.loss_on(fit.train)
         self.starts_at_zero, self.threshold = model.start == "zero", self._threshold_in(number)
+        self.is_newton, self.l2 = model.splits == "newton", model.penalty
+        self.min_leaf, self.fixed_threshold = model.min_leaf, model.huber_delta
 
     @cached_property
     def weights(self) -> Floats:
@@ -39,8 +52,22 @@ class GradientRound(BoostingRound):
     @cached_property
     def residuals(self) -> Floats:
         """The pseudo-residuals that the tree was fitted to."""
-        residuals = self.loss.pseudo_residuals(self.train.outcome, self.before, self.threshold)
-        return np.asarray(residuals[self.output])
+        residuals = self.loss.pseudo_residuals(self.train.outcome, self.before, self.threshold)[self.output]
+        return on_paper(residuals, 0.0 if self.classes else 1e-3 * np.abs(self.before[0]))
+
+    @cached_property
+    def curvatures(self) -> Floats:
+        return np.asarray(self.loss.curvatures(self.train.outcome, self.before, self.threshold)[self.output])
+
+    @cached_property
+    def node_residuals(self) -> Floats:
+        """Σr over each node's sampled cases."""
+        residuals = self.weights * self.residuals
+        return on_paper(self.node_totals(residuals), self.node_totals(np.abs(residuals)))
+
+    @cached_property
+    def node_curvatures(self) -> Floats:
+        return self.node_totals(self.weights * self.curvatures)
 
     @property
     def concern(self) -> tuple[Floats, ...]:
@@ -50,6 +77,7 @@ class GradientRound(BoostingRound):
     def prepare(self) -> None:
         super().prepare()
         _ = self.is_step_shortened, self.starts_at_zero and self.best_start, self.number or self.class_counts
+        _ = self.curvatures, self.tree and (self.node_residuals, self.node_curvatures)
 
     @cached_property
     def best_start(self) -> float:
@@ -63,18 +91,28 @@ class GradientRound(BoostingRound):
     @cached_property
     def is_step_shortened(self) -> bool:
         """Whether some leaf takes less than its Newton step, which a loss may cap for safety."""
-        if self.tree is None or not self.loss.takes_newton_step or self.loss.leaf_step is None:
-            return False
-        leaves = self.tree.is_leaf
-        curvatures = self.loss.curvatures(self.train.outcome, self.before, self.threshold)[self.output]
-        curvatures = self.node_totals(self.weights * curvatures)[leaves]
-        slopes = self.node_totals(self.weights * self.residuals)[leaves]
-        taken = np.abs(self.tree.values[leaves, 0]) / self.rate * curvatures
-        return bool((taken < 0.999 * np.abs(slopes) - 1e-9 * curvatures).any())
+        return self.tree is not None and bool(self.shortened.any())
+
+    @cached_property
+    def shortened(self) -> Flags:
+        """The leaves that do."""
+        assert self.tree is not None
+        weights = self.node_curvatures + self.l2
+        taken = np.abs(self.tree.values[:, 0]) / self.rate * weights
+        is_short = taken < (1 - 1e-6) * np.abs(self.node_residuals) - 1e-12 * weights
+        return np.asarray(is_short & self.tree.is_leaf & self.loss.takes_newton_step)
 
     def leaf_step(self, node: int) -> float:
         """γ, before shrinkage."""
-        return self.leaf_value(node, self.output) / self.rate
+        is_nil = self.loss.takes_newton_step and not self.node_residuals[node]
+        return 0.0 if is_nil else self.leaf_value(node, self.output) / self.rate
+
+    def step_terms(self, node: int) -> dict[str, float]:
+        """See `Loss.step_terms`."""
+        cases = np.flatnonzero((self.leaves == node) & (self.weights > 0))
+        return self.loss.step_terms(
+            self.train.outcome[cases] - self.before[self.output, cases], self.threshold
+        )
 
     def influence(self, case: int, scores: Floats) -> Floats:
         """Its pseudo-residual."""

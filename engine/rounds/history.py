@@ -75,7 +75,7 @@ def margin_quantiles(margins: Floats) -> Floats:
     return np.sort(margins)[ranks]
 
 
-def margin_summary(round_: Round) -> tuple[Floats, float]:
-    """After the round: the margins' quantiles, and the share of cases that are not on the right side."""
-    margins = margins_of(round_, round_.after, round_.number)
+def margin_summary(round_: Round, count: int) -> tuple[Floats, float]:
+    """Before or after the round: the margins' quantiles, and the share of cases that are not on the right side."""
+    margins = margins_of(round_, round_.after if count == round_.number else round_.before, count)
     return margin_quantiles(margins), float((margins <= 0).mean())

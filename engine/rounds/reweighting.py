@@ -73,6 +73,11 @@ class ReweightingRound(BoostingRound):
         """The weight that this learner's mistakes carry into the next round."""
         return float(self.weights_after[self.wrong].sum())
 
+    @property
+    def growth(self) -> float:
+        """The factor by which a mistake's weight grows against the others'."""
+        return float(np.exp(2 * self.rate * self.alpha))
+
     def prepare(self) -> None:
         super().prepare()
         _ = self.mistakes, self.error_after

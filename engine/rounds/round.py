@@ -38,5 +38,5 @@ class Update:
 def update_of(round_: Round, grid: Grid) -> Update:
     earlier, later = round_.fit.resized(round_.earlier), round_.fit.resized(round_.number)
     before, step = map_scores(earlier, grid), member_scores(later, grid, len(earlier), len(later))
-    predictions = prediction_map(earlier, grid), step, prediction_map(later, grid)
-    return Update((before, step, before + step), predictions)
+    old, new = (round_.as_shown(prediction_map(fit, grid), len(fit)) for fit in (earlier, later))
+    return Update((before, step, before + step), (old, step, new))

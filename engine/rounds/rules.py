@@ -1,20 +1,22 @@
 """A split as a question that a reader can answer for any row. "Yes" goes left."""
 
 import datetime
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Flags, Floats, Ints
 from engine.common.cache import cached
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
 from engine.ensembles.fit import Fit
 from engine.rounds.tree import Tree
-from engine.trees.binning import POOLED
 
 _CALENDAR_DAYS = -719_000, 2_900_000
+_MOST_NAMED, _NAMED_OF_MANY, _MOST_ON_HOVER = 6, 2, 100  # levels
+_OPPOSITES = {"≤": ">", "is missing": "is present", "is present": "is missing"}
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,24 @@ class Rule:
     missing_left: bool
     mentions_missing: bool  # whether some row lacks this feature, and the test does not already settle it
     printed_threshold: float = np.nan
+    levels: Sequence[str] = ()  # if `test` cannot name them all, the commonest of those that it means
 
     @property
     def text(self) -> str:
         return f"{self.name} {self.test}"
+
+    @property
+    def opposite(self) -> str:
+        """What is true of the rows that answer "no"."""
+        for start, other in _OPPOSITES.items():
+            if self.test.startswith(start) and (start == "≤" or self.test == start):
+                return f"{self.name} {other}{self.test.removeprefix(start)}"
+        rest = self.test.removeprefix("is ")
+        return f"{self.name} is {rest.removeprefix('not ') if rest.startswith('not ') else 'not ' + rest}"
+
+    @property
+    def level_lines(self) -> list[str]:
+        return textwrap.wrap(", ".join(self.levels), 60, max_lines=3, placeholder=" …")
 
     @property
     def missing_text(self) -> str:
@@ -40,27 +56,32 @@ def rule_of(fit: Fit, tree: Tree, node: int) -> Rule:
     index, threshold = int(record["feature"]), float(record["threshold"])
     feature, missing_left = fit.schema.features[index], bool(record["missing_left"])
     has_gaps = any(np.isnan(_sorted_column(cases, index)[-1]) for cases in fit.run.datasets.values())
-    printed = np.nan
     if record["is_category"]:
-        bits = np.unpackbits(tree.left_levels[record["levels"]].view(np.uint8), bitorder="little").astype(
-            bool
-        )
-        test = levels_test(feature, bits[fit.members.levels.tables[index]][:-1].tolist(), bool(bits[POOLED]))
-    elif np.isnan(threshold) or (threshold == np.inf and not missing_left):
+        words = tree.left_levels[record["levels"]]
+        bins = np.unpackbits(words.view(np.uint8), bitorder="little").astype(bool)
+        test, levels = levels_test(fit.train, index, bins[fit.members.levels.tables[index]])
+        return Rule(index, feature.name, test, missing_left, has_gaps, levels=levels)
+    if np.isnan(threshold) or (threshold == np.inf and not missing_left):
         return Rule(index, feature.name, "is missing" if missing_left else "is present", missing_left, False)
-    else:
-        text, printed = short_threshold(fit, index, threshold)
-        test = f"≤ {text}"
-    return Rule(index, feature.name, test, missing_left, has_gaps, printed)
+    text, printed = short_threshold(fit, index, threshold)
+    return Rule(index, feature.name, f"≤ {text}", missing_left, has_gaps, printed)
 
 
-def levels_test(feature: Feature, goes_left: list[bool], others_go_left: bool) -> str:
-    """It names the side that unseen levels do not take, so that it is right for them too."""
-    sides = zip(feature.levels or (), goes_left, strict=True)
-    named = [level for level, left in sides if left != others_go_left]
-    if not named:
-        return "is present" if others_go_left else "is missing"
-    return f"is {'not ' * others_go_left}" + (named[0] if len(named) == 1 else f"in {{{', '.join(named)}}}")
+def levels_test(train: Dataset, index: int, goes_left: Flags) -> tuple[str, list[str]]:
+    """A `Rule`'s test and levels. `goes_left` has an entry for each level, and then one for unseen levels.
+
+    It names the side that unseen levels do not take, so that it is right for them too.
+    """
+    names, others_go_left = train.schema.features[index].levels or (), bool(goes_left[-1])
+    is_named, verb = goes_left[:-1] != others_go_left, "is not" if others_go_left else "is"
+    if not (count := int(is_named.sum())):
+        return "is present" if others_go_left else "is missing", []
+    if count <= _MOST_NAMED:
+        named = [names[level] for level in np.flatnonzero(is_named)]
+        return f"{verb} {named[0]}" if count == 1 else f"{verb} in {{{', '.join(named)}}}", []
+    order = _commonest_levels(train, index)
+    named = [names[level] for level in order[is_named[order]][:_MOST_ON_HOVER]]
+    return f"{verb} in {{{', '.join(named[:_NAMED_OF_MANY])}, {count - _NAMED_OF_MANY:,} more}}", named
 
 
 def short_threshold(fit: Fit, index: int, threshold: float) -> tuple[str, float]:
@@ -94,6 +115,13 @@ def _forms(feature: Feature, value: float) -> Iterator[tuple[str, float]]:
     for digits in range(max(4, whole_digits + (whole_digits > 3)), 18):
         text = f"{value + 0.0:.{digits}g}"
         yield text.replace("-", "−"), float(text)
+
+
+@cached
+def _commonest_levels(train: Dataset, index: int) -> Ints:
+    column, count = train.columns[index], len(train.schema.features[index].levels or ())
+    counts = np.bincount(column[~np.isnan(column)].astype(np.int64), minlength=count)[:count]
+    return np.argsort(-counts, kind="stable")
 
 
 @cached

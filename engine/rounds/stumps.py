@@ -9,7 +9,7 @@ from engine.common.cache import cached
 from engine.ensembles.adaboost import learner_weight
 from engine.rounds.reweighting import ReweightingRound
 from engine.rounds.rules import levels_test, rule_of, short_threshold
-from engine.trees.binning import MISSING, POOLED, binning_of
+from engine.trees.binning import MISSING, binning_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,9 @@ def users_stump(round_: ReweightingRound, feature: int, threshold: float, is_fli
         test = f"≤ {short_threshold(round_.fit, feature, threshold)[0]}"
     else:
         threshold = float(np.floor(threshold) + 0.5)
-        test = levels_test(about, [at <= threshold for at in range(len(about.levels))], False)
+        test = levels_test(
+            round_.train, feature, np.append(np.arange(len(about.levels)) <= threshold, False)
+        )[0]
     left = round_.train.columns[feature] <= threshold
     labels = _heaviest(round_, left)
     if is_flipped and round_.classes == 2:
@@ -89,7 +91,7 @@ def _stump_on_bins(round_: ReweightingRound, feature: int, bins: Flags) -> Stump
     binning, about, threshold = binning_of(round_.train), round_.fit.schema.features[feature], np.nan
     binned, last = binning.binned, int(bins[1:].sum())
     if about.levels is not None:
-        test = levels_test(about, bins[binning.levels.tables[feature]][:-1].tolist(), bool(bins[POOLED]))
+        test = levels_test(round_.train, feature, bins[binning.levels.tables[feature]])[0]
     elif last:
         low, high = binned.highest[feature, last], binned.lowest[feature, last + 1]
         threshold = float(middle if low <= (middle := low / 2 + high / 2) < high else low)

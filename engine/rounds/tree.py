@@ -46,6 +46,16 @@ class Tree:
     def levels(self) -> list[Ints]:
         return self.splits_below(0)
 
+    @cached_property
+    def leaf_order(self) -> list[int]:
+        """The leaves from left to right."""
+        leaves, waiting = [], [0]
+        while waiting:
+            if self.is_leaf[node := waiting.pop()]:
+                leaves.append(node)
+            waiting += self.children(node)[::-1]
+        return leaves
+
     def path_to(self, node: int) -> list[int]:
         """The nodes from the root down to this one."""
         path = [node]
@@ -83,10 +93,14 @@ class Tree:
 
     def region(self, node: int, grid: Grid) -> Floats:
         """For each cell, the share of its cases that reach the node. It is 0 or 1 unless the grid is partial."""
+        return self.painted(self.holds(node).astype(np.float64), grid)
+
+    def painted(self, values: Floats, grid: Grid) -> Floats:
+        """The picture of this tree with other values in its leaves."""
         corners = np.zeros((1, grid.shape[0] + 1, grid.shape[1] + 1))
-        paint(grid.canvas, self._holding(self.holds(node).astype(np.float64)), 0, 1, 1, corners)
-        region: Floats = filled(corners)[0]
-        return region
+        paint(grid.canvas, self._holding(values), 0, 1, 1, corners)
+        picture: Floats = filled(corners)[0]
+        return picture
 
     @cached_property
     def _parents(self) -> Ints:

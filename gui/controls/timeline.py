@@ -5,12 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QPaintEvent
 
+from engine.display.options import PLAY_SPEED, ROUNDS_STAGE, STAGES, TAB
 from gui.controls.slider import Slider
 from gui.state import Session
-from gui.widgets import Card, Label, ToolButton, row, theme
+from gui.widgets import Card, Label, OptionPicker, ToolButton, row, set_tip, theme
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45
+_SECONDS_PER_STAGE = 1.5
 
 # Each symbol's polygons, on a grid from -6 to 6.
 _SYMBOLS: dict[str, list[list[tuple[float, float]]]] = {
@@ -46,12 +48,15 @@ class _SymbolButton(ToolButton):
 class Timeline(Card):
     def __init__(self, session: Session) -> None:
         super().__init__(margin=(6, 3, 14, 6))
-        self._session, self._played = session, 0.0
+        self._session, self._played, self._seconds_in_stage = session, 0.0, 0.0
         self._timer, self._clock = QTimer(self, interval=16), QElapsedTimer()
         self.slider, self.readout = Slider("Timeline"), Label()
         self.readout.setFixedWidth(theme.current().pixels(150))
         self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.play_button = _SymbolButton("play", "Play or pause", "Space", self.toggle_play)
+        self.speed = OptionPicker(session, PLAY_SPEED, "Play speed")
+        self.speed.setFixedHeight(theme.current().pixels(21))
+        set_tip(self.speed, "How fast Play runs (< or >)")
         buttons = row(
             _SymbolButton("start", "Go to the start", "Home", lambda: self.go_to(0)),
             _SymbolButton("back", "One round back", "Left", lambda: self.step(-1)),
@@ -60,12 +65,14 @@ class Timeline(Card):
             _SymbolButton("end", "Go to the end", "End", lambda: self.go_to(None)),
             spacing=0,
         )
-        self.body.addLayout(row(buttons, (self.slider, 1), self.readout))
+        self.body.addLayout(row(buttons, self.speed, (self.slider, 1), self.readout))
         self.setAccessibleName("Timeline controls")
         self._timer.timeout.connect(self._advance)
         self.slider.valueChanged.connect(self.go_to)
         session.position_changed.connect(self._follow)
+        session.option_changed.connect(self._offer_speed)
         self._follow()
+        self._offer_speed()
 
     @property
     def is_playing(self) -> bool:
@@ -74,17 +81,22 @@ class Timeline(Card):
     @property
     def shortcuts(self) -> dict[str, str]:
         keys = {button.accessibleName(): button.key for button in self.findChildren(_SymbolButton)}
-        return keys | {"Ten rounds": "Shift+Left  or  Shift+Right"}
+        return keys | {"Ten rounds": "Shift+Left  or  Shift+Right", "Play slower or faster": "<  or  >"}
 
     def step(self, rounds: int) -> None:
-        self.go_to(self._session.position + rounds)
+        """While rounds are taken in stages, a single step is one stage."""
+        if abs(rounds) == 1 and self._stage is not None:
+            self._set_playing(False)
+            self._take_stage(rounds)
+        else:
+            self.go_to(self._session.position + rounds)
 
     def go_to(self, position: int | None) -> None:
         self._set_playing(False)
         self._session.set_position(position)
 
     def toggle_play(self) -> None:
-        if not self.is_playing and self._session.position == self._session.experiment.longest:
+        if not self.is_playing and self._is_at_end:
             self._session.set_position(0)
         self._set_playing(not self.is_playing)
 
@@ -97,25 +109,69 @@ class Timeline(Card):
             Qt.Key.Key_Home: lambda: self.go_to(0),
             Qt.Key.Key_End: lambda: self.go_to(None),
             Qt.Key.Key_Space: self.toggle_play,
+            Qt.Key.Key_Less: lambda: self._change_speed(-1),
+            Qt.Key.Key_Greater: lambda: self._change_speed(1),
         }
         if key in actions and self.isEnabled():
             actions[key]()
         return key in actions
 
+    @property
+    def _stage(self) -> int | None:
+        stage = self._session.option(ROUNDS_STAGE)
+        return STAGES.index(stage) if stage in STAGES and self._session.option(TAB) == "rounds" else None
+
+    @property
+    def _is_at_end(self) -> bool:
+        return self._session.position == self._session.experiment.longest and self._stage in (
+            None,
+            len(STAGES) - 1,
+        )
+
+    def _take_stage(self, by: int) -> None:
+        """The start has no stages, so it counts as the last one of round 0."""
+        position = self._session.position
+        rounds, stage = divmod((self._stage or 0) + by if position else len(STAGES) - 1 + by, len(STAGES))
+        if position + rounds <= self._session.experiment.longest:
+            self._session.set_option(
+                ROUNDS_STAGE, STAGES[stage]
+            )  # first, or the next round would flash up whole
+            self._session.set_position(position + rounds)
+
+    def _change_speed(self, by: int) -> None:
+        speeds = list(PLAY_SPEED.labels)
+        at = speeds.index(self._session.option(PLAY_SPEED)) + by
+        self._session.set_option(PLAY_SPEED, speeds[min(max(at, 0), len(speeds) - 1)])
+
+    def _offer_speed(self) -> None:
+        """It stays off the first screen."""
+        is_usual = self._session.option(PLAY_SPEED) == PLAY_SPEED.default
+        self.speed.setVisible(self.is_playing or not is_usual or self._session.option(TAB) == "rounds")
+
     def _set_playing(self, is_playing: bool) -> None:
-        self._played = self._session.position
+        self._played, self._seconds_in_stage = self._session.position, 0.0
         self._clock.start()
         (self._timer.start if is_playing else self._timer.stop)()
         self.play_button.symbol = "pause" if is_playing else "play"
         self.play_button.update()
+        if not self.slider.isSliderDown():  # it must not grow under the hand
+            self._offer_speed()
 
     def _advance(self) -> None:
-        if int(self._played) != self._session.position:
-            self._played = self._session.position  # something else moved it
-        speed = max(_SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND * self._played)
-        self._played += speed * min(self._clock.restart(), 100) / 1000
-        self._session.set_position(int(self._played))
-        if self._played >= self._session.experiment.longest or not self.isEnabled():
+        self.play_for(min(self._clock.restart(), 100) / 1000)
+
+    def play_for(self, seconds: float) -> None:
+        seconds *= self._session.option(PLAY_SPEED) / 100
+        if self._stage is None:
+            if int(self._played) != self._session.position:
+                self._played = self._session.position  # something else moved it
+            self._played += seconds * max(_SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND * self._played)
+            self._session.set_position(int(self._played))
+        else:
+            is_due, self._seconds_in_stage = divmod(self._seconds_in_stage + seconds, _SECONDS_PER_STAGE)
+            if is_due:
+                self._take_stage(1)
+        if self._is_at_end or not self.isEnabled():
             self._set_playing(False)
 
     def _follow(self) -> None:

@@ -9,6 +9,7 @@ from engine.data.previews import named_source
 from engine.display import options
 from engine.ensembles import MODELS
 from engine.ensembles.run import Run
+from engine.evidence.choosing.early_stopping import known_stop
 from engine.experiment import Experiment
 from engine.tables import TableSource, parse_table
 from gui.views.rounds.explanations import EXPLANATIONS
@@ -257,11 +258,60 @@ def test_a_tree_on_a_scale_of_its_own_says_so_and_gives_its_size(open_rounds):
     assert user.find("How the round's tree is drawn").text().startswith("its own axis;")
 
 
-def test_the_forests_mark_owns_up_to_the_uninformed_vote(ten):
+def test_the_forest_is_a_plain_average_with_the_extra_vote_as_a_footnote(ten):
     ten.click("Rounds of Random forest")
-    ten.click("Bag and spread page")
+    pictures = ten.click("Bag and spread page").pictures
     mark = ten.find("The trees' answers for the case").spec.marks[0]
-    assert (mark.label, mark.x) == ("average with the uninformed vote", pytest.approx((0 + 0 + 0.5) / 3))
+    assert (mark.label, mark.x) == ("average", 0)
+    assert pictures.rule.text().startswith("F_2 = (T_1 + T_2)/(2)")
+    assert " ".join(pictures.sum.text().split()).endswith("(1 × 0 + 0) / 2 = 0 † with the extra vote: 0.2")
+    assert "training class shares" in pictures.note.text()
+    assert ten.press(Qt.Key.Key_Home).pictures.rule.text().endswith("share of +1 = 0.6")
+
+
+def worked_out(text):
+    return eval(text.translate(str.maketrans({"−": "-", "×": "*", "²": "**2", ",": ""})))
+
+
+@pytest.mark.parametrize(
+    ("source", "loss"),
+    [
+        *(("concrete", loss) for loss in ("squared", "absolute", "huber")),
+        *(("moons", loss) for loss in ("logistic", "exponential")),
+        ("penguins", "logistic"),
+    ],
+)
+def test_the_printed_arithmetic_gives_what_the_engine_added(open_rounds, source, loss):
+    user = open_rounds(source, 3, loss=loss, subsample=0.6, l2=2.5, iterations=3, stop_early=False)
+    user.click("Rounds of Gradient boosting")
+    user.click("Arithmetic page")
+    for splits in ("newton", "gradient"):
+        user.session.change(splits=splits)
+        tree = user.settle().frame.round.tree
+        leaves, gains = user.find("The leaves' steps").cells.rows, user.find("The splits' gains").cells.rows
+        added = tree.values[tree.leaf_order, 0]
+        for column, factor in ((2, 0.1), (3, 0.1), (4, 1)):
+            worked = [factor * worked_out(leaf[column]) for leaf in leaves]
+            assert worked == pytest.approx(added, rel=2e-3, abs=1e-5)
+        for _, working, gain in gains:
+            slack = 2e-3 * worked_out(working.replace(" − ", " + "))
+            assert worked_out(working) == pytest.approx(worked_out(gain), abs=slack)
+        assert ("λ = 2.5" in user.view.pictures.rule.text()) == (splits == "newton")
+
+
+def test_the_early_stop_is_marked_and_later_rounds_say_that_they_are_past_it(open_rounds):
+    user = open_rounds("moons", learning_rate=1, stop_early=True)
+    user.click("Rounds of Gradient boosting")
+    user.click("Loss page")
+    model, chart = user.view.frame.round.fit.model, user.find("The training loss over the rounds")
+    stop = known_stop(user.session.experiment, user.session.split, model).round
+    assert (chart.spec.marks[0].label, chart.spec.marks[0].x) == ("early stop", stop)
+    assert f"ends at round {stop}." in user.view.pictures.note.text()
+    user.session.set_position(stop)
+    assert "early stop" not in user.settle().pictures.note.text()
+    user.session.change(stop_early=False)
+    user.settle()
+    assert len(chart.spec.marks) == 1
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from gui.state.session import Session
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import AlphaPage
+from gui.views.rounds.pages.arithmetic import ArithmeticPage
 from gui.views.rounds.pages.bag import BagPage
 from gui.views.rounds.pages.case import CasePage
 from gui.views.rounds.pages.loss import LossPage
@@ -25,6 +26,7 @@ from gui.widgets import Card, Chip, Figure, Line, OptionBox, Pages, let_shrink, 
 PAGES: dict[str, type[RoundPage]] = {
     "tree": TreePage,
     "case": CasePage,
+    "arithmetic": ArithmeticPage,
     "loss": LossPage,
     "alpha": AlphaPage,
     "stump": StumpPage,

@@ -9,12 +9,14 @@ from engine.display import options
 from engine.display.maps import Grid
 from engine.display.options import Option, Value
 from engine.ensembles.fit import Fit
+from engine.evidence.choosing.early_stopping import Ending
 from engine.rounds.general import Round
 from engine.rounds.history import NO_HISTORY, History
 from engine.rounds.round import Update, round_of, update_of
+from engine.rounds.tree import Tree
 from gui.plots.map_plot import MapScene
 from gui.views.rounds.explanations import EXPLANATIONS
-from gui.views.rounds.explanations.general import Explanation
+from gui.views.rounds.explanations.general import Explanation, Stage
 from gui.views.rounds.wording import case_title
 from gui.widgets import theme
 
@@ -52,7 +54,9 @@ class RoundFrame:
     case: int  # the followed one, as an index into the training cases
     is_case_chosen: bool  # if not, it is the one that the round cared about most
     stored: Mapping[str, Any]  # the session's options, as they were when the job began
+    stage: Stage = Stage.WHOLE
     history: History = NO_HISTORY
+    ending: Ending | None = None
 
     def option(self, option: Option[Value]) -> Value:
         return option.value_in(self.stored)
@@ -67,7 +71,24 @@ class RoundFrame:
 
     @property
     def explanation(self) -> Explanation:
-        return EXPLANATIONS[self.round.fit.model.method](self.round)
+        return EXPLANATIONS[self.round.fit.model.method](self.round, self.stage)
+
+    @property
+    def stop(self) -> tuple[int, str] | None:
+        """The round at which the model in use ends and what that is called, unless it runs to its last."""
+        if self.ending is None or not self.ending.reason(self.ending.round):
+            return None
+        return self.ending.round, "picked round" if self.ending.picked else "early stop"
+
+    @property
+    def tree(self) -> Tree | None:
+        """The round's, once it is fitted."""
+        return self.round.tree if self.stage >= Stage.FIT else None
+
+    @property
+    def reached(self) -> int:
+        """How many members the model has at this stage."""
+        return self.round.number if self.stage >= Stage.UPDATE else self.round.earlier
 
     @property
     def colour(self) -> str:
@@ -90,7 +111,13 @@ def frame_of(
     round_.prepare()
     chosen = round_.find_case(options.ROUNDS_CASE.value_in(stored))
     case = int(round_.top_cases[0]) if chosen is None else chosen
-    return RoundFrame(scenes, round_, update, case, chosen is not None, stored)
+    # The start has no stages, and nor has the last round of a model that is shorter than the timeline.
+    stage = stage_named(options.ROUNDS_STAGE.value_in(stored)) if 0 < position <= len(fit) else Stage.WHOLE
+    return RoundFrame(scenes, round_, update, case, chosen is not None, stored, stage)
+
+
+def stage_named(name: str) -> Stage:
+    return Stage[name.upper()]
 
 
 def _identity(round_: Round) -> tuple[object, ...]:

@@ -10,8 +10,11 @@ from engine.display.maps import member_scores
 from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, ramp, shades, tint
 from gui.plots.map_plot import MapScene
 from gui.plots.marks import draw_curve
+from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame
 from gui.widgets import Theme, theme
+
+_LEAF_LIGHTS = (1.0, 0.4, 0.8, 0.25, 0.6)
 
 
 @cache
@@ -37,6 +40,16 @@ def step_shading(frame: RoundFrame, step: Floats) -> tuple[Bytes, Bytes]:
         values = np.copysign(np.sqrt(np.abs(values)), values)
     reach = 1.4 * float(np.abs(values).max()) or 1
     return shades(values, -reach, reach), class_table(look, 2) if round_.classes == 2 else _signed_table(look)
+
+
+def leaf_shades(frame: RoundFrame) -> Floats | None:
+    """How brightly each cell is lit while the tree has leaves, but no values yet. Neighbours differ."""
+    tree = frame.round.tree
+    if tree is None or frame.stage != Stage.FIT or frame.explanation.shows_answers:
+        return None
+    lights = np.zeros(len(tree))
+    lights[tree.leaf_order] = np.resize(_LEAF_LIGHTS, len(tree.leaf_order))
+    return tree.painted(lights, frame.scene.grid)
 
 
 def thumbnail(frame: RoundFrame, member: int) -> QImage:

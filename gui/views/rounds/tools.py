@@ -15,7 +15,7 @@ from gui.views.feature_pickers import FeaturePickers
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.explanations.general import Variant
 from gui.views.rounds.frame import RoundFrame
-from gui.widgets import Chip, Picker, row, set_tip, theme
+from gui.widgets import Chip, Picker, column, row, set_tip, theme
 
 
 def chosen_model(session: Session) -> Ensemble:
@@ -57,6 +57,40 @@ class Tools(QWidget):
             chip.setEnabled(not reason)
             set_tip(chip, reason)
         self.legend.setVisible(not is_editing(self._session))  # the open tools need its room
+
+
+class Stages(QWidget):
+    """Taking a round a stage at a time. It is one button until it is wanted."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, choose = session, partial(session.set_option, options.ROUNDS_STAGE)
+        tip = "Take each round in four stages. The right and left keys then move by one stage."
+        self.toggle = Chip("In stages", self._toggle, tip)
+        self.chips = {
+            key: Chip(f"Stage {at}", partial(choose, key)) for at, key in enumerate(options.STAGES, 1)
+        }
+        self.setLayout(
+            column(None, row(None, self.toggle), row(*self.chips.values(), spacing=3), None, spacing=3)
+        )
+        session.changed.connect(self._follow)
+        self._follow()
+
+    def _toggle(self) -> None:
+        was_on = self._session.option(options.ROUNDS_STAGE) in options.STAGES
+        self._session.set_option(
+            options.ROUNDS_STAGE, options.ROUNDS_STAGE.default if was_on else options.STAGES[0]
+        )
+
+    def _follow(self) -> None:
+        stage, position = self._session.option(options.ROUNDS_STAGE), self._session.position
+        names = EXPLANATIONS[chosen_model(self._session).method].stage_names
+        self.toggle.setChecked(stage in self.chips)
+        for (key, chip), name in zip(self.chips.items(), names, strict=True):
+            chip.setText(name)
+            chip.setHidden(stage not in self.chips)
+            chip.setEnabled(position > 0)
+            chip.setChecked(key == stage and position > 0)
 
 
 class Variants(QWidget):

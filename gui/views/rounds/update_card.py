@@ -1,5 +1,6 @@
 """The three pictures, with the formula under them."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,9 +12,10 @@ from gui.controls.editing.editor import PointEditor
 from gui.plots import Range, ramp, short_number
 from gui.plots.formula import Formula
 from gui.plots.legend import Legend
-from gui.plots.round_map import RoundMap, StepCurves
+from gui.plots.round_map import Marking, RoundMap, StepCurves
 from gui.plots.strip import Spot
 from gui.state.session import Session
+from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.shading import line_colours, prediction_shading, step_shading
 from gui.views.rounds.tools import Variants
@@ -58,15 +60,15 @@ class UpdateCard(Card):
         self.body.addWidget(self.formulas)
 
     def show_frame(self, frame: RoundFrame) -> None:
-        is_new, self.frame = self.frame is None or self.frame.update is not frame.update, frame
-        if is_new:
+        earlier, self.frame = self.frame, frame
+        if earlier is None or (earlier.update, earlier.stage) != (frame.update, frame.stage):
             self._show_pictures(frame)
             self._show_titles(frame)
-            self._show_rule(frame)
+        self._show_rule(frame)
         for plot in self.maps:
             plot.follow(frame.case)
             plot.explain_case = frame.case_lines
-        self.sum.set_pieces(frame.explanation.case_formula(frame.case), frame.colour)
+        self.sum.set_pieces(frame.explanation.case_line(frame.case), frame.colour)
 
     def spotlight(self, spot: Spot | None) -> None:
         """While the strip is hovered, only the picture that it asks for stays bright."""
@@ -78,23 +80,32 @@ class UpdateCard(Card):
 
     def _show_rule(self, frame: RoundFrame) -> None:
         round_, explanation, look = frame.round, frame.explanation, theme.current()
-        rule = explanation.round_formula() if round_.number else explanation.start_formula()
-        self.rule.set_pieces(rule, frame.colour)
+        self.rule.set_pieces(explanation.formula(), frame.colour)
         self.variants.show_frame(frame)
-        warning = (round_.number == len(round_.fit) and round_.fit.stopped) or explanation.warning()
-        self.note.setText(warning or explanation.note())
-        self.note.set_colour(look.warning if warning else look.muted)
+        stopped = frame.reached == len(round_.fit) and round_.fit.stopped
+        warning = stopped or (explanation.warning() if frame.stage >= Stage.STEP else "")
+        note = explanation.stage_notes[frame.stage] if frame.stage < Stage.UPDATE else explanation.note()
+        last, name = frame.stop or (round_.number, "")
+        past = f"Past the {name}: the model in use ends at round {last:,}. " * (round_.number > last)
+        self.note.setText(past + (warning or note))
+        self.note.set_colour(look.warning if warning or past else look.muted)
+        set_tip(self.note, self.note.text())
 
     def _show_titles(self, frame: RoundFrame) -> None:
         round_, explanation = frame.round, frame.explanation
         counts, name = (round_.earlier, round_.number), explanation.tree_name
         before, after = (explanation.model_title(count) if count else "The start" for count in counts)
-        numbered = f"{name} {round_.number:,}{explanation.tree_factor}"
-        step = numbered if round_.number else f"No {name.lower()} yet"
+        step = f"{name} {round_.number:,}{explanation.tree_factor * (frame.stage >= Stage.STEP)}"
+        if not round_.number:
+            step = f"No {name.lower()} yet"
+        elif frame.stage == Stage.CASES:
+            step = f"{explanation.stage_names[0]} for {name.lower()} {round_.number:,}"
         if round_.is_by_class:
             step += for_class(round_, round_.output)
         texts = list(explanation.captions(frame.scene.grid.y_axis is None))
         texts[STEP] = (note := _scale_note(frame)) + texts[STEP]
+        if frame.stage < Stage.UPDATE:
+            after, texts[AFTER] = f"{after}?", ""
         for at, title in enumerate((before, step, after)):
             self.titles[at].setText(title)
             self._captions[at].setText(texts[at])
@@ -106,18 +117,23 @@ class UpdateCard(Card):
         is_curve = frame.scene.grid.y_axis is None
         (self._show_curves if is_curve else self._show_maps)(frame)
         markings = frame.explanation.markings(frame.scene.train.rows, is_curve)
+        if frame.stage < Stage.UPDATE:
+            markings = markings[BEFORE], markings[STEP], Marking()
         for plot, marking in zip(self.maps, markings, strict=True):
             plot.set_marking(marking)
 
     def _show_maps(self, frame: RoundFrame) -> None:
         update, scene = frame.update, frame.scene
-        for at in (BEFORE, AFTER):
-            shading = prediction_shading(scene, update.predictions[at])
-            self.maps[at].show_picture(scene, update.scores[at], shading)
-        entries, table = step_shading(frame, update.step)
-        if not frame.round.number:
-            table = np.full_like(table, ramp((theme.current().card,), 1))
-        self.maps[STEP].show_picture(frame.scenes.training_scene, update.step, (entries, table))
+        step = frame.explanation.tree_picture(update.step)
+        pictures = {
+            BEFORE: (scene, prediction_shading(scene, update.predictions[BEFORE])),
+            STEP: (frame.scenes.training_scene, step_shading(frame, step)),
+            AFTER: (scene, prediction_shading(scene, update.predictions[AFTER])),
+        }
+        for at, (shown, (entries, table)) in pictures.items():
+            if not _is_revealed(frame, at):
+                table = np.full_like(table, ramp((theme.current().card,), 1))
+            self.maps[at].show_picture(shown, update.scores[at], (entries, table))
 
     def _show_curves(self, frame: RoundFrame) -> None:
         """For classes a booster's curves are scores, since those are what add up."""
@@ -128,27 +144,37 @@ class UpdateCard(Card):
             name, values, shown = "score F", update.scores, _symmetric(1, *update.scores)
         elif not frame.explanation.tree_predicts and not round_.fit.members.start.any():
             scene = frame.scenes.scene_from_zero
-        for at in (BEFORE, AFTER):
-            self.maps[at].show_curves(scene, StepCurves(values[at][:, 0], colours, name, shown))
-        count = len(colours) if round_.number else 0
-        step = StepCurves(update.step[:count, 0], colours[:count], name, shown)
+        lines = values[BEFORE], frame.explanation.tree_picture(update.step), values[AFTER]
+        curves = [StepCurves(each[:, 0], colours, name, shown) for each in lines]
         if round_.is_by_class:
-            step = _among_stems(frame)
-        self.maps[STEP].show_curves(frame.scenes.training_scene, step)
+            curves[STEP] = _among_stems(frame)
+        for at, each in enumerate(curves):
+            drawn = (
+                each
+                if _is_revealed(frame, at)
+                else replace(each, lines=each.lines[:0], colours=(), dashed=None)
+            )
+            self.maps[at].show_curves(frame.scenes.training_scene if at == STEP else scene, drawn)
 
     def _explain_cell(self, at: int, y: int, x: int) -> list[str]:
-        if self.frame is None:
+        if self.frame is None or (at != BEFORE and self.frame.stage < Stage.UPDATE):
             return []
         round_, update = self.frame.round, self.frame.update
         predicted = update.predictions[at][:, y, x]
         output = round_.output if round_.is_by_class else int(np.abs(predicted).argmax())
         prediction = f"{prediction_name(round_, output)}  {short_number(predicted[output])}"
-        if self.frame.explanation.tree_predicts:
+        if self.frame.explanation.tree_predicts or self.frame.stage < Stage.UPDATE:
             return [prediction] * (at != STEP or round_.number > 0)
         before, step, after = (short_number(scores[output, y, x]) for scores in update.scores)
         working = f"F{for_class(round_, output)}  {before} + {step} = {after}".replace("+ −", "− ")
         is_linked = round_.classes or predicted[output] != update.scores[at][output, y, x]
         return [working, prediction] if at != STEP and is_linked else [working]
+
+
+def _is_revealed(frame: RoundFrame, picture: int) -> bool:
+    if picture == STEP:
+        return frame.round.number > 0 and frame.explanation.shows_answers
+    return picture == BEFORE or frame.stage >= Stage.UPDATE
 
 
 def _among_stems(frame: RoundFrame) -> StepCurves:
@@ -161,7 +187,7 @@ def _among_stems(frame: RoundFrame) -> StepCurves:
 
 def _scale_note(frame: RoundFrame) -> str:
     round_, step = frame.round, frame.update.step
-    if frame.explanation.tree_predicts or not round_.number:
+    if frame.explanation.tree_predicts or not round_.number or frame.stage < Stage.STEP:
         return ""
     if frame.scene.grid.y_axis is None:
         return "its own axis;  " if round_.is_by_class else ""

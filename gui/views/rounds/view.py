@@ -6,19 +6,21 @@ from functools import partial
 from typing import Any
 
 from engine.display import options
+from engine.evidence.choosing.early_stopping import Ending, find_stops, known_stop
 from engine.lab import Lab
 from engine.rounds.history import advance_history
 from gui.controls.editing.tools import is_editing
 from gui.plots.strip import Spot, Strip
 from gui.state.session import Session
 from gui.views.rounds.details import PAGES, Details
-from gui.views.rounds.frame import RoundFrame, frame_of
-from gui.views.rounds.shading import thumbnail
-from gui.views.rounds.tools import Tools, chosen_model
-from gui.views.rounds.update_card import UpdateCard
+from gui.views.rounds.explanations.general import Stage
+from gui.views.rounds.frame import RoundFrame, frame_of, stage_named
+from gui.views.rounds.shading import leaf_shades, thumbnail
+from gui.views.rounds.tools import Stages, Tools, chosen_model
+from gui.views.rounds.update_card import STEP, UpdateCard
 from gui.views.scenes import map_features, scene_of
 from gui.views.view import LabJob, View
-from gui.widgets import Card, column, theme
+from gui.widgets import Card, column, row, theme
 
 # With the page on show, what it gathered, and the share that is done.
 Result = tuple[RoundFrame, str, Any, float]
@@ -32,7 +34,8 @@ class RoundsView(View):
         self.pictures = UpdateCard(session, self.tools.legend)
         self.details = Details(session, self.tools.legend)
         self.strip, self._strip_card = Strip("The ensemble's trees"), Card(margin=(8, 4, 8, 2))
-        self._strip_card.body.addWidget(self.strip)
+        self.stages = Stages(session)
+        self._strip_card.body.addLayout(row((self.strip, 1), self.stages, spacing=12))
         self._column = column(self.tools, (self.pictures, 1), self._strip_card, (self.details, 1), spacing=5)
         self.setLayout(self._column)
         self.strip.hovered.connect(self._preview)
@@ -47,25 +50,43 @@ class RoundsView(View):
     def page_titles(self) -> list[str]:
         return [chosen_model(self.session).title, self.details.pages.title]
 
+    @property
+    def choices(self) -> list[str]:
+        frame = self.frame
+        return (
+            [f"stage: {frame.explanation.stage_names[frame.stage]}"]
+            if frame and frame.stage < Stage.WHOLE
+            else []
+        )
+
     def job(self) -> LabJob:
         session, earlier = self.session, self.frame
         experiment, features, model = session.experiment, map_features(session), chosen_model(session)
         position = self.strip.spot[0] if self.strip.spot else session.position
         self.details.offer_pages(model)
         stored, name = dict(session.options), self.details.pages.key
-        page = PAGES[name]
+        if self.strip.spot:
+            stored.pop(options.ROUNDS_STAGE.name, None)
+        page, stops_early = PAGES[name], model.key in experiment.models_stopping_early
 
-        def results(lab: Lab) -> Iterator[Result]:
-            frame = earlier
+        def results(lab: Lab) -> Iterator[Result | None]:
+            frame, split = earlier, lab.split(experiment)
+            stop = known_stop(experiment, split, model) if stops_early else None
+            ending = Ending(model, experiment.picked_round(model.key), stop)
             for progress in lab.grow(experiment, {model.key: model}):
-                scene = scene_of(lab.split(experiment), features)
-                frame = frame_of(progress.fits[model.key], scene, position, stored, frame)
+                frame = frame_of(progress.fits[model.key], scene_of(split, features), position, stored, frame)
+                frame = replace(frame, ending=ending)
                 if progress.share < 1 or not page.needs_history:
                     yield frame, name, page.gather(frame), progress.share
             assert frame is not None
             while page.needs_history and not frame.history.is_whole:
                 frame = replace(frame, history=advance_history(frame.round))
                 yield frame, name, page.gather(frame), 1
+            if stops_early and stop is None:  # last, so that no picture waits for it
+                yield from (None for _ in find_stops(experiment, split, {model.key: model}))
+                if stop := known_stop(experiment, split, model):
+                    frame = replace(frame, ending=replace(ending, stop=stop))
+                    yield frame, name, page.gather(frame), 1
 
         return results
 
@@ -74,7 +95,10 @@ class RoundsView(View):
         if self.frame is None or _strip_identity(self.frame) != _strip_identity(frame):
             self.strip.set_thumbnails(partial(thumbnail, frame), frame.colour)
         self.frame, count = frame, len(frame.round.fit)
-        self.strip.set_position(count, min(self.session.position, count))
+        current = min(self.session.position, count)
+        if (stage := stage_named(self.session.option(options.ROUNDS_STAGE))) < Stage.WHOLE:
+            count = current = current - (stage < Stage.STEP and 0 < self.session.position <= count)
+        self.strip.set_position(count, current)
         self.tools.show_frame(frame)
         self.pictures.show_frame(frame)
         self.details.show_page(page, frame, gathered)
@@ -92,7 +116,8 @@ class RoundsView(View):
         if frame and frame.round.tree and node is not None and node < len(frame.round.tree):
             region = frame.round.tree.region(node, frame.scene.grid)
         for plot in self.pictures.maps:
-            plot.light(region)
+            is_bare = region is None and plot is self.pictures.maps[STEP]
+            plot.light(leaf_shades(frame) if frame and is_bare else region)
 
     def _follow_case(self, case: int) -> None:
         if self.frame and not is_editing(self.session):

@@ -10,6 +10,7 @@ from engine.display.maps import grid_of, prediction_map
 from engine.ensembles.adaboost import learner_weight
 from engine.rounds.alpha import round_loss
 from engine.rounds.case import trace_of
+from engine.rounds.gains import first_split_choices, gain_at
 from engine.rounds.history import advance_history, margins_of
 from engine.rounds.round import round_of, update_of
 from engine.rounds.rules import rule_of, show_beside
@@ -47,6 +48,8 @@ MODELS = [
     (GradientBoosting(0.3, 12, loss="exponential"), 2),
     (GradientBoosting(0.3, 12, subsample=0.6), 2),
     (GradientBoosting(0.3, 12), 3),
+    (GradientBoosting(0.3, 12, loss="huber", huber_delta=0.3), 0),
+    (GradientBoosting(0.3, 12, subsample=0.6, splits="newton"), 3),
     *((RandomForest(12), classes) for classes in (0, 2, 3)),
 ]
 MANY_CLASSES = [(AdaBoost(0.7, 12, 2), 12), (GradientBoosting(0.3, 12), 12), (RandomForest(12), 12)]
@@ -126,8 +129,11 @@ def test_a_trace_agrees_with_each_round(model, classes):
     for number in range(1, 13):
         round_ = round_of(fit, number, output=2)
         expected = fit.resized(number).predictions_on("train")[round_.output_for(case), case]
-        assert trace.predictions[number] == pytest.approx(expected)
-        if model.key == "random_forest":
+        is_forest = model.key == "random_forest"
+        plain = trace.answers[:number].mean() if is_forest else expected
+        assert trace.predictions[number] == pytest.approx(plain)
+        if is_forest:
+            assert round_.with_extra_vote(case) == pytest.approx(expected)
             assert trace.out_of_bag[number - 1] == (round_.weights[case] == 0)
         else:
             influence = round_.weights if model.key == "adaboost" else round_.residuals
@@ -256,5 +262,65 @@ def test_a_bag_and_the_spread_of_answers():
     shares, expected = round_.draw_shares()
     assert shares @ np.arange(len(shares)) == pytest.approx(1)
     assert expected[:2] == pytest.approx([(119 / 120) ** 120, (119 / 120) ** 119])
-    spread = round_.spread(trace_of(round_, 3))
+    spread = round_.spread(trace_of(round_, 3), 9)
     assert spread.in_bag.sum() + spread.out_of_bag.sum() == 9
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_forests_pictures_are_the_plain_average_of_its_trees(classes):
+    full = messy(classes)[1]
+    train = Dataset(full.X[:100, :2], full.y[:100], full.task)
+    fit, grid = RandomForest(3).fit(train), grid_of(Split(train, train, train))
+    updates = [update_of(round_of(fit, number), grid) for number in (1, 2, 3)]
+    shares = np.bincount(train.outcome.astype(int)) / 100
+    assert updates[0].predictions[0][:, 0, 0] == pytest.approx(shares[1:] if classes == 2 else shares)
+    assert np.allclose(updates[2].predictions[2], np.mean([update.step for update in updates], axis=0))
+
+
+def test_a_rule_on_thousands_of_levels_is_short_and_counts_them():
+    shops = np.concatenate([np.arange(9_000) % 3_000, np.full(40, 2_998), np.full(40, 2_999)])
+    train = Dataset([[f"shop {shop}"] for shop in shops], shops % 2 + shops / 1e5, "regression")
+    round_ = round_of(GradientBoosting(1, 1, 1).fit(train), 1)
+    rule = rule_of(round_.fit, round_.tree, 0)
+    assert len(rule.test) < 45
+    assert rule.test.endswith(", 1,498 more}")
+    assert rule.levels[0] in ("shop 2998", "shop 2999")
+    is_named = np.isin(shops, [int(level.split()[1]) for level in rule.levels])
+    assert set(round_.leaves[is_named]) == {2 if rule.test.startswith("is not") else 1}
+    assert len(rule.level_lines) == 3
+    assert trace_of(round_, 77).answers[0] == pytest.approx(round_.added(77))
+
+
+def test_the_newton_example_has_xgboosts_leaves_and_gain():
+    train = Dataset([[0]] * 4 + [[1]] * 2, [1, 1, 1, 0, 0, 0], "classification")
+    round_ = round_of(GradientBoosting(1, 1, 1, splits="newton", l2=1).fit(train), 1)
+    assert [round_.leaf_step(1), round_.leaf_step(2)] == pytest.approx([0.5, -2 / 3])
+    assert gain_at(round_, 0).value == pytest.approx(7 / 6)
+    assert not round_.is_step_shortened
+
+
+@pytest.mark.parametrize("splits", ["gradient", "newton"])
+@pytest.mark.parametrize(
+    ("loss", "classes"),
+    [("squared", 0), ("absolute", 0), ("huber", 0), ("logistic", 2), ("logistic", 3), ("exponential", 2)],
+)
+def test_the_split_with_the_highest_shown_gain_is_the_one_that_the_engine_took(loss, classes, splits):
+    full = messy(classes, 45)[1]
+    model = GradientBoosting(0.3, 8, 1, loss, subsample=0.7, min_leaf=3, splits=splits, l2=2)
+    fit = model.fit(Dataset(full.X[:, 1:2], full.y, full.task))
+    for number in range(1, 9):
+        round_ = round_of(fit, number, output=2)
+        choices = first_split_choices(round_)
+        best = max(gain.value for gain in choices.values())
+        assert gain_at(round_, 0).value == pytest.approx(best)
+        assert choices[round_.tree.nodes["threshold"][0]].value == pytest.approx(best)
+
+
+def test_a_fixed_delta_clips_every_rounds_residuals():
+    train = Dataset(np.arange(6.0)[:, None], [0, 1, 2, 10, 11, 90], "regression")
+    fit = GradientBoosting(1, 3, 1, "huber", huber_delta=2).fit(train)
+    assert [round_of(fit, number).threshold for number in (1, 2, 3)] == [2, 2, 2]
+    assert round_of(fit, 1).residuals.tolist() == [-2, -2, -2, 2, 2, 2]
+    assert fit.resized(1).predict(train) == pytest.approx([1] * 3 + [11 + 1 / 3] * 3)
+    assert "δ 2" in fit.model.describe(train)
+    assert "δ" not in fit.model.changed(loss="squared").describe(train)

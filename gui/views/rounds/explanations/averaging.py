@@ -8,16 +8,25 @@ from engine.rounds.averaging import AveragingRound
 from gui.plots import short_number
 from gui.plots.formula import GAP, Piece
 from gui.plots.round_map import Marking
-from gui.views.rounds.explanations.general import Columns, Explanation, numbers, term
-from gui.views.rounds.wording import prediction_name
+from gui.views.rounds.explanations.general import Columns, Explanation, Stage, numbers, term
+from gui.views.rounds.wording import class_name, prediction_name
 from gui.widgets import theme
+
+_FOOTNOTE = "   † Predictions add one extra vote, the training class shares, so none is certain."
+_MOST_SHARES = 5
 
 
 class AveragingExplanation(Explanation):
     round: AveragingRound
     pages = ("tree", "case", "bag", "margins")
     tree_predicts = True
-    influence_name = "each tree's answer"
+    influence_name, margin_unit = "each tree's answer", "probability, with the extra vote"
+    stage_names = ("Sample", "Fit", "Leaf values", "Average")
+    stage_notes = (
+        "As many cases as there are, drawn with replacement: some several times, and the hollow ones never.",
+        "A tree splits its own sample into leaves, shaded here in turn. It knows nothing of the other trees.",
+        "Each leaf answers with the outcomes of the cases drawn into it.",
+    )
 
     def model_title(self, count: int) -> str:
         return f"Average of {counted(count, 'tree')}"
@@ -34,27 +43,50 @@ class AveragingExplanation(Explanation):
         return [f"drawn {counted(draws, 'time')}" if draws else "out of bag"] if self.round.number else []
 
     def start_formula(self) -> list[Piece]:
-        name = "an uninformed vote" if self.round.classes else "the mean"
-        return self.typeset(f"$F_0 = {name} = *{short_number(self.round.fit.members.link.constant)}*")
+        round_ = self.round
+        if not round_.has_extra_vote:
+            return self.typeset(f"$F_0 = the mean = *{short_number(round_.fit.members.link.constant)}*")
+        shares = ", ".join(numbers(round_.fit.members.start[:_MOST_SHARES])) + ", …" * (
+            round_.classes > _MOST_SHARES
+        )
+        name = "class shares" if round_.classes > 2 else f"share of {class_name(round_, 1)}"
+        return self.typeset("$F_0 = the training {name} = *{shares}*", name=name, shares=shares)
 
     def round_formula(self) -> list[Piece]:
-        return self.typeset(
-            "$F_{new} = [{votes:,} $F_{old} + $T_{new} / {total:,}]<{aside}>",
-            votes=self.round.earlier_votes,
-            total=self.round.earlier_votes + 1,
-            aside=GAP + "the average of the trees" + " and of one uninformed vote" * bool(self.round.classes),
+        average = (
+            "$T_1"
+            if self.round.number == 1
+            else "[$T_1 + " + "… + " * (self.round.number > 2) + "$T_{new} / {new}]"
         )
+        running = " = [{old} $F_{old} + $T_{new} / {new}]" * (self.round.number > 1)
+        aside = GAP + "the average of the trees" + " †" * self.round.has_extra_vote
+        return self.typeset("$F_{new} = " + average + running + "<{aside}>", aside=aside)
+
+    def stage_working(self, case: int) -> list[Piece]:
+        if self.stage == Stage.CASES:
+            return self.typeset("*{draws}*", draws=self.case_lines(case)[0])
+        return super().stage_working(case)
 
     def working(self, case: int, before: str, digits: int) -> str:
-        votes = self.round.earlier_votes
-        return f"({votes:,} × {before} + {term(self.round.added(case), digits)}) / {votes + 1:,}"
+        round_, answer = self.round, term(self.round.added(case), digits)
+        return (
+            f"({round_.earlier:,} × {before} + {answer}) / {round_.number:,}"
+            if round_.earlier
+            else f"{answer} / 1"
+        )
+
+    def case_asides(self, case: int) -> list[str]:
+        if not (self.round.has_extra_vote and self.round.number):
+            return []
+        return [f"† with the extra vote: {short_number(self.round.with_extra_vote(case))}"]
 
     def note(self) -> str:
         if not self.round.number:
             return "No tree yet. Each will be grown on its own sample of the cases, and will never see the others."
         drawn = self.round.node_cases[0]
         unseen = len(self.round.train) - drawn
-        return f"This tree's sample holds {counted(drawn, 'different case')}, and leaves {unseen:,.0f} out of bag."
+        sample = f"This tree's sample holds {counted(drawn, 'different case')}, and leaves {unseen:,.0f} out of bag."
+        return sample + _FOOTNOTE * self.round.has_extra_vote
 
     def leaf_answer(self, node: int) -> tuple[str, str | None]:
         round_ = self.round
@@ -72,5 +104,8 @@ class AveragingExplanation(Explanation):
 
     def case_columns(self, cases: Ints) -> Columns:
         answers = [short_number(self.round.added(case)) for case in cases]
-        columns = {"draws": numbers(self.round.weights[cases]), "this tree": answers}
+        columns = {
+            "draws": numbers(self.round.weights[cases]),
+            "this tree": self.from_stage(Stage.STEP, answers),
+        }
         return columns if self.round.number else {}

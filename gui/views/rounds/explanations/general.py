@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import ClassVar
 
 import numpy as np
@@ -12,12 +13,18 @@ from engine.rounds.boosting import BoostingRound
 from engine.rounds.general import Round
 from engine.settings import Setting
 from gui.plots import short_number
-from gui.plots.formula import GAP, Piece, typeset
+from gui.plots.formula import GAP, Piece, Span, typeset
 from gui.plots.round_map import Marking, sign_colours
 from gui.views.rounds.wording import case_title, class_name, for_class, prediction_name
 from gui.widgets import theme
 
 Columns = dict[str, list[str]]
+
+
+class Stage(IntEnum):
+    """How much of a round is revealed. The first four are the values of the option ROUNDS_STAGE."""
+
+    CASES, FIT, STEP, UPDATE, WHOLE = range(5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +43,34 @@ class Explanation:
     tree_name, tree_factor, outcome_sign = "Tree", "", "→"
     tree_predicts = False  # whether a tree's answer is on the scale of the model's predictions
     influence_name, stem_name, stem_axis = "added to F", "step", "step in F"
-    margin_unit = "probability"
+    stem_stage, margin_unit = Stage.STEP, "probability"
+    stage_names: ClassVar[tuple[str, ...]] = ("Cases", "Fit", "Leaf values", "Update")
+    stage_notes: ClassVar[tuple[str, ...]] = (
+        "The round starts from the model so far, and these cases.",
+        "A tree splits the cases into leaves, shaded here in turn.",
+        "Each leaf is given one value.",
+    )
+    is_fitted_with_answers = False  # whether a fitted tree already says what its leaves answer
 
-    def __init__(self, round_: Round) -> None:
-        self.round = round_
+    def __init__(self, round_: Round, stage: Stage = Stage.WHOLE) -> None:
+        self.round, self.stage = round_, stage
+
+    @property
+    def shows_answers(self) -> bool:
+        return self.stage >= (Stage.FIT if self.is_fitted_with_answers else Stage.STEP)
 
     # The three pictures.
 
     def model_title(self, count: int) -> str:
         return f"After {self.round.fit.model.member_name} {count:,}"
 
+    def tree_picture(self, step: Floats) -> Floats:
+        """As much of the tree's step as is revealed."""
+        return step if self.shows_answers else np.zeros_like(step)
+
     def stems(self, rows: Ints) -> Floats:
         """What the middle picture shows for each case."""
-        return np.asarray((self.round.after[:, rows] - self.round.before[:, rows])[self.round.output])
+        return self.tree_picture((self.round.after[:, rows] - self.round.before[:, rows])[self.round.output])
 
     def markings(self, rows: Ints, is_curve: bool) -> tuple[Marking, Marking, Marking]:
         stems = self.stems(rows)
@@ -62,12 +84,43 @@ class Explanation:
 
     def case_lines(self, case: int) -> list[str]:
         """What the round made of a case."""
-        return [f"{self.influence_name}  {short_number(self.round.added(case))}"]
+        return [f"{self.influence_name}  {short_number(self.round.added(case))}"] * self.shows_answers
 
     # The lines under them.
 
     def typeset(self, template: str, **fields: object) -> list[Piece]:
         return typeset(template, new=f"{self.round.number:,}", old=f"{self.round.earlier:,}", **fields)
+
+    def formula(self) -> list[Piece]:
+        if not self.round.number:
+            return self.start_formula()
+        return self.round_formula() if self.stage == Stage.WHOLE else self.stage_formula()
+
+    def case_line(self, case: int) -> list[Piece]:
+        if self.stage >= Stage.UPDATE:
+            return self.case_formula(case)
+        title = case_title(self.round, case) + for_class(self.round, self.round.output_for(case))
+        return [Span(f"{title}:   ", "aside"), *self.stage_working(case)]
+
+    def stage_formula(self) -> list[Piece]:
+        """The one rule that this stage applies."""
+        return self.round_formula() if self.stage == Stage.UPDATE else []
+
+    def stage_working(self, case: int) -> list[Piece]:
+        """What a stage before the update does for one case."""
+        round_ = self.round
+        if self.stage == Stage.CASES:
+            before = (
+                round_.predictions(np.array([case]))[0] if self.tree_predicts else round_.before[:, [case]]
+            )
+            return self.typeset(
+                "$F_{old} = *{before}*", before=short_number(before[round_.output_for(case), 0])
+            )
+        if self.stage == Stage.FIT:
+            return self.typeset(
+                "its leaf holds *{size}*", size=counted(round_.node_cases[round_.leaves[case]], "case")
+            )
+        return self.typeset("$T_{new} = *{added}*", added=short_number(round_.added(case)))
 
     def start_formula(self) -> list[Piece]:
         return self.typeset("$F_0 = *{start}*", start=short_number(self.round.before[self.round.output, 0]))
@@ -124,7 +177,14 @@ class Explanation:
     def case_columns(self, cases: Ints) -> Columns:
         before, after = (scores[self.round.output, cases] for scores in (self.round.before, self.round.after))
         stems = self.stems(cases)
-        return {"F before": numbers(before), self.stem_name: numbers(stems), "F after": numbers(after)}
+        return {
+            "F before": numbers(before),
+            self.stem_name: self.from_stage(self.stem_stage, numbers(stems)),
+            "F after": self.from_stage(Stage.UPDATE, numbers(after)),
+        }
+
+    def from_stage(self, stage: Stage, texts: list[str]) -> list[str]:
+        return texts if self.stage >= stage else ["?"] * len(texts)
 
     def _outcomes_in(self, node: int) -> str:
         round_, means = self.round, self.round.node_means[node]

@@ -10,9 +10,11 @@ from engine.settings import LEARNER
 from gui.plots import short_number
 from gui.plots.formula import GAP, Piece, typeset
 from gui.plots.round_map import Marking
-from gui.views.rounds.explanations.general import Columns, Explanation, Variant, numbers, term
+from gui.views.rounds.explanations.general import Columns, Explanation, Stage, Variant, numbers, term
 from gui.views.rounds.wording import class_codes_note, class_name
 from gui.widgets import theme
+
+_UPDATE = "$F_{new} = $F_{old} + $ν $α_{new} $h_{new}" + GAP
 
 
 class ReweightingExplanation(Explanation):
@@ -21,29 +23,77 @@ class ReweightingExplanation(Explanation):
     variant = Variant("Random stumps", LEARNER, on="random_stump", off="tree")
     tree_name, tree_factor, outcome_sign = "Learner", " × να", "="
     influence_name, margin_unit = "weight", "learner weight α"
+    is_fitted_with_answers, stage_names = True, ("Weights", "Fit", "α", "Update")
+    stage_notes = (
+        "The weights sum to 1. The heavier a case, the more the next learner pays for getting it wrong.",
+        "A learner h is fitted to the weighted cases. Its error ε is the weight of its ringed mistakes.",
+        "The smaller its error ε, the more the learner counts in the vote.",
+    )
+
+    def tree_picture(self, step: Floats) -> Floats:
+        """Until α is known, it is the learner's bare vote."""
+        is_bare = self.stage == Stage.FIT and self.round.alpha
+        return step / (self.round.rate * self.round.alpha) if is_bare else super().tree_picture(step)
 
     def markings(self, rows: Ints, is_curve: bool) -> tuple[Marking, Marking, Marking]:
         before, after = weight_sizes(self.round.weights, rows), weight_sizes(self.round.weights_after, rows)
-        return Marking(before), Marking(before, ringed=self.round.wrong[rows]), Marking(after)
+        ringed = self.round.wrong[rows] & self.shows_answers
+        return Marking(before), Marking(before, ringed=ringed), Marking(after)
 
     def captions(self, is_curve: bool) -> tuple[str, str, str]:
         rings = "ringed: mistakes before flipping" if self.round.alpha < 0 else "ringed: mistakes"
-        return "area: weight before", rings if self.round.number else "", "area: weight after"
+        return (
+            "area: weight before",
+            rings if self.round.number and self.shows_answers else "",
+            "area: weight after",
+        )
 
     def case_lines(self, case: int) -> list[str]:
-        mistake = ["a mistake of this learner"] if self.round.wrong[case] else []
+        mistake = ["a mistake of this learner"] if self.round.wrong[case] and self.shows_answers else []
         return [f"weight  {self._reweighting(case)}", *mistake]
 
     def start_formula(self) -> list[Piece]:
         return super().start_formula() + typeset(GAP + "$w = [1 / {cases:,}]", cases=len(self.round.train))
 
     def round_formula(self) -> list[Piece]:
-        round_, update = self.round, self.typeset("$F_{new} = $F_{old} + $ν $α_{new} $h_{new}" + GAP)
+        round_, update = self.round, self.typeset(_UPDATE)
         return update + alpha_formula(round_.epsilon, round_.alpha, round_.classes, f"{round_.number:,}")
 
+    def stage_formula(self) -> list[Piece]:
+        round_, epsilon = self.round, short_number(self.round.epsilon)
+        if self.stage == Stage.CASES:
+            return (
+                self.typeset("Σ $w = 1")
+                if round_.earlier
+                else typeset("$w = [1 / {cases:,}]", cases=len(round_.train))
+            )
+        if self.stage == Stage.FIT:
+            mistakes = counted(round_.mistakes, "mistake")
+            return self.typeset(
+                "$ε_{new} = Σ $w<  over its {mistakes}  > = *{ε}*", mistakes=mistakes, ε=epsilon
+            )
+        if self.stage == Stage.STEP:
+            return alpha_formula(round_.epsilon, round_.alpha, round_.classes, f"{round_.number:,}")
+        growth = "$w × e^(2να) = $w × *{growth}*<  for each mistake; then all are scaled to sum to 1>"
+        return self.typeset(_UPDATE + growth, growth=short_number(round_.growth))
+
+    def stage_working(self, case: int) -> list[Piece]:
+        round_ = self.round
+        if self.stage == Stage.CASES:
+            return self.typeset("$w = *{weight}*", weight=short_number(round_.weights[case]))
+        if self.stage == Stage.FIT:
+            answer = class_name(round_, round_.leaf_classes[round_.leaves[case]])
+            verdict = "a mistake" if round_.wrong[case] else "right"
+            return self.typeset("the learner says *{answer}*<  ({verdict})>", answer=answer, verdict=verdict)
+        added = short_number(round_.added(case))
+        return self.typeset("$ν $α_{new} $h_{new} = {vote} = *{added}*", vote=self._vote(case), added=added)
+
     def working(self, case: int, before: str, digits: int) -> str:
+        return f"{before} + {self._vote(case)}"
+
+    def _vote(self, case: int) -> str:
         vote = {1: "(+1)", 0: "0", -1: "(−1)"}[self.round.vote(case)]
-        return f"{before} + {self.round.rate:g} × {term(self.round.alpha)} × {vote}"
+        return f"{self.round.rate:g} × {term(self.round.alpha)} × {vote}"
 
     def case_asides(self, case: int) -> list[str]:
         return [f"weight {self._reweighting(case)}"] if self.round.number else []
@@ -78,10 +128,12 @@ class ReweightingExplanation(Explanation):
         round_, right = self.round, "right" if self.round.number else ""
         before, after = numbers(round_.weights[cases]), numbers(round_.weights_after[cases])
         answers = ["wrong" if wrong else right for wrong in round_.wrong[cases]]
+        answers, after = self.from_stage(Stage.FIT, answers), self.from_stage(Stage.UPDATE, after)
         return {"weight": before, "learner": answers, "after": after}
 
     def _reweighting(self, case: int) -> str:
-        return f"{short_number(self.round.weights[case])} → {short_number(self.round.weights_after[case])}"
+        after = f" → {short_number(self.round.weights_after[case])}" * (self.stage >= Stage.UPDATE)
+        return short_number(self.round.weights[case]) + after
 
 
 def weight_sizes(weights: Floats, rows: Ints) -> Floats:

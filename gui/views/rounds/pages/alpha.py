@@ -13,6 +13,7 @@ from engine.rounds.reweighting import ReweightingRound
 from gui.plots import DASHED, ChartAxis, ChartSpec, LineChart, Mark, Stroke, short_number
 from gui.plots.formula import Formula, Piece, typeset
 from gui.state.session import Session
+from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.explanations.reweighting import alpha_formula, error_warning
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
@@ -42,12 +43,13 @@ class AlphaPage(RoundPage):
     def show_frame(self, frame: RoundFrame, gathered: None) -> Caption:
         round_, tried = frame.round, frame.option(options.ROUNDS_EPSILON)
         assert isinstance(round_, ReweightingRound)
-        classes, is_actual = round_.classes, tried is None and round_.number > 0
+        classes, is_known = round_.classes, round_.number > 0 and frame.stage >= Stage.STEP
+        is_actual = tried is None and is_known
         epsilon = round_.epsilon if is_actual else chance_error(classes) if tried is None else tried
         alpha = round_.alpha if is_actual else round(learner_weight(epsilon, classes), 12)
         label = "" if is_actual else f"ε = {short_number(epsilon)}"
         marks = [Mark(label, epsilon, alpha, theme.current().text, True)]
-        if round_.number:
+        if is_known:
             marks.append(Mark(f"round {round_.number:,}", round_.epsilon, round_.alpha, frame.colour))
         self.loss.set_spec(_loss_chart(frame, epsilon, alpha))
         self.alpha.set_spec(alpha_chart(classes, marks))

@@ -28,9 +28,9 @@ class BagPage(ChartsPage):
     def gather(frame: RoundFrame) -> CaptionedCharts:
         round_, trace = frame.round, trace_of(frame.round, frame.case)
         assert isinstance(round_, AveragingRound)
-        spread = round_.spread(trace)
+        spread = round_.spread(trace, frame.reached)
         charts = [_draws(frame, round_), _answers(frame, trace, spread), prediction_chart(frame, trace)]
-        if not round_.number:
+        if not frame.reached:
             return "No tree yet.", charts
         unseen, mean = spread.out_of_bag.sum(), short_number(spread.out_of_bag_mean)
         honest = f"the mean of the {counted(unseen, 'tree')} that never saw it is {mean}"
@@ -68,9 +68,8 @@ def _draws(frame: RoundFrame, round_: AveragingRound) -> ChartSpec:
 
 def _answers(frame: RoundFrame, trace: Trace, spread: Spread) -> ChartSpec:
     round_, ink, edges = frame.round, theme.current().text, spread.edges
-    label = "average with the uninformed vote" if round_.classes else "average"
-    average = Mark(label, trace.predictions[round_.number], None, ink)
-    latest = [Mark("this tree", x, 0, ink, True) for x in trace.answers[round_.earlier : round_.number]]
+    average = Mark("average" if frame.reached else "the start", trace.predictions[frame.reached], None, ink)
+    latest = [Mark("this tree", x, 0, ink, True) for x in trace.answers[round_.earlier : frame.reached]]
     tallest = (spread.in_bag + spread.out_of_bag).max()
     answer_name = prediction_name(round_, round_.output_for(frame.case))
 

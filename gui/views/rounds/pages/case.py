@@ -11,7 +11,7 @@ from engine.rounds.rules import rule_of, show_beside
 from gui.plots import DASHED, ChartAxis, ChartSpec, LabelsAt, Stroke, span
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart, now, rounds_axis
+from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart, round_marks, rounds_axis
 from gui.views.rounds.wording import case_title, prediction_name, show_outcome
 from gui.widgets import row, theme
 from gui.widgets.table import Cells, TableView
@@ -56,15 +56,16 @@ def prediction_chart(frame: RoundFrame, trace: Trace) -> ChartSpec:
         Stroke("observed", counts[[0, -1]], np.full(2, goal), theme.current().faint, 1, DASHED),
         Stroke("", counts, values, frame.colour),
     )
-    y = ChartAxis(prediction_name(round_, output), (-0.05, 1.05) if round_.classes else span(values, goal))
-    return ChartSpec(rounds_axis(frame), y, strokes, [now(frame, values[round_.number])], LabelsAt(0))
+    name = "mean " * frame.explanation.tree_predicts + prediction_name(round_, output)
+    y = ChartAxis(name, (-0.05, 1.05) if round_.classes else span(values, goal))
+    return ChartSpec(rounds_axis(frame), y, strokes, round_marks(frame, values[frame.reached]), LabelsAt(0))
 
 
 def _influence_chart(frame: RoundFrame, trace: Trace) -> ChartSpec:
     round_, explanation = frame.round, frame.explanation
     values = trace.answers if explanation.tree_predicts else trace.influence
     stroke = Stroke("", np.arange(1.0, len(values) + 1), values, frame.colour, 1.2)
-    marks = [now(frame, values[round_.earlier])] if round_.number else []
+    marks = round_marks(frame, values[round_.earlier] if round_.number else None, round_.number)
     shown = span(values) if explanation.tree_predicts else span(values, 0)
     return ChartSpec(rounds_axis(frame), ChartAxis(explanation.influence_name, shown), [stroke], marks)
 
@@ -80,7 +81,7 @@ def _listed(frame: RoundFrame) -> Cells:
 
 def _path(frame: RoundFrame) -> Cells:
     round_, headings = frame.round, ["the tree asks", "this row", ""]
-    if (tree := round_.tree) is None:
+    if (tree := frame.tree) is None:
         return Cells(headings, [])
     path, rows = tree.path_to(int(round_.leaves[frame.case])), []
     for node, child in pairwise(path):
@@ -88,5 +89,6 @@ def _path(frame: RoundFrame) -> Cells:
         value = round_.train.columns[rule.feature, frame.case]
         shown = show_beside(round_.fit.schema.features[rule.feature], value, rule.printed_threshold)
         rows.append((rule.text, shown, "yes" if child == tree.children(node)[0] else "no"))
-    leaf = f"→ {frame.explanation.leaf_answer(path[-1])[0]}", counted(round_.node_cases[path[-1]], "case"), ""
+    answer = frame.explanation.leaf_answer(path[-1])[0] if frame.explanation.shows_answers else "?"
+    leaf = f"→ {answer}", counted(round_.node_cases[path[-1]], "case"), ""
     return Cells(headings, [*rows, leaf])

@@ -9,7 +9,7 @@ from engine.common.arrays import Floats
 from engine.rounds.boosting import BoostingRound, Slopes
 from gui.plots import ChartAxis, ChartSpec, Dots, LabelsAt, Mark, Stroke, round_up, short_number, span
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, now, rounds_axis
+from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, round_marks, rounds_axis
 from gui.widgets import theme
 
 _VALUE, _SLOPE = range(2)
@@ -30,10 +30,13 @@ class LossPage(ChartsPage):
         slopes = frame.round.slopes(np.append(frame.scene.train.rows, frame.case))  # the followed case last
         losses = frame.round.step_losses()
         charts = [_curve(frame, slopes, part) for part in (_VALUE, _SLOPE)]
-        charts.append(_fall(frame, slopes, losses[1]))
+        charts.append(_fall(frame, slopes, losses[frame.reached - frame.round.earlier]))
         before, after, reverse = (short_number(loss, 5) for loss in losses)
-        if not frame.round.number:
-            return f"The mean loss starts at {before}. {_ABOUT_SLOPE}", charts
+        if frame.reached == frame.round.earlier:
+            return (
+                f"The mean loss {'stands' if frame.reached else 'starts'} at {before}. {_ABOUT_SLOPE}",
+                charts,
+            )
         return f"Mean loss {before} → {after}; a step the other way gives {reverse}.", charts
 
 
@@ -69,7 +72,9 @@ def _dots(frame: RoundFrame, places: Floats, heights: Floats) -> Dots:
 
 
 def _fall(frame: RoundFrame, slopes: Slopes, current: float) -> ChartSpec:
-    name = f"mean {slopes.chosen.label} loss" + " (δ varies)" * slopes.chosen.has_threshold
+    assert isinstance(frame.round, BoostingRound)
+    varies = slopes.chosen.has_threshold and not frame.round.fixed_threshold
+    name = f"mean {slopes.chosen.label} loss" + " (δ varies)" * varies
     stroke = Stroke("training", frame.history.counts.astype(np.float64), frame.history.losses, frame.colour)
     y = ChartAxis(name, (0, span(stroke.y, current, 0)[1]))
-    return ChartSpec(rounds_axis(frame), y, [stroke], [now(frame, current)])
+    return ChartSpec(rounds_axis(frame), y, [stroke], round_marks(frame, current))

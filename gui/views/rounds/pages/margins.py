@@ -8,7 +8,7 @@ from engine.common.arrays import Floats
 from engine.rounds.history import MARGIN_ROWS, SHARES, margin_summary
 from gui.plots import Band, ChartAxis, ChartSpec, LabelsAt, Mark, Stroke, percent_ticks, short_number
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, now, rounds_axis
+from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, round_marks, rounds_axis
 from gui.widgets import theme
 
 _RANGE = -1.05, 1.05
@@ -20,7 +20,7 @@ class MarginsPage(ChartsPage):
 
     @staticmethod
     def gather(frame: RoundFrame) -> CaptionedCharts:
-        quantiles, wrong = margin_summary(frame.round)
+        quantiles, wrong = margin_summary(frame.round, frame.reached)
         sample = f"{MARGIN_ROWS:,} sampled" if len(frame.round.train) > MARGIN_ROWS else "the"
         lowest = short_number(quantiles[0], 3)
         caption = f"{wrong:.1%} of {sample} training cases have no lead; the lowest margin is {lowest}."
@@ -29,7 +29,7 @@ class MarginsPage(ChartsPage):
 
 def _distribution(frame: RoundFrame, quantiles: Floats) -> ChartSpec:
     """The ends of the run stand faintly behind, to compare with."""
-    look, counts, number = theme.current(), frame.history.counts, frame.round.number
+    look, counts, number = theme.current(), frame.history.counts, frame.reached
     ends = [at for at in (1, -1) if len(counts) > 2 and counts[at] != number]
     strokes = [_steps(counts[at], frame.history.margins[at], look.faint, 1) for at in ends]
     return ChartSpec(
@@ -55,4 +55,4 @@ def _fan(frame: RoundFrame) -> ChartSpec:
         Stroke("median", counts, at[50], frame.colour),
     )
     x = rounds_axis(frame, "  (bands: the middle 50% and 90% of cases)")
-    return ChartSpec(x, ChartAxis("margin", _RANGE), parts, [now(frame)])
+    return ChartSpec(x, ChartAxis("margin", _RANGE), parts, round_marks(frame))

@@ -12,7 +12,7 @@ from gui.controls.slider import Slider
 from gui.plots import ChartAxis, ChartSpec, LineChart, Mark, whole_ticks
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
-from gui.widgets import row
+from gui.widgets import row, theme
 
 Caption = tuple[str, str]  # what the page shows, and a hint for the pointer
 CaptionedCharts = tuple[str, list[ChartSpec]]
@@ -82,5 +82,7 @@ def rounds_axis(frame: RoundFrame, remark: str = "") -> ChartAxis:
     )
 
 
-def now(frame: RoundFrame, value: float | None = None) -> Mark:
-    return Mark("", frame.round.number, value, frame.colour)
+def round_marks(frame: RoundFrame, value: float | None = None, at: int | None = None) -> list[Mark]:
+    """The early stop, if there is one, and the round on show."""
+    stop = [Mark(frame.stop[1], frame.stop[0], None, theme.current().muted)] if frame.stop else []
+    return [*stop, Mark("", at or frame.reached, value, frame.colour)]

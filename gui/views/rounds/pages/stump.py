@@ -10,6 +10,7 @@ from gui.plots import LineChart, Mark, short_number
 from gui.plots.round_map import Marking
 from gui.plots.stump_map import Cut, StumpMap
 from gui.state.session import Session
+from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.explanations.reweighting import error_warning, weight_sizes
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
@@ -44,6 +45,8 @@ class StumpPage(RoundPage):
         axis = axes[frame.option(options.ROUNDS_STUMP_AXIS) % len(axes)]
         threshold = axis.low * (1 - place) + axis.high * place
         yours = users_stump(round_, axis.index, threshold, frame.option(options.ROUNDS_STUMP_FLIPPED))
+        if frame.stage == Stage.CASES:  # the time to guess
+            return {_YOURS: yours}
         stumps = {_YOURS: yours, _ENGINE: engine_stump(round_), _LOWEST: lowest_error_stump(round_)}
         return {name: stump for name, stump in stumps.items() if stump}
 
@@ -102,7 +105,7 @@ def _comparison(round_: ReweightingRound, stumps: dict[str, Stump]) -> str:
     if edge := error_warning(yours.error, yours.alpha, round_.classes):
         return edge
     if engine is None or lowest is None or round_.tree is None:
-        return "The engine has made no split in this round."
+        return "The engine has made no split in this round" + " yet" * (lowest is None) + "."
     if round_.is_random:
         return "The engine drew its stump at random, without looking at the weights."
     if engine.error > lowest.error + 1e-12:

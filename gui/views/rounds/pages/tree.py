@@ -14,6 +14,7 @@ from gui.plots import short_number
 from gui.plots.colours import tint, value_colour
 from gui.plots.tree_diagram import Box, TreeDiagram
 from gui.state.session import Session
+from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.widgets import Chip, Picker, column, row, theme
@@ -42,7 +43,7 @@ class TreePage(RoundPage):
     def gather(frame: RoundFrame) -> dict[int, Box]:
         """A case that the user chose has its whole path unfolded."""
         round_, boxes, levels = frame.round, dict[int, Box](), _levels(frame)
-        if (tree := round_.tree) is None:
+        if (tree := frame.tree) is None:
             return boxes
         path = set(tree.path_to(int(round_.leaves[frame.case])))
         toggled = _toggled(frame.option(options.ROUNDS_FOLDS), _tree_key(round_))
@@ -59,8 +60,12 @@ class TreePage(RoundPage):
         if self._tree_key != _tree_key(frame.round):
             self._tree_key = _tree_key(frame.round)
             self.diagram.fit()
-        self.diagram.set_boxes(gathered, frame.colour, "No tree yet. Step on to round 1.")
-        if (tree := frame.round.tree) is None:
+        self.diagram.set_boxes(
+            gathered,
+            frame.colour,
+            f"No tree yet. Step on to {'fit it' if frame.round.number else 'round 1'}.",
+        )
+        if (tree := frame.tree) is None:
             return "", ""
         leaves = int(tree.is_leaf.sum())
         size = f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}, depth {len(tree.levels)}"
@@ -95,15 +100,25 @@ def _toggled(folds: list[object], key: list[object]) -> set[int]:
 def _box(frame: RoundFrame, tree: Tree, node: int, is_open: bool, is_on_path: bool) -> Box:
     explanation = frame.explanation
     size, lines = explanation.node_size(node), explanation.node_lines(node)
+    if tree.is_leaf[node] and not explanation.shows_answers:
+        return Box("?", size, (size,), theme.current().card, is_on_path)
     if tree.is_leaf[node]:
         title, colour = explanation.leaf_answer(node)
         values, (low, high) = tree.values[node], frame.scene.value_range
         fill = tint(colour or value_colour((values[0] - low) / (high - low)).name(), _LEAF_TINT)
-        if explanation.tree_factor:  # so the leaf's answer is not yet what it adds
+        if (
+            explanation.tree_factor and frame.stage >= Stage.STEP
+        ):  # so the leaf's answer is not yet what it adds
             lines.append(f"adds  {short_number(values[np.abs(values).argmax()], 6)}")
         return Box(title, size, (title, *lines), fill, is_on_path)
     rule, fill = rule_of(frame.round.fit, tree, node), theme.current().shade
-    details = rule.text, rule.missing_text, *lines, "click to fold" if is_open else "click to unfold"
+    details = (
+        rule.text,
+        *rule.level_lines,
+        rule.missing_text,
+        *lines,
+        "click to fold" if is_open else "click to unfold",
+    )
     if not is_open:
         return Box(f"+ {tree.leaf_counts[node]:,.0f} leaves", size, details, fill, is_on_path, is_folded=True)
     caption = f"{size} · {rule.missing_text}" if rule.mentions_missing else size

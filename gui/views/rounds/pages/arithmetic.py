@@ -1,0 +1,119 @@
+"""A round of gradient boosting as it is done on paper: the cases, the splits' gains and the leaves' steps."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.display import options
+from engine.rounds.gains import first_split_choices, gain_at
+from engine.rounds.general import MOST_LISTED
+from engine.rounds.gradient import GradientRound
+from engine.rounds.rules import rule_of, short_threshold, show_beside
+from engine.rounds.tree import Tree
+from gui.plots import short_number
+from gui.state.session import Session
+from gui.views.rounds.explanations.general import Stage
+from gui.views.rounds.explanations.gradient import GradientExplanation, gain_working
+from gui.views.rounds.frame import RoundFrame
+from gui.views.rounds.pages.page import Caption, RoundPage
+from gui.views.rounds.wording import show_outcome
+from gui.widgets import row
+from gui.widgets.table import Cells, TableView
+
+_MOST_NODES = 32
+
+
+class _Listing(NamedTuple):
+    cells: Cells
+    chosen: int | None = None
+
+
+class ArithmeticPage(RoundPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._row_numbers: list[int] = []
+        names = "Every case's arithmetic", "The splits' gains", "The leaves' steps"
+        self.cases, self.splits, self.leaves = self.figures = [TableView(name) for name in names]
+        self.cases.row_picked.connect(self._follow)
+        self.setLayout(row((self.cases, 6), (self.splits, 8), (self.leaves, 7), spacing=16))
+
+    @staticmethod
+    def gather(frame: RoundFrame) -> list[_Listing]:
+        explanation, tree = frame.explanation, frame.tree
+        assert isinstance(explanation, GradientExplanation)
+        return [_cases(frame), _splits(explanation.round, tree), _leaves(explanation, tree, frame.case)]
+
+    def show_frame(self, frame: RoundFrame, gathered: list[_Listing]) -> Caption:
+        round_ = frame.round
+        assert isinstance(round_, GradientRound)
+        for table, listing in zip((self.cases, self.splits, self.leaves), gathered, strict=True):
+            table.set_cells(*listing)
+        self.cases.setVisible(bool(gathered[0].cells.rows))
+        self._row_numbers = round_.train.row_numbers[:MOST_LISTED].tolist()
+        if frame.tree is None:
+            return "No tree yet.", ""
+        is_cut = frame.tree.is_leaf.sum() > _MOST_NODES
+        return (
+            f"The first {_MOST_NODES} splits and leaves."
+            if is_cut
+            else "A node takes the split that gains most.",
+            "",
+        )
+
+    def _follow(self, at: int) -> None:
+        self.session.set_option(options.ROUNDS_CASE, self._row_numbers[at])
+
+
+def _cases(frame: RoundFrame) -> _Listing:
+    """All of them in their own order, if they are few enough for a pencil."""
+    round_, schema = frame.round, frame.round.train.schema
+    cases = np.arange(len(round_.train) if len(round_.train) <= MOST_LISTED else 0)
+    if len(schema.features) == 1:
+        heading, values = schema.features[0].name, round_.train.columns[0, cases]
+        names = [show_beside(schema.features[0], value, np.nan) for value in values]
+    else:
+        heading, names = "row", [str(number) for number in round_.train.row_numbers[cases]]
+    names = [name if round_.weights[case] else f"{name} (out)" for case, name in enumerate(names)]
+    columns = frame.explanation.case_columns(cases)
+    rows = zip(names, (show_outcome(round_, case) for case in cases.tolist()), *columns.values(), strict=True)
+    return _Listing(Cells([heading, schema.target, *columns], list(rows)), frame.case)
+
+
+def _splits(round_: GradientRound, tree: Tree | None) -> _Listing:
+    """A stump on a few cases is listed among all that it could have been."""
+    weight = "(Σh + λ)" if round_.is_newton else "n"
+    headings, chosen = ["split", f"(Σr)²/{weight}: yes + no − both", "gain"], None
+    if tree is None:
+        return _Listing(Cells(headings, []))
+    if len(tree) <= 3 and (choices := first_split_choices(round_)):
+        name, taken = round_.train.schema.features[0].name, float(tree.nodes["threshold"][0])
+        gains = [(f"{name} ≤ {short_threshold(round_.fit, 0, at)[0]}", gain) for at, gain in choices.items()]
+        chosen = int(np.abs(np.array(list(choices)) - taken).argmin()) if len(tree) == 3 else None
+    else:
+        nodes = [node for level in tree.levels for node in level.tolist()][:_MOST_NODES]
+        gains = [(rule_of(round_.fit, tree, node).text, gain_at(round_, node)) for node in nodes]
+    rows = [(rule, gain_working(gain, round_.is_newton), short_number(gain.value)) for rule, gain in gains]
+    return _Listing(Cells(headings, rows), chosen)
+
+
+def _leaves(explanation: GradientExplanation, tree: Tree | None, case: int) -> _Listing:
+    """From left to right. The followed case's is never left out."""
+    round_, headings = explanation.round, ["leaf", "n", explanation.step_rule(), "γ", "ν γ"]
+    if tree is None:
+        return _Listing(Cells(headings, []))
+    followed = int(round_.leaves[case])
+    leaves = sorted({*tree.leaf_order[:_MOST_NODES], followed}, key=tree.leaf_order.index)
+    rows = []
+    for leaf in leaves:
+        step = round_.leaf_step(leaf)
+        working = [explanation.step_working(leaf), short_number(step), short_number(round_.rate * step)]
+        size = f"{round_.node_cases[leaf]:,.0f}"
+        rows.append((_conditions(round_, tree, leaf), size, *explanation.from_stage(Stage.STEP, working)))
+    return _Listing(Cells(headings, rows), leaves.index(followed))
+
+
+def _conditions(round_: GradientRound, tree: Tree, leaf: int) -> str:
+    steps = [(rule_of(round_.fit, tree, node), node, child) for node, child in pairwise(tree.path_to(leaf))]
+    answers = (rule.text if child == tree.children(node)[0] else rule.opposite for rule, node, child in steps)
+    return ", ".join(answers) or "all cases"
