@@ -1,18 +1,19 @@
-"""Two data sets small enough to follow with a pencil, and the blank canvases."""
+"""Data sets small enough to follow with a pencil, and the blank canvases."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.common.arrays import as_floats
+from engine.common.arrays import Floats, as_floats
 from engine.data.dataset import Schema
 from engine.data.drawing import HOLD_OUT_EVERY, HOLD_OUT_FROM, Drawing
 from engine.data.features import Feature
-from engine.data.ranges import PROBABILITY_RANGE
+from engine.data.ranges import PROBABILITY_RANGE, padded_range
 from engine.data.source import Source
 
 Range = tuple[float, float]
+TYPED_PAIRS = "typed_pairs"  # the name of every worked example that a user types
 
 # The settings under which the worked examples give their textbook numbers.
 PENCIL_SETTINGS: dict[str, Any] = {
@@ -51,6 +52,14 @@ def _example(
     title, x_range = name.replace("_", " ").capitalize(), (x.start - 1.0, float(x.stop))
     empty = _empty(name, title, text, _schema(1, classes, "y"), x_range, values, holds_out=False)
     return empty.added(as_floats([x]), as_floats(y))
+
+
+def typed_example(schema: Schema, x: Floats, y: Floats) -> Drawing:
+    values = PROBABILITY_RANGE if schema.classes else padded_range(y)
+    text = "Pairs of your own, to boost by hand. Every one of them trains."
+    return _empty(TYPED_PAIRS, "Your pairs", text, schema, padded_range(x), values, holds_out=False).added(
+        x[None], y
+    )
 
 
 def _canvas(name: str, title: str, features: int, classes: tuple[str, ...] = ()) -> Drawing:
@@ -98,4 +107,4 @@ BY_HAND = EXAMPLES | CANVASES
 
 def example_name(source: Source) -> str:
     """The name of the worked example that this is, edited or not; otherwise empty."""
-    return source.name if isinstance(source, Drawing) and source.name in EXAMPLES else ""
+    return source.name if isinstance(source, Drawing) and source.name in (*EXAMPLES, TYPED_PAIRS) else ""

@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.data.by_hand import CANVASES, EXAMPLES
+from engine.data.by_hand import CANVASES, EXAMPLES, TYPED_PAIRS
 from engine.data.drawing import Drawing
 from engine.data.previews import named_source
-from engine.display.options import EDIT_CLASS, EDIT_OPEN, EDIT_TOOL
+from engine.display.options import EDIT_CLASS, EDIT_OPEN, EDIT_TOOL, TAB
 from gui.state import Session
 from gui.widgets import Chip, row
 
@@ -16,7 +16,9 @@ _SETS = "Sets stumps and a learning rate of 1."
 
 def pick_named(session: Session, name: str) -> None:
     session.set_source(named_source(name), is_new=True)
-    if name in EXAMPLES:
+    if name in EXAMPLES and session.option(TAB) == "rounds":
+        session.open_rounds()
+    elif name in EXAMPLES:
         session.set_position(None)
     if name in CANVASES:
         session.set_option(EDIT_OPEN, True)
@@ -32,11 +34,16 @@ class ByHandRow(QWidget):
             name: Chip(example.title, partial(pick_named, session, name), f"{example.description} {_SETS}")
             for name, example in EXAMPLES.items()
         }
-        self.canvas, self.menu = Chip("Draw…", self._offer, "Start from a blank canvas."), QMenu(self)
+        self.canvas, self.menu = (
+            Chip("Draw…", self._offer, "Start from a blank canvas, or type pairs."),
+            QMenu(self),
+        )
         self.canvas.setAccessibleName("Blank canvas")
         for name, canvas in CANVASES.items():
             title = canvas.title.removeprefix("Canvas: ").capitalize()
             self.menu.addAction(title, partial(pick_named, session, name))
+        self.menu.addSeparator()
+        self.menu.addAction("Type pairs…", self._type_pairs)
         self.setLayout(row(*self.examples.values(), self.canvas, spacing=3))
         self.setContentsMargins(1, 2, 1, 2)
         session.experiment_changed.connect(self._follow)
@@ -45,9 +52,16 @@ class ByHandRow(QWidget):
     def _offer(self) -> None:
         self.menu.popup(self.canvas.mapToGlobal(self.canvas.rect().bottomLeft()))
 
+    def _type_pairs(self) -> None:
+        from gui.controls.editing.pairs_dialog import (
+            PairsDialog,
+        )  # it needs the table reader, which loads slowly
+
+        PairsDialog(self.window(), self._session).open()
+
     def _follow(self) -> None:
         source = self._session.experiment.source
         current = source.name if isinstance(source, Drawing) else ""
         for name, chip in self.examples.items():
             chip.setChecked(name == current)
-        self.canvas.setChecked(current in CANVASES)
+        self.canvas.setChecked(current in (*CANVASES, TYPED_PAIRS))

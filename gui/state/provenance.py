@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, cast
 
+from engine.data.by_hand import TYPED_PAIRS, example_name
 from engine.data.drawing import Drawing
 from engine.data.editing import unedited
 from engine.data.source import Source
@@ -16,11 +17,11 @@ def as_table(source: Source) -> "TableSource | None":
 
 
 def is_same_data(first: Source, second: Source) -> bool:
-    """Editing points, choosing columns and reading a sheet again all leave it the same data."""
+    """Editing points, retyping pairs, choosing columns and reading a sheet again all leave it the same data."""
     first, second = unedited(first), unedited(second)
     one, other = as_table(first), as_table(second)
     if one is None or other is None:
-        return first == second
+        return first == second or example_name(first) == example_name(second) == TYPED_PAIRS
     here, there = one.table.origin, other.table.origin
     return (
         (here.path, here.sheet) == (there.path, there.sheet) if here and there else one.table == other.table
@@ -30,7 +31,7 @@ def is_same_data(first: Source, second: Source) -> bool:
 def is_built_in(source: Source) -> bool:
     """One click in the panel gives it again."""
     if isinstance(source, Drawing):
-        return source == unedited(source)
+        return source == unedited(source) and source.name != TYPED_PAIRS
     table = as_table(source)
     return table is None or bool(table.credit)
 
