@@ -15,10 +15,11 @@ TextSize = Literal["tiny", "small", "body", "title", "figure"]
 FONT_PIXELS: dict[TextSize, int] = {"tiny": 10, "small": 12, "body": 13, "title": 15, "figure": 22}
 GAP, PADDING, RADIUS, PANEL_WIDTH = 8, 10, 8, 248
 
+# A colour means one thing: a model, a class, or how large a number is. Green is only ever a model's.
 # A class keeps its colour and its shape everywhere. The first three differ under every colour blindness.
 CLASS_SYMBOLS = ("o", "t1", "s", "d", "t", "p", "star", "h")
 # A number, low to high. Lightness rises all the way, so it reads in grey too.
-VALUE_RAMP = ("#173a63", "#3f6a8a", "#83999a", "#cfc08a", "#fdeba4")
+VALUE_RAMP = ("#173a63", "#526a8f", "#97969b", "#d3bf8c", "#fdeba4")
 
 
 @cache
@@ -45,7 +46,7 @@ class Theme:
     accent: str
     shade: str  # behind a hovered control, or a region of a plot
     warning: str
-    negative: str  # a residual or a step below zero
+    negative: str  # a residual or a step below zero; it and `positive` echo the ends of VALUE_RAMP
     positive: str
     classes: tuple[str, ...]
     scale: float = 1.0  # above 1 when presenting
@@ -89,9 +90,9 @@ LIGHT = Theme(
     accent="#2f4268",
     shade="#eef0f5",
     warning="#9c4a06",
-    negative="#a6611a",
-    positive="#1f6f8b",
-    classes=("#e07b00", "#1c74bc", "#c765a8", "#6b7d12", "#4a4f5c", "#20a8c4", "#8c564b"),
+    negative="#2b4f8a",
+    positive="#a8820f",
+    classes=("#e07b00", "#1c74bc", "#c765a8", "#5c4326", "#bfa569", "#26208c", "#66204a"),
 )
 DARK = Theme(
     name="dark",
@@ -105,9 +106,9 @@ DARK = Theme(
     accent="#a9bfee",
     shade="#282e3b",
     warning="#f2b366",
-    negative="#dfa862",
-    positive="#62bfd9",
-    classes=("#f5a03c", "#56aef2", "#e896cf", "#b3c453", "#c4c9d6", "#5ad6ea", "#c79488"),
+    negative="#7c98cf",
+    positive="#e3c95f",
+    classes=("#f5a03c", "#56aef2", "#e896cf", "#94704f", "#fce6b1", "#5c6fe0", "#d43594"),
 )
 
 _current = LIGHT
