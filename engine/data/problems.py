@@ -24,6 +24,7 @@ class Problem:
     classes: tuple[str, ...] = ()
     spread: float = 0.0  # the standard deviation that 100% noise would add to a number
     skewed: bool = False  # noise multiplies the outcome, so that it has a heavy tail
+    has_signal: bool = True  # whether the features say anything about the outcome
     features: tuple[str, ...] = ()
     target: str = ""  # if it is neither "class" nor "y"
     place: Shape | None = (
@@ -106,7 +107,7 @@ PROBLEMS = {
             "Two interlocking half circles that overlap a little.",
             [_arc(1.1, 0.5, 0, (-0.55, -0.28)), _arc(1.1, 0.5, 0.5, (0.55, 0.28))],
             blur=0.2,
-            reach=(2.2, 1.6),
+            reach=(2.2, 1.9),
         ),
         _blurred_paths(
             "circles",
@@ -147,6 +148,7 @@ PROBLEMS = {
             _SQUARE,
             _two_classes(lambda x: np.full(x.shape[1], 0.5)),
             _TWO,
+            has_signal=False,
         ),
         Problem(
             "spheres",

@@ -17,7 +17,16 @@ def spread_rows(count: int, most: int) -> Ints:
 
 def feature_range(split: Split, index: int) -> tuple[float, float]:
     """The ends of a quantity's axis."""
-    return split.ranges[index] if split.ranges else padded_range(split.train.columns[index])
+    if split.ranges:
+        return split.ranges[index]
+    return _range_of(split.train.columns[index], split.validation.columns[index])
+
+
+def _range_of(train: Floats, held_out: Floats) -> tuple[float, float]:
+    """It reaches the validation values too if many lie beyond the others, as later dates do."""
+    low, high = padded_range(train)
+    is_beyond = 4 * np.count_nonzero((held_out < low) | (held_out > high)) > len(held_out)
+    return padded_range(np.append(train, held_out)) if is_beyond else (low, high)
 
 
 def padded_range(values: Floats) -> tuple[float, float]:
@@ -35,7 +44,9 @@ def padded_range(values: Floats) -> tuple[float, float]:
 
 def value_range(split: Split, is_curve: bool) -> tuple[float, float]:
     """The outcome's scale: a curve's upright axis, or a map's colours."""
-    return split.value_range or (outcome_range if is_curve else colour_range)(split.train)
+    if split.value_range or not is_curve or split.schema.classes:
+        return split.value_range or (outcome_range if is_curve else colour_range)(split.train)
+    return _range_of(split.train.outcome, split.validation.outcome)
 
 
 def outcome_range(train: Dataset) -> tuple[float, float]:

@@ -5,12 +5,12 @@ outlier. So more noise moves no point, and a larger sample begins with the small
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
-from engine.common.arrays import Floats, as_floats
+from engine.common.arrays import Flags, Floats, as_floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema, Task
 from engine.data.draws import normals, uniforms
@@ -26,6 +26,29 @@ _TRAIN, _VALIDATION, _TEST, _REPEAT = range(4)
 class SimulatedTruth:
     name: str
     noise: float
+    sampling: Sampling | None = field(default=None, compare=False)  # of the training cases
+
+    @property
+    def has_signal(self) -> bool:
+        return PROBLEMS[self.name].has_signal
+
+    @property
+    def shares_unit(self) -> bool:
+        return not PROBLEMS[self.name].features  # named ones are unlike things
+
+    def without_noise(self) -> "SimulatedTruth":
+        return SimulatedTruth(self.name, 0)
+
+    def altered(self, train: Dataset) -> tuple[Flags, Flags]:
+        assert self.sampling is not None
+        problem, outliers = PROBLEMS[self.name], self.sampling.outliers
+        columns, clean, chance = _cases(self.name, _train_key(self.sampling), self.sampling.train_size)
+        outcome = (_labels if problem.classes else _numbers)(problem, clean, chance, self.noise, outliers)
+        rows = np.minimum(train.row_numbers, len(outcome)) - 1
+        drawn, given = np.vstack([columns, outcome])[:, rows], np.vstack([train.columns, train.outcome])
+        is_unedited = np.isclose(drawn, given, rtol=1e-9, atol=1e-9).all(axis=0)
+        flipped, planted = (flags[rows] & is_unedited for flags in _alterations(chance, self.noise, outliers))
+        return flipped & bool(problem.classes), planted
 
     def predictions(self, columns: Floats, metric: str) -> Floats:
         problem = PROBLEMS[self.name]
@@ -88,10 +111,10 @@ class Simulated:
     def _drawn(self, sampling: Sampling) -> Split:
         seed, noise = sampling.seed, sampling.noise
         return Split(
-            self._sample((seed, _TRAIN, sampling.train_draw), sampling.train_size, noise, sampling.outliers),
+            self._sample(_train_key(sampling), sampling.train_size, noise, sampling.outliers),
             self._sample((seed, _VALIDATION, sampling.validation_draw), sampling.validation_size, noise, 0),
             self._sample((seed, _TEST), TEST_SIZE, noise, 0),
-            truth=SimulatedTruth(self.name, noise),
+            truth=SimulatedTruth(self.name, noise, sampling),
             ranges=PROBLEMS[self.name].ranges,
             method="fresh samples",
         )
@@ -115,6 +138,10 @@ def nearly_equal(one: Floats, other: Floats) -> bool:
     return one.shape == other.shape and bool(np.allclose(one, other, rtol=1e-9, atol=1e-9))
 
 
+def _train_key(sampling: Sampling) -> tuple[int, ...]:
+    return sampling.seed, _TRAIN, sampling.train_draw
+
+
 @lru_cache(maxsize=8)
 def _cases(name: str, key: tuple[int, ...], size: int) -> tuple[Floats, Floats, Floats]:
     """Columns, the truth at them, and the five uniforms that decide each case's outcome."""
@@ -123,17 +150,24 @@ def _cases(name: str, key: tuple[int, ...], size: int) -> tuple[Floats, Floats, 
     return columns, PROBLEMS[name].truth(columns), drawn[:5].copy()
 
 
+def _alterations(chance: Floats, noise: float, outliers: float) -> tuple[Flags, Flags]:
+    """The cases whose labels, if they have any, are flipped; and the outliers."""
+    is_outlier = chance[3] < outliers
+    return (chance[2] < noise) & ~is_outlier, is_outlier
+
+
 def _labels(problem: Problem, probabilities: Floats, chance: Floats, noise: float, outliers: float) -> Floats:
     classes = len(problem.classes)
     label = (chance[0] > np.cumsum(probabilities[:-1], axis=0)).sum(axis=0)
     other = (label + 1 + (chance[1] * (classes - 1)).astype(np.int64)) % classes
     # An outlier gets the class that is least likely where it stands.
     wrong = np.where(np.ptp(probabilities, axis=0) > 0, probabilities.argmin(axis=0), other)
-    return as_floats(np.where(chance[3] < outliers, wrong, np.where(chance[2] < noise, other, label)))
+    is_flipped, is_outlier = _alterations(chance, noise, outliers)
+    return as_floats(np.where(is_outlier, wrong, np.where(is_flipped, other, label)))
 
 
 def _numbers(problem: Problem, means: Floats, chance: Floats, noise: float, outliers: float) -> Floats:
-    scatter, is_outlier = normals(chance[0], chance[1]), chance[3] < outliers
+    scatter, is_outlier = normals(chance[0], chance[1]), _alterations(chance, noise, outliers)[1]
     if problem.skewed:
         spread = _log_spread(noise)
         surge = 1 + is_outlier * (10 + 10 * chance[2])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from engine.common.arrays import Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema, Task
 
@@ -25,8 +25,24 @@ class Sampling:
 class Truth(Protocol):
     """What generated the outcomes. Only simulated data has one."""
 
+    def __hash__(self) -> int: ...
+
+    @property
+    def has_signal(self) -> bool:
+        """Whether the features say anything about the outcome."""
+
+    @property
+    def shares_unit(self) -> bool:
+        """Whether all features are in one unit."""
+
     def predictions(self, columns: Floats, metric: str) -> Floats:
         """The Bayes predictions under `metric`, shaped like a model's (see engine.metrics)."""
+
+    def without_noise(self) -> "Truth":
+        """It has the same boundary, and is equal for every sample of a problem."""
+
+    def altered(self, train: Dataset) -> tuple[Flags, Flags]:
+        """The training cases whose labels noise flipped, and the planted outliers. Edited cases are neither."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +64,11 @@ class Split:
     @property
     def schema(self) -> Schema:
         return self.train.schema
+
+    @property
+    def shares_unit(self) -> bool:
+        """Whether all features are in one unit, so that distances on a map mean something."""
+        return self.truth.shares_unit if self.truth else self.is_drawn
 
     def require_validation(self) -> None:
         if not len(self.validation):

@@ -22,6 +22,7 @@ from engine.trees.painting import NO_FEATURE, Canvas, filled, paint
 
 MAP_CELLS, LINE_CELLS = 220, 600
 BACKGROUND_ROWS = 100
+MOST_LEVELS = 60  # of a category on a map; more would be too thin to see
 # With many classes a map takes fewer cells and background rows, so that it stays within these many values.
 _MOST_VALUES, _MOST_VALUES_BY_ROW = 25 * MAP_CELLS**2, 500 * MAP_CELLS**2
 _VALUES_IN_CACHE = 60_000
@@ -31,16 +32,44 @@ _VALUES_IN_CACHE = 60_000
 class Axis:
     index: int
     feature: Feature
+    title: str
     low: float
     high: float
     cell_count: int
+    # If a category shows only some levels: the index of each in the data. `feature` then has just those.
+    kept: tuple[int, ...] = ()
 
     @property
     def cells(self) -> Floats:
-        """The middle of each cell. A category has a cell for each level, at the level's index."""
+        """The middle of each cell. A category has a cell for each of its levels, at a whole number."""
         along = (np.arange(self.cell_count) + 0.5) / self.cell_count
         cells: Floats = self.low * (1 - along) + self.high * along
         return cells if self.feature.levels is None else np.round(cells)
+
+    @property
+    def values(self) -> Floats:
+        """What a case in each cell has in the data."""
+        return as_floats(self.kept) if self.kept else self.cells
+
+    def places(self, values: Floats) -> Floats:
+        """Where values of the data lie. NaN for a level that is not shown."""
+        if not self.kept:
+            return values
+        at = np.minimum(np.searchsorted(self.kept, values), len(self.kept) - 1)
+        return np.where(self.values[at] == values, at, np.nan)
+
+    def value_at(self, place: float) -> float:
+        """What a case at this place has in the data."""
+        if self.feature.levels is None:
+            return place
+        return float(self.values[min(max(round(place), 0), self.cell_count - 1)])
+
+    def threshold_at(self, place: float) -> float:
+        """The threshold in the data that cuts the axis at this place."""
+        return self.value_at(math.floor(place)) + 0.5 if self.kept else place
+
+    def place_of_cut(self, threshold: float) -> float:
+        return float(np.searchsorted(self.kept, threshold, "right")) - 0.5 if self.kept else threshold
 
     def line(self, values: Floats) -> tuple[Floats, Floats]:
         """The corners of a line through a value for each cell. A category's is held over its whole cell."""
@@ -57,6 +86,7 @@ class Grid:
     train: Dataset
     x_axis: Axis
     y_axis: Axis | None  # None for a curve over one feature
+    shares_unit: bool = False  # both axes do, so they are drawn to one scale
 
     @property
     def axes(self) -> tuple[Axis, ...]:
@@ -74,19 +104,20 @@ class Grid:
     @property
     def columns(self) -> Floats:
         """Every cell as a case, row by row from the bottom. Only for a grid that is not partial."""
-        meshes = np.meshgrid(*(axis.cells for axis in self.axes))
+        meshes = np.meshgrid(*(axis.values for axis in self.axes))
         return np.array([mesh.ravel() for mesh in meshes])[np.argsort([axis.index for axis in self.axes])]
 
     def coarse(self, cells: int) -> "Grid":
         """The same view with this many cells along each quantity."""
-        return Grid(self.train, self.x_axis.coarse(cells), self.y_axis and self.y_axis.coarse(cells))
+        return replace(
+            self, x_axis=self.x_axis.coarse(cells), y_axis=self.y_axis and self.y_axis.coarse(cells)
+        )
 
     @cached_property
     def canvas(self) -> Canvas:
         binning = binning_of(self.train)
-        x_cells, y_cells = [*(binning.levels.of(axis.index, axis.cells) for axis in self.axes), np.zeros(1)][
-            :2
-        ]
+        cells = [binning.levels.of(axis.index, axis.values) for axis in self.axes]
+        x_cells, y_cells = [*cells, np.zeros(1)][:2]
         affordable = _MOST_VALUES_BY_ROW // (math.prod(self.shape) * output_count(self.train))
         rows = spread_rows(
             len(self.train), min(BACKGROUND_ROWS, max(20, affordable)) if self.is_partial else 1
@@ -108,8 +139,10 @@ def _grid_of(split: Split, names: tuple[str, ...], dimensions: int) -> Grid:
         chosen += _ranked_features(split)
     chosen = list(dict.fromkeys(chosen))[:dimensions]
     cells = min(MAP_CELLS, math.isqrt(_MOST_VALUES // output_count(split.train)))
-    first, *second = (_axis(split, index, cells if len(chosen) == 2 else LINE_CELLS) for index in chosen)
-    return Grid(split.train, first, second[0] if second else None)
+    axes = [_axis(split, index, cells if len(chosen) == 2 else LINE_CELLS) for index in chosen]
+    if dimensions == 2:  # a chart of one feature's partial dependence picks its levels itself
+        axes = [_commonest_levels(axis, split.train) for axis in axes]
+    return Grid(split.train, axes[0], axes[1] if axes[1:] else None, split.shares_unit and len(axes) == 2)
 
 
 def map_scores(fit: Fit, grid: Grid) -> Floats:
@@ -182,8 +215,21 @@ def _paint_members(fit: Fit, canvas: Canvas, corners: Floats, first: int, stop: 
 def _axis(split: Split, index: int, cells: int) -> Axis:
     feature = split.schema.features[index]
     if feature.levels is not None:
-        return Axis(index, feature, -0.5, max(1, len(feature.levels)) - 0.5, max(1, len(feature.levels)))
-    return Axis(index, feature, *feature_range(split, index), cells)
+        count = max(1, len(feature.levels))
+        return Axis(index, feature, feature.name, -0.5, count - 0.5, count)
+    return Axis(index, feature, feature.name, *feature_range(split, index), cells)
+
+
+def _commonest_levels(axis: Axis, train: Dataset) -> Axis:
+    """They keep their order."""
+    if len(levels := axis.feature.levels or ()) <= MOST_LEVELS:
+        return axis
+    values = train.columns[axis.index]
+    counts = np.bincount(values[values < len(levels)].astype(np.int64), minlength=len(levels))
+    kept = tuple(np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS]).tolist())
+    feature = replace(axis.feature, levels=tuple(levels[at] for at in kept))
+    title = f"{feature.name} (top {MOST_LEVELS} of {len(levels):,})"
+    return Axis(axis.index, feature, title, -0.5, MOST_LEVELS - 0.5, MOST_LEVELS, kept)
 
 
 def _ranked_features(split: Split) -> list[int]:

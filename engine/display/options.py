@@ -104,6 +104,9 @@ PLAY_SPEED = Option("play_speed", 100, {25: "¼×", 50: "½×", 100: "1×", 200:
 
 # Several tabs
 LOG_ROUNDS = Option("log_rounds", False, _FLAG, in_lessons=True)
+DECISION_BOUNDARY = Option("decision_boundary", False, _FLAG, in_lessons=True)
+TRUE_BOUNDARY = Option("true_boundary", False, _FLAG, in_lessons=True)  # over one feature, the true curve
+FLIPPED_LABELS = Option("flipped_labels", False, _FLAG, in_lessons=True)  # and planted outliers
 VALIDATION_POINTS = Option("validation_points", False, _FLAG, in_lessons=True)
 MAP_FEATURES = Option[list[str]]("map_features", [], _TWO_NAMES, in_lessons=True, names_data=True)
 

@@ -20,9 +20,11 @@ class Points:
 
 
 def points_on(grid: Grid, cases: Dataset, rows: Ints | None = None) -> Points:
-    """These rows, or an even sample. A case that lacks one of the grid's features has no place on it."""
-    rows = spread_rows(len(cases), MOST_POINTS) if rows is None else rows
-    rows = rows[np.all([np.isfinite(cases.columns[axis.index, rows]) for axis in grid.axes], axis=0)]
+    """These rows, or an even sample. A case that lacks one of the grid's features or levels has no place on it."""
+    if rows is None and any(axis.kept for axis in grid.axes):  # or the sample might hold hardly any
+        rows = _placed(grid, cases, np.arange(len(cases)))
+        rows = rows[spread_rows(len(rows), MOST_POINTS)]
+    rows = _placed(grid, cases, spread_rows(len(cases), MOST_POINTS) if rows is None else rows)
     outcome = cases.outcome[rows]
     y = outcome if grid.y_axis is None else _places(grid.y_axis, cases, rows, 0.5698)
     if grid.y_axis is None and cases.schema.classes:
@@ -30,9 +32,13 @@ def points_on(grid: Grid, cases: Dataset, rows: Ints | None = None) -> Points:
     return Points(cases, rows, _places(grid.x_axis, cases, rows, 0.7549), y, outcome)
 
 
+def _placed(grid: Grid, cases: Dataset, rows: Ints) -> Ints:
+    return rows[np.isfinite([axis.places(cases.columns[axis.index, rows]) for axis in grid.axes]).all(axis=0)]
+
+
 def _places(axis: Axis, cases: Dataset, rows: Ints, stride: float) -> Floats:
     """A category's cases are fanned out within their level, or they would all hide behind one."""
-    values: Floats = cases.columns[axis.index, rows]
+    values = axis.places(cases.columns[axis.index, rows])
     return values if axis.feature.levels is None else values + 0.7 * (rows * stride % 1 - 0.5)
 
 

@@ -9,6 +9,7 @@ from gui.plots.marks import drop_cached_picture
 from gui.plots.ticks import Ticker, Ticks, no_ticks
 from gui.widgets import theme
 
+_OVERHANG = 24  # pixels by which a label may pass an end of its axis
 _BESIDE = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _UNDER = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
 
@@ -40,16 +41,20 @@ class PlotAxis(pg.AxisItem):
             self.update()
         return is_new
 
-    def ticks(self) -> Ticks:
-        length, room = (self.size().height(), 38) if self._is_upright else (self.size().width(), 42)
+    def ticks(self, length: float | None = None) -> Ticks:
+        """Those that it shows, or would at another length."""
+        size, room = (self.size().height(), 38) if self._is_upright else (self.size().width(), 42)
         low, high = self.range
-        return _ticks(self.ticker, low, high, max(2, int(length / theme.current().pixels(room))))
+        return _ticks(self.ticker, low, high, max(2, int((length or size) / theme.current().pixels(room))))
 
-    def fit_labels(self) -> None:
-        """Take the room that the name and labels need. The width goes in steps, so that it seldom changes."""
+    def fit_labels(self, plot_height: float) -> None:
+        """Take the room that the name and labels need. The width goes in steps, so that it seldom changes.
+
+        It allows for the ticks of a longer axis too, since with equal scales its length follows its width.
+        """
         line, look = self._metrics.height(), theme.current()
-        low, high = self.range
-        labels = [text for _, text in self.ticker(low, high, 5)] if high > low else []
+        lengths = (None, plot_height, look.pixels(200)) if self._is_upright else (look.pixels(220),)
+        labels = {text for length in lengths for _, text in self.ticks(length)}
         if self._is_upright:
             widest, step = max(map(self._metrics.horizontalAdvance, labels), default=0), look.pixels(14)
             room = -(-(widest - 1) // step) * step + 6 + (line + 2) * bool(self.name)
@@ -62,7 +67,7 @@ class PlotAxis(pg.AxisItem):
         drop_cached_picture(self)
 
     def boundingRect(self) -> QRectF:
-        overhang = (-8, -10, 0, 10) if self._is_upright else (-24, 0, 24, 0)
+        overhang = (-8, -_OVERHANG, 0, _OVERHANG) if self._is_upright else (-_OVERHANG, 0, _OVERHANG, 0)
         return QRectF(QPointF(), self.size()).adjusted(*overhang)
 
     def paint(self, painter: QPainter, *_: object) -> None:
@@ -83,17 +88,24 @@ class PlotAxis(pg.AxisItem):
         return [((value - low) / (high - low), text) for value, text in self.ticks()]
 
     def _paint_upright(self, painter: QPainter, width: float, height: float) -> None:
+        highest = self._metrics.capHeight() / 2 + 1 - self.y()
         for share, text in self._shares():
-            painter.drawText(QRectF(-8, height * (1 - share) - 20, width + 3, 40), _BESIDE, text)
+            middle = max(height * (1 - share), highest)
+            painter.drawText(QRectF(-8, middle - 20, width + 3, 40), _BESIDE, text)
         painter.rotate(-90)
         name = self._metrics.elidedText(self.name, Qt.TextElideMode.ElideRight, height)
         painter.drawText(QRectF(-height, 0, height, width), Qt.AlignmentFlag.AlignHCenter, name)
 
     def _paint_level(self, painter: QPainter, width: float, height: float) -> None:
-        taken, edge = -1e9, width + theme.current().pixels(11)
+        """A label moves in from an end, or is left out, but is never cut: it could lose its sign."""
+        taken, start, edge = (
+            -1e9,
+            -min(_OVERHANG, self.x()),
+            width + min(_OVERHANG, theme.current().pixels(11)),
+        )
         for share, text in self._shares():
             length = self._metrics.horizontalAdvance(text)
-            if (left := min(width * share - length / 2, edge - length)) > taken + 4:
+            if (left := max(start, min(width * share - length / 2, edge - length))) > taken + 4:
                 painter.drawText(QPointF(left, 3 + self._metrics.ascent()), text)
                 taken = left + length
         name = self._metrics.elidedText(self.name, Qt.TextElideMode.ElideRight, width)

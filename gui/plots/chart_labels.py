@@ -8,11 +8,15 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from engine.common.arrays import Floats
-from gui.plots.chart_parts import Bars, Baseline, Mark, Part, Stroke
+from gui.plots.chart_parts import Annotation, Bars, Baseline, Colour, Mark, Part, Stroke
+from gui.plots.label_placing import Placer
 from gui.plots.marks import LineLabel, draw_dot, draw_line_labels, draw_text
 from gui.plots.plot import Plot
-from gui.plots.ticks import short_number
+from gui.plots.ticks import short_number, typeset_number
 from gui.widgets import theme
+
+MOST_LABELS = 4  # at rest; hovering gives the others
+Named = Stroke | Baseline | Bars | Mark
 
 
 class Labels:
@@ -22,144 +26,173 @@ class Labels:
         """The pixels that it needs to the right of the axes."""
         return theme.current().pixels(11)
 
-    def paint(self, painter: QPainter, plot: Plot, parts: Sequence[Part], backdrop: Sequence[Part]) -> None:
-        pass
+    def ranked(self, parts: Sequence[Part], backdrop: Sequence[Part]) -> list[Named]:
+        """What it would label, the most important first."""
+        return []
+
+    def room(self, others: Sequence[Part]) -> int:
+        """How many it may label at rest, beside the parts that write their own words."""
+        words = [part.label for part in others if isinstance(part, Mark)]
+        words += [part.text for part in others if isinstance(part, Annotation)]
+        return max(1, MOST_LABELS - sum(map(bool, words)))
+
+    def paint(
+        self, painter: QPainter, plot: Plot, parts: Sequence[Part], named: Sequence[Named], done: int = 0
+    ) -> None:
+        """Label `named`, keeping clear of the lines in `parts`. The first `done` are on the chart already."""
 
 
 def strokes_in(parts: Sequence[Part]) -> list[Stroke]:
     return [part for part in parts if isinstance(part, Stroke) and len(part.x)]
 
 
-def _by_height(labels: list[LineLabel]) -> list[LineLabel]:
-    return sorted(labels, key=lambda label: label.height)
+def _named_strokes(parts: Sequence[Part]) -> list[Stroke]:
+    return [stroke for stroke in strokes_in(parts) if stroke.label and np.isfinite(stroke.y).any()]
 
 
-@dataclass(frozen=True)
-class LabelsAt(Labels):
-    """In one column inside the axes, each just over its line. Bars are named at the top."""
-
-    share: float = 1  # 0 at the left, 1 at the right
-
-    def paint(self, painter: QPainter, plot: Plot, parts: Sequence[Part], backdrop: Sequence[Part]) -> None:
-        look, edge = theme.current(), self.share * plot.area.width()
-        x = plot.place(QPointF(edge, 0))[0]
-        bars = [part for part in parts[::-1] if isinstance(part, Bars) and part.label]
-        labels = [LineLabel(f"■ {part.label}", part.colour, 0) for part in bars]
-        for stroke in strokes_in(parts):
-            if stroke.label:
-                colour = look.muted if stroke.colour == look.faint else stroke.colour
-                height = plot.pixel(x, np.interp(x, stroke.x, stroke.y)).y() - look.pixels(9)
-                labels.append(LineLabel(stroke.label, colour, height))
-        draw_line_labels(painter, plot.area, _by_height(labels), edge, self.share > 0)
+def _ink(colour: Colour) -> Colour:
+    """A faint line's label must still be readable."""
+    return theme.current().muted if colour == theme.current().faint else colour
 
 
-@dataclass(frozen=True)
-class LabelsInMargin(Labels):
-    """To the right of the axes. A line that ends early is labelled where it ends."""
+class _LabelsInside(Labels):
+    """Each beside its line, where no other is near."""
 
-    widest: str  # it sets the room, so that new lines move nothing
+    share: float  # where they would rather be: 0 at the left, 1 at the right
 
-    def margin(self) -> float:
-        width = QFontMetricsF(theme.current().font("small")).horizontalAdvance(self.widest)
-        return max(super().margin(), width + 10)
-
-    def paint(self, painter: QPainter, plot: Plot, parts: Sequence[Part], backdrop: Sequence[Part]) -> None:
-        labels = []
-        for stroke in strokes_in(parts):
-            if not len(known := np.flatnonzero(np.isfinite(stroke.y))):
+    def paint(
+        self, painter: QPainter, plot: Plot, parts: Sequence[Part], named: Sequence[Named], done: int = 0
+    ) -> None:
+        if not named:
+            return
+        look, metrics = theme.current(), QFontMetricsF(painter.font())
+        lines: list[Stroke | Baseline] = [*strokes_in(parts)]
+        lines += [part for part in parts if isinstance(part, Baseline)]
+        placer = Placer(plot.area, [self._pixels(plot, line) for line in lines], metrics.height() - 2)
+        placer.taken += self._fixed(painter, plot, named, done)
+        for at, part in enumerate(named):
+            if isinstance(part, Bars):
                 continue
-            end = plot.pixel(stroke.x[known[-1]], stroke.y[known[-1]])
-            if end.x() > 0.93 * plot.area.width() or stroke.dotted:
-                labels.append(LineLabel(stroke.label, stroke.colour, end.y()))
-                if len(known) == 1 and not stroke.dotted:
-                    draw_dot(painter, end, stroke.colour, 3)
+            text = self._text(plot, part)
+            width = min(metrics.horizontalAdvance(text) + 4, plot.area.width())
+            ink = _ink(part.colour) if isinstance(part, Stroke) else look.muted
+            if isinstance(part, Mark):
+                found, ink = placer.beside_point(part.spot(plot), width), look.text
             else:
-                end.setY(max(0, end.y()))
-                draw_dot(painter, end, stroke.colour)
-                anchor = end + QPointF(2, 13) * theme.current().scale
-                draw_text(painter, anchor, stroke.label, stroke.colour, plot.area, 0)
-        room = plot.area.adjusted(0, -6, self.margin(), 6)
-        draw_line_labels(painter, room, _by_height(labels), plot.area.right() + 5, 0)
+                found = placer.beside_line(lines.index(part), width, self.share)
+            if found and at >= done:
+                draw_text(painter, found.box.center(), text, ink, plot.area.adjusted(0, -6, 0, 0))
+                if found.leader:
+                    painter.setPen(look.pen(look.faint if isinstance(part, Mark) else ink))
+                    painter.drawLine(found.leader)
+
+    def _fixed(self, painter: QPainter, plot: Plot, named: Sequence[Named], done: int) -> list[QRectF]:
+        """Paints what has a place of its own, and returns those places. Bars are named at the top."""
+        labels = [LineLabel(f"■ {part.label}", part.colour, 0) for part in named if isinstance(part, Bars)]
+        edge = self.share * plot.area.width()
+        return [] if done else draw_line_labels(painter, plot.area, labels, edge, self.share > 0)
+
+    def _pixels(self, plot: Plot, line: Stroke | Baseline) -> tuple[Floats, Floats]:
+        if isinstance(line, Baseline):
+            return np.array([0, plot.area.width()]), np.full(2, plot.pixel(0, line.y).y())
+        return plot.to_pixels(line.x, line.y)
+
+    def _text(self, plot: Plot, part: Named) -> str:
+        return part.label
+
+
+@dataclass(frozen=True)
+class LabelsAt(_LabelsInside):
+    """The topmost stroke matters most."""
+
+    share: float = 1
+
+    def ranked(self, parts: Sequence[Part], backdrop: Sequence[Part]) -> list[Named]:
+        bars = [part for part in parts[::-1] if isinstance(part, Bars) and part.label]
+        baselines = [part for part in parts if isinstance(part, Baseline)]
+        return [*bars, *_named_strokes(parts)[::-1], *baselines]
 
 
 @dataclass(frozen=True, eq=False)
-class LabelsAlong(Labels):
-    """Over or under the last stretch of each line, whichever has more room, on an axis that starts at zero.
+class LabelsAlong(_LabelsInside):
+    """For scores, of which the last stroke matters most. A line that ends above the axes is named at their top.
 
     In the backdrop, what follows a label's colon is left to the hover.
     """
 
     show: Callable[[float], str] = short_number  # writes the value of a line that ends above the axes
-    callouts: Sequence[Mark] = ()  # points on the last stroke, whose labels keep clear of it and of the rest
+    callouts: Sequence[Mark] = ()  # points on the last stroke
     warning: str = ""
+    share = 1
 
-    def paint(self, painter: QPainter, plot: Plot, parts: Sequence[Part], backdrop: Sequence[Part]) -> None:
-        look, strokes, start = theme.current(), strokes_in(parts), 0.7 * plot.area.width()
-        endings = [(stroke.label, stroke.colour, _beyond(stroke, plot, start)) for stroke in strokes]
-        for stroke in strokes_in(backdrop):
-            name = stroke.label.partition(":")[0]
-            if _nearest(stroke, plot, start) == len(stroke.x) - 1:
-                anchor = plot.pixel_within(stroke.x[-1], stroke.y[-1]) + QPointF(2, 8) * look.scale
-                draw_text(painter, anchor, name, stroke.colour, plot.area, 0)
-            else:
-                endings.append((name, stroke.colour, _beyond(stroke, plot, start)))
-        baselines = (part for part in parts if isinstance(part, Baseline))
-        endings += [(baseline.label, look.muted, np.array([baseline.y])) for baseline in baselines]
-        free = plot.area.adjusted(0, self._paint_warning(painter, plot.area), 0, 0)
-        taken = draw_line_labels(painter, free, self._placed(plot, endings), plot.area.right(), 1)
+    def ranked(self, parts: Sequence[Part], backdrop: Sequence[Part]) -> list[Named]:
+        """Of the baselines, the lowest is the hardest to beat and so says most."""
+        strokes, behind = _named_strokes(parts), _named_strokes(backdrop)[::-1]
+        baselines = sorted((part for part in parts if isinstance(part, Baseline)), key=lambda line: line.y)
+        return [*strokes[-1:], *behind[:2], *self.callouts, *strokes[:-1], *behind[2:], *baselines]
+
+    def room(self, others: Sequence[Part]) -> int:
+        return super().room(others) - bool(self.warning)
+
+    def _fixed(self, painter: QPainter, plot: Plot, named: Sequence[Named], done: int) -> list[QRectF]:
+        look, wrapped, boxes = theme.current(), Qt.TextFlag.TextWordWrap, []
+        if self.warning:
+            boxes.append(painter.boundingRect(plot.area.adjusted(6, 0, 0, 0), wrapped, self.warning))
+        if self.warning and not done:
+            painter.fillRect(boxes[0].adjusted(-3, -3, 3, 3), theme.translucent(look.card, 0.85))
+            painter.setPen(QColor(look.warning))
+            painter.drawText(boxes[0], wrapped, self.warning)
         for callout in self.callouts:
-            taken.append(_paint_callout(painter, plot, callout, strokes[-1], free, taken))
+            callout.paint(painter, plot)
+            boxes.append(QRectF(callout.spot(plot), callout.spot(plot)).adjusted(-4, -4, 4, 4))
+        return boxes
 
-    def _placed(self, plot: Plot, endings: list[tuple[str, str | QColor, Floats]]) -> list[LineLabel]:
-        endings = [ending for ending in endings if np.isfinite(ending[2][-1])]
-        top, labels = plot.ranges[1][1], []
-        ends = np.sort([0, 2 * top, *(values[-1] for _, _, values in endings)])
-        for text, colour, values in sorted(endings, key=lambda ending: -ending[2][-1]):
-            at = min(max(1, int(np.searchsorted(ends, values[-1]))), len(ends) - 2)
-            is_under = min(ends[at + 1] - ends[at], 0.2 * top) < min(ends[at] - ends[at - 1], 0.2 * top)
-            edge, lift = (np.nanmin(values), 8) if is_under else (np.nanmax(values), -8)
-            above = f" {self.show(values[-1])} ↑" if values[-1] > top else ""
-            height = plot.pixel(0, edge).y() + theme.current().pixels(lift)
-            labels.append(LineLabel(text + above, colour, height))
-        return labels
+    def _pixels(self, plot: Plot, line: Stroke | Baseline) -> tuple[Floats, Floats]:
+        x, y = super()._pixels(plot, line)
+        return x, np.maximum(y, -0.5) if y[-1] < 0 else y
 
-    def _paint_warning(self, painter: QPainter, area: QRectF) -> float:
-        """Returns the height that it took."""
-        if not self.warning:
-            return 0
-        look, wrapped = theme.current(), Qt.TextFlag.TextWordWrap
-        box = painter.boundingRect(area.adjusted(6, 0, 0, 0), wrapped, self.warning)
-        painter.fillRect(box.adjusted(-3, -3, 3, 3), theme.translucent(look.card, 0.85))
-        painter.setPen(QColor(look.warning))
-        painter.drawText(box, wrapped, self.warning)
-        return box.height() + 4
+    def _text(self, plot: Plot, part: Named) -> str:
+        if not isinstance(part, Stroke | Baseline):
+            return part.label
+        last = part.y[-1] if isinstance(part, Stroke) else part.y
+        above = f" {typeset_number(self.show(last))} ↑" if last > plot.ranges[1][1] else ""
+        return part.label.partition(":")[0] + above
 
 
-def _nearest(stroke: Stroke, plot: Plot, pixel: float) -> int:
-    return int(np.abs(stroke.x - plot.place(QPointF(pixel, 0))[0]).argmin())
+@dataclass(frozen=True)
+class LabelsInMargin(Labels):
+    """To the right of the axes, the first stroke mattering most. One that ends early is labelled where it ends."""
 
+    widest: str  # it sets the room, so that new lines move nothing
 
-def _beyond(stroke: Stroke, plot: Plot, pixel: float) -> Floats:
-    """Its values to the right of a pixel, or else its last."""
-    return stroke.y[min(_nearest(stroke, plot, pixel) + 1, len(stroke.y) - 1) :]
+    def margin(self) -> float:
+        width = QFontMetricsF(theme.current().font("small")).horizontalAdvance(self.widest)
+        return width + theme.current().pixels(16)
 
+    def ranked(self, parts: Sequence[Part], backdrop: Sequence[Part]) -> list[Named]:
+        return [*_named_strokes(parts)]
 
-def _paint_callout(
-    painter: QPainter, plot: Plot, mark: Mark, stroke: Stroke, free: QRectF, taken: list[QRectF]
-) -> QRectF:
-    """Its label stands over the line, or as near to there as the other labels allow."""
-    look, spot = theme.current(), plot.pixel_within(mark.x, mark.y or 0)
-    width, line = painter.fontMetrics().horizontalAdvance(mark.label), painter.fontMetrics().height()
-    left = max(6, min(spot.x(), plot.area.width() - width - look.pixels(74)))
-    crest = plot.pixel(0, _beyond(stroke, plot, left + 8).max()).y()
-    wish = min(spot.y() - look.pixels(50), crest - look.pixels(14))
-    heights = np.arange(free.top() + line, free.bottom() - line, 3).tolist()
-    heights.sort(key=lambda y: abs(y - wish))
-    room = QRectF(left, -line / 2, width + 4, line)
-    clear = (y for y in heights if not any(map(room.translated(0, y).intersects, taken)))
-    box = draw_text(painter, QPointF(left, next(clear, wish)), mark.label, look.text, free, 0)
-    painter.setPen(look.pen(look.faint))
-    foot = box.bottom() + 1 if spot.y() > box.center().y() else box.top()
-    painter.drawLine(QPointF(min(max(spot.x(), box.left() + 8), box.right() - 8), foot), spot)
-    mark.paint(painter, plot)
-    return box
+    def paint(
+        self, painter: QPainter, plot: Plot, parts: Sequence[Part], named: Sequence[Named], done: int = 0
+    ) -> None:
+        look, ends = theme.current(), []
+        for stroke in () if done else strokes_in(named):
+            known = np.flatnonzero(np.isfinite(stroke.y))
+            end = plot.pixel_within(stroke.x[known[-1]], stroke.y[known[-1]])
+            if end.x() > 0.93 * plot.area.width() or stroke.dotted:
+                ends.append((end, stroke))
+                if len(known) == 1 and not stroke.dotted:
+                    draw_dot(painter, end, stroke.colour, 3)
+            else:
+                draw_dot(painter, end, stroke.colour)
+                anchor = end + QPointF(2, 13) * look.scale
+                draw_text(painter, anchor, stroke.label, _ink(stroke.colour), plot.area, 0)
+        ends.sort(key=lambda ending: ending[0].y())
+        labels = [LineLabel(stroke.label, _ink(stroke.colour), end.y()) for end, stroke in ends]
+        room, edge = plot.area.adjusted(0, -6, self.margin(), 6), plot.area.right() + look.pixels(11)
+        for box, (end, stroke) in zip(draw_line_labels(painter, room, labels, edge, 0), ends, strict=True):
+            if abs(box.center().y() - end.y()) > 2:  # a neighbour has pushed it off its line
+                painter.setPen(look.pen(stroke.colour))
+                painter.drawLine(
+                    QPointF(plot.area.right() + 2, end.y()), QPointF(box.left(), box.center().y())
+                )

@@ -51,7 +51,7 @@ class Stroke(Part):
 
 @dataclass(frozen=True, eq=False)
 class Baseline(Part):
-    """A faint level line, labelled with the strokes."""
+    """A faint level line. Unlabelled it would say nothing, so without room for its label it waits for a hover."""
 
     label: str
     y: float
@@ -59,7 +59,7 @@ class Baseline(Part):
     def paint(self, painter: QPainter, plot: Plot) -> None:
         if self.y <= plot.ranges[1][1]:
             look, height = theme.current(), round(plot.pixel(0, self.y).y()) + 0.5
-            painter.setPen(look.pen(look.faint, 1, DOTTED))
+            painter.setPen(look.pen(look.muted, 1, DOTTED))
             painter.drawLine(QPointF(0, height), QPointF(plot.area.width(), height))
 
 

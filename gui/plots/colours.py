@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Ints
 from gui.widgets import theme
 from gui.widgets.theme import VALUE_RAMP, Theme
 
 Bytes = NDArray[np.uint8]
-_STRONGEST_TINT = 0.5  # so that points stand out from a map of their shade class
+Ramp = tuple[str, ...]  # colours to run evenly through
+_STRONGEST_TINT = 0.5  # so that points stand out from a map of their own class
 
 
 def ramp(colours: tuple[str, ...], steps: int = 256) -> Bytes:
@@ -43,14 +44,19 @@ def _mixed(first: str, second: str, percent: int) -> str:
     return QColor(*ramp((first, second), 101)[percent].tolist()).name()
 
 
+def class_ramps(look: Theme, classes: int) -> list[Ramp]:
+    """The card's colour where a model is unsure, and a class's where it is sure. Two classes share a ramp."""
+    tints = [tint(look.class_colour(index), _STRONGEST_TINT, look) for index in range(classes)]
+    return [(tints[0], look.card, tints[1])] if classes == 2 else [(look.card, shade) for shade in tints]
+
+
 @cache
 def class_table(look: Theme, classes: int) -> Bytes:
-    """The colours for `class_shades`: the card's where a model is unsure, and a class's where it is sure."""
-    tints = [tint(look.class_colour(index), _STRONGEST_TINT, look) for index in range(classes)]
+    """The colours for `class_shades`."""
+    ramps = class_ramps(look, classes)
     if classes == 2:
-        return ramp((tints[0], look.card, tints[1]))
-    steps = 256 // classes
-    return np.resize(np.concatenate([ramp((look.card, shade), steps + 1)[1:] for shade in tints]), (256, 3))
+        return ramp(ramps[0])
+    return np.resize(np.concatenate([ramp(colours, 256 // classes + 1)[1:] for colours in ramps]), (256, 3))
 
 
 def shades(values: Floats, low: float, high: float) -> Bytes:
@@ -73,3 +79,8 @@ def class_shades(probabilities: Floats) -> Bytes:
     classes, steps = len(probabilities), 256 // len(probabilities)
     sureness = np.clip((probabilities.max(axis=0) * classes - 1) / (classes - 1), 0, 0.999)
     return np.asarray(probabilities.argmax(axis=0) * steps + sureness * steps).astype(np.uint8)
+
+
+def shaded_classes(entries: Bytes, classes: int) -> Ints:
+    """The class whose colour each of `class_shades`' entries has."""
+    return np.asarray(entries // (256 // classes))

@@ -1,18 +1,20 @@
 """Keys to a plot's colours and marks, in one line."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui.plots.map_plot import MapScene
-from gui.plots.points import draw_symbol
-from gui.plots.ticks import short_number
+from gui.plots.colours import Ramp, class_ramps
+from gui.plots.map_plot import MapScene, boundary_pen, truth_pen
+from gui.plots.points import Look, draw_symbol
+from gui.plots.ticks import short_number, shortened
 from gui.widgets import theme
 
-# A word, a glyph that is painted round a centre, or a ramp of colours.
-Item = str | Callable[[QPainter, QPointF], None] | tuple[str, ...]
+# A word, a glyph that is painted round a centre, a ramp of colours, or several ramps in a stack.
+Item = str | Callable[[QPainter, QPointF], None] | Ramp | list[Ramp]
 
 
 class _Key(QWidget):
@@ -29,11 +31,34 @@ class _Key(QWidget):
         painter.drawText(QRectF(left, 0, self.width(), self.height()), Qt.AlignmentFlag.AlignVCenter, text)
         return left + self.fontMetrics().horizontalAdvance(text) + 5
 
-    def _paint_ramp(self, painter: QPainter, left: float, width: float, colours: Sequence[str]) -> float:
-        gradient = QLinearGradient(left, 0, left + width, 0)
-        gradient.setStops([(at / (len(colours) - 1), QColor(colour)) for at, colour in enumerate(colours)])
-        painter.fillRect(QRectF(left, self.height() / 2 - 4, width, 8), gradient)
-        return left + width + 5
+    def _paint_items(self, painter: QPainter, left: float, items: Sequence[Item]) -> float:
+        for item in items:
+            width = self._width(item)
+            if isinstance(item, str):
+                self._write(painter, left, item)
+            elif callable(item):
+                item(painter, QPointF(left + width - theme.current().pixels(12), self.height() / 2))
+            else:
+                self._paint_ramps(painter, left, width - 5, item if isinstance(item, list) else [item])
+            left += width
+        return left
+
+    def _paint_ramps(self, painter: QPainter, left: float, width: float, ramps: list[Ramp]) -> None:
+        look = theme.current()
+        depth = look.pixels(max(8 // len(ramps), 4))
+        top = (self.height() - depth * len(ramps)) // 2
+        for row, colours in enumerate(ramps):
+            gradient = QLinearGradient(left, 0, left + width, 0)
+            gradient.setStops([(at / (len(colours) - 1), QColor(stop)) for at, stop in enumerate(colours)])
+            painter.fillRect(QRectF(left, top + row * depth, width, depth), gradient)
+        painter.setPen(look.pen(look.border))  # a pale end would be lost on the page
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(QRectF(left, top, width, depth * len(ramps)).adjusted(-0.5, -0.5, 0.5, 0.5))
+
+    def _width(self, item: Item) -> int:
+        if isinstance(item, str):
+            return self.fontMetrics().horizontalAdvance(item) + 5
+        return theme.current().pixels(30 if callable(item) else 70)
 
 
 class ScaleKey(_Key):
@@ -55,26 +80,12 @@ class ScaleKey(_Key):
         return QSize(0, theme.current().pixels(20))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        left = 0
         with theme.smooth_painter(self) as painter:
-            for item in self.items:
-                width = self._width(item)
-                if isinstance(item, str):
-                    self._write(painter, left, item)
-                elif isinstance(item, tuple):
-                    self._paint_ramp(painter, left, width - 5, item)
-                else:
-                    item(painter, QPointF(left + width - theme.current().pixels(12), self.height() / 2))
-                left += width
-
-    def _width(self, item: Item) -> int:
-        if isinstance(item, str):
-            return self.fontMetrics().horizontalAdvance(item) + 5
-        return theme.current().pixels(65 if isinstance(item, tuple) else 30)
+            self._paint_items(painter, 0, self.items)
 
 
 class Legend(_Key):
-    """What the colours of a map mean: its classes, or its range of values. It fits the room that it gets."""
+    """What a map's colours and layers mean. What does not fit the room that it gets is left out, from the end."""
 
     def __init__(self) -> None:
         super().__init__("Legend")
@@ -82,34 +93,77 @@ class Legend(_Key):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
     def set_scene(self, scene: MapScene) -> None:
-        if scene is not self._scene:
-            self._scene = scene
+        if self._scene is None or _subject(scene) != _subject(self._scene):
             self.update()
+        self._scene = scene
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._scene is None:
+        if (scene := self._scene) is None:
             return
-        schema = self._scene.grid.train.schema
+        schema, left, keys = scene.grid.train.schema, 0.0, _layer_keys(scene)
         with theme.smooth_painter(self) as painter:
             if schema.classes:
                 left = self._write(painter, 2, schema.target, 0.3) + 6
-                self._paint_classes(painter, left, schema.class_names)
-            elif self._scene.grid.y_axis is not None:
-                low, high = (short_number(end, 3) for end in self._scene.value_range)
-                left = self._write(painter, self._write(painter, 2, schema.target, 0.45) + 6, low)
-                left = self._paint_ramp(painter, left, theme.current().pixels(70), theme.VALUE_RAMP)
-                self._write(painter, left, high)
+                left = self._paint_classes(painter, left, schema.class_names)
+                keys = keys if scene.grid.y_axis is None else [_probability_key(schema.class_names), *keys]
+            elif scene.grid.y_axis is not None:
+                low, high = (short_number(end, 3) for end in scene.value_range)
+                left = self._write(painter, 2, schema.target, 0.45) + 6
+                left = self._paint_items(painter, left, [low, theme.VALUE_RAMP, high])
+            for items in keys:
+                left += theme.current().pixels(8) * isinstance(items[0], str)
+                if left + sum(map(self._width, items)) > self.width():
+                    break
+                left = self._paint_items(painter, left, items)
 
-    def _paint_classes(self, painter: QPainter, left: float, names: list[str]) -> None:
+    def _paint_classes(self, painter: QPainter, left: float, names: list[str]) -> float:
         look = theme.current()
         for index, name in enumerate(names):
             needed = min(self.fontMetrics().horizontalAdvance(name), 0.3 * self.width()) + look.pixels(14)
-            if left + needed + look.pixels(55) * (index < len(names) - 1) > self.width():
-                self._write(painter, left, f"+{len(names) - index} more")
-                return
+            # The colour bar matters more than the names of many classes, which hovering gives too.
+            spare = 55 + 200 * (index > 2)
+            if left + needed + look.pixels(spare) * (index < len(names) - 1) > self.width():
+                return self._write(painter, left, f"+{len(names) - index} more")
             centre, colour = QPointF(left + look.pixels(5), self.height() / 2), look.class_colour(index)
             draw_symbol(painter, centre, theme.class_symbol(index), look.pixels(8), colour, colour)
             left = self._write(painter, left + look.pixels(14), name, 0.3) + 6
+        return left
+
+
+def _subject(scene: MapScene) -> object:
+    """All that a legend shows of it."""
+    names = [items[-1] for items in _layer_keys(scene)]
+    return scene.grid.train.schema, scene.value_range, scene.grid.y_axis is None, names
+
+
+def _probability_key(names: list[str]) -> list[Item]:
+    look = theme.current()
+    if len(names) == 2:
+        return [f"P({shortened(names[1])})", "0", class_ramps(look, 2)[0], "1"]
+    return ["P(likeliest)", f"1/{len(names)}", list(class_ramps(look, len(names))[:4]), "1"]
+
+
+def _layer_keys(scene: MapScene) -> list[list[Item]]:
+    keys: list[list[Item]] = []
+    if scene.has_boundary:
+        keys.append([partial(draw_sample, boundary_pen()), "decision boundary"])
+    if scene.true_boundary or scene.truth is not None:
+        keys.append([partial(draw_sample, truth_pen()), "true boundary" if scene.true_boundary else "truth"])
+    keys += [[partial(_draw_mark, mark, 11), name] for name, mark, _ in scene.alterations()]
+    if scene.validation and len(scene.validation.rows):
+        keys.append([partial(_draw_mark, ("o", "", theme.current().muted), 6), "validation"])
+    return keys
+
+
+def draw_sample(pen: QPen, painter: QPainter, centre: QPointF) -> None:
+    """A short stretch of a line."""
+    reach = QPointF(theme.current().pixels(8), 0)
+    painter.setPen(pen)
+    painter.drawLine(centre - reach, centre + reach)
+
+
+def _draw_mark(mark: Look, size: int, painter: QPainter, centre: QPointF) -> None:
+    draw_symbol(painter, centre, mark[0], theme.current().pixels(size), *mark[1:])

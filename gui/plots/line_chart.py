@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from gui.plots.chart_labels import Labels
-from gui.plots.chart_parts import Fade, Mark, Part, Stroke
+from gui.plots.chart_labels import Labels, Named
+from gui.plots.chart_parts import Baseline, Fade, Mark, Part, Stroke
 from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
 from gui.plots.plot import Layer, Plot
 from gui.plots.ticks import no_ticks, short_number
@@ -37,6 +37,8 @@ class LineChart(Plot):
 
     def __init__(self, name: str, *, grid: bool = True) -> None:
         self.spec = _BLANK
+        self._named: list[Named] = []  # what is labelled at rest
+        self._unnamed: list[Named] = []  # and what only while the pointer is over the chart
         super().__init__(name, grid=grid)
         self._backdrop = Layer(self, self._paint_backdrop, -1, cached=True)
         self._parts = Layer(self, self._paint_parts, 0, cached=True)
@@ -47,6 +49,9 @@ class LineChart(Plot):
 
     def set_spec(self, spec: ChartSpec) -> None:
         old, self.spec = self.spec, spec
+        ranked, count = spec.labels.ranked(spec.parts, spec.backdrop), len(self._named)
+        room = spec.labels.room([*spec.backdrop, *spec.parts, *spec.marks])
+        self._named, self._unnamed = ranked[:room], ranked[room:]
         low, high = (float(spec.x.spaced(end)) for end in spec.x.range)
         self.set_axes(spec.x.name, spec.y.name, spec.x.ticker, spec.y.ticker)
         self.set_ranges((low, high) if high > low else (low - 0.5, low + 0.5), spec.y.range)
@@ -54,8 +59,8 @@ class LineChart(Plot):
         self._show_layers()
         if is_new_backdrop := not _same(old.backdrop, spec.backdrop):
             self._backdrop.update()
-        flips_fade = (old.fade_from is None) != (spec.fade_from is None)
-        if is_new_backdrop or flips_fade or not _same((old.parts, old.labels), (spec.parts, spec.labels)):
+        relabels = (old.fade_from is None) != (spec.fade_from is None) or count != len(self._named)
+        if is_new_backdrop or relabels or not _same((old.parts, old.labels), (spec.parts, spec.labels)):
             self._parts.update()
             self._labels.update()
         if self.pointer is not None or not _same((old.marks, old.fade_from), (spec.marks, spec.fade_from)):
@@ -112,6 +117,9 @@ class LineChart(Plot):
         return [(stroke, at) for stroke, at in found if np.isfinite(stroke.y[at])]
 
     def paint_marks(self, painter: QPainter) -> None:
+        if self.pointer is not None and self._unnamed:
+            self._paint(painter, [part for part in self._unnamed if isinstance(part, Baseline)])
+            self._paint_labels(painter, self._unnamed)
         self._paint(painter, self.spec.marks)
         if self.pointer is not None and self.spec.hover:
             self._paint(painter, self.spec.hover(*self.place(self.pointer)).marks)
@@ -135,12 +143,15 @@ class LineChart(Plot):
         self._paint(painter, self.spec.backdrop)
 
     def _paint_parts(self, painter: QPainter) -> None:
-        self._paint(painter, self.spec.parts)
+        waiting = [part for part in self._unnamed if isinstance(part, Baseline)]
+        self._paint(painter, [part for part in self.spec.parts if part not in waiting])
         if self.spec.fade_from is None:
             self._paint_labels(painter)
 
     def _paint_fade(self, painter: QPainter) -> None:
         Fade(self.spec.fade_from or 0).paint(painter, self)
 
-    def _paint_labels(self, painter: QPainter) -> None:
-        self.spec.labels.paint(painter, self, self.spec.parts, self.spec.backdrop)
+    def _paint_labels(self, painter: QPainter, more: Sequence[Named] = ()) -> None:
+        """Those at rest; or else `more`, which keep clear of them."""
+        parts, done = [*self.spec.backdrop, *self.spec.parts], len(self._named) if more else 0
+        self.spec.labels.paint(painter, self, parts, [*self._named, *more], done)

@@ -1,24 +1,37 @@
 """A model's predictions over one or two features, under the cases that it learned from."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Ints
 from engine.data.features import Feature
+from engine.display.boundaries import class_edges
 from engine.display.maps import Grid
 from engine.display.points import Points
+from engine.metrics import predicted_classes
 from gui.plots import ticks
-from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, shades, value_colour
-from gui.plots.marks import draw_curve, draw_text
+from gui.plots.colours import (
+    VALUE_TABLE,
+    Bytes,
+    as_image,
+    class_shades,
+    class_table,
+    shaded_classes,
+    shades,
+    value_colour,
+)
+from gui.plots.marks import draw_curve, draw_segments, draw_text, polygon
 from gui.plots.plot import Layer, Plot, Range
-from gui.plots.points import draw_points
+from gui.plots.points import Look, draw_points
 from gui.plots.ticks import Ticker, short_number
 from gui.widgets import theme
 
+_NO_CASES = np.empty(0, np.int64)
 _VALUE_STEPS = 24
 _VALUE_FILLS = [("o", value_colour((step + 0.5) / _VALUE_STEPS).name()) for step in range(_VALUE_STEPS)]
 
@@ -33,6 +46,19 @@ class MapScene:
     value_range: Range  # of the outcome: the colours of a map, or the upright axis of a curve
     truth: Floats | None = None  # along a grid over one feature
     is_drawn: bool = False  # the validation points were placed by hand too, and are as large as the others
+    has_boundary: bool = False  # whether maps draw their decision boundary
+    true_boundary: Sequence[Floats] = ()  # lines, each as (x or y, points)
+    flipped: Ints = field(default_factory=lambda: _NO_CASES)  # indices into the training cases
+    planted: Ints = field(default_factory=lambda: _NO_CASES)
+
+    def alterations(self) -> list[tuple[str, Look, Ints]]:
+        """The name, mark and cases of each kind that has any."""
+        ink = theme.current().text
+        kinds = (
+            ("flipped label", ("x", ink, "#00000000"), self.flipped),
+            ("outlier", ("s", "", ink), self.planted),
+        )
+        return [kind for kind in kinds if len(kind[2])]
 
     def shares_validation_with(self, other: "MapScene") -> bool:
         """Whether its validation points look the same, as they do while training points are edited."""
@@ -64,6 +90,16 @@ def place_lines(grid: Grid, *place: float) -> list[str]:
     return [f"{axis.feature.name}  {show_value(axis.feature, value)}" for axis, value in values]
 
 
+def boundary_pen() -> QPen:
+    pen = theme.current().pen(theme.current().text)
+    pen.setCapStyle(Qt.PenCapStyle.SquareCap)  # so that corners close
+    return pen
+
+
+def truth_pen() -> QPen:
+    return theme.current().pen(theme.current().text, 1.4, Qt.PenStyle.DashLine)
+
+
 class MapPlot(Plot):
     def __init__(self, name: str, colour: str) -> None:
         super().__init__(name, grid=False)
@@ -73,7 +109,11 @@ class MapPlot(Plot):
         self.hint = ""  # shown while there are no predictions
         self._colour = colour
         self._image: QImage | None = None
+        self._classes: Ints | None = None  # each cell's
+        self._edges: Floats | None = None  # between them, once they are asked for
         self._map = Layer(self, self._paint_map, -100)
+        self._truth = Layer(self, self._paint_true_boundary, 15, cached=True)
+        self._truth.hide()
         self._validation = Layer(self, self._paint_validation, 9, cached=True)
         self._points = Layer(self, self.paint_points, 10, cached=True)
         self._line = Layer(self, self._paint_line, 20)
@@ -90,23 +130,27 @@ class MapPlot(Plot):
         grid, schema = scene.grid, scene.grid.train.schema
         if self.scene_shown is None or self.scene_shown.grid != grid:
             self.predictions = self._image = None
-            self._line.update()
+            self.set_classes(None)
+        if self.scene_shown is None or self.scene_shown.true_boundary is not scene.true_boundary:
+            self._truth.setVisible(bool(scene.true_boundary))
+            self._truth.update()
         if self.scene_shown is None or not scene.shares_validation_with(self.scene_shown):
             self._validation.update()
         self.scene_shown = scene
         if grid.y_axis is not None:
-            self.name_axes(grid.y_axis.feature.name, feature_ticks(grid.y_axis.feature))
+            self.name_axes(grid.y_axis.title, feature_ticks(grid.y_axis.feature))
         elif schema.classes:
             self.name_axes("probability", ticks.percent_ticks)
         else:
             self.name_axes(schema.target, ticks.number_ticks)
         heights = (grid.y_axis.low, grid.y_axis.high) if grid.y_axis else scene.value_range
-        self.set_ranges((grid.x_axis.low, grid.x_axis.high), heights)
+        self.set_ranges((grid.x_axis.low, grid.x_axis.high), heights, grid.shares_unit)
         self._points.update()
+        self._line.update()
 
     def name_axes(self, y_name: str, y_ticks: Ticker) -> None:
-        feature = self._shown.grid.x_axis.feature
-        self.set_axes(feature.name, y_name, feature_ticks(feature), y_ticks)
+        axis = self._shown.grid.x_axis
+        self.set_axes(axis.title, y_name, feature_ticks(axis.feature), y_ticks)
 
     def set_predictions(self, predictions: Floats) -> None:
         if predictions is self.predictions:
@@ -114,11 +158,28 @@ class MapPlot(Plot):
         self.predictions = predictions
         if self.hint:
             self.set_hint("")
+        classes = len(self._shown.grid.train.schema.classes)
         if self._shown.grid.y_axis is None:
-            self._line.update()
+            self.set_classes(predicted_classes(predictions).astype(np.int64) if classes else None)
             return
-        self._image = as_image(*self.picture(predictions))
+        entries, table = self.picture(predictions)
+        self._image = as_image(entries, table)
         self._map.update()
+        self.set_classes(shaded_classes(entries, classes) if classes else None)
+
+    def set_classes(self, classes: Ints | None) -> None:
+        """Each cell's predicted class, for the decision boundary."""
+        self._classes, self._edges = classes, None
+        self._line.update()
+
+    @property
+    def boundary(self) -> Floats | None:
+        """The decision boundary if it is on show, as `class_edges` gives it."""
+        if self._classes is None or not self._shown.has_boundary:
+            return None
+        if self._edges is None:
+            self._edges = class_edges(self._classes)
+        return self._edges
 
     def set_hint(self, hint: str) -> None:
         self.hint = hint
@@ -137,6 +198,10 @@ class MapPlot(Plot):
         if self.scene_shown is None or self.predictions is None or self.is_being_edited:
             return []
         lines, schema = place_lines(self._shown.grid, x, y), self._shown.grid.train.schema
+        if self._shown.alterations():
+            points = self._shown.train
+            near = self.nearest_point(points.x, points.y, x, y, 7)
+            lines += [] if near is None else self.alteration_lines(int(points.rows[near]))
         predicted = self.predictions[:, *self.cell_at(x, y)]
         if not schema.classes:
             return [*lines, f"{schema.target}  {short_number(predicted[0])}"]
@@ -150,7 +215,18 @@ class MapPlot(Plot):
         painter.setClipRect(self.area)
         if scene.grid.y_axis is None or self.predictions is None:
             self.paint_border(painter)
+        self.draw_alterations(painter, scene.train, self.point_size())
         self.draw_cases(painter, scene.train, self.point_size())
+
+    def alteration_lines(self, case: int) -> list[str]:
+        return [name for name, _, cases in self._shown.alterations() if case in cases]
+
+    def draw_alterations(self, painter: QPainter, points: Points, sizes: Floats | float) -> None:
+        """Under the points and larger, so that their classes stay in sight."""
+        for _, mark, cases in self._shown.alterations():
+            chosen = np.isin(points.rows, cases)
+            reach = 1.2 * np.broadcast_to(sizes, chosen.shape)[chosen] + 5
+            draw_points(painter, *self.to_pixels(points.x[chosen], points.y[chosen]), None, [mark], reach)
 
     def point_size(self) -> float:
         count = len(self._shown.train.rows)
@@ -189,12 +265,30 @@ class MapPlot(Plot):
         hole = [("o", theme.LIGHT.card, theme.LIGHT.card)]
         draw_points(painter, *self.to_pixels(points.x, points.y), None, hole, 0.45 * size)
 
+    def _paint_true_boundary(self, painter: QPainter) -> None:
+        look = theme.current()
+        painter.setClipRect(self.area)
+        for pen in (look.pen(theme.translucent(look.card, 0.8), 3), truth_pen()):
+            painter.setPen(pen)
+            for line in self._shown.true_boundary:
+                painter.drawPolyline(polygon(*self.to_pixels(*line)))
+
+    def paint_truth(self, painter: QPainter) -> None:
+        """Over one feature, if it is asked for."""
+        if (truth := self._shown.truth) is not None:
+            self.draw_steps(painter, truth[0], truth_pen())
+
     def _paint_line(self, painter: QPainter) -> None:
         scene, look = self.scene_shown, theme.current()
         if self.hint:
             painter.setPen(look.pen(look.muted))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.area.adjusted(12, 0, -12, 0), flags, self.hint)
+        if (edges := self.boundary) is not None:
+            width, height = self.area.size().toTuple()
+            draw_segments(
+                painter, edges * [width, -height, width, -height] + [0, height, 0, height], boundary_pen()
+            )
         if scene is None or scene.grid.y_axis is not None or self.predictions is None:
             return
         painter.setClipRect(self.area)
@@ -202,10 +296,8 @@ class MapPlot(Plot):
             colour = self._colour if len(self.predictions) == 1 else look.class_colour(output)
             self.draw_steps(painter, values, look.pen(colour, 1.6))
         inside, names = self.area.adjusted(3, 3, -3, -3), scene.grid.train.schema.class_names
-        if scene.truth is not None:
-            self.draw_steps(painter, scene.truth[0], look.pen(look.text, 1.4, Qt.PenStyle.DashLine))
-            draw_text(painter, inside.topRight(), "– – truth", look.text, inside, 1)
-        elif len(names) == 2:
+        self.paint_truth(painter)
+        if len(names) == 2:
             draw_text(painter, self.pixel(self.ranges[0][1], 0.5), f"P({names[1]})", self._colour, inside, 1)
 
     def draw_steps(self, painter: QPainter, values: Floats, pen: QPen) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
@@ -63,6 +63,16 @@ def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     falls = y[starts] > y[np.append(starts[1:], len(y)) - 1]
     pairs = np.column_stack([np.where(falls, most, least), np.where(falls, least, most)])
     return np.append(np.repeat(x[starts], 2), x[-1]), np.append(pairs.ravel(), y[-1])
+
+
+def draw_segments(painter: QPainter, ends: Floats, pen: QPen) -> None:
+    """Many level or upright lines, each a row of (x, y, x, y), without a Python object for each."""
+    lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
+    lines.resize(len(ends))
+    lines.ndarray()[:] = np.floor(ends) + 0.5 if is_raster(painter) else ends  # crisp on a screen
+    painter.setPen(pen)
+    if len(ends):
+        painter.drawLines(*lines.drawargs())
 
 
 def draw_dot(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QGraphicsView, QSizePolicy
 
 from engine.common.arrays import Floats
@@ -60,6 +60,8 @@ class Plot(pg.GraphicsView):
     released = Signal()
     hovered = Signal(float, float)
     left = Signal()
+    has_equal_scales = False
+    top_margin, bottom_margin = 8, 0
 
     def __init__(self, name: str, *, grid: bool = True) -> None:
         super().__init__(background=theme.current().card)
@@ -71,6 +73,7 @@ class Plot(pg.GraphicsView):
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self._is_pressed = False
         self._right_margin: float = theme.current().pixels(11)
+        self._margins: tuple[float, ...] = ()  # in use
         self._lay_out()
         if grid:
             Layer(self, self._paint_grid, -200)
@@ -88,9 +91,10 @@ class Plot(pg.GraphicsView):
         if any([self.x_axis.describe(x, x_ticks), self.y_axis.describe(y, y_ticks)]):
             self._cover()
 
-    def set_ranges(self, x: Range, y: Range) -> None:
-        if (x, y) != self.ranges:
-            self.ranges = x, y
+    def set_ranges(self, x: Range, y: Range, equal_scales: bool = False) -> None:
+        """With `equal_scales` the area shrinks until a unit is as long across as it is up."""
+        if (x, y) != self.ranges or equal_scales != self.has_equal_scales:
+            self.ranges, self.has_equal_scales = (x, y), equal_scales
             self.x_axis.setRange(*x)
             self.y_axis.setRange(*y)
             self._cover()
@@ -98,7 +102,7 @@ class Plot(pg.GraphicsView):
     def set_right_margin(self, margin: float) -> None:
         if margin != self._right_margin:
             self._right_margin = margin
-            self.centralWidget.setContentsMargins(0, 8, margin, 0)
+            self._fit_margins()
 
     def on_drag(self, slot: Callable[[float, float], object]) -> None:
         """It is told the place of a press, and of each move until the release."""
@@ -164,6 +168,11 @@ class Plot(pg.GraphicsView):
     def minimumSizeHint(self) -> QSize:
         return QSize(90, 60)
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        if self.has_equal_scales:  # first, or the old margins would keep the contents from shrinking
+            self._fit_margins()
+        super().resizeEvent(event)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pixel = self.box.mapFromScene(event.position())
         if self._is_pressed:
@@ -214,18 +223,38 @@ class Plot(pg.GraphicsView):
 
     def _lay_out(self) -> None:
         frame = pg.GraphicsLayout()
-        frame.setContentsMargins(0, 8, self._right_margin, 0)
         frame.setSpacing(0)
         for item, place in ((self.y_axis, (0, 0)), (self.box, (0, 1)), (self.x_axis, (1, 1))):
             frame.addItem(item, *place)
         self.setCentralItem(frame)
+        self._fit_margins()
         self.box.disableAutoRange()
         # Marks may overhang the area.
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
 
+    def _fit_margins(self) -> None:
+        across = up = 0  # pixels to spare
+        if self.has_equal_scales:
+            (left, right), (bottom, top) = self.ranges
+            width = self.width() - self.y_axis.maximumWidth() - self._right_margin
+            height = self.height() - self.x_axis.maximumHeight() - self.top_margin - self.bottom_margin
+            scale = min(width / (right - left), height / (top - bottom))
+            across, up = round(width - scale * (right - left)), round(height - scale * (top - bottom))
+        before, above = across // 2, up // 2
+        margins = (
+            before,
+            self.top_margin + above,
+            self._right_margin + across - before,
+            self.bottom_margin + up - above,
+        )
+        if margins != self._margins:
+            self._margins = margins
+            self.centralWidget.setContentsMargins(*margins)
+
     def _cover(self) -> None:
-        self.x_axis.fit_labels()
-        self.y_axis.fit_labels()
+        self.x_axis.fit_labels(self.height())
+        self.y_axis.fit_labels(self.height())
+        self._fit_margins()
         self.area = QRectF(0, 0, max(1, self.box.width()), max(1, self.box.height()))
         for layer in self.layers:
             layer.cover(self.area, self._right_margin)

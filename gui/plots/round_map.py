@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.common.arrays import Flags, Floats
 from engine.display.points import Points
+from engine.metrics import predicted_classes
 from gui.plots.chart_parts import DASHED, Segments
 from gui.plots.colours import Bytes, ramp
 from gui.plots.map_plot import MapPlot, MapScene, place_lines
@@ -88,6 +89,9 @@ class RoundMap(MapPlot):
         self.curves = curves
         self.name_axes(curves.name, number_ticks if curves.range is None else _Rescaled(curves.range))
         self._curves.update()
+        if scene.has_boundary:  # scores, which have a range of their own, change class at zero
+            lines, threshold = curves.lines[:, None], 0.5 if curves.range is None else 0
+            self.set_classes(predicted_classes(lines, threshold).astype(np.int64) if len(lines) else None)
         if is_rescaled:
             self._points.update()
 
@@ -134,7 +138,7 @@ class RoundMap(MapPlot):
         if self.scene_shown is None or self.is_being_edited:
             return []
         if (case := self.case_near(x, y)) is not None:
-            return self.explain_case(case)
+            return self.explain_case(case) + self.alteration_lines(case)
         return place_lines(self.scene_shown.grid, x, y) + self.explain_cell(*self.cell_at(x, y))
 
     def paint_points(self, painter: QPainter) -> None:
@@ -147,6 +151,7 @@ class RoundMap(MapPlot):
         sizes = np.clip(self.point_size() * weights, 2, 26)
         hollow = np.zeros(len(sizes), bool) if marking.hollow is None else marking.hollow
         xs, ys = (np.clip(pixels, -99, 9_999) for pixels in self.to_pixels(points.x, points.y))
+        self.draw_alterations(painter, points, sizes)
         if marking.stems is not None:
             self._paint_stems(painter, xs, ys, sizes, hollow)
             return
@@ -221,6 +226,8 @@ class RoundMap(MapPlot):
             self.draw_steps(painter, self._on_axis(curves.dashed), look.pen(look.muted, 1, DASHED))
             inside = self.area.adjusted(3, 3, -3, -3)
             draw_text(painter, inside.topRight(), f"– – {curves.dashed_label}", look.muted, inside, 1)
+        if curves.range is None:
+            self.paint_truth(painter)
         for values, colour in zip(curves.lines, curves.colours, strict=True):
             self.draw_steps(painter, self._on_axis(values), look.pen(colour, 2))
 

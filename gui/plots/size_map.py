@@ -27,9 +27,9 @@ class SizeMap(Plot):
 
     def __init__(self, name: str, labels_x: bool) -> None:
         """A map that stands on another can leave the x axis's labels to it."""
+        self.top_margin, self.bottom_margin = 4, 0 if labels_x else 6
         super().__init__(name, grid=False)
         self._labels_x = labels_x
-        self.centralWidget.setContentsMargins(0, 4, theme.current().pixels(11), 0 if labels_x else 6)
         self.grid: Grid | None = None
         self.sizes: Floats | None = None
         self.points: Points | None = None  # None if the sizes are for the grid's cells
@@ -41,9 +41,9 @@ class SizeMap(Plot):
     ) -> None:
         self.grid, self._quantity, self.sizes, self._top, self.points = grid, quantity, sizes, top, points
         x, y = grid.axes
-        name, ticks = (x.feature.name, feature_ticks(x.feature)) if self._labels_x else ("", no_ticks)
-        self.set_axes(name, y.feature.name, ticks, feature_ticks(y.feature))
-        self.set_ranges((x.low, x.high), (y.low, y.high))
+        name, ticks = (x.title, feature_ticks(x.feature)) if self._labels_x else ("", no_ticks)
+        self.set_axes(name, y.title, ticks, feature_ticks(y.feature))
+        self.set_ranges((x.low, x.high), (y.low, y.high), grid.shares_unit)
         self._layer.update()
 
     def describe(self, x: float, y: float) -> list[str]:

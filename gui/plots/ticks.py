@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 Ticks = list[tuple[float, str]]
 Ticker = Callable[[float, float, int], Ticks]  # from an axis's ends and the most ticks that fit
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def round_step(span: float, most: int) -> float:
@@ -28,7 +29,13 @@ def short_number(value: float, digits: int = 4) -> str:
     if not math.isfinite(value):
         return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
     text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
-    return text.replace("-", "−")
+    return typeset_number(text)
+
+
+def typeset_number(text: str) -> str:
+    """A number as Python wrote it, with a real minus sign, and a power of ten in place of an "e"."""
+    digits, _, power = text.partition("e")
+    return digits.replace("-", "−") + (f"×10{str(int(power)).translate(_RAISED)}" if power else "")
 
 
 def number_ticks(low: float, high: float, most: int) -> Ticks:
@@ -57,7 +64,8 @@ def log_ticks(low: float, high: float, most: int) -> Ticks:
         values = [value for value in values if low - 1e-9 <= math.log10(value) <= high + 1e-9]
         if len(values) <= most + 1:
             break
-    return [(math.log10(value), f"{value / 1000:g}k" if value >= 1000 else f"{value:g}") for value in values]
+    texts = (f"{value / 1000:g}k" if 1000 <= value < 1e9 else short_number(value) for value in values)
+    return list(zip(map(math.log10, values), texts, strict=True))
 
 
 def log_from_zero_ticks(low: float, high: float, most: int) -> Ticks:
@@ -87,10 +95,14 @@ def date_ticks(low: float, high: float, most: int) -> Ticks:
     return [((start - datetime.date(1970, 1, 1)).days, start.isoformat()[:length]) for start in starts]
 
 
+def shortened(name: str) -> str:
+    return name if len(name) <= 10 else name[:9] + "…"
+
+
 def level_ticks(levels: Sequence[str]) -> Ticker:
     def ticks(low: float, high: float, most: int) -> Ticks:
         shown = list(enumerate(levels))[:: math.ceil(max(1, len(levels)) / (most + 1))]
-        return [(at, level if len(level) <= 10 else level[:9] + "…") for at, level in shown]
+        return [(at, shortened(level)) for at, level in shown]
 
     return ticks
 

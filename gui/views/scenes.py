@@ -1,15 +1,21 @@
 """Gathering what a map shows, on the worker's thread."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.common.cache import cached
 from engine.data.ranges import value_range
 from engine.data.source import Split
 from engine.display import options
+from engine.display.boundaries import true_boundary
+from engine.display.layers import LAYERS
 from engine.display.maps import grid_of
 from engine.display.points import points_on
 from gui.plots.map_plot import MapScene
 from gui.state.session import Session
+
+Layers = frozenset[options.Option[bool]]
 
 
 def map_features(session: Session) -> tuple[str, ...]:
@@ -17,14 +23,32 @@ def map_features(session: Session) -> tuple[str, ...]:
     return tuple(session.option(options.MAP_FEATURES))
 
 
-@cached
-def scene_of(split: Split, features: tuple[str, ...], with_validation: bool = False) -> MapScene:
+def map_layers(session: Session) -> Layers:
+    """The options of the layers that the user has asked for. Every tab shares them."""
+    return frozenset(layer.option for layer in LAYERS if session.option(layer.option))
+
+
+def scene_of(split: Split, features: tuple[str, ...], layers: Layers = frozenset()) -> MapScene:
     """The same object for the same request, so that plots can tell that nothing changed."""
-    grid = grid_of(split, features)
-    # Every point that was drawn must be in sight, held out or not.
-    rows = np.arange(len(split.validation)) if split.is_drawn else None
-    validation = points_on(grid, split.validation, rows) if with_validation or split.is_drawn else None
-    is_curve = grid.y_axis is None
-    truth = split.truth.predictions(grid.columns, "rmse") if is_curve and split.truth else None
-    train = points_on(grid, split.train, split.shown_rows)
-    return MapScene(grid, train, validation, value_range(split, is_curve), truth, split.is_drawn)
+    return _scene_of(split, features, layers)
+
+
+@cached
+def _scene_of(split: Split, features: tuple[str, ...], layers: Layers) -> MapScene:
+    shown = {layer.option for layer in LAYERS if layer.option in layers and not layer.why_not(split)}
+    grid, validation = grid_of(split, features), None
+    if split.is_drawn:  # every point that was drawn must be in sight, held out or not
+        validation = points_on(grid, split.validation, np.arange(len(split.validation)))
+    elif options.VALIDATION_POINTS in shown:
+        validation = points_on(grid, split.validation)
+    train, is_curve = points_on(grid, split.train, split.shown_rows), grid.y_axis is None
+    scene = MapScene(grid, train, validation, value_range(split, is_curve), is_drawn=split.is_drawn)
+    if (truth := split.truth) and options.TRUE_BOUNDARY in shown:
+        if is_curve:
+            scene = replace(scene, truth=truth.predictions(grid.columns, "rmse"))
+        else:
+            scene = replace(scene, true_boundary=true_boundary(truth.without_noise(), grid.axes))
+    if truth and options.FLIPPED_LABELS in shown:
+        flipped, planted = map(np.flatnonzero, truth.altered(split.train))
+        scene = replace(scene, flipped=flipped, planted=planted)
+    return replace(scene, has_boundary=options.DECISION_BOUNDARY in shown)

@@ -48,6 +48,7 @@ def _style_sheet(look: Theme) -> str:
     small, large = look.pixels(4), look.pixels(10)
     return f"""
     QToolTip {{ color: {look.text}; background: {look.card}; border: 1px solid {look.border}; padding: 5px; }}
+    QFrame#popup {{ background: {look.card}; border: 1px solid {look.faint}; }}
     QMenuBar {{ background: transparent; color: {look.muted}; }}
     QMenuBar::item {{ padding: {small}px 8px; border-radius: 5px; }}
     QMenuBar::item:selected {{ background: {look.shade}; color: {look.text}; }}
@@ -85,6 +86,8 @@ def _style_sheet(look: Theme) -> str:
     }}
     QCheckBox::indicator:hover, QCheckBox::indicator:focus {{ border-color: {look.text}; }}
     QCheckBox::indicator:checked {{ background-color: {look.accent}; border-color: {look.accent}; }}
+    QCheckBox::indicator:disabled {{ border-color: {look.border}; }}
+    QCheckBox::indicator:checked:disabled {{ background-color: {look.faint}; }}
     QScrollArea {{ border: none; }}
     QScrollArea:focus {{ border: 1px solid {look.accent}; }}
     QScrollBar {{ background: transparent; }}

@@ -74,7 +74,8 @@ def test_a_numeric_target_shows_the_single_tree_and_a_way_back(user):
         0,
         0,
     ]
-    assert view.cards["random_forest"].map.scene_shown.truth is not None
+    user.find("True boundary or curve").click()
+    assert user.settle().cards["random_forest"].map.scene_shown.truth is not None
     assert user.pick("Loss", "Huber").loss.plot.spec.strokes[-1].label == "Huber"
     assert user.click(view.single_tree.back_button).alpha.isVisible()
 
@@ -89,7 +90,7 @@ def test_a_wide_table_is_labelled_as_partial_dependence_on_picked_features(user)
 
 def test_options_and_metric_change_the_plots_without_refitting(user):
     card, run = user.view.cards["adaboost"], user.view.frame.fits["adaboost"].run
-    user.view.validation_box.click()
+    user.find("Validation points").click()
     user.view.log_box.click()
     user.pick("Metric", "log loss")
     assert card.map.scene_shown.validation is not None

@@ -51,7 +51,7 @@ def refits_spec(
         return Hover(place_lines(grid, x) + lines if lines else ())
 
     name = f"P({schema.class_names[len(schema.classes) == 2]})" if schema.classes else schema.target
-    x = ChartAxis(axis.feature.name, (axis.low, axis.high), feature_ticks(axis.feature))
+    x = ChartAxis(axis.title, (axis.low, axis.high), feature_ticks(axis.feature))
     y = ChartAxis(name, values, percent_ticks if schema.classes else number_ticks)
     return ChartSpec(x, y, strokes, labels=Labels(), hover=hover, exports_lines=False)
 

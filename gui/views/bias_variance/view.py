@@ -2,8 +2,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from engine.data.dataset import Schema
@@ -17,7 +15,8 @@ from engine.evidence.refitting.bias_variance import grow_decompositions
 from engine.evidence.refitting.tree_correlation import TreeCorrelation, averaging_model, grow_tree_correlation
 from engine.lab import Lab
 from gui.plots import round_up, short_number
-from gui.plots.legend import Item
+from gui.plots.legend import Item, draw_sample
+from gui.plots.map_plot import truth_pen
 from gui.plots.size_map import size_colours
 from gui.state.session import Session
 from gui.views.bias_variance.correlation_page import CorrelationPage
@@ -101,10 +100,7 @@ class BiasVarianceView(StudyView):
         self.features.set_grid(frame.grid)
         self.features.setVisible(frame.grid.is_partial)
         items: list[Item] = ["maps  0", size_colours(), f"≥ {short_number(self._tops[0], 3)}"]
-        if frame.grid.y_axis is None:
-            items = [_draw_fit, "one fit", _draw_mean, "their mean"]
-            items += [_draw_truth, "truth"] if study.has_truth else []
-        self.key.set_items(items)
+        self.key.set_items(_line_key(study.has_truth) if frame.grid.y_axis is None else items)
 
 
 def _note(is_simulated: bool, has_classes: bool) -> str:
@@ -116,14 +112,8 @@ def _note(is_simulated: bool, has_classes: bool) -> str:
     return f"Refitted on fresh training samples. Whatever the metric, what splits into parts is {error}."
 
 
-def _draw_stroke(
-    width: float, style: Qt.PenStyle, opacity: float, painter: QPainter, centre: QPointF
-) -> None:
+def _line_key(has_truth: bool) -> list[Item]:
     look = theme.current()
-    painter.setPen(look.pen(theme.translucent(look.text, opacity), width, style))
-    painter.drawLine(centre - QPointF(look.pixels(8), 0), centre + QPointF(look.pixels(8), 0))
-
-
-_draw_fit = partial(_draw_stroke, 1, Qt.PenStyle.SolidLine, 0.35)
-_draw_mean = partial(_draw_stroke, 2.4, Qt.PenStyle.SolidLine, 0.7)
-_draw_truth = partial(_draw_stroke, 1.4, Qt.PenStyle.DashLine, 1)
+    one, mean = (look.pen(theme.translucent(look.text, ink), width) for ink, width in ((0.35, 1), (0.7, 2.4)))
+    items: list[Item] = [partial(draw_sample, one), "one fit", partial(draw_sample, mean), "their mean"]
+    return [*items, partial(draw_sample, truth_pen()), "truth"] if has_truth else items

@@ -17,6 +17,7 @@ from gui.plots import LineChart
 from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.session import Session
 from gui.views.compare.curves import best_dot, curves_spec
+from gui.views.score_axis import show_score
 from gui.widgets import Button, Card, Chip, Label, Line, ToolButton, column, holding, let_shrink, row, theme
 
 _MAP_SHARE, _CURVE_SHARE = 10, 11
@@ -52,9 +53,10 @@ class _MapCard(Card):
     def show_map(self, scene: MapScene, predictions: Floats, result: ModelResult, metric: Metric) -> None:
         self.map.set_scene(scene)
         self.map.set_predictions(predictions)
-        self.score.setText(metric.show(result.validation_score))
+        self.score.setText(show_score(metric, result.validation_score))
         part = "validation" if result.predictions.size else "no validation"
-        self.caption.setText(f"{part}   {metric.show(result.train_score)} training")
+        usual = np.fmax(result.validation_score, result.curve.train.max(initial=0))
+        self.caption.setText(f"{part}   {show_score(metric, result.train_score, usual)} training")
 
     def show_points(self, scene: MapScene) -> None:
         """There is no model yet."""

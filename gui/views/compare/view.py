@@ -30,8 +30,9 @@ from gui.views.compare.model_card import ModelCard, SingleTreeCard
 from gui.views.compare.rule_cards import AlphaCard, LossCard
 from gui.views.compare.verdict_card import VerdictCard
 from gui.views.feature_pickers import FeaturePickers
+from gui.views.layers_button import LayersButton
 from gui.views.models import first_model
-from gui.views.scenes import map_features, scene_of
+from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.score_axis import score_axis
 from gui.views.view import LabJob, View
 from gui.widgets import OptionBox, column, row
@@ -76,8 +77,7 @@ class CompareView(View):
         self.alpha = AlphaCard(first_model("reweighting"), session)
         self.loss, self.verdict = LossCard(first_model("gradient")), VerdictCard(session)
         self.legend, self.features = Legend(), FeaturePickers(session)
-        tip = "Show them hollow on the maps."
-        self.validation_box = OptionBox(session, options.VALIDATION_POINTS, "Validation points", tip)
+        self.layers = LayersButton(session)
         tip = "Stretch the early rounds of the curves."
         self.log_box = OptionBox(session, options.LOG_ROUNDS, "Log rounds", tip)
 
@@ -94,7 +94,7 @@ class CompareView(View):
         session.changed.connect(self._make_room)
         session.split_changed.connect(self._make_room)
 
-        choices = self.features, self.validation_box, self.folds_box, self.log_box
+        choices = self.features, self.layers, self.folds_box, self.log_box
         tools = row(self.edit_bar, (self.legend, 1), (self.edit_note, 2), *choices, spacing=14)
         tools.setContentsMargins(0, 0, 4, 0)
         side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
@@ -106,7 +106,7 @@ class CompareView(View):
     def job(self) -> LabJob:
         experiment, position, earlier = self.session.experiment, self.session.position, self.frame
         ledger, features = self.session.ledger, map_features(self.session)
-        with_validation = self.session.option(options.VALIDATION_POINTS)
+        layers = map_layers(self.session)
 
         must_rest, stops = self.session.is_dragging, {}
         if earlier and is_same_data(earlier.comparison.experiment.source, experiment.source):
@@ -115,7 +115,7 @@ class CompareView(View):
         def frames(lab: Lab) -> Iterator[CompareFrame | None]:
             frame, naps = earlier, _NAPS * must_rest
             for comparison in compare_with_pins(lab, experiment, position, ledger, stops):
-                frame = _frame(comparison, scene_of(comparison.split, features, with_validation), frame)
+                frame = _frame(comparison, scene_of(comparison.split, features, layers), frame)
                 yield frame
                 while naps and comparison.is_seeking_stops:
                     time.sleep(_NAP_SECONDS)
@@ -168,12 +168,12 @@ class CompareView(View):
 
     def _make_room(self) -> None:
         """The open tools replace the rarer options, and a legend that their classes would repeat."""
-        split, is_open = self.session.split, is_editing(self.session)
+        is_open = is_editing(self.session)
         source = self.session.experiment.source
         self.legend.setVisible(not (is_open and source.class_count and source.feature_count == 2))
         self.log_box.setVisible(not is_open)
         self.folds_box.setVisible(not is_open and self.session.experiment.stop_early)
-        self.validation_box.setVisible(not is_open and not (split and split.is_drawn))
+        self.layers.setVisible(not is_open)
 
     def _fit_scale(self, comparison: Comparison) -> None:
         """The scale holds still during a drag and while curves grow, unless it now measures something else."""

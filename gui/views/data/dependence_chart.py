@@ -10,9 +10,8 @@ from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 from engine.common.arrays import Floats
 from engine.display.maps import Grid
 from gui.plots import ChartAxis, ChartSpec, LineChart, Part, Plot, Range, Stroke
-from gui.plots.chart_labels import Labels, strokes_in
 from gui.plots.map_plot import feature_ticks, show_value
-from gui.plots.marks import LineLabel, draw_dot, draw_line_labels, draw_text
+from gui.plots.marks import draw_dot, draw_text
 from gui.plots.ticks import Ticks, number_ticks, percent_ticks, short_number
 from gui.widgets import theme
 
@@ -68,7 +67,7 @@ class DependenceChart(LineChart):
         if axis.feature.levels is None:
             x = ChartAxis(axis.feature.name, (axis.low, axis.high), feature_ticks(axis.feature))
             parts = [*curves.strokes, _Rug(curves.support)]
-            self.set_spec(ChartSpec(x, y, parts, labels=_LabelsOverEnds(), exports_lines=False))
+            self.set_spec(ChartSpec(x, y, parts, exports_lines=False))
         else:
             levels = self._level_axis(curves, axis.feature.levels)
             self.set_spec(ChartSpec(y, levels, [_LevelDots(curves.strokes, self._levels)]))
@@ -116,24 +115,6 @@ class _Rug(Part):
         painter.setPen(look.pen(theme.translucent(look.muted, 0.5)))
         places = np.clip(plot.to_pixels(self.x, 0)[0], -9, 1e5).tolist()
         painter.drawLines([QLineF(x, bottom, x, bottom - look.pixels(6)) for x in places])
-
-
-@dataclass(frozen=True)
-class _LabelsOverEnds(Labels):
-    """Each above its curve's end. If those are close, all on whichever side of them has more room."""
-
-    def paint(self, painter: QPainter, plot: Plot, parts: Sequence[Part], backdrop: Sequence[Part]) -> None:
-        look, strokes = theme.current(), sorted(strokes_in(parts), key=lambda stroke: -stroke.y[-1])
-        reach = max(1, int(len(strokes[0].x) * look.pixels(115) / plot.area.width()))
-        ends = plot.to_pixels(0, np.array([stroke.y[-reach:] for stroke in strokes]))[1]
-        top, bottom, clearance = ends.min(), ends.max(), look.pixels(5 + 7 * len(ends))
-        height = top - clearance if top > plot.area.height() - bottom else bottom + clearance
-        is_apart = np.all(np.diff(ends[:, -1]) > look.pixels(24))
-        labels = [
-            LineLabel(stroke.label, stroke.colour, end.min() - look.pixels(11) if is_apart else height)
-            for stroke, end in zip(strokes, ends, strict=True)
-        ]
-        draw_line_labels(painter, plot.area, labels, plot.area.right(), 1)
 
 
 def _probabilities(low: float, high: float, most: int) -> Ticks:

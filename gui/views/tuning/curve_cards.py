@@ -11,6 +11,7 @@ from engine.display import options
 from engine.evidence.refitting.learning_curves import LearningCurves
 from engine.evidence.refitting.sweeps import Sweep, Value, colour_range
 from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, Range, Stroke
+from gui.plots.chart_labels import MOST_LABELS
 from gui.plots.colours import ramp_names, tint
 from gui.plots.ticks import round_step, short_number
 from gui.state.session import Session
@@ -20,8 +21,8 @@ from gui.views.tuning.wording import axis_name, plot_name, value_text
 from gui.widgets import OptionBox, theme
 
 _SHOWN: dict[str, Sequence[Value]] = {
-    "learning_rate": (0.01, 0.03, 0.1, 0.3, 1.0),
-    "forest_depth": (1, 2, 4, 8, None),
+    "learning_rate": (0.01, 0.03, 0.1, 1.0),
+    "forest_depth": (1, 2, 4, None),
 }
 _REMARKS = {
     "learning_rate": "A smaller rate takes more rounds to reach its best.",
@@ -73,13 +74,13 @@ class RowsCard(CaptionedCard):
 
 def _row_strokes(sweep: Sweep, colour: str, is_scaled: bool) -> list[Stroke]:
     values = [value for value in _SHOWN.get(sweep.setting, ()) if value in sweep.values]
-    values = values or list(sweep.values[:: -(-len(sweep.values) // 5)])
+    values = values or list(sweep.values[:: -(-len(sweep.values) // MOST_LABELS)])
     shades, strokes = ramp_names((tint(colour, 0.55), colour, theme.current().text), len(values)), []
-    for value, shade in zip(values, shades, strict=True):
+    for at, (value, shade) in enumerate(zip(values, shades, strict=True)):
         curve = sweep.curve_of(value)
         x = np.arange(1.0, len(curve) + 1) * (value if is_scaled and value else 1)
         label = "no limit" if value is None else value_text(sweep.setting, value).replace("rate", "ν")
-        strokes.append(Stroke(label, x, curve, shade, 1.6))
+        strokes.append(Stroke(label, x, curve, shade, 3 - 0.6 * at))  # the paler, the wider
     return strokes
 
 

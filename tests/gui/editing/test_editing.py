@@ -12,6 +12,7 @@ from engine.display import options
 from engine.display.options import OPTIONS
 from engine.experiment import Experiment
 from engine.lab import Lab
+from gui.controls.editing.drawing_on_map import BRUSH
 from gui.controls.editing.tools import is_editing
 from gui.views.view import View
 
@@ -107,14 +108,15 @@ def test_a_gesture_that_touches_no_point_changes_nothing(edit, tool):
 def test_a_quick_stroke_erases_or_relabels_everything_on_its_way(edit):
     user = edit(tool="Erase")
     heights = train(user).X[:, 1]
+    beyond = (BRUSH + 1) * np.ptp(plot(user).ranges[1]) / plot(user).area.height()
     user.drag(plot(user), (-2.1, 0), (2.1, 0))
     assert np.abs(train(user).X[:, 1]).min() > 0.15
-    assert (np.abs(train(user).X[:, 1]) > 0.3).sum() == (np.abs(heights) > 0.3).sum()
+    assert (np.abs(train(user).X[:, 1]) > beyond).sum() == (np.abs(heights) > beyond).sum()
     undo(user)
     user.click("Relabel")
     user.drag(plot(user), (-2.1, 0), (2.1, 0))
     assert set(train(user).y[np.abs(heights) < 0.15]) == {"A"}
-    assert set(train(user).y[np.abs(heights) > 0.3]) == {"A", "B"}
+    assert set(train(user).y[np.abs(heights) > beyond]) == {"A", "B"}
 
 
 def test_on_a_curve_the_pointers_height_is_the_outcome(edit):
