@@ -44,11 +44,12 @@ class ControlPanel(QScrollArea):
         self.show_all.setCheckable(True)
         self.folds: dict[str, Fold] = {}
         self.links: list[LinkRow] = []
+        # The settings of models that can be unlinked, each with the shared one that it stands in for.
         self._stand_ins = {
             setting.name: kind.field_settings[field].name
             for kind in MODELS.values()
             for field, setting in kind.unlinked_settings.items()
-        }  # the settings of unlinked models, each with the shared one that it stands in for
+        }
         self._unlinked: set[str] = set()  # those in use
         self.sections = {
             title: holding(self._section(title, settings)) for title, settings in sections().items()
@@ -169,7 +170,9 @@ class ControlPanel(QScrollArea):
         self._follow_links()
 
     def _follow_links(self) -> None:
-        experiment, before, self._unlinked = self._session.experiment, self._unlinked, set()
+        """A shared slider that is left with one model takes its name."""
+        experiment, before = self._session.experiment, self._unlinked
+        self._unlinked = set()
         for link in self.links:
             link.follow()
             for field, stand_in in link.kind.unlinked_settings.items():
@@ -179,16 +182,17 @@ class ControlPanel(QScrollArea):
                     for key, model in experiment.models.items()
                     if field in model.field_settings and experiment.setting_for(key, field) is shared
                 ]
-                is_apart = is_unlinked(link.kind, experiment)
-                self._unlinked |= {stand_in.name} if is_apart else set()
+                if is_apart := is_unlinked(link.kind, experiment):
+                    self._unlinked.add(stand_in.name)
                 self._name_model(stand_in, field, link.kind)
                 self._name_model(shared, field, sharers[0] if is_apart and len(sharers) == 1 else None)
         if self._unlinked != before:
             self._show_chosen()
 
     def _name_model(self, setting: Setting, field: str, kind: type[Ensemble] | None) -> None:
-        control, colours = self.controls[setting.name], theme.current().models
+        control = self.controls[setting.name]
         assert isinstance(control, NumberControl)
-        control.name_model(
-            *((f"{kind.title} {short_name(kind, field)}", colours[kind.key]) if kind else ("", ""))
-        )
+        if kind:
+            control.name_model(f"{kind.title} {short_name(kind, field)}", theme.current().models[kind.key])
+        else:
+            control.name_model()

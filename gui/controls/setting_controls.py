@@ -102,7 +102,7 @@ class NumberControl(SettingControl):
         self.field.editingFinished.connect(self._accept_typing)
         self.field.returnPressed.connect(self.field.clearFocus)
 
-    def name_model(self, label: str, colour: str) -> None:
+    def name_model(self, label: str = "", colour: str = "") -> None:
         """Say which model it moves, in that model's colour. With no label, it takes its usual look again."""
         look, text = theme.current(), label or self._setting.short_label or self._setting.label
         if text != self.label.text():

@@ -146,3 +146,46 @@ def test_the_timeline_steps_and_plays_without_refitting(user):
     results = user.settle().frame.comparison.models.values()
     assert [len(result.shown) for result in results] == [250, 250, 200]
     assert [result.fit.run for result in results] == runs
+
+
+def test_a_table_shows_its_own_defaults_and_reset_returns_to_them(user):
+    def shown():
+        fields = [user.find(f"{name} value").text() for name in ("L2 penalty", "Boosting features per split")]
+        return user.find("Stop early").isChecked(), user.find("Splits").currentText(), *fields
+
+    assert shown() == (False, "gradient", "–", "all (2)")
+    assert "Only Newton splits" in user.find("L2 penalty").parent().toolTip()
+    user.click("Concrete strength")
+    assert shown() == (True, "Newton", "3", "3")
+    user.click("Stop early")
+    user.pick("Splits", "gradient")
+    assert shown() == (False, "gradient", "–", "3")
+    user.press(Qt.Key.Key_R, CONTROL)
+    assert shown() == (True, "Newton", "3", "3")
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "values"),
+    [
+        ("L2 penalty", "l2", [0, 0.01, 1_000]),
+        ("Boosting features per split", "features_per_split", [1, 2, None]),
+    ],
+)
+def test_the_penalty_starts_at_zero_and_the_features_end_at_all(open_window, name, field, values):
+    user = open_window(Experiment(named_source("concrete"), iterations=5, forest_size=5))
+    slider = user.find(name, QSlider)
+    for position, value in zip(
+        (slider.minimum(), slider.minimum() + 1, slider.maximum()), values, strict=True
+    ):
+        slider.setValue(position)
+        user.settle()
+        assert (getattr(model(user, "gradient_boosting"), field), slider.value()) == (value, position)
+
+
+def test_one_feature_and_random_stumps_leave_nothing_to_set(open_window):
+    user = open_window(Experiment(learner="random_stump", adaboost_depth=2))
+    assert "stumps" in user.find("AdaBoost tree depth").parent().toolTip()
+    assert not user.find("AdaBoost tree depth").isEnabled()
+    user.click("Wave")
+    assert "only one feature" in user.find("Boosting features per split").parent().toolTip()
+    assert not user.find("Boosting features per split").isEnabled()
