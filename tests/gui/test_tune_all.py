@@ -5,7 +5,6 @@ from PySide6.QtTest import QTest
 from engine.data.previews import named_source
 from engine.display import options
 from engine.evidence.choosing.tuning import last_search, tune
-from engine.evidence.refitting import studies
 from engine.experiment import Experiment
 from gui.export.offscreen_tab import session_of
 from gui.plots import Annotation, Mark
@@ -25,11 +24,10 @@ def parts(view, kind, key="gradient_boosting"):
 
 
 @pytest.fixture
-def searching(user, monkeypatch):
-    """The first trials are on show, and the others have yet to come."""
-    monkeypatch.setattr(studies, "_SECONDS_PER_TURN", 0)
+def searching(user):
+    """The first trials have ended. Each further one waits for a turn of the event loop."""
     user.window.menus.actions["Tune all"].trigger()
-    user.wait_until(lambda: parts(user.view, Mark))
+    user.wait_until(lambda: (search := last_search(user.session.split)) and search.best)
     assert user.window.tuner.is_running
     return user
 
@@ -87,6 +85,14 @@ def test_it_outlives_another_metric_tab_and_theme(searching):
     searching.session.set_option(options.THEME, "dark")
     searching.settle()
     assert searching.session.experiment == tune(SMALL).changed(metric="brier")
+
+
+def test_tuning_twice_goes_on_from_the_first_choice(open_window):
+    experiment = SMALL.with_source(named_source("wave"))
+    user = open_window(experiment)
+    user.window.tuner.start()
+    user.settle()
+    assert user.click("Tune all").frame.experiment == tune(tune(experiment))
 
 
 def test_too_few_cases_are_told_so(open_window):
