@@ -129,6 +129,10 @@ class Experiment:
                 reasons.setdefault(setting.name, []).append(unsuitable or unused.get(name, ""))
         if self.splits != "newton":
             reasons["l2"] = ["Only Newton splits have a penalty."]
+        if self.source.feature_count == 1:
+            reasons["boosting_features"] = ["There is only one feature."]
+        if self.learner != "tree" and self.source.task == "classification":
+            reasons["adaboost_depth"] = ["Random stumps always have one split."]
         if not self.chosen_loss.has_threshold:
             reasons["huber_delta"] = ["Only Huber loss has a δ."]
         return {**self.source.unused_settings, **{name: why[0] for name, why in reasons.items() if all(why)}}

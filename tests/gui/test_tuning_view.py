@@ -113,3 +113,30 @@ def test_nonsense_options_fall_back_to_the_defaults(user):
     assert (shown.model.key, shown.counts[-1]) == ("gradient_boosting", 1000)
     QTest.mouseClick(user.find("Boosting maps page"), Qt.MouseButton.LeftButton)
     assert user.find("Boosting maps page").isChecked()
+
+
+def test_under_stop_early_the_ring_is_at_the_stop_and_a_click_cuts_no_other_booster(open_window):
+    experiment = SMALL.changed(stop_early=True, iterations=100, learning_rate=0.3)
+    user = open_window(experiment)
+    stops = {key: len(result.shown) for key, result in user.view.frame.comparison.models.items()}
+    user.session.set_option(options.TUNING_ROUNDS, 100)
+    user.session.set_option(options.TAB, "tuning")
+    card = user.settle().pages.chosen.cards[0]
+    counts, row = card.sweep.counts, card.sweep.values.index(0.3)
+    assert stops["gradient_boosting"] < 50
+    stop = np.interp(np.log(stops["gradient_boosting"]), np.log(counts), range(len(counts)))
+    assert card.plot.heat.current == pytest.approx((stop, row))
+
+    user.drag(card.plot, (1, row))
+    assert card.plot.heat.current == (1, row)
+    user.session.set_option(options.TAB, "compare")
+    results = user.settle().frame.comparison.models
+    assert results["gradient_boosting"].validation_score == card.sweep.scores[row, 1]
+    assert len(results["adaboost"].shown) == stops["adaboost"] > counts[1]
+
+
+def test_learning_curves_say_that_they_do_not_stop_early(open_window):
+    user = open_window(SMALL.changed(stop_early=True), "tuning")
+    cards = user.click("Training size page").sizes
+    assert cards["adaboost"].caption.text().startswith("All 30 rounds, unstopped")
+    assert cards["random_forest"].caption.text().startswith("20 trees")

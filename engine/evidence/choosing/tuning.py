@@ -70,6 +70,8 @@ class Search:
             changes |= trial.model.unlinked_changes(trial.final_values)
             if trial.model.is_boosted:
                 changes |= {trial.model.size_setting().name: _ROUNDS, "stop_early": True}
+            if (picked := trial.model.round_setting) and self.began_with[picked.name]:
+                changes[picked.name] = None  # it would overrule the early stop
         return changes
 
     @property
@@ -107,7 +109,7 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
     if not folds.splits:
         raise InputError(
             f"{len(split.train):,} training cases are too few to tune on. It takes {2 * FOLDS}, "
-            "and as many groups if the split keeps groups together."
+            "and at least two groups or dates if the split goes by those."
         )
     climbs = {
         key: _climb(_quick(model, split.train), split.train) for key, model in experiment.models.items()

@@ -75,7 +75,11 @@ class MapCard(CaptionedCard):
         """A map of other data may still be on show, and its values may not suit this data."""
         sweep, features = self.sweep, self._session.experiment.source.feature_count
         if sweep and (sweep.setting != "features_per_split" or (sweep.values[row] or 0) <= features):
-            self._session.pick(sweep.model.key, sweep.scores.size, **sweep.settings_at(row, column))
+            values = sweep.settings_at(row, column)
+            if sweep.round_setting:  # a lower limit would cut the other boosters short
+                limit = getattr(self._session.experiment, sweep.count_setting)
+                values[sweep.count_setting] = max(limit, sweep.counts[column])
+            self._session.pick(sweep.model.key, sweep.scores.size, **values)
 
     def _slide(self, x: float, y: float) -> None:
         self._pick(*self.plot.cell_at(x, y))

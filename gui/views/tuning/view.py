@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
@@ -14,7 +14,7 @@ from engine.data.simulated import Simulated
 from engine.data.source import Split
 from engine.display import options
 from engine.ensembles import MODELS
-from engine.evidence.choosing.early_stopping import find_stops, known_stop
+from engine.evidence.choosing.early_stopping import ending_of, find_stops, known_stop
 from engine.evidence.choosing.tuning import Search, last_search
 from engine.evidence.refitting.learning_curves import (
     REPEATED_UP_TO,
@@ -118,25 +118,25 @@ class TuningView(StudyView):
 
         def frames(lab: Lab) -> Iterator[TuningFrame | float]:
             split = lab.split(experiment)
+            frame = partial(TuningFrame, page, experiment, split)
             if page == "search":
-                yield TuningFrame(page, experiment, split, last_search(split))
-                return
-            study: Callable[[bool], Iterator[_Result]]
-            members = None
-            if reach is None:
-                study = partial(grow_learning_curves, lab, experiment)
+                yield frame(last_search(split))
+            elif reach is None:
+                yield from map(
+                    frame, with_preview(partial(grow_learning_curves, lab, experiment), go_on, split.train)
+                )
             else:
                 model = experiment.models[key]
                 settings = [model.field_settings[field].name for field in model.tuning_values(split.train)]
                 study = partial(sweeps, lab, experiment, key, settings, reach)
-                members = model.member_count
-                if experiment.stop_early and model.is_boosted:
-                    if not (stop := known_stop(experiment, split, model)):
-                        yield from (TuningFrame(page, experiment, split, maps) for maps in study(False))
-                        stop = (yield from find_stops(experiment, split, {key: model})).get(key)
-                    members = stop.round if stop else members
-            for result in with_preview(study, go_on, split.train):
-                yield TuningFrame(page, experiment, split, result, members)
+                stopping = {key: model} if key in experiment.models_stopping_early else {}
+                if stopping and not known_stop(experiment, split, model):
+                    yield from map(frame, study(False))
+                    if not go_on:
+                        return
+                stops = yield from find_stops(experiment, split, stopping)
+                members = ending_of(experiment, key, stops).round
+                yield from (frame(maps, members) for maps in with_preview(study, go_on, split.train))
 
         return frames
 
@@ -198,17 +198,19 @@ class TuningView(StudyView):
         if maps and not keep_scale:
             self._scale = colour_range(maps)
         page.show_maps(frame, maps, self._scale, keep_scale)
-        stops = frame.experiment.stop_early and frame.page == "boosting"
+        stops = bool(maps) and maps[0].model.key in frame.experiment.models_stopping_early
         self.key.set_items(_key_items(maps[0], self._scale, stops) if maps else ())
         hint = (
-            "A click sets the sliders, and turns Stop early off."
+            "Click a cell to use it in place of the early stop."
             if stops
             else "Click a cell to set the sliders."
         )
         if not maps:
             self.note.say("This model has no settings to tune.")
         elif (judged := maps[0].judged_cases) < (cases := len(frame.split.validation)):
-            self.note.say(f"Outlines rest on {judged:,} of the {cases:,} validation cases.", hint * stops)
+            self.note.say(
+                f"Outlines rest on {judged:,} of the {cases:,} validation cases.",
+            )
         else:
             self.note.say("", hint)
         self.show_share(fmean([sweep.progress for sweep in maps] or [1]))
@@ -222,10 +224,11 @@ class TuningView(StudyView):
             if key in models:
                 card.show_curves(curves, train.schema.target, len(train), self._scale)
                 model = models[key]
-                unstopped = " without stopping early" * (frame.experiment.stop_early and model.is_boosted)
-                card.say(
-                    f"{counted(model.member_count, model.member_name)}{unstopped}, {model.describe(train)}"
+                ends_sooner = key in frame.experiment.models_stopping_early or frame.experiment.picked_round(
+                    key
                 )
+                size = counted(model.member_count, model.member_name)
+                card.say(f"{f'All {size}, unstopped' if ends_sooner else size}, {model.describe(train)}")
         is_simulated = isinstance(frame.experiment.source, Simulated)
         origin = "fresh samples" if is_simulated else "subsets of the training rows"
         self.note.say(
@@ -241,14 +244,8 @@ def _key_items(sweep: Sweep, scale: Range, stops_early: bool) -> list[Item]:
     colours = heat_colours(theme.current().models[sweep.model.key])
     scores: list[Item] = [f"validation {sweep.metric.label}  {low}", colours, f"≥ {high}"]
     items = [] if sweep.best is None else scores
-    items += [
-        draw_current,
-        "early stop" if stops_early else "current",
-        draw_best,
-        "best",
-        _draw_outline,
-        "tied with the best",
-    ]
+    ring = "early stop" if stops_early else "current"
+    items += [draw_current, ring, draw_best, "best", _draw_outline, "tied with the best"]
     return [*items, _draw_valley, "best rounds"] if sweep.model.is_boosted else items
 
 
