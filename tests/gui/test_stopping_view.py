@@ -56,11 +56,7 @@ def test_a_drag_never_shows_the_unstopped_model(on_table, monkeypatch):
 def test_one_click_lets_a_falling_curve_go_on(open_window):
     user = open_window(Experiment(named_source("concrete"), iterations=20, forest_size=10))
     card = user.view.cards[BOOSTER]
-    assert (labels(card), card.go_on.text(), card.go_on.isVisible()) == (
-        ["still falling at 20"],
-        "Go on to 60",
-        True,
-    )
+    assert (labels(card), card.go_on.isVisible()) == (["still falling at 20"], True)
     assert len(user.click(card.go_on).frame.comparison.models[BOOSTER].fit) == 60
 
 

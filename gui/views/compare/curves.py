@@ -12,7 +12,7 @@ from engine.ensembles.model import Model
 from engine.evidence.choosing.board import PinnedCurve
 from engine.evidence.choosing.early_stopping import EarlyStop
 from gui.plots import ChartAxis, ChartSpec, Hover, span, tint, whole_ticks
-from gui.plots.chart_labels import LabelsAlong, strokes_in
+from gui.plots.chart_labels import Labels, LabelsAlong, strokes_in
 from gui.plots.chart_parts import DASHED, Baseline, Mark, Stroke
 from gui.views.score_axis import score_axis
 from gui.widgets import theme
@@ -66,7 +66,7 @@ def curves_spec(
         count = min(max(1, round(place)), max(len(curve.y) for curve in curves))
         lines = [f"{curve.label}  {y.show(curve.y[:count][-1])}" for curve in curves]
         lines += [f"{baseline.label}  {y.show(baseline.y)}" for baseline in baselines]
-        lines += ["Click the hollow dot to use this round."] * (count == result.best_round)
+        lines += ["click the ring to pick it"] * (count == result.best_round)
         return Hover([x.show(count), *lines], _dots(strokes, count, top))
 
     return ChartSpec(
@@ -102,12 +102,11 @@ def _folds_spec(
     stop: EarlyStop, folds: Stroke, x: ChartAxis, target: str, label: str, fade_from: int | None
 ) -> ChartSpec:
     """The cross-validation curve alone, since it is in another metric than the rest."""
-    y = score_axis(stop.metric, target, (0, span(stop.curve)[1]))
+    # The first rounds would flatten the part round its lowest point.
+    y = score_axis(stop.metric, target, span(stop.curve[stop.round // 3 :]))
     lowest = Mark(label, stop.round, stop.curve[stop.round - 1], folds.colour)
-    labels = LabelsAlong(stop.metric.show, [lowest])
-    return ChartSpec(
-        x, replace(y, name=f"cross-validated {y.name}"), [folds], labels=labels, fade_from=fade_from
-    )
+    y = replace(y, name=f"cross-validated {y.name}")
+    return ChartSpec(x, y, [folds], [lowest], Labels(), fade_from=fade_from)
 
 
 def _by_count(scores: Floats) -> tuple[Floats, Floats]:

@@ -78,13 +78,10 @@ class ModelCard(_MapCard):
         self._is_on_dot = False
         self.curves.pressed.connect(self._press)
         self.curves.dragged.connect(self._go_to)
-        tip = "Its cross-validation curve is still falling, so allow more rounds."
-        self.go_on = Chip(f"Let {title} go on", self._go_on, tip)
-        self.unpick = Chip(f"Remove {title}'s pick", self._unpick, "Stop using the picked round.")
-        self.unpick.setText("Remove pick")
-        self.curves.setLayout(column(None, row(None, self.go_on, self.unpick)))  # beside the axis's title
-        self.go_on.hide()
-        self.unpick.hide()
+        self.go_on = self._corner_button(f"Let {title} go on", "Go on", self._go_on)
+        self.unpick = self._corner_button(f"Remove {title}'s pick", "Unpick", self._unpick)
+        set_tip(self.unpick, "Stop using the picked round.")
+        self.curves.setLayout(column(None, row(None, self.go_on, self.unpick)))
         self.add_figure(self.curves, _CURVE_SHARE, (self.score, self.caption))
         tip = "Keep this curve here as a ghost, and this model as a candidate on the Evidence tab."
         pin = ToolButton(f"Pin {title}", "Pin", lambda: session.pin(key), tip)
@@ -100,7 +97,7 @@ class ModelCard(_MapCard):
         self.curves.set_spec(curves_spec(comparison, result, ghosts, top, is_log, with_folds))
         self.curves.setAccessibleDescription(result.fit.stopped or "")
         model, is_settled = result.fit.model, self.key not in comparison.provisional
-        self.go_on.setText(f"Go on to {_further(model):,}")
+        set_tip(self.go_on, f"The cross-validation curve is still falling. Allow {_further(model):,} rounds.")
         self.go_on.setVisible(
             is_settled and result.ending.is_still_falling and _further(model) > model.member_count
         )
@@ -111,6 +108,15 @@ class ModelCard(_MapCard):
         self._shown = None
         self.go_on.hide()
         self.unpick.hide()
+
+    @staticmethod
+    def _corner_button(name: str, text: str, on_click: Callable[[], None]) -> Chip:
+        """Low enough to stand under the ticks, beside the axis's title, so that it moves nothing."""
+        button = Chip(name, on_click)
+        button.setText(text)
+        button.setFixedHeight(theme.current().pixels(16))
+        button.hide()
+        return button
 
     def _press(self, x: float, y: float) -> None:
         """On the best-round dot it picks that round for this model alone. Anywhere else it moves the timeline."""

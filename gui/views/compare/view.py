@@ -134,7 +134,10 @@ class CompareView(View):
             self.cards[key].show_curves(comparison, model, self._top)
         if classes := len(comparison.split.schema.classes):
             weighted = comparison.models[self.alpha.key]
-            self.alpha.show_rounds(weighted.fit.epsilon, weighted.fit.alpha, classes, len(weighted.shown))
+            current = len(weighted.shown)
+            if comparison.position < comparison.experiment.longest:  # a dot beyond the stop can be read too
+                current = min(comparison.position, len(weighted.fit))
+            self.alpha.show_rounds(weighted.fit.epsilon, weighted.fit.alpha, classes, current)
         else:
             tree = self.single_tree
             tree.show_map(result.scene, result.maps[tree.key], comparison.single_tree, comparison.metric)
