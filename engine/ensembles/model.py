@@ -30,12 +30,6 @@ class Twin:
     imports: tuple[str, ...] = ()  # further lines that the arguments need
 
 
-def _round_setting(kind: type["Model"]) -> Setting:
-    name, text = f"{kind.key}_round", f"Use {kind.label} as it stands at this round. It overrules Stop early."
-    limits = ITERATIONS.low, ITERATIONS.high
-    return Number(name, f"{kind.title}'s round", text, *limits, none_means="not picked", follows_data=False)
-
-
 class Model(ABC):
     """A frozen dataclass whose fields are settings. Fitting never changes it."""
 
@@ -57,15 +51,22 @@ class Model(ABC):
     unlinked_settings: ClassVar[dict[str, Setting]] = {}
     textbook_values: ClassVar[dict[str, Any]] = {}  # of its fields, one click away where it can be unlinked
     field_settings: ClassVar[dict[str, Setting]]  # filled in from the fields
-    round_setting: ClassVar[Setting | None] = None  # filled in for a booster: the round that was picked
+    round_setting: ClassVar[Setting | None] = None  # of a booster in MODELS: the round that was picked
     seed: int
 
     def __init_subclass__(cls) -> None:
         declared = {name: getattr(value, "metadata", {}).get("setting") for name, value in vars(cls).items()}
         inherited = getattr(cls, "field_settings", {})
         cls.field_settings = inherited | {name: setting for name, setting in declared.items() if setting}
-        if cls.is_boosted:
-            cls.round_setting = SETTINGS.setdefault(f"{cls.key}_round", _round_setting(cls))
+        cls.round_setting = None  # never its parent's
+
+    @classmethod
+    def declare_round_setting(cls) -> None:
+        name, title = f"{cls.key}_round", f"{cls.title}'s round"
+        text = f"Use {cls.label} as it stands at this round. It overrules Stop early."
+        cls.round_setting = SETTINGS[name] = Number(
+            name, title, text, ITERATIONS.low, ITERATIONS.high, none_means="not picked", follows_data=False
+        )
 
     def __post_init__(self) -> None:
         for name, setting in self.field_settings.items():

@@ -66,7 +66,7 @@ def curves_spec(
         count = min(max(1, round(place)), max(len(curve.y) for curve in curves))
         lines = [f"{curve.label}  {y.show(curve.y[:count][-1])}" for curve in curves]
         lines += [f"{baseline.label}  {y.show(baseline.y)}" for baseline in baselines]
-        lines += ["click the ring to pick it"] * (count == result.best_round)
+        lines += ["click the ring to pick it"] * bool(model.round_setting and count == result.best_round)
         return Hover([x.show(count), *lines], _dots(strokes, count, top))
 
     return ChartSpec(

@@ -18,7 +18,8 @@ from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.session import Session
 from gui.views.compare.curves import best_dot, curves_spec
 from gui.views.score_axis import show_score
-from gui.widgets import Button, Card, Chip, Label, Line, ToolButton, column, holding, let_shrink, row, theme
+from gui.widgets import Button, Card, Chip, Label, Line, ToolButton, set_tip, theme
+from gui.widgets.layouts import column, holding, let_shrink, row
 
 _MAP_SHARE, _CURVE_SHARE = 10, 11
 _DOT_PIXELS = 8
@@ -121,7 +122,7 @@ class ModelCard(_MapCard):
     def _press(self, x: float, y: float) -> None:
         """On the best-round dot it picks that round for this model alone. Anywhere else it moves the timeline."""
         comparison, result = self._shown or (None, None)
-        dot = best_dot(self.curves.spec)
+        dot = best_dot(self.curves.spec) if MODELS[self.key].round_setting else None
         place = np.array([[dot.x], [dot.y]]) if dot else np.empty((2, 0))
         self._is_on_dot = self.curves.nearest_point(place[0], place[1], x, y, _DOT_PIXELS) is not None
         if not self._is_on_dot:
