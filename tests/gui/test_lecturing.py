@@ -100,6 +100,20 @@ def test_adaboosts_stages_give_weights_then_error_then_alpha_then_new_weights(ex
     assert (user.session.position, user.session.options["rounds_stage"]) == (3, "update")
 
 
+def test_a_map_is_painted_at_its_stage_and_not_before(open_window):
+    user = open_window(SMALL, "rounds")
+    maps = user.click("Rounds of Gradient boosting").pictures.maps
+
+    def painted():
+        return [plot.grab().toImage() for plot in maps[1:]]
+
+    whole = painted()
+    user.click("In stages")
+    for expected in ([False, False], [False, False], [True, False], [True, True]):
+        assert [now == end for now, end in zip(painted(), whole, strict=True)] == expected
+        user.press(RIGHT)
+
+
 @pytest.mark.parametrize("source", ["eight_points", "penguins"])
 def test_every_page_shows_every_stage(open_window, source):
     user = open_window(

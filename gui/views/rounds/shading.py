@@ -10,11 +10,10 @@ from engine.display.maps import member_scores
 from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, ramp, shades, tint
 from gui.plots.map_plot import MapScene
 from gui.plots.marks import draw_curve
-from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame
 from gui.widgets import Theme, theme
 
-_LEAF_LIGHTS = (1.0, 0.4, 0.8, 0.25, 0.6)
+_LEAF_LIGHTS = (1.0, 0.4, 0.8, 0.2, 0.6)
 
 
 @cache
@@ -42,14 +41,25 @@ def step_shading(frame: RoundFrame, step: Floats) -> tuple[Bytes, Bytes]:
     return shades(values, -reach, reach), class_table(look, 2) if round_.classes == 2 else _signed_table(look)
 
 
+def bare_shading(frame: RoundFrame, shows_leaves: bool) -> tuple[Bytes, Bytes]:
+    """For a map whose values are not revealed yet."""
+    look, lights = theme.current(), _leaf_lights(frame) if shows_leaves else None
+    lights = np.ones(frame.scene.grid.shape) if lights is None else lights
+    return shades(lights, 0, 1), ramp((tint(look.muted, 0.45, look), look.card))
+
+
 def leaf_shades(frame: RoundFrame) -> Floats | None:
-    """How brightly each cell is lit while the tree has leaves, but no values yet. Neighbours differ."""
-    tree = frame.round.tree
-    if tree is None or frame.stage != Stage.FIT or frame.explanation.shows_answers:
+    """Over one feature there is no map to shade, so the leaves are lit in turn."""
+    return _leaf_lights(frame) if frame.scene.grid.y_axis is None else None
+
+
+def _leaf_lights(frame: RoundFrame) -> Floats | None:
+    """While the tree has leaves but no values, how light each cell is. Neighbouring leaves differ."""
+    if frame.tree is None or frame.explanation.shows_answers:
         return None
-    lights = np.zeros(len(tree))
-    lights[tree.leaf_order] = np.resize(_LEAF_LIGHTS, len(tree.leaf_order))
-    return tree.painted(lights, frame.scene.grid)
+    lights, leaves = np.zeros(len(frame.tree)), frame.tree.leaf_order
+    lights[leaves] = np.resize(_LEAF_LIGHTS, len(leaves))
+    return frame.tree.painted(lights, frame.scene.grid)
 
 
 def thumbnail(frame: RoundFrame, member: int) -> QImage:

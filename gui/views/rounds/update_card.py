@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.arrays import Floats
 from gui.controls.editing.editor import PointEditor
-from gui.plots import Range, ramp, short_number
+from gui.plots import Range, short_number
 from gui.plots.formula import Formula
 from gui.plots.legend import Legend
 from gui.plots.round_map import Marking, RoundMap, StepCurves
@@ -17,7 +17,7 @@ from gui.plots.strip import Spot
 from gui.state.session import Session
 from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.shading import line_colours, prediction_shading, step_shading
+from gui.views.rounds.shading import bare_shading, line_colours, prediction_shading, step_shading
 from gui.views.rounds.tools import Variants
 from gui.views.rounds.wording import for_class, prediction_name
 from gui.widgets import Card, Figure, Label, Line, column, holding, let_shrink, row, set_tip, theme
@@ -84,7 +84,7 @@ class UpdateCard(Card):
         self.variants.show_frame(frame)
         stopped = frame.reached == len(round_.fit) and round_.fit.stopped
         warning = stopped or (explanation.warning() if frame.stage >= Stage.STEP else "")
-        note = explanation.stage_notes[frame.stage] if frame.stage < Stage.UPDATE else explanation.note()
+        note = explanation.stage_note()
         last, name = frame.stop or (round_.number, "")
         past = f"Past the {name}: the model in use ends at round {last:,}. " * (round_.number > last)
         self.note.setText(past + (warning or note))
@@ -130,10 +130,11 @@ class UpdateCard(Card):
             STEP: (frame.scenes.training_scene, step_shading(frame, step)),
             AFTER: (scene, prediction_shading(scene, update.predictions[AFTER])),
         }
-        for at, (shown, (entries, table)) in pictures.items():
-            if not _is_revealed(frame, at):
-                table = np.full_like(table, ramp((theme.current().card,), 1))
-            self.maps[at].show_picture(shown, update.scores[at], (entries, table))
+        for at, (shown, shading) in pictures.items():
+            if _is_revealed(frame, at):
+                self.maps[at].show_picture(shown, update.scores[at], shading)
+            else:  # with other values, since a map only repaints for new ones
+                self.maps[at].show_picture(shown, 0 * update.scores[at], bare_shading(frame, at == STEP))
 
     def _show_curves(self, frame: RoundFrame) -> None:
         """For classes a booster's curves are scores, since those are what add up."""

@@ -156,6 +156,10 @@ class Explanation:
             return "No tree yet: every case has the starting score F."
         return "The tree adds its leaf's value to each case's score F, from which the prediction follows."
 
+    def stage_note(self) -> str:
+        """The round's own note serves for any stage that has none."""
+        return self.stage_notes[self.stage] if self.stage < len(self.stage_notes) else self.note()
+
     def warning(self) -> str:
         """It takes the note's place when the round is unusual."""
         return ""

@@ -10,7 +10,7 @@ from engine.settings import START
 from gui.plots import short_number
 from gui.plots.formula import GAP, Fraction, Piece, Span
 from gui.plots.round_map import sign_colours
-from gui.views.rounds.explanations.general import Columns, Explanation, Stage, Variant, numbers, term
+from gui.views.rounds.explanations.general import Explanation, Stage, Variant, term
 from gui.views.rounds.wording import class_codes_note
 
 
@@ -22,9 +22,10 @@ class GradientExplanation(Explanation):
     influence_name, stem_name, stem_axis = "pseudo-residual", "r", "pseudo-residual r"
     stem_stage, stage_names = Stage.CASES, ("Residuals", "Fit", "Leaf values", "Update")
     stage_notes = (
-        "Each case's pseudo-residual r says which way its score F should move to lower the loss, and how urgently.",
+        "A pseudo-residual r is the loss's downhill slope: the way that a case's score F should move.",
         "A tree puts cases with like pseudo-residuals into the same leaf. Its leaves are shaded here in turn.",
         "Each leaf gets one step γ, for all of its cases. The learning rate ν takes a share of it.",
+        "Each case's score moves by its leaf's step. What is still wrong is left for the next round.",
     )
 
     def stems(self, rows: Ints) -> Floats:
@@ -116,9 +117,15 @@ class GradientExplanation(Explanation):
         note = "Each class gets a tree, fitted" if round_.classes > 2 else "The tree is fitted"
         note += " to the pseudo-residuals r"
         note += " and the curvatures h." if round_.is_newton else ", not to the outcomes."
-        if round_.subsample < 1:
-            note += f" It saw {counted(round_.node_cases[0], 'case')}; the others are hollow."
-        return note + class_codes_note(round_, "y", round_.loss.class_codes)
+        return note + self._about_cases()
+
+    def stage_note(self) -> str:
+        return super().stage_note() + (self._about_cases() if self.stage == Stage.CASES else "")
+
+    def _about_cases(self) -> str:
+        round_ = self.round
+        sample = f" The round sees {counted(round_.node_cases[0], 'case')}; the others are hollow."
+        return sample * (round_.subsample < 1) + class_codes_note(round_, "y", round_.loss.class_codes)
 
     def warning(self) -> str:
         round_ = self.round
@@ -156,11 +163,6 @@ class GradientExplanation(Explanation):
         if self.shows_answers and round_.loss.takes_newton_step:  # any other step takes a pass over the cases
             lines.append(f"γ = {self.step_rule()} = {self.step_working(node)}")
         return lines
-
-    def case_columns(self, cases: Ints) -> Columns:
-        *before, after = super().case_columns(cases).items()
-        curvatures = [("h", numbers(self.round.curvatures[cases]))] * self.round.is_newton
-        return dict([*before, *curvatures, after])
 
     # A leaf's arithmetic.
 

@@ -80,14 +80,14 @@ def _loss_chart(frame: RoundFrame, epsilon: float, alpha: float) -> ChartSpec:
     strokes = (
         Stroke("right cases", steps, right, look.faint, 1),
         Stroke("mistakes", steps, wrong, look.faint, 1, DASHED),
-        Stroke("their sum", steps, right + wrong, frame.colour),
+        Stroke("", steps, right + wrong, frame.colour),
     )
     least, taken = (float(round_loss(epsilon, step, classes)) for step in (alpha, rate * alpha))
     marks = [Mark(f"α = {short_number(alpha)}", alpha, least, frame.colour)]
     if rate < 1:
         marks.append(Mark("να", rate * alpha, taken, look.muted, True))
     x = ChartAxis("step α", (-reach, reach))
-    return ChartSpec(x, ChartAxis("loss, as a factor", (0, 2.2)), strokes, marks)
+    return ChartSpec(x, ChartAxis("their sum: the loss", (0, 2.2)), strokes, marks)
 
 
 def _loss_formula(classes: int) -> list[Piece]:

@@ -1,6 +1,6 @@
 """A round of gradient boosting as it is done on paper: the cases, the splits' gains and the leaves' steps."""
 
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +13,15 @@ from engine.rounds.rules import rule_of, short_threshold, show_beside
 from engine.rounds.tree import Tree
 from gui.plots import short_number
 from gui.state.session import Session
-from gui.views.rounds.explanations.general import Stage
+from gui.views.rounds.explanations.general import Stage, numbers
 from gui.views.rounds.explanations.gradient import GradientExplanation, gain_working
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.views.rounds.wording import show_outcome
-from gui.widgets import row
+from gui.widgets import row, theme
 from gui.widgets.table import Cells, TableView
 
-_MOST_NODES = 32
+_MOST_NODES, _LEAST_NAME = 32, 50
 
 
 class _Listing(NamedTuple):
@@ -29,14 +29,24 @@ class _Listing(NamedTuple):
     chosen: int | None = None
 
 
+class _WorkingTable(TableView):
+    def column_widths(self, room: int) -> Sequence[int]:
+        """A shortage falls on the names in the first column, since a cut sum cannot be checked."""
+        rows = [[heading.text for heading in self.headings], *self.cells.rows]
+        wanted = [max(map(self._measure, texts)) + 10 for texts in zip(*rows, strict=False)]
+        left = room - sum(wanted[1:])
+        is_enough = wanted and theme.current().pixels(_LEAST_NAME) <= left < wanted[0]
+        return [left, *wanted[1:]] if is_enough else super().column_widths(room)
+
+
 class ArithmeticPage(RoundPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._row_numbers: list[int] = []
         names = "Every case's arithmetic", "The splits' gains", "The leaves' steps"
-        self.cases, self.splits, self.leaves = self.figures = [TableView(name) for name in names]
+        self.cases, self.splits, self.leaves = self.figures = [_WorkingTable(name) for name in names]
         self.cases.row_picked.connect(self._follow)
-        self.setLayout(row((self.cases, 6), (self.splits, 8), (self.leaves, 7), spacing=16))
+        self.setLayout(row((self.cases, 6), (self.splits, 9), (self.leaves, 9), spacing=16))
 
     @staticmethod
     def gather(frame: RoundFrame) -> list[_Listing]:
@@ -68,6 +78,7 @@ class ArithmeticPage(RoundPage):
 def _cases(frame: RoundFrame) -> _Listing:
     """All of them in their own order, if they are few enough for a pencil."""
     round_, schema = frame.round, frame.round.train.schema
+    assert isinstance(round_, GradientRound)
     cases = np.arange(len(round_.train) if len(round_.train) <= MOST_LISTED else 0)
     if len(schema.features) == 1:
         heading, values = schema.features[0].name, round_.train.columns[0, cases]
@@ -75,7 +86,8 @@ def _cases(frame: RoundFrame) -> _Listing:
     else:
         heading, names = "row", [str(number) for number in round_.train.row_numbers[cases]]
     names = [name if round_.weights[case] else f"{name} (out)" for case, name in enumerate(names)]
-    columns = frame.explanation.case_columns(cases)
+    *before, after = frame.explanation.case_columns(cases).items()
+    columns = dict([*before, *[("h", numbers(round_.curvatures[cases]))] * round_.is_newton, after])
     rows = zip(names, (show_outcome(round_, case) for case in cases.tolist()), *columns.values(), strict=True)
     return _Listing(Cells([heading, schema.target, *columns], list(rows)), frame.case)
 
@@ -99,7 +111,10 @@ def _splits(round_: GradientRound, tree: Tree | None) -> _Listing:
 
 def _leaves(explanation: GradientExplanation, tree: Tree | None, case: int) -> _Listing:
     """From left to right. The followed case's is never left out."""
-    round_, headings = explanation.round, ["leaf", "n", explanation.step_rule(), "γ", "ν γ"]
+    round_, headings = (
+        explanation.round,
+        ["leaf", "n", explanation.step_rule().replace(" of y − F", ""), "γ", "ν γ"],
+    )
     if tree is None:
         return _Listing(Cells(headings, []))
     followed = int(round_.leaves[case])
@@ -109,11 +124,13 @@ def _leaves(explanation: GradientExplanation, tree: Tree | None, case: int) -> _
         step = round_.leaf_step(leaf)
         working = [explanation.step_working(leaf), short_number(step), short_number(round_.rate * step)]
         size = f"{round_.node_cases[leaf]:,.0f}"
-        rows.append((_conditions(round_, tree, leaf), size, *explanation.from_stage(Stage.STEP, working)))
+        rows.append((_last_answer(round_, tree, leaf), size, *explanation.from_stage(Stage.STEP, working)))
     return _Listing(Cells(headings, rows), leaves.index(followed))
 
 
-def _conditions(round_: GradientRound, tree: Tree, leaf: int) -> str:
-    steps = [(rule_of(round_.fit, tree, node), node, child) for node, child in pairwise(tree.path_to(leaf))]
-    answers = (rule.text if child == tree.children(node)[0] else rule.opposite for rule, node, child in steps)
-    return ", ".join(answers) or "all cases"
+def _last_answer(round_: GradientRound, tree: Tree, leaf: int) -> str:
+    *earlier, _ = tree.path_to(leaf)
+    if not earlier:
+        return "all cases"
+    rule, is_yes = rule_of(round_.fit, tree, earlier[-1]), leaf == tree.children(earlier[-1])[0]
+    return "… " * (len(earlier) > 1) + (rule.text if is_yes else rule.opposite)

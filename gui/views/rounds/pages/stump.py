@@ -43,7 +43,7 @@ class StumpPage(RoundPage):
         round_, axes, place = frame.round, frame.scene.grid.axes, _place(frame)
         assert isinstance(round_, ReweightingRound)
         axis = axes[frame.option(options.ROUNDS_STUMP_AXIS) % len(axes)]
-        threshold = axis.low * (1 - place) + axis.high * place
+        threshold = axis.threshold_at(axis.low * (1 - place) + axis.high * place)
         yours = users_stump(round_, axis.index, threshold, frame.option(options.ROUNDS_STUMP_FLIPPED))
         if frame.stage == Stage.CASES:  # the time to guess
             return {_YOURS: yours}
@@ -70,12 +70,13 @@ class StumpPage(RoundPage):
 
     def _show_map(self, frame: RoundFrame, stumps: dict[str, Stump], colours: dict[str, str]) -> None:
         scene, yours = frame.scenes.training_scene, stumps[_YOURS]
-        axes, rows = [axis.index for axis in scene.grid.axes], scene.train.rows
         cuts = [
-            Cut(name, axes.index(stump.feature), stump.threshold, colours[name])
+            Cut(name, at, axis.place_of_cut(stump.threshold), colours[name])
             for name, stump in stumps.items()
-            if stump.feature in axes and np.isfinite(stump.threshold)
+            for at, axis in enumerate(scene.grid.axes)
+            if stump.feature == axis.index and np.isfinite(stump.threshold)
         ]
+        rows = scene.train.rows
         self.map.explain_case = frame.case_lines
         self.map.show_cuts(scene, cuts, yours.labels)
         self.map.set_marking(Marking(weight_sizes(frame.round.weights, rows), ringed=yours.wrong[rows]))
