@@ -44,7 +44,7 @@ class ByHandRow(QWidget):
             self.menu.addAction(title, partial(pick_named, session, name))
         self.menu.addSeparator()
         self.menu.addAction("Type pairs…", self._type_pairs)
-        self.setLayout(row(*self.examples.values(), self.canvas, spacing=3))
+        self.setLayout(row(*self.examples.values(), self.canvas, spacing=2))
         self.setContentsMargins(1, 2, 1, 2)
         session.experiment_changed.connect(self._follow)
         self._follow()

@@ -1,13 +1,16 @@
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from engine.data.previews import named_source
 from engine.display import options
-from engine.evidence.choosing.tuning import last_search, tune
+from engine.evidence.choosing.tuning import last_search, search_settings, tune
 from engine.experiment import Experiment
 from gui.export.offscreen_tab import session_of
 from gui.plots import Annotation, Mark
+from gui.state import tuner
 from gui.views import make_view
 from tests.engine.evidence.test_stopping_and_tuning import source_of, table_of
 
@@ -24,11 +27,25 @@ def parts(view, kind, key="gradient_boosting"):
 
 
 @pytest.fixture
-def searching(user):
-    """The first trials have ended. Each further one waits for a turn of the event loop."""
+def may_finish():
+    return threading.Event()
+
+
+@pytest.fixture
+def searching(user, may_finish, monkeypatch):
+    """The first trials are on show, and the search gets no further until it `may_finish`."""
+    is_held = threading.Event()
+
+    def held_search(lab, experiment):
+        for search in search_settings(lab, experiment):
+            yield search
+            while search.best and not may_finish.wait(0.005):
+                is_held.set()
+                yield search
+
+    monkeypatch.setattr(tuner, "search_settings", held_search)
     user.window.menus.actions["Tune all"].trigger()
-    user.wait_until(lambda: (search := last_search(user.session.split)) and search.best)
-    assert user.window.tuner.is_running
+    user.wait_until(lambda: is_held.is_set() and len(parts(user.view, Mark)) == 1)
     return user
 
 
@@ -67,22 +84,24 @@ def test_stopping_moves_nothing_and_offers_the_best_so_far(searching):
     "changed",
     [SMALL.changed(min_leaf=9), SMALL.changed(train_draw=1), SMALL.with_source(named_source("wave"))],
 )
-def test_a_change_ends_the_search_and_nothing_stale_is_applied_or_offered(searching, changed):
+def test_a_change_ends_the_search_and_nothing_stale_is_applied_or_offered(searching, may_finish, changed):
     searching.session.set_experiment(changed)
     view = searching.settle()
     assert searching.session.experiment == changed
     assert searching.window.notice.label.text().startswith("Tuning was stopped")
     assert not view.use_button.isVisible()
     assert bool(parts(view, Mark)) == (changed.min_leaf == 9)  # trials on other cases are not shown
+    may_finish.set()
     QTest.mouseClick(searching.window.notice.buttons["Tune again"], Qt.MouseButton.LeftButton)
     searching.settle()
     assert searching.session.experiment == tune(changed)
 
 
-def test_it_outlives_another_metric_tab_and_theme(searching):
+def test_it_outlives_another_metric_tab_and_theme(searching, may_finish):
     searching.session.change(metric="brier")
     searching.session.set_option(options.TAB, "compare")
     searching.session.set_option(options.THEME, "dark")
+    may_finish.set()
     searching.settle()
     assert searching.session.experiment == tune(SMALL).changed(metric="brier")
 

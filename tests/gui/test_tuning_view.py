@@ -63,10 +63,10 @@ def test_either_booster_can_be_tuned_unless_the_target_is_a_number(user):
 
 def test_the_switch_plots_rate_times_rounds(user):
     plot = user.find("Learning rate curves")
-    assert [line.x[-1] for line in plot.spec.strokes] == [1000] * 5
+    assert [line.x[-1] for line in plot.spec.strokes] == [1000] * 4
     user.session.set_option(options.TUNING_RATE_TIMES_ROUNDS, True)
     user.settle()
-    assert [line.x[-1] for line in plot.spec.strokes] == pytest.approx([10, 30, 100, 300, 1000])
+    assert [line.x[-1] for line in plot.spec.strokes] == pytest.approx([10, 30, 100, 1000])
     assert plot.x_axis.name == "rate × rounds"
 
 
@@ -127,12 +127,12 @@ def test_under_stop_early_the_ring_is_at_the_stop_and_a_click_cuts_no_other_boos
     stop = np.interp(np.log(stops["gradient_boosting"]), np.log(counts), range(len(counts)))
     assert card.plot.heat.current == pytest.approx((stop, row))
 
-    user.drag(card.plot, (1, row))
-    assert card.plot.heat.current == (1, row)
+    user.drag(card.plot, (0, row))
+    assert card.plot.heat.current == (0, row)
     user.session.set_option(options.TAB, "compare")
     results = user.settle().frame.comparison.models
-    assert results["gradient_boosting"].validation_score == card.sweep.scores[row, 1]
-    assert len(results["adaboost"].shown) == stops["adaboost"] > counts[1]
+    assert results["gradient_boosting"].validation_score == card.sweep.scores[row, 0]
+    assert len(results["adaboost"].shown) == stops["adaboost"] > counts[0]
 
 
 def test_learning_curves_say_that_they_do_not_stop_early(open_window):
