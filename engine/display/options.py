@@ -87,6 +87,7 @@ TAB = Option(
     "tab",
     "compare",
     {
+        "tree": "Tree",
         "compare": "Compare",
         "rounds": "Rounds",
         "tuning": "Tuning",

@@ -113,9 +113,7 @@ class TreeNodes:
         """A version's leaf at a place on a map. Where other features have a say, the one that most cases reach."""
         columns, levels = grid.canvas.background.copy(), self.fit.members.levels
         for axis, value in zip(grid.axes, place, strict=False):
-            columns[axis.index] = levels.of(
-                axis.index, as_floats([round(value) if axis.feature.levels else value])
-            )
+            columns[axis.index] = levels.of(axis.index, as_floats([axis.value_at(value)]))
         reached = self.tree.leaves_of(columns)
         while (is_hidden := (reached > 0) & ~is_split[self.grown.parents[reached]]).any():
             reached[is_hidden] = self.grown.parents[reached[is_hidden]]

@@ -10,6 +10,7 @@ from engine.data.source import Split
 from engine.display import options
 from engine.display.options import END
 from engine.ensembles.decision_tree import DecisionTree, TreeFit
+from engine.evidence.choosing.candidates import Candidate
 from engine.experiment import Experiment
 from engine.one_tree.nodes import TreeNodes
 from engine.one_tree.samples import sample_trees
@@ -45,6 +46,12 @@ class TreeStudy:
     @cached_property
     def pruning(self) -> SizeCurve:
         return pruning_curve(self.fit, self._experiment.chosen_metric)
+
+    @cached_property
+    def sample_curves(self) -> list[SizeCurve]:
+        """After `resample`."""
+        metric = self._experiment.chosen_metric
+        return [self.growth, *(growth_curve(nodes.fit, metric) for nodes in self.samples[1:])]
 
     def cross_validate(self) -> Iterator[float]:
         self.choice = self.choice or (yield from choose_alpha(self._experiment, self._split, self.fit))
@@ -104,6 +111,17 @@ class ShownTree:
         if self.is_pruning:
             return whole.after_links(self.position)
         return whole.after_splits(self.position if self.position < len(self.grown.best_first) else None)
+
+    @property
+    def depth(self) -> int:
+        return sum(bool(self.fit.is_split[splits].any()) for splits in self.study.nodes.tree.levels)
+
+    @property
+    def candidate(self) -> Candidate:
+        """This version of the greedy tree. It is known by its leaves, since links can tie on α."""
+        model = self.fit.model
+        sizes = {"tree_splits": model.max_splits, "tree_leaves": model.leaves, "tree_alpha": 0.0}
+        return Candidate(self.experiment.changed(**sizes), model.key, 1)
 
     @cached_property
     def latest(self) -> int | None:

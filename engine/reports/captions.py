@@ -29,6 +29,11 @@ def sampling_text(experiment: Experiment) -> str:
     )
 
 
+def data_text(experiment: Experiment, split: Split) -> str:
+    sizes = f"{len(split.train):,} training and {len(split.validation):,} validation cases"
+    return f"{experiment.source.title}: {task_text(split)}; {sizes}; {sampling_text(experiment)}."
+
+
 def caption(
     experiment: Experiment,
     split: Split,
@@ -36,8 +41,6 @@ def caption(
     endings: Mapping[str, Ending] | None = None,
 ) -> str:
     """The data, then each model as it stands at a place on the timeline, or at its ending if that comes first."""
-    sizes = f"{len(split.train):,} training and {len(split.validation):,} validation cases"
-    data = f"{experiment.source.title}: {task_text(split)}; {sizes}; {sampling_text(experiment)}."
     models = []
     for key, model in experiment.models.items():
         ending = endings[key] if endings else Ending(model)
@@ -47,4 +50,4 @@ def caption(
         )
         size += f" ({reason})" if (reason := ending.reason(count)) else ""
         models.append(f"{model.title_on(len(split.schema.features))}: {size}, {model.describe(split.train)}.")
-    return " ".join([data, *models])
+    return " ".join([data_text(experiment, split), *models])

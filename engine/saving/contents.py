@@ -13,7 +13,7 @@ from engine.common.wording import counted, listed
 from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.editing import unedited
 from engine.data.source import Source
-from engine.display.options import OPTIONS, SCORECARD
+from engine.display.options import OPTIONS, SCORECARD, TREE_FEATURE, TREE_KEPT, TREE_THRESHOLD
 from engine.experiment import Experiment
 from engine.saving.document import Document
 from engine.tables import Column, Table, TableSource
@@ -75,11 +75,16 @@ def disclosure(document: Document) -> str:
 
 def options_of(document: Document) -> dict[str, Any]:
     """An option may name a column or class of a table that is not saved."""
-    known = _names_in(document.experiment.source)
+    known, options = _names_in(document.experiment.source), savable_options(document.options)
+    if TREE_KEPT.name in options:
+        options[TREE_KEPT.name] = [split for split in options[TREE_KEPT.name] if split.feature in known]
+    # Thresholds and levels give nothing away if their columns are saved.
+    names = options | {TREE_KEPT.name: [], TREE_THRESHOLD.name: TREE_FEATURE.value_in(options)}
     return {
         name: value
-        for name, value in savable_options(document.options).items()
-        if not OPTIONS[name].names_data or set(value if isinstance(value, list) else [value]) <= known
+        for name, value in options.items()
+        if not OPTIONS[name].names_data
+        or set(names[name] if isinstance(value, list) else [names[name]]) <= known
     }
 
 

@@ -14,9 +14,11 @@ from engine.cli import options as flags
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
 from engine.data.source import NeedsPoints
-from engine.display.options import OPTIONS, SCORECARD, TAB
+from engine.display.options import END, OPTIONS, SCORECARD, TAB, TREE_LINKS, TREE_STEP
 from engine.evidence.scorecards.sheets import PRESETS
+from engine.experiment import Experiment
 from engine.lab import Lab
+from engine.one_tree.shown import show_tree
 from gui.app.application import start_application
 from gui.export.files import check_suffix, export_file
 from gui.export.request import ExportRequest
@@ -34,7 +36,12 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, metavar="OUT", help=kinds)
     add("--view", choices=TAB.labels, help="the tab; the Evidence tab's PDF is a one-page report")
     add("--plot", default="", metavar="NAME", help="one plot of the tab; a wrong name lists them")
-    add("--round", type=int, metavar="N", help="the timeline's position. Default: its end")
+    add(
+        "--round",
+        type=int,
+        metavar="N",
+        help="the timeline's position, which counts splits on the Tree tab. Default: its end",
+    )
     add("--theme", choices=_THEMES, default="light")
     add("--size", type=_size, metavar="WxH", help="in pixels. Default for a PNG: 1920x1080")
     shown = "how the tab is shown, such as rounds_page=loss or log_rounds=true; may be repeated"
@@ -46,29 +53,51 @@ def export(options: argparse.Namespace) -> None:
     path = Path(options.output)
     if check_suffix(path) == ".gif" and options.round is not None:
         raise InputError("A GIF shows the whole timeline, so --round does not apply.")
-    request = ExportRequest(_snapshot(options), options.plot, options.size, tuple(dict(options.option)))
+    lab = Lab()
+    request = ExportRequest(_snapshot(options, lab), options.plot, options.size, tuple(dict(options.option)))
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     previous = qInstallMessageHandler(lambda *_: None)  # that platform complains of having no windows
     try:
         start_application()
         apply_theme(_THEMES[options.theme])
         with progress_bar("Exporting") as progress:
-            run_now(export_file(request, path, Lab()), progress)
+            run_now(export_file(request, path, lab), progress)
     except NeedsPoints as hint:
         raise InputError(f"There are too few points for this export. {hint}") from hint
     finally:
         qInstallMessageHandler(previous)
 
 
-def _snapshot(options: argparse.Namespace) -> Snapshot:
+def _snapshot(options: argparse.Namespace, lab: Lab) -> Snapshot:
     document = flags.document_from(options)
-    longest = document.experiment.longest
-    if options.round is not None and not 0 <= options.round <= longest:
-        raise InputError(f"--round must be from 0 to {longest:,}, not {options.round}.")
     shown = {**document.options, **dict(options.option)} | ({"tab": options.view} if options.view else {})
-    position = document.position if options.round is None else options.round
+    position = document.position
+    if TAB.value_in(shown) == "tree":
+        shown |= _tree_step(document.experiment, shown, options.round, lab)
+    elif options.round is not None:
+        position = _checked_round(options.round, document.experiment.longest)
     state = SaveState(file=Path(options.file) if options.file else None)
     return Snapshot(document.experiment, position, shown, document.ledger, save_state=state)
+
+
+def _checked_round(position: int, last: int) -> int:
+    if not 0 <= position <= last:
+        raise InputError(f"--round must be from 0 to {last:,}, not {position}.")
+    return position
+
+
+def _tree_step(experiment: Experiment, shown: dict[str, Any], asked: int | None, lab: Lab) -> dict[str, Any]:
+    """The option that puts the Tree tab's own timeline there."""
+    if asked is None:
+        is_open = TREE_STEP.value_in(shown) is None and experiment.tree.max_splits is None
+        return {TREE_STEP.name: END} if is_open else {}
+    steps = show_tree(experiment, lab.split(experiment), shown)
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        option = TREE_LINKS if end.value.is_pruning else TREE_STEP
+        return {option.name: _checked_round(asked, end.value.last)}
 
 
 def _size(text: str) -> tuple[int, int]:

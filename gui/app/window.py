@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
         self._undo = menus.add("history", "Undo", session.undo, QKeySequence.StandardKey.Undo)
         self._redo = menus.add("history", "Redo", session.redo, QKeySequence.StandardKey.Redo)
         menus.add("change", "Reset settings", session.reset, "Ctrl+R")
-        for number, (key, title) in enumerate(TAB.labels.items(), 1):
+        for number, (key, title) in enumerate(TAB.labels.items()):
             menus.add("tabs", title, partial(session.set_option, TAB, key), f"Ctrl+{number}")
         themes, group = menus.add_submenu("show", "Theme"), QActionGroup(menus)
         for key, text in THEME.labels.items():

@@ -39,6 +39,7 @@ class ControlPanel(QScrollArea):
         self._source_title = Line(size="small", colour=theme.current().muted)
         self._source_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._usual: Collection[str] | None = None
+        self._has_models = True
         self._data_controls = holding(column(self.picker, self.target, spacing=4))
         self.show_all = ToolButton("Show all controls", "", self._show_chosen)
         self.show_all.setCheckable(True)
@@ -73,10 +74,16 @@ class ControlPanel(QScrollArea):
         self._usual = names
         self._show_chosen()
 
+    def show_models(self, has_models: bool) -> None:
+        """Beside a tab that the ensembles' settings do not move, only the data's controls show."""
+        if has_models != self._has_models:
+            self._has_models = has_models
+            self._show_chosen()
+
     @property
     def _chosen(self) -> Collection[str] | None:
         chosen = chosen_controls(self._session)
-        return self._usual if chosen is None else chosen
+        return self._usual if chosen is None and self._has_models else chosen
 
     def _is_shown(self, name: str) -> bool:
         """An unlinked model's slider goes with the shared one, and is otherwise only shown if it is chosen."""
@@ -98,7 +105,8 @@ class ControlPanel(QScrollArea):
         for name, control in {DATA_PICKER: self._data_controls, **self.controls}.items():
             control.setHidden(not self._is_shown(name))
         for title, fold in self.folds.items():
-            self.sections[title].setHidden(not any(map(self._is_shown, names_in(title))))
+            applies = self._has_models or title == DATA
+            self.sections[title].setHidden(not (applies and any(map(self._is_shown, names_in(title)))))
             fold.button.setHidden(not shows_all)
             fold.contents.setHidden(shows_all and not fold.button.isChecked())
         for link in self.links:

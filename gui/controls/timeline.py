@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPaintEvent
 
 from engine.display.options import PLAY_SPEED, ROUNDS_STAGE, STAGES, TAB
 from gui.controls.slider import Slider
-from gui.state import Session
+from gui.state import Session, track_of
 from gui.widgets import Card, Label, OptionPicker, ToolButton, row, set_tip, theme
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
@@ -57,11 +57,15 @@ class Timeline(Card):
         self.speed = OptionPicker(session, PLAY_SPEED, "Play speed")
         self.speed.setFixedHeight(theme.current().pixels(21))
         set_tip(self.speed, "How fast Play runs (< or >)")
+        back, on = self._steppers = (
+            _SymbolButton("back", "One round back", "Left", lambda: self.step(-1)),
+            _SymbolButton("on", "One round on", "Right", lambda: self.step(1)),
+        )
         buttons = row(
             _SymbolButton("start", "Go to the start", "Home", lambda: self.go_to(0)),
-            _SymbolButton("back", "One round back", "Left", lambda: self.step(-1)),
+            back,
             self.play_button,
-            _SymbolButton("on", "One round on", "Right", lambda: self.step(1)),
+            on,
             _SymbolButton("end", "Go to the end", "End", lambda: self.go_to(None)),
             spacing=0,
         )
@@ -70,6 +74,7 @@ class Timeline(Card):
         self._timer.timeout.connect(self._advance)
         self.slider.valueChanged.connect(self.go_to)
         session.position_changed.connect(self._follow)
+        session.option_changed.connect(self._follow)
         session.option_changed.connect(self._offer_speed)
         self._follow()
         self._offer_speed()
@@ -89,15 +94,15 @@ class Timeline(Card):
             self._set_playing(False)
             self._take_stage(rounds)
         else:
-            self.go_to(self._session.position + rounds)
+            self.go_to(track_of(self._session).position + rounds)
 
     def go_to(self, position: int | None) -> None:
         self._set_playing(False)
-        self._session.set_position(position)
+        track_of(self._session).move_to(position)
 
     def toggle_play(self) -> None:
         if not self.is_playing and self._is_at_end:
-            self._session.set_position(0)
+            track_of(self._session).move_to(0)
         self._set_playing(not self.is_playing)
 
     def handle_key(self, key: int, is_large: bool) -> bool:
@@ -123,10 +128,8 @@ class Timeline(Card):
 
     @property
     def _is_at_end(self) -> bool:
-        return self._session.position == self._session.experiment.longest and self._stage in (
-            None,
-            len(STAGES) - 1,
-        )
+        track = track_of(self._session)
+        return track.position == track.last and self._stage in (None, len(STAGES) - 1)
 
     def _take_stage(self, by: int) -> None:
         """The start has no stages, so it counts as the last one of round 0."""
@@ -146,10 +149,12 @@ class Timeline(Card):
     def _offer_speed(self) -> None:
         """It stays off the first screen."""
         is_usual = self._session.option(PLAY_SPEED) == PLAY_SPEED.default
-        self.speed.setVisible(self.is_playing or not is_usual or self._session.option(TAB) == "rounds")
+        self.speed.setVisible(
+            self.is_playing or not is_usual or self._session.option(TAB) in ("tree", "rounds")
+        )
 
     def _set_playing(self, is_playing: bool) -> None:
-        self._played, self._seconds_in_stage = self._session.position, 0.0
+        self._played, self._seconds_in_stage = track_of(self._session).position, 0.0
         self._clock.start()
         (self._timer.start if is_playing else self._timer.stop)()
         self.play_button.symbol = "pause" if is_playing else "play"
@@ -163,10 +168,11 @@ class Timeline(Card):
     def play_for(self, seconds: float) -> None:
         seconds *= self._session.option(PLAY_SPEED) / 100
         if self._stage is None:
-            if int(self._played) != self._session.position:
-                self._played = self._session.position  # something else moved it
+            track = track_of(self._session)
+            if int(self._played) != track.position:
+                self._played = track.position  # something else moved it
             self._played += seconds * max(_SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND * self._played)
-            self._session.set_position(int(self._played))
+            track.move_to(int(self._played))
         else:
             is_due, self._seconds_in_stage = divmod(self._seconds_in_stage + seconds, _SECONDS_PER_STAGE)
             if is_due:
@@ -175,8 +181,10 @@ class Timeline(Card):
             self._set_playing(False)
 
     def _follow(self) -> None:
-        position, longest = self._session.position, self._session.experiment.longest
+        track = track_of(self._session)
         with QSignalBlocker(self.slider):
-            self.slider.setRange(0, longest)
-            self.slider.setValue(position)
-        self.readout.setText(f"round {position:,} of {longest:,}" if position else "before round 1")
+            self.slider.setRange(0, track.last)
+            self.slider.setValue(track.position)
+        self.readout.setText(track.words)
+        for button in self._steppers:
+            set_tip(button, f"{button.accessibleName().replace('round', track.unit)} ({button.key})")

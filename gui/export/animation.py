@@ -7,7 +7,7 @@ from engine.common.errors import InputError
 from gui.export.gif import GifEncoder, Pixels
 from gui.export.offscreen_tab import OffscreenTab
 from gui.export.painting import image_of
-from gui.state import Steps, in_background
+from gui.state import Steps, in_background, track_of
 
 _MOST_FRAMES, _SAMPLES = 72, 4
 _FIRST_MS, _SLOW_MS, _QUICK_MS, _LAST_MS = 600, 450, 100, 2_500
@@ -30,7 +30,7 @@ def animate(tab: OffscreenTab, size: QSize) -> Steps:
     """Returns a GIF of the whole timeline."""
     if not tab.view.uses_timeline:
         raise InputError("This page does not follow the timeline, so there is nothing to animate.")
-    last = tab.session.experiment.longest
+    last = track_of(tab.session).last
     # The first frame is what a still viewer shows, and at 0 the plots are empty.
     positions = [last, *frame_positions(last)[:-1]]
     samples = []
@@ -46,7 +46,7 @@ def animate(tab: OffscreenTab, size: QSize) -> Steps:
 
 
 def _frame(tab: OffscreenTab, size: QSize, position: int, share: float | None) -> Steps:
-    tab.session.set_position(position)
+    track_of(tab.session).move_to(position)
     yield from tab.compute(share)
     image = yield from image_of(tab, size)
     pixels: Pixels = np.frombuffer(image.constBits(), np.uint32).reshape(size.height(), size.width())

@@ -22,7 +22,7 @@ from gui.state import Steps, in_background
 # Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
 _SLIDE = (1280, 720)
 _SIZES = {".png": (1920, 1080), ".svg": _SLIDE, ".pdf": _SLIDE, ".gif": (1100, 660), ".csv": _SLIDE}
-_TABS_WITH_OWN_CURVES = ("tuning", "bias_variance")
+_TABS_WITH_OWN_CURVES = ("tree", "tuning", "bias_variance")
 _LINE_COLUMNS = ("plot", "line", "x_name", "x", "y_name", "y")
 
 

@@ -13,12 +13,12 @@ from engine.display.options import Option, Value
 from engine.evidence.choosing.contenders import live_endings
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.reports.captions import caption
+from engine.reports.captions import caption, data_text
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, pause, settle_layouts
 from gui.export.request import ExportRequest
-from gui.state import Session, Snapshot, Steps, in_background
+from gui.state import Session, Snapshot, Steps, in_background, track_of
 from gui.views import make_view
 from gui.widgets import Figure, FigureCard, Label, Line, figures_in, theme
 from gui.widgets.layouts import column, let_shrink, paint_background, row
@@ -98,7 +98,10 @@ class OffscreenTab(QWidget):
         # Elsewhere every score stands by its name; beside a lone map it would not.
         metric = f" Scores: {experiment.chosen_metric.titled(split.schema.target)}."
         endings = (yield from in_background(live_endings, experiment)) if self.view.shows_endings else None
-        text = caption(experiment, split, position, endings)
+        if self.view.shows_ensembles:
+            text = caption(experiment, split, position, endings)
+        else:
+            text = f"{data_text(experiment, split)} {self.view.subject}"
         self.caption.setText(text + metric * (self._request.tab == "compare"))
         yield from pause()
         self._tidy()
@@ -149,8 +152,9 @@ class OffscreenTab(QWidget):
                 widget.drop_hint()
 
     def _show_round(self) -> None:
-        position, longest = self.session.position, self.session.experiment.longest
-        self.round.setText(f"round {position:,} of {longest:,}" if position else "before round 1")
+        track = track_of(self.session)
+        position, longest = track.position, track.last
+        self.round.setText(track.words)
         widest = f"round {longest:,} of {longest:,}__"
         self.round.setMinimumWidth(self.round.fontMetrics().horizontalAdvance(widest))
         self.round.setVisible(self.view.uses_timeline and self.view.shows_experiment)

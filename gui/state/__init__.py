@@ -9,4 +9,5 @@ from gui.state.save_state import SaveState
 from gui.state.session import Session, Snapshot
 from gui.state.source_editor import editor_of, table_source
 from gui.state.task import OnFailure, Progress, Steps, Task, in_background, run_now
+from gui.state.tracks import track_of
 from gui.state.worker import Job, Worker

@@ -1,19 +1,31 @@
 """What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.common.errors import InputError
 from engine.data.drawing import Drawing
 from engine.data.source import Source, Split
-from engine.display.options import TAB, THEME, Option, Value
+from engine.display.options import (
+    END,
+    TAB,
+    THEME,
+    TREE_GREEDY,
+    TREE_KEPT,
+    TREE_LINKS,
+    TREE_PAGE,
+    TREE_STEP,
+    TREE_TRIAL,
+    Option,
+    Value,
+)
 from engine.ensembles import MODELS
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.choosing.sealing import SealedCases
@@ -65,6 +77,14 @@ class Snapshot(Document):
 _Step = Experiment | Snapshot | tuple[Candidate, ...]
 
 
+class TreeSteps(NamedTuple):
+    """The single tree's timeline, as the Tree tab last showed it."""
+
+    is_pruning: bool = False
+    position: int = 0
+    last: int = 0
+
+
 class FileRequests(QObject):
     """What tabs and controls ask of the features that handle files."""
 
@@ -99,6 +119,7 @@ class Session(QObject):
         self.requests = FileRequests(self)
         self.notices, self.activity = Notices(), Activity()
         self.is_dragging = False
+        self.tree_steps = TreeSteps()
         self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab
         self._position: int | None = None  # None follows the timeline's end
         self._opens_on_round_1 = True  # whether the Rounds tab is yet to be used
@@ -243,6 +264,21 @@ class Session(QObject):
             self.option_changed.emit(option.name)
             self.changed.emit()
 
+    def set_options(self, values: Mapping[Option[Any], Any]) -> None:
+        """Several at once, so that no tab shows a state between."""
+        if changes := {
+            option.name: value for option, value in values.items() if value != self.option(option)
+        }:
+            self.options |= changes
+            for name in changes:
+                self.option_changed.emit(name)
+            self.changed.emit()
+
+    def set_tree_steps(self, steps: TreeSteps) -> None:
+        if steps != self.tree_steps:
+            self.tree_steps = steps
+            self.position_changed.emit()
+
     def set_split(self, split: Split) -> None:
         if split is not self.split:
             self.split = split
@@ -278,7 +314,13 @@ class Session(QObject):
         is_drawn = isinstance(self.experiment.source, Drawing)  # the points on show must not be drawn over
         is_new = is_drawn and candidate.experiment.source != self.experiment.source
         self.set_experiment(candidate.restored(self.experiment), is_new)
-        self.set_position(candidate.position)
+        if candidate.key in MODELS:
+            self.set_position(candidate.position)
+            return
+        # The single tree is only live on its own tab, which these leave to its settings.
+        step = END if self.experiment.tree.max_splits is None else None
+        self.set_options({TREE_PAGE: "", TREE_STEP: step, TREE_LINKS: None, TREE_GREEDY: True})
+        self.set_option(TAB, "tree")
 
     def open_test_set(self, candidate: Candidate, cases: SealedCases) -> None:
         """There is no way back."""
@@ -307,7 +349,11 @@ class Session(QObject):
     def _turn_to(self, document: Snapshot, history: list[_Step]) -> None:
         """Pins go along, but never into a file: they hold the data that they were made on."""
         left, pins = self.snapshot(), self.ledger.pins
-        history.append(Snapshot(self.experiment, None, {}, Ledger(pins), self.note, self.save_state))
+        # Splits made by hand belong to their data, though other data's features may have the same names.
+        names = [option.name for option in (TREE_KEPT, *TREE_TRIAL)]
+        splits = {name: self.options.pop(name) for name in names if name in self.options}
+        self.options |= {name: document.options[name] for name in names if name in document.options}
+        history.append(Snapshot(self.experiment, None, splits, Ledger(pins), self.note, self.save_state))
         if table_size(self.experiment.source) > _MOST_VALUES_TO_UNDO:
             history.clear()
         self.save_state, self.note = document.save_state, document.note

@@ -23,6 +23,7 @@ class View(QWidget):
     """
 
     progressed = Signal(float)  # the share of a long job that is done
+    shows_ensembles = True  # if not, their settings do not move it, and `subject` says what it shows
     shows_endings = False  # whether its models end at their early stops and picked rounds
 
     def __init__(self, session: Session) -> None:
@@ -49,6 +50,11 @@ class View(QWidget):
     def choices(self) -> list[str]:
         """What else the tab's tools have chosen, which a figure on its own must say."""
         return []
+
+    @property
+    def subject(self) -> str:
+        """A sentence for an export's caption, in place of those about the ensembles."""
+        return ""
 
     @property
     def shows_experiment(self) -> bool:

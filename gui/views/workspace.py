@@ -106,6 +106,7 @@ class Workspace(QWidget):
             self.stack.addWidget(self.views[key])
         self.tabs.setCurrentIndex(list(TAB.labels).index(key))
         self.stack.setCurrentWidget(self.views[key])
+        self.panel.show_models(self.view.shows_ensembles)
         self.timeline.setEnabled(self.view.uses_timeline)
         set_tip(self.timeline, "" if self.view.uses_timeline else "This tab does not follow the timeline.")
 

@@ -1,0 +1,161 @@
+"""A version of a tree as a map and as boxes, gathered on the worker's thread."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.common.arrays import Flags, Floats
+from engine.common.wording import counted
+from engine.ensembles.decision_tree import TreeFit
+from engine.one_tree.nodes import Group, TreeNodes
+from engine.one_tree.samples import sample_map
+from engine.one_tree.trials import Trial
+from engine.rounds.rules import Rule
+from gui.plots import short_number, tint
+from gui.plots.colours import value_colour
+from gui.plots.map_plot import MapScene
+from gui.plots.round_map import Marking
+from gui.plots.tree_map import CutLines
+from gui.plots.whole_tree import Emphasis, NodeBox
+from gui.views.tree.wording import answer, brief, class_of, group_lines, impurity_name
+from gui.widgets import theme
+
+_MOST_SPLITS = 130  # in a diagram; the smaller ones are folded away
+_LEAF_TINT = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class TreePicture:
+    nodes: TreeNodes
+    scene: MapScene
+    predictions: Floats
+    lines: list[CutLines]
+    boxes: dict[int, NodeBox]  # a tried split's children are −2 and −1
+    is_open: Flags  # the nodes whose own children are in the diagram
+    lit: Floats | None = None  # a region, while the pointer is on no node
+    sides: tuple[Floats, ...] = ()  # the regions of a tried split's children
+    marking: Marking = Marking()  # noqa: RUF009
+
+    def region(self, node: int | None) -> Floats | None:
+        if node is None:
+            return self.lit
+        return self.sides[node] if node < 0 else self.nodes.region(node, self.scene.grid)
+
+
+class Illustrator:
+    """It draws the versions of one grown tree in one scene, and keeps what they share."""
+
+    def __init__(self, nodes: TreeNodes, scene: MapScene) -> None:
+        self.nodes, self.scene = nodes, scene
+        self._lines = nodes.cut_lines(scene.grid)
+        self._boxes: dict[tuple[int, bool], NodeBox] = {}
+
+    def growing(self, version: TreeFit, latest: int | None) -> TreePicture:
+        picture = self._picture(version, version.is_split, latest)
+        if latest is not None:
+            self._emphasise(picture, [latest], "chosen", theme.current().accent)
+        return picture
+
+    def pruning(self, version: TreeFit, link: int | None) -> TreePicture:
+        picture = self._picture(version, version.is_split, link)
+        if link is not None:
+            is_under = self.nodes.tree.holds(link)
+            doomed = [node for node in picture.boxes if is_under[node]]
+            self._emphasise(picture, doomed, "doomed", theme.current().warning)
+        return picture
+
+    def trying(self, version: TreeFit, node: int, trial: Trial | None) -> TreePicture:
+        """Unless the version makes this very split, its two children take the place of all under the node."""
+        grid, is_made = self.scene.grid, trial is None or (trial.is_trees and version.is_split[node])
+        is_split = version.is_split if is_made else version.is_split & ~self.nodes.tree.holds(node)
+        picture = self._picture(version, is_split, node)
+        picture = replace(picture, lit=picture.region(node) if node else None)
+        if trial and not is_made:
+            groups = trial.worked.left, trial.worked.right
+            picture.boxes[node] = self._split_box(trial.worked.node, trial.rule, (-2, -1), not trial.is_trees)
+            picture.boxes.update(
+                {at - 2: replace(self._leaf_box(group), emphasis="tried") for at, group in enumerate(groups)}
+            )
+            picture = replace(
+                picture, predictions=trial.laid_over(picture.predictions, grid), sides=trial.sides(grid)
+            )
+        picture.boxes[node] = replace(picture.boxes[node], emphasis="chosen")
+        if trial and isinstance(trial.split.left, float):
+            ends = self.nodes.boxes(grid)[[node]]
+            ends[0, grid.canvas.features.index(trial.cuts.feature)] = trial.split.left
+            picture.lines.append(CutLines(ends, theme.current().accent, 2.5, has_handle=True))
+        if trial and node and grid.is_partial:  # other cases lie in its region too
+            is_inside = np.isin(self.scene.train.rows, trial.search.rows)
+            picture = replace(picture, marking=Marking(np.where(is_inside, 1, 0.3)))
+        return picture
+
+    def _picture(self, version: TreeFit, is_split: Flags, in_sight: int | None) -> TreePicture:
+        nodes, is_open = self.nodes, is_split.copy()
+        if len(sizes := nodes.cases[is_split]) > _MOST_SPLITS:
+            is_open &= nodes.cases > np.partition(sizes, -_MOST_SPLITS)[-_MOST_SPLITS]
+            path = nodes.tree.path_to(in_sight or 0)
+            is_open[path] = is_split[path]
+        boxes, waiting = {}, deque([0])
+        while waiting:
+            node = waiting.popleft()
+            boxes[node] = box = self._box(node, bool(is_open[node]))
+            if is_split[node] and not is_open[node]:
+                boxes[node] = replace(
+                    box, title="…", details=(*box.details[1:], "with more splits under it"), is_folded=True
+                )
+            waiting.extend(box.children)
+        lines = [CutLines(self._lines[is_open], theme.current().muted)]
+        return TreePicture(nodes, self.scene, sample_map(version, self.scene.grid), lines, boxes, is_open)
+
+    def _emphasise(self, picture: TreePicture, nodes: list[int], emphasis: Emphasis, colour: str) -> None:
+        picture.boxes.update({node: replace(picture.boxes[node], emphasis=emphasis) for node in nodes})
+        picture.lines.append(
+            CutLines(self._lines[[node for node in nodes if picture.is_open[node]]], colour, 2.5)
+        )
+
+    def _box(self, node: int, is_open: bool) -> NodeBox:
+        if (node, is_open) not in self._boxes:
+            nodes, group = self.nodes, self.nodes.group(node)
+            is_kept = bool(nodes.grown.kept_paths) and nodes.grown.path_of(node) in nodes.grown.kept_paths
+            self._boxes[node, is_open] = (
+                self._split_box(group, nodes.rule(node), nodes.tree.children(node), is_kept)
+                if is_open
+                else self._leaf_box(group)
+            )
+        return self._boxes[node, is_open]
+
+    def _leaf_box(self, group: Group) -> NodeBox:
+        schema, impurity, (low, high) = (
+            self.nodes.fit.schema,
+            impurity_name(self.nodes),
+            self.scene.value_range,
+        )
+        if schema.classes:
+            colour = theme.current().class_colour(class_of(group))
+        else:
+            colour = value_colour((group.mean - low) / (high - low)).name()
+        title = answer(group, schema)
+        return NodeBox(
+            title,
+            f"{impurity} {brief(group.impurity)}",
+            (f"predicts {title}", *group_lines(group, schema, impurity)),
+            tint(colour, _LEAF_TINT),
+            False,
+            counts=tuple(group.counts.tolist()),
+            summary=counted(group.cases, "case"),
+            share=group.cases / self.nodes.cases[0],
+            dot=colour,
+        )
+
+    def _split_box(self, group: Group, rule: Rule, children: tuple[int, ...], is_users: bool) -> NodeBox:
+        leaf, gaps = self._leaf_box(group), [rule.missing_text] * rule.mentions_missing
+        return replace(
+            leaf,
+            title=rule.text,
+            caption=" · ".join([leaf.caption, *gaps, *["yours"] * is_users]),
+            details=(rule.text, *rule.level_lines, *gaps, *leaf.details[1:]),
+            fill=theme.current().card,
+            children=children,
+            summary=leaf.summary + f", mean {short_number(group.mean)}" * (not leaf.counts),
+        )

@@ -1,0 +1,273 @@
+"""Growing and pruning: the tree's scores against its size, and the present step in words."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from engine.common.wording import counted
+from engine.display import options
+from engine.one_tree.shown import ShownTree
+from engine.one_tree.sizes import AlphaChoice
+from gui.plots import (
+    DASHED,
+    Band,
+    ChartAxis,
+    ChartSpec,
+    LabelsInMargin,
+    LineChart,
+    Mark,
+    Part,
+    Segments,
+    Stroke,
+    round_up,
+    whole_ticks,
+)
+from gui.state import Session, track_of
+from gui.views.score_axis import score_axis
+from gui.views.tree.page import ShownTreePage
+from gui.views.tree.pictures import Illustrator, TreePicture
+from gui.views.tree.wording import answer, brief, impurity_name, leaves
+from gui.widgets import Card, Chip, Label, let_shrink, row, set_tip, theme
+
+_FEW_LEAVES = 16  # more get a logarithmic axis, since the first splits matter most
+
+
+@dataclass(frozen=True, eq=False)
+class _Step:
+    spec: ChartSpec
+    title: str
+    text: str
+    hint: str = ""
+
+
+class _SizePage(ShownTreePage):
+    def __init__(self, session: Session, chart_name: str) -> None:
+        super().__init__(session)
+        self._leaves = np.ones(1, np.int64)
+        self.chart, chart_card = LineChart(chart_name), Card(margin=(10, 6, 6, 4))
+        self.card = Card(" ")
+        self.card.setAccessibleName("This step")
+        self.text = Label(wrap=True, name="This step in words", align=Qt.AlignmentFlag.AlignTop)
+        let_shrink(self.text)
+        chart_card.add_figure(self.chart, 1, self.card.title)
+        self.card.body.addWidget(self.text, 1)
+        self.chart.on_drag(self._go_to)
+        self.setLayout(row((chart_card, 3), (self.card, 2)))
+
+    def show_tree(self, shown: ShownTree, gathered: _Step) -> None:
+        self._leaves, spec = shown.curve.leaves, gathered.spec
+        if self.session.is_dragging and self.chart.spec.y.name == spec.y.name:
+            spec = replace(spec, y=self.chart.spec.y)
+        self.chart.set_spec(replace(spec, hover=self.chart.hover_nearest))
+        self.card.title.setText(gathered.title)
+        self.text.say(gathered.text, gathered.hint)
+
+    def _go_to(self, x: float, y: float) -> None:
+        track_of(self.session).move_to(int(np.abs(self._leaves - x).argmin()))
+
+
+class GrowPage(_SizePage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Error by size")
+
+    @staticmethod
+    def gather(shown: ShownTree, illustrators: list[Illustrator]) -> _Step:
+        curve, look, parts = shown.curve, theme.current(), list[Part]()
+        if shown.kept is not shown.greedy:
+            is_greedy = shown.study is shown.greedy
+            other = (shown.kept if is_greedy else shown.greedy).growth
+            scores = other.validation if len(other.validation) else other.train
+            parts.append(
+                Stroke(
+                    "your tree" if is_greedy else "greedy tree",
+                    1.0 * other.leaves,
+                    scores,
+                    look.muted,
+                    1.4,
+                    DASHED,
+                )
+            )
+        if len(curve.validation) > 1:
+            best = int(curve.validation.argmin())
+            parts.append(Mark("lowest", curve.leaves[best], curve.validation[best], _colour(shown), True, 4))
+        spec = _chart(shown, parts)
+        fade_from = float(curve.leaves[shown.position]) if shown.position < shown.last else None
+        title, text = _growth_words(shown)
+        hint = "Press → for the next split, or click a node to see how its split is chosen." * (
+            shown.position < shown.last
+        )
+        rivals = _rival_words(shown)
+        return _Step(
+            replace(spec, fade_from=fade_from),
+            title,
+            text + rivals,
+            f"\n\n{hint}" if hint and not rivals else "",
+        )
+
+
+class PrunePage(_SizePage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Pruning curves")
+        self._tips = {
+            "best": "Prune to the size that scores best in cross-validation.",
+            "one_error": "Prune to the smallest tree that scores within one standard error of the best.",
+        }
+        self.chips = {
+            value: Chip(text, partial(session.set_option, options.TREE_LINKS, value))
+            for value, text in (("best", "Lowest score"), ("one_error", "One-standard-error rule"))
+        }
+        self.card.body.addLayout(row(*self.chips.values(), None, spacing=4))
+
+    @staticmethod
+    def picture(shown: ShownTree, illustrator: Illustrator) -> TreePicture:
+        return illustrator.pruning(shown.fit, shown.latest)
+
+    @staticmethod
+    def gather(shown: ShownTree, illustrators: list[Illustrator]) -> _Step:
+        choice, curve = shown.study.choice, shown.curve
+        spec = _chart(shown, _choice_parts(shown, choice) if choice else [])
+        if choice:  # the smallest trees would squash the part that decides
+            deciding = max(
+                choice.upper[: choice.within_one_error + 1].max(), curve.validation[:1].max(initial=0)
+            )
+            top = min(spec.y.range[1], round_up(1.5 * deciding)) if deciding else spec.y.range[1]
+            spec = replace(spec, y=replace(spec.y, range=(0, top)))
+        now = Segments((float(curve.leaves[shown.position]),) * 2, (-np.inf, np.inf), theme.current().faint)
+        title, text = _pruning_words(shown)
+        return _Step(replace(spec, marks=[now, *spec.marks]), title, f"{text}\n{_choice_words(shown)}")
+
+    def show_tree(self, shown: ShownTree, gathered: _Step) -> None:
+        super().show_tree(shown, gathered)
+        choice = shown.study.choice
+        places = {"best": choice.best, "one_error": choice.within_one_error} if choice else {}
+        for value, chip in self.chips.items():
+            chip.setEnabled(bool(choice))
+            chip.setChecked(places.get(value) == shown.position)
+            set_tip(chip, self._tips[value] if choice else _choice_words(shown))
+
+
+def _colour(shown: ShownTree) -> str:
+    return theme.current().models[shown.fit.model.key]
+
+
+def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:
+    curve, order = shown.curve, -1 if shown.is_pruning else 1
+    sizes, is_few = 1.0 * curve.leaves[::order], len(curve.leaves) <= _FEW_LEAVES
+    strokes = [Stroke("training", sizes, curve.train[::order], theme.current().faint, 1.6, dotted=is_few)]
+    if len(curve.validation):
+        strokes.append(
+            Stroke("validation", sizes, curve.validation[::order], _colour(shown), 2.2, dotted=is_few)
+        )
+    lines = [*strokes, *(part for part in more if isinstance(part, Stroke))]
+    most = max(2, *(line.x[-1] for line in lines))
+    x = ChartAxis("leaves", (1, most), whole_ticks, "linear" if most <= _FEW_LEAVES else "log", leaves)
+    top = round_up(1.02 * max(line.y.max() for line in lines) or 1)
+    y = score_axis(shown.experiment.chosen_metric, shown.fit.schema.target, (0, top))
+    now = [(stroke.y[::order][shown.position], stroke.colour) for stroke in strokes]
+    marks = [Mark("", curve.leaves[shown.position], score, colour, radius=5) for score, colour in now]
+    return ChartSpec(
+        x,
+        y,
+        [*strokes, *more],
+        marks,
+        LabelsInMargin("cross-validation" if shown.is_pruning else "greedy tree"),
+    )
+
+
+def _choice_parts(shown: ShownTree, choice: AlphaChoice) -> list[Part]:
+    colour, sizes, best, small = (
+        theme.current().accent,
+        1.0 * shown.curve.leaves,
+        choice.best,
+        choice.within_one_error,
+    )
+    return [
+        Band(sizes, choice.lower, choice.upper, colour),
+        Segments((-np.inf, np.inf), (choice.upper[best],) * 2, colour, 1, DASHED),
+        Stroke("cross-validation", sizes[::-1], choice.scores[::-1], colour, 1.4, dotted=len(sizes) < 60),
+        Mark("", sizes[best], choice.scores[best], colour, True),
+        Mark("lowest + 1 standard error", sizes[small], choice.upper[best], colour, radius=0.01),
+        Mark("", sizes[small], choice.scores[small], colour, True),
+    ]
+
+
+def _growth_words(shown: ShownTree) -> tuple[str, str]:
+    nodes, node, name = shown.study.nodes, shown.latest, impurity_name(shown.study.nodes)
+    is_pure = not nodes.impurity[~shown.grown.is_split].any()
+    end = "Every leaf is pure." if is_pure else "No leaf can be split further, within the limits."
+    end = f" {end}" * (shown.position == shown.last)
+    if node is None:
+        root = nodes.group(0)
+        whole = (
+            f"One leaf holds all {counted(root.cases, 'case')} and predicts {answer(root, nodes.fit.schema)}."
+        )
+        return "No split yet", f"{whole} Its impurity ({name}) is {brief(root.impurity)}.{end}"
+    group, (left, right) = nodes.group(node), map(nodes.group, nodes.tree.children(node))
+    after = (left.cases * left.impurity + right.cases * right.impurity) / group.cases
+    change = (
+        f"falls from {brief(group.impurity)} to {brief(after)}"
+        if brief(after) != brief(group.impurity)
+        else f"stays at about {brief(after)}"
+    )
+    text = f"Of {counted(group.cases, 'case')}, yes for {left.cases:,} and no for {right.cases:,}."
+    text += f" Their impurity ({name}) {change}."
+    if shown.grown.path_of(node) in shown.grown.kept_paths:
+        text += " This split is yours."
+    elif shown.position > 1:
+        text += f" Of the {leaves(shown.position)}, this one had most to gain."
+    return f"Split {shown.position:,}: {nodes.rule(node).text}?", text + end
+
+
+def _rival_words(shown: ShownTree) -> str:
+    """The two trees at the same size."""
+    if shown.kept is shown.greedy:
+        return ""
+    metric, part = shown.experiment.chosen_metric, "validation" if len(shown.curve.validation) else "training"
+    yours, greedy = (
+        metric.show((curve.validation if part == "validation" else curve.train)[: shown.position + 1][-1])
+        for curve in (shown.kept.growth, shown.greedy.growth)
+    )
+    start = f"After {counted(shown.position, 'split')}, the {part} {metric.label}"
+    return f"\n\n{start} is {yours} for your tree and {greedy} for the greedy one."
+
+
+def _pruning_words(shown: ShownTree) -> tuple[str, str]:
+    links, at, nodes = shown.study.fit.links, shown.position, shown.study.nodes
+    title = (
+        f"Pruned to {leaves(links.leaves[at])} at α = {brief(links.alphas[at])}"
+        if at
+        else f"The whole tree: {leaves(links.leaves[0])}"
+    )
+    if shown.latest is None:
+        return title, "Only the root is left."
+    saved, alpha = links.leaves[at] - links.leaves[at + 1], links.alphas[at + 1]
+    text = (
+        f"The weakest link, “{nodes.rule(shown.latest).text}”, is next. Cutting it adds {brief(alpha * saved)} "
+        f"to the {impurity_name(nodes)} and saves {leaves(saved)}: α = {brief(alpha)} a leaf."
+    )
+    return title, text
+
+
+def _choice_words(shown: ShownTree) -> str:
+    if (choice := shown.study.choice) is None:
+        return "There are too few training cases to cross-validate."
+    best, small = (
+        f"{leaves(shown.curve.leaves[at])} (α = {brief(choice.alphas[at])})"
+        for at in (choice.best, choice.within_one_error)
+    )
+    rule = (
+        "No smaller tree is within one standard error."
+        if best == small
+        else f"Within one standard error: {small}."
+    )
+    text = f"Best on {choice.chosen_on}: {best}. {rule}"
+    size, growth = shown.fit.leaf_count, shown.study.growth
+    if shown.position and len(growth.validation):
+        scores = map(
+            shown.experiment.chosen_metric.show,
+            (shown.curve.validation[shown.position], growth.validation[size - 1]),
+        )
+        text += "\nValidation at this size: {} if pruned, {} if stopped early.".format(*scores)
+    return text

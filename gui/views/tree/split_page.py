@@ -1,0 +1,339 @@
+"""How one node's split is chosen: impurity against threshold, and any one split worked out."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QGridLayout
+
+from engine.common.wording import counted
+from engine.display import options
+from engine.one_tree.shown import ShownTree
+from engine.one_tree.thresholds import Cuts
+from engine.one_tree.trials import Trial
+from gui.controls.slider import Slider
+from gui.plots import (
+    DASHED,
+    Annotation,
+    ChartAxis,
+    ChartSpec,
+    Hover,
+    Labels,
+    LineChart,
+    Mark,
+    Part,
+    Segments,
+    Stroke,
+    short_number,
+    span,
+)
+from gui.plots.formula import Formula, Piece, typeset
+from gui.plots.map_plot import feature_ticks, show_value
+from gui.plots.ticks import level_ticks
+from gui.state import Session
+from gui.views.tree.page import ShownTreePage
+from gui.views.tree.pictures import Illustrator, TreePicture
+from gui.views.tree.wording import brief, impurity_formula, impurity_name
+from gui.widgets import (
+    Card,
+    Chip,
+    Figure,
+    Label,
+    Picker,
+    column,
+    holding,
+    let_shrink,
+    muted_label,
+    row,
+    set_tip,
+    theme,
+)
+from gui.widgets.buttons import introduce
+from gui.widgets.table import Cells, TableView
+
+_STEPS = ("node", "yes", "no", "split", "gain")
+_FEW_CUTS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class _Working:
+    charted: list[Cuts]
+    specs: list[ChartSpec]
+    formulas: list[list[Piece]]
+    remark: str
+
+
+class SplitPage(ShownTreePage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shown: ShownTree | None = None
+        self._charted: list[Cuts] = []
+        self._ranked: list[Cuts] = []
+        self.charts = LineChart("Impurity curve"), LineChart("Second impurity curve")
+        self.table = TableView("Ranked features")
+        self.formulas = {step: Formula(f"Working: {step}") for step in _STEPS}
+        self.remark = Label(
+            "", "small", wrap=True, name="How this split compares", align=Qt.AlignmentFlag.AlignTop
+        )
+        self.remark.setFixedHeight(2 * self.remark.fontMetrics().lineSpacing() + 2)
+        self.feature, self.slider = Picker("Feature to try", small=True), Slider("Threshold to try")
+        self.best = Chip("Best split", self._try_best, "Go to the split that the greedy search takes.")
+        self.keep = Chip("Keep this split", self._keep)
+        self._lay_out()
+        for at, chart in enumerate(self.charts):
+            chart.on_drag(partial(self._drag, at))
+            chart.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        self.table.row_picked.connect(lambda at: self._try(self._ranked[at].feature))
+        self.feature.picked.connect(self._try)
+        self.slider.valueChanged.connect(self._slide)
+
+    @staticmethod
+    def picture(shown: ShownTree, illustrator: Illustrator) -> TreePicture:
+        return illustrator.trying(shown.fit, shown.node, shown.trial)
+
+    @staticmethod
+    def gather(shown: ShownTree, illustrators: list[Illustrator]) -> _Working:
+        nodes, trial = shown.study.nodes, shown.trial
+        formulas = [impurity_formula(nodes.group(shown.node), shown.grown.criterion)]
+        if trial is None:
+            cases = int(nodes.cases[shown.node])
+            why = "This leaf has one case" if cases == 1 else f"No feature tells these {cases:,} cases apart"
+            return _Working([], [], formulas + [[]] * 4, f"{why}, so there is nothing to split.")
+        ranked = trial.search.ranked()
+        charted = sorted(ranked, key=lambda cuts: cuts.feature) if len(ranked) == 2 else [trial.cuts]
+        formulas += _worked(trial, shown.grown.criterion)
+        return _Working(charted, [_chart(trial, cuts) for cuts in charted], formulas, _remark(shown, trial))
+
+    def show_tree(self, shown: ShownTree, gathered: _Working) -> None:
+        self._shown, self._charted, trial = shown, gathered.charted, shown.trial
+        names = shown.fit.schema.feature_names
+        self.charts[1].setVisible(len(names) == 2)
+        self.table.setVisible(len(names) > 2)
+        for chart, spec in zip(self.charts, gathered.specs, strict=False):
+            chart.set_spec(spec)
+        for formula, pieces in zip(self.formulas.values(), gathered.formulas, strict=True):
+            formula.set_pieces(pieces, theme.current().accent)
+        self.remark.setText(gathered.remark)
+        why_not = gathered.remark if trial is None else _why_not_keep(shown, trial)
+        self.keep.setEnabled(not why_not)
+        set_tip(self.keep, why_not or "Put this split in the tree. The greedy search grows on from it.")
+        for control in (self.feature, self.slider, self.best):
+            control.setEnabled(trial is not None)
+        self.feature.setVisible(len(names) > 1)
+        self._ranked = [cuts for cuts in trial.search.ranked() if len(cuts.gains)] if trial else []
+        if trial is None:
+            self.table.set_cells(Cells([], []))
+            for chart in self.charts:
+                chart.clear()
+        else:
+            self._show_trial(trial, names)
+
+    def drag_on_map(self, place: dict[int, float]) -> None:
+        """`place` has a value for each of the map's features, of which the tried one is always one."""
+        if self._shown and (trial := self._shown.trial) and isinstance(trial.split.left, float):
+            self._try(trial.cuts.feature, place[trial.cuts.feature])
+
+    def _show_trial(self, trial: Trial, names: list[str]) -> None:
+        ranked = self._ranked
+        self.best.setChecked(trial.is_best)
+        self.feature.offer(
+            {at: names[at] for at in sorted(cuts.feature for cuts in ranked)}, trial.cuts.feature
+        )
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, len(trial.cuts.gains) - 1)
+            self.slider.setValue(trial.at)
+
+        def cell(at: int, column: int) -> str:
+            cuts = ranked[at]
+            if column == 0:
+                return names[cuts.feature]
+            return (
+                "–" if cuts.best is None else short_number((cuts.impurity, cuts.gains)[column - 1][cuts.best])
+            )
+
+        self.table.chosen = ranked.index(trial.cuts)
+        self.table.set_lazy_cells(
+            ["feature", f"lowest {impurity_name(trial.search.nodes)}", "gain"], len(ranked), cell
+        )
+
+    def _lay_out(self) -> None:
+        curves, working, steps = Card(margin=(10, 6, 6, 4)), Card(margin=(12, 8, 10, 6)), QGridLayout()
+        steps.setContentsMargins(0, 0, 0, 0)
+        steps.setSpacing(0)
+        steps.setColumnStretch(1, 1)
+        for at, (step, formula) in enumerate(self.formulas.items()):
+            steps.addWidget(muted_label(step, bold=True), at, 0)
+            steps.addWidget(formula, at, 1)
+        self.working = holding(steps)
+        introduce(self.working, "Worked split")
+        curves.body.addLayout(row(*((figure, 1) for figure in (*self.charts, self.table))), 1)
+        working.body.addLayout(row(self.feature, (self.slider, 1), self.best, self.keep, spacing=5))
+        working.body.addLayout(column((self.working, 1), self.remark, spacing=2), 1)
+        for figure in (*self.charts, self.table, self.working):
+            Figure(figure, self.remark)
+        for card in (curves, working):
+            let_shrink(card, upright=False)
+        self.setLayout(row((curves, 11), (working, 9)))
+
+    def _drag(self, chart: int, x: float, y: float) -> None:
+        if chart < len(self._charted) and len(self._charted[chart].gains):
+            self._try(self._charted[chart].feature, x)
+
+    def _slide(self, at: int) -> None:
+        if self._shown and (trial := self._shown.trial):
+            self._try(trial.cuts.feature, trial.cuts.places[at])
+
+    def _try_best(self) -> None:
+        if self._ranked and (cuts := self._ranked[0]).best is not None:
+            self._try(cuts.feature, cuts.places[cuts.best])
+
+    def _try(self, feature: int, place: float | None = None) -> None:
+        assert self._shown is not None
+        name = self._shown.fit.schema.feature_names[feature]
+        self._set_trial(
+            {options.TREE_FEATURE: name, options.TREE_THRESHOLD: None if place is None else float(place)}
+        )
+
+    def _keep(self) -> None:
+        """Splits that were kept under the node go with its old split."""
+        shown = self._shown
+        if shown is None or shown.trial is None:
+            return
+        new = shown.trial.split
+        others = shown.study.fit.model.kept
+        kept = [*(split for split in others if not split.path.startswith(new.path)), new]
+        written = [[list(part) if isinstance(part, tuple) else part for part in split] for split in kept]
+        splits = max(shown.position + (not shown.fit.is_split[shown.node]), len(kept))
+        values = {options.TREE_KEPT: written, options.TREE_GREEDY: False, options.TREE_STEP: splits}
+        self._set_trial({option: option.default for option in options.TREE_TRIAL} | values)
+
+    def _set_trial(self, values: dict[options.Option[Any], Any]) -> None:
+        assert self._shown is not None
+        self.session.set_options(values | {options.TREE_NODE: self._shown.grown.path_of(self._shown.node)})
+
+
+def _worked(trial: Trial, criterion: str) -> list[list[Piece]]:
+    worked = trial.worked
+    left, right, node = worked.left, worked.right, worked.node
+    counts = {"yes": f"{left.cases:,}", "no": f"{right.cases:,}", "n": f"{node.cases:,}"}
+    values = {
+        "a": left.impurity,
+        "b": right.impurity,
+        "after": worked.impurity,
+        "before": node.impurity,
+        "gain": worked.gain,
+    }
+    fields = counts | {name: short_number(value) for name, value in values.items()}
+    return [
+        impurity_formula(left, criterion),
+        impurity_formula(right, criterion),
+        typeset("{yes}/{n} × {a} + {no}/{n} × {b} = *{after}*", **fields),
+        typeset("{before} − {after} = *{gain}*", **fields),
+    ]
+
+
+def _chart(trial: Trial, cuts: Cuts) -> ChartSpec:
+    """Every feature's has the same scale."""
+    look, search, name = theme.current(), trial.search, impurity_name(trial.search.nodes)
+    before, places = search.group.impurity, cuts.places
+    fall = max(1.45 * max(each.gains.max(initial=0) for each in search.ranked()), 0.25 * before) or 1
+    y = ChartAxis(f"{name} after the split", (max(before - fall, 0) - 0.02 * fall, before + 0.14 * fall))
+    x, colour, is_few = _axis(trial, cuts), look.models[search.nodes.fit.model.key], len(places) <= _FEW_CUTS
+    parts: list[Part] = [Segments((-np.inf, np.inf), (before, before), look.faint, 1, DASHED)]
+    parts.append(Annotation("no split", np.inf, before, look.muted, 1, (0, -8)))
+    is_gaps = np.isnan(cuts.thresholds)
+    if not cuts.is_allowed.all():
+        parts.append(
+            Stroke(
+                "leaf too small",
+                places,
+                np.where(is_gaps, np.nan, cuts.impurity),
+                look.border,
+                1.6,
+                dotted=is_few,
+            )
+        )
+    parts.append(
+        Stroke(
+            name,
+            places,
+            np.where(cuts.is_allowed & ~is_gaps, cuts.impurity, np.nan),
+            colour,
+            1.8,
+            dotted=is_few,
+        )
+    )
+    if is_gaps.any():
+        parts.append(Mark("is missing", places[0], cuts.impurity[0], colour))
+    if (best := cuts.best) is not None:
+        is_greedy = cuts is search.ranked()[0]
+        parts.append(Mark("", places[best], cuts.impurity[best], colour, is_hollow=True))
+        parts += [Annotation("best", places[best], cuts.impurity[best], look.text, 0.5, (0, 15))] * is_greedy
+    marks: list[Part] = []
+    if cuts is trial.cuts:
+        place = places[trial.at]
+        marks = [
+            Segments((place, place), (-np.inf, np.inf), look.accent, 2),
+            Mark("", place, trial.worked.impurity, look.accent),
+        ]
+
+    def hover(place: float, height: float) -> Hover:
+        if not len(places):
+            return Hover(["All of these cases have the same value."])
+        at = cuts.nearest(place)
+        lines = [
+            "is missing" if is_gaps[at] else x.show(places[at]),
+            f"{name}  {short_number(cuts.impurity[at])}",
+        ]
+        return Hover(lines + ["a leaf would be too small"] * (not cuts.is_allowed[at]))
+
+    return ChartSpec(x, y, parts, marks, Labels(), hover=hover)
+
+
+def _axis(trial: Trial, cuts: Cuts) -> ChartAxis:
+    feature = trial.search.train.schema.features[cuts.feature]
+    if feature.levels is None:
+        axis = ChartAxis(f"threshold on {feature.name}", span(cuts.places), feature_ticks(feature))
+        return replace(axis, show=lambda place: f"{feature.name} ≤ {show_value(feature, place)}")
+    names = trial.search.level_names(cuts)
+    order = "class share" if trial.search.train.schema.classes else "mean"
+    axis = ChartAxis(f"{feature.name}, in order of {order}", (-0.5, len(names) - 0.5), level_ticks(names))
+    return replace(axis, show=lambda place: f"between {names[int(place)]} and {names[int(place) + 1]}")
+
+
+def _why_not_keep(shown: ShownTree, trial: Trial) -> str:
+    model = shown.fit.model
+    if len(trial.split.path) == model.depth:
+        return f"The depth limit of {model.depth} allows no split here."
+    if not trial.worked.is_allowed:
+        return f"Each leaf must hold at least {counted(model.min_leaf_on(shown.fit.train), 'case')}."
+    return "The tree already makes this split." * trial.is_trees
+
+
+def _remark(shown: ShownTree, trial: Trial) -> str:
+    rule, best = f"“{trial.rule.text}”", trial.search.ranked()[0]
+    if not trial.is_trees and (why_not := _why_not_keep(shown, trial)):
+        return f"{rule} cannot be made. {why_not}"
+    if not trial.worked.node.impurity:
+        return "This node is pure, so no split gains anything and the tree stops here."
+    if trial.is_best:
+        is_made = trial.is_trees and shown.fit.is_split[shown.node]
+        verdict = (
+            "the tree takes it"
+            if is_made
+            else "the tree will take it"
+            if trial.is_trees
+            else "it ties with the tree's"
+        )
+        if not (trial.is_trees or shown.grown.is_split[shown.node]):
+            verdict = "the tree would take it"
+        return f"{rule} gains most, so {verdict}. Drag along a curve or across the map to try another."
+    text = f"{rule} gains {brief(trial.worked.gain)}."
+    if trial.cuts.penalty:
+        text += f" So many levels gain {brief(trial.cuts.penalty)} by chance alone, which does not count."
+    if best.best is not None and np.isfinite(best.merit):
+        name = shown.fit.schema.feature_names[best.feature]
+        text += f" The best split, on {name}, gains {brief(best.gains[best.best])}."
+    return text + (" You have kept this one." if trial.is_trees else "")

@@ -1,0 +1,181 @@
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.data.source import Split
+from engine.display import options
+from engine.display.points import points_on
+from engine.lab import Lab
+from engine.one_tree.shown import ShownTree, page_of, show_tree
+from gui.controls.editing.bar import EditBar
+from gui.controls.editing.note import EditNote
+from gui.controls.editing.tools import is_editing
+from gui.plots.legend import Legend
+from gui.plots.map_plot import MapScene
+from gui.state import Session
+from gui.state.session import TreeSteps
+from gui.views.layers_button import LayersButton
+from gui.views.scenes import map_features, map_layers, scene_of
+from gui.views.tree.cards import TreeCards
+from gui.views.tree.limits import Limits
+from gui.views.tree.page import ShownTreePage
+from gui.views.tree.pictures import Illustrator, TreePicture
+from gui.views.tree.samples_page import SamplesPage
+from gui.views.tree.size_pages import GrowPage, PrunePage
+from gui.views.tree.split_page import SplitPage
+from gui.views.view import LabJob, View
+from gui.widgets import Pages, column, let_shrink, row
+
+_PAGES: dict[str, type[ShownTreePage]] = {
+    "grow": GrowPage,
+    "split": SplitPage,
+    "prune": PrunePage,
+    "samples": SamplesPage,
+}
+_OPTIONS = (
+    options.TREE_PAGE,
+    options.TREE_STEP,
+    options.TREE_LINKS,
+    options.TREE_KEPT,
+    options.TREE_GREEDY,
+    *options.TREE_TRIAL,
+)
+_PATIENCE = 0.15  # seconds. A job is abandoned where it yields, so under a drag a quick one must not
+
+
+@dataclass(frozen=True, eq=False)
+class TreeFrame:
+    shown: ShownTree
+    illustrators: list[Illustrator]  # of the tree on show, and then of the other samples' trees
+    picture: TreePicture | None
+    gathered: Any
+
+
+class TreeView(View):
+    shows_ensembles = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.frame: TreeFrame | None = None
+        self.pages = Pages(session, options.TREE_PAGE, lambda key: _PAGES[key](session), waits=True)
+        self.edit_bar, self.legend, self.edit_note = EditBar(session), Legend(), EditNote(session)
+        self.layers, self.limits = LayersButton(session), Limits(session)
+        self.cards = TreeCards(session, self.legend)
+        let_shrink(self.pages)
+        tools = row(
+            self.pages.switch,
+            self.edit_bar,
+            (self.legend, 1),
+            (self.edit_note, 1),
+            self.layers,
+            self.limits,
+            spacing=12,
+        )
+        self.setLayout(column(tools, (self.cards, 63), (self.pages, 37), spacing=6))
+        self.cards.plots.diagram.node_toggled.connect(self._choose_node)
+        self.cards.plots.map.on_drag(self._drag_on_map)
+        session.changed.connect(self._make_room)
+        session.split_changed.connect(self._make_room)
+        self._make_room()
+
+    @property
+    def page_titles(self) -> list[str]:
+        return [self.pages.title]
+
+    @property
+    def subject(self) -> str:
+        if self.frame is None:
+            return ""
+        fit = self.frame.shown.study.fit
+        return f"{fit.title}: {fit.model.describe(fit.train)}."
+
+    def job(self) -> LabJob:
+        session, earlier = self.session, self.frame
+        experiment, features, layers = session.experiment, map_features(session), map_layers(session)
+        stored = {option.name: session.option(option) for option in _OPTIONS}
+        self.pages.offer(
+            [page_of(experiment, stored), *_PAGES]
+        )  # while no page is chosen, the first is on show
+
+        def frames(lab: Lab) -> Iterator[TreeFrame | float]:
+            split, start = lab.split(experiment), time.perf_counter()
+            steps = show_tree(
+                experiment, split, stored, (earlier.shown.greedy, earlier.shown.kept) if earlier else ()
+            )
+            try:
+                while True:
+                    share = next(steps)
+                    if time.perf_counter() - start > _PATIENCE:
+                        yield share
+            except StopIteration as end:
+                shown = end.value
+            scene = scene_of(split, _map_features(shown, split, features), layers)
+            illustrators, page = _illustrators(shown, scene, earlier), _PAGES[shown.page]
+            picture = None if page is SamplesPage else page.picture(shown, illustrators[0])
+            yield TreeFrame(shown, illustrators, picture, page.gather(shown, illustrators))
+
+        return frames
+
+    def show_result(self, result: TreeFrame) -> None:
+        self.frame, shown = result, result.shown
+        self.legend.set_scene(result.illustrators[0].scene)
+        self.cards.setVisible(result.picture is not None)
+        if result.picture:
+            self.cards.show_tree(shown, result.picture)
+        self.pages.show_page(shown.page).show_tree(shown, result.gathered)
+        self.session.set_tree_steps(TreeSteps(shown.is_pruning, shown.position, shown.last))
+        self.progressed.emit(1)
+
+    def _choose_node(self, node: int) -> None:
+        if self.frame and node >= 0:
+            shown = self.frame.shown
+            values = {option: option.default for option in options.TREE_TRIAL}
+            values |= {options.TREE_NODE: shown.grown.path_of(node), options.TREE_PAGE: "split"}
+            if shown.is_pruning:
+                values[options.TREE_STEP] = max(shown.splits_to_show(node), shown.fit.leaf_count - 1)
+            self.session.set_options(values)
+
+    def _drag_on_map(self, x: float, y: float) -> None:
+        page = self.pages.currentWidget()
+        if self.frame and isinstance(page, SplitPage) and not is_editing(self.session):
+            axes = self.frame.illustrators[0].scene.grid.axes
+            page.drag_on_map({axis.index: place for axis, place in zip(axes, (x, y), strict=False)})
+
+    def _make_room(self) -> None:
+        """The open editing tools replace the rarer controls, and a legend that their classes would repeat."""
+        is_open = is_editing(self.session)
+        for widget in (self.legend, self.layers, self.limits):
+            widget.setHidden(is_open)
+
+
+def _map_features(shown: ShownTree, split: Split, chosen: tuple[str, ...]) -> tuple[str, ...]:
+    """The user's, or else the first that the tree asks about. One that is being tried is always there."""
+    names = split.schema.feature_names
+    if len(names) <= 2:
+        return chosen
+    grown = shown.greedy.fit.grown
+    asked = [names[index] for index in grown.nodes["feature"][grown.best_first[:50]].tolist()]
+    features = list(dict.fromkeys(name for name in (*chosen, *asked) if name in names))[:2]
+    if shown.page == "split" and shown.trial and shown.trial.split.feature not in features:
+        features = [shown.trial.split.feature, *features[:1]]
+    return tuple(features)
+
+
+def _illustrators(shown: ShownTree, scene: MapScene, earlier: TreeFrame | None) -> list[Illustrator]:
+    trees = shown.study.samples if shown.page == "samples" else [shown.study.nodes]
+    known = earlier.illustrators if earlier else []
+    if known and known[0].scene is scene and [each.nodes for each in known] == trees:
+        return known
+    plain = MapScene(
+        scene.grid,
+        scene.train,
+        None,
+        scene.value_range,
+        scene.truth,
+        False,
+        scene.has_boundary,
+        scene.true_boundary,
+    )
+    scenes = [scene, *(replace(plain, train=points_on(scene.grid, nodes.train)) for nodes in trees[1:])]
+    return [Illustrator(nodes, each) for nodes, each in zip(trees, scenes, strict=True)]

@@ -1,0 +1,59 @@
+"""A tree's nodes and steps in words, and its impurities as formulas."""
+
+import numpy as np
+
+from engine.common.wording import counted
+from engine.data.dataset import Schema
+from engine.metrics import predicted_classes
+from engine.one_tree.nodes import Group, TreeNodes
+from engine.trees.impurity import ENTROPY, GINI, SQUARED_ERROR
+from gui.plots import short_number
+from gui.plots.formula import Piece, typeset
+
+IMPURITIES = {GINI: "Gini", ENTROPY: "entropy", SQUARED_ERROR: "MSE"}
+_MOST_TERMS = 3
+
+
+def leaves(count: float) -> str:
+    return f"{count:,.0f} {'leaf' if round(count) == 1 else 'leaves'}"
+
+
+def brief(value: float) -> str:
+    return short_number(value, 3)
+
+
+def impurity_name(nodes: TreeNodes) -> str:
+    return IMPURITIES[nodes.grown.criterion]
+
+
+def class_of(group: Group) -> int:
+    return int(predicted_classes(group.prediction[:, None])[0])
+
+
+def answer(group: Group, schema: Schema) -> str:
+    """What it predicts as a leaf."""
+    return schema.class_names[class_of(group)] if schema.classes else short_number(group.mean)
+
+
+def group_lines(group: Group, schema: Schema, impurity: str) -> list[str]:
+    """For a readout."""
+    commonest = np.argsort(-group.counts, kind="stable")[:5]
+    counts = [f"{schema.class_names[at]}  {group.counts[at]:,}" for at in commonest if group.counts[at]]
+    outcome = counts or [f"mean {schema.target}  {short_number(group.mean, 6)}"]
+    return [counted(group.cases, "case"), *outcome, f"{impurity}  {short_number(group.impurity)}"]
+
+
+def impurity_formula(group: Group, criterion: str) -> list[Piece]:
+    fields = {"n": f"{group.cases:,}", "result": short_number(group.impurity)}
+    if criterion == SQUARED_ERROR:
+        centre = f"{'+' if group.mean < 0 else '−'} {short_number(abs(group.mean))}"
+        squares = short_number(group.impurity * group.cases)
+        template = "MSE = Σ($y {centre})^(2) / {n} = {squares} / {n} = *{result}*"
+        return typeset(template, centre=centre, squares=squares, **fields)
+    shares = [f"{count:,}/{{n}}" for count in group.counts.tolist() if count or len(group.counts) == 2]
+    if criterion == GINI:
+        start, terms = "Gini = 1", [f"({share})^(2)" for share in shares]
+    else:
+        start, terms = "entropy =", [f"{share} log_2 {share}" for share in shares if share[0] != "0"]
+    terms = terms if len(terms) <= _MOST_TERMS else [*terms[: _MOST_TERMS - 1], "…"]
+    return typeset(" − ".join([start, *terms]) + " = *{result}*", **fields)
