@@ -1,9 +1,12 @@
 import pytest
 from PySide6.QtWidgets import QSlider
 
-from engine import Experiment, named_source
+from engine import Experiment, Lab, named_source
 from engine.display.maps import prediction_map
+from engine.evidence.choosing.candidates import Candidate
+from engine.evidence.importance import Shuffling
 from gui.views.compare.curves import best_dot
+from gui.views.data.importance_page import gather_findings
 
 BOOSTER = "gradient_boosting"
 
@@ -36,7 +39,7 @@ def test_the_cross_validation_curve_never_shares_an_axis_with_another_metric(on_
     assert [line.label for line in curves.spec.strokes] == ["cross-validation"]
     assert curves.y_axis.name == "cross-validated log loss"
     on_table.pick("Metric", "log loss")
-    assert [line.label for line in curves.spec.strokes] == ["training", "cross-validation", "validation"]
+    assert [line.label for line in curves.spec.strokes] == ["cross-validation", "training", "validation"]
 
 
 def test_a_drag_never_shows_the_unstopped_model(on_table, monkeypatch):
@@ -51,6 +54,26 @@ def test_a_drag_never_shows_the_unstopped_model(on_table, monkeypatch):
     assert any(frame.comparison.provisional for frame in shown)
     assert max(len(frame.fits[BOOSTER]) for frame in shown) < 80
     assert not any(frame.comparison.verdict and frame.comparison.provisional for frame in shown)
+
+
+def test_feature_importance_is_the_stopped_models(on_table):
+    comparison = on_table.view.frame.comparison
+    split, stop = comparison.split, comparison.stops[BOOSTER].round
+    fit = comparison.experiment.models[BOOSTER].with_count(stop).fit(split.train, split.validation)
+    expected = Shuffling({BOOSTER: fit}, comparison.metric)
+    list(expected.steps())
+    *_, findings = gather_findings(Lab(), comparison.experiment, 80, split.schema.feature_names[0], "")
+    assert findings.importance.rises[1] == pytest.approx(expected.so_far().rises[0])
+
+
+def test_a_pruned_tree_is_ranked_and_drawn_as_a_level(open_window):
+    experiment = Experiment(named_source("penguins"), iterations=20, forest_size=10)
+    user = open_window(experiment, "evidence")
+    user.session.pin_candidates([Candidate(experiment.changed(tree_leaves=3), experiment.tree.key, 1)])
+    page = user.settle().page
+    (level,) = (line for line in page.curves.spec.strokes if line.label == "pin 1")
+    assert level.y.tolist() == [page.board.row("pin 1").standing.score] * 2
+    assert "pruned to 3 leaves" in page.board.row("pin 1").entry.settings
 
 
 def test_one_click_lets_a_falling_curve_go_on(open_window):

@@ -13,7 +13,7 @@ from engine.evidence.choosing.board import PinnedCurve
 from engine.evidence.choosing.early_stopping import EarlyStop
 from gui.plots import ChartAxis, ChartSpec, Hover, span, tint, whole_ticks
 from gui.plots.chart_labels import Labels, LabelsAlong, strokes_in
-from gui.plots.chart_parts import DASHED, Baseline, Mark, Stroke
+from gui.plots.chart_parts import DASHED, Annotation, Baseline, Mark, Stroke
 from gui.views.score_axis import score_axis
 from gui.widgets import theme
 
@@ -57,7 +57,7 @@ def curves_spec(
         if stop.metric != comparison.metric:
             return _folds_spec(stop, folds, x, target, _ending_label(comparison, result), fade_from)
         if model.key not in comparison.provisional:
-            strokes.insert(1, folds)
+            strokes.insert(0, folds)
 
     def hover(place: float, height: float) -> Hover:
         """A curve that has ended keeps its last score."""
@@ -103,10 +103,13 @@ def _folds_spec(
 ) -> ChartSpec:
     """The cross-validation curve alone, since it is in another metric than the rest."""
     # The first rounds would flatten the part round its lowest point.
-    y = score_axis(stop.metric, target, span(stop.curve[stop.round // 3 :]))
-    lowest = Mark(label, stop.round, stop.curve[stop.round - 1], folds.colour)
-    y = replace(y, name=f"cross-validated {y.name}")
-    return ChartSpec(x, y, [folds], [lowest], Labels(), fade_from=fade_from)
+    low, high = span(stop.curve[stop.round // 3 :])
+    y = score_axis(stop.metric, target, (low - (high - low) / 10, high))
+    place = stop.round, stop.curve[stop.round - 1], folds.colour
+    marks = [Mark("", *place), Annotation(label, *place, shift=(0, 15))]
+    return ChartSpec(
+        x, replace(y, name=f"cross-validated {y.name}"), [folds], marks, Labels(), fade_from=fade_from
+    )
 
 
 def _by_count(scores: Floats) -> tuple[Floats, Floats]:

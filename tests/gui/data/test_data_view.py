@@ -212,7 +212,7 @@ def test_every_page_shows_other_data_and_fits_the_window(user, write, name):
     assert user.click("Rows page").rows.shape[0] == len(split.train) + len(split.validation) + len(split.test)
     curves = user.click("Feature importance page").importance.dependence.curves.strokes
     assert [curve.label for curve in curves] == [
-        model.title for model in user.session.experiment.models.values()
+        model.title_on(len(split.schema.features)) for model in user.session.experiment.models.values()
     ]
     assert user.window.size().toTuple() == (1366, 690)
     assert [top for top in QApplication.topLevelWidgets() if top.isVisible()] == [user.window]

@@ -198,7 +198,10 @@ def test_a_gif_has_a_bounded_number_of_frames(last):
         (["-o", "a.png", "--round", "7"], "--round must be from 0 to 6"),
         (["-o", "a.png", "--size", "9x9"], "1920x1080"),
         (["-o", "a.png", "--option", "x"], "rounds_page=loss"),
-        (["-o", "a.png", "--option", "log_round=true"], "no option 'log_round'. It has: log_rounds"),
+        (
+            ["-o", "a.png", "--option", "log_round=true"],
+            "no option 'log_round'. It has: cross_validation_curve, ",
+        ),
         (["-o", "a.png", "--option", "log_rounds=yes"], "log_rounds: expected true or false"),
         (["-o", "a.png", "--view", "rounds", "--option", "rounds_page=los"], "loss"),
         (["-o", "a.png", "--view", "data", "--option", "data_part=1"], "data_part: expected"),
