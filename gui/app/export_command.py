@@ -15,6 +15,7 @@ from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
 from engine.data.source import NeedsPoints
 from engine.display.options import END, OPTIONS, SCORECARD, TAB, TREE_LINKS, TREE_STEP
+from engine.evidence.refitting.studies import returned
 from engine.evidence.scorecards.sheets import PRESETS
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -91,13 +92,8 @@ def _tree_step(experiment: Experiment, shown: dict[str, Any], asked: int | None,
     if asked is None:
         is_open = TREE_STEP.value_in(shown) is None and experiment.tree.max_splits is None
         return {TREE_STEP.name: END} if is_open else {}
-    steps = show_tree(experiment, lab.split(experiment), shown)
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        option = TREE_LINKS if end.value.is_pruning else TREE_STEP
-        return {option.name: _checked_round(asked, end.value.last)}
+    tree = returned(show_tree(experiment, lab.split(experiment), shown))
+    return {(TREE_LINKS if tree.is_pruning else TREE_STEP).name: _checked_round(asked, tree.last)}
 
 
 def _size(text: str) -> tuple[int, int]:

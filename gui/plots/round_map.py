@@ -71,6 +71,7 @@ class RoundMap(MapPlot):
         self.region: Floats | None = None  # the share of each cell that is lit
         self._shading: tuple[Bytes, Bytes] | None = None
         self._veil: QImage | None = None
+        self.veil_colour = theme.current().faint
         super().__init__(name, theme.current().text)
         self.explain_cell: Callable[[int, int], list[str]] = lambda y, x: []
         self.explain_case: Callable[[int], list[str]] = lambda case: []
@@ -116,9 +117,9 @@ class RoundMap(MapPlot):
             return
         self.region, self._veil = region, None
         if region is not None:
-            look, inside = theme.current(), np.sqrt(np.clip(region / max(region.max(), 1e-9), 0, 1))
+            inside = np.sqrt(np.clip(region / max(region.max(), 1e-9), 0, 1))
             pixels = np.empty((*region.shape, 4), np.uint8)
-            pixels[..., :3] = ramp((look.faint,), 1)
+            pixels[..., :3] = ramp((self.veil_colour,), 1)
             pixels[..., 3] = 205 * (1 - inside[::-1])
             rows, columns = region.shape
             self._veil = QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888).copy()

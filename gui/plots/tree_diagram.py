@@ -103,9 +103,9 @@ class TreeDiagram(QWidget):
                 area = QRectF(self.rect()).adjusted(8, 8, -8, -8)
                 # A tree leaves its top corners empty.
                 is_in_corner = place.left() < area.width() / 3 and place.top() < look.pixels(90)
-                edge = area.right() + 14 if is_in_corner else -20
+                edge = area.right() + 14 if is_in_corner else -12
                 painter.setFont(self.font())
-                draw_readout(painter, area, QPointF(edge, -20), self.boxes[self.hovered].details)
+                draw_readout(painter, area, QPointF(edge, -12), self.boxes[self.hovered].details)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -7,12 +7,13 @@ from PySide6.QtCore import QLineF
 from PySide6.QtGui import QPainter
 
 from engine.common.arrays import Floats
+from engine.display.boundaries import class_edges
 from gui.plots.map_plot import MapPlot
-from gui.plots.marks import draw_dot
+from gui.plots.marks import draw_dot, draw_segments
 from gui.plots.round_map import RoundMap
 from gui.widgets import theme
 
-_VEIL = 0.5
+_VEIL = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,14 @@ class TreeMap(RoundMap):
 
     def __init__(self, name: str) -> None:
         self.lines: list[CutLines] = []
+        self._outline: Floats | None = None  # of the lit region
         super().__init__(name)
+        self.veil_colour = theme.current().card
+
+    def light(self, region: Floats | None) -> None:
+        if region is not self.region:
+            self._outline = None if region is None else class_edges((region > 1e-9).astype(np.int64))
+            super().light(region)
 
     def set_lines(self, lines: list[CutLines]) -> None:
         self.lines = lines
@@ -40,6 +48,11 @@ class TreeMap(RoundMap):
         painter.setOpacity(_VEIL)
         super().paint_marks(painter)
         painter.setOpacity(1)
+        if self._outline is not None:
+            width, height = self.area.size().toTuple()
+            draw_segments(
+                painter, self._outline * ([width, -height] * 2) + [0, height] * 2, look.pen(look.accent, 2)
+            )
         for lines in self.lines:
             segments = self._in_pixels(lines.ends)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

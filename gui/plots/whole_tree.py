@@ -12,10 +12,10 @@ from gui.plots.points import draw_symbol
 from gui.plots.tree_diagram import Box, TreeDiagram
 from gui.widgets import theme
 
-Emphasis = Literal["", "chosen", "tried", "doomed"]
+Emphasis = Literal["", "chosen", "tried", "weakest", "doomed"]  # the last lies under the weakest link
 _LEAST_SCALE, _MOST_SCALE, _MOST_ZOOM = 0.86, 1.45, 12
 _WIDEST, _BRANCH, _DOT, _DOT_ROWS = 190, 19, 9, (7, 24)  # pixels
-_MOST_SYMBOLS = 4
+_MOST_SYMBOLS, _MOST_STRETCH = 4, 1.4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,10 +139,11 @@ class WholeTree(TreeDiagram):
         self._scale = min(width / breadth, height / needed, largest)
         dot_row = min(most_row, (height / self._scale - self.levels * row) / max(1, rows - self.levels))
         dot = max(3, min(look.pixels(_DOT), pitch - 1, dot_row))
+        stretch = min(max(1, width / self._scale / breadth), _MOST_STRETCH)
         for node, depth in self._depths.items():
             top = min(depth, self.levels) * row + max(0, depth - self.levels) * dot_row
             across, down = (widths[node], self._box_height) if node in widths else (dot, dot)
-            self._places[node] = QRectF(centres[node] - across / 2, top, across, down)
+            self._places[node] = QRectF(stretch * centres[node] - across / 2, top, across, down)
 
     def _width(self, box: NodeBox) -> float:
         pixels = theme.current().pixels
@@ -198,7 +199,8 @@ class WholeTree(TreeDiagram):
         )
         end = QPointF(place.center().x(), place.top() + 1) if self._is_box(child) else place.center()
         pen = look.pen(self._ink(child, look.faint), 1 + 3.5 * box.share if box.share > 0.05 else 1)
-        pen.setStyle(Qt.PenStyle.DotLine if box.emphasis == "tried" else Qt.PenStyle.SolidLine)
+        if box.emphasis in ("tried", "doomed"):
+            pen = look.pen(self._ink(child, look.muted), 2, Qt.PenStyle.DotLine)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(pen)
         painter.drawLine(start, end)
@@ -212,13 +214,13 @@ class WholeTree(TreeDiagram):
 
     def _paint_box(self, painter: QPainter, node: int, place: QRectF) -> None:
         look, box = theme.current(), self.boxes[node]
-        is_marked = node == self.hovered or box.emphasis == "chosen"
-        edge = look.accent if is_marked else look.warning if box.emphasis == "doomed" else ""
+        is_marked = node == self.hovered or box.emphasis in ("chosen", "weakest")
+        edge = look.warning if box.emphasis in ("weakest", "doomed") else look.accent if is_marked else ""
         if not self._is_box(node):
             self._paint_dot(painter, box, place, edge, is_marked)
             return
-        pen = look.pen(edge or look.faint, 2 if edge else 1)
-        pen.setStyle(Qt.PenStyle.DashLine if box.emphasis == "tried" else Qt.PenStyle.SolidLine)
+        pen = look.pen(edge or look.faint, 2 if is_marked else 1)
+        pen.setStyle(Qt.PenStyle.DashLine if box.emphasis in ("tried", "doomed") else Qt.PenStyle.SolidLine)
         painter.setPen(pen)
         painter.setBrush(QColor(box.fill))
         painter.drawRoundedRect(place, look.pixels(6), look.pixels(6))

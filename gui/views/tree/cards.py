@@ -80,6 +80,10 @@ class TreeCards(QWidget):
         self.size_text.setText(leaves(curve.leaves[at]))
         by_hand = f", {counted(len(shown.grown.kept_paths), 'split')} by hand" * is_yours
         self.shape.setText(f"depth {shown.depth}{by_hand}")
+        if picture.sides:
+            self.shape.setText("before the split that is being tried")
+        for figure in (self.score, self.size_text):
+            figure.set_colour(theme.current().faint if picture.sides else theme.current().text)
         self._kept.setVisible(shown.kept is not shown.greedy)
         self.yours.setChecked(is_yours)
         self.greedy.setChecked(not is_yours)

@@ -45,4 +45,4 @@ class LinkedPlots(QObject):
 
     def _light(self, node: int | None) -> None:
         if self.picture:
-            self.map.light(self.picture.region(node))
+            self.map.light(self.picture.region(node if node in self.picture.boxes else None))

@@ -63,6 +63,7 @@ class Illustrator:
             is_under = self.nodes.tree.holds(link)
             doomed = [node for node in picture.boxes if is_under[node]]
             self._emphasise(picture, doomed, "doomed", theme.current().warning)
+            picture.boxes[link] = replace(picture.boxes[link], emphasis="weakest")
         return picture
 
     def trying(self, version: TreeFit, node: int, trial: Trial | None) -> TreePicture:
@@ -84,7 +85,7 @@ class Illustrator:
         if trial and isinstance(trial.split.left, float):
             ends = self.nodes.boxes(grid)[[node]]
             ends[0, grid.canvas.features.index(trial.cuts.feature)] = trial.split.left
-            picture.lines.append(CutLines(ends, theme.current().accent, 2.5, has_handle=True))
+            picture.lines.append(CutLines(ends, theme.current().accent, 3, has_handle=True))
         if trial and node and grid.is_partial:  # other cases lie in its region too
             is_inside = np.isin(self.scene.train.rows, trial.search.rows)
             picture = replace(picture, marking=Marking(np.where(is_inside, 1, 0.3)))
@@ -111,7 +112,7 @@ class Illustrator:
     def _emphasise(self, picture: TreePicture, nodes: list[int], emphasis: Emphasis, colour: str) -> None:
         picture.boxes.update({node: replace(picture.boxes[node], emphasis=emphasis) for node in nodes})
         picture.lines.append(
-            CutLines(self._lines[[node for node in nodes if picture.is_open[node]]], colour, 2.5)
+            CutLines(self._lines[[node for node in nodes if picture.is_open[node]]], colour, 3)
         )
 
     def _box(self, node: int, is_open: bool) -> NodeBox:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
-from PySide6.QtCore import Qt
 
 from engine.common.wording import counted
 from engine.display import options
@@ -12,6 +12,7 @@ from engine.one_tree.shown import ShownTree
 from engine.one_tree.sizes import AlphaChoice
 from gui.plots import (
     DASHED,
+    Annotation,
     Band,
     ChartAxis,
     ChartSpec,
@@ -28,8 +29,8 @@ from gui.state import Session, track_of
 from gui.views.score_axis import score_axis
 from gui.views.tree.page import ShownTreePage
 from gui.views.tree.pictures import Illustrator, TreePicture
-from gui.views.tree.wording import answer, brief, impurity_name, leaves
-from gui.widgets import Card, Chip, Label, let_shrink, row, set_tip, theme
+from gui.views.tree.wording import MEANINGS, answer, brief, impurity_name, leaves
+from gui.widgets import Card, Chip, column, let_shrink, prose, row, scrolling, set_tip, theme
 
 _FEW_LEAVES = 16  # more get a logarithmic axis, since the first splits matter most
 
@@ -38,7 +39,7 @@ _FEW_LEAVES = 16  # more get a logarithmic axis, since the first splits matter m
 class _Step:
     spec: ChartSpec
     title: str
-    text: str
+    paragraphs: list[str]
     hint: str = ""
 
 
@@ -49,10 +50,12 @@ class _SizePage(ShownTreePage):
         self.chart, chart_card = LineChart(chart_name), Card(margin=(10, 6, 6, 4))
         self.card = Card(" ")
         self.card.setAccessibleName("This step")
-        self.text = Label(wrap=True, name="This step in words", align=Qt.AlignmentFlag.AlignTop)
-        let_shrink(self.text)
+        self.paragraphs = [prose() for _ in range(3)]
+        self.hint = prose("", "small", theme.current().muted)
+        words = scrolling("This step in words", column(*self.paragraphs, None, self.hint, spacing=6))
+        let_shrink(words)
         chart_card.add_figure(self.chart, 1, self.card.title)
-        self.card.body.addWidget(self.text, 1)
+        self.card.body.addWidget(words, 1)
         self.chart.on_drag(self._go_to)
         self.setLayout(row((chart_card, 3), (self.card, 2)))
 
@@ -62,7 +65,10 @@ class _SizePage(ShownTreePage):
             spec = replace(spec, y=self.chart.spec.y)
         self.chart.set_spec(replace(spec, hover=self.chart.hover_nearest))
         self.card.title.setText(gathered.title)
-        self.text.say(gathered.text, gathered.hint)
+        for label, text in zip_longest(self.paragraphs, filter(None, gathered.paragraphs), fillvalue=""):
+            label.setText(text)
+            label.setVisible(bool(text))
+        self.hint.say("", gathered.hint)
 
     def _go_to(self, x: float, y: float) -> None:
         track_of(self.session).move_to(int(np.abs(self._leaves - x).argmin()))
@@ -95,16 +101,12 @@ class GrowPage(_SizePage):
         spec = _chart(shown, parts)
         fade_from = float(curve.leaves[shown.position]) if shown.position < shown.last else None
         title, text = _growth_words(shown)
-        hint = "Press → for the next split, or click a node to see how its split is chosen." * (
-            shown.position < shown.last
+        hint = (
+            "Press → for the next split. " * (shown.position < shown.last)
+            + "Click a node to try other splits."
         )
-        rivals = _rival_words(shown)
-        return _Step(
-            replace(spec, fade_from=fade_from),
-            title,
-            text + rivals,
-            f"\n\n{hint}" if hint and not rivals else "",
-        )
+        more = _rival_words(shown) or MEANINGS[shown.grown.criterion] * (shown.position <= 1)
+        return _Step(replace(spec, fade_from=fade_from), title, [text, more], hint)
 
 
 class PrunePage(_SizePage):
@@ -118,6 +120,7 @@ class PrunePage(_SizePage):
             value: Chip(text, partial(session.set_option, options.TREE_LINKS, value))
             for value, text in (("best", "Lowest score"), ("one_error", "One-standard-error rule"))
         }
+        self.hint.hide()
         self.card.body.addLayout(row(*self.chips.values(), None, spacing=4))
 
     @staticmethod
@@ -136,7 +139,11 @@ class PrunePage(_SizePage):
             spec = replace(spec, y=replace(spec.y, range=(0, top)))
         now = Segments((float(curve.leaves[shown.position]),) * 2, (-np.inf, np.inf), theme.current().faint)
         title, text = _pruning_words(shown)
-        return _Step(replace(spec, marks=[now, *spec.marks]), title, f"{text}\n{_choice_words(shown)}")
+        return _Step(
+            replace(spec, marks=[now, *spec.marks]),
+            title,
+            [text, _choice_words(shown), _stopping_words(shown)],
+        )
 
     def show_tree(self, shown: ShownTree, gathered: _Step) -> None:
         super().show_tree(shown, gathered)
@@ -177,19 +184,17 @@ def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:
 
 
 def _choice_parts(shown: ShownTree, choice: AlphaChoice) -> list[Part]:
-    colour, sizes, best, small = (
-        theme.current().accent,
-        1.0 * shown.curve.leaves,
-        choice.best,
-        choice.within_one_error,
-    )
+    colour, sizes = theme.current().warning, 1.0 * shown.curve.leaves
+    limit = choice.upper[choice.best]
     return [
         Band(sizes, choice.lower, choice.upper, colour),
-        Segments((-np.inf, np.inf), (choice.upper[best],) * 2, colour, 1, DASHED),
-        Stroke("cross-validation", sizes[::-1], choice.scores[::-1], colour, 1.4, dotted=len(sizes) < 60),
-        Mark("", sizes[best], choice.scores[best], colour, True),
-        Mark("lowest + 1 standard error", sizes[small], choice.upper[best], colour, radius=0.01),
-        Mark("", sizes[small], choice.scores[small], colour, True),
+        Segments((-np.inf, np.inf), (limit, limit), colour, 1, DASHED),
+        Stroke("cross-validation", sizes[::-1], choice.scores[::-1], colour, 2),
+        Annotation("lowest + 1 standard error", -np.inf, limit, colour, 0, (2, 9)),
+        *(
+            Mark("", sizes[at], choice.scores[at], colour, True)
+            for at in (choice.best, choice.within_one_error)
+        ),
     ]
 
 
@@ -230,7 +235,7 @@ def _rival_words(shown: ShownTree) -> str:
         for curve in (shown.kept.growth, shown.greedy.growth)
     )
     start = f"After {counted(shown.position, 'split')}, the {part} {metric.label}"
-    return f"\n\n{start} is {yours} for your tree and {greedy} for the greedy one."
+    return f"{start} is {yours} for your tree and {greedy} for the greedy one."
 
 
 def _pruning_words(shown: ShownTree) -> tuple[str, str]:
@@ -245,7 +250,7 @@ def _pruning_words(shown: ShownTree) -> tuple[str, str]:
     saved, alpha = links.leaves[at] - links.leaves[at + 1], links.alphas[at + 1]
     text = (
         f"The weakest link, “{nodes.rule(shown.latest).text}”, is next. Cutting it adds {brief(alpha * saved)} "
-        f"to the {impurity_name(nodes)} and saves {leaves(saved)}: α = {brief(alpha)} a leaf."
+        f"to the tree's {impurity_name(nodes)} and saves {leaves(saved)}: α = {brief(alpha)} a leaf."
     )
     return title, text
 
@@ -262,12 +267,13 @@ def _choice_words(shown: ShownTree) -> str:
         if best == small
         else f"Within one standard error: {small}."
     )
-    text = f"Best on {choice.chosen_on}: {best}. {rule}"
-    size, growth = shown.fit.leaf_count, shown.study.growth
-    if shown.position and len(growth.validation):
-        scores = map(
-            shown.experiment.chosen_metric.show,
-            (shown.curve.validation[shown.position], growth.validation[size - 1]),
-        )
-        text += "\nValidation at this size: {} if pruned, {} if stopped early.".format(*scores)
-    return text
+    return f"Best on {choice.chosen_on}: {best}. {rule}"
+
+
+def _stopping_words(shown: ShownTree) -> str:
+    """Beside the tree that grew to this size and stopped."""
+    if not (shown.position and len(shown.curve.validation)):
+        return ""
+    scores = shown.curve.validation[shown.position], shown.study.growth.validation[shown.fit.leaf_count - 1]
+    pruned, stopped = map(shown.experiment.chosen_metric.show, scores)
+    return f"Validation at this size: {pruned} pruned, {stopped} stopped early."

@@ -11,6 +11,11 @@ from gui.plots import short_number
 from gui.plots.formula import Piece, typeset
 
 IMPURITIES = {GINI: "Gini", ENTROPY: "entropy", SQUARED_ERROR: "MSE"}
+MEANINGS = {
+    GINI: "Gini is the chance that two cases drawn at random from a node differ in class. A pure node has 0.",
+    ENTROPY: "Entropy is the uncertainty about the class of a case in a node, in bits. A pure node has 0.",
+    SQUARED_ERROR: "A leaf predicts its cases' mean. Its MSE is their mean squared distance from that.",
+}
 _MOST_TERMS = 3
 
 
