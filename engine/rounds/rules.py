@@ -15,7 +15,8 @@ from engine.ensembles.fit import Fit
 from engine.rounds.tree import Tree
 
 _CALENDAR_DAYS = -719_000, 2_900_000
-_MOST_NAMED, _NAMED_OF_MANY, _MOST_ON_HOVER = 6, 2, 100  # levels
+_MOST_NAMED, _MOST_ON_HOVER = 6, 100  # levels
+_ROOM_FOR_TWO = 16  # letters
 _OPPOSITES = {"≤": ">", "is missing": "is present", "is present": "is missing"}
 
 
@@ -44,7 +45,7 @@ class Rule:
 
     @property
     def level_lines(self) -> list[str]:
-        return textwrap.wrap(", ".join(self.levels), 60, max_lines=3, placeholder=" …")
+        return textwrap.wrap(", ".join(self.levels), 48, max_lines=3, placeholder=" …")
 
     @property
     def missing_text(self) -> str:
@@ -81,7 +82,8 @@ def levels_test(train: Dataset, index: int, goes_left: Flags) -> tuple[str, list
         return f"{verb} {named[0]}" if count == 1 else f"{verb} in {{{', '.join(named)}}}", []
     order = _commonest_levels(train, index)
     named = [names[level] for level in order[is_named[order]][:_MOST_ON_HOVER]]
-    return f"{verb} in {{{', '.join(named[:_NAMED_OF_MANY])}, {count - _NAMED_OF_MANY:,} more}}", named
+    first = named[: 2 if len(named[0] + named[1]) <= _ROOM_FOR_TWO else 1]
+    return f"{verb} in {{{', '.join(first)}, {count - len(first):,} more}}", named
 
 
 def short_threshold(fit: Fit, index: int, threshold: float) -> tuple[str, float]:

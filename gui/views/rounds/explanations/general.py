@@ -47,7 +47,7 @@ class Explanation:
     stage_names: ClassVar[tuple[str, ...]] = ("Cases", "Fit", "Leaf values", "Update")
     stage_notes: ClassVar[tuple[str, ...]] = (
         "The round starts from the model so far, and these cases.",
-        "A tree splits the cases into leaves, shaded here in turn.",
+        "A tree splits the cases into leaves. Shades of grey tell them apart.",
         "Each leaf is given one value.",
     )
     is_fitted_with_answers = False  # whether a fitted tree already says what its leaves answer

@@ -23,7 +23,7 @@ class GradientExplanation(Explanation):
     stem_stage, stage_names = Stage.CASES, ("Residuals", "Fit", "Leaf values", "Update")
     stage_notes = (
         "A pseudo-residual r is the loss's downhill slope: the way that a case's score F should move.",
-        "A tree puts cases with like pseudo-residuals into the same leaf. Its leaves are shaded here in turn.",
+        "A tree puts cases with like pseudo-residuals into the same leaf. Shades of grey tell the leaves apart.",
         "Each leaf gets one step γ, for all of its cases. The learning rate ν takes a share of it.",
         "Each case's score moves by its leaf's step. What is still wrong is left for the next round.",
     )
@@ -154,15 +154,10 @@ class GradientExplanation(Explanation):
         return f"{size} · gain {short_number(gain_at(round_, node).value)}" if has_gain else size
 
     def node_lines(self, node: int) -> list[str]:
-        round_, size = self.round, super().node_size(node)
-        assert round_.tree is not None
-        lines = [f"{size}, mean r  {short_number(round_.node_residuals[node] / round_.node_cases[node])}"]
-        if not round_.tree.is_leaf[node]:
-            gain = gain_at(round_, node)
-            return [*lines, f"gain = {gain_working(gain, round_.is_newton)} = {short_number(gain.value)}"]
-        if self.shows_answers and round_.loss.takes_newton_step:  # any other step takes a pass over the cases
-            lines.append(f"γ = {self.step_rule()} = {self.step_working(node)}")
-        return lines
+        round_, residuals = self.round, self.round.node_residuals[node]
+        mean = f"mean r  {short_number(residuals / round_.node_cases[node])}"
+        sums = f"Σr  {short_number(residuals)},  Σh  {short_number(round_.node_curvatures[node])}"
+        return [self.node_size(node), sums if round_.is_newton else mean]
 
     # A leaf's arithmetic.
 
