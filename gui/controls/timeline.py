@@ -136,9 +136,8 @@ class Timeline(Card):
         position = self._session.position
         rounds, stage = divmod((self._stage or 0) + by if position else len(STAGES) - 1 + by, len(STAGES))
         if position + rounds <= self._session.experiment.longest:
-            self._session.set_option(
-                ROUNDS_STAGE, STAGES[stage]
-            )  # first, or the next round would flash up whole
+            # The stage comes first, or the next round would flash up whole.
+            self._session.set_option(ROUNDS_STAGE, STAGES[stage])
             self._session.set_position(position + rounds)
 
     def _change_speed(self, by: int) -> None:

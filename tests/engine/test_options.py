@@ -13,7 +13,7 @@ WRONG = [
     ("rounds_case", -1, "a whole number"),
     ("evidence_threshold", float("nan"), "from 0 to 1"),
     ("evidence_threshold", 10**400, "from 0 to 1"),
-    ("rounds_page", ["loss"], "'tree', 'case', 'loss'"),
+    ("rounds_page", ["loss"], "'tree', 'case', 'arithmetic', 'loss'"),
     ("rounds_stump_axis", True, "0, 1"),
     ("tuning_rounds", 100.0, "100, 300"),
     ("tuning_booster", "forest", "'gradient_boosting', 'random_forest'."),
