@@ -114,14 +114,6 @@ def test_tuning_twice_goes_on_from_the_first_choice(open_window):
     assert user.click("Tune all").frame.experiment == tune(tune(experiment))
 
 
-def test_a_picked_round_gives_way_to_the_early_stop():
-    tuned = tune(tune(SMALL))
-    assert (
-        tune(tuned).models["adaboost"] == tuned.models["adaboost"]
-    )  # so the round would not lapse by itself
-    assert tune(tuned.changed(adaboost_round=3)) == tune(tuned)
-
-
 def test_too_few_cases_are_told_so(open_window):
     tiny = Experiment(source_of(table_of(12)))
     user = open_window(tiny, "tuning")

@@ -25,6 +25,7 @@ from engine.metrics import Metric
 TRIALS = 5
 _QUICK_RATE, _QUICK_ROUNDS, _QUICK_TREES = 0.2, 200, 30
 _ENOUGH_HELD_OUT = 1_000
+_AT_ONCE = 20  # rounds; fewer than any trial runs before it gives up
 _ROUNDS, _SLOWEST_RATE = 400, 0.02  # of a tuned booster
 
 
@@ -34,6 +35,7 @@ class Trial:
     values: Mapping[str, Any]  # the fields that are searched
     score: float  # on the held-out training rows; a booster's at its best round
     members: int
+    ends_at_once: bool  # on some fold, as AdaBoost does once a tree makes no mistakes
 
     @property
     def description(self) -> str:
@@ -44,6 +46,8 @@ class Trial:
         """The fields of the tuned model, should this trial be the best."""
         if not self.model.is_boosted:
             return dict(self.values)
+        if self.ends_at_once:  # so no further rounds would make up for a slower rate
+            return {"learning_rate": _QUICK_RATE, **self.values}
         # A slower rate needs more rounds in proportion. A third of them are spare, for the full training rows.
         rate = max(_QUICK_RATE * self.members / (_ROUNDS / 1.5), _SLOWEST_RATE)
         return {"learning_rate": float(f"{rate:.2g}"), **self.values}
@@ -135,8 +139,12 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
         for key, group in curves.items():
             model, curve = wanted.pop(key), mean_curve(group)
             members = int(curve.argmin()) + 1 if model.is_boosted else len(curve)
-            values = {field: getattr(model, field) for field in model.search_values(split.train)}
-            trials[key] += (Trial(model, values, float(curve[members - 1]), members),)
+            searched = [
+                field for field, values in model.search_values(split.train).items() if len(values) > 1
+            ]
+            values = {field: getattr(model, field) for field in searched}
+            ends = model.is_boosted and any(np.ptp(piece.curve[_AT_ONCE:]) == 0 for piece in group)
+            trials[key] += (Trial(model, values, float(curve[members - 1]), members, ends),)
             if following := climbs[key].send(trials[key][-1].score):
                 wanted[key] = following
         yield so_far((turn + 1) / TRIALS)

@@ -24,13 +24,14 @@ class TrialsCard(CaptionedCard):
         self._key, self._colour = key, theme.current().models[key]
         super().__init__(title, self._colour)
         self.plot, self.choice = LineChart(f"{title} trials"), prose(bold=True)
-        self.choice.setFixedHeight(2 * self.choice.fontMetrics().lineSpacing() + 4)
+        self.choice.setMinimumHeight(2 * self.choice.fontMetrics().lineSpacing() + 4)
         self.add_figure(self.plot, 1, self.caption, self.choice)
         self.body.addWidget(self.choice)
 
     def show_search(self, search: Search | None, target: str) -> None:
         if search is None or not (trials := search.trials[self._key]):
-            self.plot.set_spec(ChartSpec(ChartAxis("", (0, 1), no_ticks), _ROWS))
+            hint = Annotation("Press Tune all to search.", 0.5, (1 - TRIALS) / 2, theme.current().faint)
+            self.plot.set_spec(ChartSpec(ChartAxis("", (0, 1), no_ticks), _ROWS, [] if search else [hint]))
             self.say("No trials yet")
             self.choice.clear()
             return
