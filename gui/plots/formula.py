@@ -19,7 +19,7 @@ _MARKUP = re.compile(
     r"|\[(?P<over>.*?) / (?P<under>.*?)\]|(?P<plain>.[^$_^*<[]*)"
 )
 _LIFTS = {"sub": -0.24, "power": 0.42}  # in font sizes
-_PLAIN_FORMS = {"sub": "_{}", "power": "^({})"}
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ Piece = Span | Fraction
 
 
 def typeset(template: str, **fields: object) -> list[Piece]:
-    """Read `$x` as a symbol, `_{n}` a subscript, `^(a)` a power, `[a / b]` a fraction, `*a*` a result, `<a>` an aside.
+    """Read `$x` as a symbol, `_{n}` a subscript, `e^(a)` a power, `[a / b]` a fraction, `*a*` a result, `<a>` an aside.
 
     Each `{field}` is filled in afterwards, so a user's text is never read as markup.
     """
@@ -51,10 +51,14 @@ def typeset(template: str, **fields: object) -> list[Piece]:
 
 
 def plain_text(pieces: Sequence[Piece]) -> str:
+    """For a caption or a screen reader, and so without markup."""
+
     def plain(piece: Piece) -> str:
         if isinstance(piece, Fraction):
             return f"({plain_text(piece.over)})/({plain_text(piece.under)})"
-        return _PLAIN_FORMS.get(piece.style, "{}").format(piece.text)
+        if piece.style == "power":
+            return f"xp({piece.text})"  # it follows an e
+        return piece.text.translate(_LOWERED) if piece.style == "sub" else piece.text
 
     return "".join(map(plain, pieces))
 

@@ -53,7 +53,7 @@ class Placer:
         costs += 0.1 * ~_IS_OVER + 0.8 * np.minimum((bottom - top) / height, 4)
         costs += 7 * np.abs(lefts - share * lefts[-1]) / self._area.width() + self._blocked(lefts, ys, width)
         row, at = np.unravel_index(np.where(is_seen, costs, np.inf).argmin(), costs.shape)
-        box = self._take(lefts[at], ys[row, at], width)
+        box = self._take(float(lefts[at]), float(ys[row, at]), width)
         return Placed(box, self._leader_to_line(box, line) if is_doubtful[row, at] else None)
 
     def beside_point(self, spot: QPointF, width: float) -> Placed | None:
@@ -61,16 +61,16 @@ class Placer:
         height = self._height
         away = 9 + height * np.arange(6)[:, None] + 0 * lefts
         ys = np.vstack([spot.y() - height - away, spot.y() + away])
-        crossed = ((tops[:, None] < ys + height + 2) & (bottoms[:, None] > ys - 2)).sum(axis=0)
+        crossed = ((tops[:, None] < ys + height + 5) & (bottoms[:, None] > ys - 5)).sum(axis=0)
         distances = np.abs(lefts + width / 2 - spot.x()) * 0.8 + np.abs(ys + height / 2 - spot.y())
         costs = 8 * crossed + distances / height + (ys > spot.y()) + self._blocked(lefts, ys, width)
         row, at = np.unravel_index(costs.argmin(), costs.shape)
-        box = self._take(lefts[at], ys[row, at], width)
+        box = self._take(float(lefts[at]), float(ys[row, at]), width)
         return Placed(box, _leader(box, spot))
 
     def _stretches(self, width: float) -> tuple[Floats, Floats, Floats]:
         """Where a label might start, and for each line its top and bottom under the label there."""
-        lefts = np.arange(_TRIES) * (max(0, self._area.width() - width) / (_TRIES - 1))
+        lefts = np.arange(_TRIES, dtype=np.float64) * (max(0, self._area.width() - width) / (_TRIES - 1))
         columns = (lefts // _STEP).astype(np.int64)[:, None] + np.arange(int(width // _STEP) + 1)
         tops, bottoms = (ends.take(columns, axis=1, mode="clip") for ends in (self._tops, self._bottoms))
         return lefts, np.fmin.reduce(tops, axis=2), np.fmax.reduce(bottoms, axis=2)
@@ -80,7 +80,7 @@ class Placer:
         for box in self.taken:
             is_level = (ys < box.bottom()) & (ys > box.top() - self._height)
             is_blocked |= is_level & ((lefts < box.right() + 6) & (lefts > box.left() - width - 6))
-        return 100.0 * is_blocked
+        return np.where(is_blocked, 100.0, 0.0)
 
     def _take(self, left: float, top: float, width: float) -> QRectF:
         self.taken.append(QRectF(left, top, width, self._height))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from gui.app.application import protect_gui_thread
 from gui.app.window import MainWindow
+from gui.plots import LineChart
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -119,3 +120,13 @@ def open_window(protected_application, qtbot):
 @pytest.fixture
 def user(open_window):
     return open_window()
+
+
+@pytest.fixture
+def chart(protected_application):
+    chart = LineChart("A chart")
+    chart.resize(400, 300)
+    chart.show()
+    yield chart
+    chart.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -66,7 +66,7 @@ def test_each_key_press_reveals_one_stage_of_a_gradient_round(example):
         return [len(plot.curves.lines) for plot in pictures.maps]
 
     assert (curves(), leaves.cells.rows, user.view.strip.count) == ([1, 0, 0], [], 0)
-    assert said(pictures.sum).endswith("F_0 = 14 r = 10")
+    assert said(pictures.sum).endswith("F₀ = 14 r = 10")
     user.press(RIGHT)
     assert (curves(), leaves.cells.rows[0]) == ([1, 0, 0], ("x ≤ 4.5", "4", "?", "?", "?"))
     assert len(np.unique(pictures.maps[1].region)) == 2

@@ -2,9 +2,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from gui.plots.chart_labels import LabelsAlong, LabelsAt, LabelsInMargin
 from gui.plots.chart_parts import (
@@ -21,21 +20,10 @@ from gui.plots.chart_parts import (
     Stroke,
 )
 from gui.plots.chart_spec import ChartAxis, ChartSpec
-from gui.plots.line_chart import LineChart
 
 RED, COUNTS = "#ff0000", np.arange(1.0, 101)
 HALF = np.full(100, 0.5)
 LINE = Stroke("line", COUNTS, HALF, RED, 6)
-
-
-@pytest.fixture
-def chart(protected_application):
-    chart = LineChart("A chart")
-    chart.resize(400, 300)
-    chart.show()
-    yield chart
-    chart.deleteLater()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def show(chart, spacing="linear", **fields):

@@ -175,11 +175,11 @@ def test_a_model_without_a_method_gets_only_what_is_true_of_any(open_rounds, mon
     visit_every_page(user, (0, 2))
     for model in user.session.experiment.models.values():
         view = user.click(f"Rounds of {model.title}")
-        assert view.pictures.rule.text() == "F_2 = F_1 + T_2"
+        assert view.pictures.rule.text() == "F₂ = F₁ + T₂"
         buttons = view.details.pages.buttons
         assert {key for key in buttons if buttons[key].isVisible()} <= {"tree", "case", "margins"}
         round_, case = view.frame.round, view.frame.case
-        working = view.pictures.sum.text().partition("F_2 = ")[2].replace("−", "-")
+        working = view.pictures.sum.text().partition("F₂ = ")[2].replace("−", "-")
         before, _, added, _, after = working.replace("(", "").replace(")", "").split()[:5]
         assert float(after) == pytest.approx(
             round_.fit.resized(2).scores(round_.train.columns)[0, case], abs=1e-3
@@ -263,7 +263,7 @@ def test_the_forest_is_a_plain_average_with_the_extra_vote_as_a_footnote(ten):
     pictures = ten.click("Bag and spread page").pictures
     mark = ten.find("The trees' answers for the case").spec.marks[0]
     assert (mark.label, mark.x) == ("average", 0)
-    assert pictures.rule.text().startswith("F_2 = (T_1 + T_2)/(2)")
+    assert pictures.rule.text().startswith("F₂ = (T₁ + T₂)/(2)")
     assert " ".join(pictures.sum.text().split()).endswith("(1 × 0 + 0) / 2 = 0 † with the extra vote: 0.2")
     assert "training class shares" in pictures.note.text()
     assert ten.press(Qt.Key.Key_Home).pictures.rule.text().endswith("share of +1 = 0.6")
