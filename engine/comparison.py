@@ -20,6 +20,7 @@ from engine.lab import Lab
 from engine.metrics import Metric
 
 RIVAL = "rival"  # the key of the model that is only fitted for a race
+_RACE_NOTE = "This race leaves the other models out."
 _FIT_SHARE = 0.3  # of the work, when the stops have to be found as well
 
 
@@ -126,6 +127,7 @@ def compare(
             verdict = unjudged(split)
         elif progress == 1:
             verdict = _verdict(experiment, split, judged, place)
+            verdict = replace(verdict, notes=(_RACE_NOTE, *verdict.notes)) if rival else verdict
         tree, baselines = result_at(fits[experiment.single_tree.key], 1, metric), baselines_of(split, metric)
         return Comparison(
             experiment, split, place, models, tree, baselines, verdict, progress, provisional, rival

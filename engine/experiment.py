@@ -183,6 +183,10 @@ class Experiment:
             for name, value in self.settings.items()
             if value != default_on(SETTINGS[name], self.source) and _suits(SETTINGS[name], value, source)
         }
+        if self.features_per_split:  # bagging stays bagging, and a forest a forest
+            count, was_all = source.feature_count, self.features_per_split >= self.source.feature_count
+            fewer = self.features_per_split if self.features_per_split < count else None
+            kept["features_per_split"] = count if was_all else fewer
         moved = self._passing_picks_to(type(self)(source, **kept))
         before, after = example_name(self.source), example_name(source)
         if after and after != before:

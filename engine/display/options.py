@@ -30,7 +30,7 @@ class Option(Generic[Value]):
     allowed: ValueType | Mapping[Value, str] | Callable[[], Mapping[Value, str]]
     _: KW_ONLY
     in_lessons: bool = False  # whether a lesson may set it
-    names_data: bool = False  # it holds names or values from the user's data
+    names_data: bool = False  # it holds names of the user's columns or classes
     is_work: bool = False  # it is the user's own work, not a way of looking
     is_saved: bool = True
 
@@ -79,7 +79,10 @@ _WHOLE = ValueType(Annotated[int, msgspec.Meta(ge=0, le=2**53)], "a whole number
 _SHARE = ValueType(Annotated[float, msgspec.Meta(ge=0, le=1)], "a number from 0 to 1")
 _LIST = ValueType(list, "a list")
 _TWO_NAMES = ValueType(Annotated[list[str], msgspec.Meta(max_length=2)], "a list of two features' names")
-_PLACE = ValueType(Annotated[list[float], msgspec.Meta(max_length=2)], "a list of one or two numbers")
+_PLACE = ValueType(
+    Annotated[list[Annotated[float, msgspec.Meta(ge=0, le=1)]], msgspec.Meta(max_length=2)],
+    "a list of one or two numbers from 0 to 1",
+)
 _ROWS = ValueType(str | list[list[str | int | float]], "a worked example's name, or a list of rows")
 
 # The window
@@ -163,6 +166,7 @@ ROUNDS_PAGE = Option(
         "loss": "Loss",
         "alpha": "Where α comes from",
         "stump": "Be the learner",
+        "votes": "Trees and votes",
         "bag": "Bag and spread",
         "margins": "Margins",
     },
@@ -183,8 +187,8 @@ ROUNDS_STUMP_FLIPPED = Option("rounds_stump_flipped", False, _FLAG)
 
 # Bagging and the forest
 FOREST_RACE = Option("forest_race", False, _FLAG, in_lessons=True)  # on the Compare tab
-# Where the trees vote, in the map's units. Without one it is the followed case, or else the map's middle.
-FOREST_PLACE = Option[list[float]]("forest_place", [], _PLACE, in_lessons=True, names_data=True)
+# Where the trees vote, as shares of the axes. By default it is the followed case, or else the middle.
+FOREST_PLACE = Option[list[float]]("forest_place", [], _PLACE, in_lessons=True)
 FOREST_DISAGREEMENT = Option("forest_disagreement", False, _FLAG, in_lessons=True)
 
 # The Tuning tab

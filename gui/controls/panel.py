@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QScrollArea, QWidget
 
 from engine.data.drawing import Drawing
 from engine.data.editing import unedited
@@ -11,11 +11,21 @@ from engine.data.simulated import Simulated
 from engine.display.options import CONTROLS
 from engine.ensembles import MODELS
 from engine.ensembles.ensemble import Ensemble
-from engine.settings import DATA, NOISE, OUTLIERS, TRAIN_DRAW, VALIDATION_DRAW, Redraw, Setting
+from engine.settings import (
+    DATA,
+    FEATURES_PER_SPLIT,
+    NOISE,
+    OUTLIERS,
+    TRAIN_DRAW,
+    VALIDATION_DRAW,
+    Redraw,
+    Setting,
+)
 from gui.controls.control_chooser import DATA_PICKER, MAIN_SLIDERS, chosen_controls, names_in, sections
 from gui.controls.data_picker import DataPicker, TargetControl
 from gui.controls.editing.bar import RevertButton
 from gui.controls.linking import LinkRow, is_unlinked, short_name
+from gui.controls.rival_row import RivalRow
 from gui.controls.setting_controls import NumberControl, RedrawButton, SettingControl, control_for
 from gui.state import Session
 from gui.widgets import GAP, PANEL_WIDTH, Fold, Line, ToolButton, muted_label, set_tip, theme
@@ -43,6 +53,7 @@ class ControlPanel(QScrollArea):
         self._data_controls = holding(column(self.picker, self.target, spacing=4))
         self.show_all = ToolButton("Show all controls", "", self._show_chosen)
         self.show_all.setCheckable(True)
+        self._headings: dict[str, QLabel] = {}
         self.folds: dict[str, Fold] = {}
         self.links: list[LinkRow] = []
         # The settings of models that can be unlinked, each with the shared one that it stands in for.
@@ -55,6 +66,11 @@ class ControlPanel(QScrollArea):
         self.sections = {
             title: holding(self._section(title, settings)) for title, settings in sections().items()
         }
+
+        for key, kind in MODELS.items():
+            if kind.rival_title and (layout := self.controls[FEATURES_PER_SPLIT.name].layout()):
+                assert isinstance(layout, QBoxLayout)
+                layout.insertWidget(0, RivalRow(key, session))
 
         contents = holding(column(*self.sections.values(), row(self.show_all, None), None, spacing=GAP))
         contents.setContentsMargins(14, 2, 14, GAP)
@@ -127,7 +143,8 @@ class ControlPanel(QScrollArea):
             button.setVisible(applies.get(name, True) and self._is_shown(name))
 
     def _section(self, title: str, settings: list[Setting]) -> QLayout:
-        heading = row(muted_label(title.upper(), bold=True))
+        self._headings[title] = muted_label(title.upper(), bold=True)
+        heading = row(self._headings[title])
         more = column(spacing=4)
         fold = self.folds[title] = Fold(f"More {title.lower()} settings", more)
         for kind in MODELS.values():
@@ -160,6 +177,9 @@ class ControlPanel(QScrollArea):
         experiment = self._session.experiment
         source, unused = experiment.source, experiment.unused_settings
         self._source_title.setText(source.title)
+        for model in experiment.models.values():
+            if heading := self._headings.get(model.title):
+                heading.setText(model.title_on(source.feature_count).upper())
         set_tip(self._source_title, source.description)
         in_effect = experiment.values_in_effect(self._session.split)
         if isinstance(source, Drawing) and source.sampling and isinstance(source.origin, Simulated):

@@ -244,8 +244,11 @@ class MapPlot(Plot):
         else:
             kinds = shades(points.outcome, *self._shown.value_range).astype(np.int64) * _VALUE_STEPS // 256
             edge, fills = theme.LIGHT.text, _VALUE_FILLS
-        looks = [(symbol, "", fill) if hollow else (symbol, fill, edge) for symbol, fill in fills]
+        looks = [self.case_look(symbol, fill, edge, hollow) for symbol, fill in fills]
         draw_points(painter, *self.to_pixels(points.x, points.y), kinds, looks, sizes)
+
+    def case_look(self, symbol: str, fill: str, edge: str, hollow: bool) -> Look:
+        return (symbol, "", fill) if hollow else (symbol, fill, edge)
 
     def _paint_map(self, painter: QPainter) -> None:
         if self._image is not None:

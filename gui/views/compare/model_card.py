@@ -16,7 +16,8 @@ from engine.settings import Number
 from gui.plots import LineChart
 from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.session import Session
-from gui.views.compare.curves import best_dot, curves_spec
+from gui.views.compare.curves import best_dot, curves_spec, rival_of
+from gui.views.models import title_of
 from gui.views.score_axis import show_score
 from gui.widgets import Button, Card, Chip, Label, Line, ToolButton, set_tip, theme
 from gui.widgets.layouts import column, holding, let_shrink, row
@@ -86,8 +87,12 @@ class ModelCard(_MapCard):
         self.add_figure(self.curves, _CURVE_SHARE, (self.score, self.caption))
         tip = "Keep this curve here as a ghost, and this model as a candidate on the Evidence tab."
         pin = ToolButton(f"Pin {title}", "Pin", lambda: session.pin(key), tip)
-        pin.setFixedHeight(self.title.sizeHint().height())
-        self.heading.addWidget(pin)
+        tip = "Go back to the verdict on all the models."
+        self.end_race = ToolButton(f"End {title}'s race", "End race", self._end_race, tip)
+        self.end_race.hide()
+        for button in (self.end_race, pin):
+            button.setFixedHeight(self.title.sizeHint().height())
+            self.heading.addWidget(button)
 
     def show_curves(self, comparison: Comparison, result: ModelResult, top: float) -> None:
         pinned = pinned_curves(comparison, self._session.ledger)
@@ -95,6 +100,8 @@ class ModelCard(_MapCard):
         is_log = self._session.option(options.LOG_ROUNDS)
         with_folds = self._session.option(options.CROSS_VALIDATION_CURVE)
         self._shown = comparison, result
+        self.title.setText(result.fit.title)
+        self.end_race.setVisible(rival_of(comparison, result) is not None)
         self.curves.set_spec(curves_spec(comparison, result, ghosts, top, is_log, with_folds))
         self.curves.setAccessibleDescription(result.fit.stopped or "")
         model, is_settled = result.fit.model, self.key not in comparison.provisional
@@ -107,6 +114,8 @@ class ModelCard(_MapCard):
     def show_points(self, scene: MapScene) -> None:
         super().show_points(scene)
         self._shown = None
+        self.title.setText(title_of(self._session.experiment, self.key))
+        self.end_race.hide()
         self.go_on.hide()
         self.unpick.hide()
 
@@ -139,6 +148,9 @@ class ModelCard(_MapCard):
         if self._shown:
             model = self._shown[1].fit.model
             self._session.change(**{model.size_setting().name: _further(model)})
+
+    def _end_race(self) -> None:
+        self._session.set_option(options.FOREST_RACE, False)
 
     def _unpick(self) -> None:
         self._session.change(**self._round(None))

@@ -108,13 +108,14 @@ class CompareView(View):
         ledger, features = self.session.ledger, map_features(self.session)
         layers = map_layers(self.session)
 
+        races = self.session.option(options.FOREST_RACE)
         must_rest, stops = self.session.is_dragging, {}
         if earlier and is_same_data(earlier.comparison.experiment.source, experiment.source):
             stops = earlier.comparison.stops  # or the maps would flicker between stopped and unstopped
 
         def frames(lab: Lab) -> Iterator[CompareFrame | None]:
             frame, naps = earlier, _NAPS * must_rest
-            for comparison in compare_with_pins(lab, experiment, position, ledger, stops):
+            for comparison in compare_with_pins(lab, experiment, position, ledger, stops, races):
                 frame = _frame(comparison, scene_of(comparison.split, features, layers), frame)
                 yield frame
                 while naps and comparison.is_seeking_stops:

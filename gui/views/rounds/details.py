@@ -21,6 +21,7 @@ from gui.views.rounds.pages.margins import MarginsPage
 from gui.views.rounds.pages.page import RoundPage, TimelineChart
 from gui.views.rounds.pages.stump import StumpPage
 from gui.views.rounds.pages.tree import TreePage
+from gui.views.rounds.pages.votes import VotesPage
 from gui.widgets import Card, Chip, Figure, Line, OptionBox, Pages, let_shrink, row, set_tip, theme
 
 PAGES: dict[str, type[RoundPage]] = {
@@ -30,6 +31,7 @@ PAGES: dict[str, type[RoundPage]] = {
     "loss": LossPage,
     "alpha": AlphaPage,
     "stump": StumpPage,
+    "votes": VotesPage,
     "bag": BagPage,
     "margins": MarginsPage,
 }
@@ -72,10 +74,19 @@ class Details(Card):
         page = self.pages.currentWidget()
         return page.diagram.hovered if isinstance(page, TreePage) else None
 
+    def point_at(self, *place: float) -> None:
+        """A place on the pictures above, or none once the pointer has left them."""
+        if isinstance(page := self.pages.currentWidget(), VotesPage):
+            page.point_at(*place)
+
+    def pick_place(self, *place: float) -> None:
+        if isinstance(page := self.pages.currentWidget(), VotesPage):
+            page.pick_place(*place)
+
     def _build(self, key: str) -> RoundPage:
         page = PAGES[key](self._session)
         for widget in page.figures:
-            legend = self._legend if isinstance(widget, MapPlot) else None
+            legend = self._legend if isinstance(widget, MapPlot) or isinstance(page, VotesPage) else None
             Figure(widget, *page.notes or [self.caption], legend=legend)
         if isinstance(page, TreePage):
             page.diagram.node_hovered.connect(self.node_hovered)

@@ -57,6 +57,7 @@ class RoundFrame:
     stage: Stage = Stage.WHOLE
     history: History = NO_HISTORY
     ending: Ending | None = None
+    companion: Fit | None = None  # if the page asked for one
 
     def option(self, option: Option[Value]) -> Value:
         return option.value_in(self.stored)

@@ -12,6 +12,7 @@ from gui.controls.editing.tools import is_editing
 from gui.plots.legend import Legend
 from gui.state.session import Session
 from gui.views.feature_pickers import FeaturePickers
+from gui.views.models import title_of
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.explanations.general import Variant
 from gui.views.rounds.frame import RoundFrame
@@ -52,6 +53,7 @@ class Tools(QWidget):
         is_cramped = is_editing(self._session) and theme.current().scale > 1
         for key, chip in self.models.items():
             chip.setChecked(key == chosen)
+            chip.setText(title_of(self._session.experiment, key))
             chip.setVisible(key == chosen or not is_cramped)
             reason = MODELS[key].why_unsuitable(self._session.experiment.source.task)
             chip.setEnabled(not reason)

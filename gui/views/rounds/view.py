@@ -10,8 +10,10 @@ from engine.evidence.choosing.early_stopping import Ending, find_stops, known_st
 from engine.lab import Lab
 from engine.rounds.history import advance_history
 from gui.controls.editing.tools import is_editing
+from gui.plots.round_map import RoundMap
 from gui.plots.strip import Spot, Strip
 from gui.state.session import Session
+from gui.views.models import title_of
 from gui.views.rounds.details import PAGES, Details
 from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame, frame_of, stage_named
@@ -43,12 +45,15 @@ class RoundsView(View):
         self.details.node_hovered.connect(self._light)
         for plot in self.pictures.maps:
             plot.case_picked.connect(self._follow_case)
+            plot.hovered.connect(self.details.point_at)
+            plot.left.connect(self.details.point_at)
+            plot.pressed.connect(self._pick_place)
         session.option_changed.connect(self._share_height)
         self._share_height()
 
     @property
     def page_titles(self) -> list[str]:
-        return [chosen_model(self.session).title, self.details.pages.title]
+        return [title_of(self.session.experiment, chosen_model(self.session).key), self.details.pages.title]
 
     @property
     def choices(self) -> list[str]:
@@ -68,14 +73,17 @@ class RoundsView(View):
         if self.strip.spot:
             stored.pop(options.ROUNDS_STAGE.name, None)
         page, stops_early = PAGES[name], model.key in experiment.models_stopping_early
+        models = {model.key: model}
+        if companion := page.companion(model, session):
+            models["companion"] = companion
 
         def results(lab: Lab) -> Iterator[Result | None]:
             frame, split = earlier, lab.split(experiment)
             stop = known_stop(experiment, split, model) if stops_early else None
             ending = Ending(model, experiment.picked_round(model.key), stop)
-            for progress in lab.grow(experiment, {model.key: model}):
+            for progress in lab.grow(experiment, models):
                 frame = frame_of(progress.fits[model.key], scene_of(split, features), position, stored, frame)
-                frame = replace(frame, ending=ending)
+                frame = replace(frame, ending=ending, companion=progress.fits.get("companion"))
                 if progress.share < 1 or not page.needs_history:
                     yield frame, name, page.gather(frame), progress.share
             assert frame is not None
@@ -122,6 +130,12 @@ class RoundsView(View):
     def _follow_case(self, case: int) -> None:
         if self.frame and not is_editing(self.session):
             self.session.set_option(options.ROUNDS_CASE, int(self.frame.round.train.row_numbers[case]))
+
+    def _pick_place(self, x: float, y: float) -> None:
+        """On a point, the place is that case's own."""
+        plot = self.sender()
+        if isinstance(plot, RoundMap) and not is_editing(self.session):
+            self.details.pick_place(*((x, y) if plot.case_near(x, y) is None else ()))
 
     def _share_height(self) -> None:
         is_enlarged = self.session.option(options.ROUNDS_ENLARGED)

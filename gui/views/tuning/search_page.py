@@ -11,6 +11,7 @@ from engine.ensembles import MODELS
 from engine.evidence.choosing.tuning import TRIALS, Search, Trial
 from engine.experiment import Experiment
 from gui.plots import Annotation, ChartAxis, ChartSpec, LineChart, Mark, Part, Range, Segments, no_ticks
+from gui.views.models import title_of
 from gui.views.score_axis import exact_score
 from gui.views.study import CaptionedCard
 from gui.widgets import prose, row, theme
@@ -74,6 +75,7 @@ class SearchPage(QWidget):
         for key, card in self.cards.items():
             card.setVisible(key in experiment.models)
             if key in experiment.models:
+                card.title.setText(title_of(experiment, key))
                 card.show_search(search, target)
 
 

@@ -224,6 +224,7 @@ class TuningView(StudyView):
             if key in models:
                 card.show_curves(curves, train.schema.target, len(train), self._scale)
                 model = models[key]
+                card.title.setText(model.title_on(len(train.columns)))
                 ends_sooner = key in frame.experiment.models_stopping_early or frame.experiment.picked_round(
                     key
                 )

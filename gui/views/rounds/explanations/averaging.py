@@ -18,7 +18,7 @@ _MOST_SHARES = 5
 
 class AveragingExplanation(Explanation):
     round: AveragingRound
-    pages = ("tree", "case", "bag", "margins")
+    pages = ("tree", "case", "votes", "bag", "margins")
     tree_predicts = True
     influence_name, margin_unit = "each tree's answer", "probability, with the extra vote"
     stage_names = ("Sample", "Fit", "Leaf values", "Average")

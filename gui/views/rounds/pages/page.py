@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.display import options
 from engine.display.options import Option
+from engine.ensembles.ensemble import Ensemble
 from gui.controls.slider import Slider
 from gui.plots import ChartAxis, ChartSpec, LineChart, Mark, whole_ticks
 from gui.state.session import Session
@@ -27,6 +28,11 @@ class RoundPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+
+    @staticmethod
+    def companion(model: Ensemble, session: Session) -> Ensemble | None:
+        """A second model to grow for this page, as the frame's `companion`."""
+        return None
 
     @staticmethod
     def gather(frame: RoundFrame) -> Any:

@@ -1,0 +1,56 @@
+"""A model under either of its two names, such as the forest and bagging, and the race between them."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from engine.display import options
+from gui.state import Session
+from gui.widgets import Chip, row, set_tip
+
+_TIPS = (
+    "Each split chooses among a few features, drawn at random.",
+    "Each split chooses among all the features.",
+)
+_RACE_TIP = "Fit both on the same cases, and show their curves and a verdict between them."
+
+
+class RivalRow(QWidget):
+    def __init__(self, key: str, session: Session) -> None:
+        super().__init__()
+        self._key, self._session = key, session
+        model = session.experiment.models[key]
+        titles = model.title, model.rival_title
+        self.names = {title: Chip(title, partial(self._choose, title)) for title in titles}
+        for title, chip in self.names.items():
+            chip.setAccessibleName(f"Use {title}")
+        self.race = Chip("Race", self._toggle_race)
+        self.setLayout(row(*self.names.values(), None, self.race, spacing=3, margin=(0, 2, 0, 2)))
+        session.changed.connect(self._follow)
+        self._follow()
+
+    def _choose(self, title: str) -> None:
+        experiment = self._session.experiment
+        model, features = experiment.models[self._key], experiment.source.feature_count
+        if title != model.title_on(features) and (rival := model.rival_on(features)):
+            changed = (name for name in model.field_settings if getattr(rival, name) != getattr(model, name))
+            self._session.change(
+                **{model.field_settings[name].name: getattr(rival, name) for name in changed}
+            )
+
+    def _toggle_race(self) -> None:
+        """A race is only seen on the Compare tab, so from any other a click goes there."""
+        session = self._session
+        session.set_option(options.FOREST_RACE, not self.race.isChecked())
+        session.set_option(options.TAB, "compare")
+
+    def _follow(self) -> None:
+        session = self._session
+        model, features = session.experiment.models[self._key], session.experiment.source.feature_count
+        has_rival = model.rival_on(features) is not None
+        for (title, chip), tip in zip(self.names.items(), _TIPS, strict=True):
+            chip.setChecked(title == model.title_on(features))
+            set_tip(chip, tip * has_rival)  # without one, the control round it says why it is disabled
+        is_in_sight = has_rival and session.option(options.TAB) == "compare"
+        self.race.setChecked(is_in_sight and session.option(options.FOREST_RACE))
+        set_tip(self.race, _RACE_TIP * has_rival)
