@@ -11,6 +11,7 @@ from engine.experiment import Experiment
 from engine.saving.files import open_document, save_document
 from gui.state import Snapshot
 from gui.views.rounds.explanations import EXPLANATIONS
+from main import main
 
 RIGHT, LEFT = Qt.Key.Key_Right, Qt.Key.Key_Left
 SMALL = Experiment(iterations=20, forest_size=20, train_size=60, validation_size=60)
@@ -126,6 +127,27 @@ def test_every_page_shows_every_stage(open_window, source):
             for at, stage in enumerate(options.STAGES):
                 user.session.set_option(options.ROUNDS_STAGE, stage)
                 assert user.settle().frame.stage == at
+
+
+@pytest.mark.parametrize(
+    ("page", "option"),
+    [
+        ("tree", "case=3"),
+        ("tree", "levels=1"),
+        ("alpha", "epsilon=0.4"),
+        ("stump", "stump_place=0.2"),
+        ("case", "stage=fit"),
+    ],
+)
+def test_an_export_takes_the_options_that_its_page_reads(protected_application, tmp_path, page, option):
+    def exported(*options):
+        flags = [part for each in (f"page={page}", *options) for part in ("--option", f"rounds_{each}")]
+        data = ["--dataset", "ten_points", "--depth", "2", "--round", "1", "--view", "rounds"]
+        path = tmp_path / f"{len(options)}.svg"
+        assert main(["export", *data, *flags, "-o", str(path)]) == 0
+        return path.read_text()
+
+    assert exported(option) != exported()
 
 
 def test_play_has_a_speed_that_stays_off_the_first_screen(open_window):

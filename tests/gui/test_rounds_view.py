@@ -62,7 +62,9 @@ def test_the_ten_point_example_can_be_followed_with_a_pencil(ten):
     for number, epsilon, alpha in ((1, "0.3", "0.4236"), (3, "0.1818", "0.752"), (2, "0.2143", "0.6496")):
         ten.session.set_position(number)
         ten.settle()
-        assert pictures.rule.text().endswith(f"α_{number} = ½ ln (1 − {epsilon})/({epsilon}) = {alpha}")
+        assert pictures.rule.text().endswith(
+            f"α{'₀₁₂₃'[number]} = ½ ln (1 − {epsilon})/({epsilon}) = {alpha}"
+        )
     assert "−0.4236 + 1 × 0.6496 × (+1) = 0.226" in pictures.sum.text()
     assert "3 mistakes grows from 0.2143 to 0.5" in pictures.note.text()
     assert np.flatnonzero(pictures.maps[1].marking.ringed).tolist() == [3, 4, 5]

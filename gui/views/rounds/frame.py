@@ -32,7 +32,7 @@ class RoundScenes:
     @cached_property
     def training_scene(self) -> MapScene:
         """Validation points have no place among residuals, nor where hollow means "not drawn"."""
-        return replace(self.scene, validation=None)
+        return replace(self.scene, validation=None, has_boundary=False)
 
     @cached_property
     def scene_from_zero(self) -> MapScene:
@@ -53,7 +53,7 @@ class RoundFrame:
     update: Update
     case: int  # the followed one, as an index into the training cases
     is_case_chosen: bool  # if not, it is the one that the round cared about most
-    stored: Mapping[str, Any]  # the session's options, as they were when the job began
+    stored: Mapping[str, Any]  # the options that the page reads, as they were when the job began
     stage: Stage = Stage.WHOLE
     history: History = NO_HISTORY
     ending: Ending | None = None

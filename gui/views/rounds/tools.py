@@ -12,6 +12,7 @@ from gui.controls.editing.tools import is_editing
 from gui.plots.legend import Legend
 from gui.state.session import Session
 from gui.views.feature_pickers import FeaturePickers
+from gui.views.layers_button import LayersButton
 from gui.views.models import title_of
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.explanations.general import Variant
@@ -37,8 +38,11 @@ class Tools(QWidget):
             colours = f"background: {look.models[key]}; border-color: {look.models[key]};"
             chip.setStyleSheet(f"{chip.styleSheet()} QPushButton:checked {{ {colours} }}")
         self.legend, self.features, self.edit_bar = Legend(), FeaturePickers(session), EditBar(session)
+        self.layers = LayersButton(session)
         switch = row(*self.models.values(), spacing=3)
-        self.setLayout(row(switch, (self.legend, 100), None, self.features, self.edit_bar, spacing=12))
+        self.setLayout(
+            row(switch, (self.legend, 100), None, self.features, self.layers, self.edit_bar, spacing=12)
+        )
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         session.changed.connect(self._follow)
         self._follow()
@@ -58,7 +62,8 @@ class Tools(QWidget):
             reason = MODELS[key].why_unsuitable(self._session.experiment.source.task)
             chip.setEnabled(not reason)
             set_tip(chip, reason)
-        self.legend.setVisible(not is_editing(self._session))  # the open tools need its room
+        for widget in (self.legend, self.layers):  # the open tools need their room
+            widget.setVisible(not is_editing(self._session))
 
 
 class Stages(QWidget):

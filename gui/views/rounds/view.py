@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from engine.display import options
+from engine.display.options import Option
 from engine.evidence.choosing.early_stopping import Ending, find_stops, known_stop
 from engine.lab import Lab
 from engine.rounds.history import advance_history
@@ -20,12 +21,18 @@ from gui.views.rounds.frame import RoundFrame, frame_of, stage_named
 from gui.views.rounds.shading import leaf_shades, thumbnail
 from gui.views.rounds.tools import Stages, Tools, chosen_model
 from gui.views.rounds.update_card import STEP, UpdateCard
-from gui.views.scenes import map_features, scene_of
+from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.view import LabJob, View
 from gui.widgets import Card, column, row, theme
 
 # With the page on show, what it gathered, and the share that is done.
 Result = tuple[RoundFrame, str, Any, float]
+_ON_EVERY_PAGE: tuple[Option[Any], ...] = (
+    options.ROUNDS_CASE,
+    options.ROUNDS_CLASS,
+    options.ROUNDS_STAGE,
+    options.LOG_ROUNDS,
+)
 
 
 class RoundsView(View):
@@ -69,10 +76,11 @@ class RoundsView(View):
         experiment, features, model = session.experiment, map_features(session), chosen_model(session)
         position = self.strip.spot[0] if self.strip.spot else session.position
         self.details.offer_pages(model)
-        stored, name = dict(session.options), self.details.pages.key
-        if self.strip.spot:
-            stored.pop(options.ROUNDS_STAGE.name, None)
+        name, layers = self.details.pages.key, map_layers(session)
         page, stops_early = PAGES[name], model.key in experiment.models_stopping_early
+        stored = {option.name: session.option(option) for option in (*_ON_EVERY_PAGE, *page.reads)}
+        if self.strip.spot:  # a preview is of a whole round
+            del stored[options.ROUNDS_STAGE.name]
         models = {model.key: model}
         if companion := page.companion(model, session):
             models["companion"] = companion
@@ -82,7 +90,9 @@ class RoundsView(View):
             stop = known_stop(experiment, split, model) if stops_early else None
             ending = Ending(model, experiment.picked_round(model.key), stop)
             for progress in lab.grow(experiment, models):
-                frame = frame_of(progress.fits[model.key], scene_of(split, features), position, stored, frame)
+                frame = frame_of(
+                    progress.fits[model.key], scene_of(split, features, layers), position, stored, frame
+                )
                 frame = replace(frame, ending=ending, companion=progress.fits.get("companion"))
                 if progress.share < 1 or not page.needs_history:
                     yield frame, name, page.gather(frame), progress.share

@@ -24,7 +24,7 @@ class AveragingExplanation(Explanation):
     stage_names = ("Sample", "Fit", "Leaf values", "Average")
     stage_notes = (
         "As many cases as there are, drawn with replacement: some several times, and the hollow ones never.",
-        "A tree splits its own sample into leaves, shaded here in turn. It knows nothing of the other trees.",
+        "A tree splits its own sample into leaves, in shades of grey. It knows nothing of the other trees.",
         "Each leaf answers with the outcomes of the cases drawn into it.",
     )
 

@@ -24,6 +24,8 @@ _ERRORS = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 151))) / 2
 
 
 class AlphaPage(RoundPage):
+    reads = (options.ROUNDS_EPSILON,)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.loss = LineChart("The round's loss against alpha")

@@ -23,6 +23,8 @@ _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"
 
 
 class StumpPage(RoundPage):
+    reads = options.ROUNDS_STUMP_AXIS, options.ROUNDS_STUMP_PLACE, options.ROUNDS_STUMP_FLIPPED
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.map, self.alpha = StumpMap("Your stump"), LineChart("Three stumps' errors and alphas")

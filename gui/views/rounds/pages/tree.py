@@ -23,6 +23,8 @@ _MOST_LEVELS, _LEAF_TINT = 8, 0.3
 
 
 class TreePage(RoundPage):
+    reads = options.ROUNDS_LEVELS, options.ROUNDS_FOLDS
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._tree_key: list[object] = []

@@ -54,6 +54,8 @@ class _Gathered:
 
 
 class VotesPage(RoundPage):
+    reads = options.FOREST_PLACE, options.FOREST_DISAGREEMENT
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.gathered: _Gathered | None = None
