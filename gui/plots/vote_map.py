@@ -75,7 +75,7 @@ class Tile(VoteMap):
 
     def point_size(self) -> float:
         room = self.area.width() * self.area.height() / max(len(self._shown.train.rows), 1)
-        return min(max(0.42 * math.sqrt(room) / theme.current().scale, 2), 8)
+        return min(max(0.35 * math.sqrt(room) / theme.current().scale, 2), 7)
 
     def case_look(self, symbol: str, fill: str, edge: str, hollow: bool) -> Look:
         """At this size a pale edge would look like a hole, so only the hollow points have any of that colour."""

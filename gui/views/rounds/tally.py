@@ -79,7 +79,8 @@ def numbers_spec(poll: Poll, target: str, outcomes: Range, colour: str) -> Chart
     low, high = min(outcomes[0], poll.answers.min()), max(outcomes[1], poll.answers.max())
     bins, heights = poll.stacks(low, high, _BINS)
     top = round_up(max(1.2 * (heights.max() + 1), 10))
-    dots = Dots(low + (bins + 0.5) / _BINS * (high - low), heights + 1.0, [("o", colour, colour)], size=4)
+    size = 7 if top <= 20 else 4
+    dots = Dots(low + (bins + 0.5) / _BINS * (high - low), heights + 1.0, [("o", colour, colour)], size=size)
     mean = Mark(f"mean {short_number(poll.means[0])}", poll.means[0], None, theme.current().text)
     x = ChartAxis(f"each tree's {target}", (low, high))
     return ChartSpec(x, ChartAxis("trees", (0, top), whole_ticks), marks=[dots, mean])

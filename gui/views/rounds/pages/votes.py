@@ -29,6 +29,7 @@ from gui.views.rounds.shading import line_colours, prediction_shading
 from gui.views.rounds.tally import numbers_spec, votes_spec
 from gui.views.rounds.wording import prediction_name
 from gui.widgets import Line, OptionBox, column, let_shrink, muted_label, row, set_tip, theme
+from gui.widgets.table import RIGHT
 
 _TILES, _MOST_POINTS, _KEY_STEPS, _MOST_NAMED = 12, 400, 40, 3
 
@@ -195,13 +196,15 @@ class _Board(QWidget):
         self.setAccessibleName("The trees and their vote")
         self.trees, self.average = Tiles("The trees side by side", _TILES), VoteMap("The trees' average")
         self.tally = LineChart("Every tree's vote", grid=False)
-        self.place = Line("", "small", colour=theme.current().muted, name="Where the trees are asked")
+        self.place = Line(
+            "", "small", colour=theme.current().muted, align=RIGHT, name="Where the trees are asked"
+        )
         for plot in (self.average, self.tally):
             let_shrink(plot)
         self._beside = row((self.average, 1), (self.tally, 1))
         self._across = row(self.trees, self._beside)
         key = muted_label("area: times drawn;  hollow: not drawn")
-        self.setLayout(column((self._across, 1), row((self.place, 1), key), spacing=2))
+        self.setLayout(column((self._across, 1), row(key, (self.place, 1), spacing=24), spacing=2))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         is_low, ways = self.width() > 3.2 * self.height(), QBoxLayout.Direction
@@ -226,7 +229,7 @@ def _member(fit: Fit, tree: int, scene: MapScene, slice_: Slice) -> _Member:
     key = _Member, tree, slice_.painted
     if (member := CACHE.find(fit.run, key)) is None:
         draws, drawn = votes.draws_of(fit, tree, scene.train.rows)
-        marking = Marking(np.sqrt(np.maximum(draws, 0.8)), hollow=draws == 0)
+        marking = Marking(np.sqrt(np.maximum(draws, 1)), hollow=draws == 0)
         member = _Member(tree + 1, member_scores(fit, slice_.painted, tree, tree + 1), marking, drawn)
         CACHE.put(fit.run, key, member, is_spare=True)
     return member
@@ -265,8 +268,11 @@ def _place_text(slice_: Slice, values: Floats, is_at_case: bool) -> str:
 def _finding(poll: votes.Poll, classes: Sequence[str]) -> str:
     if not classes:
         mean, deviation = short_number(poll.means[0]), short_number(poll.deviation, 3)
-        trees = counted(poll.answers.shape[1], "tree")
-        return f"The mean of {trees} is {mean}, with a standard deviation of {deviation} between them."
+        if (trees := poll.answers.shape[1]) == 1:
+            return f"The only tree so far gives {mean}."
+        return (
+            f"The mean of {trees:,} trees is {mean}, with a standard deviation of {deviation} between them."
+        )
     by_votes, by_mean = ("a tie" if label is None else classes[label] for label in poll.winners)
     if poll.winners[0] == poll.winners[1]:
         return f"Votes and averaged probabilities both give {by_votes}."
@@ -277,5 +283,5 @@ def _disagreement_text(differing: votes.Disagreement | None) -> str:
     if differing is None:
         return ""
     if not differing.plainest:
-        return " They agree all over this map. It takes mixed leaves to part them: limit the tree depth."
+        return " They agree all over this map. They can only part where leaves are mixed, as in shallow trees."
     return f" They disagree where the map is lit: {short_number(100 * differing.share, 2)}% of it."
