@@ -283,5 +283,7 @@ def _disagreement_text(differing: votes.Disagreement | None) -> str:
     if differing is None:
         return ""
     if not differing.plainest:
-        return " They agree all over this map. They can only part where leaves are mixed, as in shallow trees."
+        return (
+            " They agree all over this map. They can only part where leaves are mixed, as in shallow trees."
+        )
     return f" They disagree where the map is lit: {short_number(100 * differing.share, 2)}% of it."
