@@ -259,9 +259,9 @@ class Session(QObject):
     def set_option(self, option: Option[Value], value: Value) -> None:
         if option.name not in self.options or self.options[option.name] != value:
             self.options[option.name] = value
-            if option.name == TAB.name:
-                self._follow_tab(self.option(TAB))
             self.option_changed.emit(option.name)
+            if option.name == TAB.name:  # only now is the tab there to follow the timeline
+                self._follow_tab(self.option(TAB))
             self.changed.emit()
 
     def set_options(self, values: Mapping[Option[Any], Any]) -> None:

@@ -18,7 +18,9 @@ SMALL = Experiment(iterations=20, forest_size=20, train_size=60, validation_size
 
 
 def go_to(user, tab):
-    user.window.menus.actions[tab].trigger()
+    tabs = user.window.workspace.tabs
+    place = tabs.tabRect(list(options.TAB.labels.values()).index(tab)).center()
+    QTest.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=place)
     return user.settle()
 
 
