@@ -112,7 +112,7 @@ class ShownTree:
             return whole.after_links(self.position)
         return whole.after_splits(self.position if self.position < len(self.grown.best_first) else None)
 
-    @property
+    @cached_property
     def depth(self) -> int:
         return sum(bool(self.fit.is_split[splits].any()) for splits in self.study.nodes.tree.levels)
 

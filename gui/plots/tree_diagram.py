@@ -90,13 +90,7 @@ class TreeDiagram(QWidget):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._empty_text)
             painter.setTransform(view, True)
             painter.setFont(look.font("tiny"))
-            for node, box in self.boxes.items():
-                for child, answer in zip(box.children, ("yes", "no"), strict=False):
-                    self._paint_branch(painter, node, child, answer)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for node, place in self._places.items():
-                if sight.intersects(place):
-                    self._paint_box(painter, node, place)
+            self._paint_tree(painter, sight)
             painter.setTransform(view.inverted()[0], True)
             if self.hovered is not None and not self._has_panned:
                 place = view.mapRect(self._places[self.hovered])
@@ -175,6 +169,15 @@ class TreeDiagram(QWidget):
             left += (lanes[node] - sum(lanes[child] for child in box.children)) / 2
             for child in box.children:
                 corners[child], left = (left, top + height + look.pixels(14)), left + lanes[child]
+
+    def _paint_tree(self, painter: QPainter, sight: QRectF) -> None:
+        for node, box in self.boxes.items():
+            for child, answer in zip(box.children, ("yes", "no"), strict=False):
+                self._paint_branch(painter, node, child, answer)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for node, place in self._places.items():
+            if sight.intersects(place):
+                self._paint_box(painter, node, place)
 
     def _paint_branch(self, painter: QPainter, node: int, child: int, answer: str) -> None:
         look, parent, place = theme.current(), self._places[node], self._places[child]

@@ -56,6 +56,9 @@ class TreeMap(RoundMap):
         for lines in self.lines:
             segments = self._in_pixels(lines.ends)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            if lines.width > 1:  # a rim keeps it in sight on any colour
+                painter.setPen(look.pen(look.card, lines.width + 2))
+                painter.drawLines(segments)
             painter.setPen(look.pen(lines.colour, lines.width))
             painter.drawLines(segments)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -3,19 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Literal
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QResizeEvent, QTransform
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPixmap, QResizeEvent, QTransform
 
+from gui.plots.marks import is_raster
 from gui.plots.points import draw_symbol
 from gui.plots.tree_diagram import Box, TreeDiagram
 from gui.widgets import theme
 
 Emphasis = Literal["", "chosen", "tried", "weakest", "doomed"]  # the last lies under the weakest link
-_LEAST_SCALE, _MOST_SCALE, _MOST_ZOOM = 0.86, 1.45, 12
-_WIDEST, _BRANCH, _DOT, _DOT_ROWS = 190, 19, 9, (7, 24)  # pixels
-_MOST_SYMBOLS, _MOST_STRETCH = 4, 1.4
+_LEAST_SCALE, _MOST_SCALE, _MOST_ZOOM = 0.85, 1.45, 12
+_WIDEST, _BRANCH, _DOT, _DOT_ROWS = 240, 19, 9, (7, 24)  # pixels
+_MOST_SYMBOLS, _MOST_STRETCH, _MOST_STAMPS = 4, 1.4, 150
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,10 +48,12 @@ class WholeTree(TreeDiagram):
         self._depths: dict[int, int] = {}
         self._parents: dict[int, int] = {}
         self._path: set[int] = set()
+        self._stamps: dict[tuple[NodeBox, str, bool, float], QPixmap] = {}
         self._fonts = look.font("small", bold=True), look.font("tiny")
         metrics = [QFontMetricsF(font) for font in self._fonts]
         self._advance = lru_cache(1024)(lambda text, font=1: metrics[font].horizontalAdvance(text))
         self._lines = metrics[0].height(), metrics[1].height()
+        self._width = lru_cache(512)(self._width_of)
         self._box_height = self._lines[0] + 2 * self._lines[1] + look.pixels(7)
         self.setMinimumSize(90, 60)
 
@@ -121,22 +125,25 @@ class WholeTree(TreeDiagram):
         enlarged = max(1, min(self.height() / look.pixels(400), self.width() / look.pixels(760)))
         row, (least_row, most_row) = self._box_height + look.pixels(_BRANCH), map(look.pixels, _DOT_ROWS)
         pitch = min(look.pixels(_DOT + 7), 1.8 * width / enlarged / len(self.boxes))
-        for self.levels in range(rows, 0, -1):
-            needed = (
-                self.levels * row
-                + (rows - self.levels) * least_row
-                - look.pixels(_BRANCH) * (self.levels == rows)
-            )
-            if needed * _LEAST_SCALE * enlarged > height and self.levels > 1:
-                continue
-            widths = {
-                node: self._width(box) for node, box in self.boxes.items() if self._depths[node] < self.levels
-            }
+        least, widths, most_levels = _LEAST_SCALE * enlarged, dict[int, float](), 0
+
+        def height_for(levels: int) -> float:
+            return levels * row + ((rows - levels) * least_row or -look.pixels(_BRANCH))
+
+        for depth, nodes in groupby(self._depths, self._depths.__getitem__):
+            level = {node: self._width(self.boxes[node]) for node in nodes}
+            is_too_big = sum(level.values()) * least > width or height_for(depth + 1) * least > height
+            if depth and is_too_big:
+                break
+            widths, most_levels = widths | level, depth + 1
+        for self.levels in range(most_levels, 0, -1):
+            widths = {node: across for node, across in widths.items() if self._is_box(node)}
             centres, breadth = self._packed(widths, pitch)
-            if breadth * _LEAST_SCALE * enlarged <= width:
+            if breadth * least <= width:
                 break
         largest = enlarged * (_MOST_SCALE if self.levels == rows else 1)
-        self._scale = min(width / breadth, height / needed, largest)
+        # Qt draws its letters anew for every scale, so only a few are used.
+        self._scale = max(1, int(20 * min(width / breadth, height / height_for(self.levels), largest))) / 20
         dot_row = min(most_row, (height / self._scale - self.levels * row) / max(1, rows - self.levels))
         dot = max(3, min(look.pixels(_DOT), pitch - 1, dot_row))
         stretch = min(max(1, width / self._scale / breadth), _MOST_STRETCH)
@@ -145,7 +152,7 @@ class WholeTree(TreeDiagram):
             across, down = (widths[node], self._box_height) if node in widths else (dot, dot)
             self._places[node] = QRectF(stretch * centres[node] - across / 2, top, across, down)
 
-    def _width(self, box: NodeBox) -> float:
+    def _width_of(self, box: NodeBox) -> float:
         pixels = theme.current().pixels
         middle = self._counts_width(box) if box.lists_counts else self._advance(box.summary)
         return float(
@@ -192,6 +199,33 @@ class WholeTree(TreeDiagram):
             else usual
         )
 
+    def _paint_tree(self, painter: QPainter, sight: QRectF) -> None:
+        """Most of a large tree is plain dots and hairlines, which are quick when they share a pen."""
+        look, places, hairlines = theme.current(), self._places, []
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        plain = {
+            node
+            for node, box in self.boxes.items()
+            if not (box.emphasis or box.is_folded or node in self._path or self._is_box(node))
+        }
+        for child, node in self._parents.items():
+            if child in plain and not self._is_box(node):
+                hairlines.append(QLineF(places[node].center(), places[child].center()))
+            else:
+                self._paint_branch(
+                    painter, node, child, "yes" if child == self.boxes[node].children[0] else "no"
+                )
+        painter.setPen(look.pen(look.faint))
+        painter.drawLines(hairlines)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for node in plain:
+            if not (box := self.boxes[node]).children:
+                painter.setBrush(QColor(box.dot))
+                painter.drawEllipse(places[node])
+        for node, place in places.items():
+            if node not in plain and sight.intersects(place):
+                self._paint_box(painter, node, place)
+
     def _paint_branch(self, painter: QPainter, node: int, child: int, answer: str) -> None:
         look, parent, place, box = theme.current(), self._places[node], self._places[child], self.boxes[child]
         start = QPointF(
@@ -201,7 +235,6 @@ class WholeTree(TreeDiagram):
         pen = look.pen(self._ink(child, look.faint), 1 + 3.5 * box.share if box.share > 0.05 else 1)
         if box.emphasis in ("tried", "doomed"):
             pen = look.pen(self._ink(child, look.muted), 2, Qt.PenStyle.DotLine)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(pen)
         painter.drawLine(start, end)
         if self._is_box(child):
@@ -218,7 +251,29 @@ class WholeTree(TreeDiagram):
         edge = look.warning if box.emphasis in ("weakest", "doomed") else look.accent if is_marked else ""
         if not self._is_box(node):
             self._paint_dot(painter, box, place, edge, is_marked)
-            return
+        elif is_raster(painter):  # most boxes outlast a step, and their text is slow to paint
+            view, ratio = painter.transform(), self.devicePixelRatioF()
+            key = box, edge, is_marked, view.m11() * ratio
+            if key not in self._stamps:
+                self._stamps = self._stamps if len(self._stamps) < _MOST_STAMPS else {}
+                self._stamps[key] = self._stamp(place, *key)
+            painter.resetTransform()
+            painter.drawPixmap(view.map(place.topLeft() - QPointF(2, 2)).toPoint(), self._stamps[key])
+            painter.setTransform(view)
+        else:
+            self._draw_box(painter, place, box, edge, is_marked)
+
+    def _stamp(self, place: QRectF, box: NodeBox, edge: str, is_marked: bool, scale: float) -> QPixmap:
+        stamp = QPixmap((place.adjusted(0, 0, 5, 5).size() * scale).toSize())
+        stamp.setDevicePixelRatio(self.devicePixelRatioF())
+        stamp.fill(Qt.GlobalColor.transparent)
+        with theme.smooth_painter(stamp) as painter:
+            painter.scale(scale / stamp.devicePixelRatio(), scale / stamp.devicePixelRatio())
+            self._draw_box(painter, QRectF(QPointF(2, 2), place.size()), box, edge, is_marked)
+        return stamp
+
+    def _draw_box(self, painter: QPainter, place: QRectF, box: NodeBox, edge: str, is_marked: bool) -> None:
+        look = theme.current()
         pen = look.pen(edge or look.faint, 2 if is_marked else 1)
         pen.setStyle(Qt.PenStyle.DashLine if box.emphasis in ("tried", "doomed") else Qt.PenStyle.SolidLine)
         painter.setPen(pen)
@@ -267,5 +322,5 @@ class WholeTree(TreeDiagram):
         painter.setFont(self._fonts[font])
         painter.setPen(QColor(colour))
         if self._advance(text, font) > line.width():
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(line.width()))
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(line.width()))
         painter.drawText(line, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)

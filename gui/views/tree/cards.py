@@ -60,7 +60,7 @@ class TreeCards(QWidget):
         diagram_card.heading.addWidget(self._kept)
         diagram_card.heading.addWidget(self.pin)
         map_card.add_figure(self.plots.map, 1, (self.score, self.scores), self._map_note).legend = legend
-        map_card.body.addWidget(self.features)
+        map_card.body.addLayout(row(self.features, None))
         diagram_card.add_figure(self.plots.diagram, 1, (self.size_text, self.shape)).legend = legend
         self.setLayout(row((map_card, 2), (diagram_card, 3)))
         PointEditor(self.plots.map, session)
@@ -83,6 +83,9 @@ class TreeCards(QWidget):
         if picture.sides:
             self.shape.setText("before the split that is being tried")
         for figure in (self.score, self.size_text):
+            # A figure that holds its size spares the whole card a new layout and painting.
+            size, step = figure.sizeHint(), theme.current().pixels(14)
+            figure.setFixedSize(-(-size.width() // step) * step, size.height())
             figure.set_colour(theme.current().faint if picture.sides else theme.current().text)
         self._kept.setVisible(shown.kept is not shown.greedy)
         self.yours.setChecked(is_yours)

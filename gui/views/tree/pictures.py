@@ -22,7 +22,7 @@ from gui.views.tree.wording import answer, brief, class_of, group_lines, impurit
 from gui.widgets import theme
 
 _MOST_SPLITS = 130  # in a diagram; the smaller ones are folded away
-_LEAF_TINT = 0.3
+_LEAF_TINT, _LONGEST_NAME = 0.3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,11 @@ class Illustrator:
         picture.boxes[node] = replace(picture.boxes[node], emphasis="chosen")
         if trial and isinstance(trial.split.left, float):
             ends = self.nodes.boxes(grid)[[node]]
-            ends[0, grid.canvas.features.index(trial.cuts.feature)] = trial.split.left
+            for at, axis in enumerate(grid.axes):
+                if axis.index == trial.cuts.feature:
+                    ends[0, at] = trial.split.left
+                elif axis.feature.levels and picture.lit is not None and (picture.lit > 1e-9).any():
+                    ends[0, at] = np.flatnonzero((picture.lit > 1e-9).any(axis=at))[[0, -1]] + [-0.5, 0.5]
             picture.lines.append(CutLines(ends, theme.current().accent, 3, has_handle=True))
         if trial and node and grid.is_partial:  # other cases lie in its region too
             is_inside = np.isin(self.scene.train.rows, trial.search.rows)
@@ -153,7 +157,9 @@ class Illustrator:
         leaf, gaps = self._leaf_box(group), [rule.missing_text] * rule.mentions_missing
         return replace(
             leaf,
-            title=rule.text,
+            title=rule.text
+            if len(rule.name) <= _LONGEST_NAME
+            else f"{rule.name[: _LONGEST_NAME - 1]}… {rule.test}",
             caption=" · ".join([leaf.caption, *gaps, *["yours"] * is_users]),
             details=(rule.text, *rule.level_lines, *gaps, *leaf.details[1:]),
             fill=theme.current().card,

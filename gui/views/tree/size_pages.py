@@ -12,7 +12,6 @@ from engine.one_tree.shown import ShownTree
 from engine.one_tree.sizes import AlphaChoice
 from gui.plots import (
     DASHED,
-    Annotation,
     Band,
     ChartAxis,
     ChartSpec,
@@ -188,9 +187,8 @@ def _choice_parts(shown: ShownTree, choice: AlphaChoice) -> list[Part]:
     limit = choice.upper[choice.best]
     return [
         Band(sizes, choice.lower, choice.upper, colour),
-        Segments((-np.inf, np.inf), (limit, limit), colour, 1, DASHED),
+        Stroke("lowest + 1 SE", sizes[::-1], np.full(len(sizes), limit), colour, 1, DASHED),
         Stroke("cross-validation", sizes[::-1], choice.scores[::-1], colour, 2),
-        Annotation("lowest + 1 standard error", -np.inf, limit, colour, 0, (2, 9)),
         *(
             Mark("", sizes[at], choice.scores[at], colour, True)
             for at in (choice.best, choice.within_one_error)
@@ -263,9 +261,9 @@ def _choice_words(shown: ShownTree) -> str:
         for at in (choice.best, choice.within_one_error)
     )
     rule = (
-        "No smaller tree is within one standard error."
+        "No smaller tree is within one standard error (SE)."
         if best == small
-        else f"Within one standard error: {small}."
+        else f"Within one standard error (SE): {small}."
     )
     return f"Best on {choice.chosen_on}: {best}. {rule}"
 

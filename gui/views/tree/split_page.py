@@ -118,7 +118,10 @@ class SplitPage(ShownTreePage):
         self.remark.setText(gathered.remark)
         why_not = gathered.remark if trial is None else _why_not_keep(shown, trial)
         self.keep.setEnabled(not why_not)
-        set_tip(self.keep, why_not or "Put this split in the tree. The greedy search grows on from it.")
+        tip = "Put this split in the tree. The greedy search grows on from it."
+        set_tip(
+            self.keep, why_not or tip + " It replaces your other splits." * (shown.study is not shown.kept)
+        )
         for control in (self.feature, self.slider, self.best):
             control.setEnabled(trial is not None)
         self.feature.setVisible(len(names) > 1)
@@ -270,7 +273,7 @@ def _chart(trial: Trial, cuts: Cuts) -> ChartSpec:
     if (best := cuts.best) is not None:
         is_greedy = cuts is search.ranked()[0]
         parts.append(Mark("", places[best], cuts.impurity[best], colour, is_hollow=True))
-        parts += [Annotation("best", places[best], cuts.impurity[best], look.text, 0.5, (0, 15))] * is_greedy
+        parts += [Annotation("best", places[best], cuts.impurity[best], look.text, 0, (6, 12))] * is_greedy
     marks: list[Part] = []
     if cuts is trial.cuts:
         place = places[trial.at]
@@ -313,7 +316,8 @@ def _why_not_keep(shown: ShownTree, trial: Trial) -> str:
 
 
 def _remark(shown: ShownTree, trial: Trial) -> str:
-    rule, best = f"“{trial.rule.text}”", trial.search.ranked()[0]
+    gaps = f" ({trial.rule.missing_text})" * trial.rule.mentions_missing
+    rule, best = f"“{trial.rule.text}”{gaps}", trial.search.ranked()[0]
     if not trial.is_trees and (why_not := _why_not_keep(shown, trial)):
         return f"{rule} cannot be made. {why_not}"
     if not trial.worked.node.impurity:

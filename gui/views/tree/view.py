@@ -110,6 +110,7 @@ class TreeView(View):
                         yield share
             except StopIteration as end:
                 shown = end.value
+            _ = shown.curve, shown.depth  # slow on a large table, so not left to the window's thread
             scene = scene_of(split, _map_features(shown, split, features), layers)
             illustrators, page = _illustrators(shown, scene, earlier), _PAGES[shown.page]
             picture = None if page is SamplesPage else page.picture(shown, illustrators[0])
