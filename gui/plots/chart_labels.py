@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from engine.common.arrays import Floats
 from gui.plots.chart_parts import Annotation, Bars, Baseline, Colour, Mark, Part, Stroke
 from gui.plots.label_placing import Placer
-from gui.plots.marks import LineLabel, draw_dot, draw_line_labels, draw_text
+from gui.plots.marks import LineLabel, draw_dot, draw_line_labels, draw_text, label_size
 from gui.plots.plot import Plot
 from gui.plots.ticks import short_number, typeset_number
 from gui.widgets import theme
@@ -65,16 +65,16 @@ class _LabelsInside(Labels):
     ) -> None:
         if not named:
             return
-        look, metrics = theme.current(), QFontMetricsF(painter.font())
+        look, font = theme.current(), painter.font()
         lines: list[Stroke | Baseline] = [*strokes_in(parts)]
         lines += [part for part in parts if isinstance(part, Baseline)]
-        placer = Placer(plot.area, [self._pixels(plot, line) for line in lines], metrics.height() - 2)
+        placer = Placer(plot.area, [self._pixels(plot, line) for line in lines], label_size(font, "")[1])
         placer.taken += self._fixed(painter, plot, named, done)
         for at, part in enumerate(named):
             if isinstance(part, Bars):
                 continue
             text = self._text(plot, part)
-            width = min(metrics.horizontalAdvance(text) + 4, plot.area.width())
+            width = min(label_size(font, text)[0], plot.area.width())
             ink = _ink(part.colour) if isinstance(part, Stroke) else look.muted
             if isinstance(part, Mark):
                 found, ink = placer.beside_point(part.spot(plot), width), look.text
@@ -94,7 +94,7 @@ class _LabelsInside(Labels):
 
     def _pixels(self, plot: Plot, line: Stroke | Baseline) -> tuple[Floats, Floats]:
         if isinstance(line, Baseline):
-            return np.array([0, plot.area.width()]), np.full(2, plot.pixel(0, line.y).y())
+            return np.array([0, plot.area.width()]), np.array([plot.to_pixels(1, line.y)[1]] * 2)
         return plot.to_pixels(line.x, line.y)
 
     def _text(self, plot: Plot, part: Named) -> str:

@@ -1,6 +1,7 @@
 """Finding each label a place beside its own line and clear of the others. Everything is in pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from engine.common.arrays import Floats
 
-_STEP, _TRIES = 4, 16  # lines are read at every fourth pixel, and a label tries so many places along its line
-_ROWS = np.array([0, 1, 2, 3, 0, 1, 2, 3])[:, None]  # how many lines of text away from its line
-_IS_OVER = (np.arange(8) < 4)[:, None]
+_STEP, _STRIDE = 4, 12  # lines are read at every fourth pixel, and a label tries every twelfth
+# What counts against a place. Moving right across the chart costs _MOVED.
+_MOVED, _DOUBTFUL, _CROSSED, _BLOCKED = 7, 6, 8, 100
+
+Stretch = tuple[float, float]  # a line's top and bottom under a label; inf and -inf where it has none
 
 
 class Placed(NamedTuple):
@@ -19,82 +22,108 @@ class Placed(NamedTuple):
 
 
 class Placer:
-    """Each label takes the best place that is left, so those that matter most should ask first."""
+    """Each label takes the best place that is left, so those that matter most should ask first.
+
+    A search starts where its label would best stand, and ends once no place further off could be better.
+    """
 
     def __init__(self, area: QRectF, lines: Sequence[tuple[Floats, Floats]], height: float) -> None:
         """Each line is its x, rising, and its y."""
-        self._area, self._height = area, height
+        self._width, self._bottom, self._height = area.width(), area.bottom(), height
         self.taken: list[QRectF] = []
-        edges = np.arange(0, area.width() + _STEP, _STEP)
-        heights = np.full((len(lines), len(edges)), np.nan)
-        for row, (x, y) in zip(heights, lines, strict=True):
-            inside = (edges >= x[0] - _STEP) & (edges <= x[-1] + _STEP)
+        edges = np.arange(0.0, self._width + _STEP, _STEP)
+        self._heights = np.full((len(lines), len(edges)), np.nan)
+        for row, (x, y) in zip(self._heights, lines, strict=True):
+            inside = slice(max(0, int(x[0] // _STEP)), max(0, int(x[-1] // _STEP) + 2))
             row[inside] = np.interp(edges[inside], x, y)
-        # The top and bottom of each line within each column.
-        self._tops = np.minimum(heights[:, :-1], heights[:, 1:])
-        self._bottoms = np.maximum(heights[:, :-1], heights[:, 1:])
+        self._tops, self._bottoms = (
+            np.fmin(self._heights, inf).tolist(),
+            np.fmax(self._heights, -inf).tolist(),
+        )
 
     def beside_line(self, line: int, width: float, share: float) -> Placed | None:
         """As near to `share` of the way across as is clear. None if the line is out of sight."""
-        lefts, tops, bottoms = self._stretches(width)
-        top, bottom = (np.clip(ends[line], 0, self._area.bottom()) for ends in (tops, bottoms))
-        is_seen = (bottoms[line] >= -1) & (tops[line] <= self._area.bottom() + 1)
-        if not is_seen.any():
+        height, least, best = self._height, inf, None
+        for moved, left in self._lefts(share * (self._width - width), width):
+            if _MOVED * moved / self._width >= least:
+                break
+            others = self._stretches(left, width)
+            top, bottom = others.pop(line)
+            if bottom < -1 or top > self._bottom + 1:
+                continue
+            top, bottom = max(top, 0), min(bottom, self._bottom)
+            slope = min((bottom - top) / height, 4)
+            for rows in range(4):  # of text, between the label and its line
+                base = _MOVED * moved / self._width + 0.8 * slope + 2 * rows
+                if base + _DOUBTFUL * bool(rows) >= least:
+                    break
+                for y in (top - 1.5 - height * (rows + 1), bottom + 1.5 + height * rows):
+                    gap = self._gap(y, others)
+                    # Another line claims it if that is about as near as its own, which a slope takes further off.
+                    is_doubtful = rows > 0 or gap < 5 + min(slope / 2, 1) * height
+                    cost = base + _DOUBTFUL * is_doubtful + _CROSSED * (gap < 0) + max(0, 2 - gap / height)
+                    if cost < least and (cost := cost + self._blocked(left, y, width)) < least:
+                        least, best = cost, (QRectF(left, y, width, height), is_doubtful)
+        if best is None:
             return None
-        height = self._height
-        ys = np.where(_IS_OVER, top - 1.5 - height * (_ROWS + 1), bottom + 1.5 + height * _ROWS)
-        gaps = np.maximum(tops[:, None] - (ys + height), ys - bottoms[:, None])
-        gaps[line] = np.inf
-        nearest = np.fmin.reduce(gaps, axis=0)
-        # It reads as another line's label if that is about as near as its own, which a slope takes further off.
-        reach = 5 + np.minimum(bottom - top, 2 * height) / 2
-        is_doubtful = (nearest < reach) | (_ROWS > 0)
-        costs = 6 * is_doubtful + 8 * (nearest < 0) + 2 * _ROWS - np.minimum(nearest / height, 2)
-        costs += 0.1 * ~_IS_OVER + 0.8 * np.minimum((bottom - top) / height, 4)
-        costs += 7 * np.abs(lefts - share * lefts[-1]) / self._area.width() + self._blocked(lefts, ys, width)
-        row, at = np.unravel_index(np.where(is_seen, costs, np.inf).argmin(), costs.shape)
-        box = self._take(float(lefts[at]), float(ys[row, at]), width)
-        return Placed(box, self._leader_to_line(box, line) if is_doubtful[row, at] else None)
+        self.taken.append(best[0])
+        return Placed(best[0], self._leader_to_line(best[0], line) if best[1] else None)
 
     def beside_point(self, spot: QPointF, width: float) -> Placed | None:
-        lefts, tops, bottoms = self._stretches(width)
-        height = self._height
-        away = 9 + height * np.arange(6)[:, None] + 0 * lefts
-        ys = np.vstack([spot.y() - height - away, spot.y() + away])
-        crossed = ((tops[:, None] < ys + height + 5) & (bottoms[:, None] > ys - 5)).sum(axis=0)
-        distances = np.abs(lefts + width / 2 - spot.x()) * 0.8 + np.abs(ys + height / 2 - spot.y())
-        costs = 8 * crossed + distances / height + (ys > spot.y()) + self._blocked(lefts, ys, width)
-        row, at = np.unravel_index(costs.argmin(), costs.shape)
-        box = self._take(float(lefts[at]), float(ys[row, at]), width)
+        height, least, box = self._height, inf, QRectF()
+        for moved, left in self._lefts(spot.x() - width / 2, width):
+            if 0.8 * moved / height >= least:
+                break
+            lines = self._stretches(left, width)
+            for rows in range(6):
+                if (base := 0.8 * moved / height + rows) >= least:
+                    break
+                for is_under, y in enumerate(
+                    (spot.y() - 9 - height * (rows + 1), spot.y() + 9 + height * rows)
+                ):
+                    cost = base + is_under + _CROSSED * (self._gap(y, lines) < 5)
+                    if cost < least and (cost := cost + self._blocked(left, y, width)) < least:
+                        least, box = cost, QRectF(left, y, width, height)
+        self.taken.append(box)
         return Placed(box, _leader(box, spot))
 
-    def _stretches(self, width: float) -> tuple[Floats, Floats, Floats]:
-        """Where a label might start, and for each line its top and bottom under the label there."""
-        lefts = np.arange(_TRIES, dtype=np.float64) * (max(0, self._area.width() - width) / (_TRIES - 1))
-        columns = (lefts // _STEP).astype(np.int64)[:, None] + np.arange(int(width // _STEP) + 1)
-        tops, bottoms = (ends.take(columns, axis=1, mode="clip") for ends in (self._tops, self._bottoms))
-        return lefts, np.fmin.reduce(tops, axis=2), np.fmax.reduce(bottoms, axis=2)
+    def _lefts(self, wish: float, width: float) -> Iterator[tuple[float, float]]:
+        """Where a label might start, the nearest to `wish` first, each after how far off it is."""
+        last = max(0, self._width - width)
+        wish = min(max(wish, 0), last)
+        for moved in range(0, int(last) + _STRIDE, _STRIDE):
+            for left in sorted({wish - moved, wish + moved}):
+                if -_STRIDE < left < last + _STRIDE:
+                    yield moved, min(max(left, 0), last)
 
-    def _blocked(self, lefts: Floats, ys: Floats, width: float) -> Floats:
-        is_blocked = (ys < -6) | (ys > self._area.bottom() - self._height)
-        for box in self.taken:
-            is_level = (ys < box.bottom()) & (ys > box.top() - self._height)
-            is_blocked |= is_level & ((lefts < box.right() + 6) & (lefts > box.left() - width - 6))
-        return np.where(is_blocked, 100.0, 0.0)
+    def _stretches(self, left: float, width: float) -> list[Stretch]:
+        under = _columns(left, width)
+        lines = zip(self._tops, self._bottoms, strict=True)
+        return [(min(tops[under]), max(bottoms[under])) for tops, bottoms in lines]
 
-    def _take(self, left: float, top: float, width: float) -> QRectF:
-        self.taken.append(QRectF(left, top, width, self._height))
-        return self.taken[-1]
+    def _gap(self, y: float, lines: list[Stretch]) -> float:
+        """From a label to the nearest line. It is negative if one crosses."""
+        return min([max(top - y - self._height, y - bottom) for top, bottom in lines], default=inf)
+
+    def _blocked(self, left: float, y: float, width: float) -> float:
+        room = QRectF(left - 6, y + 0.5, width + 12, self._height - 1)
+        return _BLOCKED * (
+            not -6 <= y <= self._bottom - self._height or any(map(room.intersects, self.taken))
+        )
 
     def _leader_to_line(self, box: QRectF, line: int) -> QLineF:
         """It ends where the line is furthest from the others."""
-        columns = slice(int(box.left() // _STEP), int(box.right() // _STEP) + 1)
-        heights = (self._tops[:, columns] + self._bottoms[:, columns]) / 2
-        gaps = np.abs(np.delete(heights, line, axis=0) - heights[line])
-        room = np.fmin.reduce(gaps, axis=0, initial=8) - np.abs(heights[line] - box.center().y()) / 10
-        at = int(np.nan_to_num(room, nan=-np.inf).argmax())
-        y = min(max(heights[line, at], 0), self._area.bottom())
-        return _leader(box, QPointF((columns.start + at + 0.5) * _STEP, y))
+        under = _columns(box.left(), box.width())
+        heights = self._heights[:, under]
+        gaps = np.abs(heights - heights[line])
+        gaps[line] = 8  # more room than that is no better
+        room = np.fmin.reduce(gaps) - np.abs(heights[line] - box.center().y()) / 10
+        at = int(np.fmax(room, -inf).argmax())
+        return _leader(box, QPointF((under.start + at) * _STEP, min(max(heights[line, at], 0), self._bottom)))
+
+
+def _columns(left: float, width: float) -> slice:
+    return slice(int(left // _STEP), int((left + width) // _STEP) + 2)
 
 
 def _leader(box: QRectF, spot: QPointF) -> QLineF:

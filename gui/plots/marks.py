@@ -1,13 +1,14 @@
 """Things that plots paint in pixels: lines, dots, labels and the hover readout."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.common.arrays import Floats
@@ -84,20 +85,27 @@ def draw_dot(
     painter.drawEllipse(centre, radius * look.scale, radius * look.scale)
 
 
+@lru_cache(maxsize=512)
+def label_size(font: QFont, text: str) -> tuple[float, float, float]:
+    """The width and height of the box that `draw_text` gives it, and how far down that its baseline is."""
+    metrics = QFontMetricsF(font)
+    return metrics.horizontalAdvance(text) + 4, metrics.height() - 2, metrics.ascent() - 1
+
+
 def draw_text(
     painter: QPainter, anchor: QPointF, text: str, colour: str | QColor, within: QRectF, align: float = 0.5
 ) -> QRectF:
     """A line of text on a wash of the card's colour, kept inside `within`. `align` is 0 for left, 1 for right."""
-    metrics = QFontMetricsF(painter.font())
-    if (width := metrics.horizontalAdvance(text)) > within.width() - 4:
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, within.width() - 4)
-        width = metrics.horizontalAdvance(text)
-    box = QRectF(0, 0, width + 4, metrics.height() - 2)
+    width, height, ascent = label_size(font := painter.font(), text)
+    if width > within.width():
+        text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, within.width() - 4)
+        width = label_size(font, text)[0]
+    box = QRectF(0, 0, width, height)
     box.moveLeft(max(within.left(), min(anchor.x() - align * box.width(), within.right() - box.width())))
     box.moveTop(max(within.top(), min(anchor.y() - box.height() / 2, within.bottom() - box.height())))
     painter.fillRect(box, theme.translucent(theme.current().card, 0.72))
     painter.setPen(QColor(colour))
-    painter.drawText(QPointF(box.left() + 2, box.top() - 1 + metrics.ascent()), text)
+    painter.drawText(QPointF(box.left() + 2, box.top() + ascent), text)
     return box
 
 
