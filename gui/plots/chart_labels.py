@@ -67,10 +67,13 @@ class _LabelsInside(Labels):
             return
         look, font = theme.current(), painter.font()
         lines: list[Stroke | Baseline] = [*strokes_in(parts)]
-        lines += [part for part in parts if isinstance(part, Baseline)]
+        lines += [part for part in named if isinstance(part, Baseline)]
         placer = Placer(plot.area, [self._pixels(plot, line) for line in lines], label_size(font, "")[1])
         placer.taken += self._fixed(painter, plot, named, done)
+        # Baselines that only a hover shows must not move the labels that were there before it.
+        waiting = sum(isinstance(part, Baseline) for part in named[done:])
         for at, part in enumerate(named):
+            placer.in_sight = len(lines) - waiting * (at < done)
             if isinstance(part, Bars):
                 continue
             text = self._text(plot, part)

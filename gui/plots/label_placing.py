@@ -31,6 +31,7 @@ class Placer:
         """Each line is its x, rising, and its y."""
         self._width, self._bottom, self._height = area.width(), area.bottom(), height
         self.taken: list[QRectF] = []
+        self.in_sight = len(lines)  # labels keep clear of only this many, from the first
         edges = np.arange(0.0, self._width + _STEP, _STEP)
         self._heights = np.full((len(lines), len(edges)), np.nan)
         for row, (x, y) in zip(self._heights, lines, strict=True):
@@ -63,7 +64,8 @@ class Placer:
                     is_doubtful = rows > 0 or gap < 5 + min(slope / 2, 1) * height
                     cost = base + _DOUBTFUL * is_doubtful + _CROSSED * (gap < 0) + max(0, 2 - gap / height)
                     if cost < least and (cost := cost + self._blocked(left, y, width)) < least:
-                        least, best = cost, (QRectF(left, y, width, height), is_doubtful)
+                        is_on_slope = slope > 1.5 and gap < 2 * height
+                        least, best = cost, (QRectF(left, y, width, height), is_doubtful or is_on_slope)
         if best is None:
             return None
         self.taken.append(best[0])
@@ -98,7 +100,7 @@ class Placer:
 
     def _stretches(self, left: float, width: float) -> list[Stretch]:
         under = _columns(left, width)
-        lines = zip(self._tops, self._bottoms, strict=True)
+        lines = zip(self._tops[: self.in_sight], self._bottoms, strict=False)
         return [(min(tops[under]), max(bottoms[under])) for tops, bottoms in lines]
 
     def _gap(self, y: float, lines: list[Stretch]) -> float:

@@ -152,7 +152,8 @@ def misplaced_labels(chart):
     lines, leaders = {}, []
     found = writings(chart, leaders)
     for part in (*chart.spec.backdrop, *chart.spec.parts):
-        if isinstance(part, Baseline) or (isinstance(part, Stroke) and len(part.x)):
+        is_shown = isinstance(part, Baseline) and any(each.text.startswith(part.label) for each in found)
+        if is_shown or (isinstance(part, Stroke) and len(part.x)):
             x, y = (
                 (part.x, part.y) if isinstance(part, Stroke) else (np.array(chart.spec.x.range), [part.y] * 2)
             )
