@@ -9,13 +9,14 @@ from engine.common.arrays import Flags, Floats, Ints
 from engine.display.maps import Grid, map_scores
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
+from engine.ensembles.model import Model
 from engine.ensembles.random_forest import fill_bootstrap
 from engine.rounds.case import answers_to
 
 _TIE = 1e-9
 
 
-def counts_votes(model: Ensemble) -> bool:
+def counts_votes(model: Model) -> bool:
     return getattr(model, "voting", "") == "votes"
 
 
@@ -122,6 +123,6 @@ def disagreement(one: Fit, other: Fit, grid: Grid) -> Disagreement:
 def _lead(shares: Floats) -> Floats:
     """Of the largest class over the next."""
     if len(shares) == 2:
-        return np.abs(shares[1] - shares[0])
+        return np.asarray(np.abs(shares[1] - shares[0]))
     second, first = np.partition(shares, -2, axis=0)[-2:]
     return np.asarray(first - second)

@@ -177,9 +177,9 @@ class ControlPanel(QScrollArea):
         experiment = self._session.experiment
         source, unused = experiment.source, experiment.unused_settings
         self._source_title.setText(source.title)
-        for model in experiment.models.values():
-            if heading := self._headings.get(model.title):
-                heading.setText(model.title_on(source.feature_count).upper())
+        for live in experiment.models.values():
+            if heading := self._headings.get(live.title):
+                heading.setText(live.title_on(source.feature_count).upper())
         set_tip(self._source_title, source.description)
         in_effect = experiment.values_in_effect(self._session.split)
         if isinstance(source, Drawing) and source.sampling and isinstance(source.origin, Simulated):

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.common.arrays import Floats
@@ -13,12 +13,8 @@ from gui.plots.points import Look
 from gui.plots.round_map import RoundMap
 from gui.widgets import let_shrink, theme
 
-_MOVES = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Down: (1, -1), Qt.Key.Key_Up: (1, 1)}
-
 
 class VoteMap(RoundMap):
-    stepped = Signal(int, int)  # an arrow key's axis, and its direction
-
     def __init__(self, name: str) -> None:
         self.cross: Sequence[float] = ()  # a value for each of the map's features
         self.title, self.answer, self.remark = "", ("", ""), ""
@@ -30,12 +26,6 @@ class VoteMap(RoundMap):
 
     def describe(self, x: float, y: float) -> list[str]:
         return []  # the tally is the readout
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if move := _MOVES.get(Qt.Key(event.key())):
-            self.stepped.emit(*move)
-        else:
-            event.ignore()
 
     def paint_marks(self, painter: QPainter) -> None:
         super().paint_marks(painter)
@@ -71,7 +61,6 @@ class Tile(VoteMap):
         self.x_axis.hide()
         self.y_axis.hide()
         self.set_right_margin(0)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def point_size(self) -> float:
         room = self.area.width() * self.area.height() / max(len(self._shown.train.rows), 1)

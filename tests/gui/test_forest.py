@@ -96,7 +96,7 @@ def test_pointing_at_any_map_asks_every_tree_and_a_click_keeps_the_place(open_vo
 
 def test_the_arrow_keys_move_the_place_and_not_the_timeline(open_votes):
     user, page = open_votes()
-    page.board.average.setFocus()
+    page.board.setFocus()
     for key in (Qt.Key.Key_Left, Qt.Key.Key_Left, Qt.Key.Key_Up):
         user.press(key)
     assert user.session.option(options.FOREST_PLACE) == pytest.approx([0.45, 0.525])
@@ -144,3 +144,5 @@ def test_a_saved_place_is_exported_with_the_figure(open_votes, tmp_path):
     words = ["--view", "rounds", "--plot", "The trees and their vote", "-o", str(tmp_path / "votes.svg")]
     assert main(["export", str(tmp_path / "votes.elab"), *words]) == 0
     assert page.board.place.text() in (tmp_path / "votes.svg").read_text(encoding="utf-8")
+    assert main(["export", str(tmp_path / "votes.elab"), "--option", "forest_place=[1, 0.5]", *words]) == 0
+    assert "At x1 = 2.2, x2 = 0." in (tmp_path / "votes.svg").read_text(encoding="utf-8")

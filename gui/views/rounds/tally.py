@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, as_floats
 from engine.common.wording import counted
 from engine.data.dataset import Schema
 from engine.rounds.votes import Poll
@@ -80,7 +80,9 @@ def numbers_spec(poll: Poll, target: str, outcomes: Range, colour: str) -> Chart
     bins, heights = poll.stacks(low, high, _BINS)
     top = round_up(max(1.2 * (heights.max() + 1), 10))
     size = 7 if top <= 20 else 4
-    dots = Dots(low + (bins + 0.5) / _BINS * (high - low), heights + 1.0, [("o", colour, colour)], size=size)
+    dots = Dots(
+        low + (bins + 0.5) / _BINS * (high - low), as_floats(heights + 1), [("o", colour, colour)], size=size
+    )
     mean = Mark(f"mean {short_number(poll.means[0])}", poll.means[0], None, theme.current().text)
     x = ChartAxis(f"each tree's {target}", (low, high))
     return ChartSpec(x, ChartAxis("trees", (0, top), whole_ticks), marks=[dots, mean])

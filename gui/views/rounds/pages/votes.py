@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, as_floats
 from engine.common.cache import CACHE, cached
 from engine.common.wording import counted
 from engine.data.ranges import outcome_range, spread_rows
@@ -29,9 +30,11 @@ from gui.views.rounds.shading import line_colours, prediction_shading
 from gui.views.rounds.tally import numbers_spec, votes_spec
 from gui.views.rounds.wording import prediction_name
 from gui.widgets import Line, OptionBox, column, let_shrink, muted_label, row, set_tip, theme
+from gui.widgets.buttons import introduce
 from gui.widgets.table import RIGHT
 
 _TILES, _MOST_POINTS, _KEY_STEPS, _MOST_NAMED = 12, 400, 40, 3
+_MOVES = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Down: (1, -1), Qt.Key.Key_Up: (1, 1)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +75,7 @@ class VotesPage(RoundPage):
         self.note = Line("", "small", name="What the trees say at the place")
         self.figures, self.notes = [self.board], [self.note]
         self.setLayout(column((self.board, 1), row((self.note, 1), self.disagreement_box), spacing=2))
-        self.board.average.stepped.connect(self._step)
+        self.board.stepped.connect(self._step)
         for plot in (*self.board.trees.tiles, self.board.average):
             plot.hovered.connect(self.point_at)
             plot.left.connect(self.point_at)
@@ -91,10 +94,8 @@ class VotesPage(RoundPage):
         count = frame.reached if other is None else min(frame.reached, len(other))
         if not count:
             return None
-        scene, slice_ = (
-            _thinned(frame.scene),
-            slice_of(frame.scene.grid, frame.case if frame.is_case_chosen else None),
-        )
+        case = frame.case if frame.is_case_chosen else None
+        scene, slice_ = _thinned(frame.scene), slice_of(frame.scene.grid, case)
         first = max(0, min((count - 1) // _TILES * _TILES, len(fit) - _TILES))
         members = [_member(fit, tree, scene, slice_) for tree in range(first, count)]
         asked = fit = fit.resized(count)
@@ -105,9 +106,8 @@ class VotesPage(RoundPage):
                 differing = votes.disagreement(fit, other.resized(count), slice_.painted)
                 place = place or differing.plainest
         place = place or ([] if frame.is_case_chosen else [0.5, 0.5])
-        votes.poll(
-            asked.resized(1), slice_.held
-        )  # if its kernel must be compiled, then not on the window's thread
+        # If its kernel must be compiled, then not on the window's thread.
+        votes.poll(asked.resized(1), slice_.held)
         mean = votes.mean_map(fit, slice_.painted)
         return _Gathered(scene, slice_, asked, members, mean, _outcomes(scene), differing, place)
 
@@ -132,7 +132,7 @@ class VotesPage(RoundPage):
         board.average.title = f"{kind} of {counted(len(gathered.asked), 'tree')}"
         _show_map(board.average, frame, gathered.scene, gathered.mean)
         differing = gathered.disagreement
-        board.average.light(1.0 * differing.cells if differing and differing.plainest else None)
+        board.average.light(as_floats(differing.cells) if differing and differing.plainest else None)
         self._ask()
         drawn = np.mean([member.drawn for member in members])
         return f"Each sample holds about {drawn:.0%} of the cases.", ""
@@ -185,26 +185,41 @@ class VotesPage(RoundPage):
         board.place.setText(_place_text(gathered.slice, values, is_at_case=not shares))
         set_tip(board.place, "\n".join(_equations(gathered.slice, values, range(min(len(values), 40)))))
         self.note.setText(_finding(poll, schema.class_names) + _disagreement_text(gathered.disagreement))
-        board.average.setAccessibleDescription(f"{board.place.text()} {self.note.text()}")
+        board.setAccessibleDescription(f"{board.place.text()} {self.note.text()}")
 
 
 class _Board(QWidget):
     """One figure, so that the tally and the average go wherever the trees are enlarged or exported."""
 
+    stepped = Signal(int, int)  # an arrow key's axis, and its direction
+
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("The trees and their vote")
+        introduce(self, "The trees and their vote")
         self.trees, self.average = Tiles("The trees side by side", _TILES), VoteMap("The trees' average")
         self.tally = LineChart("Every tree's vote", grid=False)
         self.place = Line(
             "", "small", colour=theme.current().muted, align=RIGHT, name="Where the trees are asked"
         )
-        for plot in (self.average, self.tally):
+        for plot in (*self.trees.tiles, self.average, self.tally):
             let_shrink(plot)
+            plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._beside = row((self.average, 1), (self.tally, 1))
         self._across = row(self.trees, self._beside)
         key = muted_label("area: times drawn;  hollow: not drawn")
-        self.setLayout(column((self._across, 1), row(key, (self.place, 1), spacing=24), spacing=2))
+        self.setLayout(column((self._across, 1), row(key, (self.place, 1), spacing=24), spacing=2, margin=2))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if move := _MOVES.get(Qt.Key(event.key())):
+            self.stepped.emit(*move)
+        else:
+            event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus():
+            with theme.smooth_painter(self) as painter:
+                painter.setPen(theme.current().pen(theme.current().accent, 2))
+                painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 3, 3)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         is_low, ways = self.width() > 3.2 * self.height(), QBoxLayout.Direction
@@ -227,7 +242,8 @@ def _outcomes(scene: MapScene) -> Range:
 def _member(fit: Fit, tree: int, scene: MapScene, slice_: Slice) -> _Member:
     """The same object while the cache has room, which spares a tile its repainting."""
     key = _Member, tree, slice_.painted
-    if (member := CACHE.find(fit.run, key)) is None:
+    member: _Member | None = CACHE.find(fit.run, key)
+    if member is None:
         draws, drawn = votes.draws_of(fit, tree, scene.train.rows)
         marking = Marking(np.sqrt(np.maximum(draws, 1)), hollow=draws == 0)
         member = _Member(tree + 1, member_scores(fit, slice_.painted, tree, tree + 1), marking, drawn)
@@ -250,10 +266,8 @@ def _equations(slice_: Slice, values: Floats, indices: Sequence[int]) -> list[st
 
 def _place_text(slice_: Slice, values: Floats, is_at_case: bool) -> str:
     shown = [axis.index for axis in slice_.axes]
-    others, place = (
-        [at for at in range(len(values)) if at not in shown],
-        ", ".join(_equations(slice_, values, shown)),
-    )
+    others = [at for at in range(len(values)) if at not in shown]
+    place = ", ".join(_equations(slice_, values, shown))
     case = "" if slice_.case is None else f"row {slice_.train.row_numbers[slice_.case]}"
     place = f"At {case}: {place}." if is_at_case else f"At {place}."
     if not others:
