@@ -32,6 +32,8 @@ class VoteMap(RoundMap):
         look, inside = theme.current(), self.area.adjusted(1, 1, -1, -1)
         if self.cross and not any(map(math.isnan, self.cross)):
             self._paint_cross(painter)
+        if self.curves and self._shown.grid.train.schema.classes:  # the cases lie along the top and bottom
+            inside.adjust(0, 0.1 * inside.height(), 0, -0.1 * inside.height())
         answer, colour = self.answer
         if self.remark and inside.width() > look.pixels(125):
             draw_text(painter, inside.bottomLeft(), self.remark, look.muted, inside, 0)
