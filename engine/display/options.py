@@ -83,6 +83,10 @@ _PLACE = ValueType(
     Annotated[list[Annotated[float, msgspec.Meta(ge=0, le=1)]], msgspec.Meta(max_length=2)],
     "a list of one or two numbers from 0 to 1",
 )
+_FOCUS = ValueType(
+    Annotated[list[Literal[*MODELS]], msgspec.Meta(max_length=2)],
+    f"a list of up to two of {', '.join(map(repr, MODELS))}",
+)
 _ROWS = ValueType(str | list[list[str | int | float]], "a worked example's name, or a list of rows")
 
 # The window
@@ -105,6 +109,11 @@ THEME = Option(
 )
 CONTROLS = Option[list[Any] | None]("controls", None, _LIST, is_work=True)  # None shows the usual ones
 PLAY_SPEED = Option("play_speed", 100, {25: "¼×", 50: "½×", 100: "1×", 200: "2×", 400: "4×"}, in_lessons=True)
+ENLARGED = Option("enlarged", "", _TEXT, in_lessons=True)  # the name of the figure that fills the tab
+# What a class is to guess first.
+HIDE_VALIDATION = Option("hide_validation", False, _FLAG, in_lessons=True)
+HIDE_VERDICT = Option("hide_verdict", False, _FLAG, in_lessons=True)
+HIDE_TRUTH = Option("hide_truth", False, _FLAG, in_lessons=True)
 
 # Several tabs
 LOG_ROUNDS = Option("log_rounds", False, _FLAG, in_lessons=True)
@@ -115,6 +124,7 @@ VALIDATION_POINTS = Option("validation_points", False, _FLAG, in_lessons=True)
 MAP_FEATURES = Option[list[str]]("map_features", [], _TWO_NAMES, in_lessons=True, names_data=True)
 
 # The Compare tab
+FOCUS = Option[list[str]]("focus", [], _FOCUS, in_lessons=True)  # the models that have it to themselves
 CROSS_VALIDATION_CURVE = Option("cross_validation_curve", False, _FLAG, in_lessons=True)
 
 # Editing points
