@@ -25,6 +25,7 @@ class Problem:
     spread: float = 0.0  # the standard deviation that 100% noise would add to a number
     skewed: bool = False  # noise multiplies the outcome, so that it has a heavy tail
     has_signal: bool = True  # whether the features say anything about the outcome
+    has_thumbnail: bool = True  # the others are reached from lessons, or by name
     features: tuple[str, ...] = ()
     target: str = ""  # if it is neither "class" nor "y"
     place: Shape | None = (
@@ -196,6 +197,27 @@ PROBLEMS = {
             skewed=True,
             features=("driver's age", "car value (thousands)"),
             target="claim cost",
+        ),
+        Problem(
+            "diagonal",
+            "Diagonal",
+            "A straight border that runs along neither axis, so trees must build it from steps.",
+            _SQUARE,
+            _two_classes(lambda x: x[1] > x[0]),
+            _TWO,
+            has_thumbnail=False,
+        ),
+        Problem(
+            "gauges",
+            "Ten gauges",
+            "Ten rough readings of one quantity, and an outcome that is a wave in their mean. "
+            "Any gauge can stand in for another, which suits a random forest.",
+            _LINE * 10,
+            lambda x: 2 * np.sin(x.mean(axis=0, keepdims=True)) + 3,
+            spread=4,
+            has_thumbnail=False,
+            features=tuple(f"gauge {number}" for number in range(1, 11)),
+            place=lambda uniforms: 7 * uniforms[0] + 3 * uniforms[1:11],
         ),
     )
 }

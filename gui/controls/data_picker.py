@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
-from engine.data.bundled import BUNDLED
+from engine.data.bundled import BUNDLED, WITH_THUMBNAILS
 from engine.data.drawing import Drawing
 from engine.data.editing import unedited
 from engine.data.previews import Preview, preview
@@ -22,6 +22,7 @@ from gui.widgets.buttons import Picker, introduce
 
 _COLUMNS = 4
 _CAPTIONS = {"xor": "XOR", "friedman": "Friedman", "breast_cancer": "cancer"}
+_SIMULATED = {name: problem for name, problem in PROBLEMS.items() if problem.has_thumbnail}
 _previews: dict[str, Preview] = {}  # kept when the theme changes
 
 
@@ -82,8 +83,8 @@ class DataPicker(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        about = {name: (problem.title, problem.description) for name, problem in PROBLEMS.items()}
-        about |= {name: (title, "Real data.") for name, title in BUNDLED.items()}
+        about = {name: (problem.title, problem.description) for name, problem in _SIMULATED.items()}
+        about |= {name: (title, "Real data.") for name, title in WITH_THUMBNAILS.items()}
         self.tiles = {
             name: Thumbnail(
                 _CAPTIONS.get(name, name), title, f"{title}. {text}", partial(pick_named, session, name)
@@ -108,8 +109,8 @@ class DataPicker(QWidget):
         self.destroyed.connect(lambda: worker.cancel() if shiboken6.isValid(worker) else None)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._show_previews(_previews or {name: preview(name) for name in PROBLEMS})
-        if BUNDLED.keys() <= _previews.keys():
+        self._show_previews(_previews or {name: preview(name) for name in _SIMULATED})
+        if WITH_THUMBNAILS.keys() <= _previews.keys():
             return
         # The real sets need the table reader, which would hold up the first curves.
         QTimer.singleShot(700, self, lambda: self._worker.submit(_bundled_previews, self._show_previews))
@@ -125,9 +126,9 @@ class DataPicker(QWidget):
         if isinstance(source, Drawing):
             current = None
         elif isinstance(source, Simulated):
-            current = self.tiles[source.name]
+            current = self.tiles.get(source.name)
         else:
-            bundled = (self.tiles[name] for name, title in BUNDLED.items() if title == source.title)
+            bundled = (self.tiles.get(name) for name, title in BUNDLED.items() if title == source.title)
             current = next(bundled, self.open_tile)
         for tile in (*self.tiles.values(), self.open_tile):
             if tile.is_current != (tile is current):
@@ -162,4 +163,4 @@ class TargetControl(QWidget):
 
 
 def _bundled_previews() -> Iterator[dict[str, Preview]]:
-    yield {name: preview(name) for name in BUNDLED}
+    yield {name: preview(name) for name in WITH_THUMBNAILS}

@@ -107,8 +107,13 @@ def test_log_rounds_can_be_switched_on_at_any_count(user):
 
 
 def test_every_data_set_draws_with_nothing_clipped_at_1366_by_768(user):
+    tiles = user.window.workspace.panel.picker.tiles
     for name in [*PROBLEMS, *BUNDLED]:
-        user.click(user.window.workspace.panel.picker.tiles[name])
+        if name in tiles:
+            user.click(tiles[name])
+        else:
+            user.session.set_source(named_source(name))
+            user.settle()
         assert user.view.verdict.summary.text() == user.view.frame.comparison.verdict.summary
         assert user.window.size().toTuple() == (1366, 768)
         assert user.window.workspace.panel.verticalScrollBar().maximum() == 0

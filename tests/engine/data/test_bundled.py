@@ -10,6 +10,7 @@ FACTS = {
     "penguins": (344, 6, ("Adelie", "Chinstrap", "Gentoo"), "CC0"),
     "breast_cancer": (569, 30, ("benign", "malignant"), "CC BY 4.0"),
     "concrete": (1030, 8, (), "CC BY 4.0"),
+    "co2": (555, 1, (), "Public domain"),
 }
 
 
