@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.common.errors import InputError
 from engine.common.wording import counted
 from engine.lab import Lab
-from engine.lessons.course import all_lessons, course
+from engine.lessons.course import all_lessons, course, lecturers_chapters, read_chapter
 from engine.lessons.file_format import at
 from engine.lessons.fits import StepFits
 from engine.lessons.lesson import Lesson
@@ -19,7 +19,10 @@ _SEEDS, _MOST_SEEDS = 4, 100
 
 def add_lesson_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", metavar="FILE", help="lessons of your own, in place of the course"
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="lessons of your own, or folders of them, in place of the course",
     )
     parser.add_argument("--check", action="store_true", help="run every experiment, and test every claim")
     parser.add_argument(
@@ -31,16 +34,27 @@ def run_lessons(options: argparse.Namespace) -> int:
     """The exit status: 1 if a claim is false."""
     if options.seeds is not None and not (options.check and 1 <= options.seeds <= _MOST_SEEDS):
         raise InputError(f"--seeds goes with --check, and must be from 1 to {_MOST_SEEDS}.")
-    given = [read_lesson(Path(name)) for name in options.files]
+    given = [lesson for name in options.files for lesson in _lessons_at(Path(name))]
     if options.check:
         return _check(given or all_lessons(), options.seeds or _SEEDS)
     for lesson in given:
         print(f"{lesson.title}: {lesson.claim}")
-    for number, chapter in enumerate(() if given else course(), 1):
+    for number, chapter in enumerate(() if given else (*course(), *lecturers_chapters()), 1):
         print(f"{number}. {chapter.title}")
         for place, lesson in enumerate(chapter.lessons, 1):
             print(f"   {f'{number}.{place}':<5}{lesson.title}: {lesson.claim}")
+        for problem in chapter.problems:
+            print(f"   {problem}")
     return 0
+
+
+def _lessons_at(path: Path) -> tuple[Lesson, ...]:
+    if not path.is_dir():
+        return (read_lesson(path),)
+    chapter = read_chapter(path)
+    if chapter.problems:
+        raise InputError(chapter.problems[0])
+    return chapter.lessons
 
 
 def _check(lessons: list[Lesson], seeds: int) -> int:
@@ -60,7 +74,8 @@ def failures(lesson: Lesson, seeds: int = _SEEDS) -> list[str]:
         lab = Lab()
         for number, step in enumerate(lesson.with_seed(seed).steps, 1):
             with at(f"{lesson.name}: step {number}"):
-                narration = narrate(step, StepFits(lab, step.setup))
+                shown = step.tuned(lab)
+                narration = narrate(shown, StepFits(lab, shown.setup))
             lines += (f"step {number}, seed {seed}: {fault}" for fault in _faults(narration))
     return lines
 

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from engine.common.user_state import StoredList
+
 LESSON_SUFFIX = ".toml"
+LECTURERS_LESSONS = StoredList("your-lessons", limit=100)  # files that were opened, and folders of them
 
 
 def is_lesson_file(path: str | Path) -> bool:

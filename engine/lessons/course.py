@@ -1,16 +1,18 @@
-"""The built-in lessons: a folder for each chapter, a file for each lesson, both in the order of their names."""
+"""The built-in lessons, and a lecturer's own: a folder for each chapter, and a file for each lesson."""
 
-import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
-from engine.lessons import is_lesson_file
+from engine.common.errors import InputError
+from engine.lessons import LECTURERS_LESSONS, is_lesson_file
+from engine.lessons.file_format import Heading, at, decode
 from engine.lessons.lesson import Lesson
-from engine.lessons.reader import parse_lesson
+from engine.lessons.reader import read_file, read_lesson
 
-_HEADING = "chapter.toml"
+_HEADING, _MOST_FILES = "chapter.toml", 100
 
 
 @dataclass(frozen=True)
@@ -18,23 +20,59 @@ class Chapter:
     title: str
     summary: str
     lessons: tuple[Lesson, ...]
+    problems: tuple[str, ...] = ()  # one for each file that cannot be read
+    paths: tuple[Path, ...] = ()  # its folder, or else its files
 
 
 @cache
 def course() -> tuple[Chapter, ...]:
-    return tuple(_chapter(entry) for entry in _contents(files("resources") / "lessons") if entry.is_dir())
+    folders = Path(str(files("resources") / "lessons")).iterdir()
+    return tuple(read_chapter(folder) for folder in sorted(folders) if folder.is_dir())
 
 
 def all_lessons() -> list[Lesson]:
     return [lesson for chapter in course() for lesson in chapter.lessons]
 
 
-def _chapter(folder: Traversable) -> Chapter:
-    heading = tomllib.loads((folder / _HEADING).read_text("utf-8"))
-    entries = (entry for entry in _contents(folder) if is_lesson_file(entry.name) and entry.name != _HEADING)
-    lessons = tuple(parse_lesson(entry.read_bytes(), entry.name) for entry in entries)
-    return Chapter(**heading, lessons=lessons)
+def lecturers_chapters() -> tuple[Chapter, ...]:
+    """A chapter for each folder that was added, and one for the other files that were opened. All are read afresh."""
+    paths = sorted(map(Path, LECTURERS_LESSONS.read()))
+    folders = [path for path in paths if not is_lesson_file(path) or path.is_dir()]
+    loose = tuple(path for path in paths if path not in folders and path.parent not in folders)
+    opened = [Chapter("Your lessons", "Files that you have opened.", *_read_all(loose), loose)] * bool(loose)
+    return (*map(read_chapter, folders), *opened)
 
 
-def _contents(folder: Traversable) -> list[Traversable]:
-    return sorted(folder.iterdir(), key=lambda entry: entry.name)
+def read_chapter(folder: Path) -> Chapter:
+    """Its lessons are in the order of their files' names. A mistake in one does not hide the others."""
+    heading, paths, problems = Heading(folder.name), [], list[str]()
+    try:
+        paths = _lesson_files(folder)
+        if (folder / _HEADING).is_file():
+            with at(_HEADING):
+                heading = decode(read_file(folder / _HEADING), Heading)
+    except InputError as error:
+        problems.append(str(error))
+    lessons, unread = _read_all(paths)
+    return Chapter(heading.title, heading.summary, lessons, (*problems, *unread), (folder,))
+
+
+def _lesson_files(folder: Path) -> list[Path]:
+    try:
+        names = [path.name for path in folder.iterdir() if is_lesson_file(path)]
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror or error}.") from error
+    paths = [folder / name for name in sorted(names) if name != _HEADING and not name.startswith(".")]
+    if not 0 < len(paths) <= _MOST_FILES:
+        raise InputError(f"{folder.name}: expected 1 to {_MOST_FILES} lesson files, not {len(paths):,}.")
+    return paths
+
+
+def _read_all(paths: Iterable[Path]) -> tuple[tuple[Lesson, ...], tuple[str, ...]]:
+    lessons, problems = [], []
+    for path in paths:
+        try:
+            lessons.append(read_lesson(path))
+        except InputError as error:
+            problems.append(str(error))
+    return tuple(lessons), tuple(problems)

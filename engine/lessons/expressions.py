@@ -17,7 +17,7 @@ _RELATIONS: dict[str, Callable[[float, float], bool]] = {
     "=": partial(math.isclose, rel_tol=1e-6, abs_tol=1e-9),
 }
 _NAME = r"[a-z][a-z0-9_]*(?:\.[a-z][a-z0-9_]*)?"
-_GAP = re.compile(rf"\{{({_NAME})\}}")
+_GAP = re.compile(r"\{([a-z0-9_.*+ -]+)\}")
 _NUMBER = r"[0-9]{1,12}(?:\.[0-9]{1,12})?"
 _TERM = re.compile(rf" ?([+-]?) ?(?:({_NUMBER})(?: ?\* ?({_NAME}))?|({_NAME})) ?")
 
@@ -26,17 +26,22 @@ Sum = tuple[tuple[float, str], ...]  # each term's factor and quantity; a plain 
 
 @dataclass(frozen=True)
 class Template:
-    """A sentence with gaps for numbers. A gap is a name to look up, and nothing more."""
+    """A sentence with gaps for numbers. A gap holds a name, or a sum like those of claims."""
 
     template: str = ""
 
     def __post_init__(self) -> None:
-        if stray := re.search(r"[{}][^\s{}]{0,40}\}?", _GAP.sub("", self.template)):
+        rest = _GAP.sub(lambda gap: "" if names_in(_parse_sum(gap[1])) else gap[0], self.template)
+        if stray := re.search(r"[{}][^\s{}]{0,40}\}?", rest):
             raise InputError(f"expected a placeholder such as {{boost.validation}}, not {stray[0]!r}.")
 
     @property
+    def gaps(self) -> dict[str, Sum]:
+        return {text: _parse_sum(text) for text in _GAP.findall(self.template)}
+
+    @property
     def names(self) -> tuple[str, ...]:
-        return tuple(_GAP.findall(self.template))
+        return names_in(*self.gaps.values())
 
     def filled(self, shown: Mapping[str, str]) -> str:
         """A number that is not known yet is an ellipsis."""
@@ -51,12 +56,20 @@ class Claim:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(name for side in self.sides for _, name in side if name)
+        return names_in(*self.sides)
 
     def holds(self, values: Mapping[str, float]) -> bool:
         """False if any of its quantities is NaN."""
-        totals = [sum(factor * (values[name] if name else 1) for factor, name in side) for side in self.sides]
+        totals = [total(side, values) for side in self.sides]
         return all(_RELATIONS[sign](*totals[at : at + 2]) for at, sign in enumerate(self.relations))
+
+
+def names_in(*sums: Sum) -> tuple[str, ...]:
+    return tuple(name for terms in sums for _, name in terms if name)
+
+
+def total(terms: Sum, values: Mapping[str, float]) -> float:
+    return sum(factor * (values[name] if name else 1) for factor, name in terms)
 
 
 def parse_claim(text: str) -> Claim:

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -17,6 +17,7 @@ _LONGEST_ROW = 1_000  # tomllib's time and memory grow with the square of a dott
 _PLAIN = r"^[^\x00-\x09\x0b-\x1f\x7f-\x9f]+$"
 _Line = Annotated[str, Meta(max_length=200, pattern=_PLAIN)]
 _Prose = Annotated[str, Meta(max_length=700, pattern=_PLAIN)]
+_File = TypeVar("_File", bound=Struct)
 _PROSE_KEYS = ("answer", "holds", "try", "feedback", "say", "result")
 _LIST_KEYS = ("guess", "step", "expect", "look", "controls", "pins", "map_features")
 _WORDS = {
@@ -35,6 +36,13 @@ _WORDS = {
 }
 
 
+class Heading(Struct, forbid_unknown_fields=True):
+    """Of a chapter."""
+
+    title: _Line
+    summary: _Line = ""
+
+
 class Guess(Struct, frozen=True, forbid_unknown_fields=True):
     text: _Line
     feedback: _Prose
@@ -50,7 +58,10 @@ class WrittenStep(Struct, forbid_unknown_fields=True):
     look: Annotated[tuple[_Line, ...], Meta(max_length=4)] = ()
     controls: Annotated[tuple[_Line, ...], Meta(max_length=8)] | None = None
     data: _Line | None = None
+    split: _Line | None = None
+    table_defaults: bool = False
     settings: dict[str, Any] = field(default_factory=dict, name="set")
+    tune: bool = False
     tab: _Line | None = None
     options: dict[str, Any] = field(default_factory=dict)
     position: int | None = None
@@ -66,6 +77,7 @@ class LessonTexts(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     answer: _Prose
     holds: _Prose
     to_try: _Prose = field(name="try")
+    takeaway: _Line = ""
     seed: Annotated[int, Meta(ge=0, le=10**9)] = 100
 
 
@@ -73,16 +85,16 @@ class WrittenLesson(LessonTexts, frozen=True):
     steps: Annotated[tuple[WrittenStep, ...], Meta(max_length=12)] = field(name="step")
 
 
-def decode_lesson(content: bytes) -> WrittenLesson:
+def decode(content: bytes, kind: type[_File]) -> _File:
     if len(content) > MOST_BYTES:
         raise InputError(f"a lesson may have at most {MOST_BYTES:,} bytes.")
     for number, row in enumerate(content.split(b"\n"), 1):
         if len(row) > _LONGEST_ROW:
             raise InputError(f"line {number}: expected at most {_LONGEST_ROW:,} bytes on a line.")
     try:
-        return msgspec.convert(_tidied(tomllib.loads(content.decode("utf-8-sig"))), WrittenLesson)
+        return msgspec.convert(_tidied(tomllib.loads(content.decode("utf-8-sig"))), kind)
     except msgspec.ValidationError as error:
-        raise _in_plain_words(error) from None
+        raise _in_plain_words(error, kind) from None
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:
@@ -125,12 +137,12 @@ def _tidied(value: Any, key: str = "") -> Any:
     return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
 
 
-def _in_plain_words(error: msgspec.ValidationError) -> InputError:
+def _in_plain_words(error: msgspec.ValidationError, kind: type[Struct]) -> InputError:
     """A path such as $.step[0].say becomes "step 1: say"."""
     problem, _, path = str(error).partition(" - at `$")
     places = [f"{key} {int(n) + 1}" if n else key for key, n in re.findall(r"\.(\w+)(?:\[(\d+)\])?", path)]
     if key := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
-        table = Guess if path.startswith(".guess") else WrittenStep if path else WrittenLesson
+        table = Guess if path.startswith(".guess") else WrittenStep if path else kind
         return InputError(": ".join([*places, _unknown("key", table.__struct_encode_fields__, key[1])]))
     for pattern, words in _WORDS.items():
         problem = re.sub(pattern, words, problem)

@@ -12,7 +12,9 @@ from engine.common.errors import InputError
 from engine.comparison import ModelResult, result_at
 from engine.data.dataset import Dataset
 from engine.data.simulated import Simulated
-from engine.display.options import BIAS_VARIANCE_SAMPLES
+from engine.display import options
+from engine.display.maps import grid_of
+from engine.display.slices import slice_of
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.evidence.choosing.board import Board, weigh
@@ -22,9 +24,11 @@ from engine.evidence.choosing.early_stopping import Ending
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.refitting.bias_variance import Decomposition, grow_decompositions
 from engine.evidence.refitting.studies import returned
-from engine.evidence.refitting.tree_correlation import TreeCorrelation, grow_tree_correlation
+from engine.evidence.refitting.tree_correlation import TreeCorrelation, averaging_model, grow_tree_correlation
 from engine.lab import Lab
 from engine.lessons.lesson import StepSetup
+from engine.one_tree.shown import ShownTree, show_tree
+from engine.rounds import votes
 from engine.rounds.general import Round
 from engine.rounds.gradient import GradientRound
 from engine.rounds.reweighting import ReweightingRound
@@ -39,6 +43,12 @@ Item = TypeVar("Item")
 def require(condition: object, need: str) -> None:
     if not condition:
         raise InputError(f"it needs {need}")
+
+
+def given(item: Item | None, need: str) -> Item:
+    if item is None:
+        raise InputError(f"it needs {need}")
+    return item
 
 
 class StepFits:
@@ -59,6 +69,10 @@ class StepFits:
         if name not in self._models:
             if name == "tree":
                 self._models[name] = ShownModel(self, self.experiment.single_tree, 1)
+            elif name == "rival":
+                forest = self.model(averaging_model(self.experiment).key)
+                rival = forest.model.rival_on(len(self.split.train.columns))
+                self._models[name] = replace(forest, model=given(rival, "at least two features"))
             elif model := self.setup.live_models.get(name):
                 ending = self._ending(Candidate(self.experiment, model.key, model.member_count))
                 self._models[name] = ShownModel(self, model, self.position, ending)
@@ -81,7 +95,7 @@ class StepFits:
 
     @property
     def samples(self) -> int:
-        return BIAS_VARIANCE_SAMPLES.value_in(self.setup.options)
+        return options.BIAS_VARIANCE_SAMPLES.value_in(self.setup.options)
 
     @cached_property
     def board(self) -> Board:
@@ -93,6 +107,25 @@ class StepFits:
     @cached_property
     def trees(self) -> TreeCorrelation:
         return self.finish(grow_tree_correlation(self.lab, self.experiment, self.samples))
+
+    @cached_property
+    def shown_tree(self) -> ShownTree:
+        return returned(show_tree(self.experiment, self.split, self.setup.options), self._pause)
+
+    @cached_property
+    def poll(self) -> tuple[votes.Poll, votes.Disagreement]:
+        """The trees' answers at the Rounds tab's place, and where votes and probabilities disagree."""
+        forest, shown = self.model(averaging_model(self.experiment).key), self.setup.options
+        require(len(forest.fit) and forest.fit.classes, "classes, and at least one tree")
+        other = replace(forest, model=given(votes.combined_otherwise(forest.model), "trees that vote"))
+        case = forest.round.find_case(options.ROUNDS_CASE.value_in(shown))
+        slice_ = slice_of(grid_of(self.split, tuple(options.MAP_FEATURES.value_in(shown))), case)
+        differing = votes.disagreement(forest.fit, other.fit, slice_.painted)
+        place = options.FOREST_PLACE.value_in(
+            shown
+        ) or differing.plainest * options.FOREST_DISAGREEMENT.value_in(shown)
+        asked = other if votes.counts_votes(forest.model) else forest
+        return votes.poll(asked.fit, slice_.row_at(place or [0.5, 0.5] * (case is None))), differing
 
     @property
     def baselines(self) -> Baselines:
@@ -157,11 +190,10 @@ class ShownModel:
         return self.round
 
     @property
-    def residuals(self) -> Floats:
-        """The pseudo-residuals that the round's tree was fitted to."""
+    def gradient(self) -> GradientRound:
         if not isinstance(self.round, GradientRound):
             raise InputError("it needs gradient boosting")
-        return self.round.residuals
+        return self.round
 
     @property
     def curve(self) -> Floats:

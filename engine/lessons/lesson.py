@@ -1,6 +1,6 @@
 """What a lesson is, once it has been read."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
@@ -10,7 +10,9 @@ from msgspec import structs
 from engine.common.errors import InputError
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.candidates import Candidate
+from engine.evidence.choosing.tuning import search_settings
 from engine.experiment import Experiment
+from engine.lab import Lab
 from engine.lessons.expressions import Claim, Template
 from engine.lessons.file_format import LessonTexts
 
@@ -47,6 +49,16 @@ class Step:
     claims: tuple[Claim, ...]
     look: tuple[str, ...]  # accessible names
     controls: tuple[str, ...]
+    wants_tuning: bool = False  # then `tuned` gives the step to show
+
+    def tuned(self, lab: Lab, pause: Callable[[float], None] = lambda _: None) -> Self:
+        """The search depends on the seed and takes a while, so it waits until the step is reached."""
+        if not self.wants_tuning:
+            return self
+        for search in search_settings(lab, self.setup.experiment):
+            pause(search.progress)
+        setup = replace(self.setup, experiment=self.setup.experiment.changed(**search.changes))
+        return replace(self, setup=setup, wants_tuning=False)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -62,6 +74,9 @@ class Lesson(LessonTexts, frozen=True):
     def with_seed(self, seed: int) -> Self:
         steps = tuple(replace(step, setup=step.setup.with_seed(seed)) for step in self.steps)
         return structs.replace(self, steps=steps, seed=seed)
+
+    def with_step(self, at: int, step: Step) -> Self:
+        return structs.replace(self, steps=(*self.steps[:at], step, *self.steps[at + 1 :]))
 
     def beside(self, work: Experiment) -> Self:
         """The lesson on another seed than the user's work, so that it draws none of their test cases."""

@@ -5,20 +5,28 @@ from typing import Any
 
 import numpy as np
 
+from engine.common.arrays import Floats
 from engine.display import options
 from engine.ensembles.adaboost import learner_weight
+from engine.ensembles.scoring import add_members, starting_scores
+from engine.evidence.choosing.threshold import decide
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of
-from engine.lessons.fits import ShownModel, StepFits, require
+from engine.lessons.fits import ShownModel, StepFits, given, require
 from engine.metrics import METRICS, predicted_classes
 from engine.rounds.alpha import round_loss
 from engine.rounds.reweighting import ReweightingRound
 from engine.rounds.round import round_of
 
 _MOST_LEAVES, _MOST_PAIRS = 300, 50
+_MOST_TREES = 200
 _READ = (
+    *(option for option in options.OPTIONS.values() if option.name.startswith(("tree_", "forest_"))),
+    options.MAP_FEATURES,
+    options.ROUNDS_CASE,
     options.ROUNDS_EPSILON,
     options.BIAS_VARIANCE_SAMPLES,
+    options.EVIDENCE_THRESHOLD,
     options.SCORECARD,
     options.SCORECARD_TASK,
     options.SCORECARD_THRESHOLD,
@@ -90,9 +98,54 @@ def absorbed(model: ShownModel) -> float:
     return float((moved[planted] / way[planted]).mean())
 
 
-def outlier_residuals(model: ShownModel) -> float:
-    sizes = model.round.weights if isinstance(model.round, ReweightingRound) else np.abs(model.residuals)
-    return float(sizes[model.fits.outliers].sum() / sizes.sum())
+def influence_shares(model: ShownModel) -> Floats:
+    """Each case's share of the round's weights, or of the sizes of its pseudo-residuals."""
+    is_weighted = isinstance(model.round, ReweightingRound)
+    sizes = model.round.weights if is_weighted else np.abs(model.gradient.residuals)
+    return np.asarray(sizes / sizes.sum())
+
+
+def kept_shares(model: ShownModel) -> Floats:
+    """For each leaf, the share of its Newton step that λ leaves."""
+    round_, tree = model.gradient, given(model.round.tree, "at least one round")
+    curvatures = round_.node_curvatures[tree.is_leaf]
+    return np.asarray(curvatures / (curvatures + round_.l2))
+
+
+def draws(model: ShownModel) -> Floats:
+    """How often each case is in the sample of the tree on show."""
+    require(model.round.number, "at least one tree")
+    return model.round.weights
+
+
+def out_of_bag(model: ShownModel) -> float:
+    require(len(model.fit), "at least one tree")
+    return float(model.result.curve.out_of_bag[len(model.fit) - 1])
+
+
+def alone(model: ShownModel) -> float:
+    """The mean of the validation scores that a forest's first trees get on their own."""
+    members, cases = model.fit.members.without_extra_vote(), model.fits.split.validation
+    columns, scores = members.levels.columns_of(cases), []
+    for at in range(min(len(model.curve), _MOST_TREES)):
+        add_members(members, columns, answers := starting_scores(members, len(cases)), at, at + 1)
+        scores.append(model.fits.metric.score(answers, cases.outcome))
+    return float(np.mean(scores))
+
+
+def at_majority(values: str, fits: StepFits) -> float:
+    """One of a poll's figures, for the class with the most votes."""
+    poll = fits.poll[0]
+    return float(getattr(poll, values)[poll.counts.argmax()])
+
+
+def mistakes_on(observed: int, threshold: float | None, model: ShownModel) -> float:
+    """How many validation cases of one class are given the other. None is the threshold on show."""
+    require(len(model.fit.classes) == 2 and len(model.curve), "two classes")
+    if threshold is None:
+        threshold = options.EVIDENCE_THRESHOLD.value_in(model.fits.setup.options)
+    confusion = decide(model.result.predictions, model.fits.split.validation.outcome, threshold).confusion
+    return float(confusion[observed, 1 - observed])
 
 
 def worst_share(model: ShownModel) -> float:

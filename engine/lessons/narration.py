@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.lessons import quantities
-from engine.lessons.expressions import Claim
+from engine.lessons.expressions import Claim, names_in, total
 from engine.lessons.fits import StepFits
 from engine.lessons.lesson import Step, StepSetup
 from engine.settings import SETTINGS, Redraw
@@ -28,7 +28,9 @@ def narrate(step: Step, fits: StepFits) -> Narration:
     """The author only vouches for a result under the step's own controls, and while its claims hold."""
     values = {name: quantities.find(name, step.setup)(fits) for name in step.names}
     numbers = {name: value.number for name, value in values.items()}
-    shown = {name: value.shown for name, value in values.items()}
+    gaps = step.say.gaps | step.result.gaps
+    shown = {gap: values[names_in(terms)[0]].show(total(terms, numbers)) for gap, terms in gaps.items()}
+    shown |= {name: value.shown for name, value in values.items()}
     failed = tuple(claim for claim in step.claims if not claim.holds(numbers))
     planned, present = step.setup.experiment, fits.experiment
     say, note = step.say.filled(shown), ""

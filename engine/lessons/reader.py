@@ -8,21 +8,24 @@ from typing import Any, TypeVar
 from msgspec.structs import asdict
 
 from engine.common.errors import InputError
-from engine.data.bundled import BUNDLED
-from engine.data.by_hand import EXAMPLES
+from engine.data.bundled import BUNDLED, bundled_source
+from engine.data.by_hand import EXAMPLES, PENCIL_SETTINGS, example_name
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
+from engine.data.source import Source
 from engine.display import options
 from engine.ensembles import MODELS
 from engine.evidence.choosing.candidates import MOST_PINS, Candidate, live_candidates
+from engine.evidence.choosing.training_scores import FOLDS
+from engine.evidence.choosing.tuning import TRIALS
 from engine.evidence.scorecards.sheets import PRESETS
-from engine.experiment import Experiment
+from engine.experiment import Experiment, default_on
 from engine.lessons import quantities
 from engine.lessons.expressions import Claim, Template, parse_claim
-from engine.lessons.file_format import MOST_BYTES, WrittenLesson, WrittenStep, at, decode_lesson, one_of
+from engine.lessons.file_format import MOST_BYTES, WrittenLesson, WrittenStep, at, decode, one_of
 from engine.lessons.lesson import Lesson, Step, StepSetup, models_by_name, pins_on
-from engine.settings import SETTINGS
+from engine.settings import BOOSTING_FEATURES, SETTINGS
 
 MOST_WORK = 10**9
 _MOST_ROWS, _MOST_COLUMNS = 50, 4  # of a scorecard
@@ -34,23 +37,27 @@ _CEILINGS = {
     options.TUNING_ROUNDS.name: 1_000,
     options.BIAS_VARIANCE_SAMPLES.name: 50,
 }
+_BY_DATA = [setting for setting in SETTINGS.values() if setting.on_tables]
 _Naming = TypeVar("_Naming", Template, Claim)
 
 
 def read_lesson(path: Path) -> Lesson:
+    return parse_lesson(read_file(path), path.name)
+
+
+def read_file(path: Path) -> bytes:
     try:
         if not path.is_file():
             raise InputError(f"Cannot read {path}: there is no such file.")
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            return file.read(MOST_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    return parse_lesson(content, path.name)
 
 
 def parse_lesson(content: bytes, file_name: str) -> Lesson:
     with at(file_name):
-        written = decode_lesson(content)
+        written = decode(content, WrittenLesson)
         _check_texts(written)
         name = re.sub(r"^\d+-", "", Path(file_name).stem)
         values: dict[str, Any] = asdict(written) | {"steps": _steps(written)}
@@ -60,7 +67,12 @@ def parse_lesson(content: bytes, file_name: str) -> Lesson:
 def _check_texts(lesson: WrittenLesson) -> None:
     if len(lesson.guesses) < 2 or sum(guess.is_right for guess in lesson.guesses) != 1:
         raise InputError("guess: expected two to five, of which exactly one has right = true.")
-    texts = {"answer": lesson.answer, "holds": lesson.holds, "try": lesson.to_try}
+    texts = {
+        "answer": lesson.answer,
+        "holds": lesson.holds,
+        "try": lesson.to_try,
+        "takeaway": lesson.takeaway,
+    }
     texts |= {f"guess {number}: feedback": guess.feedback for number, guess in enumerate(lesson.guesses, 1)}
     for place, text in texts.items():
         with at(place):
@@ -89,7 +101,14 @@ def _setup(step: WrittenStep, before: StepSetup) -> StepSetup:
     if step.data:
         with at("data"):
             name = one_of("built-in data set", [*PROBLEMS, *BUNDLED, *EXAMPLES], step.data)
-            experiment = experiment.with_source(named_source(name))
+            experiment = _on_data(experiment, named_source(name))
+    if step.split:
+        with at("split"):
+            experiment = experiment.changed(source=_split_by(step.split, experiment.source))
+    if step.table_defaults:
+        experiment = experiment.changed(
+            **{each.name: default_on(each, experiment.source) for each in _BY_DATA}
+        )
     with at("set"):
         experiment = _with_settings(experiment, step.settings, SETTINGS, "setting")
     with at("options"):
@@ -105,6 +124,29 @@ def _setup(step: WrittenStep, before: StepSetup) -> StepSetup:
     if step.open_test and not isinstance(experiment.source, Simulated):
         raise InputError("open_test: expected simulated data, since a table has only one test set to spend.")
     return StepSetup(experiment, step.position, shown, pins, step.open_test)
+
+
+def _on_data(experiment: Experiment, source: Source) -> Experiment:
+    """A table's other defaults only come when a step asks, so that they never change what a lesson shows."""
+    moved = experiment.with_source(source)
+    carried = {setting.name: getattr(experiment, setting.name) for setting in _BY_DATA}
+    if example_name(source):
+        carried = {name: value for name, value in carried.items() if name not in PENCIL_SETTINGS}
+    elif example_name(experiment.source) and experiment == experiment.changed(**PENCIL_SETTINGS):
+        carried |= {name: SETTINGS[name].default for name in carried.keys() & PENCIL_SETTINGS.keys()}
+    if (carried[BOOSTING_FEATURES.name] or 0) > source.feature_count:
+        carried[BOOSTING_FEATURES.name] = None
+    return moved.changed(**carried)
+
+
+def _split_by(method: str, source: Source) -> Source:
+    from engine.tables import TableSource  # the readers are slow to load, and most lessons need none
+
+    if not isinstance(source, TableSource):
+        raise InputError("only a table's rows are split. Simulated cases are drawn afresh.")
+    bundled = next(bundled_source(name) for name, title in BUNDLED.items() if title == source.title)
+    allowed = dict.fromkeys(("random", bundled.method))
+    return bundled.with_split("random") if one_of("split", allowed, method) == "random" else bundled
 
 
 def _with_settings(
@@ -144,10 +186,15 @@ def _pins(experiment: Experiment, written: list[dict[str, Any]]) -> tuple[Candid
         raise InputError(f"expected at most {most}, not {len(written):,}.")
     pins: list[Candidate] = []
     models = models_by_name(experiment)
-    for number, settings in enumerate(written, 1):
+    for number, given in enumerate(written, 1):
         with at("model"):
-            model = models[one_of("model for this data", models, str(settings.pop("model", "")))]
-        allowed = [*(setting.name for setting in model.field_settings.values()), "model_draw"]
+            model = models[one_of("model for this data", models, str(given.pop("model", "")))]
+        deciding = {
+            model.field_settings[name].name: experiment.setting_for(model.key, name).name
+            for name in model.field_settings
+        }
+        allowed = [*deciding, *(setting.name for setting in model.unlinked_settings.values()), "model_draw"]
+        settings = {deciding.get(name, name): value for name, value in given.items()}
         changed = _with_settings(experiment, settings, allowed, "setting of this model")
         pin = Candidate(changed, model.key, changed.models[model.key].member_count, f"pin {number}")
         if any(map(pin.is_same_fit, pins)):
@@ -169,7 +216,7 @@ def _step(written: WrittenStep, setup: StepSetup, controls: tuple[str, ...]) -> 
         with at("controls"):
             known = ["data", *(name for name in SETTINGS if name != "seed")]
             controls = tuple(one_of("control", known, name) for name in written.controls)
-    return Step(setup, say, result, claims, written.look, controls)
+    return Step(setup, say, result, claims, written.look, controls, written.tune)
 
 
 def _with_known_names(text: _Naming, setup: StepSetup) -> _Naming:
@@ -186,4 +233,5 @@ def _work(step: Step) -> int:
         name.startswith("trees.") or name.partition(".")[2] in quantities.LIVE for name in step.names
     )
     refits = options.BIAS_VARIANCE_SAMPLES.value_in(setup.options) if is_study else 1
+    refits += TRIALS * FOLDS * step.wants_tuning + FOLDS * experiment.stop_early
     return int(experiment.train_size + experiment.validation_size) * trees * refits

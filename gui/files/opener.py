@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.data.source import Sampling, Split
 from engine.display.options import DATA_PAGE, TAB
-from engine.lessons import LESSON_SUFFIX, is_lesson_file
+from engine.lessons import LECTURERS_LESSONS, LESSON_SUFFIX, is_lesson_file
 from engine.saving.document import SUFFIX, Document, is_experiment_file
 from gui.files.documents import Documents
 from gui.files.table_reader import TableReader, TableRequest
@@ -116,6 +116,7 @@ class Opener(TableReader):
 
     def _begin_lesson(self, path: Path, lesson: "Lesson") -> None:
         recent.remember(path)
+        LECTURERS_LESSONS.add(str(path.resolve()))
         self._lessons.start(lesson)
 
     def _request(self, content: Path | str, is_new: bool = True) -> TableRequest:

@@ -122,7 +122,7 @@ class LessonPane(QWidget):
         for label, text in zip(self._paragraphs, texts, strict=True):
             label.setText(text)
             label.setVisible(bool(text))
-        self.finding.show_narration(narration)
+        self.finding.show_narration(narration, runner.page == runner.last_page)
         has_finding = step and (step.claims or (narration and narration.note))
         self.finding.setVisible(bool(has_finding) and not is_answer)
         self._stale.start()
@@ -181,13 +181,16 @@ class _Finding(QWidget):
         self.setLayout(column(self.note, self.result, spacing=4, margin=PADDING))
         self.setAccessibleName("The step's result")
 
-    def show_narration(self, narration: Narration | None) -> None:
+    def show_narration(self, narration: Narration | None, is_exploring: bool = False) -> None:
+        """Whoever is asked to explore gets no warning for leaving the step's result behind."""
         look = theme.current()
         text = "Running the experiment…"
         if narration:
             numbers = (f"{number.label}: {number.shown}" for number in narration.numbers)
             text = narration.result or "\n".join(numbers)
-        self.note.setText(narration.note if narration else "")
+        is_expected = is_exploring and narration and narration.numbers
+        self.note.setText("The numbers now:" if is_expected else narration.note if narration else "")
+        self.note.set_colour(look.muted if is_expected else look.warning)
         self.note.setVisible(bool(self.note.text()))
         self.result.setText(text)
         self.result.setFont(look.font("small" if self.note.text() else _text_size()))

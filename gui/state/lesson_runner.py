@@ -1,5 +1,6 @@
 """Which lesson is open and on which page, and the user's own work while it is set aside."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson, Step
     from gui.state.narrator import Narrator
 
-_FINISHED = StoredList("finished-lessons")  # by title
+_FINISHED = StoredList("finished-lessons")  # by title, so that lessons can be renumbered and files moved
 
 
 class LessonRunner(QObject):
@@ -34,12 +35,15 @@ class LessonRunner(QObject):
         self.guess: int | None = None
         self.finished: set[str] = set(_FINISHED.read())
         self._set_aside: Snapshot | None = None
+        self._chapter: Sequence[Lesson] = ()  # of a lecturer's lessons, if the open one is among them
 
     @cached_property
     def narrator(self) -> "Narrator":
         from gui.state.narrator import Narrator  # here, since the lessons would slow every launch
 
-        return Narrator(self.session, self._lab)
+        narrator = Narrator(self.session, self._lab)
+        narrator.tuned.connect(self._show_tuned)
+        return narrator
 
     def users_work(self) -> Snapshot | None:
         """The user's work while a lesson has the window, with any of their test sets that they have opened since."""
@@ -59,7 +63,8 @@ class LessonRunner(QObject):
     def last_page(self) -> int:
         return len(self.lesson.steps) + 2 if self.lesson else 0
 
-    def start(self, lesson: "Lesson", page: int = 0) -> None:
+    def start(self, lesson: "Lesson", page: int = 0, chapter: Sequence["Lesson"] = ()) -> None:
+        self._chapter = chapter
         self._set_aside = self._set_aside or self.session.snapshot()
         self.session.ledger = self._lasting_looks()
         self.lesson, self.guess = lesson.beside(self._set_aside.experiment), None
@@ -82,16 +87,16 @@ class LessonRunner(QObject):
         if 0 <= self.page + by <= self.last_page:
             self.show_page(self.page + by)
         elif neighbour := self.neighbour(by):
-            self.start(neighbour, 0 if by > 0 else len(neighbour.steps) + 2)
+            self.start(neighbour, 0 if by > 0 else len(neighbour.steps) + 2, self._chapter)
         elif by > 0:
             self.leave()
         return True
 
     def neighbour(self, by: int) -> "Lesson | None":
-        """The next or the previous lesson of the course. A lesson from a file has none."""
+        """The next or the previous lesson of the course, or of a lecturer's chapter. A lone file has none."""
         from engine.lessons.course import all_lessons  # likewise
 
-        lessons = all_lessons()
+        lessons = self._chapter or all_lessons()
         for at, lesson in enumerate(lessons):
             if self.is_open(lesson) and 0 <= at + by < len(lessons):
                 return lessons[at + by]
@@ -114,6 +119,11 @@ class LessonRunner(QObject):
         ledger = replace(self._lasting_looks(), pins=setup.pins)
         self._load(Snapshot(setup.experiment, setup.position, options, ledger), step)
         self.turned.emit()
+
+    def _show_tuned(self, step: "Step") -> None:
+        assert self.lesson is not None
+        self.lesson = self.lesson.with_step(min(self.page, len(self.lesson.steps)) - 1, step)
+        self.show_page(self.page)
 
     def _load(self, snapshot: Snapshot, step: "Step | None") -> None:
         self.narrator.follow(None)

@@ -47,11 +47,12 @@ class _BorrowedLab(Lab):
 
 class Narrator(Task):
     narrated = Signal()
+    tuned = Signal(object)  # the step to show in place of one that wanted tuning
 
     def __init__(self, session: Session, lab: Lab) -> None:
         super().__init__("narrating", session)
         self.narration: Narration | None = None
-        self._lab = _BorrowedLab(lab, session)
+        self._shared, self._lab = lab, _BorrowedLab(lab, session)
         self._step: Step | None = None
         self._setup: StepSetup | None = None
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
@@ -63,6 +64,9 @@ class Narrator(Task):
     def follow(self, step: Step | None = None) -> None:
         self.cancel()
         self._step, self._setup, self.narration = step, None, None
+        if step and step.wants_tuning:
+            self._step = None  # it has no numbers yet
+            self.start("", partial(_tune, self._shared, step), self.tuned.emit, self._explain)
         self._read()
 
     def _move_pins(self) -> None:
@@ -98,6 +102,11 @@ class Narrator(Task):
             reason = str(error) if isinstance(error, InputError) else "Something unexpected went wrong."
             self.narration = Narration("", "", f"There are no numbers to read. {reason}", {}, ())
             self.narrated.emit()
+
+
+def _tune(lab: Lab, step: Step, progress: Callable[[float], None]) -> Step:
+    warm_up.warm_up()
+    return step.tuned(lab, progress)
 
 
 def _narrate(lab: Lab, step: Step, setup: StepSetup, progress: Callable[[float], None]) -> _Narrated:

@@ -1,10 +1,16 @@
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from textwrap import shorten
 
-from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QLayout, QWidget
 
-from engine.lessons.course import Chapter, course
+from engine.lessons import LECTURERS_LESSONS
+from engine.lessons.course import Chapter, course, lecturers_chapters
 from engine.lessons.lesson import Lesson
-from gui.state.lesson_runner import runner_of
+from gui.state import recent
+from gui.state.lesson_runner import LessonRunner, runner_of
 from gui.state.session import Session
 from gui.views.view import LabJob, Needs, View
 from gui.widgets import GAP, PADDING, Button, Label, Line, ProseButton, muted_label, prose, theme
@@ -12,6 +18,24 @@ from gui.widgets.layouts import column, holding, row, scrolling
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
 _PROMISE = "Each lesson takes a few minutes. Your own work is set aside, and comes back when you leave."
+
+
+class LessonTile(ProseButton):
+    """Once it is ticked, what was learned takes the place of the claim, which is usually false."""
+
+    def __init__(self, number: str, lesson: Lesson, start: Callable[[], None]) -> None:
+        look = theme.current()
+        mark, words = Label("", "small", colour=look.accent, bold=True), prose("", "small", look.muted)
+        heading = row(muted_label(number), (Line(lesson.title, bold=True), 1), mark, spacing=6)
+        contents = column(heading, words, None, spacing=1, margin=(PADDING, 6, PADDING, 6))
+        super().__init__(f"Lesson {number}: {lesson.title}", start, contents)
+        self.lesson, self.mark, self.words = lesson, mark, words
+
+    def follow(self, runner: LessonRunner) -> None:
+        lesson, is_finished = self.lesson, self.lesson.title in runner.finished
+        self.mark.setText("open" if runner.is_open(lesson) else "✓" * is_finished)
+        self.words.setText(lesson.takeaway or lesson.question if is_finished else f"“{lesson.claim}”")
+        self.setAccessibleDescription(self.words.text())
 
 
 class LessonsView(View):
@@ -23,16 +47,25 @@ class LessonsView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._runner, look = runner_of(session), theme.current()
-        self._marks: list[tuple[Lesson, Label]] = []
+        self._listed: tuple[Chapter, ...] = ()
+        self._lecturers = QWidget()
+        self._top = column(self._welcome(), self._lecturers, spacing=look.pixels(10))
+        self._lecturers.hide()
         chapters = (self._chapter(number, chapter) for number, chapter in enumerate(course(), 1))
         margin = PADDING, 2, PADDING, 2
-        contents = column(self._welcome(), *chapters, None, spacing=look.pixels(10), margin=margin)
+        contents = column(self._top, *chapters, None, spacing=look.pixels(10), margin=margin)
         self.course = scrolling("The course", contents, look.window)
         self.question: QWidget | None = None
         self._column = column(self.course)
         self.setLayout(self._column)
         self._runner.turned.connect(self._follow)
         self._follow()
+
+    def event(self, event: QEvent) -> bool:
+        """An author edits a file in another window, and comes back."""
+        if event.type() in (QEvent.Type.Show, QEvent.Type.WindowActivate):
+            self._list_lecturers()
+        return super().event(event)
 
     def job(self) -> LabJob:
         return lambda lab: iter([True])
@@ -43,34 +76,58 @@ class LessonsView(View):
     def _welcome(self) -> QLayout:
         begin = Button("Begin the course", partial(self._runner.start, course()[0].lessons[0]), primary=True)
         welcome, promise = prose(_WELCOME, "figure", bold=True), prose(_PROMISE, colour=theme.current().muted)
-        return row((column(welcome, promise, spacing=2), 1), begin)
+        add = Button("Add a folder…", self._add_folder, "List a folder of your own lessons with the course.")
+        return row((column(welcome, promise, spacing=2), 1), add, begin)
+
+    def _add_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "A folder of lessons", str(recent.last_folder())):
+            LECTURERS_LESSONS.add(str(Path(name).resolve()))
+            self._list_lecturers()
+
+    def _remove(self, chapter: Chapter) -> None:
+        paths = ((name, {Path(name), Path(name).parent}) for name in LECTURERS_LESSONS.read())
+        LECTURERS_LESSONS.write([name for name, places in paths if places.isdisjoint(chapter.paths)])
+        self._list_lecturers()
+
+    def _list_lecturers(self) -> None:
+        """They come first, since whoever has any has come for them."""
+        if (chapters := lecturers_chapters()) == self._listed:
+            return
+        self._listed, before = chapters, self._lecturers
+        parts = (self._chapter(number, each) for number, each in enumerate(chapters, len(course()) + 1))
+        self._lecturers = holding(column(*parts, spacing=self._top.spacing()))
+        self._top.replaceWidget(before, self._lecturers)
+        self._lecturers.setVisible(bool(chapters))
+        before.hide()
+        before.deleteLater()
+        self._follow_tiles()
 
     def _chapter(self, number: int, chapter: Chapter) -> QLayout:
+        is_built_in = number <= len(course())
         look, grid = theme.current(), QGridLayout()
         columns = 4 if look.scale == 1 else 3
         grid.setSpacing(6)
         for at in range(columns):
             grid.setColumnStretch(at, 1)
         for at, lesson in enumerate(chapter.lessons):
-            grid.addWidget(self._tile(f"{number}.{at + 1}", lesson), *divmod(at, columns))
-        title = Label(f"{number}  {chapter.title}", "title", bold=True)
-        return column(row(title, (Line(chapter.summary, colour=look.muted), 1), spacing=12), grid, spacing=5)
+            start = partial(self._runner.start, lesson, 0, () if is_built_in else chapter.lessons)
+            grid.addWidget(LessonTile(f"{number}.{at + 1}", lesson, start), *divmod(at, columns))
+        title = Label(f"{number}  {shorten(chapter.title, 50, placeholder='…')}", "title", bold=True)
+        heading = row(title, (Line(chapter.summary, colour=look.muted), 1), spacing=12)
+        if not is_built_in:
+            remove = Button("Remove from list", partial(self._remove, chapter), "The files stay.", small=True)
+            remove.setAccessibleName(f"Remove {chapter.title} from the list")
+            heading.addWidget(remove)
+        problems = (prose(problem, "small", look.warning) for problem in chapter.problems)
+        return column(heading, grid, *problems, spacing=5)
 
-    def _tile(self, number: str, lesson: Lesson) -> ProseButton:
-        look = theme.current()
-        mark = Label("", "small", colour=look.accent, bold=True)
-        self._marks.append((lesson, mark))
-        heading = row(muted_label(number), (Line(lesson.title, bold=True), 1), mark, spacing=6)
-        claim = prose(f"“{lesson.claim}”", "small", look.muted)
-        contents = column(heading, claim, None, spacing=1, margin=(PADDING, 6, PADDING, 6))
-        tile = ProseButton(f"Lesson {number}: {lesson.title}", partial(self._runner.start, lesson), contents)
-        tile.setAccessibleDescription(lesson.claim)
-        return tile
+    def _follow_tiles(self) -> None:
+        for tile in self.findChildren(LessonTile):
+            tile.follow(self._runner)
 
     def _follow(self) -> None:
         runner = self._runner
-        for lesson, mark in self._marks:
-            mark.setText("open" if runner.is_open(lesson) else "✓" * (lesson.title in runner.finished))
+        self._follow_tiles()
         if self.question is not None:
             self.question.hide()
             self.question.deleteLater()

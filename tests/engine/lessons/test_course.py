@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from engine.cli.lessons import failures
+from engine.lessons import LECTURERS_LESSONS
 from engine.lessons.course import all_lessons, course
 from main import main
 from tests.engine.lessons.example import EXAMPLE, edited
@@ -14,10 +15,32 @@ def test_every_claim_holds_on_several_seeds(lesson):
 
 
 def test_the_course_is_listed(capsys):
-    assert [len(chapter.lessons) for chapter in course()] == [12, 6, 3, 5]
+    assert [len(chapter.lessons) for chapter in course()] == [7, 4, 14, 7, 3, 10]
+    assert [chapter.problems for chapter in course()] == [()] * 6
     assert main(["lessons"]) == 0
     listing = capsys.readouterr().out
     assert all(listing.count(f" {lesson.title}: ") == 1 for lesson in all_lessons())
+
+
+def test_every_lesson_has_a_title_and_a_takeaway_of_its_own():
+    for key in ("title", "takeaway"):
+        assert len({getattr(lesson, key) for lesson in all_lessons()} - {""}) == len(all_lessons())
+
+
+def test_a_folder_is_checked_and_listed(tmp_path, capsys):
+    (folder := tmp_path / "week 3").mkdir()
+    assert main(["lessons", str(folder)]) == 2
+    assert "expected 1 to 100 lesson files" in capsys.readouterr().err
+    (folder / "01-rounds.toml").write_text(EXAMPLE, "utf-8")
+    assert main(["lessons", "--check", "--seeds", "1", str(folder)]) == 0
+    (folder / "02-broken.toml").write_text("title = ", "utf-8")
+    (folder / "chapter.toml").write_text('titel = "Week three"', "utf-8")
+    assert main(["lessons", "--check", str(folder)]) == 2
+    assert "Did you mean 'title'?" in capsys.readouterr().err
+    LECTURERS_LESSONS.add(str(folder))
+    assert main(["lessons"]) == 0
+    assert "7. week 3\n   7.1  How long to boost" in (listing := capsys.readouterr().out)
+    assert "02-broken.toml: this is not valid TOML" in listing
 
 
 def test_no_place_gives_the_right_guess_away():

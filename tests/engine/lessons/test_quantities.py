@@ -6,6 +6,7 @@ import pytest
 from sklearn.tree import DecisionTreeRegressor
 
 from engine.data.previews import named_source
+from engine.evidence.choosing.tuning import tune
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.lessons import quantities
@@ -30,6 +31,64 @@ def test_gradient_readings_match_the_worked_example():
     names = "start", "mean_pull", "typical_pull", "largest_pull", "train", "refitted"
     found = read('data = "eight_points"\nposition = 1', *(f"boost.{name}" for name in names))
     assert found == pytest.approx([14, 0, math.sqrt(43), 10, math.sqrt(7), math.sqrt(7)])
+
+
+def test_tree_readings_match_gini_by_hand():
+    keys = 'data = "ten_points"\noptions = { tree_node = "", tree_feature = "x", tree_threshold = 5.5 }'
+    wanted = {
+        "node.impurity": 0.48,
+        "node.threshold": 2.5,
+        "node.gain": 0.48 - 0.7 * 24 / 49,
+        "cut.left_cases": 6,
+        "cut.right_impurity": 3 / 8,
+        "cut.impurity": 0.45,
+        "cart.train": 0.3,
+        "cart.whole_leaves": 4,
+    }
+    assert read(keys, *wanted) == pytest.approx([*wanted.values()])
+
+
+def test_a_kept_split_is_read_beside_the_greedy_one():
+    keys = 'data = "eight_points"\noptions = { tree_kept = [["", "x", 2.5]] }'
+    found = read(keys, "cart.train", "cart.greedy_train", "cut.left_mean", "cut.right_mean", "node.threshold")
+    assert found == pytest.approx([math.sqrt(65 / 3), math.sqrt(7), 6, 50 / 3, 4.5])
+
+
+def test_lambda_leaves_the_share_of_a_step_that_the_formula_gives():
+    keys = 'data = "ten_points"\nset = { splits = "newton", l2 = 1 }\nposition = 1'
+    found = read(keys, "boost.most_curvature", "boost.least_kept", "boost.most_kept")
+    assert found == pytest.approx([0.24, 0.72 / 1.72, 1.68 / 2.68])
+
+
+@pytest.mark.parametrize("data", ["wave", "moons", "blobs"])
+def test_a_forest_of_one_tree_scores_as_that_tree_does_alone(data):
+    alone, together = read(f'data = "{data}"\nposition = 1', "forest.alone", "forest.validation")
+    assert alone == pytest.approx(together)
+
+
+def test_the_rival_of_a_forest_is_bagging():
+    keys = 'pins = [{ model = "forest", features_per_split = 2 }]\nset = { metric = "brier" }'
+    rival, bagging, forest = read(keys, "rival.validation", "pin1.validation", "forest.validation")
+    assert rival == bagging != forest
+
+
+def test_misses_and_false_alarms_make_up_the_error():
+    names = "usual_misses", "usual_false_alarms", "validation", "misses", "false_alarms"
+    found = read("options = { evidence_threshold = 0.0 }", *(f"boost.{name}" for name in names))
+    assert found[0] + found[1] == pytest.approx(2_000 * found[2])
+    assert found[3:] == [0, (Lab().split(Experiment(seed=100)).validation.outcome == 0).sum()]
+
+
+def test_a_gap_can_hold_a_sum():
+    text = EXAMPLE.replace("Now the end of the run.", "{1 - 2 * data.best_possible} and {2 * depth + 1}")
+    step = parse(text).steps[1]
+    narration = narrate(step, StepFits(Lab(), step.setup))
+    assert narration.say == f"{1 - 2 * narration.values['data.best_possible'].number:.1%} and 7"
+
+
+def test_a_tuned_step_gets_the_settings_that_tuning_finds():
+    step = with_step('data = "wave"\ntune = true').steps[0]
+    assert step.tuned(Lab()).setup.experiment == tune(step.setup.experiment) != step.setup.experiment
 
 
 def test_likeness_is_the_correlation_of_successive_trees():
@@ -61,7 +120,7 @@ def test_every_reading_gives_a_number_or_a_reason(data, position):
         with_step(
             f'data = "{data}"\nposition = {position}\npins = [{{ model = "boost", depth = 2 }}]\n'
             "set = { iterations = 3, forest_size = 3, train_size = 30, validation_size = 30, outliers = 0.1 }\n"
-            "options = { bias_variance_samples = 10 }"
+            'options = { bias_variance_samples = 10, tree_page = "samples" }'
         )
         .steps[0]
         .setup

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from engine.common.errors import InputError
 from engine.display import options
+from engine.experiment import Experiment
+from engine.lab import Lab
 from engine.lessons import quantities
 from engine.lessons.expressions import parse_claim
 from engine.lessons.file_format import MOST_BYTES, WrittenStep
@@ -25,6 +27,40 @@ def test_a_step_starts_from_the_one_before():
     assert (first.setup.experiment.noise, first.setup.experiment.iterations) == (0.2, 800)
     assert (first.setup.position, second.setup.position) == (20, None)
     assert second.controls == ("noise",)
+
+
+def steps_of(*keys):
+    return [step.setup.experiment for step in with_step('\n[[step]]\nsay = "On."\n'.join(keys)).steps]
+
+
+def test_a_table_leaves_a_lessons_settings_as_they_were_in_version_1():
+    plain = Experiment(seed=100).settings
+    for before in ("", 'data = "ten_points"', 'data = "penguins"'):
+        assert steps_of(before, 'data = "concrete"')[1].settings == plain
+    chosen = 'data = "concrete"\nset = { depth = 4, subsample = 0.7 }'  # which are a table's defaults
+    for after in steps_of(chosen, 'data = "penguins"', 'data = "moons"'):
+        assert after.settings == plain | {"depth": 4, "subsample": 0.7}
+
+
+def test_a_step_can_ask_for_a_tables_defaults():
+    keys = 'data = "breast_cancer"\ntable_defaults = true\nset = { depth = 2 }'
+    asked, narrower = steps_of(keys, 'data = "penguins"')
+    assert asked == Experiment(asked.source, seed=100, depth=2)
+    assert (asked.stop_early, asked.boosting_features, narrower.boosting_features) == (True, 10, None)
+
+
+def test_a_step_can_split_a_table_at_random_and_back():
+    keys = 'data = "co2"', 'split = "random"', 'split = "time"'
+    splits = [Lab().split(experiment) for experiment in steps_of(*keys)]
+    assert [split.validation.X.min() > split.train.X.max() for split in splits] == [True, False, True]
+
+
+def test_a_pin_follows_an_unlinked_adaboost():
+    keys = (
+        "set = { adaboost_rate = 1 }\n"
+        'pins = [{ model = "ada", learning_rate = 0.5 }, { model = "ada", adaboost_rate = 0.2 }]'
+    )
+    assert [pin.model.learning_rate for pin in with_step(keys).steps[0].setup.pins] == [0.5, 0.2]
 
 
 def test_a_file_from_notepad_reads_the_same():
@@ -82,6 +118,9 @@ def test_settings_are_read_as_people_type_them():
         ("{boost.best}", "{boost.best:>999999999}", "expected a placeholder"),
         ("Late rounds", "{boost.best}", "answer: placeholders belong in a step"),
         ("boost.best + 0.02", "abs(boost.best)", "step 2: expect: expected a comparison"),
+        ("{boost.best}", "{1 + 2}", "expected a placeholder"),
+        ("position = 20", 'split = "random"', "step 1: split: only a table's rows are split"),
+        ('"moons"', '"penguins"\nsplit = "time"', "there is no split named 'time'"),
         ("expect =", "# ", "a result needs an expect"),
         ("= 800 }", "= 3000, train_size = 5000 }\ntab = 'bias_variance'", "step 1: this is too much work"),
     ],
@@ -140,6 +179,7 @@ def test_the_manual_names_every_key_option_and_reading():
         quantities.PINNED,
         quantities.BOOSTER,
         quantities.REWEIGHTING,
+        quantities.AVERAGING,
     )
     names = [name for table in (*tables, quantities.GRADIENT, *quantities.OTHERS.values()) for name in table]
     assert [name for name in (*names, *OPTIONS, *STEP_KEYS) if f"`{name}`" not in MANUAL] == []

@@ -22,6 +22,7 @@ from engine.lessons.course import all_lessons
 from engine.saving.files import open_document
 from gui.app import refresher
 from gui.files.autosave import unsaved_folder
+from gui.views.lessons.view import LessonTile
 from tests.engine.saving.examples import clinic_text
 from tests.gui.files.conftest import CONTROL, ROOT, answer_notice, open_file, said
 
@@ -173,8 +174,8 @@ def test_quitting_asks_about_each_piece_of_work_that_has_no_copy(launch, answer,
 def test_a_finished_lesson_keeps_its_tick(open_window):
     lesson = all_lessons()[0]
     open_window(SMALL).window.lesson_runner.start(lesson, len(lesson.steps) + 1)
-    marks = open_window(SMALL, "lessons").view._marks
-    assert [done.title for done, mark in marks if mark.text() == "✓"] == [lesson.title]
+    tiles = open_window(SMALL, "lessons").view.findChildren(LessonTile)
+    assert [tile.lesson.title for tile in tiles if tile.mark.text() == "✓"] == [lesson.title]
 
 
 @pytest.mark.parametrize("tab", ["compare", "evidence", "data"])

@@ -1,12 +1,14 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QFileDialog, QLabel
 
 from engine import GradientBoosting
 from engine.data.previews import named_source
 from engine.display.options import VALIDATION_POINTS
+from engine.evidence.choosing.tuning import tune
 from engine.experiment import Experiment
 from engine.lessons.course import all_lessons, course
+from gui.views.lessons.view import LessonTile
 from tests.engine.lessons.example import EXAMPLE, edited, parse
 
 LESSONS = {lesson.name: lesson for lesson in all_lessons()}
@@ -62,7 +64,7 @@ def test_page_down_walks_every_step(user, chapter):
 
 def test_a_guess_is_answered_only_after_the_experiment(open_window):
     user, lesson = open_window(tab="lessons"), LESSONS["start"]
-    user.click("Lesson 1.1: Before the first tree")
+    user.click("Lesson 3.1: Where boosting starts")
     user.click("Guess A: Zero, everywhere")
     for _ in lesson.steps:
         assert lesson.guesses[0].feedback not in words(user)
@@ -189,6 +191,71 @@ def test_opening_a_table_ends_the_lesson_first(user, tmp_path):
     assert user.session.experiment == Experiment()
 
 
+def tiles(user):
+    return {tile.lesson.title: tile for tile in user.view.findChildren(LessonTile) if tile.isVisible()}
+
+
+def test_a_tick_stands_beside_what_is_true_and_never_beside_the_claim(open_window):
+    user, lesson = open_window(tab="lessons"), LESSONS["gini"]
+    assert lesson.claim in tiles(user)[lesson.title].words.text()
+    begin(user, lesson, len(lesson.steps) + 1)
+    user.click("Leave the lesson")
+    tile = tiles(user)[lesson.title]
+    assert (tile.mark.text(), tile.words.text()) == ("✓", lesson.takeaway)
+
+
+def test_a_lesson_that_was_opened_is_listed_in_the_next_window(user, open_window, tmp_path):
+    open_file(user, tmp_path / "mine.toml", EXAMPLE)
+    (tmp_path / "mine.toml").write_text(edited("How long", "How far"), "utf-8")
+    user = open_window(tab="lessons")
+    user.click("Lesson 7.1: How far to boost")
+    assert user.window.lesson_runner.lesson.name == "mine"
+    user.click("Leave the lesson")
+    user.click("Remove Your lessons from the list")
+    assert len(tiles(user)) == len(LESSONS)
+    assert (tmp_path / "mine.toml").exists()
+
+
+def test_a_folder_is_a_chapter_whose_ticks_survive_renumbering(open_window, tmp_path, monkeypatch):
+    (folder := tmp_path / "week").mkdir()
+    texts = {
+        "1-a": EXAMPLE,
+        "2-b": edited("How long", "How far"),
+        "3-c": "title = ",
+        "chapter": 'title = "Wk"',
+    }
+    for name, text in texts.items():
+        (folder / f"{name}.toml").write_text(text, "utf-8")
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+    user = open_window(tab="lessons")
+    user.click("Add a folder…")
+    assert any(label.text().startswith("3-c.toml: ") for label in user.view.findChildren(QLabel))
+    user.click("Lesson 7.1: How long to boost")
+    for _ in range(5):
+        user.press(Qt.Key.Key_PageDown)
+    assert user.window.lesson_runner.lesson.name == "b"
+    (folder / "1-a.toml").rename(folder / "9-z.toml")
+    tile = open_window(tab="lessons").find("Lesson 7.2: How long to boost")
+    assert (tile.mark.text(), tile.words.text()) == ("✓", tile.lesson.question)
+
+
+def test_a_tuned_step_shows_the_tuned_models(user):
+    planned = LESSONS["tuned-race"].steps[1].setup.experiment
+    begin(user, "tuned-race", 2)
+    assert user.session.experiment == tune(planned) != planned
+    assert "The forest is ahead" in words(user)
+    assert not user.find("Reset this step").isEnabled()
+
+
+def test_doing_what_the_last_page_asks_brings_no_warning(user):
+    begin(user, "overfitting", 4)
+    user.type("Noise", "0%")
+    user.session.change(metric="log_loss")
+    user.settle()
+    assert user.window.lesson_sidebar.pane.finding.note.text() == "The numbers now:"
+    assert "best validation score" in words(user)
+
+
 def test_a_letter_makes_a_guess(user):
     runner = begin(user, all_lessons()[0])
     user.press(Qt.Key.Key_B)
@@ -207,7 +274,7 @@ def test_the_side_keeps_its_width_through_a_presented_lesson(user):
 
 
 def test_a_lessons_numbers_come_from_the_windows_own_fits(user, monkeypatch):
-    begin(user, course()[1].lessons[0], 2)
+    begin(user, "overfitting", 2)
     started, start_run = [], GradientBoosting.start_run
     monkeypatch.setattr(GradientBoosting, "start_run", lambda *given: started.append(1) or start_run(*given))
     user.session.change(learning_rate=0.123)
