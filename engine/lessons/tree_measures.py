@@ -40,8 +40,9 @@ def tried_cut(fits: StepFits) -> Trial:
 
 def best_cut(fits: StepFits) -> Trial:
     search = tried_cut(fits).search
-    name = search.train.schema.feature_names[search.ranked()[0].feature]
-    return given(trial_at(search, name), "a node that can be split")
+    cuts = search.ranked()[0]
+    place = float(cuts.thresholds[given(cuts.best, "a cut that the minimum leaf allows")])
+    return given(trial_at(search, search.train.schema.feature_names[cuts.feature], place), "a cut")
 
 
 def threshold_of(cut: Trial) -> float:
