@@ -11,6 +11,7 @@ from gui.controls.editing.editor import PointEditor
 from gui.plots.legend import Legend
 from gui.state import Session
 from gui.views.feature_pickers import FeaturePickers
+from gui.views.layers_button import LayersButton
 from gui.views.tree.linked import LinkedPlots
 from gui.views.tree.pictures import TreePicture
 from gui.views.tree.wording import leaves
@@ -20,7 +21,7 @@ _PIN_TIP = "Keep this tree as a candidate, to be ranked with the ensembles on th
 
 
 class TreeCards(QWidget):
-    def __init__(self, session: Session, legend: Legend) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         look = theme.current()
         self._session = session
@@ -34,6 +35,7 @@ class TreeCards(QWidget):
             Label("", "figure", bold=True, name="Tree size"),
         )
         self.scores, self.shape = (Line("", "small", colour=look.muted) for _ in range(2))
+        self.legend = legend = Legend()
         self.yours = Chip(
             "Yours",
             partial(session.set_option, options.TREE_GREEDY, False),
@@ -60,6 +62,7 @@ class TreeCards(QWidget):
         diagram_card.heading.addWidget(self._kept)
         diagram_card.heading.addWidget(self.pin)
         map_card.add_figure(self.plots.map, 1, (self.score, self.scores), self._map_note).legend = legend
+        map_card.body.addLayout(row((legend, 1), LayersButton(session)))
         map_card.body.addLayout(row(self.features, None))
         diagram_card.add_figure(self.plots.diagram, 1, (self.size_text, self.shape)).legend = legend
         self.setLayout(row((map_card, 2), (diagram_card, 3)))
@@ -68,6 +71,7 @@ class TreeCards(QWidget):
     def show_tree(self, shown: ShownTree, picture: TreePicture) -> None:
         self._shown, curve, at, metric = shown, shown.curve, shown.position, shown.experiment.chosen_metric
         self.plots.show_picture(picture)
+        self.legend.set_scene(picture.scene)
         self.features.set_grid(picture.scene.grid)
         train = metric.show(curve.train[at])
         if len(curve.validation):
@@ -84,8 +88,10 @@ class TreeCards(QWidget):
             self.shape.setText("before the split that is being tried")
         for figure in (self.score, self.size_text):
             # A figure that holds its size spares the whole card a new layout and painting.
-            size, step = figure.sizeHint(), theme.current().pixels(14)
-            figure.setFixedSize(-(-size.width() // step) * step, size.height())
+            metrics, step = figure.fontMetrics(), theme.current().pixels(10)
+            figure.setFixedSize(
+                (metrics.horizontalAdvance(figure.text()) // step + 1) * step, metrics.height()
+            )
             figure.set_colour(theme.current().faint if picture.sides else theme.current().text)
         self._kept.setVisible(shown.kept is not shown.greedy)
         self.yours.setChecked(is_yours)

@@ -1,9 +1,10 @@
 """The trees that other training samples give, side by side."""
 
-from engine.common.wording import counted
+from engine.common.wording import counted, listed
 from engine.data.simulated import Simulated
 from engine.one_tree.shown import SAMPLES, ShownTree
 from gui.controls.editing.editor import PointEditor
+from gui.plots.legend import Legend
 from gui.state import Session
 from gui.views.tree.linked import LinkedPlots
 from gui.views.tree.page import ShownTreePage
@@ -13,24 +14,26 @@ from gui.widgets import Card, Line, column, let_shrink, row, theme
 
 
 class _SampleCard(Card):
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, legend: Legend) -> None:
         super().__init__("This sample" if number == 1 else f"Sample {number}")
         self.plots = LinkedPlots(f"Sample {number} map", f"Sample {number} tree")
         self.score = Line("", "small", colour=theme.current().muted)
         self.body.addWidget(self.score)
-        self.add_figure(self.plots.map, 4, self.score)
-        self.add_figure(self.plots.diagram, 5, self.score)
+        self.add_figure(self.plots.map, 4, self.score).legend = legend
+        self.add_figure(self.plots.diagram, 5, self.score).legend = legend
         let_shrink(self)
 
 
 class SamplesPage(ShownTreePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.cards = [_SampleCard(at + 1) for at in range(SAMPLES)]
+        self.legend = Legend()
+        self.cards = [_SampleCard(at + 1, self.legend) for at in range(SAMPLES)]
         self.note = Line(name="How the samples compare")
         self.note.setContentsMargins(4, 0, 0, 0)
         PointEditor(self.cards[0].plots.map, session)
-        self.setLayout(column(self.note, (row(*((card, 1) for card in self.cards)), 1), spacing=5))
+        cards = row(*((card, 1) for card in self.cards))
+        self.setLayout(column(self.note, (cards, 1), self.legend, spacing=5))
 
     @staticmethod
     def gather(shown: ShownTree, illustrators: list[Illustrator]) -> list[tuple[TreePicture, str]]:
@@ -48,12 +51,13 @@ class SamplesPage(ShownTreePage):
         for card, (picture, score) in zip(self.cards, gathered, strict=True):
             card.plots.show_picture(picture)
             card.score.setText(score)
+        self.legend.set_scene(gathered[0][0].scene)
         is_fresh = isinstance(shown.experiment.source, Simulated)
         origin = (
             "fresh samples from the same source" if is_fresh else "bootstrap samples of the training cases"
         )
         roots = [nodes.rule(0) for nodes in shown.study.samples if nodes.grown.is_split[0]]
-        questions, features = len({rule.text for rule in roots}), len({rule.feature for rule in roots})
-        asked = f"Their roots ask {counted(questions, 'different question')}, about {counted(features, 'feature')}."
+        questions, features = len({rule.text for rule in roots}), sorted({rule.name for rule in roots})
+        asked = f"Their roots ask {counted(questions, 'different question')}, about {listed(features)}."
         asked = asked if questions > 1 else "Their roots ask the same question."
         self.note.setText(f"The same settings on {origin}. {asked * bool(roots and shown.position)}")

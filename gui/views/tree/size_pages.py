@@ -15,6 +15,7 @@ from gui.plots import (
     Band,
     ChartAxis,
     ChartSpec,
+    LabelsAt,
     LabelsInMargin,
     LineChart,
     Mark,
@@ -94,10 +95,12 @@ class GrowPage(_SizePage):
                     DASHED,
                 )
             )
-        if len(curve.validation) > 1:
+        elif len(curve.validation) > 1:
             best = int(curve.validation.argmin())
             parts.append(Mark("lowest", curve.leaves[best], curve.validation[best], _colour(shown), True, 4))
         spec = _chart(shown, parts)
+        if shown.kept is not shown.greedy:  # the two trees' curves end in different places
+            spec = replace(spec, labels=LabelsAt(0.5))
         fade_from = float(curve.leaves[shown.position]) if shown.position < shown.last else None
         title, text = _growth_words(shown)
         hint = (
@@ -178,7 +181,7 @@ def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:
         y,
         [*strokes, *more],
         marks,
-        LabelsInMargin("cross-validation" if shown.is_pruning else "greedy tree"),
+        LabelsInMargin("cross-validation" if shown.is_pruning else "validation"),
     )
 
 

@@ -164,7 +164,7 @@ class SplitPage(ShownTreePage):
     def _lay_out(self) -> None:
         curves, working, steps = Card(margin=(10, 6, 6, 4)), Card(margin=(12, 8, 10, 6)), QGridLayout()
         steps.setContentsMargins(0, 0, 0, 0)
-        steps.setSpacing(0)
+        steps.setVerticalSpacing(0)
         steps.setColumnStretch(1, 1)
         for at, (step, formula) in enumerate(self.formulas.items()):
             steps.addWidget(muted_label(step, bold=True), at, 0)

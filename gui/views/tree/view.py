@@ -11,11 +11,9 @@ from engine.one_tree.shown import ShownTree, page_of, show_tree
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.controls.editing.tools import is_editing
-from gui.plots.legend import Legend
 from gui.plots.map_plot import MapScene
 from gui.state import Session
 from gui.state.session import TreeSteps
-from gui.views.layers_button import LayersButton
 from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.tree.cards import TreeCards
 from gui.views.tree.limits import Limits
@@ -59,18 +57,10 @@ class TreeView(View):
         super().__init__(session)
         self.frame: TreeFrame | None = None
         self.pages = Pages(session, options.TREE_PAGE, lambda key: _PAGES[key](session), waits=True)
-        self.edit_bar, self.legend, self.edit_note = EditBar(session), Legend(), EditNote(session)
-        self.layers, self.limits = LayersButton(session), Limits(session)
-        self.cards = TreeCards(session, self.legend)
+        self.limits, self.cards = Limits(session), TreeCards(session)
         let_shrink(self.pages)
         tools = row(
-            self.pages.switch,
-            self.edit_bar,
-            (self.legend, 1),
-            (self.edit_note, 1),
-            self.layers,
-            self.limits,
-            spacing=12,
+            self.pages.switch, EditBar(session), None, (EditNote(session), 9), self.limits, spacing=12
         )
         self.setLayout(column(tools, (self.cards, 63), (self.pages, 37), spacing=6))
         self.cards.plots.diagram.node_toggled.connect(self._choose_node)
@@ -120,7 +110,6 @@ class TreeView(View):
 
     def show_result(self, result: TreeFrame) -> None:
         self.frame, shown = result, result.shown
-        self.legend.set_scene(result.illustrators[0].scene)
         self.cards.setVisible(result.picture is not None)
         if result.picture:
             self.cards.show_tree(shown, result.picture)
@@ -144,10 +133,8 @@ class TreeView(View):
             page.drag_on_map({axis.index: place for axis, place in zip(axes, (x, y), strict=False)})
 
     def _make_room(self) -> None:
-        """The open editing tools replace the rarer controls, and a legend that their classes would repeat."""
-        is_open = is_editing(self.session)
-        for widget in (self.legend, self.layers, self.limits):
-            widget.setHidden(is_open)
+        """The open editing tools need the room."""
+        self.limits.setHidden(is_editing(self.session))
 
 
 def _map_features(shown: ShownTree, split: Split, chosen: tuple[str, ...]) -> tuple[str, ...]:
