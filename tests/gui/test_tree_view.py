@@ -89,7 +89,7 @@ def test_pointing_links_the_map_and_the_diagram(on_tree):
     user.press(Key.Key_Down)
     assert (plot.region[0] > 0.5).tolist() == (cells > 2.5).tolist()
     user.press(Key.Key_Return)
-    assert working(user)[0] == "Gini = 1 − (4/7)^(2) − (3/7)^(2) = 0.4898"
+    assert working(user)[0] == "Gini = 1 − (4/7)² − (3/7)² = 0.4898"
 
 
 def test_one_gini_by_hand(on_tree):
@@ -100,8 +100,8 @@ def test_one_gini_by_hand(on_tree):
     user.drag(user.find("Impurity curve"), (4, 0.4), (5.4, 0.4))
     assert titles(user)[0] == "x ≤ 5.5"
     assert working(user)[1:4] == [
-        "Gini = 1 − (3/6)^(2) − (3/6)^(2) = 0.5",
-        "Gini = 1 − (1/4)^(2) − (3/4)^(2) = 0.375",
+        "Gini = 1 − (3/6)² − (3/6)² = 0.5",
+        "Gini = 1 − (1/4)² − (3/4)² = 0.375",
         "6/10 × 0.5 + 4/10 × 0.375 = 0.45",
     ]
     assert set(user.find("Tree map").predictions.round(9).ravel()) == {0.5, 0.75}
@@ -112,13 +112,13 @@ def test_one_gini_by_hand(on_tree):
     assert titles(user)[0] == "x ≤ 7.5"
     user.click("Best split")
     user.pick("Criterion", "entropy")
-    assert working(user)[0] == "entropy = − 4/10 log_2 4/10 − 6/10 log_2 6/10 = 0.971"
+    assert working(user)[0] == "entropy = − 4/10 log₂ 4/10 − 6/10 log₂ 6/10 = 0.971"
 
 
 def test_squared_error_by_hand(on_tree):
     user = on_tree("eight_points")
     user.click("Choose a split page")
-    assert working(user)[0] == "MSE = Σ(y − 14)^(2) / 8 = 344 / 8 = 43"
+    assert working(user)[0] == "MSE = Σ(y − 14)² / 8 = 344 / 8 = 43"
     assert working(user)[3] == "4/8 × 4 + 4/8 × 10 = 7"
 
 
@@ -212,9 +212,16 @@ def test_every_page_shows_every_kind_of_data(on_tree, name):
         assert len(figures_in(user.view)) >= 3
 
 
+def test_a_tree_that_cannot_split_has_every_page(on_tree):
+    user = on_tree("ten_points", tree_min_leaf=20)
+    for title in PAGES.values():
+        assert user.click(f"{title} page").frame.shown.fit.leaf_count == 1
+        assert readout(user) in ("no splits", "no links")
+
+
 def test_categories_and_gaps_can_be_tried_and_kept(on_tree, tmp_path):
     rows = [
-        f"{'abcde'[at % 5]},{'' if at % 4 == 0 else at},7,{'yes' if at % 4 == 0 or at % 5 == 2 else 'no'}"
+        f"{'abcde'[at % 5]},{'' if at % 4 == 0 else at % 7},7,{'yes' if at % 4 == 0 or at % 5 == 2 else 'no'}"
         for at in range(200)
     ]
     (tmp_path / "gaps.csv").write_text("\n".join(["kind,size,same,label", *rows]))

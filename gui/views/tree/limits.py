@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from engine.settings import TREE_CRITERION, TREE_DEPTH, TREE_MIN_LEAF, TREE_SMOOTHING, Setting
@@ -17,12 +18,18 @@ class Limits(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.depth, self.leaf, self.criterion = map(self._picker, (TREE_DEPTH, TREE_MIN_LEAF, TREE_CRITERION))
+        self.depths, self.leaves, self.criterion = map(
+            self._picker, (TREE_DEPTH, TREE_MIN_LEAF, TREE_CRITERION)
+        )
         self.smoothing = SwitchControl(TREE_SMOOTHING, session)
-        self.setLayout(row(self.smoothing, self.depth, self.leaf, self.criterion, spacing=4))
+        self.setLayout(row(self.smoothing, self.depths, self.leaves, self.criterion, spacing=4))
         session.experiment_changed.connect(self._follow)
         session.split_changed.connect(self._follow)
         self._follow()
+
+    def minimumSizeHint(self) -> QSize:
+        """On a small screen its words are cut short, rather than the window widened."""
+        return super().minimumSizeHint().boundedTo(QSize(theme.current().pixels(240), 100))
 
     def _picker(self, setting: Setting) -> Picker:
         picker = Picker(setting.label, small=True)
@@ -39,11 +46,11 @@ class Limits(QWidget):
         experiment, split = self._session.experiment, self._session.split
         tree, classes = experiment.tree, experiment.source.class_count
         depths = {depth: f"depth {depth}" for depth in sorted({*_DEPTHS, tree.depth or 1})}
-        self.depth.offer({None: "any depth", **depths}, tree.depth)
+        self.depths.offer({None: "any depth", **depths}, tree.depth)
         automatic = tree.changed(min_leaf=None).min_leaf_on(split.train) if split and len(split.train) else 1
         sizes = sorted({*_LEAVES, automatic, tree.min_leaf or 1})
         chosen = None if tree.min_leaf == automatic else tree.min_leaf
-        self.leaf.offer(
+        self.leaves.offer(
             {None if size == automatic else size: f"minimum leaf {size:,}" for size in sizes}, chosen
         )
         self.criterion.offer(TREE_CRITERION.options_for(classes), tree.criterion)

@@ -1,6 +1,6 @@
 """The trees that other training samples give, side by side."""
 
-from engine.common.wording import counted, listed
+from engine.common.wording import listed
 from engine.data.simulated import Simulated
 from engine.one_tree.shown import SAMPLES, ShownTree
 from gui.controls.editing.editor import PointEditor
@@ -58,6 +58,7 @@ class SamplesPage(ShownTreePage):
         )
         roots = [nodes.rule(0) for nodes in shown.study.samples if nodes.grown.is_split[0]]
         questions, features = len({rule.text for rule in roots}), sorted({rule.name for rule in roots})
-        asked = f"Their roots ask {counted(questions, 'different question')}, about {listed(features)}."
-        asked = asked if questions > 1 else "Their roots ask the same question."
-        self.note.setText(f"The same settings on {origin}. {asked * bool(roots and shown.position)}")
+        asked = "Their roots ask the same question." * bool(roots)
+        if questions > 1:
+            asked = f"Their roots ask {questions} different questions, about {listed(features)}."
+        self.note.setText(f"The same settings on {origin}. {asked * (shown.position > 0)}")

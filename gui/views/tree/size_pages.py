@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import zip_longest
 
 import numpy as np
 
+from engine.common.arrays import as_floats
 from engine.common.wording import counted
 from engine.display import options
 from engine.one_tree.shown import ShownTree
@@ -65,7 +65,7 @@ class _SizePage(ShownTreePage):
             spec = replace(spec, y=self.chart.spec.y)
         self.chart.set_spec(replace(spec, hover=self.chart.hover_nearest))
         self.card.title.setText(gathered.title)
-        for label, text in zip_longest(self.paragraphs, filter(None, gathered.paragraphs), fillvalue=""):
+        for label, text in zip(self.paragraphs, [*gathered.paragraphs, ""], strict=False):
             label.setText(text)
             label.setVisible(bool(text))
         self.hint.say("", gathered.hint)
@@ -88,7 +88,7 @@ class GrowPage(_SizePage):
             parts.append(
                 Stroke(
                     "your tree" if is_greedy else "greedy tree",
-                    1.0 * other.leaves,
+                    as_floats(other.leaves),
                     scores,
                     look.muted,
                     1.4,
@@ -163,7 +163,7 @@ def _colour(shown: ShownTree) -> str:
 
 def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:
     curve, order = shown.curve, -1 if shown.is_pruning else 1
-    sizes, is_few = 1.0 * curve.leaves[::order], len(curve.leaves) <= _FEW_LEAVES
+    sizes, is_few = as_floats(curve.leaves[::order]), len(curve.leaves) <= _FEW_LEAVES
     strokes = [Stroke("training", sizes, curve.train[::order], theme.current().faint, 1.6, dotted=is_few)]
     if len(curve.validation):
         strokes.append(
@@ -186,7 +186,7 @@ def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:
 
 
 def _choice_parts(shown: ShownTree, choice: AlphaChoice) -> list[Part]:
-    colour, sizes = theme.current().warning, 1.0 * shown.curve.leaves
+    colour, sizes = theme.current().warning, as_floats(shown.curve.leaves)
     limit = choice.upper[choice.best]
     return [
         Band(sizes, choice.lower, choice.upper, colour),

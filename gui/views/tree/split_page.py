@@ -209,7 +209,11 @@ class SplitPage(ShownTreePage):
         kept = [*(split for split in others if not split.path.startswith(new.path)), new]
         written = [[list(part) if isinstance(part, tuple) else part for part in split] for split in kept]
         splits = max(shown.position + (not shown.fit.is_split[shown.node]), len(kept))
-        values = {options.TREE_KEPT: written, options.TREE_GREEDY: False, options.TREE_STEP: splits}
+        values: dict[options.Option[Any], Any] = {
+            options.TREE_KEPT: written,
+            options.TREE_GREEDY: False,
+            options.TREE_STEP: splits,
+        }
         self._set_trial({option: option.default for option in options.TREE_TRIAL} | values)
 
     def _set_trial(self, values: dict[options.Option[Any], Any]) -> None:

@@ -31,7 +31,7 @@ _PAGES: dict[str, type[ShownTreePage]] = {
     "prune": PrunePage,
     "samples": SamplesPage,
 }
-_OPTIONS = (
+_OPTIONS: tuple[options.Option[Any], ...] = (
     options.TREE_PAGE,
     options.TREE_STEP,
     options.TREE_LINKS,

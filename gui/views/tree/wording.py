@@ -53,11 +53,11 @@ def impurity_formula(group: Group, criterion: str) -> list[Piece]:
     if criterion == SQUARED_ERROR:
         centre = f"{'+' if group.mean < 0 else '−'} {short_number(abs(group.mean))}"
         squares = short_number(group.impurity * group.cases)
-        template = "MSE = Σ($y {centre})^(2) / {n} = {squares} / {n} = *{result}*"
+        template = "MSE = Σ($y {centre})² / {n} = {squares} / {n} = *{result}*"
         return typeset(template, centre=centre, squares=squares, **fields)
     shares = [f"{count:,}/{{n}}" for count in group.counts.tolist() if count or len(group.counts) == 2]
     if criterion == GINI:
-        start, terms = "Gini = 1", [f"({share})^(2)" for share in shares]
+        start, terms = "Gini = 1", [f"({share})²" for share in shares]
     else:
         start, terms = "entropy =", [f"{share} log_2 {share}" for share in shares if share[0] != "0"]
     terms = terms if len(terms) <= _MOST_TERMS else [*terms[: _MOST_TERMS - 1], "…"]
