@@ -240,9 +240,8 @@ def find(name: str, setup: StepSetup) -> Callable[[StepFits], QuantityValue]:
     if part == "test" and not setup.opens_test:
         raise InputError(f"{name} reads the sealed test set, so the step needs open_test = true.")
     model = setup.live_models.get(subject)
-    title = (
-        model.title if model else _TITLES.get(subject) or re.sub(r"(?<=\D)(?=\d)", " ", subject).capitalize()
-    )
+    spelt_out = _TITLES.get(subject) or re.sub(r"(?<=\D)(?=\d)", " ", subject).capitalize()
+    title = model.title_on(setup.experiment.source.feature_count) if model else spelt_out
     return partial(_value, subject, f"{title}, {quantity.label}", quantity)
 
 

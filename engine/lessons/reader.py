@@ -233,5 +233,5 @@ def _work(step: Step) -> int:
         name.startswith("trees.") or name.partition(".")[2] in quantities.LIVE for name in step.names
     )
     refits = options.BIAS_VARIANCE_SAMPLES.value_in(setup.options) if is_study else 1
-    refits += TRIALS * FOLDS * step.wants_tuning + FOLDS * experiment.stop_early
+    refits += TRIALS * FOLDS * step.wants_tuning + FOLDS * bool(experiment.stop_early)
     return int(experiment.train_size + experiment.validation_size) * trees * refits

@@ -8,7 +8,7 @@ from engine.common.arrays import Floats
 from engine.ensembles.decision_tree import TreeFit
 from engine.lessons.fits import StepFits, given, require
 from engine.metrics import predicted_classes
-from engine.one_tree.thresholds import Group
+from engine.one_tree.nodes import Group
 from engine.one_tree.trials import Trial, trial_at
 
 

@@ -239,6 +239,15 @@ def test_a_folder_is_a_chapter_whose_ticks_survive_renumbering(open_window, tmp_
     assert (tile.mark.text(), tile.words.text()) == ("✓", tile.lesson.question)
 
 
+def test_the_tree_lessons_follow_the_keys_and_the_dragged_threshold(user):
+    begin(user, "boxes", 2)
+    user.press(Qt.Key.Key_Right)
+    assert "4 splits make 5 leaves" in words(user)
+    begin(user, "gini", 3)
+    user.drag(user.window.lesson_sidebar.pane.spotlight.targets()["Impurity curve"], (7.5, 0.4), (5.5, 0.4))
+    assert "Your cut at 5.5 leaves 0.45." in words(user)
+
+
 def test_a_tuned_step_shows_the_tuned_models(user):
     planned = LESSONS["tuned-race"].steps[1].setup.experiment
     begin(user, "tuned-race", 2)
