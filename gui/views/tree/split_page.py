@@ -115,7 +115,8 @@ class SplitPage(ShownTreePage):
             chart.set_spec(spec)
         for formula, pieces in zip(self.formulas.values(), gathered.formulas, strict=True):
             formula.set_pieces(pieces, theme.current().accent)
-        self.remark.setText(gathered.remark)
+        is_untried = trial is not None and trial.is_trees and trial.is_best
+        self.remark.say(gathered.remark, "Drag along a curve or across the map to try another." * is_untried)
         why_not = gathered.remark if trial is None else _why_not_keep(shown, trial)
         self.keep.setEnabled(not why_not)
         tip = "Put this split in the tree. The greedy search grows on from it."
@@ -337,7 +338,7 @@ def _remark(shown: ShownTree, trial: Trial) -> str:
         )
         if not (trial.is_trees or shown.grown.is_split[shown.node]):
             verdict = "the tree would take it"
-        return f"{rule} gains most, so {verdict}. Drag along a curve or across the map to try another."
+        return f"{rule} gains most, so {verdict}."
     text = f"{rule} gains {brief(trial.worked.gain)}."
     if trial.cuts.penalty:
         text += f" So many levels gain {brief(trial.cuts.penalty)} by chance alone, which does not count."
