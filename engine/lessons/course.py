@@ -38,7 +38,7 @@ def lecturers_chapters() -> tuple[Chapter, ...]:
     """A chapter for each folder that was added, and one for the other files that were opened. All are read afresh."""
     paths = sorted(map(Path, LECTURERS_LESSONS.read()))
     folders = [path for path in paths if not is_lesson_file(path) or path.is_dir()]
-    loose = tuple(path for path in paths if path not in folders and path.parent not in folders)
+    loose = tuple(path for path in paths if path.is_file() and path.parent not in folders)
     opened = [Chapter("Your lessons", "Files that you have opened.", *_read_all(loose), loose)] * bool(loose)
     return (*map(read_chapter, folders), *opened)
 
