@@ -1,6 +1,6 @@
 """Tune all: the search for every model's settings, which ends by moving the sliders."""
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 
 from engine.display.options import TAB, TUNING_PAGE
 from engine.evidence.choosing.tuning import Search, search_settings
@@ -22,8 +22,7 @@ class Tuner(QObject):
         self._experiment = session.experiment  # which the search, or what was said of it, is about
         self._was_running = False
         session.experiment_changed.connect(self._follow_experiment)
-        # Queued, since a worker says this while it takes a job, and must not be handed another just then.
-        session.activity.changed.connect(self._follow_task, Qt.ConnectionType.QueuedConnection)
+        session.activity.changed.connect(self._follow_task)
 
     @property
     def is_running(self) -> bool:

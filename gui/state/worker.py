@@ -46,12 +46,12 @@ class Worker(QObject):
 
     def submit(self, job: Job, on_result: Callable[[Any], None]) -> None:
         request = _Request(job, on_result)
-        self._set_latest(request)
         with self._lock:
             self._waiting = request
             if self._thread is None:
                 self._thread = threading.Thread(target=self._serve, name="worker", daemon=True)
                 self._thread.start()
+        self._set_latest(request)  # last, since whoever hears of it may submit another job, or cancel
 
     def cancel(self) -> None:
         """Deliver nothing more of any job so far. It does not wait for the thread."""

@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from gui.state.worker import Worker
 
@@ -53,3 +54,25 @@ def test_a_failure_is_reported_and_the_worker_lives_on(worker, qtbot):
     assert isinstance(failure.args[0], ZeroDivisionError)
     worker.submit(lambda: iter(["fine"]), results.append)
     qtbot.waitUntil(lambda: results == ["fine"] and not worker.is_busy)
+
+
+def test_a_job_that_is_submitted_on_hearing_of_another_takes_its_place(worker, qtbot):
+    results = []
+
+    def follow(is_busy):
+        if is_busy:
+            worker.submit(lambda: iter(["second"]), results.append)
+
+    worker.busy_changed.connect(follow)
+    worker.submit(lambda: iter(["first"]), results.append)
+    qtbot.waitUntil(lambda: not worker.is_busy)
+    assert results[-1] == "second"
+
+
+def test_a_job_that_is_cancelled_on_hearing_of_it_delivers_nothing(worker, qtbot):
+    results = []
+    worker.busy_changed.connect(lambda is_busy: is_busy and worker.cancel())
+    worker.submit(lambda: iter(["first"]), results.append)
+    qtbot.waitUntil(lambda: worker._thread is None)
+    QApplication.processEvents()
+    assert results == []
