@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from engine.common.cache import CACHE
 from engine.data.source import Sampling, Source, Split
@@ -18,6 +19,7 @@ from engine.kernels.parallel import in_parallel
 
 Value = TypeVar("Value")
 _SECONDS_PER_TURN = 0.04
+_FAMILY_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +35,21 @@ class Lab:
         self._split: tuple[tuple[Source, Sampling], Split] | None = None
         self._runs: dict[Ensemble, Run] = {}  # those in use; the cache keeps the others while it has room
         self._studies: dict[Callable[[], Any], Any] = {}
+        self._family = WeakSet([self])  # with its forks
         self._lock = threading.RLock()
 
     def split(self, experiment: Experiment) -> Split:
         key = experiment.source, experiment.effective_sampling
         with self._lock:
             if self._split is None or self._split[0] != key:
+                # Each is read once and without its lock, since that lab may be busy with other data.
+                held = [(data, lab._studies) for lab in self._relatives() if (data := lab._split)]
                 if self._split is None or self._split[0][0] != experiment.source:
-                    self._studies = {}
+                    self._studies = next((kept for data, kept in held if data[0][0] == experiment.source), {})
+                split = next((data[1] for data, _ in held if data[0] == key), None)
+                del held
                 self._split, self._runs = None, {}
-                self._split = key, experiment.source.split(experiment.sampling)
+                self._split = key, split or experiment.source.split(experiment.sampling)
             return self._split[1]
 
     def kept_with_source(self, make: Callable[[], Value]) -> Value:
@@ -52,10 +59,15 @@ class Lab:
             return kept
 
     def fork(self) -> "Lab":
-        """A lab that starts with this one's split and runs, and keeps them when this one turns to other data."""
+        """A lab that keeps this one's split and runs when this one turns to other data.
+
+        For as long as it lives, either finds what the other holds. So it can fit ahead.
+        """
         fork = Lab()
-        with self._lock:
-            fork._split, fork._runs = self._split, dict(self._runs)
+        with self._lock, _FAMILY_LOCK:
+            fork._split, fork._runs, fork._studies = self._split, dict(self._runs), self._studies
+            fork._family = self._family
+            self._family.add(fork)
         return fork
 
     def grow(
@@ -94,10 +106,22 @@ class Lab:
             wanted = {key: model.with_count(1) for key, model in models.items()}
             for model in self._runs.keys() - wanted.values():
                 keep_run(split, model, self._runs.pop(model))
+            held = {
+                model: run
+                for lab in self._relatives()
+                for model, run in lab._runs.copy().items()
+                if run.datasets["train"] is split.train
+            }
             self._runs |= {
-                model: run_of(split, model) for model in wanted.values() if model not in self._runs
+                model: held.get(model) or run_of(split, model)
+                for model in wanted.values()
+                if model not in self._runs
             }
             return {key: self._runs[model] for key, model in wanted.items()}
+
+    def _relatives(self) -> list["Lab"]:
+        with _FAMILY_LOCK:
+            return [lab for lab in self._family if lab is not self]
 
 
 def run_of(split: Split, model: Ensemble) -> Run:

@@ -54,7 +54,7 @@ def print_comparison(options: argparse.Namespace) -> None:
     document, lab = document_from(options), Lab()
     experiment, ledger, position = document.experiment, document.ledger, document.position
     if options.predictions:
-        refuse_overwriting(Path(options.predictions), experiment, ledger, options.file, options.predict)
+        refuse_overwriting(Path(options.predictions), document.experiments, options.file, options.predict)
     split = lab.split(experiment)  # data that cannot be split is refused before any compiling
     new_table = _read_new_table(split, options) if options.predict else None
     warm_up()

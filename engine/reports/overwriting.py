@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from engine.common.errors import InputError
 from engine.data.editing import unedited
-from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 
 if TYPE_CHECKING:
@@ -18,12 +17,12 @@ _FIRST_COLUMNS = (b"row", b"members")  # of the predictions and curves that are 
 
 
 def refuse_overwriting(
-    output: Path, experiment: Experiment, ledger: Ledger, *other_inputs: str | Path | None
+    output: Path, experiments: Iterable[Experiment], *other_inputs: str | Path | None
 ) -> None:
-    """Raises InputError if `output` is, under any name, a table of the experiment or a pin, or another input."""
+    """Raises InputError if `output` is, under any name, a table of one of the experiments, or another input."""
     if not os.path.isfile(output):  # noqa: PTH113 (never raises)
         return
-    tables = dict(_tables([experiment, *(pin.experiment for pin in ledger.pins)]))
+    tables = dict(_tables(experiments))
     for path in filter(None, [*other_inputs, *(table.origin.path for table in tables if table.origin)]):
         if os.path.exists(path) and output.samefile(path):  # noqa: PTH110 (never raises)
             raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")

@@ -17,6 +17,7 @@ from engine.display.options import OPTIONS, SCORECARD, TREE_FEATURE, TREE_KEPT, 
 from engine.experiment import Experiment
 from engine.saving.document import Document
 from engine.tables import Column, Table, TableSource
+from engine.view_state import ViewState
 
 _DEEPEST_OPTION = 12
 
@@ -37,7 +38,7 @@ class Extract:
 
 def extracts_of(document: Document) -> tuple[Extract, ...]:
     needs: dict[Table, tuple[set[str], set[str]]] = {}
-    for experiment in (document.experiment, *(pin.experiment for pin in document.ledger.pins)):
+    for experiment in document.experiments:
         if (source := _table_behind(experiment.source)) is None:
             continue
         used, coded = needs.setdefault(source.table, (set(), set()))
@@ -61,21 +62,31 @@ def extracts_to_recover(document: Document) -> tuple[Extract, ...]:
 
 def disclosure(document: Document) -> str:
     """What of the user's own data the file holds, in words that follow 'holds'. Empty if there is none."""
-    live = _table_behind(document.experiment.source)
-    shown = (live.table, live.validation) if live else ()
+    # The first use of a table explains it.
+    uses = [
+        (document.experiment, ""),
+        *((pin.experiment, " (for a pinned candidate)") for pin in document.ledger.pins),
+    ]
+    uses += [(used, " (for a slide)") for slide in document.slides for used in slide.view.experiments]
+    reasons = {
+        table: reason
+        for experiment, reason in reversed(uses)
+        if (source := _table_behind(experiment.source))
+        for table in (source.table, source.validation)
+    }
     held = [
         f"{counted(len(extract.table), 'row')} and {counted(len(extract.names), 'column')} of {extract.table.name}"
-        + " (for a pinned candidate)" * (extract.table not in shown)
+        + reasons[extract.table]
         for extract in extracts_of(document)
         if extract.bundled is None
     ]
-    held += ["the scorecard's rows"] * bool(document.options.get(SCORECARD.name))
+    held += ["the scorecard's rows"] * any(view.options.get(SCORECARD.name) for view in document.views)
     return listed(held) if held else ""
 
 
-def options_of(document: Document) -> dict[str, Any]:
+def options_of(view: ViewState) -> dict[str, Any]:
     """An option may name a column or class of a table that is not saved."""
-    known, options = _names_in(document.experiment.source), savable_options(document.options)
+    known, options = _names_in(view.experiment.source), savable_options(view.options)
     if TREE_KEPT.name in options:
         options[TREE_KEPT.name] = [split for split in options[TREE_KEPT.name] if split.feature in known]
     # Thresholds and levels give nothing away if their columns are saved.

@@ -24,6 +24,7 @@ from engine.saving.records import converted
 from engine.tables import Table, TableSource
 from engine.tables.guessing import Use
 from engine.tables.splitting import twins_of
+from engine.view_state import ViewState
 
 _CODED = Use("left out", "saved as codes")
 
@@ -39,17 +40,14 @@ def pack_tables(extracts: Sequence[Extract]) -> Members:
 def pack_manifest(
     document: Document, extracts: Sequence[Extract], progress: Progress = ignore_progress
 ) -> Members:
-    sources, experiment = _SourcePacker(extracts, progress), document.experiment
+    sources = _SourcePacker(extracts, progress)
     manifest = records.Manifest(
         version=VERSION,
         written_by=f"Ensemble Lab {__version__}",
         note=document.note,
-        position=document.position,
-        options=options_of(document),
-        experiment=records.ExperimentRecord(source=sources.add(experiment), **_choices(experiment)),
-        pins=[
-            records.PinRecord(source=sources.add(pin.experiment), **_model(pin))
-            for pin in document.ledger.pins
+        **_view(document.view, sources),
+        slides=[
+            records.SlideRecord(title=slide.title, **_view(slide.view, sources)) for slide in document.slides
         ],
         openings=[_opening(opening, sources) for opening in document.ledger.openings],
         sources=list(sources.records.values()),
@@ -116,6 +114,17 @@ def _cases_key(source: Source, sampling: Sampling) -> Hashable:
     if isinstance(source, Simulated):
         return source, sampling
     return source, source.draws(sampling) if isinstance(source, TableSource) else None
+
+
+def _view(view: ViewState, sources: _SourcePacker) -> dict[str, Any]:
+    return {
+        "position": view.position,
+        "options": options_of(view),
+        "experiment": records.ExperimentRecord(
+            source=sources.add(view.experiment), **_choices(view.experiment)
+        ),
+        "pins": [records.PinRecord(source=sources.add(pin.experiment), **_model(pin)) for pin in view.pins],
+    }
 
 
 def _choices(experiment: Experiment) -> dict[str, Any]:

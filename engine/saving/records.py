@@ -18,7 +18,7 @@ from engine.data.drawing import MOST_EDITABLE
 from engine.data.source import Sampling
 from engine.evidence.choosing.candidates import MOST_PINS
 from engine.saving.archive import require
-from engine.saving.document import LONGEST_NOTE
+from engine.saving.document import LONGEST_NOTE, LONGEST_TITLE, MOST_SLIDES
 from engine.settings import SETTINGS, Number
 from engine.tables import limits
 from engine.tables.guessing import Use
@@ -36,7 +36,7 @@ _FIRST_SETTINGS = {
     *("learning_rate", "iterations", "depth", "loss", "subsample", "min_leaf", "start", "learner"),
     *("forest_size", "forest_depth", "features_per_split", "forest_min_leaf", "voting"),
 }
-_MOST_SPLITS, _MOST_OPENINGS, _MOST_SAMPLED = 100, 5_000, 100_000
+_MOST_SPLITS, _MOST_OPENINGS, _MOST_SAMPLED = 500, 5_000, 100_000
 _MOST_DAYS = 1e9
 _FURTHEST_POINT = 1e30  # of a simulated case
 _signature = cache(inspect.signature)  # a wide table asks for it thousands of times
@@ -74,7 +74,7 @@ class TableRecord(Struct):
             require_shape(column.values, f"columns[{at}].values", self.rows)
 
 
-TableRecords = Annotated[list[TableRecord], Meta(max_length=2 * (MOST_PINS + 1))]
+TableRecords = Annotated[list[TableRecord], Meta(max_length=2 * (MOST_PINS + MOST_SLIDES + 1))]
 
 
 class FeatureRecord(Struct):
@@ -208,21 +208,32 @@ class LookRecord(PinRecord, kw_only=True):
         require(self.rows.size <= limits.MAX_ROWS // 8 + 1, "rows", "has more rows than a table may")
 
 
-class Manifest(Struct, kw_only=True):
-    format: str = FORMAT
-    version: int
-    written_by: Any = ""
-    note: Annotated[str, Meta(max_length=LONGEST_NOTE)]
+class ViewRecord(Struct, kw_only=True):
     position: Whole | None
     options: dict[str, Any]
     experiment: ExperimentRecord
     pins: Annotated[list[PinRecord], Meta(max_length=MOST_PINS)]
-    openings: Annotated[list[LookRecord], Meta(max_length=_MOST_OPENINGS)]
-    sources: Annotated[list[SourceRecord], Meta(max_length=_MOST_SPLITS)]
 
     def __post_init__(self) -> None:
         names = {pin.name for pin in self.pins} - {""}
         require(len(names) == len(self.pins), "pins", "must have distinct names")
+
+
+class SlideRecord(ViewRecord, kw_only=True):
+    title: Annotated[str, Meta(max_length=LONGEST_TITLE)]
+
+
+class Manifest(ViewRecord, kw_only=True):
+    format: str = FORMAT
+    version: int
+    written_by: Any = ""
+    note: Annotated[str, Meta(max_length=LONGEST_NOTE)]
+    slides: Annotated[list[SlideRecord], Meta(max_length=MOST_SLIDES)] = []
+    openings: Annotated[list[LookRecord], Meta(max_length=_MOST_OPENINGS)]
+    sources: Annotated[list[SourceRecord], Meta(max_length=_MOST_SPLITS)]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         samples = sum(len(source.samples) for source in self.sources if isinstance(source, SimulatedRecord))
         splits = sum(len(source.splits) for source in self.sources if isinstance(source, TableSourceRecord))
         require(samples + splits <= _MOST_SPLITS, "sources", "brings more splits than a file may hold")

@@ -21,12 +21,13 @@ from engine.metrics import default_metric
 from engine.saving import records
 from engine.saving.archive import Progress, located, require
 from engine.saving.contents import savable_options
-from engine.saving.document import Document
+from engine.saving.document import Document, Slide
 from engine.saving.records import Made, converted
 from engine.settings import SETTINGS, Number
 from engine.tables import Column, Table, TableSource
 from engine.tables.repeats import find_twins
 from engine.tables.splitting import SavedRows, SavedSplit
+from engine.view_state import ViewState
 
 Item = TypeVar("Item")
 
@@ -34,14 +35,22 @@ Item = TypeVar("Item")
 def unpack(manifest: records.Manifest, tables: list[records.TableRecord], progress: Progress) -> Document:
     sources = _SourceUnpacker(_each("tables", tables, _table), progress)
     _each("sources", manifest.sources, sources.add)
-    with located("experiment"):
-        experiment = _as_shown(sources.tried(manifest.experiment), manifest.version)
-    pins = _each(
-        "pins", manifest.pins, lambda pin: _candidate(pin, _as_shown(sources.tried(pin), manifest.version))
+
+    def shown(record: records.ExperimentRecord) -> Experiment:
+        return _as_shown(sources.tried(record), manifest.version)
+
+    def view_of(record: records.ViewRecord) -> ViewState:
+        with located("experiment"):
+            experiment = shown(record.experiment)
+        pins = _each("pins", record.pins, lambda pin: _candidate(pin, shown(pin)))
+        return ViewState(experiment, record.position, savable_options(record.options), pins)
+
+    view = view_of(manifest)
+    slides = _each(
+        "slides", manifest.slides, lambda slide: Slide(" ".join(slide.title.split()), view_of(slide))
     )
-    openings = _each("openings", manifest.openings, lambda look: _opening(look, sources))
-    options = savable_options(manifest.options)
-    return Document(experiment, manifest.position, options, Ledger(pins, openings), manifest.note)
+    ledger = Ledger(openings=_each("openings", manifest.openings, lambda look: _opening(look, sources)))
+    return Document(view.experiment, ledger=ledger, note=manifest.note, slides=slides).showing(view)
 
 
 def _as_shown(experiment: Experiment, version: int) -> Experiment:
@@ -68,6 +77,7 @@ class _SourceUnpacker:
         self._splits: dict[int | None, list[SavedSplit]] = {}  # by the index of their source
         self._other_splits: dict[Table, list[SavedSplit]] = {}  # those that this release would not make
         self._unfinished: set[Source] = set()  # saved in a state that could not be split
+        self._tried: set[tuple[Source, Sampling]] = set()  # many slides may share a large table
 
     def add(self, record: records.SourceRecord) -> None:
         self._progress(1)
@@ -97,7 +107,9 @@ class _SourceUnpacker:
         """Raises InputError if its data cannot be split, unless it was saved in that state."""
         self._progress(1)
         experiment = _experiment(self.source(record.source, record.settings), record)
-        if _one_of(self._sources, record.source, "source") not in self._unfinished:
+        is_unfinished = _one_of(self._sources, record.source, "source") in self._unfinished
+        if not is_unfinished and (cases := (experiment.source, experiment.sampling)) not in self._tried:
+            self._tried.add(cases)
             with suppress(NeedsPoints):
                 experiment.source.split(experiment.sampling)
         return experiment

@@ -21,7 +21,7 @@ from gui.files.saver import Saver
 from gui.files.unsaved import UnsavedWork
 from gui.lessons.sidebar import LessonSidebar
 from gui.presenting.presenter import Presenter
-from gui.state import LessonRunner, Session
+from gui.state import LessonRunner, Session, Talk
 from gui.state.tuner import Tuner
 from gui.views.frame import WorkspaceFrame
 from gui.views.workspace import Workspace
@@ -40,10 +40,11 @@ class MainWindow(QMainWindow):
         frame = self.frame = WorkspaceFrame(self, session, menus.bar)
 
         lessons = self.lesson_runner = LessonRunner(session, lab)
-        documents = self.documents = Documents(session, lessons)
+        talk = self.talk = Talk(session)
+        documents = self.documents = Documents(session, lessons, talk)
         self.opener = Opener(self, session, documents, lessons, menus)
         self.unsaved = UnsavedWork(session, documents, menus)
-        self.saver = Saver(self, session, documents, menus)
+        self.saver = Saver(self, session, documents, talk, menus)
         self._quit_guard = QuitGuard(self, documents, self.saver)
         self.prediction_saver = PredictionSaver(self, session, lab, menus)
         self._add_standard_entries(menus, session)
@@ -59,6 +60,7 @@ class MainWindow(QMainWindow):
         session.problem.connect(partial(notices.say, "problem", is_problem=True))
         session.loaded.connect(partial(notices.clear, "opened"))
         session.experiment_changed.connect(self._follow_history)
+        session.slides_changed.connect(self._follow_history)
         session.activity.changed.connect(self._show_busy)
         documents.title_changed.connect(self.setWindowTitle)
         self._follow_history()

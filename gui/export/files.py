@@ -40,7 +40,7 @@ def export_file(request: ExportRequest, path: Path, lab: Lab) -> Steps:
     """The file's suffix decides its kind. A bad path is refused before any fitting."""
     suffix, snapshot = check_suffix(path), request.snapshot
     check_writable(path)
-    yield from in_background(refuse_overwriting, path, snapshot.experiment, snapshot.ledger, snapshot.file)
+    yield from in_background(refuse_overwriting, path, snapshot.experiments, snapshot.file)
     if suffix == ".csv":
         write_csv(path, (yield from _curves(request, lab)))
         return

@@ -100,7 +100,7 @@ class Autosaver(QObject):
         elif self._root:
             if state not in self.copies:
                 self.copies[state] = RecoveryCopy(self._root / secrets.token_hex(8))
-            self._last = self._thread.submit(self._write, self.copies[state], snapshot)
+            self._last = self._thread.submit(self._write, self.copies[state], snapshot.work)
 
     def keep_now(self, snapshots: list[Snapshot]) -> list[Snapshot]:
         """Wait for their copies, and return those that failed."""
@@ -109,7 +109,9 @@ class Autosaver(QObject):
         if self._last:
             self._last.result()
         copies = self.copies if self._root else {}
-        return [work for work in snapshots if (copy := copies.get(work.save_state)) and copy.written != work]
+        return [
+            each for each in snapshots if (copy := copies.get(each.save_state)) and copy.written != each.work
+        ]
 
     def discard(self, state: SaveState) -> None:
         if self._root and state in self.copies:

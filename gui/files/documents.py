@@ -1,14 +1,28 @@
 """The window's documents: the one on show, and unsaved ones that were set aside for it."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.evidence.choosing.candidates import Ledger
+from engine.experiment import Experiment
 from engine.saving.document import Document
 from gui.files.autosave import Autosaver
-from gui.state import LessonRunner, SaveState, Session, Snapshot, is_built_in, is_read_from_file, recent
+from gui.state import (
+    LessonRunner,
+    SaveState,
+    Session,
+    Snapshot,
+    Talk,
+    is_built_in,
+    is_only_copy,
+    is_read_from_file,
+    recent,
+)
+from gui.state.session import Visit
+from gui.state.talk import looks_same
 
 _KEEP_AFTER_MS = 1_000
 
@@ -17,9 +31,11 @@ class Documents(QObject):
     title_changed = Signal(str)
     switched = Signal()
 
-    def __init__(self, session: Session, lessons: LessonRunner) -> None:
+    def __init__(self, session: Session, lessons: LessonRunner, talk: Talk) -> None:
         super().__init__(session)
         self._session, self._lessons, self._notices = session, lessons, session.notices
+        self._talk = talk
+        self._strays: set[SaveState] = set()  # of views that a talk has left behind
         self.autosaver = Autosaver(self)
         self.aside: dict[SaveState, Snapshot] = {}  # in memory too, so that a full disk loses none of it
         self._clock = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
@@ -27,6 +43,7 @@ class Documents(QObject):
         session.left.connect(self._follow_other_data)
         session.changed.connect(self._follow)
         session.note_changed.connect(self._follow)
+        session.slides_changed.connect(self._follow)
 
     @property
     def is_in_lesson(self) -> bool:
@@ -48,14 +65,25 @@ class Documents(QObject):
         """Show a file that has been read, and perhaps changed since by the command line's flags."""
         recent.remember(path := path.absolute())
         before, state = self.current, SaveState(None if is_modified else document, path)
-        state.agree_with(path)
-        self.switch(Snapshot.of(document, state))
+        state.agree_with(path, document)
+        snapshot = Snapshot.of(document, state)
+        # A talk opens on its first slide, unless its author left it on something that no slide shows.
+        if any(looks_same(document.view, slide.view) for slide in document.slides):
+            snapshot = replace(snapshot.showing(document.slides[0].view), visit=Visit(0, document.view))
+        self.switch(snapshot)
         if before.save_state in self.aside:
             self._offer_way_back(before, f"Opened {path.name}. ")
+
+    def start_afresh(self) -> None:
+        before, document = self.current, Document(Experiment())
+        self.switch(Snapshot.of(document, SaveState(document)))
+        if before.save_state in self.aside:
+            self._offer_way_back(before)
 
     def switch(self, snapshot: Snapshot) -> None:
         """Show another document. What was on show is set aside, unless all of it is saved."""
         self._lessons.leave()
+        self._keep_work_on_slide()
         self._set_aside(self._session.snapshot())
         self._notices.clear("unsaved")
         self._session.load(snapshot)
@@ -81,11 +109,16 @@ class Documents(QObject):
 
     def keep_all(self) -> list[Snapshot]:
         """Bring every copy up to date now. Returns the work that has none."""
+        self._keep_work_on_slide()
         return self.autosaver.keep_now([self.current, *self.aside.values()])
 
     def close(self) -> None:
         self._clock.stop()
         self.autosaver.finish()
+
+    def _keep_work_on_slide(self) -> None:
+        if self._session.snapshot().shows_only_copy:
+            self._session.keep_view()
 
     def _set_aside(self, snapshot: Snapshot) -> None:
         self.autosaver.keep(snapshot)
@@ -96,6 +129,9 @@ class Documents(QObject):
         """Settings and pins have gone along, so clicking through the thumbnails sets nothing aside."""
         if self.is_in_lesson:
             return
+        if left.save_state is self._session.save_state:
+            self._follow_within_talk(left)
+            return
         self.aside.pop(self._session.save_state, None)  # undo has come back to it
         self._notices.clear("unsaved")
         if left.is_modified and _holds_more(left, self._session.ledger):
@@ -105,6 +141,29 @@ class Documents(QObject):
             self.autosaver.keep(self.current)  # first, so that what went along is never without a copy
             self.autosaver.discard(left.save_state)
         self.switched.emit()
+
+    def _follow_within_talk(self, left: Snapshot) -> None:
+        """The talk goes on, but work that no slide holds is set aside as a document of its own."""
+        view, shown = left.view, self._session.snapshot()
+        others = [*shown.views[view == shown.view :], *([shown.visit.waiting] if shown.visit else [])]
+        for state in self._strays & self.aside.keys():
+            if self.aside[state].experiment in (
+                view.experiment,
+                shown.experiment,
+            ):  # undo has come back to it
+                self.discard(state)
+                self._notices.clear("unsaved")
+        if is_only_copy(view, others, left.save_state.began_with):
+            stray = Snapshot(view.experiment, ledger=left.ledger).showing(view)
+            self._strays.add(stray.save_state)
+            self._set_aside(stray)
+            text = f"Your work on {stray.label} is on no slide. It waits under File ▸ Unsaved work."
+            self._notices.say("unsaved", text, {"Add it as a slide": partial(self._add_as_slide, stray)})
+
+    def _add_as_slide(self, stray: Snapshot) -> None:
+        self._talk.add(stray.view)
+        if not is_only_copy(stray.view, self._session.snapshot().views):
+            self.discard(stray.save_state)
 
     def _offer_way_back(self, left: Snapshot, preface: str = "") -> None:
         text = f"{preface}Your work on {left.label} waits under File ▸ Unsaved work."

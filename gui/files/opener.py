@@ -38,6 +38,7 @@ class Opener(TableReader):
     ) -> None:
         super().__init__("opening", session)
         self._parent, self._documents, self._lessons = parent, documents, lessons
+        menus.add("open", "New experiment", documents.start_afresh, QKeySequence.StandardKey.New)
         menus.add("open", "Open…", self.choose_file, QKeySequence.StandardKey.Open)
         menus.add("change", "Paste table", self.paste, QKeySequence.StandardKey.Paste)
         self.recent_menu = menus.add_submenu("open", "Open recent")

@@ -68,7 +68,7 @@ def _save(
     from engine.tables.writing import write_csv
 
     experiment = snapshot.experiment
-    refuse_overwriting(output, experiment, snapshot.ledger, snapshot.file, new_file)
+    refuse_overwriting(output, snapshot.experiments, snapshot.file, new_file)
     if table is None:
         lab.split(experiment).require_validation()
     else:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +10,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.common.errors import InputError
+from engine.common.wording import listed
 from engine.saving.document import SUFFIX, is_experiment_file
 from gui.files.documents import Documents
-from gui.state import Action, Actions, OnFailure, Progress, Session, Snapshot, Task, recent
+from gui.state import Action, Actions, OnFailure, Progress, Session, Snapshot, Talk, Task, recent
 from gui.widgets import Menus
 
 
@@ -22,9 +24,11 @@ class _ChangedError(InputError):
 class Saver(Task):
     """During a lesson it saves a copy of what is on show, and leaves the user's own file alone."""
 
-    def __init__(self, parent: QWidget, session: Session, documents: Documents, menus: Menus) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, documents: Documents, talk: Talk, menus: Menus
+    ) -> None:
         super().__init__("saving experiment", session)
-        self._parent, self._documents = parent, documents
+        self._parent, self._documents, self._talk = parent, documents, talk
         self._writing = threading.Lock()  # so that an earlier save never lands after a later one
         self._last: tuple[Callable[[Progress], str], Callable[[str], None], OnFailure] | None = None
         menus.add("save", "Save", self.save, QKeySequence.StandardKey.Save)
@@ -32,15 +36,24 @@ class Saver(Task):
         documents.autosaver.failed.connect(self._urge)
 
     def save(self) -> None:
-        if file := self._session.save_state.file:
-            self.save_to(file, may_replace=False)
-        else:
+        state = self._session.save_state
+        if state.file is None:
             self.save_as()
+        elif tables := state.tables_to_add(self._work()):
+            risk = "and anyone who gets that file could read it"
+            text = f"Not saved yet. This would add {listed(tables)} to {state.file.name}, {risk}."
+            actions: Actions = {
+                "Add it and save": partial(self.save_to, state.file, False),
+                "Save as…": self.save_as,
+            }
+            self._notices.say(self._topic, text, actions, is_problem=True)
+        else:
+            self.save_to(state.file, may_replace=False)
 
     def save_as(self) -> None:
         from engine.saving.contents import disclosure  # the file format would slow every launch
 
-        document, file = self._session.snapshot(), self._session.save_state.file
+        document, file = self._work(), self._session.save_state.file
         if file is None:
             title = Path(document.experiment.source.title.replace("/", " ").replace(":", "")).stem
             file = recent.last_folder() / f"{title}{SUFFIX}"
@@ -57,7 +70,9 @@ class Saver(Task):
 
     def save_to(self, path: Path, may_replace: bool = True) -> None:
         """Unless the user has agreed to replace it, the file must be as this document last left it."""
-        document, path = self._session.snapshot(), path.absolute()
+        if self._talk.is_changed:
+            self._session.keep_view()
+        document, path = self._work(), path.absolute()
         write = partial(self._write, document, path, may_replace)
         done = partial(self._confirm, path, None if self._documents.is_in_lesson else document)
         self._last = write, done, partial(self._refuse, path)
@@ -73,6 +88,13 @@ class Saver(Task):
             except InputError as error:
                 refuse(error)
 
+    def _work(self) -> Snapshot:
+        """A slide that has been played with is saved as the user's own view, unless that would displace work."""
+        shown = self._session.snapshot()
+        return (
+            replace(shown, visit=None) if self._talk.is_changed and not shown.hides_only_copy else shown.work
+        )
+
     def _write(self, document: Snapshot, path: Path, may_replace: bool, progress: Progress) -> str:
         from engine.saving.contents import disclosure
         from engine.saving.files import save_document
@@ -82,7 +104,7 @@ class Saver(Task):
                 cause = f"another window or program has changed {path.name} in the meantime"
                 raise _ChangedError(f"Not saved: {cause}.")
             save_document(document, path, progress)
-            document.save_state.agree_with(path)
+            document.save_state.agree_with(path, document)
         return disclosure(document)
 
     def _confirm(self, path: Path, users_work: Snapshot | None, held: str) -> None:
@@ -91,7 +113,8 @@ class Saver(Task):
             self._documents.record_save(users_work, path)
         recent.remember(path)
         warning = f" It holds your data, which anyone who gets the file can read: {held}." * bool(held)
-        self._notices.say("opened", f"Saved {path.name}.{warning}")
+        reminder = " The slide itself keeps your changes only once you update it." * self._talk.is_changed
+        self._notices.say("opened", f"Saved {path.name}.{reminder}{warning}")
 
     def _refuse(self, path: Path, error: Exception) -> None:
         if isinstance(error, InputError):

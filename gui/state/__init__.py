@@ -4,10 +4,11 @@
 # mypy: implicit-reexport
 from gui.state.lesson_runner import LessonRunner
 from gui.state.notices import Action, Actions
-from gui.state.provenance import is_built_in, is_read_from_file, is_same_data
+from gui.state.provenance import is_built_in, is_only_copy, is_read_from_file, is_same_data
 from gui.state.save_state import SaveState
 from gui.state.session import Session, Snapshot
 from gui.state.source_editor import editor_of, table_source
+from gui.state.talk import Talk
 from gui.state.task import OnFailure, Progress, Steps, Task, in_background, run_now
 from gui.state.tracks import track_of
 from gui.state.worker import Job, Worker

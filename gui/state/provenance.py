@@ -1,11 +1,14 @@
 """Where a source's data came from, and whether it could be had again."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from engine.data.by_hand import TYPED_PAIRS, example_name
 from engine.data.drawing import Drawing
 from engine.data.editing import unedited
 from engine.data.source import Source
+from engine.display.options import CONTROLS, OPTIONS
+from engine.view_state import ViewState
 
 if TYPE_CHECKING:
     from engine.tables import TableSource
@@ -39,6 +42,23 @@ def is_built_in(source: Source) -> bool:
 def is_read_from_file(source: Source) -> bool:
     table = as_table(source)
     return table is not None and table.table.origin is not None
+
+
+def is_only_copy(view: ViewState, others: Sequence[ViewState], as_opened: Source | None = None) -> bool:
+    """Whether it holds work that none of the others does, and that a click or opening a file would not give again."""
+    source = view.experiment.source
+    is_recoverable = (
+        is_built_in(source)
+        or (is_read_from_file(source) and source == as_opened)
+        or any(source == experiment.source for other in others for experiment in other.experiments)
+    )
+    has_own_pins = any(all(pin not in other.pins for other in others) for pin in view.pins)
+    has_own_input = any(
+        value and all(value != other.options.get(name) for other in others)
+        for name, value in view.options.items()
+        if name in OPTIONS and OPTIONS[name].is_work and name != CONTROLS.name
+    )
+    return has_own_pins or has_own_input or not is_recoverable
 
 
 def table_size(source: Source) -> int:

@@ -30,14 +30,29 @@ from engine.ensembles import MODELS
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
-from engine.saving.document import Document
+from engine.saving.document import Document, Slide
+from engine.view_state import ViewState
 from gui.state.notices import Notices
-from gui.state.provenance import is_same_data, table_size
+from gui.state.provenance import is_only_copy, is_same_data, table_size
 from gui.state.save_state import SaveState
 from gui.state.worker import Activity
 
 _UNDO_STEPS = 200
 _MOST_VALUES_TO_UNDO = 5_000_000  # a larger table is not held in memory just in case
+
+
+class Visit(NamedTuple):
+    """A slide is on show."""
+
+    place: int
+    waiting: ViewState  # the user's own view
+
+
+@dataclass(frozen=True)
+class _SlideStep:
+    slides: tuple[Slide, ...]
+    place: int | None  # None is the user's own view, as that now stands
+    view: ViewState | None  # what the slide shows, if not what it keeps
 
 
 @dataclass(frozen=True)
@@ -47,6 +62,7 @@ class Snapshot(Document):
     save_state: SaveState = field(default_factory=SaveState, compare=False)
     past: tuple["_Step", ...] = ()
     future: tuple["_Step", ...] = ()
+    visit: Visit | None = None
 
     @classmethod
     def of(cls, document: Document, state: SaveState) -> Self:
@@ -54,8 +70,11 @@ class Snapshot(Document):
 
     def on_its_own(self) -> Self:
         """Without the undo steps into other documents, which go their own ways from here."""
-        past = takewhile(_is_within_document, reversed(self.past))
-        future = takewhile(_is_within_document, reversed(self.future))
+
+        def is_within(step: _Step) -> bool:
+            return not isinstance(step, Snapshot) or step.save_state is self.save_state
+
+        past, future = takewhile(is_within, reversed(self.past)), takewhile(is_within, reversed(self.future))
         return replace(self, past=tuple(past)[::-1], future=tuple(future)[::-1])
 
     @property
@@ -65,16 +84,35 @@ class Snapshot(Document):
 
     @property
     def label(self) -> str:
-        return self.file.name if self.file else self.experiment.source.title
+        return self.file.name if self.file else self.work.experiment.source.title
+
+    @property
+    def shows_only_copy(self) -> bool:
+        """Whether the slide on show has been given work that is held nowhere else, such as drawn points."""
+        others = [self.visit.waiting, *self.views[1:]] if self.visit else []
+        return bool(others) and is_only_copy(self.view, others, self.save_state.began_with)
+
+    @property
+    def hides_only_copy(self) -> bool:
+        """Whether the user's own view, which waits behind a slide, has such work."""
+        return self.visit is not None and is_only_copy(self.visit.waiting, self.views)
+
+    @property
+    def work(self) -> Self:
+        """What a file would hold. Looking at a slide, or moving its sliders, leaves that as it was."""
+        if self.visit is None:
+            return self
+        is_kept = self.shows_only_copy and not self.hides_only_copy
+        return replace(self if is_kept else self.showing(self.visit.waiting), visit=None)
 
     @property
     def is_modified(self) -> bool:
-        return self.save_state.is_modified(self)
+        return self.save_state.is_modified(self.work)
 
 
-# An undo step: the experiment or the other document to return to, or pins that were removed.
+# An undo step: the experiment, the other data or the slides to return to, or pins that were removed.
 # Pinning is none, so undo loses no pin.
-_Step = Experiment | Snapshot | tuple[Candidate, ...]
+_Step = Experiment | Snapshot | _SlideStep | tuple[Candidate, ...]
 
 
 class TreeSteps(NamedTuple):
@@ -105,8 +143,9 @@ class Session(QObject):
     split_changed = Signal()
     ledger_changed = Signal()
     note_changed = Signal()
+    slides_changed = Signal()  # or which of them is on show
     loaded = Signal()  # a snapshot has taken the place of everything
-    left = Signal(object)  # a document's snapshot, once other data has taken its place
+    left = Signal(object)  # a snapshot, once other data has taken its place. A talk stays the same document
     problem = Signal(str)  # a sentence for the user about something that they just tried
 
     def __init__(self, experiment: Experiment) -> None:
@@ -115,6 +154,8 @@ class Session(QObject):
         self.split: Split | None = None  # the data of the last result; it can lag behind the experiment
         self.ledger = Ledger()  # the pinned candidates, and the test sets that have been seen
         self.note = ""  # the author's words, shown when their file is opened
+        self.slides: tuple[Slide, ...] = ()
+        self.visit: Visit | None = None
         self.save_state = SaveState(Document(experiment), began_with=experiment.source)
         self.requests = FileRequests(self)
         self.notices, self.activity = Notices(), Activity()
@@ -146,12 +187,15 @@ class Session(QObject):
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def snapshot(self) -> Snapshot:
+    @property
+    def view(self) -> ViewState:
         options = {name: value for name, value in self.options.items() if name != THEME.name}
-        history = tuple(self._past), tuple(self._future)
-        return Snapshot(
-            self.experiment, self._position, options, self.ledger, self.note, self.save_state, *history
-        )
+        return ViewState(self.experiment, self._position, options, self.ledger.pins)
+
+    def snapshot(self) -> Snapshot:
+        view, history = self.view, (tuple(self._past), tuple(self._future))
+        document = view.experiment, view.position, dict(view.options), self.ledger, self.note, self.slides
+        return Snapshot(*document, self.save_state, *history, self.visit)
 
     def load(self, snapshot: Snapshot) -> None:
         """Replace everything but the theme. Test sets that were seen stay seen."""
@@ -162,15 +206,47 @@ class Session(QObject):
         self.ledger = replace(snapshot.ledger, openings=(*snapshot.ledger.openings, *seen))
         self.experiment, self._position = snapshot.experiment, snapshot.position
         self.note, self.save_state = snapshot.note, snapshot.save_state
+        self.slides, self.visit = snapshot.slides, snapshot.visit
         self._past, self._future = list(snapshot.past), list(snapshot.future)
         self.is_dragging = self._drag_is_recorded = self._opens_on_round_1 = self._is_wound_back = False
         self.experiment_changed.emit()
         for name in sorted(before.keys() | self.options.keys()):
             if before.get(name) != self.options.get(name):
                 self.option_changed.emit(name)
-        for signal in (self.position_changed, self.ledger_changed, self.note_changed, self.loaded):
+        for signal in (
+            self.position_changed,
+            self.ledger_changed,
+            self.note_changed,
+            self.slides_changed,
+            self.loaded,
+        ):
             signal.emit()
         self.changed.emit()
+
+    def set_slides(
+        self,
+        slides: tuple[Slide, ...],
+        place: int | None,
+        view: ViewState | None = None,
+        is_step: bool = True,
+    ) -> None:
+        """Show the slide at a place, as it is kept or else in this view. With no place, show the user's own view."""
+        if is_step:
+            self._past = [*self._past[-_UNDO_STEPS:], self._slide_step()]
+        self._future = []
+        self._show_slides(_SlideStep(slides, place, view))
+
+    @property
+    def just_set_slides(self) -> bool:
+        return bool(self._past) and isinstance(self._past[-1], _SlideStep)
+
+    def keep_view(self) -> None:
+        """What a slide has become is now the user's own view. If that holds work already, it is set aside instead."""
+        snapshot = self.snapshot()
+        if self.visit and not snapshot.hides_only_copy:
+            self.visit = Visit(self.visit.place, self.view)
+        elif snapshot.shows_only_copy:
+            self.left.emit(snapshot)
 
     def set_note(self, note: str) -> None:
         if note != self.note:
@@ -198,13 +274,17 @@ class Session(QObject):
         """One undo step; or part of one, during a drag.
 
         Other data starts an untitled document, and so does the same data if it `is_new`: opened afresh.
+        A talk is one document, whatever its data.
         """
         if experiment == self.experiment:
             return
         before, after = self.experiment.source, experiment.source
         if before is not after and (is_new or not is_same_data(before, after)):
             self._future, self._drag_is_recorded = [], False
-            self._turn_to(Snapshot(experiment, save_state=self.save_state.for_other_data(after)), self._past)
+            state = self.save_state if self.slides else self.save_state.for_other_data(after)
+            self._turn_to(Snapshot(experiment, save_state=state), self._past)
+            if self.slides:
+                state.take_in(after)
             return
         if not self._drag_is_recorded:
             self._past = [*self._past[-_UNDO_STEPS:], self.experiment]
@@ -338,6 +418,9 @@ class Session(QObject):
         step, self._drag_is_recorded = origin.pop(), False
         if isinstance(step, Snapshot):
             self._turn_to(step, other)
+        elif isinstance(step, _SlideStep):
+            other.append(self._slide_step())
+            self._show_slides(step)
         elif isinstance(step, Experiment):
             other.append(self.experiment)
             self._show(step)
@@ -346,6 +429,19 @@ class Session(QObject):
             self._amend(partial(self.ledger.with_pins if origin is self._past else self.ledger.without, step))
             self._show(self.experiment)
 
+    def _slide_step(self) -> _SlideStep:
+        return _SlideStep(self.slides, self.visit.place if self.visit else None, self.view)
+
+    def _show_slides(self, step: _SlideStep) -> None:
+        view = waiting = self.visit.waiting if self.visit else self.view
+        self.slides, self.visit = step.slides, None
+        if step.place is not None:
+            view, self.visit = step.view or step.slides[step.place].view, Visit(step.place, waiting)
+        if view == self.view:
+            self.slides_changed.emit()
+        else:
+            self.load(self.snapshot().showing(view))
+
     def _turn_to(self, document: Snapshot, history: list[_Step]) -> None:
         """Pins go along, but never into a file: they hold the data that they were made on."""
         left, pins = self.snapshot(), self.ledger.pins
@@ -353,14 +449,15 @@ class Session(QObject):
         names = [option.name for option in (TREE_KEPT, *TREE_TRIAL)]
         splits = {name: self.options.pop(name) for name in names if name in self.options}
         self.options |= {name: document.options[name] for name in names if name in document.options}
-        history.append(Snapshot(self.experiment, None, splits, Ledger(pins), self.note, self.save_state))
+        history.append(Snapshot(self.experiment, None, splits, Ledger(pins), self.note, (), self.save_state))
         if table_size(self.experiment.source) > _MOST_VALUES_TO_UNDO:
             history.clear()
-        self.save_state, self.note = document.save_state, document.note
-        self.ledger = replace(self.ledger, pins=document.ledger.pins)
-        if not document.file:
-            with suppress(InputError):  # those beyond the limit stay with the document that is left
-                self.ledger = self.ledger.with_pins(pins)
+        if document.save_state is not self.save_state:
+            self.save_state, self.note = document.save_state, document.note
+            self.ledger = replace(self.ledger, pins=document.ledger.pins)
+            if not document.file:
+                with suppress(InputError):  # those beyond the limit stay with the document that is left
+                    self.ledger = self.ledger.with_pins(pins)
         self._show(document.experiment)
         self.ledger_changed.emit()
         self.note_changed.emit()
@@ -371,10 +468,6 @@ class Session(QObject):
         self.experiment_changed.emit()
         self.position_changed.emit()
         self.changed.emit()
-
-
-def _is_within_document(step: _Step) -> bool:
-    return not isinstance(step, Snapshot)
 
 
 def _look(opening: Opening) -> object:

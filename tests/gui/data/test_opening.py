@@ -13,7 +13,6 @@ import engine.tables
 from engine.common.errors import InputError
 from engine.data.drawing import Drawing
 from engine.display import options
-from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 from engine.reports.overwriting import refuse_overwriting
 from tests.engine.tables.test_workbooks import xlsx
@@ -184,7 +183,7 @@ def test_nor_the_table_that_edited_points_came_from(opened, shop):
     source = opened.session.experiment.source
     edited = Drawing("", "", source.schema, *[None] * 6, origin=source)
     with pytest.raises(InputError, match="input file"):
-        refuse_overwriting(shop, Experiment(edited), Ledger())
+        refuse_overwriting(shop, [Experiment(edited)])
 
 
 def test_giveaways_are_left_out_with_one_click(user, write):
