@@ -153,6 +153,6 @@ def test_the_predictions_of_compare_score_as_they_did_there(dataset, metric, tmp
     assert main(["score", path, "--target", "observed", *shared]) == 0
     scored = json.loads(capsys.readouterr().out)
     assert scored["scores"] == pytest.approx(
-        {key: own["validation"][-1] for key, own in compared["models"].items()}
+        {key: model["score"] for key, model in compared["models"].items()}
     )
     assert scored["verdict"]["interval"] == pytest.approx(compared["verdict"]["interval"])
