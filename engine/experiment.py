@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from engine.data.by_hand import PENCIL_SETTINGS, example_name
+from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source, Split
@@ -63,6 +64,10 @@ class Experiment:
     @property
     def settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in SETTINGS}
+
+    @property
+    def costs(self) -> Costs:
+        return Costs(self.miss_cost, self.false_alarm_cost) if self.source.class_count == 2 else EQUAL_COSTS
 
     @property
     def chosen_metric(self) -> Metric:

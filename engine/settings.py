@@ -224,6 +224,23 @@ VALIDATION_DRAW = Redraw(
     button="New validation sample",
     button_help="Draw other validation cases, and keep the models.",
 )
+MISS_COST = Number(
+    "miss_cost",
+    "Cost of a miss",
+    "What it costs to give a case of the positive class the other class. The threshold follows from both costs.",
+    0.001,
+    10**9,
+    whole=False,
+    logarithmic=True,
+    slider_high=1_000,
+    default=1.0,
+)
+FALSE_ALARM_COST = replace(
+    MISS_COST,
+    name="false_alarm_cost",
+    label="Cost of a false alarm",
+    help="What it costs to give the positive class to a case of the other. The threshold follows from both costs.",
+)
 
 LEARNING_RATE = Number(
     "learning_rate",
