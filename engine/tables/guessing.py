@@ -97,7 +97,10 @@ def guess_task(target: Column) -> Task:
 
 
 def first_is_positive(first: str, second: str) -> bool:
-    """Whether the words of two sorted labels clearly say that the first is the event of interest."""
+    """Whether the words of two sorted labels put the first one second, as yes goes after no.
+
+    Saved scores depend on this order, so new words belong in events.py.
+    """
 
     def leaning(label: str, other: str) -> int:
         words = words_of(label)

@@ -15,6 +15,7 @@ from engine.data.features import Feature
 from engine.data.source import Sampling, Split
 from engine.tables import guessing
 from engine.tables.cases import make_split
+from engine.tables.events import event_among
 from engine.tables.guessing import Role, Use
 from engine.tables.labels import label_key
 from engine.tables.matching import feature_of, values_for
@@ -171,9 +172,9 @@ class TableSource:
     @cached_property
     def class_names(self) -> tuple[str, ...]:
         """With two classes, the positive one is second."""
-        names = self._usual_class_names
+        names = self.learning_order
         if self.positive_class is None or self.task == "regression":
-            return names
+            return names[::-1] if len(names) == 2 and event_among(*names) == names[0] else names
         keys = [label_key(name) for name in names]
         if len(names) != 2 or label_key(self.positive_class) not in keys:
             raise InputError(
@@ -193,7 +194,7 @@ class TableSource:
         features = [
             feature_of(self.table[name], self.use(name).role == "category") for name in self.feature_names
         ]
-        is_reversed = self.class_names != self._usual_class_names
+        is_reversed = self.class_names != self.learning_order
         return Schema(self.task, tuple(features), self.target, self.classes, is_reversed)
 
     @property
@@ -237,7 +238,8 @@ class TableSource:
         return split
 
     @cached_property
-    def _usual_class_names(self) -> tuple[str, ...]:
+    def learning_order(self) -> tuple[str, ...]:
+        """The classes as the models meet them. It decides ties, so it must stay as it is for saved scores to hold."""
         if self.task == "regression":
             return ()
         names = feature_of(self.table[self.target], as_category=True).levels or ()
