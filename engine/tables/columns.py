@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from engine.tables import dates, labels
 from engine.tables.cells import ColumnText
 from engine.tables.layout import Body
 from engine.tables.numbers import Numbers, parse_number, read_numbers
-from engine.tables.options import AmbiguityError, ReadOptions
+from engine.tables.options import AmbiguityError, Precedent, ReadOptions
 from engine.tables.table import Column, Kind
 
 _STRAY_SHARE = 0.05
@@ -28,16 +30,27 @@ Deferred = Callable[[], Column]
 class ColumnReader:
     """A column that leaves its decimal mark or date order open waits for the evidence of the others."""
 
-    def __init__(self, body: Body, options: ReadOptions) -> None:
-        self._body, self._options = body, options
+    def __init__(self, body: Body, options: ReadOptions, precedent: Precedent) -> None:
+        self._body, self._options, self._precedent = body, options, precedent
+        self._known_labels = {labels.name_key(name): known for name, known in precedent.labels.items()}
         self._most_strays = max(1, int(_STRAY_SHARE * len(body.lines)))
         self._marks: set[str] = set()
         self._orders: set[str] = set()
         self._columns_with_na = sum(cells.mentions("NA") for cells in body.columns)
         self.notes: list[str] = []
 
+    @property
+    def conventions(self) -> ReadOptions:
+        """The options, with the decimal mark and the order of dates that the columns so far agree on."""
+        found: dict[str, Any] = {
+            "decimal": next((name for name, mark in _MARKS.items() if self._marks == {mark}), None),
+            "dates": min(self._orders) if len(self._orders) == 1 else None,
+        }
+        return replace(self._options, **{name: getattr(self._options, name) or found[name] for name in found})
+
     def read(self, cells: ColumnText) -> Column | Deferred:
-        if (listed := self._body.declared.labels.get(cells.name)) is not None:
+        known = self._known_labels.get(labels.name_key(cells.name))
+        if (listed := self._body.declared.labels.get(cells.name, known)) is not None:
             return _category(cells, *cells.distinct(), listed)
         if (numbers := read_numbers(cells, self._most_strays)) and _are_quantities(numbers, cells):
             self._marks |= numbers.proven
@@ -83,6 +96,9 @@ class ColumnReader:
             return self._number_column(cells, numbers, min(self._marks))
         if not numbers.proven and (self._body.separator in (",", " ") or re.search("[$£]", text)):
             return self._number_column(cells, numbers, ".")
+        if earlier := self._precedent.decimal:
+            self.notes.append(f"Read {text[:40]} in {cells.name!r} with a decimal {earlier}, as in training.")
+            return self._number_column(cells, numbers, _MARKS[earlier])
         readings = {name: parse_number(text, mark) for name, mark in _MARKS.items()}
         values = {name: labels.number_label(read[0]) if read else text for name, read in readings.items()}
         raise AmbiguityError(
@@ -106,7 +122,7 @@ class ColumnReader:
             return self._timed_column(cells, "number", times[codes], scale)
         if is_open and len(readings) == 1:
             self._orders |= set(readings)
-        if self._options.dates == "year-first" and "year-first" in found:
+        if (self._options.dates or self._precedent.dates) == "year-first" and "year-first" in found:
             readings = {"year-first": found["year-first"]}
         return partial(self._settle_order, cells, readings)
 
@@ -121,6 +137,11 @@ class ColumnReader:
         for order in (self._options.dates, known, by_custom):
             if order in readings:
                 return self._timed_column(cells, "date", readings[order])
+        if (earlier := self._precedent.dates) and earlier in readings:
+            self.notes.append(
+                f"Read the dates in {cells.name!r} {earlier.replace('-', ' ')}, as in training."
+            )
+            return self._timed_column(cells, "date", readings[earlier])
         days = {order: reading[row] for order, reading in readings.items()}
         shown = {order: labels.date_label(day) if day < np.inf else "no date" for order, day in days.items()}
         raise AmbiguityError(

@@ -1,6 +1,7 @@
 """A table's columns in the engine's terms, matched by name to the features that models were trained on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from engine.data.dataset import Dataset, Schema
 from engine.data.features import Feature, looked_up
 from engine.tables.labels import date_label, has_no_value, label_key, number_label
 from engine.tables.numbers import parse_measurement, parse_number
+from engine.tables.options import Precedent
 from engine.tables.table import Column, Table
 
 _OTHER_UNIT = 30  # times larger or smaller, as when one file has 0.12 and another 12%
@@ -34,20 +36,54 @@ def check_features(table: Table, schema: Schema) -> None:
         values_for(table, feature)
 
 
-def differences(table: Table, train: Dataset) -> Iterator[str]:
-    """Notes on features that are blank, are spelt otherwise than in training, or lie far from what it saw."""
-    for feature, known in zip(train.schema.features, train.columns, strict=True):
-        values = values_for(table, feature)
+@dataclass(frozen=True)
+class Profile:
+    """What a feature was like in training: enough to tell when new rows are unlike that."""
+
+    feature: Feature
+    missing_share: float
+    usual_size: float | None = None
+    range: tuple[float, float] | None = None
+    lacks_rare_levels: bool = False
+
+    def differences(self, table: Table) -> Iterator[str]:
+        """Notes on values that are all blank, are spelt otherwise than in training, or lie far from what it saw."""
+        feature, values = self.feature, values_for(table, self.feature)
         if np.isnan(values).all():
-            if np.isnan(known).mean() ** len(values) < 0.01:  # or else a few rows may be blank by chance
+            if self.missing_share ** len(values) < 0.01:  # or else a few rows may be blank by chance
                 yield f"{feature.name!r} is blank in every row, so the models predict without it."
         elif feature.levels is None:
-            yield from _far_values(feature, values, known)
+            yield from _far_values(self, values)
         elif (rows := np.flatnonzero(values == len(feature.levels))).size:
+            lacks = "seldom or never has" if self.lacks_rare_levels else "lacks"
             yield (
                 f"In {rows.size:,} of {len(table):,} rows, {feature.name!r} has a label that the training table "
-                f"lacks, such as {table[feature.name].text(int(rows[0]))[:40]!r}. It counts as a rare one."
+                f"{lacks}, such as {table[feature.name].text(int(rows[0]))[:40]!r}. It counts as a rare one."
             )
+
+
+def profiles_of(train: Dataset) -> Iterator[Profile]:
+    for feature, values in zip(train.schema.features, train.columns, strict=True):
+        present = values[~np.isnan(values)]
+        missing_share = 1 - len(present) / len(values)
+        if feature.levels is None and present.size:
+            yield Profile(
+                feature, missing_share, _usual_size(present), (float(present.min()), float(present.max()))
+            )
+        else:
+            yield Profile(feature, missing_share)
+
+
+def differences(table: Table, train: Dataset) -> Iterator[str]:
+    return (note for profile in profiles_of(train) for note in profile.differences(table))
+
+
+def precedent_of(table: Table, schema: Schema) -> Precedent:
+    read = table.conventions
+    texts = [feature for feature in schema.features if table[feature.name].kind == "category"]
+    labels = {feature.name: feature.levels for feature in texts if feature.levels is not None}
+    stray_text = read.stray_text if read.stray_text == "missing" else None
+    return Precedent(read.decimal, read.dates, stray_text, read.header, read.encoding, labels)
 
 
 def feature_of(column: Column, as_category: bool) -> Feature:
@@ -69,13 +105,13 @@ def values_for(table: Table, feature: Feature) -> Floats:
     return column.values
 
 
-def _far_values(feature: Feature, values: Floats, known: Floats) -> Iterator[str]:
-    here, there = _usual_size(values), _usual_size(known)
-    if not feature.is_date and (here / _OTHER_UNIT > there or there / _OTHER_UNIT > here):
+def _far_values(profile: Profile, values: Floats) -> Iterator[str]:
+    feature, here, there = profile.feature, _usual_size(values), profile.usual_size
+    if here and there and not feature.is_date and (here / _OTHER_UNIT > there or there / _OTHER_UNIT > here):
         yield f"{feature.name!r} is typically {here:.3g}, but {there:.3g} in training. Check its unit."
         return
-    present, known = values[~np.isnan(values)], known[~np.isnan(known)]
-    if not known.size or (low := known.min()) == (high := known.max()):
+    present, (low, high) = values[~np.isnan(values)], profile.range or (0, 0)
+    if low == high:
         return
     with np.errstate(all="ignore"):
         beyond = np.maximum(low - present, present - high) / (high - low)
@@ -89,22 +125,38 @@ def _far_values(feature: Feature, values: Floats, known: Floats) -> Iterator[str
         )
 
 
-def _usual_size(values: Floats) -> float:
+def _usual_size(values: Floats) -> float | None:
     sizes = np.abs(values[np.abs(values) > 0])
-    return float(np.quantile(sizes, 0.5, method="lower")) if sizes.size >= 5 else np.nan
+    return float(np.quantile(sizes, 0.5, method="lower")) if sizes.size >= 5 else None
 
 
 def _among(column: Column, levels: tuple[str, ...]) -> Floats:
-    if column.levels == levels:
-        return column.values
+    return (
+        column.values
+        if column.levels == levels
+        else looked_up(column.values, places_among(column.levels, levels))
+    )
+
+
+def places_among(labels: Sequence[str], levels: Sequence[str]) -> list[int]:
+    """The index of the level that each label spells, or else the index past the last."""
     # One file's 007 or 2.0 may be another's plain number.
-    index = {
-        number_label(n[0]): at for at, label in enumerate(levels) if (n := parse_number(label)) and not n[1]
-    }
+    index = {number: at for at, label in enumerate(levels) if (number := _as_plain_number(label))}
+    has_numbers = bool(index)
     index |= {label_key(label): at for at, label in enumerate(levels)}
     exact = {label: at for at, label in enumerate(levels)}
-    found = [exact.get(label, index.get(label_key(label), len(levels))) for label in column.levels]
-    return looked_up(column.values, found)
+
+    def place(label: str) -> int:
+        if (found := exact.get(label, index.get(label_key(label)))) is None and has_numbers and "." in label:
+            found = index.get(_as_plain_number(label))
+        return len(levels) if found is None else found
+
+    return [*map(place, labels)]
+
+
+def _as_plain_number(label: str) -> str:
+    number = parse_number(label)
+    return number_label(number[0]) if number and not number[1] else ""
 
 
 def _as_numbers(table: Table, column: Column) -> Floats:

@@ -1,10 +1,13 @@
 """The questions that a file can leave open, and the answers to them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.common.errors import InputError
+
+Decimal = Literal["point", "comma"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 
 CODE_PAGES = {
     "cp1252": "western European",
@@ -25,15 +28,33 @@ CODE_PAGES = {
 
 
 @dataclass(frozen=True)
+class Precedent:
+    """How the table behind a model was read. It settles what a table of new rows leaves open, and no more."""
+
+    decimal: Decimal | None = None
+    dates: DateOrder | None = None
+    stray_text: Literal["missing"] | None = None
+    header: Literal["yes", "no"] | None = None
+    encoding: str | None = None
+    # Those of each column of text. Alone, some would pass for a number, a time or a gap, as 1A, 10:30 and NA do.
+    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     """None leaves the answer to the file."""
 
-    decimal: Literal["point", "comma"] | None = None  # what 1.234 and 1,234 mean
-    dates: Literal["day-first", "month-first", "year-first"] | None = None  # what 01/02/03 means
+    decimal: Decimal | None = None  # what 1.234 and 1,234 mean
+    dates: DateOrder | None = None  # what 01/02/03 means
     stray_text: Literal["missing", "category"] | None = None  # a few words in a column of numbers or dates
     uneven_rows: Literal["skip", "pad"] | None = None  # rows with too few or too many cells
     header: Literal["yes", "no"] | None = None  # whether the table begins with column names
     encoding: str | None = None  # the code page of a text file that is not Unicode, such as cp1250
+
+    def following(self, precedent: Precedent) -> "ReadOptions":
+        """With the earlier answers that no table can contradict. Its marks and dates are a column's last resort."""
+        names = ("stray_text", "header", "encoding")
+        return replace(self, **{name: getattr(self, name) or getattr(precedent, name) for name in names})
 
 
 class AmbiguityError(InputError):

@@ -16,13 +16,13 @@ from engine.tables.arff_orange import is_arff, orange_header, read_arff
 from engine.tables.columns import ColumnReader, Deferred
 from engine.tables.layout import Body, read_body
 from engine.tables.limits import check_bytes
-from engine.tables.options import ReadOptions
+from engine.tables.options import Precedent, ReadOptions
 from engine.tables.table import Column, Origin, Table
 
 Progress = Callable[[float], None]
 
 _ROWS_SHARE = 0.55  # of the time that reading takes; the rest goes on making sense of the columns
-_FROM_FILE = ReadOptions()
+_FROM_FILE, _NO_PRECEDENT = ReadOptions(), Precedent()
 
 
 class _Meter:
@@ -49,9 +49,11 @@ def read_table(
     sheet: str | None = None,
     progress: Progress | None = None,
     options: ReadOptions = _FROM_FILE,
+    precedent: Precedent | None = None,
 ) -> Table:
     """`progress` is called often with the fraction done, and may raise to cancel."""
     path, meter = Path(path), _Meter(progress)
+    options = options.following(precedent := precedent or _NO_PRECEDENT)
     with _opened(path) as (file, size):
         name, origin = path.name, Origin(path.absolute(), options)
         if workbooks.is_workbook(file):
@@ -67,7 +69,7 @@ def read_table(
             with delimited.decoded(file, options.encoding, meter.tick) as text:
                 meter.position = lambda: _ROWS_SHARE * min(file.tell() / max(size, 1), 1)
                 body = _text_body(text, options, meter)
-    return replace(_table(name, body, options, meter), origin=origin)
+    return replace(_table(name, body, options, meter, precedent), origin=origin)
 
 
 def parse_table(
@@ -75,7 +77,9 @@ def parse_table(
 ) -> Table:
     check_bytes(len(text), "The text is")
     meter = _Meter(progress)
-    return _table(name, _text_body(io.StringIO(text, newline=""), options, meter), options, meter)
+    return _table(
+        name, _text_body(io.StringIO(text, newline=""), options, meter), options, meter, _NO_PRECEDENT
+    )
 
 
 def sheet_names(path: str | os.PathLike[str]) -> list[str]:
@@ -112,8 +116,8 @@ def _text_body(text: TextIO, options: ReadOptions, meter: _Meter) -> Body:
     return read_body(chain(top, rows), separator, options, meter.tick)
 
 
-def _table(name: str, body: Body, options: ReadOptions, meter: _Meter) -> Table:
-    reader, count = ColumnReader(body, options), len(body.columns)
+def _table(name: str, body: Body, options: ReadOptions, meter: _Meter, precedent: Precedent) -> Table:
+    reader, count = ColumnReader(body, options, precedent), len(body.columns)
     found: list[Column | Deferred] = []
     while body.columns:  # popping frees each column's text as soon as it is read
         meter.move(_ROWS_SHARE + (1 - _ROWS_SHARE) * len(found) / count)
@@ -124,4 +128,6 @@ def _table(name: str, body: Body, options: ReadOptions, meter: _Meter) -> Table:
         raise InputError("The table is empty.")
     meter.move(1.0)
     notes, declared = (*body.notes, *reader.notes), body.declared
-    return Table(name, tuple(kept), body.lines, notes, target=declared.target, ignored=declared.ignored)
+    return Table(
+        name, tuple(kept), body.lines, notes, None, declared.target, declared.ignored, reader.conventions
+    )
