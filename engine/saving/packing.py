@@ -148,6 +148,7 @@ def _opening(opening: Opening, sources: _SourcePacker) -> records.LookRecord:
         **_model(opening.candidate),
         class_count=experiment.source.class_count,
         digest=opening.cases.origin,
+        scored=opening.is_scored,
         rows=np.frombuffer(rows.to_bytes((rows.bit_length() + 7) // 8, "little"), np.uint8),
     )
 

@@ -202,6 +202,7 @@ class LookRecord(PinRecord, kw_only=True):
     class_count: Annotated[int, Meta(ge=0, le=MAX_CLASSES)]
     digest: str
     rows: ByteArray
+    scored: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

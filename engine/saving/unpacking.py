@@ -195,7 +195,7 @@ def _opening(record: records.LookRecord, sources: _SourceUnpacker) -> Opening:
     absent = _AbsentData("classification" if record.class_count else "regression", record.class_count)
     source = absent if record.source is None else sources.source(record.source, record.settings)
     cases = SealedCases(record.digest, int.from_bytes(record.rows.tobytes(), "little"))
-    return Opening(_candidate(record, _experiment(source, record)), cases)
+    return Opening(_candidate(record, _experiment(source, record)), cases, record.scored)
 
 
 def _table(record: records.TableRecord) -> Table:

@@ -131,6 +131,7 @@ class FileRequests(QObject):
     read_again = Signal(object, object)  # another sheet's name or None, and fields of ReadOptions
     save_validation_predictions = Signal()
     predict_new_file = Signal()
+    save_model = Signal(str, str)  # a candidate's key on the board, and its title
 
 
 class Session(QObject):
@@ -472,4 +473,4 @@ class Session(QObject):
 
 def _look(opening: Opening) -> object:
     """Equal for one look, even when its table has been read from a file again."""
-    return opening.cases, opening.candidate.recipe, opening.candidate.name
+    return opening.cases, opening.candidate.recipe, opening.candidate.name, opening.is_scored

@@ -88,7 +88,7 @@ class Board:
 
     def is_first_look(self, row: BoardRow) -> bool:
         looks = self.ledger.looks_at(self.sealed)
-        is_first_here = bool(looks) and looks[0].candidate.is_same_fit(row.candidate)
+        is_first_here = bool(looks) and looks[0].is_scored and looks[0].candidate.is_same_fit(row.candidate)
         return is_first_here and self.seen.first_fit in ("", fit_digest(row.candidate, self.split))
 
 

@@ -166,6 +166,7 @@ class Opening:
 
     candidate: Candidate
     cases: SealedCases
+    is_scored: bool = True  # False if the cases were only predicted, among the rows of a new file
 
 
 @dataclass(frozen=True)
@@ -205,8 +206,14 @@ class Ledger:
             return ledger
         return replace(ledger, openings=(*self.openings, Opening(ledger.find(candidate) or candidate, cases)))
 
+    def with_look(self, look: Opening) -> Self:
+        """One that shows no score, and so only matters if some of its cases are new."""
+        is_new = look.cases.seen_in(opening.cases for opening in self.openings) < look.cases.count
+        return replace(self, openings=(*self.openings, look)) if is_new else self
+
     def opening_for(self, candidate: Candidate) -> Opening | None:
-        return next((opening for opening in self.openings if opening.candidate.is_same_fit(candidate)), None)
+        scored = (opening for opening in self.openings if opening.is_scored)
+        return next((opening for opening in scored if opening.candidate.is_same_fit(candidate)), None)
 
     def looks_at(self, cases: SealedCases) -> tuple[Opening, ...]:
         """The openings that showed any of these cases."""

@@ -46,15 +46,22 @@ def seen_test_cases(experiment: Experiment, split: Split, ledger: Ledger) -> See
     what = "The test set has"
     if count < cases.count:
         what = f"{count:,} of the {counted(cases.count, 'test case')} {'has' if count == 1 else 'have'}"
-    names = list(dict.fromkeys(look.candidate.title for look in looks))
+    names = list(dict.fromkeys(look.candidate.title if look.is_scored else "predictions" for look in looks))
     when = f", for {listed(names)}" if names else " in an earlier experiment"
     note = f"{what} been seen{when}, so test scores no longer check a later choice independently."
     return SeenCases(count, note, next((fit for fit, rows in recorded.items() if cases.seen_in([rows])), ""))
 
 
 def record_opening(candidate: Candidate, split: Split) -> None:
-    if record := _record(candidate.experiment, split):
-        record.add(fit_digest(candidate, split), split.test.row_numbers)
+    record, fit = _record(candidate.experiment, split), fit_digest(candidate, split)
+    if record and fit not in record.read():
+        record.places_of(split.test.row_numbers).mark(fit, np.ones(len(split.test), np.bool_))
+
+
+def places_in_record(experiment: Experiment, split: Split) -> "RecordPlaces | None":
+    """Of the test rows. None for data of which no record is kept."""
+    record = _record(experiment, split)
+    return record.places_of(split.test.row_numbers) if record else None
 
 
 def fit_digest(candidate: Candidate, split: Split) -> str:
@@ -84,6 +91,33 @@ class _StoredOpening(msgspec.Struct):
     by_content: list[_SortedRows]
 
 
+class RecordPlaces(msgspec.Struct):
+    """Where some rows of a table stand in its record, so that they can be marked as seen even without the table."""
+
+    folder: str
+    origin: str
+    size: int  # of the table
+    columns: list[list[str]]  # that decide each order by content
+    places: bytes  # (orders, rows), the file's order first
+
+    def has(self, fit: str) -> bool:
+        return any(_folder(self.folder).glob(f"*-{fit}.json"))
+
+    def mark(self, fit: str, is_seen: Flags) -> None:
+        """`fit` is a digest of what was tested."""
+        folder, orders = _folder(self.folder), np.frombuffer(self.places, np.int64).reshape(-1, len(is_seen))
+        in_file, *others = (
+            _packed(np.bincount(places[is_seen], minlength=self.size) > 0) for places in orders
+        )
+        by_content = [_SortedRows(set(names), rows) for names, rows in zip(self.columns, others, strict=True)]
+        stored = _StoredOpening(self.origin, in_file, by_content)
+        write_state(folder / f"{time.time_ns()}-{fit}.json", msgspec.json.encode(stored))
+
+
+def _folder(name: str) -> Path:
+    return state_folder() / "opened-test-sets" / name
+
+
 class _OpeningRecord:
     """Which test rows of one table and target have been opened, remembered from one launch to the next.
 
@@ -93,8 +127,8 @@ class _OpeningRecord:
 
     def __init__(self, source: "TableSource", origin: str) -> None:
         self._source, self._origin = source, origin
-        self._target = _mixed(source.table[source.target].values, 0)
-        self._folder = state_folder() / "opened-test-sets" / f"{self._target.sum():016x}"
+        self._target = mixed(source.table[source.target].values, 0)
+        self._folder = _folder(f"{self._target.sum():016x}")
         self._known: dict[Path, SealedCases] = {}
 
     def read(self) -> dict[str, SealedCases]:
@@ -106,19 +140,13 @@ class _OpeningRecord:
                     self._known[path] = SealedCases.of(self._origin, self._rows_of(stored))
         return {path.stem.partition("-")[2]: rows for path, rows in sorted(self._known.items()) if rows.count}
 
-    def add(self, fit: str, test_rows: Ints) -> None:
-        """`fit` is a digest of what was tested. Rows are counted from 1."""
-        if fit in self.read():
-            return
-        source, is_test = self._source, np.bincount(test_rows - 1, minlength=len(self._target)) > 0
+    def places_of(self, rows: Ints) -> RecordPlaces:
+        """Rows are counted from 1."""
         # An experiment file keeps only the columns in use, so those must be enough to know the rows by.
-        keys = [source.table.names, [*source.feature_names, source.target]]
-        by_content = [
-            _SortedRows({self._digests[name] for name in names}, _packed(is_test[self._order(names)]))
-            for names in keys
-        ]
-        stored = _StoredOpening(self._origin, _packed(is_test), by_content)
-        write_state(self._folder / f"{time.time_ns()}-{fit}.json", msgspec.json.encode(stored))
+        keys = [self._source.table.names, [*self._source.feature_names, self._source.target]]
+        places = np.array([rows - 1, *(np.argsort(self._order(names))[rows - 1] for names in keys)], np.int64)
+        columns = [sorted({self._digests[name] for name in names}) for names in keys]
+        return RecordPlaces(self._folder.name, self._origin, len(self._target), columns, places.tobytes())
 
     def _rows_of(self, stored: _StoredOpening) -> Flags:
         is_seen = np.zeros(len(self._target), np.bool_)
@@ -142,10 +170,10 @@ class _OpeningRecord:
         return np.argsort(sum(map(self._cells, names)), kind="stable")
 
     def _cells(self, name: str) -> Bits:
-        return _mixed(self._source.table[name].values, zlib.crc32(name.encode(errors="replace")))
+        return mixed(self._source.table[name].values, zlib.crc32(name.encode(errors="replace")))
 
 
-def _mixed(values: Floats, salt: int) -> Bits:
+def mixed(values: Floats, salt: int) -> Bits:
     """A hash of each value, by SplitMix64."""
     bits: Bits = (np.nan_to_num(values, nan=np.inf) + 0.0).view(np.uint64) + np.uint64(salt + 1)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
