@@ -9,6 +9,11 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
 
 
+def printable(text: str) -> str:
+    """Text from a file, without what could steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def listed(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMED:
         names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]

@@ -21,6 +21,7 @@ from engine.common.errors import InputError
 Progress = Callable[[float], None]
 Members = dict[str, bytes | NDArray[np.uint8]]
 
+EXPERIMENT = "an experiment file"
 MOST_BYTES, MOST_JSON_BYTES, _MOST_DIRECTORY_BYTES = 4_000_000_000, 32_000_000, 10_000_000
 # Larger contents are stored as they are. So no honest file unpacks to much more than its own size.
 _MOST_DEFLATED, _MOST_GROWTH = 32_000_000, 4
@@ -94,13 +95,15 @@ def write_members(path: Path, members: Members, progress: Progress = ignore_prog
 class Archive(ExitStack):
     """The members of one or more ZIP files. Each can be taken once, which bounds the memory that a file can claim."""
 
-    def __init__(self, paths: Sequence[Path], progress: Progress = ignore_progress) -> None:
+    def __init__(
+        self, paths: Sequence[Path], progress: Progress = ignore_progress, kind: str = EXPERIMENT
+    ) -> None:
         super().__init__()
         self._members: dict[str, tuple[zipfile.ZipFile, zipfile.ZipInfo]] = {}
         self._progress, self._done, self._total = progress, 0, 1
         with ExitStack() as opened:
             for path in paths:
-                self._add(opened.enter_context(_opened(path)), path.stat().st_size)
+                self._add(opened.enter_context(_opened(path, kind)), path.stat().st_size)
             self.push(opened.pop_all())
 
     def json(self, name: str) -> Any:
@@ -162,7 +165,7 @@ class _LimitedReader(io.BufferedReader):
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+def _opened(path: Path, kind: str) -> Iterator[zipfile.ZipFile]:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise InputError("it is not a file")
@@ -170,7 +173,7 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         raise InputError(f"it is larger than the limit of {MOST_BYTES / 1e9:g} GB")
     with _LimitedReader(io.FileIO(path)) as stream:
         if stream.read(2) != b"PK":
-            raise InputError("it is not an experiment file" if status.st_size else "it is empty")
+            raise InputError(f"it is not {kind}" if status.st_size else "it is empty")
         try:
             archive = zipfile.ZipFile(stream)
         except DamageError:

@@ -9,7 +9,7 @@ from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 from engine.view_state import ViewState
 
-SUFFIX = ".elab"
+SUFFIX, MODEL_SUFFIX = ".elab", ".elmodel"
 LONGEST_NOTE, LONGEST_TITLE, MOST_SLIDES = 20_000, 200, 100
 
 
@@ -51,3 +51,7 @@ class Document:
 
 def is_experiment_file(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() == SUFFIX
+
+
+def is_model_file(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == MODEL_SUFFIX

@@ -2,13 +2,15 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from engine.common.errors import InputError
 from engine.common.files import replacing
+from engine.common.wording import printable
 from engine.saving import records
-from engine.saving.archive import Archive, DamageError, Progress, ignore_progress, write_members
+from engine.saving.archive import Archive, DamageError, Members, Progress, ignore_progress, write_members
 from engine.saving.contents import extracts_of
 from engine.saving.document import Document
 from engine.saving.migration import migrate
@@ -19,15 +21,26 @@ from engine.saving.unpacking import unpack
 def save_document(
     document: Document, path: str | os.PathLike[str], progress: Progress = ignore_progress
 ) -> None:
+    def pack() -> Members:
+        extracts = extracts_of(document)
+        return pack_manifest(document, extracts, progress) | pack_tables(extracts)
+
+    write_checked(path, pack, _read, progress)
+
+
+def write_checked(
+    path: str | os.PathLike[str],
+    pack: Callable[[], Members],
+    read: Callable[[Sequence[Path], Progress], object],
+    progress: Progress,
+) -> None:
     """What was at `path` is replaced only once the new file is whole, and has been read back."""
     with replacing(path) as temporary:
         if Path(path).exists():
             shutil.copymode(path, temporary)  # a private file is private while it is written, too
         try:
-            extracts = extracts_of(document)
-            members = pack_manifest(document, extracts, progress) | pack_tables(extracts)
-            write_members(temporary, members, lambda share: progress(share / 2))
-            _read([temporary], lambda share: progress((1 + share) / 2))
+            write_members(temporary, pack(), lambda share: progress(share / 2))
+            read([temporary], lambda share: progress((1 + share) / 2))
         except InputError as error:
             raise InputError(f"Cannot save {Path(path).name}: {_sentence(error)}") from error
 
@@ -38,8 +51,15 @@ def open_document(path: str | os.PathLike[str], progress: Progress = ignore_prog
 
 def open_pieces(paths: Sequence[Path], name: str, progress: Progress = ignore_progress) -> Document:
     """A document whose members are spread over several files."""
-    try:
+    with opening(name):
         return _read(paths, progress)
+
+
+@contextmanager
+def opening(name: str) -> Iterator[None]:
+    """Whatever goes wrong within becomes a sentence about the file."""
+    try:
+        yield
     except OSError as error:
         raise InputError(f"Cannot open {name}: {error.strerror or error}.") from error
     except DamageError as error:
@@ -49,7 +69,7 @@ def open_pieces(paths: Sequence[Path], name: str, progress: Progress = ignore_pr
 
 
 def _sentence(error: InputError) -> str:
-    text = "".join(letter if letter.isprintable() else " " for letter in str(error)[:400])
+    text = printable(str(error)[:400])
     return text if text.endswith((".", "?")) else f"{text}."
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from engine.common.errors import InputError
-from engine.saving.archive import DamageError
+from engine.saving.archive import EXPERIMENT, DamageError
 from engine.saving.records import FORMAT
 
 
@@ -24,15 +24,20 @@ VERSION = max(_STEPS) + 1
 
 
 def migrate(manifest: Any) -> None:
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise InputError("it is not an experiment file")
+    for older in range(checked_version(manifest, FORMAT, VERSION, EXPERIMENT), VERSION):
+        _STEPS[older](manifest)
+
+
+def checked_version(manifest: Any, format_name: str, newest: int, kind: str) -> int:
+    """It is read before anything else, since a newer file may differ in any way."""
+    if not isinstance(manifest, dict) or manifest.get("format") != format_name:
+        raise InputError(f"it is not {kind}")
     version = manifest.get("version")
     if type(version) is not int or version < 1:
         raise DamageError("version must be a whole number from 1 up")
-    if version > VERSION:
+    if version > newest:
         raise InputError(
             f"it was saved by a newer Ensemble Lab, in format {version}, and this one reads up to "
-            f"format {VERSION}. Update Ensemble Lab to open it."
+            f"format {newest}. Update Ensemble Lab to open it."
         )
-    for older in range(version, VERSION):
-        _STEPS[older](manifest)
+    return version
