@@ -10,6 +10,7 @@ _EXPORTS = {
     "data.previews": ("named_source",),
     "tables": ("ReadOptions", "TableSource", "read_table"),
     "ensembles": ("AdaBoost", "GradientBoosting", "RandomForest"),
+    "ensembles.bands": ("prediction_band",),
     "ensembles.decision_tree": ("DecisionTree",),
     "ensembles.fit": ("Curve", "Fit"),
     "experiment": ("Experiment",),

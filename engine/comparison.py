@@ -185,8 +185,7 @@ def verdict_on(
     """The verdict on the validation cases, with all that the split knows to caution against."""
     return judge(
         entries,
-        split.validation.outcome,
-        split.schema,
+        split.validation,
         metric,
         constant=baselines_of(split, metric).constant_predictions,
         leakage=leakage or split.leakage,
@@ -196,17 +195,17 @@ def verdict_on(
 
 def result_at(fit: Fit, position: int, metric: Metric, ending: Ending | None = None) -> ModelResult:
     ending = ending or Ending(fit.model)
-    shown, curve = fit.resized(min(position, ending.round, len(fit))), fit.curve(metric.name)
+    shown, curve = fit.resized(min(position, ending.round, len(fit))), fit.curve(metric)
     if "validation" not in fit.run.datasets:
         fitted = shown.predictions_on("train")
-        train = metric.score(fitted, fit.train.outcome)
+        train = metric.score(fitted, fit.train)
         return ModelResult(fit, ending, shown, curve, fitted[:, :0], train, np.nan)
     predictions, count = shown.predictions_on("validation"), len(shown)
     if count:
         scores = float(curve.train[count - 1]), float(curve.validation[count - 1])
     else:
-        train = metric.score(shown.predictions_on("train"), fit.train.outcome)
-        scores = train, metric.score(predictions, fit.run.datasets["validation"].outcome)
+        train = metric.score(shown.predictions_on("train"), fit.train)
+        scores = train, metric.score(predictions, fit.run.datasets["validation"])
     return ModelResult(fit, ending, shown, curve, predictions, *scores)
 
 

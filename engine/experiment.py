@@ -13,7 +13,7 @@ from engine.data.source import Sampling, Source, Split
 from engine.ensembles import MODELS
 from engine.ensembles.decision_tree import DecisionTree
 from engine.ensembles.ensemble import Ensemble
-from engine.ensembles.loss import Loss, find_loss
+from engine.ensembles.loss import LOSSES, Loss, find_loss
 from engine.metrics import Metric, find_metric
 from engine.settings import SETTINGS, Choice, Number, Setting
 
@@ -73,7 +73,8 @@ class Experiment:
     def chosen_metric(self) -> Metric:
         # Only a table's classes count, before any edit: the metric must not change under a hand that is drawing.
         sizes = getattr(unedited(self.source), "class_sizes", ()) if self.source.is_table else ()
-        return find_metric(self.metric, self.source.task, sizes)
+        name = self.metric or self.chosen_loss.default_metric
+        return find_metric(name, self.source.task, sizes).following(self)
 
     @property
     def chosen_loss(self) -> Loss:
@@ -138,8 +139,11 @@ class Experiment:
             reasons["boosting_features"] = ["There is only one feature."]
         if self.learner != "tree" and self.source.task == "classification":
             reasons["adaboost_depth"] = ["Random stumps always have one split."]
-        if not self.chosen_loss.has_threshold:
-            reasons["huber_delta"] = ["Only Huber loss has a δ."]
+        for loss in LOSSES.values():
+            if loss.setting and loss.setting not in (self.chosen_loss.setting, self.chosen_metric.setting):
+                reasons[loss.setting.name] = [
+                    f"Only {loss.label} loss has a {loss.setting.label.split()[-1]}."
+                ]
         return {**self.source.unused_settings, **{name: why[0] for name, why in reasons.items() if all(why)}}
 
     def values_in_effect(self, split: Split | None) -> dict[str, Any]:

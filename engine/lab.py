@@ -16,6 +16,7 @@ from engine.ensembles.fit import Fit
 from engine.ensembles.run import Run
 from engine.experiment import Experiment
 from engine.kernels.parallel import in_parallel
+from engine.metrics import Metric
 
 Value = TypeVar("Value")
 _SECONDS_PER_TURN = 0.04
@@ -77,7 +78,7 @@ class Lab:
 
         Abandoning the iterator loses nothing: the next call continues the same runs.
         """
-        models, metric = experiment.models if models is None else models, experiment.chosen_metric.name
+        models, metric = experiment.models if models is None else models, experiment.chosen_metric
         runs = self._runs_for(experiment, models)
         counts = {key: model.member_count for key, model in models.items()}
         unfinished = dict.fromkeys(models, 0.0)  # with the seconds that each has had
@@ -135,7 +136,7 @@ def keep_run(split: Split, model: Ensemble, run: Run) -> None:
     CACHE.put(split, (Run, model.with_count(1)), run, is_spare=True)
 
 
-def _take_turn(run: Run, count: int, metric: str) -> float:
+def _take_turn(run: Run, count: int, metric: Metric) -> float:
     """The seconds that it took, or infinity if the run needs no further turn."""
     start = time.perf_counter()
     while run.advance(count, metric):

@@ -5,20 +5,23 @@ the second class if there are two, and a row for each class if there are more.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.common.arrays import Floats, as_floats
 from engine.common.errors import InputError
-from engine.data.dataset import MAX_CLASSES, Task
-from engine.kernels.arithmetic import log
+from engine.data.dataset import MAX_CLASSES, Dataset, Task
+from engine.kernels.arithmetic import exp, log
 from engine.kernels.compiled import inlined, kernel
-from engine.settings import SETTINGS, Choice
+from engine.settings import QUANTILE, SETTINGS, TWEEDIE_POWER, Choice, Number
 
 PROBABILITY_CLIP = 1e-15
 RARE_SHARE = 0.1
-ERROR, LOG_LOSS, BRIER, SQUARED, ABSOLUTE = range(5)
+ERROR, LOG_LOSS, BRIER, SQUARED, ABSOLUTE, DEVIANCE, PINBALL = range(7)
+# Tweedie's formulas divide by 1 − p and by 2 − p, so this close to an end they give way to their limits.
+POISSON_UP_TO, GAMMA_FROM = 1 + 1e-6, 2 - 1e-6
+LEAST_SHARE = 1e-15  # a deviance takes a prediction to be at least this share of the outcome
 
 
 @dataclass(frozen=True)
@@ -27,20 +30,50 @@ class Metric:
     label: str
     task: Task
     code: int
+    parameter: float = 0.0  # a deviance's power, or the level of pinball loss
+    setting: Number | None = None  # that gives the parameter
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it suits any target and any model of its task."""
+        return self.code not in (DEVIANCE, PINBALL)
+
+    @property
+    def level(self) -> float | None:
+        """The quantile at which it is least; None if that is the mean."""
+        return {ABSOLUTE: 0.5, PINBALL: self.parameter}.get(self.code)
+
+    def following(self, settings: object) -> "Metric":
+        """With the parameter that an experiment or a model has."""
+        if self.setting is None:
+            return self
+        return replace(self, parameter=float(getattr(settings, self.setting.name, self.parameter)))
+
+    def check(self, cases: Dataset, subject: str = "") -> None:
+        """Refuses outcomes that it cannot score. `subject` is what the message names in its place."""
+        if self.code != DEVIANCE:
+            return
+        takes_zero = self.parameter < GAMMA_FROM
+        if (wrong := np.flatnonzero(cases.outcome < 0 if takes_zero else cases.outcome <= 0)).size:
+            value, row = cases.observed[wrong[0]], cases.row_numbers[wrong[0]]
+            name = (subject or self.label) + " at power 2" * (self.setting is not None and not takes_zero)
+            needs = "takes no negative numbers" if takes_zero else "takes only numbers above 0"
+            raise InputError(f"{cases.schema.target!r} is {value:g} in row {row}, but {name} {needs}.")
 
     def case_losses(self, predictions: Floats, outcome: Floats, threshold: float = 0.5) -> Floats:
-        """Each case's loss. For RMSE it is the squared error."""
+        """Each case's loss, before its weight. For RMSE it is the squared error."""
         losses = np.empty(len(outcome))
         arrays = (as_floats(array) for array in (np.atleast_2d(predictions), outcome))
-        _case_losses(self.code, *arrays, float(threshold), losses)  # type: ignore[call-arg, arg-type]
+        _case_losses(self.code, self.parameter, *arrays, float(threshold), losses)  # type: ignore[call-arg, arg-type]
         return losses
 
     def from_mean(self, mean_loss: Floats) -> Floats:
         """The score that goes with a mean of case losses."""
         return np.sqrt(mean_loss) if self.code == SQUARED else mean_loss
 
-    def score(self, predictions: Floats, outcome: Floats, threshold: float = 0.5) -> float:
-        return float(self.from_mean(np.asarray(self.case_losses(predictions, outcome, threshold).mean())))
+    def score(self, predictions: Floats, cases: Dataset, threshold: float = 0.5) -> float:
+        self.check(cases)
+        return float(self.from_mean(cases.mean(self.case_losses(predictions, cases.outcome, threshold))))
 
     def show(self, score: float) -> str:
         if not np.isfinite(score):
@@ -53,7 +86,8 @@ class Metric:
 
     def titled(self, target: str) -> str:
         """The label with its units."""
-        return f"{self.label} of {target}" if self.task == "regression" else self.label
+        label = self.label + f" ({self.parameter:g})" * (self.setting is not None)
+        return f"{label} of {target}" if self.task == "regression" else self.label
 
 
 METRICS = {
@@ -64,6 +98,10 @@ METRICS = {
         Metric("brier", "Brier score", "classification", BRIER),
         Metric("rmse", "RMSE", "regression", SQUARED),
         Metric("mae", "MAE", "regression", ABSOLUTE),
+        Metric("poisson", "Poisson deviance", "regression", DEVIANCE, 1.0),
+        Metric("gamma", "gamma deviance", "regression", DEVIANCE, 2.0),
+        Metric("tweedie", "Tweedie deviance", "regression", DEVIANCE, TWEEDIE_POWER.default, TWEEDIE_POWER),
+        Metric("pinball", "pinball loss", "regression", PINBALL, QUANTILE.default, QUANTILE),
     )
 }
 METRIC = SETTINGS["metric"] = Choice(
@@ -80,8 +118,8 @@ METRIC = SETTINGS["metric"] = Choice(
 
 
 def metrics_for(task: Task) -> list[Metric]:
-    """The metrics that suit a task, its usual default first."""
-    return [metric for metric in METRICS.values() if metric.task == task]
+    """The metrics that suit any data of a task, its usual default first."""
+    return [metric for metric in METRICS.values() if metric.task == task and metric.is_general]
 
 
 def default_metric(task: Task, class_sizes: Sequence[int] = ()) -> Metric:
@@ -110,13 +148,15 @@ def predicted_classes(predictions: Floats, threshold: float = 0.5) -> Floats:
 
 
 @kernel
-def _case_losses(metric: int, predictions: Floats, outcome: Floats, threshold: float, losses: Floats) -> None:
-    fill_case_losses(metric, predictions, outcome, threshold, losses)
+def _case_losses(
+    metric: int, parameter: float, predictions: Floats, outcome: Floats, threshold: float, losses: Floats
+) -> None:
+    fill_case_losses(metric, parameter, predictions, outcome, threshold, losses)
 
 
 @inlined
 def fill_case_losses(
-    metric: int, predictions: Floats, outcome: Floats, threshold: float, losses: Floats
+    metric: int, parameter: float, predictions: Floats, outcome: Floats, threshold: float, losses: Floats
 ) -> None:
     if len(predictions) > 1:
         for case in range(len(outcome)):
@@ -133,9 +173,42 @@ def fill_case_losses(
     elif metric == ABSOLUTE:
         for case in range(len(outcome)):
             losses[case] = abs(predicted[case] - outcome[case])
+    elif metric == PINBALL:
+        for case in range(len(outcome)):
+            gap = outcome[case] - predicted[case]
+            losses[case] = max(parameter * gap, (parameter - 1) * gap)
+    elif metric == DEVIANCE:
+        _fill_deviances(parameter, predicted, outcome, losses)
     else:
         for case in range(len(outcome)):
             losses[case] = (predicted[case] - outcome[case]) * (predicted[case] - outcome[case])
+
+
+@inlined
+def _fill_deviances(power: float, predicted: Floats, outcome: Floats, losses: Floats) -> None:
+    """Tweedie's, written in y / μ so that no large terms cancel."""
+    if power <= POISSON_UP_TO:
+        for case in range(len(outcome)):
+            mean, ratio, log_ratio = _against(outcome[case], predicted[case])
+            losses[case] = 2 * mean * max(ratio * log_ratio - ratio + 1, 0.0)
+    elif power >= GAMMA_FROM:
+        for case in range(len(outcome)):
+            _, ratio, log_ratio = _against(outcome[case], predicted[case])
+            losses[case] = 2 * max(ratio - 1 - log_ratio, 0.0)
+    else:
+        first, second = 1 / (1 - power), 1 / (2 - power)
+        for case in range(len(outcome)):
+            mean, ratio, log_ratio = _against(outcome[case], predicted[case])
+            raised = ratio * exp((1 - power) * log_ratio)  # (y / μ)^(2 − p)
+            shape = (raised - ratio) * first - (raised - 1) * second
+            losses[case] = 2 * exp((2 - power) * log(mean)) * max(shape, 0.0)
+
+
+@inlined
+def _against(y: float, predicted: float) -> tuple[float, float, float]:
+    """μ, y / μ and its logarithm, all held finite."""
+    mean = max(max(predicted, LEAST_SHARE * y), 1e-299)
+    return mean, y / mean, log(max(y / mean, 1e-299))
 
 
 @inlined

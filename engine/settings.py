@@ -308,6 +308,27 @@ HUBER_DELTA = Number(
     none_means="auto",
     section=BOOSTING,
 )
+TWEEDIE_POWER = Number(
+    "tweedie_power",
+    "Tweedie power",
+    "The variance grows as this power of the mean. 1 is Poisson loss, and 2 is gamma loss, which takes no zeros.",
+    1,
+    2,
+    whole=False,
+    slider_high=1.99,
+    default=1.5,
+    section=BOOSTING,
+)
+QUANTILE = Number(
+    "quantile",
+    "Quantile level",
+    "The share of outcomes that should lie at or below the prediction.",
+    0.005,
+    0.995,
+    whole=False,
+    default=0.9,
+    section=BOOSTING,
+)
 SUBSAMPLE = Number(
     "subsample",
     "Subsample",
@@ -443,7 +464,7 @@ FEATURES_PER_SPLIT = Number(
 FOREST_MIN_LEAF = Number(
     "forest_min_leaf",
     "Forest minimum leaf",
-    "The fewest training cases in a leaf of a forest tree. Auto is 1, or more if memory demands it.",
+    "The fewest training cases in a leaf of a forest tree. Auto is 1, or more for rates or to save memory.",
     1,
     1_000,
     short_label="Minimum leaf",

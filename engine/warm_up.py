@@ -54,7 +54,7 @@ def compile_share(share: str) -> None:
         run.grow(1)
     if is_gradient:
         fit = model.with_count(1).fit(split.train, split.validation)
-        experiment.chosen_metric.score(fit.predictions_on("train"), split.train.outcome)
+        experiment.chosen_metric.score(fit.predictions_on("train"), split.train)
     else:
         assist(make_grower(binning_of(split.train), 1, 1))
         prediction_map(Fit(model, run, 1), grid_of(split))

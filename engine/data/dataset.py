@@ -1,6 +1,7 @@
 """Cases and their outcomes, in the one form that the rest of the engine works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,12 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from engine.common.arrays import Flags, Floats, Ints, as_floats
 from engine.common.errors import InputError
 from engine.data.features import Feature, conform_columns, read_features
+from engine.data.weights import copies_in, quantile_of, read_amounts, relative
 
 Task = Literal["classification", "regression"]
 
 MAX_CLASSES = 100
 # Squared errors, and sums of their cubes, must stay within float64.
 LARGEST_OUTCOME, _SMALLEST_SPREAD = 1e40, 1e-40
+_ARRAYS = "columns", "observed", "row_numbers", "weight", "exposure"  # as `from_columns` takes them
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Schema:
     target: str = "y"
     classes: tuple[Any, ...] = ()  # with two classes, the second is the positive one
     is_reversed: bool = False  # the user chose the other positive class; models learn in the usual order
+    weight: str = ""  # the name of the column of case weights, if there is one
+    exposure: str = ""
 
     @property
     def feature_names(self) -> list[str]:
@@ -45,33 +50,93 @@ class Dataset:
 
     `X` is (rows, features): an array, nested lists or a data frame. NaN and None are missing, and a
     column of text is a category. `y` holds numbers, or class labels of any sortable kind.
+
+    With an `exposure`, y is an amount over that exposure, and models predict its rate. A row whose `weight` or
+    exposure is 0 is left out.
     """
 
     schema: Schema
     columns: Floats  # (features, rows); a category's value is the index of its level
-    outcome: Floats  # the target's value, or the index of its class
+    observed: Floats  # the target's value, or the index of its class
+    outcome: Floats  # what is predicted: the same, or with an exposure its rate
     row_numbers: Ints  # where each case stands in its source, counted from 1
+    weight: Floats | None  # as they were given; fits and scores use `case_weights`
+    exposure: Floats | None
 
-    def __init__(self, X: ArrayLike, y: ArrayLike, task: Task, *, target: str = "y") -> None:
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        task: Task,
+        *,
+        weight: ArrayLike | None = None,
+        exposure: ArrayLike | None = None,
+        target: str = "y",
+    ) -> None:
         features, columns = read_features(X)
-        classes, outcome = _read_outcomes(y, task, target)
-        self._hold(Schema(task, features, target, classes), columns, outcome, None)
+        numbers = np.arange(1, columns.shape[1] + 1)
+        weights = read_amounts(weight, "weight", numbers)
+        classes, observed = _read_outcomes(y, task, target, len(numbers), weights)
+        names = "weight" * (weight is not None), "exposure" * (exposure is not None)
+        schema = Schema(task, features, target, classes, False, *names)
+        self._hold(schema, columns, observed, numbers, weights, exposure)
 
     @classmethod
     def from_columns(
-        cls, schema: Schema, columns: Floats, outcome: NDArray[Any], row_numbers: Ints | None = None
+        cls,
+        schema: Schema,
+        columns: Floats,
+        observed: NDArray[Any],
+        row_numbers: Ints | None = None,
+        weight: Floats | None = None,
+        exposure: Floats | None = None,
     ) -> Self:
         """A data set from arrays that are already in the engine's form."""
         dataset = cls.__new__(cls)
-        dataset._hold(schema, columns, outcome, row_numbers)
+        numbers = np.arange(1, len(observed) + 1) if row_numbers is None else row_numbers
+        dataset._hold(schema, columns, observed, numbers, weight, exposure)
         return dataset
 
-    def _hold(self, schema: Schema, columns: Floats, outcome: NDArray[Any], row_numbers: Ints | None) -> None:
-        self.schema = schema
-        self.columns = as_floats(columns)
-        self.outcome = as_floats(outcome)
-        self.row_numbers = np.arange(1, len(outcome) + 1) if row_numbers is None else row_numbers
+    @classmethod
+    def joined(cls, first: Self, second: Self) -> Self:
+        def both(name: str) -> Any:
+            arrays = getattr(first, name), getattr(second, name)
+            if all(array is None for array in arrays):
+                return None
+            pairs = zip((first, second), arrays, strict=True)
+            return np.hstack([np.ones(len(part)) if array is None else array for part, array in pairs])
+
+        return cls.from_columns(first.schema, *map(both, _ARRAYS))
+
+    def _hold(
+        self,
+        schema: Schema,
+        columns: Floats,
+        observed: NDArray[Any],
+        numbers: Ints,
+        weight: ArrayLike | None,
+        exposure: ArrayLike | None,
+    ) -> None:
+        _check_rows(columns.shape[1], len(observed), schema.target)
+        self.schema, self.row_numbers = schema, numbers
+        self.columns, self.observed = as_floats(columns), as_floats(observed)
+        self.weight = read_amounts(weight, schema.weight or "weight", numbers)
+        self.exposure = read_amounts(exposure, schema.exposure or "exposure", numbers)
+        if self.weight is not None:
+            self._keep(self.weight > 0)
+        if self.exposure is not None:
+            _check_exposure(self, self.exposure)
+            self._keep(self.exposure > 0)
+        self.outcome = self.observed if self.exposure is None else self.observed / self.exposure
         _check(self)
+
+    def _keep(self, counts: Flags) -> None:
+        if not counts.all():
+            vars(self).update(zip(_ARRAYS, self._arrays_at(counts), strict=True))
+
+    def _arrays_at(self, rows: Ints | Flags | slice) -> list[Any]:
+        arrays = (getattr(self, name) for name in _ARRAYS)
+        return [None if array is None else np.require(array[..., rows], None, ["C", "W"]) for array in arrays]
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -89,12 +154,54 @@ class Dataset:
 
     @property
     def y(self) -> NDArray[Any]:
-        return self.schema.labels(self.outcome)
+        return self.schema.labels(self.observed)
+
+    @cached_property
+    def copies(self) -> Floats | None:
+        """How many rows each case stands for, if its weight is such a count."""
+        return copies_in(self.weight) if self.weight is not None and len(self) else None
+
+    @cached_property
+    def case_weights(self) -> Floats:
+        """Weight × exposure, counted in rows, so that neither's unit has any effect. Without them, all are 1."""
+        weights = np.ones(len(self)) if self.copies is None else self.copies
+        if self.weight is not None and self.copies is None and len(self):
+            weights = relative(self.weight)
+        if self.exposure is not None and len(self) and np.ptp(self.exposure):
+            weights = weights * relative(self.exposure, weights)
+        return weights
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return not (self.weight is None and self.exposure is None) and bool((self.case_weights != 1).any())
+
+    @property
+    def total_weight(self) -> float:
+        """Of weight × exposure in their own units, in which parts of one table can be held against each other."""
+        given = [amounts for amounts in (self.weight, self.exposure) if amounts is not None]
+        return float(np.prod(given, axis=0).sum() if given else len(self))
+
+    def mean(self, values: Floats) -> Floats:
+        """The weighted mean along the last axis, which has a value for each case."""
+        return np.asarray(np.average(values, -1, self.case_weights if self.is_weighted else None))
+
+    def quantile(self, level: float) -> float:
+        """Of the outcome."""
+        if level == 0.5 and not self.is_weighted:
+            return float(np.median(self.outcome))  # which needs no sorting
+        return quantile_of(self.outcome, self.case_weights, level)
+
+    def class_weights(self) -> Floats:
+        """The total of each class."""
+        labels = self.outcome.astype(np.int64)
+        return as_floats(np.bincount(labels, self.case_weights, len(self.schema.classes)))
 
     def take(self, rows: Ints | Flags | slice) -> Self:
-        return self.from_columns(
-            self.schema, self.columns[:, rows], self.outcome[rows], self.row_numbers[rows]
-        )
+        return self.from_columns(self.schema, *self._arrays_at(rows))
+
+    def recast(self, schema: Schema, columns: Floats, observed: NDArray[Any]) -> Self:
+        """The same rows, with their weights, in other terms."""
+        return self.from_columns(schema, columns, observed, self.row_numbers, self.weight, self.exposure)
 
     def conform(self, schema: Schema) -> Self:
         """The same cases in another data set's terms: columns, levels and classes matched by name."""
@@ -103,11 +210,11 @@ class Dataset:
         if schema.task != self.task:
             raise InputError(f"The training data is for {schema.task}, but this data is for {self.task}.")
         columns = conform_columns(self.schema.features, self.columns, schema.features)
-        return self.from_columns(schema, columns, self._outcome_among(schema.classes), self.row_numbers)
+        return self.recast(schema, columns, self._outcome_among(schema.classes))
 
     def _outcome_among(self, classes: tuple[Any, ...]) -> NDArray[Any]:
         if not classes:
-            return self.outcome
+            return self.observed
         indices = self.outcome.astype(np.int64)
         known = np.array([classes.index(label) if label in classes else -1 for label in self.schema.classes])
         if (unknown := indices[known[indices] < 0]).size:
@@ -121,33 +228,56 @@ def check_spread(train: Dataset) -> None:
         raise InputError(f"{train.schema.target!r} varies by less than {_SMALLEST_SPREAD:g}. Rescale it.")
 
 
-def _read_outcomes(y: ArrayLike, task: Task, target: str) -> tuple[tuple[Any, ...], NDArray[Any]]:
+def _read_outcomes(
+    y: ArrayLike, task: Task, target: str, rows: int, weight: Floats | None
+) -> tuple[tuple[Any, ...], NDArray[Any]]:
+    """Those of rows without weight are not read, and come back as 0."""
     values = np.asarray(y)
     if values.ndim != 1:
         raise InputError(f"{target} must hold one outcome for each row, but its shape is {values.shape}.")
     if task not in ("classification", "regression"):
         raise InputError(f"The task must be 'classification' or 'regression', not {task!r}.")
+    _check_rows(rows, len(values), target)
+    counts, outcome = np.ones(rows, bool) if weight is None else weight > 0, np.zeros(rows)
     try:
         if task == "regression":
-            return (), values.astype(np.float64)
+            outcome[counts] = values[counts].astype(np.float64)
+            return (), outcome
         # In a list of text, numpy would turn NaN into the label "nan".
         cells = values if values.dtype.kind in "biuf" else np.asarray(y, dtype=object)
         is_none = cells == np.array(None) if cells.dtype == object else False
-        if (missing := np.flatnonzero((cells != cells) | is_none)).size:
+        if (missing := np.flatnonzero(((cells != cells) | is_none) & counts)).size:
             raise InputError(f"{target} is missing in row {missing[0] + 1}.")
-        classes, indices = np.unique(values, return_inverse=True)
+        classes, outcome[counts] = np.unique(values[counts], return_inverse=True)
     except InputError:
         raise
     except (TypeError, ValueError) as error:
         wanted = "numbers for regression" if task == "regression" else "labels of one kind"
         raise InputError(f"{target} must hold {wanted}: {error}.") from error
-    return tuple(classes.tolist()), indices
+    return tuple(classes.tolist()), outcome
+
+
+def _check_rows(rows: int, outcomes: int, target: str) -> None:
+    if rows != outcomes:
+        raise InputError(f"X has {rows:,} rows but {target} has {outcomes:,}.")
+
+
+def _check_exposure(cases: Dataset, exposure: Floats) -> None:
+    schema = cases.schema
+    if schema.task != "regression":
+        raise InputError(
+            f"An exposure needs a number, and {schema.target!r} has classes. Use it as a weight."
+        )
+    if (unexposed := np.flatnonzero((exposure == 0) & (np.abs(cases.observed) > 0))).size:
+        row, value = cases.row_numbers[unexposed[0]], cases.observed[unexposed[0]]
+        name = schema.exposure or "exposure"
+        raise InputError(
+            f"{schema.target!r} is {value:g} in row {row}, where {name!r} is 0, so it has no rate."
+        )
 
 
 def _check(dataset: Dataset) -> None:
     schema, outcome = dataset.schema, dataset.outcome
-    if dataset.columns.shape[1] != len(outcome):
-        raise InputError(f"X has {dataset.columns.shape[1]:,} rows but {schema.target} has {len(outcome):,}.")
     if len(schema.classes) > MAX_CLASSES:
         raise InputError(
             f"{schema.target!r} has {len(schema.classes):,} classes; the limit is {MAX_CLASSES}. "

@@ -15,6 +15,15 @@ def spread_rows(count: int, most: int) -> Ints:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
+def typical_rows(cases: Dataset, most: int) -> Ints:
+    """Rows whose plain mean stands for the weighted mean of all: a heavy one may come several times."""
+    if not cases.is_weighted:
+        return spread_rows(len(cases), most)
+    order = np.argsort(cases.case_weights, kind="stable")  # so that light and heavy rows each get their share
+    reached = np.cumsum(cases.case_weights[order])
+    return np.asarray(order[np.searchsorted(reached, (np.arange(most) + 0.5) / most * reached[-1])])
+
+
 def feature_range(split: Split, index: int) -> tuple[float, float]:
     """The ends of a quantity's axis."""
     if split.ranges:

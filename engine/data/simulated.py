@@ -7,6 +7,7 @@ outlier. So more noise moves no point, and a larger sample begins with the small
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -50,15 +51,18 @@ class SimulatedTruth:
         flipped, planted = (flags[rows] & is_unedited for flags in _alterations(chance, self.noise, outliers))
         return flipped & bool(problem.classes), planted
 
-    def predictions(self, columns: Floats, metric: str) -> Floats:
+    def predictions(self, columns: Floats, metric: str, level: float = 0.5) -> Floats:
         problem = PROBLEMS[self.name]
         clean = problem.truth(columns)
         if problem.classes:
             noisy = clean * (1 - self.noise) + (1 - clean) * self.noise / (len(clean) - 1)
             return noisy[1:] if len(noisy) == 2 else noisy
-        if problem.skewed and metric == "mae":  # it is least at the median, which lies below the mean
-            return np.asarray(clean * np.exp(-(_log_spread(self.noise) ** 2) / 2))
-        return clean
+        if metric not in ("mae", "pinball"):  # which are least at a quantile, and not at the mean
+            return clean
+        scatter, spread = NormalDist().inv_cdf(level), _log_spread(self.noise)
+        if problem.skewed:
+            return np.asarray(clean * np.exp(spread * scatter - spread**2 / 2))
+        return clean + self.noise * problem.spread * scatter
 
 
 @dataclass(frozen=True)

@@ -35,8 +35,8 @@ class Truth(Protocol):
     def shares_unit(self) -> bool:
         """Whether all features are in one unit."""
 
-    def predictions(self, columns: Floats, metric: str) -> Floats:
-        """The Bayes predictions under `metric`, shaped like a model's (see engine.metrics)."""
+    def predictions(self, columns: Floats, metric: str, level: float = 0.5) -> Floats:
+        """The Bayes predictions under `metric`, shaped like a model's. `level` is that of pinball loss."""
 
     def without_noise(self) -> "Truth":
         """It has the same boundary, and is equal for every sample of a problem."""

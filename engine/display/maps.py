@@ -10,12 +10,12 @@ from engine.common.arrays import Floats, Ints, as_floats
 from engine.common.cache import CACHE, cached
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
-from engine.data.ranges import feature_range, spread_rows
+from engine.data.ranges import feature_range, spread_rows, typical_rows
 from engine.data.source import Split
 from engine.ensembles.builder import output_count
 from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.fit import Fit
-from engine.ensembles.link import ODDS
+from engine.ensembles.link import LOG, ODDS
 from engine.kernels.parallel import even_slices
 from engine.trees.binning import binning_of
 from engine.trees.painting import NO_FEATURE, Canvas, filled, paint
@@ -119,9 +119,7 @@ class Grid:
         cells = [binning.levels.of(axis.index, axis.values) for axis in self.axes]
         x_cells, y_cells = [*cells, np.zeros(1)][:2]
         affordable = _MOST_VALUES_BY_ROW // (math.prod(self.shape) * output_count(self.train))
-        rows = spread_rows(
-            len(self.train), min(BACKGROUND_ROWS, max(20, affordable)) if self.is_partial else 1
-        )
+        rows = typical_rows(self.train, min(BACKGROUND_ROWS, max(20, affordable)) if self.is_partial else 1)
         features = self.x_axis.index, NO_FEATURE if self.y_axis is None else self.y_axis.index
         return Canvas(features, (x_cells, y_cells), as_floats(binning.columns[:, rows]))
 
@@ -162,18 +160,18 @@ def member_scores(fit: Fit, grid: Grid, first: int, stop: int) -> Floats:
 
 def prediction_map(fit: Fit, grid: Grid) -> Floats:
     """Values or probabilities, as (outputs, y cells, x cells). On a partial grid, the background rows' mean."""
-    if grid.is_partial and fit.members.link.kind == ODDS:
+    if grid.is_partial and fit.members.link.kind in (ODDS, LOG):
         key = prediction_map, grid, len(fit)
         known: Floats | None = CACHE.find(fit.run, key)
         return (
-            CACHE.put(fit.run, key, _mean_probabilities(fit, grid), is_spare=True) if known is None else known
+            CACHE.put(fit.run, key, _mean_predictions(fit, grid), is_spare=True) if known is None else known
         )
     # Predictions are linear in these scores, so the mean score gives the mean prediction.
     return fit.members.link.predictions(map_scores(fit, grid), len(fit))
 
 
-def _mean_probabilities(fit: Fit, grid: Grid) -> Floats:
-    """Each background row's scores become probabilities before they are averaged."""
+def _mean_predictions(fit: Fit, grid: Grid) -> Floats:
+    """Each background row's scores become predictions before they are averaged."""
     members, canvas = fit.members, grid.canvas
     (x_cells, x_places), (y_cells, y_places) = (_distinct_cells(fit, grid, axis) for axis in range(2))
     outputs, rows = len(members.start), canvas.background.shape[1]

@@ -1,7 +1,7 @@
 """AdaBoost (Freund and Schapire 1997), and SAMME (Zhu and others 2009) for several classes.
 
 For each round:
-    1. weight each case by exp(−y F), normalised;
+    1. weight each case by exp(−y F), times any weight of its own, normalised;
     2. fit a learner h to the weighted cases;
     3. ε = the weight of its mistakes;
     4. α = ½ ln((1 − ε) / ε), plus ½ ln(K − 1) with K classes;
@@ -99,6 +99,7 @@ class _State(NamedTuple):
     random_stumps: bool
     seed: int
     outcome: Floats
+    case_weights: Floats
     scores: Floats  # F on the training cases
     weights: Floats
     guesses: Floats  # the class that this round's learner gives each case
@@ -112,7 +113,7 @@ def _boost(
     """Run a round for each entry of `epsilon`. Returns how many ran, and why no more can."""
     chance = (state.classes - 1) / state.classes
     for round_ in range(len(epsilon)):
-        fill_weights(state.outcome, state.scores, state.weights)
+        fill_weights(state.outcome, state.case_weights, state.scores, state.weights)
         _fit_learner(state, grower, random_bits(state.seed, first + round_), trees, round_)
         error, mistakes = _weighted_error(state)
         at_chance = abs(error - chance) < 1e-12
@@ -146,8 +147,8 @@ def chance_error(classes: int) -> float:
 
 
 @kernel
-def fill_weights(outcome: Floats, scores: Floats, weights: Floats) -> None:
-    """exp(−y F), normalised. With several classes that is exp(−2 × the score of the true class)."""
+def fill_weights(outcome: Floats, case_weights: Floats, scores: Floats, weights: Floats) -> None:
+    """w exp(−y F), normalised. With several classes that is exp(−2 × the score of the true class)."""
     largest = -np.inf
     for case in range(len(outcome)):
         if len(scores) == 1:
@@ -156,7 +157,7 @@ def fill_weights(outcome: Floats, scores: Floats, weights: Floats) -> None:
             weights[case] = -2 * scores[int(outcome[case]), case]
         largest = max(largest, weights[case])
     for case in range(len(outcome)):
-        weights[case] = exp(max(weights[case] - largest, _LIGHTEST))
+        weights[case] = case_weights[case] * exp(max(weights[case] - largest, _LIGHTEST))
     whole = total(weights)
     for case in range(len(outcome)):
         weights[case] /= whole
@@ -234,13 +235,16 @@ class _AdaBoostBuilder(Builder):
             model.learner == "random_stump",
         )
         depth = 1 if random_stumps else model.depth
-        self._grower = make_grower(binning, depth, model.min_leaf, outputs=outputs, weighted=True)
+        self._grower = make_grower(
+            binning, depth, model.min_leaf, outputs=outputs, weighted=True, copies=train.copies
+        )
         self._state = _State(
             rate=model.learning_rate,
             classes=len(train.schema.classes),
             random_stumps=random_stumps,
             seed=model.seed,
             outcome=train.outcome,
+            case_weights=train.case_weights,
             scores=np.zeros((outputs, len(train))),
             weights=np.empty(len(train)),
             guesses=np.empty(len(train)),

@@ -23,10 +23,11 @@ from engine.ensembles.fit import Fit
 from engine.ensembles.link import SUM, Link
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.model import setting_field
-from engine.ensembles.random_forest import automatic_min_leaf, class_shares, grow_without_bootstrap
+from engine.ensembles.random_forest import automatic_min_leaf, extra_vote, grow_without_bootstrap
+from engine.ensembles.run import Wanted
 from engine.trees.binning import binning_of
 from engine.trees.given_splits import GivenSplit, place_split, read_splits
-from engine.trees.grower import make_grower
+from engine.trees.grower import Grower, make_grower
 from engine.trees.grown import GrownTree, summed_upwards
 from engine.trees.impurity import ENTROPY, GINI, SQUARED_ERROR, means_of
 from engine.trees.pruning import Links, weakest_links
@@ -82,9 +83,7 @@ class DecisionTree(Ensemble):
     def min_leaf_on(self, train: Dataset) -> int:
         return self.min_leaf or automatic_min_leaf(train, self.depth)
 
-    def fit(
-        self, train: Dataset, validation: Dataset | None = None, *, metric: str | None = None
-    ) -> "TreeFit":
+    def fit(self, train: Dataset, validation: Dataset | None = None, *, metric: Wanted = None) -> "TreeFit":
         """Its scores wait until they are asked for, unless a metric is named."""
         run = self.start_run(train, validation)
         run.grow(1)
@@ -110,10 +109,9 @@ class DecisionTree(Ensemble):
     def node_values(self, grown: GrownTree, train: Dataset) -> Floats:
         """Step 3: what each node would predict as a leaf, as (nodes, outputs), for classes in their usual order."""
         values, cases = means_of(grown.totals)[:, -output_count(train) :], grown.totals[:, :1]
-        if not (self.smoothing and train.schema.classes):
+        if not self.smoothing or (vote := extra_vote(train)) is None:
             return values
-        shares = 1 - class_shares(train) if train.schema.is_reversed else class_shares(train)
-        return (values * cases + shares) / (cases + 1)
+        return np.asarray((values * cases + (1 - vote if train.schema.is_reversed else vote)) / (cases + 1))
 
     def builder(self, train: Dataset) -> Builder:
         return _TreeBuilder(self, train)
@@ -128,7 +126,8 @@ class DecisionTree(Ensemble):
             + [f"at most {counted(self.max_splits or 0, 'split')}"] * (self.max_splits is not None)
             + [f"pruned at α = {self.alpha:.3g}"] * (self.alpha > 0)
             + [f"pruned to {self.leaves} {'leaf' if self.leaves == 1 else 'leaves'}"] * bool(self.leaves)
-            + ["smoothed"] * (self.smoothing and train.task == "classification")
+            + ["smoothed"]
+            * (self.smoothing and (train.task == "classification" or train.exposure is not None))
         )
 
     def _grow(self, train: Dataset) -> GrownTree:
@@ -153,17 +152,27 @@ class DecisionTree(Ensemble):
             self.depth and max(1, self.depth - depth),
             len(train) if depth == self.depth else self.min_leaf_on(train),  # no split leaves that many
             outputs=output_count(train),
+            weighted=train.is_weighted,
             uses_entropy=criterion == ENTROPY,
         )
         outcome = 1 - train.outcome if train.schema.is_reversed else train.outcome
-        counts = as_floats(np.bincount(rows, minlength=len(train)))
+        counts = as_floats(np.bincount(rows, minlength=len(train)) * train.case_weights)
         trees = grow_without_bootstrap(grower, outcome, classes > 0, counts)
         size = trees.roots[1]
-        nodes, spans, means = trees.nodes[:size].copy(), grower.nodes[:size], trees.values[:size]
-        cases = ((spans["stop"] - spans["start"]) * (nodes["feature"] == LEAF))[:, None]
+        nodes, means = trees.nodes[:size].copy(), trees.values[:size]
+        cases = _leaf_weights(grower, nodes["feature"] == LEAF, counts)[:, None]
         totals = cases * np.hstack([np.ones((size, 1)), *[1 - means] * (classes == 2), means])
-        totals = summed_upwards(nodes, totals.round() if classes else totals)
+        totals = summed_upwards(nodes, totals.round() if classes and not train.is_weighted else totals)
         return GrownTree(nodes, trees.left_levels[: grower.level_rows[0]].copy(), totals, criterion)
+
+
+def _leaf_weights(grower: Grower, is_leaf: Flags, weights: Floats) -> Floats:
+    """For each node of the latest tree; 0 for a split."""
+    leaves = np.flatnonzero(is_leaf)
+    leaves = leaves[np.argsort(grower.nodes["start"][leaves])]
+    starts, stops, depths = (grower.nodes[name][leaves] for name in ("start", "stop", "depth"))
+    rows = grower.rows[np.repeat(depths & 1, stops - starts), np.arange(stops[-1])]
+    return as_floats(np.bincount(leaves, np.add.reduceat(weights[rows], starts), len(is_leaf)))
 
 
 class TreeFit(Fit):

@@ -1,19 +1,20 @@
 """Fitting a model."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, check_spread
 from engine.ensembles.fit import Fit
 from engine.ensembles.mirroring import MirroredBuilder
 from engine.ensembles.model import Model
-from engine.ensembles.run import Run
+from engine.ensembles.run import Run, Wanted
 
 
 class Ensemble(Model):
     """A model that grows member by member."""
 
-    def fit(self, train: Dataset, validation: Dataset | None = None, *, metric: str | None = None) -> Fit:
+    def fit(self, train: Dataset, validation: Dataset | None = None, *, metric: Wanted = None) -> Fit:
         """Fit all members. The curve of `metric` is computed alongside, on another core."""
         run = self.start_run(train, validation)
         while run.advance(self.member_count, metric):
@@ -21,7 +22,7 @@ class Ensemble(Model):
         return Fit(self, run, self.member_count)
 
     def grow(
-        self, train: Dataset, validation: Dataset | None = None, *, metric: str | None = None
+        self, train: Dataset, validation: Dataset | None = None, *, metric: Wanted = None
     ) -> Iterator[Fit]:
         """Like `fit`, but yields ever longer fits, so that the caller can show progress or stop."""
         run = self.start_run(train, validation)
@@ -36,8 +37,11 @@ class Ensemble(Model):
         _check_trainable(train)
         if validation is not None and not len(validation):
             raise InputError("The validation data has no rows.")
+        validation = validation and validation.conform(train.schema)
+        for cases in filter(None, (train, validation)):
+            self.check_target(cases)
         builder = MirroredBuilder(self.builder, train) if train.schema.is_reversed else self.builder(train)
-        return Run(builder, train, None if validation is None else validation.conform(train.schema))
+        return Run(builder, train, validation, partial(self.metric_on, train))
 
 
 def _check_trainable(train: Dataset) -> None:

@@ -11,7 +11,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema
 from engine.data.features import conform_columns, read_features
 from engine.ensembles.model import Model
-from engine.ensembles.run import Run
+from engine.ensembles.run import Run, Wanted
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.metrics import predicted_classes
 
@@ -86,21 +86,21 @@ class Fit:
             pass
         return Fit(self.model, self.run, int(count))
 
-    def curve(self, metric: str | None = None) -> Curve:
-        """The scores after each member; by default the error rate, or the RMSE."""
+    def curve(self, metric: Wanted = None) -> Curve:
+        """The scores after each member; by default the error rate, the RMSE, or the loss's own metric."""
         curves = self.run.curves(len(self), metric)
         return Curve(*(curves.get(part, np.empty(0)) for part in ("train", "validation", "out_of_bag")))
 
     def predict(self, X: ArrayLike | Dataset) -> NDArray[Any]:
-        """A value or a label for each row."""
-        predictions = self.predictions(self._columns_of(X))
+        """A value or a label for each row. With an exposure, the rate for one unit of it."""
+        predictions = self.predictions(self.columns_of(X))
         return self.schema.labels(predicted_classes(predictions) if self.classes else predictions[0])
 
     def predict_proba(self, X: ArrayLike | Dataset) -> Floats:
         """(rows, classes) probabilities."""
         if not self.classes:
             raise InputError("A regression has no probabilities; use predict.")
-        predictions = self.predictions(self._columns_of(X))
+        predictions = self.predictions(self.columns_of(X))
         return (np.vstack([1 - predictions, predictions]) if len(predictions) == 1 else predictions).T
 
     def scores(self, columns: Floats) -> Floats:
@@ -117,7 +117,7 @@ class Fit:
         """Like `predictions`, for the "train" or "validation" rows; quick, since it starts from a checkpoint."""
         return self.members.link.predictions(self.run.scores(part, len(self)), len(self))
 
-    def _columns_of(self, X: ArrayLike | Dataset) -> Floats:
+    def columns_of(self, X: ArrayLike | Dataset) -> Floats:
         features, columns = (X.schema.features, X.columns) if isinstance(X, Dataset) else read_features(X)
         if not isinstance(X, Dataset) and not any(feature.levels or feature.is_named for feature in features):
             # A plain array of numbers is in the training data's own terms, level indices included.

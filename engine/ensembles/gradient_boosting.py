@@ -4,7 +4,7 @@ Start from the best constant F₀. For each round:
     1. compute the pseudo-residuals r = −∂L/∂F;
     2. fit a tree to them by least squares, one for each class if there are several;
     3. give each leaf the step γ that its loss calls for;
-    4. F ← F + ν γ.
+    4. F ← F + ν γ. Under a log link, all leaves then move alike to keep the predicted total right.
 
 Newton splits (Chen and Guestrin 2016) fit the tree to r / h with weights h, the loss's curvature, and add a
 penalty λ to the weight of every leaf.
@@ -13,7 +13,7 @@ penalty λ to the weight of every leaf.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
 from engine.ensembles.loss import (
     Leaf,
     Loss,
+    balance,
     choose_threshold,
     fill_curvatures,
     fill_pseudo_residuals,
@@ -38,6 +39,7 @@ from engine.ensembles.model import Twin, setting_field
 from engine.ensembles.tuning_values import BOOSTING_VALUES, SEARCH_DEPTHS, search_features
 from engine.kernels.arithmetic import exp, log, random_below, random_bits
 from engine.kernels.compiled import inlined, kernel
+from engine.metrics import Metric, find_metric
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import grow_tree
@@ -64,6 +66,8 @@ class GradientBoosting(Ensemble):
     l2: float = setting_field(settings.L2)
     features_per_split: int | None = setting_field(settings.BOOSTING_FEATURES)
     huber_delta: float | None = setting_field(settings.HUBER_DELTA)
+    tweedie_power: float = setting_field(settings.TWEEDIE_POWER)
+    quantile: float = setting_field(settings.QUANTILE)
 
     key, title, label = "gradient_boosting", "Gradient boosting", "gradient boosting"
     short_name = "boost"
@@ -79,12 +83,24 @@ class GradientBoosting(Ensemble):
         """The λ in effect."""
         return self.l2 if self.splits == "newton" else 0.0
 
-    def fixed_threshold(self, train: Dataset) -> float:
-        """The δ in effect; 0 if the loss has none, or chooses it in each round."""
-        return (self.huber_delta or 0.0) * self.loss_on(train).has_threshold
+    def parameter_on(self, train: Dataset) -> float:
+        """The loss's δ, power or level; 0 if it has none, or chooses it in each round."""
+        return self.loss_on(train).parameter_in(self)
+
+    def weights_on(self, train: Dataset) -> Floats:
+        """The case weights, in the unit that λ is held against."""
+        return train.case_weights * self.loss_on(train).weight_scale(train, self.parameter_on(train))
+
+    def check_target(self, cases: Dataset) -> None:
+        self.loss_on(cases).check_target(cases, self.parameter_on(cases))
+
+    def metric_on(self, train: Dataset, name: str | None) -> Metric:
+        return find_metric(name or self.loss_on(train).default_metric, train.task).following(self)
+
+    def for_quantile(self, level: float) -> Self:
+        return self.changed(loss="quantile", quantile=level)
 
     def builder(self, train: Dataset) -> Builder:
-        self.loss_on(train).check_target(train)
         return _BoostingBuilder(self, train)
 
     def features_on(self, train: Dataset) -> int:
@@ -93,9 +109,10 @@ class GradientBoosting(Ensemble):
 
     def details(self, train: Dataset) -> list[str]:
         tried, features = self.features_on(train), len(train.columns)
+        setting, parameter = self.loss_on(train).setting, self.parameter_on(train)
         return (
             [f"rate {self.learning_rate:g}", f"depth {self.depth}", f"{self.loss_on(train).label} loss"]
-            + [f"δ {self.fixed_threshold(train):g}"] * (self.fixed_threshold(train) > 0)
+            + ([f"{setting.label.split()[-1]} {parameter:g}"] if setting and parameter else [])
             + [f"subsample {self.subsample:.0%}"] * (self.subsample < 1)
             + [f"leaf {self.min_leaf}"] * (self.min_leaf > 1)
             + [f"Newton splits with λ {self.l2:g}"] * (self.splits == "newton")
@@ -120,8 +137,10 @@ class GradientBoosting(Ensemble):
 
     def scikit_learn_twin(self, train: Dataset) -> Twin:
         loss, has_classes = self.loss_on(train), bool(train.schema.classes)
-        arguments: dict[str, object] = {
-            "loss": f'"{loss.scikit_learn_name}"',
+        arguments, imports = loss.scikit_learn_arguments(self.parameter_on(train))
+        if loss.scikit_learn_bins:
+            return self._histogram_twin(train, arguments, imports)
+        arguments |= {
             "n_estimators": self.iterations,
             "learning_rate": self.learning_rate,
             "max_depth": self.depth,
@@ -137,45 +156,71 @@ class GradientBoosting(Ensemble):
             notes.append(
                 "It has no Newton splits or λ. For those, see XGBoost's exact method and reg_lambda."
             )
-        if self.fixed_threshold(train):
+        if loss.has_threshold and self.huber_delta:
             notes.append("It has no fixed δ: it takes a quantile of the residuals in each round.")
-        if loss.scikit_learn_name is None:
-            del arguments["loss"]
+        if "loss" not in arguments:
             notes.append(f"It has no {loss.label} loss, so this uses its default.")
-        return Twin(f"GradientBoosting{'Classifier' if has_classes else 'Regressor'}", arguments, notes)
+        return Twin(
+            f"GradientBoosting{'Classifier' if has_classes else 'Regressor'}", arguments, notes, imports
+        )
+
+    def _histogram_twin(self, train: Dataset, arguments: dict[str, object], imports: tuple[str, ...]) -> Twin:
+        arguments |= {
+            "max_iter": self.iterations,
+            "learning_rate": self.learning_rate,
+            "max_depth": self.depth,
+            "max_leaf_nodes": None,
+            "min_samples_leaf": self.min_leaf,
+            "l2_regularization": self.penalty,
+            "max_features": self.features_on(train) / len(train.columns),
+            "early_stopping": False,
+        }
+        notes = ["It always takes Newton's splits and steps, and does not keep the predicted total right."]
+        notes += ["It has no subsample."] * (self.subsample < 1)
+        notes += ["It always starts from the best constant."] * (self.start == "zero")
+        return Twin("HistGradientBoostingRegressor", arguments, notes, imports)
 
 
 class _State(NamedTuple):
     rate: float
     loss: int
-    fixed_threshold: float  # δ, or 0 to let the loss choose it
+    parameter: float  # of the loss, or 0 to let it choose a δ
     predicts_scores: bool  # so that y − F says how much is left to fit
     is_newton: bool
+    is_weighted: bool
     sample_size: int
     seed: int
     negligible: float  # a residual this small has vanished
     outcome: Floats
+    case_weights: Floats
     scores: Floats  # F on the training cases
     residuals: Floats
-    in_sample: Floats  # 1 or 0 for each case
+    in_sample: Floats  # each case's weight, or 0
     targets: Floats  # r / h, for Newton splits
-    weights: Floats  # h, or 0 outside the sample
+    weights: Floats  # that times h
     earlier: Floats  # the scores before this round; only kept for several classes
+    last_loss: Floats  # one number: the training loss, as `Loss.balance` last gave it
     spare: Floats
     walk: Walk
 
 
 @kernel
-def _boost(state: _State, grower: Grower, first: int, trees: Trees, thresholds: Floats) -> int:
-    """Run a round for each entry of `thresholds`, which takes the loss's δ. Returns how many ran."""
+def _boost(
+    state: _State, grower: Grower, first: int, trees: Trees, parameters: Floats, shifts: Floats
+) -> int:
+    """Run a round for each entry of `parameters` and `shifts`, and fill them in. Returns how many ran."""
     outcome, scores, residuals, outputs = state.outcome, state.scores, state.residuals, len(state.scores)
-    for round_ in range(len(thresholds)):
+    for round_ in range(len(parameters)):
         if state.sample_size < len(outcome):
             fill_subsample(state.seed, first + round_, state.sample_size, state.in_sample)
-        thresholds[round_] = state.fixed_threshold or choose_threshold(
-            state.loss, outcome, scores[0], state.in_sample, state.spare
+            for case in range(len(outcome) if state.is_weighted else 0):
+                state.in_sample[case] *= state.case_weights[case]
+        elif first + round_ == 0:
+            _balance(state, -np.inf)
+        parameters[round_] = state.parameter or choose_threshold(
+            state.loss, outcome, scores[0], state.in_sample, state.is_weighted, state.spare
         )
-        fill_pseudo_residuals(state.loss, outcome, scores, thresholds[round_], residuals)
+        fill_pseudo_residuals(state.loss, outcome, scores, parameters[round_], residuals)
         if first + round_ > 0 and _have_vanished(state):
             return round_
 
@@ -187,13 +232,17 @@ def _boost(state: _State, grower: Grower, first: int, trees: Trees, thresholds: 
                 targets, weights = state.targets, state.weights
             key = random_bits(random_bits(state.seed, _FEATURE_STREAM), (first + round_) * outputs + output)
             grow_tree(grower, targets, weights, key, trees, tree)
-            _take_steps(state, grower, output, thresholds[round_], trees, tree)
+            _take_steps(state, grower, output, parameters[round_], trees, tree)
+        # A subsample's steps may raise the training loss anyway.
+        shifts[round_] = _balance(state, np.inf if state.sample_size < len(outcome) else state.last_loss[0])
+        if shifts[round_]:
+            _shift_round(state, shifts[round_], trees, round_)
         # Within a capped step the curvature grows by a bounded factor, which a small rate outweighs.
         if outputs > 1 and state.rate * exp(2 * state.rate * NEWTON_CAP) > 1:
             _shorten_round(
                 state, trees.values[trees.roots[round_ * outputs] : trees.roots[(round_ + 1) * outputs]]
             )
-    return len(thresholds)
+    return len(parameters)
 
 
 @kernel
@@ -209,7 +258,7 @@ def fill_subsample(seed: int, round_: int, size: int, in_sample: Floats) -> None
 @inlined
 def _fill_newton_terms(state: _State, output: int) -> None:
     residual, weights = state.residuals[output], state.weights
-    fill_curvatures(state.loss, state.outcome, state.scores[output], residual, weights)
+    fill_curvatures(state.loss, state.outcome, state.scores[output], residual, state.parameter, weights)
     for case in range(len(weights)):
         curvature = max(weights[case], _LEAST_CURVATURE)
         state.targets[case], weights[case] = residual[case] / curvature, curvature * state.in_sample[case]
@@ -227,13 +276,14 @@ def _have_vanished(state: _State) -> bool:
 
 @inlined
 def _take_steps(
-    state: _State, grower: Grower, output: int, threshold: float, trees: Trees, tree: int
+    state: _State, grower: Grower, output: int, parameter: float, trees: Trees, tree: int
 ) -> None:
     root, score, residual = trees.roots[tree], state.scores[output], state.residuals[output]
+    weights = state.in_sample[: len(score) * state.is_weighted]
     for node in range(trees.roots[tree + 1] - root):
         if trees.nodes[root + node]["feature"] == LEAF:
             rows = node_rows(grower, node)
-            leaf = Leaf(rows, state.outcome, score, residual, threshold, grower.l2, state.spare)
+            leaf = Leaf(rows, state.outcome, score, residual, weights, parameter, grower.l2, state.spare)
             step = leaf_step(state.loss, state.rate, leaf)
             trees.values[root + node, 0] = step
             for at in range(len(rows)):
@@ -241,7 +291,24 @@ def _take_steps(
     if state.sample_size < len(score):
         find_leaves(trees, tree, state.walk)
         for case in range(len(score)):
-            score[case] += (1 - state.in_sample[case]) * trees.values[state.walk.leaves[case], 0]
+            score[case] += (state.in_sample[case] == 0) * trees.values[state.walk.leaves[case], 0]
+
+
+@inlined
+def _balance(state: _State, most: float) -> float:
+    shift, state.last_loss[0] = balance(
+        state.loss, state.outcome, state.scores[0], state.case_weights, state.parameter, most, state.spare
+    )
+    return float(shift)
+
+
+@inlined
+def _shift_round(state: _State, shift: float, trees: Trees, tree: int) -> None:
+    for node in range(trees.roots[tree], trees.roots[tree + 1]):
+        trees.values[node, 0] += shift * (trees.nodes[node]["feature"] == LEAF)
+    score = state.scores[0]
+    for case in range(len(score)):
+        score[case] += shift
 
 
 @inlined
@@ -283,16 +350,19 @@ class _BoostingBuilder(Builder):
             output_count(train),
             len(train),
         )
-        start = loss.best_constant(train.outcome, len(train.schema.classes)) * (model.start == "best")
+        parameter, weights = model.parameter_on(train), model.weights_on(train)
+        is_weighted = bool((weights != 1).any())
+        start = loss.best_constant(train, parameter) * (model.start == "best")
         scores = np.repeat(start[:, None], rows, axis=1)
-        scale = 1.0 if train.schema.classes else np.ptp(train.outcome) + 1e-3 * np.abs(train.outcome).max()
+        scale = np.ptp(train.outcome) + 1e-3 * np.abs(train.outcome).max() if loss.link.kind == SUM else 1.0
         # Where the curvature is 1 throughout, Newton's terms are the gradient's, and only λ differs.
         is_newton = model.splits == "newton" and not loss.has_unit_curvature
         self._grower = make_grower(
             binning,
             model.depth,
             model.min_leaf,
-            weighted=is_newton,
+            weighted=is_newton or is_weighted,
+            copies=train.copies,
             features_per_split=model.features_on(train),
             l2=model.penalty,
             is_shallow=True,
@@ -300,32 +370,36 @@ class _BoostingBuilder(Builder):
         self._state = _State(
             rate=model.learning_rate,
             loss=loss.code,
-            fixed_threshold=model.fixed_threshold(train),
+            parameter=parameter,
             predicts_scores=loss.link.kind == SUM,
             is_newton=is_newton,
+            is_weighted=is_weighted,
             sample_size=sample_size(model.subsample, rows),
             seed=model.seed,
             negligible=float(_VANISHED * scale),
             outcome=train.outcome,
+            case_weights=weights,
             scores=scores,
             residuals=np.empty_like(scores),
-            in_sample=np.ones(rows),
+            in_sample=weights.copy(),
             targets=np.empty(rows * is_newton),
             weights=np.empty(rows * is_newton),
             earlier=scores.copy(),
-            spare=np.empty(rows),
+            last_loss=np.zeros(1),
+            spare=np.empty(2 * rows),
             walk=make_walk(binning.columns, slice(0, rows)),
         )
         self.empty = Members(start, loss.link, binning.levels, trees_per_member=outputs)
         self.member_cost = self._grower.cost() * outputs
-        self.scores = scores if outputs == 1 else None  # a shortened round is rounded differently
+        # A round that was shortened or shifted is rounded differently.
+        self.scores = scores if outputs == 1 and loss.balance is Loss.balance else None
 
     def add(self, first: int, count: int) -> list[Batch]:
         outputs = self.empty.trees_per_member
-        trees, thresholds = self._grower.room(count * outputs), np.zeros(count)
-        grown = assisted(self._grower, partial(_boost, self._state, self._grower, first, trees, thresholds))
+        trees, (parameters, shifts) = self._grower.room(count * outputs), np.zeros((2, count))
+        boost = partial(_boost, self._state, self._grower, first, trees, parameters, shifts)
+        grown = assisted(self._grower, boost)
         if grown < count:
             self.stopped = "the residuals have vanished, so nothing is left to fit"
-        return [
-            Batch(first, grown, first_trees(trees, grown * outputs), {"huber_threshold": thresholds[:grown]})
-        ]
+        records = {"loss_parameter": parameters[:grown], "shift": shifts[:grown]}
+        return [Batch(first, grown, first_trees(trees, grown * outputs), records)]

@@ -8,7 +8,7 @@ from engine.common.arrays import Floats, as_floats
 from engine.kernels.arithmetic import exp, sigmoid
 from engine.kernels.compiled import inlined, kernel
 
-SUM, ODDS, AVERAGE, SHARE = range(4)
+SUM, ODDS, LOG, AVERAGE, SHARE = range(5)
 _JUST_UNDER_HALF = 0.5 - 2.0**-54
 
 
@@ -16,8 +16,10 @@ class Link(NamedTuple):
     """SUM: the scores are the predictions.
 
     ODDS: `constant` × the scores are log-odds, or with several classes the inputs of a softmax.
+    LOG: the scores are the logarithms of the predictions.
     AVERAGE: the mean over members, or `constant` if there are none.
-    SHARE: the mean over members and one extra vote, with which the scores start: the training class shares.
+    SHARE: the mean over members and one extra vote, with which the scores start: the training class shares
+    or rate. `constant` is what the plain average of no members gives.
     """
 
     kind: int
@@ -48,6 +50,9 @@ def fill_predictions(link: Link, scores: Floats, members: Floats, predictions: F
         if link.kind == ODDS:
             for case in range(len(row)):
                 predicted[case] = sigmoid(link.constant * row[case])
+        elif link.kind == LOG:
+            for case in range(len(row)):
+                predicted[case] = exp(row[case])
         elif link.kind == SHARE:
             for case in range(len(row)):
                 share = row[case] / (members[case] + 1)

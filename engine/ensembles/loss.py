@@ -1,11 +1,13 @@
 """What a loss declares about itself, and how compiled code reaches the chosen one.
 
-Outcomes y are numbers, or class indices. F is the score, r = −∂L/∂F is the pseudo-residual, and δ is a
-threshold that a loss may choose afresh in each round.
+Outcomes y are numbers, or class indices. F is the score, r = −∂L/∂F is the pseudo-residual, and w is a
+case's weight. A loss may have one parameter: a threshold δ, a power or a level.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,7 +20,8 @@ from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, kernel, shared
 from engine.kernels.dispatch import chosen_from
 from engine.kernels.instructions import prefetch
-from engine.settings import LOSS
+from engine.metrics import METRICS
+from engine.settings import LOSS, Number
 
 
 class Leaf(NamedTuple):
@@ -28,9 +31,15 @@ class Leaf(NamedTuple):
     outcome: Floats
     score: Floats
     residual: Floats
-    threshold: float
+    weights: Floats  # empty if all are 1; see `weight_in`
+    parameter: float
     l2: float  # λ; 0 with gradient splits
-    spare: Floats  # working memory
+    spare: Floats  # working memory: two numbers for each training case
+
+
+@inlined
+def weight_in(leaf: Leaf, row: Any) -> float:
+    return leaf.weights[row] if len(leaf.weights) else 1.0
 
 
 class Loss(ABC):
@@ -45,50 +54,97 @@ class Loss(ABC):
     class_counts: ClassVar[range] = range(1)  # of the targets that it accepts; a numeric target has 0
     link: ClassVar[Link] = Link(SUM)
     metric: ClassVar[str]  # the one that measures what this loss makes small
+    setting: ClassVar[Number | None] = None  # that gives its parameter
+    parameter: ClassVar[float] = 0.0  # if no setting does
+    family: ClassVar[str] = ""  # losses of one family are drawn side by side
     scikit_learn_name: ClassVar[str | None] = None
+    scikit_learn_bins: ClassVar[bool] = False  # only the histogram booster has it
     formula: ClassVar[str]
     residual_formula: ClassVar[str]
     curvature_formula: ClassVar[str] = "the loss's curvature"
     step_formula: ClassVar[str] = "[Σ $r / Σ curvature]"
+    penalised_step_formula: ClassVar[str] = ""  # if λ neither joins Σ curvature nor shrinks by n / (n + λ)
     start_formula: ClassVar[str] = "the best constant"
     link_formula: ClassVar[str] = ""
     class_codes: ClassVar[tuple[str, str]] = ("0", "1")  # what y stands for in the formulas
+    residual_name: ClassVar[str] = "residual y − F"  # of a number: what its curve is drawn over
+    least_residual: ClassVar[float] = -np.inf
     has_unit_curvature: ClassVar[bool] = False
     takes_newton_step: ClassVar[bool] = True
 
     @abstractmethod
-    def values(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+    def values(self, outcome: Floats, scores: Floats, parameter: float) -> Floats:
         """L for each case; `scores` is (outputs, cases)."""
 
     @staticmethod
     @abstractmethod
-    def pseudo_residual(y: float, score: float, threshold: float) -> float: ...
+    def pseudo_residual(y: float, score: float, parameter: float) -> float: ...
 
     @staticmethod
     @abstractmethod
-    def curvature(y: float, score: float, residual: float) -> float:
+    def curvature(y: float, score: float, residual: float, parameter: float) -> float:
         """∂²L/∂F². A loss that is straight somewhere gives 1, as if it were the squared loss."""
 
     @abstractmethod
-    def best_constant(self, outcome: Floats, class_count: int) -> Floats:
+    def best_constant(self, train: Dataset, parameter: float) -> Floats:
         """F₀, for each output."""
 
     @staticmethod
-    def choose_threshold(outcome: Floats, score: Floats, weights: Floats, spare: Floats) -> float:
-        """δ for one round."""
+    def choose_threshold(
+        outcome: Floats, score: Floats, weights: Floats, is_weighted: bool, spare: Floats
+    ) -> float:
+        """δ for one round, if the parameter is left to the loss."""
         return 0.0
 
     @staticmethod
     def leaf_step(rate: float, leaf: Leaf) -> float:
-        """ν γ. Unless a loss gives its own, γ is the Newton step, Σ r / (Σ curvature + λ)."""
+        """ν γ. Unless a loss gives its own, γ is the Newton step, Σ w r / (Σ w curvature + λ)."""
         raise NotImplementedError
 
-    def step_terms(self, gaps: Floats, threshold: float) -> dict[str, float]:
+    @staticmethod
+    def balance(
+        outcome: Floats, score: Floats, weights: Floats, parameter: float, most: float, spare: Floats
+    ) -> tuple[float, float]:
+        """What to add to every score after a round, and the training loss then. It must not pass `most` by that."""
+        return 0.0, 0.0
+
+    def weight_scale(self, train: Dataset, parameter: float) -> float:
+        """What the case weights are multiplied by, so that the unit of an exposure does not change what λ does."""
+        return 1.0
+
+    def residual_of(self, outcome: Floats, score: Floats) -> Floats:
+        """Where cases with a numeric outcome lie along its curve."""
+        return outcome - score
+
+    def outcome_at(self, residuals: Floats) -> Floats:
+        """The outcomes that lie there when the score is 0."""
+        return residuals
+
+    def scikit_learn_arguments(self, parameter: float) -> tuple[dict[str, object], tuple[str, ...]]:
+        """What selects it there, and any imports that this needs."""
+        return {"loss": f'"{self.scikit_learn_name}"'} if self.scikit_learn_name else {}, ()
+
+    def step_terms(self, gaps: Floats, weights: Floats, parameter: float) -> dict[str, float]:
         """If it takes no Newton step: what adds up to γ before λ, by name, from a leaf's y − F."""
         return {}
 
-    def check_target(self, train: Dataset) -> None:  # noqa: B027 (most losses take any value)
-        """Raises InputError if the loss cannot take some outcome."""
+    def check_target(self, cases: Dataset, parameter: float) -> None:
+        """Raises InputError if the loss cannot take some outcome. It takes what its metric takes."""
+        replace(METRICS[self.metric], parameter=parameter).check(cases, f"{self.label} loss")
+
+    @property
+    def default_metric(self) -> str | None:
+        """Its own, if the task's usual metric would misjudge it."""
+        return None if METRICS[self.metric].is_general else self.metric
+
+    @property
+    def peers(self) -> list["Loss"]:
+        """Itself, and those that are drawn beside it."""
+        return [loss for loss in losses_for(self.class_counts[0]) if loss.family == self.family]
+
+    def parameter_in(self, settings: object) -> float:
+        """As an experiment or a model has it; 0 if the loss is to choose it in each round."""
+        return float(getattr(settings, self.setting.name) or 0) if self.setting else self.parameter
 
     @property
     def task(self) -> Task:
@@ -103,17 +159,17 @@ class Loss(ABC):
         """What stands for it in compiled code."""
         return list(LOSSES).index(self.name)
 
-    def pseudo_residuals(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+    def pseudo_residuals(self, outcome: Floats, scores: Floats, parameter: float) -> Floats:
         """In the shape of `scores`."""
         residuals = np.empty(scores.shape)
-        fill_pseudo_residuals(self.code, as_floats(outcome), as_floats(scores), float(threshold), residuals)
+        fill_pseudo_residuals(self.code, as_floats(outcome), as_floats(scores), float(parameter), residuals)
         return residuals
 
-    def curvatures(self, outcome: Floats, scores: Floats, threshold: float) -> Floats:
+    def curvatures(self, outcome: Floats, scores: Floats, parameter: float) -> Floats:
         """In the shape of `scores`."""
-        residuals, curvatures = self.pseudo_residuals(outcome, scores, threshold), np.empty(scores.shape)
+        residuals, curvatures = self.pseudo_residuals(outcome, scores, parameter), np.empty(scores.shape)
         for score, residual, curvature in zip(as_floats(scores), residuals, curvatures, strict=True):
-            _curvatures(self.code, as_floats(outcome), score, residual, curvature)
+            _curvatures(self.code, as_floats(outcome), score, residual, float(parameter), curvature)
         return curvatures
 
 
@@ -139,11 +195,14 @@ def find_loss(name: str | None, class_count: int) -> Loss:
     return LOSSES[name or next(iter(suitable))]
 
 
+_shared_once = cache(shared)  # so that a method that several losses inherit is compiled once
+
+
 def _for_each_loss(build: Callable[[type[Loss]], Callable[..., Any]]) -> Callable[..., Any]:
     """A compiled function whose first argument is the code of a loss. Each loss gets its own loops."""
 
     def functions() -> Sequence[Callable[..., Any]]:
-        return [shared(build(type(loss))) for loss in LOSSES.values()]
+        return [_shared_once(build(type(loss))) for loss in LOSSES.values()]
 
     return chosen_from(functions)
 
@@ -152,9 +211,9 @@ def _for_each_loss(build: Callable[[type[Loss]], Callable[..., Any]]) -> Callabl
 def _fill_residuals(loss: type[Loss]) -> Callable[..., None]:
     pseudo_residual = inlined(loss.pseudo_residual)
 
-    def fill(outcome: Floats, score: Floats, threshold: float, residual: Floats) -> None:
+    def fill(outcome: Floats, score: Floats, parameter: float, residual: Floats) -> None:
         for case in range(len(outcome)):
-            residual[case] = pseudo_residual(outcome[case], score[case], threshold)
+            residual[case] = pseudo_residual(outcome[case], score[case], parameter)
 
     return fill
 
@@ -163,9 +222,9 @@ def _fill_residuals(loss: type[Loss]) -> Callable[..., None]:
 def fill_curvatures(loss: type[Loss]) -> Callable[..., None]:
     curvature_at = inlined(loss.curvature)
 
-    def fill(outcome: Floats, score: Floats, residual: Floats, curvature: Floats) -> None:
+    def fill(outcome: Floats, score: Floats, residual: Floats, parameter: float, curvature: Floats) -> None:
         for case in range(len(outcome)):
-            curvature[case] = curvature_at(outcome[case], score[case], residual[case])
+            curvature[case] = curvature_at(outcome[case], score[case], residual[case], parameter)
 
     return fill
 
@@ -173,6 +232,11 @@ def fill_curvatures(loss: type[Loss]) -> Callable[..., None]:
 @_for_each_loss
 def choose_threshold(loss: type[Loss]) -> Callable[..., float]:
     return loss.choose_threshold
+
+
+@_for_each_loss
+def balance(loss: type[Loss]) -> Callable[..., tuple[float, float]]:
+    return loss.balance
 
 
 @_for_each_loss
@@ -184,8 +248,9 @@ def leaf_step(loss: type[Loss]) -> Callable[[float, Leaf], float]:
         for at in range(len(leaf.rows)):
             row = leaf.rows[at]
             prefetch(leaf.score, wide(row))  # the step is added there next
-            slope += leaf.residual[row]
-            curvature += curvature_at(leaf.outcome[row], leaf.score[row], leaf.residual[row])
+            weight, residual = weight_in(leaf, row), leaf.residual[row]
+            slope += weight * residual
+            curvature += weight * curvature_at(leaf.outcome[row], leaf.score[row], residual, leaf.parameter)
         return rate * slope / (curvature + leaf.l2) if slope else 0.0
 
     return newton_step if loss.leaf_step is Loss.leaf_step else loss.leaf_step
@@ -193,11 +258,11 @@ def leaf_step(loss: type[Loss]) -> Callable[[float, Leaf], float]:
 
 @kernel
 def fill_pseudo_residuals(
-    loss: int, outcome: Floats, scores: Floats, threshold: float, residuals: Floats
+    loss: int, outcome: Floats, scores: Floats, parameter: float, residuals: Floats
 ) -> None:
     """Several classes have one loss, that of the softmax, whose pseudo-residuals are y − p."""
     if len(scores) == 1:
-        _fill_residuals(loss, outcome, scores[0], threshold, residuals[0])
+        _fill_residuals(loss, outcome, scores[0], parameter, residuals[0])
         return
     fill_predictions(Link(ODDS, 1.0, False), scores, outcome, residuals)
     for label in range(len(scores)):
@@ -206,5 +271,7 @@ def fill_pseudo_residuals(
 
 
 @kernel
-def _curvatures(loss: int, outcome: Floats, score: Floats, residual: Floats, curvature: Floats) -> None:
-    fill_curvatures(loss, outcome, score, residual, curvature)
+def _curvatures(
+    loss: int, outcome: Floats, score: Floats, residual: Floats, parameter: float, curvature: Floats
+) -> None:
+    fill_curvatures(loss, outcome, score, residual, parameter, curvature)

@@ -43,10 +43,10 @@ class Members:
         return replace(self, batches=(*self.batches, *(batch for batch in batches if batch.count)))
 
     def without_extra_vote(self) -> "Members":
-        """A forest as the plain average of its trees. With no tree, it gives every class the same chance."""
+        """A forest as the plain average of its trees."""
         if self.link.kind != SHARE:
             return self
-        return replace(self, start=0 * self.start, link=Link(AVERAGE, 1 / max(2, len(self.start))))
+        return replace(self, start=0 * self.start, link=Link(AVERAGE, self.link.constant))
 
     def between(self, first: int, stop: int) -> Iterator[tuple[Batch, int, int]]:
         """Members `first` up to `stop`: each batch that holds some, with their range within it."""

@@ -21,7 +21,7 @@ from engine.trees.storage import LEAF
 class MirroredBuilder(Builder):
     def __init__(self, make_builder: Callable[[Dataset], Builder], train: Dataset) -> None:
         schema = replace(train.schema, classes=train.schema.classes[::-1], is_reversed=False)
-        usual_order = Dataset.from_columns(schema, train.columns, 1 - train.outcome, train.row_numbers)
+        usual_order = train.recast(schema, train.columns, 1 - train.outcome)
         share_binning(train, usual_order)
         self._usual = usual = make_builder(usual_order)
         self.member_cost, self.at_once, self.bags = usual.member_cost, usual.at_once, usual.bags

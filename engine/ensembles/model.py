@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, Self, cast
 from engine.data.dataset import Dataset, Task
 from engine.data.source import Source
 from engine.ensembles.builder import Builder
+from engine.metrics import Metric, find_metric
 from engine.settings import ITERATIONS, SETTINGS, Number, Setting
 
 # How a round is explained: by the cases' weights, by their pseudo-residuals, or as one more tree in an average.
@@ -93,6 +94,17 @@ class Model(ABC):
 
     def rival_on(self, feature_count: int) -> Self | None:
         """The same model under its other name, if it has one. The two can be raced."""
+        return None
+
+    def check_target(self, cases: Dataset) -> None:  # noqa: B027 (most models take any outcome)
+        """Raises InputError if it cannot take some outcome."""
+
+    def metric_on(self, train: Dataset, name: str | None) -> Metric:
+        """The metric that a name stands for in its fits."""
+        return find_metric(name, train.task)
+
+    def for_quantile(self, level: float) -> Self | None:
+        """The same model, aimed at a quantile, if it can be."""
         return None
 
     def scikit_learn_twin(self, train: Dataset) -> Twin | None:

@@ -1,7 +1,7 @@
 """The random forest (Breiman 2001). With all features tried at each split, it is bagging.
 
 For each tree:
-    1. draw a bootstrap sample of the cases;
+    1. draw a bootstrap sample of the cases, a heavier one more often;
     2. grow a tree on it, choosing each split among a few features drawn afresh;
     3. give each leaf its cases' mean, class shares or majority vote.
 The forest predicts the average of its trees.
@@ -17,6 +17,7 @@ import numpy as np
 
 from engine import settings
 from engine.common.arrays import Bits, Floats, as_floats
+from engine.common.cache import cached
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.source import Source
@@ -35,6 +36,9 @@ from engine.trees.growing import fill_leaf_means, grow_tree, majority
 from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
 
 _SMALLEST_PART = 5e5  # nanoseconds of growing that are worth handing to another thread
+# In mean weights. Likelier cases would never be out of bag, so the rest of their weight counts in the tree.
+_LIKELIEST = 2.0
+_EVENTS_PER_LEAF = 5
 
 
 @dataclass(frozen=True)
@@ -119,14 +123,23 @@ class RandomForest(Ensemble):
             "min_samples_leaf": self.min_leaf_on(train),
         }
         if not train.schema.classes:
-            return Twin("RandomForestRegressor", arguments, [])
+            notes = ["scikit-learn adds no extra vote, so its rates can reach 0."]
+            return Twin("RandomForestRegressor", arguments, notes * (train.exposure is not None))
         notes = ["scikit-learn adds no extra vote, so its probabilities can reach 0 and 1."]
         notes += ["It has no equal of counting votes: it averages probabilities."] * (self.voting == "votes")
         return Twin("RandomForestClassifier", arguments, notes)
 
 
 def automatic_min_leaf(train: Dataset, depth: int | None) -> int:
-    """1, unless that would make the trees too large."""
+    """1, unless that would make the trees too large, or leave most leaves of a rate without any event."""
+    least = _leaf_for_memory(train, depth)
+    if train.exposure is None:
+        return least
+    rows = math.ceil(_EVENTS_PER_LEAF * len(train) / max(1, int(np.count_nonzero(train.outcome))))
+    return max(least, min(rows, len(train) // 20, int(settings.FOREST_MIN_LEAF.high)))
+
+
+def _leaf_for_memory(train: Dataset, depth: int | None) -> int:
     words = max(-(-len(feature.levels or ()) // 64) for feature in train.schema.features)
     leaves = _tree_bytes(train) / (2 * node_bytes(words, output_count(train)))
     if depth is not None and 2**depth <= leaves:
@@ -141,19 +154,41 @@ def _tree_bytes(train: Dataset) -> float:
     return min(max(1000 - 6 * train.columns.nbytes / 2**20, 160), 700) * 2**20 / RandomForest.size
 
 
+class Chances(NamedTuple):
+    """How cases enter a bootstrap sample. Both arrays are empty if all have the same weight."""
+
+    reach: Floats = np.empty(0)  # each case's chance in one draw, summed with those before it
+    weights: Floats = np.empty(0)  # of one draw of each case
+
+
+@cached
+def chances_of(train: Dataset) -> Chances:
+    if not train.is_weighted:
+        return Chances()
+    chances = np.minimum(train.case_weights, _LIKELIEST * train.case_weights.mean())
+    return Chances(np.cumsum(chances) / chances.sum(), train.case_weights / chances)
+
+
+def bootstrap_counts(train: Dataset, seed: int, tree: int) -> Floats:
+    """How often a tree's sample holds each case."""
+    _fill_bootstrap(seed, tree, chances_of(train).reach, counts := np.empty(len(train)))
+    return counts
+
+
 class _State(NamedTuple):
     bootstraps: bool
+    chances: Chances
     votes: bool
     seed: int
     outcome: Floats
     centred: Floats  # splits are sought on these, so that a large offset costs no digits
-    counts: Floats  # how often each case is in this tree's sample
+    counts: Floats  # the weight of each case in this tree's sample
 
 
 def grow_without_bootstrap(grower: Grower, outcome: Floats, has_classes: bool, counts: Floats) -> Trees:
-    """One tree on the cases that `counts` picks. A kernel of its own would lengthen the first launch."""
+    """One tree on the cases that `counts` gives a weight. A kernel of its own would lengthen the first launch."""
     centred, trees = outcome if has_classes else outcome - np.median(outcome), grower.room(1)
-    state = _State(False, False, 0, outcome, centred, counts)
+    state = _State(False, Chances(), False, 0, outcome, centred, counts)
     _plant(state, grower, 0, trees, np.zeros((1, len(counts) // 64 + 1), np.uint64))
     return trees
 
@@ -163,7 +198,9 @@ def _plant(state: _State, grower: Grower, first: int, trees: Trees, out_of_bag: 
     """Grow a tree for each row of `out_of_bag`, and set there a bit for each case that it did not see."""
     for tree in range(len(out_of_bag)):
         if state.bootstraps:
-            fill_bootstrap(state.seed, first + tree, state.counts)
+            _fill_bootstrap(state.seed, first + tree, state.chances.reach, state.counts)
+        for case in range(len(state.chances.weights)):
+            state.counts[case] *= state.chances.weights[case]
         for case in range(len(state.counts)):
             out_of_bag[tree, case >> 6] |= np.uint64(state.counts[case] == 0) << np.uint64(case & 63)
         grow_tree(
@@ -176,13 +213,23 @@ def _plant(state: _State, grower: Grower, first: int, trees: Trees, out_of_bag: 
 
 
 @kernel
-def fill_bootstrap(seed: int, tree: int, counts: Floats) -> None:
+def _fill_bootstrap(seed: int, tree: int, reach: Floats, counts: Floats) -> None:
     """Draw as many cases as there are, with replacement, and count each."""
     key = random_bits(seed, 2 * tree)
     for case in range(len(counts)):
         counts[case] = 0
     for draw in range(len(counts)):
-        counts[random_below(key, draw, len(counts))] += 1
+        counts[_drawn(key, draw, reach) if len(reach) else random_below(key, draw, len(counts))] += 1
+
+
+@inlined
+def _drawn(key: int, draw: int, reach: Floats) -> int:
+    """The first case that reaches past a uniform number, by a binary search without branches."""
+    place, case, size = random_bits(key, draw) / 2.0**63, 0, len(reach)
+    while size > 1:
+        half = size >> 1
+        case, size = case + half * (reach[case + half - 1] <= place), size - half
+    return case
 
 
 @inlined
@@ -196,8 +243,16 @@ def _fill_leaf(state: _State, grower: Grower, node: int, values: Floats) -> None
 
 def class_shares(train: Dataset) -> Floats:
     """For each output. A class that the training rows lack counts as half a case, so that none is ruled out."""
-    counts = np.maximum(np.bincount(train.outcome.astype(np.int64), minlength=len(train.schema.classes)), 0.5)
+    counts = train.class_weights()
+    counts[counts == 0] = 0.5
     return as_floats(counts / counts.sum())[-output_count(train) :].copy()
+
+
+def extra_vote(train: Dataset) -> Floats | None:
+    """What keeps a class or a rate from being ruled out, for each output. Other numbers need none."""
+    if train.schema.classes:
+        return class_shares(train)
+    return None if train.exposure is None else train.mean(train.outcome[None])
 
 
 class _ForestBuilder(Builder):
@@ -212,17 +267,18 @@ class _ForestBuilder(Builder):
             weighted=True,
             features_per_split=model.features_on(train),
         )
-        shares = class_shares(train) if classes else np.zeros(1)
         self._state = _State(
             bootstraps=True,
+            chances=chances_of(train),
             votes=classes > 0 and model.voting == "votes",
             seed=model.seed,
             outcome=train.outcome,
             centred=train.outcome if classes else train.outcome - np.median(train.outcome),
             counts=np.ones(0),
         )
-        link = Link(SHARE) if classes else Link(AVERAGE, float(train.outcome.mean()))
-        self.empty = Members(shares, link, binning.levels)
+        vote, unknown = extra_vote(train), 1 / classes if classes else float(train.mean(train.outcome))
+        start, kind = (np.zeros(1), AVERAGE) if vote is None else (vote, SHARE)
+        self.empty = Members(start, Link(kind, unknown), binning.levels)
         self.member_cost = self._make_grower().cost() / THREADS
         self.at_once, self.bags = THREADS, True
 

@@ -11,11 +11,14 @@ from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.members import Members
 from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, starting_scores
 from engine.kernels.parallel import in_parallel
-from engine.metrics import find_metric
+from engine.metrics import Metric
 from engine.trees.binning import binning_of
 
 # Batches start short, so that scoring starts early, and stay short enough to abandon. In nanoseconds.
 _FIRST_BATCH, _LONGEST_BATCH = 2e6, 12e6
+_MOST_METRICS = 6  # a drag along a quantile's level would otherwise keep a tally for each
+
+Wanted = Metric | str | None  # a metric, its name, or the model's default
 
 
 class Run:
@@ -24,12 +27,18 @@ class Run:
     Any thread may call it.
     """
 
-    def __init__(self, builder: Builder, train: Dataset, validation: Dataset | None) -> None:
+    def __init__(
+        self,
+        builder: Builder,
+        train: Dataset,
+        validation: Dataset | None,
+        find_metric: Callable[[str | None], Metric],
+    ) -> None:
         self.members = builder.empty
         self.datasets = {"train": train} if validation is None else {"train": train, "validation": validation}
         self.scored_parts = tuple(self.datasets)  # those with curves; narrow it before any is asked for
         self._tree_bytes = 0
-        self._builder = builder
+        self._builder, self._find_metric = builder, find_metric
         self._columns = {"train": binning_of(train).columns}
         if validation is not None:
             self._columns["validation"] = self.members.levels.columns_of(validation)
@@ -37,7 +46,7 @@ class Run:
             part: Checkpoints(starting_scores(self.members, len(cases)))
             for part, cases in self.datasets.items()
         }
-        self._tallies: dict[str, dict[str, Tally]] = {}
+        self._tallies: dict[Metric, dict[str, Tally]] = {}
         self._lock = threading.RLock()
 
     @property
@@ -53,7 +62,7 @@ class Run:
         """Roughly its bytes: the trees, and the working memory and checkpoints that go with each row."""
         return self._tree_bytes + 300 * len(self.members.start) * sum(map(len, self.datasets.values()))
 
-    def advance(self, count: int, metric: str | None) -> bool:
+    def advance(self, count: int, metric: Wanted) -> bool:
         """Do a few milliseconds' work towards `count` members and their curves. False once nothing is left."""
         with self._lock:
             members, scored = self.members, self.scored(metric)
@@ -69,12 +78,12 @@ class Run:
             in_parallel(tasks)
             return self.scored(metric) < (min(count, len(self.members)) if self.stopped else count)
 
-    def scored(self, metric: str | None) -> int:
+    def scored(self, metric: Wanted) -> int:
         """For how many members the curves of this metric are known."""
         with self._lock:
             return min((len(tally) for tally in self._parts(metric).values()), default=0)
 
-    def curves(self, count: int, metric: str | None) -> dict[str, Floats]:
+    def curves(self, count: int, metric: Wanted) -> dict[str, Floats]:
         with self._lock:
             while self.advance(count, metric):
                 pass
@@ -107,18 +116,19 @@ class Run:
         if known is None:
             self._checkpoints[part].keep(stop, tally.scores())
 
-    def _parts(self, metric_name: str | None) -> dict[str, Tally]:
-        metric = find_metric(metric_name, self.datasets["train"].task)
-        if metric.name not in self._tallies:
-            self._tallies[metric.name] = {
+    def _parts(self, wanted: Wanted) -> dict[str, Tally]:
+        metric = wanted if isinstance(wanted, Metric) else self._find_metric(wanted)
+        if metric not in self._tallies:
+            self._tallies = dict(list(self._tallies.items())[1 - _MOST_METRICS :])
+            self._tallies[metric] = {
                 part: Tally(
                     self.members,
                     self._columns[part],
-                    cases.outcome,
+                    cases,
                     metric,
                     self._builder.bags and part == "train",
                 )
                 for part, cases in self.datasets.items()
                 if part in self.scored_parts
             }
-        return self._tallies[metric.name]
+        return self._tallies[metric]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Bits, Floats
+from engine.data.dataset import Dataset
 from engine.ensembles.link import AVERAGE, Link, fill_predictions
 from engine.ensembles.members import Members
 from engine.kernels.arithmetic import total
@@ -19,6 +20,7 @@ from engine.trees.storage import Trees, has_bit, is_sparse, leaf_entries
 
 _WALKS_PER_STEP = 1_000_000  # of one row down one tree
 _NO_METRIC = -1
+_NO_CASES = np.empty(0)
 _NO_BAGS = np.empty((0, 0), np.uint64)
 EVERY_MEMBER, OUT_OF_BAG = 0, 1
 
@@ -36,6 +38,7 @@ class _Block(NamedTuple):
 
     walk: Walk
     outcome: Floats
+    weights: Floats  # empty if all are 1
     scores: Floats
     members: Floats
     predictions: Floats
@@ -53,9 +56,10 @@ def _start_sums(rows: slice, scores: Floats, sums: int) -> _Sums:
     )
 
 
-def _make_block(columns: Floats, outcome: Floats, sums: _Sums) -> _Block:
+def _make_block(columns: Floats, outcome: Floats, weights: Floats, sums: _Sums) -> _Block:
     spare = np.empty_like(sums.scores[0]), np.empty_like(sums.members[0])
-    return _Block(make_walk(columns, sums.rows), outcome[sums.rows], sums.scores, sums.members, *spare)
+    cases = outcome[sums.rows], weights[sums.rows]
+    return _Block(make_walk(columns, sums.rows), *cases, sums.scores, sums.members, *spare)
 
 
 def starting_scores(members: Members, rows: int) -> Floats:
@@ -76,8 +80,8 @@ def add_members(members: Members, columns: Floats, scores: Floats, first: int, s
     """Add members `first` up to `stop` to `scores` (outputs, rows). `columns` hold bins for levels."""
 
     def replay(rows: slice) -> None:
-        block = _make_block(columns, np.empty(0), _start_sums(rows, scores, 1))
-        _replay_block(members, block, first, stop, _NO_METRIC)
+        block = _make_block(columns, _NO_CASES, _NO_CASES, _start_sums(rows, scores, 1))
+        _replay_block(members, block, first, stop, None)
         scores[:, rows] = block.scores[EVERY_MEMBER]
 
     in_parallel([partial(replay, rows) for rows in _row_blocks(columns.shape[1])])
@@ -90,11 +94,13 @@ class Tally:
     """
 
     def __init__(
-        self, members: Members, columns: Floats, outcome: Floats, metric: Metric, out_of_bag: bool
+        self, members: Members, columns: Floats, cases: Dataset, metric: Metric, out_of_bag: bool
     ) -> None:
-        scores, sums = starting_scores(members, len(outcome)), 1 + out_of_bag
-        self._sums = [_start_sums(rows, scores, sums) for rows in _row_blocks(len(outcome))]
-        self._columns, self._outcome, self._metric = columns, outcome, metric
+        metric.check(cases)
+        scores, sums = starting_scores(members, len(cases)), 1 + out_of_bag
+        self._sums = [_start_sums(rows, scores, sums) for rows in _row_blocks(len(cases))]
+        self._columns, self._outcome, self._metric = columns, cases.outcome, metric
+        self._weights = cases.case_weights if cases.is_weighted else _NO_CASES
         self.curves = np.empty((sums, 0))
 
     def __len__(self) -> int:
@@ -109,8 +115,8 @@ class Tally:
         def replay(sums: _Sums) -> Floats:
             if known is not None and is_known:
                 sums.scores[EVERY_MEMBER] = known[:, sums.rows]
-            block = _make_block(self._columns, self._outcome, sums)
-            return _replay_block(members, block, len(self), stop, self._metric.code)
+            block = _make_block(self._columns, self._outcome, self._weights, sums)
+            return _replay_block(members, block, len(self), stop, self._metric)
 
         losses, cases = np.sum(in_parallel([partial(replay, sums) for sums in self._sums]), axis=0).T
         mean = np.divide(losses, cases, out=np.full(cases.shape, np.nan), where=cases > 0)
@@ -121,13 +127,16 @@ class Tally:
         return np.concatenate([sums.scores[EVERY_MEMBER] for sums in self._sums], axis=1)
 
 
-def _replay_block(members: Members, block: _Block, first: int, stop: int, metric: int) -> Floats:
-    """For each member and each of the block's sums: the total of the rows' losses, and how many rows count."""
+def _replay_block(members: Members, block: _Block, first: int, stop: int, metric: Metric | None) -> Floats:
+    """For each member and each of the block's sums: the total of the rows' weighted losses, and of their weights."""
     totals = np.zeros((stop - first, len(block.scores), 2))
+    measure = (metric.code, metric.parameter) if metric else (_NO_METRIC, 0.0)
     for batch, start, end in members.between(first, stop):
         bags = batch.records.get("out_of_bag", _NO_BAGS)
         batch_totals = totals[batch.first + start - first :][: end - start]
-        _replay(batch.trees, start, members.trees_per_member, bags, members.link, metric, block, batch_totals)
+        _replay(
+            batch.trees, start, members.trees_per_member, bags, members.link, *measure, block, batch_totals
+        )
     return totals
 
 
@@ -139,6 +148,7 @@ def _replay(
     bags: Bits,
     link: Link,
     metric: int,
+    parameter: float,
     block: _Block,
     totals: Floats,
 ) -> None:
@@ -152,13 +162,24 @@ def _replay(
             _add_out_of_bag(trees, bags[first + at], block)
 
         for kind in range(len(block.scores) if metric != _NO_METRIC else 0):
-            members, losses, counted = block.members[kind], block.losses, len(block.losses)
-            fill_predictions(link, block.scores[kind], members, block.predictions)
-            fill_case_losses(metric, block.predictions, block.outcome, 0.5, losses)
-            for row in range(len(losses) if kind == OUT_OF_BAG else 0):
-                losses[row] *= members[row] > 0
-                counted -= members[row] == 0
-            totals[at, kind, 0], totals[at, kind, 1] = total(losses), counted
+            fill_predictions(link, block.scores[kind], block.members[kind], block.predictions)
+            fill_case_losses(metric, parameter, block.predictions, block.outcome, 0.5, block.losses)
+            totals[at, kind, 0], totals[at, kind, 1] = _sum_losses(block, kind)
+
+
+@inlined
+def _sum_losses(block: _Block, kind: int) -> tuple[float, float]:
+    members, losses, weights = block.members[kind], block.losses, block.weights
+    for row in range(len(weights)):
+        losses[row] *= weights[row]
+    if kind != OUT_OF_BAG:
+        return total(losses), total(weights) if len(weights) else 1.0 * len(losses)
+    for row in range(len(losses)):
+        losses[row] *= members[row] > 0
+    summed = total(losses)
+    for row in range(len(losses)):
+        losses[row] = (members[row] > 0) * (weights[row] if len(weights) else 1.0)
+    return summed, total(losses)
 
 
 @inlined

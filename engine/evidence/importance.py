@@ -82,7 +82,7 @@ class Shuffling:
         return self._score((yield from predict_in_steps(fit.members, len(fit), columns)))
 
     def _score(self, predictions: Floats) -> float:
-        return self._metric.score(predictions, self._cases.outcome)
+        return self._metric.score(predictions, self._cases)
 
     def _record_of(self, fit: Fit) -> Floats:
         key = Shuffling, len(fit), self._metric, self._seed

@@ -101,6 +101,43 @@ def quantile(values: Floats, level: float) -> float:
 
 
 @inlined
+def _gather_weighted(values: Floats, weights: Floats, pivot: float, or_equal: bool) -> tuple[int, float]:
+    """Like `_gather_below`. The weights move with their values, and those in front are summed."""
+    front, gathered = 0, 0.0
+    for at in range(len(values)):
+        value, weight, place = values[at], weights[at], np.uint64(front)
+        values[at], values[place], weights[at], weights[place] = values[place], value, weights[place], weight
+        is_below = (value < pivot) | (or_equal & (value == pivot))
+        front, gathered = front + is_below, gathered + weight * is_below
+    return front, gathered
+
+
+@shared
+def value_past(values: Floats, weights: Floats, rank: float) -> float:
+    """The value at which the running weight, from the least value up, passes `rank`. Reorders both arrays."""
+    low, high = 0, len(values)
+    while True:
+        pivot = values[low + random_below(low, high, high - low)]
+        below, lighter = _gather_weighted(values[low:high], weights[low:high], pivot, False)
+        if below and rank < lighter:
+            high = low + below
+            continue
+        low += below
+        equal, same = _gather_weighted(values[low:high], weights[low:high], pivot, True)
+        low, rank = low + equal, rank - lighter - same
+        if rank < 0 or low == high or not equal:
+            return float(pivot)
+
+
+@shared
+def weighted_quantile(values: Floats, weights: Floats, level: float) -> float:
+    """The value with the least pinball loss, or the middle of a range of them. Reorders both arrays."""
+    whole = total(weights)
+    lower = value_past(values, weights, (level - 1e-12) * whole)
+    return (lower + value_past(values, weights, (level + 1e-12) * whole)) / 2
+
+
+@inlined
 def random_bits(key: int, position: int) -> int:
     """Entry `position` of the stream `key`: 63 bits of SplitMix64. Draws need no state and no order."""
     bits = np.uint64(key) + (np.uint64(position) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)

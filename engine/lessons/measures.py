@@ -47,7 +47,7 @@ def beats_constant(model: ShownModel) -> float:
 def test_score(model: ShownModel) -> float:
     fits = model.fits
     require(fits.setup.opens_test and fits.simulated, "open_test")
-    return fits.metric.score(model.fit.predictions(fits.split.test.columns), fits.split.test.outcome)
+    return fits.metric.score(model.fit.predictions(fits.split.test.columns), fits.split.test)
 
 
 def repaired(model: ShownModel) -> float:
@@ -85,7 +85,7 @@ def refitted(model: ShownModel) -> float:
         leaves += [1.0 * (places == leaf) for leaf in np.unique(places)]
         require(len(leaves) <= _MOST_LEAVES, f"at most {_MOST_LEAVES} leaves")
     design = np.column_stack(leaves)
-    return model.fits.metric.score((design @ np.linalg.lstsq(design, train.outcome)[0])[None], train.outcome)
+    return model.fits.metric.score((design @ np.linalg.lstsq(design, train.outcome)[0])[None], train)
 
 
 def absorbed(model: ShownModel) -> float:
@@ -129,7 +129,7 @@ def alone(model: ShownModel) -> float:
     columns, scores = members.levels.columns_of(cases), []
     for at in range(min(len(model.curve), _MOST_TREES)):
         add_members(members, columns, answers := starting_scores(members, len(cases)), at, at + 1)
-        scores.append(model.fits.metric.score(answers, cases.outcome))
+        scores.append(model.fits.metric.score(answers, cases))
     return float(np.mean(scores))
 
 
@@ -144,7 +144,7 @@ def mistakes_on(observed: int, threshold: float | None, model: ShownModel) -> fl
     require(len(model.fit.classes) == 2 and len(model.curve), "two classes")
     if threshold is None:
         threshold = options.EVIDENCE_THRESHOLD.value_in(model.fits.setup.options)
-    confusion = decide(model.result.predictions, model.fits.split.validation.outcome, threshold).confusion
+    confusion = decide(model.result.predictions, model.fits.split.validation, threshold).confusion
     return float(confusion[observed, 1 - observed])
 
 
@@ -217,4 +217,4 @@ def card_score(fits: StepFits, column: int, metric: str) -> float:
     require(column < len(card.entries), f"{column + 1} candidates on the scorecard")
     require(METRICS[metric].task == card.schema.task, f"a scorecard for {METRICS[metric].task}")
     threshold = options.SCORECARD_THRESHOLD.value_in(shown)
-    return METRICS[metric].score(card.entries[column].predictions, card.outcome, threshold)
+    return METRICS[metric].score(card.entries[column].predictions, card.cases, threshold)

@@ -76,4 +76,4 @@ def _sample_trees(fits: StepFits) -> list[TreeFit]:
 
 def _score(tree: TreeFit, part: str, fits: StepFits) -> float:
     cases = given(tree.run.datasets.get(part), "validation cases")
-    return fits.metric.score(tree.predictions_on(part), cases.outcome)
+    return fits.metric.score(tree.predictions_on(part), cases)

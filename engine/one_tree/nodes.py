@@ -12,7 +12,7 @@ from engine.rounds.rules import Rule, rule_of
 from engine.rounds.tree import Tree
 from engine.trees.binning import binning_of
 from engine.trees.grown import children_of, splits_by_depth, summed_upwards
-from engine.trees.impurity import class_impurity, means_of
+from engine.trees.impurity import class_impurity, group_totals, means_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +23,13 @@ class Group:
     counts: Ints  # of each class; empty for a number
     mean: float
     impurity: float
+    weight: float  # its cases, if they have no weights
+    shares: Floats  # of that, for each class
 
     @property
     def prediction(self) -> Floats:
         """As a leaf, with an entry for each output."""
-        shares = self.counts / max(1, self.cases)
+        shares = self.shares
         return shares[len(shares) == 2 :] if len(shares) else np.array([self.mean])
 
 
@@ -37,25 +39,38 @@ class TreeNodes:
     def __init__(self, fit: TreeFit) -> None:
         self.fit = fit.after_splits(None)
         self.grown, self.train, self.tree = self.fit.grown, fit.train, Tree(self.fit.members, 0)
-        self.cases = self.grown.totals[:, 0]
+        self.weights, totals = self.grown.totals[:, 0], self.grown.totals
         order = -1 if fit.schema.is_reversed else 1
         # (nodes, classes), in the order of the fit's classes. For a number, one column holds the mean.
         self.means = means_of(self.grown.totals)[:, ::order]
-        self.counts = self.grown.totals[:, 1 : 1 + len(fit.classes)][:, ::order].astype(np.int64)
+        if self.train.is_weighted:
+            usual = 1 - self.train.outcome if fit.schema.is_reversed else self.train.outcome
+            leaves, ones = self.leaves_of(self.train.columns), np.ones(len(usual))
+            totals = summed_upwards(
+                self.grown.nodes, group_totals(leaves, len(totals), usual, ones, len(fit.classes))
+            )
+        self.cases = totals[:, 0]
+        self.counts = totals[:, 1 : 1 + len(fit.classes)][:, ::order].astype(np.int64)
 
     @cached_property
     def impurity(self) -> Floats:
         """Gini, entropy in bits, or the mean squared error."""
         if self.fit.classes:
             return class_impurity(self.grown.criterion, self.means)
-        leaves, outcome = self.leaves_of(self.train.columns), self.train.outcome
+        leaves, outcome, weights = (
+            self.leaves_of(self.train.columns),
+            self.train.outcome,
+            self.train.case_weights,
+        )
         # Measured from one of its own outcomes, a pure leaf's error is exactly 0.
         origins = np.zeros(len(self.cases))
         origins[leaves] = outcome
         gaps = outcome - origins[leaves]
-        gaps -= (np.bincount(leaves, gaps, len(origins)) / self.cases)[leaves]
-        squares = np.bincount(leaves, gaps * gaps, len(origins)) + self.grown.gains * len(outcome)
-        return summed_upwards(self.grown.nodes, squares) / self.cases
+        gaps -= (np.bincount(leaves, weights * gaps, len(origins)) / self.weights)[leaves]
+        squares = (
+            np.bincount(leaves, weights * gaps * gaps, len(origins)) + self.grown.gains * self.weights[0]
+        )
+        return summed_upwards(self.grown.nodes, squares) / self.weights
 
     @cached_property
     def predictions(self) -> Floats:
@@ -65,7 +80,10 @@ class TreeNodes:
 
     def group(self, node: int) -> Group:
         mean = 0.0 if self.fit.classes else float(self.means[node, 0])
-        return Group(int(self.cases[node]), self.counts[node], mean, float(self.impurity[node]))
+        weight, shares = float(self.weights[node]), self.means[node, : len(self.fit.classes)]
+        return Group(
+            int(self.cases[node]), self.counts[node], mean, float(self.impurity[node]), weight, shares
+        )
 
     def rule(self, node: int) -> Rule:
         return rule_of(self.fit, self.tree, node)

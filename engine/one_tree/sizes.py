@@ -83,14 +83,23 @@ def choose_alpha(
     middles = np.sqrt(alphas * np.append(alphas, 0)[following])
     middles[following == len(alphas)] = np.inf
     model = fit.model.changed(min_leaf=fit.model.min_leaf_on(fit.train), alpha=0, leaves=None)
-    sums, cases = np.zeros((2, len(alphas))), sum(len(fold.validation) for fold in folds.splits)
+    parts = [fold.validation for fold in folds.splits]
+    sums, cases, whole = (
+        np.zeros((3, len(alphas))),
+        sum(map(len, parts)),
+        sum(part.total_weight for part in parts),
+    )
+    squared_shares = 0.0
     for done, fold in enumerate(folds.splits):
         yield done / len(folds.splits)
         grown = model.fit(fold.train)
         losses = _summed_losses(TreeNodes(grown), fold.validation, metric, grown.links.cut_with)
-        sums += losses[:, grown.links.cut_at(middles)]
-    mean, mean_square = sums / cases
-    error = np.sqrt(np.maximum(mean_square - mean * mean, 0) / max(1, cases - 1))
+        share = fold.validation.total_weight / whole / fold.validation.case_weights.sum()  # of a weight of 1
+        sums += losses[:, grown.links.cut_at(middles)] * np.array([[share], [share**2], [share**2]])
+        squared_shares += share**2 * np.square(fold.validation.case_weights).sum()
+    mean, crossed, squares = sums
+    spread = np.maximum(squares - 2 * mean * crossed + mean * mean * squared_shares, 0)
+    error = np.sqrt(spread * cases / max(1, cases - 1))
     scores, lower, upper = (metric.from_mean(np.maximum(mean + side * error, 0)) for side in (0, -1, 1))
     return AlphaChoice(alphas, scores, lower, upper, folds.description)
 
@@ -98,14 +107,14 @@ def choose_alpha(
 def _scores(fit: TreeFit, metric: Metric, undone_at: Ints) -> tuple[Floats, Floats]:
     nodes = TreeNodes(fit)
     scores = {
-        part: metric.from_mean(_summed_losses(nodes, cases, metric, undone_at)[0] / len(cases))
+        part: metric.from_mean(_summed_losses(nodes, cases, metric, undone_at)[0] / cases.case_weights.sum())
         for part, cases in fit.run.datasets.items()
     }
     return scores["train"], scores.get("validation", np.empty(0))
 
 
 def _summed_losses(nodes: TreeNodes, cases: Dataset, metric: Metric, undone_at: Ints) -> Floats:
-    """The sums of the cases' losses and of their squares, as (2, steps + 1), while splits are undone step by step.
+    """The sums of w L, w² L and (w L)² over the cases, as (3, steps + 1), while splits are undone step by step.
 
     `undone_at` has each node's step, from 1, or 0 if it is not split to begin with.
     """
@@ -120,13 +129,18 @@ def _summed_losses(nodes: TreeNodes, cases: Dataset, metric: Metric, undone_at: 
 
 def _node_losses(nodes: TreeNodes, cases: Dataset, metric: Metric) -> Floats:
     """The same sums for each node, if it were a leaf. Each case climbs from its leaf to the root."""
-    sums, leaves = np.zeros((2, len(nodes.cases))), nodes.leaves_of(cases.columns)
+    metric.check(cases)
+    sums, leaves = np.zeros((3, len(nodes.cases))), nodes.leaves_of(cases.columns)
     for rows in even_slices(len(cases), 1 + len(cases) * len(nodes.predictions) // _PREDICTIONS_AT_ONCE):
-        reached, outcome = leaves[rows], cases.outcome[rows]
+        reached, outcome, weights = leaves[rows], cases.outcome[rows], cases.case_weights[rows]
         while len(reached):
-            losses = metric.case_losses(nodes.predictions.take(reached, axis=1), outcome)
-            np.add.at(sums[0], reached, losses)
-            np.add.at(sums[1], reached, losses * losses)
+            losses = weights * metric.case_losses(nodes.predictions.take(reached, axis=1), outcome)
+            for summed, terms in zip(sums, (losses, weights * losses, losses * losses), strict=True):
+                np.add.at(summed, reached, terms)
             goes_on = reached > 0
-            reached, outcome = nodes.grown.parents[reached[goes_on]], outcome[goes_on]
+            reached, outcome, weights = (
+                nodes.grown.parents[reached[goes_on]],
+                outcome[goes_on],
+                weights[goes_on],
+            )
     return sums

@@ -72,8 +72,8 @@ class WorkedSplit:
     @property
     def impurity(self) -> float:
         return (
-            self.left.cases * self.left.impurity + self.right.cases * self.right.impurity
-        ) / self.node.cases
+            self.left.weight * self.left.impurity + self.right.weight * self.right.impurity
+        ) / self.node.weight
 
     @property
     def gain(self) -> float:
@@ -90,8 +90,8 @@ class NodeSearch:
         self.train, self.rows, self.path = nodes.train, nodes.rows(node), nodes.grown.path_of(node)
         self.criterion, self._classes = nodes.grown.criterion, len(nodes.fit.classes)
         self._binning, self._min_leaf = binning_of(self.train), nodes.fit.model.min_leaf_on(self.train)
-        self._outcome = outcome = self.train.outcome[self.rows]
-        self.group = self._group(outcome)
+        outcome, self._weights = self.train.outcome[self.rows], self.train.case_weights[self.rows]
+        self.group = self._group(self.rows)
         # As the grower sees them: classes in their usual order, and numbers without an offset that would cost digits.
         usual = 1 - outcome if self.train.schema.is_reversed else outcome
         self._targets = usual if self._classes else outcome - np.median(outcome)
@@ -107,10 +107,11 @@ class NodeSearch:
     def cuts(self, feature: int) -> Cuts:
         binned = self._binning.binned
         bins = binned.by_feature[feature, self.rows].astype(np.int64)
-        totals = group_totals(bins, binned.bin_counts[feature], self._targets, self._classes)
-        present = np.flatnonzero(totals[:, 0])
+        totals = group_totals(bins, binned.bin_counts[feature], self._targets, self._weights, self._classes)
+        counts = np.bincount(bins, minlength=len(totals))
+        present = np.flatnonzero(counts)
         search = self._level_cuts if binned.is_category[feature] else self._quantity_cuts
-        return search(feature, present, totals)
+        return search(feature, present, totals, counts)
 
     def level_names(self, cuts: Cuts) -> list[str]:
         """A label for each of a category's ordered bins."""
@@ -139,31 +140,40 @@ class NodeSearch:
         """None if the split does not suit the data's features."""
         if (placed := place_split(split, self.train, self.rows)) is None:
             return None
-        left, right = self._group(self._outcome[placed.is_left]), self._group(self._outcome[~placed.is_left])
+        left, right = self._group(self.rows[placed.is_left]), self._group(self.rows[~placed.is_left])
         return WorkedSplit(self.group, left, right, placed, min(left.cases, right.cases) >= self._min_leaf)
 
-    def _group(self, outcome: Floats) -> Group:
-        if not len(outcome):
-            return Group(0, np.zeros(self._classes, np.int64), 0.0, 0.0)
+    def _group(self, rows: Ints) -> Group:
+        outcome, weights = self.train.outcome[rows], self.train.case_weights[rows]
+        if not len(rows):
+            return Group(0, np.zeros(self._classes, np.int64), 0.0, 0.0, 0.0, np.zeros(self._classes))
+        weight = float(weights.sum())
         if not self._classes:
-            variance = float((outcome - outcome[0]).var())  # exactly 0 if they are all equal
-            return Group(len(outcome), np.empty(0, np.int64), float(outcome.mean()), variance)
-        counts = np.bincount(outcome.astype(np.int64), minlength=self._classes)
-        return Group(len(outcome), counts, 0.0, float(class_impurity(self.criterion, counts / len(outcome))))
+            mean = float(np.average(outcome, weights=weights))
+            variance = float(np.average(_centred(outcome, weights) ** 2, weights=weights))
+            return Group(len(rows), np.empty(0, np.int64), mean, variance, weight, np.empty(0))
+        labels = outcome.astype(np.int64)
+        counts, totals = (np.bincount(labels, each, self._classes) for each in (None, weights))
+        shares = as_floats(totals / totals.sum())
+        return Group(len(rows), counts, 0.0, float(class_impurity(self.criterion, shares)), weight, shares)
 
     def _level_of_bin(self, feature: int) -> dict[int, str]:
         """Any one of the rare levels stands for them all."""
         levels = self.train.schema.features[feature].levels or ()
         return dict(zip(self._binning.levels.tables[feature].tolist(), levels, strict=False))
 
-    def _walk(self, totals: Floats) -> tuple[Floats, Flags]:
+    def _walk(self, totals: Floats, counts: Ints) -> tuple[Floats, Flags]:
         """For each cut between these bins: its gain, and whether it is allowed."""
-        sums = totals.cumsum(axis=0)
-        left, right = sums[:-1], sums[-1] - sums[:-1]
-        gains = split_gains(self.criterion, left, right) / len(self.rows)
-        return gains, np.minimum(left[:, 0], right[:, 0]) >= self._min_leaf
+        # Each side is summed by itself, so that a light one is not lost in the rounding of the other.
+        left, right, cases = (
+            totals.cumsum(axis=0)[:-1],
+            totals[::-1].cumsum(axis=0)[:-1][::-1],
+            counts.cumsum()[:-1],
+        )
+        gains = split_gains(self.criterion, left, right) / self.group.weight
+        return gains, np.minimum(cases, len(self.rows) - cases) >= self._min_leaf
 
-    def _quantity_cuts(self, feature: int, bins: Ints, totals: Floats) -> Cuts:
+    def _quantity_cuts(self, feature: int, bins: Ints, totals: Floats, counts: Ints) -> Cuts:
         low, high = (
             self._binning.binned.highest[feature, bins[:-1]],
             self._binning.binned.lowest[feature, bins[1:]],
@@ -171,19 +181,19 @@ class NodeSearch:
         with np.errstate(invalid="ignore"):  # midway between infinities
             middle = low / 2 + high / 2
         thresholds = np.where((low <= middle) & (middle < high), middle, low)
-        gains, is_allowed = self._walk(totals[bins])
+        gains, is_allowed = self._walk(totals[bins], counts[bins])
         missing_left = np.full(len(gains), bins[0] == MISSING)
         if missing_left.any():
             thresholds[0] = np.nan
             # Moved to the end, the gaps stay right. The cut that parts them from the rest then comes last.
-            others, are_allowed = self._walk(totals[np.roll(bins, -1)])
+            others, are_allowed = self._walk(totals[np.roll(bins, -1)], counts[np.roll(bins, -1)])
             others, are_allowed = np.roll(others, 1), np.roll(are_allowed, 1)
             is_better = np.where(is_allowed == are_allowed, others > gains * (1 + TIE), are_allowed)
             missing_left[1:] = ~is_better[1:]
             gains, is_allowed = np.where(missing_left, gains, others), is_allowed | are_allowed
         return Cuts(feature, thresholds, bins[:0], missing_left, gains, self._left_by(gains), is_allowed, 0.0)
 
-    def _level_cuts(self, feature: int, bins: Ints, totals: Floats) -> Cuts:
+    def _level_cuts(self, feature: int, bins: Ints, totals: Floats, counts: Ints) -> Cuts:
         """The levels by their mean, or by the share of whichever class gives the best cut."""
         found, places, missing_left = (
             [],
@@ -192,7 +202,7 @@ class NodeSearch:
         )
         for column in range(self._classes) if self._classes > 2 else [-1]:
             bins = bins[np.argsort(means_of(totals[bins])[:, column], kind="stable")]
-            gains, is_allowed = self._walk(totals[bins])
+            gains, is_allowed = self._walk(totals[bins], counts[bins])
             penalty = max(0, len(bins) - FREE_LEVELS) * self._chance_gain(column)
             found.append(
                 Cuts(feature, places, bins, missing_left, gains, self._left_by(gains), is_allowed, penalty)
@@ -203,10 +213,16 @@ class NodeSearch:
     def _chance_gain(self, column: int) -> float:
         """Of one level; see engine.trees.levels."""
         if self.criterion == ENTROPY:
-            return float(1 / (2 * len(self.rows) * np.log(2)))
-        spread = np.var(self._targets == column) if self._classes > 2 else self.group.impurity
-        return float(spread / len(self.rows))
+            return float(1 / (2 * self.group.weight * np.log(2)))
+        targets = 1.0 * (self._targets == column) if self._classes > 2 else self._targets
+        return float(np.square(self._weights * _centred(targets, self._weights)).sum() / self.group.weight**2)
 
     def _left_by(self, gains: Floats) -> Floats:
         impurity = self.group.impurity - gains
         return np.where(impurity > TIE * self.group.impurity, impurity, 0.0)
+
+
+def _centred(values: Floats, weights: Floats) -> Floats:
+    """Exactly 0 if they are all equal."""
+    gaps = values - values[0]
+    return np.asarray(gaps - np.average(gaps, weights=weights))

@@ -36,6 +36,11 @@ def _data_notes(train: Dataset) -> list[str]:
     ]
     if any(feature.levels is not None for feature in train.schema.features):
         notes.append("# These estimators have no categories: encode them first, as with OneHotEncoder.")
+    if train.exposure is not None:
+        weight = "weight * " * (train.weight is not None)
+        notes.append(f"# They predict rates: fit(X, y / exposure, sample_weight={weight}exposure).")
+    elif train.weight is not None:
+        notes.append("# Pass the case weights: fit(X, y, sample_weight=weight).")
     if np.isnan(train.columns).any():
         notes.append(
             "# Only the forest accepts missing values: fill them for boosting, as with SimpleImputer."

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.ensembles.link import SHARE
-from engine.ensembles.random_forest import fill_bootstrap
+from engine.ensembles.random_forest import bootstrap_counts, chances_of
 from engine.rounds.case import Trace
 from engine.rounds.general import Round
 
@@ -27,11 +27,13 @@ class AveragingRound(Round):
     is_by_class = False
 
     @cached_property
+    def draws(self) -> Floats:
+        seed = self.fit.model.seed
+        return bootstrap_counts(self.train, seed, self.earlier) if self.number else np.ones(len(self.train))
+
+    @cached_property
     def weights(self) -> Floats:
-        draws = np.ones(len(self.train))
-        if self.number:
-            fill_bootstrap(self.fit.model.seed, self.earlier, draws)
-        return draws
+        return self.draws * chances_of(self.train).weights if self.train.is_weighted else self.draws
 
     @property
     def has_extra_vote(self) -> bool:
@@ -53,7 +55,7 @@ class AveragingRound(Round):
     def draw_shares(self) -> tuple[Floats, Floats]:
         """The share of cases that were drawn 0, 1, 2... times, and what a bootstrap gives on average."""
         cases = len(self.train)
-        shares = np.bincount(self.weights.astype(np.int64), minlength=6) / cases
+        shares = np.bincount(self.draws.astype(np.int64), minlength=6) / cases
         draws = np.arange(len(shares))
         ways = np.cumprod(np.append(1.0, np.maximum(cases - draws[:-1], 0) / (draws[1:] * cases)))
         return shares, ways * (1 - 1 / cases) ** np.maximum(cases - draws, 0)

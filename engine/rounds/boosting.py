@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
-from engine.ensembles.loss import Loss, losses_for
+from engine.ensembles.loss import Loss
 from engine.ensembles.losses import HUBER_QUANTILE
 from engine.rounds.general import Round
 
@@ -16,25 +16,29 @@ class Slopes:
     """A place is a residual y − F for a number, and a margin for classes. All are from before the round."""
 
     chosen: Loss
-    threshold: float  # Huber's δ; under another loss, what it would be
+    threshold: float  # the loss's parameter, or else what Huber's δ would be
     places: Floats  # of the cases
 
     def curves(self, places: Floats) -> dict[str, tuple[Floats, Floats]]:
-        """For each loss of this task, by label: its value and its downhill slope at these places."""
+        """For the chosen loss and its peers, by label: its value and its downhill slope at these places."""
         is_number = self.chosen.task == "regression"
-        outcome, scores = (places, 0 * places[None]) if is_number else (np.ones(len(places)), places[None])
+        outcome, scores = (
+            (self.chosen.outcome_at(places), 0 * places[None])
+            if is_number
+            else (np.ones(len(places)), places[None])
+        )
         return {
             loss.label: (
                 loss.values(outcome, scores, self.threshold),
                 loss.pseudo_residuals(outcome, scores, self.threshold)[0],
             )
-            for loss in losses_for(0 if is_number else 2)
+            for loss in self.chosen.peers
         }
 
 
 class BoostingRound(Round, ABC):
     loss: Loss
-    threshold = 0.0  # δ, if the loss has one
+    threshold = 0.0  # the loss's parameter, if it has one
     fixed_threshold: float | None = None  # the δ that was asked for, whatever the loss
 
     @abstractmethod
@@ -43,7 +47,7 @@ class BoostingRound(Round, ABC):
 
     def slopes(self, cases: Ints) -> Slopes:
         places = self.loss_places(self.train.outcome[cases], self.before[:, cases])
-        if self.loss.has_threshold:
+        if self.loss.setting:
             return Slopes(self.loss, self.threshold, places)
         threshold = self.fixed_threshold or float(np.quantile(np.abs(places), HUBER_QUANTILE))
         return Slopes(self.loss, threshold, places)

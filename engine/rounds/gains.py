@@ -43,17 +43,18 @@ def first_split_choices(round_: GradientRound) -> dict[float, Gain]:
     if len(features) > 1 or features[0].levels is not None or len(x) > MOST_LISTED or np.isnan(x).any():
         return {}
     is_seen, choices = round_.weights > 0, {}
-    weights, values = round_.curvatures if round_.is_newton else round_.weights, np.unique(x[is_seen])
+    weights = round_.weights * round_.curvatures if round_.is_newton else round_.weights
+    residuals, values = round_.weights * round_.residuals, np.unique(x[is_seen])
     for threshold in (values[:-1] / 2 + values[1:] / 2).tolist():
         sides = is_seen & (x <= threshold), is_seen & (x > threshold)
         if min(side.sum() for side in sides) >= round_.min_leaf:
-            yes, no = (Sums(_paper_sum(round_.residuals[side]), float(weights[side].sum())) for side in sides)
+            yes, no = (Sums(_paper_sum(residuals[side]), float(weights[side].sum())) for side in sides)
             choices[threshold] = Gain(yes, no, _sums_at(round_, 0), round_.l2)
     return choices
 
 
 def _sums_at(round_: GradientRound, node: int) -> Sums:
-    weights = round_.node_curvatures if round_.is_newton else round_.node_cases
+    weights = round_.node_curvatures if round_.is_newton else round_.node_weights
     return Sums(float(round_.node_residuals[node]), float(weights[node]))
 
 

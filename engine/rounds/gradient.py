@@ -26,6 +26,8 @@ class _Settings(Protocol):
 
     def loss_on(self, train: Dataset) -> Loss: ...
 
+    def weights_on(self, train: Dataset) -> Floats: ...
+
 
 def on_paper(sums: Floats | float, sizes: Floats | float) -> Floats:
     """0 where a sum is only the rounding error of terms of that size."""
@@ -47,7 +49,7 @@ class GradientRound(BoostingRound):
         size = sample_size(self.subsample, len(in_sample))
         if self.number and size < len(in_sample):
             fill_subsample(self.fit.model.seed, self.earlier, size, in_sample)
-        return in_sample
+        return in_sample * cast(_Settings, self.fit.model).weights_on(self.train)
 
     @cached_property
     def residuals(self) -> Floats:
@@ -72,7 +74,9 @@ class GradientRound(BoostingRound):
     @property
     def concern(self) -> tuple[Floats, ...]:
         sizes = np.abs(self.residuals) * self.weights
-        return (sizes,) if self.classes else (sizes, np.abs(self.train.outcome - self.before[0]))
+        return (
+            (sizes,) if self.classes else (sizes, np.abs(self.loss_places(self.train.outcome, self.before)))
+        )
 
     def prepare(self) -> None:
         super().prepare()
@@ -81,7 +85,7 @@ class GradientRound(BoostingRound):
 
     @cached_property
     def best_start(self) -> float:
-        return float(self.loss.best_constant(self.train.outcome, self.classes)[self.output])
+        return float(self.loss.best_constant(self.train, self.threshold)[self.output])
 
     @cached_property
     def class_counts(self) -> Ints:
@@ -111,31 +115,35 @@ class GradientRound(BoostingRound):
         """See `Loss.step_terms`."""
         cases = np.flatnonzero((self.leaves == node) & (self.weights > 0))
         return self.loss.step_terms(
-            self.train.outcome[cases] - self.before[self.output, cases], self.threshold
+            self.train.outcome[cases] - self.before[self.output, cases], self.weights[cases], self.threshold
         )
 
     def influence(self, case: int, scores: Floats) -> Floats:
         """Its pseudo-residual."""
         count = len(self.fit)
         outcome = np.full(count, self.train.outcome[case])
-        residuals = self.loss.pseudo_residuals(outcome, scores[:, :-1], np.inf)
-        limits = self.fit.members.record("huber_threshold", 0, count) if self.loss.has_threshold else np.inf
+        residuals = self.loss.pseudo_residuals(
+            outcome, scores[:, :-1], np.inf if self.loss.has_threshold else self.threshold
+        )
+        limits = self.fit.members.record("loss_parameter", 0, count) if self.loss.has_threshold else np.inf
         return np.asarray(np.clip(residuals[self.output], -limits, limits))
 
     def loss_places(self, outcome: Floats, scores: Floats) -> Floats:
         if len(scores) == 1:
-            return np.asarray((2 * outcome - 1) * scores[0] if self.classes else outcome - scores[0])
+            return np.asarray(
+                (2 * outcome - 1) * scores[0] if self.classes else self.loss.residual_of(outcome, scores[0])
+            )
         # The true class's log-odds, at which the softmax loss is the logistic one.
         is_true = np.arange(self.classes)[:, None] == outcome
         rivals = np.logaddexp.reduce(np.where(is_true, -np.inf, scores))
         return np.asarray((scores * is_true).sum(axis=0) - rivals)
 
     def mean_loss(self, scores: Floats, count: int) -> float:
-        return float(self.loss.values(self.train.outcome, scores, self._threshold_in(count)).mean())
+        return float(self.train.mean(self.loss.values(self.train.outcome, scores, self._threshold_in(count))))
 
     def _threshold_in(self, number: int) -> float:
         member = max(number - 1, 0)
-        return float(self.fit.members.record("huber_threshold", member, member + 1).sum())
+        return float(self.fit.members.record("loss_parameter", member, member + 1).sum())
 
     def _targets(self) -> list[Floats]:
         return [self.residuals]

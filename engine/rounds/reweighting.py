@@ -92,7 +92,8 @@ class ReweightingRound(BoostingRound):
         epsilon, alpha = self.fit.record("epsilon"), self.fit.record("alpha")
         losses = np.log(round_loss(epsilon, self.rate * alpha, self.classes))
         margins = self.loss_places(np.full(len(self.fit), self.train.outcome[case]), scores[:, :-1])
-        return np.asarray(np.exp(-margins - (losses.cumsum() - losses)) / len(self.train))
+        weights = self.train.case_weights
+        return np.asarray(np.exp(-margins - (losses.cumsum() - losses)) * weights[case] / weights.sum())
 
     def support(self, scores: Floats, count: int) -> Floats:
         """As a share of the total learner weight (Schapire and others 1998)."""
@@ -107,9 +108,9 @@ class ReweightingRound(BoostingRound):
         return np.asarray(2 * (true_scores - scores.mean(axis=0)))
 
     def mean_loss(self, scores: Floats, count: int) -> float:
-        return float(np.exp(np.minimum(-self.loss_places(self.train.outcome, scores), 700)).mean())
+        return float(self.train.mean(np.exp(np.minimum(-self.loss_places(self.train.outcome, scores), 700))))
 
     def _weights_at(self, scores: Floats) -> Floats:
         weights = np.empty(len(self.train))
-        fill_weights(self.train.outcome, as_floats(scores), weights)
+        fill_weights(self.train.outcome, self.train.case_weights, as_floats(scores), weights)
         return weights

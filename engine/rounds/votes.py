@@ -10,7 +10,7 @@ from engine.display.maps import Grid, map_scores
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.ensembles.model import Model
-from engine.ensembles.random_forest import fill_bootstrap
+from engine.ensembles.random_forest import bootstrap_counts
 from engine.rounds.case import answers_to
 
 _TIE = 1e-9
@@ -97,7 +97,7 @@ def mean_map(fit: Fit, grid: Grid) -> Floats:
 
 def draws_of(fit: Fit, tree: int, cases: Ints) -> tuple[Floats, float]:
     """How often a tree's bootstrap sample holds these cases, and the share of all cases that are in it."""
-    fill_bootstrap(fit.model.seed, tree, draws := np.empty(len(fit.train)))
+    draws = bootstrap_counts(fit.train, fit.model.seed, tree)
     return draws[cases], np.count_nonzero(draws) / len(draws)
 
 

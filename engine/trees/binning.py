@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Codes, Flags, Floats, Ints, as_floats
 from engine.common.cache import CACHE
-from engine.data.dataset import Dataset, Task
+from engine.data.dataset import Dataset
 from engine.kernels.compiled import kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
@@ -120,10 +120,11 @@ def _pool_levels(train: Dataset, feature: int, level_count: int) -> Ints:
     """The bin of each level, and at the end that of a level never seen."""
     is_present = ~np.isnan(train.columns[feature])
     levels = train.columns[feature, is_present].astype(np.int64)
-    counts = np.bincount(levels, minlength=level_count + 1)
-    fewest = min(RARE_LEVEL, len(train) / 100)
+    copies = None if train.copies is None else train.copies[is_present]
+    counts = np.bincount(levels, copies, level_count + 1)
+    fewest = min(RARE_LEVEL, (len(train) if train.copies is None else train.copies.sum()) / 100)
     if ((counts > 1) & (counts < fewest)).any():
-        fewest = min(fewest, max(2, _rows_for_half_signal(levels, train.outcome[is_present], train.task)))
+        fewest = min(fewest, max(2, _rows_for_half_signal(levels, train, is_present, float(counts.sum()))))
     commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
     kept = np.sort(commonest[counts[commonest] >= fewest])
     table = np.full(len(counts), POOLED)
@@ -131,16 +132,18 @@ def _pool_levels(train: Dataset, feature: int, level_count: int) -> Ints:
     return table
 
 
-def _rows_for_half_signal(levels: Ints, outcome: Floats, task: Task) -> float:
+def _rows_for_half_signal(levels: Ints, train: Dataset, is_present: Flags, rows: float) -> float:
     """How many rows make a level's mean outcome as much signal as noise, by an analysis of variance."""
-    _, levels, counts = np.unique(levels, return_inverse=True, return_counts=True)
-    rows, within, total = len(levels), 0.0, 0.0
-    for target in [outcome] if task == "regression" else (outcome == label for label in np.unique(outcome)):
-        centred = target - target.mean()
-        total += centred @ centred
-        within += centred @ centred - (np.bincount(levels, centred) ** 2 / counts).sum()
-    noise = within / (rows - len(counts))
-    signal = (total - within - (len(counts) - 1) * noise) / max(rows - float(counts @ counts) / rows, 1)
+    outcome, weights = train.outcome[is_present], train.case_weights[is_present]
+    levels = np.unique(levels, return_inverse=True)[1]
+    sizes, whole, within, total = np.bincount(levels, weights), weights.sum(), 0.0, 0.0
+    for target in (outcome == label for label in np.unique(outcome)) if train.schema.classes else [outcome]:
+        centred = target - np.average(target, weights=weights)
+        squares = (weights * centred) @ centred
+        total += squares
+        within += squares - (np.bincount(levels, weights * centred) ** 2 / sizes).sum()
+    noise = within / (rows - len(sizes))
+    signal = (total - within - (len(sizes) - 1) * noise) / max(whole - float(sizes @ sizes) / whole, 1)
     return float(noise / signal) if signal > 0 else np.inf
 
 

@@ -10,7 +10,9 @@ from engine.trees.histograms import bin_sum
 @shared
 def best_entropy_cut(
     outputs: int,
+    count_channel: int,
     min_count: float,
+    least_weight: float,
     left: Floats,
     sums: Floats,
     offset: int,
@@ -18,15 +20,19 @@ def best_entropy_cut(
     totals: Floats,
     to_beat: float,
 ) -> tuple[int, float]:
-    """The place of the last bin that goes left, or -1; and the new gain to beat. Weights must count rows."""
+    """The place of the last bin that goes left, or -1; and the new gain to beat."""
     best = -1
     for channel in range(len(totals)):
         left[RUNNING, channel] = 0
     for at in range(len(bins) - 1):
         for channel in range(len(totals)):
             left[RUNNING, channel] += bin_sum(sums, offset, wide(bins[at]), channel)
-        smaller = min(left[RUNNING, 0], totals[0] - left[RUNNING, 0])
-        if smaller > min_count and bin_sum(sums, offset, wide(bins[at]), 0) > 0:
+        count, weight = left[RUNNING, count_channel], left[RUNNING, 0]
+        big_enough = min(count, totals[count_channel] - count) >= min_count
+        if (
+            big_enough
+            and min(weight, totals[0] - weight, bin_sum(sums, offset, wide(bins[at]), 0)) > least_weight
+        ):
             gain = _information(left[RUNNING], totals, outputs)
             if gain > to_beat:
                 best, to_beat = at, gain * (1 + TIE)
@@ -45,5 +51,5 @@ def _information(left: Floats, totals: Floats, outputs: int) -> float:
         in_node = totals[channel] if channel <= outputs else totals[0] - totals[1]
         for side in range(2):
             count, weight = (in_node - on_left, totals[0] - left[0]) if side else (on_left, left[0])
-            nats += count * log(count * totals[0] / (weight * in_node)) if count > 0 else 0.0
+            nats += count * log(count * totals[0] / (weight * in_node)) if min(count, in_node) > 0 else 0.0
     return float(max(nats, 0.0) / totals[0])

@@ -57,12 +57,14 @@ def place_split(split: GivenSplit, train: Dataset, rows: Ints) -> PlacedSplit | 
         left_bins[0, binning.levels.tables[index][:-1][[level in named for level in levels or ()]]] = True
         left_bins[0, MISSING] = split.missing_left
         is_left = left_bins[0, bins]
-        left_bins[0, np.bincount(bins, minlength=left_bins.size) == 0] = is_left.mean() >= 0.5
+        left_bins[0, np.bincount(bins, minlength=left_bins.size) == 0] = (
+            np.average(is_left, weights=train.case_weights[rows]) >= 0.5
+        )
         record["is_category"], record["missing_left"] = True, left_bins[0, MISSING]
     else:
         record["threshold"] = np.nan if split.left is None else split.left
         is_left = values_go_left(record[0], np.empty(0, np.uint64), values)
         if not np.isnan(values).any():
-            record["missing_left"] = is_left.mean() >= 0.5
+            record["missing_left"] = np.average(is_left, weights=train.case_weights[rows]) >= 0.5
     words = np.packbits(left_bins, bitorder="little").view(np.uint64).reshape(1, binning.levels.words)
     return PlacedSplit(record, words, is_left)

@@ -72,9 +72,10 @@ class Grower(NamedTuple):
     min_count: float
     features_per_split: int
     l2: float  # λ, which is added to the weight of each side of a split
-    uses_entropy: bool  # of the classes, in place of least squares; only for weights of 0 and 1
+    uses_entropy: bool  # of the classes, in place of least squares
     outputs: int
     count_channel: int
+    copies: Floats  # how many rows each case stands for; empty if just one
     terms: Floats  # (pairs of channels, 2 × rows): what each row adds to the sums
     rows: Rows  # (2, rows): a node's rows lie together, in one half at even depths and in the other at odd
     nodes: NDArray[Any]  # of the tree that is growing
@@ -109,6 +110,7 @@ def make_grower(
     *,
     outputs: int = 1,
     weighted: bool = False,
+    copies: Floats | None = None,
     features_per_split: int | None = None,
     l2: float = 0.0,
     uses_entropy: bool = False,
@@ -143,6 +145,7 @@ def make_grower(
         uses_entropy=uses_entropy,
         outputs=outputs,
         count_channel=count_channel,
+        copies=np.empty(0) if copies is None else copies,
         terms=np.zeros((pairs, 2 * rows)),
         rows=np.empty((2, rows), np.uint32),
         nodes=np.empty(2 * leaves - 1, _GROWING_NODE),

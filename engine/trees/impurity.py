@@ -1,6 +1,6 @@
 """How mixed a node's cases are, and how much a split unmixes them.
 
-Some cases' totals are their number, followed by the count of each class or by the sum of their outcomes.
+Some cases' totals are their weight, followed by that of each class or by the weighted sum of their outcomes.
 """
 
 import numpy as np
@@ -10,13 +10,13 @@ from engine.common.arrays import Floats, Ints
 GINI, ENTROPY, SQUARED_ERROR = "gini", "entropy", "squared_error"
 
 
-def group_totals(groups: Ints, count: int, outcome: Floats, classes: int) -> Floats:
+def group_totals(groups: Ints, count: int, outcome: Floats, weights: Floats, classes: int) -> Floats:
     """The totals of each of `count` groups. A numeric outcome has 0 classes."""
     if classes:
-        sums = np.bincount(groups * classes + outcome.astype(np.int64), minlength=count * classes)
+        sums = np.bincount(groups * classes + outcome.astype(np.int64), weights, count * classes)
     else:
-        sums = np.bincount(groups, outcome, count)
-    return np.column_stack([np.bincount(groups, minlength=count), sums.reshape(count, -1)]).astype(np.float64)
+        sums = np.bincount(groups, weights * outcome, count)
+    return np.column_stack([np.bincount(groups, weights, count), sums.reshape(count, -1)]).astype(np.float64)
 
 
 def means_of(totals: Floats) -> Floats:

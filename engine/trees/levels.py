@@ -62,7 +62,7 @@ def level_penalty(
         for at in range(len(rows)):
             row = wide(rows[at])
             excess = terms[2 * row + (channel & 1)] - mean * weights[2 * row]
-            squares += excess * excess
+            squares += excess * excess / grower.copies[row] if len(grower.copies) else excess * excess
         search.noise[channel] = squares / (totals[0] * totals[0])
     return float((levels - FREE_LEVELS) * search.noise[channel])
 

@@ -117,8 +117,9 @@ def _search_feature(
             penalty = level_penalty(grower, search, rows, totals, attempt + 1, len(bins))
         needed = max(to_beat, 0.0) + penalty if penalty else to_beat
         if grower.uses_entropy:
+            limits = grower.count_channel, grower.min_count, grower.negligible[0]["weight"]
             cut, reached = best_entropy_cut(
-                grower.outputs, grower.min_count, search.left, sums, offset, walked, totals, needed
+                grower.outputs, *limits, search.left, sums, offset, walked, totals, needed
             )
         else:
             cut, reached = _best_cut(grower, search.left, sums, offset, walked, totals, needed)

@@ -66,7 +66,7 @@ def measure(source, draw):
     theirs, seconds = with_catboost(split.train, held_out)
     constant = np.repeat(best_constant(split.train, metric)[:, None], len(held_out), axis=1)
     ours = [constant, *(fit.predictions(held_out.columns) for fit in boosters)]
-    losses = [metric.score(each, held_out.outcome) / metric.score(theirs, held_out.outcome) for each in ours]
+    losses = [metric.score(each, held_out) / metric.score(theirs, held_out) for each in ours]
     return [*losses, searched / seconds, refitted / seconds]
 
 

@@ -74,10 +74,7 @@ def side_by_side(split, rounds=300, trees=200):
     ours = [model.fit(train).predict_proba(validation) for model in models]
     return np.array(
         [
-            [
-                [METRICS[name].score(own[:, 1], validation.outcome) for name in ("error", "log_loss")]
-                for own in pair
-            ]
+            [[METRICS[name].score(own[:, 1], validation) for name in ("error", "log_loss")] for own in pair]
             for pair in zip(ours, theirs, strict=True)
         ]
     )

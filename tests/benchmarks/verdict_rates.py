@@ -16,6 +16,7 @@ from scipy import optimize, stats
 from engine.evidence.judging.standings import Entry, Ranking
 from engine.evidence.judging.verdict import make_call
 from engine.metrics import METRICS
+from tests.engine.makers import outcomes
 
 SIZES = (30, 200, 2000)
 JITTER = 0.2
@@ -145,13 +146,31 @@ GAPS = {
 FURTHER_GAPS = {"shared logistic noise": 0.65, "shared uniform noise": 0.7, "independent normal errors": 0.22}
 
 
-def rankings(scenario, cases, candidates, trials, gap=0.0):
-    metric, draw = (SCENARIOS | FURTHER)[scenario]
+def claim_rates(rng, cases, candidates, gap, *, years):
+    """A rate scatters more over a short exposure."""
+    rates = 0.2 * rng.lognormal(0, 0.5, cases)
+    errors = 0.3 * handicaps(candidates, gap) * rng.normal(size=(candidates, cases))
+    return rng.poisson(rates * years) / years, rates * np.exp(errors)
+
+
+WEIGHTS = {
+    "uniform": lambda rng, cases: rng.uniform(0.003, 1, cases),
+    "lognormal, σ = 1": lambda rng, cases: rng.lognormal(0, 1, cases),
+    "5% weigh 20": lambda rng, cases: np.where(rng.random(cases) < 0.05, 20.0, 1.0),
+}
+RATES = {"claim rates": ("poisson", claim_rates)}
+WEIGHTED = ["15% wrong", "bold against timid, 5% upsets", "normal errors", "lognormal costs, σ = 1", *RATES]
+
+
+def rankings(scenario, cases, candidates, trials, gap=0.0, weights=None):
+    metric, draw = (SCENARIOS | FURTHER | RATES)[scenario]
     rng = np.random.default_rng([cases, candidates])
     for _ in range(trials):
-        outcome, predictions = draw(rng, cases, candidates, gap)
+        weight = WEIGHTS[weights](rng, cases) if weights else None
+        exposure = {"years": weight} if scenario in RATES else {}
+        outcome, predictions = draw(rng, cases, candidates, gap, **exposure)
         entries = [Entry(str(key), "", "", row[None] * 1.0) for key, row in enumerate(predictions)]
-        yield Ranking(entries, outcome * 1.0, METRICS[metric], 0.5)
+        yield Ranking(entries, outcomes(outcome * 1.0, METRICS[metric].task, weight), METRICS[metric], 0.5)
 
 
 @cache
@@ -215,6 +234,21 @@ def print_further(trials, cases=200):
         print(f"| {METRICS[metric].label} | {name} | {figures} |{' |' * (len(gaps) == 1)}")
 
 
+def weighted_rate(scenario, cases, trials, weights, gap=0.0):
+    found = rankings(scenario, cases, 2, trials, gap, weights)
+    return np.mean(
+        [make_call(each) == "clear" and not (gap and each.entries[0].key != "0") for each in found]
+    )
+
+
+def print_weighted(trials, sizes=(200, 2000)):
+    print(f"\nFalse calls under weights, at {sizes} cases\n\n| Scenario | " + " | ".join(WEIGHTS) + " |")
+    print("|---" * (1 + len(WEIGHTS)) + "|")
+    for scenario in WEIGHTED:
+        cells = ([100 * weighted_rate(scenario, cases, trials, name) for cases in sizes] for name in WEIGHTS)
+        print(f"| {scenario} | " + " | ".join("{:.1f}, {:.1f}".format(*cell) for cell in cells) + " |")
+
+
 def main():
     parser = argparse.ArgumentParser(description="Simulate the verdict's false calls and its power.")
     parser.add_argument("--trials", type=int, default=3000)
@@ -231,6 +265,7 @@ def main():
     print_table("False calls, ten candidates", ten)
     print_table("Power", power)
     print_further(trials)
+    print_weighted(trials)
     print("\n| Method | Worst false calls | Mean power |\n|---|---|---|")
     for method in ("verdict", *METHODS):
         worst = max(cell[method] for cells in (*two.values(), *ten.values()) for cell in cells)

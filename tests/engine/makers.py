@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine import Dataset, GradientBoosting
+from engine.data.dataset import Schema
 from engine.trees.storage import LEAF
 
 
@@ -12,6 +13,13 @@ def classes(x, y):
 
 def numbers(x, y):
     return Dataset(_table(x), y, "regression")
+
+
+def outcomes(y, task="regression", weight=None, target="y"):
+    """Cases without features. Classes are given by their indices."""
+    labels = tuple(range(max(2, int(np.max(y, initial=0)) + 1))) if task == "classification" else ()
+    schema = Schema(task, (), target, labels)
+    return Dataset.from_columns(schema, np.empty((0, len(y))), np.asarray(y, float), weight=weight)
 
 
 def _table(x):

@@ -1,4 +1,4 @@
-"""A sixth loss, as a contributor would write it at the end of engine/ensembles/losses.py."""
+"""Another loss, as a contributor would write it at the end of engine/ensembles/losses.py."""
 
 import numpy as np
 
@@ -22,8 +22,8 @@ class Lopsided(Loss):
         return (3.0 if y > score else 1.0) * (y - score)
 
     @staticmethod
-    def curvature(y, score, residual):
+    def curvature(y, score, residual, parameter):
         return 3.0 if y > score else 1.0
 
-    def best_constant(self, outcome, class_count):
-        return np.array([outcome.mean()])
+    def best_constant(self, train, parameter):
+        return train.mean(train.outcome[None])

@@ -200,7 +200,7 @@ def _score(
 
 def _scores_of(fit: Fit, contender: Contender, metric: Metric, is_opened: bool) -> _Scores:
     result, cases = result_at(fit, contender.count, metric), contender.split.test
-    test = metric.score(result.shown.predictions(cases.columns), cases.outcome) if is_opened else None
+    test = metric.score(result.shown.predictions(cases.columns), cases) if is_opened else None
     members = len(result.shown)
     curve = result.curve.validation[:members].copy()
     return _Scores(result.as_entry(), members, result.train_score, result.validation_score, test, curve)

@@ -108,7 +108,9 @@ def cross_validate(
         )
 
     for repeat, number in np.ndindex(repeats, plan.count):
-        if missing := [each for each in contenders if (each.identity, repeat, number) not in known]:
+        if missing := [
+            each for each in contenders if metric not in known.get((each.identity, repeat, number), ())
+        ]:
             yield so_far()
             if not may_fit:
                 return
@@ -116,19 +118,19 @@ def cross_validate(
             for columns, sharing in groupby(missing, lambda each: each.split):
                 train, held_out = map(plans[columns].cases.take, (fold.train, fold.held_out))
                 for each in sharing:
-                    scores = yield from _fold_scores(each.model, each.count, train, held_out)
-                    known[each.identity, repeat, number] = scores
+                    scores = yield from _fold_scores(each.model, each.count, train, held_out, metric)
+                    known.setdefault((each.identity, repeat, number), {}).update(scores)
         done.append([known[each.identity, repeat, number][metric] for each in contenders])
     yield so_far()
 
 
 def _fold_scores(
-    model: Ensemble, count: int, train: Dataset, held_out: Dataset
+    model: Ensemble, count: int, train: Dataset, held_out: Dataset, chosen: Metric
 ) -> Generator[None, None, dict[Metric, float]]:
     for fit in model.grow(train):  # noqa: B007
         yield None
     predictions = fit.resized(count).predictions(held_out.columns)
-    return {metric: metric.score(predictions, held_out.outcome) for metric in metrics_for(train.task)}
+    return {metric: metric.score(predictions, held_out) for metric in {chosen, *metrics_for(train.task)}}
 
 
 def _shared_wins(scores: Floats) -> Floats:

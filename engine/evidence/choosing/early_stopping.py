@@ -102,4 +102,4 @@ def find_stops(
 
 def stop_key(experiment: Experiment, model: Ensemble) -> tuple[object, ...]:
     """All that decides a stop, besides the cases."""
-    return EarlyStop, model, smooth_metric(experiment).name, experiment.seed
+    return EarlyStop, model, smooth_metric(experiment), experiment.seed

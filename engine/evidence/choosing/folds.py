@@ -39,7 +39,7 @@ def plan_folds(source: Source, split: Split, seed: int = 0) -> FoldPlan:
         # Simulated validation cases are many and clean, so training on them would flatter every model.
         cases = split.train
         return _at_random(cases, np.arange(len(cases)), _FOLDS, len(cases), seed, "the training cases")
-    cases = _joined(split.train, split.validation)
+    cases = Dataset.joined(split.train, split.validation)
     if not isinstance(source, TableSource) or source.method in ("flag", "file"):
         return _within_parts(cases, len(split.train), seed)
     if source.method == "time":
@@ -71,13 +71,6 @@ def _later_blocks(times: Floats, count: int) -> list[FoldRows]:
         for first, stop in pairwise(edges)
     ]
     return [fold for fold in reversed(folds) if len(fold.train) > 1]
-
-
-def _joined(*parts: Dataset) -> Dataset:
-    arrays = (
-        np.hstack([getattr(part, name) for part in parts]) for name in ("columns", "outcome", "row_numbers")
-    )
-    return Dataset.from_columns(parts[0].schema, *arrays)
 
 
 def _times(source: TableSource, cases: Dataset) -> Floats:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.common.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints, as_floats
+from engine.data.dataset import Dataset
 from engine.metrics import predicted_classes
 from engine.settings import Number
 
@@ -46,9 +47,9 @@ class Calibration:
 class Decisions:
     threshold: float
     positive: int  # the class that the threshold applies to
-    confusion: Ints  # (observed, predicted)
+    confusion: Floats  # (observed, predicted), in case weights
     usual_accuracy: float  # when each case is given its likeliest class
-    histogram: Ints  # (2, bins): the probabilities of the other cases, and of the positive class's
+    histogram: Floats  # (2, bins): the probabilities of the other cases, and of the positive class's
     roc: Roc
     calibration: Calibration
 
@@ -70,13 +71,14 @@ class Decisions:
         return _share(self._hits, self.confusion[:, self.positive].sum())
 
     @property
-    def _hits(self) -> int:
-        return int(self.confusion[self.positive, self.positive])
+    def _hits(self) -> float:
+        return float(self.confusion[self.positive, self.positive])
 
 
-def decide(predictions: Floats, outcome: Floats, threshold: float = 0.5, positive: int = 1) -> Decisions:
+def decide(predictions: Floats, cases: Dataset, threshold: float = 0.5, positive: int = 1) -> Decisions:
     """A case is given the positive class at or above the threshold, and otherwise the likeliest of the rest."""
     THRESHOLD.check(threshold)
+    outcome, weights = cases.outcome, cases.case_weights
     every = np.vstack([1 - predictions, predictions]) if len(predictions) == 1 else predictions.copy()
     chance, is_positive, classes = every[positive].copy(), outcome == positive, len(every)
     every[positive] = np.where(chance >= threshold, 2, -1)
@@ -85,30 +87,33 @@ def decide(predictions: Floats, outcome: Floats, threshold: float = 0.5, positiv
     return Decisions(
         threshold,
         positive,
-        np.bincount(cells, minlength=classes**2).reshape(classes, classes),
-        float(np.mean(predicted_classes(predictions) == outcome)),
-        np.bincount(bins, minlength=2 * HISTOGRAM_BINS).reshape(2, HISTOGRAM_BINS),
-        roc_curve(chance, is_positive),
-        calibration(chance, is_positive),
+        as_floats(np.bincount(cells, weights, classes**2)).reshape(classes, classes),
+        float(cases.mean(predicted_classes(predictions) == outcome)),
+        as_floats(np.bincount(bins, weights, 2 * HISTOGRAM_BINS)).reshape(2, HISTOGRAM_BINS),
+        roc_curve(chance, is_positive, weights),
+        calibration(chance, is_positive, weights),
     )
 
 
-def roc_curve(chance: Floats, is_positive: Flags) -> Roc:
+def roc_curve(chance: Floats, is_positive: Flags, weights: Floats) -> Roc:
     if is_positive.all() or not is_positive.any():
         return Roc(np.empty(0), np.empty(0), np.empty(0), np.nan)
     negated, rank = np.unique(-chance, return_inverse=True)
     false, true = (
-        np.append(0, np.cumsum(np.bincount(rank, side))) / side.sum() for side in (~is_positive, is_positive)
+        np.append(0, np.cumsum(np.bincount(rank, side))) / side.sum()
+        for side in (weights * ~is_positive, weights * is_positive)
     )
     kept = np.linspace(0, len(negated), min(len(true), _MOST_ROC_POINTS)).round().astype(np.int64)
     return Roc(np.append(np.inf, -negated)[kept], false[kept], true[kept], float(np.trapezoid(true, false)))
 
 
-def calibration(chance: Floats, is_positive: Flags) -> Calibration:
+def calibration(chance: Floats, is_positive: Flags, weights: Floats) -> Calibration:
     _, bins, counts = np.unique(_bins(chance, CALIBRATION_BINS), return_inverse=True, return_counts=True)
-    predicted, observed = (np.bincount(bins, values) / counts for values in (chance, is_positive))
-    centre = (observed * counts + _Z**2 / 2) / (counts + _Z**2)
-    reach = _Z * np.sqrt(counts * observed * (1 - observed) + _Z**2 / 4) / (counts + _Z**2)
+    totals = np.bincount(bins, weights)
+    predicted, observed = (np.bincount(bins, weights * values) / totals for values in (chance, is_positive))
+    sizes = totals**2 / np.bincount(bins, weights**2)  # unequal weights make a share less sure
+    centre = (observed * sizes + _Z**2 / 2) / (sizes + _Z**2)
+    reach = _Z * np.sqrt(sizes * observed * (1 - observed) + _Z**2 / 4) / (sizes + _Z**2)
     return Calibration(predicted, observed, centre - reach, centre + reach, counts)
 
 
@@ -116,5 +121,5 @@ def _bins(chance: Floats, count: int) -> Ints:
     return np.minimum((chance * count).astype(np.int64), count - 1)
 
 
-def _share(part: int, whole: int) -> float:
+def _share(part: float, whole: float) -> float:
     return float(part / whole) if whole else np.nan

@@ -58,7 +58,7 @@ def folds_of(split: Split, source: Source, seed: int) -> Folds:
 
 def smooth_metric(experiment: Experiment) -> Metric:
     """The error rate moves in steps, so its lowest point is mostly luck. This is the measure of the chosen loss."""
-    return METRICS[experiment.chosen_loss.metric]
+    return METRICS[experiment.chosen_loss.metric].following(experiment)
 
 
 class FoldCurve(Piece):
@@ -66,7 +66,7 @@ class FoldCurve(Piece):
 
     def __init__(self, fold: Split, model: Ensemble, metric: Metric, gives_up: bool = False) -> None:
         super().__init__(partial(self._fit, fold, model, metric, gives_up))
-        self.held_out, self.curve, self.share = len(fold.validation), np.empty(0), 0.0
+        self.weight, self.curve, self.share = fold.validation.total_weight, np.empty(0), 0.0
 
     def _fit(self, fold: Split, model: Ensemble, metric: Metric, gives_up: bool) -> Iterator[None]:
         run, count = run_of(fold, model), model.member_count
@@ -75,10 +75,10 @@ class FoldCurve(Piece):
         reached = 0
         while reached < count:
             wanted = min(count, reached + 25 + reached // 4) if gives_up else count
-            while run.advance(wanted, metric.name):
-                self.share = run.scored(metric.name) / count
+            while run.advance(wanted, metric):
+                self.share = run.scored(metric) / count
                 yield
-            curve, reached = run.curves(wanted, metric.name)["validation"], wanted
+            curve, reached = run.curves(wanted, metric)["validation"], wanted
             if gives_up and reached > 1.5 * curve.argmin() + 20:
                 break
         keep_run(fold, model, run)
@@ -86,5 +86,5 @@ class FoldCurve(Piece):
 
 
 def mean_curve(pieces: list[FoldCurve]) -> Floats:
-    weights = [piece.held_out for piece in pieces]
+    weights = [piece.weight for piece in pieces]
     return np.asarray(np.average([piece.curve for piece in pieces], axis=0, weights=weights))

@@ -26,7 +26,7 @@ class Baselines:
 def baselines_of(split: Split, metric: Metric) -> Baselines:
     validation = split.validation
     constant = np.repeat(best_constant(split.train, metric)[:, None], len(validation), axis=1)
-    score = metric.score(constant, validation.outcome) if len(validation) else np.nan
+    score = metric.score(constant, validation) if len(validation) else np.nan
     bayes = _truth_score(validation, split.truth, metric) if split.truth else None
     return Baselines(constant, score, bayes)
 
@@ -34,13 +34,13 @@ def baselines_of(split: Split, metric: Metric) -> Baselines:
 @cached
 def _truth_score(validation: Dataset, truth: Truth, metric: Metric) -> float:
     """Kept with the validation cases, since editing a training point leaves it as it was."""
-    return metric.score(truth.predictions(validation.columns, metric.name), validation.outcome)
+    return metric.score(truth.predictions(validation.columns, metric.name, metric.level or 0.5), validation)
 
 
 def best_constant(train: Dataset, metric: Metric) -> Floats:
     """The one prediction that scores best on the training rows, for each output."""
     classes = len(train.schema.classes)
     if not classes:
-        return np.array([np.median(train.outcome) if metric.name == "mae" else train.outcome.mean()])
-    shares = np.bincount(train.outcome.astype(np.int64), minlength=classes) / len(train)
+        return np.array([train.quantile(metric.level) if metric.level else train.mean(train.outcome)])
+    shares = train.class_weights() / train.case_weights.sum()
     return np.asarray(shares[1:] if classes == 2 else shares)

@@ -10,7 +10,7 @@ from engine.common.wording import counted, listed
 from engine.evidence.judging.paired import deciding_cases
 from engine.evidence.judging.standings import Entry, Ranking
 from engine.evidence.judging.wording import opening
-from engine.metrics import LOG_LOSS, PROBABILITY_CLIP, metrics_for
+from engine.metrics import DEVIANCE, LEAST_SHARE, LOG_LOSS, PROBABILITY_CLIP, metrics_for
 
 # A booster is well past its best round once its score is clearly worse, and this many times what it was there.
 WELL_PAST = 1.05
@@ -35,6 +35,7 @@ def notes(
         *_past_best_round(ranking, baseline),
         *_other_winners(ranking),
         *_clipped(ranking),
+        *_predicted_nothing(ranking),
     )
 
 
@@ -75,7 +76,7 @@ def _constant_unbeaten(ranking: Ranking, constant: Entry | None) -> Iterator[str
 def _few_cases_decide(ranking: Ranking) -> Iterator[str]:
     if not ranking.has_enough_cases or len(ranking.entries) == 1 or ranking.standings[1].behind == 0:
         return
-    if count := deciding_cases(ranking.losses[1] - ranking.losses[0]):
+    if count := deciding_cases(ranking.weighted(ranking.losses[1] - ranking.losses[0])):
         yield f"The whole lead rests on {counted(count, 'case')}."
 
 
@@ -94,21 +95,32 @@ def _past_best_round(ranking: Ranking, constant: Entry | None) -> Iterator[str]:
 def _alone(ranking: Ranking, predictions: Floats, picked_among: int = 1) -> Ranking:
     """Other predictions for the same cases, for rivals to stand against."""
     leader = Entry("", "", "", predictions, picked_among=picked_among)
-    return Ranking([leader], ranking.outcome, ranking.metric, ranking.threshold)
+    return Ranking([leader], ranking.dataset, ranking.metric, ranking.threshold)
 
 
 def _other_winners(ranking: Ranking) -> Iterator[str]:
     wins: dict[int, list[str]] = {}
-    for metric in metrics_for(ranking.metric.task):
+    # A fit that is aimed at a quantile or at claims is not meant to do well by the usual metrics.
+    for metric in metrics_for(ranking.metric.task) if ranking.metric.is_general else ():
         if metric == ranking.metric:
             continue
         scores = [
-            metric.score(entry.predictions, ranking.outcome, ranking.threshold) for entry in ranking.entries
+            metric.score(entry.predictions, ranking.dataset, ranking.threshold) for entry in ranking.entries
         ]
         if not ranking.is_tied(scores[0], min(scores)):
             wins.setdefault(scores.index(min(scores)), []).append(metric.label)
     for place, metrics in wins.items():
         yield f"By {listed(metrics)}, {ranking.entries[place].label} leads instead."
+
+
+def _predicted_nothing(ranking: Ranking) -> Iterator[str]:
+    outcome = ranking.dataset.outcome
+    for entry in ranking.entries if ranking.metric.code == DEVIANCE else ():
+        if count := int(np.count_nonzero(entry.predictions < LEAST_SHARE * outcome)):
+            yield (
+                f"{opening(entry)} predicted 0 or less for {counted(count, 'case')}, which {ranking.metric.label} "
+                f"cannot take; it clips the prediction at {LEAST_SHARE:g} of the outcome."
+            )
 
 
 def _clipped(ranking: Ranking) -> Iterator[str]:

@@ -13,6 +13,7 @@ from statistics import NormalDist
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.data.weights import effective_count
 
 HANDFUL = 3
 # From this many cases on, the largest loss seen is taken to be the stake. Set by simulation.
@@ -25,23 +26,33 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 def margins(
-    differences: Floats, stakes: tuple[float, float] = (0, 0), unseen: tuple[float, float] = (1, 1)
+    differences: Floats,
+    stakes: tuple[float, float] = (0, 0),
+    unseen: tuple[float, float] = (1, 1),
+    weights: Floats | None = None,
 ) -> tuple[float, float]:
     """How far a 95% interval reaches below and above the mean.
 
     `stakes` are the sizes of the most negative and most positive differences known to be possible. Each is
     taken to be at least `unseen` times the largest that occurred.
+
+    `weights` have a mean of 1. They make the mean a ratio of two sums, to which a case adds its weight times its
+    distance from the mean. An imagined case has the weight that a unit of weight lies in, on average.
     """
-    fall, rise = max(-float(differences.min()), 0.0), max(float(differences.max()), 0.0)
     count = len(differences)
-    down, up = max(stakes[0], unseen[0] * fall), max(stakes[1], unseen[1] * rise)
+    pulls = differences if weights is None else weights * differences
+    mean = pulls.sum() / count
+    centred = differences - mean if weights is None else pulls - weights * mean
+    effective = count if weights is None else effective_count(weights)
+    fall, rise, heavy = max(-float(pulls.min()), 0.0), max(float(pulls.max()), 0.0), count / effective
+    down, up = max(heavy * stakes[0], unseen[0] * fall), max(heavy * stakes[1], unseen[1] * rise)
     scale = max(down, up) or 1.0
-    squares = float(np.square((differences - differences.sum() / count) / scale).sum())
+    squares = float(np.square(centred / scale).sum())
 
     def reach(stake: float, opposite: float) -> float:
         # Even with nothing at stake, allow for one more case like the most extreme.
         imagined = max(2 * (stake / scale) ** 2, (opposite / scale) ** 2)
-        return scale * t_quantile(count - 1) * math.sqrt((squares + imagined) / (count * (count - 1)))
+        return scale * t_quantile(effective - 1) * math.sqrt((squares + imagined) / (count * (count - 1)))
 
     return reach(down, rise), reach(up, fall)
 
@@ -63,7 +74,7 @@ def widening_for(candidates: int) -> float:
     return NormalDist().inv_cdf(1 - 0.025 / min(candidates, _MOST_TRIES)) / _Z
 
 
-def t_quantile(degrees: int) -> float:
+def t_quantile(degrees: float) -> float:
     """Student's 97.5% point, by Fisher's expansion: good to 1e-5 from 20 degrees of freedom."""
     first = (_Z**3 + _Z) / 4
     second = (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96

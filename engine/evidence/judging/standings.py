@@ -9,6 +9,8 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
+from engine.data.dataset import Dataset
+from engine.data.weights import effective_count, relative
 from engine.evidence.judging.paired import margins, unseen_tail, widening_for
 from engine.metrics import ERROR, SQUARED, Metric
 
@@ -54,13 +56,16 @@ class Standing:
 class Ranking:
     """`entries`, their case `losses` and their `standings`, best first. Ties keep the order given."""
 
-    def __init__(self, entries: Sequence[Entry], outcome: Floats, metric: Metric, threshold: float) -> None:
-        _check(entries, outcome)
-        self.outcome, self.metric, self.threshold = outcome, metric, threshold
+    def __init__(self, entries: Sequence[Entry], cases: Dataset, metric: Metric, threshold: float) -> None:
+        _check(entries, outcome := cases.outcome)
+        metric.check(cases)
+        self.dataset, self.metric, self.threshold = cases, metric, threshold
+        self._weights = relative(cases.case_weights) if cases.is_weighted else None
         self.cases = len(outcome)
+        self.effective_cases = self.cases if self._weights is None else int(effective_count(self._weights))
         # A quantity that never varied, such as claims that were all 0, says nothing about its rare values.
         is_varied = metric.task != "regression" or outcome.min() < outcome.max()
-        self.has_enough_cases = bool(self.cases >= FEWEST_CASES and is_varied)
+        self.has_enough_cases = bool(self.effective_cases >= FEWEST_CASES and is_varied)
         self._size = float(np.abs(outcome).max()) if metric.task == "regression" else 1.0
         losses = [self.case_losses(entry.predictions) for entry in entries]
         scores = [self.score(case_losses) for case_losses in losses]
@@ -73,10 +78,13 @@ class Ranking:
         self.standings = (leader, *map(self.stand, self.entries[1:], self.losses[1:]))
 
     def case_losses(self, predictions: Floats) -> Floats:
-        return self.metric.case_losses(predictions, self.outcome, self.threshold)
+        return self.metric.case_losses(predictions, self.dataset.outcome, self.threshold)
+
+    def weighted(self, losses: Floats) -> Floats:
+        return losses if self._weights is None else self._weights * losses
 
     def score(self, losses: Floats) -> float:
-        return float(self.metric.from_mean(losses.sum() / self.cases))
+        return float(self.metric.from_mean(self.weighted(losses).sum() / self.cases))
 
     def is_tied(self, score: float, other: float) -> bool:
         return abs(score - other) <= ROUNDING * max(self._size, min(score, other))
@@ -111,17 +119,21 @@ class Ranking:
         A numeric target sets no limit, so the tails of the errors have to say.
         """
         if self.metric.task == "regression":
-            unseen = self._leaders_tail, unseen_tail(rival.predictions.ravel() - self.outcome)
-            return margins(differences, unseen=unseen)
+            unseen = self._leaders_tail, self._tail_of(rival)
+            return margins(differences, unseen=unseen, weights=self._weights)
         if self.metric.code == ERROR:
-            return margins(differences, (1.0, 1.0))
+            return margins(differences, (1.0, 1.0), weights=self._weights)
         upsets, leaders_losses = self._upsets
         possible = self.metric.case_losses(rival.predictions, upsets) - leaders_losses
-        return margins(differences, (-float(possible.min()), float(possible.max())))
+        return margins(differences, (-float(possible.min()), float(possible.max())), weights=self._weights)
+
+    def _tail_of(self, entry: Entry) -> float:
+        errors = entry.predictions.ravel() - self.dataset.outcome
+        return unseen_tail(errors if self._weights is None else errors * np.sqrt(self._weights))
 
     @cached_property
     def _leaders_tail(self) -> float:
-        return unseen_tail(self.entries[0].predictions.ravel() - self.outcome)
+        return self._tail_of(self.entries[0])
 
     @cached_property
     def _upsets(self) -> tuple[Floats, Floats]:

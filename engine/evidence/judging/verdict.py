@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from engine.common.arrays import Floats
-from engine.data.dataset import Schema
+from engine.data.dataset import Dataset
 from engine.evidence.judging import notes, wording
 from engine.evidence.judging.standings import Entry, Ranking, Standing
 from engine.metrics import Metric
@@ -49,8 +49,7 @@ class Verdict:
 
 def judge(
     entries: Sequence[Entry],
-    outcome: Floats,
-    schema: Schema,
+    cases: Dataset,
     metric: Metric,
     *,
     constant: Floats | None = None,
@@ -63,7 +62,7 @@ def judge(
     `constant` is the constant baseline's predictions; `leakage` names features that reveal the target;
     `repeated` counts the cases that are copies of training cases.
     """
-    ranking = Ranking(entries, outcome, metric, threshold)
+    ranking = Ranking(entries, cases, metric, threshold)
     call = make_call(ranking)
     leader, *rivals = ranking.standings
     return Verdict(
@@ -75,8 +74,8 @@ def judge(
         standings=ranking.standings,
         cases=ranking.cases,
         headline=wording.headline(ranking, is_clear=call == "clear"),
-        summary=wording.summary(ranking, schema.target),
-        notes=notes.notes(ranking, schema.target, constant, leakage, repeated),
+        summary=wording.summary(ranking, cases.schema.target),
+        notes=notes.notes(ranking, cases.schema.target, constant, leakage, repeated),
         settings=wording.settings(ranking),
     )
 

@@ -14,7 +14,7 @@ LONGEST_HEADLINE = 32
 def headline(ranking: Ranking, *, is_clear: bool) -> str:
     if len(ranking.entries) == 1:
         return "Nothing to compare with"
-    if ranking.cases < FEWEST_CASES:
+    if ranking.effective_cases < FEWEST_CASES:
         return "Too few cases to call"
     if not ranking.has_enough_cases:
         return "Too little variety to call"
@@ -30,6 +30,8 @@ def summary(ranking: Ranking, target: str) -> str:
     metric, leader = ranking.metric, ranking.entries[0]
     measure, score = metric.titled(target), metric.show(ranking.standings[0].score)
     cases = f"on {counted(ranking.cases, 'case')}"
+    if ranking.effective_cases < ranking.cases:
+        cases += f", worth {ranking.effective_cases:,} of equal weight"
     if len(ranking.entries) == 1:
         return f"{opening(leader)} scores {score} in {measure} {cases}."
     rival, standing = ranking.entries[1], ranking.standings[1]
@@ -39,7 +41,7 @@ def summary(ranking: Ranking, target: str) -> str:
         result = f"{opening(leader)} leads {rival.label} by {gap}{unit} in {measure}"
     else:
         result = f"{opening(leader)} and {rival.label} tie at {score} in {measure}"
-    if ranking.cases < FEWEST_CASES:
+    if ranking.effective_cases < FEWEST_CASES:
         return f"{result} {cases}. A call needs {FEWEST_CASES}."
     if not ranking.has_enough_cases:
         return f"{result} {cases}, all with the same outcome."

@@ -173,17 +173,17 @@ class _Study(Repeats):
 
     def _summarise(self) -> Decomposition:
         places, on_cases, on_cells = self._places, self.moments["cases"], self.moments.get("cells")
-        truth, targets = places.truth, places.targets
+        truth, targets, mean = places.truth, places.targets, places.cases.mean
         cases = _local_errors(on_cases, places.aim)
         assert cases.bias is not None
         return Decomposition(
             model=self._model,
             samples=self.count,
             counts=self._counts,
-            bias=cases.bias.mean(axis=1),
-            variance=cases.variance.mean(axis=1),
-            noise=None if truth is None else float(np.square(targets - truth).sum(axis=0).mean()),
-            error=(on_cases.squared_distance(targets) + cases.variance).mean(axis=1),
+            bias=mean(cases.bias),
+            variance=mean(cases.variance),
+            noise=None if truth is None else float(mean(np.square(targets - truth).sum(axis=0))),
+            error=mean(on_cases.squared_distance(targets) + cases.variance),
             cases=cases,
             cells=_local_errors(on_cells, places.cell_truth) if on_cells else None,
             mean_line=on_cells.mean[:, 0].copy() if on_cells and self._lines else None,

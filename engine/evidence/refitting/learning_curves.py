@@ -48,9 +48,9 @@ class _Point(Piece):
         self, model: Ensemble, sample: Callable[[], Dataset], validation: Dataset, metric: Metric
     ) -> Iterator[None]:
         run = model.start_run(sample(), validation)
-        while run.advance(model.member_count, metric.name):
+        while run.advance(model.member_count, metric):
             yield
-        curves = run.curves(model.member_count, metric.name)
+        curves = run.curves(model.member_count, metric)
         self.scores = float(curves["train"][-1]), float(curves["validation"][-1])
 
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from engine.common.arrays import Flags, Floats
+from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
@@ -44,16 +45,16 @@ class SweepRow(Piece):
         run = run_of(split, model)
         self.predictions, has_more = [], True
         while has_more:
-            has_more = run.advance(reach, metric.name)
-            known = run.scored(metric.name) if has_more else reach
+            has_more = run.advance(reach, metric)
+            known = run.scored(metric) if has_more else reach
             for count in self.counts[len(self.predictions) :]:
                 if count <= known:
                     self.predictions.append(Fit(model, run, count).predictions_on("validation")[:, rows])
                     yield
             if has_more and known:
-                self.curve = run.curves(known, metric.name)["validation"]
+                self.curve = run.curves(known, metric)["validation"]
             yield
-        curve = run.curves(reach, metric.name)["validation"]
+        curve = run.curves(reach, metric)["validation"]
         keep_run(split, model, run)
         self.stopped_at = len(curve) if len(curve) < reach else None
         self.curve = np.pad(curve, (0, reach - len(curve)), "edge")
@@ -82,18 +83,17 @@ class Ties(Piece):
 
     def __init__(self, rows: Sequence[SweepRow], split: Split, metric: Metric) -> None:
         self.tied: Flags | None = None  # stays None if the cases are too few to judge
-        outcome = split.validation.outcome[kept_rows(split.validation)]
-        super().__init__(partial(self._judge, rows, outcome, metric))
+        super().__init__(partial(self._judge, rows, split.validation, metric))
 
-    def _judge(self, rows: Sequence[SweepRow], outcome: Floats, metric: Metric) -> Iterator[None]:
-        scores = cell_scores(rows)
+    def _judge(self, rows: Sequence[SweepRow], validation: Dataset, metric: Metric) -> Iterator[None]:
+        scores, cases = cell_scores(rows), validation.take(kept_rows(validation))
         ranked = sorted(np.ndindex(scores.shape), key=lambda cell: (scores[cell], cell[::-1]))
         entries = [
             Entry("", "", "", rows[row].predictions[at], picked_among=scores.size) for row, at in ranked
         ]
         tied = np.ones(scores.shape, np.bool_)
         for place in range(0, len(ranked), math.ceil(len(ranked) / _CHALLENGERS)):
-            ranking = Ranking([entries[place]], outcome, metric, 0.5)
+            ranking = Ranking([entries[place]], cases, metric, 0.5)
             if not ranking.has_enough_cases:
                 return
             for cell, entry in zip(ranked[place + 1 :], entries[place + 1 :], strict=True):

@@ -77,7 +77,7 @@ def grow_tree_correlation(
     ]
     current, has_truth = forest.automatic_values(split.train)["features_per_split"], testbed.truth is not None
     for share in resampling.measure_in_turn(results, studies, go_on):
-        floor, variance, bias = np.array([_summarise(study, testbed.aim) for study in studies]).T
+        floor, variance, bias = np.array([_summarise(study, testbed) for study in studies]).T
         count = min(study.count for study in studies)
         yield TreeCorrelation(features, current, floor, variance, bias, has_truth, count, share)
 
@@ -103,11 +103,12 @@ def _measure(model: Ensemble, sample: Sampler, cases: Dataset, repeat: int) -> M
     return {"mean": trees.mean, "within": trees.variance()[None]}
 
 
-def _summarise(study: Repeats, targets: Floats) -> tuple[float, float, float]:
+def _summarise(study: Repeats, testbed: Testbed) -> tuple[float, float, float]:
     """A mean of a few trees still holds some of their own chance, which is taken off to leave the floor."""
     with study.lock:
         if study.count < 2:
             return np.nan, np.nan, np.nan
-        means, within = study.moments["mean"], float(study.moments["within"].mean.mean())
-        floor = max(0.0, float(means.variance().mean()) - within / TREES_PER_SAMPLE)
-        return floor, floor + within, float(means.squared_distance(targets).mean())
+        means, over_cases = study.moments["mean"], testbed.cases.mean
+        within = float(over_cases(study.moments["within"].mean[0]))
+        floor = max(0.0, float(over_cases(means.variance())) - within / TREES_PER_SAMPLE)
+        return floor, floor + within, float(over_cases(means.squared_distance(testbed.aim)))

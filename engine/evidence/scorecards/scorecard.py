@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.common.arrays import Flags, Floats
 from engine.common.errors import InputError
-from engine.data.dataset import LARGEST_OUTCOME, Schema, Task
+from engine.data.dataset import LARGEST_OUTCOME, Dataset, Schema, Task
 from engine.data.features import Feature, looked_up
 from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.metrics import METRICS, Metric, find_metric
@@ -31,10 +31,17 @@ class CellError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Scorecard:
-    schema: Schema
-    outcome: Floats
+    cases: Dataset  # without features
     entries: tuple[Entry, ...]
     ignored: tuple[str, ...] = ()  # columns that hold no predictions
+
+    @property
+    def schema(self) -> Schema:
+        return self.cases.schema
+
+    @property
+    def outcome(self) -> Floats:
+        return self.cases.outcome
 
     def metric(self, name: str | None) -> Metric:
         """The one named, or the default. Log loss cannot judge a candidate that gives only labels."""
@@ -47,10 +54,10 @@ class Scorecard:
         return find_metric(name, self.schema.task, sizes)
 
     def scores(self, metric: Metric, threshold: float = 0.5) -> dict[str, float]:
-        return {entry.key: metric.score(entry.predictions, self.outcome, threshold) for entry in self.entries}
+        return {entry.key: metric.score(entry.predictions, self.cases, threshold) for entry in self.entries}
 
     def verdict(self, metric: Metric, threshold: float = 0.5) -> Verdict:
-        verdict = judge(self.entries, self.outcome, self.schema, metric, threshold=threshold)
+        verdict = judge(self.entries, self.cases, metric, threshold=threshold)
         if len(self.schema.classes) != 2 or min(self.scores(METRICS["brier"]).values()) <= 0.5:
             return verdict
         other, positive = self.schema.class_names
@@ -86,7 +93,9 @@ def scorecard_of(
         raise CellError(table, reader.problems)
     entries = tuple(Entry(name, name, name, outputs[:, reader.used]) for name, outputs in predictions.items())
     ignored = tuple(column.name for column in others if column not in columns)
-    return Scorecard(Schema(task, (), observed.name, classes), outcome[reader.used], entries, ignored)
+    schema, rows = Schema(task, (), observed.name, classes), np.flatnonzero(reader.used)
+    cases = Dataset.from_columns(schema, np.empty((0, len(rows))), outcome[rows], rows + 1)
+    return Scorecard(cases, entries, ignored)
 
 
 def _holds_predictions(column: Column, observed: Column) -> bool:

@@ -34,15 +34,15 @@ class _RuleCard(Card):
 class LossCard(_RuleCard):
     def __init__(self, kind: type[Model]) -> None:
         super().__init__(kind, f"{kind.title}'s loss", "The loss against the residual")
-        self._residuals, self._curves = regression_loss_curves()
 
-    def show_loss(self, loss: Loss) -> None:
+    def show_loss(self, loss: Loss, parameter: float) -> None:
         """The other losses stand faintly behind it."""
-        others = [name for name in self._curves if name != loss.label]
+        residuals, curves = regression_loss_curves(loss, parameter)
+        others = [name for name in curves if name != loss.label]
         faint = theme.current().faint
-        strokes = [Stroke(name, self._residuals, self._curves[name], faint, 1) for name in others]
-        strokes.append(Stroke(loss.label, self._residuals, self._curves[loss.label], self.colour, 2.4))
-        x, y = ChartAxis("residual y − F", (-3, 3)), ChartAxis("loss", (0, 4.5))
+        strokes = [Stroke(name, residuals, curves[name], faint, 1) for name in others]
+        strokes.append(Stroke(loss.label, residuals, curves[loss.label], self.colour, 2.4))
+        x, y = ChartAxis(loss.residual_name, (round(residuals[0]), 3)), ChartAxis("loss", (0, 4.5))
         self.plot.set_spec(ChartSpec(x, y, strokes))
         self.caption.setText(loss.formula)
 

@@ -142,7 +142,8 @@ class CompareView(View):
         else:
             tree = self.single_tree
             tree.show_map(result.scene, result.maps[tree.key], comparison.single_tree, comparison.metric)
-            self.loss.show_loss(comparison.experiment.chosen_loss)
+            loss = comparison.experiment.chosen_loss
+            self.loss.show_loss(loss, loss.parameter_in(comparison.experiment))
         self.verdict.show_verdict(comparison.verdict, comparison.metric, self.session.is_dragging)
         self.progressed.emit(comparison.progress)
 
@@ -162,7 +163,7 @@ class CompareView(View):
             self.alpha.show_rounds(np.empty(0), np.empty(0), classes, 0)
             self.alpha.caption.setText("")
         else:
-            self.loss.show_loss(experiment.chosen_loss)
+            self.loss.show_loss(experiment.chosen_loss, experiment.chosen_loss.parameter_in(experiment))
         self.verdict.show_hint(hint)
 
     def _show_scene(self, scene: MapScene) -> None:

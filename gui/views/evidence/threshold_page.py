@@ -111,11 +111,11 @@ class ThresholdPage(EvidencePage):
 
 
 def _frame(board: Board, key: str, class_name: str, threshold: float) -> ThresholdResult:
-    chosen, names, outcome = board.row(key), board.split.schema.class_names, board.split.validation.outcome
-    if not (names and len(outcome)):
+    chosen, names, cases = board.row(key), board.split.schema.class_names, board.split.validation
+    if not (names and len(cases)):
         return ThresholdResult(board, chosen, None)
     positive = 1 if len(names) == 2 else names.index(class_name) if class_name in names else 0
-    return ThresholdResult(board, chosen, decide(chosen.entry.predictions, outcome, threshold, positive))
+    return ThresholdResult(board, chosen, decide(chosen.entry.predictions, cases, threshold, positive))
 
 
 def _mirrored_ticks(low: float, high: float, most: int) -> Ticks:
@@ -137,7 +137,7 @@ def _probability_chart(decisions: Decisions, classes: list[str]) -> ChartSpec:
     other, other_colour = "another class", look.muted
     if len(classes) == 2:
         other, other_colour = classes[1 - positive], look.class_colour(1 - positive)
-    below, above = decisions.histogram.astype(float)
+    below, above = decisions.histogram
     edges = np.linspace(0, 1, len(above) + 1)
 
     def hover(x: float, y: float) -> Hover:

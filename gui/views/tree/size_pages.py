@@ -211,7 +211,7 @@ def _growth_words(shown: ShownTree) -> tuple[str, str]:
         )
         return "No split yet", f"{whole} Its impurity ({name}) is {brief(root.impurity)}.{end}"
     group, (left, right) = nodes.group(node), map(nodes.group, nodes.tree.children(node))
-    after = (left.cases * left.impurity + right.cases * right.impurity) / group.cases
+    after = (left.weight * left.impurity + right.weight * right.impurity) / group.weight
     change = (
         f"falls from {brief(group.impurity)} to {brief(after)}"
         if brief(after) != brief(group.impurity)

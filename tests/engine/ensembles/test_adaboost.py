@@ -12,7 +12,7 @@ TEN = classes(range(10), [1, 1, 1, -1, -1, -1, 1, 1, 1, -1])
 
 def weights_after(fit):
     weights = np.empty(len(fit.train))
-    fill_weights(fit.train.outcome, fit.scores(fit.train.columns), weights)
+    fill_weights(fit.train.outcome, fit.train.case_weights, fit.scores(fit.train.columns), weights)
     return weights
 
 

@@ -59,7 +59,7 @@ def test_entry_k_of_every_curve_scores_the_first_k_plus_one_members(model, kind)
         for count in (1, 2, 17, 40):
             for values, data in ((curve.train, train), (curve.validation, validation)):
                 assert values[count - 1] == pytest.approx(
-                    metric.score(fit.resized(count).predictions(data.columns), data.outcome)
+                    metric.score(fit.resized(count).predictions(data.columns), data)
                 )
     if kind:
         assert fit.curve("error").validation[-1] == pytest.approx(

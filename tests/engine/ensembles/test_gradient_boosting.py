@@ -4,6 +4,7 @@ from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegress
 
 from engine import GradientBoosting, InputError
 from engine.ensembles.gradient_boosting import fill_subsample
+from engine.ensembles.link import LOG
 from engine.ensembles.loss import LOSSES
 from tests.engine.makers import classes, noisy, numbers
 
@@ -40,9 +41,13 @@ def test_pseudo_residuals_are_the_downhill_slope(name, outputs):
         if loss.task == "regression"
         else 1.0 * random.integers(max(2, outputs), size=50)
     )
-    for output, residuals in enumerate(loss.pseudo_residuals(outcome, scores, 1.0)):
+    outcome = np.abs(outcome) if loss.link.kind == LOG else outcome
+    given = loss.parameter_in(GradientBoosting(huber_delta=1))
+    for output, residuals in enumerate(loss.pseudo_residuals(outcome, scores, given)):
         nudge = 1e-6 * np.eye(outputs)[output][:, None]
-        slope = (loss.values(outcome, scores + nudge, 1.0) - loss.values(outcome, scores - nudge, 1.0)) / 2e-6
+        slope = (
+            loss.values(outcome, scores + nudge, given) - loss.values(outcome, scores - nudge, given)
+        ) / 2e-6
         assert residuals == pytest.approx(-slope, rel=1e-6, abs=1e-7)
 
 

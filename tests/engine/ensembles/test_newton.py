@@ -5,6 +5,7 @@ import pytest
 import xgboost
 
 from engine import GradientBoosting
+from engine.ensembles.link import LOG
 from engine.ensembles.loss import LOSSES
 from tests.engine.makers import classes, noisy, numbers, splits_of
 
@@ -38,17 +39,22 @@ def test_a_penalty_refuses_a_split_that_gains_too_little():
 def test_every_loss_learns_with_newton_splits_a_sample_and_a_minimum_leaf(name):
     for count in [count for count in (0, 2, 4) if count in LOSSES[name].class_counts]:
         model = GradientBoosting(1, 200, 4, name, 0.7, 3, splits="newton", l2=1, features_per_split=2)
-        curve = model.fit(noisy(count)).curve("brier" if count else "rmse").train
+        data = noisy(count)
+        data = numbers(data.X, np.exp(data.y)) if LOSSES[name].link.kind == LOG else data
+        curve = model.fit(data).curve("brier" if count else None).train
         assert np.isfinite(curve).all()
         assert curve[-1] < curve[0] / 2
 
 
-@pytest.mark.parametrize("name", [name for name, loss in LOSSES.items() if loss.takes_newton_step])
+@pytest.mark.parametrize(
+    "name", [name for name, loss in LOSSES.items() if loss.takes_newton_step or loss.link.kind == LOG]
+)
 def test_curvature_is_the_slope_of_the_slope(name):
     loss, scores, step = LOSSES[name], np.linspace(-2, 2, 8)[None], 1e-6
-    outcome = np.arange(8) % 2.0
-    lower, higher = (loss.pseudo_residuals(outcome, scores + change, 0) for change in (-step, step))
-    assert loss.curvatures(outcome, scores, 0) == pytest.approx((lower - higher) / (2 * step), rel=1e-6)
+    outcome = np.arange(8) % 2.0 + (name == "gamma")
+    given = loss.parameter_in(GradientBoosting(tweedie_power=1.3))
+    lower, higher = (loss.pseudo_residuals(outcome, scores + change, given) for change in (-step, step))
+    assert loss.curvatures(outcome, scores, given) == pytest.approx((lower - higher) / (2 * step), rel=1e-6)
 
 
 @pytest.mark.parametrize("rows", [300, 3_000])

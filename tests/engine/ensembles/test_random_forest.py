@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from engine import InputError, RandomForest
-from engine.ensembles.random_forest import fill_bootstrap
+from engine.ensembles.random_forest import bootstrap_counts
 from tests.engine.makers import classes, noisy, numbers, splits_of
 
 
@@ -28,7 +28,7 @@ def test_the_out_of_bag_curve_equals_a_naive_one(rows):
     fit = RandomForest(6, seed=3).fit(data)
     trees = np.diff([fit.resized(count).scores(data.columns)[0] for count in range(7)], axis=0)
     for tree, own in enumerate(counts):
-        fill_bootstrap(3, tree, own)
+        own[:] = bootstrap_counts(data, 3, tree)
     sums, met = np.cumsum(trees * (counts == 0), axis=0), np.cumsum(counts == 0, axis=0)
     expected = [
         np.sqrt(np.mean((own[n > 0] / n[n > 0] - data.y[n > 0]) ** 2))
@@ -38,8 +38,7 @@ def test_the_out_of_bag_curve_equals_a_naive_one(rows):
 
 
 def test_a_bootstrap_draws_as_many_rows_as_there_are():
-    counts = np.empty(20_000)
-    fill_bootstrap(0, 0, counts)
+    counts = bootstrap_counts(noisy(0, 20_000), 0, 0)
     assert counts.sum() == 20_000
     assert (counts == 0).mean() == pytest.approx(np.exp(-1), abs=0.01)
 

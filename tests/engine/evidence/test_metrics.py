@@ -4,6 +4,7 @@ from sklearn import metrics as peer
 
 from engine.common.errors import InputError
 from engine.metrics import METRICS, find_metric, predicted_classes
+from tests.engine.makers import outcomes
 
 WORKED_BY_HAND = [
     ("rmse", [10, 20, 30, 40], [12, 18, 33, 37], 2.5495),
@@ -25,7 +26,7 @@ WORKED_BY_HAND = [
 
 
 def score(name, predictions, outcome, **options):
-    return METRICS[name].score(np.array(predictions, float), np.array(outcome, float), **options)
+    return METRICS[name].score(np.array(predictions, float), outcomes(outcome, METRICS[name].task), **options)
 
 
 @pytest.mark.parametrize(("name", "outcome", "predictions", "expected"), WORKED_BY_HAND)

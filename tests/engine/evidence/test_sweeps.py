@@ -61,7 +61,7 @@ def test_a_cell_is_tied_unless_the_verdict_calls_a_better_one_clearly_ahead(name
         fit = fit_of(experiment.changed(**result.settings_at(*cell)), "gradient_boosting")
         return Entry(str(cell), "it", "It", fit.predictions_on("validation"))
 
-    context = validation.outcome, validation.schema, experiment.chosen_metric
+    context = validation, experiment.chosen_metric
     ranked = sorted(np.ndindex(result.scores.shape), key=lambda cell: result.scores[cell])
     for cell in np.ndindex(4, len(result.counts)):
         better = (other for other in ranked if result.scores[other] < result.scores[cell])

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from engine.common.errors import InputError
-from engine.data.dataset import Schema
 from engine.evidence.judging.standings import BestRound
 from engine.evidence.judging.verdict import Entry, judge
 from engine.metrics import METRICS
+from tests.engine.makers import outcomes
 
 NAMES = [
     ("ada", "AdaBoost", "AdaBoost"),
@@ -22,8 +22,8 @@ def entries(*predictions):
 
 
 def verdict(metric, outcome, candidates, **options):
-    schema = Schema(METRICS[metric].task, (), "price")
-    return judge(candidates, np.array(outcome, float), schema, METRICS[metric], **options)
+    cases = outcomes(outcome, METRICS[metric].task, target="price")
+    return judge(candidates, cases, METRICS[metric], **options)
 
 
 def wrong_on(*spans, cases=2000):
@@ -128,7 +128,7 @@ def test_a_tie_keeps_the_order_given():
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_identical_perfect_predictions(metric):
-    outcome = np.arange(100) % 2
+    outcome = np.arange(100) % 2 + (metric == "gamma")
     result = verdict(metric, outcome, entries(outcome, outcome))
     assert (result.call, result.difference, result.notes) == ("close", 0, ())
     assert result.summary.endswith("Their predictions are identical.")
@@ -157,7 +157,8 @@ def test_call_interval_and_notes_agree(metric):
     for _ in range(150):
         outcome = rng.integers(2, size=rng.integers(30, 300))
         log_odds = rng.normal(2 * outcome - 1, rng.uniform(0.3, 2, (3, 1)), (3, len(outcome)))
-        candidates = entries(*(1 / (1 + np.exp(-log_odds))))
+        least = metric == "gamma"  # it takes no 0
+        candidates, outcome = entries(*(least + 1 / (1 + np.exp(-log_odds)))), outcome + least
         result = verdict(metric, outcome, candidates)
         calls.add(result.call)
         low, high = result.interval

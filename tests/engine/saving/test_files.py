@@ -140,7 +140,7 @@ def test_only_the_forests_extra_vote_moves_a_version_1_log_loss(name):
         # In 1.0.0 the extra vote was even.
         shift = (0.5 - split.train.outcome.mean()) / (len(result.shown) + 1) * (key == "random_forest")
         found = [
-            METRICS["log_loss"].score(result.shown.predictions(cases.columns) + shift, cases.outcome)
+            METRICS["log_loss"].score(result.shown.predictions(cases.columns) + shift, cases)
             for cases in filter(len, (split.train, split.validation))
         ]
         assert found == pytest.approx(LOG_LOSSES[name][key], rel=1e-9)

@@ -97,7 +97,9 @@ class GradientExplanation(Explanation):
 
     def _step_formula(self) -> list[Piece]:
         round_, step = self.round, self.round.loss.step_formula
-        if round_.is_newton:
+        if round_.is_newton and round_.loss.penalised_step_formula:
+            step = round_.loss.penalised_step_formula
+        elif round_.is_newton:
             step = "[Σ $r / Σ $h + $λ]" if round_.loss.takes_newton_step else f"({step}) × [$n / $n + $λ]"
         pieces = self.typeset("$γ_{new} = " + step)
         aside = "  over each leaf" + f", with λ = {round_.l2:g}" * round_.is_newton
@@ -155,7 +157,7 @@ class GradientExplanation(Explanation):
 
     def node_lines(self, node: int) -> list[str]:
         round_, residuals = self.round, self.round.node_residuals[node]
-        mean = f"mean r  {short_number(residuals / round_.node_cases[node])}"
+        mean = f"mean r  {short_number(residuals / round_.node_weights[node])}"
         sums = f"Σr  {short_number(residuals)},  Σh  {short_number(round_.node_curvatures[node])}"
         return [self.node_size(node), sums if round_.is_newton else mean]
 
@@ -165,17 +167,19 @@ class GradientExplanation(Explanation):
         """What `step_working` fills in."""
         round_ = self.round
         if not round_.loss.takes_newton_step:
-            return self._shrunk(list(round_.loss.step_terms(np.zeros(1), 0)) or ["the loss's step"], "n", "λ")
+            return self._shrunk(
+                list(round_.loss.step_terms(np.zeros(1), np.ones(1), 0)) or ["the loss's step"], "n", "λ"
+            )
         return (
             "Σr / (Σh + λ)" if round_.is_newton else "Σr / n" if round_.loss.has_unit_curvature else "Σr / Σh"
         )
 
     def step_working(self, node: int) -> str:
         round_ = self.round
-        cases = round_.node_cases[node]
+        cases = round_.node_weights[node]
         if not round_.loss.takes_newton_step:
             terms = list(round_.step_terms(node).values()) or [
-                round_.leaf_step(node) * (1 + round_.l2 / cases)
+                round_.leaf_step(node) * (1 if round_.loss.penalised_step_formula else 1 + round_.l2 / cases)
             ]
             return self._shrunk(
                 [short_number(terms[0]), *map(term, terms[1:])], f"{cases:,.0f}", f"{round_.l2:g}"
@@ -187,7 +191,7 @@ class GradientExplanation(Explanation):
 
     def _shrunk(self, terms: list[str], cases: str, l2: str) -> str:
         step = " + ".join(terms)
-        if not self.round.is_newton:
+        if not self.round.is_newton or self.round.loss.penalised_step_formula:
             return step
         return (f"({step})" if len(terms) > 1 else step) + f" × {cases} / ({cases} + {l2})"
 

@@ -43,18 +43,22 @@ class LossPage(ChartsPage):
 def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
     look, classes, chosen = theme.current(), frame.round.classes, slopes.chosen.label
     reach = round_up(max(1.05 * np.abs(slopes.places).max(), 2 if classes else 1e-100))
-    left = -round_up(max(-1.05 * slopes.places.min(), 2)) if classes else -reach
+    left = (
+        -round_up(max(-1.05 * slopes.places.min(), 2))
+        if classes
+        else max(-reach, slopes.chosen.least_residual)
+    )
     places = np.linspace(left, reach, 201)
     curves = {label: parts[part] for label, parts in slopes.curves(places).items()}
     curve, heights = curves.pop(chosen), slopes.curves(slopes.places)[chosen][part]
     others = [Stroke(label, places, values, look.faint, 1) for label, values in curves.items()]
     top = 1.3 * float(np.abs(curve).max()) or 1
-    x_name = "margin of the true class" if classes else "residual y − F"
+    x_name = "margin of the true class" if classes else slopes.chosen.residual_name
     y_name = "loss" if part == _VALUE else "pseudo-residual |r|" if classes else "pseudo-residual r"
     followed = Mark(f"row {frame.row_number}", slopes.places[-1], heights[-1], look.text, True)
     dots = _dots(frame, slopes.places[:-1], heights[:-1])
     return ChartSpec(
-        ChartAxis(f"{x_name}, before the round", (left, reach)),
+        ChartAxis(f"{x_name}, before the round", (min(left, slopes.places.min()), reach)),
         ChartAxis(y_name, (-top if part == _SLOPE and not classes else 0, top)),
         [*others, Stroke(chosen, places, curve, frame.colour), dots],
         [followed],
