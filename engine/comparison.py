@@ -79,6 +79,12 @@ class Comparison:
     def stops(self) -> dict[str, EarlyStop]:
         return {key: result.ending.stop for key, result in self.models.items() if result.ending.stop}
 
+    def training_top(self) -> float:
+        """A top for the curves' shared axis that tells nothing of how held-out cases score."""
+        return (
+            1.15 * max(float(np.nanmax(each.curve.train, initial=0)) for each in self.models.values()) or 0.1
+        )
+
     def scale_top(self) -> float:
         """A top for the curves' shared axis that shows where they end, without squashing them."""
         curves = [result.curve for result in self.models.values()]

@@ -13,6 +13,7 @@ class MapLayer(NamedTuple):
     title: str
     help: str
     why_not: Callable[[Split], str]  # empty if it applies
+    shows_truth: bool = False
 
 
 def _why_no_validation(split: Split) -> str:
@@ -54,12 +55,14 @@ LAYERS = (
         "True boundary or curve",
         "Dashed: what a perfect model would draw.",
         _why_no_truth,
+        shows_truth=True,
     ),
     MapLayer(
         options.FLIPPED_LABELS,
         "Flipped labels and outliers",
         "A cross on each flipped label, and a square round each planted outlier.",
         _why_none_altered,
+        shows_truth=True,
     ),
     MapLayer(
         options.VALIDATION_POINTS,

@@ -110,6 +110,7 @@ THEME = Option(
 CONTROLS = Option[list[Any] | None]("controls", None, _LIST, is_work=True)  # None shows the usual ones
 PLAY_SPEED = Option("play_speed", 100, {25: "¼×", 50: "½×", 100: "1×", 200: "2×", 400: "4×"}, in_lessons=True)
 ENLARGED = Option("enlarged", "", _TEXT, in_lessons=True)  # the name of the figure that fills the tab
+PRESENT_DETAILS = Option("present_details", False, _FLAG)  # what presenting would leave out
 # What a class is to guess first.
 HIDE_VALIDATION = Option("hide_validation", False, _FLAG, in_lessons=True)
 HIDE_VERDICT = Option("hide_verdict", False, _FLAG, in_lessons=True)

@@ -16,10 +16,13 @@ from engine.settings import (
     FEATURES_PER_SPLIT,
     NOISE,
     OUTLIERS,
+    SETTINGS,
+    STOP_EARLY,
     TRAIN_DRAW,
     VALIDATION_DRAW,
     Redraw,
     Setting,
+    Switch,
 )
 from gui.controls.control_chooser import DATA_PICKER, MAIN_SLIDERS, chosen_controls, names_in, sections
 from gui.controls.data_picker import DataPicker, TargetControl
@@ -28,16 +31,21 @@ from gui.controls.linking import LinkRow, is_unlinked, short_name
 from gui.controls.rival_row import RivalRow
 from gui.controls.setting_controls import NumberControl, RedrawButton, SettingControl, control_for
 from gui.state import Session
-from gui.widgets import GAP, PANEL_WIDTH, Fold, Line, ToolButton, muted_label, set_tip, theme
+from gui.state.focus import focused_models, settings_moving
+from gui.widgets import GAP, PANEL_WIDTH, Card, Fold, Line, ToolButton, muted_label, set_tip, theme
 from gui.widgets.layouts import column, holding, paint_background, row
+from gui.widgets.loan import Loan
 
-_SLIDERS_WIDTH = 204
+_DOCK_COLUMNS = 5  # a tick box is narrow, and is not counted
 
 
 class ControlPanel(QScrollArea):
-    """It shows the controls that the "controls" option names, or else its usual ones."""
+    """It shows the controls that the "controls" option names, and of those the ones that move a focused model.
 
-    width_needed = Signal(int)  # for the controls that now show
+    When presenting it lends a few controls to its `dock`, a low strip, and is then hidden itself.
+    """
+
+    width_needed = Signal(int)  # 0 while it is hidden
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -48,11 +56,21 @@ class ControlPanel(QScrollArea):
         self.revert = RevertButton(session, "Back to the unedited data")
         self._source_title = Line(size="small", colour=theme.current().muted)
         self._source_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._usual: Collection[str] | None = None
-        self._has_models = True
+        self._is_presenting = theme.current().is_presenting
+        self._dock_rows = row(spacing=3 * GAP), row(spacing=3 * GAP)
+        self.dock = Card(margin=(6, 3, 3, 3))
+        self.dock.hide()
+        for line in self._dock_rows:
+            self.dock.body.addLayout(line)
+        self._lifted: dict[str, QBoxLayout] = {}  # in each section, for folded sliders that the focus needs
+        self._places: dict[str, QBoxLayout] = {}  # of the controls that are on loan
+        self._loans: list[Loan] = []
+        self._moving: set[str] | None = None  # the controls that move the focused models, if there are any
+        self._has_models: bool | None = None  # until the tab has said
         self._data_controls = holding(column(self.picker, self.target, spacing=4))
         self.show_all = ToolButton("Show all controls", "", self._show_chosen)
         self.show_all.setCheckable(True)
+        set_tip(self.show_all, "The data, and every setting.")
         self._headings: dict[str, QLabel] = {}
         self.folds: dict[str, Fold] = {}
         self.links: list[LinkRow] = []
@@ -83,12 +101,6 @@ class ControlPanel(QScrollArea):
         session.split_changed.connect(self._follow)
         session.option_changed.connect(self._follow_option)
         self._follow()
-        self._show_chosen()
-
-    def set_usual(self, names: Collection[str] | None) -> None:
-        """The controls to show while none are chosen. None is all of them."""
-        self._usual = names
-        self._show_chosen()
 
     def show_models(self, has_models: bool) -> None:
         """Beside a tab that the ensembles' settings do not move, only the data's controls show."""
@@ -99,25 +111,73 @@ class ControlPanel(QScrollArea):
     @property
     def _chosen(self) -> Collection[str] | None:
         chosen = chosen_controls(self._session)
-        return self._usual if chosen is None and self._has_models else chosen
+        if chosen is not None or not self._is_presenting:
+            return chosen
+        return [*MAIN_SLIDERS, *[STOP_EARLY.name] * bool(self._moving)] if self._has_models else []
 
-    def _is_shown(self, name: str) -> bool:
+    def _is_chosen(self, name: str) -> bool:
         """An unlinked model's slider goes with the shared one, and is otherwise only shown if it is chosen."""
         chosen = self._chosen
         if name in self._stand_ins and name not in (chosen or ()):
-            return name in self._unlinked and self._is_shown(self._stand_ins[name])
+            return name in self._unlinked and self._is_chosen(self._stand_ins[name])
         return chosen is None or self.show_all.isChecked() or name in chosen
+
+    def _is_shown(self, name: str) -> bool:
+        return self._is_chosen(name) and (
+            not self._moving or self.show_all.isChecked() or name in self._moving
+        )
+
+    def _follow_focus(self) -> None:
+        keys, before, self._moving = focused_models(self._session), self._moving, None
+        if keys:
+            settings = settings_moving(self._session.experiment, keys)
+            titles = {setting.section for setting in settings}
+            redraws = (name for name in self.redraws if SETTINGS[name].section in titles)
+            self._moving = {*names_in(DATA), *redraws, *(setting.name for setting in settings)}
+        if self._moving != before:
+            self._show_chosen()
+
+    def _dock_places(self) -> dict[str, QBoxLayout] | None:
+        """None if the controls on show need the panel."""
+        titles = [title for title in self.sections if self._has_models or title == DATA]
+        names = [name for title in titles for name in names_in(title) if self._is_shown(name)]
+        names.sort(
+            key=lambda name: list(SETTINGS).index(self._stand_ins.get(name, name)) if name in SETTINGS else 0
+        )
+        wide = [name for name in names if not isinstance(SETTINGS.get(name), Switch)]
+        if not self._is_presenting or DATA_PICKER in names or len(wide) > 2 * _DOCK_COLUMNS:
+            return None
+        second = wide[-(len(wide) // 2) :] if len(wide) > _DOCK_COLUMNS else []
+        return {name: self._dock_rows[name in second] for name in names}
+
+    def _lend(self, places: dict[str, QBoxLayout]) -> None:
+        if places == self._places:
+            return  # moving a slider would take it from the hand
+        while self._loans:
+            self._loans.pop().end()
+        self._places = places
+        for name, place in places.items():
+            control = self.controls.get(name) or self.redraws[name]
+            self._loans.append(loan := Loan(control, place))
+            loan.stand_in.hide()
+            place.setStretchFactor(control, isinstance(control, NumberControl))
 
     def _follow_option(self, name: str) -> None:
         if name == CONTROLS.name:
             self.show_all.setChecked(False)
             self._show_chosen()
+        self._follow_focus()
 
     def _show_chosen(self) -> None:
         """Showing all is a look behind the choice, which stays as it is."""
         shows_all = self._chosen is None or self.show_all.isChecked()
         self.show_all.setHidden(self._chosen is None)
-        self.show_all.setText("Show fewer controls" if shows_all else "Show all controls")
+        words = "Show fewer controls" if shows_all else "Show all controls"
+        self.show_all.setText("Controls" if self._is_presenting else words)
+        docked, lifted = self._dock_places(), sorted(self._unlinked & (self._moving or set()), reverse=True)
+        self._lend(
+            {name: self._lifted[SETTINGS[name].section] for name in lifted} if docked is None else docked
+        )
         for name, control in {DATA_PICKER: self._data_controls, **self.controls}.items():
             control.setHidden(not self._is_shown(name))
         for title, fold in self.folds.items():
@@ -126,11 +186,16 @@ class ControlPanel(QScrollArea):
             fold.button.setHidden(not shows_all)
             fold.contents.setHidden(shows_all and not fold.button.isChecked())
         for link in self.links:
-            link.setVisible(shows_all)
-            link.reminder.setVisible(shows_all and is_unlinked(link.kind, self._session.experiment))
+            is_offered = shows_all and (not self._moving or link.kind.key in focused_models(self._session))
+            link.setVisible(is_offered)
+            link.reminder.setVisible(
+                is_offered and not lifted and is_unlinked(link.kind, self._session.experiment)
+            )
         self._show_redraws()
-        is_slim = not (shows_all or self._unlinked) and set(self._chosen or ()) <= set(MAIN_SLIDERS)
-        self.width_needed.emit(theme.current().pixels(_SLIDERS_WIDTH if is_slim else PANEL_WIDTH))
+        if self._is_presenting and self.dock.parentWidget():
+            self.dock.setVisible(bool(docked))
+            self.setVisible(docked is None)
+            self.width_needed.emit(theme.current().pixels(PANEL_WIDTH) * (docked is None))
 
     def _show_redraws(self) -> None:
         self.revert.follow()
@@ -160,6 +225,7 @@ class ControlPanel(QScrollArea):
         if title == DATA:
             heading.addWidget(self._source_title, 1)
             main.addWidget(self._data_controls)
+        main.addLayout(self._lifted.setdefault(title, column(spacing=4)))
         for setting in settings:
             if not setting.is_folded:  # a button stands beside "More"
                 (fold.heading if isinstance(setting, Redraw) else main).addWidget(self._control(setting))
@@ -196,6 +262,7 @@ class ControlPanel(QScrollArea):
             button.set_unused(unused.get(name, ""))
         self._show_redraws()
         self._follow_links()
+        self._follow_focus()
 
     def _follow_links(self) -> None:
         """A shared slider that is left with one model takes its name."""

@@ -56,7 +56,11 @@ class SettingControl(QWidget):
         super().__init__()
         self.name, self._help, self._session = setting.name, setting.help, session
         self._unused_because: str | None = None
-        self.label = Label(setting.short_label or setting.label)
+        # When presenting, no heading says whose setting it is.
+        self._usual_label = (
+            setting.label if theme.current().is_presenting else setting.short_label or setting.label
+        )
+        self.label = Label(self._usual_label)
         self.set_unused("")
 
     def set_unused(self, reason: str) -> None:
@@ -104,7 +108,7 @@ class NumberControl(SettingControl):
 
     def name_model(self, label: str = "", colour: str = "") -> None:
         """Say which model it moves, in that model's colour. With no label, it takes its usual look again."""
-        look, text = theme.current(), label or self._setting.short_label or self._setting.label
+        look, text = theme.current(), label or self._usual_label
         if text != self.label.text():
             self.label.setText(text)
             self.label.setStyleSheet(f"QLabel:enabled {{ color: {colour or look.text}; }}")

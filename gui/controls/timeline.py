@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPaintEvent
 from engine.display.options import PLAY_SPEED, ROUNDS_STAGE, STAGES, TAB
 from gui.controls.slider import Slider
 from gui.state import Session, track_of
-from gui.widgets import Card, Label, OptionPicker, ToolButton, row, set_tip, theme
+from gui.widgets import Card, Label, OptionPicker, ToolButton, leave_out, row, set_tip, theme
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45
@@ -31,7 +31,9 @@ class _SymbolButton(ToolButton):
     def __init__(self, symbol: str, name: str, key: str, on_click: Callable[[], None]) -> None:
         super().__init__(name, "", on_click, f"{name} ({key})")
         self.symbol, self.key = symbol, key
-        self.setFixedSize(theme.current().pixels(28), theme.current().pixels(26))
+        self.setFixedSize(
+            theme.current().pixels(28), theme.current().pixels(21 if theme.current().is_presenting else 26)
+        )
         self.setAutoRepeat(symbol in ("back", "on"))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -71,6 +73,11 @@ class Timeline(Card):
         )
         self.body.addLayout(row(buttons, self.speed, (self.slider, 1), self.readout))
         self.setAccessibleName("Timeline controls")
+        if theme.current().is_presenting:  # it shares the top row, and keys do what the other buttons did
+            self.body.setContentsMargins(2, 0, 8, 0)
+            self.readout.setFixedWidth(self.readout.fontMetrics().horizontalAdvance("round 1,000 of 10,000"))
+        leave_out(*(button for button in self.findChildren(_SymbolButton) if button is not self.play_button))
+        session.loaded.connect(self._pause)
         self._timer.timeout.connect(self._advance)
         self.slider.valueChanged.connect(self.go_to)
         session.position_changed.connect(self._follow)
@@ -151,6 +158,9 @@ class Timeline(Card):
         self.speed.setVisible(
             self.is_playing or not is_usual or self._session.option(TAB) in ("tree", "rounds")
         )
+
+    def _pause(self) -> None:
+        self._set_playing(False)
 
     def _set_playing(self, is_playing: bool) -> None:
         self._played, self._seconds_in_stage = track_of(self._session).position, 0.0

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QMargins, QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QRegion
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from gui.views.workspace import Workspace
 from gui.widgets import RADIUS, theme
+from gui.widgets.details import Detail, is_on_offer
 
 _FOLLOW_MS = 120  # a target moves with any of its ancestors, and may not exist until its tab has a result
+
+
+def _all_round(width: int) -> QMargins:
+    return QMargins(width, width, width, width)
 
 
 class Spotlight(QWidget):
@@ -23,6 +28,7 @@ class Spotlight(QWidget):
         self._clock = QTimer(self, interval=_FOLLOW_MS)
         self._clock.timeout.connect(self.follow)
         self._clock.start()
+        workspace.session.changed.connect(self.follow)
         self.hide()
 
     def point_at(self, names: Sequence[str]) -> None:
@@ -33,29 +39,47 @@ class Spotlight(QWidget):
         """Of two visible widgets with one name, the outer."""
         # Not the whole workspace: PySide would take the menus for its own, and drop them when it is rebuilt.
         space = self._workspace
-        parts = (space.view, space.panel, space.timeline, space.metric_control) if self._names else ()
-        widgets = [widget for part in parts for widget in part.findChildren(QWidget)]
+        parts = (space.stack, space.panel, space.panel.dock, space.timeline, space.metric_control)
+        widgets = [widget for part in parts if self._names for widget in part.findChildren(QWidget)]
         named = (widget for widget in reversed(widgets) if widget.accessibleName() in self._names)
-        return {widget.accessibleName(): widget for widget in named if widget.isVisible()}
+        return {widget.accessibleName(): widget for widget in named if is_on_offer(widget)}
 
     def follow(self) -> None:
-        targets = self.targets()
-        rings = [self._ring(widget) for widget in targets.values()]
+        space, targets = self._workspace, self.targets()
+        for detail in (
+            *space.view.findChildren(Detail),
+            *filter(None, [space.metric_control.parentWidget()]),
+        ):
+            if isinstance(detail, Detail):  # presenting may have left out what the step is about
+                detail.setVisible(any(map(detail.isAncestorOf, targets.values())))
+        is_covered = not space.view.isEnabledTo(space.stack)  # by an enlarged plot
+        ringed = (
+            widget for widget in targets.values() if not (is_covered and space.stack.isAncestorOf(widget))
+        )
+        rings = [ring for widget in ringed if (ring := self._ring(widget)).isValid()]
         self.looked.emit([name for name in self._names if name not in targets])
-        if rings != self.rings:
-            self.rings, mask = rings, QRegion()
-            # Masked, so that a plot inside a ring repaints without this widget.
+        if rings != self.rings or self.size() != space.size():
+            self.rings, mask, reach = rings, QRegion(), theme.current().pixels(2) + 1
+            # Masked, so that a plot inside a ring repaints without this widget. Its corners curve inwards.
             for ring in rings:
-                mask += QRegion(ring.adjusted(-2, -2, 2, 2)) - QRegion(ring.adjusted(4, 4, -4, -4))
-            self.setGeometry(self._workspace.rect())
+                mask += QRegion(ring + _all_round(reach)) - QRegion(ring - _all_round(reach + RADIUS // 2))
+            self.setGeometry(space.rect())
             self.setMask(mask)
             self.setVisible(bool(rings))
             self.raise_()
             self.update()
 
     def _ring(self, target: QWidget) -> QRect:
+        """Round as much of it as is in sight: it may be scrolled away."""
+        space = self._workspace
+        sight = QRect(target.mapTo(space, QPoint()), target.size())
+        holder = target
+        while (holder := holder.parentWidget() or space) is not space:
+            sight &= QRect(holder.mapTo(space, QPoint()), holder.size())
         above = 0 if isinstance(target, QGraphicsView) else 3  # a plot's title stands just above it
-        return QRect(target.mapTo(self._workspace, QPoint()), target.size()).adjusted(-3, -above, 3, 2)
+        return (
+            sight.adjusted(-3, -above, 3, 2) & (space.rect() - _all_round(2)) if sight.isValid() else QRect()
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look = theme.current()

@@ -50,6 +50,16 @@ class Stroke(Part):
 
 
 @dataclass(frozen=True, eq=False)
+class Ghost(Part):
+    """Where a stroke was before. It is wide and pale, so that nobody takes it for another line."""
+
+    stroke: Stroke
+
+    def paint(self, painter: QPainter, plot: Plot) -> None:
+        self.stroke.paint(painter, plot)
+
+
+@dataclass(frozen=True, eq=False)
 class Baseline(Part):
     """A faint level line. Unlabelled it would say nothing, so without room for its label it waits for a hover."""
 

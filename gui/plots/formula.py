@@ -64,7 +64,7 @@ def plain_text(pieces: Sequence[Piece]) -> str:
 
 
 class Formula(QWidget):
-    """It is centred, and shrinks if it would not fit."""
+    """It is centred, and shrinks if it would not fit. When presenting it loses its beginning instead."""
 
     def __init__(self, name: str, lines: float = 1) -> None:
         super().__init__()
@@ -89,18 +89,33 @@ class Formula(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        width = self._width(self._pieces)
-        scale = min(1, self.width() / (width + 8))
+        pieces = self._shortened() if theme.current().is_presenting else self._pieces
+        width = self._width(pieces)
+        scale = max(theme.current().least_zoom(0), min(1, self.width() / (width + 8)))
         with theme.smooth_painter(self) as painter:
             painter.translate(self.width() / 2, self.height() / 2)
             painter.scale(scale, scale)
-            self._draw(painter, self._pieces, -width / 2, 0.34 * self._size)
+            self._draw(painter, pieces, -width / 2, 0.34 * self._size)
+
+    def _shortened(self) -> Sequence[Piece]:
+        """The asides go first. Results come last in a formula, and so stay."""
+        pieces, room = self._pieces, self.width() - 8
+        if self._width(pieces) > room:
+            pieces = [piece for piece in pieces if isinstance(piece, Fraction) or piece.style != "aside"]
+        whole = pieces
+        for start, piece in enumerate(whole):
+            if self._width(pieces) <= room:
+                break
+            if isinstance(piece, Span) and (sign := piece.text.rfind("=")) >= 0:  # never within a term
+                pieces = [Span(f"… {piece.text[sign:]}"), *whole[start + 1 :]]
+        return pieces
 
     def _font(self, style: str) -> QFont:
         font = theme.current().font("small" if style == "aside" else "title", bold=style == "result")
         font.setItalic(style == "symbol")
         if style in _LIFTS:
-            font.setPixelSize(round(0.72 * self._size))
+            least = theme.current().font("small").pixelSize() * theme.current().is_presenting
+            font.setPixelSize(max(least, round(0.72 * self._size)))
         return font
 
     def _width(self, pieces: Sequence[Piece]) -> float:

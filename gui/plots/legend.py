@@ -80,8 +80,11 @@ class ScaleKey(_Key):
         return QSize(0, theme.current().pixels(20))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        items = list(self.items)  # those that fit, and no mark without its word
+        while items and (sum(map(self._width, items)) > self.width() or callable(items[-1])):
+            items.pop()
         with theme.smooth_painter(self) as painter:
-            self._paint_items(painter, 0, self.items)
+            self._paint_items(painter, 0, items)
 
 
 class Legend(_Key):

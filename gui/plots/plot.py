@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QFrame, QGraphicsItem, QGraphicsView, QSizePolicy
 
 from engine.common.arrays import Floats
@@ -83,7 +92,6 @@ class Plot(pg.GraphicsView):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def set_axes(
         self, x: str, y: str, x_ticks: Ticker = number_ticks, y_ticks: Ticker = number_ticks
@@ -167,6 +175,12 @@ class Plot(pg.GraphicsView):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(90, 60)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Opaque is quicker. But at a scale such as 125% an edge falls within a pixel, which nothing would paint."""
+        is_whole = self.devicePixelRatioF().is_integer()
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, is_whole)
+        super().showEvent(event)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         if self.has_equal_scales:  # first, or the old margins would keep the contents from shrinking

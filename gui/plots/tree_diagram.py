@@ -60,7 +60,7 @@ class TreeDiagram(QWidget):
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         view, about = self.view(), about or QRectF(self.rect()).center()
-        factor = min(max(factor * view.m11(), _ZOOMS[0]), _ZOOMS[1]) / view.m11()
+        factor = min(max(factor * view.m11(), theme.current().least_zoom(_ZOOMS[0])), _ZOOMS[1]) / view.m11()
         shift = about * (1 - factor)
         self._chosen_view = view * QTransform(factor, 0, 0, factor, shift.x(), shift.y())
         self.update()
@@ -72,7 +72,7 @@ class TreeDiagram(QWidget):
         height = max(place.bottom() for place in self._places.values()) + 6
         largest = _LARGEST_FIT * max(1, self.height() / theme.current().pixels(320))  # more when enlarged
         fitting = min((self.width() - 8) / width, (self.height() - 4) / height)
-        scale = min(max(fitting, _SMALLEST_FIT), largest)
+        scale = min(max(fitting, theme.current().least_zoom(_SMALLEST_FIT)), largest)
         spare = self.width() - scale * width
         root_centred = self.width() / 2 - scale * self._places[0].center().x()
         left = spare / 2 if spare > 0 else min(0, max(spare, root_centred))
@@ -158,9 +158,10 @@ class TreeDiagram(QWidget):
         """Each subtree has a lane as wide as its children's, or as its own box. `boxes` has parents first."""
         look, metrics = theme.current(), self.fontMetrics()
         height, gap, widths, lanes = 2 * metrics.height() + 3, look.pixels(8), {}, dict[int, float]()
+        caption_share = 1.02 * look.font("tiny").pixelSize() / self.font().pixelSize()
         for node, box in reversed(list(self.boxes.items())):
             title, caption = map(metrics.horizontalAdvance, (box.title, box.caption))
-            widths[node] = min(max(1.06 * title, 0.85 * caption) + 2 * gap, look.pixels(_WIDEST_BOX))
+            widths[node] = min(max(1.06 * title, caption_share * caption) + 2 * gap, look.pixels(_WIDEST_BOX))
             lanes[node] = max(widths[node] + gap, sum(lanes[child] for child in box.children))
         corners, self._places = {0: (0.0, 0.0)}, {}
         for node, box in self.boxes.items():

@@ -125,7 +125,7 @@ class WholeTree(TreeDiagram):
         enlarged = max(1, min(self.height() / look.pixels(400), self.width() / look.pixels(760)))
         row, (least_row, most_row) = self._box_height + look.pixels(_BRANCH), map(look.pixels, _DOT_ROWS)
         pitch = min(look.pixels(_DOT + 7), 1.8 * width / enlarged / len(self.boxes))
-        least, widths, most_levels = _LEAST_SCALE * enlarged, dict[int, float](), 0
+        least, widths, most_levels = look.least_zoom(_LEAST_SCALE) * enlarged, dict[int, float](), 0
 
         def height_for(levels: int) -> float:
             return levels * row + ((rows - levels) * least_row or -look.pixels(_BRANCH))
@@ -143,7 +143,8 @@ class WholeTree(TreeDiagram):
                 break
         largest = enlarged * (_MOST_SCALE if self.levels == rows else 1)
         # Qt draws its letters anew for every scale, so only a few are used.
-        self._scale = max(1, int(20 * min(width / breadth, height / height_for(self.levels), largest))) / 20
+        fitting = min(width / breadth, height / height_for(self.levels), largest)
+        self._scale = max(look.least_zoom(0.05), int(20 * fitting) / 20)
         dot_row = min(most_row, (height / self._scale - self.levels * row) / max(1, rows - self.levels))
         dot = max(3, min(look.pixels(_DOT), pitch - 1, dot_row))
         stretch = min(max(1, width / self._scale / breadth), _MOST_STRETCH)

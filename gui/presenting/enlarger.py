@@ -6,8 +6,9 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, QTimer,
 from PySide6.QtGui import QColor, QContextMenuEvent, QHoverEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QToolButton, QWidget
 
+from engine.display.options import ENLARGED
 from gui.controls.editing.tools import is_editing
-from gui.state import Session
+from gui.state import Session, Worker
 from gui.views.view import View
 from gui.widgets import Button, Figure, FigureCard, figure_around, figures_in, set_tip, theme
 from gui.widgets.layouts import column, holding, paint_background
@@ -41,14 +42,13 @@ class _CornerButton(QToolButton):
 
 
 class Enlarger(QObject):
-    """It lives and dies with one stack of tabs."""
+    """It enlarges the figure that the option "enlarged" names. It lives and dies with one stack of tabs."""
 
-    changed = Signal()
     menu_opening = Signal(QMenu, object)  # a figure's menu, and the figure
 
-    def __init__(self, stack: QStackedWidget, session: Session) -> None:
+    def __init__(self, stack: QStackedWidget, session: Session, worker: Worker) -> None:
         super().__init__(stack)
-        self._session, self._stack = session, stack
+        self._session, self._stack, self._worker = session, stack, worker
         self.card, self.corner = FigureCard(), _CornerButton(self._stack)
         self._hovered: Figure | None = None
         self._covered: View | None = None
@@ -60,7 +60,10 @@ class Enlarger(QObject):
         self._clock = QTimer(self, interval=_FOLLOW_MS)
         self._clock.timeout.connect(self._follow)
         self.corner.clicked.connect(self._enlarge_hovered)
+        self._idle = QTimer(self, singleShot=True, interval=0)  # one job may end only for the next to start
+        self._idle.timeout.connect(self._forget_absent)
         session.option_changed.connect(self._follow)
+        worker.busy_changed.connect(self._follow_work)
         self._stack.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._stack.installEventFilter(self)
 
@@ -74,7 +77,12 @@ class Enlarger(QObject):
         return cast(View, self._stack.currentWidget())
 
     def enlarge(self, figure: Figure) -> None:
-        self.put_back()
+        self._session.set_option(ENLARGED, figure.name)
+
+    def put_back(self) -> None:
+        self._session.set_options({ENLARGED: ""})
+
+    def _take(self, figure: Figure) -> None:
         self._covered = self._view
         self._overlay.setGeometry(self._stack.rect())
         self._overlay.show()
@@ -83,22 +91,21 @@ class Enlarger(QObject):
         self.card.take(figure)
         self._covered.setEnabled(False)  # so that the Tab key skips what is out of sight
         self._clock.start()
-        self._follow()
-        self.changed.emit()
 
     def enlarge_next(self) -> None:
         """The figure with the focus or the pointer, or else the first. After that, each in turn."""
         before = self.figure
         chosen = figure_around(QApplication.focusWidget()) or self._hovered
-        self.put_back()
+        self._give_back()
         if not (figures := figures_in(self._view)):
             self._session.problem.emit("This page has no plot to enlarge.")
         elif before in figures:
             self.enlarge(figures[(figures.index(before) + 1) % len(figures)])
         else:
             self.enlarge(chosen if chosen in figures else figures[0])
+        self._follow()  # the next may be the same one
 
-    def put_back(self) -> None:
+    def _give_back(self) -> None:
         if self._covered is None:
             return
         self._stack.window().setFocus()
@@ -109,7 +116,6 @@ class Enlarger(QObject):
         if layout := self._covered.layout():
             layout.activate()
         self._covered = None
-        self.changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """These reach the stack from any widget in it that did not want them."""
@@ -173,7 +179,21 @@ class Enlarger(QObject):
 
     def _follow(self) -> None:
         self.corner.hide()
-        if self.card.is_orphaned:
-            self.put_back()
-        elif self._covered:
+        name = self._session.option(ENLARGED)
+        if self.figure and (self.card.is_orphaned or self.figure.name != name):
+            self._give_back()
+        if name and not self.figure:
+            for figure in [figure for figure in figures_in(self._view) if figure.name == name][:1]:
+                self._take(figure)
+        if self._covered:
             self.card.follow([*self._covered.page_titles, *self._covered.choices])
+
+    def _follow_work(self, is_busy: bool) -> None:
+        """Only with its result does a tab know which figures it shows."""
+        if not is_busy and self._session.option(ENLARGED):
+            self._idle.start()
+
+    def _forget_absent(self) -> None:
+        self._follow()
+        if not (self.figure or self._worker.is_busy):
+            self.put_back()

@@ -7,19 +7,15 @@ from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, QWidget
 
-from gui.controls.control_chooser import MAIN_SLIDERS, ControlChooser
+from engine.display.options import ENLARGED, FOCUS, PRESENT_DETAILS
+from gui.controls.control_chooser import ControlChooser
 from gui.presenting.enlarger import Enlarger
 from gui.presenting.shortcuts import ShortcutList, shortcuts_of
+from gui.presenting.teaching_keys import TeachingKeys
 from gui.state import LessonRunner
-from gui.views.frame import WorkspaceFrame
-from gui.widgets import Button, Label, Menus, column, figures_in, row
-
-_ROOM = QSize(1180, 640)  # what every tab needs at a scale of 1
-
-
-def type_scale_for(screen: QSize) -> float:
-    """The largest type with which every tab still fits."""
-    return max(1.0, round(min(screen.width() / _ROOM.width(), screen.height() / _ROOM.height()), 2))
+from gui.state.focus import focused_models
+from gui.views.frame import WorkspaceFrame, type_scale_for
+from gui.widgets import Button, Label, Menus, column, row
 
 
 class Presenter(QObject):
@@ -32,10 +28,10 @@ class Presenter(QObject):
         self._lessons, self.is_presenting = lessons, False
         self._state_before = Qt.WindowState.WindowNoState
         self._size_before = QSize()
-        self._enlarged = ""  # the name of the enlarged figure, which outlasts a rebuild
+        TeachingKeys(frame.session, menus)
         self._add_actions()
         frame.rebuilt.connect(self._join_workspace)
-        frame.worker.busy_changed.connect(self._enlarge_again)
+        frame.session.changed.connect(self._follow)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
@@ -48,7 +44,7 @@ class Presenter(QObject):
         self._present.setChecked(is_on)
         if is_on:
             self._state_before, self._size_before = window.windowState(), window.size()
-        self._frame.type_scale = type_scale_for(window.screen().size()) if is_on else 1.0
+        self._frame.type_scale = type_scale_for(window.screen().size()) if is_on else None
         self._frame.rebuild()
         window.setWindowState(Qt.WindowState.WindowFullScreen if is_on else self._state_before)
         if not is_on and self._state_before == Qt.WindowState.WindowNoState:
@@ -59,9 +55,7 @@ class Presenter(QObject):
     def turn(self, direction: int) -> None:
         """A clicker's key: a lesson's next step, or else the timeline's."""
         timeline = self._frame.workspace.timeline
-        if self._lessons.turn(direction):
-            self.enlarger.put_back()
-        elif timeline.isEnabled():
+        if not self._lessons.turn(direction) and timeline.isEnabled():
             timeline.step(direction)
 
     def _add_actions(self) -> None:
@@ -76,37 +70,34 @@ class Presenter(QObject):
             menus.add("present", "Previous step", partial(self.turn, -1), "PgUp"),
         ]
         menus.add("present", "Enlarge the next plot", lambda: self.enlarger.enlarge_next(), "Ctrl+L")
+        self._details = menus.add("present", "Show details when presenting", self._toggle_details, "M")
+        self._details.setCheckable(True)
         self._leave = menus.add("present", "Put back, or stop presenting", self._go_back, "Esc")
         menus.add("show", "Choose controls…", self._choose_controls)
         menus.add("keys", "Keyboard shortcuts", self._list_shortcuts, "?")
 
     def _join_workspace(self) -> None:
         workspace = self._frame.workspace
-        self.enlarger = Enlarger(workspace.stack, self._session)
+        self.enlarger = Enlarger(workspace.stack, self._session, self._frame.worker)
         self.enlarger.menu_opening.connect(self.menu_opening)
-        self.enlarger.changed.connect(self._follow_enlarger)
-        if self.is_presenting:
-            workspace.panel.width_needed.connect(workspace.fit_side)
-            workspace.panel.set_usual(MAIN_SLIDERS)
-        self._leave.setEnabled(self.is_presenting)
+        self._follow()
 
-    def _follow_enlarger(self) -> None:
-        figure = self.enlarger.figure
-        self._enlarged = figure.name if figure else ""
-        self._leave.setEnabled(self.is_presenting or figure is not None)
+    def _follow(self) -> None:
+        session = self._session
+        self._leave.setEnabled(
+            self.is_presenting or bool(session.option(ENLARGED) or focused_models(session))
+        )
+        self._details.setEnabled(self.is_presenting)
+        self._details.setChecked(session.option(PRESENT_DETAILS))
 
-    def _enlarge_again(self, is_busy: bool) -> None:
-        """Only with its result does a rebuilt tab know which figures it shows."""
-        if is_busy or not self._enlarged or self.enlarger.figure or self._window.centralWidget() is None:
-            return
-        name, self._enlarged = self._enlarged, ""
-        for figure in figures_in(self._frame.workspace.view):
-            if figure.name == name:
-                self.enlarger.enlarge(figure)
+    def _toggle_details(self) -> None:
+        self._session.set_option(PRESENT_DETAILS, not self._session.option(PRESENT_DETAILS))
 
     def _go_back(self) -> None:
-        if self.enlarger.figure:
+        if self._session.option(ENLARGED):
             self.enlarger.put_back()
+        elif focused_models(self._session):
+            self._session.set_option(FOCUS, [])
         else:
             self.set_presenting(False)
 

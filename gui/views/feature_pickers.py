@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QWidget
 from engine.display import options
 from engine.display.maps import BACKGROUND_ROWS, Grid
 from gui.state.session import Session
-from gui.widgets import Picker, muted_label, row, set_tip, theme
+from gui.widgets import Picker, leave_out, muted_label, row, set_tip, theme
 
 _TIP = (
     "Each map shows the model's prediction as these two features vary, averaged over the other features "
@@ -25,7 +25,10 @@ class FeaturePickers(QWidget):
             picker.setMaximumWidth(theme.current().pixels(150))
             picker.picked.connect(lambda name, at=at: self._pick(at, name))
         across, up = self._pickers
-        self.setLayout(row(muted_label(lead), across, muted_label("and"), up, spacing=5))
+        joint = muted_label("and")
+        lead = lead.removesuffix(" on") if theme.current().is_brief else lead  # the axes name the features
+        self.setLayout(row(muted_label(lead), across, joint, up, spacing=5))
+        leave_out(across, joint, up)
         set_tip(self, tip)
         self.hide()
 

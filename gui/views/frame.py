@@ -1,15 +1,23 @@
 """A window's workspace, which is built anew for each theme and size of type."""
 
 import shiboken6
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenuBar
 
-from engine.display.options import THEME
+from engine.display.options import PRESENT_DETAILS, THEME
 from gui.state import Session, Worker
 from gui.views.workspace import Workspace
 from gui.widgets import theme
 from gui.widgets.styling import apply_theme
+
+_ROOM = QSize(880, 576)  # what presenting needs at a scale of 1
+_SETTLE_MS = 60  # some desktops take a window to its new size in steps
+
+
+def type_scale_for(screen: QSize) -> float:
+    """The largest type with which every tab still fits: 16 pixels at 1366 × 768, and 22 at 1920 × 1080."""
+    return max(1.0, round(min(screen.width() / _ROOM.width(), screen.height() / _ROOM.height()), 2))
 
 
 class WorkspaceFrame(QObject):
@@ -20,7 +28,12 @@ class WorkspaceFrame(QObject):
 
     def __init__(self, window: QMainWindow, session: Session, menu_bar: QMenuBar) -> None:
         super().__init__(window)
-        self.window, self.type_scale = window, 1.0
+        self.window = window
+        self.type_scale: float | None = None  # while presenting
+        self._ratio = 1.0  # the device's pixels to one of the window's, as it was built
+        self._settled = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settled.timeout.connect(self._follow_screen)
+        window.installEventFilter(self)
         self.worker = Worker()  # it computes for the visible tab
         self.session, self._menu_bar = session, menu_bar
         session.activity.watch(self.worker)
@@ -35,7 +48,12 @@ class WorkspaceFrame(QObject):
             shiboken6.delete(old)
         system = "dark" if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
         looks = {"light": theme.LIGHT, "dark": theme.DARK}
-        apply_theme(looks.get(self.session.option(THEME), looks[system]).scaled(self.type_scale))
+        look, self._ratio = (
+            looks.get(self.session.option(THEME), looks[system]),
+            self.window.devicePixelRatioF(),
+        )
+        is_brief = not self.session.option(PRESENT_DETAILS)
+        apply_theme(look.presenting(self.type_scale, is_brief) if self.type_scale else look)
         self.workspace = Workspace(self.session, self._menu_bar)
         self.window.setCentralWidget(self.workspace)
         self.window.setFocus()
@@ -45,6 +63,18 @@ class WorkspaceFrame(QObject):
         """A widget that asked must not be deleted under its own signal."""
         QTimer.singleShot(0, self, self.rebuild)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
+            self._settled.start()
+        return False
+
+    def _follow_screen(self) -> None:
+        """A window that fills its screen takes the size of any that it is moved to."""
+        scale = self.type_scale and type_scale_for(self.window.size())
+        if (scale, self.window.devicePixelRatioF()) != (self.type_scale, self._ratio):
+            self.type_scale = scale
+            self.rebuild()
+
     def _follow_option(self, name: str) -> None:
-        if name == THEME.name:
+        if name == THEME.name or (name == PRESENT_DETAILS.name and self.type_scale):
             self.rebuild_later()

@@ -4,8 +4,16 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame
 
 from engine.display.layers import LAYERS
+from gui.state.hiding import TRUTH
 from gui.state.session import Session
-from gui.widgets import Chip, OptionBox, column, muted_label, set_tip, theme
+from gui.widgets import (
+    Chip,
+    OptionBox,
+    column,
+    muted_label,
+    set_tip,
+    theme,
+)
 
 
 class LayersButton(Chip):
@@ -41,6 +49,8 @@ class LayersButton(Chip):
         split = self._session.split
         for layer in LAYERS:
             reason = layer.why_not(split) if split else ""
+            if layer.shows_truth and TRUTH.is_hidden(self._session):
+                reason = f"The truth is hidden. {TRUTH.key} reveals it."
             self.boxes[layer.option].setEnabled(not reason)
             set_tip(self.boxes[layer.option], reason)
             self.notes[layer.option].setText(reason or layer.help)

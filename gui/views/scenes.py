@@ -13,6 +13,7 @@ from engine.display.layers import LAYERS
 from engine.display.maps import grid_of
 from engine.display.points import points_on
 from gui.plots.map_plot import MapScene
+from gui.state.hiding import TRUTH
 from gui.state.session import Session
 
 Layers = frozenset[options.Option[bool]]
@@ -25,7 +26,8 @@ def map_features(session: Session) -> tuple[str, ...]:
 
 def map_layers(session: Session) -> Layers:
     """The options of the layers that the user has asked for. Every tab shares them."""
-    return frozenset(layer.option for layer in LAYERS if session.option(layer.option))
+    allowed = (layer for layer in LAYERS if not (layer.shows_truth and TRUTH.is_hidden(session)))
+    return frozenset(layer.option for layer in allowed if session.option(layer.option))
 
 
 def scene_of(split: Split, features: tuple[str, ...], layers: Layers = frozenset()) -> MapScene:

@@ -12,9 +12,23 @@ from engine.data.dataset import Dataset
 from engine.display.options import Option
 from gui.plots import Annotation, Mark, Part, Range
 from gui.plots.legend import ScaleKey
+from gui.state.hiding import Secret
 from gui.state.session import Session
 from gui.views.view import Needs, View
-from gui.widgets import Button, Card, Line, Pages, column, let_shrink, muted_label, row, set_tip, theme
+from gui.widgets import (
+    Button,
+    Card,
+    Curtain,
+    Line,
+    Pages,
+    column,
+    leave_out,
+    let_shrink,
+    muted_label,
+    row,
+    set_tip,
+    theme,
+)
 
 Value = TypeVar("Value")
 _LARGE_TABLE = 250_000  # values
@@ -72,11 +86,20 @@ class StudyView(View):
     def build_page(self, page: str) -> QWidget:
         raise NotImplementedError
 
+    def secrets_of(self, page: str) -> Sequence[Secret]:
+        """What it would give away."""
+        raise NotImplementedError
+
     def lay_out(self, *tools: QWidget, last: Sequence[QWidget] = ()) -> None:
         self._pickers = [tool for tool in tools if isinstance(tool, QComboBox)]
         self.pages.show_page(self.pages.key)
         top = row(self.pages.switch, *tools, None, self.status, self.stop_button, *last, margin=(2, 0, 0, 0))
-        self.setLayout(column(top, (self.pages, 1), row((self.note, 1), self.key), spacing=5))
+        self.curtain = Curtain(self.session, self.pages, self.secrets_of, self.note, self.key)
+        self.setLayout(column(top, (self.curtain, 1), row((self.note, 1), self.key), spacing=5))
+        leave_out(self.note)
+        if theme.current().is_brief:
+            top.insertWidget(top.indexOf(self.status), self.key)
+        self.curtain.follow()
 
     @property
     def needs(self) -> Needs:

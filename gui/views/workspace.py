@@ -1,18 +1,32 @@
 """Everything inside the window: the panel, the tabs and the timeline. A new theme builds a new one."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QMenuBar, QProgressBar, QTabBar, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QMenuBar, QProgressBar, QTabBar, QWidget
 
-from engine.display.options import TAB
+from engine.display.options import PRESENT_DETAILS, TAB
 from engine.metrics import METRIC
 from gui.controls.panel import ControlPanel
 from gui.controls.setting_controls import ChoiceControl
 from gui.controls.timeline import Timeline
 from gui.state import Session
+from gui.state.hiding import hidden_secrets
 from gui.views import make_view
 from gui.views.tab_stack import TabStack
 from gui.views.view import View
-from gui.widgets import GAP, PANEL_WIDTH, Notice, literal, set_tip, theme
+from gui.widgets import (
+    GAP,
+    PANEL_WIDTH,
+    Chip,
+    Notice,
+    OptionBox,
+    OptionPicker,
+    ToolButton,
+    leave_out,
+    let_shrink,
+    literal,
+    set_tip,
+    theme,
+)
 from gui.widgets.buttons import introduce
 from gui.widgets.layouts import column, holding, paint_background, row
 
@@ -23,7 +37,7 @@ class Workspace(QWidget):
     def __init__(self, session: Session, menu_bar: QMenuBar) -> None:
         super().__init__()
         look = theme.current()
-        self._session = session
+        self.session = session
         self.views: dict[str, View] = {}
         self.panel = ControlPanel(session)
         self.tabs, self.stack = self._make_tabs(), TabStack()
@@ -37,19 +51,26 @@ class Workspace(QWidget):
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._show_waiting)
 
+        self.reveal = Chip("Reveal", self._reveal)
+        self.reveal.setChecked(True)
+
         self.side = holding(column(menu_bar, (self.panel, 1), spacing=2, margin=(0, 4, 0, 0)))
         self._side_widths: dict[str, int] = {}
         self.fit_side(look.pixels(PANEL_WIDTH))
         paint_background(self.side, look.card)
-        menu_bar.show()
-        self.header = row(self.tabs, None, self.progress, self.metric_control)
+        menu_bar.setVisible(not look.is_presenting)
+        self.header = row(self.tabs, None, self.progress, self.reveal, self.metric_control)
         self.middle = row((self.stack, 1))
-        main = column(self.header, self.notice, (self.middle, 1), self.timeline, spacing=6)
+        main = column(self.header, self.notice, (self.middle, 1), self.timeline, self.panel.dock, spacing=6)
         main.setContentsMargins(GAP, 2, GAP, GAP)
         self.setLayout(row(self.side, (main, 1), spacing=0))
+        if look.is_presenting:
+            self._lay_out_for_hall(main, menu_bar)
         session.option_changed.connect(self._follow_tab)
         session.experiment_changed.connect(self._follow_metric)
+        session.option_changed.connect(self._follow_secrets)
         self._follow_tab()
+        self._follow_secrets()
         self._follow_metric()
 
     @property
@@ -81,6 +102,36 @@ class Workspace(QWidget):
             if view is not self.view:
                 self.views.pop(key).deleteLater()
 
+    def _lay_out_for_hall(self, main: QBoxLayout, menu_bar: QMenuBar) -> None:
+        """One low row above the tab, and the sliders in another under it."""
+        details = OptionBox(self.session, PRESENT_DETAILS, "Details", "Show what this page leaves out (M).")
+        menu = QMenu(self)
+        menu.addActions(menu_bar.actions())
+        button = ToolButton(
+            "Menu", "Menu", lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
+        )
+        self.tabs.hide()
+        self.metric_control.label.hide()
+        self.header.insertWidget(0, OptionPicker(self.session, TAB, "Tab"))
+        self.header.insertWidget(self.header.indexOf(self.metric_control), self.timeline, 1)
+        for widget in (self.panel.show_all, details, button):
+            self.header.addWidget(widget)
+        leave_out(self.metric_control)
+        main.setContentsMargins(4, 2, 4, 3)
+        main.setSpacing(3)
+        self.panel.width_needed.connect(self.fit_side)
+        let_shrink(self)  # the screen decides the window's size, and a smaller one gets smaller type
+
+    def _reveal(self) -> None:
+        hidden_secrets(self.session)[0].toggle(self.session)
+
+    def _follow_secrets(self) -> None:
+        hidden = hidden_secrets(self.session)
+        self.reveal.setVisible(bool(hidden))
+        if hidden:
+            self.reveal.setText(f"Reveal {hidden[0].name}")
+            set_tip(self.reveal, f"Or press {hidden[0].key}.")
+
     def _show_waiting(self) -> None:
         if self.progress.isHidden() and self.notice.bar.isHidden():
             self.progress.setMaximum(0)
@@ -96,19 +147,20 @@ class Workspace(QWidget):
         return tabs
 
     def _pick_tab(self, index: int) -> None:
-        self._session.set_option(TAB, list(TAB.labels)[index])
+        self.session.set_option(TAB, list(TAB.labels)[index])
 
     def _follow_tab(self) -> None:
-        key = self._session.option(TAB)
+        key = self.session.option(TAB)
         if key not in self.views:
-            self.views[key] = make_view(key, self._session)
+            self.views[key] = make_view(key, self.session)
             self.views[key].progressed.connect(self.show_progress)
             self.stack.addWidget(self.views[key])
         self.tabs.setCurrentIndex(list(TAB.labels).index(key))
         self.stack.setCurrentWidget(self.views[key])
         self.panel.show_models(self.view.shows_ensembles)
         self.timeline.setEnabled(self.view.uses_timeline)
+        self.timeline.setVisible(self.view.uses_timeline or not theme.current().is_presenting)
         set_tip(self.timeline, "" if self.view.uses_timeline else "This tab does not follow the timeline.")
 
     def _follow_metric(self) -> None:
-        self.metric_control.follow(self._session.experiment.chosen_metric.name)
+        self.metric_control.follow(self.session.experiment.chosen_metric.name)

@@ -4,6 +4,8 @@
 # mypy: implicit-reexport
 from gui.widgets.buttons import Button, Chip, Fold, MenuButton, Picker, ProseButton, ToolButton
 from gui.widgets.card import Card
+from gui.widgets.curtain import Curtain
+from gui.widgets.details import leave_out
 from gui.widgets.figure import CaptionPart, Figure, figure_around, figures_in
 from gui.widgets.figure_card import FigureCard
 from gui.widgets.labels import Label, Line, literal, muted_label, prose, set_tip

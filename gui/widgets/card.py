@@ -18,7 +18,10 @@ class Card(QWidget):
         super().__init__()
         self.title = Line(title, "title", colour=colour, bold=True)
         self.heading = row((self.title, 1))
-        self.body = column(self.heading, spacing=4, margin=margin)
+        is_brief = theme.current().is_brief  # the plots then get all the room
+        self.body = column(
+            self.heading, spacing=0 if is_brief else 4, margin=(6, 3, 3, 3) if is_brief else margin
+        )
         self.setLayout(self.body)
         self.setAccessibleName(title)
         if not title:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.common.arrays import Floats
+from gui.widgets.details import is_on_offer
 
 # A label on the tab, several that are read as one phrase, or a function that gives the words.
 CaptionPart = QLabel | tuple[QLabel, ...] | Callable[[], str]
@@ -66,13 +67,13 @@ def _words_of(part: CaptionPart) -> str:
 
 
 def figures_in(view: QWidget) -> list[Figure]:
-    """Those in sight, row by row."""
+    """Those in sight, row by row, and then those that presenting leaves out."""
 
-    def place(figure: Figure) -> tuple[int, int]:
+    def place(figure: Figure) -> tuple[bool, int, int]:
         corner = figure.widget.mapTo(view, figure.widget.rect().topLeft())
-        return corner.y() // 100, corner.x()
+        return not figure.widget.isVisibleTo(view), corner.y() // 100, corner.x()
 
-    shown = (figure for figure in view.findChildren(Figure) if figure.widget.isVisibleTo(view))
+    shown = (figure for figure in view.findChildren(Figure) if is_on_offer(figure.widget, view))
     return sorted(shown, key=place)
 
 

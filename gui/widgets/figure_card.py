@@ -2,51 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QWidget
-
 from gui.widgets import theme
 from gui.widgets.card import Card
+from gui.widgets.details import is_on_offer
 from gui.widgets.figure import Figure
 from gui.widgets.labels import Label, Line
 from gui.widgets.layouts import row
-
-_UNLIMITED = 2**24 - 1  # Qt's largest widget
-
-
-class _Loan:
-    """A stand-in keeps the widget's place in its layout, and in the order of the Tab key."""
-
-    def __init__(self, widget: QWidget, to: QBoxLayout) -> None:
-        self.widget, self.stand_in = widget, QWidget()
-        self.stand_in.setSizePolicy(widget.sizePolicy())
-        self.stand_in.setMinimumSize(widget.minimumSize())
-        self.stand_in.setMaximumSize(widget.maximumSize())
-        _replace(widget, self.stand_in)
-        widget.setMaximumSize(_UNLIMITED, _UNLIMITED)
-        to.addWidget(widget, 1)
-        widget.show()
-
-    def end(self) -> None:
-        self.widget.setMinimumSize(self.stand_in.minimumSize())
-        self.widget.setMaximumSize(self.stand_in.maximumSize())
-        _replace(self.stand_in, self.widget)
-        self.stand_in.hide()
-        self.stand_in.deleteLater()
-
-
-def _replace(old: QWidget, new: QWidget) -> None:
-    parent = old.parentWidget()
-    layout = parent.layout() if parent else None
-    assert layout is not None
-    layout.replaceWidget(old, new)
-    new.setVisible(not old.isHidden())
-    policies = {widget: widget.focusPolicy() for widget in (old, new)}
-    for widget in policies:
-        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Qt only orders what can take the focus
-    QWidget.setTabOrder(old, new)
-    for widget, policy in policies.items():
-        widget.setFocusPolicy(policy)
+from gui.widgets.loan import Loan
 
 
 class FigureCard(Card):
@@ -56,7 +18,7 @@ class FigureCard(Card):
         super().__init__()
         look = theme.current()
         self.figure: Figure | None = None
-        self._loans: list[_Loan] = []
+        self._loans: list[Loan] = []
         self.name = Label("", "figure", bold=True)
         self.caption = Label("", "small", wrap=True) if wraps else Line("", "small")
         self.caption.set_colour(look.muted)
@@ -67,18 +29,19 @@ class FigureCard(Card):
         self.body.addWidget(self.caption)
         self.body.addLayout(self._figure_row, 1)
         self.body.addLayout(self._legend_row)
-        self.body.setContentsMargins(*map(look.pixels, (16, 10, 12, 10)))
+        if not look.is_brief:
+            self.body.setContentsMargins(*map(look.pixels, (16, 10, 12, 10)))
         self.setAccessibleName("Enlarged plot")
 
     @property
     def is_orphaned(self) -> bool:
         """Whether the tab has stopped showing the figure."""
-        return any(loan.widget.isHidden() or not loan.stand_in.isVisible() for loan in self._loans[:1])
+        return any(loan.widget.isHidden() or not is_on_offer(loan.stand_in) for loan in self._loans[:1])
 
     def take(self, figure: Figure) -> None:
-        self.figure, self._loans = figure, [_Loan(figure.widget, self._figure_row)]
+        self.figure, self._loans = figure, [Loan(figure.widget, self._figure_row)]
         if figure.legend and not figure.legend.isHidden():
-            self._loans.append(_Loan(figure.legend, self._legend_row))
+            self._loans.append(Loan(figure.legend, self._legend_row))
 
     def give_back(self) -> None:
         self.figure = None

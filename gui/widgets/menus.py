@@ -13,7 +13,7 @@ Shortcut = str | QKeySequence.StandardKey
 _SECTIONS = {
     "File": ("open", "save", "export", "copy", "predict", "quit"),
     "Edit": ("history", "change"),
-    "View": ("tabs", "present", "show"),
+    "View": ("tabs", "focus", "hide", "present", "show"),
     "Help": ("keys", "about"),
 }
 

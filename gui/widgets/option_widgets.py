@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from engine.display.options import Option
 from gui.state.session import Session
+from gui.widgets import theme
 from gui.widgets.buttons import Button, Picker, introduce
+from gui.widgets.details import leave_out
 from gui.widgets.labels import literal
 from gui.widgets.layouts import holding, row
 
@@ -82,7 +84,13 @@ class Pages(QStackedWidget, Generic[PageType]):
         self._offered = list(option.labels)
         self.built: dict[str, PageType] = {}
         self.buttons = {key: self._button(button, key) for key in option.labels}
-        self.switch = holding(row(*self.buttons.values(), spacing=3))
+        self.switch = holding(buttons := row(*self.buttons.values(), spacing=3))
+        self._picker: Picker | None = None  # it stands for the buttons where those are left out
+        if theme.current().is_brief:
+            leave_out(*self.buttons.values())
+            self._picker = Picker("Page", small=True)
+            self._picker.picked.connect(self._choose)
+            buttons.addWidget(self._picker)
         session.option_changed.connect(self._follow)
         self._follow()
 
@@ -132,5 +140,9 @@ class Pages(QStackedWidget, Generic[PageType]):
     def _follow(self) -> None:
         for key, button in self.buttons.items():
             button.setChecked(key == self.key)
+        if self._picker is not None:
+            self._picker.offer(
+                {key: text for key, text in self._option.labels.items() if key in self._offered}, self.key
+            )
         if not self._waits:
             self.show_page(self.key)

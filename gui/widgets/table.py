@@ -34,6 +34,7 @@ _Role, _State = Qt.ItemDataRole, QStyle.StateFlag
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 _CURSOR = _State.State_Selected | _State.State_HasFocus
 _MARKED = _State.State_MouseOver | _State.State_HasFocus
+_COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _MARGIN, _LONGEST_TEXT = 3, 300
 
 
@@ -196,6 +197,15 @@ class TableView(QTableView):
             QToolTip.showText(event.globalPos(), literal_tip(tip), self)
             return True
         return super().viewportEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        """What is typed into a cell is no shortcut."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            is_editable = self.editTriggers() != QTableView.EditTrigger.NoEditTriggers
+            if is_editable and event.text().isalnum() and not event.modifiers() & _COMMAND_KEYS:
+                event.accept()
+                return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, is_editable = event.key(), self.editTriggers() != QTableView.EditTrigger.NoEditTriggers

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPaintDevice, QPainter, QPen
@@ -13,6 +13,8 @@ from engine.ensembles.decision_tree import DecisionTree
 FONT_FAMILY = "Inter"
 TextSize = Literal["tiny", "small", "body", "title", "figure"]
 FONT_PIXELS: dict[TextSize, int] = {"tiny": 10, "small": 12, "body": 13, "title": 15, "figure": 22}
+# In a hall nothing can be smaller than a plot's labels, and there is no room for much that is larger.
+_HALL_PIXELS: dict[TextSize, int] = {"tiny": 12, "small": 12, "body": 12, "title": 14, "figure": 18}
 GAP, PADDING, RADIUS, PANEL_WIDTH = 8, 10, 8, 248
 
 # A colour means one thing: a model, a class, or how large a number is. Green is only ever a model's.
@@ -50,6 +52,8 @@ class Theme:
     positive: str
     classes: tuple[str, ...]
     scale: float = 1.0  # above 1 when presenting
+    is_presenting: bool = False
+    is_brief: bool = False  # presenting, with the details left out
     is_exact: bool = False  # while exporting: lines grow with the picture, and no shortcuts are taken
 
     @cached_property
@@ -63,7 +67,12 @@ class Theme:
         return round(size * self.scale)
 
     def font(self, size: TextSize = "body", bold: bool = False) -> QFont:
-        return QFont(_font(self.pixels(FONT_PIXELS[size]), bold))
+        sizes = _HALL_PIXELS if self.is_presenting else FONT_PIXELS
+        return QFont(_font(self.pixels(sizes[size]), bold))
+
+    def least_zoom(self, usual: float) -> float:
+        """How far a drawing may shrink its type to fit. In a hall, not at all."""
+        return 1 if self.is_presenting else usual
 
     def pen(self, colour: str | QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
         ends = Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin
@@ -76,6 +85,9 @@ class Theme:
 
     def scaled(self, scale: float) -> "Theme":
         return replace(self, scale=scale)
+
+    def presenting(self, scale: float, is_brief: bool = True) -> "Theme":
+        return replace(self, scale=scale, is_presenting=True, is_brief=is_brief, **_HALL_INKS[self.name])
 
 
 LIGHT = Theme(
@@ -110,6 +122,23 @@ DARK = Theme(
     positive="#e3c95f",
     classes=("#f5a03c", "#56aef2", "#e896cf", "#94704f", "#fce6b1", "#5c6fe0", "#d43594"),
 )
+# A projector washes out pale lines and hues, so greys are stronger and the first classes differ in lightness.
+_HALL_INKS: dict[str, dict[str, Any]] = {
+    "light": {
+        "border": "#bcc2cf",
+        "grid": "#dfe2e9",
+        "muted": "#3d4455",
+        "faint": "#767e91",
+        "classes": ("#ec8a00", "#14559e", *LIGHT.classes[2:5], "#120a52", *LIGHT.classes[6:]),
+    },
+    "dark": {
+        "border": "#4a5266",
+        "grid": "#343a49",
+        "muted": "#c9cfdb",
+        "faint": "#8f98ab",
+        "classes": ("#ffb454", "#2f8fd0", *DARK.classes[2:5], "#5a48e8", *DARK.classes[6:]),
+    },
+}
 
 _current = LIGHT
 

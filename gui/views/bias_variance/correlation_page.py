@@ -14,7 +14,7 @@ from gui.state.session import Session
 from gui.views.bias_variance.charts import bias_name, error_name, show_size
 from gui.views.models import first_model
 from gui.views.study import CaptionedCard, current_marker
-from gui.widgets import Button, column, holding, muted_label, row, theme
+from gui.widgets import Button, column, holding, leave_out, muted_label, row, theme
 
 # For each card: its title, and its plot's name.
 _CARDS = {
@@ -40,6 +40,7 @@ class CorrelationPage(QWidget):
         self.few = holding(row(None, self.few_text, button, None))
         cards = [(card, 1) for card in self.cards.values()]
         self.setLayout(column((row(*cards[:2]), 1), (row(*cards[2:]), 1), self.few))
+        leave_out(self.few, *(card.caption for card in self.cards.values()))
 
     def show_study(
         self, study: TreeCorrelation, trees: int, size: int, has_classes: bool, keep_scale: bool

@@ -15,7 +15,16 @@ from gui.plots.size_map import SizeMap
 from gui.state.session import Session
 from gui.views.bias_variance.charts import TINTS, bias_name, error_name, parts_spec, refits_spec, show_size
 from gui.views.study import CaptionedCard
-from gui.widgets import CaptionPart, Figure, Label, Line, paint_background, row, theme
+from gui.widgets import (
+    CaptionPart,
+    Figure,
+    Label,
+    Line,
+    leave_out,
+    paint_background,
+    row,
+    theme,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +42,7 @@ class PartsCard(CaptionedCard):
         self._colour, self._key, self._session = look.models[key], key, session
         super().__init__(title, self._colour)
         self._shown: object = None
+        self._under_caption = self.body.count()
         self._spread_plots: list[Plot] = []  # those built so far
         self._name, self._legend = title, legend
         self._is_single = key == session.experiment.single_tree.key
@@ -53,6 +63,7 @@ class PartsCard(CaptionedCard):
             self.body.addLayout(self._swatch_rows[part])
         self.add_figure(self.bands, 15, *self._words)
         self.body.setSpacing(1)
+        leave_out(self.caption)
         if not self._is_single:
             self.bands.on_drag(self._pick)
 
@@ -60,7 +71,7 @@ class PartsCard(CaptionedCard):
     def fits(self) -> LineChart:
         """It and the maps are built when first wanted: all the cards' plots at once would stall the window."""
         plot = LineChart(f"{self._name} refits")
-        self._insert(plot, self.body.indexOf(self.caption) + 1, 21)
+        self._insert(plot, self._under_caption, 21)
         return plot
 
     @cached_property

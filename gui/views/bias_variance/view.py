@@ -18,6 +18,7 @@ from gui.plots import round_up, short_number
 from gui.plots.legend import Item, draw_sample
 from gui.plots.map_plot import truth_pen
 from gui.plots.size_map import size_colours
+from gui.state.hiding import TRUTH, VALIDATION, Secret
 from gui.state.session import Session
 from gui.views.bias_variance.correlation_page import CorrelationPage
 from gui.views.bias_variance.parts_card import PartsCard, PartsFrame
@@ -25,7 +26,7 @@ from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features
 from gui.views.study import StudyView, with_preview
 from gui.views.view import LabJob
-from gui.widgets import OptionPicker, holding, row, theme
+from gui.widgets import OptionPicker, holding, leave_out, row, theme
 
 _MOST_POINTS = 500  # the maps are small, and there are eight of them
 
@@ -48,6 +49,11 @@ class BiasVarianceView(StudyView):
         self.features = FeaturePickers(session, "Cases by", "error maps", tip)
         self.cards: dict[str, PartsCard] = {}
         self.lay_out(self.samples, self.features)
+        leave_out(self.features)
+
+    def secrets_of(self, page: str) -> list[Secret]:
+        """Bias is the distance from the truth, where that is known."""
+        return [VALIDATION, *[TRUTH] * isinstance(self.session.experiment.source, Simulated)]
 
     def build_page(self, page: str) -> QWidget:
         if page == "correlation":

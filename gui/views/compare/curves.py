@@ -1,19 +1,23 @@
 """A model's scores against its member count, beside the baselines and the pinned curves."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.comparison import Comparison, ModelResult
+from engine.ensembles.fit import Curve
 from engine.ensembles.model import Model
 from engine.evidence.choosing.board import PinnedCurve
 from engine.evidence.choosing.early_stopping import EarlyStop
 from gui.plots import ChartAxis, ChartSpec, Hover, span, tint, whole_ticks
 from gui.plots.chart_labels import Labels, LabelsAlong, strokes_in
-from gui.plots.chart_parts import DASHED, Annotation, Baseline, Mark, Stroke
+from gui.plots.chart_parts import DASHED, Annotation, Baseline, Ghost, Mark, Stroke
+from gui.state.hiding import TRUTH, VALIDATION, VERDICT, Secret
 from gui.views.score_axis import score_axis
 from gui.widgets import theme
 
@@ -27,26 +31,38 @@ def member_axis(model: Model, count: int, is_log: bool) -> ChartAxis:
     return ChartAxis(title, (0, count), whole_ticks, show=show)
 
 
+class CurveView(NamedTuple):
+    top: float
+    is_log: bool
+    with_folds: bool
+    hidden: Collection[Secret]
+
+
 def curves_spec(
     comparison: Comparison,
     result: ModelResult,
-    ghosts: list[PinnedCurve],
-    top: float,
-    is_log: bool,
-    with_folds: bool = False,
+    pins: list[PinnedCurve],
+    before: Curve | None,
+    view: CurveView,
 ) -> ChartSpec:
-    """What lies beyond the timeline's position, or the model's ending, is faded."""
+    """What lies beyond the timeline's position, or the model's ending, is faded. `before` leaves a ghost."""
+    top, is_log, with_folds, hidden = view
+    if VALIDATION in hidden:
+        result, pins = replace(result, curve=_training_only(result.curve)), []
+        comparison, before = replace(comparison, rival=None), before and _training_only(before)
     model, position, length = result.fit.model, len(result.shown), len(result.curve.train)
     colour = theme.current().models[model.key]
-    strokes, baselines = _strokes(result, colour), _baselines(comparison)
+    strokes = _strokes(result, colour)
+    baselines = [] if VALIDATION in hidden else _baselines(comparison, TRUTH not in hidden)
+    ghosts = [_ghost(before, colour)] if before else []
     if rival := rival_of(comparison, result):
         strokes = [
             Stroke(racer.fit.title, *_by_count(racer.curve.validation), ink, width)
             for racer, ink, width in ((rival, theme.current().text, 1.6), (result, colour, 2.2))
         ]
     pinned = [
-        Stroke(ghost.label_beside(result.fit), *_by_count(ghost.curve), tint(colour, 0.8), 1.6, DASHED)
-        for ghost in ghosts
+        Stroke(pin.label_beside(result.fit), *_by_count(pin.curve), tint(colour, 0.8), 1.6, DASHED)
+        for pin in pins
     ]
     pinned_ends = [Mark("", len(pin.y), pin.y[-1], pin.colour, is_hollow=True, radius=2.5) for pin in pinned]
     x = member_axis(model, max([model.member_count, *(len(pin.y) for pin in pinned)]), is_log)
@@ -61,10 +77,12 @@ def curves_spec(
 
     def hover(place: float, height: float) -> Hover:
         """A curve that has ended keeps its last score."""
-        if not (curves := [*strokes_in(strokes[::-1]), *pinned]):
+        if not (curves := [*strokes_in(strokes[::-1]), *pinned, *ghosts]):
             return Hover()
         count = min(max(1, round(place)), max(len(curve.y) for curve in curves))
         lines = [f"{curve.label}  {y.show(curve.y[:count][-1])}" for curve in curves]
+        if VERDICT in hidden and VALIDATION not in hidden:  # exact scores would rank the models
+            lines = [line for line in lines if line.startswith("training")]
         lines += [f"{baseline.label}  {y.show(baseline.y)}" for baseline in baselines]
         lines += ["click the ring to pick it"] * bool(model.round_setting and count == result.best_round)
         return Hover([x.show(count), *lines], _dots(strokes, count, top))
@@ -80,7 +98,7 @@ def curves_spec(
         labels=LabelsAlong(
             comparison.metric.show, [mark for mark in callouts if mark.label], result.fit.stopped or ""
         ),
-        backdrop=[*pinned, *pinned_ends],
+        backdrop=[*map(Ghost, strokes_in(ghosts)), *pinned, *pinned_ends],
         fade_from=fade_from,
         hover=hover,
     )
@@ -116,25 +134,37 @@ def _by_count(scores: Floats) -> tuple[Floats, Floats]:
     return np.arange(1, len(scores) + 1), scores  # type: ignore[return-value]
 
 
+def _training_only(curve: Curve) -> Curve:
+    return replace(curve, validation=curve.train[:0], out_of_bag=curve.train[:0])
+
+
+def _ghost(curve: Curve, colour: str) -> Stroke:
+    """Of the curve that matters most."""
+    scores, ink = (
+        (curve.validation, colour) if len(curve.validation) else (curve.train, theme.current().faint)
+    )
+    return Stroke("before", *_by_count(scores), tint(ink, 0.33), 3.4)
+
+
 def _strokes(result: ModelResult, colour: str) -> list[Stroke]:
     """The one that matters most comes last, and so lies on top."""
-    curve = result.curve
+    curve, width = result.curve, 3 if theme.current().is_presenting else 2.2  # in grey, only width tells
     strokes = [Stroke("training", *_by_count(curve.train), theme.current().faint, 1.6)]
     if len(curve.out_of_bag):
         strokes.append(Stroke("out-of-bag", *_by_count(curve.out_of_bag), tint(colour, 0.62), 1))
     if len(curve.validation):
-        strokes.append(Stroke("validation", *_by_count(curve.validation), colour, 2.2))
+        strokes.append(Stroke("validation", *_by_count(curve.validation), colour, width))
     return strokes
 
 
-def _baselines(comparison: Comparison) -> list[Baseline]:
+def _baselines(comparison: Comparison, with_truth: bool) -> list[Baseline]:
     if not len(comparison.split.validation):
         return []
     floor = "Bayes error" if comparison.split.schema.classes else "noise level"
     scores = {
         "single tree": comparison.single_tree.validation_score,
         "constant": comparison.baselines.constant,
-        floor: comparison.baselines.bayes,
+        floor: comparison.baselines.bayes if with_truth else None,
     }
     return [Baseline(label, score) for label, score in scores.items() if score is not None]
 

@@ -1,9 +1,12 @@
 """One model's column: its map, its scores and its curves."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QEnterEvent, QMouseEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
@@ -15,14 +18,17 @@ from engine.metrics import Metric
 from engine.settings import Number
 from gui.plots import LineChart
 from gui.plots.map_plot import MapPlot, MapScene
+from gui.state.focus import focus_on, focused_models
+from gui.state.hiding import hidden_secrets
 from gui.state.session import Session
-from gui.views.compare.curves import best_dot, curves_spec, rival_of
+from gui.views.compare.curves import CurveView, best_dot, curves_spec, rival_of
+from gui.views.compare.trail import Trail
 from gui.views.models import title_of
 from gui.views.score_axis import show_score
-from gui.widgets import Button, Card, Chip, Label, Line, ToolButton, set_tip, theme
+from gui.widgets import Button, Card, Chip, Figure, Label, Line, ToolButton, leave_out, set_tip, theme
 from gui.widgets.layouts import column, holding, let_shrink, row
 
-_MAP_SHARE, _CURVE_SHARE = 10, 11
+_MAP_SHARE, _WIDE_MAP_SHARE, _CURVE_SHARE = 10, 12, 11
 _DOT_PIXELS = 8
 _GOING_ON = 3  # times as many rounds
 
@@ -45,19 +51,33 @@ class _MapCard(Card):
         self.map = MapPlot(f"{title} map", self.colour)
         self.score = Label("", "figure", colour=self.colour, bold=True, name=f"{title} validation score")
         self.caption = _Caption("", "small", colour=look.muted)
-        self.caption.setContentsMargins(0, look.pixels(6), 0, 0)
-        scores = holding(row(self.score, (self.caption, 1), spacing=6))
-        scores.setFixedHeight(look.pixels(30))
-        self.figure = self.add_figure(self.map, _MAP_SHARE, (self.score, self.caption), self._map_note)
-        self.body.addWidget(scores)
+        self.caption.setContentsMargins(0, look.pixels(4 if look.is_brief else 6), 0, 0)
+        self._scores = holding(row(self.score, (self.caption, 1), spacing=6))
+        self._scores.setFixedHeight(look.pixels(22 if look.is_brief else 30))
+        self.figure = Figure(self.map, self.title, (self.score, self.caption), self._map_note)
+        self.plots = column((self.map, _MAP_SHARE), self._scores, spacing=4)
+        self.body.addLayout(self.plots, 1)
         let_shrink(self, upright=False)
+        self.set_wide(False)
 
-    def show_map(self, scene: MapScene, predictions: Floats, result: ModelResult, metric: Metric) -> None:
+    def set_wide(self, is_wide: bool) -> None:
+        """A card that has the tab to itself has its plots side by side."""
+        ways = QBoxLayout.Direction
+        self.plots.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
+        self.plots.setStretch(0, _WIDE_MAP_SHARE if is_wide else _MAP_SHARE)
+        place = self.heading if is_wide or theme.current().is_brief else self.plots
+        if place.indexOf(self._scores) < 0:
+            place.insertWidget(1, self._scores, int(place is self.heading))
+
+    def show_map(
+        self, scene: MapScene, predictions: Floats, result: ModelResult, metric: Metric, is_secret: bool
+    ) -> None:
         self.map.set_scene(scene)
         self.map.set_predictions(predictions)
-        self.score.setText(show_score(metric, result.validation_score))
+        score = np.nan if is_secret else result.validation_score
+        self.score.setText("?" if is_secret else show_score(metric, score))
         part = "validation" if result.predictions.size else "no validation"
-        usual = np.fmax(result.validation_score, result.curve.train.max(initial=0))
+        usual = np.fmax(score, result.curve.train.max(initial=0))
         self.caption.setText(f"{part}   {show_score(metric, result.train_score, usual)} training")
 
     def show_points(self, scene: MapScene) -> None:
@@ -84,25 +104,50 @@ class ModelCard(_MapCard):
         self.unpick = self._corner_button(f"Remove {title}'s pick", "Unpick", self._unpick)
         set_tip(self.unpick, "Stop using the picked round.")
         self.curves.setLayout(column(None, row(None, self.go_on, self.unpick)))
-        self.add_figure(self.curves, _CURVE_SHARE, (self.score, self.caption))
+        Figure(self.curves, self.title, (self.score, self.caption))
+        self.charts = column((self.curves, 6), spacing=4)  # a focused model's rule joins them
+        self.plots.addLayout(self.charts, _CURVE_SHARE)
+        self._trail = Trail()
+        session.loaded.connect(self._forget_ghost)
+        tip = f"Give it the whole tab ({list(MODELS).index(key) + 1})."
+        self.focus_button = ToolButton(f"Focus on {title}", "Focus", partial(focus_on, session, key), tip)
+        self.focus_button.hide()  # until the pointer comes, so that the first screen stays calm
+        self.title.setCursor(Qt.CursorShape.PointingHandCursor)
+        set_tip(self.title, tip)
         tip = "Keep this curve here as a ghost, and this model as a candidate on the Evidence tab."
         pin = ToolButton(f"Pin {title}", "Pin", lambda: session.pin(key), tip)
         tip = "Go back to the verdict on all the models."
         self.end_race = ToolButton(f"End {title}'s race", "End race", self._end_race, tip)
         self.end_race.hide()
-        for button in (self.end_race, pin):
+        for button in (self.focus_button, self.end_race, pin):
             button.setFixedHeight(self.title.sizeHint().height())
             self.heading.addWidget(button)
+        leave_out(self.focus_button, pin)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.focus_button.setVisible(focused_models(self._session) != [self.key])
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.focus_button.hide()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.childAt(event.position()) is self.title:
+            focus_on(self._session, self.key)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.accept()  # or the release would go elsewhere
 
     def show_curves(self, comparison: Comparison, result: ModelResult, top: float) -> None:
         pinned = pinned_curves(comparison, self._session.ledger)
-        ghosts = [ghost for ghost in pinned if ghost.pin.key == self.key and len(ghost.curve)]
+        pins = [each for each in pinned if each.pin.key == self.key and len(each.curve)]
         is_log = self._session.option(options.LOG_ROUNDS)
         with_folds = self._session.option(options.CROSS_VALIDATION_CURVE)
         self._shown = comparison, result
         self.title.setText(result.fit.title)
         self.end_race.setVisible(rival_of(comparison, result) is not None)
-        self.curves.set_spec(curves_spec(comparison, result, ghosts, top, is_log, with_folds))
+        before = self._trail.follow(comparison, result.curve, self._session.is_dragging)
+        view = CurveView(top, is_log, with_folds, hidden_secrets(self._session))
+        self.curves.set_spec(curves_spec(comparison, result, pins, before, view))
         self.curves.setAccessibleDescription(result.fit.stopped or "")
         model, is_settled = result.fit.model, self.key not in comparison.provisional
         set_tip(self.go_on, f"The cross-validation curve is still falling. Allow {_further(model):,} rounds.")
@@ -149,6 +194,10 @@ class ModelCard(_MapCard):
             model = self._shown[1].fit.model
             self._session.change(**{model.size_setting().name: _further(model)})
 
+    def _forget_ghost(self) -> None:
+        """A slide or a lesson's step starts afresh."""
+        self._trail = Trail()
+
     def _end_race(self) -> None:
         self._session.set_option(options.FOREST_RACE, False)
 
@@ -177,4 +226,4 @@ class SingleTreeCard(_MapCard):
         self.back_button = Button("See AdaBoost", show_classes, tip)
         lower = holding(column(None, note, row(None, self.back_button, None), None, spacing=12, margin=8))
         let_shrink(lower)
-        self.body.addWidget(lower, _CURVE_SHARE)
+        self.plots.addWidget(lower, _CURVE_SHARE)

@@ -47,9 +47,9 @@ class VerdictCard(Card):
         self.gaps.setVisible(verdict is None or verdict.cases > 0)
         self._offer_drop()
 
-    def show_hint(self, hint: str) -> None:
-        """There is too little drawn to fit anything."""
-        self.headline.setText("Draw some points")
+    def show_hint(self, headline: str, hint: str) -> None:
+        """In place of a verdict."""
+        self.headline.setText(headline)
         self.summary.setText(hint)
         self.notes.setText("")
         set_tip(self.summary, "")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison
@@ -24,8 +25,11 @@ from gui.plots import ChartSpec, round_up
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapScene
 from gui.state import is_same_data
+from gui.state.focus import focused_models
+from gui.state.hiding import VALIDATION, VERDICT, shown_experiment
 from gui.state.session import Session
 from gui.views.compare.curves import member_axis
+from gui.views.compare.focus_bar import FocusBar
 from gui.views.compare.model_card import ModelCard, SingleTreeCard
 from gui.views.compare.rule_cards import AlphaCard, LossCard
 from gui.views.compare.verdict_card import VerdictCard
@@ -35,7 +39,7 @@ from gui.views.models import first_model
 from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.score_axis import score_axis
 from gui.views.view import LabJob, View
-from gui.widgets import OptionBox, column, row
+from gui.widgets import Label, OptionBox, column, holding, leave_out, let_shrink, row, theme
 
 # Seeking a stop holds the worker up, so under a moving hand it waits for a rest of so many naps.
 _NAPS, _NAP_SECONDS = 50, 0.004
@@ -47,30 +51,33 @@ class CompareFrame:
     scene: MapScene
     fits: Mapping[str, Fit]  # as far as the timeline shows them
     maps: Mapping[str, Floats]
+    focus: list[str]
 
 
-def _frame(comparison: Comparison, scene: MapScene, earlier: CompareFrame | None) -> CompareFrame:
+def _frame(
+    comparison: Comparison, scene: MapScene, earlier: CompareFrame | None, focus: list[str]
+) -> CompareFrame:
     """A map that has not changed is the same array as before, which spares computing and drawing it."""
     fits = {key: result.shown for key, result in comparison.models.items()}
     if not comparison.split.schema.classes:
         fits[comparison.single_tree.fit.model.key] = comparison.single_tree.shown
-    maps = {}
+    fits, maps = {key: fits[key] for key in focus or fits}, {}
     if earlier is not None and earlier.scene.grid is scene.grid:
         for key in fits.keys() & earlier.fits.keys():
             if fits[key].run is earlier.fits[key].run and len(fits[key]) == len(earlier.fits[key]):
                 maps[key] = earlier.maps[key]
     stale = {key: partial(prediction_map, fit, scene.grid) for key, fit in fits.items() if key not in maps}
     maps |= zip(stale, in_parallel(list(stale.values())), strict=True)
-    return CompareFrame(comparison, scene, fits, maps)
+    return CompareFrame(comparison, scene, fits, maps, focus)
 
 
 class CompareView(View):
-    shows_endings = True
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.frame: CompareFrame | None = None
         self._top = 0.0
+        self._scale_kind: object = None  # what the curves' axis measures
+        self._arranged: object = None
         self.cards = {key: ModelCard(key, kind.title, session) for key, kind in MODELS.items()}
         show_classes = partial(pick_named, session, "moons")
         self.single_tree = SingleTreeCard(session.experiment.single_tree, show_classes)
@@ -95,18 +102,31 @@ class CompareView(View):
         session.split_changed.connect(self._make_room)
 
         choices = self.features, self.layers, self.folds_box, self.log_box
-        tools = row(self.edit_bar, (self.legend, 1), (self.edit_note, 2), *choices, spacing=14)
+        self.focus_bar = FocusBar(session)
+        # It stands for the verdict's card where that is left out.
+        self.headline = Label("", "title", bold=True, name="The verdict in short")
+        self.legend.setMinimumWidth(1)
+        keys = (self.legend, 1), (self.edit_note, 2), self.headline
+        tools = row(self.focus_bar, self.edit_bar, *keys, *choices, spacing=14)
         tools.setContentsMargins(0, 0, 4, 0)
-        side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
-        cards = row((self.single_tree, 1), *((card, 1) for card in self.cards.values()), (side, 1))
-        self.setLayout(column(tools, (cards, 1), spacing=5))
+        let_shrink(toolbar := holding(tools), upright=False)
+        self._side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
+        self.side = holding(self._side)
+        let_shrink(self.side)
+        self._row = row((self.single_tree, 1), *((card, 1) for card in self.cards.values()), (self.side, 1))
+        self.setLayout(column(toolbar, (self._row, 1), spacing=5))
+        leave_out(self.side, self.single_tree, self.folds_box, self.log_box)
         self._make_room()
-        self._show_task(session.experiment.source.task)
+        self._arrange(session.experiment.source.task, focused_models(session))
+
+    @property
+    def shows_endings(self) -> bool:  # type: ignore[override]
+        return not VALIDATION.is_hidden(self.session)
 
     def job(self) -> LabJob:
-        experiment, position, earlier = self.session.experiment, self.session.position, self.frame
+        experiment, position, earlier = shown_experiment(self.session), self.session.position, self.frame
         ledger, features = self.session.ledger, map_features(self.session)
-        layers = map_layers(self.session)
+        layers, focus = map_layers(self.session), focused_models(self.session)
 
         races = self.session.option(options.FOREST_RACE)
         must_rest, stops = self.session.is_dragging, {}
@@ -116,7 +136,7 @@ class CompareView(View):
         def frames(lab: Lab) -> Iterator[CompareFrame | None]:
             frame, naps = earlier, _NAPS * must_rest
             for comparison in compare_with_pins(lab, experiment, position, ledger, stops, races):
-                frame = _frame(comparison, scene_of(comparison.split, features, layers), frame)
+                frame = _frame(comparison, scene_of(comparison.split, features, layers), frame, focus)
                 yield frame
                 while naps and comparison.is_seeking_stops:
                     time.sleep(_NAP_SECONDS)
@@ -129,9 +149,13 @@ class CompareView(View):
         comparison = result.comparison
         self._fit_scale(comparison)
         self.frame = result
-        self._show_scene(result.scene)
+        self._show_scene(result.scene, result.focus)
+        secrets = [secret for secret in (VALIDATION, VERDICT) if secret.is_hidden(self.session)]
         for key, model in comparison.models.items():
-            self.cards[key].show_map(result.scene, result.maps[key], model, comparison.metric)
+            if key in result.maps:
+                self.cards[key].show_map(
+                    result.scene, result.maps[key], model, comparison.metric, bool(secrets)
+                )
             self.cards[key].show_curves(comparison, model, self._top)
         if classes := len(comparison.split.schema.classes):
             weighted = comparison.models[self.alpha.key]
@@ -141,17 +165,22 @@ class CompareView(View):
             self.alpha.show_rounds(weighted.fit.epsilon, weighted.fit.alpha, classes, current)
         else:
             tree = self.single_tree
-            tree.show_map(result.scene, result.maps[tree.key], comparison.single_tree, comparison.metric)
+            if (cells := result.maps.get(tree.key)) is not None:
+                tree.show_map(result.scene, cells, comparison.single_tree, comparison.metric, bool(secrets))
             loss = comparison.experiment.chosen_loss
             self.loss.show_loss(loss, loss.parameter_in(comparison.experiment))
-        self.verdict.show_verdict(comparison.verdict, comparison.metric, self.session.is_dragging)
+        if secrets:
+            self.verdict.show_hint("Which will win?", "Guess first. The verdict is hidden.")
+        else:
+            self.verdict.show_verdict(comparison.verdict, comparison.metric, self.session.is_dragging)
+        self.headline.setText(self.verdict.headline.text())
         self.progressed.emit(comparison.progress)
 
     def show_points(self, scene: MapScene, hint: str) -> None:
         """Too little is drawn to fit anything, so the maps show only the points."""
         classes = len(scene.grid.train.schema.classes)
         self.frame = None
-        self._show_scene(scene)
+        self._show_scene(scene, focused_models(self.session))
         experiment = self.session.experiment
         for card in (self.single_tree, *self.cards.values()):
             card.show_points(scene)
@@ -164,10 +193,11 @@ class CompareView(View):
             self.alpha.caption.setText("")
         else:
             self.loss.show_loss(experiment.chosen_loss, experiment.chosen_loss.parameter_in(experiment))
-        self.verdict.show_hint(hint)
+        self.verdict.show_hint("Draw some points", hint)
+        self.headline.setText(self.verdict.headline.text())
 
-    def _show_scene(self, scene: MapScene) -> None:
-        self._show_task(scene.grid.train.schema.task)
+    def _show_scene(self, scene: MapScene, focus: list[str]) -> None:
+        self._arrange(scene.grid.train.schema.task, focus)
         self.legend.set_scene(scene)
         self.features.set_grid(scene.grid)
 
@@ -179,21 +209,46 @@ class CompareView(View):
         self.log_box.setVisible(not is_open)
         self.folds_box.setVisible(not is_open and self.session.experiment.stop_early)
         self.layers.setVisible(not is_open)
+        self.focus_bar.follow()
 
     def _fit_scale(self, comparison: Comparison) -> None:
         """The scale holds still during a drag and while curves grow, unless it now measures something else."""
-        is_same_kind = self.frame and _kind(self.frame.comparison) == _kind(comparison)
-        if not is_same_kind or (comparison.progress == 1 and not self.session.is_dragging):
-            self._top = round_up(comparison.scale_top())
+        is_hidden = VALIDATION.is_hidden(self.session)
+        kind = comparison.metric, comparison.split.schema, bool(comparison.split.validation), is_hidden
+        if (
+            not self.frame
+            or kind != self._scale_kind
+            or (comparison.progress == 1 and not self.session.is_dragging)
+        ):
+            self._top = round_up(comparison.training_top() if is_hidden else comparison.scale_top())
+        self._scale_kind = kind
 
-    def _show_task(self, task: Task) -> None:
-        is_number = task == "regression"
-        wanted = {self.single_tree: is_number, self.loss: is_number, self.alpha: not is_number}
-        wanted |= {card: task in MODELS[key].tasks for key, card in self.cards.items()}
-        for card in sorted(wanted, key=wanted.__getitem__):  # hiding comes first, or the row would overflow
-            card.setVisible(wanted[card])
-
-
-def _kind(comparison: Comparison) -> object:
-    """What its scale measures."""
-    return comparison.metric, comparison.split.schema, bool(comparison.split.validation)
+    def _arrange(self, task: Task, focus: list[str]) -> None:
+        """A model that is alone takes in its rule. The verdict is on all of them, unless it is on a race."""
+        has_race = bool(
+            self.frame and self.frame.comparison.rival and self.frame.comparison.rival.fit.model.key in focus
+        )
+        if (task, focus, has_race) == self._arranged:
+            return
+        self._arranged = task, focus, has_race
+        is_number, alone = task == "regression", focus[0] if len(focus) == 1 else None
+        rules = {self.loss: is_number, self.alpha: not is_number}
+        for rule in rules:
+            if rule.key == alone:
+                self.cards[rule.key].charts.addWidget(rule, 5)
+            else:
+                self._side.insertWidget(0, rule, 9)
+        suitable = [key for key, kind in MODELS.items() if task in kind.tasks]
+        wanted: dict[QWidget, bool] = {card: key in (focus or suitable) for key, card in self.cards.items()}
+        wanted |= {rule: suits and (not focus or rule.key == alone) for rule, suits in rules.items()}
+        wanted |= {
+            self.single_tree: not focus and len(suitable) < len(MODELS),
+            self.side: not focus or has_race,
+        }
+        wanted[self.headline] = theme.current().is_brief and wanted[self.side]
+        for key, card in self.cards.items():
+            card.set_wide(key == alone)
+        self._row.setStretchFactor(self.side, 0 if focus else 1)
+        self.side.setMinimumWidth(theme.current().pixels(240) * has_race)
+        for widget in sorted(wanted, key=wanted.__getitem__):  # hiding comes first, or the row would overflow
+            widget.setVisible(wanted[widget])

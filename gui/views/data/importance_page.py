@@ -21,7 +21,18 @@ from gui.plots.chart_parts import DASHED, Annotation, Dots, Segments, Stroke
 from gui.state.session import Session
 from gui.views.data.dependence_chart import Dependence, DependenceChart
 from gui.views.data.importance_chart import ImportanceChart
-from gui.widgets import Card, Figure, Picker, column, let_shrink, muted_label, row, set_tip, theme
+from gui.widgets import (
+    Card,
+    Figure,
+    Picker,
+    column,
+    leave_out,
+    let_shrink,
+    muted_label,
+    row,
+    set_tip,
+    theme,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +82,7 @@ class _CaptionedCard(Card):
         self.caption = muted_label(wrap=True)
         self.body.addWidget(self.caption)
         self.setAccessibleName(f"{title} card")
+        leave_out(self.caption)
         let_shrink(self)
 
 

@@ -19,7 +19,17 @@ from gui.views.data.importance_page import Findings, ImportancePage, gather_find
 from gui.views.data.rows import RowsTable, sort_order
 from gui.views.data.setup import Setup
 from gui.views.view import LabJob, View
-from gui.widgets import Card, MenuButton, OptionPicker, Pages, column, holding, row, theme
+from gui.widgets import (
+    Card,
+    MenuButton,
+    OptionPicker,
+    Pages,
+    column,
+    holding,
+    leave_out,
+    row,
+    theme,
+)
 
 _SECONDS_PER_RESULT = 0.08
 
@@ -77,6 +87,7 @@ class DataView(View):
         card.body.addWidget(self.columns, 1)
         card.body.addWidget(self.rows, 1)
         self._tables = holding(row((card, 1), self.setup))
+        leave_out(self.setup)
         self.pages = Pages(session, DATA_PAGE, self._page_for)
         for key in ("columns", "models"):  # both exist already, and so need their parent now
             self.pages.page(key)

@@ -16,7 +16,19 @@ from gui.views.evidence.page import EvidencePage, card_of
 from gui.views.evidence.seal_card import SealCard
 from gui.views.score_axis import score_axis
 from gui.views.view import LabJob
-from gui.widgets import Button, Label, column, muted_label, row, scrolling, set_tip, theme
+from gui.widgets import (
+    Button,
+    Label,
+    Line,
+    column,
+    holding,
+    leave_out,
+    muted_label,
+    row,
+    scrolling,
+    set_tip,
+    theme,
+)
 
 _LOWER_SHARE = 10
 _MOST_LINES = 8  # the leaders; more could not be told apart
@@ -35,12 +47,15 @@ class CandidatesPage(EvidencePage):
         self._clear = Button("Remove all pins", lambda: session.unpin(session.ledger.pins))
         tip = "Keep the live models as they stand on the timeline."
         pin = Button("Pin all", session.pin, tip, primary=True)
-        self.tools.setLayout(row(None, self._undo, self._clear, pin, spacing=4))
+        self.headline = Line("", "title", bold=True)  # it stands for the verdict where that is left out
+        self.headline.setHidden(not theme.current().is_brief)
+        self.tools.setLayout(row((self.headline, 1000), None, self._undo, self._clear, pin, spacing=4))
         self.curves = LineChart("The candidates' validation curves")
-        side = column((self.verdict, 1), (self.seal, 1))
+        side = holding(column((self.verdict, 1), (self.seal, 1)))
         lower = row((card_of("Validation curves", self.curves), 11), (side, 9))
         self._column = column(card_of("", self.table), (lower, _LOWER_SHARE))
         self.setLayout(self._column)
+        leave_out(side)
         self._share_height(3)
         session.changed.connect(self._follow_pins)
         self._follow_pins()
@@ -56,6 +71,7 @@ class CandidatesPage(EvidencePage):
         self.seal.show_board(result)
         self._share_height(len(result.rows) + len(result.apart))
         self.verdict.title.setText(verdict.headline)
+        self.headline.setText(verdict.headline)
         self.summary.setText(verdict.summary)
         self.notes.setText("\n".join(verdict.notes))
         set_tip(self.summary, verdict.settings)

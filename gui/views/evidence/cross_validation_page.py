@@ -15,7 +15,18 @@ from gui.state.session import Session
 from gui.views.evidence.page import EvidencePage, card_of
 from gui.views.score_axis import exact_score, score_axis
 from gui.views.view import LabJob
-from gui.widgets import Button, Card, Label, OptionPicker, column, muted_label, row, set_tip, theme
+from gui.widgets import (
+    Button,
+    Card,
+    Label,
+    OptionPicker,
+    column,
+    leave_out,
+    muted_label,
+    row,
+    set_tip,
+    theme,
+)
 
 _FEWEST_LANES, _MOST_ROOMY_LANES = 4, 14
 
@@ -36,6 +47,7 @@ class CrossValidationPage(EvidencePage):
         scores = card_of("Every fold's score; a filled dot won its fold", self.scores)
         self.tools.setLayout(row(None, self.repeats, self.button))
         self.setLayout(column(words, (row((card_of("Wins", self.wins), 2), (scores, 3)), 1)))
+        leave_out(words.title, self.method)
         self.button.setMinimumWidth(theme.current().pixels(120))
 
     def job(self) -> LabJob:

@@ -19,7 +19,17 @@ from gui.plots.ticks import Ticks, percent_ticks, round_up, whole_ticks
 from gui.state.session import Session
 from gui.views.evidence.page import CandidatePicker, EvidencePage, ThresholdControl, card_of
 from gui.views.view import LabJob
-from gui.widgets import Label, Picker, column, holding, muted_label, row, set_tip, theme
+from gui.widgets import (
+    Label,
+    Picker,
+    column,
+    holding,
+    leave_out,
+    muted_label,
+    row,
+    set_tip,
+    theme,
+)
 
 _PURPOSE = "A threshold turns validation cases' probabilities into classes"
 
@@ -59,6 +69,7 @@ class ThresholdPage(EvidencePage):
         self.excuse.hide()
         self.tools.setLayout(row(None, self.picker, self.threshold))
         self.setLayout(column(self._plots, self.excuse))
+        leave_out(self.rule)
 
     def job(self) -> LabJob:
         session, threshold = self.session, self.threshold.value

@@ -3,6 +3,7 @@ from typing import Any
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from engine.display import options
+from gui.state.hiding import VALIDATION, VERDICT, Secret
 from gui.state.session import Session
 from gui.views.evidence.candidates_page import CandidatesPage
 from gui.views.evidence.cross_validation_page import CrossValidationPage
@@ -10,7 +11,7 @@ from gui.views.evidence.page import EvidencePage
 from gui.views.evidence.scorecard_page import ScorecardPage
 from gui.views.evidence.threshold_page import ThresholdPage
 from gui.views.view import LabJob, Needs, View
-from gui.widgets import Pages, Picker, column, row, theme
+from gui.widgets import Curtain, Pages, Picker, column, row, theme
 
 _PAGES: dict[str, type[EvidencePage]] = {
     "candidates": CandidatesPage,
@@ -20,17 +21,25 @@ _PAGES: dict[str, type[EvidencePage]] = {
 }
 
 
+def _secrets_of(page: str) -> list[Secret]:
+    return [VALIDATION, VERDICT] if _PAGES[page] is not ScorecardPage else []
+
+
 class EvidenceView(View):
     shows_endings = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._tools = QStackedWidget()
-        self._tools.setFixedHeight(theme.current().pixels(26))
+        self._tools.setFixedHeight(theme.current().pixels(22 if theme.current().is_brief else 26))
         self._tools.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.pages = Pages(session, options.EVIDENCE_PAGE, self._build)
         self.pages.currentChanged.connect(self._tools.setCurrentIndex)
-        self.setLayout(column(row(self.pages.switch, (self._tools, 1)), (self.pages, 1), spacing=6))
+        self.curtain = Curtain(session, self.pages, _secrets_of, self._tools)
+        self.setLayout(
+            column(row(self.pages.switch, (self._tools, 1000), None), (self.curtain, 1), spacing=6)
+        )
+        self.curtain.follow()
 
     @property
     def page(self) -> EvidencePage:

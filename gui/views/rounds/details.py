@@ -22,7 +22,19 @@ from gui.views.rounds.pages.page import RoundPage, TimelineChart
 from gui.views.rounds.pages.stump import StumpPage
 from gui.views.rounds.pages.tree import TreePage
 from gui.views.rounds.pages.votes import VotesPage
-from gui.widgets import Card, Chip, Figure, Line, OptionBox, Pages, let_shrink, row, set_tip, theme
+from gui.widgets import (
+    Card,
+    Chip,
+    Figure,
+    Line,
+    OptionBox,
+    Pages,
+    leave_out,
+    let_shrink,
+    row,
+    set_tip,
+    theme,
+)
 
 PAGES: dict[str, type[RoundPage]] = {
     "tree": TreePage,
@@ -54,10 +66,11 @@ class Details(Card):
         self.log_box.setAccessibleName("Log rounds on this page")
         self.log_box.hide()
         tip = "Give this page the room of the formula and the strip."
-        enlarge = OptionBox(session, options.ROUNDS_ENLARGED, "Enlarge", tip)
+        enlarge = self.enlarge = OptionBox(session, options.ROUNDS_ENLARGED, "Enlarge", tip)
         tools = row(self.pages.switch, (self.caption, 1), self.release, self.log_box, enlarge, spacing=12)
         self.body.addLayout(tools)
         self.body.addWidget(self.pages, 1)
+        leave_out(self.caption, self.log_box)
 
     def offer_pages(self, model: Ensemble) -> None:
         keys, classes = EXPLANATIONS[model.method].pages, self._session.experiment.source.class_count

@@ -17,7 +17,7 @@ from gui.views.models import title_of
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.explanations.general import Variant
 from gui.views.rounds.frame import RoundFrame
-from gui.widgets import Chip, Picker, column, row, set_tip, theme
+from gui.widgets import Chip, Picker, column, leave_out, row, set_tip, theme
 
 
 def chosen_model(session: Session) -> Ensemble:
@@ -40,9 +40,11 @@ class Tools(QWidget):
         self.legend, self.features, self.edit_bar = Legend(), FeaturePickers(session), EditBar(session)
         self.layers = LayersButton(session)
         switch = row(*self.models.values(), spacing=3)
-        self.setLayout(
-            row(switch, (self.legend, 100), None, self.features, self.layers, self.edit_bar, spacing=12)
+        self.row = row(
+            switch, (self.legend, 100), None, self.features, self.layers, self.edit_bar, spacing=12
         )
+        self.setLayout(self.row)
+        leave_out(self.layers)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         session.changed.connect(self._follow)
         self._follow()
@@ -54,7 +56,7 @@ class Tools(QWidget):
 
     def _follow(self) -> None:
         chosen = chosen_model(self._session).key
-        is_cramped = is_editing(self._session) and theme.current().scale > 1
+        is_cramped = is_editing(self._session) and theme.current().is_presenting
         for key, chip in self.models.items():
             chip.setChecked(key == chosen)
             chip.setText(title_of(self._session.experiment, key))
@@ -77,9 +79,9 @@ class Stages(QWidget):
         self.chips = {
             key: Chip(f"Stage {at}", partial(choose, key)) for at, key in enumerate(options.STAGES, 1)
         }
-        self.setLayout(
-            column(None, row(None, self.toggle), row(*self.chips.values(), spacing=3), None, spacing=3)
-        )
+        self._is_brief, chips = theme.current().is_brief, row(*self.chips.values(), spacing=3)
+        stacked = None, row(None, self.toggle), chips, None
+        self.setLayout(row(self.toggle, chips, spacing=3) if self._is_brief else column(*stacked, spacing=3))
         session.changed.connect(self._follow)
         self._follow()
 
@@ -95,7 +97,7 @@ class Stages(QWidget):
         self.toggle.setChecked(stage in self.chips)
         for (key, chip), name in zip(self.chips.items(), names, strict=True):
             chip.setText(name)
-            chip.setHidden(stage not in self.chips)
+            chip.setHidden(key != stage if self._is_brief else stage not in self.chips)
             chip.setEnabled(position > 0)
             chip.setChecked(key == stage and position > 0)
 

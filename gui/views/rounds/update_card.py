@@ -20,7 +20,19 @@ from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.shading import bare_shading, line_colours, prediction_shading, step_shading
 from gui.views.rounds.tools import Variants
 from gui.views.rounds.wording import for_class, prediction_name
-from gui.widgets import Card, Figure, Label, Line, column, holding, let_shrink, row, set_tip, theme
+from gui.widgets import (
+    Card,
+    Figure,
+    Label,
+    Line,
+    column,
+    holding,
+    leave_out,
+    let_shrink,
+    row,
+    set_tip,
+    theme,
+)
 from gui.widgets.table import RIGHT
 
 BEFORE, STEP, AFTER = range(3)
@@ -58,6 +70,7 @@ class UpdateCard(Card):
         self.body.setSpacing(0)
         self.body.addLayout(pictures, 1)
         self.body.addWidget(self.formulas)
+        leave_out(self.sum)
 
     def show_frame(self, frame: RoundFrame) -> None:
         earlier, self.frame = self.frame, frame
@@ -90,6 +103,7 @@ class UpdateCard(Card):
         self.note.setText(past + (warning or note))
         self.note.set_colour(look.warning if warning or past else look.muted)
         set_tip(self.note, self.note.text())
+        self.note.setHidden(look.is_brief and not (warning or past or frame.stage < Stage.WHOLE))
 
     def _show_titles(self, frame: RoundFrame) -> None:
         round_, explanation = frame.round, frame.explanation

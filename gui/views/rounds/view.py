@@ -13,6 +13,7 @@ from engine.rounds.history import advance_history
 from gui.controls.editing.tools import is_editing
 from gui.plots.round_map import RoundMap
 from gui.plots.strip import Spot, Strip
+from gui.state.hiding import shown_experiment
 from gui.state.session import Session
 from gui.views.models import title_of
 from gui.views.rounds.details import PAGES, Details
@@ -23,7 +24,7 @@ from gui.views.rounds.tools import Stages, Tools, chosen_model
 from gui.views.rounds.update_card import STEP, UpdateCard
 from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.view import LabJob, View
-from gui.widgets import Card, column, row, theme
+from gui.widgets import Card, column, leave_out, row, theme
 
 # With the page on show, what it gathered, and the share that is done.
 Result = tuple[RoundFrame, str, Any, float]
@@ -47,6 +48,10 @@ class RoundsView(View):
         self._strip_card.body.addLayout(row((self.strip, 1), self.stages, spacing=12))
         self._column = column(self.tools, (self.pictures, 1), self._strip_card, (self.details, 1), spacing=5)
         self.setLayout(self._column)
+        leave_out(self._strip_card)
+        if theme.current().is_brief:  # one row of tools serves the whole tab
+            for tool in (self.details.release, self.stages, self.details.pages.switch, self.details.enlarge):
+                self.tools.row.addWidget(tool)
         self.strip.hovered.connect(self._preview)
         self.strip.picked.connect(session.set_position)
         self.details.node_hovered.connect(self._light)
@@ -73,7 +78,7 @@ class RoundsView(View):
 
     def job(self) -> LabJob:
         session, earlier = self.session, self.frame
-        experiment, features, model = session.experiment, map_features(session), chosen_model(session)
+        experiment, features, model = shown_experiment(session), map_features(session), chosen_model(session)
         position = self.strip.spot[0] if self.strip.spot else session.position
         self.details.offer_pages(model)
         name, layers = self.details.pages.key, map_layers(session)
@@ -120,6 +125,7 @@ class RoundsView(View):
         self.tools.show_frame(frame)
         self.pictures.show_frame(frame)
         self.details.show_page(page, frame, gathered)
+        self._share_height()
         self._light(self.details.hovered_node())
         self.progressed.emit(progress)
 
@@ -149,6 +155,8 @@ class RoundsView(View):
 
     def _share_height(self) -> None:
         is_enlarged = self.session.option(options.ROUNDS_ENLARGED)
+        if theme.current().is_brief:
+            self.pictures.setHidden(is_enlarged or PAGES[self.details.pages.key].stands_alone)
         self._strip_card.setVisible(not is_enlarged)
         self.pictures.formulas.setVisible(not is_enlarged)
         self.pictures.setMinimumHeight(theme.current().pixels(110 if is_enlarged else 170))

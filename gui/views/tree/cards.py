@@ -10,6 +10,7 @@ from engine.one_tree.shown import ShownTree
 from gui.controls.editing.editor import PointEditor
 from gui.plots.legend import Legend
 from gui.state import Session
+from gui.state.hiding import VALIDATION
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.layers_button import LayersButton
 from gui.views.tree.linked import LinkedPlots
@@ -79,7 +80,8 @@ class TreeCards(QWidget):
             self.scores.setText(f"validation {metric.label}   {train} training")
         else:
             self.score.setText(train)
-            self.scores.setText(f"training {metric.label}   no validation cases")
+            why = "validation is hidden" if VALIDATION.is_hidden(self._session) else "no validation cases"
+            self.scores.setText(f"training {metric.label}   {why}")
         is_yours = shown.study is not shown.greedy
         self.size_text.setText(leaves(curve.leaves[at]))
         by_hand = f", {counted(len(shown.grown.kept_paths), 'split')} by hand" * is_yours

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QBoxLayout
 
 from engine.common.arrays import as_floats
 from engine.common.wording import counted
@@ -30,7 +31,18 @@ from gui.views.score_axis import score_axis
 from gui.views.tree.page import ShownTreePage
 from gui.views.tree.pictures import Illustrator, TreePicture
 from gui.views.tree.wording import MEANINGS, answer, brief, impurity_name, leaves
-from gui.widgets import Card, Chip, column, let_shrink, prose, row, scrolling, set_tip, theme
+from gui.widgets import (
+    Card,
+    Chip,
+    column,
+    leave_out,
+    let_shrink,
+    prose,
+    row,
+    scrolling,
+    set_tip,
+    theme,
+)
 
 _FEW_LEAVES = 16  # more get a logarithmic axis, since the first splits matter most
 
@@ -58,6 +70,11 @@ class _SizePage(ShownTreePage):
         self.card.body.addWidget(words, 1)
         self.chart.on_drag(self._go_to)
         self.setLayout(row((chart_card, 3), (self.card, 2)))
+        leave_out(self.card)
+        self._choices: QBoxLayout = self.card.body
+        if theme.current().is_brief:  # the step's title and buttons stay
+            chart_card.heading.addWidget(self.card.title, 1)
+            self._choices = chart_card.heading
 
     def show_tree(self, shown: ShownTree, gathered: _Step) -> None:
         self._leaves, spec = shown.curve.leaves, gathered.spec
@@ -123,7 +140,7 @@ class PrunePage(_SizePage):
             for value, text in (("best", "Lowest score"), ("one_error", "One-standard-error rule"))
         }
         self.hint.hide()
-        self.card.body.addLayout(row(*self.chips.values(), None, spacing=4))
+        self._choices.addLayout(row(*self.chips.values(), None, spacing=4))
 
     @staticmethod
     def picture(shown: ShownTree, illustrator: Illustrator) -> TreePicture:

@@ -44,6 +44,7 @@ from gui.widgets import (
     Picker,
     column,
     holding,
+    leave_out,
     let_shrink,
     muted_label,
     row,
@@ -180,6 +181,7 @@ class SplitPage(ShownTreePage):
         for card in (curves, working):
             let_shrink(card, upright=False)
         self.setLayout(row((curves, 11), (working, 9)))
+        leave_out(self.remark)
 
     def _drag(self, chart: int, x: float, y: float) -> None:
         if chart < len(self._charted) and len(self._charted[chart].gains):

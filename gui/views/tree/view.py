@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engine.common.cache import cached
 from engine.data.source import Split
 from engine.display import options
 from engine.display.points import points_on
@@ -13,6 +14,7 @@ from gui.controls.editing.note import EditNote
 from gui.controls.editing.tools import is_editing
 from gui.plots.map_plot import MapScene
 from gui.state import Session
+from gui.state.hiding import VALIDATION
 from gui.state.session import TreeSteps
 from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.tree.cards import TreeCards
@@ -23,7 +25,7 @@ from gui.views.tree.samples_page import SamplesPage
 from gui.views.tree.size_pages import GrowPage, PrunePage
 from gui.views.tree.split_page import SplitPage
 from gui.views.view import LabJob, View
-from gui.widgets import Pages, column, let_shrink, row
+from gui.widgets import Curtain, Pages, column, let_shrink, row
 
 _PAGES: dict[str, type[ShownTreePage]] = {
     "grow": GrowPage,
@@ -62,7 +64,10 @@ class TreeView(View):
         tools = row(
             self.pages.switch, EditBar(session), None, (EditNote(session), 9), self.limits, spacing=12
         )
-        self.setLayout(column(tools, (self.cards, 63), (self.pages, 37), spacing=6))
+        # The other pages do without their validation scores, but pruning is chosen by held-out cases.
+        self.curtain = Curtain(session, self.pages, lambda page: [VALIDATION] * (page == "prune"))
+        self.setLayout(column(tools, (self.cards, 63), (self.curtain, 37), spacing=6))
+        self.curtain.follow()
         self.cards.plots.diagram.node_toggled.connect(self._choose_node)
         self.cards.plots.map.on_drag(self._drag_on_map)
         session.changed.connect(self._make_room)
@@ -88,10 +93,15 @@ class TreeView(View):
             [page_of(experiment, stored), *_PAGES]
         )  # while no page is chosen, the first is on show
 
+        is_unscored = VALIDATION.is_hidden(session)
+
         def frames(lab: Lab) -> Iterator[TreeFrame | float]:
             split, start = lab.split(experiment), time.perf_counter()
             steps = show_tree(
-                experiment, split, stored, (earlier.shown.greedy, earlier.shown.kept) if earlier else ()
+                experiment,
+                _without_validation(split) if is_unscored else split,
+                stored,
+                (earlier.shown.greedy, earlier.shown.kept) if earlier else (),
             )
             try:
                 while True:
@@ -135,6 +145,11 @@ class TreeView(View):
     def _make_room(self) -> None:
         """The open editing tools need the room."""
         self.limits.setHidden(is_editing(self.session))
+
+
+@cached
+def _without_validation(split: Split) -> Split:
+    return replace(split, validation=split.validation.take(slice(0)))
 
 
 def _map_features(shown: ShownTree, split: Split, chosen: tuple[str, ...]) -> tuple[str, ...]:

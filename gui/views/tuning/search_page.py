@@ -14,7 +14,7 @@ from gui.plots import Annotation, ChartAxis, ChartSpec, LineChart, Mark, Part, R
 from gui.views.models import title_of
 from gui.views.score_axis import exact_score
 from gui.views.study import CaptionedCard
-from gui.widgets import prose, row, theme
+from gui.widgets import leave_out, prose, row, theme
 
 _LEAST_SPAN = 0.04  # of the best score, so that a trifling gain looks trifling
 _ROWS = ChartAxis("", (0.5 - TRIALS, 0.5), no_ticks)  # the first trial is at the top
@@ -28,6 +28,7 @@ class TrialsCard(CaptionedCard):
         self.choice.setMinimumHeight(2 * self.choice.fontMetrics().lineSpacing() + 4)
         self.add_figure(self.plot, 1, self.caption, self.choice)
         self.body.addWidget(self.choice)
+        leave_out(self.caption)
 
     def show_search(self, search: Search | None, target: str) -> None:
         if search is None or not (trials := search.trials[self._key]):

@@ -28,6 +28,7 @@ from engine.lab import Lab
 from gui.plots import Range
 from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colours
 from gui.plots.legend import Item, ScaleKey
+from gui.state.hiding import VALIDATION, Secret
 from gui.state.session import Session
 from gui.state.tuner import Tuner
 from gui.views.study import StudyView, with_preview
@@ -35,7 +36,7 @@ from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
 from gui.views.tuning.map_card import MapCard
 from gui.views.tuning.search_page import SearchPage, search_note
 from gui.views.view import LabJob, Needs
-from gui.widgets import Button, OptionPicker, column, holding, row, set_tip, theme
+from gui.widgets import Button, OptionPicker, column, holding, leave_out, row, set_tip, theme
 
 _Result = list[Sweep] | LearningCurves | Search | None
 _TUNE_TIP = "Search for each model's best settings on the training rows, and move the sliders there."
@@ -63,6 +64,7 @@ class MapsPage(QWidget):
         self.cards, self.rows = [self._new_card(), self._new_card()], RowsCard(session)
         self._side = column((self.cards[1], 1), (self.rows, 1))
         self.setLayout(row((self.cards[0], 1), (self._side, 1)))
+        leave_out(self.rows)
 
     def show_maps(self, frame: TuningFrame, maps: list[Sweep], scale: Range, keep_scale: bool) -> None:
         while len(self.cards) < len(maps):
@@ -90,6 +92,10 @@ class TuningView(StudyView):
         self.use_button = Button("Use the best", self._use_search, "Move the sliders there.", small=True)
         self.use_button.hide()
         self.lay_out(self.model, *self.reach.values(), last=[self.use_button, self.tune_button])
+        leave_out(*self.reach.values())
+
+    def secrets_of(self, page: str) -> list[Secret]:
+        return [VALIDATION]
 
     @property
     def uses_timeline(self) -> bool:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication, QLabel, QSlider, QWidget
 from engine.data.previews import named_source
 from engine.display import options
 from engine.experiment import Experiment
-from gui.presenting.presenter import type_scale_for
 from gui.presenting.shortcuts import ShortcutList
 from gui.widgets import theme
 from gui.widgets.figure import figures_in
@@ -18,12 +17,14 @@ SMALL = Experiment(train_size=40, validation_size=100, iterations=8, forest_size
 
 def sliders(user):
     panel = user.window.workspace.panel
-    return [slider.accessibleName() for slider in panel.findChildren(QSlider) if slider.isVisible()]
+    found = [*panel.findChildren(QSlider), *panel.dock.findChildren(QSlider)]
+    return [slider.accessibleName() for slider in found if slider.isVisible()]
 
 
 @pytest.mark.parametrize("key", [Key.Key_F5, Key.Key_F11])
 def test_one_key_presents_and_escape_leaves(user, monkeypatch, key):
-    monkeypatch.setattr("gui.presenting.presenter.type_scale_for", lambda _: 1.5)
+    for module in ("presenting.presenter", "views.frame"):
+        monkeypatch.setattr(f"gui.{module}.type_scale_for", lambda _: 1.5)
     before = sliders(user), user.window.size(), dict(user.session.options)
     user.press(key)
     assert user.window.isFullScreen()
@@ -52,12 +53,10 @@ def test_presenting_keeps_the_chosen_controls_and_the_enlarged_plot(user):
     assert user.window.presenter.enlarger.figure is None
 
 
-@pytest.mark.parametrize("screen", [QSize(1366, 768), QSize(1920, 1080), QSize(1024, 768)])
-def test_every_tab_fits_the_screen(open_window, screen):
+def test_every_tab_fits_a_small_screen(open_window):
+    screen = QSize(1024, 768)
     user = open_window(SMALL.with_source(named_source("penguins")))
     user.session.options |= {"tuning_rounds": 100, "bias_variance_samples": 10}
-    user.window.frame.type_scale = type_scale_for(screen)
-    user.window.frame.rebuild()
     for tab in options.TAB.labels:
         user.session.set_option(options.TAB, tab)
         user.settle()

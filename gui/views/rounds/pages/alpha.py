@@ -17,13 +17,14 @@ from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.explanations.reweighting import alpha_formula, error_warning
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
-from gui.widgets import Chip, Label, column, muted_label, row, theme
+from gui.widgets import Chip, Label, column, leave_out, muted_label, row, theme
 
 _REACH = 3.0
 _ERRORS = (1 - np.cos(np.linspace(0.01, np.pi - 0.01, 151))) / 2
 
 
 class AlphaPage(RoundPage):
+    stands_alone = True
     reads = (options.ROUNDS_EPSILON,)
 
     def __init__(self, session: Session) -> None:
@@ -39,8 +40,15 @@ class AlphaPage(RoundPage):
         self.note = muted_label(wrap=True, name="What this error means", align=top)
         self.figures, self.notes = (self.loss, self.alpha), [self.note]
         controls = row(Label("ε"), (self.slider, 1), self.reset)
-        side = column(self.rule, self.result, controls, (self.note, 1), spacing=6)
-        self.setLayout(row((self.loss, 1), (self.alpha, 1), (side, 1)))
+        charts = (self.loss, 1), (self.alpha, 1)
+        if theme.current().is_brief:
+            under = row((self.rule, 1), (self.result, 1), (controls, 1), self.note)
+            self.setLayout(column((row(*charts), 1), under))
+        else:
+            self.setLayout(
+                row(*charts, (column(self.rule, self.result, controls, (self.note, 1), spacing=6), 1))
+            )
+        leave_out(self.note)
 
     def show_frame(self, frame: RoundFrame, gathered: None) -> Caption:
         round_, tried = frame.round, frame.option(options.ROUNDS_EPSILON)

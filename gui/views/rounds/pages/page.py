@@ -22,6 +22,7 @@ _SLIDER_STEPS = 200
 
 class RoundPage(QWidget):
     needs_classes = needs_history = False
+    stands_alone = False  # when presenting, it takes the room of the pictures
     reads: tuple[Option[Any], ...] = ()  # the options that it asks a frame for
     figures: Sequence[QWidget] = ()
     notes: Sequence[QLabel] = ()  # they join its figures' captions

@@ -16,13 +16,22 @@ from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
 from gui.views.rounds.wording import class_name
-from gui.widgets import OptionBox, OptionPicker, column, muted_label, row, theme
+from gui.widgets import (
+    OptionBox,
+    OptionPicker,
+    column,
+    leave_out,
+    muted_label,
+    row,
+    theme,
+)
 from gui.widgets.table import Cells, TableView
 
 _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"
 
 
 class StumpPage(RoundPage):
+    stands_alone = True
     reads = options.ROUNDS_STUMP_AXIS, options.ROUNDS_STUMP_PLACE, options.ROUNDS_STUMP_FLIPPED
 
     def __init__(self, session: Session) -> None:
@@ -38,7 +47,12 @@ class StumpPage(RoundPage):
         self.note = muted_label(wrap=True, name="How the stumps compare", align=Qt.AlignmentFlag.AlignTop)
         self.figures, self.notes = (self.map, self.alpha, self.table), [self.note]
         side = column(row(self.feature, (self.slider, 1), self.flip), self.table, (self.note, 1), spacing=3)
-        self.setLayout(row((self.map, 4), (self.alpha, 3), (side, 7)))
+        if theme.current().is_brief:
+            side.addWidget(self.alpha, 1)
+            self.setLayout(row((self.map, 1), (side, 1)))
+        else:
+            self.setLayout(row((self.map, 4), (self.alpha, 3), (side, 7)))
+        leave_out(self.note)
 
     @staticmethod
     def gather(frame: RoundFrame) -> dict[str, Stump]:

@@ -17,7 +17,7 @@ from gui.state.session import Session
 from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
-from gui.widgets import Chip, Picker, column, row, theme
+from gui.widgets import Chip, Picker, column, leave_out, row, theme
 
 _MOST_LEVELS, _LEAF_TINT = 8, 0.3
 
@@ -40,6 +40,7 @@ class TreePage(RoundPage):
         )
         self.figures = [self.diagram]
         self.setLayout(row((self.diagram, 1), column(self.levels, *chips, None, spacing=3)))
+        leave_out(self.levels, *chips)
 
     @staticmethod
     def gather(frame: RoundFrame) -> dict[int, Box]:

@@ -29,7 +29,16 @@ from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.views.rounds.shading import line_colours, prediction_shading
 from gui.views.rounds.tally import numbers_spec, votes_spec
 from gui.views.rounds.wording import prediction_name
-from gui.widgets import Line, OptionBox, column, let_shrink, muted_label, row, set_tip, theme
+from gui.widgets import (
+    Line,
+    OptionBox,
+    column,
+    let_shrink,
+    muted_label,
+    row,
+    set_tip,
+    theme,
+)
 from gui.widgets.buttons import introduce
 from gui.widgets.table import RIGHT
 
@@ -58,6 +67,7 @@ class _Gathered:
 
 
 class VotesPage(RoundPage):
+    stands_alone = True
     reads = options.FOREST_PLACE, options.FOREST_DISAGREEMENT
 
     def __init__(self, session: Session) -> None:

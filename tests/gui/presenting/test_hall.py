@@ -1,0 +1,147 @@
+"""When presenting, every page can be read from the back: its type is large, and its plots fill the screen."""
+
+import math
+import re
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QRegion
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QWidget
+
+from engine.data.previews import named_source
+from engine.display import options
+from engine.experiment import Experiment
+from gui.export.painting import _svg_part
+from gui.plots import Plot
+from gui.plots.formula import Formula
+from gui.plots.tree_diagram import TreeDiagram
+from gui.views.frame import type_scale_for
+from gui.widgets import theme
+from gui.widgets.figure import figures_in
+
+SMALL = {"train_size": 60, "validation_size": 100, "iterations": 20, "forest_size": 12}
+QUICK = {options.TUNING_ROUNDS: 100, options.TUNING_TREES: 50, options.BIAS_VARIANCE_SAMPLES: 10}
+CTRL = Qt.KeyboardModifier.ControlModifier
+
+
+def present(user, width, height):
+    """As a desktop does when the window goes to a screen of that size."""
+    if not user.window.presenter.is_presenting:
+        user.press(Qt.Key.Key_F5)
+    user.window.setGeometry(0, 0, width, height)
+    QApplication.processEvents()
+    assert user.window.size().toTuple() == (width, height)
+    user.wait_until(lambda: theme.current().scale == type_scale_for(user.window.size()))
+    return user.settle()
+
+
+def in_sight(user):
+    return [widget for widget in user.window.findChildren(QWidget) if widget.isVisible()]
+
+
+def written(widget):
+    """Each text that it paints, with its size on the screen. A drawing keeps both, whoever chose the font."""
+    for group in ElementTree.fromstring(_svg_part(widget)).iterfind(".//{*}g"):
+        for text in group.iterfind("{*}text"):
+            matrix = re.findall(r"-?[\d.]+(?:e-?\d+)?", group.get("transform", "1,0"))
+            if text.text and text.text.strip():
+                yield text.text, float(text.get("font-size")) * math.hypot(*map(float, matrix[:2]))
+
+
+def all_written(user):
+    widgets = (widget for widget in in_sight(user) if not isinstance(widget.parentWidget(), Plot))
+    return [each for widget in widgets for each in written(widget)]
+
+
+def share_of(user, kinds=(Plot, TreeDiagram, QAbstractItemView, Formula)):
+    """Of the screen. A table or a formula counts as a plot where it is what the page shows."""
+    region = QRegion()
+    for widget in in_sight(user):
+        if isinstance(widget, kinds):
+            region += QRect(widget.mapTo(user.window, QPoint()), widget.size()) & user.window.rect()
+    return sum(part.width() * part.height() for part in region) / math.prod(user.window.size().toTuple())
+
+
+def views(user):
+    """Shows each page of each tab, each model alone, two side by side, and an enlarged plot."""
+    session, models = user.session, list(user.session.experiment.models)
+    session.set_options(QUICK)
+    for tab in options.TAB.labels:
+        page_option, model_option = (options.OPTIONS.get(f"{tab}_{kind}") for kind in ("page", "model"))
+        session.set_option(options.TAB, tab)
+        seen = set()
+        for model in models if model_option else [None]:
+            for page in page_option.labels if page_option else [None]:
+                pairs = (model_option, model), (page_option, page)
+                session.set_options({option: value for option, value in pairs if option})
+                if (title := tuple(user.view.page_titles)[-1:]) not in seen:
+                    seen.add(title)
+                    user.settle()
+                    yield f"{tab} {page}"
+    session.set_option(options.TAB, "compare")
+    for focus in [*([key] for key in models), models[:2]]:
+        session.set_option(options.FOCUS, focus)
+        user.settle()
+        yield f"focus {' '.join(focus)}"
+    user.press(Qt.Key.Key_L, CTRL)
+    yield "enlarged"
+
+
+@pytest.mark.parametrize(
+    ("data", "screen", "least"),
+    [("moons", (1366, 768), 16), ("wave", (1920, 1080), 22), ("penguins", (1024, 768), 14)],
+)
+def test_every_page_has_large_type_and_mostly_plots(open_window, data, screen, least):
+    user = open_window(Experiment(named_source(data)).changed(**SMALL))
+    present(user, *screen)
+    faults, count = [], 0
+    for name in views(user):
+        texts = all_written(user)
+        count += len(texts)
+        faults += [f"{name}: {text!r} at {size:.1f}" for text, size in texts if size < least - 0.01][:3]
+        if figures_in(user.view) and share_of(user, (Plot, TreeDiagram)) and (share := share_of(user)) < 0.7:
+            faults.append(f"{name}: plots take {share:.1%}")
+        needed = user.window.workspace.layout().minimumSize()
+        if needed.width() > screen[0] or needed.height() > screen[1]:
+            faults.append(f"{name}: needs {needed.toTuple()}")
+    assert count > 1000
+    assert not faults, "\n".join(faults)
+
+
+def test_the_measure_sees_what_a_painter_shrinks(open_window):
+    user = open_window(Experiment(**SMALL), "rounds")
+    diagram = user.find("Tree diagram")
+    before = min(size for _, size in written(diagram))
+    diagram.zoom(0.5)
+    assert min(size for _, size in written(diagram)) == pytest.approx(before / 2, rel=0.01)
+    assert share_of(user) < 0.7
+
+
+def test_another_screen_lays_the_window_out_again(open_window):
+    user = open_window(Experiment(**SMALL))
+    user.press(Qt.Key.Key_1)
+    user.press(Qt.Key.Key_L, CTRL)
+    for screen, least in (((1920, 1080), 22), ((1366, 768), 16)):
+        present(user, *screen)
+        assert min(size for _, size in all_written(user)) == least
+        assert user.window.presenter.enlarger.figure.name == "AdaBoost map"
+
+
+def test_what_is_left_out_is_one_key_away(open_window):
+    user = open_window(Experiment(**SMALL))
+    present(user, 1366, 768)
+    assert not user.view.verdict.isVisible()
+    assert user.view.headline.text() == user.view.frame.comparison.verdict.headline
+    user.session.set_option(options.ENLARGED, name := user.view.alpha.plot.accessibleName())
+    user.settle()
+    assert user.find(name).width() > 1200
+    user.press(Qt.Key.Key_Escape)
+    assert user.press(Qt.Key.Key_M).verdict.isVisible()
+    assert min(size for _, size in all_written(user)) == 16
+    user.click("Show all controls")
+    assert user.find("Noise").isVisible()
+    assert user.find("Learning rate").isVisible()
+    user.click("Show all controls")
+    assert not user.find("Noise").isVisible()
+    assert user.find("Learning rate").isVisible()
