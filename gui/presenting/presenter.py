@@ -46,10 +46,10 @@ class Presenter(QObject):
             self._state_before, self._size_before = window.windowState(), window.size()
         self._frame.type_scale = type_scale_for(window.screen().size()) if is_on else None
         self._frame.rebuild()
+        if layout := window.layout():
+            layout.activate()  # or the minimum size from before would hold the window open
         window.setWindowState(Qt.WindowState.WindowFullScreen if is_on else self._state_before)
         if not is_on and self._state_before == Qt.WindowState.WindowNoState:
-            if layout := window.layout():
-                layout.activate()  # the larger type's minimum size would hold the window open
             window.resize(self._size_before)
 
     def turn(self, direction: int) -> None:

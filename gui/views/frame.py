@@ -41,6 +41,7 @@ class WorkspaceFrame(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.rebuild)
 
     def rebuild(self) -> None:
+        self._settled.stop()
         self.worker.cancel()
         self.session.end_drag()
         if old := self.window.takeCentralWidget():

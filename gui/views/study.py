@@ -98,7 +98,8 @@ class StudyView(View):
         self.setLayout(column(top, (self.curtain, 1), row((self.note, 1), self.key), spacing=5))
         leave_out(self.note)
         if theme.current().is_brief:
-            top.insertWidget(top.indexOf(self.status), self.key)
+            let_shrink(self.key, upright=False)
+            top.insertWidget(top.indexOf(self.status), self.key, 1000)
         self.curtain.follow()
 
     @property

@@ -58,11 +58,11 @@ class PartsCard(CaptionedCard):
             swatch = QWidget()
             swatch.setFixedSize(look.pixels(10), look.pixels(10))
             paint_background(swatch, tint(self._colour, TINTS[part]))
-            self.body.addSpacing(3)
+            self.body.addSpacing(0 if look.is_brief else 3)
             self._swatch_rows[part] = row(swatch, (self.names[part], 1), self.figures[part], spacing=5)
             self.body.addLayout(self._swatch_rows[part])
         self.add_figure(self.bands, 15, *self._words)
-        self.body.setSpacing(1)
+        self.body.setSpacing(0 if look.is_brief else 1)
         leave_out(self.caption)
         if not self._is_single:
             self.bands.on_drag(self._pick)

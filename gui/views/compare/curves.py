@@ -54,7 +54,7 @@ def curves_spec(
     colour = theme.current().models[model.key]
     strokes = _strokes(result, colour)
     baselines = [] if VALIDATION in hidden else _baselines(comparison, TRUTH not in hidden)
-    ghosts = [_ghost(before, colour)] if before else []
+    ghosts = _ghosts(before, result.curve, colour) if before else []
     if rival := rival_of(comparison, result):
         strokes = [
             Stroke(racer.fit.title, *_by_count(racer.curve.validation), ink, width)
@@ -98,7 +98,7 @@ def curves_spec(
         labels=LabelsAlong(
             comparison.metric.show, [mark for mark in callouts if mark.label], result.fit.stopped or ""
         ),
-        backdrop=[*map(Ghost, strokes_in(ghosts)), *pinned, *pinned_ends],
+        backdrop=[*map(Ghost, ghosts), *pinned, *pinned_ends],
         fade_from=fade_from,
         hover=hover,
     )
@@ -138,12 +138,13 @@ def _training_only(curve: Curve) -> Curve:
     return replace(curve, validation=curve.train[:0], out_of_bag=curve.train[:0])
 
 
-def _ghost(curve: Curve, colour: str) -> Stroke:
-    """Of the curve that matters most."""
-    scores, ink = (
-        (curve.validation, colour) if len(curve.validation) else (curve.train, theme.current().faint)
-    )
-    return Stroke("before", *_by_count(scores), tint(ink, 0.33), 3.4)
+def _ghosts(before: Curve, curve: Curve, colour: str) -> list[Stroke]:
+    """Of the curve that matters most, if that has moved. More rounds only lengthen it."""
+    old, new, ink = before.validation, curve.validation, colour
+    if not len(new):
+        old, new, ink = before.train, curve.train, theme.current().faint
+    has_moved = not np.array_equal(old[: len(new)], new[: len(old)], equal_nan=True)
+    return [Stroke("before", *_by_count(old), tint(ink, 0.33), 3.4)] * has_moved
 
 
 def _strokes(result: ModelResult, colour: str) -> list[Stroke]:

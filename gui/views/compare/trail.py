@@ -1,8 +1,5 @@
 """The ghost that a change of settings leaves of a model's curve."""
 
-import numpy as np
-
-from engine.common.arrays import Floats
 from engine.comparison import Comparison
 from engine.ensembles.fit import Curve
 from engine.experiment import Experiment
@@ -23,14 +20,7 @@ class Trail:
             is_alike = (
                 is_same_data(before.source, experiment.source) and before.chosen_metric == comparison.metric
             )
-            has_moved = _differ(earlier.train, curve.train) or _differ(earlier.validation, curve.validation)
-            self._ghost = earlier if is_alike and has_moved else None
+            self._ghost = earlier if is_alike else None
         if comparison.progress == 1 and not is_dragging:
             self._settled = experiment, curve
         return self._ghost
-
-
-def _differ(one: Floats, other: Floats) -> bool:
-    """More rounds only lengthen a curve."""
-    length = min(len(one), len(other))
-    return not np.array_equal(one[:length], other[:length], equal_nan=True)

@@ -92,7 +92,7 @@ class CandidatesPage(EvidencePage):
 
     def _share_height(self, rows: int) -> None:
         """The table grows with its rows, and scrolls from the seventh on."""
-        self._column.setStretch(0, min(max(rows, 3), 6) + 3)
+        self._column.setStretch(0, min(max(rows, 3), 6) + (5 if theme.current().is_brief else 3))
 
     def _follow_pins(self) -> None:
         removed = [pin.name for pin in self.session.just_unpinned]

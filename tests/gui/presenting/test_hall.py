@@ -70,6 +70,7 @@ def views(user):
     for tab in options.TAB.labels:
         page_option, model_option = (options.OPTIONS.get(f"{tab}_{kind}") for kind in ("page", "model"))
         session.set_option(options.TAB, tab)
+        session.set_position(None)
         seen = set()
         for model in models if model_option else [None]:
             for page in page_option.labels if page_option else [None]:
