@@ -16,7 +16,7 @@ _SETTLE_MS = 60  # some desktops take a window to its new size in steps
 
 
 def type_scale_for(screen: QSize) -> float:
-    """The largest type with which every tab still fits: 16 pixels at 1366 × 768, and 22 at 1920 × 1080."""
+    """The largest type with which every tab still fits: 16 pixels at 1366 × 768, and 23 at 1920 × 1080."""
     return max(1.0, round(min(screen.width() / _ROOM.width(), screen.height() / _ROOM.height()), 2))
 
 

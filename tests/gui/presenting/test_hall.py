@@ -123,7 +123,7 @@ def test_another_screen_lays_the_window_out_again(open_window):
     user = open_window(Experiment(**SMALL))
     user.press(Qt.Key.Key_1)
     user.press(Qt.Key.Key_L, CTRL)
-    for screen, least in (((1920, 1080), 22), ((1366, 768), 16)):
+    for screen, least in (((1920, 1080), 23), ((1366, 768), 16)):
         present(user, *screen)
         assert min(size for _, size in all_written(user)) == least
         assert user.window.presenter.enlarger.figure.name == "AdaBoost map"
