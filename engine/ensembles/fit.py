@@ -10,6 +10,7 @@ from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema
 from engine.data.features import conform_columns, read_features
+from engine.ensembles.explaining import Explainer, ShapleyValues
 from engine.ensembles.model import Model
 from engine.ensembles.run import Run, Wanted
 from engine.ensembles.scoring import add_members, starting_scores
@@ -95,6 +96,13 @@ class Fit:
         """A value or a label for each row. With an exposure, the rate for one unit of it."""
         predictions = self.predictions(self.columns_of(X))
         return self.schema.labels(predicted_classes(predictions) if self.classes else predictions[0])
+
+    def explain(self, X: ArrayLike | Dataset) -> ShapleyValues:
+        """What each feature adds to each row's prediction: its exact Shapley value."""
+        return self.explainer().explain(self.columns_of(X))
+
+    def explainer(self) -> Explainer:
+        return Explainer(self.members, len(self), self.train)
 
     def predict_proba(self, X: ArrayLike | Dataset) -> Floats:
         """(rows, classes) probabilities."""
