@@ -5,7 +5,16 @@ import pytest
 
 from engine.evidence.judging.verdict import make_call
 from tests.benchmarks.picking_rates import NOISE, OVERFITTING, past_best_rates
-from tests.benchmarks.verdict_rates import GAPS, SCENARIOS, SIZES, clear_rates, rankings
+from tests.benchmarks.verdict_rates import (
+    GAPS,
+    SCENARIOS,
+    SIZES,
+    WEIGHTED,
+    WEIGHTS,
+    clear_rates,
+    rankings,
+    weighted_rate,
+)
 
 TRIALS = 250
 
@@ -36,6 +45,14 @@ def test_the_skewed_scenarios_do_fool_a_plain_t_interval(scenario):
 @pytest.mark.parametrize("scenario", GAPS)
 def test_a_real_gap_is_found(scenario):
     assert clear_rates(scenario, 2000, 2, 100, GAPS[scenario][-1])["verdict"] > 0.45
+
+
+@pytest.mark.parametrize("weights", WEIGHTS)
+def test_unequal_weights_give_no_more_false_calls_and_still_find_a_gap(weights):
+    rates = [weighted_rate(scenario, 600, TRIALS, weights) for scenario in WEIGHTED]
+    assert max(rates) <= 0.09
+    assert np.mean(rates) <= 0.06
+    assert weighted_rate("claim rates", 2000, 50, weights, 1.0) > 0.6
 
 
 def test_normal_errors_cost_little_power_at_200_cases():
