@@ -84,7 +84,7 @@ _PLACE = ValueType(
     "a list of one or two numbers from 0 to 1",
 )
 _FOCUS = ValueType(
-    Annotated[list[Literal[*MODELS]], msgspec.Meta(max_length=2)],
+    Annotated[list[Literal[*MODELS]], msgspec.Meta(max_length=2)],  # type: ignore[valid-type]
     f"a list of up to two of {', '.join(map(repr, MODELS))}",
 )
 _ROWS = ValueType(str | list[list[str | int | float]], "a worked example's name, or a list of rows")

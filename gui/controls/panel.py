@@ -141,9 +141,8 @@ class ControlPanel(QScrollArea):
         """None if the controls on show need the panel."""
         titles = [title for title in self.sections if self._has_models or title == DATA]
         names = [name for title in titles for name in names_in(title) if self._is_shown(name)]
-        names.sort(
-            key=lambda name: list(SETTINGS).index(self._stand_ins.get(name, name)) if name in SETTINGS else 0
-        )
+        order = [DATA_PICKER, *SETTINGS]  # an unlinked model's slider stands by the shared one
+        names.sort(key=lambda name: order.index(self._stand_ins.get(name) or name))
         wide = [name for name in names if not isinstance(SETTINGS.get(name), Switch)]
         if not self._is_presenting or DATA_PICKER in names or len(wide) > 2 * _DOCK_COLUMNS:
             return None

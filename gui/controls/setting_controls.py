@@ -92,7 +92,8 @@ class NumberControl(SettingControl):
         self.field.setAccessibleName(f"{setting.label} value")
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setFont(look.font(bold=True))
-        self.field.setMinimumWidth(look.pixels(36))  # a long label may take the rest
+        has_words = look.is_presenting and setting.none_means == NO_LIMIT
+        self.field.setMinimumWidth(look.pixels(56 if has_words else 36))  # a long label may take the rest
         self.field.setMaximumWidth(look.pixels(84))
         self._symbol = Label(setting.symbol, colour=look.muted)
         heading = row(self.label, self._symbol, None, self.field, spacing=6)

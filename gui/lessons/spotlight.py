@@ -28,7 +28,7 @@ class Spotlight(QWidget):
         self._clock = QTimer(self, interval=_FOLLOW_MS)
         self._clock.timeout.connect(self.follow)
         self._clock.start()
-        workspace.session.changed.connect(self.follow)
+        workspace.session.option_changed.connect(self.follow)
         self.hide()
 
     def point_at(self, names: Sequence[str]) -> None:
@@ -39,17 +39,15 @@ class Spotlight(QWidget):
         """Of two visible widgets with one name, the outer."""
         # Not the whole workspace: PySide would take the menus for its own, and drop them when it is rebuilt.
         space = self._workspace
-        parts = (space.stack, space.panel, space.panel.dock, space.timeline, space.metric_control)
+        tabs = (part for part in space.stack.children() if isinstance(part, QWidget) and not part.isHidden())
+        parts = (*tabs, space.panel, space.panel.dock, space.timeline, space.metric_control)
         widgets = [widget for part in parts if self._names for widget in part.findChildren(QWidget)]
         named = (widget for widget in reversed(widgets) if widget.accessibleName() in self._names)
         return {widget.accessibleName(): widget for widget in named if is_on_offer(widget)}
 
     def follow(self) -> None:
         space, targets = self._workspace, self.targets()
-        for detail in (
-            *space.view.findChildren(Detail),
-            *filter(None, [space.metric_control.parentWidget()]),
-        ):
+        for detail in (*space.view.findChildren(Detail), space.metric_control.parentWidget()):
             if isinstance(detail, Detail):  # presenting may have left out what the step is about
                 detail.setVisible(any(map(detail.isAncestorOf, targets.values())))
         is_covered = not space.view.isEnabledTo(space.stack)  # by an enlarged plot

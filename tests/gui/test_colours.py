@@ -22,7 +22,8 @@ SIGHTS = np.array(
     ]
 )
 TO_XYZ = np.array([[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]])  # white is (1, 1, 1)
-LOOKS = pytest.mark.parametrize("look", [theme.LIGHT, theme.DARK], ids=lambda look: look.name)
+HALLS = [theme.LIGHT.presenting(1), theme.DARK.presenting(1)]
+LOOKS = pytest.mark.parametrize("look", [theme.LIGHT, theme.DARK, *HALLS], ids=lambda look: look.name)
 
 
 def lab(colour):
@@ -64,6 +65,15 @@ def test_green_has_one_meaning(look):
     others = [value for value in vars(look).values() if isinstance(value, str) and value.startswith("#")]
     greens = filter(is_green, [*look.models.values(), *look.classes, *scale, *others])
     assert list(greens) == [look.models["gradient_boosting"]]
+
+
+@pytest.mark.parametrize("look", HALLS, ids=lambda look: look.name)
+def test_in_a_hall_lines_and_two_classes_are_told_by_lightness_alone(look):
+    def gap(one, other):
+        return abs(lab(one)[0, 0] - lab(other)[0, 0])
+
+    assert gap(*look.classes[:2]) > 20
+    assert min(gap(ink, look.card) for ink in (look.faint, look.muted, *look.models.values())) > 45
 
 
 def test_the_scale_of_numbers_reads_in_grey():

@@ -152,7 +152,8 @@ def _strokes(result: ModelResult, colour: str) -> list[Stroke]:
     curve, width = result.curve, 3 if theme.current().is_presenting else 2.2  # in grey, only width tells
     strokes = [Stroke("training", *_by_count(curve.train), theme.current().faint, 1.6)]
     if len(curve.out_of_bag):
-        strokes.append(Stroke("out-of-bag", *_by_count(curve.out_of_bag), tint(colour, 0.62), 1))
+        pale = tint(colour, 0.85 if theme.current().is_presenting else 0.62)
+        strokes.append(Stroke("out-of-bag", *_by_count(curve.out_of_bag), pale, 1))
     if len(curve.validation):
         strokes.append(Stroke("validation", *_by_count(curve.validation), colour, width))
     return strokes

@@ -70,7 +70,12 @@ class _MapCard(Card):
             place.insertWidget(1, self._scores, int(place is self.heading))
 
     def show_map(
-        self, scene: MapScene, predictions: Floats, result: ModelResult, metric: Metric, is_secret: bool
+        self,
+        scene: MapScene,
+        predictions: Floats,
+        result: ModelResult,
+        metric: Metric,
+        is_secret: bool = False,
     ) -> None:
         self.map.set_scene(scene)
         self.map.set_predictions(predictions)

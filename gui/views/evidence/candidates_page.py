@@ -48,7 +48,6 @@ class CandidatesPage(EvidencePage):
         tip = "Keep the live models as they stand on the timeline."
         pin = Button("Pin all", session.pin, tip, primary=True)
         self.headline = Line("", "title", bold=True)  # it stands for the verdict where that is left out
-        self.headline.setHidden(not theme.current().is_brief)
         self.tools.setLayout(row((self.headline, 1000), None, self._undo, self._clear, pin, spacing=4))
         self.curves = LineChart("The candidates' validation curves")
         side = holding(column((self.verdict, 1), (self.seal, 1)))
@@ -56,6 +55,7 @@ class CandidatesPage(EvidencePage):
         self._column = column(card_of("", self.table), (lower, _LOWER_SHARE))
         self.setLayout(self._column)
         leave_out(side)
+        self.headline.setVisible(theme.current().is_brief)
         self._share_height(3)
         session.changed.connect(self._follow_pins)
         self._follow_pins()

@@ -39,12 +39,15 @@ class Tools(QWidget):
             chip.setStyleSheet(f"{chip.styleSheet()} QPushButton:checked {{ {colours} }}")
         self.legend, self.features, self.edit_bar = Legend(), FeaturePickers(session), EditBar(session)
         self.layers = LayersButton(session)
-        switch = row(*self.models.values(), spacing=3)
+        self._picker = Picker("Model whose rounds are shown", small=True)  # where the chips are left out
+        self._picker.picked.connect(choose)
+        switch = row(*self.models.values(), self._picker, spacing=3)
         self.row = row(
             switch, (self.legend, 100), None, self.features, self.layers, self.edit_bar, spacing=12
         )
         self.setLayout(self.row)
-        leave_out(self.layers)
+        leave_out(*self.models.values())
+        self._picker.setVisible(look.is_brief)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         session.changed.connect(self._follow)
         self._follow()
@@ -57,6 +60,8 @@ class Tools(QWidget):
     def _follow(self) -> None:
         chosen = chosen_model(self._session).key
         is_cramped = is_editing(self._session) and theme.current().is_presenting
+        experiment = self._session.experiment
+        self._picker.offer({key: title_of(experiment, key) for key in experiment.models}, chosen)
         for key, chip in self.models.items():
             chip.setChecked(key == chosen)
             chip.setText(title_of(self._session.experiment, key))

@@ -175,7 +175,8 @@ class PrunePage(_SizePage):
 
 
 def _colour(shown: ShownTree) -> str:
-    return theme.current().models[shown.fit.model.key]
+    look = theme.current()  # in a hall the tree's grey would be too near the training curve's
+    return look.text if look.is_presenting else look.models[shown.fit.model.key]
 
 
 def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:

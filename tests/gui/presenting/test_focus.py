@@ -231,6 +231,17 @@ def test_a_lessons_rings_keep_off_an_enlarged_plot_and_are_whole(user):
     assert len(spotlight.rings) == 2
 
 
+def test_a_lesson_brings_back_what_presenting_left_out(user):
+    user.press(Key.Key_F5)
+    spotlight = Spotlight(user.window.workspace)
+    assert ALPHA not in plots(user)
+    spotlight.point_at([ALPHA, "Learning rate"])
+    assert ALPHA in plots(user)
+    assert len(spotlight.rings) == 2
+    spotlight.point_at([])
+    assert ALPHA not in plots(user)
+
+
 BLACK_PIXELS = """
 import numpy as np
 from PySide6.QtWidgets import QApplication

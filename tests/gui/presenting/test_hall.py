@@ -86,6 +86,7 @@ def views(user):
         user.settle()
         yield f"focus {' '.join(focus)}"
     user.press(Qt.Key.Key_L, CTRL)
+    assert user.window.presenter.enlarger.figure
     yield "enlarged"
 
 

@@ -18,7 +18,7 @@ from gui.views.rounds.explanations.gradient import GradientExplanation, gain_wor
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.views.rounds.wording import show_outcome
-from gui.widgets import row, theme
+from gui.widgets import column, row, theme
 from gui.widgets.table import Cells, TableView
 
 _MOST_NODES, _LEAST_NAME = 32, 50
@@ -40,13 +40,20 @@ class _WorkingTable(TableView):
 
 
 class ArithmeticPage(RoundPage):
+    stands_alone = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._row_numbers: list[int] = []
         names = "Every case's arithmetic", "The splits' gains", "The leaves' steps"
         self.cases, self.splits, self.leaves = self.figures = [_WorkingTable(name) for name in names]
         self.cases.row_picked.connect(self._follow)
-        self.setLayout(row((self.cases, 6), (self.splits, 9), (self.leaves, 9), spacing=16))
+        stacking = (
+            column if theme.current().is_brief else row
+        )  # large type needs the whole width for its sums
+        self.setLayout(
+            row((self.cases, 1), (stacking((self.splits, 1), (self.leaves, 1), spacing=16), 3), spacing=16)
+        )
 
     @staticmethod
     def gather(frame: RoundFrame) -> list[_Listing]:

@@ -13,7 +13,7 @@ from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart, round_marks, rounds_axis
 from gui.views.rounds.wording import case_title, prediction_name, show_outcome
-from gui.widgets import row, theme
+from gui.widgets import leave_out, row, theme
 from gui.widgets.table import Cells, TableView
 
 
@@ -28,6 +28,7 @@ class CasePage(RoundPage):
         self.cases.row_picked.connect(self._follow)
         self.figures = self.cases, self.path, self.prediction, self.influence
         self.setLayout(row((self.cases, 11), (self.path, 10), (self.prediction, 8), (self.influence, 8)))
+        leave_out(self.path)
 
     @staticmethod
     def gather(frame: RoundFrame) -> tuple[Cells, Cells, Trace]:
