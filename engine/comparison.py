@@ -17,9 +17,10 @@ from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.evidence.refitting.studies import reported
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.metrics import Metric
+from engine.metrics import PINBALL, Metric
 
 RIVAL = "rival"  # the key of the model that is only fitted for a race
+_QUANTILE_NOTE = "Only a fit under quantile loss aims at this quantile, so the others are at a disadvantage."
 _RACE_NOTE = "This race leaves the other models out."
 _FIT_SHARE = 0.3  # of the work, when the stops have to be found as well
 
@@ -189,7 +190,7 @@ def verdict_on(
     split: Split, entries: Sequence[Entry], metric: Metric, leakage: Sequence[str] = ()
 ) -> Verdict:
     """The verdict on the validation cases, with all that the split knows to caution against."""
-    return judge(
+    verdict = judge(
         entries,
         split.validation,
         metric,
@@ -197,6 +198,7 @@ def verdict_on(
         leakage=leakage or split.leakage,
         repeated=split.repeated,
     )
+    return replace(verdict, notes=(*verdict.notes, _QUANTILE_NOTE)) if metric.code == PINBALL else verdict
 
 
 def result_at(fit: Fit, position: int, metric: Metric, ending: Ending | None = None) -> ModelResult:

@@ -170,6 +170,7 @@ def test_a_loss_brings_its_metric_and_its_setting():
     for result in comparison.models.values():
         expected = metrics.mean_pinball_loss(cases.y, result.predictions[0], alpha=0.3)
         assert result.validation_score == pytest.approx(expected)
+    assert "aims at this quantile" in comparison.verdict.text
     assert comparison.baselines.bayes < comparison.baselines.constant
     assert "quantile" not in Experiment(source, metric="pinball").unused_settings
 
