@@ -1,8 +1,8 @@
 """What a lesson is, once it has been read."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from msgspec import structs
@@ -15,16 +15,11 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.lessons.expressions import Claim, Template
 from engine.lessons.file_format import LessonTexts
+from engine.view_state import ViewState
 
 
 @dataclass(frozen=True)
-class StepSetup:
-    """All that a step puts on show. While it is on show, the user can change any of it."""
-
-    experiment: Experiment
-    position: int | None = None  # None is the timeline's end
-    options: Mapping[str, Any] = field(default_factory=dict)  # "tab" among them
-    pins: tuple[Candidate, ...] = ()
+class StepSetup(ViewState):
     opens_test: bool = False
 
     @property

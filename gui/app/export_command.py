@@ -5,6 +5,7 @@ import json
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,11 @@ from engine.lab import Lab
 from engine.one_tree.shown import show_tree
 from gui.app.application import start_application
 from gui.export.files import check_suffix, export_file
-from gui.export.request import ExportRequest
+from gui.export.request import PACES, SIDES, THEMES, ExportRequest
 from gui.state import SaveState, Snapshot, run_now
-from gui.widgets import theme
 from gui.widgets.styling import apply_theme
 
-_THEMES = {"light": theme.LIGHT, "dark": theme.DARK}
-_SIDES = range(200, 6_001)
+_NOT_FOR_SLIDES = ("view", "plot", "round", "option", "focus")
 
 
 def add_export_options(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +42,16 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the timeline's position, which counts splits on the Tree tab. Default: its end",
     )
-    add("--theme", choices=_THEMES, default="light")
+    add(
+        "--slides",
+        action="store_true",
+        help="an experiment file's slides, as one .pdf or as numbered pictures",
+    )
+    add("--rounds", type=_rounds, metavar="FIRST-LAST", help="the part of the timeline that a GIF shows")
+    add(
+        "--pace", type=_pace, metavar="SECONDS", help="how long each frame of a GIF stays. Default: automatic"
+    )
+    add("--theme", choices=THEMES, default="light")
     add("--size", type=_size, metavar="WxH", help="in pixels. Default for a PNG: 1920x1080")
     shown = "how the tab is shown, such as rounds_page=loss or log_rounds=true; may be repeated"
     add("--option", type=_option, action="append", default=[], metavar="NAME=VALUE", help=shown)
@@ -52,21 +60,33 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
 
 def export(options: argparse.Namespace) -> None:
     path = Path(options.output)
-    if check_suffix(path) == ".gif" and options.round is not None:
-        raise InputError("A GIF shows the whole timeline, so --round does not apply.")
+    _check_flags(options, check_suffix(path))
     lab = Lab()
     request = ExportRequest(_snapshot(options, lab), options.plot, options.size, tuple(dict(options.option)))
+    request = replace(request, rounds=options.rounds, pace=options.pace, all_slides=options.slides)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     previous = qInstallMessageHandler(lambda *_: None)  # that platform complains of having no windows
     try:
         start_application()
-        apply_theme(_THEMES[options.theme])
+        apply_theme(THEMES[options.theme])
         with progress_bar("Exporting") as progress:
             run_now(export_file(request, path, lab), progress)
     except NeedsPoints as hint:
         raise InputError(f"There are too few points for this export. {hint}") from hint
     finally:
         qInstallMessageHandler(previous)
+
+
+def _check_flags(options: argparse.Namespace, suffix: str) -> None:
+    if suffix == ".gif" and options.round is not None:
+        raise InputError("A GIF shows many rounds, so --round does not apply. Choose them with --rounds.")
+    if suffix != ".gif" and (options.rounds or options.pace):
+        raise InputError("--rounds and --pace are for a .gif.")
+    is_chosen = any(getattr(options, name, None) not in (None, "", []) for name in _NOT_FOR_SLIDES)
+    if options.slides and (is_chosen or flags.changes_experiment(options)):
+        raise InputError(
+            "Each slide has its own view and settings, so --slides takes only --size and --theme."
+        )
 
 
 def _snapshot(options: argparse.Namespace, lab: Lab) -> Snapshot:
@@ -78,7 +98,7 @@ def _snapshot(options: argparse.Namespace, lab: Lab) -> Snapshot:
     elif options.round is not None:
         position = _checked_round(options.round, document.experiment.longest)
     state = SaveState(file=Path(options.file) if options.file else None)
-    return Snapshot(document.experiment, position, shown, document.ledger, save_state=state)
+    return replace(Snapshot.of(document, state), position=position, options=shown)
 
 
 def _checked_round(position: int, last: int) -> int:
@@ -98,9 +118,23 @@ def _tree_step(experiment: Experiment, shown: dict[str, Any], asked: int | None,
 
 def _size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.lower())
-    if not match or any(int(side) not in _SIDES for side in match.groups()):
-        raise argparse.ArgumentTypeError(f"write it like 1920x1080, each from {_SIDES[0]} to {_SIDES[-1]}")
+    if not match or any(int(side) not in SIDES for side in match.groups()):
+        raise argparse.ArgumentTypeError(f"write it like 1920x1080, each from {SIDES[0]} to {SIDES[-1]}")
     return int(match[1]), int(match[2])
+
+
+def _rounds(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,8})[-:](\d{1,8})", text)
+    if not match or int(match[1]) > int(match[2]):
+        raise argparse.ArgumentTypeError("write it like 1-20, the earlier round first")
+    return int(match[1]), int(match[2])
+
+
+def _pace(text: str) -> float:
+    with suppress(ValueError):
+        if PACES[0] <= float(text) <= PACES[1]:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"give the seconds for each frame, from {PACES[0]:g} to {PACES[1]:g}")
 
 
 def _option(text: str) -> tuple[str, Any]:

@@ -100,10 +100,12 @@ class Refresher(QObject):
             return
         self._notices.clear("opened")
         is_other, is_large = not is_same_data(before, self._source), _is_large(self._session.split)
-        if is_other or (is_large and not isinstance(self._source, Drawing)):
+        if not is_large and any(slide.view.experiment.source == before for slide in self._session.slides):
+            self._frame.worker.cancel()  # but the tabs stay, since the talk will need them again
+        elif is_other or (is_large and not isinstance(self._source, Drawing)):
             self._frame.worker.cancel()
             self._frame.workspace.drop_hidden_tabs()
-        if is_other and is_large:
+        if is_other and is_large and self._session.visit is None:
             self._frame.rebuild_later()  # the visible tab's hidden pages hold results too
             self._collector.start()
 

@@ -21,6 +21,7 @@ from gui.files.saver import Saver
 from gui.files.unsaved import UnsavedWork
 from gui.lessons.sidebar import LessonSidebar
 from gui.presenting.presenter import Presenter
+from gui.slides.deck import Deck
 from gui.state import LessonRunner, Session, Talk
 from gui.state.tuner import Tuner
 from gui.views.frame import WorkspaceFrame
@@ -51,10 +52,11 @@ class MainWindow(QMainWindow):
         self.tuner = Tuner(session, lab)
         menus.add("change", "Tune all", self.tuner.start, "Ctrl+T")
         self.lesson_sidebar = LessonSidebar(frame, lessons)
-        self.presenter = Presenter(frame, menus, lessons)
+        self.presenter = Presenter(frame, menus, lessons, talk)
         self.exporter = Exporter(frame, lab, menus, lambda: self.presenter.enlarger.figure)
         self.presenter.menu_opening.connect(self.exporter.extend_menu)
         self.note = Note(frame, documents, menus)
+        self.deck = Deck(frame, talk, lessons, lab, menus, partial(self.presenter.set_presenting, True))
         self.refresher = Refresher(frame, lab)
 
         session.problem.connect(partial(notices.say, "problem", is_problem=True))

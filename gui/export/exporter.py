@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from engine.common.errors import InputError
 from engine.display.options import EVIDENCE_PAGE, TAB
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -18,12 +19,16 @@ from gui.export.request import ExportRequest
 from gui.state import Steps, Task, in_background
 from gui.state.recent import last_folder
 from gui.views.frame import WorkspaceFrame
-from gui.widgets import Figure, Menus
+from gui.widgets import Figure, Menus, figures_in
 
 _TOPIC = "export"
-_PDF = {"PDF document (*.pdf)": ".pdf"}
-_PICTURES = {"PNG image (*.png)": ".png", "SVG drawing (*.svg)": ".svg"} | _PDF
-_ANIMATION, _TABLE = {"Animated GIF (*.gif)": ".gif"}, {"CSV table (*.csv)": ".csv"}
+_KINDS = {
+    ".png": "PNG image (*.png)",
+    ".svg": "SVG drawing (*.svg)",
+    ".pdf": "PDF document (*.pdf)",
+    ".gif": "Animated GIF (*.gif)",
+    ".csv": "CSV table (*.csv)",
+}
 
 
 class Exporter(Task):
@@ -35,33 +40,37 @@ class Exporter(Task):
         super().__init__(_TOPIC, frame.session)
         self._frame, self._lab, self._enlarged = frame, lab, enlarged
         self._start_last: Callable[[], None] = lambda: None
+        self._previews = Task("preview", frame.session)
         self._folder: Path | None = None
-        menus.add("export", "Export picture…", partial(self._choose, _PICTURES), "Ctrl+E")
-        menus.add("export", "Export timeline as GIF…", partial(self._choose, _ANIMATION))
-        menus.add("export", "Export curves as CSV…", partial(self._choose, _TABLE))
+        menus.add("export", "Export picture…", partial(self._choose, ".png"), "Ctrl+E")
+        menus.add("export", "Export timeline as GIF…", partial(self._choose, ".gif"))
+        self._slides = menus.add("export", "Export slides…", partial(self._choose, ".pdf", all_slides=True))
+        menus.add("export", "Export curves as CSV…", partial(self._choose, ".csv"))
         menus.add("export", "Export evidence report…", self._choose_for_report)
         menus.add("copy", "Copy picture", self._copy_picture, "Ctrl+Shift+C")
         menus.add("copy", "Copy as scikit-learn code", self._copy_code)
         frame.rebuilt.connect(self._start_again)
+        frame.session.slides_changed.connect(self._offer_slides)
+        self._offer_slides()
 
     def request(self, plot: str = "") -> ExportRequest:
         enlarged = self._enlarged()
         return ExportRequest(self._session.snapshot(), plot or (enlarged.name if enlarged else ""))
 
     def save(self, path: Path, request: ExportRequest) -> None:
-        from gui.export.files import export_file  # slow to import
+        from gui.export.files import export_file, output_paths  # slow to import
 
         steps = partial(export_file, request, path, self._lab)
-        self._export(f"Exporting {path.name}…", steps, f"Exported {path.name}.")
+        self._export(f"Exporting {path.name}…", steps, f"Exported {_names(output_paths(request, path))}.")
 
     def extend_menu(self, menu: QMenu, figure: Figure) -> None:
         plot = figure.name
         menu.addAction("Copy picture", lambda: self._copy_picture(plot))
-        menu.addAction("Export picture…", lambda: self._choose(_PICTURES, plot))
+        menu.addAction("Export picture…", lambda: self._choose(".png", plot))
         if self._frame.workspace.view.uses_timeline:
-            menu.addAction("Export timeline as GIF…", lambda: self._choose(_ANIMATION, plot))
+            menu.addAction("Export timeline as GIF…", lambda: self._choose(".gif", plot))
         if figure.lines:
-            menu.addAction("Export curves as CSV…", lambda: self._choose(_TABLE, plot))
+            menu.addAction("Export curves as CSV…", lambda: self._choose(".csv", plot))
 
     def _copy_picture(self, plot: str = "") -> None:
         steps = partial(_hand_over_picture, self.request(plot), self._lab)
@@ -71,31 +80,62 @@ class Exporter(Task):
         steps = partial(_hand_over_code, self._lab, self._session.experiment, self._session.chosen_position)
         self._export("Copying the settings…", steps, "Copied the models as scikit-learn constructor calls.")
 
-    def _choose(self, kinds: dict[str, str], plot: str = "") -> None:
-        request = self.request(plot)
-        self._ask_and_save(request, request.plot or TAB.labels[request.tab], kinds)
+    def _offer_slides(self) -> None:
+        self._slides.setEnabled(bool(self._session.slides))
+
+    def _choose(self, suffix: str, plot: str = "", all_slides: bool = False) -> None:
+        from gui.export.dialog import ExportDialog  # slow to import
+
+        request, view = replace(self.request(plot), all_slides=all_slides), self._frame.workspace.view
+        if suffix == ".csv":
+            self._ask_and_save(request, suffix)
+        elif suffix == ".gif" and not view.uses_timeline:
+            self._session.problem.emit(
+                "This page does not follow the timeline, so there is nothing to animate."
+            )
+        else:
+            figures = filter(None, [self._enlarged(), *figures_in(view)])
+            plots = {figure.name: figure.title for figure in figures}
+            dialog = ExportDialog(view, plots, request, suffix, self._lab, self._previews)
+            dialog.chosen.connect(self._ask_and_save)
+            dialog.open()
 
     def _choose_for_report(self) -> None:
         snapshot = replace(self._session.snapshot(), position=self._session.chosen_position)
         options = snapshot.options | {TAB.name: "evidence", EVIDENCE_PAGE.name: "candidates"}
-        self._ask_and_save(ExportRequest(replace(snapshot, options=options)), "report", _PDF)
+        self._ask_and_save(ExportRequest(replace(snapshot, options=options)), ".pdf", "report")
 
-    def _ask_and_save(self, request: ExportRequest, what: str, kinds: dict[str, str]) -> None:
-        name = re.sub(r"\W+", "-", f"{request.snapshot.experiment.source.title} {what}").strip("-").lower()
-        suggestion = (self._folder or last_folder()) / f"{name[:100]}{next(iter(kinds.values()))}"
-        typed, kind = QFileDialog.getSaveFileName(
-            self._frame.window, f"Export {what}", str(suggestion), ";;".join(kinds)
+    def _ask_and_save(self, request: ExportRequest, suffix: str, what: str = "") -> None:
+        from gui.export.files import output_paths  # slow to import
+
+        snapshot = request.snapshot
+        what = what or ("slides" if request.all_slides else request.plot or TAB.labels[request.tab])
+        subject = (
+            snapshot.file.stem if request.all_slides and snapshot.file else snapshot.experiment.source.title
+        )
+        name = re.sub(r"\W+", "-", f"{subject} {what}").strip("-").lower()
+        suggestion = (self._folder or last_folder()) / f"{name[:100]}{suffix}"
+        typed, _ = QFileDialog.getSaveFileName(
+            self._frame.window, f"Export {what}", str(suggestion), _KINDS[suffix]
         )
         if not typed:
             return
-        is_named = Path(typed).suffix.lower() in (_PICTURES | _ANIMATION | _TABLE).values()
-        path = Path(typed if is_named else typed + kinds.get(kind, suggestion.suffix))
+        path = Path(typed if Path(typed).suffix.lower() in _KINDS else typed + suffix)
         self._folder = path.parent
-        if is_named or not os.path.lexists(path):
+        try:
+            # The dialog only asked about the name that was typed, without a suffix or a number.
+            taken = [
+                each for each in output_paths(request, path) if each != Path(typed) and os.path.lexists(each)
+            ]
+        except InputError as error:
+            self._notices.show_error(_TOPIC, error)
+            return
+        if taken:
+            verb, them = ("exists", "it") if len(taken) == 1 else ("exist", "them")
+            actions = {f"Replace {them}": partial(self.save, path, request)}
+            self._notices.say(_TOPIC, f"{_names(taken)} {verb} already.", actions, is_problem=True)
+        else:
             self.save(path, request)
-        else:  # the dialog only asked about the name without its suffix
-            replace_it = {"Replace it": partial(self.save, path, request)}
-            self._notices.say(_TOPIC, f"{path.name} exists already.", replace_it, is_problem=True)
 
     def _export(self, text: str, steps: Callable[[], Steps], done: str) -> None:
         if self.is_running:
@@ -108,6 +148,10 @@ class Exporter(Task):
         """What has been laid out so far is in the old theme."""
         if self.is_running:
             self._start_last()
+
+
+def _names(paths: list[Path]) -> str:
+    return paths[0].name + f" to {paths[-1].name}" * (len(paths) > 1)
 
 
 def _hand_over_picture(request: ExportRequest, lab: Lab) -> Steps:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import shiboken6
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from engine.common.errors import InputError
+from engine.data.source import NeedsPoints
 from engine.display import options
 from engine.display.options import Option, Value
 from engine.evidence.choosing.contenders import live_endings
@@ -18,12 +21,19 @@ from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, pause, settle_layouts
 from gui.export.request import ExportRequest
-from gui.state import Session, Snapshot, Steps, in_background, track_of
+from gui.state import Job, Session, Snapshot, Steps, in_background, track_of
 from gui.views import make_view
+from gui.views.canvas_overlay import CanvasOverlay
 from gui.widgets import Figure, FigureCard, Label, Line, figures_in, theme
 from gui.widgets.layouts import column, let_shrink, paint_background, row
+from gui.widgets.styling import dress
 
 _TAB_ROOM, _PLOT_ROOM = (QSize(1060, 640), QSize(1280, 720)), (QSize(720, 405), QSize(960, 540))
+_HALL_ROOM = (QSize(880, 576), QSize(880, 576))  # a slide is laid out as it is presented
+
+
+class NoSuchPlotError(InputError):
+    pass
 
 
 class _WatchedSession(Session):
@@ -59,6 +69,23 @@ def off_screen(widget: QWidget) -> Iterator[None]:
         shiboken6.delete(widget)
 
 
+def fit_off_screen(snapshot: Snapshot, lab: Lab) -> Steps:
+    """Work out all that a tab would show, so that the lab has it."""
+    view = make_view(options.TAB.value_in(snapshot.options), session := session_of(snapshot))
+    try:
+        yield None, view.job_in(lab)
+    finally:
+        shiboken6.delete(view)
+        del session  # only now, since the view listens to it
+
+
+def _or_refusal(job: Job) -> Iterator[Any]:
+    try:
+        yield from job()
+    except InputError as error:
+        yield None, error
+
+
 def _room_for(size: QSize, least: QSize, usual: QSize) -> QSize:
     """A large picture magnifies the usual layout, and a small one shrinks the least that fits."""
     small, large = (
@@ -76,12 +103,16 @@ class OffscreenTab(QWidget):
         self.session, self._lab, self._is_moving = session_of(request.snapshot), lab, is_moving
         self._request, self._plot, self._tab_title = request, plot, options.TAB.labels[tab]
         self.view, self.card = make_view(tab, self.session), FigureCard(wraps=not is_moving)
-        self.title, self.round = Line("", "title", bold=True), Label("", "title", bold=True)
+        self.title = Line("", "figure" if request.slide else "title", bold=True)
+        self.round = Label("", "title", bold=True)
         self.caption = Label("", "tiny" if plot else "small", colour=look.muted, wrap=True)
         self._bar = QProgressBar(textVisible=False)
         self._lay_out()
-        self.setFixedSize(_room_for(size, *(_PLOT_ROOM if plot else _TAB_ROOM)))
-        paint_background(self, look.card if plot else look.window)
+        self.setFixedSize(
+            _room_for(size, *(_HALL_ROOM if request.slide else _PLOT_ROOM if plot else _TAB_ROOM))
+        )
+        paint_background(self, look.card if plot and not request.slide else look.window)
+        dress(self, look)  # before it is shown, or the new style sheet would undo the colours set since
 
     @property
     def figures(self) -> list[Figure]:
@@ -89,7 +120,13 @@ class OffscreenTab(QWidget):
 
     def compute(self, share: float | None = None) -> Steps:
         """Show the finished result for the session as it stands."""
-        split, result = yield share, self.view.job_in(self._lab)
+        split, result = yield share, partial(_or_refusal, self.view.job_in(self._lab))
+        if isinstance(result, NeedsPoints) and self._request.slide:  # a canvas, to be drawn on in class
+            CanvasOverlay(self.session, self.view).show_hint(self.view, result)
+            self._tidy()
+            return
+        if isinstance(result, InputError):
+            raise result
         split = split or self._lab.split(self.session.experiment)  # the caption needs it, or its error
         self.session.set_split(split)
         self.view.show_result(result)
@@ -98,7 +135,9 @@ class OffscreenTab(QWidget):
         # Elsewhere every score stands by its name; beside a lone map it would not.
         metric = f" Scores: {experiment.chosen_metric.titled(split.schema.target)}."
         endings = (yield from in_background(live_endings, experiment)) if self.view.shows_endings else None
-        if self.view.shows_ensembles:
+        if self._request.slide:  # its type is large, so it has one line
+            text, metric = "  ·  ".join([*self.view.page_titles, data_text(experiment, split)]), ""
+        elif self.view.shows_ensembles:
             text = caption(experiment, split, position, endings)
         else:
             text = f"{data_text(experiment, split)} {self.view.subject}"
@@ -124,13 +163,15 @@ class OffscreenTab(QWidget):
             self.view.setParent(self)
             self.view.setGeometry(-pixels(2000), 0, pixels(1260), pixels(700))  # laid out, but out of sight
             self.card.heading.addLayout(row(self._bar, self.round))
-            self.setLayout(column((self.card, 1), self.caption, spacing=4, margin=pixels(8)))
+            titles = [row(self.title, margin=(pixels(4), 0, 0, 0))] if self._request.slide else []
+            self.setLayout(column(*titles, (self.card, 1), self.caption, spacing=4, margin=pixels(8)))
         else:
             top = row((self.title, 1), self._bar, self.round, margin=(pixels(4), 0, pixels(4), 0))
             self.setLayout(column(top, (self.view, 1), self.caption, spacing=6, margin=pixels(10)))
         self._bar.setVisible(self._is_moving)
 
     def _tidy(self) -> None:
+        dress(self, theme.current())
         settle_layouts(self)
         self._hide_controls()
         if self._plot and self.card.figure is None:
@@ -138,7 +179,8 @@ class OffscreenTab(QWidget):
         self.card.follow([*self.view.page_titles, *self.view.choices])
         source = [self.session.experiment.source.title] * self.view.shows_experiment
         subject = self.card.figure.title if self.card.figure else self._tab_title
-        self.title.setText("  ·  ".join([*source, subject, *self.view.page_titles]))
+        slide = self._request.slide
+        self.title.setText(slide.title if slide else "  ·  ".join([*source, subject, *self.view.page_titles]))
         self._show_round()
         settle_layouts(self)
 
@@ -168,4 +210,4 @@ class OffscreenTab(QWidget):
             if self._plot.casefold() in (figure.name.casefold(), figure.title.casefold()):
                 return figure
         choices = f"Its plots are: {'; '.join(figures)}." if figures else "It has none."
-        raise InputError(f"This page of the {self._tab_title} tab has no plot {self._plot!r}. {choices}")
+        raise NoSuchPlotError(f"This page of the {self._tab_title} tab has no plot {self._plot!r}. {choices}")

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import shiboken6
@@ -22,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from gui.export.svg import SvgDrawing
 from gui.plots import Plot
-from gui.state import Steps
+from gui.state import Job, Steps
 from gui.widgets import theme
 
 CONTROLS = (QAbstractButton, QAbstractSlider)
@@ -36,15 +37,28 @@ class _Part(NamedTuple):
     sight: QRect  # what is not cut off
 
 
-@contextmanager
-def wearing(look: theme.Theme) -> Iterator[None]:
-    """The window shares the theme, so it must not paint within this block."""
-    before = theme.current()
-    theme.set_current(look)
-    try:
-        yield
-    finally:
-        theme.set_current(before)
+def worn(look: theme.Theme, steps: Steps) -> Steps:
+    """The same work in this theme. The window has its own again during every wait."""
+    result = None
+    with closing(steps):
+        while True:
+            try:
+                with theme.wearing(look):
+                    share, job = steps.send(result)
+            except StopIteration as end:
+                return end.value
+            result = yield share, partial(_worn_job, look, job)
+
+
+def _worn_job(look: theme.Theme, job: Job) -> Iterator[object]:
+    """A job may mix colours too."""
+    results = job()
+    while True:
+        with theme.wearing(look):
+            result = next(results, StopIteration)
+        if result is StopIteration:
+            return
+        yield result
 
 
 def pause() -> Steps:
@@ -59,7 +73,7 @@ def _in_turns(paint: Callable[[_Part], None], page: QWidget) -> Steps:
         if time.monotonic() > due:
             yield from pause()
             due = time.monotonic() + _SECONDS_PER_TURN
-        with wearing(replace(theme.current(), is_exact=True)):
+        with theme.wearing(replace(theme.current(), is_exact=True)):
             paint(part)
 
 
@@ -102,7 +116,14 @@ def _svg_part(widget: QWidget) -> bytes:
 
 def pdf_of(page: QWidget, size: QSize, title: str) -> Steps:
     """Returns bytes. `size` is the page's, at 96 dots to the inch."""
-    buffer = QBuffer()
+    return pdf_from(lambda paint: paint(page, size), size, title)
+
+
+def pdf_from(
+    paint_pages: Callable[[Callable[[QWidget, QSize], Steps]], Steps], size: QSize, title: str
+) -> Steps:
+    """Returns bytes. `paint_pages` is handed a function that adds a page."""
+    buffer, pages = QBuffer(), count()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer, points = QPdfWriter(buffer), QSizeF(size) * 72 / _DOTS_PER_INCH
     writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
@@ -110,9 +131,16 @@ def pdf_of(page: QWidget, size: QSize, title: str) -> Steps:
     writer.setResolution(_DOTS_PER_INCH)
     writer.setTitle(title)
     writer.setCreator("Ensemble Lab")
+
+    def add_page(page: QWidget, size: QSize) -> Steps:
+        if next(pages):
+            writer.newPage()
+        painter.resetTransform()
+        yield from _paint_page(painter, page, QSizeF(size))
+
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        yield from _paint_page(painter, page, QSizeF(size))
+        yield from paint_pages(add_page)
     return bytes(buffer.data().data())
 
 

@@ -19,7 +19,7 @@ from engine.lab import Lab
 from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
 from gui.export.offscreen_tab import off_screen, session_of
-from gui.export.painting import pdf_of, settle_layouts, wearing
+from gui.export.painting import pdf_of, settle_layouts
 from gui.plots import Range, round_up
 from gui.plots.interval_strip import IntervalStrip, scale_for
 from gui.plots.legend import Legend
@@ -46,7 +46,7 @@ def report(snapshot: Snapshot, lab: Lab) -> Steps:
     """Returns a PDF. It is meant for paper, so it is light whatever the theme."""
     session = session_of(snapshot)
     findings = yield None, partial(_gather, lab, snapshot, map_features(session))
-    with wearing(theme.LIGHT):
+    with theme.wearing(theme.LIGHT):
         page = _page(findings, session)
         with off_screen(page):
             _fit(page)

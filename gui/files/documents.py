@@ -161,6 +161,7 @@ class Documents(QObject):
             self._notices.say("unsaved", text, {"Add it as a slide": partial(self._add_as_slide, stray)})
 
     def _add_as_slide(self, stray: Snapshot) -> None:
+        self._lessons.leave()
         self._talk.add(stray.view)
         if not is_only_copy(stray.view, self._session.snapshot().views):
             self.discard(stray.save_state)

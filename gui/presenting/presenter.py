@@ -12,7 +12,7 @@ from gui.controls.control_chooser import ControlChooser
 from gui.presenting.enlarger import Enlarger
 from gui.presenting.shortcuts import ShortcutList, shortcuts_of
 from gui.presenting.teaching_keys import TeachingKeys
-from gui.state import LessonRunner
+from gui.state import LessonRunner, Talk
 from gui.state.focus import focused_models
 from gui.views.frame import WorkspaceFrame, type_scale_for
 from gui.widgets import Button, Label, Menus, column, row
@@ -22,10 +22,10 @@ class Presenter(QObject):
     menu_opening = Signal(QMenu, object)  # a figure's right-click menu, and the figure
     enlarger: Enlarger  # of the present workspace
 
-    def __init__(self, frame: WorkspaceFrame, menus: Menus, lessons: LessonRunner) -> None:
+    def __init__(self, frame: WorkspaceFrame, menus: Menus, lessons: LessonRunner, talk: Talk) -> None:
         super().__init__(frame)
         self._frame, self._window, self._session, self._menus = frame, frame.window, frame.session, menus
-        self._lessons, self.is_presenting = lessons, False
+        self._lessons, self._talk, self.is_presenting = lessons, talk, False
         self._state_before = Qt.WindowState.WindowNoState
         self._size_before = QSize()
         TeachingKeys(frame.session, menus)
@@ -53,9 +53,9 @@ class Presenter(QObject):
             window.resize(self._size_before)
 
     def turn(self, direction: int) -> None:
-        """A clicker's key: a lesson's next step, or else the timeline's."""
+        """A clicker's key: a lesson's next step, the next slide, or else the timeline's step."""
         timeline = self._frame.workspace.timeline
-        if not self._lessons.turn(direction) and timeline.isEnabled():
+        if not (self._lessons.turn(direction) or self._talk.turn(direction)) and timeline.isEnabled():
             timeline.step(direction)
 
     def _add_actions(self) -> None:

@@ -116,8 +116,8 @@ class LessonRunner(QObject):
         if page > len(self.lesson.steps) and self.lesson.title not in self.finished:
             self.finished.add(self.lesson.title)
             _FINISHED.add(self.lesson.title)
-        ledger = replace(self._lasting_looks(), pins=setup.pins)
-        self._load(Snapshot(setup.experiment, setup.position, options, ledger), step)
+        blank = Snapshot(setup.experiment, ledger=self._lasting_looks())
+        self._load(blank.showing(replace(setup, options=options)), step)
         self.turned.emit()
 
     def _show_tuned(self, step: "Step") -> None:

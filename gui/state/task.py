@@ -42,9 +42,10 @@ class Task(QObject):
     """One piece of work at a time: starting another cancels the first.
 
     Work that is quick or has no text shows no progress. A failure is said, unless there is an `on_failure`.
+    The window counts as busy meanwhile, if the work `is_noticed`.
     """
 
-    def __init__(self, topic: str, session: Session) -> None:
+    def __init__(self, topic: str, session: Session, is_noticed: bool = True) -> None:
         super().__init__(session)
         self._topic, self._session, self._notices = topic, session, session.notices
         self._worker, self._clock = Worker(), QTimer(self, interval=150)
@@ -52,7 +53,8 @@ class Task(QObject):
         self._clock.timeout.connect(self._show_progress)
         self._worker.failed.connect(self._fail)
         self._worker.busy_changed.connect(self._go_on)  # first, so the window is never idle between steps
-        session.activity.watch(self._worker)
+        if is_noticed:
+            session.activity.watch(self._worker)
         session.activity.closing.connect(self.cancel)
 
     @property
@@ -76,8 +78,10 @@ class Task(QObject):
         run = _Run(text, in_background(work, report), on_done, on_failure)
         self._begin(run)
 
-    def start_steps(self, text: str, steps: Steps, on_done: Callable[[Any], None]) -> None:
-        self._begin(_Run(text, steps, on_done))
+    def start_steps(
+        self, text: str, steps: Steps, on_done: Callable[[Any], None], on_failure: OnFailure | None = None
+    ) -> None:
+        self._begin(_Run(text, steps, on_done, on_failure))
 
     def cancel(self) -> None:
         run, self._run = self._run, None

@@ -78,6 +78,14 @@ class Workspace(QWidget):
         """The visible tab."""
         return self.views[list(TAB.labels)[self.tabs.currentIndex()]]
 
+    def tab(self, key: str) -> View:
+        """It is built when it is first asked for."""
+        if key not in self.views:
+            self.views[key] = make_view(key, self.session)
+            self.views[key].progressed.connect(self.show_progress)
+            self.stack.addWidget(self.views[key])
+        return self.views[key]
+
     def fit_side(self, width: int, part: str = "panel") -> None:
         """The side column is as wide as its widest part needs."""
         self._side_widths[part] = width
@@ -151,10 +159,7 @@ class Workspace(QWidget):
 
     def _follow_tab(self) -> None:
         key = self.session.option(TAB)
-        if key not in self.views:
-            self.views[key] = make_view(key, self.session)
-            self.views[key].progressed.connect(self.show_progress)
-            self.stack.addWidget(self.views[key])
+        self.tab(key)
         self.tabs.setCurrentIndex(list(TAB.labels).index(key))
         self.stack.setCurrentWidget(self.views[key])
         self.panel.show_models(self.view.shows_ensembles)

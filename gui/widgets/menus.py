@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar, QWidget
 
 from gui.widgets.labels import literal
 
@@ -52,5 +52,10 @@ class Menus(QObject):
 
     def make_action(self, text: str, act: Callable[[], object]) -> QAction:
         action = self.actions[text] = QAction(literal(text), self)
-        action.triggered.connect(lambda: act())
+        action.triggered.connect(lambda: self._run(act))
         return action
+
+    def _run(self, act: Callable[[], object]) -> None:
+        if isinstance(self._window.focusWidget(), QLineEdit):
+            self._window.setFocus()  # a title or a number counts even without Enter
+        act()

@@ -3,8 +3,9 @@
 from functools import cache
 from importlib.resources import files
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontDatabase, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from gui.widgets import theme
 from gui.widgets.theme import RADIUS, Theme
@@ -49,6 +50,7 @@ def _style_sheet(look: Theme) -> str:
     return f"""
     QToolTip {{ color: {look.text}; background: {look.card}; border: 1px solid {look.border}; padding: 5px; }}
     QFrame#popup {{ background: {look.card}; border: 1px solid {look.faint}; }}
+    QMainWindow::separator {{ width: 1px; height: 1px; background: {look.border}; }}
     QMenuBar {{ background: transparent; color: {look.muted}; }}
     QMenuBar::item {{ padding: {small}px 8px; border-radius: 5px; }}
     QMenuBar::item:selected {{ background: {look.shade}; color: {look.text}; }}
@@ -101,3 +103,20 @@ def _style_sheet(look: Theme) -> str:
     QProgressBar {{ border: none; background: {look.border}; border-radius: 2px; max-height: 4px; }}
     QProgressBar::chunk {{ background: {look.accent}; border-radius: 2px; }}
     """
+
+
+def dress(page: QWidget, look: Theme) -> None:
+    """Give a page off screen another theme than the window's. Under a style sheet, no child inherits a palette."""
+    application, sheet, palette = QApplication.instance(), _style_sheet(look), _palette(look)
+    assert isinstance(application, QApplication)
+    if application.styleSheet() == sheet:
+        return
+    if page.styleSheet() != sheet:
+        page.setStyleSheet(sheet)
+    for widget in (page, *page.findChildren(QWidget)):
+        widget.ensurePolished()
+        colours = widget.palette().resolve(palette)  # those that it was given stay
+        colours.setResolveMask(colours.resolveMask() | palette.resolveMask())
+        widget.setPalette(colours)
+        if not widget.testAttribute(Qt.WidgetAttribute.WA_SetFont):
+            widget.setFont(look.font())

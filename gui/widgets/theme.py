@@ -1,5 +1,8 @@
 """Every colour, font size and spacing. Widgets read `current()` as they are built; a change rebuilds them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, Literal
@@ -141,15 +144,26 @@ _HALL_INKS: dict[str, dict[str, Any]] = {
 }
 
 _current = LIGHT
+_worn: ContextVar[Theme | None] = ContextVar("worn", default=None)
 
 
 def current() -> Theme:
-    return _current
+    return _worn.get() or _current
 
 
 def set_current(theme: Theme) -> None:
     global _current
     _current = theme
+
+
+@contextmanager
+def wearing(look: Theme) -> Iterator[None]:
+    """Another theme for this thread, as an export needs. The window must not paint within this block."""
+    token = _worn.set(look)
+    try:
+        yield
+    finally:
+        _worn.reset(token)
 
 
 def class_symbol(index: int) -> str:

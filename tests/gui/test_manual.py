@@ -2,13 +2,14 @@
 
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from engine.data.previews import named_source
 from engine.experiment import Experiment
-from engine.saving.document import Document
+from engine.saving.document import Document, Slide
 from engine.saving.files import save_document
 from main import main
 
@@ -40,7 +41,8 @@ def readers_folder(tmp_path, monkeypatch, protected_application):
     for name in ("houses.csv", "sales.csv"):
         Path(name).write_text(table)
     for name in ("class.elab", "week3.elab"):
-        save_document(Document(Experiment(named_source("penguins" if "3" in name else "moons"))), Path(name))
+        document = Document(Experiment(named_source("penguins" if "3" in name else "moons")))
+        save_document(replace(document, slides=(Slide("A title", document.view),)), Path(name))
 
 
 @pytest.mark.parametrize("page", [own for own in PAGES if blocks(own, "python")], ids=lambda own: own.name)

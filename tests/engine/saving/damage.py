@@ -35,8 +35,8 @@ def _places(holder):
 
 
 @st.composite
-def spoiled_members(draw):
-    members = members_of(draw(st.sampled_from(FILES)))
+def spoiled_members(draw, files=FILES):
+    members = members_of(draw(st.sampled_from(files)))
     random = np.random.default_rng(draw(st.integers(0, 2**32)))  # hypothesis would favour the first places
     for _ in range(draw(st.integers(1, 2))):
         places = list(_places(members))

@@ -14,8 +14,9 @@ from engine.evidence.choosing.candidates import Ledger, live_candidates
 from engine.evidence.choosing.sealing import sealed_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.saving.document import Document
+from engine.saving.document import Document, Slide
 from engine.tables import TableSource, parse_table
+from engine.view_state import ViewState
 
 VERSION_1 = Path(__file__).parent / "version_1"
 QUICK = {"iterations": 8, "forest_size": 5}
@@ -87,6 +88,19 @@ def documents():
         "simulated": Document(sample),
         **{name: Document(on(source)) for name, source in sources.items()},
     }
+
+
+def talk():
+    """Its slides are on a table that nothing else uses, on a sample and on edited points."""
+    table = on(clinic().without(["ward"]))
+    pins = Ledger().with_pins(live_candidates(table.changed(depth=1))[:1]).pins
+    sample = on(named_source("steps"), train_size=40, validation_size=30)
+    views = {
+        "Patients": ViewState(table, 3, {"tab": "data", "data_sort": "full name"}, pins),
+        "Wähle <b>ν</b>": ViewState(sample.changed(seed=4), None, {"log_rounds": True}),
+        "": ViewState(on(edited(named_source("ten_points")))),
+    }
+    return Document(sample, slides=tuple(Slide(title, view) for title, view in views.items()))
 
 
 def scores(experiment, position=None):

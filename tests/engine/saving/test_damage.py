@@ -12,7 +12,7 @@ from engine.common.errors import InputError
 from engine.data.source import NeedsPoints
 from engine.saving.files import open_document, save_document
 from tests.engine.saving.damage import FILES, spoiled_members
-from tests.engine.saving.examples import VERSION_1, members_of, scores, write
+from tests.engine.saving.examples import VERSION_1, members_of, scores, talk, write
 
 TABLE = VERSION_1 / "table.elab"
 
@@ -34,7 +34,7 @@ def opens_and_fits_or_is_refused(path):
     except InputError as error:
         message = str(error)
     else:
-        for experiment in (document.experiment, *(pin.experiment for pin in document.ledger.pins)):
+        for experiment in document.experiments:
             with suppress(NeedsPoints):
                 assert scores(experiment, document.position)
         save_document(document, path)
@@ -163,3 +163,38 @@ def test_any_bytes_end_in_a_result_or_a_message(path, file, changes, from_end):
 @given(spoiled_members())
 def test_any_structure_ends_in_a_result_or_a_message(path, members):
     opens_and_fits_or_is_refused(write(path, members))
+
+
+@pytest.fixture(scope="module")
+def talk_file(tmp_path_factory):
+    save_document(talk(), path := tmp_path_factory.mktemp("talk") / "talk.elab")
+    return path
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_any_structure_with_slides_ends_in_a_result_or_a_message(path, talk_file, data):
+    opens_and_fits_or_is_refused(write(path, data.draw(spoiled_members([talk_file]))))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (
+            lambda slides: slides[1].update(title="x" * 201),
+            "slides[1].title: Expected `str` of length <= 200",
+        ),
+        (
+            lambda slides: slides[2]["experiment"].update(source=9),
+            "slides[2]: experiment.source refers to nothing",
+        ),
+        (
+            lambda slides: slides[0]["pins"].extend(slides[0]["pins"]),
+            "slides[0].pins must have distinct names",
+        ),
+        (lambda slides: slides.extend(slides[:1] * 98), "slides: Expected `array` of length <= 100"),
+    ],
+)
+def test_a_damaged_slide_is_refused_by_its_place(spoil, words, path, talk_file):
+    spoil((members := members_of(talk_file))["experiment.json"]["slides"])
+    assert words in refusal(write(path, members))

@@ -206,6 +206,11 @@ def test_a_gif_has_a_bounded_number_of_frames(last):
         (["-o", "a.png", "--view", "rounds", "--option", "rounds_page=los"], "loss"),
         (["-o", "a.png", "--view", "data", "--option", "data_part=1"], "data_part: expected"),
         (["-o", "a.gif", "--view", "tuning"], "nothing to animate"),
+        (["-o", "a.gif", "--rounds", "2-7"], "ends at round 6"),
+        (["-o", "a.gif", "--rounds", "5-2"], "the earlier round first"),
+        (["-o", "a.gif", "--pace", "nan"], "from 0.02 to 10"),
+        (["-o", "a.png", "--pace", "1"], "are for a .gif"),
+        (["-o", "a.pdf", "--slides"], "takes only --size and --theme"),
         (["-o", "a.csv", "--plot", "AdaBoost map"], "no curves"),
         (["-o", "a.pdf", "--view", "evidence", "--dataset", "ten_points"], "needs validation cases"),
         (["-o", "a.png", "--dataset", "blank_two_classes"], "too few points"),
@@ -250,6 +255,8 @@ def test_the_menu_exports_the_finished_fit_as_it_was_asked_for(user, tmp_path, m
     )
     user.session.change(iterations=1500)
     user.window.menus.actions["Export picture…"].trigger()
+    user.find("Format").setCurrentText("SVG drawing")
+    user.find("Export…").click()
     user.session.change(iterations=2)
     user.settle()
     words = svg_words(tmp_path / "figure.svg")
