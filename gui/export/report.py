@@ -13,6 +13,7 @@ from engine.common.version import __version__
 from engine.common.wording import counted, listed
 from engine.comparison import Comparison
 from engine.display.maps import prediction_map
+from engine.display.options import FOCUS, HIDE_TRUTH, HIDE_VALIDATION
 from engine.evidence.choosing.board import Board, BoardRow, compare_with_pins, weigh
 from engine.evidence.judging.wording import distance
 from engine.lab import Lab
@@ -45,6 +46,7 @@ class _Findings:
 def report(snapshot: Snapshot, lab: Lab) -> Steps:
     """Returns a PDF. It is meant for paper, so it is light whatever the theme."""
     session = session_of(snapshot)
+    session.set_options({FOCUS: [], HIDE_VALIDATION: False, HIDE_TRUTH: False})  # its table tells all anyway
     findings = yield None, partial(_gather, lab, snapshot, map_features(session))
     with theme.wearing(theme.LIGHT):
         page = _page(findings, session)
@@ -183,7 +185,7 @@ def _plots(findings: _Findings, session: Session) -> QWidget:
     legend.set_scene(findings.scene)
     for key, result in comparison.models.items():
         card = ModelCard(key, result.fit.model.title, session)
-        card.show_map(findings.scene, findings.maps[key], result, comparison.metric)
+        card.show_map(findings.scene, findings.maps[key], result, comparison.metric, is_secret=False)
         card.show_curves(comparison, result, round_up(comparison.scale_top()))
         cards.addWidget(card, 1)
     partial_note = "Maps show partial dependence: the other features are averaged over."
