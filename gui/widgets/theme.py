@@ -132,6 +132,7 @@ _HALL_INKS: dict[str, dict[str, Any]] = {
         "grid": "#dfe2e9",
         "muted": "#3d4455",
         "faint": "#767e91",
+        "negative": "#1a3560",
         "classes": ("#ec8a00", "#14559e", *LIGHT.classes[2:5], "#120a52", *LIGHT.classes[6:]),
     },
     "dark": {
@@ -139,7 +140,7 @@ _HALL_INKS: dict[str, dict[str, Any]] = {
         "grid": "#343a49",
         "muted": "#c9cfdb",
         "faint": "#8f98ab",
-        "classes": ("#ffb454", "#2f8fd0", *DARK.classes[2:5], "#5a48e8", *DARK.classes[6:]),
+        "classes": ("#f7a33c", "#1f86c4", *DARK.classes[2:5], "#5a48e8", *DARK.classes[6:]),
     },
 }
 
