@@ -230,7 +230,8 @@ class MapPlot(Plot):
 
     def point_size(self) -> float:
         count = len(self._shown.train.rows)
-        return min(max(0.48 * (self.area.width() * self.area.height() / max(count, 1)) ** 0.5, 4), 9)
+        spacing = (self.area.width() * self.area.height() / max(count, 1)) ** 0.5 / theme.current().scale
+        return min(max(0.48 * spacing, 4), 9)
 
     def draw_cases(
         self, painter: QPainter, points: Points, sizes: Floats | float, hollow: bool = False

@@ -48,6 +48,7 @@ def draw_curve(painter: QPainter, x: Floats, y: Floats, pen: QPen) -> None:
     # Qt strokes a wide line slowly, but hairlines quickly: a few side by side look the same.
     hair, ratio = QPen(pen), painter.device().devicePixelRatioF()
     hair.setWidthF(1)
+    hair.setCosmetic(True)
     painter.setPen(hair)
     reach = (pen.widthF() * ratio - 1) / 2
     steps = np.linspace(-reach, reach, int(np.ceil(2 * reach)) + 1) / ratio

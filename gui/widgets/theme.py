@@ -80,7 +80,7 @@ class Theme:
     def pen(self, colour: str | QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
         ends = Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin
         pen = QPen(QColor(colour), width * self.scale, style, *ends)
-        pen.setCosmetic(not self.is_exact)
+        pen.setCosmetic(not (self.is_exact or self.is_presenting))  # or a dense screen would thin it
         return pen
 
     def class_colour(self, index: int) -> str:

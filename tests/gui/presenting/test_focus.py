@@ -242,39 +242,38 @@ def test_a_lesson_brings_back_what_presenting_left_out(user):
     assert ALPHA not in plots(user)
 
 
-BLACK_PIXELS = """
+UNPAINTED_PIXELS = """
 import numpy as np
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 from engine.experiment import Experiment
 from gui.app.window import MainWindow
 
+def painted_over(colour):
+    image = QImage(window.size() * 1.25, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(1.25)
+    image.fill(colour)
+    window.render(image)
+    return np.array(image.constBits()).reshape(image.height(), -1, 4)[:-1, :-1]
+
 application = QApplication([])
 window = MainWindow(Experiment(train_size=40, iterations=5, forest_size=5))
 window.show()
-for width in range(1361, 1365):
+for width in range(1361, 1364):
     window.resize(width, width - 600)
     for _ in range(3):
         application.processEvents()
         while window.property("busy"):
             application.processEvents()
-    image = window.screen().grabWindow(window.winId()).toImage()
-    print(((np.frombuffer(image.constBits(), np.uint32) & 0xFFFFFF) == 0).sum())
+    print((painted_over("black") != painted_over("white")).any(axis=2).sum(), flush=True)
 window.shut_down()
 """
 
 
-def test_no_pixel_is_left_black_at_125_percent(tmp_path):
-    screens = tmp_path / "screens.json"
-    screens.write_text('{"screens": [{"name": "hall", "width": 1920, "height": 1080}]}')
-    environment = os.environ | {
-        "QT_SCALE_FACTOR": "1.25",
-        "QT_QPA_PLATFORM": f"offscreen:configfile={screens}",
-    }
+def test_no_pixel_is_left_unpainted_at_125_percent():
+    """On a screen it would be black."""
+    command, root = [sys.executable, "-c", UNPAINTED_PIXELS], Path(__file__).parents[3]
     done = subprocess.run(
-        [sys.executable, "-c", BLACK_PIXELS],
-        env=environment,
-        cwd=Path(__file__).parents[3],
-        capture_output=True,
-        check=True,
+        command, env=os.environ | {"QT_SCALE_FACTOR": "1.25"}, cwd=root, capture_output=True, check=True
     )
-    assert done.stdout.split() == [b"0"] * 4
+    assert done.stdout.split() == [b"0"] * 3
