@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from subprocess import DEVNULL, Popen
 
+from engine.data.simulated import Simulated
 from engine.display.maps import grid_of, prediction_map
 from engine.ensembles.fit import Fit
 from engine.experiment import Experiment
@@ -58,3 +59,7 @@ def compile_share(share: str) -> None:
     else:
         assist(make_grower(binning_of(split.train), 1, 1))
         prediction_map(Fit(model, run, 1), grid_of(split))
+        numbers = Lab().split(experiment.with_source(Simulated("wave")))
+        for model in models:
+            if model.side_task:  # where it has kernels of its own
+                prediction_map(model.with_count(1).fit(numbers.train), grid_of(numbers))

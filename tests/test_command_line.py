@@ -106,9 +106,9 @@ def test_a_saved_experiment_is_reported_with_its_position_pick_and_pins(capsys, 
     assert "AdaBoost (pin 1)" in capsys.readouterr().out
 
 
-def test_regression_has_no_adaboost_and_the_text_names_the_verdict(capsys):
+def test_regression_has_all_three_models_and_the_text_names_the_verdict(capsys):
     result = compared(capsys, "--dataset", "concrete", "--loss", "huber", "--metric", "mae")
-    assert list(result["models"]) == ["gradient_boosting", "random_forest"]
+    assert list(result["models"]) == ["adaboost", "gradient_boosting", "random_forest"]
     assert main(["compare", "--dataset", "concrete", "--loss", "huber", "--metric", "mae"]) == 0
     assert (
         result["verdict"]["text"].split()[:12]
@@ -148,7 +148,6 @@ def test_every_setting_has_a_flag_and_a_field(capsys):
         ("--dataset penguins --noise 0.1", "--noise does not apply"),
         ("--tune --no-stop-early", "--no-stop-early does not apply"),
         ("--adaboost-round 301", "at most the number of iterations"),
-        ("--dataset wave --adaboost-round 3", "needs classes"),
         ("--target y", "needs a table"),
         ("--colour red", "unrecognized"),
         ("absent.csv", "absent.csv"),

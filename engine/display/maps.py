@@ -1,6 +1,7 @@
 """A model's predictions over one or two features. With more features than that, it is partial dependence."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -16,6 +17,7 @@ from engine.ensembles.builder import output_count
 from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.fit import Fit
 from engine.ensembles.link import LOG, ODDS
+from engine.ensembles.median_maps import mean_medians
 from engine.kernels.parallel import even_slices
 from engine.trees.binning import binning_of
 from engine.trees.painting import NO_FEATURE, Canvas, filled, paint
@@ -144,7 +146,12 @@ def _grid_of(split: Split, names: tuple[str, ...], dimensions: int) -> Grid:
 
 
 def map_scores(fit: Fit, grid: Grid) -> Floats:
-    """The start plus the sum of the trees, as (outputs, y cells, x cells). Quick at any member count."""
+    """The start plus the sum of the trees, as (outputs, y cells, x cells). Quick at any member count.
+
+    Of trees that are not summed, it is their median.
+    """
+    if not fit.members.link.is_sum:
+        return _kept(fit, grid, _mean_medians)
     checkpoints = CACHE.get(fit.run, (map_scores, grid), lambda: Checkpoints(_blank(fit, grid)))
     corners = checkpoints.at(len(fit), partial(_paint_members, fit, grid.canvas))
     CACHE.put(fit.run, (map_scores, grid), checkpoints)
@@ -152,7 +159,7 @@ def map_scores(fit: Fit, grid: Grid) -> Floats:
 
 
 def member_scores(fit: Fit, grid: Grid, first: int, stop: int) -> Floats:
-    """What members `first` up to `stop` add to `map_scores`."""
+    """The sum of members `first` up to `stop`."""
     corners = _blank(fit, grid)
     _paint_members(fit, grid.canvas, corners, first, stop)
     return filled(corners)
@@ -161,13 +168,24 @@ def member_scores(fit: Fit, grid: Grid, first: int, stop: int) -> Floats:
 def prediction_map(fit: Fit, grid: Grid) -> Floats:
     """Values or probabilities, as (outputs, y cells, x cells). On a partial grid, the background rows' mean."""
     if grid.is_partial and fit.members.link.kind in (ODDS, LOG):
-        key = prediction_map, grid, len(fit)
-        known: Floats | None = CACHE.find(fit.run, key)
-        return (
-            CACHE.put(fit.run, key, _mean_predictions(fit, grid), is_spare=True) if known is None else known
-        )
+        return _kept(fit, grid, _mean_predictions)
     # Predictions are linear in these scores, so the mean score gives the mean prediction.
     return fit.members.link.predictions(map_scores(fit, grid), len(fit))
+
+
+def _kept(fit: Fit, grid: Grid, make_map: Callable[[Fit, Grid], Floats]) -> Floats:
+    """For a map that has to be made afresh at each member count."""
+    key = make_map, grid, len(fit)
+    known: Floats | None = CACHE.find(fit.run, key)
+    return CACHE.put(fit.run, key, make_map(fit, grid), is_spare=True) if known is None else known
+
+
+def _mean_medians(fit: Fit, grid: Grid) -> Floats:
+    if not len(fit):
+        return np.full((1, *grid.shape), fit.members.start[0])
+    (x_cells, x_places), (y_cells, y_places) = (_distinct_cells(fit, grid, axis) for axis in range(2))
+    medians = mean_medians(fit.members, len(fit), grid.canvas._replace(cells=(x_cells, y_cells)))
+    return medians.take(y_places, axis=0).take(x_places, axis=1)[None]
 
 
 def _mean_predictions(fit: Fit, grid: Grid) -> Floats:

@@ -175,6 +175,8 @@ ROUNDS_PAGE = Option(
         "case": "Cases",
         "arithmetic": "Arithmetic",
         "loss": "Loss",
+        "losses": "Losses and weights",
+        "median": "Weighted median",
         "alpha": "Where α comes from",
         "stump": "Be the learner",
         "votes": "Trees and votes",

@@ -6,6 +6,8 @@ For each round:
     3. ε = the weight of its mistakes;
     4. α = ½ ln((1 − ε) / ε), plus ½ ln(K − 1) with K classes;
     5. F ← F + ν α h.
+
+For a numeric target, see adaboost_r2.py.
 """
 
 from collections.abc import Mapping
@@ -17,23 +19,23 @@ import numpy as np
 
 from engine import settings
 from engine.common.arrays import Floats, Ints
-from engine.data.dataset import Dataset
+from engine.data.dataset import Dataset, Task
+from engine.data.source import Source
+from engine.ensembles.adaboost_r2 import R2Builder
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.learner_weight import LIGHTEST, learner_weight
 from engine.ensembles.link import ODDS, Link
 from engine.ensembles.members import Batch, Members
-from engine.ensembles.model import Twin, setting_field
+from engine.ensembles.model import Method, Twin, setting_field
 from engine.ensembles.tuning_values import BOOSTING_VALUES, SEARCH_DEPTHS
-from engine.kernels.arithmetic import exp, log, random_below, random_bits, total
+from engine.kernels.arithmetic import exp, random_below, random_bits, total
 from engine.kernels.compiled import inlined, kernel
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import fill_leaf_means, grow_tree, majority
 from engine.trees.sharing import assisted
 from engine.trees.storage import LEAF, Trees, first_trees
-
-EPSILON_CLIP = 1e-10  # keeps α finite
-_LIGHTEST = -200.0  # the log of the smallest relative weight: no case drops out altogether
 
 GOING, PERFECT, PERFECTLY_WRONG, AT_CHANCE = range(4)
 _REASONS = {
@@ -55,7 +57,7 @@ class AdaBoost(Ensemble):
     key, title, label = "adaboost", "AdaBoost", "AdaBoost"
     short_name = "ada"
     colours: ClassVar = {"light": "#7445c4", "dark": "#b393f5"}
-    tasks = ("classification",)
+    side_task = "regression"
     member_name, size_field = "round", "iterations"
     method, is_boosted = "reweighting", True
     records = ("epsilon", "alpha")
@@ -63,10 +65,22 @@ class AdaBoost(Ensemble):
     textbook_values: ClassVar = {"learning_rate": 1.0, "depth": 1, "learner": "tree"}
 
     def builder(self, train: Dataset) -> Builder:
+        if train.task == "regression":
+            return R2Builder(train, self.learning_rate, self.depth, self.min_leaf)
         return _AdaBoostBuilder(self, train)
 
+    @classmethod
+    def method_for(cls, task: Task) -> Method | None:
+        return "median" if task == "regression" else cls.method
+
+    @classmethod
+    def unused_fields(cls, source: Source) -> Mapping[str, str]:
+        reason = "Random stumps vote on classes. For a number, AdaBoost always fits its trees."
+        return {"learner": reason} if source.task == "regression" else {}
+
     def details(self, train: Dataset) -> list[str]:
-        learner = f"depth {self.depth}" if self.learner == "tree" else "random stumps"
+        is_random = self.learner != "tree" and train.task == "classification"
+        learner = "random stumps" if is_random else f"depth {self.depth}"
         return [f"rate {self.learning_rate:g}", learner] + [f"leaf {self.min_leaf}"] * (self.min_leaf > 1)
 
     def tuning_values(self, train: Dataset) -> Mapping[str, tuple[Any, ...]]:
@@ -80,17 +94,18 @@ class AdaBoost(Ensemble):
         notes = [
             "Its estimator_weights_ are 2 × learning rate × α. It stops at a learner no better than chance."
         ]
-        if self.learner != "tree":
+        kind = "Regressor" if train.task == "regression" else "Classifier"
+        if kind == "Regressor":
+            notes.append("It fits each tree to a sample drawn by the weights, not to the weighted cases.")
+        elif self.learner != "tree":
             tree = "max_depth=1"
             notes.append("scikit-learn has no equal of random stumps, so these stumps are fitted.")
         arguments = {
-            "estimator": f"DecisionTreeClassifier({tree})",
+            "estimator": f"DecisionTree{kind}({tree})",
             "n_estimators": self.iterations,
             "learning_rate": self.learning_rate,
         }
-        return Twin(
-            "AdaBoostClassifier", arguments, notes, ("from sklearn.tree import DecisionTreeClassifier",)
-        )
+        return Twin(f"AdaBoost{kind}", arguments, notes, (f"from sklearn.tree import DecisionTree{kind}",))
 
 
 class _State(NamedTuple):
@@ -131,22 +146,6 @@ def _boost(
 
 
 @kernel
-def learner_weight(error: float, classes: int) -> float:
-    """α, before shrinkage, for a learner with this weighted error."""
-    error = min(max(error, EPSILON_CLIP), 1 - EPSILON_CLIP)
-    return 0.5 * log((1 - error) / error * (classes - 1))
-
-
-def alpha_curve(errors: Floats, classes: int) -> Floats:
-    return np.array([learner_weight(error, classes) for error in errors.tolist()])
-
-
-def chance_error(classes: int) -> float:
-    """The error of guessing, at which α is zero."""
-    return (classes - 1) / classes
-
-
-@kernel
 def fill_weights(outcome: Floats, case_weights: Floats, scores: Floats, weights: Floats) -> None:
     """w exp(−y F), normalised. With several classes that is exp(−2 × the score of the true class)."""
     largest = -np.inf
@@ -157,7 +156,7 @@ def fill_weights(outcome: Floats, case_weights: Floats, scores: Floats, weights:
             weights[case] = -2 * scores[int(outcome[case]), case]
         largest = max(largest, weights[case])
     for case in range(len(outcome)):
-        weights[case] = case_weights[case] * exp(max(weights[case] - largest, _LIGHTEST))
+        weights[case] = case_weights[case] * exp(max(weights[case] - largest, LIGHTEST))
     whole = total(weights)
     for case in range(len(outcome)):
         weights[case] /= whole

@@ -112,7 +112,7 @@ class Fit:
         return (np.vstack([1 - predictions, predictions]) if len(predictions) == 1 else predictions).T
 
     def scores(self, columns: Floats) -> Floats:
-        """The start plus the sum of the trees, as (outputs, rows), for columns laid out like a Dataset's."""
+        """What the link turns into predictions, as (outputs, rows), for columns laid out like a Dataset's."""
         scores = starting_scores(self.members, columns.shape[1])
         add_members(self.members, self.members.levels.apply(columns), scores, 0, len(self))
         return scores

@@ -9,6 +9,7 @@ from engine.kernels.arithmetic import exp, sigmoid
 from engine.kernels.compiled import inlined, kernel
 
 SUM, ODDS, LOG, AVERAGE, SHARE = range(5)
+MEDIAN = -1
 _JUST_UNDER_HALF = 0.5 - 2.0**-54
 
 
@@ -20,6 +21,7 @@ class Link(NamedTuple):
     AVERAGE: the mean over members, or `constant` if there are none.
     SHARE: the mean over members and one extra vote, with which the scores start: the training class shares
     or rate. `constant` is what the plain average of no members gives.
+    MEDIAN: the scores are the predictions, but they are the weighted median of the trees and no sum.
     """
 
     kind: int
@@ -27,6 +29,10 @@ class Link(NamedTuple):
     is_mirrored: bool = (
         False  # even chances go to the first class, as they did before the classes were swapped
     )
+
+    @property
+    def is_sum(self) -> bool:
+        return self.kind != MEDIAN
 
     def mirrored(self) -> "Link":
         return self._replace(is_mirrored=True)

@@ -11,8 +11,9 @@ from engine.ensembles.builder import Builder
 from engine.metrics import Metric, find_metric
 from engine.settings import ITERATIONS, SETTINGS, Number, Setting
 
-# How a round is explained: by the cases' weights, by their pseudo-residuals, or as one more tree in an average.
-Method = Literal["reweighting", "gradient", "averaging"]
+# How a round is explained: by the cases' weights, by their pseudo-residuals, or as one more tree in an average or in
+# a weighted median.
+Method = Literal["reweighting", "gradient", "averaging", "median"]
 
 
 def setting_field(setting: Setting) -> Any:
@@ -41,6 +42,7 @@ class Model(ABC):
     rival_title: ClassVar[str] = ""  # the name that some settings give it; see `title_on`
     colours: ClassVar[dict[str, str]]  # in the "light" and "dark" themes
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    side_task: ClassVar[Task | None] = None  # one that it was only adapted to, so no tab opens on it there
     member_name: ClassVar[str]  # "round" or "tree"
     size_field: ClassVar[str]  # the field that counts its members
     method: ClassVar[Method | None] = None
@@ -126,6 +128,10 @@ class Model(ABC):
     def unused_fields(cls, source: Source) -> Mapping[str, str]:
         """The fields that have no effect on this data, each with the reason."""
         return {}
+
+    @classmethod
+    def method_for(cls, task: Task) -> Method | None:
+        return cls.method
 
     @classmethod
     def why_unsuitable(cls, task: Task) -> str:

@@ -8,6 +8,7 @@ from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import MODEL_BYTES, Builder
 from engine.ensembles.checkpoints import Checkpoints
+from engine.ensembles.median import MedianTally
 from engine.ensembles.members import Members
 from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, starting_scores
 from engine.kernels.parallel import in_parallel
@@ -46,7 +47,7 @@ class Run:
             part: Checkpoints(starting_scores(self.members, len(cases)))
             for part, cases in self.datasets.items()
         }
-        self._tallies: dict[Metric, dict[str, Tally]] = {}
+        self._tallies: dict[Metric, dict[str, Tally | MedianTally]] = {}
         self._lock = threading.RLock()
 
     @property
@@ -69,8 +70,7 @@ class Run:
             tasks: list[Callable[[], None]] = []
             if len(members) < count and not self.stopped:
                 tasks.append(partial(self.grow, min(count - len(members), self._batch_size(len(members)))))
-            if scored < min(count, len(members)):
-                stop = min(count, len(members), scored + self._batch_size(count))
+            if scored < (stop := self._next_stop(scored, count)):
                 tasks += [
                     partial(self._score, members, part, tally, stop)
                     for part, tally in self._parts(metric).items()
@@ -96,6 +96,14 @@ class Run:
         """The scores of the training or validation rows after `count` members that exist. Do not change them."""
         return self._checkpoints[part].at(count, partial(add_members, self.members, self._columns[part]))
 
+    def _next_stop(self, scored: int, count: int) -> int:
+        """How far the curves can go now."""
+        grown, stop = len(self.members), min(count, scored + self._batch_size(count))
+        if self.members.link.is_sum:
+            return min(stop, grown)
+        stop = min(count, stop + scored)  # each pass starts from the first tree, so they must be few
+        return min(stop, grown) if stop <= grown or self.stopped else scored
+
     def _batch_size(self, grown: int) -> int:
         cost, at_once = self._builder.member_cost, self._builder.at_once
         return at_once * max(1, int(min(_FIRST_BATCH + grown * cost / 2, _LONGEST_BATCH) / cost / at_once))
@@ -110,13 +118,13 @@ class Run:
         if self._tree_bytes > MODEL_BYTES:
             self._builder.stopped = f"its trees fill {MODEL_BYTES >> 30} GB; smaller trees would let it go on"
 
-    def _score(self, members: Members, part: str, tally: Tally, stop: int) -> None:
+    def _score(self, members: Members, part: str, tally: Tally | MedianTally, stop: int) -> None:
         known = self._checkpoints[part].stored(stop)
         tally.advance(members, stop, known)
-        if known is None:
+        if known is None and len(tally) == stop:
             self._checkpoints[part].keep(stop, tally.scores())
 
-    def _parts(self, wanted: Wanted) -> dict[str, Tally]:
+    def _parts(self, wanted: Wanted) -> dict[str, Tally | MedianTally]:
         metric = wanted if isinstance(wanted, Metric) else self._find_metric(wanted)
         if metric not in self._tallies:
             self._tallies = dict(list(self._tallies.items())[1 - _MOST_METRICS :])
@@ -128,6 +136,8 @@ class Run:
                     metric,
                     self._builder.bags and part == "train",
                 )
+                if self.members.link.is_sum
+                else MedianTally(self._columns[part], cases, metric)
                 for part, cases in self.datasets.items()
                 if part in self.scored_parts
             }

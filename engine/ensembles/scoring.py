@@ -10,6 +10,7 @@ import numpy as np
 from engine.common.arrays import Bits, Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.link import AVERAGE, Link, fill_predictions
+from engine.ensembles.median import fill_medians
 from engine.ensembles.members import Members
 from engine.kernels.arithmetic import total
 from engine.kernels.compiled import inlined, kernel
@@ -69,6 +70,9 @@ def starting_scores(members: Members, rows: int) -> Floats:
 def predict_in_steps(members: Members, count: int, columns: Floats) -> Generator[float, None, Floats]:
     """In steps short enough to abandon: yields the share done, and returns the first members' predictions."""
     scores = starting_scores(members, columns.shape[1])
+    if not members.link.is_sum:
+        yield from fill_medians(members, count, columns, scores)
+        return scores
     step = max(1, _WALKS_PER_STEP // (columns.shape[1] * members.trees_per_member))
     for first in range(0, count, step):
         yield first / count
@@ -77,7 +81,10 @@ def predict_in_steps(members: Members, count: int, columns: Floats) -> Generator
 
 
 def add_members(members: Members, columns: Floats, scores: Floats, first: int, stop: int) -> None:
-    """Add members `first` up to `stop` to `scores` (outputs, rows). `columns` hold bins for levels."""
+    """Take `scores` (outputs, rows) from `first` members on to `stop`. `columns` hold bins for levels."""
+    if not members.link.is_sum:
+        list(fill_medians(members, stop, columns, scores))
+        return
 
     def replay(rows: slice) -> None:
         block = _make_block(columns, _NO_CASES, _NO_CASES, _start_sums(rows, scores, 1))

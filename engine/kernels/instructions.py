@@ -17,6 +17,11 @@ def lowest_bit(word: np.uint64) -> int:
     return (int(word) & -int(word)).bit_length() - 1
 
 
+def highest_bit(word: np.uint64) -> int:
+    """The place of the highest bit that is set."""
+    return int(word).bit_length() - 1
+
+
 def add_pair(sums: Floats, at: int, first: float, second: float) -> None:
     """Add to two neighbouring sums; compiled, it is one instruction."""
     sums[at] += first
@@ -49,6 +54,13 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -
 def _lowest_bit(typing: Any, word: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return types.int64(types.uint64), build
+
+
+def _highest_bit(typing: Any, word: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(ir.IntType(64)(63), builder.ctlz(arguments[0], cgutils.true_bit))
 
     return types.int64(types.uint64), build
 
@@ -104,6 +116,7 @@ def _compile_as(plain: Any, instruction: Any) -> None:
 
 
 _compile_as(lowest_bit, _lowest_bit)
+_compile_as(highest_bit, _highest_bit)
 _compile_as(add_pair, _add_pair)
 _compile_as(prefetch, _prefetch)
 _compile_as(latest, _latest)

@@ -31,7 +31,7 @@ from engine.one_tree.shown import ShownTree, show_tree
 from engine.rounds import votes
 from engine.rounds.general import Round
 from engine.rounds.gradient import GradientRound
-from engine.rounds.reweighting import ReweightingRound
+from engine.rounds.reweighting import ReweightingRound, WeightedRound
 from engine.rounds.round import round_of
 
 _REDRAWS, _FEWEST_REDRAWS, _REDRAWN_CASES = 100, 5, 10_000
@@ -183,11 +183,17 @@ class ShownModel:
         return round_of(self.result.fit, self.count)
 
     @property
-    def reweighting(self) -> ReweightingRound:
+    def weighted(self) -> WeightedRound:
         require(self.round.number, "at least one round")
-        if not isinstance(self.round, ReweightingRound):
+        if not isinstance(self.round, WeightedRound):
             raise InputError("it needs AdaBoost")
         return self.round
+
+    @property
+    def reweighting(self) -> ReweightingRound:
+        if not isinstance(round_ := self.weighted, ReweightingRound):
+            raise InputError("it needs classes")
+        return round_
 
     @property
     def gradient(self) -> GradientRound:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.display import options
-from engine.ensembles.adaboost import learner_weight
+from engine.ensembles.learner_weight import learner_weight
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.evidence.choosing.threshold import decide
 from engine.evidence.scorecards.scorecard import scorecard_of
@@ -15,7 +15,7 @@ from engine.evidence.scorecards.sheets import PRESETS, table_of
 from engine.lessons.fits import ShownModel, StepFits, given, require
 from engine.metrics import METRICS, predicted_classes
 from engine.rounds.alpha import round_loss
-from engine.rounds.reweighting import ReweightingRound
+from engine.rounds.reweighting import ReweightingRound, WeightedRound
 from engine.rounds.round import round_of
 
 _MOST_LEAVES, _MOST_PAIRS = 300, 50
@@ -100,7 +100,7 @@ def absorbed(model: ShownModel) -> float:
 
 def influence_shares(model: ShownModel) -> Floats:
     """Each case's share of the round's weights, or of the sizes of its pseudo-residuals."""
-    is_weighted = isinstance(model.round, ReweightingRound)
+    is_weighted = isinstance(model.round, WeightedRound)
     sizes = model.round.weights if is_weighted else np.abs(model.gradient.residuals)
     return np.asarray(sizes / sizes.sum())
 
@@ -169,7 +169,7 @@ def curve_gap(model: ShownModel) -> float:
 
 def tried_epsilon(fits: StepFits) -> float:
     tried = options.ROUNDS_EPSILON.value_in(fits.setup.options)
-    return fits.model("ada").reweighting.epsilon if tried is None else tried
+    return fits.model("ada").weighted.epsilon if tried is None else tried
 
 
 def tried_alpha(fits: StepFits) -> float:

@@ -116,9 +116,9 @@ BOOSTER: dict[str, Quantity[ShownModel]] = {
     ),
 }
 REWEIGHTING: dict[str, Quantity[ShownModel]] = {
-    "epsilon": Quantity("weighted error ε", lambda model: model.reweighting.epsilon),
-    "alpha": Quantity("learner weight α", lambda model: model.reweighting.alpha),
-    "step": Quantity("step να", lambda model: model.reweighting.alpha * model.reweighting.rate),
+    "epsilon": Quantity("weighted error ε", lambda model: model.weighted.epsilon),
+    "alpha": Quantity("learner weight α", lambda model: model.weighted.alpha),
+    "step": Quantity("step να", lambda model: model.weighted.alpha * model.weighted.rate),
     "mistakes": _Count("learner's mistakes", lambda model: model.reweighting.mistakes),
     "weight_before": _Share("mistakes' weight before", lambda model: model.reweighting.epsilon),
     "weight_after": _Share("mistakes' weight after", lambda model: model.reweighting.error_after),

@@ -17,7 +17,7 @@ class Trace:
     """Entry k of each array belongs to member k + 1, and is for the output that the round follows."""
 
     predictions: Floats  # one longer: it begins with the start
-    answers: Floats  # what each member adds to the score
+    answers: Floats  # what each member adds to the score, or else answers
     influence: Floats  # for a booster, the weight or the pseudo-residual that each round saw
     out_of_bag: Flags  # empty unless the model draws bootstrap samples
 
@@ -35,7 +35,7 @@ def _trace(round_: Round, case: int) -> Trace:
         for batch, _, stop in members.between(0, count)
         if "out_of_bag" in batch.records
     ]
-    scores = np.ascontiguousarray(added.cumsum(axis=1))
+    scores = round_.running_scores(added)
     predictions, counts = np.empty_like(scores), np.arange(count + 1.0)
     fill_predictions(members.link, scores, counts, predictions)
     predictions = round_.as_shown(predictions, counts)

@@ -24,8 +24,16 @@ class Round:
         self.classes = len(fit.classes)
         self.output = min(max(output, 0), len(fit.members.start) - 1) if self.is_by_class else 0
         self.earlier = max(number - 1, 0)  # how many members came before
-        self.before, self.after = (fit.run.scores("train", count) for count in (self.earlier, number))
         self.tree = Tree(fit.members, self.earlier, self.output) if number else None
+
+    @cached_property
+    def before(self) -> Floats:
+        """The training cases' scores."""
+        return self.fit.run.scores("train", self.earlier)
+
+    @cached_property
+    def after(self) -> Floats:
+        return self.fit.run.scores("train", self.number)
 
     @cached_property
     def weights(self) -> Floats:
@@ -53,7 +61,7 @@ class Round:
 
     def prepare(self) -> None:
         """Work out now all that takes a pass over the cases, so that a window's own thread never has to."""
-        _ = self.top_cases, self.tree and self.node_cases
+        _ = self.before, self.after, self.top_cases, self.tree and self.node_cases
 
     def find_case(self, row_number: int) -> int | None:
         found = np.flatnonzero(self.train.row_numbers == row_number)
@@ -83,6 +91,10 @@ class Round:
     def leaf_value(self, node: int, output: int) -> float:
         assert self.tree is not None
         return float(self.tree.values[node, output % self.tree.values.shape[1]])
+
+    def running_scores(self, added: Floats) -> Floats:
+        """A case's scores after each member, from the start and each member's answer: (outputs, rounds + 1)."""
+        return np.ascontiguousarray(added.cumsum(axis=1))
 
     def influence(self, case: int, scores: Floats) -> Floats:
         """A case's part in every round, from its (outputs, rounds + 1) scores. Here, what each tree adds."""

@@ -1,5 +1,6 @@
 """A round of boosting by reweighting: the cases' weights, the learner's mistakes, and its ε and α."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Protocol, cast
 
@@ -11,6 +12,7 @@ from engine.ensembles.fit import Fit
 from engine.ensembles.loss import LOSSES
 from engine.rounds.alpha import round_loss
 from engine.rounds.boosting import BoostingRound
+from engine.rounds.general import Round
 
 
 class _Settings(Protocol):
@@ -18,26 +20,40 @@ class _Settings(Protocol):
     learner: str
 
 
-class ReweightingRound(BoostingRound):
+class WeightedRound(Round, ABC):
+    """What AdaBoost's rounds share, on classes and on numbers."""
+
     is_by_class = False
+
+    def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
+        super().__init__(fit, number, output)
+        self.rate = cast(_Settings, fit.model).learning_rate
+        self.epsilon, self.alpha = self._recorded("epsilon"), self._recorded("alpha")
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self._weights_after(self.earlier)
+
+    @cached_property
+    def weights_after(self) -> Floats:
+        return self._weights_after(self.number)
+
+    @abstractmethod
+    def _weights_after(self, count: int) -> Floats: ...
+
+    def _recorded(self, name: str) -> float:
+        """0 at the start."""
+        return float(self.fit.members.record(name, self.earlier, self.number).sum())
+
+
+class ReweightingRound(WeightedRound, BoostingRound):
     loss = LOSSES["exponential"]
 
     def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
         super().__init__(fit, number, output)
-        model = cast(_Settings, fit.model)
-        self.rate, self.is_random = model.learning_rate, model.learner == "random_stump"
+        self.is_random = cast(_Settings, fit.model).learner == "random_stump"
         # The order in which the trees grew, which settles ties whichever class is called positive.
         self.class_order: Ints = np.arange(self.classes)[:: -1 if fit.schema.is_reversed else 1]
-        self.epsilon = float(fit.members.record("epsilon", self.earlier, number).sum())
-        self.alpha = float(fit.members.record("alpha", self.earlier, number).sum())
-
-    @cached_property
-    def weights(self) -> Floats:
-        return self._weights_at(self.before)
-
-    @cached_property
-    def weights_after(self) -> Floats:
-        return self._weights_at(self.after)
 
     @cached_property
     def leaf_classes(self) -> Ints:
@@ -110,7 +126,7 @@ class ReweightingRound(BoostingRound):
     def mean_loss(self, scores: Floats, count: int) -> float:
         return float(self.train.mean(np.exp(np.minimum(-self.loss_places(self.train.outcome, scores), 700))))
 
-    def _weights_at(self, scores: Floats) -> Floats:
-        weights = np.empty(len(self.train))
+    def _weights_after(self, count: int) -> Floats:
+        scores, weights = self.after if count == self.number else self.before, np.empty(len(self.train))
         fill_weights(self.train.outcome, self.train.case_weights, as_floats(scores), weights)
         return weights

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common.arrays import Flags, Floats
 from engine.common.cache import cached
-from engine.ensembles.adaboost import learner_weight
+from engine.ensembles.learner_weight import learner_weight
 from engine.rounds.reweighting import ReweightingRound
 from engine.rounds.rules import levels_test, rule_of, short_threshold
 from engine.trees.binning import MISSING, binning_of

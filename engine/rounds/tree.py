@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints
 from engine.display.maps import Grid
+from engine.ensembles.link import SUM, Link
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.scoring import add_members
 from engine.trees.painting import filled, paint
@@ -67,7 +68,7 @@ class Tree:
         """The leaf that each row reaches: the prediction of a tree whose leaves hold their own numbers."""
         numbered = Batch(0, 1, self._holding(np.arange(len(self), dtype=np.float64)))
         leaves = np.zeros((1, columns.shape[1]))
-        alone = Members(np.zeros(1), self._members.link, self._members.levels, 1, (numbered,))
+        alone = Members(np.zeros(1), Link(SUM), self._members.levels, 1, (numbered,))
         add_members(alone, columns, leaves, 0, 1)
         return np.asarray(leaves[0], np.int64)
 

@@ -5,9 +5,10 @@ at once. Splits on other features partition some background rows, and a leaf cou
 reaches it. That is partial dependence (Friedman 2001), computed exactly for those rows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.common.arrays import Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
@@ -15,6 +16,15 @@ from engine.kernels.compiled import inlined, kernel
 from engine.trees.storage import LEAF, Trees, goes_left, is_sparse, leaf_entries
 
 NO_FEATURE = -1
+MOST_LISTED_ROWS = 63
+# A leaf's rectangle of cells, with a bit for each background row that reaches it.
+_LEAF_REGION = np.dtype(
+    [
+        ("rows", np.int64),
+        ("leaf", np.uint64),
+        *((side, np.int32) for side in ("left", "right", "bottom", "top")),
+    ]
+)
 
 
 class Canvas(NamedTuple):
@@ -40,10 +50,24 @@ def paint(
     canvas: Canvas, trees: Trees, first: int, stop: int, trees_per_member: int, corners: Floats
 ) -> None:
     """Mark trees `first` to `stop` on `corners`, which is (planes, y cells + 1, x cells + 1)."""
-    largest = int(np.diff(trees.roots[first : stop + 1]).max(initial=0))
-    pending = np.empty((largest + sum(corners.shape), len(_Region._fields)), np.int64)
+    _paint(
+        canvas, trees, first, stop, trees_per_member, *_room(canvas, trees.roots[first : stop + 1]), corners
+    )
+
+
+def leaf_regions(canvas: Canvas, trees: Trees) -> NDArray[Any]:
+    """What `paint` would mark, as a list. The canvas may have at most MOST_LISTED_ROWS background rows."""
+    room, regions = _room(canvas, trees.roots), np.empty(len(trees.nodes), _LEAF_REGION)
+    while (count := _list_regions(canvas, trees, *room, regions)) > len(regions):
+        regions = np.empty(count, _LEAF_REGION)  # a category's levels can cut a leaf into many
+    return regions[:count]
+
+
+def _room(canvas: Canvas, roots: Ints) -> tuple[Rows, Ints]:
+    """The background rows, and a stack for regions."""
+    depth = int(np.diff(roots).max(initial=0)) + sum(map(len, canvas.cells)) + 3
     rows = np.arange(canvas.background.shape[1], dtype=np.uint32)
-    _paint(canvas, trees, first, stop, trees_per_member, rows, pending, corners)
+    return rows, np.empty((depth, len(_Region._fields)), np.int64)
 
 
 def filled(corners: Floats) -> Floats:
@@ -66,25 +90,50 @@ def _paint(
     corners: Floats,
 ) -> None:
     for tree in range(first, stop):
-        whole = _Region(trees.roots[tree], 0, len(canvas.cells[0]), 0, len(canvas.cells[1]), 0, len(rows))
-        waiting = _push(pending, 0, whole)
+        waiting = _push_root(canvas, trees.roots[tree], pending)
         while waiting:
-            waiting -= 1
-            node, left, right, bottom, top, first_row, stop_row = pending[waiting]
-            region = _Region(node, left, right, bottom, top, first_row, stop_row)
-            feature, child = trees.nodes[node]["feature"], wide(trees.nodes[node]["left"])
-            if feature == LEAF:
-                _mark_leaf(canvas, trees, region, tree % per_member, rows, corners)
-            elif feature == canvas.features[0] or feature == canvas.features[1]:
-                waiting = _split_cells(canvas, trees, region, pending, waiting)
-            else:
-                middle = first_row + _partition(
-                    trees, node, canvas.background[feature], rows[first_row:stop_row]
-                )
-                waiting = _push(pending, waiting, _Region(child, left, right, bottom, top, first_row, middle))
-                waiting = _push(
-                    pending, waiting, _Region(child + 1, left, right, bottom, top, middle, stop_row)
-                )
+            region, waiting = _next_leaf(canvas, trees, rows, pending, waiting)
+            _mark_leaf(canvas, trees, region, tree % per_member, rows, corners)
+
+
+@kernel
+def _list_regions(canvas: Canvas, trees: Trees, rows: Rows, pending: Ints, regions: NDArray[Any]) -> int:
+    """Returns how many there are, even if they do not all fit."""
+    count = 0
+    for tree in range(len(trees.roots) - 1):
+        waiting = _push_root(canvas, trees.roots[tree], pending)
+        while waiting:
+            region, waiting = _next_leaf(canvas, trees, rows, pending, waiting)
+            listed, count = regions[min(count, len(regions) - 1)], count + 1
+            listed["leaf"], listed["left"], listed["right"] = region.node, region.left, region.right
+            listed["bottom"], listed["top"], listed["rows"] = region.bottom, region.top, 0
+            for at in range(region.first_row, region.stop_row):
+                listed["rows"] |= 1 << wide(rows[at])
+    return count
+
+
+@inlined
+def _push_root(canvas: Canvas, root: int, pending: Ints) -> int:
+    width, height, rows = len(canvas.cells[0]), len(canvas.cells[1]), canvas.background.shape[1]
+    return _push(pending, 0, _Region(root, 0, width, 0, height, 0, rows))
+
+
+@inlined
+def _next_leaf(canvas: Canvas, trees: Trees, rows: Rows, pending: Ints, waiting: int) -> tuple[_Region, int]:
+    """Split the regions on the stack until a leaf's comes off it. Also returns how many still wait."""
+    while True:
+        waiting -= 1
+        node, left, right, bottom, top, first_row, stop_row = pending[waiting]
+        region = _Region(node, left, right, bottom, top, first_row, stop_row)
+        feature, child = trees.nodes[node]["feature"], wide(trees.nodes[node]["left"])
+        if feature == LEAF:
+            return region, waiting
+        if feature == canvas.features[0] or feature == canvas.features[1]:
+            waiting = _split_cells(canvas, trees, region, pending, waiting)
+        else:
+            middle = first_row + _partition(trees, node, canvas.background[feature], rows[first_row:stop_row])
+            waiting = _push(pending, waiting, _Region(child, left, right, bottom, top, first_row, middle))
+            waiting = _push(pending, waiting, _Region(child + 1, left, right, bottom, top, middle, stop_row))
 
 
 @inlined

@@ -1,5 +1,6 @@
 """Finished trees, as flat arrays."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +60,19 @@ def first_trees(trees: Trees, count: int) -> Trees:
     leaves, outputs = np.divmod(np.flatnonzero(values != 0), values.shape[1])
     starts = np.searchsorted(leaves, np.arange(size + 1)).astype(np.uint32)
     return Trees(*shape, values[leaves, outputs].reshape(-1, 1), starts, outputs.astype(np.uint16))
+
+
+def joined_trees(parts: Sequence[Trees], count: int) -> Trees:
+    """The first `count` trees of several batches, as one. Their values must not be sparse."""
+    sizes = [len(part.nodes) for part in parts]
+    starts, level_starts = np.cumsum([0, *sizes]), np.cumsum([0, *(len(part.left_levels) for part in parts)])
+    nodes = np.concatenate([part.nodes.view(np.uint8) for part in parts]).view(NODE)
+    nodes["left"] += np.repeat(starts[:-1], sizes)
+    nodes["levels"] += np.repeat(level_starts[:-1], sizes)
+    ends = (part.roots[1:] + start for part, start in zip(parts, starts, strict=False))
+    roots = np.concatenate([[0], *ends])[: count + 1]
+    levels = np.concatenate([part.left_levels for part in parts])
+    return Trees(roots, nodes[: roots[-1]], levels, np.concatenate([part.values for part in parts]))
 
 
 def node_values(trees: Trees, first: int, stop: int, outputs: int) -> Floats:

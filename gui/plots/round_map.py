@@ -32,6 +32,7 @@ class Marking:
     hollow: Flags | None = None  # cases that the tree did not see
     ringed: Flags | None = None  # mistakes
     stems: Floats | None = None  # their lengths on a curve; on a map, they give the points their signs
+    answers: Floats | None = None  # on a curve, its height at each point: a line joins the two
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +157,11 @@ class RoundMap(MapPlot):
         if marking.stems is not None:
             self._paint_stems(painter, xs, ys, sizes, hollow)
             return
+        if marking.answers is not None:
+            ends = np.clip(self.to_pixels(points.x, marking.answers)[1], -99, 9_999)
+            painter.setPen(look.pen(theme.translucent(look.muted, 0.4 if len(sizes) > 50 else 1)))
+            lines = zip(xs.tolist(), ys.tolist(), ends.tolist(), strict=True)
+            painter.drawLines([QLineF(x, y, x, end) for x, y, end in lines])
         for is_hollow in (True, False) if hollow.any() else (False,):
             chosen = np.flatnonzero(hollow == is_hollow)
             chosen = chosen[np.argsort(-sizes[chosen], kind="stable")]  # small points stay in sight

@@ -30,7 +30,8 @@ def test_the_calls_run_and_score_like_our_models(dataset, settings):
         if split.schema.classes:
             assert np.mean(theirs != outcome) == pytest.approx(ours, abs=0.015), key
         else:
-            assert np.sqrt(np.mean((theirs - outcome) ** 2)) == pytest.approx(ours, rel=0.05), key
+            slack = 0.1 if key == "adaboost" else 0.05  # theirs resamples, where ours reweights
+            assert np.sqrt(np.mean((theirs - outcome) ** 2)) == pytest.approx(ours, rel=slack), key
 
 
 def test_automatic_features_per_split_are_written_out():

@@ -64,20 +64,15 @@ def test_a_run_that_stops_early_says_why_on_its_plot(open_window):
     assert len(curves.spec.strokes[-1].y) == 1
 
 
-def test_a_numeric_target_shows_the_single_tree_and_a_way_back(user):
+def test_a_numeric_target_shows_all_three_models_with_alpha_and_the_loss(user):
     view = user.click("Wave")
-    assert [
-        card.isVisible() for card in (view.single_tree, view.loss, view.cards["adaboost"], view.alpha)
-    ] == [
-        1,
-        1,
-        0,
-        0,
-    ]
+    assert all(card.isVisible() for card in (*view.cards.values(), view.loss, view.alpha))
+    assert view.alpha.alpha == pytest.approx(np.log(1 / view.alpha.epsilon - 1) / 2)
+    assert len(view.alpha.alpha) == len(view.frame.fits["adaboost"]) > 1
     user.find("True boundary or curve").click()
     assert user.settle().cards["random_forest"].map.scene_shown.truth is not None
     assert user.pick("Loss", "Huber").loss.plot.spec.strokes[-1].label == "Huber"
-    assert user.click(view.single_tree.back_button).alpha.isVisible()
+    assert not user.click("Moons").loss.isVisible()
 
 
 def test_a_wide_table_is_labelled_as_partial_dependence_on_picked_features(user):

@@ -64,9 +64,9 @@ def test_pins_on_other_data_are_listed_apart_and_lead_back_to_it(user):
     user.click("Pin all")
     user.session.set_source(Simulated("wave"))
     table = user.settle().page.table
-    assert [bool(candidate) for candidate in table.candidates] == [True, True, False, True, True, True]
+    assert [bool(candidate) for candidate in table.candidates] == [True] * 3 + [False] + [True] * 3
     table.setFocus()
-    for key in [Qt.Key.Key_Down] * 3 + [Qt.Key.Key_Return]:
+    for key in [Qt.Key.Key_Down] * 4 + [Qt.Key.Key_Return]:
         user.press(key)
     assert (user.session.experiment.source, table.shape[0]) == (SMALL.source, 3)
 

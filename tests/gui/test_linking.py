@@ -61,13 +61,11 @@ def test_its_values_show_while_folded_and_its_sliders_go_with_the_shared_ones(op
     assert labels(user) == ["Gradient boosting ν", "AdaBoost ν"]
 
 
-def test_there_is_nothing_to_unlink_for_a_number(user):
+def test_adaboost_stays_unlinked_for_a_number(user):
     user.click("Textbook AdaBoost")
-    user.click("Wave")
-    assert labels(user) == ["Learning rate", "Tree depth"]
-    button = user.find("Unlink AdaBoost")
-    assert not button.isEnabled()
-    assert "needs classes" in button.parent().toolTip()
+    unlinked = labels(user)
+    assert user.click("Wave").frame.fits["adaboost"].model.depth == 1
+    assert labels(user) == unlinked
 
 
 def test_a_map_marks_and_moves_the_sliders_of_its_own_model(user):

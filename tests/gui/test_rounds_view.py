@@ -45,7 +45,7 @@ def point_at(user, widget, point, clicks=False):
 def visit_every_page(user, positions=(0, 1, None)):
     for model, settings in user.session.experiment.models.items():
         user.session.set_option(options.ROUNDS_MODEL, model)
-        for page in EXPLANATIONS[settings.method].pages:
+        for page in EXPLANATIONS[settings.method_for(user.session.experiment.source.task)].pages:
             user.session.set_option(options.ROUNDS_PAGE, page)
             for position in positions:
                 user.session.set_position(position)

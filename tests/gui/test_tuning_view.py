@@ -54,11 +54,11 @@ def test_the_keyboard_picks_a_cell(user):
     assert user.session.experiment == SMALL.picked("random_forest", cells, forest_depth=16, forest_size=30)
 
 
-def test_either_booster_can_be_tuned_unless_the_target_is_a_number(user):
+def test_either_booster_can_be_tuned_on_classes_and_on_a_number(user):
+    assert user.view.model.currentText() == "Gradient boosting"
     assert user.pick("Booster to tune", "AdaBoost").pages.chosen.cards[1].sweep.model.key == "adaboost"
-    view = user.click("Wave")
-    assert view.pages.chosen.cards[1].sweep.model.key == "gradient_boosting"
-    assert (view.model.isEnabled(), view.model.currentText()) == (False, "Gradient boosting")
+    sweep = user.click("Wave").pages.chosen.cards[1].sweep
+    assert (sweep.model.key, bool((sweep.scores > 0).all())) == ("adaboost", True)
 
 
 def test_the_switch_plots_rate_times_rounds(user):

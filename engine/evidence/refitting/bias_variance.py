@@ -14,7 +14,7 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.source import Split
-from engine.display.maps import Grid, grid_of, member_scores
+from engine.display.maps import Grid, grid_of, map_scores, member_scores
 from engine.ensembles import MODELS
 from engine.ensembles.builder import output_count
 from engine.ensembles.ensemble import Ensemble
@@ -205,8 +205,10 @@ def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generato
     for stage, count in enumerate(min(wanted, len(fit)) for wanted in counts):
         if isinstance(places, Dataset):
             add_members(members, columns, scores, reached, count)
-        else:
+        elif members.link.is_sum:
             scores += member_scores(fit, places, reached, count).reshape(scores.shape)
+        else:
+            scores = map_scores(fit.resized(count), places).reshape(scores.shape)
         predictions[stage], reached = members.link.predictions(scores, count), count
         yield
     return predictions

@@ -25,7 +25,7 @@ from gui.views.compare.curves import CurveView, best_dot, curves_spec, rival_of
 from gui.views.compare.trail import Trail
 from gui.views.models import title_of
 from gui.views.score_axis import show_score
-from gui.widgets import Button, Card, Chip, Figure, Label, Line, ToolButton, leave_out, set_tip, theme
+from gui.widgets import Card, Chip, Figure, Label, Line, ToolButton, leave_out, set_tip, theme
 from gui.widgets.layouts import column, holding, let_shrink, row
 
 _MAP_SHARE, _WIDE_MAP_SHARE, _CURVE_SHARE = 10, 12, 11
@@ -217,18 +217,3 @@ class ModelCard(_MapCard):
 def _further(model: Model) -> int:
     limit = model.size_setting()
     return min(_GOING_ON * model.member_count, int(limit.high) if isinstance(limit, Number) else 0)
-
-
-class SingleTreeCard(_MapCard):
-    """When the target is a number, it takes the place of the models that need classes."""
-
-    def __init__(self, tree: Model, show_classes: Callable[[], None]) -> None:
-        super().__init__(tree.key, tree.title)
-        reasons = filter(None, (kind.why_unsuitable("regression") for kind in MODELS.values()))
-        text = " ".join([*reasons, "Here is one tree for the others to beat."])
-        note = Label(text, colour=theme.current().muted, wrap=True, align=Qt.AlignmentFlag.AlignCenter)
-        tip = "Switch to the moons, which have two classes."
-        self.back_button = Button("See AdaBoost", show_classes, tip)
-        lower = holding(column(None, note, row(None, self.back_button, None), None, spacing=12, margin=8))
-        let_shrink(lower)
-        self.plots.addWidget(lower, _CURVE_SHARE)

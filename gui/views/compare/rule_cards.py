@@ -1,4 +1,4 @@
-"""The card above the verdict, which shows one model's rule: α against the weighted error, or a number's loss."""
+"""The cards above the verdict, each with one model's rule: α against the weighted error, or a number's loss."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from engine.common.arrays import Floats
-from engine.ensembles.adaboost import EPSILON_CLIP, alpha_curve, chance_error
+from engine.ensembles.learner_weight import EPSILON_CLIP, alpha_curve, chance_error
 from engine.ensembles.loss import Loss
 from engine.ensembles.losses import regression_loss_curves
 from engine.ensembles.model import Model

@@ -16,7 +16,6 @@ from engine.ensembles.fit import Fit
 from engine.evidence.choosing.board import compare_with_pins
 from engine.kernels.parallel import in_parallel
 from engine.lab import Lab
-from gui.controls.by_hand_row import pick_named
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.editor import PointEditor
 from gui.controls.editing.note import EditNote
@@ -30,7 +29,7 @@ from gui.state.hiding import VALIDATION, VERDICT, shown_experiment
 from gui.state.session import Session
 from gui.views.compare.curves import member_axis
 from gui.views.compare.focus_bar import FocusBar
-from gui.views.compare.model_card import ModelCard, SingleTreeCard
+from gui.views.compare.model_card import ModelCard
 from gui.views.compare.rule_cards import AlphaCard, LossCard
 from gui.views.compare.verdict_card import VerdictCard
 from gui.views.feature_pickers import FeaturePickers
@@ -59,8 +58,6 @@ def _frame(
 ) -> CompareFrame:
     """A map that has not changed is the same array as before, which spares computing and drawing it."""
     fits = {key: result.shown for key, result in comparison.models.items()}
-    if not comparison.split.schema.classes:
-        fits[comparison.single_tree.fit.model.key] = comparison.single_tree.shown
     fits, maps = {key: fits[key] for key in focus or fits}, {}
     if earlier is not None and earlier.scene.grid is scene.grid:
         for key in fits.keys() & earlier.fits.keys():
@@ -79,8 +76,6 @@ class CompareView(View):
         self._scale_kind: object = None  # what the curves' axis measures
         self._arranged: object = None
         self.cards = {key: ModelCard(key, kind.title, session) for key, kind in MODELS.items()}
-        show_classes = partial(pick_named, session, "moons")
-        self.single_tree = SingleTreeCard(session.experiment.single_tree, show_classes)
         self.alpha = AlphaCard(first_model("reweighting"), session)
         self.loss, self.verdict = LossCard(first_model("gradient")), VerdictCard(session)
         self.legend, self.features = Legend(), FeaturePickers(session)
@@ -95,7 +90,7 @@ class CompareView(View):
         self.folds_box = OptionBox(session, options.CROSS_VALIDATION_CURVE, "CV curve", tip)
 
         self.edit_bar, self.edit_note = EditBar(session), EditNote(session)
-        for card in (self.single_tree, *self.cards.values()):
+        for card in self.cards.values():
             PointEditor(card.map, session)
             card.figure.legend = self.legend
         session.changed.connect(self._make_room)
@@ -113,9 +108,9 @@ class CompareView(View):
         self._side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
         self.side = holding(self._side)
         let_shrink(self.side)
-        self._row = row((self.single_tree, 1), *((card, 1) for card in self.cards.values()), (self.side, 1))
+        self._row = row(*((card, 1) for card in self.cards.values()), (self.side, 1))
         self.setLayout(column(toolbar, (self._row, 1), spacing=5))
-        leave_out(self.side, self.single_tree, self.folds_box, self.log_box)
+        leave_out(self.side, self.folds_box, self.log_box)
         self._make_room()
         self._arrange(session.experiment.source.task, focused_models(session))
 
@@ -157,16 +152,12 @@ class CompareView(View):
                     result.scene, result.maps[key], model, comparison.metric, bool(secrets)
                 )
             self.cards[key].show_curves(comparison, model, self._top)
-        if classes := len(comparison.split.schema.classes):
-            weighted = comparison.models[self.alpha.key]
-            current = len(weighted.shown)
-            if comparison.position < comparison.experiment.longest:  # a dot beyond the stop can be read too
-                current = min(comparison.position, len(weighted.fit))
-            self.alpha.show_rounds(weighted.fit.epsilon, weighted.fit.alpha, classes, current)
-        else:
-            tree = self.single_tree
-            if (cells := result.maps.get(tree.key)) is not None:
-                tree.show_map(result.scene, cells, comparison.single_tree, comparison.metric, bool(secrets))
+        classes, weighted = len(comparison.split.schema.classes), comparison.models[self.alpha.key]
+        current = len(weighted.shown)
+        if comparison.position < comparison.experiment.longest:  # a dot beyond the stop can be read too
+            current = min(comparison.position, len(weighted.fit))
+        self.alpha.show_rounds(weighted.fit.epsilon, weighted.fit.alpha, classes, current)
+        if not classes:
             loss = comparison.experiment.chosen_loss
             self.loss.show_loss(loss, loss.parameter_in(comparison.experiment))
         if secrets:
@@ -182,16 +173,15 @@ class CompareView(View):
         self.frame = None
         self._show_scene(scene, focused_models(self.session))
         experiment = self.session.experiment
-        for card in (self.single_tree, *self.cards.values()):
+        for card in self.cards.values():
             card.show_points(scene)
             card.map.set_hint("" if len(scene.train.rows) else "Draw here")
         scores = score_axis(experiment.chosen_metric, scene.grid.train.schema.target, (0, 1))
         for key, model in experiment.models.items():
             self.cards[key].curves.set_spec(ChartSpec(member_axis(model, model.member_count, False), scores))
-        if classes:
-            self.alpha.show_rounds(np.empty(0), np.empty(0), classes, 0)
-            self.alpha.caption.setText("")
-        else:
+        self.alpha.show_rounds(np.empty(0), np.empty(0), classes, 0)
+        self.alpha.caption.setText("")
+        if not classes:
             self.loss.show_loss(experiment.chosen_loss, experiment.chosen_loss.parameter_in(experiment))
         self.verdict.show_hint("Draw some points", hint)
         self.headline.setText(self.verdict.headline.text())
@@ -232,7 +222,7 @@ class CompareView(View):
             return
         self._arranged = task, focus, has_race
         is_number, alone = task == "regression", focus[0] if len(focus) == 1 else None
-        rules = {self.loss: is_number, self.alpha: not is_number}
+        rules = {self.loss: is_number, self.alpha: True}
         for rule in rules:
             if rule.key == alone:
                 self.cards[rule.key].charts.addWidget(rule, 5)
@@ -241,10 +231,7 @@ class CompareView(View):
         suitable = [key for key, kind in MODELS.items() if task in kind.tasks]
         wanted: dict[QWidget, bool] = {card: key in (focus or suitable) for key, card in self.cards.items()}
         wanted |= {rule: suits and (not focus or rule.key == alone) for rule, suits in rules.items()}
-        wanted |= {
-            self.single_tree: not focus and len(suitable) < len(MODELS),
-            self.side: not focus or has_race,
-        }
+        wanted[self.side] = not focus or has_race
         wanted[self.headline] = theme.current().is_brief and wanted[self.side]
         for key, card in self.cards.items():
             card.set_wide(key == alone)

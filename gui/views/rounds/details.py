@@ -17,7 +17,9 @@ from gui.views.rounds.pages.arithmetic import ArithmeticPage
 from gui.views.rounds.pages.bag import BagPage
 from gui.views.rounds.pages.case import CasePage
 from gui.views.rounds.pages.loss import LossPage
+from gui.views.rounds.pages.losses import LossesPage
 from gui.views.rounds.pages.margins import MarginsPage
+from gui.views.rounds.pages.median import MedianPage
 from gui.views.rounds.pages.page import RoundPage, TimelineChart
 from gui.views.rounds.pages.stump import StumpPage
 from gui.views.rounds.pages.tree import TreePage
@@ -41,6 +43,8 @@ PAGES: dict[str, type[RoundPage]] = {
     "case": CasePage,
     "arithmetic": ArithmeticPage,
     "loss": LossPage,
+    "losses": LossesPage,
+    "median": MedianPage,
     "alpha": AlphaPage,
     "stump": StumpPage,
     "votes": VotesPage,
@@ -73,8 +77,9 @@ class Details(Card):
         leave_out(self.caption, self.log_box)
 
     def offer_pages(self, model: Ensemble) -> None:
-        keys, classes = EXPLANATIONS[model.method].pages, self._session.experiment.source.class_count
-        self.pages.offer(key for key in keys if classes or not PAGES[key].needs_classes)
+        source = self._session.experiment.source
+        keys = EXPLANATIONS[model.method_for(source.task)].pages
+        self.pages.offer(key for key in keys if source.class_count or not PAGES[key].needs_classes)
 
     def show_page(self, key: str, frame: RoundFrame, gathered: Any) -> None:
         page = self.pages.show_page(key)

@@ -72,7 +72,8 @@ class RoundFrame:
 
     @property
     def explanation(self) -> Explanation:
-        return EXPLANATIONS[self.round.fit.model.method](self.round, self.stage)
+        fit = self.round.fit
+        return EXPLANATIONS[fit.model.method_for(fit.train.task)](self.round, self.stage)
 
     @property
     def stop(self) -> tuple[int, str] | None:

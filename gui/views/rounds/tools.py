@@ -15,14 +15,19 @@ from gui.views.feature_pickers import FeaturePickers
 from gui.views.layers_button import LayersButton
 from gui.views.models import title_of
 from gui.views.rounds.explanations import EXPLANATIONS
-from gui.views.rounds.explanations.general import Variant
+from gui.views.rounds.explanations.general import Explanation, Variant
 from gui.views.rounds.frame import RoundFrame
 from gui.widgets import Chip, Picker, column, leave_out, row, set_tip, theme
 
 
 def chosen_model(session: Session) -> Ensemble:
-    models = session.experiment.models
-    return models.get(session.option(options.ROUNDS_MODEL)) or next(iter(models.values()))
+    models, task = session.experiment.models, session.experiment.source.task
+    usual = min(models.values(), key=lambda model: model.side_task == task)
+    return models.get(session.option(options.ROUNDS_MODEL), usual)
+
+
+def _explanation(session: Session) -> type[Explanation]:
+    return EXPLANATIONS[chosen_model(session).method_for(session.experiment.source.task)]
 
 
 class Tools(QWidget):
@@ -98,7 +103,7 @@ class Stages(QWidget):
 
     def _follow(self) -> None:
         stage, position = self._session.option(options.ROUNDS_STAGE), self._session.position
-        names = EXPLANATIONS[chosen_model(self._session).method].stage_names
+        names = _explanation(self._session).stage_names
         self.toggle.setChecked(stage in self.chips)
         for (key, chip), name in zip(self.chips.items(), names, strict=True):
             chip.setText(name)
@@ -138,7 +143,6 @@ class Variants(QWidget):
         self._session.change(**{variant.setting.name: variant.off if self._is_on(variant) else variant.on})
 
     def _follow(self) -> None:
-        model = chosen_model(self._session)
         for variant, chip in self._switches.items():
-            chip.setVisible(variant is EXPLANATIONS[model.method].variant)
+            chip.setVisible(variant is _explanation(self._session).variant)
             chip.setChecked(self._is_on(variant))

@@ -184,9 +184,9 @@ class TuningView(StudyView):
         self.show_share(1)
 
     def _offer_tools(self, page: str, task: Task) -> None:
-        """The boosters share a page, and the other models another. One that suits every task comes first."""
+        """The boosters share a page, and the other models another. One made for every task comes first."""
         kinds = [kind for kind in MODELS.values() if kind.is_boosted == (page == "boosting")]
-        kinds.sort(key=lambda kind: -len(kind.tasks))
+        kinds.sort(key=lambda kind: -len(set(kind.tasks) - {kind.side_task}))
         suitable = {kind.key: kind.title for kind in kinds if task in kind.tasks}
         self.model.follow(suitable)
         self.model.setVisible(page in self.reach and len(kinds) > 1)

@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from engine import AdaBoost, InputError
+from engine import AdaBoost
 from engine.ensembles.adaboost import fill_weights
 from tests.engine.makers import classes, noisy
 
@@ -85,8 +85,3 @@ def test_random_stumps_can_be_worse_than_chance_and_still_help(count):
     assert ((fit.alpha < 0) == (fit.epsilon > (count - 1) / count)).all()
     assert 0.25 < (fit.alpha < 0).mean() < 0.75
     assert fit.curve().train[-1] < fit.curve().train[:3].min() - 0.1
-
-
-def test_a_numeric_target_is_refused():
-    with pytest.raises(InputError, match="needs classes"):
-        AdaBoost().fit(noisy(0))

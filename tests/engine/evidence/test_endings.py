@@ -1,5 +1,7 @@
 """Everything that reports on a booster uses it as it stands at its early stop, or at its picked round."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -77,7 +79,7 @@ def test_every_report_uses_a_fit_of_exactly_the_stops_rounds(experiment):
     plan = plan_folds(experiment.source, split)
     train, held_out = map(plan.cases.take, vars(plan.folds(0)[0]).values())
     *_, study = cross_validate(experiment, split, live_candidates(experiment), 1)
-    assert study.scores[0, 0] == rmse(model.fit(train), held_out)
+    assert study.scores[0, 1] == rmse(model.fit(train), held_out)
 
     assert f"{stop} of 120 rounds (stopped early)" in caption(
         experiment, split, 120, live_endings(experiment)
@@ -117,7 +119,9 @@ def test_the_timeline_cuts_nothing_beyond_every_ending(experiment):
 
 
 def test_the_verdict_says_when_a_loser_wanted_more_rounds(experiment):
-    assert "may catch up: Gradient boosting" in compared(experiment.changed(iterations=3)).verdict.text
+    assert re.search(
+        "may catch up: .*Gradient boosting", compared(experiment.changed(iterations=3)).verdict.text
+    )
     assert "catch up" not in compared(experiment).verdict.text
 
 
@@ -126,12 +130,12 @@ def test_a_picked_round_cuts_one_model_is_saved_and_lapses_with_its_fit(experime
     save_document(Document(picked, ledger=pinned(picked)), tmp_path / "work.elab")
     document = open_document(tmp_path / "work.elab")
     comparison = compared(document.experiment)
-    assert [(len(result.shown), len(result.fit)) for result in comparison.models.values()] == [
+    assert [(len(result.shown), len(result.fit)) for result in comparison.models.values()][1:] == [
         (7, 120),
         (30, 30),
     ]
     assert "picked among 120" in comparison.verdict.text
-    row = finished_board(document.experiment.changed(depth=1), document.ledger).row("pin 1")
+    row = finished_board(document.experiment.changed(depth=1), document.ledger).row("pin 2")
     assert (row.validation_score, row.entry.picked_among) == (
         comparison.models[BOOSTER].validation_score,
         120,
@@ -160,24 +164,26 @@ def test_restoring_gives_the_pinned_fit(settings, position):
 
 def test_a_stop_that_more_rounds_do_not_move_is_no_rival_to_its_pin(experiment):
     longer = experiment.changed(iterations=150)
-    assert [row.is_live for row in finished_board(longer, pinned(experiment)).rows] == [True, True]
-    board = finished_board(longer, pinned(experiment).with_pins(live_candidates(longer)))
-    assert (len(board.rows), len(board.verdict.standings)) == (3, 2)
+    _, *others = pinned(experiment).pins  # AdaBoost's stop does move
+    ledger = Ledger(tuple(others))
+    assert [row.is_live for row in finished_board(longer, ledger).rows] == [True] * 3
+    board = finished_board(longer, ledger.with_pins(live_candidates(longer)))
+    assert (len(board.rows), len(board.verdict.standings)) == (4, 3)
 
 
 def test_pins_on_other_columns_are_ranked_and_scored_on_their_own_columns(experiment):
     fewer = experiment.with_source(experiment.source.without(["b"]))
     alone, ledger = finished_board(experiment), pinned(experiment)
     board = finished_board(fewer, ledger)
-    assert (board.apart, len(board.rows), board.rows[0].is_live) == ((), 4, False)
-    assert board.row("pin 1").validation_score == alone.row(BOOSTER).validation_score
-    assert ", with b," in board.row("pin 1").entry.settings
+    assert (board.apart, len(board.rows), board.rows[0].is_live) == ((), 6, False)
+    assert board.row("pin 2").validation_score == alone.row(BOOSTER).validation_score
+    assert ", with b," in board.row("pin 2").entry.settings
     *_, comparison = compare_with_pins(Lab(), fewer, None, ledger)
-    ghost = pinned_curves(comparison, ledger)[0]
-    assert ghost.label_beside(comparison.models[BOOSTER].fit) == "pin 1: with b"
+    ghost = pinned_curves(comparison, ledger)[1]
+    assert ghost.label_beside(comparison.models[BOOSTER].fit) == "pin 2: with b"
     *_, mixed = cross_validate(fewer, board.split, [*live_candidates(fewer), *ledger.pins], 1)
     *_, apart = cross_validate(experiment, alone.split, ledger.pins, 1)
-    assert np.array_equal(mixed.scores[:, 2:], apart.scores)
+    assert np.array_equal(mixed.scores[:, 3:], apart.scores)
 
 
 def test_a_pin_that_keeps_a_leaking_column_brings_its_warning(experiment):
@@ -187,4 +193,4 @@ def test_a_pin_that_keeps_a_leaking_column_brings_its_warning(experiment):
 
 def test_a_pin_without_columns_stands_apart(experiment):
     empty = experiment.with_source(experiment.source.without(["a", "b"]))
-    assert len(finished_board(experiment, pinned(empty)).apart) == 2
+    assert len(finished_board(experiment, pinned(empty)).apart) == 3

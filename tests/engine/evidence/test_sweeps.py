@@ -145,8 +145,8 @@ def test_an_abandoned_map_resumes_to_the_same_numbers(monkeypatch, grown):
 def test_a_map_that_does_not_exist_is_refused():
     with pytest.raises(InputError, match="runs over learning_rate or depth"):
         sweep(SMALL, "adaboost", "forest_depth")
-    with pytest.raises(InputError, match="not 'adaboost'"):
-        sweep(Experiment(named_source("wave")), "adaboost", "depth")
+    with pytest.raises(InputError, match="not 'lasso'"):
+        sweep(SMALL, "lasso", "depth")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pytest
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.source import Split
 from engine.display.maps import grid_of, prediction_map
-from engine.ensembles.adaboost import learner_weight
+from engine.ensembles.learner_weight import learner_weight
 from engine.rounds.alpha import round_loss
 from engine.rounds.case import trace_of
 from engine.rounds.gains import first_split_choices, gain_at

@@ -126,6 +126,8 @@ def test_version_1_files_give_their_numbers(name, is_later, later_release):
         later_release()
     document = open_document(VERSION_1 / f"{name}.elab")
     found = scores(document.experiment, document.position)
+    if document.experiment.source.task == "regression":
+        del found["adaboost"]  # which version 1 did not run on numbers
     assert found == {key: pytest.approx(item, rel=1e-9) for key, item in EXPECTED[name].items()}
 
 

@@ -19,7 +19,7 @@ _MOST_SHARES = 5
 class AveragingExplanation(Explanation):
     round: AveragingRound
     pages = ("tree", "case", "votes", "bag", "margins")
-    tree_predicts = True
+    tree_predicts, prediction_kind, traces_answers = True, "mean ", True
     influence_name, margin_unit = "each tree's answer", "probability, with the extra vote"
     stage_names = ("Sample", "Fit", "Leaf values", "Average")
     stage_notes = (

@@ -42,6 +42,8 @@ class Explanation:
     variant: ClassVar[Variant | None] = None
     tree_name, tree_factor, outcome_sign = "Tree", "", "→"
     tree_predicts = False  # whether a tree's answer is on the scale of the model's predictions
+    prediction_kind = ""  # if so, what the model makes of those answers
+    traces_answers = False  # whether a case's chart over the rounds is of those answers
     influence_name, stem_name, stem_axis = "added to F", "step", "step in F"
     stem_stage, margin_unit = Stage.STEP, "probability"
     stage_names: ClassVar[tuple[str, ...]] = ("Cases", "Fit", "Leaf values", "Update")
@@ -134,7 +136,7 @@ class Explanation:
         predictions = [float(values[output, 0]) for values in round_.predictions(np.array([case]))]
         scores = round_.before[output, case], round_.after[output, case]
         before, after = predictions if self.tree_predicts else scores
-        digits = _digits(after, after - before)
+        digits = digits_for(after, after - before)
         asides = [] if self.tree_predicts else self._prediction(output, predictions[1], after)
         return self.typeset(
             "<{case}:   >$F_{new} = {working}*{total}*<{asides}>",
@@ -214,6 +216,6 @@ def term(value: float, digits: int = 4) -> str:
     return f"({short_number(value, digits)})" if value < 0 else short_number(value, digits)
 
 
-def _digits(total: float, step: float) -> int:
+def digits_for(total: float, step: float) -> int:
     """Enough that a small step shows in a large total."""
     return 4 + (int(min(max(math.log10(abs(total)) - math.log10(abs(step)), 0), 5)) if total and step else 0)

@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.common.arrays import Floats, Ints
 from engine.common.wording import counted
-from engine.ensembles.adaboost import EPSILON_CLIP
-from engine.rounds.reweighting import ReweightingRound
+from engine.ensembles.learner_weight import EPSILON_CLIP
+from engine.rounds.reweighting import ReweightingRound, WeightedRound
 from engine.settings import LEARNER
 from gui.plots import short_number
 from gui.plots.formula import GAP, Piece, typeset
@@ -17,13 +17,34 @@ from gui.widgets import theme
 _UPDATE = "$F_{new} = $F_{old} + $ν $α_{new} $h_{new}" + GAP
 
 
-class ReweightingExplanation(Explanation):
+class WeightedExplanation(Explanation):
+    """What is said of AdaBoost on classes and on numbers alike."""
+
+    round: WeightedRound
+    influence_name = "weight"
+    is_fitted_with_answers, stage_names = True, ("Weights", "Fit", "α", "Update")
+
+    def node_size(self, node: int) -> str:
+        return f"{super().node_size(node)} · w {short_number(self.round.node_weights[node], 3)}"
+
+    def node_lines(self, node: int) -> list[str]:
+        weight = short_number(self.round.node_weights[node])
+        return [f"{super().node_size(node)}, weight {weight}", self._outcomes_in(node)]
+
+    def _first_weights(self) -> list[Piece]:
+        return typeset("$w = [1 / {cases:,}]", cases=len(self.round.train))
+
+    def _reweighting(self, case: int) -> str:
+        after = f" → {short_number(self.round.weights_after[case])}" * (self.stage >= Stage.UPDATE)
+        return short_number(self.round.weights[case]) + after
+
+
+class ReweightingExplanation(WeightedExplanation):
     round: ReweightingRound
     pages = ("tree", "case", "loss", "alpha", "stump", "margins")
     variant = Variant("Random stumps", LEARNER, on="random_stump", off="tree")
     tree_name, tree_factor, outcome_sign = "Learner", " × να", "="
-    influence_name, margin_unit = "weight", "learner weight α"
-    is_fitted_with_answers, stage_names = True, ("Weights", "Fit", "α", "Update")
+    margin_unit = "learner weight α"
     stage_notes = (
         "The weights sum to 1. The heavier a case, the more the next learner pays for getting it wrong.",
         "A learner h is fitted to the weighted cases. Its error ε is the weight of its ringed mistakes.",
@@ -53,7 +74,7 @@ class ReweightingExplanation(Explanation):
         return [f"weight  {self._reweighting(case)}", *mistake]
 
     def start_formula(self) -> list[Piece]:
-        return super().start_formula() + typeset(GAP + "$w = [1 / {cases:,}]", cases=len(self.round.train))
+        return super().start_formula() + typeset(GAP) + self._first_weights()
 
     def round_formula(self) -> list[Piece]:
         round_, update = self.round, self.typeset(_UPDATE)
@@ -62,11 +83,7 @@ class ReweightingExplanation(Explanation):
     def stage_formula(self) -> list[Piece]:
         round_, epsilon = self.round, short_number(self.round.epsilon)
         if self.stage == Stage.CASES:
-            return (
-                self.typeset("Σ $w = 1")
-                if round_.earlier
-                else typeset("$w = [1 / {cases:,}]", cases=len(round_.train))
-            )
+            return self.typeset("Σ $w = 1") if round_.earlier else self._first_weights()
         if self.stage == Stage.FIT:
             mistakes = counted(round_.mistakes, "mistake")
             return self.typeset(
@@ -117,23 +134,12 @@ class ReweightingExplanation(Explanation):
         answer = f"{round_.fit.schema.target} = {class_name(round_, label)}"
         return answer, theme.current().class_colour(label)
 
-    def node_size(self, node: int) -> str:
-        return f"{super().node_size(node)} · w {short_number(self.round.node_weights[node], 3)}"
-
-    def node_lines(self, node: int) -> list[str]:
-        weight = short_number(self.round.node_weights[node])
-        return [f"{super().node_size(node)}, weight {weight}", self._outcomes_in(node)]
-
     def case_columns(self, cases: Ints) -> Columns:
         round_, right = self.round, "right" if self.round.number else ""
         before, after = numbers(round_.weights[cases]), numbers(round_.weights_after[cases])
         answers = ["wrong" if wrong else right for wrong in round_.wrong[cases]]
         answers, after = self.from_stage(Stage.FIT, answers), self.from_stage(Stage.UPDATE, after)
         return {"weight": before, "learner": answers, "after": after}
-
-    def _reweighting(self, case: int) -> str:
-        after = f" → {short_number(self.round.weights_after[case])}" * (self.stage >= Stage.UPDATE)
-        return short_number(self.round.weights[case]) + after
 
 
 def weight_sizes(weights: Floats, rows: Ints) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from engine.display import options
-from engine.ensembles.adaboost import alpha_curve, chance_error, learner_weight
+from engine.ensembles.learner_weight import alpha_curve, chance_error, learner_weight
 from engine.rounds.alpha import round_loss, round_loss_parts
 from engine.rounds.reweighting import ReweightingRound
 from gui.plots import DASHED, ChartAxis, ChartSpec, LineChart, Mark, Stroke, short_number

@@ -57,17 +57,17 @@ def prediction_chart(frame: RoundFrame, trace: Trace) -> ChartSpec:
         Stroke("observed", counts[[0, -1]], np.full(2, goal), theme.current().faint, 1, DASHED),
         Stroke("", counts, values, frame.colour),
     )
-    name = "mean " * frame.explanation.tree_predicts + prediction_name(round_, output)
+    name = frame.explanation.prediction_kind + prediction_name(round_, output)
     y = ChartAxis(name, (-0.05, 1.05) if round_.classes else span(values, goal))
     return ChartSpec(rounds_axis(frame), y, strokes, round_marks(frame, values[frame.reached]), LabelsAt(0))
 
 
 def _influence_chart(frame: RoundFrame, trace: Trace) -> ChartSpec:
     round_, explanation = frame.round, frame.explanation
-    values = trace.answers if explanation.tree_predicts else trace.influence
+    values = trace.answers if explanation.traces_answers else trace.influence
     stroke = Stroke("", np.arange(1.0, len(values) + 1), values, frame.colour, 1.2)
     marks = round_marks(frame, values[round_.earlier] if round_.number else None, round_.number)
-    shown = span(values) if explanation.tree_predicts else span(values, 0)
+    shown = span(values) if explanation.traces_answers else span(values, 0)
     return ChartSpec(rounds_axis(frame), ChartAxis(explanation.influence_name, shown), [stroke], marks)
 
 

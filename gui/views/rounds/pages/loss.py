@@ -56,7 +56,7 @@ def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
     x_name = "margin of the true class" if classes else slopes.chosen.residual_name
     y_name = "loss" if part == _VALUE else "pseudo-residual |r|" if classes else "pseudo-residual r"
     followed = Mark(f"row {frame.row_number}", slopes.places[-1], heights[-1], look.text, True)
-    dots = _dots(frame, slopes.places[:-1], heights[:-1])
+    dots = case_dots(frame, slopes.places[:-1], heights[:-1])
     return ChartSpec(
         ChartAxis(f"{x_name}, before the round", (min(left, slopes.places.min()), reach)),
         ChartAxis(y_name, (-top if part == _SLOPE and not classes else 0, top)),
@@ -66,7 +66,7 @@ def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
     )
 
 
-def _dots(frame: RoundFrame, places: Floats, heights: Floats) -> Dots:
+def case_dots(frame: RoundFrame, places: Floats, heights: Floats) -> Dots:
     look, classes = theme.current(), frame.round.classes
     if not classes:
         grey = theme.translucent(look.text, 0.35).name(QColor.NameFormat.HexArgb)
