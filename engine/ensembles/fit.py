@@ -42,6 +42,17 @@ class Fit:
     def __repr__(self) -> str:
         return f"Fit({self.model!r}, {len(self):,} members)"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Its cases and trees. A run's locks and working memory are made afresh."""
+        run = self.run
+        return vars(self) | {"run": (run.datasets, run.members.batches, run.stopped), "members": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        datasets, batches, stopped = state["run"]
+        run = state["model"].start_run(datasets["train"], datasets.get("validation"))
+        run.resume(batches, stopped)
+        vars(self).update(state, run=run, members=run.members)
+
     @property
     def train(self) -> Dataset:
         return self.run.datasets["train"]

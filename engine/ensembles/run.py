@@ -1,7 +1,7 @@
 """One ensemble growing on one data set, a batch at a time, with its curves following behind."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from engine.common.arrays import Floats
@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset
 from engine.ensembles.builder import MODEL_BYTES, Builder
 from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.median import MedianTally
-from engine.ensembles.members import Members
+from engine.ensembles.members import Batch, Members
 from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, starting_scores
 from engine.kernels.parallel import in_parallel
 from engine.metrics import Metric
@@ -39,6 +39,7 @@ class Run:
         self.datasets = {"train": train} if validation is None else {"train": train, "validation": validation}
         self.scored_parts = tuple(self.datasets)  # those with curves; narrow it before any is asked for
         self._tree_bytes = 0
+        self._resumed = 0  # members that it was given, and that its builder has yet to catch up with
         self._builder, self._find_metric = builder, find_metric
         self._columns = {"train": binning_of(train).columns}
         if validation is not None:
@@ -104,13 +105,20 @@ class Run:
         stop = min(count, stop + scored)  # each pass starts from the first tree, so they must be few
         return min(stop, grown) if stop <= grown or self.stopped else scored
 
+    def resume(self, batches: Sequence[Batch], stopped: str | None) -> None:
+        """Take up, in a new run, the members that an equal one grew."""
+        self.members, self._builder.stopped = self.members.extended(list(batches)), stopped
+        self._resumed, self._tree_bytes = len(self.members), sum(batch.bytes for batch in batches)
+
     def _batch_size(self, grown: int) -> int:
         cost, at_once = self._builder.member_cost, self._builder.at_once
         return at_once * max(1, int(min(_FIRST_BATCH + grown * cost / 2, _LONGEST_BATCH) / cost / at_once))
 
     def grow(self, count: int) -> None:
         """Add members without scoring them. It takes no lock, so call it only on a run that no other thread uses."""
-        batches = self._builder.add(len(self.members), count)
+        for first in range(0, self._resumed, step := self._batch_size(self._resumed)):
+            self._builder.add(first, min(step, self._resumed - first))  # they come out the same again
+        self._resumed, batches = 0, self._builder.add(len(self.members), count)
         self.members = self.members.extended(batches)
         if self._builder.scores is not None:
             self._checkpoints["train"].keep(len(self.members), self._builder.scores.copy())
