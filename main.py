@@ -25,6 +25,7 @@ def _window(parser: "ArgumentParser") -> _Command:
     from engine.common.version import __version__
     from engine.display.options import TAB
     from engine.lessons import is_lesson_file
+    from engine.saving.document import is_model_file
     from gui.app.application import run_window, start_application
 
     parser.epilog = f"Other commands, each with its own --help: {', '.join(filter(None, _COMMANDS))}."
@@ -34,12 +35,19 @@ def _window(parser: "ArgumentParser") -> _Command:
 
     def open_window(options: "Namespace") -> int:
         file = Path(options.file) if options.file else None
-        if file and is_lesson_file(file):
+        if file and (is_lesson_file(file) or is_model_file(file)):
             from engine.lessons.reader import read_lesson
+            from engine.saving.model_file import open_model
 
             if any(value is not None for name, value in vars(options).items() if name != "file"):
-                raise InputError("A lesson sets up its own experiments, so it takes no other options.")
-            read_lesson(file)  # a mistake is reported here, before any window opens
+                why = (
+                    "A lesson sets up its own experiments"
+                    if is_lesson_file(file)
+                    else "A saved model is finished"
+                )
+                raise InputError(f"{why}, so it takes no other options.")
+            read = read_lesson if is_lesson_file(file) else open_model
+            read(file)  # a mistake is reported here, before any window opens
             return run_window(flags.document_from(parser.parse_args([])), file)
         document = flags.document_from(options)
         if options.view:
@@ -55,6 +63,20 @@ def _compare(parser: "ArgumentParser") -> _Command:
 
     add_compare_options(parser)
     return print_comparison
+
+
+def _fit(parser: "ArgumentParser") -> _Command:
+    from engine.cli.models import add_fit_options, fit_model
+
+    add_fit_options(parser)
+    return fit_model
+
+
+def _predict(parser: "ArgumentParser") -> _Command:
+    from engine.cli.models import add_predict_options, predict_table
+
+    add_predict_options(parser)
+    return predict_table
 
 
 def _score(parser: "ArgumentParser") -> _Command:
@@ -82,6 +104,8 @@ _COMMANDS = {
     "": (_window, "Move a slider and watch AdaBoost, gradient boosting and a random forest retrain."),
     "compare": (_compare, "Fit the ensembles, and print their scores and the verdict."),
     "export": (_export, "Write a tab or a plot as a picture, an animation, curves or a report."),
+    "fit": (_fit, "Compare the models, refit the chosen one on every labelled row, and save it."),
+    "predict": (_predict, "Apply a saved model to a new table."),
     "lessons": (_lessons, "List the lessons, or check their claims against the engine."),
     "score": (_score, "Score any predictions in a table against its outcomes, and give the verdict."),
 }

@@ -4,6 +4,7 @@ import argparse
 import json
 import shlex
 import sys
+import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +13,9 @@ from typing import TYPE_CHECKING
 from engine.cli.options import add_experiment_options, as_flag, document_from, read_file
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
+from engine.common.files import check_writable
+from engine.common.wording import printable
 from engine.comparison import Comparison
-from engine.data.source import Split
 from engine.evidence.choosing.board import Board, compare_with_pins, weigh
 from engine.evidence.choosing.candidates import Ledger
 from engine.evidence.choosing.seen_cases import seen_test_cases
@@ -22,11 +24,12 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.reports import summary
 from engine.reports.overwriting import refuse_overwriting
-from engine.reports.predictions import new_predictions
+from engine.saving.document import Document
 from engine.settings import SETTINGS
 from engine.warm_up import warm_up
 
 if TYPE_CHECKING:  # tables are slow to import, and simulated data needs none
+    from engine.reports.predictions import Saved
     from engine.tables import Table
 
 
@@ -35,48 +38,71 @@ def add_compare_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--predictions", metavar="OUT.csv", help="write the predictions for the validation cases"
     )
-    parser.add_argument("--predict", metavar="NEW_FILE", help="write them for this table's rows instead")
     parser.add_argument(
-        "--tune",
-        action="store_true",
-        help="first search for each model's settings, on the training rows alone",
+        "--predict",
+        metavar="NEW_FILE",
+        help="write them for this table's rows instead, from a refit on every labelled row",
     )
+    add_tune_option(parser)
     add_experiment_options(parser)
+
+
+def add_tune_option(parser: argparse.ArgumentParser) -> None:
+    text = "first search for each model's settings, on the training rows alone"
+    parser.add_argument("--tune", action="store_true", help=text)
 
 
 def print_comparison(options: argparse.Namespace) -> None:
     if options.predict and not options.predictions:
         raise InputError("--predict needs --predictions OUT.csv, to say where the predictions go.")
+    document, lab = document_from(options), Lab()
+    ledger, notes = document.ledger, sys.stderr if options.json else sys.stdout
+    if options.predictions:
+        refuse_overwriting(Path(options.predictions), document.experiments, options.file, options.predict)
+    new_table = _read_new_table(lab, document.experiment, options) if options.predict else None
+    comparison, tuning = compared(lab, document, options)
+    board, saved = board_of(lab, comparison, ledger) if ledger.pins else None, None
+    if new_table is not None:
+        saved = _predict(board or board_of(lab, comparison, ledger), new_table, Path(options.predictions))
+        ledger = ledger.with_look(saved.opening) if saved.opening else ledger
+    elif options.predictions:
+        from engine.tables.writing import write_csv
+
+        write_csv(options.predictions, summary.validation_predictions(comparison, board))
+    seen = seen_test_cases(comparison.experiment, comparison.split, ledger).count
+    for note in (*reading_notes(comparison), *tuning):
+        print(note, file=notes)
+    if options.json:
+        print(json.dumps(summary.as_json(comparison, seen, board), allow_nan=False))
+    else:
+        print(summary.as_text(comparison, seen, board))
+        if flags := [f"--ignore={shlex.quote(name)}" for name in comparison.split.leakage]:
+            print("\nTo compare without what may give the target away, add", *flags)
+    if saved and new_table is not None:
+        print("\n" * (not options.json) + saved_text(saved, new_table), file=notes)
+
+
+def compared(lab: Lab, document: Document, options: argparse.Namespace) -> tuple[Comparison, list[str]]:
+    """The live models, with a paragraph on their tuning if that was asked for."""
     if options.tune and options.stop_early is False:
         raise InputError(
             "--tune leaves the boosters' rounds to early stopping, so --no-stop-early does not apply."
         )
-    document, lab = document_from(options), Lab()
-    experiment, ledger, position = document.experiment, document.ledger, document.position
-    if options.predictions:
-        refuse_overwriting(Path(options.predictions), document.experiments, options.file, options.predict)
-    split = lab.split(experiment)  # data that cannot be split is refused before any compiling
-    new_table = _read_new_table(split, options) if options.predict else None
+    experiment, position, tuning = document.experiment, document.position, []
+    lab.split(experiment)  # data that cannot be split is refused before any compiling
     warm_up()
-    tuning = []
     if options.tune:
         (experiment, words), position = _tuned(lab, experiment), None
         tuning.append(words)
     with progress_bar("Fitting") as show:
-        for comparison in compare_with_pins(lab, experiment, position, replace(ledger, pins=())):
+        for comparison in compare_with_pins(lab, experiment, position, replace(document.ledger, pins=())):
             show(comparison.progress)
-    board = _board(lab, comparison, ledger) if ledger.pins else None
-    seen = seen_test_cases(experiment, split, ledger).count
-    if options.predictions:
-        _save_predictions(comparison, board, new_table, options.predictions)
-    for note in (*_reading_notes(comparison, new_table), *tuning):
-        print(note, file=sys.stderr if options.json else sys.stdout)
-    if options.json:
-        print(json.dumps(summary.as_json(comparison, seen, board), allow_nan=False))
-        return
-    print(summary.as_text(comparison, seen, board))
-    if flags := [f"--ignore={shlex.quote(name)}" for name in comparison.split.leakage]:
-        print("\nTo compare without what may give the target away, add", *flags)
+    return comparison, tuning
+
+
+def saved_text(saved: "Saved", table: "Table") -> str:
+    paragraph = textwrap.fill(printable(f"{saved.text} {saved.detail}"), 100)
+    return "\n".join([paragraph, *(printable(f"{table.name}: {note}") for note in saved.notes)])
 
 
 def _tuned(lab: Lab, experiment: Experiment) -> tuple[Experiment, str]:
@@ -89,7 +115,7 @@ def _tuned(lab: Lab, experiment: Experiment) -> tuple[Experiment, str]:
     return experiment.changed(**search.changes), f"{heading}\n  {flags}\n"
 
 
-def _board(lab: Lab, comparison: Comparison, ledger: Ledger) -> Board:
+def board_of(lab: Lab, comparison: Comparison, ledger: Ledger) -> Board:
     with progress_bar("Fitting the pins") as show:
         for step in weigh(lab, comparison.experiment, ledger, comparison.position):
             show(1 if isinstance(step, Board) else step)
@@ -97,30 +123,28 @@ def _board(lab: Lab, comparison: Comparison, ledger: Ledger) -> Board:
     return step
 
 
-def _reading_notes(comparison: Comparison, new_table: "Table | None") -> Iterator[str]:
+def reading_notes(comparison: Comparison) -> Iterator[str]:
     first, second = (getattr(comparison.experiment.source, part, None) for part in ("table", "validation"))
-    for table in filter(None, (first, second, new_table)):
+    for table in filter(None, (first, second)):
         from engine.tables.matching import differences
 
         unlike = [] if table is first else differences(table, comparison.split.train)
         yield from (f"{table.name}: {note}" for note in (*table.notes, *unlike))
 
 
-def _read_new_table(split: Split, options: argparse.Namespace) -> "Table":
+def _read_new_table(lab: Lab, experiment: Experiment, options: argparse.Namespace) -> "Table":
+    from engine.predicting.refitting import precedent_for
     from engine.tables.matching import check_features
 
-    table = read_file(options.predict, options)
-    check_features(table, split.schema)
+    schema = lab.split(experiment).schema
+    check_writable(options.predictions)
+    table = read_file(options.predict, options, precedent=precedent_for(experiment.source))
+    check_features(table, schema)
     return table
 
 
-def _save_predictions(
-    comparison: Comparison, board: Board | None, new_table: "Table | None", path: str
-) -> None:
-    from engine.tables.writing import write_csv
+def _predict(board: Board, table: "Table", output: Path) -> "Saved":
+    from engine.reports.predictions import save_refitted_predictions
 
-    if new_table is None:
-        write_csv(path, summary.validation_predictions(comparison, board))
-        return
-    with progress_bar("Predicting") as show:
-        write_csv(path, new_predictions(comparison, new_table, show))
+    with progress_bar("Refitting and predicting") as show:
+        return save_refitted_predictions(board, table, output, show)

@@ -15,11 +15,12 @@ from engine.data.source import Source
 from engine.ensembles import MODELS
 from engine.experiment import Experiment
 from engine.lessons import is_lesson_file
-from engine.saving.document import Document, is_experiment_file
+from engine.saving.document import Document, is_experiment_file, is_model_file
 from engine.settings import FEATURES_PER_SPLIT, SETTINGS, Choice, Number, Setting, Switch
 
 if TYPE_CHECKING:  # tables and saving are imported where they are used, so that the window opens without them
     from engine.tables import Table, TableSource
+    from engine.tables.options import Precedent
 
 # What a file can leave open: the fields of ReadOptions.
 _READING = {
@@ -106,6 +107,8 @@ def document_from(options: argparse.Namespace) -> Document:
         raise InputError("Give a FILE or --dataset, not both.")
     if options.file and is_lesson_file(options.file):
         raise InputError(f"{options.file} is a lesson. Open it in the window, or run lessons --check on it.")
+    if options.file and is_model_file(options.file):
+        raise InputError(f"{options.file} is a saved model. Apply it to a table with predict.")
     if options.file and is_experiment_file(options.file):
         document = _saved_document(options)
     else:
@@ -134,13 +137,15 @@ def changes_experiment(options: argparse.Namespace) -> bool:
     return any(getattr(options, name) is not None for name in (*SETTINGS, *_FOR_TABLES))
 
 
-def read_file(path: str, options: argparse.Namespace, sheet: str | None = None) -> "Table":
+def read_file(
+    path: str, options: argparse.Namespace, sheet: str | None = None, precedent: "Precedent | None" = None
+) -> "Table":
     from engine.tables import ReadOptions, read_table
 
     name, answers = Path(path).name, ReadOptions(**{key: getattr(options, key) for key in _READING})
     try:
         with progress_bar(f"Reading {name}") as report:
-            return read_table(path, sheet, report, answers)
+            return read_table(path, sheet, report, answers, precedent)
     except InputError as error:
         if path != options.file and name not in str(error):  # or the first file would get the blame
             error.args = (f"{name}: {error}",)

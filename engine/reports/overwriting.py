@@ -1,7 +1,7 @@
 """Keeping an output from taking the place of an input."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +10,10 @@ from engine.data.editing import unedited
 from engine.experiment import Experiment
 
 if TYPE_CHECKING:
+    from engine.predicting.final_model import FinalModel
     from engine.tables import Table
 
-_PICTURES = (".png", ".svg", ".pdf", ".gif")
+_NO_TABLES = (".png", ".svg", ".pdf", ".gif", ".elmodel")
 _FIRST_COLUMNS = (b"row", b"members")  # of the predictions and curves that are written here
 
 
@@ -27,11 +28,24 @@ def refuse_overwriting(
         if os.path.exists(path) and output.samefile(path):  # noqa: PTH110 (never raises)
             raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")
     for table, target in tables.items():
-        if table.origin is None and _may_hold(output.resolve(), table, target):
-            raise InputError(
-                f"{output} may be the table that this experiment was made from, so it was not overwritten. "
-                "Choose another name."
-            )
+        if table.origin is None:
+            _refuse_if_holding(output, "experiment", table.name, table.names, target)
+
+
+def refuse_overwriting_data_of(output: Path, model: "FinalModel", *inputs: str | Path) -> None:
+    """The same, for a saved model and the table that it was fitted on."""
+    refuse_overwriting(output, (), *inputs)
+    if os.path.isfile(output):  # noqa: PTH113 (never raises)
+        schema = model.schema
+        _refuse_if_holding(output, "model", model.data, [*schema.feature_names, schema.target], schema.target)
+
+
+def _refuse_if_holding(output: Path, made: str, name: str, columns: Sequence[str], target: str) -> None:
+    if _may_hold(output.resolve(), name, columns, target):
+        raise InputError(
+            f"{output} may be the table that this {made} was made from, so it was not overwritten. "
+            "Choose another name."
+        )
 
 
 def _tables(experiments: Iterable[Experiment]) -> Iterator[tuple["Table", str]]:
@@ -43,13 +57,13 @@ def _tables(experiments: Iterable[Experiment]) -> Iterator[tuple["Table", str]]:
             yield from ((table, source.target) for table in (source.table, source.validation) if table)
 
 
-def _may_hold(path: Path, table: "Table", target: str) -> bool:
-    """An experiment file keeps no path, and the table may have moved, so it is known by its name and columns."""
+def _may_hold(path: Path, name: str, columns: Sequence[str], target: str) -> bool:
+    """A saved file keeps no path, and the table may have moved, so it is known by its name and columns."""
     from engine.tables.options import AmbiguityError  # slow to import
     from engine.tables.reading import read_table, sheet_names
 
-    has_its_name = table.name.casefold().startswith(path.name.casefold())  # a sheet's name may follow
-    if path.suffix.lower() in _PICTURES:
+    has_its_name = name.casefold().startswith(path.name.casefold())  # a sheet's name may follow
+    if path.suffix.lower() in _NO_TABLES:
         return has_its_name
     try:
         if sheet_names(path):
@@ -63,4 +77,4 @@ def _may_hold(path: Path, table: "Table", target: str) -> bool:
         return True
     except (InputError, OSError):
         return has_its_name
-    return has_its_name or 2 * sum(found.find(name) is not None for name in table.names) > len(table.names)
+    return has_its_name or 2 * sum(found.find(column) is not None for column in columns) > len(columns)

@@ -14,7 +14,7 @@ from engine.common.errors import InputError
 from engine.common.version import __version__
 from engine.display.options import TAB
 from engine.lessons import is_lesson_file
-from engine.saving.document import Document, is_experiment_file
+from engine.saving.document import Document, is_experiment_file, is_model_file
 from gui.app.about import application_icon
 from gui.app.memory import manage_memory
 from gui.app.window import MainWindow
@@ -55,7 +55,7 @@ def run_window(document: Document, file: Path | None = None, is_modified: bool =
     else:
         window.opener.announce()
     window.unsaved.start_keeping()
-    if file and is_lesson_file(file):
+    if file and (is_lesson_file(file) or is_model_file(file)):
         window.opener.open_path(file)
     window.notices.bring_back("compiling")  # it explains the empty plots, so the other news can wait
 

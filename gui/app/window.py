@@ -13,6 +13,7 @@ from gui.app.about import show_about
 from gui.app.refresher import Refresher
 from gui.export.exporter import Exporter
 from gui.files.documents import Documents
+from gui.files.models import ModelFiles
 from gui.files.note import Note
 from gui.files.opener import Opener
 from gui.files.predictions import PredictionSaver
@@ -43,11 +44,12 @@ class MainWindow(QMainWindow):
         lessons = self.lesson_runner = LessonRunner(session, lab)
         talk = self.talk = Talk(session)
         documents = self.documents = Documents(session, lessons, talk)
-        self.opener = Opener(self, session, documents, lessons, menus)
+        self.prediction_saver = PredictionSaver(self, session, lab, menus)
+        self.model_files = ModelFiles(self, session, lab, menus)
+        self.opener = Opener(self, session, documents, lessons, self.model_files, menus)
         self.unsaved = UnsavedWork(session, documents, menus)
         self.saver = Saver(self, session, documents, talk, menus)
         self._quit_guard = QuitGuard(self, documents, self.saver)
-        self.prediction_saver = PredictionSaver(self, session, lab, menus)
         self._add_standard_entries(menus, session)
         self.tuner = Tuner(session, lab)
         menus.add("change", "Tune all", self.tuner.start, "Ctrl+T")

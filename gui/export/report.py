@@ -1,4 +1,4 @@
-"""The evidence on one A4 page: the question, the verdict, the ranking and the plots."""
+"""The evidence on one A4 page: what it comes to, the question, the verdict, the ranking and the plots."""
 
 import math
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from engine.display.options import FOCUS, HIDE_TRUTH, HIDE_VALIDATION
 from engine.evidence.choosing.board import Board, BoardRow, compare_with_pins, weigh
 from engine.evidence.judging.wording import distance
 from engine.lab import Lab
+from engine.reports.advice import advice
 from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
 from gui.export.offscreen_tab import off_screen, session_of
@@ -41,6 +42,7 @@ class _Findings:
     comparison: Comparison
     scene: MapScene
     maps: dict[str, Floats]
+    advice: list[str]
 
 
 def report(snapshot: Snapshot, lab: Lab) -> Steps:
@@ -65,7 +67,8 @@ def _gather(lab: Lab, snapshot: Snapshot, features: tuple[str, ...]) -> Iterator
     assert isinstance(board, Board)
     scene = scene_of(comparison.split, features)
     maps = {key: prediction_map(result.shown, scene.grid) for key, result in comparison.models.items()}
-    yield _Findings(board, comparison, scene, maps)
+    sentences = yield from advice(lab, board)
+    yield _Findings(board, comparison, scene, maps, sentences)
 
 
 def _fit(page: QWidget) -> None:
@@ -94,6 +97,8 @@ def _page(findings: _Findings, session: Session) -> QWidget:
     layout = column(
         _text("EVIDENCE REPORT", "tiny", look.muted, bold=True),
         _text(source.title, "figure", bold=True),
+        _shaded(_text("In short", "title", bold=True), _text(" ".join(findings.advice), "body")),
+        _heading("The data"),
         _facts(board),
         _heading("Verdict"),
         _finding(verdict.headline, verdict.summary, " ".join(verdict.notes)),
@@ -111,12 +116,14 @@ def _page(findings: _Findings, session: Session) -> QWidget:
     return page
 
 
-def _finding(headline: str, summary: str, notes: str) -> QWidget:
-    look = theme.current()
-    parts = [_text(headline, "title", bold=True), _text(summary, "body")]
-    parts += [_text(notes, colour=look.muted)] if notes else []
+def _finding(headline: str, summary: str, notes: str) -> QLayout:
+    parts = [_text(headline, "body", bold=True), _text(summary)]
+    return column(*parts, *([_text(notes, colour=theme.current().muted)] if notes else []), spacing=2)
+
+
+def _shaded(*parts: QWidget) -> QWidget:
     box = holding(column(*parts, spacing=4, margin=12))
-    paint_background(box, look.shade)
+    paint_background(box, theme.current().shade)
     return box
 
 

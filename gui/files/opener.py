@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.data.source import Sampling, Split
 from engine.display.options import DATA_PAGE, TAB
 from engine.lessons import LECTURERS_LESSONS, LESSON_SUFFIX, is_lesson_file
-from engine.saving.document import SUFFIX, Document, is_experiment_file
+from engine.saving.document import MODEL_SUFFIX, SUFFIX, Document, is_experiment_file, is_model_file
 from gui.files.documents import Documents
-from gui.files.table_reader import TableReader, TableRequest
+from gui.files.models import ModelFiles
+from gui.files.table_reader import TABLES, TableReader, TableRequest, ask_for_table
 from gui.state import LessonRunner, Progress, Session, editor_of, recent, table_source
 from gui.widgets import Menus, literal
 
@@ -22,22 +23,21 @@ if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson
     from engine.tables import Table, TableSource
 
-_TABLES = "*.csv *.tsv *.tab *.arff *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
-
-
-def ask_for_table(parent: QWidget, title: str, kinds: str = f"Tables ({_TABLES})") -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(recent.last_folder()), f"{kinds};;All files (*)")
-    return Path(name) if name else None
-
 
 class Opener(TableReader):
     """Nothing changes until a table has been read and split, so a failure keeps the open experiment."""
 
     def __init__(
-        self, parent: QWidget, session: Session, documents: Documents, lessons: LessonRunner, menus: Menus
+        self,
+        parent: QWidget,
+        session: Session,
+        documents: Documents,
+        lessons: LessonRunner,
+        models: ModelFiles,
+        menus: Menus,
     ) -> None:
         super().__init__("opening", session)
-        self._parent, self._documents, self._lessons = parent, documents, lessons
+        self._parent, self._documents, self._lessons, self._models = parent, documents, lessons, models
         menus.add("open", "New experiment", documents.start_afresh, QKeySequence.StandardKey.New)
         menus.add("open", "Open…", self.choose_file, QKeySequence.StandardKey.Open)
         menus.add("change", "Paste table", self.paste, QKeySequence.StandardKey.Paste)
@@ -49,18 +49,22 @@ class Opener(TableReader):
         session.requests.read_again.connect(self.read_again)
 
     def choose_file(self) -> None:
-        kinds = f"Tables, experiments and lessons ({_TABLES} *{SUFFIX} *{LESSON_SUFFIX})"
+        kinds = (
+            f"Tables, experiments, models and lessons ({TABLES} *{SUFFIX} *{MODEL_SUFFIX} *{LESSON_SUFFIX})"
+        )
         if path := ask_for_table(self._parent, "Open", kinds):
             self.open_path(path)
 
-    def open_path(self, path: Path) -> None:
+    def open_path(self, path: Path, is_dropped: bool = False) -> None:
         """The one entry for a file of any kind."""
         text = f"Opening {path.name}…"
         if is_experiment_file(path):
             self.start(text, partial(_read_document, path), partial(self._documents.show, path))
         elif is_lesson_file(path):
             self.start(text, partial(_read_lesson, path), partial(self._begin_lesson, path))
-        else:
+        elif is_model_file(path):
+            self._models.open(path)
+        elif not (is_dropped and self._models.takes(path)):
             self.read(self._request(path))
 
     def open_text(self, text: str) -> None:
@@ -72,7 +76,7 @@ class Opener(TableReader):
     def open_dropped(self, data: QMimeData | None) -> None:
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
         if len(files) == 1:
-            self.open_path(Path(files[0]))
+            self.open_path(Path(files[0]), is_dropped=True)
         elif files:
             self._session.problem.emit(f"These are {len(files):,} files. Open one at a time.")
         elif data and len((text := data.text()).strip().splitlines()) > 1:

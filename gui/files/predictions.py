@@ -1,24 +1,24 @@
-"""Saving what the models predict, as they stand at the timeline's position."""
+"""Saving what the models predict: for the validation rows as they were judged, and for new rows from a refit."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from engine.common.files import check_writable
 from engine.common.wording import counted
-from engine.comparison import Comparison, compare
+from engine.comparison import compare
+from engine.evidence.choosing.board import Board, weigh
 from engine.lab import Lab
 from engine.reports.overwriting import refuse_overwriting
-from engine.reports.predictions import new_predictions
 from engine.reports.summary import validation_predictions
-from gui.files.opener import ask_for_table
-from gui.files.table_reader import TableReader, TableRequest
+from gui.files.table_reader import TableReader, TableRequest, ask_for_table
 from gui.state import Progress, Session, Snapshot, recent
 from gui.widgets import Menus
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # tables, and all that needs them, would slow every launch
+    from engine.reports.predictions import Saved
     from engine.tables import Table
 
 
@@ -32,60 +32,71 @@ class PredictionSaver(TableReader):
         session.requests.predict_new_file.connect(self.choose_for_new_file)
 
     def choose_for_validation(self) -> None:
-        if output := self._ask_where(recent.last_folder() / "validation predictions.csv"):
-            self.save(output)
+        if output := _ask_where(self._parent, recent.last_folder() / "validation predictions.csv"):
+            session = self._session
+            work = partial(_save_validation, self._lab, session.snapshot(), session.chosen_position, output)
+            self.start(f"Saving {output.name}…", work, partial(self._notices.say, self._topic))
 
     def choose_for_new_file(self) -> None:
-        path = ask_for_table(self._parent, "Open a table to predict")
-        if path and (output := self._ask_where(path.with_name(f"{path.stem} predictions.csv"))):
-            self.save(output, path)
+        from engine.predicting.refitting import precedent_for
 
-    def save(self, output: Path, new_file: Path | None = None) -> None:
-        """The predictions for the rows of `new_file`, or else for the validation rows."""
-        session = self._session
-        work = partial(_save, self._lab, session.snapshot(), session.chosen_position, output, new_file)
-        confirm = partial(self._notices.say, self._topic)
-        if new_file:
-            self.read_companion(TableRequest(new_file, work, confirm, "Predicting"))
-        else:
-            self.start(f"Saving {output.name}…", partial(work, None), confirm)
+        session, path = self._session, ask_for_table(self._parent, "Open a table to predict")
+        if path and (output := ask_where_to_predict(self._parent, path)):
+            work = partial(_save_new, self._lab, session.snapshot(), session.chosen_position, output, path)
+            precedent = precedent_for(session.experiment.source)
+            self.read(TableRequest(path, work, self._confirm, "Predicting", precedent=precedent))
 
-    def _ask_where(self, offered: Path) -> Path | None:
-        name, _ = QFileDialog.getSaveFileName(self._parent, "Save predictions", str(offered), "CSV (*.csv)")
-        return Path(name) if name else None
+    def _confirm(self, saved: "Saved") -> None:
+        if saved.opening:
+            self._session.set_ledger(self._session.ledger.with_look(saved.opening))
+        self._notices.say(self._topic, saved.in_full)
 
 
-def _save(
-    lab: Lab,
-    snapshot: Snapshot,
-    position: int,
-    output: Path,
-    new_file: Path | None,
-    table: "Table | None",
-    progress: Progress,
-) -> str:
-    from engine.tables.matching import check_features, differences
+def ask_where_to_predict(parent: QWidget, new_file: Path) -> Path | None:
+    return _ask_where(parent, new_file.with_name(f"{new_file.stem} predictions.csv"))
+
+
+def board_at(lab: Lab, snapshot: Snapshot, position: int, progress: Progress) -> Board:
+    """The live models and the pins, ranked. The window has usually fitted them already."""
+    for step in weigh(lab, snapshot.experiment, snapshot.ledger, position):  # noqa: B007 (the last is the board)
+        progress(0)
+    assert isinstance(step, Board)
+    return step
+
+
+def _ask_where(parent: QWidget, offered: Path) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, "Save predictions", str(offered), "CSV (*.csv)")
+    return Path(name) if name else None
+
+
+def _save_validation(lab: Lab, snapshot: Snapshot, position: int, output: Path, progress: Progress) -> str:
     from engine.tables.writing import write_csv
 
-    experiment = snapshot.experiment
-    refuse_overwriting(output, snapshot.experiments, snapshot.file, new_file)
-    if table is None:
-        lab.split(experiment).require_validation()
-    else:
-        check_features(table, lab.split(experiment).schema)
-    for comparison in compare(lab, experiment, position):
+    refuse_overwriting(output, snapshot.experiments, snapshot.file)
+    lab.split(snapshot.experiment).require_validation()
+    for comparison in compare(lab, snapshot.experiment, position):
         progress(comparison.progress)
-    columns = (
-        validation_predictions(comparison) if table is None else new_predictions(comparison, table, progress)
-    )
-    write_csv(output, columns, progress)
-    notes = () if table is None else (*table.notes, *differences(table, comparison.split.train))
-    return " ".join([_confirmation(comparison, columns, output), *notes])
-
-
-def _confirmation(comparison: Comparison, columns: Mapping[str, Sequence[Any]], output: Path) -> str:
-    rows, classes = len(columns["row"]), comparison.split.schema.class_names
+    write_csv(output, validation_predictions(comparison), progress)
+    rows, classes = len(comparison.split.validation), comparison.split.schema.class_names
     what = f"the probability of {classes[1]}" if len(classes) == 2 else "predictions"
     is_early = any(result.is_unfinished for result in comparison.models.values())
     when = f", from the models as they stand at round {comparison.position:,}" * is_early
     return f"Saved {what} for {counted(rows, 'row')} in {output.name}{when}."
+
+
+def _save_new(
+    lab: Lab,
+    snapshot: Snapshot,
+    position: int,
+    output: Path,
+    new_file: Path,
+    table: "Table",
+    progress: Progress,
+) -> "Saved":
+    from engine.reports.predictions import save_refitted_predictions
+    from engine.tables.matching import check_features
+
+    refuse_overwriting(output, snapshot.experiments, snapshot.file, new_file)
+    check_writable(output)
+    check_features(table, lab.split(snapshot.experiment).schema)
+    return save_refitted_predictions(board_at(lab, snapshot, position, progress), table, output, progress)

@@ -7,11 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtWidgets import QFileDialog, QWidget
+
 from engine.common.errors import InputError
-from gui.state import Actions, Progress, Task, table_source
+from gui.state import Actions, Progress, Task, recent, table_source
 
 if TYPE_CHECKING:
     from engine.tables import Table
+    from engine.tables.options import Precedent
+
+TABLES = "*.csv *.tsv *.tab *.arff *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
+
+
+def ask_for_table(parent: QWidget, title: str, kinds: str = f"Tables ({TABLES})") -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(recent.last_folder()), f"{kinds};;All files (*)")
+    return Path(name) if name else None
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,7 @@ class TableRequest:
     verb: str = "Opening"
     sheet: str | None = None
     answers: Mapping[str, Any] = field(default_factory=dict)  # fields of ReadOptions
+    precedent: "Precedent | None" = None
 
     @property
     def name(self) -> str:
@@ -69,7 +80,9 @@ def _read(request: TableRequest, sheets: list[str], progress: Progress) -> Any:
     if isinstance(request.content, str):
         return request.use(parse_table(request.content, request.name, progress, options), progress)
     try:
-        return request.use(read_table(request.content, request.sheet, progress, options), progress)
+        return request.use(
+            read_table(request.content, request.sheet, progress, options, request.precedent), progress
+        )
     except InputError:
         with suppress(InputError):
             sheets += sheet_names(request.content)

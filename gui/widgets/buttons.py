@@ -47,6 +47,10 @@ class MenuButton(Button):
         super().__init__(text, self._open, tip, small=small)
         self.setText(f"{literal(text)}…")
         self.choices = QMenu(self)
+        self.offer(actions)
+
+    def offer(self, actions: Mapping[str, Action]) -> None:
+        self.choices.clear()
         for name, action in actions.items():
             self.choices.addAction(literal(name)).triggered.connect(lambda _=False, action=action: action())
 

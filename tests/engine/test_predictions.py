@@ -33,10 +33,10 @@ def predict(houses, new, output):
 
 
 def test_a_new_file_is_matched_by_name(houses, tmp_path):
-    assert main(["compare", str(houses), *QUICK, "--predictions", str(tmp_path / "validation.csv")]) == 0
+    assert predict(houses, houses, tmp_path / "plain.csv") == 0
     cases = rows_of(houses)
     expected = [
-        own for own in rows_of(tmp_path / "validation.csv") if cases[int(own["row"]) - 1]["town"] != "east"
+        own for own in rows_of(tmp_path / "plain.csv") if cases[int(own["row"]) - 1]["town"] != "east"
     ]
     chosen = [cases[int(own["row"]) - 1] for own in expected]
     lines = [f"{own['town'].upper()};x;{own['size'].replace('.', ',')};=A{own['id']}" for own in chosen]

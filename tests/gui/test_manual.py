@@ -38,7 +38,7 @@ def readers_folder(tmp_path, monkeypatch, protected_application):
         for at in range(300)
     )
     table = "\n".join(["date,shop,area,price", *rows])
-    for name in ("houses.csv", "sales.csv"):
+    for name in ("houses.csv", "sales.csv", "next-month.csv"):
         Path(name).write_text(table)
     for name in ("class.elab", "week3.elab"):
         document = Document(Experiment(named_source("penguins" if "3" in name else "moons")))

@@ -20,6 +20,7 @@ from gui.widgets import (
     Button,
     Label,
     Line,
+    MenuButton,
     column,
     holding,
     leave_out,
@@ -48,7 +49,13 @@ class CandidatesPage(EvidencePage):
         tip = "Keep the live models as they stand on the timeline."
         pin = Button("Pin all", session.pin, tip, primary=True)
         self.headline = Line("", "title", bold=True)  # it stands for the verdict where that is left out
-        self.tools.setLayout(row((self.headline, 1000), None, self._undo, self._clear, pin, spacing=4))
+        self.save = MenuButton(
+            "Save model", {}, "Refit one candidate on every labelled row, and keep it in a file."
+        )
+        self.save.setHidden(theme.current().is_brief)
+        self.tools.setLayout(
+            row((self.headline, 1000), None, self._undo, self._clear, self.save, pin, spacing=4)
+        )
         self.curves = LineChart("The candidates' validation curves")
         side = holding(column((self.verdict, 1), (self.seal, 1)))
         lower = row((card_of("Validation curves", self.curves), 11), (side, 9))
@@ -69,6 +76,8 @@ class CandidatesPage(EvidencePage):
         self.table.show_board(result)
         self._show_curves(result)
         self.seal.show_board(result)
+        save, entries = self.session.requests.save_model.emit, (ranked.entry for ranked in result.rows)
+        self.save.offer({entry.title: partial(save, entry.key, entry.label) for entry in entries})
         self._share_height(len(result.rows) + len(result.apart))
         self.verdict.title.setText(verdict.headline)
         self.headline.setText(verdict.headline)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 import engine.tables
 from engine.common.errors import InputError
+from engine.data.dataset import Dataset
 from engine.data.drawing import Drawing
 from engine.display import options
 from engine.experiment import Experiment
@@ -103,7 +104,7 @@ def test_doubts_are_settled_one_after_another(user, tmp_path):
 def test_cancel_stops_the_reading(user, shop, monkeypatch):
     stopped = threading.Event()
 
-    def endless(path, sheet, progress, options):
+    def endless(path, sheet, progress, options, precedent):
         try:
             while not stopped.wait(0.005):
                 progress(0.4)
@@ -164,11 +165,13 @@ def test_saved_predictions_are_those_at_the_timeline(opened, shop, dialogs, tmp_
         [*csv.DictReader((tmp_path / name).read_text().splitlines())]
         for name in ("validation.csv", "all.csv")
     )
+    split = comparison.split
+    labelled = Dataset.joined(Dataset.joined(split.train, split.validation), split.test)
+    labelled = labelled.take(labelled.row_numbers.argsort())
     for key, result in comparison.models.items():
         assert [float(own[key]) for own in held] == pytest.approx(result.predictions[0])
-        assert [float(everyone[int(own["row"]) - 1][key]) for own in held] == pytest.approx(
-            result.predictions[0]
-        )
+        refitted = result.fit.model.with_count(4).fit(labelled).predictions(labelled.columns)[0]
+        assert [float(row[key]) for row in everyone[:99]] == pytest.approx(refitted)
 
 
 def test_predictions_never_overwrite_the_table(opened, shop, dialogs):

@@ -1,0 +1,46 @@
+import numpy as np
+
+from engine import Experiment, Lab, TableSource, finished_board
+from engine.evidence.refitting.studies import returned
+from engine.metrics import METRICS
+from engine.reports.advice import advice
+from engine.tables import parse_table
+from tests.engine.predicting.examples import experiment_on, houses
+
+
+def advice_on(experiment, position=None):
+    board = finished_board(experiment, position=position, lab=(lab := Lab()))
+    return board, " ".join(returned(advice(lab, board)))
+
+
+def test_it_names_the_choice_its_typical_error_and_its_drivers():
+    board, text = advice_on(experiment_on(parse_table(houses(1005)), "price", iterations=150))
+    leader = board.rows[0].entry
+    typical = np.median(np.abs(leader.predictions[0] - board.split.validation.outcome))
+    assert f"is {leader.label} with" in text
+    assert "too large to be put down to chance" in text
+    assert f"prediction of price is off by {METRICS['mae'].show(typical)}," in text
+    assert "depend most on area, then on town" in text
+    assert "agent" not in text
+
+
+def test_two_classes_are_counted_at_the_threshold_of_the_costs():
+    board, text = advice_on(experiment_on(parse_table(houses(1000)), "sold", iterations=40, miss_cost=4))
+    called, is_yes = board.rows[0].entry.predictions[0] >= 0.2, board.split.validation.outcome == 1
+    assert f"finds {called[is_yes].mean():.0%} of the “yes” cases" in text
+    assert f"it is right {is_yes[called].mean():.0%} of the time" in text
+
+
+def test_noise_is_not_sold_as_a_finding():
+    cells = np.random.default_rng(0).normal(size=(400, 4))
+    table = parse_table("a,b,c,y\n" + "\n".join(",".join(map(str, row)) for row in cells))
+    _, text = advice_on(Experiment(TableSource.guess(table), iterations=20, forest_size=20))
+    assert "could be chance" in text
+    assert "does not clearly beat giving every case the same answer" in text
+    assert "depend most" not in text
+
+
+def test_it_warns_of_models_that_the_timeline_cuts_short():
+    _, text = advice_on(experiment_on(parse_table(houses()), "price"), position=2)
+    assert "halted at round 2" in text
+    assert "too large to be put down to chance" not in text
