@@ -27,6 +27,7 @@ _LINKS: dict[Combination, int] = {
     "odds": link.ODDS,
     "mean": link.AVERAGE,
     "share": link.SHARE,
+    "median": link.MEDIAN,
 }
 _LARGEST, _MOST_WEIGHT = 1e100, 2**24  # so that no sum overflows
 _MOST_MEMBERS, _MOST_NODES, _MOST_DENSE_OUTPUTS = 10_000, 2**31 - 1, 8
@@ -138,7 +139,7 @@ def pack_trees(members: Members, count: int) -> TreesRecord:
         bool(members.link.is_mirrored),
         members.start.tolist(),
         members.trees_per_member,
-        members.record("alpha", 0, count) if combination == "median" else np.empty(0),
+        np.maximum(members.record("alpha", 0, count), 0) if combination == "median" else np.empty(0),
         **{name: np.concatenate([part[name] for part in parts]) for name in parts[0]},
     )
 
