@@ -31,7 +31,7 @@ class SlideTitle(QWidget):
         for button, name in buttons.items():
             button.setAccessibleName(name)
         self.setLayout(
-            row((self.title, 1), self.count, *buttons, margin=(theme.current().pixels(10), 0, 0, 0))
+            row(self.count, (self.title, 1), *buttons, margin=(theme.current().pixels(10), 0, 0, 0))
         )
         if self._is_presenting:
             leave.hide()
