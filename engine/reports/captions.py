@@ -1,6 +1,6 @@
 """An experiment in words, so that a figure can be understood, and made again, away from the window."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from engine.common.wording import counted
 from engine.data.source import Split
@@ -39,10 +39,12 @@ def caption(
     split: Split,
     position: int | None = None,
     endings: Mapping[str, Ending] | None = None,
+    keys: Sequence[str] = (),
 ) -> str:
     """The data, then each model as it stands at a place on the timeline, or at its ending if that comes first."""
     models = []
-    for key, model in experiment.models.items():
+    for key in keys or experiment.models:
+        model = experiment.models[key]
         ending = endings[key] if endings else Ending(model)
         count = ending.round if position is None else min(position, ending.round)
         size = f"{count:,} of " * (count < model.member_count) + counted(

@@ -15,7 +15,8 @@ from engine.cli import options as flags
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
 from engine.data.source import NeedsPoints
-from engine.display.options import END, OPTIONS, SCORECARD, TAB, TREE_LINKS, TREE_STEP
+from engine.display.options import END, ENLARGED, FOCUS, OPTIONS, SCORECARD, TAB, TREE_LINKS, TREE_STEP
+from engine.ensembles import MODELS
 from engine.evidence.refitting.studies import returned
 from engine.evidence.scorecards.sheets import PRESETS
 from engine.experiment import Experiment
@@ -36,6 +37,8 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, metavar="OUT", help=kinds)
     add("--view", choices=TAB.labels, help="the tab; the Evidence tab's PDF is a one-page report")
     add("--plot", default="", metavar="NAME", help="one plot of the tab; a wrong name lists them")
+    alone = "give this model the Compare tab; twice sets two side by side"
+    add("--focus", choices=MODELS, type=_model_key, action="append", default=[], metavar="MODEL", help=alone)
     add(
         "--round",
         type=int,
@@ -62,7 +65,13 @@ def export(options: argparse.Namespace) -> None:
     path = Path(options.output)
     _check_flags(options, check_suffix(path))
     lab = Lab()
-    request = ExportRequest(_snapshot(options, lab), options.plot, options.size, tuple(dict(options.option)))
+    snapshot, typed = (
+        _snapshot(options, lab),
+        tuple(name for name, _ in options.option if name != ENLARGED.name),
+    )
+    request = ExportRequest(
+        snapshot, options.plot or ENLARGED.value_in(snapshot.options), options.size, typed
+    )
     request = replace(request, rounds=options.rounds, pace=options.pace, all_slides=options.slides)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     previous = qInstallMessageHandler(lambda *_: None)  # that platform complains of having no windows
@@ -91,7 +100,12 @@ def _check_flags(options: argparse.Namespace, suffix: str) -> None:
 
 def _snapshot(options: argparse.Namespace, lab: Lab) -> Snapshot:
     document = flags.document_from(options)
-    shown = {**document.options, **dict(options.option)} | ({"tab": options.view} if options.view else {})
+    shown = dict(document.options)
+    if options.view or options.focus or options.option:  # the file's enlarged plot may not be in that view
+        shown.pop(ENLARGED.name, None)
+    shown |= dict(options.option) | ({"tab": options.view} if options.view else {})
+    if options.focus:
+        shown |= _focus(options.focus, options.view, document.experiment)
     position = document.position
     if TAB.value_in(shown) == "tree":
         shown |= _tree_step(document.experiment, shown, options.round, lab)
@@ -99,6 +113,23 @@ def _snapshot(options: argparse.Namespace, lab: Lab) -> Snapshot:
         position = _checked_round(options.round, document.experiment.longest)
     state = SaveState(file=Path(options.file) if options.file else None)
     return replace(Snapshot.of(document, state), position=position, options=shown)
+
+
+def _focus(keys: list[str], view: str | None, experiment: Experiment) -> dict[str, Any]:
+    if view not in (None, "compare"):
+        raise InputError(f"--focus is for the Compare tab, and not for --view {view}.")
+    if len(keys) > 2:
+        raise InputError("At most two models can be set side by side, so give --focus once or twice.")
+    for key in keys:
+        if reason := MODELS[key].why_unsuitable(experiment.source.task):
+            raise InputError(reason)
+    return {TAB.name: "compare", FOCUS.name: keys}
+
+
+def _model_key(text: str) -> str:
+    """A model's key, however it is spaced, or the short name that lessons use."""
+    name = re.sub(r"[ -]", "_", text.lower())
+    return next((key for key, kind in MODELS.items() if name and name == kind.short_name), name)
 
 
 def _checked_round(position: int, last: int) -> int:

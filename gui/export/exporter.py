@@ -17,6 +17,7 @@ from engine.lab import Lab
 from engine.reports.scikit_learn import constructor_calls
 from gui.export.request import ExportRequest
 from gui.state import Steps, Task, in_background
+from gui.state.hiding import SECRETS
 from gui.state.recent import last_folder
 from gui.views.frame import WorkspaceFrame
 from gui.widgets import Figure, Menus, figures_in
@@ -103,6 +104,7 @@ class Exporter(Task):
     def _choose_for_report(self) -> None:
         snapshot = replace(self._session.snapshot(), position=self._session.chosen_position)
         options = snapshot.options | {TAB.name: "evidence", EVIDENCE_PAGE.name: "candidates"}
+        options |= {secret.option.name: False for secret in SECRETS}  # whoever asks for it wants the answer
         self._ask_and_save(ExportRequest(replace(snapshot, options=options)), ".pdf", "report")
 
     def _ask_and_save(self, request: ExportRequest, suffix: str, what: str = "") -> None:

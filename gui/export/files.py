@@ -109,7 +109,7 @@ def _gif(request: ExportRequest, lab: Lab, size: QSize) -> Steps:
 
 
 def _curves(request: ExportRequest, lab: Lab) -> Steps:
-    if not request.plot and request.tab not in _TABS_WITH_OWN_CURVES:
+    if request.shows_every_curve and not request.plot and request.tab not in _TABS_WITH_OWN_CURVES:
         return curve_columns((yield None, partial(compare, lab, request.snapshot.experiment)))
     with off_screen(tab := OffscreenTab(request, lab, _size_of(request, ".csv"))):
         yield from tab.compute()

@@ -22,6 +22,7 @@ from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, pause, settle_layouts
 from gui.export.request import ExportRequest
 from gui.state import Job, Session, Snapshot, Steps, in_background, track_of
+from gui.state.focus import focused_models
 from gui.views import make_view
 from gui.views.canvas_overlay import CanvasOverlay
 from gui.widgets import Figure, FigureCard, Label, Line, figures_in, theme
@@ -138,7 +139,7 @@ class OffscreenTab(QWidget):
         if self._request.slide:  # its type is large, so it has one line
             text, metric = "  ·  ".join([*self.view.page_titles, data_text(experiment, split)]), ""
         elif self.view.shows_ensembles:
-            text = caption(experiment, split, position, endings)
+            text = caption(experiment, split, position, endings, focused_models(self.session))
         else:
             text = f"{data_text(experiment, split)} {self.view.subject}"
         self.caption.setText(text + metric * (self._request.tab == "compare"))

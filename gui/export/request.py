@@ -4,6 +4,7 @@ from typing import Self
 from engine.display.options import (
     ENLARGED,
     EVIDENCE_PAGE,
+    FOCUS,
     PRESENT_DETAILS,
     TAB,
     TREE_LINKS,
@@ -12,6 +13,7 @@ from engine.display.options import (
 )
 from engine.saving.document import Slide
 from gui.state import Snapshot
+from gui.state.hiding import VALIDATION, VERDICT
 from gui.widgets import Theme, theme
 
 THEMES = {"light": theme.LIGHT, "dark": theme.DARK}
@@ -49,7 +51,16 @@ class ExportRequest:
         return look.presenting(1, is_brief) if self.slide else look
 
     @property
+    def shows_every_curve(self) -> bool:
+        """Whether nothing is hidden, and no model has the focus."""
+        options = self.snapshot.options
+        is_focused = self.tab == "compare" and FOCUS.value_in(options)
+        return not (is_focused or VALIDATION.option.value_in(options))
+
+    @property
     def is_ranking(self) -> bool:
+        if any(secret.option.value_in(self.snapshot.options) for secret in (VALIDATION, VERDICT)):
+            return False
         page = EVIDENCE_PAGE.value_in(self.snapshot.options)
         return (self.tab, page, self.plot, self.all_slides) == ("evidence", "candidates", "", False)
 

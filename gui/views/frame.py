@@ -54,7 +54,7 @@ class WorkspaceFrame(QObject):
             self.window.devicePixelRatioF(),
         )
         is_brief = not self.session.option(PRESENT_DETAILS)
-        apply_theme(look.presenting(self.type_scale, is_brief) if self.type_scale else look)
+        apply_theme(look.presenting(self.type_scale, is_brief) if self.type_scale else look.scaled(1))
         self.workspace = Workspace(self.session, self._menu_bar)
         self.window.setCentralWidget(self.workspace)
         self.window.setFocus()

@@ -36,7 +36,7 @@ from engine.common.errors import InputError
 from engine.comparison import compare
 from engine.data.source import NeedsPoints
 from engine.display.maps import grid_of, prediction_map
-from engine.display.options import TAB
+from engine.display.options import CROSS_VALIDATION_CURVE, FOCUS, FOREST_RACE, HIDE_VALIDATION, TAB
 from engine.lab import Lab
 from gui.app.application import start_application
 from gui.app.window import MainWindow
@@ -168,6 +168,9 @@ class Monkey:
         session = self.window.session
         self.window.workspace.timeline.go_to(session.position)
         session.set_option(TAB, "compare")
+        # These put other curves, or none, on a model's card.
+        others = FOCUS, HIDE_VALIDATION, FOREST_RACE, CROSS_VALIDATION_CURVE
+        session.set_options({option: option.default for option in others})
         for _ in range(3):
             self.pump(0.05)
             while self.window.property("busy"):

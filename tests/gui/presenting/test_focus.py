@@ -1,16 +1,12 @@
 """Focus, hiding and revealing, ghosts, and the enlarged plot as part of the view."""
 
-import os
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QSlider
+from PySide6.QtWidgets import QApplication, QLabel, QSlider, QWidget
 
 from engine.data.previews import named_source
 from engine.display import options
@@ -242,38 +238,16 @@ def test_a_lesson_brings_back_what_presenting_left_out(user):
     assert ALPHA not in plots(user)
 
 
-UNPAINTED_PIXELS = """
-import numpy as np
-from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
-from engine.experiment import Experiment
-from gui.app.window import MainWindow
-
-def painted_over(colour):
-    image = QImage(window.size() * 1.25, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(1.25)
-    image.fill(colour)
-    window.render(image)
-    return np.array(image.constBits()).reshape(image.height(), -1, 4)[:-1, :-1]
-
-application = QApplication([])
-window = MainWindow(Experiment(train_size=40, iterations=5, forest_size=5))
-window.show()
-for width in range(1361, 1364):
-    window.resize(width, width - 600)
-    for _ in range(3):
-        application.processEvents()
-        while window.property("busy"):
-            application.processEvents()
-    print((painted_over("black") != painted_over("white")).any(axis=2).sum(), flush=True)
-window.shut_down()
-"""
-
-
-def test_no_pixel_is_left_unpainted_at_125_percent():
-    """On a screen it would be black."""
-    command, root = [sys.executable, "-c", UNPAINTED_PIXELS], Path(__file__).parents[3]
-    done = subprocess.run(
-        command, env=os.environ | {"QT_SCALE_FACTOR": "1.25"}, cwd=root, capture_output=True, check=True
+@pytest.mark.parametrize(("ratio", "is_opaque"), [(1.25, False), (2.0, True)])
+def test_a_plot_only_claims_to_be_opaque_where_its_edges_are_whole_pixels(
+    user, monkeypatch, ratio, is_opaque
+):
+    monkeypatch.setattr(QWidget, "devicePixelRatioF", lambda _: ratio)
+    before = user.window.workspace
+    QApplication.sendEvent(user.window, QEvent(QEvent.Type.DevicePixelRatioChange))
+    user.wait_until(lambda: user.window.workspace is not before)
+    user.settle()
+    assert (
+        user.find("AdaBoost map").viewport().testAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        == is_opaque
     )
-    assert done.stdout.split() == [b"0"] * 3
