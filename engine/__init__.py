@@ -6,6 +6,7 @@ from typing import Any
 # What scripts use, by module. Each is imported when it is asked for, so a command loads only what it needs.
 _EXPORTS = {
     "common.errors": ("InputError",),
+    "data.costs": ("Costs",),
     "data.dataset": ("Dataset",),
     "data.previews": ("named_source",),
     "tables": ("ReadOptions", "TableSource", "read_table"),

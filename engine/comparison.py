@@ -164,7 +164,7 @@ def _verdict(
     ]
     unfinished = [result.fit.label for result in models.values() if result.is_unfinished]
     falling = {key: result.fit.title for key, result in models.items() if result.ending.is_still_falling}
-    return qualified(verdict_on(split, entries, experiment.chosen_metric), position, unfinished, falling)
+    return qualified(verdict_on(experiment, split, entries), position, unfinished, falling)
 
 
 def qualified(
@@ -187,14 +187,16 @@ def qualified(
 
 
 def verdict_on(
-    split: Split, entries: Sequence[Entry], metric: Metric, leakage: Sequence[str] = ()
+    experiment: Experiment, split: Split, entries: Sequence[Entry], leakage: Sequence[str] = ()
 ) -> Verdict:
     """The verdict on the validation cases, with all that the split knows to caution against."""
+    metric = experiment.chosen_metric
     verdict = judge(
         entries,
         split.validation,
         metric,
         constant=baselines_of(split, metric).constant_predictions,
+        costs=experiment.costs,
         leakage=leakage or split.leakage,
         repeated=split.repeated,
     )

@@ -15,9 +15,11 @@ from engine.ensembles.decision_tree import DecisionTree
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.loss import LOSSES, Loss, find_loss
 from engine.metrics import Metric, find_metric
-from engine.settings import SETTINGS, Choice, Number, Setting
+from engine.settings import FALSE_ALARM_COST, MISS_COST, SETTINGS, Choice, Number, Setting
 
 _FIRST_DATA = Simulated("moons")
+COSTS = MISS_COST.name, FALSE_ALARM_COST.name
+SCORING = "metric", *COSTS
 
 
 class Experiment:
@@ -74,7 +76,15 @@ class Experiment:
         # Only a table's classes count, before any edit: the metric must not change under a hand that is drawing.
         sizes = getattr(unedited(self.source), "class_sizes", ()) if self.source.is_table else ()
         name = self.metric or self.chosen_loss.default_metric
-        return find_metric(name, self.source.task, sizes).following(self)
+        metric = find_metric(name, self.source.task, sizes, self.costs).following(self)
+        if metric.needs_two_classes:
+            metric.require_two(self.source.class_count)
+        return metric
+
+    @property
+    def scoring(self) -> dict[str, Any]:
+        """The settings that decide how fits are scored, and change no fit."""
+        return {name: getattr(self, name) for name in SCORING}
 
     @property
     def chosen_loss(self) -> Loss:
@@ -133,6 +143,8 @@ class Experiment:
             unsuitable, unused = kind.why_unsuitable(self.source.task), kind.unused_fields(self.source)
             for name, setting in [*kind.field_settings.items(), *kind.unlinked_settings.items()]:
                 reasons.setdefault(setting.name, []).append(unsuitable or unused.get(name, ""))
+        if self.source.class_count != 2:
+            reasons |= {name: ["Costs need two classes."] for name in COSTS}
         if self.splits != "newton":
             reasons["l2"] = ["Only Newton splits have a penalty."]
         if self.source.feature_count == 1:
@@ -192,6 +204,7 @@ class Experiment:
             for name, value in self.settings.items()
             if value != default_on(SETTINGS[name], self.source) and _suits(SETTINGS[name], value, source)
         }
+        kept |= self._costs_on(source)
         if self.features_per_split:  # bagging stays bagging, and a forest a forest
             count, was_all = source.feature_count, self.features_per_split >= self.source.feature_count
             fewer = self.features_per_split if self.features_per_split < count else None
@@ -212,6 +225,13 @@ class Experiment:
             if unlinked and getattr(self, unlinked.name) is not None
             else MODELS[key].field_settings[field]
         )
+
+    def _costs_on(self, source: Source) -> dict[str, float]:
+        """Each cost stays with its mistake if the other class becomes the positive one, and goes with its target."""
+        (target, classes), (other_target, other_classes) = map(_classes_of, (self.source, source))
+        costs = (self.miss_cost, self.false_alarm_cost)[:: 1 if classes == other_classes else -1]
+        is_same = (target, set(classes)) == (other_target, set(other_classes))
+        return dict(zip(COSTS, costs if is_same else (1.0, 1.0), strict=True))
 
     def _makings_of(self, key: str) -> tuple[object, ...]:
         training = replace(self.effective_sampling, validation_size=0, validation_draw=0)
@@ -248,6 +268,12 @@ def default_on(setting: Setting, source: Source) -> Any:
     return (
         setting.on_tables(source.feature_count) if setting.on_tables and source.is_table else setting.default
     )
+
+
+def _classes_of(source: Source) -> tuple[str, tuple[str, ...]]:
+    """A table's target and its classes. Simulated and drawn data are all alike in this."""
+    table: Any = unedited(source)
+    return (table.target, table.class_names) if table.is_table else ("", ())
 
 
 def _suits(setting: Setting, value: Any, source: Source) -> bool:

@@ -96,7 +96,9 @@ class Lab:
             done, whole = (
                 sum(runs[key].member_cost * sizes[key] for key in models) for sizes in (reached, counts)
             )
-            fits = {key: Fit(model, runs[key], reached[key]) for key, model in models.items()}
+            fits = {
+                key: Fit(model, runs[key], reached[key], experiment.costs) for key, model in models.items()
+            }
             yield Progress(fits, min(done / whole, 0.999) if unfinished else 1.0)
             if not unfinished:
                 return

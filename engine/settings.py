@@ -234,6 +234,7 @@ MISS_COST = Number(
     logarithmic=True,
     slider_high=1_000,
     default=1.0,
+    section=DATA,
 )
 FALSE_ALARM_COST = replace(
     MISS_COST,

@@ -4,13 +4,16 @@ import argparse
 import json
 import textwrap
 
-from engine.cli.options import add_reading_options, read_file
+from engine.cli.options import add_reading_options, flag, read_file
 from engine.common.errors import InputError
-from engine.evidence.choosing.threshold import THRESHOLD
+from engine.data.costs import THRESHOLD, Costs
 from engine.evidence.scorecards.scorecard import Scorecard, scorecard_of
 from engine.evidence.scorecards.working import figure, headline_scores
 from engine.metrics import METRICS, Metric
-from engine.reports.summary import aligned
+from engine.reports.summary import aligned, decision_json
+from engine.settings import FALSE_ALARM_COST, MISS_COST
+
+_COSTS = MISS_COST, FALSE_ALARM_COST
 
 
 def add_score_options(parser: argparse.ArgumentParser) -> None:
@@ -19,9 +22,11 @@ def add_score_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--metric",
         choices=METRICS,
-        help="what the verdict measures; default error or rmse, but log_loss if a class is rare",
+        help="what the verdict measures; default error or rmse; log_loss if a class is rare; cost if costs differ",
     )
-    parser.add_argument("--threshold", metavar="T", help=f"{THRESHOLD.help} Default: 0.5.")
+    parser.add_argument("--threshold", metavar="T", help=f"{THRESHOLD.help} Default: what the costs give.")
+    for cost in _COSTS:
+        parser.add_argument(flag(cost.name), metavar="N", help=f"{cost.help} Default: the file's, or 1.")
     parser.add_argument("--positive", metavar="LABEL", help="the class that the probabilities are of")
     parser.add_argument(
         "--ignore", metavar="COL", action="append", help="leave a column out; may be repeated"
@@ -31,19 +36,26 @@ def add_score_options(parser: argparse.ArgumentParser) -> None:
 
 
 def print_scores(options: argparse.Namespace) -> None:
-    threshold = 0.5 if options.threshold is None else THRESHOLD.parse(options.threshold) or 0.0
+    threshold = None if options.threshold is None else THRESHOLD.parse(options.threshold)
     table = read_file(options.file, options, options.sheet)
     task = METRICS[options.metric].task if options.metric else None
     card = scorecard_of(table, options.target, task, options.positive, options.ignore or ())
-    for name in ("threshold", "positive"):
+    for name in ("threshold", "positive", *(cost.name for cost in _COSTS)):
         if getattr(options, name) is not None and len(card.schema.classes) != 2:
-            raise InputError(f"--{name} needs two classes, and {card.schema.target!r} is not read as two.")
+            raise InputError(
+                f"{flag(name)} needs two classes, and {card.schema.target!r} is not read as two."
+            )
+    miss, false_alarm = (
+        None if (text := getattr(options, cost.name)) is None else cost.parse(text) for cost in _COSTS
+    )
+    card = card.under(Costs(miss or card.costs.miss, false_alarm or card.costs.false_alarm, threshold))
     metric = card.metric(options.metric)
     if options.json:
         report = {
             "metric": metric.name,
-            "scores": card.scores(metric, threshold),
-            "verdict": card.verdict(metric, threshold).as_json(),
+            "scores": {name: metric.reading(score) for name, score in card.scores(metric).items()},
+            "verdict": card.verdict(metric).as_json(),
+            "decision": decision_json(card.schema, card.costs),
             "cases": len(card.outcome),
             "classes": card.schema.class_names,
             "ignored": card.ignored,
@@ -51,16 +63,16 @@ def print_scores(options: argparse.Namespace) -> None:
         }
         print(json.dumps(report, allow_nan=False))
     else:
-        print(*table.notes, _as_text(card, metric, threshold), sep="\n")
+        print(*table.notes, _as_text(card, metric), sep="\n")
 
 
-def _as_text(card: Scorecard, metric: Metric, threshold: float) -> str:
-    scores, classes = headline_scores(card, threshold), card.schema.class_names
+def _as_text(card: Scorecard, metric: Metric) -> str:
+    scores, classes = headline_scores(card), card.schema.class_names
     rows = [
         [entry.title, *(figure(column[entry.key]) for column in scores.values())] for entry in card.entries
     ]
     about = [f"Left out, as they hold no predictions: {', '.join(card.ignored)}"] * bool(card.ignored)
     if len(classes) == 2:
-        about.append(f"Probabilities are of {classes[1]}, which is called at {threshold:g} or more.")
-    verdict = textwrap.fill(card.verdict(metric, threshold).text, 100)
+        about.append(f"Probabilities are of {classes[1]}, which is called {card.costs.bound}.")
+    verdict = textwrap.fill(card.verdict(metric).text, 100)
     return "\n\n".join(filter(None, ("\n".join(about), aligned([["", *scores], *rows]), verdict)))

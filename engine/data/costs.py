@@ -61,15 +61,22 @@ class Costs:
         chosen = predictions[0] >= self.cutoff if len(predictions) == 1 else predictions.argmax(axis=0)
         return np.asarray(chosen, dtype=np.float64)
 
+    @property
+    def bound(self) -> str:
+        """At which probabilities the positive class is called."""
+        return (
+            f"above {self.threshold:.4g}"
+            if self.cutoff > self.threshold
+            else f"at {self.threshold:.4g} or more"
+        )
+
     def rule(self, positive: str) -> str:
         """In words, without a full stop."""
-        if self.cutoff > self.threshold:
-            return f"{positive} is called above a probability of {self.threshold:.4g}"
-        return f"{positive} is called at a probability of {self.threshold:.4g} or more"
+        return f"“{positive}” is called when its probability is {self.bound.removeprefix('at ')}"
 
     def describe(self, positive: str) -> str:
         """A sentence."""
-        costs = f"Missing {positive} costs {self.miss:,.12g} and a false alarm {self.false_alarm:,.12g}"
+        costs = f"A miss costs {self.miss:,.12g} and a false alarm {self.false_alarm:,.12g}"
         return f"{costs}{', so' if self.trial_threshold is None else ';'} {self.rule(positive)}."
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints
+from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.source import Truth
 from engine.display.maps import Axis
 
@@ -32,12 +33,12 @@ def _runs(flags: Flags) -> tuple[Ints, Ints, Ints]:
 
 
 @lru_cache(maxsize=8)
-def true_boundary(truth: Truth, axes: tuple[Axis, ...]) -> list[Floats]:
-    """Lines, each as (x or y, points), along which the likeliest class changes. It is marching squares."""
+def true_boundary(truth: Truth, axes: tuple[Axis, ...], costs: Costs = EQUAL_COSTS) -> list[Floats]:
+    """Lines, each as (x or y, points), along which the best call changes. It is marching squares."""
     places = np.array(np.meshgrid(*(np.linspace(axis.low, axis.high, _NODES) for axis in axes)))
     columns = places.reshape(2, -1)[np.argsort([axis.index for axis in axes])]
     chances = truth.predictions(columns, "error").reshape(-1, _NODES, _NODES)
-    chances = np.vstack([1 - chances, chances]) if len(chances) == 1 else chances
+    chances = np.vstack([np.full_like(chances, costs.cutoff), chances]) if len(chances) == 1 else chances
     likeliest = chances.argmax(axis=0)
     crossings = defaultdict(list)  # of each square's sides
     for up, across in ((1, 0), (0, 1)):

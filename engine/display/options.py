@@ -243,7 +243,8 @@ EVIDENCE_PAGE = Option(
 )
 EVIDENCE_CANDIDATE = Option("evidence_candidate", "", _TEXT, in_lessons=True)  # a model's key or a pin's name
 EVIDENCE_CLASS = Option("evidence_class", "", _TEXT, names_data=True)
-EVIDENCE_THRESHOLD = Option("evidence_threshold", 0.5, _SHARE, in_lessons=True)
+# A threshold to try on one page. Unset, it is the one that the costs give.
+EVIDENCE_THRESHOLD = Option[float | None]("evidence_threshold", None, _SHARE, in_lessons=True)
 EVIDENCE_CROSS_VALIDATE = Option("evidence_cross_validate", False, _FLAG)
 EVIDENCE_REPEATS = Option(
     "evidence_repeats", 5, {count: counted(count, "repeat") for count in (1, 3, 5, 10, 20)}
@@ -257,7 +258,7 @@ SCORECARD_TASK = Option(
     {"": "Guess the task", "regression": "Numbers", "classification": "Classes"},
 )
 SCORECARD_CANDIDATE = Option("evidence_scorecard_candidate", "", _TEXT, in_lessons=True)
-SCORECARD_THRESHOLD = Option("evidence_scorecard_threshold", 0.5, _SHARE, in_lessons=True)
+SCORECARD_THRESHOLD = Option[float | None]("evidence_scorecard_threshold", None, _SHARE, in_lessons=True)
 
 # The Data tab
 DATA_PAGE = Option(

@@ -1,20 +1,21 @@
 """A fitted ensemble, as scripts and views see it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
+from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.dataset import Dataset, Schema
 from engine.data.features import conform_columns, read_features
 from engine.ensembles.explaining import Explainer, ShapleyValues
 from engine.ensembles.model import Model
 from engine.ensembles.run import Run, Wanted
 from engine.ensembles.scoring import add_members, starting_scores
-from engine.metrics import predicted_classes
+from engine.metrics import Metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,8 @@ class Curve:
 class Fit:
     """The first members of a run. It never changes, however the run goes on."""
 
-    def __init__(self, model: Model, run: Run, count: int) -> None:
-        self.model, self.run, self.members = model, run, run.members
+    def __init__(self, model: Model, run: Run, count: int, costs: Costs = EQUAL_COSTS) -> None:
+        self.model, self.run, self.members, self.costs = model, run, run.members, costs
         self._count = min(count, len(self.members))
         self.stopped: str | None = None  # why there are fewer members than were asked for
         if self._count < count and run.stopped:
@@ -96,17 +97,31 @@ class Fit:
             self.model.size_setting().check(count)
         while len(self.run.members) < count and self.run.advance(count, None):
             pass
-        return Fit(self.model, self.run, int(count))
+        return Fit(self.model, self.run, int(count), self.costs)
+
+    def under(self, costs: Costs) -> Self:
+        """The same trees, which call their classes by these costs."""
+        if len(self.classes) != 2 and costs != EQUAL_COSTS:
+            raise InputError("Costs need two classes.")
+        return type(self)(self.model, self.run, len(self), costs)
 
     def curve(self, metric: Wanted = None) -> Curve:
-        """The scores after each member; by default the error rate, the RMSE, or the loss's own metric."""
-        curves = self.run.curves(len(self), metric)
+        """The scores after each member; by default the error rate, the RMSE, or the loss's own metric.
+
+        Asked for by name, they are as people read them, under the fit's costs. With a Metric, lower is better.
+        """
+        if isinstance(metric, Metric):
+            curves = self.run.curves(len(self), metric)
+        else:
+            name = metric or (None if self.costs.are_equal else "cost")
+            named = self.model.metric_on(self.train, name).under(self.costs)
+            curves = {part: named.reading(curve) for part, curve in self.run.curves(len(self), named).items()}
         return Curve(*(curves.get(part, np.empty(0)) for part in ("train", "validation", "out_of_bag")))
 
     def predict(self, X: ArrayLike | Dataset) -> NDArray[Any]:
         """A value or a label for each row. With an exposure, the rate for one unit of it."""
         predictions = self.predictions(self.columns_of(X))
-        return self.schema.labels(predicted_classes(predictions) if self.classes else predictions[0])
+        return self.schema.labels(self.costs.classes(predictions) if self.classes else predictions[0])
 
     def explain(self, X: ArrayLike | Dataset) -> ShapleyValues:
         """What each feature adds to each row's prediction: its exact Shapley value."""

@@ -1,12 +1,13 @@
 """Replaying stored members on a set of rows: for their scores, and for a metric after every member."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.auc import misranked_share
 from engine.common.arrays import Bits, Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.link import AVERAGE, Link, fill_predictions
@@ -15,7 +16,7 @@ from engine.ensembles.members import Members
 from engine.kernels.arithmetic import total
 from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import even_slices, in_parallel
-from engine.metrics import Metric, fill_case_losses
+from engine.metrics import AUC, Measure, Metric, fill_case_losses
 from engine.trees.predicting import Walk, add_leaves, find_leaves, make_walk
 from engine.trees.storage import Trees, has_bit, is_sparse, leaf_entries
 
@@ -115,6 +116,9 @@ class Tally:
 
     def advance(self, members: Members, stop: int, known: Floats | None = None) -> None:
         """`known` are the scores after `stop` members. If that is only one more, no tree need be replayed."""
+        if self._metric.code == AUC:
+            self._extend(np.array([*self._misranked_shares(members, stop)]).reshape(-1, len(self.curves)).T)
+            return
         needs_leaves = len(self.curves) > OUT_OF_BAG
         is_known = known is not None and stop == len(self) + 1 and not needs_leaves
         members = replace(members, trees_per_member=0) if is_known else members
@@ -127,7 +131,25 @@ class Tally:
 
         losses, cases = np.sum(in_parallel([partial(replay, sums) for sums in self._sums]), axis=0).T
         mean = np.divide(losses, cases, out=np.full(cases.shape, np.nan), where=cases > 0)
-        self.curves = np.concatenate([self.curves, self._metric.from_mean(mean)], axis=1)
+        self._extend(self._metric.from_mean(mean))
+
+    def _misranked_shares(self, members: Members, stop: int) -> Iterator[float]:
+        """For each member and each sum. AUC ranks all rows together, so no block can add up a part of it."""
+        blocks = [_make_block(self._columns, self._outcome, self._weights, sums) for sums in self._sums]
+        is_positive = self._outcome == 1
+        for member in range(len(self), stop):
+            for block in blocks:
+                _replay_block(members, block, member, member + 1, None)
+            for kind in range(len(self.curves)):
+                for block in blocks:
+                    fill_predictions(members.link, block.scores[kind], block.members[kind], block.predictions)
+                chances = np.concatenate([block.predictions[0] for block in blocks])
+                met = np.concatenate([block.members[kind] > 0 for block in blocks]) if kind else slice(None)
+                weights = self._weights[met] if len(self._weights) else None
+                yield misranked_share(chances[met], is_positive[met], weights)
+
+    def _extend(self, scores: Floats) -> None:
+        self.curves = np.concatenate([self.curves, scores], axis=1)
         self.curves.flags.writeable = False
 
     def scores(self) -> Floats:
@@ -137,12 +159,12 @@ class Tally:
 def _replay_block(members: Members, block: _Block, first: int, stop: int, metric: Metric | None) -> Floats:
     """For each member and each of the block's sums: the total of the rows' weighted losses, and of their weights."""
     totals = np.zeros((stop - first, len(block.scores), 2))
-    measure = (metric.code, metric.parameter) if metric else (_NO_METRIC, 0.0)
+    measure = metric.measure if metric else Measure(_NO_METRIC)
     for batch, start, end in members.between(first, stop):
         bags = batch.records.get("out_of_bag", _NO_BAGS)
         batch_totals = totals[batch.first + start - first :][: end - start]
         _replay(
-            batch.trees, start, members.trees_per_member, bags, members.link, *measure, block, batch_totals
+            batch.trees, start, members.trees_per_member, bags, members.link, measure, block, batch_totals
         )
     return totals
 
@@ -154,8 +176,7 @@ def _replay(
     per_member: int,
     bags: Bits,
     link: Link,
-    metric: int,
-    parameter: float,
+    measure: Measure,
     block: _Block,
     totals: Floats,
 ) -> None:
@@ -168,9 +189,9 @@ def _replay(
         if len(block.scores) > OUT_OF_BAG:
             _add_out_of_bag(trees, bags[first + at], block)
 
-        for kind in range(len(block.scores) if metric != _NO_METRIC else 0):
+        for kind in range(len(block.scores) if measure.code != _NO_METRIC else 0):
             fill_predictions(link, block.scores[kind], block.members[kind], block.predictions)
-            fill_case_losses(metric, parameter, block.predictions, block.outcome, 0.5, block.losses)
+            fill_case_losses(measure, block.predictions, block.outcome, block.losses)
             totals[at, kind, 0], totals[at, kind, 1] = _sum_losses(block, kind)
 
 

@@ -13,7 +13,7 @@ from engine.evidence.choosing.threshold import decide
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of
 from engine.lessons.fits import ShownModel, StepFits, given, require
-from engine.metrics import METRICS, predicted_classes
+from engine.metrics import METRICS
 from engine.rounds.alpha import round_loss
 from engine.rounds.reweighting import ReweightingRound, WeightedRound
 from engine.rounds.round import round_of
@@ -144,7 +144,9 @@ def mistakes_on(observed: int, threshold: float | None, model: ShownModel) -> fl
     require(len(model.fit.classes) == 2 and len(model.curve), "two classes")
     if threshold is None:
         threshold = options.EVIDENCE_THRESHOLD.value_in(model.fits.setup.options)
-    confusion = decide(model.result.predictions, model.fits.split.validation, threshold).confusion
+    confusion = decide(
+        model.result.predictions, model.fits.split.validation, model.fit.costs.at(threshold)
+    ).confusion
     return float(confusion[observed, 1 - observed])
 
 
@@ -156,7 +158,7 @@ def worst_share(model: ShownModel) -> float:
 
 def disagreement(model: ShownModel) -> float:
     require(model.fit.classes and len(model.curve), "classes")
-    pinned, live = (predicted_classes(each.result.predictions) for each in (model, model.live))
+    pinned, live = (model.fit.costs.classes(each.result.predictions) for each in (model, model.live))
     return float((pinned != live).mean())
 
 
@@ -216,5 +218,5 @@ def card_score(fits: StepFits, column: int, metric: str) -> float:
     card = scorecard_of(table, table.names[0], shown.get(options.SCORECARD_TASK.name) or None)
     require(column < len(card.entries), f"{column + 1} candidates on the scorecard")
     require(METRICS[metric].task == card.schema.task, f"a scorecard for {METRICS[metric].task}")
-    threshold = options.SCORECARD_THRESHOLD.value_in(shown)
-    return METRICS[metric].score(card.entries[column].predictions, card.cases, threshold)
+    card = card.under(fits.experiment.costs.at(options.SCORECARD_THRESHOLD.value_in(shown)))
+    return card.scores(METRICS[metric])[card.entries[column].key]

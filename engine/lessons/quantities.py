@@ -33,10 +33,14 @@ class Quantity(Generic[Of]):
         return np.format_float_positional(round(number, 7) + 0.0, 3, fractional=False, trim="-")
 
 
-class _Score(Quantity[Of]):
+class _Gap(Quantity[Of]):
     def show(self, number: float, metric: Metric) -> str:
-        text = metric.show(number)
+        text = metric.write(number)
         return super().show(number, metric) if "e" in text else text
+
+
+class _Score(_Gap[Of]):
+    """Claims and gaps get it as people read it."""
 
 
 class _Count(Quantity[Of]):
@@ -210,7 +214,7 @@ OTHERS: dict[str, dict[str, Quantity[StepFits]]] = {
     },
     "verdict": {
         "candidates": _Count("candidates", lambda fits: len(fits.board.rows)),
-        "margin": _Score("leader's margin", lambda fits: fits.board.verdict.difference),
+        "margin": _Gap("leader's margin", lambda fits: fits.board.verdict.difference),
         "clear": _Count("clear winners", lambda fits: fits.board.verdict.call == "clear"),
     },
     "redraws": {
@@ -269,6 +273,7 @@ def _value(subject: str, label: str, quantity: Quantity[Any], fits: StepFits) ->
         with np.errstate(all="ignore"):
             number = quantity.read(fits if subject in OTHERS else fits.model(subject))
         require(number is not None and math.isfinite(number), "other data or settings")
+        number = fits.metric.reading(number) if isinstance(quantity, _Score) else number
     except InputError as error:
         return QuantityValue(label, math.nan, "–", str(error), lambda _: "–")
 

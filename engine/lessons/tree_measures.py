@@ -7,7 +7,6 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.ensembles.decision_tree import TreeFit
 from engine.lessons.fits import StepFits, given, require
-from engine.metrics import predicted_classes
 from engine.one_tree.nodes import Group
 from engine.one_tree.trials import Trial, trial_at
 
@@ -64,7 +63,9 @@ def features_used(splits: int | None, fits: StepFits) -> int:
 def sample_disagreement(fits: StepFits) -> float:
     """The share of validation cases on which two samples' trees differ, averaged over the pairs."""
     require(fits.split.schema.classes and len(fits.split.validation), "classes, and validation cases")
-    classes = (predicted_classes(tree.predictions_on("validation")) for tree in _sample_trees(fits))
+    classes = (
+        fits.experiment.costs.classes(tree.predictions_on("validation")) for tree in _sample_trees(fits)
+    )
     return float(np.mean([one != other for one, other in combinations(classes, 2)]))
 
 

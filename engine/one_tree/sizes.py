@@ -1,21 +1,22 @@
 """A tree's score at every size, and the size that cross-validation on its training rows chooses."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.common.arrays import Floats, Ints
+from engine.auc import placements_by_rank, pseudo_values
+from engine.common.arrays import Floats, Ints, as_floats
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.ensembles.decision_tree import TreeFit
 from engine.evidence.choosing.training_scores import folds_of
 from engine.experiment import Experiment
 from engine.kernels.parallel import even_slices
-from engine.metrics import Metric
+from engine.metrics import AUC, Metric
 from engine.one_tree.nodes import TreeNodes
 from engine.trees.grower import TIE
-from engine.trees.grown import children_of
+from engine.trees.grown import children_of, summed_upwards
 
 _PREDICTIONS_AT_ONCE = 1_000_000
 
@@ -77,6 +78,9 @@ def choose_alpha(
         experiment.chosen_metric,
         fit.links.alphas,
     )
+    folds = replace(
+        folds, splits=tuple(fold for fold in folds.splits if metric.has_pairs_in(fold.validation))
+    )
     if not folds.splits:
         return None
     following = np.searchsorted(alphas, alphas * (1 + TIE), "right")
@@ -118,6 +122,9 @@ def _summed_losses(nodes: TreeNodes, cases: Dataset, metric: Metric, undone_at: 
 
     `undone_at` has each node's step, from 1, or 0 if it is not split to begin with.
     """
+    metric.check(cases)
+    if metric.code == AUC:
+        return _summed_pseudo_values(nodes, cases, undone_at)
     losses, splits = _node_losses(nodes, cases, metric), np.flatnonzero(undone_at)
     children = children_of(nodes.grown.nodes, splits)
     leaves = np.append(children, 0)
@@ -127,9 +134,39 @@ def _summed_losses(nodes: TreeNodes, cases: Dataset, metric: Metric, undone_at: 
     return np.asarray(np.maximum(start + np.cumsum(steps, axis=1), 0))
 
 
+def _summed_pseudo_values(nodes: TreeNodes, cases: Dataset, undone_at: Ints) -> Floats:
+    """The same sums for AUC. A case's loss depends on every leaf, so each step ranks the leaves afresh."""
+    chances, ranks = np.unique(nodes.predictions[0], return_inverse=True)
+    leaves, is_positive, splits = (
+        nodes.leaves_of(cases.columns),
+        cases.outcome == 1,
+        np.flatnonzero(undone_at),
+    )
+    amounts = (cases.case_weights**power * side for power in (1, 2) for side in (is_positive, ~is_positive))
+    in_leaves = (as_floats(np.bincount(leaves, amount, len(ranks))) for amount in amounts)
+    # (w or w², positive or negative, nodes)
+    weights = np.array([summed_upwards(nodes.grown.nodes, sums) for sums in in_leaves]).reshape(2, 2, -1)
+    children, by_rank = children_of(nodes.grown.nodes, splits), np.zeros((2, 2, len(chances)))
+
+    def add(shown: Ints, sign: int) -> None:
+        np.add.at(by_rank.T, ranks[shown], sign * weights.T[shown])
+
+    every = np.append(children, 0)
+    add(every[undone_at[every] == 0], 1)
+    order, sums, totals = np.argsort(undone_at[splits]), [], weights[0, :, 0]
+    ends = np.searchsorted(undone_at[splits][order], np.arange(undone_at.max()), "right")
+    for undone in np.split(order, ends):
+        add(splits[undone], 1)
+        add(children[undone].ravel(), -1)
+        wrong = placements_by_rank(by_rank[0])
+        share = max(float(wrong[0] @ by_rank[0, 0] / totals[0]), 0.0)
+        losses = pseudo_values(wrong, totals / totals.sum(), share)
+        sums.append([share * totals.sum(), np.vdot(by_rank[1], losses), np.vdot(by_rank[1], losses * losses)])
+    return np.array(sums).T
+
+
 def _node_losses(nodes: TreeNodes, cases: Dataset, metric: Metric) -> Floats:
     """The same sums for each node, if it were a leaf. Each case climbs from its leaf to the root."""
-    metric.check(cases)
     sums, leaves = np.zeros((3, len(nodes.cases))), nodes.leaves_of(cases.columns)
     for rows in even_slices(len(cases), 1 + len(cases) * len(nodes.predictions) // _PREDICTIONS_AT_ONCE):
         reached, outcome, weights = leaves[rows], cases.outcome[rows], cases.case_weights[rows]

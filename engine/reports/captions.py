@@ -31,7 +31,8 @@ def sampling_text(experiment: Experiment) -> str:
 
 def data_text(experiment: Experiment, split: Split) -> str:
     sizes = f"{len(split.train):,} training and {len(split.validation):,} validation cases"
-    return f"{experiment.source.title}: {task_text(split)}; {sizes}; {sampling_text(experiment)}."
+    costs = "" if experiment.costs.are_equal else f" {experiment.costs.describe(split.schema.class_names[1])}"
+    return f"{experiment.source.title}: {task_text(split)}; {sizes}; {sampling_text(experiment)}.{costs}"
 
 
 def caption(

@@ -14,7 +14,9 @@ def curve_columns(comparison: Comparison) -> dict[str, Collection[Any]]:
     curves: dict[str, Floats] = {}
     for key, result in comparison.models.items():
         for part in ("train", "validation", "out_of_bag"):
-            curves[f"{key}_{part}_{comparison.metric.name}"] = getattr(result.curve, part)
+            curves[f"{key}_{part}_{comparison.metric.name}"] = comparison.metric.reading(
+                getattr(result.curve, part)
+            )
         curves |= {f"{key}_{name}": result.fit.record(name) for name in result.fit.model.records}
     longest = max(map(len, curves.values()))
     return {"members": range(1, longest + 1)} | {

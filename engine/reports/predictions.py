@@ -51,7 +51,7 @@ def save_refitted_predictions(board: Board, table: Table, output: Path, progress
         notes += model.differences(table)
     schema = board.split.schema
     columns = prediction_columns(
-        schema, {name: results[row.contender.identity] for name, row in rows.items()}
+        schema, {name: results[row.contender.identity] for name, row in rows.items()}, board.experiment.costs
     )
     features = [name for row in fits for name in row.contender.split.schema.feature_names]
     _write(table, model, features, columns, output, _stretch(progress, 1 - _WRITING, 1))

@@ -27,7 +27,10 @@ def constructor_calls(experiment: Experiment, train: Dataset, position: int | No
         )
         calls.append("\n".join([*lines, f"{model.key} = {twin.estimator}(", *arguments, ")"]))
     imports.insert(0, f"from sklearn.ensemble import {', '.join(dict.fromkeys(estimators))}")
-    return "\n\n".join(["\n".join(dict.fromkeys(imports)), "\n".join(_data_notes(train)), *calls]) + "\n"
+    notes = _data_notes(train)
+    if not (costs := experiment.costs).are_equal:
+        notes.append(f"# predict() knows no costs: call the positive class {costs.bound} of predict_proba().")
+    return "\n\n".join(["\n".join(dict.fromkeys(imports)), "\n".join(notes), *calls]) + "\n"
 
 
 def _data_notes(train: Dataset) -> list[str]:

@@ -7,16 +7,23 @@ from typing import Any
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
+from engine.data.costs import Costs
 from engine.data.dataset import Schema
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.early_stopping import Ending
-from engine.metrics import predicted_classes
+from engine.evidence.scorecards.statements import stating_columns
+from engine.metrics import Metric
 from engine.reports.captions import task_text
 
 
 def as_json(comparison: Comparison, seen: int, board: Board | None = None) -> dict[str, Any]:
     """`seen` counts the test cases that have been opened. With a board, the verdict takes in its pins."""
-    split, schema = comparison.split, comparison.split.schema
+    split, schema, metric, baselines = (
+        comparison.split,
+        comparison.split.schema,
+        comparison.metric,
+        comparison.baselines,
+    )
     parts = {"train": split.train, "validation": split.validation, "test": split.test}
     return {
         "data": {
@@ -29,16 +36,24 @@ def as_json(comparison: Comparison, seen: int, board: Board | None = None) -> di
             "split": split.method,
             "test_rows_seen": seen,
         },
-        "metric": comparison.metric.name,
-        "models": {key: _model_json(result) for key, result in comparison.models.items()},
-        "pins": {row.candidate.name: _pin_json(row) for row in _pin_rows(board)},
+        "metric": metric.name,
+        "decision": decision_json(schema, comparison.experiment.costs),
+        "models": {key: _model_json(result, metric) for key, result in comparison.models.items()},
+        "pins": {row.candidate.name: _pin_json(row, metric) for row in _pin_rows(board)},
         "baselines": {
-            "single_tree": _number(comparison.single_tree.validation_score),
-            "constant": _number(comparison.baselines.constant),
-            "best_possible": comparison.baselines.bayes,
+            "single_tree": _reading(comparison.single_tree.validation_score, metric),
+            "constant": _reading(baselines.constant, metric),
+            "best_possible": _reading(baselines.bayes, metric),
         },
         "verdict": _verdict_json(comparison, board),
     }
+
+
+def decision_json(schema: Schema, costs: Costs) -> dict[str, Any] | None:
+    if len(schema.classes) != 2:
+        return None
+    amounts = {"miss_cost": costs.miss, "false_alarm_cost": costs.false_alarm}
+    return {"positive": schema.class_names[1], **amounts, "threshold": costs.threshold}
 
 
 def as_text(comparison: Comparison, seen: int, board: Board | None = None) -> str:
@@ -53,11 +68,13 @@ def validation_predictions(comparison: Comparison, board: Board | None = None) -
     validation = comparison.split.validation
     predictions = {key: result.predictions for key, result in comparison.models.items()}
     predictions |= {row.candidate.name: row.entry.predictions for row in _pin_rows(board)}
-    predicted = prediction_columns(validation.schema, predictions)
+    predicted = prediction_columns(validation.schema, predictions, comparison.experiment.costs)
     return {"row": validation.row_numbers.tolist(), "observed": validation.y.tolist(), **predicted}
 
 
-def prediction_columns(schema: Schema, predictions: dict[str, Floats]) -> dict[str, Sequence[Any]]:
+def prediction_columns(
+    schema: Schema, predictions: dict[str, Floats], costs: Costs
+) -> dict[str, Sequence[Any]]:
     """A column for each model: its value, or its probability of the second class.
 
     With more classes it holds the predicted class, and is followed by each class's probability.
@@ -67,11 +84,11 @@ def prediction_columns(schema: Schema, predictions: dict[str, Floats]) -> dict[s
         if len(values) == 1:
             columns[key] = values[0].tolist()
         else:
-            columns[key] = schema.labels(predicted_classes(values)).tolist()
+            columns[key] = schema.labels(costs.classes(values)).tolist()
             columns |= {
                 f"{key}: {name}": row.tolist() for name, row in zip(schema.class_names, values, strict=True)
             }
-    return columns
+    return columns | (stating_columns(schema, predictions, costs) if len(schema.classes) == 2 else {})
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
@@ -85,23 +102,27 @@ def _number(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _model_json(result: ModelResult) -> dict[str, Any]:
+def _reading(score: float | None, metric: Metric) -> float | None:
+    return None if score is None else _number(metric.reading(score))
+
+
+def _model_json(result: ModelResult, metric: Metric) -> dict[str, Any]:
     curve, fit = result.curve, result.fit
-    curves = {"train": curve.train, "validation": curve.validation}
+    curves = {"train": metric.reading(curve.train), "validation": metric.reading(curve.validation)}
     curves |= {name: fit.record(name) for name in fit.model.records}
-    curves |= {"out_of_bag": curve.out_of_bag} if fit.model.has_out_of_bag else {}
+    curves |= {"out_of_bag": metric.reading(curve.out_of_bag)} if fit.model.has_out_of_bag else {}
     numbers = {name: list(map(_number, values.tolist())) for name, values in curves.items()}
-    judged = _judged_json(len(result.shown), result.validation_score, result.ending)
+    judged = _judged_json(len(result.shown), metric.reading(result.validation_score), result.ending)
     return {**numbers, "stopped": fit.stopped, **judged}
 
 
-def _pin_json(row: BoardRow) -> dict[str, Any]:
+def _pin_json(row: BoardRow, metric: Metric) -> dict[str, Any]:
     contender = row.contender
     return {
         "model": row.candidate.key,
         "features": contender.split.schema.feature_names,
-        **_judged_json(row.members, row.validation_score, contender.ending),
-        "test": row.test_score,
+        **_judged_json(row.members, metric.reading(row.validation_score), contender.ending),
+        "test": _reading(row.test_score, metric),
     }
 
 
@@ -150,12 +171,14 @@ def _apart_notes(board: Board | None) -> list[str]:
 
 
 def _data_lines(comparison: Comparison, seen: int) -> list[str]:
-    split = comparison.split
+    split, costs = comparison.split, comparison.experiment.costs
+    positive = split.schema.class_names[1:] if len(split.schema.classes) == 2 else []
     test = f"test cases, {seen:,} of them seen" if seen else "sealed test cases"
     return [
         f"{comparison.experiment.source.title}: predicting {task_text(split)}",
         f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} {test}"
         f" ({split.method})",
+        *(f"Probabilities are of {name}, which is called {costs.bound}" for name in positive),
         *[f"Dropped {split.dropped:,} without a target"] * (split.dropped > 0),
         *(f"Left out {name}: {reason}" for name, reason in split.ignored.items()),
     ]
@@ -174,7 +197,7 @@ def _score_rows(comparison: Comparison, board: Board | None) -> list[list[str]]:
         rows.append(
             [row.entry.title, f"{row.members:,}", show(row.train_score), show(row.validation_score), ""]
         )
-    floor = "Bayes error" if schema.classes else "Noise level"
+    floor = comparison.metric.floor[0].upper() + comparison.metric.floor[1:]
     for name, score in (("Constant", baselines.constant), (floor, baselines.bayes)):
         rows += [] if score is None or math.isnan(score) else [[name, "", "", show(score), ""]]
     return rows

@@ -65,7 +65,7 @@ def _gather(lab: Lab, snapshot: Snapshot, features: tuple[str, ...]) -> Iterator
     for board in weigh(lab, experiment, ledger, position):  # noqa: B007
         yield None
     assert isinstance(board, Board)
-    scene = scene_of(comparison.split, features)
+    scene = scene_of(comparison.split, features, experiment.costs)
     maps = {key: prediction_map(result.shown, scene.grid) for key, result in comparison.models.items()}
     sentences = yield from advice(lab, board)
     yield _Findings(board, comparison, scene, maps, sentences)
@@ -131,6 +131,7 @@ def _facts(board: Board) -> QLayout:
     split, metric, grid = board.split, board.metric, QGridLayout()
     test = "test" if board.seen.count else "sealed test"
     units = {"error": "the share of cases that are wrong", "log_loss": "in nats", "brier": "without units"}
+    units |= {"cost": "for each case", "auc": "the share of pairs that are ranked rightly"}
     left_out, source = list(split.ignored), board.experiment.source
     more = [f"{len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
     dropped = f"; {split.dropped:,} without a target dropped" * bool(split.dropped)
@@ -140,7 +141,7 @@ def _facts(board: Board) -> QLayout:
         f"{len(split.test):,} {test} cases{dropped}",
         "Split": f"{split.method[:1].upper()}{split.method[1:]}; {sampling_text(board.experiment)}",
         "Metric": f"Validation {metric.label}, {units.get(metric.name, f'in the units of {split.schema.target}')}; "
-        "lower is better",
+        + metric.direction,
         "Left out": listed([*left_out[:_MOST_LISTED], *more]) if left_out else "",
         "Reading": " ".join(source.table.notes[:_MOST_LISTED]) if isinstance(source, TableSource) else "",
         "Not ranked": f"{counted(len(board.apart), 'pin')} on other data or splits" * bool(board.apart),

@@ -152,14 +152,16 @@ class LabelsAlong(_LabelsInside):
 
     def _pixels(self, plot: Plot, line: Stroke | Baseline) -> tuple[Floats, Floats]:
         x, y = super()._pixels(plot, line)
-        return x, np.maximum(y, -0.5) if y[-1] < 0 else y
+        bottom = plot.area.height() + 0.5
+        return x, np.maximum(y, -0.5) if y[-1] < 0 else np.minimum(y, bottom) if y[-1] > bottom else y
 
     def _text(self, plot: Plot, part: Named) -> str:
         if not isinstance(part, Stroke | Baseline):
             return part.label
         last = part.y[-1] if isinstance(part, Stroke) else part.y
-        above = f" {typeset_number(self.show(last))} ↑" if last > plot.ranges[1][1] else ""
-        return part.label.partition(":")[0] + above
+        arrow = "↑" if plot.pixel(0, last).y() < 0 else "↓"
+        beyond = f" {typeset_number(self.show(last))} {arrow}" if last > plot.ranges[1][1] else ""
+        return part.label.partition(":")[0] + beyond
 
 
 @dataclass(frozen=True)

@@ -216,7 +216,8 @@ class Mark(Part):
         taken.append(draw_text(painter, box.center(), self.label, self.colour, area))
 
     def spot(self, plot: Plot) -> QPointF:
-        return plot.pixel_within(self.x, np.inf if self.y is None else self.y)
+        spot = plot.pixel_within(self.x, self.y or 0)
+        return QPointF(spot.x(), 0) if self.y is None else spot
 
 
 @dataclass(frozen=True, eq=False)

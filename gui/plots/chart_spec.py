@@ -10,7 +10,7 @@ from engine.common.arrays import Floats
 from gui.plots.chart_labels import Labels, LabelsAt
 from gui.plots.chart_parts import Part, Stack, Stroke
 from gui.plots.plot import Range
-from gui.plots.ticks import Ticker, log_from_zero_ticks, log_ticks, number_ticks, short_number
+from gui.plots.ticks import Ticker, Ticks, log_from_zero_ticks, log_ticks, number_ticks, short_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +20,20 @@ class ChartAxis:
     ticks: Ticker = number_ticks  # while it is linear
     spacing: Literal["linear", "log", "log from zero"] = "linear"  # only x may be other than linear
     show: Callable[[float], str] = short_number  # writes a value for the hover
+    is_complement: bool = False  # it reads 1 − each value, and so runs the other way
 
     @property
     def ticker(self) -> Ticker:
+        if self.is_complement:
+            return _complement_ticks
         return {"linear": self.ticks, "log": log_ticks, "log from zero": log_from_zero_ticks}[self.spacing]
+
+    def reading(self, values: Floats) -> Floats:
+        return 1 - values if self.is_complement else values
+
+    def turned(self, values: Any) -> Any:
+        """From a value to its place within the range, and back."""
+        return sum(self.range) - values if self.is_complement else values
 
     def spaced(self, values: Any) -> Any:
         """Numbers or arrays, in units that are evenly spaced on the screen."""
@@ -35,6 +45,10 @@ class ChartAxis:
         if self.spacing == "linear":
             return spaced
         return float(10 ** min(spaced, 9)) - (self.spacing == "log from zero")
+
+
+def _complement_ticks(low: float, high: float, most: int) -> Ticks:
+    return [(at + low + high - 1, text) for at, text in number_ticks(1 - high, 1 - low, most)]
 
 
 class Hover(NamedTuple):

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
 from engine.common.arrays import Floats, Ints
+from engine.data.costs import Costs
 from gui.widgets import theme
 from gui.widgets.theme import VALUE_RAMP, Theme
 
@@ -72,13 +73,24 @@ def as_image(entries: Bytes, table: Bytes) -> QImage:
     return image
 
 
-def class_shades(probabilities: Floats) -> Bytes:
-    """Entries of `class_table` for probabilities shaped (outputs, ...)."""
+def class_shades(probabilities: Floats, costs: Costs) -> Bytes:
+    """Entries of `class_table` for probabilities shaped (outputs, ...). Two classes' colours meet at the threshold."""
     if len(probabilities) == 1:
-        return shades(probabilities[0], 0, 1)
+        half = costs.classes(probabilities).astype(np.uint8) * 128
+        chances = probabilities[0]
+        along = chances if costs.are_equal else np.interp(chances, (0, costs.threshold, 1), (0, 0.5, 1))
+        return np.asarray(np.minimum(np.maximum(shades(along, 0, 1), half), half + 127))
     classes, steps = len(probabilities), 256 // len(probabilities)
     sureness = np.clip((probabilities.max(axis=0) * classes - 1) / (classes - 1), 0, 0.999)
     return np.asarray(probabilities.argmax(axis=0) * steps + sureness * steps).astype(np.uint8)
+
+
+def probability_ramp(look: Theme, costs: Costs) -> Ramp:
+    """The colours of two classes' map, at even steps of probability."""
+    if costs.are_equal:
+        return class_ramps(look, 2)[0]
+    colours = class_table(look, 2)[class_shades(np.linspace(0, 1, 41)[None], costs)]
+    return tuple(QColor(*colour).name() for colour in colours.tolist())
 
 
 def shaded_classes(entries: Bytes, classes: int) -> Ints:

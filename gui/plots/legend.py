@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui.plots.colours import Ramp, class_ramps
+from engine.data.costs import Costs
+from gui.plots.colours import Ramp, class_ramps, probability_ramp
 from gui.plots.map_plot import MapScene, boundary_pen, truth_pen
 from gui.plots.points import Look, draw_symbol
 from gui.plots.ticks import short_number, shortened
@@ -111,7 +112,11 @@ class Legend(_Key):
             if schema.classes:
                 left = self._write(painter, 2, schema.target, 0.3) + 6
                 left = self._paint_classes(painter, left, schema.class_names)
-                keys = keys if scene.grid.y_axis is None else [_probability_key(schema.class_names), *keys]
+                keys = (
+                    keys
+                    if scene.grid.y_axis is None
+                    else [_probability_key(schema.class_names, scene.costs), *keys]
+                )
             elif scene.grid.y_axis is not None:
                 low, high = (short_number(end, 3) for end in scene.value_range)
                 left = self._write(painter, 2, schema.target, 0.45) + 6
@@ -139,18 +144,20 @@ class Legend(_Key):
 def _subject(scene: MapScene) -> object:
     """All that a legend shows of it."""
     names = [items[-1] for items in _layer_keys(scene)]
-    return scene.grid.train.schema, scene.value_range, scene.grid.y_axis is None, names
+    return scene.grid.train.schema, scene.value_range, scene.grid.y_axis is None, scene.costs, names
 
 
-def _probability_key(names: list[str]) -> list[Item]:
+def _probability_key(names: list[str], costs: Costs) -> list[Item]:
     look = theme.current()
     if len(names) == 2:
-        return [f"P({shortened(names[1])})", "0", class_ramps(look, 2)[0], "1"]
+        return [f"P({shortened(names[1])})", "0", probability_ramp(look, costs), "1"]
     return ["P(likeliest)", f"1/{len(names)}", list(class_ramps(look, len(names))[:4]), "1"]
 
 
 def _layer_keys(scene: MapScene) -> list[list[Item]]:
     keys: list[list[Item]] = []
+    if not scene.costs.are_equal:
+        keys.append([f"threshold {short_number(scene.costs.threshold, 3)}"])
     if scene.has_boundary:
         keys.append([partial(draw_sample, boundary_pen()), "decision boundary"])
     if scene.true_boundary or scene.truth is not None:

@@ -73,14 +73,23 @@ class LineChart(Plot):
     def plotted_lines(self) -> list[PlottedLine]:
         spec = self.spec
         strokes = spec.strokes if spec.exports_lines else []
-        return [PlottedLine(stroke.label, spec.x.name, stroke.x, spec.y.name, stroke.y) for stroke in strokes]
+        return [
+            PlottedLine(
+                stroke.label,
+                spec.x.name,
+                stroke.x,
+                spec.y.name,
+                spec.y.reading(stroke.y),
+            )
+            for stroke in strokes
+        ]
 
     def to_pixels(self, x: Any, y: Any) -> tuple[Any, Any]:
-        return super().to_pixels(self.spec.x.spaced(x), y)
+        return super().to_pixels(self.spec.x.spaced(self.spec.x.turned(x)), self.spec.y.turned(y))
 
     def place(self, pixel: QPointF) -> tuple[float, float]:
         x, y = super().place(pixel)
-        return self.spec.x.value_at(x), y
+        return self.spec.x.turned(self.spec.x.value_at(x)), self.spec.y.turned(y)
 
     def describe(self, x: float, y: float) -> list[str]:
         return list((self.spec.hover or self.hover_between)(x, y).lines)

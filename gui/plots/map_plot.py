@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
 from engine.common.arrays import Floats, Ints
+from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.features import Feature
 from engine.display.boundaries import class_edges
 from engine.display.maps import Grid
 from engine.display.points import Points
-from engine.metrics import predicted_classes
 from gui.plots import ticks
 from gui.plots.colours import (
     VALUE_TABLE,
@@ -50,6 +50,7 @@ class MapScene:
     true_boundary: Sequence[Floats] = ()  # lines, each as (x or y, points)
     flipped: Ints = field(default_factory=lambda: _NO_CASES)  # indices into the training cases
     planted: Ints = field(default_factory=lambda: _NO_CASES)
+    costs: Costs = EQUAL_COSTS
 
     def alterations(self) -> list[tuple[str, Look, Ints]]:
         """The name, mark and cases of each kind that has any."""
@@ -128,7 +129,7 @@ class MapPlot(Plot):
         if scene is self.scene_shown:
             return
         grid, schema = scene.grid, scene.grid.train.schema
-        if self.scene_shown is None or self.scene_shown.grid != grid:
+        if self.scene_shown is None or (self.scene_shown.grid, self.scene_shown.costs) != (grid, scene.costs):
             self.predictions = self._image = None
             self.set_classes(None)
         if self.scene_shown is None or self.scene_shown.true_boundary is not scene.true_boundary:
@@ -160,7 +161,7 @@ class MapPlot(Plot):
             self.set_hint("")
         classes = len(self._shown.grid.train.schema.classes)
         if self._shown.grid.y_axis is None:
-            self.set_classes(predicted_classes(predictions).astype(np.int64) if classes else None)
+            self.set_classes(self._shown.costs.classes(predictions).astype(np.int64) if classes else None)
             return
         entries, table = self.picture(predictions)
         self._image = as_image(entries, table)
@@ -188,7 +189,7 @@ class MapPlot(Plot):
     def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:
         """An entry of a colour table for each cell, and that table."""
         if classes := len(self._shown.grid.train.schema.classes):
-            return class_shades(predictions), class_table(theme.current(), classes)
+            return class_shades(predictions, self._shown.costs), class_table(theme.current(), classes)
         return shades(predictions[0], *self._shown.value_range), VALUE_TABLE
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:

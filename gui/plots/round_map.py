@@ -11,7 +11,6 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.common.arrays import Flags, Floats
 from engine.display.points import Points
-from engine.metrics import predicted_classes
 from gui.plots.chart_parts import DASHED, Segments
 from gui.plots.colours import Bytes, ramp
 from gui.plots.map_plot import MapPlot, MapScene, place_lines
@@ -45,6 +44,7 @@ class StepCurves:
     range: Range | None = None  # None keeps the scene's
     dashed: Floats | None = None
     dashed_label: str = ""
+    probabilities: Floats | None = None  # if the lines are scores
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,9 @@ class RoundMap(MapPlot):
         self.curves = curves
         self.name_axes(curves.name, number_ticks if curves.range is None else _Rescaled(curves.range))
         self._curves.update()
-        if scene.has_boundary:  # scores, which have a range of their own, change class at zero
-            lines, threshold = curves.lines[:, None], 0.5 if curves.range is None else 0
-            self.set_classes(predicted_classes(lines, threshold).astype(np.int64) if len(lines) else None)
+        if scene.has_boundary:
+            chances = (curves.lines if curves.probabilities is None else curves.probabilities)[:, None]
+            self.set_classes(scene.costs.classes(chances).astype(np.int64) if len(curves.lines) else None)
         if is_rescaled:
             self._points.update()
 

@@ -12,6 +12,8 @@ from gui.state.task import Steps, Task, in_background
 
 _TOPIC = "tuning"
 
+_ANY_SCORING = Experiment().scoring
+
 
 class Tuner(QObject):
     """The search goes on under any tab, until the data or a setting changes."""
@@ -64,9 +66,9 @@ class Tuner(QObject):
             self._session.changed.emit()
 
     def _follow_experiment(self) -> None:
-        """The search has a metric of its own, so that alone may change."""
+        """The search has a metric of its own, so that and the costs alone may change."""
         before, self._experiment = self._experiment, self._session.experiment
-        if before.changed(metric=None) == self._experiment.changed(metric=None):
+        if before.changed(**_ANY_SCORING) == self._experiment.changed(**_ANY_SCORING):
             return
         self._session.notices.clear(_TOPIC)
         if self.is_running:

@@ -33,7 +33,7 @@ class CanvasOverlay(QWidget):
         self.hide()
 
     def show_hint(self, view: QWidget, need: NeedsPoints) -> None:
-        scene = scene_of(need.split, map_features(self._session))
+        scene = scene_of(need.split, map_features(self._session), self._session.experiment.costs)
         self._session.set_split(need.split)
         if isinstance(view, ShowsPoints):
             self.lift()
@@ -51,7 +51,9 @@ class CanvasOverlay(QWidget):
         """The tab has a result again. A stroke that is under way on the overlay's map is finished there."""
         self._is_needed = False
         if self.map is not None and self.map.is_being_edited and self._session.split is not None:
-            self.map.set_scene(scene_of(self._session.split, map_features(self._session)))
+            self.map.set_scene(
+                scene_of(self._session.split, map_features(self._session), self._session.experiment.costs)
+            )
         else:
             self.hide()
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.common.cache import cached
+from engine.data.costs import Costs
 from engine.data.ranges import value_range
 from engine.data.source import Split
 from engine.display import options
@@ -30,13 +31,13 @@ def map_layers(session: Session) -> Layers:
     return frozenset(layer.option for layer in allowed if session.option(layer.option))
 
 
-def scene_of(split: Split, features: tuple[str, ...], layers: Layers = frozenset()) -> MapScene:
+def scene_of(split: Split, features: tuple[str, ...], costs: Costs, layers: Layers = frozenset()) -> MapScene:
     """The same object for the same request, so that plots can tell that nothing changed."""
-    return _scene_of(split, features, layers)
+    return _scene_of(split, features, costs, layers)
 
 
 @cached
-def _scene_of(split: Split, features: tuple[str, ...], layers: Layers) -> MapScene:
+def _scene_of(split: Split, features: tuple[str, ...], costs: Costs, layers: Layers) -> MapScene:
     shown = {layer.option for layer in LAYERS if layer.option in layers and not layer.why_not(split)}
     grid, validation = grid_of(split, features), None
     if split.is_drawn:  # every point that was drawn must be in sight, held out or not
@@ -44,12 +45,16 @@ def _scene_of(split: Split, features: tuple[str, ...], layers: Layers) -> MapSce
     elif options.VALIDATION_POINTS in shown:
         validation = points_on(grid, split.validation)
     train, is_curve = points_on(grid, split.train, split.shown_rows), grid.y_axis is None
-    scene = MapScene(grid, train, validation, value_range(split, is_curve), is_drawn=split.is_drawn)
+    scene = MapScene(
+        grid, train, validation, value_range(split, is_curve), is_drawn=split.is_drawn, costs=costs
+    )
     if (truth := split.truth) and options.TRUE_BOUNDARY in shown:
         if is_curve:
             scene = replace(scene, truth=truth.predictions(grid.columns, "rmse"))
         else:
-            scene = replace(scene, true_boundary=true_boundary(truth.without_noise(), grid.axes))
+            # Flipped labels move the boundary at every threshold but a half, where at their most they would erase it.
+            drawn = truth.without_noise() if costs.are_equal else truth
+            scene = replace(scene, true_boundary=true_boundary(drawn, grid.axes, costs))
     if truth and options.FLIPPED_LABELS in shown:
         flipped, planted = map(np.flatnonzero, truth.altered(split.train))
         scene = replace(scene, flipped=flipped, planted=planted)

@@ -170,7 +170,7 @@ def rankings(scenario, cases, candidates, trials, gap=0.0, weights=None):
         exposure = {"years": weight} if scenario in RATES else {}
         outcome, predictions = draw(rng, cases, candidates, gap, **exposure)
         entries = [Entry(str(key), "", "", row[None] * 1.0) for key, row in enumerate(predictions)]
-        yield Ranking(entries, outcomes(outcome * 1.0, METRICS[metric].task, weight), METRICS[metric], 0.5)
+        yield Ranking(entries, outcomes(outcome * 1.0, METRICS[metric].task, weight), METRICS[metric])
 
 
 @cache

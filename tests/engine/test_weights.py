@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, InputError, RandomForest
 from engine.comparison import compare
+from engine.data.costs import Costs
 from engine.data.source import Split
 from engine.display.maps import grid_of, prediction_map
 from engine.ensembles.loss import LOSSES
@@ -148,7 +149,9 @@ def test_the_out_of_bag_score_is_a_weighted_mean():
 
 def test_the_threshold_page_agrees_with_scikit_learn():
     chance, luck, weight = np.random.default_rng(0).random((3, 300))
-    found = decide(chance[None], outcomes(y := 1.0 * (luck < chance), "classification", weight), 0.3)
+    found = decide(
+        chance[None], outcomes(y := 1.0 * (luck < chance), "classification", weight), Costs().at(0.3)
+    )
     expected = metrics.confusion_matrix(y, chance >= 0.3, sample_weight=weight / weight.mean())
     assert found.confusion == pytest.approx(expected)
     assert found.roc.area == pytest.approx(metrics.roc_auc_score(y, chance, sample_weight=weight))

@@ -240,7 +240,7 @@ def _judged(board: Board, live: Sequence[Contender]) -> Board:
     rivals = {row.entry.key: row for row in board.rows if row.contender in firsts}
     # A pin may hold a column that gives the target away, although the live models have lost it.
     leakage = tuple(dict.fromkeys(name for each in contenders for name in each.split.leakage))
-    verdict = verdict_on(board.split, [row.entry for row in rivals.values()], board.metric, leakage)
+    verdict = verdict_on(board.experiment, board.split, [row.entry for row in rivals.values()], leakage)
     ranked = tuple(
         replace(row, standing=standing)
         for standing in verdict.standings

@@ -131,6 +131,8 @@ class Candidate:
         base = present
         if not self.shares_data(present):
             base = pinned.changed(metric=present.with_source(pinned.source).metric)
+            if self.shares_cases(present):  # it was ranked under the present costs
+                base = base.changed(**present.with_source(pinned.source).scoring)
         values = {"seed": pinned.seed, "model_draw": pinned.model_draw}
         for name in model.field_settings.keys() - values.keys():
             setting, unlinked = model.field_settings[name], model.unlinked_settings.get(name)

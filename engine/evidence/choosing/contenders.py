@@ -18,7 +18,7 @@ from engine.experiment import Experiment
 @dataclass(frozen=True, eq=False)
 class Contender:
     candidate: Candidate
-    experiment: Experiment  # the candidate's, with the present metric and positive class
+    experiment: Experiment  # the candidate's, with the present metric, costs and positive class
     split: Split
     ending: Ending
 
@@ -62,7 +62,7 @@ def resolve(
         if cases := _cases_for(candidate, experiment, split):
             pinned, key = candidate.experiment, candidate.key
             if pinned != experiment:
-                pinned = Experiment(cases.source, **pinned.settings | {"metric": experiment.metric})
+                pinned = Experiment(cases.source, **pinned.settings | experiment.scoring)
             stopping = {key: pinned.models[key]} if candidate.stops_early else {}
             stops = yield from find_stops(pinned, cases.split, stopping)
             contenders.append(Contender(candidate, pinned, cases.split, ending_of(pinned, key, stops)))

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.cache import CACHE
+from engine.common.errors import InputError
 from engine.common.wording import counted, listed
 from engine.data.dataset import Dataset
 from engine.data.source import Split
@@ -16,9 +17,10 @@ from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.choosing.contenders import distinct, resolve
 from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.judging.standings import ROUNDING
+from engine.evidence.refitting.kept_scores import KeptScores
 from engine.evidence.refitting.studies import reported
 from engine.experiment import Experiment
-from engine.metrics import Metric, metrics_for
+from engine.metrics import Metric
 
 REPEATS = 5
 
@@ -96,8 +98,8 @@ def cross_validate(
         for cases, source in {each.split: each.experiment.source for each in contenders}.items()
     }
     plan, metric = plans[contenders[0].split], experiment.chosen_metric  # they differ only in their columns
-    # By fit, repeat and fold, so that a run that was stopped goes on, and a new pin costs only its own fits.
-    known: dict[object, dict[Metric, float]] = CACHE.get(split, cross_validate, dict)
+    # By repeat, fold and fit, so that a run that was stopped goes on, and a new pin costs only its own fits.
+    known: dict[tuple[int, int], dict[object, KeptScores]] = CACHE.get(split, cross_validate, dict)
     repeats, done = repeats if plan.can_repeat else 1, list[list[float]]()
 
     def so_far() -> CrossValidation:
@@ -108,8 +110,9 @@ def cross_validate(
         )
 
     for repeat, number in np.ndindex(repeats, plan.count):
+        kept = known.setdefault((repeat, number), {})
         if missing := [
-            each for each in contenders if metric not in known.get((each.identity, repeat, number), ())
+            each for each in contenders if not (each.identity in kept and kept[each.identity].has(metric))
         ]:
             yield so_far()
             if not may_fit:
@@ -118,19 +121,25 @@ def cross_validate(
             for columns, sharing in groupby(missing, lambda each: each.split):
                 train, held_out = map(plans[columns].cases.take, (fold.train, fold.held_out))
                 for each in sharing:
-                    scores = yield from _fold_scores(each.model, each.count, train, held_out, metric)
-                    known.setdefault((each.identity, repeat, number), {}).update(scores)
-        done.append([known[each.identity, repeat, number][metric] for each in contenders])
+                    kept[each.identity] = yield from _fold_scores(
+                        each.model, each.count, train, held_out, metric
+                    )
+            CACHE.put(split, cross_validate, known)
+        done.append([kept[each.identity].by(metric) for each in contenders])
+        if np.isnan(done[-1]).any():
+            raise InputError(
+                f"{metric.label} needs both classes, but a fold has only one. Choose another metric."
+            )
     yield so_far()
 
 
 def _fold_scores(
     model: Ensemble, count: int, train: Dataset, held_out: Dataset, chosen: Metric
-) -> Generator[None, None, dict[Metric, float]]:
+) -> Generator[None, None, KeptScores]:
     for fit in model.grow(train):  # noqa: B007
         yield None
     predictions = fit.resized(count).predictions(held_out.columns)
-    return {metric: metric.score(predictions, held_out) for metric in {chosen, *metrics_for(train.task)}}
+    return KeptScores(predictions, held_out, chosen)
 
 
 def _shared_wins(scores: Floats) -> Floats:

@@ -5,18 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints, as_floats
+from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.dataset import Dataset
-from engine.metrics import predicted_classes
-from engine.settings import Number
 
-THRESHOLD = Number(
-    "threshold",
-    "Threshold",
-    "A case is given the class when its probability is at least this.",
-    0,
-    1,
-    whole=False,
-)
 HISTOGRAM_BINS, CALIBRATION_BINS = 25, 10
 _MOST_ROC_POINTS = 2_000
 _Z = 1.959964
@@ -30,6 +21,20 @@ class Roc:
     false_rates: Floats
     true_rates: Floats
     area: float
+    prevalence: float = np.nan  # the share of cases that are positive
+    average_precision: float = np.nan  # over the steps of recall, as scikit-learn has it
+
+    @property
+    def called_shares(self) -> Floats:
+        """Of all cases. Against them, the true rates are the gains curve."""
+        return self.prevalence * self.true_rates + (1 - self.prevalence) * self.false_rates
+
+    @property
+    def precisions(self) -> Floats:
+        """NaN above every probability, where no case is called."""
+        return np.append(np.nan, self.prevalence * self.true_rates[1:] / self.called_shares[1:])[
+            : len(self.thresholds)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +50,27 @@ class Calibration:
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    threshold: float
+    costs: Costs  # with the threshold in use
     positive: int  # the class that the threshold applies to
     confusion: Floats  # (observed, predicted), in case weights
-    usual_accuracy: float  # when each case is given its likeliest class
+    usual_accuracy: float  # at the threshold that the costs give; among several classes, with the likeliest
     histogram: Floats  # (2, bins): the probabilities of the other cases, and of the positive class's
     roc: Roc
     calibration: Calibration
+
+    @property
+    def threshold(self) -> float:
+        return self.costs.threshold
+
+    @property
+    def expected_cost(self) -> float:
+        """Of two classes."""
+        (_, false_alarms), (misses, _) = self.confusion
+        return _share(misses * self.costs.miss + false_alarms * self.costs.false_alarm, self.confusion.sum())
+
+    @property
+    def called_share(self) -> float:
+        return _share(self.confusion[:, self.positive].sum(), self.confusion.sum())
 
     @property
     def accuracy(self) -> float:
@@ -75,20 +94,19 @@ class Decisions:
         return float(self.confusion[self.positive, self.positive])
 
 
-def decide(predictions: Floats, cases: Dataset, threshold: float = 0.5, positive: int = 1) -> Decisions:
+def decide(predictions: Floats, cases: Dataset, costs: Costs = EQUAL_COSTS, positive: int = 1) -> Decisions:
     """A case is given the positive class at or above the threshold, and otherwise the likeliest of the rest."""
-    THRESHOLD.check(threshold)
     outcome, weights = cases.outcome, cases.case_weights
     every = np.vstack([1 - predictions, predictions]) if len(predictions) == 1 else predictions.copy()
     chance, is_positive, classes = every[positive].copy(), outcome == positive, len(every)
-    every[positive] = np.where(chance >= threshold, 2, -1)
+    every[positive] = np.where(costs.classes(chance[None]), 2, -1)
     cells = outcome.astype(np.int64) * classes + every.argmax(axis=0)
     bins = _bins(chance, HISTOGRAM_BINS) + HISTOGRAM_BINS * is_positive
     return Decisions(
-        threshold,
+        costs,
         positive,
         as_floats(np.bincount(cells, weights, classes**2)).reshape(classes, classes),
-        float(cases.mean(predicted_classes(predictions) == outcome)),
+        float(cases.mean(costs.at(None).classes(predictions) == outcome)),
         as_floats(np.bincount(bins, weights, 2 * HISTOGRAM_BINS)).reshape(2, HISTOGRAM_BINS),
         roc_curve(chance, is_positive, weights),
         calibration(chance, is_positive, weights),
@@ -104,7 +122,10 @@ def roc_curve(chance: Floats, is_positive: Flags, weights: Floats) -> Roc:
         for side in (weights * ~is_positive, weights * is_positive)
     )
     kept = np.linspace(0, len(negated), min(len(true), _MOST_ROC_POINTS)).round().astype(np.int64)
-    return Roc(np.append(np.inf, -negated)[kept], false[kept], true[kept], float(np.trapezoid(true, false)))
+    area, prevalence = float(np.trapezoid(true, false)), float(np.average(is_positive, weights=weights))
+    whole = Roc(np.append(np.inf, -negated), false, true, area, prevalence)
+    precision = float(np.diff(true) @ whole.precisions[1:])
+    return Roc(whole.thresholds[kept], false[kept], true[kept], area, prevalence, precision)
 
 
 def calibration(chance: Floats, is_positive: Flags, weights: Floats) -> Calibration:

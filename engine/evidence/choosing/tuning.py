@@ -18,7 +18,7 @@ from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.training_scores import FOLDS, FoldCurve, folds_of, mean_curve, smooth_metric
 from engine.evidence.refitting.studies import finished, work_through
-from engine.experiment import Experiment
+from engine.experiment import SCORING, Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
 
@@ -90,7 +90,7 @@ class Search:
 
     def suits(self, experiment: Experiment) -> bool:
         """Whether the settings that it does not choose are still those that it was made with."""
-        free = {*self.changes, "metric"}
+        free = {*self.changes, *SCORING}
         return all(
             value == self.began_with[name] for name, value in experiment.settings.items() if name not in free
         )

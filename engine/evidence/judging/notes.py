@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.wording import counted, listed
+from engine.data.costs import Costs
 from engine.evidence.judging.paired import deciding_cases
 from engine.evidence.judging.standings import Entry, Ranking
 from engine.evidence.judging.wording import opening
-from engine.metrics import DEVIANCE, LEAST_SHARE, LOG_LOSS, PROBABILITY_CLIP, metrics_for
+from engine.metrics import DEVIANCE, ERROR, LEAST_SHARE, LOG_LOSS, METRICS, PROBABILITY_CLIP, metrics_for
 
 # A booster is well past its best round once its score is clearly worse, and this many times what it was there.
 WELL_PAST = 1.05
@@ -18,7 +19,12 @@ _CLIPPED_LOSS = -math.log(PROBABILITY_CLIP) - 1e-9
 
 
 def notes(
-    ranking: Ranking, target: str, constant: Floats | None, leakage: Sequence[str], repeated: int
+    ranking: Ranking,
+    target: str,
+    constant: Floats | None,
+    costs: Costs,
+    leakage: Sequence[str],
+    repeated: int,
 ) -> tuple[str, ...]:
     """Short sentences, the most important first."""
     baseline = None
@@ -28,12 +34,13 @@ def notes(
     return (
         *_leakage(leakage, target),
         *[f"{repeated:,} of these cases were also trained on, which flatters the scores."] * (repeated > 0),
+        *([] if costs.are_equal else [costs.describe(ranking.dataset.schema.class_names[1])]),
         *_picked(ranking),
         *_unbeaten_rivals(ranking),
         *_constant_unbeaten(ranking, baseline),
         *_few_cases_decide(ranking),
         *_past_best_round(ranking, baseline),
-        *_other_winners(ranking),
+        *_other_winners(ranking, costs),
         *_clipped(ranking),
         *_predicted_nothing(ranking),
     )
@@ -95,18 +102,23 @@ def _past_best_round(ranking: Ranking, constant: Entry | None) -> Iterator[str]:
 def _alone(ranking: Ranking, predictions: Floats, picked_among: int = 1) -> Ranking:
     """Other predictions for the same cases, for rivals to stand against."""
     leader = Entry("", "", "", predictions, picked_among=picked_among)
-    return Ranking([leader], ranking.dataset, ranking.metric, ranking.threshold)
+    return Ranking([leader], ranking.dataset, ranking.metric)
 
 
-def _other_winners(ranking: Ranking) -> Iterator[str]:
+def _other_winners(ranking: Ranking, costs: Costs) -> Iterator[str]:
     wins: dict[int, list[str]] = {}
     # A fit that is aimed at a quantile or at claims is not meant to do well by the usual metrics.
-    for metric in metrics_for(ranking.metric.task) if ranking.metric.is_general else ():
-        if metric == ranking.metric:
+    others = (
+        metrics_for(ranking.metric.task)
+        if ranking.metric.is_general or ranking.metric.needs_two_classes
+        else []
+    )
+    if not costs.are_equal:  # nor is a threshold that follows from them meant to make few mistakes
+        others = [METRICS["cost"] if metric.code == ERROR else metric for metric in others]
+    for metric in (other.under(costs) for other in others):
+        if metric.code == ranking.metric.code:
             continue
-        scores = [
-            metric.score(entry.predictions, ranking.dataset, ranking.threshold) for entry in ranking.entries
-        ]
+        scores = [metric.score(entry.predictions, ranking.dataset) for entry in ranking.entries]
         if not ranking.is_tied(scores[0], min(scores)):
             wins.setdefault(scores.index(min(scores)), []).append(metric.label)
     for place, metrics in wins.items():

@@ -7,14 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.auc import possible_losses
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.weights import effective_count, relative
 from engine.evidence.judging.paired import margins, unseen_tail, widening_for
-from engine.metrics import ERROR, SQUARED, Metric
+from engine.metrics import AUC, COST, ERROR, SQUARED, Metric
 
-FEWEST_CASES = 30
+FEWEST_CASES, FEWEST_OF_A_CLASS = 30, 10
 # Scores closer than this share of their size differ only by rounding.
 ROUNDING = 1e-14
 
@@ -56,17 +57,23 @@ class Standing:
 class Ranking:
     """`entries`, their case `losses` and their `standings`, best first. Ties keep the order given."""
 
-    def __init__(self, entries: Sequence[Entry], cases: Dataset, metric: Metric, threshold: float) -> None:
+    def __init__(self, entries: Sequence[Entry], cases: Dataset, metric: Metric) -> None:
         _check(entries, outcome := cases.outcome)
         metric.check(cases)
-        self.dataset, self.metric, self.threshold = cases, metric, threshold
+        self.dataset, self.metric = cases, metric
         self._weights = relative(cases.case_weights) if cases.is_weighted else None
         self.cases = len(outcome)
         self.effective_cases = self.cases if self._weights is None else int(effective_count(self._weights))
         # A quantity that never varied, such as claims that were all 0, says nothing about its rare values.
         is_varied = metric.task != "regression" or outcome.min() < outcome.max()
-        self.has_enough_cases = bool(self.effective_cases >= FEWEST_CASES and is_varied)
-        self._size = float(np.abs(outcome).max()) if metric.task == "regression" else 1.0
+        self.lacks_a_class = metric.code == AUC and any(
+            effective_count(cases.case_weights[outcome == label]) < FEWEST_OF_A_CLASS for label in (0, 1)
+        )
+        self.has_enough_cases = bool(
+            self.effective_cases >= FEWEST_CASES and is_varied and not self.lacks_a_class
+        )
+        self._dearest = max(metric.measure.miss, metric.measure.false_alarm)
+        self._size = float(np.abs(outcome).max()) if metric.task == "regression" else self._dearest
         losses = [self.case_losses(entry.predictions) for entry in entries]
         scores = [self.score(case_losses) for case_losses in losses]
         best = min(scores)
@@ -78,7 +85,7 @@ class Ranking:
         self.standings = (leader, *map(self.stand, self.entries[1:], self.losses[1:]))
 
     def case_losses(self, predictions: Floats) -> Floats:
-        return self.metric.case_losses(predictions, self.dataset.outcome, self.threshold)
+        return self.metric.case_losses(predictions, self.dataset.outcome, self._weights)
 
     def weighted(self, losses: Floats) -> Floats:
         return losses if self._weights is None else self._weights * losses
@@ -110,7 +117,7 @@ class Ranking:
 
     @property
     def _ceiling(self) -> float:
-        return 1.0 if self.metric.code == ERROR else math.inf
+        return self._dearest if self.metric.code in (ERROR, COST, AUC) else math.inf
 
     def _margins(self, rival: Entry, differences: Floats) -> tuple[float, float]:
         """The stakes are the most that one case could cost the leader, and the rival.
@@ -121,11 +128,21 @@ class Ranking:
         if self.metric.task == "regression":
             unseen = self._leaders_tail, self._tail_of(rival)
             return margins(differences, unseen=unseen, weights=self._weights)
-        if self.metric.code == ERROR:
-            return margins(differences, (1.0, 1.0), weights=self._weights)
-        upsets, leaders_losses = self._upsets
-        possible = self.metric.case_losses(rival.predictions, upsets) - leaders_losses
+        if self.metric.code in (ERROR, COST):
+            return margins(differences, (self._dearest, self._dearest), weights=self._weights)
+        if self.metric.code == AUC:
+            possible = self._in_either_class(rival) - self._leader_in_either_class
+        else:
+            upsets, leaders_losses = self._upsets
+            possible = self.metric.case_losses(rival.predictions, upsets) - leaders_losses
         return margins(differences, (-float(possible.min()), float(possible.max())), weights=self._weights)
+
+    def _in_either_class(self, entry: Entry) -> Floats:
+        return possible_losses(entry.predictions.ravel(), self.dataset.outcome == 1, self._weights)
+
+    @cached_property
+    def _leader_in_either_class(self) -> Floats:
+        return self._in_either_class(self.entries[0])
 
     def _tail_of(self, entry: Entry) -> float:
         errors = entry.predictions.ravel() - self.dataset.outcome

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from engine.common.arrays import Floats
+from engine.data.costs import Costs
 from engine.data.dataset import Dataset
 from engine.evidence.judging import notes, wording
 from engine.evidence.judging.standings import Entry, Ranking, Standing
@@ -53,16 +54,16 @@ def judge(
     metric: Metric,
     *,
     constant: Floats | None = None,
-    threshold: float = 0.5,
+    costs: Costs | None = None,
     leakage: Sequence[str] = (),
     repeated: int = 0,
 ) -> Verdict:
     """Compare predictions for the same cases.
 
     `constant` is the constant baseline's predictions; `leakage` names features that reveal the target;
-    `repeated` counts the cases that are copies of training cases.
+    `repeated` counts the cases that are copies of training cases. `costs` are for the notes, if the metric has none.
     """
-    ranking = Ranking(entries, cases, metric, threshold)
+    ranking = Ranking(entries, cases, metric)
     call = make_call(ranking)
     leader, *rivals = ranking.standings
     return Verdict(
@@ -75,7 +76,7 @@ def judge(
         cases=ranking.cases,
         headline=wording.headline(ranking, is_clear=call == "clear"),
         summary=wording.summary(ranking, cases.schema.target),
-        notes=notes.notes(ranking, cases.schema.target, constant, leakage, repeated),
+        notes=notes.notes(ranking, cases.schema.target, constant, costs or metric.costs, leakage, repeated),
         settings=wording.settings(ranking),
     )
 

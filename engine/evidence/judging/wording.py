@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.common.wording import counted
-from engine.evidence.judging.standings import FEWEST_CASES, Entry, Ranking, Standing
+from engine.evidence.judging.standings import FEWEST_CASES, FEWEST_OF_A_CLASS, Entry, Ranking, Standing
 from engine.metrics import ERROR, Metric
 
 LONGEST_HEADLINE = 32
@@ -14,7 +14,7 @@ LONGEST_HEADLINE = 32
 def headline(ranking: Ranking, *, is_clear: bool) -> str:
     if len(ranking.entries) == 1:
         return "Nothing to compare with"
-    if ranking.effective_cases < FEWEST_CASES:
+    if ranking.effective_cases < FEWEST_CASES or ranking.lacks_a_class:
         return "Too few cases to call"
     if not ranking.has_enough_cases:
         return "Too little variety to call"
@@ -43,6 +43,8 @@ def summary(ranking: Ranking, target: str) -> str:
         result = f"{opening(leader)} and {rival.label} tie at {score} in {measure}"
     if ranking.effective_cases < FEWEST_CASES:
         return f"{result} {cases}. A call needs {FEWEST_CASES}."
+    if ranking.lacks_a_class:
+        return f"{result} {cases}. A call by AUC needs {FEWEST_OF_A_CLASS} of each class."
     if not ranking.has_enough_cases:
         return f"{result} {cases}, all with the same outcome."
     if np.array_equal(leader.predictions, rival.predictions):
@@ -52,9 +54,8 @@ def summary(ranking: Ranking, target: str) -> str:
 
 def settings(ranking: Ranking) -> str:
     parts = [f"{entry.label} with {entry.settings}" for entry in ranking.entries if entry.settings]
-    has_two_classes = len(np.atleast_2d(ranking.entries[0].predictions)) == 1
-    if ranking.metric.code == ERROR and has_two_classes and ranking.threshold != 0.5:
-        parts.append(f"a threshold of {ranking.threshold:g}")
+    if (threshold := ranking.metric.costs.threshold) != 0.5:
+        parts.append(f"a threshold of {threshold:.4g}")
     return f"This judges these fits, not the methods: {'; '.join(parts)}." if parts else ""
 
 

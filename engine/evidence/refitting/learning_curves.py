@@ -12,6 +12,7 @@ from engine.data.draws import shuffled
 from engine.data.simulated import Simulated
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.tuning_values import log_steps
+from engine.evidence.refitting.kept_scores import KeptScores
 from engine.evidence.refitting.studies import Piece, finished, results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -36,22 +37,27 @@ class LearningCurves:
 
 
 class _Point(Piece):
-    footprint = 1_000
-
     def __init__(
         self, model: Ensemble, sample: Callable[[], Dataset], validation: Dataset, metric: Metric
     ) -> None:
         super().__init__(partial(self._fit, model, sample, validation, metric))
-        self.scores = np.nan, np.nan
+        self._parts: list[KeptScores] = []
+
+    @property
+    def footprint(self) -> int:
+        return sum(part.footprint for part in self._parts)
+
+    def scores(self, metric: Metric) -> list[float]:
+        """On the training and the validation cases."""
+        return [part.by(metric) for part in self._parts] or [np.nan, np.nan]
 
     def _fit(
         self, model: Ensemble, sample: Callable[[], Dataset], validation: Dataset, metric: Metric
     ) -> Iterator[None]:
-        run = model.start_run(sample(), validation)
-        while run.advance(model.member_count, metric):
+        for fit in model.grow(sample(), validation):  # noqa: B007
             yield
-        curves = run.curves(model.member_count, metric)
-        self.scores = float(curves["train"][-1]), float(curves["validation"][-1])
+        parts = fit.run.datasets.items()
+        self._parts = [KeptScores(fit.predictions_on(part), cases, metric) for part, cases in parts]
 
 
 def learning_curves(experiment: Experiment) -> LearningCurves:
@@ -69,7 +75,9 @@ def grow_learning_curves(lab: Lab, experiment: Experiment, go_on: bool = True) -
     def point(model: Ensemble, size: int, repeat: int) -> _Point:
         sample = partial(_sample, experiment, split.train, size, repeat)
         make = partial(_Point, model, sample, split.validation, metric)
-        return results.get(("size", data, model, metric, size, repeat), make)
+        return results.get(
+            ("size", data, model, len(split.schema.classes) == 2 or metric, size, repeat), make
+        )
 
     points = {
         key: [
@@ -82,7 +90,7 @@ def grow_learning_curves(lab: Lab, experiment: Experiment, go_on: bool = True) -
     weights = np.repeat(sizes, np.multiply(repeats, len(points)))
     for _ in results.work_through(pieces, go_on):
         means = {
-            key: np.array([np.mean([piece.scores for piece in group], axis=0) for group in by_size]).T
+            key: np.array([np.mean([piece.scores(metric) for piece in group], axis=0) for group in by_size]).T
             for key, by_size in points.items()
         }
         train, validation = ({key: mean[part] for key, mean in means.items()} for part in (0, 1))

@@ -93,7 +93,7 @@ class Ties(Piece):
         ]
         tied = np.ones(scores.shape, np.bool_)
         for place in range(0, len(ranked), math.ceil(len(ranked) / _CHALLENGERS)):
-            ranking = Ranking([entries[place]], cases, metric, 0.5)
+            ranking = Ranking([entries[place]], cases, metric)
             if not ranking.has_enough_cases:
                 return
             for cell, entry in zip(ranked[place + 1 :], entries[place + 1 :], strict=True):

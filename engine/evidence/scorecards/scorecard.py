@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats
 from engine.common.errors import InputError
+from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.dataset import LARGEST_OUTCOME, Dataset, Schema, Task
 from engine.data.features import Feature, looked_up
 from engine.evidence.judging.verdict import Entry, Verdict, judge
+from engine.evidence.scorecards.statements import PROBABILITY_OF, STATEMENTS, class_column
 from engine.metrics import METRICS, Metric, find_metric
+from engine.settings import FALSE_ALARM_COST, MISS_COST
 from engine.tables import Column, Table, TableSource, guessing
 from engine.tables.labels import label_key
 from engine.tables.matching import values_for
@@ -34,6 +38,7 @@ class Scorecard:
     cases: Dataset  # without features
     entries: tuple[Entry, ...]
     ignored: tuple[str, ...] = ()  # columns that hold no predictions
+    costs: Costs = EQUAL_COSTS
 
     @property
     def schema(self) -> Schema:
@@ -43,6 +48,10 @@ class Scorecard:
     def outcome(self) -> Floats:
         return self.cases.outcome
 
+    def under(self, costs: Costs) -> Self:
+        """Only two classes have any."""
+        return replace(self, costs=costs) if len(self.schema.classes) == 2 else self
+
     def metric(self, name: str | None) -> Metric:
         """The one named, or the default. Log loss cannot judge a candidate that gives only labels."""
         has_probabilities = not any(np.isin(entry.predictions, (0, 1)).all() for entry in self.entries)
@@ -51,13 +60,15 @@ class Scorecard:
             if self.schema.classes and has_probabilities
             else []
         )
-        return find_metric(name, self.schema.task, sizes)
+        return find_metric(name, self.schema.task, sizes, self.costs)
 
-    def scores(self, metric: Metric, threshold: float = 0.5) -> dict[str, float]:
-        return {entry.key: metric.score(entry.predictions, self.cases, threshold) for entry in self.entries}
+    def scores(self, metric: Metric) -> dict[str, float]:
+        return {
+            entry.key: metric.under(self.costs).score(entry.predictions, self.cases) for entry in self.entries
+        }
 
-    def verdict(self, metric: Metric, threshold: float = 0.5) -> Verdict:
-        verdict = judge(self.entries, self.cases, metric, threshold=threshold)
+    def verdict(self, metric: Metric) -> Verdict:
+        verdict = judge(self.entries, self.cases, metric.under(self.costs), costs=self.costs)
         if len(self.schema.classes) != 2 or min(self.scores(METRICS["brier"]).values()) <= 0.5:
             return verdict
         other, positive = self.schema.class_names
@@ -77,6 +88,13 @@ def scorecard_of(
     Columns named "candidate: class" give one candidate's probability of each class.
     """
     observed, left_out = table[target], {table[name].name for name in ignore}
+    stated = _stated(table, observed)
+    if stated:
+        if positive is not None and label_key(positive) != label_key(stated[PROBABILITY_OF]):
+            raise InputError(
+                f"The file's probabilities are of {stated[PROBABILITY_OF]!r}, not of {positive!r}."
+            )
+        positive, left_out = stated[PROBABILITY_OF], {*left_out, *stated, *map(class_column, table.names)}
     others = [column for column in table.columns if column is not observed and column.name not in left_out]
     columns = [column for column in others if _holds_predictions(column, observed)]
     if not columns or observed.missing_share == 1:
@@ -84,8 +102,10 @@ def scorecard_of(
             f"Scoring needs outcomes in {observed.name!r} and a column of predictions beside it."
         )
     families = _families(columns, observed) if task != "regression" else {}
-    task = task or ("classification" if families or _are_classes(observed, columns) else "regression")
-    classes = _class_names(table, observed, families, positive) if task == "classification" else ()
+    task = task or (
+        "classification" if families or stated or _are_classes(observed, columns) else "regression"
+    )
+    classes = _class_names(table, observed, columns, families, positive) if task == "classification" else ()
     reader = _Reader(table, observed, columns, classes)
     outcome = reader.labels(observed) if classes else reader.numbers(observed)
     predictions = reader.candidates(columns, families)
@@ -95,7 +115,19 @@ def scorecard_of(
     ignored = tuple(column.name for column in others if column not in columns)
     schema, rows = Schema(task, (), observed.name, classes), np.flatnonzero(reader.used)
     cases = Dataset.from_columns(schema, np.empty((0, len(rows))), outcome[rows], rows + 1)
-    return Scorecard(cases, entries, ignored)
+    costs = (setting.parse(stated.get(setting.name, "1")) or 1 for setting in (MISS_COST, FALSE_ALARM_COST))
+    return Scorecard(cases, entries, ignored).under(Costs(*costs))
+
+
+def _stated(table: Table, observed: Column) -> dict[str, str]:
+    """What a file of predictions says about itself, by column."""
+    columns = [column for column in table.columns if column.name in STATEMENTS and column is not observed]
+    if PROBABILITY_OF not in [column.name for column in columns]:
+        return {}
+    for column in columns:
+        if column.distinct_count != 1:
+            raise InputError(f"{column.name!r} must hold the same value in every row.")
+    return {column.name: column.as_category.levels[0] for column in columns}
 
 
 def _holds_predictions(column: Column, observed: Column) -> bool:
@@ -140,7 +172,11 @@ def _are_classes(observed: Column, columns: Sequence[Column]) -> bool:
 
 
 def _class_names(
-    table: Table, observed: Column, families: Mapping[str, Mapping[str, Column]], positive: str | None
+    table: Table,
+    observed: Column,
+    columns: Sequence[Column],
+    families: Mapping[str, Mapping[str, Column]],
+    positive: str | None,
 ) -> tuple[str, ...]:
     if families:
         return tuple(next(iter(families.values())))
@@ -152,7 +188,14 @@ def _class_names(
         other = "0" if positive == "1" else f"not {positive}"
         return (other if label_key(only) == label_key(positive) else only, positive)
     uses = (guessing.Use("left out"),) * len(table.columns)
-    return TableSource(table, observed.name, "classification", uses, positive).class_names
+    source = TableSource(table, observed.name, "classification", uses, positive)
+    if positive is not None or source.class_names == source.learning_order:
+        return source.class_names
+    # Other programs give the probability of good, which sorts after bad. Only the values can tell which these are.
+    is_event = values_for(table, Feature(observed.name, source.class_names)) == 1
+    chances = [column.values for column in columns if column.kind == "number"]
+    lean = sum(np.nansum(values * (is_event - is_event.mean())) for values in chances)
+    return source.learning_order if lean < 0 else source.class_names
 
 
 class _Reader:

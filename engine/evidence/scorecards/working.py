@@ -1,13 +1,16 @@
 """A score worked out as it would be on paper."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.auc import placements
 from engine.common.arrays import Floats
+from engine.common.wording import counted
 from engine.evidence.judging.verdict import Entry
 from engine.evidence.scorecards.scorecard import Scorecard
-from engine.metrics import METRICS, PROBABILITY_CLIP, predicted_classes
+from engine.metrics import METRICS, PROBABILITY_CLIP
 
 _MOST_TERMS = 6  # longer sums are given as their total
 
@@ -24,18 +27,64 @@ def figure(value: float) -> str:
     return text.replace("-", "−")
 
 
-def headline_scores(card: Scorecard, threshold: float = 0.5) -> dict[str, dict[str, float]]:
-    """Each measure's score for each candidate."""
-    if not card.schema.classes:
-        return {"RMSE": card.scores(METRICS["rmse"]), "MAE": card.scores(METRICS["mae"])}
-    accuracy = {name: 1 - error for name, error in card.scores(METRICS["error"], threshold).items()}
-    return {"accuracy": accuracy} | {
-        METRICS[key].label: card.scores(METRICS[key]) for key in ("log_loss", "brier")
+def headline_scores(card: Scorecard) -> dict[str, dict[str, float]]:
+    """Each measure's score for each candidate, as people read it."""
+    keys = ["log_loss", "brier"] if card.schema.classes else ["rmse", "mae"]
+    keys += ["auc"] * _has_pairs(card) + ["cost"] * (not card.costs.are_equal)
+    readings = {
+        metric.label: {name: metric.reading(score) for name, score in card.scores(metric).items()}
+        for metric in (METRICS[key] for key in keys)
     }
+    if not card.schema.classes:
+        return readings
+    return {"accuracy": {name: 1 - error for name, error in card.scores(METRICS["error"]).items()}} | readings
 
 
-def work_out(card: Scorecard, entry: Entry, threshold: float = 0.5) -> Working:
-    return _for_classes(card, entry, threshold) if card.schema.classes else _for_numbers(card, entry)
+def best_of(measure: str, scores: Iterable[float]) -> float:
+    """Among one measure's headline scores."""
+    return max(scores) if measure in ("accuracy", METRICS["auc"].label) else min(scores)
+
+
+def work_out(card: Scorecard, entry: Entry) -> Working:
+    if not card.schema.classes:
+        return _for_numbers(card, entry)
+    parts = [_for_classes(card, entry)]
+    parts += [_for_auc(card, entry)] if _has_pairs(card) else []
+    parts += [] if card.costs.are_equal else [_for_cost(card, entry)]
+    columns = {name: cells for part in parts for name, cells in part.columns.items()}
+    return Working(columns, tuple(line for part in parts for line in part.lines))
+
+
+def _has_pairs(card: Scorecard) -> bool:
+    return len(card.schema.classes) == 2 and METRICS["auc"].has_pairs_in(card.cases)
+
+
+def _for_auc(card: Scorecard, entry: Entry) -> Working:
+    is_positive, (other, positive) = card.outcome == 1, card.schema.class_names
+    positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
+    beaten = negatives * (1 - placements(entry.predictions[0], is_positive, np.ones(len(is_positive)))[0])
+    cells = [
+        figure(round(count, 1)) * bool(counts) for count, counts in zip(beaten, is_positive, strict=True)
+    ]
+    right = beaten[is_positive].sum()
+    line = (
+        f"AUC = {figure(round(right, 1))} pairs with {positive} above {other} / ({positives:,} × {negatives:,}) = "
+        f"{figure(right / (positives * negatives))}; a tie counts half"
+    )
+    return Working({f"{other} below it": cells}, (line,))
+
+
+def _for_cost(card: Scorecard, entry: Entry) -> Working:
+    costs, losses = card.costs, METRICS["cost"].under(card.costs).case_losses(entry.predictions, card.outcome)
+    alarms, misses = (int(np.count_nonzero(losses[card.outcome == label])) for label in (0, 1))
+    miss, alarm = figure(costs.miss), figure(costs.false_alarm)
+    lines = (
+        *[f"Threshold = {alarm} / ({miss} + {alarm}) = {figure(costs.threshold)}"]
+        * (costs.trial_threshold is None),
+        f"Expected cost = ({misses:,} missed × {miss} + {counted(alarms, 'false alarm')} × {alarm}) / "
+        f"{len(losses):,} = {figure(losses.mean())}",
+    )
+    return Working({"cost": _figures(losses)}, lines)
 
 
 def _for_numbers(card: Scorecard, entry: Entry) -> Working:
@@ -50,17 +99,17 @@ def _for_numbers(card: Scorecard, entry: Entry) -> Working:
     return Working({name: _figures(values) for name, values in steps.items()}, lines)
 
 
-def _for_classes(card: Scorecard, entry: Entry, threshold: float) -> Working:
+def _for_classes(card: Scorecard, entry: Entry) -> Working:
     names, predictions, outcome = np.array(card.schema.class_names), entry.predictions, card.outcome
     has_two, observed = len(predictions) == 1, outcome.astype(np.int64)
-    given = predicted_classes(predictions, threshold).astype(np.int64)
+    given = card.costs.classes(predictions).astype(np.int64)
     every = np.vstack([1 - predictions, predictions]) if has_two else predictions
     chance, right = every[observed, np.arange(len(outcome))], int((given == observed).sum())
     surprises, squares = (METRICS[key].case_losses(predictions, outcome) for key in ("log_loss", "brier"))
     columns = {"outcome y": names[observed].tolist()}
     columns |= {f"p = P({names[1]})": _figures(predictions[0])} if has_two else {}
     columns |= {
-        f"call at {threshold:g}" if has_two else "likeliest": names[given].tolist(),
+        f"call at {card.costs.threshold:.4g}" if has_two else "likeliest": names[given].tolist(),
         "right?": np.where(given == observed, "yes", "no").tolist(),
         "q = P(y)": _figures(chance),
         "−ln q": _figures(surprises),

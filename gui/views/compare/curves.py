@@ -162,11 +162,10 @@ def _strokes(result: ModelResult, colour: str) -> list[Stroke]:
 def _baselines(comparison: Comparison, with_truth: bool) -> list[Baseline]:
     if not len(comparison.split.validation):
         return []
-    floor = "Bayes error" if comparison.split.schema.classes else "noise level"
     scores = {
         "single tree": comparison.single_tree.validation_score,
         "constant": comparison.baselines.constant,
-        floor: comparison.baselines.bayes if with_truth else None,
+        comparison.metric.floor: comparison.baselines.bayes if with_truth else None,
     }
     return [Baseline(label, score) for label, score in scores.items() if score is not None]
 

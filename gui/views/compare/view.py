@@ -131,7 +131,9 @@ class CompareView(View):
         def frames(lab: Lab) -> Iterator[CompareFrame | None]:
             frame, naps = earlier, _NAPS * must_rest
             for comparison in compare_with_pins(lab, experiment, position, ledger, stops, races):
-                frame = _frame(comparison, scene_of(comparison.split, features, layers), frame, focus)
+                frame = _frame(
+                    comparison, scene_of(comparison.split, features, experiment.costs, layers), frame, focus
+                )
                 yield frame
                 while naps and comparison.is_seeking_stops:
                     time.sleep(_NAP_SECONDS)

@@ -38,7 +38,11 @@ class ImportanceChart(LineChart):
     def set_importance(self, importance: Importance, models: Comparison, chosen: str, hold: bool) -> None:
         metric, target = models.metric, models.split.schema.target
         unit, points = (100, " (points)") if metric.name == "error" else (1, "")
-        self.importance, self._chosen, name = importance, chosen, f"rise in {metric.titled(target)}{points}"
+        self.importance, self._chosen, name = (
+            importance,
+            chosen,
+            f"{'fall' if metric.is_complement else 'rise'} in {metric.titled(target)}{points}",
+        )
         self._titles = {key: result.fit.title for key, result in models.models.items()}
         self._rises = unit * np.dstack([importance.mean, *importance.spread])
         if not hold or name != self._axis.name:

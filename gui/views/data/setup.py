@@ -77,7 +77,7 @@ class TargetCard(_SetupCard):
         super().__init__("Target", session)
         self.target = self._add_picker("Predict", "Target column", self._pick_target)
         self.task = self._add_picker("Task", "Task", partial(self._pick_for_target, TableSource.with_task))
-        tip = "The class whose probability the models report."
+        tip = "The class whose probability the models report. To overlook a case of it is a miss."
         pick_positive = partial(self._pick_for_target, TableSource.with_positive_class)
         self.positive = self._add_picker("Positive", "Positive class", pick_positive, tip)
 

@@ -93,7 +93,7 @@ class CandidateTable(TableView):
 
     def _headings(self, board: Board) -> list[Cell]:
         muted, is_rate = theme.current().muted, board.metric.name == "error"
-        measure = Cell(f"{board.metric.titled(board.split.schema.target)}; lower is better", muted)
+        measure = Cell(f"{board.metric.titled(board.split.schema.target)}; {board.metric.direction}", muted)
         scale, unit = self._scale, 100 if is_rate else 1
         texts = "training", "validation", "test", f"{'points ' * is_rate}behind (95%)"
         ticks = Cell(paint=lambda painter, box, _: draw_scale(painter, _strip(box), scale, unit))

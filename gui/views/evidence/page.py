@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from engine.common.errors import InputError
+from engine.data.costs import THRESHOLD, Costs
 from engine.display.options import EVIDENCE_CANDIDATE, Option
 from engine.evidence.choosing.board import Board
-from engine.evidence.choosing.threshold import THRESHOLD
 from gui.controls.slider import Slider
 from gui.plots import Plot
 from gui.state.session import Session
 from gui.views.view import View
-from gui.widgets import Card, Figure, Label, Picker, let_shrink, row, set_tip, theme
+from gui.widgets import Card, Figure, Label, Picker, ToolButton, let_shrink, row, set_tip, theme
 
 _STEPS = 100
 
@@ -58,9 +58,9 @@ class CandidatePicker(Picker):
 
 
 class ThresholdControl(QWidget):
-    """A slider and a field that are bound to an option."""
+    """A slider and a field that are bound to an option. Until they are moved, they follow the costs."""
 
-    def __init__(self, session: Session, option: Option[float], name: str) -> None:
+    def __init__(self, session: Session, option: Option[float | None], name: str) -> None:
         super().__init__()
         self._session, self._option, look = session, option, theme.current()
         self.slider, self.field = Slider(name), QLineEdit()
@@ -71,19 +71,31 @@ class ThresholdControl(QWidget):
         self.field.setFont(look.font(bold=True))
         self.field.setFixedWidth(look.pixels(52))
         set_tip(self.slider, THRESHOLD.help)
-        self.setLayout(row(Label("Threshold", colour=look.muted), self.slider, self.field, spacing=4))
+        tip = "Go back to the threshold that the costs give, which all other pages use."
+        self.back = ToolButton(f"Reset {name.lower()}", "Reset", self._reset, tip)
+        self.setLayout(
+            row(Label("Threshold", colour=look.muted), self.slider, self.field, self.back, spacing=4)
+        )
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self._follow()
         self.slider.valueChanged.connect(self._slide)
         self.field.editingFinished.connect(self._read)
         session.option_changed.connect(self._follow)
+        session.experiment_changed.connect(self._follow)
+
+    @property
+    def costs(self) -> Costs:
+        return self._session.experiment.costs.at(self._session.option(self._option))
 
     @property
     def value(self) -> float:
-        return self._session.option(self._option)
+        return self.costs.threshold
 
     def set_value(self, value: float) -> None:
         self._session.set_option(self._option, min(max(float(value), 0.0), 1.0))
+
+    def _reset(self) -> None:
+        self._session.set_option(self._option, None)
 
     def _slide(self, step: int) -> None:
         if step != round(self.value * _STEPS):
@@ -100,3 +112,4 @@ class ThresholdControl(QWidget):
     def _follow(self) -> None:
         self.slider.setValue(round(self.value * _STEPS))
         self.field.setText(THRESHOLD.show(self.value))
+        self.back.setEnabled(self.costs.trial_threshold is not None)

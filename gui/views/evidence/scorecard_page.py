@@ -5,13 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from engine.common.errors import InputError
+from engine.data.costs import Costs
 from engine.data.dataset import Task
 from engine.display.options import SCORECARD, SCORECARD_CANDIDATE, SCORECARD_TASK, SCORECARD_THRESHOLD
 from engine.evidence.scorecards import sheets
 from engine.evidence.scorecards.scorecard import CellError, Scorecard, scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, Sheet
-from engine.evidence.scorecards.working import Working, figure, headline_scores, work_out
-from engine.metrics import METRICS, default_metric
+from engine.evidence.scorecards.working import Working, best_of, figure, headline_scores, work_out
+from engine.metrics import METRIC, METRICS, default_metric
 from gui.state.session import Session
 from gui.views.evidence.page import EvidencePage, ThresholdControl, card_of
 from gui.views.evidence.spreadsheet import EditableSpreadsheet, Place, Spreadsheet
@@ -34,23 +35,25 @@ class ScorecardResult(NamedTuple):
 
 
 def _scored(
-    sheet: Sheet, task: Task | None, threshold: float, worked: str, metric: str | None
+    sheet: Sheet, task: Task | None, costs: Costs, worked: str, metric: str | None
 ) -> ScorecardResult:
     table = sheets.table_of(sheet)
     try:
-        card = scorecard_of(table, table.names[0], task)
+        card = scorecard_of(table, table.names[0], task).under(costs)
     except CellError as error:
         cells = {(at + 1, table.names.index(name)): text for (name, at), text in error.cells.items()}
         return ScorecardResult(str(error), cells)
     except InputError as error:
         return ScorecardResult(str(error))
-    is_suitable = metric is not None and METRICS[metric].task == card.schema.task
-    verdict = card.verdict(card.metric(metric if is_suitable else None), threshold)
+    is_suitable = metric in METRIC.options_for(len(card.schema.classes)) and METRICS[metric].has_pairs_in(
+        card.cases
+    )
+    verdict = card.verdict(card.metric(metric if is_suitable else None))
     summary = " ".join((f"{verdict.headline}.", verdict.summary, *verdict.notes))
     entry = next((entry for entry in card.entries if entry.key == worked), card.entries[0])
     unused = [name for name in card.ignored if table[name].missing_share < 1]
     message = f"Left out, as they hold no predictions: {', '.join(unused)}." * bool(unused)
-    scores, working = headline_scores(card, threshold), work_out(card, entry, threshold)
+    scores, working = headline_scores(card), work_out(card, entry)
     return ScorecardResult(message, {}, card, scores, summary, entry.key, working)
 
 
@@ -103,12 +106,12 @@ class ScorecardPage(EvidencePage):
         ]
 
     def job(self) -> LabJob:
-        session, sheet, threshold = self.session, self.sheet, self.threshold.value
+        session, sheet, costs = self.session, self.sheet, self.threshold.costs
         task, worked = _TASKS.get(session.option(SCORECARD_TASK)), session.option(SCORECARD_CANDIDATE)
         chosen = session.experiment.chosen_metric
         # The usual default gives way to the sheet's own, which may have a rare class.
         metric = session.experiment.metric if chosen == default_metric(chosen.task) else chosen.name
-        return lambda lab: iter([_scored(sheet, task, threshold, worked, metric)])
+        return lambda lab: iter([_scored(sheet, task, costs, worked, metric)])
 
     def show_result(self, result: ScorecardResult) -> None:
         columns = result.working.columns
@@ -129,7 +132,7 @@ class ScorecardPage(EvidencePage):
         rows, best = [], set()
         for line, (measure, by_name) in enumerate(scores.items(), 1):
             values = list(by_name.values())
-            target = (max if measure == "accuracy" else min)(values)
+            target = best_of(measure, values)
             rows.append([measure, *map(figure, values)])
             best |= {(line, place) for place, value in enumerate(values, 1) if value == target}
         self.scores.set_rows([["", *names], *rows] if names else [], best)

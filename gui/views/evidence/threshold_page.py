@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import Qt
 
+from engine.common.arrays import Floats
+from engine.data.costs import Costs
 from engine.display import options
 from engine.evidence.choosing.board import Board, BoardRow, weigh
 from engine.evidence.choosing.threshold import Decisions, decide
@@ -15,7 +17,7 @@ from engine.lab import Lab
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart
 from gui.plots.chart_parts import DOTTED, Annotation, Bars, Mark, Part, Segments, Stroke
 from gui.plots.confusion_plot import ConfusionPlot
-from gui.plots.ticks import Ticks, percent_ticks, round_up, whole_ticks
+from gui.plots.ticks import Ticks, percent_ticks, round_up, short_number, shortened, whole_ticks
 from gui.state.session import Session
 from gui.views.evidence.page import CandidatePicker, EvidencePage, ThresholdControl, card_of
 from gui.views.view import LabJob
@@ -52,7 +54,11 @@ class ThresholdPage(EvidencePage):
         self.calibration = LineChart("Calibration plot")
         self.probabilities.setCursor(Qt.CursorShape.SizeHorCursor)
         self.probabilities.on_drag(lambda x, y: self.threshold.set_value(round(x, 2)))
-        self.roc.on_drag(self._pick_on_roc)
+        self.precision, self.gains = LineChart("Precision against recall"), LineChart("Gains curve")
+        self._charts = {self.roc: _roc, self.precision: _precision, self.gains: _gains}
+        self._curves: dict[LineChart, _Curve] = {}
+        for chart in self._charts:
+            chart.on_drag(partial(self._pick_on, chart))
         self.confusion, self.rates, self.rule = (
             ConfusionPlot(),
             muted_label(wrap=True),
@@ -61,9 +67,10 @@ class ThresholdPage(EvidencePage):
         self.matrix = card_of("Accuracy", self.confusion, self.rates)
         histogram = card_of("Drag the threshold", self.probabilities, self.rule)
         histogram.heading.addWidget(self.classes)
-        upper = row((histogram, 1), (self.matrix, 1))
-        roc = card_of("Every threshold at once (ROC)", self.roc)
-        lower = row((roc, 1), (card_of("Can the probabilities be believed?", self.calibration), 1))
+        calibration = card_of("Can they be believed?", self.calibration)
+        upper = row((histogram, 1), (self.matrix, 1), (calibration, 1))
+        titles = "Every threshold at once (ROC)", "Precision against recall", "Gains"
+        lower = row(*((card_of(title, chart), 1) for title, chart in zip(titles, self._charts, strict=True)))
         self._plots = holding(column((upper, 1), (lower, 1)))
         self.excuse = Label(wrap=True, align=Qt.AlignmentFlag.AlignCenter)
         self.excuse.hide()
@@ -72,13 +79,13 @@ class ThresholdPage(EvidencePage):
         leave_out(self.rule)
 
     def job(self) -> LabJob:
-        session, threshold = self.session, self.threshold.value
+        session, costs = self.session, self.threshold.costs
         request = session.experiment, session.ledger, session.position
         key, class_name = session.option(options.EVIDENCE_CANDIDATE), session.option(options.EVIDENCE_CLASS)
 
         def frames(lab: Lab) -> Iterator[float | ThresholdResult]:
             for step in weigh(lab, *request):
-                yield _frame(step, key, class_name, threshold) if isinstance(step, Board) else step
+                yield _frame(step, key, class_name, costs) if isinstance(step, Board) else step
 
         return frames
 
@@ -96,7 +103,11 @@ class ThresholdPage(EvidencePage):
         self.classes.offer({name: f"for {name}" for name in names}, names[decisions.positive])
         colour = theme.current().models[result.chosen.candidate.key]
         self.probabilities.set_spec(_probability_chart(decisions, names))
-        self.roc.set_spec(_roc_chart(decisions, colour))
+        self._curves = {
+            chart: make(decisions, names[decisions.positive]) for chart, make in self._charts.items()
+        }
+        for chart, curve in self._curves.items():
+            chart.set_spec(_curve_chart(curve, decisions, colour))
         self.calibration.set_spec(_calibration_chart(decisions, names, colour))
         self.confusion.set_counts(decisions.confusion, names, colour)
         self._show_words(decisions, names[decisions.positive], len(names))
@@ -106,27 +117,30 @@ class ThresholdPage(EvidencePage):
             "–" if np.isnan(rate) else f"{rate:.1%}"
             for rate in (decisions.true_rate, decisions.precision, decisions.false_rate)
         )
-        self.matrix.title.setText(f"Accuracy {decisions.accuracy:.1%}")
+        costs, usual = decisions.costs, decisions.costs.at(None)
+        cost = f", cost {short_number(decisions.expected_cost, 3)}" if not costs.are_equal else ""
+        self.matrix.title.setText(f"Accuracy {decisions.accuracy:.1%}{cost}")
         rates = f"recall {recall}, precision {precision}, false positive rate {false}"
         self.rates.setText(f"For {positive}: {rates}.")
-        usual = f"{decisions.usual_accuracy:.1%}"
-        self.rule.setText(
-            f"Below it, the likeliest other class. With no threshold, accuracy is {usual}."
-            if classes > 2
-            else f"The other pages and tabs use 0.5, where accuracy is {usual}."
-        )
+        accuracy = f"accuracy is {decisions.usual_accuracy:.1%}"
+        if classes > 2:
+            self.rule.setText(f"Below it, the likeliest other class. With no threshold, {accuracy}.")
+        elif costs.threshold != usual.threshold:
+            self.rule.setText(f"The other pages and tabs use {usual.threshold:.4g}, where {accuracy}.")
+        else:
+            self.rule.setText("To move it everywhere, set the costs under More data settings.")
 
-    def _pick_on_roc(self, x: float, y: float) -> None:
+    def _pick_on(self, chart: LineChart, x: float, y: float) -> None:
         if self.frame and (decisions := self.frame.decisions) and len(decisions.roc.thresholds):
-            self.threshold.set_value(decisions.roc.thresholds[_nearest_on_roc(decisions, x, y)])
+            self.threshold.set_value(decisions.roc.thresholds[self._curves[chart].nearest(x, y)])
 
 
-def _frame(board: Board, key: str, class_name: str, threshold: float) -> ThresholdResult:
+def _frame(board: Board, key: str, class_name: str, costs: Costs) -> ThresholdResult:
     chosen, names, cases = board.row(key), board.split.schema.class_names, board.split.validation
     if not (names and len(cases)):
         return ThresholdResult(board, chosen, None)
     positive = 1 if len(names) == 2 else names.index(class_name) if class_name in names else 0
-    return ThresholdResult(board, chosen, decide(chosen.entry.predictions, cases, threshold, positive))
+    return ThresholdResult(board, chosen, decide(chosen.entry.predictions, cases, costs, positive))
 
 
 def _mirrored_ticks(low: float, high: float, most: int) -> Ticks:
@@ -171,32 +185,66 @@ def _probability_chart(decisions: Decisions, classes: list[str]) -> ChartSpec:
     return ChartSpec(_probability_axis(decisions, classes), cases, parts, hover=hover)
 
 
-def _nearest_on_roc(decisions: Decisions, x: float, y: float) -> int:
-    return int(np.hypot(decisions.roc.false_rates - x, decisions.roc.true_rates - y).argmin())
+class _Curve(NamedTuple):
+    """Two shares at every threshold."""
+
+    names: tuple[str, str]
+    x: Floats
+    y: Floats
+    now: tuple[float, float]
+    chance: tuple[float, float]  # the heights, at either end, of a model that knows nothing
+    figure: str
+
+    def nearest(self, x: float, y: float) -> int:
+        return int(np.nanargmin(np.hypot(self.x - x, self.y - y)))
 
 
-def _roc_chart(decisions: Decisions, colour: str) -> ChartSpec:
-    look, roc = theme.current(), decisions.roc
-    false, true = (ChartAxis(f"{kind} positive rate", (0, 1), percent_ticks) for kind in ("false", "true"))
-    if not len(roc.thresholds):
-        excuse = Annotation("It needs cases in and out of the class.", 0.5, 0.5, look.muted)
-        return ChartSpec(false, true, [excuse])
+def _roc(decisions: Decisions, positive: str) -> _Curve:
+    roc, now = decisions.roc, (decisions.false_rate, decisions.true_rate)
+    names = "false positive rate", "true positive rate"
+    return _Curve(names, roc.false_rates, roc.true_rates, now, (0, 1), f"area under the curve {roc.area:.3f}")
+
+
+def _precision(decisions: Decisions, positive: str) -> _Curve:
+    roc, now = decisions.roc, (decisions.true_rate, decisions.precision)
+    figure = f"average precision {roc.average_precision:.3f}"
+    return _Curve(("recall", "precision"), roc.true_rates, roc.precisions, now, (roc.prevalence,) * 2, figure)
+
+
+def _gains(decisions: Decisions, positive: str) -> _Curve:
+    roc, (called, found) = decisions.roc, (decisions.called_share, decisions.true_rate)
+    names = "share of cases, the likeliest first", f"share of {shortened(positive)} found"
+    figure = f"the top {called:.0%} hold {found:.0%}"
+    return _Curve(names, roc.called_shares, roc.true_rates, (called, found), (0, 1), figure)
+
+
+def _curve_chart(curve: _Curve, decisions: Decisions, colour: str) -> ChartSpec:
+    look, thresholds = theme.current(), decisions.roc.thresholds
+    across, up = (ChartAxis(name, (0, 1), percent_ticks) for name in curve.names)
+    if not len(thresholds):
+        return ChartSpec(
+            across, up, [Annotation("It needs cases in and out of the class.", 0.5, 0.5, look.muted)]
+        )
 
     def hover(x: float, y: float) -> Hover:
-        at = _nearest_on_roc(decisions, x, y)
-        rates = f"true positives  {roc.true_rates[at]:.1%}", f"false positives  {roc.false_rates[at]:.1%}"
-        return Hover([f"threshold {roc.thresholds[at]:.4g}" if at else "above every probability", *rates])
+        at = curve.nearest(x, y)
+        shares = f"{across.name}  {curve.x[at]:.1%}", f"{up.name}  {curve.y[at]:.1%}"
+        return Hover([f"threshold {thresholds[at]:.4g}" if at else "above every probability", *shares])
 
+    is_level = curve.chance[0] == curve.chance[1]
     parts = [
-        _diagonal(),
-        Annotation("chance", 0.62, 0.54, look.muted, 0),
-        Stroke("", roc.false_rates, roc.true_rates, colour, 2.2, overhangs=True),
+        Segments((0, 1), curve.chance, look.faint, 1, DOTTED),
+        Annotation("chance", 0.02, curve.chance[0], look.muted, 0, (0, -9))
+        if is_level
+        else Annotation("chance", 0.62, 0.54, look.muted, 0),
+        Stroke("", curve.x, curve.y, colour, 2.2, overhangs=True),
     ]
-    marks = [
-        Mark("", decisions.false_rate, decisions.true_rate, look.text, is_hollow=True, radius=5),
-        Annotation(f"area under the curve {roc.area:.3f}", 0.98, 0.08, colour, 1),
-    ]
-    return ChartSpec(false, true, parts, marks, hover=hover, exports_lines=False)
+    # A rare class's level and curve lie where the others have room.
+    height = 0.92 if is_level and curve.chance[0] < 0.2 else 0.08
+    marks: list[Part] = [Annotation(curve.figure, 0.98, height, colour, 1)]
+    if not np.isnan(curve.now).any():
+        marks.append(Mark("", *curve.now, look.text, is_hollow=True, radius=5))
+    return ChartSpec(across, up, parts, marks, hover=hover, exports_lines=False)
 
 
 def _calibration_chart(decisions: Decisions, classes: list[str], colour: str) -> ChartSpec:

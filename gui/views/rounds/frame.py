@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from engine.data.costs import EQUAL_COSTS
 from engine.display import options
 from engine.display.maps import Grid
 from engine.display.options import Option, Value
@@ -31,8 +32,11 @@ class RoundScenes:
 
     @cached_property
     def training_scene(self) -> MapScene:
-        """Validation points have no place among residuals, nor where hollow means "not drawn"."""
-        return replace(self.scene, validation=None, has_boundary=False)
+        """Validation points have no place among residuals, nor where hollow means "not drawn".
+
+        Costs have none either: a learner votes for its likeliest class.
+        """
+        return replace(self.scene, validation=None, has_boundary=False, costs=EQUAL_COSTS)
 
     @cached_property
     def scene_from_zero(self) -> MapScene:

@@ -23,7 +23,7 @@ def _signed_table(look: Theme) -> Bytes:
 
 def prediction_shading(scene: MapScene, predictions: Floats) -> tuple[Bytes, Bytes]:
     if classes := len(scene.grid.train.schema.classes):
-        return class_shades(predictions), class_table(theme.current(), classes)
+        return class_shades(predictions, scene.costs), class_table(theme.current(), classes)
     return shades(predictions[0], *scene.value_range), VALUE_TABLE
 
 
@@ -31,7 +31,7 @@ def step_shading(frame: RoundFrame, step: Floats) -> tuple[Bytes, Bytes]:
     """A booster's step has a scale of its own: on the model's, a late one could not be seen."""
     round_, look = frame.round, theme.current()
     if frame.explanation.tree_predicts:
-        return prediction_shading(frame.scene, step)
+        return prediction_shading(frame.scenes.training_scene, step)
     if round_.classes > 2 and not round_.is_by_class:
         return prediction_shading(frame.scene, np.abs(step) / (np.abs(step).max() or 1))
     values = step[round_.output]

@@ -161,6 +161,8 @@ class UpdateCard(Card):
             scene = frame.scenes.scene_from_zero
         lines = values[BEFORE], frame.explanation.tree_picture(update.step), values[AFTER]
         curves = [StepCurves(each[:, 0], colours, name, shown) for each in lines]
+        for at in (BEFORE, AFTER):
+            curves[at] = replace(curves[at], probabilities=update.predictions[at][:, 0])
         if round_.is_by_class:
             curves[STEP] = _among_stems(frame)
         for at, each in enumerate(curves):

@@ -96,7 +96,11 @@ class RoundsView(View):
             ending = Ending(model, experiment.picked_round(model.key), stop)
             for progress in lab.grow(experiment, models):
                 frame = frame_of(
-                    progress.fits[model.key], scene_of(split, features, layers), position, stored, frame
+                    progress.fits[model.key],
+                    scene_of(split, features, experiment.costs, layers),
+                    position,
+                    stored,
+                    frame,
                 )
                 frame = replace(frame, ending=ending, companion=progress.fits.get("companion"))
                 if progress.share < 1 or not page.needs_history:

@@ -122,6 +122,10 @@ class Illustrator:
     def _box(self, node: int, is_open: bool) -> NodeBox:
         if (node, is_open) not in self._boxes:
             nodes, group = self.nodes, self.nodes.group(node)
+            if group.shares.size == 2:  # smoothing can carry a leaf over the threshold
+                group = replace(
+                    group, shares=np.append(1 - nodes.predictions[:, node], nodes.predictions[:, node])
+                )
             is_kept = bool(nodes.grown.kept_paths) and nodes.grown.path_of(node) in nodes.grown.kept_paths
             self._boxes[node, is_open] = (
                 self._split_box(group, nodes.rule(node), nodes.tree.children(node), is_kept)
@@ -137,10 +141,10 @@ class Illustrator:
             self.scene.value_range,
         )
         if schema.classes:
-            colour = theme.current().class_colour(class_of(group))
+            colour = theme.current().class_colour(class_of(group, self.scene.costs))
         else:
             colour = value_colour((group.mean - low) / (high - low)).name()
-        title = answer(group, schema)
+        title = answer(group, schema, self.scene.costs)
         return NodeBox(
             title,
             f"{impurity} {brief(group.impurity)}",

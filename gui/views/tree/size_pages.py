@@ -114,7 +114,9 @@ class GrowPage(_SizePage):
             )
         elif len(curve.validation) > 1:
             best = int(curve.validation.argmin())
-            parts.append(Mark("lowest", curve.leaves[best], curve.validation[best], _colour(shown), True, 4))
+            parts.append(
+                Mark(_best_word(shown), curve.leaves[best], curve.validation[best], _colour(shown), True, 4)
+            )
         spec = _chart(shown, parts)
         if shown.kept is not shown.greedy:  # the two trees' curves end in different places
             spec = replace(spec, labels=LabelsAt(0.5))
@@ -166,12 +168,17 @@ class PrunePage(_SizePage):
 
     def show_tree(self, shown: ShownTree, gathered: _Step) -> None:
         super().show_tree(shown, gathered)
+        self.chips["best"].setText(f"{_best_word(shown).capitalize()} score")
         choice = shown.study.choice
         places = {"best": choice.best, "one_error": choice.within_one_error} if choice else {}
         for value, chip in self.chips.items():
             chip.setEnabled(bool(choice))
             chip.setChecked(places.get(value) == shown.position)
             set_tip(chip, self._tips[value] if choice else _choice_words(shown))
+
+
+def _best_word(shown: ShownTree) -> str:
+    return "highest" if shown.experiment.chosen_metric.is_complement else "lowest"
 
 
 def _colour(shown: ShownTree) -> str:
@@ -206,9 +213,17 @@ def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:
 def _choice_parts(shown: ShownTree, choice: AlphaChoice) -> list[Part]:
     colour, sizes = theme.current().warning, as_floats(shown.curve.leaves)
     limit = choice.upper[choice.best]
+    bound = "highest − 1 SE" if shown.experiment.chosen_metric.is_complement else "lowest + 1 SE"
     return [
         Band(sizes, choice.lower, choice.upper, colour),
-        Stroke("lowest + 1 SE", sizes[::-1], np.full(len(sizes), limit), colour, 1, DASHED),
+        Stroke(
+            bound,
+            sizes[::-1],
+            np.full(len(sizes), limit),
+            colour,
+            1,
+            DASHED,
+        ),
         Stroke("cross-validation", sizes[::-1], choice.scores[::-1], colour, 2),
         *(
             Mark("", sizes[at], choice.scores[at], colour, True)
@@ -224,9 +239,8 @@ def _growth_words(shown: ShownTree) -> tuple[str, str]:
     end = f" {end}" * (shown.position == shown.last)
     if node is None:
         root = nodes.group(0)
-        whole = (
-            f"One leaf holds all {counted(root.cases, 'case')} and predicts {answer(root, nodes.fit.schema)}."
-        )
+        called = answer(root, nodes.fit.schema, shown.experiment.costs)
+        whole = f"One leaf holds all {counted(root.cases, 'case')} and predicts {called}."
         return "No split yet", f"{whole} Its impurity ({name}) is {brief(root.impurity)}.{end}"
     group, (left, right) = nodes.group(node), map(nodes.group, nodes.tree.children(node))
     after = (left.weight * left.impurity + right.weight * right.impurity) / group.weight

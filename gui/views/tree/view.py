@@ -111,7 +111,7 @@ class TreeView(View):
             except StopIteration as end:
                 shown = end.value
             _ = shown.curve, shown.depth  # slow on a large table, so not left to the window's thread
-            scene = scene_of(split, _map_features(shown, split, features), layers)
+            scene = scene_of(split, _map_features(shown, split, features), experiment.costs, layers)
             illustrators, page = _illustrators(shown, scene, earlier), _PAGES[shown.page]
             picture = None if page is SamplesPage else page.picture(shown, illustrators[0])
             yield TreeFrame(shown, illustrators, picture, page.gather(shown, illustrators))
@@ -179,6 +179,7 @@ def _illustrators(shown: ShownTree, scene: MapScene, earlier: TreeFrame | None) 
         False,
         scene.has_boundary,
         scene.true_boundary,
+        costs=scene.costs,
     )
     scenes = [scene, *(replace(plain, train=points_on(scene.grid, nodes.train)) for nodes in trees[1:])]
     return [Illustrator(nodes, each) for nodes, each in zip(trees, scenes, strict=True)]

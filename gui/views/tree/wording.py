@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.common.wording import counted
+from engine.data.costs import Costs
 from engine.data.dataset import Schema
-from engine.metrics import predicted_classes
 from engine.one_tree.nodes import Group, TreeNodes
 from engine.trees.impurity import ENTROPY, GINI, SQUARED_ERROR
 from gui.plots import short_number
@@ -31,13 +31,13 @@ def impurity_name(nodes: TreeNodes) -> str:
     return IMPURITIES[nodes.grown.criterion]
 
 
-def class_of(group: Group) -> int:
-    return int(predicted_classes(group.prediction[:, None])[0])
+def class_of(group: Group, costs: Costs) -> int:
+    return int(costs.classes(group.prediction[:, None])[0])
 
 
-def answer(group: Group, schema: Schema) -> str:
+def answer(group: Group, schema: Schema, costs: Costs) -> str:
     """What it predicts as a leaf."""
-    return schema.class_names[class_of(group)] if schema.classes else short_number(group.mean)
+    return schema.class_names[class_of(group, costs)] if schema.classes else short_number(group.mean)
 
 
 def group_lines(group: Group, schema: Schema, impurity: str) -> list[str]:

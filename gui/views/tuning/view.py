@@ -249,7 +249,12 @@ class TuningView(StudyView):
 def _key_items(sweep: Sweep, scale: Range, stops_early: bool) -> list[Item]:
     low, high = map(sweep.metric.show, scale)
     colours = heat_colours(theme.current().models[sweep.model.key])
-    scores: list[Item] = [f"validation {sweep.metric.label}  {low}", colours, f"≥ {high}"]
+    beyond = "≤" if sweep.metric.is_complement else "≥"
+    scores: list[Item] = [
+        f"validation {sweep.metric.label}  {low}",
+        colours,
+        f"{beyond} {high}",
+    ]
     items = [] if sweep.best is None else scores
     ring = "early stop" if stops_early else "current"
     items += [draw_current, ring, draw_best, "best", _draw_outline, "tied with the best"]

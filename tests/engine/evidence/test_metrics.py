@@ -3,7 +3,8 @@ import pytest
 from sklearn import metrics as peer
 
 from engine.common.errors import InputError
-from engine.metrics import METRICS, find_metric, predicted_classes
+from engine.data.costs import Costs
+from engine.metrics import METRICS, find_metric
 from tests.engine.makers import outcomes
 
 WORKED_BY_HAND = [
@@ -25,8 +26,9 @@ WORKED_BY_HAND = [
 ]
 
 
-def score(name, predictions, outcome, **options):
-    return METRICS[name].score(np.array(predictions, float), outcomes(outcome, METRICS[name].task), **options)
+def score(name, predictions, outcome, threshold=None):
+    metric = METRICS[name].under(Costs().at(threshold))
+    return metric.score(np.array(predictions, float), outcomes(outcome, metric.task))
 
 
 @pytest.mark.parametrize(("name", "outcome", "predictions", "expected"), WORKED_BY_HAND)
@@ -55,7 +57,7 @@ def test_classification_scores_match_scikit_learn(classes):
     assert {name: score(name, predictions, outcome) for name in expected} == pytest.approx(
         expected, rel=1e-11
     )
-    assert np.array_equal(predicted_classes(predictions), table.argmax(axis=1))
+    assert np.array_equal(Costs().classes(predictions), table.argmax(axis=1))
 
 
 def test_a_probability_at_the_threshold_means_the_second_class():

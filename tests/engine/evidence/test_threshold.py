@@ -4,6 +4,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
+from engine.data.costs import Costs
 from engine.evidence.choosing.threshold import decide
 from tests.engine.makers import outcomes
 
@@ -15,7 +16,7 @@ CASES = outcomes(OUTCOME, "classification")
 
 @pytest.mark.parametrize("threshold", [0, 0.3, CHANCE[0], 1])
 def test_two_classes_agree_with_scikit_learn(threshold):
-    decisions, given = decide(CHANCE[None], CASES, threshold), threshold <= CHANCE
+    decisions, given = decide(CHANCE[None], CASES, Costs().at(threshold)), threshold <= CHANCE
     assert np.array_equal(decisions.confusion, metrics.confusion_matrix(OUTCOME, given))
     assert decisions.accuracy == pytest.approx(metrics.accuracy_score(OUTCOME, given))
     assert decisions.true_rate == pytest.approx(metrics.recall_score(OUTCOME, given))
@@ -41,9 +42,17 @@ def test_below_the_threshold_a_case_gets_the_likeliest_other_class():
         np.array([[0.5, 0.2, 0.3], [0.3, 0.6, 0.1], [0.1, 0.2, 0.7]]).T,
         outcomes(range(3), "classification"),
     )
-    assert decide(predictions, outcome, 0.3, 0).confusion.tolist() == [[1, 0, 0], [1, 0, 0], [0, 0, 1]]
-    assert decide(predictions, outcome, 0.6, 0).confusion.tolist() == [[0, 0, 1], [0, 1, 0], [0, 0, 1]]
-    assert decide(predictions, outcome, 0.6, 0).usual_accuracy == 1
+    assert decide(predictions, outcome, Costs().at(0.3), 0).confusion.tolist() == [
+        [1, 0, 0],
+        [1, 0, 0],
+        [0, 0, 1],
+    ]
+    assert decide(predictions, outcome, Costs().at(0.6), 0).confusion.tolist() == [
+        [0, 0, 1],
+        [0, 1, 0],
+        [0, 0, 1],
+    ]
+    assert decide(predictions, outcome, Costs().at(0.6), 0).usual_accuracy == 1
 
 
 def test_a_class_without_cases_has_no_roc_curve():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from engine.common.errors import InputError
+from engine.data.costs import Costs
 from engine.evidence.judging.standings import BestRound
 from engine.evidence.judging.verdict import Entry, judge
 from engine.metrics import METRICS
@@ -23,7 +24,7 @@ def entries(*predictions):
 
 def verdict(metric, outcome, candidates, **options):
     cases = outcomes(outcome, METRICS[metric].task, target="price")
-    return judge(candidates, cases, METRICS[metric], **options)
+    return judge(candidates, cases, METRICS[metric].under(options.get("costs", Costs())), **options)
 
 
 def wrong_on(*spans, cases=2000):
@@ -253,7 +254,7 @@ def test_the_log_loss_clip_is_mentioned():
 
 def test_the_threshold_is_used_and_named_with_the_settings():
     first, second = entries([0.6, 0.4], [0.4, 0.2])
-    result = verdict("error", [1, 0], [replace(first, settings="depth 3"), second], threshold=0.3)
+    result = verdict("error", [1, 0], [replace(first, settings="depth 3"), second], costs=Costs().at(0.3))
     assert result.leader == "boost"
     assert result.text.endswith("not the methods: AdaBoost with depth 3; a threshold of 0.3.")
 

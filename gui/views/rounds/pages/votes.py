@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from engine.common.arrays import Floats, as_floats
 from engine.common.cache import CACHE, cached
 from engine.common.wording import counted
+from engine.data.costs import EQUAL_COSTS
 from engine.data.ranges import outcome_range, spread_rows
 from engine.display import options
 from engine.display.maps import member_scores
@@ -240,8 +241,11 @@ class _Board(QWidget):
 
 @cached
 def _thinned(scene: MapScene) -> MapScene:
+    """This page is about majorities, which costs do not move."""
     rows = scene.train.rows[spread_rows(len(scene.train.rows), _MOST_POINTS)]
-    return replace(scene, train=points_on(scene.grid, scene.train.cases, rows), validation=None)
+    return replace(
+        scene, train=points_on(scene.grid, scene.train.cases, rows), validation=None, costs=EQUAL_COSTS
+    )
 
 
 @cached
