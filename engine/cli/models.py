@@ -75,7 +75,7 @@ def predict_table(options: argparse.Namespace) -> None:
     warm_up()
     with progress_bar("Predicting") as show:
         saved = save_model_predictions(model, table, output, show)
-    print(textwrap.fill(printable(model.description), 100))
+    print(textwrap.fill(printable(f"{model.description} Its settings: {model.settings}."), 100))
     print(saved_text(saved, table))
 
 

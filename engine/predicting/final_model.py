@@ -39,7 +39,8 @@ class ValidationScore:
 class FinalModel:
     key: str
     title: str
-    settings: str  # in words
+    size: str  # "41 rounds"
+    settings: str  # the others, in words
     data: str  # the name of what it was fitted on
     rows: int
     schema: Schema
@@ -57,8 +58,8 @@ class FinalModel:
         schema, checked = self.schema, self.validation
         target = schema.target + f" per unit of {schema.exposure}" * bool(schema.exposure)
         text = (
-            f"{self.title} ({self.settings}) predicts {target} from {counted(len(schema.features), 'feature')}. "
-            f"It was refitted on all {counted(self.rows, 'labelled row')} of {self.data}."
+            f"{self.title} with {self.size} predicts {target}, refitted on all {counted(self.rows, 'labelled row')} "
+            f"of {self.data}."
         )
         if checked is None:
             return f"{text} It was never validated."

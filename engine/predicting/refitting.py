@@ -33,7 +33,8 @@ def refit(board: Board, row: BoardRow, progress: Progress = lambda _: None) -> F
     return FinalModel(
         key=model.key,
         title=contender.candidate.title,
-        settings=", ".join([counted(len(fit), model.member_name), *columns, model.describe(cases)]),
+        size=counted(len(fit), model.member_name),
+        settings=", ".join([*columns, model.describe(cases)]),
         data=_name_of(contender.experiment.source),
         rows=len(cases),
         schema=cases.schema,

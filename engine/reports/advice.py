@@ -29,8 +29,8 @@ def advice(lab: Lab, board: Board) -> Generator[None, None, list[str]]:
     for _ in shuffling.steps():
         yield None
     drivers = _drivers(shuffling.so_far()) if _beats_constant(board, smooth) else _NO_DRIVER
-    errors = _class_errors(board) if board.split.schema.classes else _number_errors(board)
-    return [*filter(None, [_choice(board), _certainty(board), *_warnings(board), errors, drivers])]
+    errors = [_class_errors(board), _cost(board)] if board.split.schema.classes else [_number_errors(board)]
+    return [*filter(None, [_choice(board), _certainty(board), *_warnings(board), *errors, drivers])]
 
 
 def _choice(board: Board) -> str:
@@ -109,6 +109,21 @@ def _class_errors(board: Board) -> str:
     return (
         f"{text} It finds {_percent(found / cases.mean(cases.outcome))} of the “{names[1]}” cases, "
         f"and when it says “{names[1]}” it is right {_percent(found / cases.mean(chosen))} of the time."
+    )
+
+
+def _cost(board: Board) -> str:
+    """Under unequal costs, more mistakes can be the better choice."""
+    costs, cases, names = board.experiment.costs, board.split.validation, board.split.schema.class_names
+    if costs.are_equal or len(names) > 2:
+        return ""
+    stakes = np.where(cases.outcome == 1, costs.miss, costs.false_alarm)
+    called = costs.classes(board.rows[0].entry.predictions)
+    spent, *blanket = (float(cases.mean(stakes * (calls != cases.outcome))) for calls in (called, 0, 1))
+    show = METRICS["mae"].show
+    return (
+        f"{costs.describe(names[1])} Its mistakes then cost {show(spent)} a case, "
+        f"against {show(min(blanket))} for the best blanket answer."
     )
 
 

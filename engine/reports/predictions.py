@@ -47,7 +47,7 @@ def save_refitted_predictions(board: Board, table: Table, output: Path, progress
         stretch = _stretch(progress, *((1 - _WRITING) * done / len(fits) for done in (at, at + 1)))
         model = refit(board, row, _stretch(stretch, 0, 0.8))  # one at a time, since a forest can be large
         results[row.contender.identity] = model.predict(table, _stretch(stretch, 0.8, 1))
-        sizes.append(f"{model.title} with {counted(model.count, row.contender.model.member_name)}")
+        sizes.append(f"{model.title} with {model.size}")
         notes += model.differences(table)
     schema = board.split.schema
     columns = prediction_columns(

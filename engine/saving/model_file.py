@@ -95,6 +95,7 @@ class _ModelRecord(Struct, kw_only=True):
     written_by: Any = ""
     key: _Text
     title: _Text
+    size: _Text
     settings: _Text
     data: _Text
     rows: Whole
@@ -177,7 +178,7 @@ def _model(record: _ModelRecord) -> FinalModel:
     return converted(
         record,
         FinalModel,
-        **{name: printable(getattr(record, name)) for name in ("title", "settings", "data")},
+        **{name: printable(getattr(record, name)) for name in ("title", "size", "settings", "data")},
         schema=schema,
         costs=record.decision.costs if record.decision else EQUAL_COSTS,
         members=unpack_trees(record.trees, _levels(record.schema)),

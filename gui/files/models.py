@@ -87,7 +87,7 @@ class ModelFiles(TableReader):
             actions["Save another"] = {
                 title: partial(self.choose_where, key, title) for key, title in others.items()
             }
-        self._notices.say(self._topic, f"Saved {path.name}. {standing}{model.description}", actions)
+        self._notices.say(self._topic, f"Saved {path.name}. {model.description}{standing}", actions)
 
     def _offer(self, path: Path, model: "FinalModel") -> None:
         recent.remember(path)
@@ -122,7 +122,7 @@ def _save(
     save_model(model, path, lambda share: progress(0.8 + 0.2 * share))
     others = {row.entry.key: row.entry.title for row in board.rows if row is not chosen}
     is_doubtful = not key and board.verdict.call != "clear"
-    return model, f"{board.verdict.headline}, so this is only the leader so far. " * is_doubtful, others
+    return model, f" {board.verdict.headline}, says the verdict." * is_doubtful, others
 
 
 def _open(path: Path, progress: Progress) -> "FinalModel":

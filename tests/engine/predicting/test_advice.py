@@ -29,6 +29,8 @@ def test_two_classes_are_counted_at_the_threshold_of_the_costs():
     called, is_yes = board.rows[0].entry.predictions[0] >= 0.2, board.split.validation.outcome == 1
     assert f"finds {called[is_yes].mean():.0%} of the “yes” cases" in text
     assert f"it is right {is_yes[called].mean():.0%} of the time" in text
+    cost = np.mean(4 * (is_yes & ~called) + (called & ~is_yes))
+    assert f"cost {cost:#.3g} a case, against {np.mean(~is_yes):#.3g} for" in text
 
 
 def test_noise_is_not_sold_as_a_finding():
