@@ -78,5 +78,7 @@ def _validation_score(board: Board, row: BoardRow) -> ValidationScore | None:
     metric, score = board.metric, row.validation_score
     text = f"{metric.label} was {metric.show(score)}"
     return (
-        ValidationScore(metric.name, score, len(board.split.validation), text) if np.isfinite(score) else None
+        ValidationScore(metric.name, metric.reading(score), len(board.split.validation), text)
+        if np.isfinite(score)
+        else None
     )

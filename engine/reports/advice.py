@@ -77,7 +77,7 @@ def _warnings(board: Board) -> list[str]:
 
 def _beats_constant(board: Board, metric: Metric) -> bool:
     constant = Entry("", "", "", baselines_of(board.split, metric).constant_predictions)
-    return Ranking([board.rows[0].entry], board.split.validation, metric, 0.5).stand(constant).low > 0
+    return Ranking([board.rows[0].entry], board.split.validation, metric).stand(constant).low > 0
 
 
 def _number_errors(board: Board) -> str:

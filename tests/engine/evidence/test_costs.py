@@ -21,16 +21,19 @@ from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.choosing.threshold import decide
 from engine.evidence.importance import Shuffling
 from engine.evidence.refitting.learning_curves import grow_learning_curves
-from engine.evidence.refitting.studies import finished
+from engine.evidence.refitting.studies import finished, returned
 from engine.evidence.refitting.sweep_rows import SweepRow
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of
 from engine.evidence.scorecards.working import work_out
 from engine.one_tree.sizes import growth_curve
+from engine.predicting.refitting import refit
 from engine.reports import summary
+from engine.reports.advice import advice
 from engine.rounds.votes import draws_of
 from engine.saving.document import Document
 from engine.saving.files import open_document, save_document
+from engine.tables.writing import write_csv
 from main import main
 from tests.engine.saving.examples import VERSION_1
 
@@ -100,7 +103,9 @@ def test_every_place_calls_a_case_alike(miss, alarm, name):
     # Pinned and opened under equal costs.
     pins = Ledger().with_pins(live_candidates(MOONS, 5))
     ledger = pins.with_opening(pins.pins[1], finished_board(MOONS, pins, lab=LAB).sealed)
-    pin = finished_board(experiment, ledger, lab=LAB).row("pin 2")
+    board = finished_board(experiment, ledger, lab=LAB)
+    pin = board.row("pin 2")
+    assert refit(board, pin).costs == Costs(miss, alarm)
     assert (pin.validation_score, pin.test_score) == tuple(
         of(booster.resized(5), part) for part in (validation, split.test)
     )
@@ -206,6 +211,33 @@ def test_a_file_of_predictions_scores_as_its_comparison_did(flags, tmp_path, cap
 def test_probabilities_of_good_are_still_read_as_such(chances, positive):
     table = table_of([["y", "model"], *zip(["bad", "good", "good"], chances.split(), strict=True)])
     assert scorecard_of(table, "y").schema.class_names[1] == positive
+
+
+def test_a_saved_model_calls_by_its_costs(tmp_path, capsys):
+    source, model, new, out = (
+        cancer().source,
+        *(tmp_path / name for name in ("a.elmodel", "new.csv", "out.csv")),
+    )
+    write_csv(new, {name: source.table[name].values.tolist() for name in source.feature_names})
+    words = (
+        "fit --dataset breast_cancer --iterations 8 --forest-size 9 --miss-cost 9 --model random_forest -o"
+    )
+    assert not main([*words.split(), str(model)])
+    assert not main(["predict", str(model), str(new), "-o", str(out)])
+    rows = list(csv.DictReader(out.read_text().splitlines()))
+    chances = np.array([float(row["probability of malignant"]) for row in rows])
+    assert (
+        [row["prediction"] == "malignant" for row in rows]
+        == (chances >= 0.1).tolist()
+        != (chances >= 0.5).tolist()
+    )
+
+
+def test_the_advice_speaks_of_cost():
+    board = finished_board(cancer(miss_cost=9), lab=(lab := Lab()))
+    assert f"cost {board.metric.show(board.rows[0].validation_score)} a case" in " ".join(
+        returned(advice(lab, board))
+    )
 
 
 def test_the_scorecard_works_out_cost_and_auc():
