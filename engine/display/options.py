@@ -9,6 +9,7 @@ import msgspec
 from engine.common.errors import InputError
 from engine.common.wording import counted
 from engine.ensembles import MODELS
+from engine.ensembles.decision_tree import DecisionTree
 from engine.trees.given_splits import GivenSplit
 
 Value = TypeVar("Value")
@@ -264,7 +265,7 @@ SCORECARD_THRESHOLD = Option[float | None]("evidence_scorecard_threshold", None,
 DATA_PAGE = Option(
     "data_page",
     "columns",
-    {"columns": "Columns", "rows": "Rows", "models": "Feature importance"},
+    {"columns": "Columns", "rows": "Rows", "models": "Feature importance", "explain": "Explain a case"},
     in_lessons=True,
 )
 DATA_PART = Option(
@@ -282,3 +283,31 @@ DATA_SORT = Option("data_sort", "", _TEXT, names_data=True)
 DATA_DESCENDING = Option("data_descending", False, _FLAG)
 DATA_FEATURE = Option("data_feature", "", _TEXT, names_data=True)
 DATA_CLASS = Option("data_class", "", _TEXT, names_data=True)
+
+# Shapley values, on the Data tab
+SHOWN_TREE = "shown_tree"
+EXPLAINED_TREES = {DecisionTree.key: DecisionTree.title, SHOWN_TREE: "The Tree tab's tree"}
+_CHANGES = ValueType(
+    list[tuple[str, _NUMBER.annotation | str | None]],  # type: ignore[name-defined]
+    "a list of changes, each [feature, number or level or null]",
+)
+EXPLAIN_MODEL = Option("explain_model", "", lambda: _models() | EXPLAINED_TREES, in_lessons=True)
+EXPLAIN_PART = Option(
+    "explain_part",
+    "validation",
+    {"validation": "Validation row", "training": "Training row"},
+    in_lessons=True,
+)
+EXPLAIN_ROW = Option("explain_row", 0, _WHOLE, in_lessons=True)  # its number; 0 is the part's first
+EXPLAIN_CHANGES = Option[list[tuple[str, float | str | None]]](
+    "explain_changes", [], _CHANGES, in_lessons=True, names_data=True
+)
+EXPLAIN_CLASS = Option(
+    "explain_class", "", _TEXT, in_lessons=True, names_data=True
+)  # "" is the predicted one
+EXPLAIN_CASE: tuple[Option[Any], ...] = EXPLAIN_PART, EXPLAIN_ROW, EXPLAIN_CHANGES, EXPLAIN_CLASS
+EXPLAIN_ALL = Option(
+    "explain_all", False, _FLAG
+)  # every validation row joins the swarm, however long that takes
+# The tab or the Data page where the case was clicked.
+EXPLAIN_FROM = Option("explain_from", "", {"": "", **TAB.labels, **DATA_PAGE.labels}, is_saved=False)

@@ -37,7 +37,7 @@ class ShapleyValues:
 
 def why_no_values(members: Members) -> str:
     """Empty if there are Shapley values."""
-    if members.link.kind >= 0:
+    if members.link.is_sum:
         return ""
     return (
         "This model has no Shapley values. It predicts the weighted median of its trees, and a median is no sum: "

@@ -86,6 +86,15 @@ def draw_dot(
     painter.drawEllipse(centre, radius * look.scale, radius * look.scale)
 
 
+def draw_ring(painter: QPainter, centre: QPointF, radius: float, width: float) -> None:
+    """On a halo, so that it shows on any map."""
+    look = theme.current()
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for colour, halo in ((look.card, 1.8), (look.text, 0)):
+        painter.setPen(look.pen(colour, width + halo))
+        painter.drawEllipse(centre, look.pixels(radius), look.pixels(radius))
+
+
 @lru_cache(maxsize=512)
 def label_size(font: QFont, text: str) -> tuple[float, float, float]:
     """The width and height of the box that `draw_text` gives it, and how far down that its baseline is."""

@@ -66,6 +66,7 @@ class Plot(pg.GraphicsView):
 
     pressed = Signal(float, float)  # in the data's units
     dragged = Signal(float, float)
+    clicked = Signal(float, float)  # just before the release, if that is where the press was
     released = Signal()
     hovered = Signal(float, float)
     left = Signal()
@@ -80,7 +81,7 @@ class Plot(pg.GraphicsView):
         self.pointer: QPointF | None = None  # in the area's pixels
         self.x_axis, self.y_axis = PlotAxis("bottom"), PlotAxis("left")
         self.box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
-        self._is_pressed = False
+        self._is_pressed, self._press = False, QPointF()
         self._right_margin: float = theme.current().pixels(11)
         self._margins: tuple[float, ...] = ()  # in use
         self._lay_out()
@@ -203,7 +204,7 @@ class Plot(pg.GraphicsView):
         if focused := QApplication.focusWidget():
             focused.clearFocus()
         if event.button() == Qt.MouseButton.LeftButton and self.area.contains(pixel):
-            self._is_pressed = True
+            self._is_pressed, self._press = True, pixel
             self.pressed.emit(*self.place(pixel))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -212,6 +213,9 @@ class Plot(pg.GraphicsView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._is_pressed:
             self._is_pressed = False
+            slip = self.box.mapFromScene(event.position()) - self._press
+            if slip.manhattanLength() < QApplication.startDragDistance():
+                self.clicked.emit(*self.place(self._press))
             self.released.emit()
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -15,6 +15,8 @@ from engine.data.drawing import Drawing
 from engine.data.source import Source, Split
 from engine.display.options import (
     END,
+    EXPLAIN_ALL,
+    EXPLAIN_CASE,
     TAB,
     THEME,
     TREE_GREEDY,
@@ -446,8 +448,8 @@ class Session(QObject):
     def _turn_to(self, document: Snapshot, history: list[_Step]) -> None:
         """Pins go along, but never into a file: they hold the data that they were made on."""
         left, pins = self.snapshot(), self.ledger.pins
-        # Splits made by hand belong to their data, though other data's features may have the same names.
-        names = [option.name for option in (TREE_KEPT, *TREE_TRIAL)]
+        # Splits made by hand and a case's changes belong to their data, though other data may share its names.
+        names = [option.name for option in (TREE_KEPT, *TREE_TRIAL, *EXPLAIN_CASE, EXPLAIN_ALL)]
         splits = {name: self.options.pop(name) for name in names if name in self.options}
         self.options |= {name: document.options[name] for name in names if name in document.options}
         history.append(Snapshot(self.experiment, None, splits, Ledger(pins), self.note, (), self.save_state))

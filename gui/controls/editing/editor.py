@@ -11,9 +11,9 @@ from engine.display import options
 from gui.controls.editing.drawing_on_map import BRUSH, DrawingOnMap, nearest
 from gui.controls.editing.tools import chosen_class, is_editing
 from gui.plots.map_plot import MapPlot
+from gui.plots.marks import draw_ring
 from gui.plots.plot import Layer
 from gui.state import Session
-from gui.widgets import theme
 
 _SPRAY_MS = 90  # between puffs, while the pointer rests
 _SPRAY_STRIDE = 5  # pixels between puffs, as it moves
@@ -119,16 +119,13 @@ class PointEditor(QObject):
         return on_map.drawing
 
     def _paint_brush(self, painter: QPainter) -> None:
-        pointer, look, tool = self._plot.pointer, theme.current(), self._session.option(options.EDIT_TOOL)
+        pointer, tool = self._plot.pointer, self._session.option(options.EDIT_TOOL)
         if pointer is None or not self._was_editing or tool == "add":
             return
         centre, radius = (self._ring(pointer), 8) if tool == "move" else (pointer, BRUSH)
         if centre is not None:
             painter.setClipRect(self._plot.area)
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            for colour, width in ((look.card, 3), (look.text, 1.2)):
-                painter.setPen(look.pen(colour, width))
-                painter.drawEllipse(centre, look.pixels(radius), look.pixels(radius))
+            draw_ring(painter, centre, radius, 1.2)
 
     def _ring(self, pointer: QPointF) -> QPointF | None:
         """Where the point is that the pointer holds, or would take."""

@@ -21,6 +21,7 @@ from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.focus import focus_on, focused_models
 from gui.state.hiding import hidden_secrets
 from gui.state.session import Session
+from gui.views.case_clicks import CaseClicks
 from gui.views.compare.curves import CurveView, best_dot, curves_spec, rival_of
 from gui.views.compare.trail import Trail
 from gui.views.models import title_of
@@ -100,6 +101,7 @@ class ModelCard(_MapCard):
     def __init__(self, key: str, title: str, session: Session) -> None:
         super().__init__(key, title)
         self._session = session
+        CaseClicks(self.map, session, key)
         self.curves = LineChart(f"{title} curves")
         self._shown: tuple[Comparison, ModelResult] | None = None
         self._is_on_dot = False

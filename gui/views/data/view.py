@@ -7,7 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from engine.common.arrays import Ints
 from engine.data.source import Split
-from engine.display.options import DATA_CLASS, DATA_FEATURE, DATA_PAGE, DATA_PART
+from engine.display.options import (
+    DATA_CLASS,
+    DATA_FEATURE,
+    DATA_PAGE,
+    DATA_PART,
+    EXPLAINED_TREES,
+)
 from engine.evidence.choosing.candidates import Ledger
 from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
@@ -15,6 +21,8 @@ from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
 from gui.state.session import Session
 from gui.views.data.columns import ColumnsTable
+from gui.views.data.explain.frame import CaseFrame, case_job, chosen_model
+from gui.views.data.explain.page import ExplainPage, WayBack
 from gui.views.data.importance_page import Findings, ImportancePage, gather_findings
 from gui.views.data.rows import RowsTable, sort_order
 from gui.views.data.setup import Setup
@@ -73,7 +81,11 @@ class DataView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.columns, self.rows, self.setup = ColumnsTable(session), RowsTable(session), Setup(session)
-        self.importance = ImportancePage(session)
+        self.importance, self.explain, self.back = (
+            ImportancePage(session),
+            ExplainPage(session),
+            WayBack(session),
+        )
         self.filter = OptionPicker(session, DATA_PART, "Rows shown")
         self.filter.setFont(theme.current().font())
         choices = {
@@ -89,15 +101,17 @@ class DataView(View):
         self._tables = holding(row((card, 1), self.setup))
         leave_out(self.setup)
         self.pages = Pages(session, DATA_PAGE, self._page_for)
-        for key in ("columns", "models"):  # both exist already, and so need their parent now
+        for key in ("columns", "models", "explain"):  # they exist already, and so need their parent now
             self.pages.page(key)
-        tools = row(self.pages.switch, self.filter, None, self.save, spacing=14)
+        tools = row(self.pages.switch, self.filter, self.back, None, self.save, spacing=14)
         self.setLayout(column(tools, (self.pages, 1), spacing=6))
         session.option_changed.connect(self._follow)
         self._follow()
 
     @property
     def uses_timeline(self) -> bool:
+        if self.pages.key == "explain":
+            return chosen_model(self.session) not in EXPLAINED_TREES
         return self.pages.key == "models"
 
     @property
@@ -109,25 +123,31 @@ class DataView(View):
         if self.pages.key == "models":
             position, chosen = session.position, (session.option(DATA_FEATURE), session.option(DATA_CLASS))
             return lambda lab: _paced(gather_findings(lab, experiment, position, *chosen))
+        if self.pages.key == "explain":
+            frames = case_job(session, self.explain.frame)
+            return lambda lab: _paced(frames(lab))
         if self.pages.key == "rows":
             ledger, listing = session.ledger, (self.filter.value, *sort_order(session))
             return lambda lab: iter([_rows(lab, experiment, ledger, listing)])
         return lambda lab: _paced(_columns(lab, experiment))
 
-    def show_result(self, result: Contents | Findings) -> None:
-        if isinstance(result, Findings):
+    def show_result(self, result: Contents | Findings | CaseFrame) -> None:
+        if isinstance(result, CaseFrame):
+            self.explain.show_frame(result)
+        elif isinstance(result, Findings):
             self.importance.show_findings(result)
         else:
             self.setup.show_setup(result.overview, result.split)
             self.columns.show_columns(result.overview)
             if result.rows is not None:
                 self.rows.show_rows_of(result.overview, result.rows, result.is_sealed)
-        self.progressed.emit(result.progress)
+        self.progressed.emit(1 if isinstance(result, CaseFrame) else result.progress)
 
     def _page_for(self, key: str) -> QWidget:
-        return self.importance if key == "models" else self._tables
+        return {"models": self.importance, "explain": self.explain}.get(key, self._tables)
 
     def _follow(self) -> None:
         self.columns.setVisible(self.pages.key != "rows")
         self.rows.setVisible(self.pages.key == "rows")
         self.filter.setVisible(self.pages.key == "rows")
+        self.back.follow()

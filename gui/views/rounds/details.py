@@ -10,6 +10,7 @@ from engine.ensembles.ensemble import Ensemble
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapPlot
 from gui.state.session import Session
+from gui.views.case_clicks import explain_case
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import AlphaPage
@@ -24,6 +25,7 @@ from gui.views.rounds.pages.page import RoundPage, TimelineChart
 from gui.views.rounds.pages.stump import StumpPage
 from gui.views.rounds.pages.tree import TreePage
 from gui.views.rounds.pages.votes import VotesPage
+from gui.views.rounds.tools import chosen_model
 from gui.widgets import (
     Card,
     Chip,
@@ -65,13 +67,18 @@ class Details(Card):
         tip = "Go back to following the case that each round cares about most."
         self.release = Chip("Stop following", partial(session.set_option, options.ROUNDS_CASE, 0), tip)
         self.release.hide()
+        self.explain = Chip(
+            "Explain", self._explain, "Show what each feature adds to this case's prediction."
+        )
+        self.explain.hide()
         tip = "Stretch the early rounds of the curves."
         self.log_box = OptionBox(session, options.LOG_ROUNDS, "Log rounds", tip)
         self.log_box.setAccessibleName("Log rounds on this page")
         self.log_box.hide()
         tip = "Give this page the room of the formula and the strip."
         enlarge = self.enlarge = OptionBox(session, options.ROUNDS_ENLARGED, "Enlarge", tip)
-        tools = row(self.pages.switch, (self.caption, 1), self.release, self.log_box, enlarge, spacing=12)
+        buttons = self.explain, self.release, self.log_box, enlarge
+        tools = row(self.pages.switch, (self.caption, 1), *buttons, spacing=12)
         self.body.addLayout(tools)
         self.body.addWidget(self.pages, 1)
         leave_out(self.caption, self.log_box)
@@ -86,6 +93,7 @@ class Details(Card):
         self.caption.say(*page.show_frame(frame, gathered))
         set_tip(self.caption, self.caption.text())
         self.release.setVisible(frame.is_case_chosen)
+        self.explain.setVisible(frame.is_case_chosen)
         self.log_box.setVisible(any(isinstance(figure, TimelineChart) for figure in page.figures))
 
     def hovered_node(self) -> int | None:
@@ -100,6 +108,10 @@ class Details(Card):
     def pick_place(self, *place: float) -> None:
         if isinstance(page := self.pages.currentWidget(), VotesPage):
             page.pick_place(*place)
+
+    def _explain(self) -> None:
+        session = self._session
+        explain_case(session, "training", session.option(options.ROUNDS_CASE), chosen_model(session).key)
 
     def _build(self, key: str) -> RoundPage:
         page = PAGES[key](self._session)

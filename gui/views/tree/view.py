@@ -16,6 +16,7 @@ from gui.plots.map_plot import MapScene
 from gui.state import Session
 from gui.state.hiding import VALIDATION
 from gui.state.session import TreeSteps
+from gui.views.case_clicks import CaseClicks
 from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.tree.cards import TreeCards
 from gui.views.tree.limits import Limits
@@ -70,6 +71,7 @@ class TreeView(View):
         self.curtain.follow()
         self.cards.plots.diagram.node_toggled.connect(self._choose_node)
         self.cards.plots.map.on_drag(self._drag_on_map)
+        CaseClicks(self.cards.plots.map, session, options.SHOWN_TREE, _is_map_taken)
         session.changed.connect(self._make_room)
         session.split_changed.connect(self._make_room)
         self._make_room()
@@ -150,6 +152,11 @@ class TreeView(View):
 @cached
 def _without_validation(split: Split) -> Split:
     return replace(split, validation=split.validation.take(slice(0)))
+
+
+def _is_map_taken(session: Session) -> bool:
+    """While a split is being chosen, a press on the map moves it."""
+    return is_editing(session) or session.option(options.TREE_PAGE) == "split"
 
 
 def _map_features(shown: ShownTree, split: Split, chosen: tuple[str, ...]) -> tuple[str, ...]:

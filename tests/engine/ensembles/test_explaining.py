@@ -179,6 +179,12 @@ def test_under_a_log_link_they_add_up_to_the_log_of_the_rate(loss):
     assert assert_adds_up(RandomForest(3).fit(claims), X).scale == "prediction"
 
 
+def test_a_weighted_median_says_why_it_has_none():
+    X, train = messy(0)
+    with pytest.raises(InputError, match="a median is no sum"):
+        AdaBoost(iterations=3).fit(train).explain(X)
+
+
 def test_a_fit_that_stopped_and_a_tree_with_no_split():
     train = numbers([[0, 5], [1, 5], [2, 5]], [1, 2, 6])
     fit = GradientBoosting(1, 50, 3).fit(train)

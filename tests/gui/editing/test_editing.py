@@ -69,6 +69,7 @@ def test_maps_are_not_edited_until_the_tools_are_opened(user):
     assert not user.find("Spray").isVisible()
     user.drag(plot(user), (0, 0))
     assert not user.session.can_undo
+    user.click("Back")  # from the explanation of the point that lies there
     user.click("Edit points")
     assert user.find("Spray").isVisible()
     assert user.window.size().toTuple() == (1366, 768)
