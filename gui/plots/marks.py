@@ -29,7 +29,8 @@ def drop_cached_picture(item: QGraphicsItem) -> None:
 
 def polygon(x: Floats, y: Floats) -> QPolygonF:
     points: QPolygonF = pg.functions.create_qpolygonf(len(x))
-    pg.functions.ndarray_from_qpolygonf(points)[:] = np.column_stack([x, y])
+    if len(x):  # an empty one cannot be written to
+        pg.functions.ndarray_from_qpolygonf(points)[:] = np.column_stack([x, y])
     return points
 
 

@@ -3,7 +3,12 @@ import pytest
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from gui.plots.colours import as_image, ramp
+from gui.plots.marks import polygon
 from gui.plots.points import draw_points
+
+
+def test_a_band_with_no_points_yet_is_an_empty_outline():
+    assert polygon(np.empty(0), np.empty(0)).isEmpty()
 
 
 def test_an_image_has_its_first_row_at_the_bottom():

@@ -43,6 +43,7 @@ class RoundsView(View):
         self.tools = Tools(session)
         self.pictures = UpdateCard(session, self.tools.legend)
         self.details = Details(session, self.tools.legend)
+        self.details.offer_pages(chosen_model(session))  # every model's pages at once would widen the window
         self.strip, self._strip_card = Strip("The ensemble's trees"), Card(margin=(8, 4, 8, 2))
         self.stages = Stages(session)
         self._strip_card.body.addLayout(row((self.strip, 1), self.stages, spacing=12))
