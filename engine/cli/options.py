@@ -13,7 +13,7 @@ from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.source import Source
 from engine.ensembles import MODELS
-from engine.experiment import Experiment
+from engine.experiment import COSTS, Experiment
 from engine.lessons import is_lesson_file
 from engine.saving.document import Document, is_experiment_file, is_model_file
 from engine.settings import FEATURES_PER_SPLIT, SETTINGS, Choice, Number, Setting, Switch
@@ -116,7 +116,9 @@ def document_from(options: argparse.Namespace) -> Document:
     if is_bagging:
         values[FEATURES_PER_SPLIT.name] = document.experiment.source.feature_count
     experiment = document.experiment.changed(**values)
-    for name in given.keys() & experiment.source.unused_settings.keys():
+    for name in (
+        given.keys() & {*experiment.source.unused_settings, *COSTS} & experiment.unused_settings.keys()
+    ):
         raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
     _check_rounds(experiment, values)
     sizes = {kind.size_setting().name for kind in MODELS.values()}

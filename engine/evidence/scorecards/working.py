@@ -60,7 +60,7 @@ def _has_pairs(card: Scorecard) -> bool:
 
 
 def _for_auc(card: Scorecard, entry: Entry) -> Working:
-    is_positive, (other, positive) = card.outcome == 1, card.schema.class_names
+    is_positive, positive = card.outcome == 1, card.schema.class_names[1]
     positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
     beaten = negatives * (1 - placements(entry.predictions[0], is_positive, np.ones(len(is_positive)))[0])
     cells = [
@@ -68,10 +68,10 @@ def _for_auc(card: Scorecard, entry: Entry) -> Working:
     ]
     right = beaten[is_positive].sum()
     line = (
-        f"AUC = {figure(round(right, 1))} pairs with {positive} above {other} / ({positives:,} × {negatives:,}) = "
+        f"AUC = {figure(round(right, 1))} pairs won by the “{positive}” / ({positives:,} × {negatives:,}) = "
         f"{figure(right / (positives * negatives))}; a tie counts half"
     )
-    return Working({f"{other} below it": cells}, (line,))
+    return Working({"pairs won": cells}, (line,))
 
 
 def _for_cost(card: Scorecard, entry: Entry) -> Working:
@@ -106,10 +106,12 @@ def _for_classes(card: Scorecard, entry: Entry) -> Working:
     every = np.vstack([1 - predictions, predictions]) if has_two else predictions
     chance, right = every[observed, np.arange(len(outcome))], int((given == observed).sum())
     surprises, squares = (METRICS[key].case_losses(predictions, outcome) for key in ("log_loss", "brier"))
-    columns = {"outcome y": names[observed].tolist()}
+    columns, threshold = {"outcome y": names[observed].tolist()}, card.costs.threshold
     columns |= {f"p = P({names[1]})": _figures(predictions[0])} if has_two else {}
     columns |= {
-        f"call at {card.costs.threshold:.4g}" if has_two else "likeliest": names[given].tolist(),
+        "call" + f" at {threshold:g}" * (threshold == round(threshold, 2)) if has_two else "likeliest": names[
+            given
+        ].tolist(),
         "right?": np.where(given == observed, "yes", "no").tolist(),
         "q = P(y)": _figures(chance),
         "−ln q": _figures(surprises),

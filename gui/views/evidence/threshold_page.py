@@ -67,7 +67,7 @@ class ThresholdPage(EvidencePage):
         self.matrix = card_of("Accuracy", self.confusion, self.rates)
         histogram = card_of("Drag the threshold", self.probabilities, self.rule)
         histogram.heading.addWidget(self.classes)
-        calibration = card_of("Can they be believed?", self.calibration)
+        calibration = card_of("Can the probabilities be believed?", self.calibration)
         upper = row((histogram, 1), (self.matrix, 1), (calibration, 1))
         titles = "Every threshold at once (ROC)", "Precision against recall", "Gains"
         lower = row(*((card_of(title, chart), 1) for title, chart in zip(titles, self._charts, strict=True)))
@@ -128,7 +128,7 @@ class ThresholdPage(EvidencePage):
         elif costs.threshold != usual.threshold:
             self.rule.setText(f"The other pages and tabs use {usual.threshold:.4g}, where {accuracy}.")
         else:
-            self.rule.setText("To move it everywhere, set the costs under More data settings.")
+            self.rule.setText("Costs, under Data ▸ More, move it everywhere.")
 
     def _pick_on(self, chart: LineChart, x: float, y: float) -> None:
         if self.frame and (decisions := self.frame.decisions) and len(decisions.roc.thresholds):
@@ -176,7 +176,7 @@ def _probability_chart(decisions: Decisions, classes: list[str]) -> ChartSpec:
         Bars((edges[:-1], edges[1:]), (0, -below), other_colour, gap=0.5),
         Annotation(f"really {other}", inf, -inf, other_colour, bounds=inset),
         Bars((edges[:-1], edges[1:]), (0, above), colour, gap=0.5),
-        Annotation(f"really {name}", -inf, inf, colour, bounds=inset),
+        Annotation(f"really {name}", inf if cut < 0.35 else -inf, inf, colour, bounds=inset),
         Segments((cut, cut), (-inf, inf), look.text, 2),
         Mark("", cut, top / 2, look.text, is_hollow=True, radius=6),
         Annotation(f"threshold {cut:.4g}", cut, top / 2, look.text, is_right, (-10 if is_right else 10, 0)),

@@ -33,6 +33,7 @@ from engine.reports.advice import advice
 from engine.rounds.votes import draws_of
 from engine.saving.document import Document
 from engine.saving.files import open_document, save_document
+from engine.tables import TableSource
 from engine.tables.writing import write_csv
 from main import main
 from tests.engine.saving.examples import VERSION_1
@@ -180,6 +181,23 @@ def test_costs_stay_with_their_target():
     assert pin.restored(flipped(fewer)).costs == Costs(9, 1)
 
 
+def test_a_file_from_before_bad_was_the_event_keeps_good(tmp_path, monkeypatch):
+    table = table_of(
+        [["debt", "status"], *([str(at % 17), "bad" if at % 17 > 9 else "good"] for at in range(90))]
+    )
+    with monkeypatch.context() as earlier:
+        earlier.setattr("engine.tables.source.event_among", lambda *_: None)
+        save_document(Document(Experiment(TableSource.guess(table, "status"))), tmp_path / "loans.elab")
+    assert TableSource.guess(table, "status").class_names == ("good", "bad")
+    schema = open_document(tmp_path / "loans.elab").experiment.source.schema
+    assert (schema.classes, schema.is_reversed) == (("bad", "good"), False)
+
+
+def test_costs_are_refused_without_two_classes(capsys):
+    assert main(["compare", "--dataset", "blobs", "--miss-cost", "9"])
+    assert "--miss-cost does not apply here. Costs need two classes." in capsys.readouterr().err
+
+
 def test_costs_are_saved_and_older_files_get_one_and_one(tmp_path):
     save_document(Document(cancer(miss_cost=7.5, false_alarm_cost=2)), tmp_path / "costs.elab")
     assert open_document(tmp_path / "costs.elab").experiment.costs == Costs(7.5, 2)
@@ -243,7 +261,7 @@ def test_the_advice_speaks_of_cost():
 def test_the_scorecard_works_out_cost_and_auc():
     card = scorecard_of(table_of(PRESETS["Accuracy against log loss"]), "outcome").under(Costs(3, 1))
     lines = work_out(card, card.entries[0]).lines
-    assert "AUC = 4 pairs with 1 above 0 / (2 × 2) = 1; a tie counts half" in lines
+    assert "AUC = 4 pairs won by the “1” / (2 × 2) = 1; a tie counts half" in lines
     assert lines[-2:] == (
         "Threshold = 1 / (3 + 1) = 0.25",
         "Expected cost = (0 missed × 3 + 2 false alarms × 1) / 4 = 0.5",
