@@ -13,7 +13,7 @@ from engine.evidence.importance import Importance, Shuffling
 from engine.evidence.judging.baselines import baselines_of
 from engine.evidence.judging.standings import Entry, Ranking
 from engine.lab import Lab
-from engine.metrics import METRICS, Metric
+from engine.metrics import DEVIANCE, METRICS, Metric
 
 _NO_DRIVER = "No feature is clearly of use to it."
 _MOST_DRIVERS, _LEAST_DRIVE = 3, 0.1  # as a share of the first's importance
@@ -81,16 +81,25 @@ def _beats_constant(board: Board, metric: Metric) -> bool:
 
 
 def _number_errors(board: Board) -> str:
-    cases, schema, show = board.split.validation, board.split.schema, METRICS["mae"].show
-    misses = np.abs(board.rows[0].entry.predictions[0] - cases.outcome)
-    guess = np.abs(board.split.train.quantile(0.5) - cases.outcome)
-    typical, large = _quantile(misses, 0.5, cases), _quantile(misses, 0.9, cases)
-    naive = _quantile(guess, 0.5, cases)
-    unit = schema.target + f" per unit of {schema.exposure}" * bool(schema.exposure)
-    return (
-        f"A typical prediction of {unit} is off by {show(typical)}, and one in ten by more than {show(large)}. "
-        f"Always guessing the middle value is typically off by {show(naive)}."
+    """With an exposure they are in amounts, as the table gives them, and not in rates."""
+    cases, target, show = board.split.validation, board.split.schema.target, METRICS["mae"].show
+    exposure, constant = (
+        1 if cases.exposure is None else cases.exposure,
+        baselines_of(board.split, board.metric),
     )
+    predicted, guessed = (
+        each[0] * exposure for each in (board.rows[0].entry.predictions, constant.constant_predictions)
+    )
+    misses = np.abs(predicted - cases.observed)
+    typical, large = _quantile(misses, 0.5, cases), _quantile(misses, 0.9, cases)
+    text = f"A typical prediction of {target} is off by {show(typical)}, and one in ten by more than {show(large)}."
+    if board.metric.code != DEVIANCE and cases.exposure is None:
+        naive = _quantile(np.abs(guessed - cases.observed), 0.5, cases)
+        return f"{text} Giving every case the same answer is typically off by {show(naive)}."
+    # One case's count is mostly chance, so what matters is whether they add up.
+    weight = 1 if cases.weight is None else cases.weight
+    expected, observed = (show(float(np.sum(weight * amounts))) for amounts in (predicted, cases.observed))
+    return f"{text} Over all those cases it expects {expected}, where there were {observed}."
 
 
 def _class_errors(board: Board) -> str:
@@ -139,7 +148,7 @@ def _drivers(importance: Importance) -> str:
 
 
 def _quantile(values: Floats, level: float, cases: Dataset) -> float:
-    return float(np.quantile(values, level, weights=cases.case_weights, method="inverted_cdf"))
+    return float(np.quantile(values, level, weights=cases.weight, method="inverted_cdf"))
 
 
 def _percent(share: float | Floats) -> str:

@@ -72,7 +72,7 @@ def save_model_predictions(model: FinalModel, table: Table, output: Path, progre
     _write(table, model, schema.feature_names, columns, output, _stretch(progress, 0.5, 1))
     what, detail = _what(schema), ""
     if len(schema.classes) == 2:
-        what, detail = f"the class and {what}", f"The class {model.costs.rule(schema.class_names[1])}."
+        what, detail = f"the class and {what}", f"{model.costs.rule(schema.class_names[1])}."
     elif schema.exposure:
         over = "each row's" if table.find(schema.exposure) else "one unit, since the table lacks"
         detail = f"The column rate is per unit of {schema.exposure}, and prediction is for {over} {schema.exposure}."

@@ -17,6 +17,7 @@ from engine.display.options import FOCUS, HIDE_TRUTH, HIDE_VALIDATION
 from engine.evidence.choosing.board import Board, BoardRow, compare_with_pins, weigh
 from engine.evidence.judging.wording import distance
 from engine.lab import Lab
+from engine.metrics import DEVIANCE
 from engine.reports.advice import advice
 from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
@@ -132,6 +133,7 @@ def _facts(board: Board) -> QLayout:
     test = "test" if board.seen.count else "sealed test"
     units = {"error": "the share of cases that are wrong", "log_loss": "in nats", "brier": "without units"}
     units |= {"cost": "for each case", "auc": "the share of pairs that are ranked rightly"}
+    units |= {metric.name: "a measure of misfit"} if metric.code == DEVIANCE else {}
     left_out, source = list(split.ignored), board.experiment.source
     more = [f"{len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
     dropped = f"; {split.dropped:,} without a target dropped" * bool(split.dropped)
