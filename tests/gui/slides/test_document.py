@@ -140,7 +140,7 @@ def test_save_asks_before_a_table_goes_into_the_file(lecturer, path, table, then
     assert said(lecturer).startswith("Saved")
 
 
-def test_a_slides_table_is_disclosed_and_never_overwritten(lecturer, path, table):
+def test_a_slides_table_is_disclosed_and_never_overwritten(lecturer, path, table, answer):
     open_file(lecturer, table)
     add(lecturer, "patients")
     lecturer.session.set_source(SMALL.source)
@@ -149,7 +149,8 @@ def test_a_slides_table_is_disclosed_and_never_overwritten(lecturer, path, table
     assert "of clinic.csv (for a slide)" in said(lecturer)
     with zipfile.ZipFile(path) as file:
         assert not any(b"Secret Person" in file.read(name) for name in file.namelist())
-    lecturer.window.prediction_saver.save(table)
+    answer(table)
+    lecturer.window.menus.actions["Save validation predictions…"].trigger()
     lecturer.settle()
     assert "not overwritten" in said(lecturer)
 
