@@ -52,7 +52,8 @@ class CandidatesPage(EvidencePage):
         self.save = MenuButton(
             "Save model", {}, "Refit one candidate on every labelled row, and keep it in a file."
         )
-        self.save.setHidden(theme.current().is_brief)
+        if theme.current().is_brief:  # it has no parent yet, so showing it would open a window
+            self.save.hide()
         self.tools.setLayout(
             row((self.headline, 1000), None, self._undo, self._clear, self.save, pin, spacing=4)
         )
