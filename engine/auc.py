@@ -45,9 +45,10 @@ def pseudo_values(wrong: Floats, class_shares: Floats, share: float) -> Floats:
     return np.asarray(share + (wrong - share) / class_shares[:, None])
 
 
-def possible_losses(chances: Floats, is_positive: Flags, weights: Floats | None) -> Floats:
-    """(2, cases): each case's pseudo-value if it is positive, and if it is negative."""
+def possible_losses(chances: Floats, is_positive: Flags, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Each case's pseudo-value if it is positive, and if it is negative."""
     weights = np.ones(len(chances)) if weights is None else weights
     wrong, positive = placements(chances, is_positive, weights), np.average(is_positive, weights=weights)
     share = float(np.average(wrong[0], weights=weights * is_positive))
-    return pseudo_values(wrong, np.array([positive, 1 - positive]), share)
+    as_positive, as_negative = pseudo_values(wrong, np.array([positive, 1 - positive]), share)
+    return as_positive, as_negative

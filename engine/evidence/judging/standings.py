@@ -138,7 +138,7 @@ class Ranking:
         return margins(differences, (-float(possible.min()), float(possible.max())), weights=self._weights)
 
     def _in_either_class(self, entry: Entry) -> Floats:
-        return possible_losses(entry.predictions.ravel(), self.dataset.outcome == 1, self._weights)
+        return np.array(possible_losses(entry.predictions.ravel(), self.dataset.outcome == 1, self._weights))
 
     @cached_property
     def _leader_in_either_class(self) -> Floats:
