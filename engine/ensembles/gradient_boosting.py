@@ -392,7 +392,7 @@ class _BoostingBuilder(Builder):
         self.empty = Members(start, loss.link, binning.levels, trees_per_member=outputs)
         self.member_cost = self._grower.cost() * outputs
         # A round that was shortened or shifted is rounded differently.
-        self.scores = scores if outputs == 1 and loss.balance is Loss.balance else None
+        self.scores = scores if outputs == 1 and not loss.is_balanced else None
 
     def add(self, first: int, count: int) -> list[Batch]:
         outputs = self.empty.trees_per_member

@@ -128,6 +128,10 @@ class Loss(ABC):
         """If it takes no Newton step: what adds up to γ before λ, by name, from a leaf's y − F."""
         return {}
 
+    def ratio_terms(self, outcome: Floats, score: Floats, parameter: float) -> tuple[Floats, Floats] | None:
+        """If γ is ln((Σ w a + λ) / (Σ w b + λ)): each case's a and b."""
+        return None
+
     def check_target(self, cases: Dataset, parameter: float) -> None:
         """Raises InputError if the loss cannot take some outcome. It takes what its metric takes."""
         replace(METRICS[self.metric], parameter=parameter).check(cases, f"{self.label} loss")
@@ -153,6 +157,10 @@ class Loss(ABC):
     @property
     def has_threshold(self) -> bool:
         return self.choose_threshold is not Loss.choose_threshold
+
+    @property
+    def is_balanced(self) -> bool:
+        return self.balance is not Loss.balance
 
     @property
     def code(self) -> int:

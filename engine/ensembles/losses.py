@@ -234,6 +234,9 @@ class _LogLinked(Loss):
             shift = shift / 2 if abs(shift) > 1e-9 else 0.0
         return shift, _shifted_loss(shift, power, *sums)
 
+    def ratio_terms(self, outcome: Floats, score: Floats, power: float) -> tuple[Floats, Floats]:
+        return outcome * np.exp((1 - power) * score), np.exp((2 - power) * score)
+
     def weight_scale(self, train: Dataset, parameter: float) -> float:
         """As if rates were for the mean exposure. Under Poisson loss, λ is then a number of claims."""
         if train.exposure is None:
@@ -254,8 +257,8 @@ class Poisson(_LogLinked):
     formula = "L = y ln(y / μ) − y + μ, where μ = exp(F)"
     residual_formula = "$y − e^(F)"
     curvature_formula = "e^(F)"
-    step_formula = "ln [Σ $y / Σ e^(F)] + $c"
-    penalised_step_formula = "ln [Σ $y + $λ / Σ e^(F) + $λ] + $c"
+    step_formula = "ln [Σ $y / Σ e^(F)]"
+    penalised_step_formula = "ln [Σ $y + $λ / Σ e^(F) + $λ]"
 
     @staticmethod
     def pseudo_residual(y: float, score: float, power: float) -> float:
@@ -273,8 +276,8 @@ class Gamma(_LogLinked):
     formula = "L = y / μ − ln(y / μ) − 1, where μ = exp(F)"
     residual_formula = "$y e^(−F) − 1"
     curvature_formula = "$y e^(−F)"
-    step_formula = "ln [Σ $y e^(−F) / $n] + $c"
-    penalised_step_formula = "ln [Σ $y e^(−F) + $λ / $n + $λ] + $c"
+    step_formula = "ln [Σ $y e^(−F) / $n]"
+    penalised_step_formula = "ln [Σ $y e^(−F) + $λ / $n + $λ]"
 
     @staticmethod
     def pseudo_residual(y: float, score: float, power: float) -> float:
@@ -292,8 +295,8 @@ class Tweedie(_LogLinked):
     formula = "L = ½ the deviance of power p, at μ = exp(F)"
     residual_formula = "$y e^(F − pF) − e^(2F − pF), with $p = {threshold}"
     curvature_formula = "($p − 1) $r + e^(2F − pF)"
-    step_formula = "ln [Σ $y e^(F − pF) / Σ e^(2F − pF)] + $c"
-    penalised_step_formula = "ln [Σ $y e^(F − pF) + $λ / Σ e^(2F − pF) + $λ] + $c"
+    step_formula = "ln [Σ $y e^(F − pF) / Σ e^(2F − pF)]"
+    penalised_step_formula = "ln [Σ $y e^(F − pF) + $λ / Σ e^(2F − pF) + $λ]"
 
     @staticmethod
     def pseudo_residual(y: float, score: float, power: float) -> float:

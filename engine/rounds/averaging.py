@@ -35,9 +35,21 @@ class AveragingRound(Round):
     def weights(self) -> Floats:
         return self.draws * chances_of(self.train).weights if self.train.is_weighted else self.draws
 
+    @cached_property
+    def node_draws(self) -> Floats:
+        return self.node_totals(self.draws)
+
+    @property
+    def concern(self) -> tuple[Floats, ...]:
+        return (self.draws,)
+
     @property
     def has_extra_vote(self) -> bool:
         return self.fit.members.link.kind == SHARE
+
+    def prepare(self) -> None:
+        super().prepare()
+        _ = self.tree and self.node_draws
 
     def as_shown(self, predictions: Floats, counts: Floats | int) -> Floats:
         """The plain average of the trees. With no tree yet, the extra vote is all that there is."""
@@ -56,9 +68,12 @@ class AveragingRound(Round):
         """The share of cases that were drawn 0, 1, 2... times, and what a bootstrap gives on average."""
         cases = len(self.train)
         shares = np.bincount(self.draws.astype(np.int64), minlength=6) / cases
-        draws = np.arange(len(shares))
-        ways = np.cumprod(np.append(1.0, np.maximum(cases - draws[:-1], 0) / (draws[1:] * cases)))
-        return shares, ways * (1 - 1 / cases) ** np.maximum(cases - draws, 0)
+        reach, expected = chances_of(self.train).reach, np.empty(len(shares))
+        chances, ways = np.diff(reach, prepend=0) if len(reach) else np.array([1 / cases]), 1.0
+        for draws in range(len(shares)):  # each case's count is binomial
+            expected[draws] = ways * np.mean(chances**draws * (1 - chances) ** max(cases - draws, 0))
+            ways *= max(cases - draws, 0) / (draws + 1)
+        return shares, expected
 
     def spread(self, trace: Trace, count: int) -> Spread:
         """Of the first trees. The bins suit the whole forest, so they hold still along the timeline."""

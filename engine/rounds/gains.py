@@ -1,7 +1,7 @@
 """What a gradient booster's split gains: (Σr)² / (Σh + λ) for each side, less the same for both together.
 
 That is the gain that XGBoost prints. Under Friedman's splits h is 1 and λ is 0, which makes it the fall in the
-pseudo-residuals' squared error.
+pseudo-residuals' squared error. In every sum, a case counts by its weight.
 """
 
 from typing import NamedTuple

@@ -18,6 +18,7 @@ class Round:
 
     is_by_class: ClassVar[bool] = True  # whether the tree is shown for one score at a time, not as a vote
     rate = 1.0
+    shift = 0.0  # what every leaf adds besides its own step
 
     def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
         self.fit, self.number, self.train = fit, number, fit.train

@@ -5,7 +5,7 @@ from typing import Protocol, cast
 
 import numpy as np
 
-from engine.common.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.fit import Fit
 from engine.ensembles.gradient_boosting import fill_subsample, sample_size
@@ -26,6 +26,8 @@ class _Settings(Protocol):
 
     def loss_on(self, train: Dataset) -> Loss: ...
 
+    def parameter_on(self, train: Dataset) -> float: ...
+
     def weights_on(self, train: Dataset) -> Floats: ...
 
 
@@ -37,11 +39,25 @@ def on_paper(sums: Floats | float, sizes: Floats | float) -> Floats:
 class GradientRound(BoostingRound):
     def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
         super().__init__(fit, number, output)
-        model = cast(_Settings, fit.model)
+        model = self._model = cast(_Settings, fit.model)
         self.rate, self.subsample, self.loss = model.learning_rate, model.subsample, model.loss_on(fit.train)
         self.starts_at_zero, self.threshold = model.start == "zero", self._threshold_in(number)
         self.is_newton, self.l2 = model.splits == "newton", model.penalty
         self.min_leaf, self.fixed_threshold = model.min_leaf, model.huber_delta
+        self.shift = float(on_paper(fit.members.record("shift", self.earlier, number).sum(), 0.1))
+
+    @cached_property
+    def case_weights(self) -> Floats:
+        """w, in the unit that the engine's sums have."""
+        return self._model.weights_on(self.train)
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return bool((self.case_weights != 1).any())
+
+    @cached_property
+    def are_weights_rescaled(self) -> bool:
+        return not np.isclose(self.case_weights.sum(), self.train.total_weight, rtol=1e-9, atol=0)
 
     @cached_property
     def weights(self) -> Floats:
@@ -49,7 +65,7 @@ class GradientRound(BoostingRound):
         size = sample_size(self.subsample, len(in_sample))
         if self.number and size < len(in_sample):
             fill_subsample(self.fit.model.seed, self.earlier, size, in_sample)
-        return in_sample * cast(_Settings, self.fit.model).weights_on(self.train)
+        return in_sample * self.case_weights
 
     @cached_property
     def residuals(self) -> Floats:
@@ -63,13 +79,22 @@ class GradientRound(BoostingRound):
 
     @cached_property
     def node_residuals(self) -> Floats:
-        """Σr over each node's sampled cases."""
+        """Σ w r over each node's sampled cases."""
         residuals = self.weights * self.residuals
         return on_paper(self.node_totals(residuals), self.node_totals(np.abs(residuals)))
 
     @cached_property
     def node_curvatures(self) -> Floats:
         return self.node_totals(self.weights * self.curvatures)
+
+    @cached_property
+    def node_ratios(self) -> tuple[Floats, Floats] | None:
+        """Σ w a and Σ w b; see `Loss.ratio_terms`."""
+        terms = self.loss.ratio_terms(self.train.outcome, self.before[self.output], self.threshold)
+        return terms and (
+            self.node_totals(self.weights * terms[0]),
+            self.node_totals(self.weights * terms[1]),
+        )
 
     @property
     def concern(self) -> tuple[Floats, ...]:
@@ -80,7 +105,8 @@ class GradientRound(BoostingRound):
 
     def prepare(self) -> None:
         super().prepare()
-        _ = self.is_step_shortened, self.starts_at_zero and self.best_start, self.number or self.class_counts
+        _ = self.is_step_shortened, self.starts_at_zero and self.best_start, self.number or self.class_weights
+        _ = self.is_weighted and self.are_weights_rescaled, self.tree and self.node_weights
         _ = self.curvatures, self.tree and (self.node_residuals, self.node_curvatures)
 
     @cached_property
@@ -88,28 +114,30 @@ class GradientRound(BoostingRound):
         return float(self.loss.best_constant(self.train, self.threshold)[self.output])
 
     @cached_property
-    def class_counts(self) -> Ints:
-        labels = self.train.outcome if self.classes else np.empty(0)
-        return np.bincount(labels.astype(np.int64), minlength=self.classes)
+    def class_weights(self) -> Floats:
+        return self.train.class_weights() if self.classes else np.empty(0)
 
     @cached_property
     def is_step_shortened(self) -> bool:
-        """Whether some leaf takes less than its Newton step, which a loss may cap for safety."""
+        """Whether some leaf takes less than its formula's step, which a loss may cap for safety."""
         return self.tree is not None and bool(self.shortened.any())
 
     @cached_property
     def shortened(self) -> Flags:
         """The leaves that do."""
         assert self.tree is not None
+        taken = np.abs(self.tree.values[:, 0] - self.shift) / self.rate
+        if self.node_ratios:
+            over, under = (np.log(np.maximum(sums + self.l2, 1e-300)) for sums in self.node_ratios)
+            return np.asarray((taken < (1 - 1e-6) * np.abs(over - under) - 1e-8) & self.tree.is_leaf)
         weights = self.node_curvatures + self.l2
-        taken = np.abs(self.tree.values[:, 0]) / self.rate * weights
-        is_short = taken < (1 - 1e-6) * np.abs(self.node_residuals) - 1e-12 * weights
+        is_short = taken * weights < (1 - 1e-6) * np.abs(self.node_residuals) - 1e-12 * weights
         return np.asarray(is_short & self.tree.is_leaf & self.loss.takes_newton_step)
 
     def leaf_step(self, node: int) -> float:
         """γ, before shrinkage."""
-        is_nil = self.loss.takes_newton_step and not self.node_residuals[node]
-        return 0.0 if is_nil else self.leaf_value(node, self.output) / self.rate
+        is_nil = (self.loss.takes_newton_step or self.node_ratios) and not self.node_residuals[node]
+        return 0.0 if is_nil else (self.leaf_value(node, self.output) - self.shift) / self.rate
 
     def step_terms(self, node: int) -> dict[str, float]:
         """See `Loss.step_terms`."""
@@ -143,7 +171,8 @@ class GradientRound(BoostingRound):
 
     def _threshold_in(self, number: int) -> float:
         member = max(number - 1, 0)
-        return float(self.fit.members.record("loss_parameter", member, member + 1).sum())
+        chosen = self.fit.members.record("loss_parameter", member, member + 1)
+        return self._model.parameter_on(self.train) or float(chosen.sum())
 
     def _targets(self) -> list[Floats]:
         return [self.residuals]

@@ -46,7 +46,7 @@ class _Walk:
         add_members(round_.fit.members, binning_of(round_.train).columns, self.scores, first, count)
         self.losses.append(round_.mean_loss(self.scores, count))
         if round_.classes:
-            self.margins.append(margin_quantiles(margins_of(round_, self.scores, count)))
+            self.margins.append(_quantiles(round_, margins_of(round_, self.scores, count)))
 
 
 def advance_history(round_: Round) -> History:
@@ -69,13 +69,18 @@ def margins_of(round_: Round, scores: Floats, count: int) -> Floats:
     return np.asarray((support * is_true).sum(axis=0) - np.where(is_true, -np.inf, support).max(axis=0))
 
 
-def margin_quantiles(margins: Floats) -> Floats:
-    """The margin that each of SHARES of the cases lies at or under."""
-    ranks = np.maximum(np.ceil(SHARES * len(margins) - 1e-9).astype(np.int64) - 1, 0)
-    return np.sort(margins)[ranks]
+def _margin_weights(round_: Round) -> Floats:
+    return round_.train.case_weights[spread_rows(len(round_.train), MARGIN_ROWS)]
+
+
+def _quantiles(round_: Round, margins: Floats) -> Floats:
+    """The margin that each of SHARES of the cases' weight lies at or under."""
+    order = np.argsort(margins)
+    reached = _margin_weights(round_)[order].cumsum()
+    return np.asarray(margins[order[np.searchsorted(reached, (SHARES - 1e-12) * reached[-1])]])
 
 
 def margin_summary(round_: Round, count: int) -> tuple[Floats, float]:
     """Before or after the round: the margins' quantiles, and the share of cases that are not on the right side."""
     margins = margins_of(round_, round_.after if count == round_.number else round_.before, count)
-    return margin_quantiles(margins), float((margins <= 0).mean())
+    return _quantiles(round_, margins), float(np.average(margins <= 0, weights=_margin_weights(round_)))

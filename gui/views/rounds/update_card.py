@@ -109,7 +109,7 @@ class UpdateCard(Card):
         round_, explanation = frame.round, frame.explanation
         counts, name = (round_.earlier, round_.number), explanation.tree_name
         before, after = (explanation.model_title(count) if count else "The start" for count in counts)
-        step = f"{name} {round_.number:,}{explanation.tree_factor * (frame.stage >= Stage.STEP)}"
+        step = f"{name} {round_.number:,}{explanation.signs[0] * (frame.stage >= Stage.STEP)}"
         if not round_.number:
             step = f"No {name.lower()} yet"
         elif frame.stage == Stage.CASES:
@@ -125,7 +125,7 @@ class UpdateCard(Card):
             self._captions[at].setText(texts[at])
         set_tip(self._captions[STEP], texts[STEP] + _SCALE_TIP * bool(note))
         self.titles[STEP].set_colour(frame.colour)
-        self._signs[1].setText(explanation.outcome_sign)
+        self._signs[1].setText(explanation.signs[1])
 
     def _show_pictures(self, frame: RoundFrame) -> None:
         is_curve = frame.scene.grid.y_axis is None
@@ -197,8 +197,9 @@ def _is_revealed(frame: RoundFrame, picture: int) -> bool:
 def _among_stems(frame: RoundFrame) -> StepCurves:
     """One output's step on an axis of its own, with the cases' stems."""
     round_, explanation, step = frame.round, frame.explanation, frame.update.step[frame.round.output]
-    full = step[0] / round_.rate if round_.rate < 1 and round_.number else None
-    shown = _symmetric(0, explanation.stems(frame.scene.train.rows), step / round_.rate)
+    unshrunk = (step[0] - round_.shift) / round_.rate
+    full = unshrunk if round_.rate < 1 and round_.number else None
+    shown = _symmetric(0, explanation.stems(frame.scene.train.rows), step, unshrunk)
     return StepCurves(step, [frame.colour], explanation.stem_axis, shown, full, "before ν")
 
 

@@ -1,5 +1,6 @@
 """Names for cases and classes."""
 
+from engine.data.dataset import Schema
 from engine.rounds.general import Round
 from gui.plots import short_number
 
@@ -17,13 +18,32 @@ def show_outcome(round_: Round, case: int) -> str:
     return class_name(round_, outcome) if round_.classes else short_number(outcome, 6)
 
 
+def outcome_name(schema: Schema) -> str:
+    """Under an exposure, the outcome is a rate."""
+    return f"{schema.target} / {schema.exposure}" if schema.exposure else schema.target
+
+
 def case_title(round_: Round, case: int) -> str:
-    return f"Row {round_.train.row_numbers[case]} ({round_.fit.schema.target} = {show_outcome(round_, case)})"
+    train, outcome = round_.train, show_outcome(round_, case)
+    if train.exposure is not None and train.schema.exposure:
+        outcome = f"{short_number(train.observed[case], 6)} / {short_number(train.exposure[case])}"
+    return f"Row {train.row_numbers[case]} ({outcome_name(round_.fit.schema)} = {outcome})"
+
+
+def weight_name(round_: Round) -> str:
+    """The columns that the case weights come from."""
+    return (
+        " × ".join(filter(None, (round_.fit.schema.weight, round_.fit.schema.exposure))) or "the case weight"
+    )
+
+
+def outcome_heading(round_: Round) -> str:
+    return "rate y" if round_.fit.schema.exposure else round_.fit.schema.target
 
 
 def prediction_name(round_: Round, output: int) -> str:
     if not round_.classes:
-        return round_.fit.schema.target
+        return outcome_name(round_.fit.schema)
     return f"P({class_name(round_, output if round_.classes > 2 else 1)})"
 
 

@@ -12,7 +12,7 @@ from gui.views.rounds.explanations.general import Columns, Explanation, Stage, n
 from gui.views.rounds.wording import class_name, prediction_name
 from gui.widgets import theme
 
-_FOOTNOTE = "   † Predictions add one extra vote, the training class shares, so none is certain."
+_FOOTNOTE = "   † Predictions add one extra vote, the training {}."
 _MOST_SHARES = 5
 
 
@@ -32,14 +32,14 @@ class AveragingExplanation(Explanation):
         return f"Average of {counted(count, 'tree')}"
 
     def markings(self, rows: Ints, is_curve: bool) -> tuple[Marking, Marking, Marking]:
-        draws = self.round.weights[rows]
+        draws = self.round.draws[rows]
         return Marking(), Marking(np.sqrt(np.maximum(draws, 0.8)), hollow=draws == 0), Marking()
 
     def captions(self, is_curve: bool) -> tuple[str, str, str]:
         return "", "area: draws; hollow: out of bag" if self.round.number else "", ""
 
     def case_lines(self, case: int) -> list[str]:
-        draws = self.round.weights[case]
+        draws = self.round.draws[case]
         return [f"drawn {counted(draws, 'time')}" if draws else "out of bag"] if self.round.number else []
 
     def start_formula(self) -> list[Piece]:
@@ -49,7 +49,9 @@ class AveragingExplanation(Explanation):
         shares = ", ".join(numbers(round_.fit.members.start[:_MOST_SHARES])) + ", …" * (
             round_.classes > _MOST_SHARES
         )
-        name = "class shares" if round_.classes > 2 else f"share of {class_name(round_, 1)}"
+        name = "class shares" if round_.classes else "rate"
+        if round_.classes == 2:
+            name = f"share of {class_name(round_, 1)}"
         return self.typeset("$F_0 = the training {name} = *{shares}*", name=name, shares=shares)
 
     def round_formula(self) -> list[Piece]:
@@ -86,7 +88,9 @@ class AveragingExplanation(Explanation):
         drawn = self.round.node_cases[0]
         unseen = len(self.round.train) - drawn
         sample = f"This tree's sample holds {counted(drawn, 'different case')}, and leaves {unseen:,.0f} out of bag."
-        return sample + _FOOTNOTE * self.round.has_extra_vote
+        sample += " Heavier cases are drawn more often." * self.round.train.is_weighted
+        vote = "class shares, so none is certain" if self.round.classes else "rate, so none is 0"
+        return sample + _FOOTNOTE.format(vote) * self.round.has_extra_vote
 
     def leaf_answer(self, node: int) -> tuple[str, str | None]:
         round_ = self.round
@@ -99,13 +103,14 @@ class AveragingExplanation(Explanation):
         return f"{prediction_name(round_, output)} = {answer}", colour
 
     def node_lines(self, node: int) -> list[str]:
-        draws = counted(self.round.node_weights[node], "draw")
-        return [f"{self.node_size(node)}, {draws}", self._outcomes_in(node)]
+        draws = counted(self.round.node_draws[node], "draw")
+        weight = f", weight {short_number(self.round.node_weights[node])}" * self.round.train.is_weighted
+        return [f"{self.node_size(node)}, {draws}{weight}", self._outcomes_in(node)]
 
     def case_columns(self, cases: Ints) -> Columns:
         answers = [short_number(self.round.added(case)) for case in cases]
         columns = {
-            "draws": numbers(self.round.weights[cases]),
+            "draws": numbers(self.round.draws[cases]),
             "this tree": self.from_stage(Stage.STEP, answers),
         }
         return columns if self.round.number else {}

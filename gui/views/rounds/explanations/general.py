@@ -15,7 +15,7 @@ from engine.settings import Setting
 from gui.plots import short_number
 from gui.plots.formula import GAP, Piece, Span, typeset
 from gui.plots.round_map import Marking, sign_colours
-from gui.views.rounds.wording import case_title, class_name, for_class, prediction_name
+from gui.views.rounds.wording import case_title, class_name, for_class, outcome_name, prediction_name
 from gui.widgets import theme
 
 Columns = dict[str, list[str]]
@@ -60,6 +60,11 @@ class Explanation:
     @property
     def shows_answers(self) -> bool:
         return self.stage >= (Stage.FIT if self.is_fitted_with_answers else Stage.STEP)
+
+    @property
+    def signs(self) -> tuple[str, str]:
+        """What stands after the tree's name, and before the new model."""
+        return self.tree_factor, self.outcome_sign
 
     # The three pictures.
 
@@ -195,7 +200,7 @@ class Explanation:
     def _outcomes_in(self, node: int) -> str:
         round_, means = self.round, self.round.node_means[node]
         if not round_.classes:
-            return f"mean {round_.fit.schema.target}  {short_number(means[0], 6)}"
+            return f"mean {outcome_name(round_.fit.schema)}  {short_number(means[0], 6)}"
         return ",  ".join(f"{means[at]:.1%} {class_name(round_, at)}" for at in np.argsort(-means)[:3])
 
     def _prediction(self, output: int, prediction: float, score: float) -> list[str]:

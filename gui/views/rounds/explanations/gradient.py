@@ -1,17 +1,20 @@
 """Gradient boosting: each tree is fitted to the pseudo-residuals. What depends on the loss is read from it."""
 
+import re
+
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
 from engine.common.wording import counted
+from engine.ensembles.link import LOG
 from engine.rounds.gains import Gain, gain_at
 from engine.rounds.gradient import GradientRound
 from engine.settings import START
 from gui.plots import short_number
-from gui.plots.formula import GAP, Fraction, Piece, Span
+from gui.plots.formula import GAP, Fraction, Piece, Span, plain_text
 from gui.plots.round_map import sign_colours
-from gui.views.rounds.explanations.general import Explanation, Stage, Variant, term
-from gui.views.rounds.wording import class_codes_note
+from gui.views.rounds.explanations.general import Columns, Explanation, Stage, Variant, numbers, term
+from gui.views.rounds.wording import class_codes_note, weight_name
 
 
 class GradientExplanation(Explanation):
@@ -28,34 +31,59 @@ class GradientExplanation(Explanation):
         "Each case's score moves by its leaf's step. What is still wrong is left for the next round.",
     )
 
+    @property
+    def signs(self) -> tuple[str, str]:
+        """Under a log link the pictures are of exp(F), and so do not add up."""
+        loss = self.round.loss
+        return (
+            self.tree_factor + " + c" * loss.is_balanced,
+            "→" if loss.link.kind == LOG else self.outcome_sign,
+        )
+
+    def typeset(self, template: str, **fields: object) -> list[Piece]:
+        if self.round.is_weighted:
+            template = template.replace("Σ ", "Σ $w ").replace("$n", "Σ $w")
+        return super().typeset(template, **fields)
+
+    def with_weights(self, sums: str) -> str:
+        """Like `typeset`, for plain text: on weighted cases, Σr becomes Σwr and n becomes Σw."""
+        return re.sub(r"\bn\b", "Σw", sums.replace("Σ", "Σw")) if self.round.is_weighted else sums
+
     def stems(self, rows: Ints) -> Floats:
         return self.round.residuals[rows]
 
     def case_lines(self, case: int) -> list[str]:
         left_out = [] if self.round.weights[case] else ["not in this round's sample"]
         curvature = [f"curvature  {short_number(self.round.curvatures[case])}"] * self.round.is_newton
-        return [f"pseudo-residual  {short_number(self.round.residuals[case])}", *curvature, *left_out]
+        weight = [f"weight w  {short_number(self.round.case_weights[case])}"] * self.round.is_weighted
+        return [
+            f"pseudo-residual  {short_number(self.round.residuals[case])}",
+            *curvature,
+            *weight,
+            *left_out,
+        ]
 
     def start_formula(self) -> list[Piece]:
-        round_, counts = self.round, self.round.class_counts
+        round_, counts = self.round, self.round.class_weights
         if round_.starts_at_zero:
             return super().start_formula()
-        cases = others = len(round_.train)
+        cases = others = counts.sum() or 1
         if round_.classes:
             cases, others = counts[::-1] if round_.classes == 2 else (counts[round_.output], others)
         if not cases or not others:
             aside = "<  (a class has no training case, so this is held finite)>"
             return super().start_formula() + self.typeset(aside)
         return self.typeset(
-            "$F_0 = " + round_.loss.start_formula + " = *{start}*",
+            "$F_0 = " + round_.loss.start_formula + " = *{start}*<{aside}>",
+            aside="  weighted by w" * round_.is_weighted,
             start=short_number(round_.before[round_.output, 0]),
-            cases=f"{cases:,}",
-            others=f"{others:,}",
+            cases=show_weight(cases),
+            others=show_weight(others),
         )
 
     def round_formula(self) -> list[Piece]:
-        update = self.typeset("$F_{new} = $F_{old} + $ν $γ_{new}" + GAP)
-        return [*update, *self._residual_formula(), Span(GAP), *self._step_formula()]
+        update = self._update_formula()
+        return [*update, Span(GAP), *self._residual_formula(), Span(GAP), *self._step_formula()]
 
     def stage_formula(self) -> list[Piece]:
         if self.stage == Stage.CASES:
@@ -63,11 +91,22 @@ class GradientExplanation(Explanation):
         if self.stage == Stage.FIT:
             side = "[(Σ $r)² / Σ $h + $λ]" if self.round.is_newton else "[(Σ $r)² / $n]"
             return self.typeset(f"gain = {side}< yes> + {side}< no> − {side}< both>")
-        return (
-            self._step_formula()
-            if self.stage == Stage.STEP
-            else self.typeset("$F_{new} = $F_{old} + $ν $γ_{new}")
+        if self.stage == Stage.STEP:
+            return self._step_formula()
+        shift = GAP + "$c = *{shift}*<  which brings the predicted total to the observed one>"
+        return self._update_formula() + self.typeset(
+            shift * self.round.loss.is_balanced, shift=short_number(self.round.shift)
         )
+
+    def loss_formula(self) -> list[Piece]:
+        """The loss, its slope and any link."""
+        loss, link = self.round.loss, self.round.loss.link_formula * (self.round.classes <= 2)
+        is_linked = link and link not in loss.formula
+        linked = [Span(f"{GAP}{'p' if self.round.classes else 'prediction'} = {link}")] if is_linked else []
+        return [Span(loss.formula + GAP), *self._residual_formula(), *linked]
+
+    def _update_formula(self) -> list[Piece]:
+        return self.typeset("$F_{new} = $F_{old} + $ν $γ_{new}" + " + $c" * self.round.loss.is_balanced)
 
     def stage_working(self, case: int) -> list[Piece]:
         round_, leaf = self.round, int(self.round.leaves[case])
@@ -80,10 +119,13 @@ class GradientExplanation(Explanation):
         return self.typeset(
             "$F_{old} = {before}"
             + (GAP + "$p = {chance}") * bool(round_.classes)
+            + (GAP + "e^(F) = {chance}") * (round_.loss.link.kind == LOG)
+            + (GAP + "$w = {weight}") * round_.is_weighted
             + (GAP + "$r = *{residual}*")
             + (GAP + "$h = *{curvature}*") * round_.is_newton,
             before=short_number(round_.before[round_.output, case]),
             chance=short_number(chance),
+            weight=short_number(round_.case_weights[case]),
             residual=short_number(round_.residuals[case]),
             curvature=short_number(round_.curvatures[case]),
         )
@@ -103,22 +145,32 @@ class GradientExplanation(Explanation):
             step = "[Σ $r / Σ $h + $λ]" if round_.loss.takes_newton_step else f"({step}) × [$n / $n + $λ]"
         pieces = self.typeset("$γ_{new} = " + step)
         aside = "  over each leaf" + f", with λ = {round_.l2:g}" * round_.is_newton
-        return [*pieces, Span(aside, "aside")] if isinstance(pieces[-1], Fraction) else pieces
+        if not isinstance(pieces[-1], Fraction):
+            aside = "  weighted by w" * round_.is_weighted
+        return [*pieces, Span(aside, "aside")]
 
     def working(self, case: int, before: str, digits: int) -> str:
-        return f"{before} + {self.round.rate:g} × {term(self.round.leaf_step(self.round.leaves[case]))}"
+        round_ = self.round
+        shift = f" + {term(round_.shift)}" * round_.loss.is_balanced
+        return f"{before} + {round_.rate:g} × {term(round_.leaf_step(round_.leaves[case]))}{shift}"
 
     def case_asides(self, case: int) -> list[str]:
         curvature = [f"h = {short_number(self.round.curvatures[case])}"] * self.round.is_newton
         return [f"r = {short_number(self.round.residuals[case])}", *curvature]
 
+    def case_columns(self, cases: Ints) -> Columns:
+        weights = {"w": numbers(self.round.case_weights[cases])} if self.round.is_weighted else {}
+        return weights | super().case_columns(cases)
+
     def note(self) -> str:
         round_ = self.round
         if not round_.number:
-            return "Boosting starts from the best constant. The first tree will be fitted to these pseudo-residuals."
+            start = "Boosting starts from the best constant. The first tree will be fitted to these pseudo-residuals."
+            return start + self._about_weights()
         note = "Each class gets a tree, fitted" if round_.classes > 2 else "The tree is fitted"
         note += " to the pseudo-residuals r"
         note += " and the curvatures h." if round_.is_newton else ", not to the outcomes."
+        note += " c brings the predicted total to the observed one." * round_.loss.is_balanced
         return note + self._about_cases()
 
     def stage_note(self) -> str:
@@ -127,10 +179,20 @@ class GradientExplanation(Explanation):
     def _about_cases(self) -> str:
         round_ = self.round
         sample = f" The round sees {counted(round_.node_cases[0], 'case')}; the others are hollow."
-        return sample * (round_.subsample < 1) + class_codes_note(round_, "y", round_.loss.class_codes)
+        codes = class_codes_note(round_, "y", round_.loss.class_codes)
+        return self._about_weights() + sample * (round_.subsample < 1) + codes
+
+    def _about_weights(self) -> str:
+        round_ = self.round
+        if not round_.is_weighted:
+            return ""
+        rate = ", and y is the rate" * bool(round_.fit.schema.exposure)
+        return f" w is {weight_name(round_)}{', rescaled' * round_.are_weights_rescaled}{rate}."
 
     def warning(self) -> str:
         round_ = self.round
+        if round_.is_step_shortened and round_.node_ratios:
+            return "A leaf's γ is shorter than the formula's: it is held within ±8, and above −1 if all its y are 0."
         if round_.is_step_shortened:
             return "The full Newton step was too long to be safe in a leaf, so γ there is shorter than the formula's."
         if round_.tree is not None and len(round_.tree) == 1:
@@ -152,6 +214,7 @@ class GradientExplanation(Explanation):
     def node_size(self, node: int) -> str:
         round_, size = self.round, super().node_size(node)
         assert round_.tree is not None
+        size += f" · w {short_number(round_.node_weights[node], 3)}" * round_.is_weighted
         has_gain = round_.is_newton and not round_.tree.is_leaf[node]
         return f"{size} · gain {short_number(gain_at(round_, node).value)}" if has_gain else size
 
@@ -159,35 +222,37 @@ class GradientExplanation(Explanation):
         round_, residuals = self.round, self.round.node_residuals[node]
         mean = f"mean r  {short_number(residuals / round_.node_weights[node])}"
         sums = f"Σr  {short_number(residuals)},  Σh  {short_number(round_.node_curvatures[node])}"
-        return [self.node_size(node), sums if round_.is_newton else mean]
+        return [self.node_size(node), self.with_weights(sums) if round_.is_newton else mean]
 
     # A leaf's arithmetic.
 
     def step_rule(self) -> str:
         """What `step_working` fills in."""
         round_ = self.round
+        if round_.loss.penalised_step_formula:
+            formula = round_.loss.penalised_step_formula if round_.is_newton else round_.loss.step_formula
+            return re.sub(r"ln (.*)", r"ln(\1)", plain_text(self.typeset(formula))).replace("Σ ", "Σ")
         if not round_.loss.takes_newton_step:
-            return self._shrunk(
-                list(round_.loss.step_terms(np.zeros(1), np.ones(1), 0)) or ["the loss's step"], "n", "λ"
-            )
-        return (
-            "Σr / (Σh + λ)" if round_.is_newton else "Σr / n" if round_.loss.has_unit_curvature else "Σr / Σh"
-        )
+            terms = list(round_.loss.step_terms(np.zeros(1), np.ones(1), 0)) or ["the loss's step"]
+            return self.with_weights(self._shrunk(terms, "n", "λ"))
+        weight = "(Σh + λ)" if round_.is_newton else "n" if round_.loss.has_unit_curvature else "Σh"
+        return self.with_weights(f"Σr / {weight}")
 
     def step_working(self, node: int) -> str:
         round_ = self.round
-        cases = round_.node_weights[node]
+        cases, shortened = round_.node_weights[node], ", shortened" * bool(round_.shortened[node])
+        if round_.node_ratios:
+            over, under = (_weight(sums[node], round_.l2, round_.is_newton) for sums in round_.node_ratios)
+            return f"ln({over} / {under}){shortened}"
         if not round_.loss.takes_newton_step:
             terms = list(round_.step_terms(node).values()) or [
                 round_.leaf_step(node) * (1 if round_.loss.penalised_step_formula else 1 + round_.l2 / cases)
             ]
             return self._shrunk(
-                [short_number(terms[0]), *map(term, terms[1:])], f"{cases:,.0f}", f"{round_.l2:g}"
+                [short_number(terms[0]), *map(term, terms[1:])], show_weight(cases), f"{round_.l2:g}"
             )
         weight = _weight(round_.node_curvatures[node], round_.l2, round_.is_newton)
-        return f"{short_number(round_.node_residuals[node])} / {weight}" + ", shortened" * bool(
-            round_.shortened[node]
-        )
+        return f"{short_number(round_.node_residuals[node])} / {weight}{shortened}"
 
     def _shrunk(self, terms: list[str], cases: str, l2: str) -> str:
         step = " + ".join(terms)
@@ -200,6 +265,11 @@ def gain_working(gain: Gain, is_newton: bool) -> str:
     sides = gain.yes, gain.no, gain.both
     yes, no, both = (f"{term(side.residual)}²/{_weight(side.weight, gain.l2, is_newton)}" for side in sides)
     return f"{yes} + {no} − {both}"
+
+
+def show_weight(weight: float) -> str:
+    """A count keeps all of its digits."""
+    return f"{weight:,.0f}" if weight == round(weight) else short_number(weight)
 
 
 def _weight(weight: float, l2: float, is_newton: bool) -> str:

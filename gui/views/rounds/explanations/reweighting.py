@@ -11,7 +11,7 @@ from gui.plots import short_number
 from gui.plots.formula import GAP, Piece, typeset
 from gui.plots.round_map import Marking
 from gui.views.rounds.explanations.general import Columns, Explanation, Stage, Variant, numbers, term
-from gui.views.rounds.wording import class_codes_note, class_name
+from gui.views.rounds.wording import class_codes_note, class_name, weight_name
 from gui.widgets import theme
 
 _UPDATE = "$F_{new} = $F_{old} + $ν $α_{new} $h_{new}" + GAP
@@ -32,6 +32,8 @@ class WeightedExplanation(Explanation):
         return [f"{super().node_size(node)}, weight {weight}", self._outcomes_in(node)]
 
     def _first_weights(self) -> list[Piece]:
+        if self.round.train.is_weighted:
+            return typeset("$w = [{name} / its total]", name=weight_name(self.round))
         return typeset("$w = [1 / {cases:,}]", cases=len(self.round.train))
 
     def _reweighting(self, case: int) -> str:
@@ -118,7 +120,8 @@ class ReweightingExplanation(WeightedExplanation):
     def note(self) -> str:
         round_ = self.round
         if not round_.number:
-            return "No learner yet: every case has the same weight, and every class the same probability."
+            weight = "its case weight" if round_.train.is_weighted else "the same weight"
+            return f"No learner yet: every case has {weight}, and every class the same probability."
         return (
             f"The weight on this learner's {counted(round_.mistakes, 'mistake')} grows from "
             f"{short_number(round_.epsilon)} to {short_number(round_.error_after)}, for the next to work on."

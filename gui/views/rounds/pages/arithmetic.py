@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtWidgets import QBoxLayout
 
 from engine.display import options
 from engine.rounds.gains import first_split_choices, gain_at
@@ -14,11 +15,11 @@ from engine.rounds.tree import Tree
 from gui.plots import short_number
 from gui.state.session import Session
 from gui.views.rounds.explanations.general import Stage, numbers
-from gui.views.rounds.explanations.gradient import GradientExplanation, gain_working
+from gui.views.rounds.explanations.gradient import GradientExplanation, gain_working, show_weight
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
-from gui.views.rounds.wording import show_outcome
-from gui.widgets import column, row, theme
+from gui.views.rounds.wording import outcome_heading, show_outcome
+from gui.widgets import row, theme
 from gui.widgets.table import Cells, TableView
 
 _MOST_NODES, _LEAST_NAME = 32, 50
@@ -48,18 +49,15 @@ class ArithmeticPage(RoundPage):
         names = "Every case's arithmetic", "The splits' gains", "The leaves' steps"
         self.cases, self.splits, self.leaves = self.figures = [_WorkingTable(name) for name in names]
         self.cases.row_picked.connect(self._follow)
-        stacking = (
-            column if theme.current().is_brief else row
-        )  # large type needs the whole width for its sums
-        self.setLayout(
-            row((self.cases, 1), (stacking((self.splits, 1), (self.leaves, 1), spacing=16), 3), spacing=16)
-        )
+        self._sums = row((self.splits, 1), (self.leaves, 1), spacing=16)
+        self._tables = row((self.cases, 6), (self._sums, 18), spacing=16)
+        self.setLayout(self._tables)
 
     @staticmethod
     def gather(frame: RoundFrame) -> list[_Listing]:
         explanation, tree = frame.explanation, frame.tree
         assert isinstance(explanation, GradientExplanation)
-        return [_cases(frame), _splits(explanation.round, tree), _leaves(explanation, tree, frame.case)]
+        return [_cases(frame), _splits(explanation, tree), _leaves(explanation, tree, frame.case)]
 
     def show_frame(self, frame: RoundFrame, gathered: list[_Listing]) -> Caption:
         round_ = frame.round
@@ -67,6 +65,12 @@ class ArithmeticPage(RoundPage):
         for table, listing in zip((self.cases, self.splits, self.leaves), gathered, strict=True):
             table.set_cells(*listing)
         self.cases.setVisible(bool(gathered[0].cells.rows))
+        # Weighted or logarithmic sums are too long for three tables abreast.
+        is_long = bool(gathered[0].cells.rows and (round_.is_weighted or round_.loss.is_balanced))
+        is_stacked = is_long or theme.current().is_brief  # as are any in large type
+        ways = QBoxLayout.Direction
+        self._sums.setDirection(ways.TopToBottom if is_stacked else ways.LeftToRight)
+        self._tables.setStretch(0, 15 if is_long else 6)
         self._row_numbers = round_.train.row_numbers[:MOST_LISTED].tolist()
         if frame.tree is None:
             return "No tree yet.", ""
@@ -96,13 +100,14 @@ def _cases(frame: RoundFrame) -> _Listing:
     *before, after = frame.explanation.case_columns(cases).items()
     columns = dict([*before, *[("h", numbers(round_.curvatures[cases]))] * round_.is_newton, after])
     rows = zip(names, (show_outcome(round_, case) for case in cases.tolist()), *columns.values(), strict=True)
-    return _Listing(Cells([heading, schema.target, *columns], list(rows)), frame.case)
+    return _Listing(Cells([heading, outcome_heading(round_), *columns], list(rows)), frame.case)
 
 
-def _splits(round_: GradientRound, tree: Tree | None) -> _Listing:
+def _splits(explanation: GradientExplanation, tree: Tree | None) -> _Listing:
     """A stump on a few cases is listed among all that it could have been."""
-    weight = "(Σh + λ)" if round_.is_newton else "n"
-    headings, chosen = ["split", f"(Σr)²/{weight}: yes + no − both", "gain"], None
+    round_ = explanation.round
+    score = explanation.with_weights("(Σr)²/(Σh + λ)" if round_.is_newton else "(Σr)²/n")
+    headings, chosen = ["split", f"{score}: yes + no − both", "gain"], None
     if tree is None:
         return _Listing(Cells(headings, []))
     if len(tree) <= 3 and (choices := first_split_choices(round_)):
@@ -120,7 +125,7 @@ def _leaves(explanation: GradientExplanation, tree: Tree | None, case: int) -> _
     """From left to right. The followed case's is never left out."""
     round_, headings = (
         explanation.round,
-        ["leaf", "n", explanation.step_rule().replace(" of y − F", ""), "γ", "ν γ"],
+        ["leaf", explanation.with_weights("n"), explanation.step_rule().replace(" of y − F", ""), "γ", "ν γ"],
     )
     if tree is None:
         return _Listing(Cells(headings, []))
@@ -130,7 +135,7 @@ def _leaves(explanation: GradientExplanation, tree: Tree | None, case: int) -> _
     for leaf in leaves:
         step = round_.leaf_step(leaf)
         working = [explanation.step_working(leaf), short_number(step), short_number(round_.rate * step)]
-        size = f"{round_.node_cases[leaf]:,.0f}"
+        size = show_weight(round_.node_weights[leaf])
         rows.append((_last_answer(round_, tree, leaf), size, *explanation.from_stage(Stage.STEP, working)))
     return _Listing(Cells(headings, rows), leaves.index(followed))
 

@@ -12,7 +12,7 @@ from gui.plots import DASHED, ChartAxis, ChartSpec, LabelsAt, Stroke, span
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart, round_marks, rounds_axis
-from gui.views.rounds.wording import case_title, prediction_name, show_outcome
+from gui.views.rounds.wording import case_title, outcome_heading, prediction_name, show_outcome
 from gui.widgets import leave_out, row, theme
 from gui.widgets.table import Cells, TableView
 
@@ -77,7 +77,7 @@ def _listed(frame: RoundFrame) -> Cells:
     numbers = [str(number) for number in round_.train.row_numbers[cases]]
     outcomes = [show_outcome(round_, case) for case in cases]
     rows = list(zip(numbers, outcomes, *columns.values(), strict=True))
-    return Cells(["row", round_.fit.schema.target, *columns], rows)
+    return Cells(["row", outcome_heading(round_), *columns], rows)
 
 
 def _path(frame: RoundFrame) -> Cells:

@@ -6,10 +6,14 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from engine.common.arrays import Floats
+from engine.ensembles.link import LOG
 from engine.rounds.boosting import BoostingRound, Slopes
 from gui.plots import ChartAxis, ChartSpec, Dots, LabelsAt, Mark, Stroke, round_up, short_number, span
+from gui.plots.formula import Formula
+from gui.state.session import Session
+from gui.views.rounds.explanations.gradient import GradientExplanation
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import CaptionedCharts, ChartsPage, round_marks, rounds_axis
+from gui.views.rounds.pages.page import Caption, CaptionedCharts, ChartsPage, round_marks, rounds_axis
 from gui.widgets import theme
 
 _VALUE, _SLOPE = range(2)
@@ -23,6 +27,18 @@ class LossPage(ChartsPage):
         "The loss's downhill slope": 1,
         "The training loss over the rounds": 1,
     }
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.formula = Formula("The loss and its slope")
+        self.body.insertWidget(0, self.formula)
+
+    def show_frame(self, frame: RoundFrame, gathered: CaptionedCharts) -> Caption:
+        explanation = frame.explanation
+        self.formula.setVisible(isinstance(explanation, GradientExplanation))
+        if isinstance(explanation, GradientExplanation):
+            self.formula.set_pieces(explanation.loss_formula(), frame.colour)
+        return super().show_frame(frame, gathered)
 
     @staticmethod
     def gather(frame: RoundFrame) -> CaptionedCharts:
@@ -55,6 +71,8 @@ def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
     top = 1.3 * float(np.abs(curve).max()) or 1
     x_name = "margin of the true class" if classes else slopes.chosen.residual_name
     y_name = "loss" if part == _VALUE else "pseudo-residual |r|" if classes else "pseudo-residual r"
+    if part == _SLOPE and slopes.chosen.link.kind == LOG:
+        y_name = "r, if μ were 1"  # a case's own r also grows with its μ
     followed = Mark(f"row {frame.row_number}", slopes.places[-1], heights[-1], look.text, True)
     dots = case_dots(frame, slopes.places[:-1], heights[:-1])
     return ChartSpec(

@@ -22,8 +22,11 @@ class MarginsPage(ChartsPage):
     def gather(frame: RoundFrame) -> CaptionedCharts:
         quantiles, wrong = margin_summary(frame.round, frame.reached)
         sample = f"{MARGIN_ROWS:,} sampled" if len(frame.round.train) > MARGIN_ROWS else "the"
+        by_weight = ", by weight," * frame.round.train.is_weighted
         lowest = short_number(quantiles[0], 3)
-        caption = f"{wrong:.1%} of {sample} training cases have no lead; the lowest margin is {lowest}."
+        caption = (
+            f"{wrong:.1%} of {sample} training cases{by_weight} have no lead; the lowest margin is {lowest}."
+        )
         return caption, [_distribution(frame, quantiles), _fan(frame)]
 
 

@@ -29,7 +29,7 @@ from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.case import prediction_chart
 from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart
-from gui.views.rounds.wording import case_title
+from gui.views.rounds.wording import case_title, outcome_name
 from gui.widgets import row, theme
 from gui.widgets.table import Cells, TableView
 
@@ -67,7 +67,7 @@ class MedianPage(RoundPage):
 
 def _pile(frame: RoundFrame, trace: Trace, lineup: Lineup | None) -> ChartSpec:
     """Each tree is a block at its answer, as tall as its α."""
-    look, target = theme.current(), frame.round.fit.schema.target
+    look, target = theme.current(), outcome_name(frame.round.fit.schema)
     low, high = span(lineup.answers if lineup else trace.predictions[:1])
     x = ChartAxis(
         f"each tree's {target}, lowest first", (low - 0.08 * (high - low), high + 0.08 * (high - low))

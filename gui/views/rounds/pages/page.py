@@ -13,7 +13,7 @@ from gui.controls.slider import Slider
 from gui.plots import ChartAxis, ChartSpec, LineChart, Mark, whole_ticks
 from gui.state.session import Session
 from gui.views.rounds.frame import RoundFrame
-from gui.widgets import row, theme
+from gui.widgets import column, row, theme
 
 Caption = tuple[str, str]  # what the page shows, and a hint for the pointer
 CaptionedCharts = tuple[str, list[ChartSpec]]
@@ -53,7 +53,8 @@ class ChartsPage(RoundPage):
         super().__init__(session)
         *names, last = self.widths
         self.figures: list[LineChart] = [*map(LineChart, names), TimelineChart(last, session)]
-        self.setLayout(row(*zip(self.figures, self.widths.values(), strict=True)))
+        self.body = column((row(*zip(self.figures, self.widths.values(), strict=True)), 1), spacing=0)
+        self.setLayout(self.body)
 
     def show_frame(self, frame: RoundFrame, gathered: CaptionedCharts) -> Caption:
         for chart, spec in zip(self.figures, gathered[1], strict=True):
