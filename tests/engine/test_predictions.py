@@ -43,9 +43,9 @@ def test_a_new_file_is_matched_by_name(houses, tmp_path):
     (new := tmp_path / "new.csv").write_text("Town;extra;size;id\n" + "\n".join(lines))
     assert predict(houses, new, tmp_path / "out.csv") == 0
     saved = rows_of(tmp_path / "out.csv")
-    assert list(saved[0]) == ["row", "id", "gradient_boosting", "random_forest"]
+    assert list(saved[0]) == ["row", "id", "adaboost", "gradient_boosting", "random_forest"]
     assert [own["id"] for own in saved] == [f"'=A{own['id']}" for own in chosen]
-    for model in ("gradient_boosting", "random_forest"):
+    for model in ("adaboost", "gradient_boosting", "random_forest"):
         assert [float(own[model]) for own in saved] == pytest.approx([float(own[model]) for own in expected])
 
 
@@ -89,7 +89,7 @@ def test_a_saved_experiment_copies_the_identifiers_that_it_never_held(houses, tm
     (new := tmp_path / "new.csv").write_text("id,size,town,price,agent\nH7,1.5,east,,Ann\nH9,2,west,,Ann\n")
     assert predict(saved, new, tmp_path / "out.csv") == 0
     rows = rows_of(tmp_path / "out.csv")
-    assert list(rows[0]) == ["row", "id", "gradient_boosting", "random_forest"]
+    assert list(rows[0]) == ["row", "id", "adaboost", "gradient_boosting", "random_forest"]
     assert [own["id"] for own in rows] == ["H7", "H9"]
 
 

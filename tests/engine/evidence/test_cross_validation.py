@@ -81,8 +81,8 @@ def test_a_fold_scores_as_a_fit_on_its_rows_does():
     experiment = experiment_on(x=X, y=X + Y).changed(stop_early=False)
     plan = plan_folds(experiment.source, Lab().split(experiment))
     train, held = (plan.cases.take(rows) for rows in vars(plan.folds(1)[2]).values())
-    errors = experiment.models["gradient_boosting"].fit(train).predict(held) - held.y
-    assert finished(experiment).scores[6, 0] == pytest.approx(np.sqrt(np.mean(errors**2)))
+    errors = np.array([model.fit(train).predict(held) - held.y for model in experiment.models.values()])
+    assert finished(experiment).scores[6] == pytest.approx(np.sqrt(np.mean(errors**2, axis=1)))
 
 
 def test_a_stopped_run_goes_on_where_it_was():
@@ -95,7 +95,8 @@ def test_a_stopped_run_goes_on_where_it_was():
 
 def test_ties_share_a_win():
     scores = np.array([[1, 2], [1, 1], [3, 2], [1, 4.0], [1, 2], [1, 2], [1, 2], [1, 9]])
-    result = replace(finished(experiment_on(x=X, y=Y), 1), scores=scores)
+    result = finished(experiment_on(x=X, y=Y), 1)
+    result = replace(result, candidates=result.candidates[1:], scores=scores)
     assert result.wins.tolist() == [6.5, 1.5]
     assert result.summary == (
         "Gradient boosting wins 6 of 8 folds and ties in 1; another candidate wins 1. "
