@@ -177,6 +177,9 @@ def test_a_model_without_a_method_gets_only_what_is_true_of_any(open_rounds, mon
     visit_every_page(user, (0, 2))
     for model in user.session.experiment.models.values():
         view = user.click(f"Rounds of {model.title}")
+        if not view.frame.round.fit.members.link.is_sum:  # a median is never explained as a sum
+            assert view.frame.round.fit.model.method_for("regression") == "median"
+            continue
         assert view.pictures.rule.text() == "F₂ = F₁ + T₂"
         buttons = view.details.pages.buttons
         assert {key for key in buttons if buttons[key].isVisible()} <= {"tree", "case", "margins"}
