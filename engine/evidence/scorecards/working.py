@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.auc import placements
 from engine.common.arrays import Floats
-from engine.common.wording import counted
 from engine.evidence.judging.verdict import Entry
 from engine.evidence.scorecards.scorecard import Scorecard
 from engine.metrics import METRICS, PROBABILITY_CLIP
@@ -59,30 +58,34 @@ def _has_pairs(card: Scorecard) -> bool:
     return len(card.schema.classes) == 2 and METRICS["auc"].has_pairs_in(card.cases)
 
 
+def _row_weights(card: Scorecard) -> Floats:
+    return np.ones(len(card.cases)) if card.cases.weight is None else card.cases.weight
+
+
 def _for_auc(card: Scorecard, entry: Entry) -> Working:
     is_positive, positive = card.outcome == 1, card.schema.class_names[1]
-    positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
-    beaten = negatives * (1 - placements(entry.predictions[0], is_positive, np.ones(len(is_positive)))[0])
-    cells = [
-        figure(round(count, 1)) * bool(counts) for count, counts in zip(beaten, is_positive, strict=True)
-    ]
-    right = beaten[is_positive].sum()
+    weights = _row_weights(card)
+    positives, negatives = weights @ is_positive, weights @ ~is_positive
+    won = weights * negatives * (1 - placements(entry.predictions[0], is_positive, weights)[0])
+    cells = [figure(round(count, 9)) * bool(counts) for count, counts in zip(won, is_positive, strict=True)]
     line = (
-        f"AUC = {figure(round(right, 1))} pairs won by the “{positive}” / ({positives:,} × {negatives:,}) = "
-        f"{figure(right / (positives * negatives))}; a tie counts half"
+        f"AUC = {figure(won @ is_positive)} pairs won by the “{positive}” / "
+        f"({figure(positives)} × {figure(negatives)}) = {figure(won @ is_positive / (positives * negatives))}; "
+        "a tie counts half"
     )
     return Working({"pairs won": cells}, (line,))
 
 
 def _for_cost(card: Scorecard, entry: Entry) -> Working:
     costs, losses = card.costs, METRICS["cost"].under(card.costs).case_losses(entry.predictions, card.outcome)
-    alarms, misses = (int(np.count_nonzero(losses[card.outcome == label])) for label in (0, 1))
+    weights = _row_weights(card)
+    alarms, misses = (figure(weights @ ((losses > 0) & (card.outcome == label))) for label in (0, 1))
     miss, alarm = figure(costs.miss), figure(costs.false_alarm)
     lines = (
         *[f"Threshold = {alarm} / ({miss} + {alarm}) = {figure(costs.threshold)}"]
         * (costs.trial_threshold is None),
-        f"Expected cost = ({misses:,} missed × {miss} + {counted(alarms, 'false alarm')} × {alarm}) / "
-        f"{len(losses):,} = {figure(losses.mean())}",
+        f"Expected cost = ({misses} missed × {miss} + {alarms} falsely called × {alarm}) / "
+        f"{figure(weights.sum())} = {figure(float(card.cases.mean(losses)))}",
     )
     return Working({"cost": _figures(losses)}, lines)
 

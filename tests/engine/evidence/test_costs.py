@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -36,6 +37,7 @@ from engine.saving.files import open_document, save_document
 from engine.tables import TableSource
 from engine.tables.writing import write_csv
 from main import main
+from tests.engine.makers import outcomes
 from tests.engine.saving.examples import VERSION_1
 
 SMALL = {"iterations": 12, "forest_size": 9}
@@ -258,13 +260,21 @@ def test_the_advice_speaks_of_cost():
     )
 
 
+def test_the_working_honours_weights():
+    card = scorecard_of(table_of([["y", "a"], ["1", "0.9"], ["1", "0.2"], ["0", "0.4"], ["0", "0.1"]]), "y")
+    cases = outcomes(card.outcome, "classification", np.array([1, 2, 3, 4.0]))
+    lines = work_out(card := replace(card, cases=cases).under(Costs(3, 1)), card.entries[0]).lines
+    assert "AUC = 15 pairs won by the “1” / (3 × 7) = 0.7143; a tie counts half" in lines
+    assert lines[-1] == "Expected cost = (2 missed × 3 + 3 falsely called × 1) / 10 = 0.9"
+
+
 def test_the_scorecard_works_out_cost_and_auc():
     card = scorecard_of(table_of(PRESETS["Accuracy against log loss"]), "outcome").under(Costs(3, 1))
     lines = work_out(card, card.entries[0]).lines
     assert "AUC = 4 pairs won by the “1” / (2 × 2) = 1; a tie counts half" in lines
     assert lines[-2:] == (
         "Threshold = 1 / (3 + 1) = 0.25",
-        "Expected cost = (0 missed × 3 + 2 false alarms × 1) / 4 = 0.5",
+        "Expected cost = (0 missed × 3 + 2 falsely called × 1) / 4 = 0.5",
     )
     assert "false alarm 1, so" in card.verdict(card.metric(None)).text
 
