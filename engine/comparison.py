@@ -15,6 +15,7 @@ from engine.evidence.judging.standings import BestRound
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.evidence.refitting.studies import reported
+from engine.evidence.totals import far_off_totals
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import PINBALL, Metric
@@ -200,7 +201,10 @@ def verdict_on(
         leakage=leakage or split.leakage,
         repeated=split.repeated,
     )
-    return replace(verdict, notes=(*verdict.notes, _QUANTILE_NOTE)) if metric.code == PINBALL else verdict
+    notes = [_QUANTILE_NOTE] * (metric.code == PINBALL) + far_off_totals(
+        entries, split.validation, metric, split.train
+    )
+    return replace(verdict, notes=(*verdict.notes, *notes))
 
 
 def result_at(fit: Fit, position: int, metric: Metric, ending: Ending | None = None) -> ModelResult:

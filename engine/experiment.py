@@ -15,7 +15,7 @@ from engine.ensembles.decision_tree import DecisionTree
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.loss import LOSSES, Loss, find_loss
 from engine.metrics import Metric, find_metric
-from engine.settings import FALSE_ALARM_COST, MISS_COST, SETTINGS, Choice, Number, Setting
+from engine.settings import FALSE_ALARM_COST, LOSS, MISS_COST, SETTINGS, Choice, Number, Setting
 
 _FIRST_DATA = Simulated("moons")
 COSTS = MISS_COST.name, FALSE_ALARM_COST.name
@@ -75,7 +75,7 @@ class Experiment:
     def chosen_metric(self) -> Metric:
         # Only a table's classes count, before any edit: the metric must not change under a hand that is drawing.
         sizes = getattr(unedited(self.source), "class_sizes", ()) if self.source.is_table else ()
-        name = self.metric or self.chosen_loss.default_metric
+        name = self.metric or self.chosen_loss.default_metric or usual_loss_on(self.source)
         metric = find_metric(name, self.source.task, sizes, self.costs).following(self)
         if metric.needs_two_classes:
             metric.require_two(self.source.class_count)
@@ -90,7 +90,7 @@ class Experiment:
     def chosen_loss(self) -> Loss:
         # Data with a single class is refused later, in words about the data.
         class_count = max(2, self.source.class_count) if self.source.task == "classification" else 0
-        return find_loss(self.loss, class_count)
+        return find_loss(self.loss or usual_loss_on(self.source), class_count)
 
     @property
     def sampling(self) -> Sampling:
@@ -256,11 +256,16 @@ class Experiment:
         """All that decides them. Other columns or other training points leave them the same cases."""
         source: Any = unedited(self.source)
         if source.is_table:
-            return source.table, source.rule, source.validation, source.draws(self.sampling)
+            return source.table, source.rule, source.weighting, source.validation, source.draws(self.sampling)
         return source, self.seed, self.validation_draw, self.validation_size, self.noise
 
     def _build(self, kind: type[Ensemble]) -> Ensemble:
         values = {name: getattr(self, self.setting_for(kind.key, name).name) for name in kind.field_settings}
+        values |= {
+            name: self.loss or usual_loss_on(self.source)
+            for name, setting in kind.field_settings.items()
+            if setting is LOSS
+        }
         return kind(**values | {"seed": (self.seed + 0x9E3779B1 * self.model_draw) % 2**32})
 
 
@@ -274,6 +279,11 @@ def _classes_of(source: Source) -> tuple[str, tuple[str, ...]]:
     """A table's target and its classes. Simulated and drawn data are all alike in this."""
     table: Any = unedited(source)
     return (table.target, table.class_names) if table.is_table else ("", ())
+
+
+def usual_loss_on(source: Source) -> str | None:
+    """That of a count or a claim cost, before any edit. Its deviance has the same name."""
+    return getattr(unedited(source), "usual_loss", None)
 
 
 def _suits(setting: Setting, value: Any, source: Source) -> bool:

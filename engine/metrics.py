@@ -201,7 +201,8 @@ METRIC = SETTINGS["metric"] = Choice(
         for name, metric in METRICS.items()
     }
     | {name: range(2, 3) for name, metric in METRICS.items() if metric.needs_two_classes},
-    none_means="error rate or RMSE; log loss if a class is rare; expected cost if the costs differ",
+    none_means="error rate or RMSE; log loss if a class is rare; expected cost if the costs differ; "
+    "Poisson deviance for a count",
 )
 
 

@@ -294,7 +294,7 @@ LOSS = Choice(
     "Loss",
     "What gradient boosting tries to make small.",
     {},  # each loss adds itself
-    none_means="squared or logistic",
+    none_means="squared or logistic; Poisson for a count",
     section=BOOSTING,
 )
 HUBER_DELTA = Number(

@@ -130,6 +130,7 @@ def reading_notes(comparison: Comparison) -> Iterator[str]:
 
         unlike = [] if table is first else differences(table, comparison.split.train)
         yield from (f"{table.name}: {note}" for note in (*table.notes, *unlike))
+    yield from filter(None, [getattr(comparison.experiment.source, "exposure_problem", "")])
 
 
 def _read_new_table(lab: Lab, experiment: Experiment, options: argparse.Namespace) -> "Table":

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
@@ -33,7 +33,8 @@ _READING = {
 }
 _EXAMPLE_FEATURES = 30
 _METHODS = ("random", "stratified", "time", "group", "flag")
-_FOR_TABLES = ("target", "task", "ignore", "use", "positive", "validation", "split", "split_column", "shares")
+_FOR_TABLES = ["target", "task", "ignore", "use", "positive", "weight", "exposure"]
+_FOR_TABLES += ["validation", "split", "split_column", "shares"]
 
 
 class Parser(argparse.ArgumentParser):
@@ -62,6 +63,12 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     data.add_argument("--task", choices=("regression", "classification"))
     data.add_argument("--ignore", metavar="COL", action="append", help="leave a column out; may be repeated")
     data.add_argument("--use", metavar="COL", action="append", help="keep a column that would be left out")
+    data.add_argument("--weight", metavar="COL", help="how much each row counts")
+    data.add_argument(
+        "--exposure",
+        metavar="COL",
+        help="what the target built up over, such as years insured; rates are predicted",
+    )
     data.add_argument("--positive", metavar="LABEL", help="the class whose probability is reported")
     data.add_argument(
         "--validation", metavar="FILE", help="validate on this table, and train on all of the first"
@@ -184,6 +191,7 @@ def _help(setting: Setting) -> str:
 def _saved_document(options: argparse.Namespace) -> Document:
     from engine.saving.files import open_document
     from engine.tables import TableSource
+    from engine.tables.weighting import Weighting
 
     for name in ("sheet", *(() if options.validation or getattr(options, "predict", None) else _READING)):
         if getattr(options, name):
@@ -197,8 +205,12 @@ def _saved_document(options: argparse.Namespace) -> Document:
         raise InputError(f"{for_tables[0]} needs a table, but this experiment is on {source.title}.")
     if options.target and source.table[options.target].name != source.target:
         source = source.with_target(options.target)
-    if options.task and options.task != source.task:
-        source = source.with_task(options.task)
+    task: Any = options.task or ("regression" if options.exposure else source.task)
+    if task != source.task:
+        source = source.with_task(task)
+    for role in get_args(Weighting):
+        if name := getattr(options, role):
+            source = source.with_weighting(role, name)
     source = _adjusted(source.without(options.ignore or ()), options)
     return replace(document, experiment=document.experiment.with_source(source))
 
@@ -216,7 +228,9 @@ def _source_from(options: argparse.Namespace) -> Source:
         table = bundled_source(options.dataset).table
     from engine.tables import TableSource
 
-    return _adjusted(TableSource.guess(table, options.target, options.task, options.ignore or ()), options)
+    roles = {"weight": options.weight, "exposure": options.exposure}
+    guessed = TableSource.guess(table, options.target, options.task, options.ignore or (), **roles)
+    return _adjusted(guessed, options)
 
 
 def _table_flags(options: argparse.Namespace) -> list[str]:
@@ -225,6 +239,9 @@ def _table_flags(options: argparse.Namespace) -> list[str]:
 
 def _adjusted(source: "TableSource", options: argparse.Namespace) -> "TableSource":
     validation = read_file(options.validation, options) if options.validation else None
+    roles = {source.table[name].name for name in (options.weight, options.exposure) if name}
+    for name in roles & {source.table[name].name for name in (*(options.use or ()), *(options.ignore or ()))}:
+        raise InputError(f"{name!r} is the weight or the exposure, so --use and --ignore do not apply to it.")
     for name in options.use or ():
         source = source.with_use(name, "category" if source.table[name].kind == "category" else "number")
     if options.positive:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import textwrap
+from dataclasses import replace
 
 from engine.cli.options import add_reading_options, flag, read_file
 from engine.common.errors import InputError
@@ -15,6 +16,8 @@ from engine.settings import FALSE_ALARM_COST, MISS_COST
 
 _COSTS = MISS_COST, FALSE_ALARM_COST
 
+_PARAMETERS = [metric.setting for metric in METRICS.values() if metric.setting]
+
 
 def add_score_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table of outcomes, with a column for each candidate")
@@ -22,7 +25,20 @@ def add_score_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--metric",
         choices=METRICS,
-        help="what the verdict measures; default error or rmse; log_loss if a class is rare; cost if costs differ",
+        help="what the verdict measures; default error or rmse; log_loss if a class is rare; cost if costs differ; "
+        "poisson for a count",
+    )
+    for setting in _PARAMETERS:
+        parser.add_argument(
+            flag(setting.name), metavar="N", help=f"{setting.help} Default: {setting.default}."
+        )
+    parser.add_argument(
+        "--weight", metavar="COL", help="how much each row counts; default a column called weight"
+    )
+    parser.add_argument(
+        "--exposure",
+        metavar="COL",
+        help="what outcomes and predictions built up over; default a column called exposure",
     )
     parser.add_argument("--threshold", metavar="T", help=f"{THRESHOLD.help} Default: what the costs give.")
     for cost in _COSTS:
@@ -39,7 +55,9 @@ def print_scores(options: argparse.Namespace) -> None:
     threshold = None if options.threshold is None else THRESHOLD.parse(options.threshold)
     table = read_file(options.file, options, options.sheet)
     task = METRICS[options.metric].task if options.metric else None
-    card = scorecard_of(table, options.target, task, options.positive, options.ignore or ())
+    card = scorecard_of(
+        table, options.target, task, options.positive, options.ignore or (), options.weight, options.exposure
+    )
     for name in ("threshold", "positive", *(cost.name for cost in _COSTS)):
         if getattr(options, name) is not None and len(card.schema.classes) != 2:
             raise InputError(
@@ -50,6 +68,11 @@ def print_scores(options: argparse.Namespace) -> None:
     )
     card = card.under(Costs(miss or card.costs.miss, false_alarm or card.costs.false_alarm, threshold))
     metric = card.metric(options.metric)
+    for setting in _PARAMETERS:
+        if (typed := getattr(options, setting.name)) is not None:
+            if setting is not metric.setting:
+                raise InputError(f"{flag(setting.name)} does not apply to {metric.label}.")
+            metric = replace(metric, parameter=float(setting.parse(typed) or 0))
     if options.json:
         report = {
             "metric": metric.name,
@@ -58,6 +81,8 @@ def print_scores(options: argparse.Namespace) -> None:
             "decision": decision_json(card.schema, card.costs),
             "cases": len(card.outcome),
             "classes": card.schema.class_names,
+            "weight": card.schema.weight or None,
+            "exposure": card.schema.exposure or None,
             "ignored": card.ignored,
             "notes": table.notes,
         }
@@ -67,11 +92,13 @@ def print_scores(options: argparse.Namespace) -> None:
 
 
 def _as_text(card: Scorecard, metric: Metric) -> str:
-    scores, classes = headline_scores(card), card.schema.class_names
+    scores, classes = headline_scores(card, metric), card.schema.class_names
     rows = [
         [entry.title, *(figure(column[entry.key]) for column in scores.values())] for entry in card.entries
     ]
     about = [f"Left out, as they hold no predictions: {', '.join(card.ignored)}"] * bool(card.ignored)
+    about += [f"Rows are weighted by {card.schema.weight}."] * bool(card.schema.weight)
+    about += [f"Scores are of rates, per unit of {card.schema.exposure}."] * bool(card.schema.exposure)
     if len(classes) == 2:
         about.append(f"Probabilities are of {classes[1]}, which is called {card.costs.bound}.")
     verdict = textwrap.fill(card.verdict(metric).text, 100)

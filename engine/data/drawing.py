@@ -124,7 +124,7 @@ class Drawing:
         return replace(
             self,
             columns=np.hstack([self.columns, columns]),
-            outcome=np.append(self.outcome, outcome),
+            outcome=np.append(self.outcome, np.maximum(outcome, self._least_outcome)),
             row_numbers=np.append(self.row_numbers, self.last_number + 1 + np.arange(len(outcome))),
             is_shown=np.append(self.is_shown, np.ones(len(outcome), np.bool_)),
             last_number=self.last_number + len(outcome),
@@ -137,12 +137,17 @@ class Drawing:
 
     def relabelled(self, points: Flags | int, outcome: float) -> Self:
         changed = self.outcome.copy()
-        changed[points] = outcome
+        changed[points] = max(outcome, self._least_outcome)
         return replace(self, outcome=changed)
 
     def without(self, points: Flags) -> Self:
         left = {name: getattr(self, name)[..., ~points] for name in ("columns", "outcome", "row_numbers")}
         return replace(self, **left, is_shown=self.is_shown[~points])
+
+    @property
+    def _least_outcome(self) -> float:
+        """A count that is dragged below 0 stays at 0, or its loss would refuse it."""
+        return 0.0 if getattr(self.origin, "usual_loss", None) else -np.inf
 
     def _parts(self, sampling: Sampling) -> Split:
         points = Dataset.from_columns(self.schema, self.columns, self.outcome, self.row_numbers)

@@ -24,6 +24,8 @@ def why_not_editable(source: Source, split: Split | None) -> str:
         return ""
     if any(feature.levels is not None for feature in split.schema.features):
         return "Points can be edited only where every feature is a number, and this data has a category."
+    if split.schema.weight or split.schema.exposure:
+        return "A drawn point would have no weight or exposure, so data that has them cannot be edited."
     if (count := len(split.train)) > MOST_EDITABLE:
         return f"Up to {MOST_EDITABLE:,} training cases can be edited, and this data has {count:,}."
     return ""

@@ -1,11 +1,12 @@
 """The simulated problems. Each turns uniform numbers into cases, and knows the truth behind them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.data import portfolio
 from engine.data.draws import normals
 
 Ranges = tuple[tuple[float, float], ...]
@@ -26,6 +27,8 @@ class Problem:
     skewed: bool = False  # noise multiplies the outcome, so that it has a heavy tail
     has_signal: bool = True  # whether the features say anything about the outcome
     has_thumbnail: bool = True  # the others are reached from lessons, or by name
+    # Of policies with an exposure: "poisson" if the outcome is their claims, and "tweedie" if it is what those cost.
+    usual_loss: str | None = None
     features: tuple[str, ...] = ()
     target: str = ""  # if it is neither "class" nor "y"
     place: Shape | None = (
@@ -98,6 +101,17 @@ def _claim_cost(x: Floats) -> Floats:
 
 _SQUARE, _LINE = ((-2.0, 2.0),) * 2, ((0.0, 10.0),)
 _TWO = ("A", "B")
+_MOTOR = Problem(
+    "motor",
+    "Motor claims",
+    "Simulated motor policies, each in force for up to a year. Most have no claim, and a few have several.",
+    ((18.0, 85.0), (1.0, 40.0)),
+    portfolio.claim_frequency,
+    has_thumbnail=False,
+    usual_loss="poisson",
+    features=("driver's age", "yearly km (thousands)"),
+    target="claims",
+)
 
 PROBLEMS = {
     problem.name: problem
@@ -218,6 +232,16 @@ PROBLEMS = {
             has_thumbnail=False,
             features=tuple(f"gauge {number}" for number in range(1, 11)),
             place=lambda uniforms: 7 * uniforms[0] + 3 * uniforms[1:11],
+        ),
+        _MOTOR,
+        replace(
+            _MOTOR,
+            name="motor_costs",
+            title="Motor claim costs",
+            description="What the claims of the simulated motor policies cost. For most it is nothing.",
+            truth=portfolio.yearly_cost,
+            usual_loss="tweedie",
+            target="cost",
         ),
     )
 }

@@ -3,11 +3,14 @@
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
+from engine.common.cache import cached
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 
 MOST_POINTS = 1_500
 PROBABILITY_RANGE = (-0.06, 1.06)
+_RARE_SHARE = 0.1
+_RATE_MEANS = 3  # the colours of a rate end at so many times its mean
 
 
 def spread_rows(count: int, most: int) -> Ints:
@@ -53,17 +56,41 @@ def padded_range(values: Floats) -> tuple[float, float]:
 
 def value_range(split: Split, is_curve: bool) -> tuple[float, float]:
     """The outcome's scale: a curve's upright axis, or a map's colours."""
-    if split.value_range or not is_curve or split.schema.classes:
+    if split.value_range or not is_curve or split.schema.classes or split.schema.exposure:
         return split.value_range or (outcome_range if is_curve else colour_range)(split.train)
     return _range_of(split.train.outcome, split.validation.outcome)
 
 
 def outcome_range(train: Dataset) -> tuple[float, float]:
     """The range of a 1-D plot's upright axis."""
-    return PROBABILITY_RANGE if train.schema.classes else padded_range(train.outcome)
+    if train.schema.classes:
+        return PROBABILITY_RANGE
+    if train.schema.exposure and is_mostly_zero(
+        train
+    ):  # one claim in a short spell is a rate far above any prediction
+        return padded_range(np.array([0, _RATE_MEANS**2 * train.mean(train.outcome)]))
+    return padded_range(train.outcome)
+
+
+@cached
+def is_mostly_zero(train: Dataset) -> bool:
+    """Then predictions lie far below the outcomes that are not 0."""
+    outcome = train.outcome
+    return bool(
+        not train.schema.classes and outcome.any() and outcome.min() == 0 and np.mean(outcome == 0) > 0.5
+    )
+
+
+@cached
+def rare_share(train: Dataset) -> float | None:
+    """The second class's share, if there are two and either is rare."""
+    share = float(train.mean(train.outcome)) if len(train.schema.classes) == 2 and len(train) else 0
+    return share if 0 < min(share, 1 - share) < _RARE_SHARE else None
 
 
 def colour_range(train: Dataset) -> tuple[float, float]:
     """The values at the ends of a regression map's colours. A heavy tail would otherwise take them all."""
+    if is_mostly_zero(train):
+        return 0.0, float(f"{_RATE_MEANS * train.mean(train.outcome):.2g}")
     low, high = np.quantile(train.outcome[spread_rows(len(train), 20_000)], [0.03, 0.97]).tolist()
     return (low, high) if high > low else padded_range(train.outcome)

@@ -13,6 +13,7 @@ import numpy as np
 
 from engine.common.arrays import Flags, Floats, as_floats
 from engine.common.errors import InputError
+from engine.data import portfolio
 from engine.data.dataset import Dataset, Schema, Task
 from engine.data.draws import normals, uniforms
 from engine.data.features import Feature
@@ -44,9 +45,9 @@ class SimulatedTruth:
         assert self.sampling is not None
         problem, outliers = PROBLEMS[self.name], self.sampling.outliers
         columns, clean, chance = _cases(self.name, _train_key(self.sampling), self.sampling.train_size)
-        outcome = (_labels if problem.classes else _numbers)(problem, clean, chance, self.noise, outliers)
+        outcome = _outcomes(problem, columns, clean, chance, self.noise, outliers)
         rows = np.minimum(train.row_numbers, len(outcome)) - 1
-        drawn, given = np.vstack([columns, outcome])[:, rows], np.vstack([train.columns, train.outcome])
+        drawn, given = np.vstack([columns, outcome])[:, rows], np.vstack([train.columns, train.observed])
         is_unedited = np.isclose(drawn, given, rtol=1e-9, atol=1e-9).all(axis=0)
         flipped, planted = (flags[rows] & is_unedited for flags in _alterations(chance, self.noise, outliers))
         return flipped & bool(problem.classes), planted
@@ -59,6 +60,11 @@ class SimulatedTruth:
             return noisy[1:] if len(noisy) == 2 else noisy
         if metric not in ("mae", "pinball"):  # which are least at a quantile, and not at the mean
             return clean
+        if problem.usual_loss:
+            frequency, are_costs = portfolio.claim_frequency(columns), problem.usual_loss == "tweedie"
+            return np.asarray(
+                clean / frequency * portfolio.rate_quantile(frequency, level, self.noise, are_costs)
+            )
         scatter, spread = NormalDist().inv_cdf(level), _log_spread(self.noise)
         if problem.skewed:
             return np.asarray(clean * np.exp(spread * scatter - spread**2 / 2))
@@ -95,6 +101,10 @@ class Simulated:
         return len(PROBLEMS[self.name].ranges)
 
     @property
+    def usual_loss(self) -> str | None:
+        return PROBLEMS[self.name].usual_loss
+
+    @property
     def is_table(self) -> bool:
         return False
 
@@ -108,7 +118,7 @@ class Simulated:
         fresh = self._drawn(sampling)
         for _, split in self.saved:
             if nearly_equal(split.test.columns, fresh.test.columns):  # so that seen cases are recognised
-                test = Dataset.from_columns(fresh.schema, split.test.columns, fresh.test.outcome)
+                test = fresh.test.recast(fresh.schema, split.test.columns, fresh.test.observed)
                 return replace(fresh, test=test)
         return fresh
 
@@ -130,10 +140,15 @@ class Simulated:
     def _sample(self, key: tuple[int, ...], size: int, noise: float, outliers: float) -> Dataset:
         problem = PROBLEMS[self.name]
         columns, clean, chance = _cases(self.name, key, size)
-        outcome = (_labels if problem.classes else _numbers)(problem, clean, chance, noise, outliers)
+        outcome = _outcomes(problem, columns, clean, chance, noise, outliers)
         names = problem.features or [f"x{index + 1}" for index in range(len(columns))]
         target = problem.target or ("class" if problem.classes else "y")
         schema = Schema(self.task, tuple(map(Feature, names)), target, problem.classes)
+        if problem.usual_loss:
+            years = portfolio.years_insured(chance)
+            return Dataset.from_columns(
+                replace(schema, exposure="years insured"), columns, outcome, exposure=years
+            )
         return Dataset.from_columns(schema, columns, outcome)
 
 
@@ -148,10 +163,27 @@ def _train_key(sampling: Sampling) -> tuple[int, ...]:
 
 @lru_cache(maxsize=8)
 def _cases(name: str, key: tuple[int, ...], size: int) -> tuple[Floats, Floats, Floats]:
-    """Columns, the truth at them, and the five uniforms that decide each case's outcome."""
+    """Columns, the truth at them, and the uniforms that decide each case's outcome."""
     drawn = uniforms(key, size, UNIFORMS_PER_CASE + 5)
     columns = PROBLEMS[name].columns(drawn[5:])
-    return columns, PROBLEMS[name].truth(columns), drawn[:5].copy()
+    spare = (
+        drawn[-portfolio.COST_UNIFORMS :] if PROBLEMS[name].usual_loss else drawn[:0]
+    )  # no feature takes these
+    return columns, PROBLEMS[name].truth(columns), np.vstack([drawn[:5], spare])
+
+
+def _outcomes(
+    problem: Problem, columns: Floats, clean: Floats, chance: Floats, noise: float, outliers: float
+) -> Floats:
+    if not problem.usual_loss:
+        return (_labels if problem.classes else _numbers)(problem, clean, chance, noise, outliers)
+    frequency = portfolio.claim_frequency(columns)[0]
+    counts = portfolio.claim_counts(frequency, chance, noise, outliers)
+    return (
+        counts
+        if problem.usual_loss == "poisson"
+        else clean[0] / frequency * portfolio.claim_costs(counts, chance)
+    )
 
 
 def _alterations(chance: Floats, noise: float, outliers: float) -> tuple[Flags, Flags]:

@@ -53,7 +53,8 @@ class Split:
     truth: Truth | None = None
     ranges: tuple[tuple[float, float], ...] | None = None  # fixed axes for each feature, if there are any
     method: str = ""  # how the rows were split, in words
-    dropped: int = 0  # rows without an outcome
+    dropped: int = 0  # rows without an outcome, and those whose weight or exposure is 0
+    weightless: int = 0  # the latter
     ignored: Mapping[str, str] = field(default_factory=dict)  # column: why it is left out
     leakage: tuple[str, ...] = ()  # features that give the target away
     repeated: int = 0  # rows of a validation file that are copies of training rows
@@ -69,6 +70,14 @@ class Split:
     def shares_unit(self) -> bool:
         """Whether all features are in one unit, so that distances on a map mean something."""
         return self.truth.shares_unit if self.truth else self.is_drawn
+
+    @property
+    def why_dropped(self) -> dict[str, int]:
+        """How many rows were dropped for each reason, in words that follow their number."""
+        roles = [role for role in ("weight", "exposure") if getattr(self.schema, role)]
+        reasons = {"without a target": self.dropped - self.weightless}
+        reasons[f"whose {' or '.join(roles)} is 0"] = self.weightless
+        return {reason: count for reason, count in reasons.items() if count}
 
     def require_validation(self) -> None:
         if not len(self.validation):

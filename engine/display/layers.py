@@ -43,6 +43,11 @@ def _why_none_altered(split: Split) -> str:
     return f"There are none. Raise {'Noise, or ' * bool(split.schema.classes)}Outliers under More."
 
 
+def why_no_band(split: Split) -> str:
+    is_curve = len(split.schema.features) == 1 and not split.schema.classes
+    return "" if is_curve else "A band is drawn for a number over one feature, as on the wave."
+
+
 LAYERS = (
     MapLayer(
         options.DECISION_BOUNDARY,
@@ -69,5 +74,11 @@ LAYERS = (
         "Validation points",
         "Hollow: cases that no model learned from.",
         _why_no_validation,
+    ),
+    MapLayer(
+        options.PREDICTION_BAND,
+        "Prediction band",
+        "On Compare: where this share of the outcomes should lie, and the share of the validation cases that does.",
+        why_no_band,
     ),
 )

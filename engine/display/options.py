@@ -10,6 +10,7 @@ from engine.common.errors import InputError
 from engine.common.wording import counted
 from engine.ensembles import MODELS
 from engine.ensembles.decision_tree import DecisionTree
+from engine.metrics import METRICS
 from engine.trees.given_splits import GivenSplit
 
 Value = TypeVar("Value")
@@ -123,6 +124,8 @@ DECISION_BOUNDARY = Option("decision_boundary", False, _FLAG, in_lessons=True)
 TRUE_BOUNDARY = Option("true_boundary", False, _FLAG, in_lessons=True)  # over one feature, the true curve
 FLIPPED_LABELS = Option("flipped_labels", False, _FLAG, in_lessons=True)  # and planted outliers
 VALIDATION_POINTS = Option("validation_points", False, _FLAG, in_lessons=True)
+PREDICTION_BAND = Option("prediction_band", False, _FLAG, in_lessons=True)
+BAND_PERCENT = Option("band_percent", 80, _counts("{}%", 50, 80, 90, 95), in_lessons=True)
 MAP_FEATURES = Option[list[str]]("map_features", [], _TWO_NAMES, in_lessons=True, names_data=True)
 
 # The Compare tab
@@ -237,6 +240,7 @@ EVIDENCE_PAGE = Option(
     {
         "candidates": "Candidates",
         "threshold": "Threshold",
+        "totals": "Totals",
         "stability": "Cross-validation",
         "scorecard": "Scorecard",
     },
@@ -258,6 +262,17 @@ SCORECARD_TASK = Option(
     "",
     {"": "Guess the task", "regression": "Numbers", "classification": "Classes"},
 )
+SCORECARD_METRIC = Option(
+    "evidence_scorecard_metric",
+    "",
+    {"": "Usual metric"}
+    | {
+        name: metric.label
+        for name, metric in METRICS.items()
+        if metric.task == "regression" and not metric.is_general
+    },
+    in_lessons=True,
+)
 SCORECARD_CANDIDATE = Option("evidence_scorecard_candidate", "", _TEXT, in_lessons=True)
 SCORECARD_THRESHOLD = Option[float | None]("evidence_scorecard_threshold", None, _SHARE, in_lessons=True)
 
@@ -276,7 +291,7 @@ DATA_PART = Option(
         "training": "training rows",
         "validation": "validation rows",
         "test": "test rows",
-        "dropped": "rows without a target",
+        "dropped": "dropped rows",
     },
 )
 DATA_SORT = Option("data_sort", "", _TEXT, names_data=True)

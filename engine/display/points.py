@@ -9,6 +9,8 @@ from engine.data.dataset import Dataset
 from engine.data.ranges import MOST_POINTS, spread_rows
 from engine.display.maps import Axis, Grid
 
+WORST_POINTS = 500
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -30,6 +32,15 @@ def points_on(grid: Grid, cases: Dataset, rows: Ints | None = None) -> Points:
     if grid.y_axis is None and cases.schema.classes:
         y = outcome / (len(cases.schema.classes) - 1)
     return Points(cases, rows, _places(grid.x_axis, cases, rows, 0.7549), y, outcome)
+
+
+def telling_rows(predictions: Floats, cases: Dataset) -> tuple[Ints, float]:
+    """The worst misses and an even sample of the rest, with the share of the squared error that they hold."""
+    squares = cases.case_weights * np.square(cases.outcome - predictions)
+    by_miss = np.argsort(-squares, kind="stable")
+    rest = np.sort(by_miss[WORST_POINTS:])
+    rows = np.union1d(by_miss[:WORST_POINTS], rest[spread_rows(len(rest), MOST_POINTS - WORST_POINTS)])
+    return rows, float(squares[rows].sum() / squares.sum()) if squares.any() else 1.0
 
 
 def _placed(grid: Grid, cases: Dataset, rows: Ints) -> Ints:

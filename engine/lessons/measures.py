@@ -12,6 +12,7 @@ from engine.ensembles.scoring import add_members, starting_scores
 from engine.evidence.choosing.threshold import decide
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of
+from engine.evidence.totals import Totals, totals_of
 from engine.lessons.fits import ShownModel, StepFits, given, require
 from engine.metrics import METRICS
 from engine.rounds.alpha import round_loss
@@ -148,6 +149,16 @@ def mistakes_on(observed: int, threshold: float | None, model: ShownModel) -> fl
         model.result.predictions, model.fits.split.validation, model.fit.costs.at(threshold)
     ).confusion
     return float(confusion[observed, 1 - observed])
+
+
+def predicted(model: ShownModel) -> Floats:
+    """For the validation cases."""
+    require(len(model.fit.classes) <= 2 and len(model.curve), "a number or two classes")
+    return np.asarray(model.result.predictions[0])
+
+
+def totals(model: ShownModel) -> Totals:
+    return totals_of(predicted(model), model.fits.split.validation)
 
 
 def worst_share(model: ShownModel) -> float:

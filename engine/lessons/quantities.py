@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from engine.common.errors import InputError
+from engine.evidence.totals import totals_of
 from engine.lessons import measures, tree_measures
 from engine.lessons.file_format import one_of
 from engine.lessons.fits import ShownModel, StepFits, require
@@ -93,6 +94,10 @@ ANY_MODEL: dict[str, Quantity[ShownModel]] = {
     "likeness": Quantity("correlation of one tree with the next", measures.likeness),
     "absorbed": _Share("way moved towards an outlier", measures.absorbed),
     "worst_share": _Share("worst case's share of the loss", measures.worst_share),
+    "lowest": Quantity("lowest prediction", lambda model: measures.predicted(model).min()),
+    "negative": _Share("predictions below 0", lambda model: (measures.predicted(model) < 0).mean()),
+    "total": _Count("expected total", lambda model: measures.totals(model).expected),
+    "total_share": _Share("expected total, over the observed", lambda model: measures.totals(model).ratio),
     "misses": _Count("misses", partial(measures.mistakes_on, 1, None)),
     "false_alarms": _Count("false alarms", partial(measures.mistakes_on, 0, None)),
     "usual_misses": _Count("misses at 0.5", partial(measures.mistakes_on, 1, 0.5)),
@@ -154,6 +159,10 @@ OTHERS: dict[str, dict[str, Quantity[StepFits]]] = {
         "constant": _Score("a constant's validation score", lambda fits: fits.baselines.constant),
         "best_possible": _Score("Bayes error or noise level", lambda fits: fits.baselines.bayes),
         "validation_cases": _Count("validation cases", lambda fits: len(fits.split.validation)),
+        "total": _Count(
+            "observed total",
+            lambda fits: totals_of(fits.split.validation.outcome, fits.split.validation).observed,
+        ),
         "outliers": _Count("outliers", lambda fits: fits.outliers.sum()),
         "outlier_share": _Share("share of outliers", lambda fits: fits.outliers.mean()),
     },

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from engine.common.wording import counted
 from engine.data.source import Split
+from engine.data.wording import predicted_name
 from engine.evidence.choosing.early_stopping import Ending
 from engine.experiment import Experiment
 from engine.settings import SETTINGS
@@ -12,7 +13,8 @@ from engine.settings import SETTINGS
 def task_text(split: Split) -> str:
     schema = split.schema
     kind = f"{len(schema.classes)} classes" if schema.classes else "a number"
-    return f"{schema.target} ({kind}) from {counted(len(schema.features), 'feature')}"
+    weighted = f", weighted by {schema.weight}" * bool(schema.weight)
+    return f"{predicted_name(schema)} ({kind}) from {counted(len(schema.features), 'feature')}{weighted}"
 
 
 def sampling_text(experiment: Experiment) -> str:

@@ -9,7 +9,6 @@ from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.common.wording import counted
 from engine.data.dataset import Schema
-from engine.data.features import Feature
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.candidates import Opening
 from engine.evidence.choosing.recognising import open_kept_rows, open_sealed_rows
@@ -18,7 +17,8 @@ from engine.predicting.refitting import refit
 from engine.reports.summary import prediction_columns
 from engine.tables import Column, Table
 from engine.tables.guessing import COUNTER, IDENTIFIER, guess_use, is_named_as_counter
-from engine.tables.matching import check_features, values_for
+from engine.tables.matching import check_features
+from engine.tables.weighting import exposure_in
 from engine.tables.writing import write_csv
 
 _WRITING = 0.3  # of the work, if the models have to be refitted first
@@ -41,6 +41,8 @@ def save_refitted_predictions(board: Board, table: Table, output: Path, progress
     """A column for each live model and ranked pin, from its refit on every labelled row."""
     check_features(table, board.split.schema)
     rows, notes = _rows_for(board, table)
+    if (exposure := exposure_in(table, board.split.schema)) is None and board.split.schema.exposure:
+        notes.append(f"It lacks {board.split.schema.exposure!r}, so only rates are given.")
     fits = list({row.contender.identity: row for row in rows.values()}.values())
     results, sizes = {}, []
     for at, row in enumerate(fits):
@@ -51,7 +53,10 @@ def save_refitted_predictions(board: Board, table: Table, output: Path, progress
         notes += model.differences(table)
     schema = board.split.schema
     columns = prediction_columns(
-        schema, {name: results[row.contender.identity] for name, row in rows.items()}, board.experiment.costs
+        schema,
+        {name: results[row.contender.identity] for name, row in rows.items()},
+        board.experiment.costs,
+        exposure,
     )
     features = [name for row in fits for name in row.contender.split.schema.feature_names]
     _write(table, model, features, columns, output, _stretch(progress, 1 - _WRITING, 1))
@@ -104,7 +109,7 @@ def _model_columns(model: FinalModel, predictions: Floats, table: Table) -> dict
         }
     if not schema.exposure:
         return {"prediction": predictions[0].tolist()}
-    exposure = values_for(table, Feature(schema.exposure)) if table.find(schema.exposure) else None
+    exposure = exposure_in(table, schema)
     return {
         "prediction": (predictions[0] * (1 if exposure is None else exposure)).tolist(),
         "rate": predictions[0].tolist(),

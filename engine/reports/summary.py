@@ -9,9 +9,13 @@ from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
 from engine.data.costs import Costs
 from engine.data.dataset import Schema
+from engine.data.source import Split
+from engine.data.wording import weighting_sentences
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.early_stopping import Ending
 from engine.evidence.scorecards.statements import stating_columns
+from engine.evidence.totals import Totals, totals_of
+from engine.experiment import usual_loss_on
 from engine.metrics import Metric
 from engine.reports.captions import task_text
 
@@ -29,6 +33,8 @@ def as_json(comparison: Comparison, seen: int, board: Board | None = None) -> di
         "data": {
             "task": schema.task,
             "target": schema.target,
+            "weight": schema.weight or None,
+            "exposure": schema.exposure or None,
             "features": schema.feature_names,
             "ignored": dict(split.ignored),
             "classes": schema.class_names,
@@ -38,7 +44,10 @@ def as_json(comparison: Comparison, seen: int, board: Board | None = None) -> di
         },
         "metric": metric.name,
         "decision": decision_json(schema, comparison.experiment.costs),
-        "models": {key: _model_json(result, metric) for key, result in comparison.models.items()},
+        "models": {
+            key: _model_json(result, metric) | _totals_json(result.predictions, split)
+            for key, result in comparison.models.items()
+        },
         "pins": {row.candidate.name: _pin_json(row, metric) for row in _pin_rows(board)},
         "baselines": {
             "single_tree": _reading(comparison.single_tree.validation_score, metric),
@@ -60,6 +69,7 @@ def as_text(comparison: Comparison, seen: int, board: Board | None = None) -> st
     verdict = (board or comparison).verdict
     texts = [*_ending_notes(comparison), *_apart_notes(board), *([verdict.text] if verdict else [])]
     paragraphs = ["\n".join(_data_lines(comparison, seen)), aligned(_score_rows(comparison, board))]
+    paragraphs += [aligned(rows)] if (rows := _total_rows(comparison, board)) else []
     return "\n\n".join([*paragraphs, *(textwrap.fill(text, 100) for text in texts)])
 
 
@@ -68,20 +78,28 @@ def validation_predictions(comparison: Comparison, board: Board | None = None) -
     validation = comparison.split.validation
     predictions = {key: result.predictions for key, result in comparison.models.items()}
     predictions |= {row.candidate.name: row.entry.predictions for row in _pin_rows(board)}
-    predicted = prediction_columns(validation.schema, predictions, comparison.experiment.costs)
-    return {"row": validation.row_numbers.tolist(), "observed": validation.y.tolist(), **predicted}
+    known: dict[str, Any] = {"row": validation.row_numbers, "observed": validation.y}
+    known |= {"weight": validation.weight, "exposure": validation.exposure}
+    columns = {name: values.tolist() for name, values in known.items() if values is not None}
+    return columns | prediction_columns(
+        validation.schema, predictions, comparison.experiment.costs, validation.exposure
+    )
 
 
 def prediction_columns(
-    schema: Schema, predictions: dict[str, Floats], costs: Costs
+    schema: Schema, predictions: dict[str, Floats], costs: Costs, exposure: Floats | None = None
 ) -> dict[str, Sequence[Any]]:
     """A column for each model: its value, or its probability of the second class.
 
     With more classes it holds the predicted class, and is followed by each class's probability.
+    Models with an exposure give what they expect over each row's, if that is known, and then their rate.
     """
     columns: dict[str, Sequence[Any]] = {}
     for key, values in predictions.items():
-        if len(values) == 1:
+        if schema.exposure:
+            columns |= {} if exposure is None else {key: (values[0] * exposure).tolist()}
+            columns[f"{key} rate"] = values[0].tolist()
+        elif len(values) == 1:
             columns[key] = values[0].tolist()
         else:
             columns[key] = schema.labels(costs.classes(values)).tolist()
@@ -116,12 +134,26 @@ def _model_json(result: ModelResult, metric: Metric) -> dict[str, Any]:
     return {**numbers, "stopped": fit.stopped, **judged}
 
 
+def _totals(predictions: Floats, split: Split) -> Totals | None:
+    is_summed = split.schema.task == "regression" and len(split.validation)
+    return totals_of(predictions[0], split.validation, split.train) if is_summed else None
+
+
+def _totals_json(predictions: Floats, split: Split) -> dict[str, Any]:
+    totals = _totals(predictions, split)
+    return {
+        "totals": totals
+        and {name: _number(getattr(totals, name)) for name in ("observed", "expected", "reach")}
+    }
+
+
 def _pin_json(row: BoardRow, metric: Metric) -> dict[str, Any]:
     contender = row.contender
     return {
         "model": row.candidate.key,
         "features": contender.split.schema.feature_names,
         **_judged_json(row.members, metric.reading(row.validation_score), contender.ending),
+        **_totals_json(row.entry.predictions, contender.split),
         "test": _reading(row.test_score, metric),
     }
 
@@ -171,7 +203,7 @@ def _apart_notes(board: Board | None) -> list[str]:
 
 
 def _data_lines(comparison: Comparison, seen: int) -> list[str]:
-    split, costs = comparison.split, comparison.experiment.costs
+    split, schema, costs = comparison.split, comparison.split.schema, comparison.experiment.costs
     positive = split.schema.class_names[1:] if len(split.schema.classes) == 2 else []
     test = f"test cases, {seen:,} of them seen" if seen else "sealed test cases"
     return [
@@ -179,8 +211,13 @@ def _data_lines(comparison: Comparison, seen: int) -> list[str]:
         f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} {test}"
         f" ({split.method})",
         *(f"Probabilities are of {name}, which is called {costs.bound}" for name in positive),
-        *[f"Dropped {split.dropped:,} without a target"] * (split.dropped > 0),
-        *(f"Left out {name}: {reason}" for name, reason in split.ignored.items()),
+        *weighting_sentences(schema),
+        *(f"Dropped {count:,} {reason}" for reason, count in split.why_dropped.items()),
+        *(
+            f"Left out {name}: {why}"
+            for name, why in split.ignored.items()
+            if name not in (schema.weight, schema.exposure)
+        ),
     ]
 
 
@@ -201,3 +238,24 @@ def _score_rows(comparison: Comparison, board: Board | None) -> list[list[str]]:
     for name, score in (("Constant", baselines.constant), (floor, baselines.bayes)):
         rows += [] if score is None or math.isnan(score) else [[name, "", "", show(score), ""]]
     return rows
+
+
+def _total_rows(comparison: Comparison, board: Board | None) -> list[list[str]]:
+    """Where the total is what a user is after, or where some model's is far off."""
+    split, show = comparison.split, comparison.metric.show
+    predictions = {result.fit.title: result.predictions for result in comparison.models.values()}
+    predictions |= {row.entry.title: row.entry.predictions for row in _pin_rows(board)}
+    found = {title: totals for title, values in predictions.items() if (totals := _totals(values, split))}
+    is_summed = split.schema.exposure or usual_loss_on(comparison.experiment.source)
+    if not any(totals.adds_up and (is_summed or totals.is_far_off) for totals in found.values()):
+        return []
+    return [[f"Total {split.schema.target}", "observed", "expected", "", ""]] + [
+        [
+            title,
+            show(totals.observed),
+            show(totals.expected),
+            totals.gap_text,
+            "within chance" * totals.is_within_chance,
+        ]
+        for title, totals in found.items()
+    ]

@@ -42,7 +42,7 @@ def extracts_of(document: Document) -> tuple[Extract, ...]:
         if (source := _table_behind(experiment.source)) is None:
             continue
         used, coded = needs.setdefault(source.table, (set(), set()))
-        used.update(names := [*source.feature_names, source.target])
+        used.update(names := source.used_names)
         if source.split_column:
             (used if source.method == "flag" else coded).add(source.split_column)
         if (second := source.validation) is not None:

@@ -155,7 +155,10 @@ def _opening(opening: Opening, sources: _SourcePacker) -> records.LookRecord:
 
 def _sample(source: Source, sampling: Sampling) -> records.SampleRecord:
     split = source.split(sampling)
-    parts = (converted(part, records.CasesRecord) for part in (split.train, split.validation, split.test))
+    parts = (
+        records.CasesRecord(part.columns, part.observed)
+        for part in (split.train, split.validation, split.test)
+    )
     return records.SampleRecord(asdict(sampling), _schema(split.schema), split.ranges or (), *parts)
 
 

@@ -149,6 +149,8 @@ class TableSourceRecord(Struct, tag_field="kind", tag="table"):
     credit: str
     twins: IntArray | None  # None leaves them to be found among the saved columns
     splits: list[SplitRecord]
+    weight: str | None = None
+    exposure: str | None = None
 
 
 class DrawingRecord(CasesRecord, tag_field="kind", tag="drawing"):

@@ -14,9 +14,10 @@ from engine.data.drawing import Drawing
 from engine.data.features import Feature
 from engine.data.simulated import Simulated, nearly_equal
 from engine.data.source import NeedsPoints, Sampling, Source, Split
+from engine.ensembles.loss import find_loss
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening
 from engine.evidence.choosing.sealing import SealedCases
-from engine.experiment import Experiment
+from engine.experiment import Experiment, usual_loss_on
 from engine.metrics import default_metric
 from engine.saving import records
 from engine.saving.archive import Progress, located, require
@@ -49,14 +50,20 @@ def unpack(manifest: records.Manifest, tables: list[records.TableRecord], progre
     slides = _each(
         "slides", manifest.slides, lambda slide: Slide(" ".join(slide.title.split()), view_of(slide))
     )
-    ledger = Ledger(openings=_each("openings", manifest.openings, lambda look: _opening(look, sources)))
+    ledger = Ledger(
+        openings=_each("openings", manifest.openings, lambda look: _opening(look, sources, manifest.version))
+    )
     return Document(view.experiment, ledger=ledger, note=manifest.note, slides=slides).showing(view)
 
 
 def _as_shown(experiment: Experiment, version: int) -> Experiment:
-    """In version 1, the default metric took no notice of a rare class. Only the unpacked data can tell of one."""
+    """In version 1, the defaults took no notice of a rare class or a count. Only the unpacked data can tell of one."""
+    if version > 1:
+        return experiment
+    if experiment.loss is None and usual_loss_on(experiment.source):
+        experiment = experiment.changed(loss=find_loss(None, 0).name)
     usual = default_metric(experiment.source.task)
-    if version == 1 and experiment.metric is None and experiment.chosen_metric != usual:
+    if experiment.metric is None and experiment.chosen_metric != usual:
         return experiment.changed(metric=usual.name)
     return experiment
 
@@ -191,11 +198,11 @@ def _candidate(record: records.PinRecord, experiment: Experiment) -> Candidate:
     return candidate
 
 
-def _opening(record: records.LookRecord, sources: _SourceUnpacker) -> Opening:
+def _opening(record: records.LookRecord, sources: _SourceUnpacker, version: int) -> Opening:
     absent = _AbsentData("classification" if record.class_count else "regression", record.class_count)
     source = absent if record.source is None else sources.source(record.source, record.settings)
     cases = SealedCases(record.digest, int.from_bytes(record.rows.tobytes(), "little"))
-    return Opening(_candidate(record, _experiment(source, record)), cases, record.scored)
+    return Opening(_candidate(record, _as_shown(_experiment(source, record), version)), cases, record.scored)
 
 
 def _table(record: records.TableRecord) -> Table:
@@ -222,6 +229,8 @@ def _table_source(record: records.TableSourceRecord, tables: Sequence[Table]) ->
         target=table[record.target].name,
         uses=tuple(record.uses[name] for name in table.names),
         split_column=None if record.split_column is None else table[record.split_column].name,
+        weight=None if record.weight is None else table[record.weight].name,
+        exposure=None if record.exposure is None else table[record.exposure].name,
         validation=None if second is None else _one_of(tables, second, "validation_table"),
     )
     if (twins := record.twins) is not None and not np.array_equal(twins, find_twins(table, source.target)):
@@ -244,8 +253,12 @@ def _simulated(record: records.SimulatedRecord) -> Simulated:
         fresh = source.split(sampling := _sampling(sample.sampling))
         _check_suits(sample.schema, fresh.schema, f"samples[{at}].schema", "simulated")
         train, validation, test = (
-            Dataset.from_columns(fresh.schema, cases.columns, cases.outcome)
-            for cases in (sample.train, sample.validation, sample.test)
+            Dataset.from_columns(fresh.schema, cases.columns, cases.outcome, exposure=part.exposure)
+            for cases, part in (
+                (sample.train, fresh.train),
+                (sample.validation, fresh.validation),
+                (sample.test, fresh.test),
+            )
         )
         parts = (train, fresh.train), (validation, fresh.validation), (test, fresh.test)
         pairs = [pair for a, b in parts for pair in ((a.columns, b.columns), (a.outcome, b.outcome))]

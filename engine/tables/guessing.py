@@ -1,6 +1,7 @@
 """Defaults for a table nobody has described: the target, the task, each column's use and the split."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from engine.common.errors import InputError
 from engine.data.dataset import MAX_CLASSES, Task
-from engine.tables import subjects
+from engine.tables import counts, subjects
 from engine.tables.labels import words_of
 from engine.tables.partition import Method, flag_parts
 from engine.tables.table import Column, Table
@@ -82,6 +83,13 @@ def guess_target(table: Table, uses: dict[str, Use]) -> str:
     named = {_plain_name(column): column.name for column in usable}
     if _plain_name(usable[-1]) in _TARGET_NAMES:
         return usable[-1].name
+    if any(map(counts.is_named_as_exposure, table.columns)) and not named.keys() & _TARGET_NAMES:
+        claims = [column for column in usable if counts.is_claims_column(column)]
+        *others, last = usable
+        if len(claims) == 1 and not guess_exposure(table, uses, last.name):
+            return claims[0].name
+        if others and guess_exposure(table, uses, others[-1].name) == last.name:
+            return others[-1].name
     if table.find("x"):  # then y is as likely to be a coordinate
         named.pop("y", None)
     others = [column for column in usable if column.kind != "date" and not _is_worded_flag(column)]
@@ -93,7 +101,16 @@ def guess_task(target: Column) -> Task:
     most = MAX_CLASSES if _is_named_like(target, {*_CLASS_NAMES, "type", "category", "digit"}) else 10
     are_codes = target.is_whole and distinct <= most and 3 * distinct <= target.present_count
     is_class = target.kind == "category" or (target.kind == "number" and (distinct == 2 or are_codes))
-    return "classification" if is_class else "regression"
+    return "classification" if is_class and not counts.is_count(target) else "regression"
+
+
+def guess_exposure(table: Table, uses: Mapping[str, Use], target: str) -> str | None:
+    """The column that is plainly named as an exposure, if the target builds up over it."""
+    for column in filter(counts.is_named_as_exposure, table.columns):
+        is_free = column.name != target and uses[column.name].role == "number"
+        if is_free and counts.is_exposure_for(column, table[target], table.columns):
+            return column.name
+    return None
 
 
 def first_is_positive(first: str, second: str) -> bool:

@@ -16,6 +16,7 @@ from engine.tables.partition import DROPPED, TEST, TRAIN, VALIDATION, Method, fl
 from engine.tables.source import TableSource
 from engine.tables.summaries import Summary, summarise
 from engine.tables.table import Column, Kind, Table
+from engine.tables.weighting import Weighting
 
 PARTS = ("training", "validation", "test", "dropped")
 
@@ -26,7 +27,7 @@ class ColumnUse:
 
     name: str
     kind: str
-    use: Role | Literal["target"]
+    use: Role | Weighting | Literal["target"]
     remark: str = ""  # why it is left out
     is_leakage: bool = False
 
@@ -44,9 +45,12 @@ class Overview:
         self.summaries: list[Summary] = []  # one for each column so far
         self.split_columns = _split_columns(self.source) if self.source else {}
         self.notes = list(self._table.notes)  # on how the files were read
+        if self.source and self.source.exposure_problem:
+            self.notes.append(self.source.exposure_problem)
         if (second := self._second) is not None:
             for note in (*second.notes, *differences(second, split.train)):
                 self.notes.append(f"{second.name}: {note}")
+        self.weighting_columns = _weighting_columns(self.source) if self.source else []
         self.classes = split.schema.class_names
         self._order: tuple[object, Ints] | None = None
 
@@ -94,11 +98,14 @@ def overview_of(source: Source, split: Split) -> Overview:
 def _table_of(split: Split) -> Table:
     schema, shown, sealed = split.schema, (split.train, split.validation), np.full(len(split.test), np.nan)
     features = (*schema.features, Feature(schema.target, tuple(schema.class_names) or None))
-    values = zip(*([*part.columns, part.outcome] for part in shown), strict=True)
+    values = zip(*([*part.columns, part.observed] for part in shown), strict=True)
     columns = []
     for feature, parts in zip(features, values, strict=True):
         kind: Kind = "category" if feature.levels else "number"
         columns.append(Column(feature.name, kind, np.concatenate([*parts, sealed]), feature.levels or ()))
+    if schema.exposure:
+        spans = [part.exposure for part in shown if part.exposure is not None]
+        columns.insert(-1, Column(schema.exposure, "number", np.concatenate([*spans, sealed])))
     return Table("", tuple(columns))
 
 
@@ -118,10 +125,20 @@ def _table_rows(source: TableSource, split: Split) -> tuple[Ints, Ints]:
 def _column_use(column: Column, source: TableSource | None, split: Split) -> ColumnUse:
     if column.name == split.schema.target:
         return ColumnUse(column.name, column.kind, "target")
+    if column.name in (split.schema.weight, split.schema.exposure):
+        return ColumnUse(
+            column.name, column.kind, "weight" if column.name == split.schema.weight else "exposure"
+        )
     if source is None:
         return ColumnUse(column.name, column.kind, "category" if column.levels else "number")
     use = source.use(column.name)
     return ColumnUse(column.name, column.kind, use.role, use.reason, column.name in split.leakage)
+
+
+def _weighting_columns(source: TableSource) -> list[str]:
+    """Any other column of numbers, so that choosing one with a bad cell brings the message that names it."""
+    columns = (column for column in source.table.columns if column.kind == "number")
+    return [column.name for column in columns if column.name != source.target]
 
 
 def _split_columns(source: TableSource) -> dict[Method, list[str | None]]:

@@ -13,7 +13,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import MAX_CLASSES, Schema, Task
 from engine.data.features import Feature
 from engine.data.source import Sampling, Split
-from engine.tables import guessing
+from engine.tables import counts, guessing
 from engine.tables.cases import make_split
 from engine.tables.events import event_among
 from engine.tables.guessing import Role, Use
@@ -21,7 +21,8 @@ from engine.tables.labels import label_key
 from engine.tables.matching import feature_of, values_for
 from engine.tables.partition import Draws, Method, flag_parts
 from engine.tables.splitting import Assignment, SavedRows, SplitRule, assign_parts
-from engine.tables.table import Table, quoted
+from engine.tables.table import Column, Table, quoted
+from engine.tables.weighting import Weighting, row_weights
 
 _BY_CHOICE = Use("left out", "by choice")
 _BY_FILE = Use("left out", "marked in the file")
@@ -44,6 +45,8 @@ class TableSource:
     validation: Table | None = None
     credit: str = ""  # a description in place of the table's size
     saved: SavedRows = SavedRows()  # noqa: RUF009 (it is frozen)
+    weight: str | None = None  # the column that says how much each row counts
+    exposure: str | None = None  # the column that the target built up over. Models then predict its rate
 
     def __post_init__(self) -> None:
         if self.task not in get_args(Task):
@@ -52,6 +55,7 @@ class TableSource:
             raise InputError("Each column must be a number, a category or left out.")
         self._check_target()
         self._check_split()
+        self._check_weighting()
 
     @classmethod
     def guess(
@@ -61,39 +65,60 @@ class TableSource:
         task: Task | None = None,
         ignore: Iterable[str] = (),
         validation: Table | None = None,
+        *,
+        weight: str | None = None,
+        exposure: str | None = None,
     ) -> Self:
         ignored = {table[name].name for name in ignore}
         guessed = guessing.guess_uses(table)
         uses = guessed | dict.fromkeys(table.ignored, _BY_FILE) | dict.fromkeys(ignored, _BY_CHOICE)
+        weight, exposure = (name and table[name].name for name in (weight, exposure))
+        taken = dict.fromkeys(filter(None, (weight, exposure)), _BY_CHOICE)
         if target is None and table.target not in ignored:
             target = table.target
-        likeliest = guessing.guess_target(table, uses) if target is None else table[target].name
+        likeliest = guessing.guess_target(table, uses | taken) if target is None else table[target].name
         subject = guessing.guess_subject(table, guessed, likeliest)
         if target is not None and subject is table[target]:
             subject = None
         if subject and subject.kind == "number" and subject.name not in ignored:
             uses[subject.name] = Use("left out", guessing.IDENTIFIER)  # under any split
-        target = guessing.guess_target(table, uses) if target is None else likeliest
+        target = guessing.guess_target(table, uses | taken) if target is None else likeliest
         if target in ignored:
             raise InputError(f"{target!r} is the target, so it cannot be left out.")
-        task = task or guessing.guess_task(table[target])
+        if exposure is None and task != "classification":
+            exposure = _usable_exposure(table, uses | taken, target, weight)
+        task = task or _task_for(table[target], exposure)
         method, column = guessing.guess_split(table, target, task, subject)
         if method == "flag" and column is not None:  # it stays out under any other split, too
             uses[column] = Use("left out", "marks a split")
         source = cls(table, target, task, tuple(uses.values()), method=method, split_column=column)
-        source = source._with_sole_counter()
+        source = replace(source, weight=weight, exposure=exposure)._with_sole_counter()
         return source if validation is None else source.with_validation(validation)
 
     def with_target(self, name: str) -> Self:
+        """An exposure that was guessed for the last target is guessed afresh."""
         target = self.table[name].name
-        task = guessing.guess_task(self.table[target])
         if target == self.split_column:
             return replace(self, method="random", split_column=None).with_target(target)
-        method = self._method_for(task)
-        return replace(self, target=target, task=task, positive_class=None, method=method)
+        weight, exposure = (None if other == target else other for other in (self.weight, self.exposure))
+        if exposure in (None, guessing.guess_exposure(self.table, self._uses, self.target)):
+            exposure = _usable_exposure(self.table, self._uses, target, weight)
+        elif guessing.guess_task(self.table[target]) == "classification":
+            exposure = None
+        task = _task_for(self.table[target], exposure)
+        changes: dict[str, Any] = {"target": target, "task": task, "weight": weight, "exposure": exposure}
+        return replace(self, **changes, positive_class=None, method=self._method_for(task))
 
     def with_task(self, task: Task) -> Self:
-        return replace(self, task=task, positive_class=None, method=self._method_for(task))
+        exposure = self.exposure if task == "regression" else None
+        return replace(self, task=task, positive_class=None, method=self._method_for(task), exposure=exposure)
+
+    def with_weighting(self, role: Weighting, name: str | None) -> Self:
+        """A column that gives up the role goes back to its use before. No row moves to another part."""
+        name = name and self.table[name].name
+        columns: dict[str, Any] = {other: None for other, column in self.weighting.items() if column == name}
+        columns[role] = name
+        return replace(self, **columns)
 
     def with_positive_class(self, label: str) -> Self:
         return replace(self, positive_class=label)
@@ -107,7 +132,10 @@ class TableSource:
             values_for(self.table, feature_of(column, as_category=False))
         uses = list(self.uses)
         uses[self.table.columns.index(column)] = _BY_CHOICE if role == "left out" else Use(role)
-        return replace(self, uses=tuple(uses))
+        freed: dict[str, Any] = {
+            other: None for other, taken in self.weighting.items() if taken == column.name
+        }
+        return replace(self, uses=tuple(uses), **freed)
 
     def without(self, names: Iterable[str]) -> Self:
         source = self
@@ -126,12 +154,14 @@ class TableSource:
     def with_validation(self, table: Table) -> Self:
         """All of this table trains, and the other validates."""
         source = replace(self, method="file", split_column=None, validation=table)
-        table.require([*source.feature_names, source.target])
+        table.require(source.used_names)
         return source
 
     def use(self, name: str) -> Use:
         """A column's use under the present split."""
         name = self.table[name].name
+        if name in (self.weight, self.exposure):
+            return Use("left out", "the weight" if name == self.weight else "the exposure")
         if name == self.split_column and self.method in ("group", "flag"):
             return _FOR_SPLIT
         return self._uses[name]
@@ -164,6 +194,38 @@ class TableSource:
     def feature_names(self) -> list[str]:
         return [name for name in self.table.names if name != self.target and name not in self.ignored]
 
+    @property
+    def weighting(self) -> dict[Weighting, str]:
+        """The column in each role that is filled."""
+        columns: dict[Weighting, str | None] = {"weight": self.weight, "exposure": self.exposure}
+        return {role: name for role, name in columns.items() if name is not None}
+
+    @property
+    def used_names(self) -> list[str]:
+        """The columns whose values make up the cases."""
+        return [*self.feature_names, self.target, *self.weighting.values()]
+
+    @cached_property
+    def usual_loss(self) -> str | None:
+        """The loss that the target asks for, if the first that suits it will not do. Dropped rows have no say."""
+        target, others = self.table[self.target], self.validation and self.validation.find(self.target)
+        if self.task != "regression" or (others and (others.values < 0).any()):
+            return None
+        is_kept = np.all([self.table[name].values != 0 for name in self.weighting.values()], axis=0)
+        return counts.usual_loss(
+            replace(target, values=np.where(is_kept, target.values, np.nan)), bool(self.exposure)
+        )
+
+    @cached_property
+    def exposure_problem(self) -> str:
+        """Why a column that looks like the exposure could not take that role unasked. Usually empty."""
+        if self.exposure or not (name := guessing.guess_exposure(self.table, self._uses, self.target)):
+            return ""
+        problem = _exposure_problem(self.table, self.target, name) if name != self.weight else ""
+        return (
+            problem and f"{name!r} is a feature, and cannot be the exposure until this is mended: {problem}"
+        )
+
     @cached_property
     def ignored(self) -> Mapping[str, str]:
         uses = {name: self.use(name) for name in self.table.names if name != self.target}
@@ -195,7 +257,8 @@ class TableSource:
             feature_of(self.table[name], self.use(name).role == "category") for name in self.feature_names
         ]
         is_reversed = self.class_names != self.learning_order
-        return Schema(self.task, tuple(features), self.target, self.classes, is_reversed)
+        schema = Schema(self.task, tuple(features), self.target, self.classes, is_reversed)
+        return replace(schema, weight=self.weight or "", exposure=self.exposure or "")
 
     @property
     def is_table(self) -> bool:
@@ -279,6 +342,18 @@ class TableSource:
         elif self.positive_class is not None:
             _ = self.class_names
 
+    def _check_weighting(self) -> None:
+        """Its cells are checked when the rows are split."""
+        for role, name in self.weighting.items():
+            if self.table[name].name == self.target:
+                raise InputError(f"{name!r} is the target, so it cannot be the {role}.")
+        if self.weight and self.weight == self.exposure:
+            raise InputError(f"{self.weight!r} cannot be both the weight and the exposure.")
+        if self.exposure and self.task != "regression":
+            raise InputError(
+                f"An exposure needs a count or an amount, but {self.target!r} is read as classes."
+            )
+
     def _check_split(self) -> None:
         if self.method not in get_args(Method):
             raise InputError(f"The split must be one of {quoted(get_args(Method))}, not {self.method!r}.")
@@ -301,3 +376,22 @@ class TableSource:
             raise InputError(
                 f"As a flag, {column.name!r} must hold two values, or train, validation and test."
             )
+
+
+def _task_for(target: Column, exposure: str | None) -> Task:
+    """Over an exposure, even 0 and 1 are counts."""
+    return "regression" if exposure and target.kind == "number" else guessing.guess_task(target)
+
+
+def _usable_exposure(table: Table, uses: Mapping[str, Use], target: str, weight: str | None) -> str | None:
+    """A guess must never keep a table from opening."""
+    name = guessing.guess_exposure(table, uses, target)
+    return None if name in (None, weight) or _exposure_problem(table, target, name) else name
+
+
+def _exposure_problem(table: Table, target: str, exposure: str | None) -> str:
+    try:
+        row_weights(table, table[target].values, None, exposure)
+    except InputError as error:
+        return str(error)
+    return ""

@@ -136,7 +136,7 @@ def _facts(board: Board) -> QLayout:
     units |= {metric.name: "a measure of misfit"} if metric.code == DEVIANCE else {}
     left_out, source = list(split.ignored), board.experiment.source
     more = [f"{len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
-    dropped = f"; {split.dropped:,} without a target dropped" * bool(split.dropped)
+    dropped = "".join(f"; {count:,} {reason} dropped" for reason, count in split.why_dropped.items())
     facts = {
         "Task": f"{split.schema.task.capitalize()}: {task_text(split)}",
         "Sample size": f"{len(split.train):,} training, {len(split.validation):,} validation and "

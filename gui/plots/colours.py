@@ -73,8 +73,17 @@ def as_image(entries: Bytes, table: Bytes) -> QImage:
     return image
 
 
-def class_shades(probabilities: Floats, costs: Costs) -> Bytes:
-    """Entries of `class_table` for probabilities shaped (outputs, ...). Two classes' colours meet at the threshold."""
+def class_shades(probabilities: Floats, costs: Costs, rare_share: float | None = None) -> Bytes:
+    """Entries of `class_table` for probabilities shaped (outputs, ...). Two classes' colours meet at the threshold.
+
+    With a rare class, the odds are held against those of the second class's share, which so lies in the middle.
+    """
+    if rare_share:
+        odds = probabilities[0] * (1 - rare_share)
+        entries = np.clip(shades(odds / (odds + (1 - probabilities[0]) * rare_share), 0, 1), 1, 254)
+        # The rare class's end of the table is kept for where it is predicted.
+        entries[costs.classes(probabilities) == (rare_share < 0.5)] = 255 * (rare_share < 0.5)
+        return entries
     if len(probabilities) == 1:
         half = costs.classes(probabilities).astype(np.uint8) * 128
         chances = probabilities[0]
@@ -93,6 +102,8 @@ def probability_ramp(look: Theme, costs: Costs) -> Ramp:
     return tuple(QColor(*colour).name() for colour in colours.tolist())
 
 
-def shaded_classes(entries: Bytes, classes: int) -> Ints:
-    """The class whose colour each of `class_shades`' entries has."""
+def shaded_classes(entries: Bytes, classes: int, rare_share: float | None = None) -> Ints:
+    """The class that is predicted at each of `class_shades`' entries."""
+    if rare_share:
+        return np.asarray(entries > (254 if rare_share < 0.5 else 0), np.int64)
     return np.asarray(entries // (256 // classes))

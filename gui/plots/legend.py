@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.data.costs import Costs
+from engine.data.wording import predicted_name
 from gui.plots.colours import Ramp, class_ramps, probability_ramp
 from gui.plots.map_plot import MapScene, boundary_pen, truth_pen
 from gui.plots.points import Look, draw_symbol
@@ -16,6 +17,10 @@ from gui.widgets import theme
 
 # A word, a glyph that is painted round a centre, a ramp of colours, or several ramps in a stack.
 Item = str | Callable[[QPainter, QPointF], None] | Ramp | list[Ramp]
+
+
+class _HalfRamp(tuple[str, ...]):
+    """One side of a ramp whose middle is labelled."""
 
 
 class _Key(QWidget):
@@ -59,7 +64,7 @@ class _Key(QWidget):
     def _width(self, item: Item) -> int:
         if isinstance(item, str):
             return self.fontMetrics().horizontalAdvance(item) + 5
-        return theme.current().pixels(30 if callable(item) else 70)
+        return theme.current().pixels(30 if callable(item) or isinstance(item, _HalfRamp) else 70)
 
 
 class ScaleKey(_Key):
@@ -115,12 +120,14 @@ class Legend(_Key):
                 keys = (
                     keys
                     if scene.grid.y_axis is None
-                    else [_probability_key(schema.class_names, scene.costs), *keys]
+                    else [_probability_key(schema.class_names, scene.costs, scene.rare_share), *keys]
                 )
             elif scene.grid.y_axis is not None:
                 low, high = (short_number(end, 3) for end in scene.value_range)
-                left = self._write(painter, 2, schema.target, 0.45) + 6
-                left = self._paint_items(painter, left, [low, theme.VALUE_RAMP, high])
+                left = self._write(painter, 2, predicted_name(schema), 0.45) + 6
+                left = self._paint_items(
+                    painter, left, [low, theme.VALUE_RAMP, high + " or more" * scene.is_rate]
+                )
             for items in keys:
                 left += theme.current().pixels(8) * isinstance(items[0], str)
                 if left + sum(map(self._width, items)) > self.width():
@@ -144,11 +151,22 @@ class Legend(_Key):
 def _subject(scene: MapScene) -> object:
     """All that a legend shows of it."""
     names = [items[-1] for items in _layer_keys(scene)]
-    return scene.grid.train.schema, scene.value_range, scene.grid.y_axis is None, scene.costs, names
+    return (
+        scene.grid.train.schema,
+        scene.value_range,
+        scene.grid.y_axis is None,
+        scene.costs,
+        scene.rare_share,
+        names,
+    )
 
 
-def _probability_key(names: list[str], costs: Costs) -> list[Item]:
+def _probability_key(names: list[str], costs: Costs, rare_share: float | None) -> list[Item]:
     look = theme.current()
+    if rare_share:
+        (ramp,), rarer = class_ramps(look, 2), short_number(100 * min(rare_share, 1 - rare_share), 2)
+        middle = f"{rarer}%" if rare_share < 0.5 else f"1 − {rarer}%"
+        return [f"P({shortened(names[1])})", "0", _HalfRamp(ramp[:2]), middle, _HalfRamp(ramp[1:]), "1"]
     if len(names) == 2:
         return [f"P({shortened(names[1])})", "0", probability_ramp(look, costs), "1"]
     return ["P(likeliest)", f"1/{len(names)}", list(class_ramps(look, len(names))[:4]), "1"]

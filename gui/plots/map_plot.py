@@ -11,10 +11,13 @@ from PySide6.QtGui import QImage, QPainter, QPen
 from engine.common.arrays import Floats, Ints
 from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.features import Feature
+from engine.data.wording import predicted_name
+from engine.display.bands import BandOnGrid
 from engine.display.boundaries import class_edges
 from engine.display.maps import Grid
 from engine.display.points import Points
 from gui.plots import ticks
+from gui.plots.chart_parts import Band
 from gui.plots.colours import (
     VALUE_TABLE,
     Bytes,
@@ -51,6 +54,8 @@ class MapScene:
     flipped: Ints = field(default_factory=lambda: _NO_CASES)  # indices into the training cases
     planted: Ints = field(default_factory=lambda: _NO_CASES)
     costs: Costs = EQUAL_COSTS
+    rare_share: float | None = None  # the second class's, if the colours are scaled to a rare class
+    is_rate: bool = False  # the colours are scaled to the mean outcome, and many outcomes lie beyond them
 
     def alterations(self) -> list[tuple[str, Look, Ints]]:
         """The name, mark and cases of each kind that has any."""
@@ -108,6 +113,7 @@ class MapPlot(Plot):
         self.predictions: Floats | None = None  # (outputs, rows, columns)
         self.is_being_edited = False  # during a stroke, which a readout would hide
         self.hint = ""  # shown while there are no predictions
+        self.band: BandOnGrid | None = None
         self._colour = colour
         self._image: QImage | None = None
         self._classes: Ints | None = None  # each cell's
@@ -130,7 +136,7 @@ class MapPlot(Plot):
             return
         grid, schema = scene.grid, scene.grid.train.schema
         if self.scene_shown is None or (self.scene_shown.grid, self.scene_shown.costs) != (grid, scene.costs):
-            self.predictions = self._image = None
+            self.predictions = self._image = self.band = None
             self.set_classes(None)
         if self.scene_shown is None or self.scene_shown.true_boundary is not scene.true_boundary:
             self._truth.setVisible(bool(scene.true_boundary))
@@ -143,7 +149,7 @@ class MapPlot(Plot):
         elif schema.classes:
             self.name_axes("probability", ticks.percent_ticks)
         else:
-            self.name_axes(schema.target, ticks.number_ticks)
+            self.name_axes(predicted_name(schema), ticks.number_ticks)
         heights = (grid.y_axis.low, grid.y_axis.high) if grid.y_axis else scene.value_range
         self.set_ranges((grid.x_axis.low, grid.x_axis.high), heights, grid.shares_unit)
         self._points.update()
@@ -166,7 +172,14 @@ class MapPlot(Plot):
         entries, table = self.picture(predictions)
         self._image = as_image(entries, table)
         self._map.update()
-        self.set_classes(shaded_classes(entries, classes) if classes else None)
+        is_scaled = self._shown.rare_share and table is class_table(theme.current(), classes)
+        rare_share = self._shown.rare_share if is_scaled else None
+        self.set_classes(shaded_classes(entries, classes, rare_share) if classes else None)
+
+    def set_band(self, band: BandOnGrid | None) -> None:
+        if band is not self.band:
+            self.band = band
+            self._line.update()
 
     def set_classes(self, classes: Ints | None) -> None:
         """Each cell's predicted class, for the decision boundary."""
@@ -189,7 +202,9 @@ class MapPlot(Plot):
     def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:
         """An entry of a colour table for each cell, and that table."""
         if classes := len(self._shown.grid.train.schema.classes):
-            return class_shades(predictions, self._shown.costs), class_table(theme.current(), classes)
+            return class_shades(predictions, self._shown.costs, self._shown.rare_share), class_table(
+                theme.current(), classes
+            )
         return shades(predictions[0], *self._shown.value_range), VALUE_TABLE
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
@@ -205,7 +220,7 @@ class MapPlot(Plot):
             lines += [] if near is None else self.alteration_lines(int(points.rows[near]))
         predicted = self.predictions[:, *self.cell_at(x, y)]
         if not schema.classes:
-            return [*lines, f"{schema.target}  {short_number(predicted[0])}"]
+            return [*lines, f"{predicted_name(schema)}  {short_number(predicted[0])}"]
         probabilities = [1 - predicted[0], predicted[0]] if len(predicted) == 1 else predicted.tolist()
         ranked = sorted(zip(probabilities, schema.class_names, strict=True), reverse=True)
         return [*lines, *(f"P({name})  {probability:.3f}" for probability, name in ranked[:3])]
@@ -297,6 +312,8 @@ class MapPlot(Plot):
         if scene is None or scene.grid.y_axis is not None or self.predictions is None:
             return
         painter.setClipRect(self.area)
+        if self.band:
+            self._paint_band(painter, self.band)
         for output, values in enumerate(self.predictions[:, 0]):
             colour = self._colour if len(self.predictions) == 1 else look.class_colour(output)
             self.draw_steps(painter, values, look.pen(colour, 1.6))
@@ -304,6 +321,11 @@ class MapPlot(Plot):
         self.paint_truth(painter)
         if len(names) == 2:
             draw_text(painter, self.pixel(self.ranges[0][1], 0.5), f"P({names[1]})", self._colour, inside, 1)
+
+    def _paint_band(self, painter: QPainter, band: BandOnGrid) -> None:
+        (x, lower), (_, upper) = map(self._shown.grid.x_axis.line, band.limits)
+        Band(x, lower, upper, self._colour).paint(painter, self)
+        draw_text(painter, self.area.topLeft(), band.text, self._colour, self.area.adjusted(3, 3, -3, -3), 0)
 
     def draw_steps(self, painter: QPainter, values: Floats, pen: QPen) -> None:
         draw_curve(painter, *self.to_pixels(*self._shown.grid.x_axis.line(values)), pen)

@@ -1,19 +1,13 @@
 """The one control for what is laid over the maps. Every tab shares its choices."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from engine.display.layers import LAYERS
+from engine.display.options import BAND_PERCENT, PREDICTION_BAND, Option
 from gui.state.hiding import TRUTH
 from gui.state.session import Session
-from gui.widgets import (
-    Chip,
-    OptionBox,
-    column,
-    muted_label,
-    set_tip,
-    theme,
-)
+from gui.widgets import Chip, OptionBox, OptionPicker, column, muted_label, row, set_tip, theme
 
 
 class LayersButton(Chip):
@@ -31,7 +25,12 @@ class LayersButton(Chip):
         self.popup.setFixedWidth(look.pixels(310))
         for note in self.notes.values():
             note.setContentsMargins(look.pixels(20), 0, 0, look.pixels(6))
-        parts = (part for pair in zip(self.boxes.values(), self.notes.values(), strict=True) for part in pair)
+        self.band_share = OptionPicker(session, BAND_PERCENT, "Share that the band should hold")
+        lines: dict[Option[bool], QWidget | QLayout] = {
+            **self.boxes,
+            PREDICTION_BAND: row(self.boxes[PREDICTION_BAND], None, self.band_share),
+        }
+        parts = (part for option, note in self.notes.items() for part in (lines[option], note))
         self.popup.setLayout(column(*parts, spacing=1, margin=(12, 12, 12, 6)))
         session.split_changed.connect(self._follow)
 
@@ -54,4 +53,5 @@ class LayersButton(Chip):
             self.boxes[layer.option].setEnabled(not reason)
             set_tip(self.boxes[layer.option], reason)
             self.notes[layer.option].setText(reason or layer.help)
+        self.band_share.setVisible(self.boxes[PREDICTION_BAND].isEnabled())
         self.popup.resize(self.popup.width(), self.popup.heightForWidth(self.popup.width()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common.cache import cached
 from engine.data.costs import Costs
-from engine.data.ranges import value_range
+from engine.data.ranges import is_mostly_zero, rare_share, value_range
 from engine.data.source import Split
 from engine.display import options
 from engine.display.boundaries import true_boundary
@@ -48,6 +48,11 @@ def _scene_of(split: Split, features: tuple[str, ...], costs: Costs, layers: Lay
     scene = MapScene(
         grid, train, validation, value_range(split, is_curve), is_drawn=split.is_drawn, costs=costs
     )
+    if split.value_range is None:  # colours hold still while points are edited
+        rare = (
+            rare_share(split.train) if costs.are_equal else None
+        )  # or else they meet at the costs' threshold
+        scene = replace(scene, rare_share=rare, is_rate=is_mostly_zero(split.train))
     if (truth := split.truth) and options.TRUE_BOUNDARY in shown:
         if is_curve:
             scene = replace(scene, truth=truth.predictions(grid.columns, "rmse"))

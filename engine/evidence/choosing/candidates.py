@@ -114,6 +114,10 @@ class Candidate:
         (cases, sampling), (other_cases, other_sampling) = _cases_of(self.experiment), _cases_of(experiment)
         if cases != other_cases or sampling == other_sampling:
             title = self.experiment.source.title
+            mine, theirs = (getattr(each.source, "weighting", {}) for each in (self.experiment, experiment))
+            if mine != theirs and title == experiment.source.title:
+                roles = [f"the {role} {name}" for role, name in mine.items()]
+                return f"{title}, with {listed(roles) if roles else 'no weight or exposure'}"
             return title + ", with other cases, columns or split" * (title == experiment.source.title)
         return ", ".join(
             f"another {_DRAWS[name]}"

@@ -13,13 +13,16 @@ from engine.data.dataset import LARGEST_OUTCOME, Dataset, Schema, Task
 from engine.data.features import Feature, looked_up
 from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.evidence.scorecards.statements import PROBABILITY_OF, STATEMENTS, class_column
+from engine.evidence.totals import far_off_totals
 from engine.metrics import METRICS, Metric, find_metric
 from engine.settings import FALSE_ALARM_COST, MISS_COST
-from engine.tables import Column, Table, TableSource, guessing
+from engine.tables import Column, Table, TableSource, counts, guessing
 from engine.tables.labels import label_key
 from engine.tables.matching import values_for
 from engine.tables.numbers import parse_number
+from engine.tables.weighting import Weighting
 
+_RATE = " rate"
 _MOST_PROBLEMS = 50  # for each column and kind
 _SUM_TOLERANCE = 0.021  # probabilities are often rounded to two places
 
@@ -39,6 +42,7 @@ class Scorecard:
     entries: tuple[Entry, ...]
     ignored: tuple[str, ...] = ()  # columns that hold no predictions
     costs: Costs = EQUAL_COSTS
+    usual_metric: str | None = None  # for counts and claim costs
 
     @property
     def schema(self) -> Schema:
@@ -60,7 +64,7 @@ class Scorecard:
             if self.schema.classes and has_probabilities
             else []
         )
-        return find_metric(name, self.schema.task, sizes, self.costs)
+        return find_metric(name or self.usual_metric, self.schema.task, sizes, self.costs)
 
     def scores(self, metric: Metric) -> dict[str, float]:
         return {
@@ -69,6 +73,7 @@ class Scorecard:
 
     def verdict(self, metric: Metric) -> Verdict:
         verdict = judge(self.entries, self.cases, metric.under(self.costs), costs=self.costs)
+        verdict = replace(verdict, notes=(*verdict.notes, *far_off_totals(self.entries, self.cases, metric)))
         if len(self.schema.classes) != 2 or min(self.scores(METRICS["brier"]).values()) <= 0.5:
             return verdict
         other, positive = self.schema.class_names
@@ -82,10 +87,14 @@ def scorecard_of(
     task: Task | None = None,
     positive: str | None = None,
     ignore: Iterable[str] = (),
+    weight: str | None = None,
+    exposure: str | None = None,
 ) -> Scorecard:
     """Every other column is a candidate: numbers, class labels, or probabilities of the positive class.
 
-    Columns named "candidate: class" give one candidate's probability of each class.
+    Columns named "candidate: class" give one candidate's probability of each class. Columns that are called
+    "weight" and "exposure" have those roles unasked. With an exposure, a prediction is the amount expected over
+    it, unless its column is called "candidate rate".
     """
     observed, left_out = table[target], {table[name].name for name in ignore}
     stated = _stated(table, observed)
@@ -96,6 +105,15 @@ def scorecard_of(
             )
         positive, left_out = stated[PROBABILITY_OF], {*left_out, *stated, *map(class_column, table.names)}
     others = [column for column in table.columns if column is not observed and column.name not in left_out]
+    weights = _in_role(table, observed, others, weight, "weight")
+    spans = _in_role(
+        table, observed, [other for other in others if other is not weights], exposure, "exposure"
+    )
+    if spans and spans is weights:
+        raise InputError(f"{spans.name!r} cannot be both the weight and the exposure.")
+    twice = {f"{column.name}{_RATE}" for column in others} if spans else set()
+    others = [column for column in others if column not in (weights, spans) and column.name not in twice]
+    task = task or ("regression" if spans else None)
     columns = [column for column in others if _holds_predictions(column, observed)]
     if not columns or observed.missing_share == 1:
         raise InputError(
@@ -109,14 +127,34 @@ def scorecard_of(
     reader = _Reader(table, observed, columns, classes)
     outcome = reader.labels(observed) if classes else reader.numbers(observed)
     predictions = reader.candidates(columns, families)
+    given = reader.amounts(weights, "weight"), reader.amounts(spans, "exposure")
     if reader.problems:
         raise CellError(table, reader.problems)
-    entries = tuple(Entry(name, name, name, outputs[:, reader.used]) for name, outputs in predictions.items())
+    rows = np.flatnonzero(reader.used)
+    roles = {"weight": weights.name if weights else "", "exposure": spans.name if spans else ""}
+    schema = Schema(task, (), observed.name, classes, False, **roles)
+    amounts = (None if values is None else values[rows] for values in given)
+    cases = Dataset.from_columns(schema, np.empty((0, len(rows))), outcome[rows], rows + 1, *amounts)
+    entries = []
+    for name, outputs in predictions.items():
+        per_unit = 1 if cases.exposure is None or name.endswith(_RATE) else cases.exposure
+        entries.append(Entry(name, name, name, outputs[:, cases.row_numbers - 1] / per_unit))
     ignored = tuple(column.name for column in others if column not in columns)
-    schema, rows = Schema(task, (), observed.name, classes), np.flatnonzero(reader.used)
-    cases = Dataset.from_columns(schema, np.empty((0, len(rows))), outcome[rows], rows + 1)
+    usual = (
+        None if classes else counts.usual_loss(Column(observed.name, "number", cases.observed), bool(spans))
+    )
     costs = (setting.parse(stated.get(setting.name, "1")) or 1 for setting in (MISS_COST, FALSE_ALARM_COST))
-    return Scorecard(cases, entries, ignored).under(Costs(*costs))
+    return Scorecard(cases, tuple(entries), ignored, usual_metric=usual).under(Costs(*costs))
+
+
+def _in_role(
+    table: Table, observed: Column, others: Sequence[Column], name: str | None, role: Weighting
+) -> Column | None:
+    if name is None:
+        return next((column for column in others if column.name.casefold() == role), None)
+    if table[name] is observed:
+        raise InputError(f"{observed.name!r} is the target, so it cannot be the {role}.")
+    return table[name]
 
 
 def _stated(table: Table, observed: Column) -> dict[str, str]:
@@ -233,6 +271,16 @@ class _Reader:
             self._flag(column, np.isnan(values) & ~np.isnan(column.values), "{} is not a number.")
         is_huge = np.abs(values) > LARGEST_OUTCOME
         self._flag(column, is_huge, f"{{}} is past the limit of ±{LARGEST_OUTCOME:g}.")
+        return values
+
+    def amounts(self, column: Column | None, role: Weighting) -> Floats | None:
+        if column is None:
+            return None
+        values = self.numbers(column)
+        self._flag(column, self.used & np.isnan(values), f"The {role} is missing.")
+        self._flag(column, values < 0, f"{{}} is negative, which no {role} can be.")
+        if not values[self.used].any():
+            self._flag(column, self.used, f"Every {role} is 0.")
         return values
 
     def labels(self, column: Column) -> Floats:

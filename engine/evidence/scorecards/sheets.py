@@ -27,6 +27,9 @@ PRESETS = {
         outcome="1 1 0 0", forest="0.7 0.6 0.4 0.3", boosting="0.9 0.4 0.1 0.2"
     ),
     "Equal accuracy": _sheet(outcome="1 0 1 0", A="0.8 0.2 0.8 0.2", B="0.6 0.1 0.6 0.1"),
+    "Claims over an exposure": _sheet(
+        outcome="0 1 0 3", exposure="0.5 1 1 2", A="0.2 0.8 0.5 2.5", B="0.4 0.9 0.9 1.8"
+    ),
 }
 
 

@@ -9,7 +9,16 @@ from engine.auc import placements
 from engine.common.arrays import Floats
 from engine.evidence.judging.verdict import Entry
 from engine.evidence.scorecards.scorecard import Scorecard
-from engine.metrics import METRICS, PROBABILITY_CLIP
+from engine.evidence.totals import given_weights
+from engine.metrics import (
+    GAMMA_FROM,
+    LEAST_SHARE,
+    METRICS,
+    PINBALL,
+    POISSON_UP_TO,
+    PROBABILITY_CLIP,
+    Metric,
+)
 
 _MOST_TERMS = 6  # longer sums are given as their total
 
@@ -26,13 +35,14 @@ def figure(value: float) -> str:
     return text.replace("-", "−")
 
 
-def headline_scores(card: Scorecard) -> dict[str, dict[str, float]]:
-    """Each measure's score for each candidate, as people read it."""
+def headline_scores(card: Scorecard, chosen: Metric | None = None) -> dict[str, dict[str, float]]:
+    """Each measure's score for each candidate, as people read it. A deviance or pinball loss comes first, if chosen."""
     keys = ["log_loss", "brier"] if card.schema.classes else ["rmse", "mae"]
     keys += ["auc"] * _has_pairs(card) + ["cost"] * (not card.costs.are_equal)
+    special = [chosen] if chosen and not (card.schema.classes or chosen.is_general) else []
     readings = {
         metric.label: {name: metric.reading(score) for name, score in card.scores(metric).items()}
-        for metric in (METRICS[key] for key in keys)
+        for metric in (*special, *(METRICS[key] for key in keys))
     }
     if not card.schema.classes:
         return readings
@@ -44,9 +54,9 @@ def best_of(measure: str, scores: Iterable[float]) -> float:
     return max(scores) if measure in ("accuracy", METRICS["auc"].label) else min(scores)
 
 
-def work_out(card: Scorecard, entry: Entry) -> Working:
+def work_out(card: Scorecard, entry: Entry, metric: Metric | None = None) -> Working:
     if not card.schema.classes:
-        return _for_numbers(card, entry)
+        return _for_numbers(card, entry, metric)
     parts = [_for_classes(card, entry)]
     parts += [_for_auc(card, entry)] if _has_pairs(card) else []
     parts += [] if card.costs.are_equal else [_for_cost(card, entry)]
@@ -90,16 +100,52 @@ def _for_cost(card: Scorecard, entry: Entry) -> Working:
     return Working({"cost": _figures(losses)}, lines)
 
 
-def _for_numbers(card: Scorecard, entry: Entry) -> Working:
-    squares, sizes = (METRICS[key].case_losses(entry.predictions, card.outcome) for key in ("rmse", "mae"))
+def _for_numbers(card: Scorecard, entry: Entry, metric: Metric | None) -> Working:
     steps = {"outcome y": card.outcome, "prediction ŷ": entry.predictions[0]}
-    steps |= {"y − ŷ": card.outcome - entry.predictions[0], "(y − ŷ)²": squares, "|y − ŷ|": sizes}
-    lines = (
-        f"Mean squared error = {_mean(squares)}",
-        f"RMSE = √{figure(squares.mean())} = {figure(np.sqrt(squares.mean()))}",
-        f"MAE = {_mean(sizes)}",
+    if card.schema.exposure:
+        steps = {"observed rate y": card.outcome, "predicted rate ŷ": entry.predictions[0]}
+    terms, lines = (
+        _for_errors(card, entry) if metric is None or metric.is_general else _for_losses(card, entry, metric)
     )
-    return Working({name: _figures(values) for name, values in steps.items()}, lines)
+    if card.schema.exposure:
+        lines = (f"Rates are per unit of {card.schema.exposure}, and w weighs each case by it.", *lines)
+    return Working(
+        {name: _figures(values) for name, values in (steps | terms).items()} | _weights(card), lines
+    )
+
+
+def _for_errors(card: Scorecard, entry: Entry) -> tuple[dict[str, Floats], tuple[str, ...]]:
+    squares, sizes = (METRICS[key].case_losses(entry.predictions, card.outcome) for key in ("rmse", "mae"))
+    mean = float(card.cases.mean(squares))
+    lines = (
+        f"Mean squared error = {_mean(squares, card)}",
+        f"RMSE = √{figure(mean)} = {figure(np.sqrt(mean))}",
+        f"MAE = {_mean(sizes, card)}",
+    )
+    return {"y − ŷ": card.outcome - entry.predictions[0], "(y − ŷ)²": squares, "|y − ŷ|": sizes}, lines
+
+
+def _for_losses(card: Scorecard, entry: Entry, metric: Metric) -> tuple[dict[str, Floats], tuple[str, ...]]:
+    outcome, predicted, power = card.outcome, entry.predictions[0], metric.parameter
+    losses, notes = metric.case_losses(entry.predictions, outcome), []
+    if metric.code == PINBALL:
+        terms = {"y − ŷ": outcome - predicted}
+        formula = f"{power:g} (y − ŷ) where ŷ is too low, and {1 - power:g} (ŷ − y) where it is too high"
+    else:
+        terms = {"y / ŷ": outcome / np.maximum(predicted, np.maximum(LEAST_SHARE * outcome, 1e-299))}
+        formula = _deviance_formula(power)
+        if (predicted < LEAST_SHARE * outcome).any():
+            notes.append(f"A ŷ of 0 or less is taken as y times {LEAST_SHARE:g}.")
+    title = metric.label[0].upper() + metric.label[1:]
+    return terms | {"d": losses}, (f"d = {formula}", *notes, f"{title} = {_mean(losses, card)}")
+
+
+def _deviance_formula(power: float) -> str:
+    if power <= POISSON_UP_TO:
+        return "2 (y ln(y / ŷ) − y + ŷ), which is 2 ŷ where y is 0"
+    if power >= GAMMA_FROM:
+        return "2 (y / ŷ − 1 − ln(y / ŷ))"
+    return f"2 (yᵇ / (a b) − y ŷᵃ / a + ŷᵇ / b), where a = 1 − p = {figure(1 - power)} and b = 2 − p = {2 - power:g}"
 
 
 def _for_classes(card: Scorecard, entry: Entry) -> Working:
@@ -107,7 +153,13 @@ def _for_classes(card: Scorecard, entry: Entry) -> Working:
     has_two, observed = len(predictions) == 1, outcome.astype(np.int64)
     given = card.costs.classes(predictions).astype(np.int64)
     every = np.vstack([1 - predictions, predictions]) if has_two else predictions
-    chance, right = every[observed, np.arange(len(outcome))], int((given == observed).sum())
+    chance, weights = every[observed, np.arange(len(outcome))], given_weights(card.cases)
+    right, whole = weights @ (given == observed), weights.sum()
+    shares = (
+        f"{figure(right)} right / {figure(whole)}"
+        if card.schema.weight
+        else f"{right:,.0f} right / {whole:,.0f}"
+    )
     surprises, squares = (METRICS[key].case_losses(predictions, outcome) for key in ("log_loss", "brier"))
     columns, threshold = {"outcome y": names[observed].tolist()}, card.costs.threshold
     columns |= {f"p = P({names[1]})": _figures(predictions[0])} if has_two else {}
@@ -121,18 +173,30 @@ def _for_classes(card: Scorecard, entry: Entry) -> Working:
         "(1 − q)²" if has_two else "Σ(p − y)²": _figures(squares),
     }
     lines = (
-        f"Accuracy = {right:,} right / {len(outcome):,} = {figure(right / len(outcome))}",
-        f"Log loss = {_mean(surprises)}",
+        f"Accuracy = {shares} = {figure(right / whole)}",
+        f"Log loss = {_mean(surprises, card)}",
         *[f"A q below {PROBABILITY_CLIP:g} is clipped there."] * bool((chance < PROBABILITY_CLIP).any()),
-        f"Brier score = {_mean(squares)}",
+        f"Brier score = {_mean(squares, card)}",
     )
-    return Working(columns, lines)
+    return Working(columns | _weights(card), lines)
 
 
 def _figures(values: Floats) -> list[str]:
     return [figure(value) for value in values.tolist()]
 
 
-def _mean(terms: Floats) -> str:
-    spelt = f"({' + '.join(_figures(terms))}) / {len(terms)} = " if 1 < len(terms) <= _MOST_TERMS else ""
-    return f"{spelt}{figure(terms.sum())} / {len(terms):,} = {figure(terms.mean())}"
+def _weights(card: Scorecard) -> dict[str, list[str]]:
+    return (
+        {"weight w": _figures(given_weights(card.cases))}
+        if card.schema.weight or card.schema.exposure
+        else {}
+    )
+
+
+def _mean(terms: Floats, card: Scorecard) -> str:
+    weights, spelt, whole = given_weights(card.cases), _figures(terms[: _MOST_TERMS + 1]), f"{len(terms):,}"
+    if card.schema.weight or card.schema.exposure:
+        spelt = [f"{figure(weight)} × {term}" for weight, term in zip(weights, spelt, strict=False)]
+        whole = figure(weights.sum())
+    written = f"({' + '.join(spelt)}) / {whole} = " if 1 < len(terms) <= _MOST_TERMS else ""
+    return f"{written}{figure((weights * terms).sum())} / {whole} = {figure(float(card.cases.mean(terms)))}"

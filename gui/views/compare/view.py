@@ -1,6 +1,6 @@
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,8 @@ from engine.common.arrays import Floats
 from engine.comparison import Comparison
 from engine.data.dataset import Task
 from engine.display import options
+from engine.display.bands import BandOnGrid, band_on
+from engine.display.layers import why_no_band
 from engine.display.maps import prediction_map
 from engine.ensembles import MODELS
 from engine.ensembles.fit import Fit
@@ -51,6 +53,7 @@ class CompareFrame:
     fits: Mapping[str, Fit]  # as far as the timeline shows them
     maps: Mapping[str, Floats]
     focus: list[str]
+    bands: Mapping[str, BandOnGrid | None] = field(default_factory=dict)
 
 
 def _frame(
@@ -66,6 +69,15 @@ def _frame(
     stale = {key: partial(prediction_map, fit, scene.grid) for key, fit in fits.items() if key not in maps}
     maps |= zip(stale, in_parallel(list(stale.values())), strict=True)
     return CompareFrame(comparison, scene, fits, maps, focus)
+
+
+def _with_bands(frame: CompareFrame, share: float) -> CompareFrame:
+    """They take further fits, so they wait until the models are whole."""
+    comparison = frame.comparison
+    if not share or comparison.progress < 1 or why_no_band(comparison.split):
+        return frame
+    grid, cases = frame.scene.grid, comparison.split.validation
+    return replace(frame, bands={key: band_on(fit, grid, cases, share) for key, fit in frame.fits.items()})
 
 
 class CompareView(View):
@@ -123,6 +135,7 @@ class CompareView(View):
         ledger, features = self.session.ledger, map_features(self.session)
         layers, focus = map_layers(self.session), focused_models(self.session)
 
+        band_share = self.session.option(options.BAND_PERCENT) / 100 * (options.PREDICTION_BAND in layers)
         races = self.session.option(options.FOREST_RACE)
         must_rest, stops = self.session.is_dragging, {}
         if earlier and is_same_data(earlier.comparison.experiment.source, experiment.source):
@@ -134,7 +147,7 @@ class CompareView(View):
                 frame = _frame(
                     comparison, scene_of(comparison.split, features, experiment.costs, layers), frame, focus
                 )
-                yield frame
+                yield _with_bands(frame, band_share)
                 while naps and comparison.is_seeking_stops:
                     time.sleep(_NAP_SECONDS)
                     naps -= 1
@@ -154,6 +167,9 @@ class CompareView(View):
                     result.scene, result.maps[key], model, comparison.metric, bool(secrets)
                 )
             self.cards[key].show_curves(comparison, model, self._top)
+        for key, card in self.cards.items():
+            band = result.bands.get(key)
+            card.map.set_band(replace(band, measured=None) if band and VALIDATION in secrets else band)
         classes, weighted = len(comparison.split.schema.classes), comparison.models[self.alpha.key]
         current = len(weighted.shown)
         if comparison.position < comparison.experiment.longest:  # a dot beyond the stop can be read too

@@ -23,6 +23,10 @@ USES = {
     "category": "A feature whose values are labels, with no order.",
     "left out": "The models never see it.",
 }
+_ROLES = {
+    "weight": "How much each row counts. It is never a feature.",
+    "exposure": "What the target built up over, such as years insured. It is never a feature.",
+}
 _TASKS: dict[str, Task] = {"number": "regression", "category": "classification"}
 _LEAKAGE = "possible leakage"
 
@@ -43,7 +47,8 @@ class ColumnsTable(TableView):
 
     def column_widths(self, room: int) -> list[int]:
         look, measure = theme.current(), self.fontMetrics().horizontalAdvance
-        fixed = [look.pixels(54), *(measure(use) + look.pixels(11) + 7 for use in USES)]
+        words = [*list(USES)[:-1], max(("left out", *_ROLES), key=measure)]
+        fixed = [look.pixels(54), *(measure(use) + look.pixels(11) + 7 for use in words)]
         free = max(room - sum(fixed), 160)
         bars = min(round(0.36 * free), look.pixels(200))
         return [free - bars, bars, *fixed]
@@ -64,6 +69,8 @@ class ColumnsTable(TableView):
 def _with_use(name: str, use: Any, source: TableSource) -> TableSource:
     """It goes by what the column is now, which the page may not show yet."""
     if name != source.target:
+        if use in _ROLES:
+            return source
         if use == "target":
             return source.with_target(name)
         return source if source.use(name).role == use else source.with_use(name, use)
@@ -81,9 +88,11 @@ def _cell(overview: Overview, row: int, column: int) -> Cell:
     look, entry, summary = theme.current(), overview.entries[row], _summary(overview, row)
     if column >= FIRST_USE:
         use = list(USES)[column - FIRST_USE]
+        if use == "left out" and entry.use in _ROLES:  # the role stands where it keeps the column out
+            use = entry.use
         paint = partial(_paint_use, use, use == entry.use, overview.source is not None)
         spoken = f"{entry.name}: {use}{', chosen' * (use == entry.use)}"
-        return Cell(use, tip=USES[use], spoken=spoken, paint=paint)
+        return Cell(use, tip=(USES | _ROLES)[use], spoken=spoken, paint=paint)
     about = holds = f"{entry.kind}, {summary.text}" if summary else entry.kind
     if entry.is_leakage or entry.remark:
         about = _LEAKAGE if entry.is_leakage else f"left out: {entry.remark}"
@@ -122,7 +131,7 @@ def _paint_bars(
 def _paint_use(
     use: str, is_chosen: bool, can_change: bool, painter: QPainter, box: QRectF, is_marked: bool
 ) -> None:
-    look, is_strong = theme.current(), is_chosen and use == "target"
+    look, is_strong = theme.current(), is_chosen and use in ("target", *_ROLES)
     painter.setPen(look.pen(look.accent) if is_marked and can_change else Qt.PenStyle.NoPen)
     painter.setBrush(QColor(look.accent if is_strong else look.border if is_chosen else look.card))
     painter.drawRoundedRect(box.adjusted(6.5, look.pixels(9), -1, -look.pixels(10)), 6, 6)

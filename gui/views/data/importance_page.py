@@ -1,22 +1,26 @@
 """The Feature importance page: permutation importance, partial dependence, and predicted against observed."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from engine.common.arrays import Floats, Ints
 from engine.comparison import Comparison, compare
-from engine.data.ranges import MOST_POINTS, padded_range, spread_rows
+from engine.data.dataset import Dataset
+from engine.data.ranges import MOST_POINTS
+from engine.data.wording import predicted_name
 from engine.display.maps import BACKGROUND_ROWS, grid_of, prediction_map
 from engine.display.options import DATA_CLASS, DATA_FEATURE
-from engine.display.points import support
+from engine.display.points import WORST_POINTS, support, telling_rows
 from engine.ensembles import MODELS
 from engine.evidence.importance import SHUFFLES, Importance, Shuffling
 from engine.experiment import Experiment
 from engine.lab import Lab
-from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Range, short_number
+from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Range, short_number, span
 from gui.plots.chart_parts import DASHED, Annotation, Dots, Segments, Stroke
 from gui.state.session import Session
 from gui.views.data.dependence_chart import Dependence, DependenceChart
@@ -34,13 +38,30 @@ from gui.widgets import (
     theme,
 )
 
+_FLAT = 4
+
+
+class Scatter(NamedTuple):
+    """Some validation cases. With an exposure, these are counts and not rates."""
+
+    numbers: Ints
+    observed: Floats
+    predicted: Floats
+    error_share: float
+
+
+def _scatter(predictions: Floats, cases: Dataset) -> Scatter:
+    rows, share = telling_rows(predictions, cases)
+    expected = predictions if cases.exposure is None else predictions * cases.exposure
+    return Scatter(cases.row_numbers[rows], cases.y[rows], expected[rows], share)
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     comparison: Comparison
     dependence: Dependence | None = None  # None while the models grow
     importance: Importance | None = None  # also None without validation rows
-    span: Range = (0, 1)  # of the validation outcomes
+    scatters: Mapping[str, Scatter] = field(default_factory=dict)  # for a number, by model
 
     @property
     def progress(self) -> float:
@@ -63,11 +84,13 @@ def gather_findings(
         yield None
         curve = prediction_map(fit, grid)[output, 0]
         strokes.append(Stroke(fit.title, grid.x_axis.cells, curve, theme.current().models[key]))
-    name = split.schema.target
+    name = predicted_name(split.schema)
     if classes:
         name = f"P({name} = {classes[1 if len(classes) == 2 else output]})"
     dependence = Dependence(grid, strokes, support(grid), name)
-    findings = Findings(comparison, dependence, None, padded_range(split.validation.outcome))
+    scattered = comparison.models if len(split.validation) and not classes else {}
+    scatters = {key: _scatter(result.predictions[0], split.validation) for key, result in scattered.items()}
+    findings = Findings(comparison, dependence, None, scatters)
     if len(split.validation):
         shuffling = Shuffling(fits, comparison.metric, experiment.seed)
         for _ in shuffling.steps():
@@ -172,32 +195,48 @@ class ImportancePage(QWidget):
 
     def _show_observed(self, findings: Findings) -> None:
         cases = findings.comparison.split.validation
-        self.observed_card.setVisible(cases.task == "regression" and len(cases) > 0)
-        if cases.task == "regression":
-            among = "All" if len(cases) <= MOST_POINTS else f"{MOST_POINTS:,} of the"
-            caption = f"{among} {len(cases):,} validation rows. On the diagonal, a prediction is exact."
-            self.observed_card.caption.setText(caption)
-            for key, chart in self.observed.items():
-                chart.set_spec(_observed_chart(findings, key, chart))
+        self.observed_card.setVisible(bool(scatters := findings.scatters))
+        if not scatters:
+            return
+        among = f"All {len(cases):,} validation rows"
+        if len(cases) > MOST_POINTS:
+            share = int(100 * min(scatter.error_share for scatter in scatters.values()))
+            among = (
+                f"{MOST_POINTS:,} of the {len(cases):,} validation rows: the {WORST_POINTS} worst and a sample "
+                f"of the rest, with at least {share}% of the squared error"
+            )
+        self.observed_card.caption.setText(f"{among}. On the dashed line, a prediction is exact.")
+        predicted = span(*(scatter.predicted for scatter in scatters.values()))
+        both = span(
+            *(values for scatter in scatters.values() for values in (scatter.observed, scatter.predicted))
+        )
+        # Beside a few huge outcomes, the predictions would lie flat on an equal axis.
+        heights = predicted if _FLAT * (predicted[1] - predicted[0]) < both[1] - both[0] else both
+        for key in scatters:
+            self.observed[key].set_spec(_observed_chart(findings, key, self.observed[key], both, heights))
 
 
-def _observed_chart(findings: Findings, key: str, plot: LineChart) -> ChartSpec:
-    look, cases, span = theme.current(), findings.comparison.split.validation, findings.span
-    rows = spread_rows(len(cases), MOST_POINTS)
-    observed, predicted = cases.outcome[rows], findings.comparison.models[key].predictions[0, rows]
+def _observed_chart(
+    findings: Findings, key: str, plot: LineChart, widths: Range, heights: Range
+) -> ChartSpec:
+    look, (numbers, observed, predicted, _) = theme.current(), findings.scatters[key]
+    exact = max(widths[0], heights[0]), min(widths[1], heights[1])
 
     def hover(x: float, y: float) -> Hover:
         if (at := plot.nearest_point(observed, predicted, x, y)) is None:
             return Hover()
         values = f"observed  {short_number(observed[at], 6)}", f"predicted  {short_number(predicted[at], 6)}"
-        return Hover([f"row {cases.row_numbers[rows[at]]:,}", *values])
+        return Hover([f"row {numbers[at]:,}", *values])
 
-    opacity, size = (0.75, 6) if len(rows) < 300 else (0.35, 4)
+    opacity, size = (0.75, 6) if len(numbers) < 300 else (0.35, 4)
     fill = theme.translucent(look.models[key], opacity)
     parts = [
         Dots(observed, predicted, [("o", fill.name(fill.NameFormat.HexArgb), "transparent")], size=size),
-        Segments(span, span, look.muted, 1, DASHED),
+        Segments(exact, exact, look.muted, 1, DASHED),
         Annotation(findings.comparison.models[key].fit.title, -inf, inf, look.models[key], 0),
     ]
-    axes = ChartAxis(f"observed {cases.schema.target}", span), ChartAxis("predicted", span)
+    axes = (
+        ChartAxis(f"observed {findings.comparison.split.schema.target}", widths),
+        ChartAxis("predicted", heights),
+    )
     return ChartSpec(*axes, parts, hover=hover)

@@ -78,7 +78,8 @@ def sort_order(session: Session) -> tuple[str, bool]:
 def _cell(overview: Overview, rows: Ints, is_sealed: bool, at: int, column: int) -> Cell:
     look, row = theme.current(), int(rows[at])
     part = PARTS[overview.parts[row]]
-    unused = {"test": "test" + ", sealed" * is_sealed, "dropped": "no target"}
+    is_weighted = overview.source and overview.source.weighting
+    unused = {"test": "test" + ", sealed" * is_sealed, "dropped": "dropped" if is_weighted else "no target"}
     colour, background = look.faint if part in unused else "", look.shade if part == "test" else ""
     if column < len(_LEADING):
         text = unused.get(part, part) if column else f"{overview.numbers[row]:,}"

@@ -13,6 +13,7 @@ from engine.tables import TableSource
 from engine.tables.options import CODE_PAGES
 from engine.tables.overview import Overview
 from engine.tables.partition import Method
+from engine.tables.weighting import Weighting
 from gui.controls.slider import Slider
 from gui.state.session import Session
 from gui.state.source_editor import Change, editor_of
@@ -32,6 +33,10 @@ _METHODS: dict[Method, str] = {
 _NO_COLUMN = {
     "group": "No column has repeated labels or whole numbers to group the rows by.",
     "flag": "No column can be a flag: it must hold two values, or train, validation and test.",
+}
+_WEIGHTING: dict[Weighting, str] = {
+    "exposure": "What the target built up over, such as years insured. The models then predict its rate.",
+    "weight": "How much each row counts, in fitting and in every score.",
 }
 _LARGEST_SHARE = 50  # per cent
 _HEADERS = {None: "as guessed", "yes": "column names", "no": "data"}
@@ -80,6 +85,13 @@ class TargetCard(_SetupCard):
         tip = "The class whose probability the models report. To overlook a case of it is a miss."
         pick_positive = partial(self._pick_for_target, TableSource.with_positive_class)
         self.positive = self._add_picker("Positive", "Positive class", pick_positive, tip)
+        self.columns: list[str] = []  # those that could be the weight or the exposure
+        self.weighting = {
+            role: self._add_picker(
+                role.title(), f"{role.title()} column", partial(self._pick_column, role), tip
+            )
+            for role, tip in _WEIGHTING.items()
+        }
 
     def follow(self) -> None:
         self.setVisible(self.shown is not None)
@@ -89,7 +101,18 @@ class TargetCard(_SetupCard):
             if source.class_count == 2:
                 classes = source.class_names
                 self.positive.offer({name: name for name in sorted(classes)}, classes[1])
-            self._only_show(self.target, self.task, *[self.positive] * (source.class_count == 2))
+            for role, picker in self.weighting.items():
+                chosen = source.weighting.get(role)
+                picker.offer({name: name or "none" for name in (None, *self.columns, chosen)}, chosen)
+            roles = [
+                picker
+                for role, picker in self.weighting.items()
+                if role == "weight" or not source.class_count
+            ]
+            self._only_show(self.target, self.task, *[self.positive] * (source.class_count == 2), *roles)
+
+    def _pick_column(self, role: Weighting, name: str | None) -> None:
+        self._change(lambda source: source.with_weighting(role, name))
 
     def _pick_target(self, name: str) -> None:
         self._change(lambda source: source.with_target(name))
@@ -122,8 +145,8 @@ class SplitCard(_SetupCard):
 
     def show_split(self, overview: Overview, split: Split) -> None:
         self._columns = overview.split_columns
-        train, validation, test, dropped = overview.counts
-        without = f" {dropped:,} without a target." * (dropped > 0)
+        train, validation, test, _ = overview.counts
+        without = "".join(f" {count:,} {reason}." for reason, count in split.why_dropped.items())
         tests = f"{test:,}" if test else "no"
         self.counts.setText(f"{train:,} training, {validation:,} validation and {tests} test rows.{without}")
         self.words.setText(f"{split.method[:1].upper()}{split.method[1:]}.")
@@ -235,6 +258,7 @@ class Setup(QScrollArea):
     def show_setup(self, overview: Overview, split: Split) -> None:
         if overview is not self._shown:
             self._shown = overview
+            self.target.columns = overview.weighting_columns
             self.split.show_split(overview, split)
             self.source.show_notes(overview.notes)
             self._follow()

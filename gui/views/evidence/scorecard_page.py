@@ -7,11 +7,18 @@ from typing import NamedTuple
 from engine.common.errors import InputError
 from engine.data.costs import Costs
 from engine.data.dataset import Task
-from engine.display.options import SCORECARD, SCORECARD_CANDIDATE, SCORECARD_TASK, SCORECARD_THRESHOLD
+from engine.display.options import (
+    SCORECARD,
+    SCORECARD_CANDIDATE,
+    SCORECARD_METRIC,
+    SCORECARD_TASK,
+    SCORECARD_THRESHOLD,
+)
 from engine.evidence.scorecards import sheets
 from engine.evidence.scorecards.scorecard import CellError, Scorecard, scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, Sheet
 from engine.evidence.scorecards.working import Working, best_of, figure, headline_scores, work_out
+from engine.experiment import Experiment, usual_loss_on
 from engine.metrics import METRIC, METRICS, default_metric
 from gui.state.session import Session
 from gui.views.evidence.page import EvidencePage, ThresholdControl, card_of
@@ -22,6 +29,7 @@ from gui.widgets import Button, Label, OptionPicker, Picker, column, muted_label
 _TASKS: dict[str, Task] = {"regression": "regression", "classification": "classification"}
 _BLANK = [["outcome", "A", "B"]]
 _HELP = "Type or paste. Outcomes go in the first column; each other column is one candidate's predictions."
+_HELP += " A column called weight or exposure has that role."
 
 
 class ScorecardResult(NamedTuple):
@@ -35,7 +43,7 @@ class ScorecardResult(NamedTuple):
 
 
 def _scored(
-    sheet: Sheet, task: Task | None, costs: Costs, worked: str, metric: str | None
+    sheet: Sheet, task: Task | None, costs: Costs, worked: str, metric: str | None, experiment: Experiment
 ) -> ScorecardResult:
     table = sheets.table_of(sheet)
     try:
@@ -48,12 +56,16 @@ def _scored(
     is_suitable = metric in METRIC.options_for(len(card.schema.classes)) and METRICS[metric].has_pairs_in(
         card.cases
     )
-    verdict = card.verdict(card.metric(metric if is_suitable else None))
+    chosen = card.metric(metric if is_suitable else None).following(experiment)
+    try:
+        verdict = card.verdict(chosen)
+    except InputError as error:  # a deviance cannot take every outcome
+        return ScorecardResult(str(error))
     summary = " ".join((f"{verdict.headline}.", verdict.summary, *verdict.notes))
     entry = next((entry for entry in card.entries if entry.key == worked), card.entries[0])
     unused = [name for name in card.ignored if table[name].missing_share < 1]
     message = f"Left out, as they hold no predictions: {', '.join(unused)}." * bool(unused)
-    scores, working = headline_scores(card), work_out(card, entry)
+    scores, working = headline_scores(card, chosen), work_out(card, entry, chosen)
     return ScorecardResult(message, {}, card, scores, summary, entry.key, working)
 
 
@@ -81,6 +93,8 @@ class ScorecardPage(EvidencePage):
         working = card_of("The working", self.steps, self.lines)
         working.body.setStretch(1, 100)
         working.body.addStretch(1)
+        self.metrics = OptionPicker(session, SCORECARD_METRIC, "Scorecard metric")
+        scores.heading.addWidget(self.metrics)
         working.heading.addWidget(self.worked)
         sheet.heading.addWidget(Button("Clear", self._clear_all, "Ctrl+Z in the table brings it back."))
         self.tools.setLayout(row(None, self.threshold, self.task, self.presets))
@@ -108,10 +122,11 @@ class ScorecardPage(EvidencePage):
     def job(self) -> LabJob:
         session, sheet, costs = self.session, self.sheet, self.threshold.costs
         task, worked = _TASKS.get(session.option(SCORECARD_TASK)), session.option(SCORECARD_CANDIDATE)
-        chosen = session.experiment.chosen_metric
-        # The usual default gives way to the sheet's own, which may have a rare class.
-        metric = session.experiment.metric if chosen == default_metric(chosen.task) else chosen.name
-        return lambda lab: iter([_scored(sheet, task, costs, worked, metric)])
+        experiment, chosen = session.experiment, session.experiment.chosen_metric
+        # A default gives way to the sheet's own, which may have a rare class or be no count.
+        is_default = chosen == default_metric(chosen.task) or chosen.name == usual_loss_on(experiment.source)
+        metric = session.option(SCORECARD_METRIC) or (experiment.metric if is_default else chosen.name)
+        return lambda lab: iter([_scored(sheet, task, costs, worked, metric, experiment)])
 
     def show_result(self, result: ScorecardResult) -> None:
         columns = result.working.columns
@@ -120,6 +135,7 @@ class ScorecardPage(EvidencePage):
         self.message.setText(result.message)
         self.message.setVisible(bool(result.message))
         self.threshold.setVisible(bool(result.card and len(result.card.schema.classes) == 2))
+        self.metrics.setVisible(not (result.card and result.card.schema.classes))
         self._show_scores(names, result.scores)
         self.summary.setText(result.summary)
         self.worked.offer({name: name for name in names}, result.worked)
@@ -184,4 +200,4 @@ class ScorecardPage(EvidencePage):
     def _pick_preset(self, name: str) -> None:
         if name:
             self._edit(lambda _: PRESETS[name])
-            self.session.set_option(SCORECARD_TASK, "")
+            self.session.set_options({SCORECARD_TASK: "", SCORECARD_METRIC: ""})

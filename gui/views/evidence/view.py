@@ -10,12 +10,14 @@ from gui.views.evidence.cross_validation_page import CrossValidationPage
 from gui.views.evidence.page import EvidencePage
 from gui.views.evidence.scorecard_page import ScorecardPage
 from gui.views.evidence.threshold_page import ThresholdPage
+from gui.views.evidence.totals_page import TotalsPage
 from gui.views.view import LabJob, Needs, View
 from gui.widgets import Curtain, Pages, Picker, column, row, theme
 
 _PAGES: dict[str, type[EvidencePage]] = {
     "candidates": CandidatesPage,
     "threshold": ThresholdPage,
+    "totals": TotalsPage,
     "stability": CrossValidationPage,
     "scorecard": ScorecardPage,
 }

@@ -23,7 +23,7 @@ def _signed_table(look: Theme) -> Bytes:
 
 def prediction_shading(scene: MapScene, predictions: Floats) -> tuple[Bytes, Bytes]:
     if classes := len(scene.grid.train.schema.classes):
-        return class_shades(predictions, scene.costs), class_table(theme.current(), classes)
+        return class_shades(predictions, scene.costs, scene.rare_share), class_table(theme.current(), classes)
     return shades(predictions[0], *scene.value_range), VALUE_TABLE
 
 

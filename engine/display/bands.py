@@ -1,0 +1,38 @@
+"""A model's prediction band along one feature, and the share of the validation cases that it really holds."""
+
+from dataclasses import dataclass
+
+from engine.common.arrays import Floats
+from engine.common.cache import CACHE
+from engine.data.dataset import Dataset
+from engine.display.maps import Grid
+from engine.ensembles.bands import prediction_band
+from engine.ensembles.fit import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class BandOnGrid:
+    limits: Floats  # (2, cells)
+    promised: float
+    measured: float | None  # None without validation cases
+
+    @property
+    def text(self) -> str:
+        return f"{self.promised:.0%} band" + (
+            f" holds {self.measured:.0%}" if self.measured is not None else ""
+        )
+
+
+def band_on(fit: Fit, grid: Grid, validation: Dataset, promised: float) -> BandOnGrid | None:
+    """None for a model that cannot give quantiles."""
+    if not (fit.model.has_out_of_bag or fit.model.for_quantile(promised)):
+        return None
+    key = band_on, grid, validation, len(fit), promised
+    if (known := CACHE.find(fit.run, key)) is None:
+        band = prediction_band(fit, promised)
+        measured = band.coverage(validation) if len(validation) else None
+        known = CACHE.put(
+            fit.run, key, BandOnGrid(band.limits(grid.columns), promised, measured), is_spare=True
+        )
+    shown: BandOnGrid = known
+    return shown
