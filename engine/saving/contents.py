@@ -13,7 +13,14 @@ from engine.common.wording import counted, listed
 from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.editing import unedited
 from engine.data.source import Source
-from engine.display.options import OPTIONS, SCORECARD, TREE_FEATURE, TREE_KEPT, TREE_THRESHOLD
+from engine.display.options import (
+    EXPLAIN_CHANGES,
+    OPTIONS,
+    SCORECARD,
+    TREE_FEATURE,
+    TREE_KEPT,
+    TREE_THRESHOLD,
+)
 from engine.experiment import Experiment
 from engine.saving.document import Document
 from engine.tables import Column, Table, TableSource
@@ -89,8 +96,14 @@ def options_of(view: ViewState) -> dict[str, Any]:
     known, options = _names_in(view.experiment.source), savable_options(view.options)
     if TREE_KEPT.name in options:
         options[TREE_KEPT.name] = [split for split in options[TREE_KEPT.name] if split.feature in known]
+    if EXPLAIN_CHANGES.name in options:
+        options[EXPLAIN_CHANGES.name] = [pair for pair in options[EXPLAIN_CHANGES.name] if pair[0] in known]
     # Thresholds and levels give nothing away if their columns are saved.
-    names = options | {TREE_KEPT.name: [], TREE_THRESHOLD.name: TREE_FEATURE.value_in(options)}
+    names = options | {
+        TREE_KEPT.name: [],
+        EXPLAIN_CHANGES.name: [],
+        TREE_THRESHOLD.name: TREE_FEATURE.value_in(options),
+    }
     return {
         name: value
         for name, value in options.items()

@@ -1,8 +1,9 @@
-"""The Feature importance page: permutation importance, partial dependence, and predicted against observed."""
+"""The Feature importance page: permutation importance, Shapley values, partial dependence and predictions."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import zip_longest
 from math import inf
 from typing import NamedTuple
 
@@ -17,13 +18,16 @@ from engine.display.maps import BACKGROUND_ROWS, grid_of, prediction_map
 from engine.display.options import DATA_CLASS, DATA_FEATURE
 from engine.display.points import WORST_POINTS, support, telling_rows
 from engine.ensembles import MODELS
+from engine.evidence.explaining.swarm import Swarm, swarms
 from engine.evidence.importance import SHUFFLES, Importance, Shuffling
 from engine.experiment import Experiment
 from engine.lab import Lab
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Range, short_number, span
 from gui.plots.chart_parts import DASHED, Annotation, Dots, Segments, Stroke
 from gui.state.session import Session
+from gui.views.case_clicks import explain_case
 from gui.views.data.dependence_chart import Dependence, DependenceChart
+from gui.views.data.explain.swarm_card import SwarmCard
 from gui.views.data.importance_chart import ImportanceChart
 from gui.widgets import (
     Card,
@@ -62,18 +66,19 @@ class Findings:
     dependence: Dependence | None = None  # None while the models grow
     importance: Importance | None = None  # also None without validation rows
     scatters: Mapping[str, Scatter] = field(default_factory=dict)  # for a number, by model
+    swarm: Swarm | None = None  # None whenever the importance is
 
     @property
     def progress(self) -> float:
         if self.dependence is None:
             return min(self.comparison.progress, 0.999)
-        return self.importance.progress if self.importance else 1
+        return (self.importance.progress + self.swarm.progress) / 2 if self.importance and self.swarm else 1
 
 
 def gather_findings(
-    lab: Lab, experiment: Experiment, position: int, feature: str, label: str
+    lab: Lab, experiment: Experiment, position: int, feature: str, label: str, model: str, is_whole: bool
 ) -> Iterator[Findings | None]:
-    """It runs on the worker's thread. `label` chooses among more than two classes."""
+    """It runs on the worker's thread. `label` chooses among more than two classes. The swarm is of one model."""
     for comparison in compare(lab, experiment, position):
         if comparison.progress < 1:
             yield Findings(comparison)
@@ -93,8 +98,9 @@ def gather_findings(
     findings = Findings(comparison, dependence, None, scatters)
     if len(split.validation):
         shuffling = Shuffling(fits, comparison.metric, experiment.seed)
-        for _ in shuffling.steps():
-            yield replace(findings, importance=shuffling.so_far())
+        for _, swarm in zip_longest(shuffling.steps(), swarms(fits[model], output, is_whole)):
+            findings = replace(findings, importance=shuffling.so_far(), swarm=swarm or findings.swarm)
+            yield findings
         findings = replace(findings, importance=shuffling.so_far())
     yield findings
 
@@ -122,7 +128,7 @@ class ImportancePage(QWidget):
         }
         self.feature = Picker("Feature for partial dependence")
         self.label = Picker("Class for partial dependence")
-        self.state = muted_label()
+        self.state, self.swarm = muted_label(), SwarmCard(session)
 
         left = self.importance_card = _CaptionedCard("Permutation importance")
         left.heading.addWidget(self.state)
@@ -131,13 +137,15 @@ class ImportancePage(QWidget):
         set_tip(left.caption, tip)
         Figure(self.importance, left.title, self.state, left.caption)
         upper = self.dependence_card = _CaptionedCard("Partial dependence")
-        upper.heading.addLayout(row(self.label, self.feature))
+        upper.heading.addWidget(self.feature)
+        upper.body.insertLayout(1, row(None, self.label))
         upper.add_figure(self.dependence, 1, upper.caption)
         lower = self.observed_card = _CaptionedCard("Predicted against observed")
         lower.body.addLayout(row(*self.observed.values()), 1)
         for chart in self.observed.values():
             Figure(chart, lower.title, lower.caption)
-        self.setLayout(row((left, 9), (column((upper, 1), (lower, 1)), 10)))
+            chart.clicked.connect(self._explain)
+        self.setLayout(row((left, 10), (column((row((self.swarm, 1), (upper, 1)), 6), (lower, 4)), 19)))
         self.label.hide()
         lower.hide()
         for signal in (self.feature.picked, self.importance.feature_picked):
@@ -152,16 +160,29 @@ class ImportancePage(QWidget):
                 self._show_nothing()
             return
         self._shown = findings
-        self.state.setText(f"shuffling, {int(100 * findings.progress)}%" * (findings.progress < 1))
+        shuffled = findings.importance.progress if findings.importance else 1
+        self.state.setText(f"shuffling, {int(100 * shuffled)}%" * (shuffled < 1))
+        if findings.swarm:
+            self.swarm.show_swarm(findings.swarm)
+        else:
+            self.swarm.show_nothing("The swarm is of validation rows, and there are none.")
         if earlier is None or earlier.dependence is not findings.dependence:
             self._show_dependence(findings.dependence)
             self._show_observed(findings)
         self._show_importance(findings, findings.dependence.grid.x_axis.feature.name)
 
+    def _explain(self, x: float, y: float) -> None:
+        for key, chart in self.observed.items():
+            if chart is self.sender() and self._shown and key in self._shown.scatters:
+                numbers, observed, predicted, _ = self._shown.scatters[key]
+                if (at := chart.nearest_point(observed, predicted, x, y)) is not None:
+                    explain_case(self._session, "validation", int(numbers[at]), key)
+
     def _show_nothing(self) -> None:
         self._shown = None
         self.importance_card.caption.say("It follows once every model is whole.")
         self.dependence_card.caption.setText("")
+        self.swarm.show_nothing("")
         charts = self.importance.viewport(), self.importance.scroll_bar, self.dependence.viewport()
         for widget in (*charts, self.feature, self.label, self.observed_card):
             widget.hide()

@@ -7,9 +7,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView
 
 from engine.common.arrays import Ints
-from engine.display.options import DATA_DESCENDING, DATA_SORT
+from engine.display.options import DATA_DESCENDING, DATA_SORT, EXPLAIN_PART
 from engine.tables.overview import PARTS, ColumnUse, Overview
 from gui.state.session import Session
+from gui.views.case_clicks import explain_case
 from gui.widgets import theme
 from gui.widgets.table import LEFT, PICK_KEYS, RIGHT, Cell, TableView
 
@@ -23,6 +24,7 @@ class RowsTable(TableView):
         super().__init__("Rows of the table", look.pixels(24), heading_height=look.pixels(15) + 13)
         self._session = session
         self._rows: Ints | None = None
+        self._overview: Overview | None = None
         self._is_sealed = True
         self._names: list[str] = []  # of the columns whose widths were measured
         self.text_drop = 1
@@ -32,11 +34,13 @@ class RowsTable(TableView):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         header.setSectionsClickable(True)
         header.sectionClicked.connect(self._sort)
+        self.row_picked.connect(self._explain)
 
     def show_rows_of(self, overview: Overview, rows: Ints, is_sealed: bool) -> None:
         if rows is self._rows and is_sealed == self._is_sealed:
             return
         self._rows, self._is_sealed, names = rows, is_sealed, [entry.name for entry in overview.entries]
+        self._overview = overview
         headings = [Cell(text, theme.current().muted, bold=True) for text in _LEADING]
         headings += map(self._heading, overview.entries)
         self.set_lazy_cells(headings, len(rows), partial(_cell, overview, rows, is_sealed))
@@ -50,6 +54,20 @@ class RowsTable(TableView):
             self._sort(self.currentIndex().column())
         else:
             super().keyPressEvent(event)
+
+    def _explain(self, at: int) -> None:
+        assert self._overview is not None
+        assert self._rows is not None
+        part, number = (
+            PARTS[self._overview.parts[self._rows[at]]],
+            int(self._overview.numbers[self._rows[at]]),
+        )
+        if part in EXPLAIN_PART.labels:
+            self._session.notices.clear("problem")
+            explain_case(self._session, part, number)
+        else:
+            kind = "a test row" if part == "test" else "not used by the models"
+            self._session.problem.emit(f"Row {number:,} is {kind}, so it cannot be explained.")
 
     def _heading(self, entry: ColumnUse) -> Cell:
         by, is_descending = sort_order(self._session)

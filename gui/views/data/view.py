@@ -12,6 +12,7 @@ from engine.display.options import (
     DATA_FEATURE,
     DATA_PAGE,
     DATA_PART,
+    EXPLAIN_ALL,
     EXPLAINED_TREES,
 )
 from engine.evidence.choosing.candidates import Ledger
@@ -122,7 +123,8 @@ class DataView(View):
         session, experiment = self.session, self.session.experiment
         if self.pages.key == "models":
             position, chosen = session.position, (session.option(DATA_FEATURE), session.option(DATA_CLASS))
-            return lambda lab: _paced(gather_findings(lab, experiment, position, *chosen))
+            swarm = chosen_model(session, with_trees=False), session.option(EXPLAIN_ALL)
+            return lambda lab: _paced(gather_findings(lab, experiment, position, *chosen, *swarm))
         if self.pages.key == "explain":
             frames = case_job(session, self.explain.frame)
             return lambda lab: _paced(frames(lab))

@@ -147,6 +147,8 @@ def test_rows_are_sorted_by_keyboard_and_not_by_a_click_on_a_cell(opened):
     middle = sheet.visualRect(sheet.model().index(0, 3)).center()
     QTest.mouseClick(sheet.viewport(), Qt.MouseButton.LeftButton, pos=middle)
     assert opened.session.option(options.DATA_SORT) == ""
+    opened.click("Back")  # from the row's explanation
+    sheet.setFocus()
     opened.press(Qt.Key.Key_Space)
     assert sheet.headings[3].text == "↑ age"
 

@@ -1,5 +1,6 @@
 """Clicking a case, and what the Explain page and the swarm then show."""
 
+import csv
 import math
 import re
 
@@ -10,6 +11,10 @@ from PySide6.QtTest import QTest
 
 from engine import Experiment, TableSource, named_source, read_table
 from engine.display import options
+from engine.evidence.explaining import swarm
+from engine.saving.files import open_document, save_document
+from gui.widgets import figures_in
+from main import main
 
 SMALL = {"iterations": 12, "forest_size": 6, "train_size": 40, "validation_size": 50, "stop_early": False}
 
@@ -155,6 +160,26 @@ def test_a_wide_table_finds_a_feature_by_name(open_window, tmp_path):
     assert page.frame.case.changed == [hidden]
 
 
+def test_a_row_of_the_table_is_explained_but_never_a_sealed_one(open_window, tmp_path):
+    user = open_window(experiment_on(shop_table(tmp_path)), "data")
+    user.click("Rows page")
+    split, page = user.session.split, user.view.explain
+    sealed, held_out = (int(part.row_numbers[3]) for part in (split.test, split.validation))
+    click_cell(user, user.view.rows, sealed - 1)
+    assert (user.view.pages.key, user.window.notice.topic) == ("rows", "problem")
+    click_cell(user, user.view.rows, held_out - 1)
+    assert (page.frame.case.part, page.frame.case.row_number) == ("validation", held_out)
+    user.click("Next case")
+    assert page.frame.case.row_number == min(n for n in split.validation.row_numbers if n > held_out)
+    user.type("Row to explain", str(split.train.row_numbers[0]))
+    assert page.frame.case.part == "training"
+    user.type("Row to explain", str(sealed))
+    assert page.frame.case.row_number not in split.test.row_numbers
+    assert "sealed" in page.hint.text()
+    user.click("Back")
+    assert user.view.pages.key == "rows"
+
+
 def test_several_classes_spell_out_the_softmax(open_window):
     user, page = open_explain(open_window, "penguins")
     probabilities = page.frame.fit.predict_proba([page.frame.case.values])[0]
@@ -163,6 +188,19 @@ def test_several_classes_spell_out_the_softmax(open_window):
         user.pick("Class to explain", f"for {name}")
         top, *terms = (float(x.replace("−", "-")) for x in re.findall(r"exp\((\S+?)\)", page.link.text()))
         assert math.exp(top) / sum(map(math.exp, terms)) == pytest.approx(probability, abs=0.01)
+
+
+def test_a_weighted_median_says_why_it_has_no_waterfall_and_still_follows_changes(open_window):
+    user, page = open_explain(open_window, "wave")
+    user.pick("Model to explain", "AdaBoost")
+    assert (page.waterfall.isVisible(), page.reason.isVisible()) == (False, True)
+    assert "a median is no sum" in page.reason.text()
+    user.type(f"This case's {page.frame.fit.schema.feature_names[0]}", "0.3")
+    assert page.frame.predictions[0] == page.frame.fit.predict([[0.3]])[0]
+    card = user.click("Feature importance page").importance.swarm
+    assert "a median is no sum" in card.caption.text()
+    user.pick("Model for Shapley values", "Gradient boosting")
+    assert card.chart.shown
 
 
 def test_a_log_link_is_spelled_out_and_an_early_stop_ends_the_waterfall(open_window):
@@ -189,3 +227,54 @@ def test_the_rounds_and_tree_tabs_lead_to_their_own_models(open_window):
     number = click_point(user, plot, plot.scene_shown.train, loneliest(plot.scene_shown.train))
     frame = user.click("Explain").explain.frame
     assert (frame.case.row_number, frame.fit.model.key, len(frame.fit)) == (number, "adaboost", 4)
+
+
+def test_the_swarm_holds_the_validation_cases_and_a_dot_leads_to_its_case(open_window):
+    user = open_window(experiment_on("friedman"), "data")
+    user.click("Feature importance page")
+    user.pick("Model for Shapley values", "Random forest")
+    card = user.view.importance.swarm
+    values = card.chart.swarm.fit.explain(user.session.split.validation).values
+    assert "all 50 validation rows" in card.caption.text()
+    assert card.chart.shown[0].feature == np.abs(values).mean(axis=0).argmax()
+    for dots in card.chart.shown:
+        assert dots.values == pytest.approx(values[dots.cases, dots.feature])
+    top = card.chart.shown[0]
+    assert sorted(top.cases) == list(range(50))
+    user.drag(card.chart, (top.values.max(), 0.8 * top.offsets[top.values.argmax()]))
+    frame = user.view.explain.frame
+    assert frame.fit.model.key == "random_forest"
+    assert frame.waterfall.values[top.feature] == pytest.approx(top.values.max())
+    user.click("Back")
+    chart = user.view.importance.observed["gradient_boosting"]
+    dots = chart.spec.parts[0]
+    user.drag(chart, (dots.x.max(), dots.y[dots.x.argmax()]))
+    assert user.view.explain.frame.case.index == dots.x.argmax()
+
+
+def test_a_costly_swarm_takes_a_sample_until_all_rows_are_asked_for(open_window, monkeypatch):
+    monkeypatch.setattr(swarm, "_MOST_VISITS", 1)
+    user = open_window(experiment_on("moons").changed(validation_size=700), "data")
+    card = user.click("Feature importance page").importance.swarm
+    assert "a random 100 of the 700" in card.caption.text()
+    user.click("Explain all rows")
+    assert "all 700" in card.caption.text()
+    assert card.go_on.isHidden()
+
+
+def test_a_file_and_an_export_keep_the_case_and_its_changes(open_window, tmp_path):
+    user, page = open_explain(open_window, shop_table(tmp_path))
+    user.click("Next case")
+    user.type("This case's size", "7")
+    user.pick("This case's town", "(missing)")
+    assert {figure.name for figure in figures_in(user.view)} == {"The case's map", "Waterfall"}
+    changes = user.session.option(options.EXPLAIN_CHANGES)
+    user.session.set_option(options.EXPLAIN_CHANGES, [*changes, ("an unsaved column", "a secret")])
+    save_document(user.session.snapshot(), path := tmp_path / "case.elab")
+    assert options.EXPLAIN_CHANGES.value_in(open_document(path).options) == [("size", 7), ("town", None)]
+    out = tmp_path / "out.csv"
+    assert main(["export", str(path), "--plot", "Waterfall", "-o", str(out)]) == 0
+    rows = csv.DictReader(out.read_text(encoding="utf-8-sig").splitlines())
+    assert sum(float(row["y"]) for row in rows if float(row["x"]) == 12) == pytest.approx(
+        page.frame.predictions[0]
+    )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.display import options
 from engine.ensembles.explaining import why_no_values
+from gui.plots import short_number
 from gui.plots.legend import Legend
 from gui.state import Session
 from gui.views.case_clicks import explain_case
@@ -73,7 +74,7 @@ class ExplainPage(QWidget):
     def _map_card(self) -> Card:
         look, card = theme.current(), Card(margin=(10, 8, 6, 6))
         self.map, self.legend = CaseMap(self._session), Legend()
-        self.features = FeaturePickers(self._session, "Partial dependence on", "case's map")
+        self.features = FeaturePickers(self._session, "Partial dependence:", "case's map")
         self.part, self.row_field = Picker("Part that the case is in", small=True), QLineEdit()
         self.row_field.setProperty("inline", True)
         self.row_field.setAccessibleName("Row to explain value")
@@ -158,6 +159,11 @@ class ExplainPage(QWidget):
         schema, case = frame.fit.schema, frame.case
         outcome = case.cases.outcome[case.index]
         observed = schema.class_names[int(outcome)] if schema.classes else show_prediction(schema, outcome)
+        if (exposure := case.cases.exposure) is not None:
+            observed = (
+                f"{short_number(case.cases.observed[case.index])} in {short_number(exposure[case.index])}"
+            )
+            observed += f" {schema.exposure}"
         before = f"{show_prediction(schema, frame.predictions[1])} before the changes  ·  " * bool(
             case.changed
         )

@@ -137,8 +137,8 @@ class SwarmCard(Card):
         self.go_on.setChecked(self._session.option(options.EXPLAIN_ALL))
         self.go_on.setVisible(not is_whole and (swarm.progress == 1 or self.go_on.isChecked()))
         self.caption.say(
-            f"What each feature adds to the prediction in {among} validation rows. "
-            "Colour: its own value. Hollow: a level or a gap.",
+            f"What the leading features add to the prediction in {among} validation rows. "
+            "Colour: their own values. Hollow: a level or a gap.",
             hint="Click a dot for its case.",
         )
 

@@ -4,6 +4,7 @@ import math
 
 from engine.data.dataset import Schema
 from engine.data.features import Feature
+from engine.data.wording import predicted_name
 from engine.ensembles.explaining import Scale
 from engine.evidence.explaining.waterfall import Waterfall
 from gui.plots import short_number
@@ -18,7 +19,9 @@ def class_name(schema: Schema, output: int) -> str:
 
 
 def prediction_name(schema: Schema, output: int) -> str:
-    return f"P({schema.target} = {class_name(schema, output)})" if schema.classes else schema.target
+    if not schema.classes:
+        return predicted_name(schema)
+    return f"P({schema.target} = {class_name(schema, output)})"
 
 
 def scale_name(scale: Scale, schema: Schema, output: int) -> str:
@@ -45,7 +48,7 @@ def show_amount(amount: float, width: float, sign: str = "") -> str:
 
 
 def show_prediction(schema: Schema, prediction: float) -> str:
-    return f"{prediction:.3f}" if schema.classes else short_number(prediction, 5)
+    return f"{prediction:.3f}" if schema.classes else short_number(prediction)
 
 
 def link_text(waterfall: Waterfall, prediction: float, width: float) -> str:
