@@ -19,14 +19,17 @@ from pathlib import Path
 from engine.common.errors import InputError
 from engine.experiment import Experiment
 from engine.lessons.reader import read_lesson
+from engine.reports.predictions import save_model_predictions
 from engine.saving.files import open_document
+from engine.saving.model_file import open_model
 from engine.tables import AmbiguityError, ReadOptions, TableSource, read_table
 from engine.tables.overview import Overview
 from tests.engine.tables.test_workbooks import ods, ods_row, xlsx
 
 MEMORY, SECONDS = 3 * 2**30, 20
 ROOT = Path(__file__).parent.parent
-KINDS = {".csv": "text", ".elab": "experiment", ".toml": "lesson"}
+MODELS = ROOT / "tests/engine/predicting/version_1"
+KINDS = {".csv": "text", ".elab": "experiment", ".elmodel": "model", ".toml": "lesson"}
 VALUES = (
     b"0 -1 1e308 -1e308 1e-320 1e999 nan inf 4294967296 99999999999999999999 9999-99-99 0001-01-01".split()
 )
@@ -63,6 +66,7 @@ def examples(folder):
     sheet = "".join(ods_row(f'office:value-type="float" office:value="{at}"', columns=2) for at in range(9))
     files = [xlsx(folder, "C2:C4", One=cells), ods(folder, sheet)]
     files += sorted(ROOT.glob("tests/engine/saving/version_1/*.elab"))
+    files += sorted(MODELS.glob("*.elmodel"))
     files += sorted(ROOT.glob("resources/lessons/*/[0-9]*.toml"))
     texts = text.encode(), european.encode("cp1252"), text.replace(",", "\t").encode("utf-16")
     return [(".csv", text) for text in texts] + [(path.suffix, path.read_bytes()) for path in files]
@@ -101,6 +105,10 @@ def read(path):
         read_lesson(path)
     elif path.suffix == ".elab":
         open_document(path)
+    elif path.suffix == ".elmodel":  # one that is accepted must be safe to use, too
+        save_model_predictions(
+            open_model(path), read_table(MODELS / "new.csv"), path.with_name("out.txt"), lambda _: None
+        )
     else:
         source = TableSource.guess(_answered(path, ReadOptions()))
         list(Overview(source, source.split(Experiment().sampling)).summarise())

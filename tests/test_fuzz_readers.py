@@ -15,8 +15,8 @@ def misbehave(path):
 
 
 def test_every_damaged_file_is_read_or_refused(tmp_path):
-    kinds = ("text", "workbook", "experiment", "lesson")
-    assert set(fuzz(200, 0, tmp_path)) == {(kind, end) for kind in kinds for end in ("read", "refused")}
+    kinds = ("text", "workbook", "experiment", "model", "lesson")
+    assert set(fuzz(250, 0, tmp_path)) == {(kind, end) for kind in kinds for end in ("read", "refused")}
 
 
 def test_the_fuzzer_sees_a_hang_a_death_and_a_glutton():

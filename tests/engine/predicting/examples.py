@@ -57,7 +57,7 @@ def houses(rows=300, seed=0):
 def experiment_on(table, target, positive=None, **settings):
     exposure = "years" if target == "claims" else None
     others = [name for name in TARGETS if name not in (target, exposure)]
-    source = TableSource.guess(table, target, ignore=others).with_use("agent", "category")
+    source = TableSource.guess(table, target, ignore=others, exposure=exposure).with_use("agent", "category")
     source = source.with_positive_class(positive) if positive else source
     return Experiment(source.with_split("random"), **SMALL | settings)
 

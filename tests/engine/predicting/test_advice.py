@@ -33,6 +33,14 @@ def test_two_classes_are_counted_at_the_threshold_of_the_costs():
     assert f"cost {cost:#.3g} a case, against {np.mean(~is_yes):#.3g} for" in text
 
 
+def test_a_counts_errors_are_amounts_and_its_totals_follow():
+    board, text = advice_on(experiment_on(parse_table(houses(1005)), "claims", iterations=40))
+    cases, show = board.split.validation, METRICS["mae"].show
+    expected = board.rows[0].entry.predictions[0] * cases.exposure
+    assert f"is off by {show(np.median(np.abs(expected - cases.observed)))}," in text
+    assert f"it expects {show(expected.sum())}, where there were {show(cases.observed.sum())}" in text
+
+
 def test_noise_is_not_sold_as_a_finding():
     cells = np.random.default_rng(0).normal(size=(400, 4))
     table = parse_table("a,b,c,y\n" + "\n".join(",".join(map(str, row)) for row in cells))
