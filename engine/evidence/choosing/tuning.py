@@ -38,6 +38,11 @@ class Trial:
     ends_at_once: bool  # on some fold, as AdaBoost does once a tree makes no mistakes
 
     @property
+    def rank(self) -> tuple[bool, float]:
+        """Lower is better. A booster that ends at once is in effect one tree, which a few folds can flatter."""
+        return self.ends_at_once, self.score
+
+    @property
     def description(self) -> str:
         return _in_words(self.model, self.values)
 
@@ -64,7 +69,7 @@ class Search:
     @property
     def best(self) -> dict[str, Trial]:
         """So far, by model. Of equal scores, the first."""
-        return {key: min(tried, key=lambda trial: trial.score) for key, tried in self.trials.items() if tried}
+        return {key: min(tried, key=lambda trial: trial.rank) for key, tried in self.trials.items() if tried}
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -145,7 +150,7 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
             values = {field: getattr(model, field) for field in searched}
             ends = model.is_boosted and any(np.ptp(piece.curve[_AT_ONCE:]) == 0 for piece in group)
             trials[key] += (Trial(model, values, float(curve[members - 1]), members, ends),)
-            if following := climbs[key].send(trials[key][-1].score):
+            if following := climbs[key].send(trials[key][-1]):
                 wanted[key] = following
         yield so_far((turn + 1) / TRIALS)
 
@@ -158,20 +163,20 @@ def _quick(model: Ensemble, train: Dataset) -> Ensemble:
     return model.with_count(min(model.member_count, _QUICK_TREES))
 
 
-def _climb(best: Ensemble, train: Dataset) -> Generator[Any, float, None]:
-    """Yields models to try and is sent their scores. It yields None once no step is left."""
-    lowest = yield best
+def _climb(best: Ensemble, train: Dataset) -> Generator[Any, Trial, None]:
+    """Yields models to try and is sent their trials. It yields None once no step is left."""
+    leading = yield best
     for field, values in best.search_values(train).items():
         start = getattr(best, field)
-        for steps in (
-            [value for value in values if value > start],
-            [value for value in values[::-1] if value < start],
-        ):
+        larger = [value for value in values if value > start]
+        smaller = [value for value in values[::-1] if value < start]
+        for steps in (smaller,) if leading.ends_at_once else (larger, smaller):
             for value in steps if getattr(best, field) == start else ():
-                score = yield best.changed(**{field: value})
-                if score >= lowest:
+                trial = yield best.changed(**{field: value})
+                if trial.rank < leading.rank:
+                    best, leading = trial.model, trial
+                elif not leading.ends_at_once:
                     break
-                best, lowest = best.changed(**{field: value}), score
     yield None
 
 
