@@ -17,7 +17,7 @@ Task = Literal["classification", "regression"]
 MAX_CLASSES = 100
 # Squared errors, and sums of their cubes, must stay within float64.
 LARGEST_OUTCOME, _SMALLEST_SPREAD = 1e40, 1e-40
-_ARRAYS = "columns", "observed", "row_numbers", "weight", "exposure"  # as `from_columns` takes them
+_ARRAYS = "columns", "observed", "row_numbers", "weight", "exposure", "groups"  # as `from_columns` takes them
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ class Dataset:
     row_numbers: Ints  # where each case stands in its source, counted from 1
     weight: Floats | None  # as they were given; fits and scores use `case_weights`
     exposure: Floats | None
+    groups: Ints | None = None  # held-out cases that share a number are not independent
 
     def __init__(
         self,
@@ -90,15 +91,19 @@ class Dataset:
         row_numbers: Ints | None = None,
         weight: Floats | None = None,
         exposure: Floats | None = None,
+        groups: Ints | None = None,
     ) -> Self:
         """A data set from arrays that are already in the engine's form."""
         dataset = cls.__new__(cls)
+        dataset.groups = groups
         numbers = np.arange(1, len(observed) + 1) if row_numbers is None else row_numbers
         dataset._hold(schema, columns, observed, numbers, weight, exposure)
         return dataset
 
     @classmethod
     def joined(cls, first: Self, second: Self) -> Self:
+        """Cases to train on, so without groups."""
+
         def both(name: str) -> Any:
             arrays = getattr(first, name), getattr(second, name)
             if all(array is None for array in arrays):
@@ -106,7 +111,7 @@ class Dataset:
             pairs = zip((first, second), arrays, strict=True)
             return np.hstack([np.ones(len(part)) if array is None else array for part, array in pairs])
 
-        return cls.from_columns(first.schema, *map(both, _ARRAYS))
+        return cls.from_columns(first.schema, *map(both, _ARRAYS[:-1]))
 
     def _hold(
         self,
@@ -201,7 +206,12 @@ class Dataset:
 
     def recast(self, schema: Schema, columns: Floats, observed: NDArray[Any]) -> Self:
         """The same rows, with their weights, in other terms."""
-        return self.from_columns(schema, columns, observed, self.row_numbers, self.weight, self.exposure)
+        rest = self.row_numbers, self.weight, self.exposure, self.groups
+        return self.from_columns(schema, columns, observed, *rest)
+
+    def in_groups(self, groups: Ints) -> Self:
+        rest = self.row_numbers, self.weight, self.exposure, groups
+        return self.from_columns(self.schema, self.columns, self.observed, *rest)
 
     def conform(self, schema: Schema) -> Self:
         """The same cases in another data set's terms: columns, levels and classes matched by name."""

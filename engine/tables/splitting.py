@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 from engine.common.arrays import Flags, Floats, Ints
 from engine.common.cache import cached
 from engine.common.wording import counted
-from engine.data.dataset import Task
+from engine.data.dataset import Dataset, Task
 from engine.data.features import Feature
 from engine.tables import partition
 from engine.tables.matching import values_for
 from engine.tables.partition import DROPPED, TEST, TRAIN, Draws, Method
 from engine.tables.repeats import find_twins
 from engine.tables.table import Table
+
+_STRETCHES = 40  # enough for a verdict, and as long as that allows
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,16 @@ def groups_of(table: Table, rule: SplitRule, saved: SavedRows) -> Ints | None:
     groups = np.arange(len(table))
     groups[copies] = originals
     return groups if copies.size else None
+
+
+def with_groups(held_out: Dataset, table: Table, rule: SplitRule, saved: SavedRows) -> Dataset:
+    """A subject's rows, twins, or the rows of one stretch of time are one piece of evidence."""
+    rows = held_out.row_numbers - 1
+    if rule.method == "time":
+        times = rows if rule.column is None else table[rule.column].values[rows]
+        return held_out.in_groups(np.argsort(np.argsort(times, kind="stable")) * _STRETCHES // len(rows))
+    groups = groups_of(table, rule, saved) if rule.is_random else None
+    return held_out if groups is None else held_out.in_groups(groups[rows])
 
 
 def twins_of(table: Table, target: str, saved: SavedRows) -> Ints:

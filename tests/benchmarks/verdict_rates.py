@@ -173,6 +173,59 @@ def rankings(scenario, cases, candidates, trials, gap=0.0, weights=None):
         yield Ranking(entries, outcomes(outcome * 1.0, METRICS[metric].task, weight), METRICS[metric])
 
 
+def subjects(rng, count=100):
+    """Each row's source, and its group. A subject has 1 to 15 rows."""
+    groups = np.repeat(np.arange(count), rng.integers(1, 16, count))
+    return groups, groups
+
+
+def half_shared(rng):
+    sources, groups = subjects(rng)
+    return np.where(rng.random(len(groups)) < 0.5, sources, 100 + np.arange(len(groups))), groups
+
+
+def unrelated(rng):
+    groups = subjects(rng)[1]
+    return np.arange(len(groups)), groups
+
+
+def spells(rng, cases=800):
+    """In time order, each row repeats the last with a chance of 0.8."""
+    return np.cumsum(rng.random(cases) < 0.2), np.arange(cases) * 40 // cases
+
+
+RELATIONS = {"copies": subjects, "half shared": half_shared, "unrelated": unrelated, "spells in time": spells}
+
+
+def related_rate(scenario, relation, trials, gap=0.0, knows_groups=True):
+    """Rows with the same source have the same outcome and predictions."""
+    (metric, draw), rng, clear = SCENARIOS[scenario], np.random.default_rng(0), 0
+    for _ in range(trials):
+        sources, groups = RELATIONS[relation](rng)
+        outcome, predictions = draw(rng, sources.max() + 1, 2, gap)
+        entries = [Entry(str(key), "", "", row[None, sources] * 1.0) for key, row in enumerate(predictions)]
+        cases = outcomes(outcome[sources] * 1.0, METRICS[metric].task)
+        ranking = Ranking(entries, cases.in_groups(groups) if knows_groups else cases, METRICS[metric])
+        clear += make_call(ranking) == "clear" and not (gap and ranking.entries[0].key != "0")
+    return clear / trials
+
+
+def print_related(trials):
+    print("\nRelated cases: verdict (if rows were taken as independent)\n")
+    print("| Scenario | " + " | ".join(RELATIONS) + " |\n" + "|---" * (1 + len(RELATIONS)) + "|")
+    for scenario, gap in [
+        *((name, 0.0) for name in WEIGHTED[:-1]),
+        ("15% wrong", 0.4),
+        ("normal errors", 0.12),
+    ]:
+        cells = (
+            [100 * related_rate(scenario, name, trials, gap, knows) for knows in (True, False)]
+            for name in RELATIONS
+        )
+        figures = " | ".join("{:.1f} ({:.1f})".format(*cell) for cell in cells)
+        print(f"| {scenario}{', a real gap' * bool(gap)} | {figures} |")
+
+
 @cache
 def critical_t(cases):
     return stats.t.ppf(0.975, cases - 1)
@@ -266,6 +319,7 @@ def main():
     print_table("Power", power)
     print_further(trials)
     print_weighted(trials)
+    print_related(trials // 3)
     print("\n| Method | Worst false calls | Mean power |\n|---|---|---|")
     for method in ("verdict", *METHODS):
         worst = max(cell[method] for cells in (*two.values(), *ten.values()) for cell in cells)

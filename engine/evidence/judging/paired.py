@@ -57,12 +57,13 @@ def margins(
     return reach(down, rise), reach(up, fall)
 
 
-def unseen_tail(errors: Floats) -> float:
+def unseen_tail(errors: Floats, independent: float | None = None) -> float:
     """How many times its worst case so far one more case might cost a model with these numeric errors.
 
     The fewer the cases, the less of a heavy tail they have shown. Many errors that look normal hide little.
+    Related cases show only as much as the number of `independent` ones that they are worth.
     """
-    count, centred = len(errors), errors - errors.mean()
+    count, centred = independent or len(errors), errors - errors.mean()
     squares = np.square(centred / (np.abs(centred).max() or 1.0))
     kurtosis = float(np.square(squares).mean() / (squares.mean() ** 2 or 1.0))
     heaviness = max(kurtosis - _NORMAL_KURTOSIS, 0) / (_HEAVY_KURTOSIS - _NORMAL_KURTOSIS)

@@ -13,6 +13,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.weights import effective_count, relative
 from engine.evidence.judging.paired import margins, unseen_tail, widening_for
+from engine.evidence.judging.units import units_of
 from engine.metrics import AUC, COST, ERROR, SQUARED, Metric
 
 FEWEST_CASES, FEWEST_OF_A_CLASS = 30, 10
@@ -62,8 +63,8 @@ class Ranking:
         metric.check(cases)
         self.dataset, self.metric = cases, metric
         self._weights = relative(cases.case_weights) if cases.is_weighted else None
-        self.cases = len(outcome)
-        self.effective_cases = self.cases if self._weights is None else int(effective_count(self._weights))
+        self.cases, self.units = len(outcome), units_of(cases)
+        self.effective_cases = int(self.units.effective_count)
         # A quantity that never varied, such as claims that were all 0, says nothing about its rare values.
         is_varied = metric.task != "regression" or outcome.min() < outcome.max()
         self.lacks_a_class = metric.code == AUC and any(
@@ -125,17 +126,24 @@ class Ranking:
         A bold model that has been lucky shows no large loss, but its probabilities say what an upset costs.
         A numeric target sets no limit, so the tails of the errors have to say.
         """
+        means, weights = self.units.means(differences), self.units.weights
         if self.metric.task == "regression":
-            unseen = self._leaders_tail, self._tail_of(rival)
-            return margins(differences, unseen=unseen, weights=self._weights)
+            return margins(means, unseen=(self._leaders_tail, self._tail_of(rival)), weights=weights)
+        # Where a subject's rows share their class, one upset takes them all.
+        share = max(self._outcomes_cohesion, self.units.cohesion(differences))
         if self.metric.code in (ERROR, COST):
-            return margins(differences, (self._dearest, self._dearest), weights=self._weights)
-        if self.metric.code == AUC:
+            possible = np.array([-self._dearest, self._dearest])
+        elif self.metric.code == AUC:
             possible = self._in_either_class(rival) - self._leader_in_either_class
         else:
             upsets, leaders_losses = self._upsets
             possible = self.metric.case_losses(rival.predictions, upsets) - leaders_losses
-        return margins(differences, (-float(possible.min()), float(possible.max())), weights=self._weights)
+        stakes = -share * float(possible.min()), share * float(possible.max())
+        return margins(means, stakes, weights=weights)
+
+    @cached_property
+    def _outcomes_cohesion(self) -> float:
+        return self.units.cohesion(self.dataset.outcome)
 
     def _in_either_class(self, entry: Entry) -> Floats:
         return np.array(possible_losses(entry.predictions.ravel(), self.dataset.outcome == 1, self._weights))
@@ -146,7 +154,8 @@ class Ranking:
 
     def _tail_of(self, entry: Entry) -> float:
         errors = entry.predictions.ravel() - self.dataset.outcome
-        return unseen_tail(errors if self._weights is None else errors * np.sqrt(self._weights))
+        independent = min(self.units.count / self.units.cohesion(errors), self.cases)
+        return unseen_tail(errors if self._weights is None else errors * np.sqrt(self._weights), independent)
 
     @cached_property
     def _leaders_tail(self) -> float:

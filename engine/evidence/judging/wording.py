@@ -30,7 +30,10 @@ def summary(ranking: Ranking, target: str) -> str:
     metric, leader = ranking.metric, ranking.entries[0]
     measure, score = metric.titled(target), metric.show(ranking.standings[0].score)
     cases = f"on {counted(ranking.cases, 'case')}"
-    if ranking.effective_cases < ranking.cases:
+    if ranking.units.are_groups:
+        if ranking.effective_cases < FEWEST_CASES:
+            cases += f", which are related and count as {ranking.effective_cases}"
+    elif ranking.effective_cases < ranking.cases:
         cases += f", worth {ranking.effective_cases:,} of equal weight"
     if len(ranking.entries) == 1:
         return f"{opening(leader)} scores {score} in {measure} {cases}."

@@ -195,6 +195,12 @@ def test_the_constant_baseline(wrong, notes):
     assert verdict("error", *wrong_on((0, wrong)), constant=np.full((1, 2000), 0.6)).notes == notes
 
 
+def test_a_tenth_of_the_constants_error_beats_it_however_skewed_the_target():
+    outcome = np.append(np.linspace(100, 1500, 47), 5500)
+    constant = np.full((1, 1), 900.0)
+    assert verdict("rmse", outcome, entries(0.9 * outcome + 90), constant=constant).notes == ()
+
+
 def test_only_a_booster_well_past_its_best_is_mentioned():
     outcome, (first, second) = wrong_on((0, 200), (0, 300))
     candidates = [best_at(first, 54, (0, 196)), best_at(second, 17, (0, 232))]

@@ -7,12 +7,14 @@ from engine.evidence.judging.verdict import make_call
 from tests.benchmarks.picking_rates import NOISE, OVERFITTING, past_best_rates
 from tests.benchmarks.verdict_rates import (
     GAPS,
+    RELATIONS,
     SCENARIOS,
     SIZES,
     WEIGHTED,
     WEIGHTS,
     clear_rates,
     rankings,
+    related_rate,
     weighted_rate,
 )
 
@@ -53,6 +55,17 @@ def test_unequal_weights_give_no_more_false_calls_and_still_find_a_gap(weights):
     assert max(rates) <= 0.09
     assert np.mean(rates) <= 0.06
     assert weighted_rate("claim rates", 2000, 50, weights, 1.0) > 0.6
+
+
+@pytest.mark.parametrize("relation", RELATIONS)
+def test_related_cases_give_no_more_false_calls(relation):
+    rates = [related_rate(scenario, relation, TRIALS) for scenario in WEIGHTED[:-1]]
+    assert max(rates) <= 0.09
+    assert np.mean(rates) <= 0.06
+
+
+def test_groups_of_unrelated_cases_still_show_a_gap():
+    assert related_rate("15% wrong", "unrelated", 100, 0.4) > 0.65
 
 
 def test_normal_errors_cost_little_power_at_200_cases():

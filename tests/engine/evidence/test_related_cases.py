@@ -1,0 +1,49 @@
+"""A subject's rows, twins and neighbours in time are not independent evidence."""
+
+import numpy as np
+import pytest
+
+from engine.evidence.judging.verdict import Entry, judge
+from engine.metrics import METRICS
+from tests.engine.makers import outcomes
+from tests.engine.tables.test_source import COUNT, DAYS, SAMPLING, A, B, C, source_of
+
+
+def verdict_on(rows, metric, groups):
+    """Of 60 cases, those at `rows`."""
+    rng, metric = np.random.default_rng(1), METRICS[metric]
+    outcome, chances = rng.integers(2, size=60), rng.random((2, 1, 60))
+    cases = outcomes(outcome[rows], metric.task)
+    entries = [Entry(key, key, key, values[:, rows]) for key, values in zip("ab", chances, strict=True)]
+    return judge(entries, cases if groups is None else cases.in_groups(groups), metric)
+
+
+@pytest.mark.parametrize("metric", ["error", "log_loss", "brier", "auc", "rmse", "mae"])
+def test_copies_of_every_case_add_no_evidence(metric):
+    copies = np.tile(np.arange(60), 8)
+    once = verdict_on(np.arange(60), metric, None)
+    assert verdict_on(copies, metric, copies).interval == pytest.approx(once.interval)
+
+
+def test_many_rows_of_a_few_subjects_are_too_few():
+    verdict = verdict_on(np.arange(60), "rmse", np.arange(60) // 6)
+    assert verdict.call == "too_few_cases"
+    assert verdict.summary.endswith("on 60 cases, which are related and count as 10. A call needs 30.")
+
+
+@pytest.mark.parametrize("is_named", [True, False], ids=["subjects", "twins"])
+def test_held_out_cases_know_whose_they_are(is_named):
+    person = COUNT // 4
+    columns = {"patient": person, "visit": C} if is_named else {}
+    split = source_of(**columns, a=A[person], y=B[person]).split(SAMPLING)
+    for part in (split.validation, split.test, split.validation.take(slice(3, 20))):
+        whose = person[part.row_numbers - 1]
+        assert np.array_equal(part.groups[:, None] == part.groups, whose[:, None] == whose)
+
+
+def test_dated_cases_are_grouped_in_stretches_of_time():
+    days = DAYS[np.argsort(C)]
+    cases = source_of(sold=days, a=A, y=B).with_shares(0.6, 0).split(SAMPLING).validation
+    assert np.bincount(cases.groups).tolist() == [3] * 40
+    in_order = days[cases.row_numbers - 1][np.argsort(cases.groups, kind="stable")].reshape(40, 3)
+    assert (in_order.max(axis=1)[:-1] <= in_order.min(axis=1)[1:]).all()
