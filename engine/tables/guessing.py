@@ -26,6 +26,7 @@ _IDENTIFIER_WORDS |= {"pid", "uid", "ptid", "patid", "subjid", "idno", "idnum", 
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "phone", "ref"}
 _SUBJECT_WORDS = {"customer", "client", "patient", "subject", "participant", "respondent", "person"}
 _SUBJECT_WORDS |= {"student", "employee", "household", "account", "policy", "username", "subj"}
+_STUDIED_WORDS, _FEWEST_STUDIED = {"subject", "subj", "patient", "participant", "respondent"}, 8
 _COUNTER_NAMES = {"index", "idx", "row", "unnamed0", "column1", "case", "obs", "record"}
 _MEASURE_WORDS = {"age", "dose", "depth", "distance", "height", "weight", "length", "temperature", "score"}
 _CALENDAR_WORDS = {"year", "yr", "quarter", "month", "week", "day", "date", "hour", "time", "period", "trend"}
@@ -44,7 +45,7 @@ _POSITIVE |= {"malignant", "abnormal", "sick", "disease", "defective"}
 _POSITIVE |= {"spam", "fraud", "churn", "churned", "default"}
 _NEGATIVE = {"no", "n", "false", "negative", "neg", "absent", "not", "non", "none", "normal", "healthy"}
 _NEGATIVE |= {"benign", "control", "ham", "low", "nein"}
-_FEW_LEVELS = 20
+_FEW_LEVELS, _OFFERED_AT_EACH_END, _OLDEST = 20, 15, 130
 _COLUMNS_AT_EACH_END = 60  # of a wide table, in which to look for subjects
 
 
@@ -96,6 +97,18 @@ def guess_target(table: Table, uses: dict[str, Use]) -> str:
     return next((named[name] for name in _TARGET_NAMES if name in named), (others or usable)[-1].name)
 
 
+def possible_targets(table: Table) -> list[str]:
+    """The columns that could be predicted. Of a wide table, those near either end."""
+    return [
+        column.name
+        for column in dict.fromkeys(
+            table.columns[:_OFFERED_AT_EACH_END] + table.columns[-_OFFERED_AT_EACH_END:]
+        )
+        if guess_use(column).role != "left out" and column.distinct_count > 1
+        if column.kind != "category" or column.distinct_count <= MAX_CLASSES
+    ]
+
+
 def guess_task(target: Column) -> Task:
     distinct = target.distinct_count
     most = MAX_CLASSES if _is_named_like(target, {*_CLASS_NAMES, "type", "category", "digit"}) else 10
@@ -132,6 +145,7 @@ def guess_subject(table: Table, uses: dict[str, Use], target: str) -> Column | N
     """The column that says whose row it is, if people or things have several rows each."""
     for column in table.columns:
         is_named = uses[column.name].reason == IDENTIFIER and _is_named_as_identifier(column)
+        is_named = is_named or _is_small_study(column)
         if is_named and 0 < 4 * column.distinct_count <= 3 * column.present_count:
             return column
     columns = dict.fromkeys(table.columns[:_COLUMNS_AT_EACH_END] + table.columns[-_COLUMNS_AT_EACH_END:])
@@ -156,7 +170,7 @@ def guess_split(table: Table, target: str, task: Task, subject: Column | None) -
     others = [column for column in table.columns if column.name != target]
     if flag := next(filter(_is_flag, others), None):
         return "flag", flag.name
-    time = _event_time(others)
+    time = _event_time(table, others)
     # In a panel of a few waves, or where the outcome is the subject's, the future holds the same people again.
     if (
         subject in others
@@ -230,6 +244,13 @@ def _is_worded_flag(column: Column) -> bool:
     return is_worded and flag_parts(column) is not None
 
 
+def _is_small_study(column: Column) -> bool:
+    """Too few to be taken for an identifier, but plainly people: subject 308 is one, and maths is not."""
+    is_numbered = column.is_whole or (bool(column.levels) and _is_coded(column))
+    is_person = _plain_name(column).removesuffix("id") in _STUDIED_WORDS
+    return is_person and is_numbered and column.distinct_count >= _FEWEST_STUDIED
+
+
 def _is_coded(column: Column) -> bool:
     """Named like childid or nr, or with labels like P017."""
     if column.levels and all(re.fullmatch(r"\w{0,8}-?\d+", level) for level in column.levels[:50]):
@@ -237,7 +258,7 @@ def _is_coded(column: Column) -> bool:
     return _plain_name(column).endswith(("id", "nr", "no", "code"))
 
 
-def _event_time(columns: list[Column]) -> Column | None:
+def _event_time(table: Table, columns: list[Column]) -> Column | None:
     """The first column of dates that says when each row came about, or else the first such number."""
     has_vehicles = any(_is_named_like(column, _VEHICLE_WORDS) for column in columns)
     times = [
@@ -246,8 +267,23 @@ def _event_time(columns: list[Column]) -> Column | None:
         if column.kind == "date" or _is_numbered_time(column, has_vehicles)
         if column.distinct_count >= 5 and column.missing_share < 0.1
         if not _ATTRIBUTE_DATE.search(" ".join(words_of(column.name)))
+        if column.kind == "date" or not any(_is_age_since(column, other) for other in table.columns)
     ]
     return min(times, key=lambda column: column.kind != "date", default=None)
+
+
+def _is_age_since(year: Column, other: Column) -> bool:
+    """If an age brings many different years to one and the same, they are years of birth or manufacture."""
+    if not (
+        other.is_whole and other.present_count and 0 <= other.present.min() <= other.present.max() < _OLDEST
+    ):
+        return False
+    reached = year.values + other.values
+    years, counts = np.unique_counts(reached)
+    return bool(
+        4 * counts.max() >= len(reached)
+        and len(np.unique(other.values[reached == years[counts.argmax()]])) >= 10
+    )
 
 
 def _is_numbered_time(column: Column, has_vehicles: bool) -> bool:

@@ -9,13 +9,14 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from engine.common.errors import InputError
 from engine.data.source import Sampling, Split
 from engine.display.options import DATA_PAGE, TAB
 from engine.lessons import LECTURERS_LESSONS, LESSON_SUFFIX, is_lesson_file
 from engine.saving.document import MODEL_SUFFIX, SUFFIX, Document, is_experiment_file, is_model_file
 from gui.files.documents import Documents
 from gui.files.models import ModelFiles
-from gui.files.table_reader import TABLES, TableReader, TableRequest, ask_for_table
+from gui.files.table_reader import TABLES, TableReader, TableRequest, TargetError, ask_for_table
 from gui.state import LessonRunner, Progress, Session, editor_of, recent, table_source
 from gui.widgets import Menus, literal
 
@@ -125,7 +126,7 @@ class Opener(TableReader):
         self._lessons.start(lesson)
 
     def _request(self, content: Path | str, is_new: bool = True) -> TableRequest:
-        guess = partial(_guess, self._session.experiment.sampling)
+        guess = partial(_guess, self._session.experiment.sampling, None)
         return TableRequest(content, guess, partial(self._show, is_new))
 
     def _show(self, is_new: bool, opened: tuple["TableSource", Split]) -> None:
@@ -153,9 +154,16 @@ def _read_lesson(path: Path, progress: Progress) -> "Lesson":
     return read_lesson(path)
 
 
-def _guess(sampling: Sampling, table: "Table", progress: Progress) -> tuple["TableSource", Split]:
+def _guess(
+    sampling: Sampling, target: str | None, table: "Table", progress: Progress
+) -> tuple["TableSource", Split]:
     from engine.tables import TableSource
+    from engine.tables.guessing import possible_targets
 
-    source = TableSource.guess(table)
-    progress(1)
-    return source, source.split(sampling)
+    try:
+        source = TableSource.guess(table, target)
+        progress(1)
+        return source, source.split(sampling)
+    except InputError as error:
+        uses = {name: partial(_guess, sampling, name) for name in possible_targets(table) if name != target}
+        raise TargetError(error, uses) from error

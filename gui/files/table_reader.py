@@ -39,6 +39,14 @@ class TableRequest:
         return self.content.name if isinstance(self.content, Path) else "Pasted table"
 
 
+class TargetError(InputError):
+    """A table was read, but cannot be used with the target that was guessed."""
+
+    def __init__(self, cause: InputError, uses: Mapping[str, Callable[["Table", Progress], Any]]) -> None:
+        super().__init__(str(cause))
+        self.uses = uses  # for each column that could be the target instead
+
+
 class TableReader(Task):
     def read(self, request: TableRequest) -> None:
         sheets: list[str] = []
@@ -61,7 +69,12 @@ class TableReader(Task):
         if not isinstance(error, InputError):
             self._notices.show_error(self._topic, error)
             return
-        answers = {}
+        answers: Actions = {}
+        if isinstance(error, TargetError) and error.uses:
+            choices = {
+                name: partial(self.read, replace(request, use=use)) for name, use in error.uses.items()
+            }
+            answers = {"Choose the target": choices}
         if isinstance(error, AmbiguityError):
             answers = {
                 words: partial(self.read, replace(request, answers={**request.answers, error.option: choice}))

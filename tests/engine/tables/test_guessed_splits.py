@@ -27,6 +27,14 @@ def test_repeated_people_are_recognised_from_the_data(name, ids):
     assert (source.method, source.split_column, source.feature_names) == ("group", name, ["a", "age"])
 
 
+def test_the_few_subjects_of_a_small_study_stay_together():
+    for ids in (308 + COUNT % 12, [f"S{n % 12}" for n in COUNT]):
+        source = in_any_order(Subject=ids, a=A, y=B)
+        assert (source.method, source.feature_names) == ("group", ["a"])
+    lessons = np.array(["art", "maths", "music", "history", "physics", "French", "sport", "drama"])
+    assert in_any_order(Subject=lessons[COUNT % 8], a=A, y=B).method == "random"
+
+
 def test_a_label_that_belongs_to_the_person_is_evidence_enough():
     for label in (LABELS[PERSON], PERSON < 25):
         assert in_any_order(a=A, who=PERSON, y=label).split_column == "who"
@@ -60,6 +68,14 @@ def test_dated_events_are_split_in_time_order_whatever_the_order_of_the_rows():
 def test_a_date_of_birth_is_an_ordinary_feature(name):
     source = in_any_order(**{name: DAYS}, y=B)
     assert (source.method, source.schema.features[0].is_date) == ("random", True)
+
+
+def test_a_year_that_an_age_counts_from_is_no_event():
+    born = 1900 + MIXED % 60
+    life = np.where(A > 0, 1992 - born, np.minimum(1992 - born, AGE))  # the rest have died
+    assert in_any_order(year=born, life=life, y=B).method == "random"
+    assert in_any_order(year=born, a=A, y=life).method == "random"
+    assert in_any_order(year=born, age=AGE, since=born - 1900, y=B).method == "time"
 
 
 def test_people_on_many_dates_are_split_by_time_unless_the_outcome_is_theirs():

@@ -88,6 +88,17 @@ def test_a_failure_keeps_the_experiment(user, tmp_path, text, cause):
     assert user.session.experiment is before
 
 
+@pytest.mark.parametrize(("classes", "cause"), [(101, "the limit is 100"), (1, "nothing to learn")])
+def test_another_column_is_offered_in_place_of_an_unusable_target(user, write, classes, cause):
+    rows = [(at / 7, "ab"[at % 2], f"c{at % classes}") for at in range(404)]
+    notice = open_file(user, write("many.csv", "size,kind,target", rows))
+    assert cause in notice.label.text()
+    menu = notice.buttons["Choose the target"].choices
+    assert [action.text() for action in menu.actions()] == ["size", "kind"]
+    trigger(user, "kind", menu)
+    assert (title(user), user.session.split.schema.target) == ("many.csv", "kind")
+
+
 def test_doubts_are_settled_one_after_another(user, tmp_path):
     rows = (f"0{1 + at % 3}/0{4 + at % 5}/2024;{1 + at % 7}.{123 + at};{'ab'[at % 2]}" for at in range(30))
     (path := tmp_path / "doubt.csv").write_text("day;amount;y\n" + "\n".join(rows))
