@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import zip_longest
 
@@ -27,6 +27,7 @@ class Declaration:
     labels: dict[str, list[str]] = field(default_factory=dict)  # of each category, as far as they are listed
     target: str | None = None
     ignored: tuple[str, ...] = ()
+    skipped: list[int] = field(default_factory=list)  # lines above it
 
 
 def is_arff(head: list[str]) -> bool:
@@ -53,7 +54,18 @@ def read_arff(lines: Iterator[str]) -> tuple[Declaration, Iterator[Row]]:
 
 def orange_header(head: list[Row]) -> tuple[Declaration, int] | None:
     """Names, types and flags, in three rows or as in cD#name; and how many rows they take."""
-    rows = [[cell.strip() for cell in cells] for _, cells in head[:3]]
+    rows = [[cell.strip() for cell in cells] for _, cells in head]
+    filled = [at for at, cells in enumerate(rows) if any(cells)]
+    # A typed column that is flagged as the class is plain enough to be known under a title, or among other oddities.
+    for names, types, flags in zip(filled, filled[1:], filled[2:], strict=False):
+        columns = list(zip_longest(rows[names], rows[types], rows[flags], fillvalue=""))
+        typed = [flag for _, kind, flag in columns if _ORANGE_TYPE.fullmatch(kind)]
+        if "class" in typed and 2 * len(typed) > len(rows[names]):
+            return replace(_orange(columns), skipped=[head[at][0] for at in filled if at < names]), flags + 1
+    return _leading_orange_header(rows[:3])
+
+
+def _leading_orange_header(rows: list[list[str]]) -> tuple[Declaration, int] | None:
     if not rows:
         return None
     prefixed = [_ORANGE_PREFIX.fullmatch(name) for name in rows[0]]
@@ -73,9 +85,11 @@ def orange_header(head: list[Row]) -> tuple[Declaration, int] | None:
 
 
 def _orange(columns: list[tuple[str, ...]]) -> Declaration:
+    while not any(columns[-1]):  # each line ends with a tab
+        columns = columns[:-1]
     declared = Declaration(unique_names([name for name, _, _ in columns]))
     for name, (_, kind, flags) in zip(declared.names, columns, strict=True):
-        roles = {flag[0] for flag in _orange_words(flags) if "=" not in flag}
+        roles = {flag[0] for flag in _orange_words(flags) if "=" not in flag and _ORANGE_FLAG.fullmatch(flag)}
         if " " in kind or kind in ("d", "discrete", "s", "string", "text"):
             declared.labels[name] = _orange_words(kind) if " " in kind else []
         if "c" in roles and declared.target is None:

@@ -20,6 +20,9 @@ from engine.tables.table import Column, Kind
 _STRAY_SHARE = 0.05
 _MOST_SORTED_LEVELS = 10_000  # more are identifiers, and sorting them would freeze the window
 _TEXTS_PER_TICK = 2000
+_DATE_NAME = re.compile(
+    r"\b(date(time)?|timestamp|datum|fecha|dob|birthday|deadline)\b|^(day|when)$| (on|at)$"
+)
 _SERIAL_OF_1970 = 25_569
 _MARKS = {"point": ".", "comma": ","}
 _REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "MEA", "ASIA"}
@@ -205,8 +208,9 @@ def _are_quantities(numbers: Numbers, cells: ColumnText) -> bool:
 
 def _are_serial_dates(name: str, values: Floats) -> bool:
     """A date that has lost its format is a count of days since 1900."""
-    words = set(labels.words_of(name))
-    if not words & {"date", "datetime", "timestamp"} or "to" in words:  # sales to date are sums
+    if (
+        not _DATE_NAME.search(" ".join(words := labels.words_of(name))) or "to" in words
+    ):  # sales to date are sums
         return False
     present = values[~np.isnan(values)]
     return bool(present.size and present.min() > 20_000 and present.max() < 60_000)

@@ -52,7 +52,7 @@ def read_body(
     filled = iter(rows) if declared else _not_blank(rows)
     head = list(_head(filled))
     if declared:
-        header = Header(declared.names, 0, [], frozenset())
+        header = Header(declared.names, 0, declared.skipped, frozenset())
     elif head:
         header = find_header(head, options.header and options.header == "yes")
     else:

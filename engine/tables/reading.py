@@ -108,10 +108,10 @@ def _text_body(text: TextIO, options: ReadOptions, meter: _Meter) -> Body:
         declared, rows = read_arff(chain(head, rest))
         return read_body(rows, ",", options, meter.tick, declared)
     separator, rows = delimited.split_lines(head, rest)
-    top = list(islice(rows, 3))
+    top = list(islice(rows, 12))
     if options.header != "no" and (orange := orange_header(top)):
         declared, height = orange
-        filled = (row for row in chain(top[height:], rows) if any(row[1]))
+        filled = (row for row in chain(top[height:], rows) if "".join(row[1]).strip(" `"))
         return read_body(filled, ",", options, meter.tick, declared)  # its decimal mark is the point
     return read_body(chain(top, rows), separator, options, meter.tick)
 

@@ -71,6 +71,23 @@ def test_orange(header):
     assert (table.target, table.ignored, table["legs"].kind) == ("legs", ("name", "cage"), "category")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A title\t\t\n\t\t\nkind\tx\tz\nd\tc\tc\nclass\t\t\na\t1\t2\nb\t3\t4",
+        "kind\tx\tz\nd\tc\tc\n  \nclass\t\t\na\t1\t2\n  \nb\t3\t4",
+        "```tab\nkind\tx\tz\nd\tc\tc\nclass\t\t\na\t1\t2\nb\t3\t4\n```",
+        "kind\tx\tz\t\nd\tc\tc\t\nclass\t\t\t\na\t1\t2\t\nb\t3\t4\t",
+        "kind\tx\tz\nd\tc\tchecked\nclass\t\tchecked\na\t1\t2\nb\t3\t4",
+    ],
+    ids=["title", "blank lines", "fence", "closing tabs", "unknown words"],
+)
+def test_an_untidy_orange_header_is_still_no_data(text):
+    table = parse_table(text)
+    assert contents(table) == {"kind": ["a", "b"], "x": ["1", "3"], "z": ["2", "4"]}
+    assert (table.target, table.ignored) == ("kind", ())
+
+
 def test_orange_without_flags():
     assert len(parse_table("x\ty\nc\td\n\n1\ta\n2\tb")) == 2
 

@@ -151,6 +151,8 @@ def test_times_and_zones():
 
 def test_a_date_that_lost_its_format():
     assert contents(parse_table("Due date,n\n45306,45306\n")) == {"Due date": ["2024-01-15"], "n": ["45306"]}
+    named = parse_table("day,created_at,steps per day\n45306,45306,45306\n")
+    assert [column.kind for column in named.columns] == ["date", "date", "number"]
 
 
 def test_other_columns_settle_a_doubt():
