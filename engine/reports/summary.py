@@ -185,7 +185,7 @@ def _pin_rows(board: Board | None) -> list[BoardRow]:
 def _ending_notes(comparison: Comparison) -> Iterator[str]:
     for result in comparison.models.values():
         title, ending = result.fit.title, result.ending
-        if result.fit.stopped:
+        if result.fit.stopped and not (ending.stop and ending.round < len(result.fit)):
             yield f"{title}: {result.fit.stopped}"
         elif stop := ending.stop:
             measure = f"{stop.metric.label} on {stop.chosen_on}"

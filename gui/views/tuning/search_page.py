@@ -42,6 +42,7 @@ class TrialsCard(CaptionedCard):
         parts: list[Part] = []
         for at, trial in enumerate(trials):
             score = show(trial.score) + f" at round {trial.members:,}" * model.is_boosted
+            score += " (ends at once)" * trial.ends_at_once
             parts += self._row(-at, trial, score, trial is search.best[self._key])
         self.plot.set_spec(ChartSpec(x, _ROWS, parts))
         size = counted(model.member_count, model.member_name)

@@ -21,6 +21,7 @@ from engine.evidence.choosing.cross_validation import cross_validate
 from engine.evidence.choosing.folds import plan_folds
 from engine.reports.captions import caption
 from engine.reports.scikit_learn import constructor_calls
+from engine.reports.summary import as_text
 from engine.saving.document import Document
 from engine.saving.files import open_document, save_document
 from engine.tables import Column, Table
@@ -57,6 +58,14 @@ def pinned(experiment, position=None):
 
 def rmse(fit, cases):
     return pytest.approx(np.sqrt(np.mean((fit.predict(cases) - cases.y) ** 2)))
+
+
+def test_a_run_that_gave_out_after_its_stop_is_reported_at_the_stop(experiment):
+    comparison = compared(experiment.changed(depth=2, learning_rate=1.0))
+    result = comparison.models["adaboost"]
+    assert result.fit.stopped
+    assert len(result.shown) < len(result.fit)
+    assert f"AdaBoost: stops at round {len(result.shown)} of" in as_text(comparison, 0, None)
 
 
 def test_every_report_uses_a_fit_of_exactly_the_stops_rounds(experiment):
