@@ -1,7 +1,7 @@
 """Formats that declare their columns: Weka's ARFF and Orange's tab files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import zip_longest
@@ -84,7 +84,7 @@ def _leading_orange_header(rows: list[list[str]]) -> tuple[Declaration, int] | N
     return None
 
 
-def _orange(columns: list[tuple[str, ...]]) -> Declaration:
+def _orange(columns: Sequence[tuple[str, ...]]) -> Declaration:
     while not any(columns[-1]):  # each line ends with a tab
         columns = columns[:-1]
     declared = Declaration(unique_names([name for name, _, _ in columns]))
