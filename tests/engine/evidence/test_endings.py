@@ -61,7 +61,7 @@ def rmse(fit, cases):
 
 
 def test_a_run_that_gave_out_after_its_stop_is_reported_at_the_stop(experiment):
-    comparison = compared(experiment.changed(depth=2, learning_rate=1.0))
+    comparison = compared(experiment.changed(depth=1, learning_rate=1.0))
     result = comparison.models["adaboost"]
     assert result.fit.stopped
     assert len(result.shown) < len(result.fit)
