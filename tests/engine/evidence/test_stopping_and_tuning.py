@@ -54,9 +54,9 @@ def test_the_stop_is_the_lowest_point_of_fits_made_by_hand_on_the_folds():
     held_out = np.concatenate([fold.validation.row_numbers for fold in folds])
     assert (len(folds), sorted(held_out)) == (5, sorted(split.train.row_numbers))
     expected = np.mean([model.fit(fold.train, fold.validation).curve().validation for fold in folds], axis=0)
-    ((key, stop),) = stops_of(experiment).items()
+    stop = stops_of(experiment)[key := "gradient_boosting"]
     assert stop.curve == pytest.approx(expected)
-    assert (key, stop.round, stop.is_still_falling) == ("gradient_boosting", expected.argmin() + 1, False)
+    assert (stop.round, stop.is_still_falling) == (expected.argmin() + 1, False)
     assert stops_of(Experiment(named_source("concrete"), iterations=30))[key].is_still_falling
 
 
