@@ -133,8 +133,10 @@ def scorecard_of(
     rows = np.flatnonzero(reader.used)
     roles = {"weight": weights.name if weights else "", "exposure": spans.name if spans else ""}
     schema = Schema(task, (), observed.name, classes, False, **roles)
-    amounts = (None if values is None else values[rows] for values in given)
-    cases = Dataset.from_columns(schema, np.empty((0, len(rows))), outcome[rows], rows + 1, *amounts)
+    row_weights, row_spans = (None if values is None else values[rows] for values in given)
+    cases = Dataset.from_columns(
+        schema, np.empty((0, len(rows))), outcome[rows], rows + 1, row_weights, row_spans
+    )
     entries = []
     for name, outputs in predictions.items():
         per_unit = 1 if cases.exposure is None or name.endswith(_RATE) else cases.exposure
