@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
 from engine.data.costs import Costs
@@ -13,6 +15,7 @@ from engine.data.source import Split
 from engine.data.wording import weighting_sentences
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.early_stopping import Ending
+from engine.evidence.judging.units import GROUP_COLUMN, units_of
 from engine.evidence.scorecards.statements import stating_columns
 from engine.evidence.totals import Totals, totals_of
 from engine.experiment import usual_loss_on
@@ -81,9 +84,11 @@ def validation_predictions(comparison: Comparison, board: Board | None = None) -
     known: dict[str, Any] = {"row": validation.row_numbers, "observed": validation.y}
     known |= {"weight": validation.weight, "exposure": validation.exposure}
     columns = {name: values.tolist() for name, values in known.items() if values is not None}
-    return columns | prediction_columns(
-        validation.schema, predictions, comparison.experiment.costs, validation.exposure
-    )
+    costs = comparison.experiment.costs
+    predicted = prediction_columns(validation.schema, predictions, costs, validation.exposure)
+    if validation.groups is not None and units_of(validation).are_groups:
+        predicted[GROUP_COLUMN] = (np.unique(validation.groups, return_inverse=True)[1] + 1).tolist()
+    return columns | predicted
 
 
 def prediction_columns(

@@ -7,6 +7,8 @@ from engine.common.cache import cached
 from engine.data.dataset import Dataset
 from engine.data.weights import effective_count, relative
 
+GROUP_COLUMN = "case_group"  # in a file of predictions
+
 
 class Units:
     """A group is one unit, with the mean value and the total weight of its cases."""

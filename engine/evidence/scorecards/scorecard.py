@@ -11,6 +11,7 @@ from engine.common.errors import InputError
 from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.dataset import LARGEST_OUTCOME, Dataset, Schema, Task
 from engine.data.features import Feature, looked_up
+from engine.evidence.judging.units import GROUP_COLUMN
 from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.evidence.scorecards.statements import PROBABILITY_OF, STATEMENTS, class_column
 from engine.evidence.totals import far_off_totals
@@ -94,7 +95,7 @@ def scorecard_of(
 
     Columns named "candidate: class" give one candidate's probability of each class. Columns that are called
     "weight" and "exposure" have those roles unasked. With an exposure, a prediction is the amount expected over
-    it, unless its column is called "candidate rate".
+    it, unless its column is called "candidate rate". Rows that share a "case_group" are not independent.
     """
     observed, left_out = table[target], {table[name].name for name in ignore}
     stated = _stated(table, observed)
@@ -105,6 +106,8 @@ def scorecard_of(
             )
         positive, left_out = stated[PROBABILITY_OF], {*left_out, *stated, *map(class_column, table.names)}
     others = [column for column in table.columns if column is not observed and column.name not in left_out]
+    related = next((column for column in others if column.name == GROUP_COLUMN), None)
+    others = [column for column in others if column is not related]
     weights = _in_role(table, observed, others, weight, "weight")
     spans = _in_role(
         table, observed, [other for other in others if other is not weights], exposure, "exposure"
@@ -134,8 +137,9 @@ def scorecard_of(
     roles = {"weight": weights.name if weights else "", "exposure": spans.name if spans else ""}
     schema = Schema(task, (), observed.name, classes, False, **roles)
     row_weights, row_spans = (None if values is None else values[rows] for values in given)
+    groups = np.unique(related.values[rows], return_inverse=True, equal_nan=False)[1] if related else None
     cases = Dataset.from_columns(
-        schema, np.empty((0, len(rows))), outcome[rows], rows + 1, row_weights, row_spans
+        schema, np.empty((0, len(rows))), outcome[rows], rows + 1, row_weights, row_spans, groups
     )
     entries = []
     for name, outputs in predictions.items():
