@@ -232,7 +232,9 @@ class MapPlot(Plot):
         if scene.grid.y_axis is None or self.predictions is None:
             self.paint_border(painter)
         self.draw_alterations(painter, scene.train, self.point_size())
-        self.draw_cases(painter, scene.train, self.point_size())
+        # Where most outcomes are 0, those points would hide a map whose low end they share.
+        is_plain = scene.is_rate & (scene.train.outcome == 0)
+        self.draw_cases(painter, scene.train, self.point_size() * np.where(is_plain, 0.4, 1))
 
     def alteration_lines(self, case: int) -> list[str]:
         return [name for name, _, cases in self._shown.alterations() if case in cases]

@@ -31,6 +31,10 @@ def test_roles_are_chosen_in_the_data_tab_and_a_bad_cell_is_named(open_window):
     user.pick("Weight column", "age")
     assert user.find("Weight column").currentText() == "share"
     assert "row 9, column 'age': the weight -1 is negative" in user.window.notice.label.text()
+    user.pick("Target column", "age")
+    assert user.find("Exposure column").currentText() == "none"
+    user.pick("Target column", "claims")
+    assert user.window.notice.label.text().startswith("Exposure: exposure, so models predict the rate")
     user.pick("Exposure column", "none")
     assert user.session.split.schema.feature_names == ["age", "exposure"]
     user.session.undo()

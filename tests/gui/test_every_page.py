@@ -112,6 +112,7 @@ SMALL = {"train_size": 60, "validation_size": 100, "iterations": 20, "forest_siz
     [
         ("moons", {}, (1366, 768)),
         ("blobs", {"learning_rate": 1, "metric": "log_loss"}, (1100, 660)),
+        ("motor", {}, (1366, 768)),
         ("steps", {"learning_rate": 1, "noise": 0, "depth": 6}, (1366, 768)),  # the residuals vanish
     ],
 )

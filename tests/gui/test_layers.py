@@ -15,7 +15,7 @@ from gui.plots.size_map import SizeMap
 from gui.state import run_now
 from gui.widgets import figure_around, theme
 
-DECISION, TRUE, FLIPPED, VALIDATION = (layer.title for layer in LAYERS)
+DECISION, TRUE, FLIPPED, VALIDATION, BAND = (layer.title for layer in LAYERS)
 
 
 @pytest.fixture

@@ -68,13 +68,9 @@ def _has_pairs(card: Scorecard) -> bool:
     return len(card.schema.classes) == 2 and METRICS["auc"].has_pairs_in(card.cases)
 
 
-def _row_weights(card: Scorecard) -> Floats:
-    return np.ones(len(card.cases)) if card.cases.weight is None else card.cases.weight
-
-
 def _for_auc(card: Scorecard, entry: Entry) -> Working:
     is_positive, positive = card.outcome == 1, card.schema.class_names[1]
-    weights = _row_weights(card)
+    weights = given_weights(card.cases)
     positives, negatives = weights @ is_positive, weights @ ~is_positive
     won = weights * negatives * (1 - placements(entry.predictions[0], is_positive, weights)[0])
     cells = [figure(round(count, 9)) * bool(counts) for count, counts in zip(won, is_positive, strict=True)]
@@ -88,7 +84,7 @@ def _for_auc(card: Scorecard, entry: Entry) -> Working:
 
 def _for_cost(card: Scorecard, entry: Entry) -> Working:
     costs, losses = card.costs, METRICS["cost"].under(card.costs).case_losses(entry.predictions, card.outcome)
-    weights = _row_weights(card)
+    weights = given_weights(card.cases)
     alarms, misses = (figure(weights @ ((losses > 0) & (card.outcome == label))) for label in (0, 1))
     miss, alarm = figure(costs.miss), figure(costs.false_alarm)
     lines = (

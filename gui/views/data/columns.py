@@ -47,7 +47,7 @@ class ColumnsTable(TableView):
 
     def column_widths(self, room: int) -> list[int]:
         look, measure = theme.current(), self.fontMetrics().horizontalAdvance
-        words = [*list(USES)[:-1], max(("left out", *_ROLES), key=measure)]
+        words = [*list(USES)[:-1], max(("left out", *_ROLES), key=measure) + " "]
         fixed = [look.pixels(54), *(measure(use) + look.pixels(11) + 7 for use in words)]
         free = max(room - sum(fixed), 160)
         bars = min(round(0.36 * free), look.pixels(200))
