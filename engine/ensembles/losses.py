@@ -292,7 +292,7 @@ class Gamma(_LogLinked):
 class Tweedie(_LogLinked):
     name, label, family = "tweedie", "Tweedie", "Tweedie"
     metric, setting = "tweedie", TWEEDIE_POWER
-    formula = "L = ½ the deviance of power p, at μ = exp(F)"
+    formula = "L = ½ deviance of power p, at μ = exp(F)"
     residual_formula = "$y e^(F − pF) − e^(2F − pF), with $p = {threshold}"
     curvature_formula = "($p − 1) $r + e^(2F − pF)"
     step_formula = "ln [Σ $y e^(F − pF) / Σ e^(2F − pF)]"

@@ -60,7 +60,12 @@ def test_the_decision_boundary_lies_where_the_predicted_class_changes(on, data):
 
 
 @pytest.mark.parametrize(
-    ("data", "title"), [*(("moons", layer.title) for layer in LAYERS), ("wave", TRUE), ("wave", FLIPPED)]
+    ("data", "title"),
+    [
+        *(("moons", title) for title in (DECISION, TRUE, FLIPPED, VALIDATION)),
+        ("wave", TRUE),
+        ("wave", FLIPPED),
+    ],
 )
 def test_a_layer_shows_on_the_map_and_in_its_key_and_its_exports(on, data, title):
     user = on(data, outliers=0.05)
@@ -90,7 +95,7 @@ def test_a_layer_shows_on_the_map_and_in_its_key_and_its_exports(on, data, title
     ],
 )
 def test_a_layer_that_does_not_apply_is_disabled_and_says_why(on, data, reasons):
-    user = on(data)
+    user, reasons = on(data), reasons | ({} if data == "wave" else {BAND: "over one feature"})
     for layer in LAYERS:
         user.session.set_option(layer.option, True)  # as a file or a lesson may
     user.click("Layers")

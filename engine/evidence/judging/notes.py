@@ -133,7 +133,7 @@ def _predicted_nothing(ranking: Ranking) -> Iterator[str]:
         if count := int(np.count_nonzero(entry.predictions < LEAST_SHARE * outcome)):
             yield (
                 f"{opening(entry)} predicted 0 or less for {counted(count, 'case')}, which {ranking.metric.label} "
-                f"cannot take; it clips the prediction at {LEAST_SHARE:g} of the outcome."
+                f"cannot take; it clips the prediction at the outcome times {LEAST_SHARE:g}."
             )
 
 
