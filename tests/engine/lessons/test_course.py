@@ -15,7 +15,7 @@ def test_every_claim_holds_on_several_seeds(lesson):
 
 
 def test_the_course_is_listed(capsys):
-    assert [len(chapter.lessons) for chapter in course()] == [7, 4, 14, 7, 3, 10]
+    assert [len(chapter.lessons) for chapter in course()] == [7, 4, 14, 8, 3, 10]
     assert [chapter.problems for chapter in course()] == [()] * 6
     assert main(["lessons"]) == 0
     listing = capsys.readouterr().out
