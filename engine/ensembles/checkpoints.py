@@ -36,6 +36,13 @@ class Checkpoints:
                 self.keep(reached := stop, state)
         return state
 
+    def anew(self, count: int, add: Callable[[Floats, int, int], None]) -> Floats:
+        """Like `at`, for a state that no earlier one helps to reach."""
+        if (state := self.stored(count)) is None:
+            add(state := self._states[0].copy(), 0, count)
+            self.keep(count, state)
+        return state
+
     def stored(self, count: int) -> Floats | None:
         return self._states.get(count)
 

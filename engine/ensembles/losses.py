@@ -191,17 +191,18 @@ class _LogLinked(Loss):
 
         A leaf whose outcomes are all 0 has no best step, so it takes at most Poisson's Newton step of −1.
         """
+        power, terms = leaf.parameter, leaf.spare[: len(leaf.rows)]
+        if 1 < power < 2:  # side by side, the exponentials are taken several at once
+            for at in range(len(terms)):
+                terms[at] = leaf.score[leaf.rows[at]]
+            for at in range(len(terms)):
+                terms[at] = exp((2 - power) * terms[at])
         slope = expected = observed = whole = 0.0
         for at in range(len(leaf.rows)):
             row = leaf.rows[at]
             prefetch(leaf.score, wide(row))  # the step is added there next
             weight, y, residual = weight_in(leaf, row), leaf.outcome[row], leaf.residual[row]
-            if y == 0 or leaf.parameter == 1:  # which spares an exponential
-                expected += weight * (y - residual)
-            else:
-                expected += weight * (
-                    1.0 if leaf.parameter == 2 else exp((2 - leaf.parameter) * leaf.score[row])
-                )
+            expected += weight * (y - residual if power == 1 else 1.0 if power == 2 else terms[at])
             slope, observed, whole = slope + weight * residual, observed + y, whole + weight
         if not slope or (not observed and expected < _LEAST_MEAN * whole):
             return 0.0

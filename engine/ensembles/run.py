@@ -95,7 +95,8 @@ class Run:
 
     def scores(self, part: str, count: int) -> Floats:
         """The scores of the training or validation rows after `count` members that exist. Do not change them."""
-        return self._checkpoints[part].at(count, partial(add_members, self.members, self._columns[part]))
+        checkpoints, add = self._checkpoints[part], partial(add_members, self.members, self._columns[part])
+        return checkpoints.at(count, add) if self.members.link.is_sum else checkpoints.anew(count, add)
 
     def _next_stop(self, scored: int, count: int) -> int:
         """How far the curves can go now."""

@@ -22,10 +22,10 @@ def highest_bit(word: np.uint64) -> int:
     return int(word).bit_length() - 1
 
 
-def add_pair(sums: Floats, at: int, first: float, second: float) -> None:
-    """Add to two neighbouring sums; compiled, it is one instruction."""
-    sums[at] += first
-    sums[at + 1] += second
+def add_together(sums: Floats, at: int, terms: tuple[float, ...]) -> None:
+    """Add two or four terms to as many neighbouring sums; compiled, it is one instruction."""
+    for lane, term in enumerate(terms):
+        sums[at + lane] += term
 
 
 def prefetch(array: Any, at: int) -> None:
@@ -65,16 +65,16 @@ def _highest_bit(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), build
 
 
-def _add_pair(typing: Any, sums: Any, at: Any, first: Any, second: Any) -> Any:
+def _add_together(typing: Any, sums: Any, at: Any, terms: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pair = ir.Constant(ir.VectorType(ir.DoubleType(), 2), ir.Undefined)
-        for lane, value in enumerate(arguments[2:]):
-            pair = builder.insert_element(pair, value, ir.IntType(32)(lane))
-        address = builder.bitcast(_address(context, builder, sums, *arguments[:2]), pair.type.as_pointer())
-        builder.store(builder.fadd(builder.load(address, typ=pair.type, align=8), pair), address, align=8)
+        added = ir.Constant(ir.VectorType(ir.DoubleType(), len(terms)), ir.Undefined)
+        for lane, term in enumerate(cgutils.unpack_tuple(builder, arguments[2])):
+            added = builder.insert_element(added, term, ir.IntType(32)(lane))
+        address = builder.bitcast(_address(context, builder, sums, *arguments[:2]), added.type.as_pointer())
+        builder.store(builder.fadd(builder.load(address, typ=added.type, align=8), added), address, align=8)
         return context.get_dummy_value()
 
-    return types.none(sums, types.intp, types.float64, types.float64), build
+    return types.none(sums, types.intp, terms), build
 
 
 def _prefetch(typing: Any, array: Any, at: Any) -> Any:
@@ -117,7 +117,7 @@ def _compile_as(plain: Any, instruction: Any) -> None:
 
 _compile_as(lowest_bit, _lowest_bit)
 _compile_as(highest_bit, _highest_bit)
-_compile_as(add_pair, _add_pair)
+_compile_as(add_together, _add_together)
 _compile_as(prefetch, _prefetch)
 _compile_as(latest, _latest)
 _compile_as(swap_if, _swap_if)

@@ -4,7 +4,7 @@ from engine.common.arrays import Codes, Floats
 from engine.kernels.arithmetic import log, wide
 from engine.kernels.compiled import inlined, shared
 from engine.trees.grower import BEST, RUNNING, TIE
-from engine.trees.histograms import bin_sum
+from engine.trees.histograms import BinSums, bin_sum
 
 
 @shared
@@ -14,8 +14,7 @@ def best_entropy_cut(
     min_count: float,
     least_weight: float,
     left: Floats,
-    sums: Floats,
-    offset: int,
+    sums: BinSums,
     bins: Codes,
     totals: Floats,
     to_beat: float,
@@ -26,13 +25,10 @@ def best_entropy_cut(
         left[RUNNING, channel] = 0
     for at in range(len(bins) - 1):
         for channel in range(len(totals)):
-            left[RUNNING, channel] += bin_sum(sums, offset, wide(bins[at]), channel)
+            left[RUNNING, channel] += bin_sum(sums, wide(bins[at]), channel)
         count, weight = left[RUNNING, count_channel], left[RUNNING, 0]
         big_enough = min(count, totals[count_channel] - count) >= min_count
-        if (
-            big_enough
-            and min(weight, totals[0] - weight, bin_sum(sums, offset, wide(bins[at]), 0)) > least_weight
-        ):
+        if big_enough and min(weight, totals[0] - weight, bin_sum(sums, wide(bins[at]), 0)) > least_weight:
             gain = _information(left[RUNNING], totals, outputs)
             if gain > to_beat:
                 best, to_beat = at, gain * (1 + TIE)

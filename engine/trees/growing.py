@@ -85,25 +85,25 @@ def majority(shares: Floats) -> int:
 @inlined
 def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
     rows, terms, totals = grower.rows[0], grower.terms, grower.totals[0]
-    first_pair, several = terms[0], grower.outputs > 1
+    lanes, several, count_channel = grower.lanes, grower.outputs > 1, grower.count_channel
+    first_block, counts = terms[0], terms[count_channel >> 2, count_channel & 3 :]
     count, whole, total, squares = 0, 0.0, 0.0, 0.0
     for row in range(len(targets)):
         weight, output = weights[row], 1.0 * (targets[row] == 0) if several else targets[row]
-        first_pair[2 * row], first_pair[2 * row + 1] = weight, weight * output
+        first_block[np.uint64(lanes * row)], first_block[np.uint64(lanes * row + 1)] = weight, weight * output
+        if count_channel:
+            counts[np.uint64(lanes * row)] = weight > 0
         whole, total, squares = whole + weight, total + weight * output, squares + weight * output * output
         rows[np.uint64(count)] = row
         count += weight > 0
     totals[0], totals[1] = whole, total
-    for channel in range(2, len(totals)):
+    if count_channel:
+        totals[count_channel] = count
+    for channel in range(2, grower.outputs + 1):
         total = 0.0
         for row in range(len(targets)):
-            counted = channel == grower.count_channel
-            term = (
-                1.0 * (weights[row] > 0)
-                if counted
-                else weights[row] * (several & (targets[row] == channel - 1))
-            )
-            terms[channel >> 1, 2 * row + (channel & 1)] = term
+            term = weights[row] * (targets[row] == channel - 1)
+            terms[channel >> 2, 4 * row + (channel & 3)] = term
             total += term
         totals[channel] = total
     negligible = grower.negligible[0]

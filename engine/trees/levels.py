@@ -6,23 +6,23 @@ from engine.common.arrays import Bits, Codes, Floats, Rows
 from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined
 from engine.trees.grower import Grower, Search
-from engine.trees.histograms import bin_sum
+from engine.trees.histograms import BinSums, bin_sum
 
 # This many levels gain no more by chance than the thresholds of a quantity do.
 FREE_LEVELS = 4
 
 
 @inlined
-def order_levels(grower: Grower, search: Search, sums: Floats, offset: int, bins: Codes, channel: int) -> int:
+def order_levels(grower: Grower, search: Search, sums: BinSums, bins: Codes, channel: int) -> int:
     """Copy the bins to `search.bins`, those that the node has first and by their mean in one channel. Count those."""
     ordered, means, count = search.bins, search.level_means, 0
     least = grower.negligible[0]["weight"]
     for at in range(len(bins)):
         ordered[at] = bin_ = bins[at]
-        if bin_sum(sums, offset, wide(bin_), grower.count_channel) > least:
+        if bin_sum(sums, wide(bin_), grower.count_channel) > least:
             ordered[at], ordered[count] = ordered[count], bin_
-            weight = max(bin_sum(sums, offset, wide(bin_), 0), least)
-            means[count] = bin_sum(sums, offset, wide(bin_), channel) / weight
+            weight = max(bin_sum(sums, wide(bin_), 0), least)
+            means[count] = bin_sum(sums, wide(bin_), channel) / weight
             count += 1
     _sort(means[:count], ordered)
     return count
@@ -57,11 +57,11 @@ def level_penalty(
     if grower.uses_entropy:  # 2 × rows × gain is a χ², so chance gains 1 for each level
         return float((levels - FREE_LEVELS) / (2 * totals[0]))
     if search.noise[channel] < 0:
-        weights, terms, mean = grower.terms[0], grower.terms[channel >> 1], totals[channel] / totals[0]
+        weights, terms, mean = grower.terms[0], grower.terms[channel >> 2], totals[channel] / totals[0]
         squares = 0.0
         for at in range(len(rows)):
             row = wide(rows[at])
-            excess = terms[2 * row + (channel & 1)] - mean * weights[2 * row]
+            excess = terms[grower.lanes * row + (channel & 3)] - mean * weights[grower.lanes * row]
             squares += excess * excess / grower.copies[row] if len(grower.copies) else excess * excess
         search.noise[channel] = squares / (totals[0] * totals[0])
     return float((levels - FREE_LEVELS) * search.noise[channel])

@@ -52,7 +52,7 @@ def assist(grower: Grower) -> None:
             if latest(signals[share + 1], _STATE) == _OFFERED and swap_if(
                 signals[share + 1], _STATE, _OFFERED, _TAKEN
             ):
-                search_share(grower, share, signals[0, _PLACE], 0)
+                search_share(grower, share, signals[0, _PLACE], 0, False)
                 swap_if(signals[share + 1], _STATE, _TAKEN, _DONE)
 
 
@@ -68,7 +68,7 @@ def search_node(grower: Grower, place: int, key: int) -> None:
         swap_if(signals[share + 1], _STATE, _DONE, _OFFERED)
     for share in range(shares):
         if not 0 < share < offers or swap_if(signals[share + 1], _STATE, _OFFERED, _DONE):
-            search_share(grower, share, place, key)
+            search_share(grower, share, place, key, offers == 1)
     for share in range(1, offers):
         while latest(signals[share + 1], _STATE) != _DONE:
             pass
