@@ -67,11 +67,11 @@ class Experiment:
     def settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in SETTINGS}
 
-    @property
+    @cached_property
     def costs(self) -> Costs:
         return Costs(self.miss_cost, self.false_alarm_cost) if self.source.class_count == 2 else EQUAL_COSTS
 
-    @property
+    @cached_property
     def chosen_metric(self) -> Metric:
         # Only a table's classes count, before any edit: the metric must not change under a hand that is drawing.
         sizes = getattr(unedited(self.source), "class_sizes", ()) if self.source.is_table else ()
@@ -86,17 +86,17 @@ class Experiment:
         """The settings that decide how fits are scored, and change no fit."""
         return {name: getattr(self, name) for name in SCORING}
 
-    @property
+    @cached_property
     def chosen_loss(self) -> Loss:
         # Data with a single class is refused later, in words about the data.
         class_count = max(2, self.source.class_count) if self.source.task == "classification" else 0
         return find_loss(self.loss or usual_loss_on(self.source), class_count)
 
-    @property
+    @cached_property
     def sampling(self) -> Sampling:
         return Sampling(*(getattr(self, field.name) for field in fields(Sampling)))
 
-    @property
+    @cached_property
     def effective_sampling(self) -> Sampling:
         """Equal for experiments that get the same cases from one source."""
         return replace(self.sampling, **dict.fromkeys(self.source.unused_settings, 0))
@@ -126,7 +126,7 @@ class Experiment:
     def pinnable_models(self) -> dict[str, Ensemble]:
         return {**self.models, DecisionTree.key: self.tree}
 
-    @property
+    @cached_property
     def single_tree(self) -> DecisionTree:
         """The baseline tree. It shares the forest's limits on depth and leaf size."""
         return DecisionTree(self.forest_depth, self.forest_min_leaf, smoothing=True)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject
 
 from engine.display.options import TAB, TUNING_PAGE
 from engine.evidence.choosing.tuning import Search, search_settings
-from engine.experiment import Experiment
+from engine.experiment import SCORING, Experiment
 from engine.lab import Lab
 from engine.warm_up import warm_up
 from gui.state.session import Session
@@ -12,7 +12,9 @@ from gui.state.task import Steps, Task, in_background
 
 _TOPIC = "tuning"
 
-_ANY_SCORING = Experiment().scoring
+
+def _all_but_scoring(experiment: Experiment) -> object:
+    return experiment.source, experiment.picks, experiment.settings | dict.fromkeys(SCORING)
 
 
 class Tuner(QObject):
@@ -68,7 +70,7 @@ class Tuner(QObject):
     def _follow_experiment(self) -> None:
         """The search has a metric of its own, so that and the costs alone may change."""
         before, self._experiment = self._experiment, self._session.experiment
-        if before.changed(**_ANY_SCORING) == self._experiment.changed(**_ANY_SCORING):
+        if _all_but_scoring(before) == _all_but_scoring(self._experiment):
             return
         self._session.notices.clear(_TOPIC)
         if self.is_running:
