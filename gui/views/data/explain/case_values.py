@@ -28,6 +28,8 @@ def change_values(session: Session, values: Mapping[Feature, float]) -> None:
 
 
 class _ValueRow(QWidget):
+    entry: QWidget  # not a focus proxy, with which the Tab key would skip the slider
+
     def __init__(self, session: Session, train: Dataset, index: int) -> None:
         super().__init__()
         self.session, self.feature = session, train.schema.features[index]
@@ -69,7 +71,7 @@ class _QuantityRow(_ValueRow):
         set_tip(self.field, "Type any value, or clear it for a missing one.")
         self.parts.addWidget(self.slider, 3)
         self.parts.addWidget(self.field)
-        self.setFocusProxy(self.field)
+        self.entry = self.field
         self.slider.valueChanged.connect(self._slide)
         self.field.editingFinished.connect(self._read)
 
@@ -103,7 +105,7 @@ class _LevelRow(_ValueRow):
         self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         let_shrink(self.picker, upright=False)
         self.parts.addWidget(self.picker, 5)
-        self.setFocusProxy(self.picker)
+        self.entry = self.picker
         self.picker.picked.connect(self._pick)
 
     def show_value(self, value: float, original: float) -> None:
@@ -153,7 +155,7 @@ class CaseValues(Card):
             self.finder.setText(self._shown[0].schema.features[index].name)
         if index in self.rows:
             self._area.ensureWidgetVisible(self.rows[index])
-            self.rows[index].setFocus()
+            self.rows[index].entry.setFocus()
 
     def _follow(self) -> None:
         if self._shown is None:
