@@ -161,6 +161,11 @@ def totals(model: ShownModel) -> Totals:
     return totals_of(predicted(model), model.fits.split.validation)
 
 
+def observed_total(fits: StepFits) -> float:
+    fits.split.require_validation()
+    return totals_of(fits.split.validation.outcome, fits.split.validation).observed
+
+
 def worst_share(model: ShownModel) -> float:
     model.fits.split.require_validation()
     losses = model.losses_on(model.fits.split.validation)

@@ -10,7 +10,6 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from engine.common.errors import InputError
-from engine.evidence.totals import totals_of
 from engine.lessons import measures, tree_measures
 from engine.lessons.file_format import one_of
 from engine.lessons.fits import ShownModel, StepFits, require
@@ -159,10 +158,7 @@ OTHERS: dict[str, dict[str, Quantity[StepFits]]] = {
         "constant": _Score("a constant's validation score", lambda fits: fits.baselines.constant),
         "best_possible": _Score("Bayes error or noise level", lambda fits: fits.baselines.bayes),
         "validation_cases": _Count("validation cases", lambda fits: len(fits.split.validation)),
-        "total": _Count(
-            "observed total",
-            lambda fits: totals_of(fits.split.validation.outcome, fits.split.validation).observed,
-        ),
+        "total": _Count("observed total", measures.observed_total),
         "outliers": _Count("outliers", lambda fits: fits.outliers.sum()),
         "outlier_share": _Share("share of outliers", lambda fits: fits.outliers.mean()),
     },
