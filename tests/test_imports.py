@@ -1,4 +1,7 @@
+import re
+from collections import Counter
 from graphlib import TopologicalSorter
+from pathlib import Path
 
 import grimp
 
@@ -13,3 +16,11 @@ def test_no_files_import_each_other_in_a_circle():
 
 def test_every_public_name_can_be_imported():
     assert [getattr(engine, name).__name__ for name in engine.__all__] == engine.__all__
+
+
+def test_no_public_class_name_is_used_twice():
+    root = Path(engine.__file__).parents[1]
+    sources = [path.read_text("utf-8") for top in ("engine", "gui") for path in (root / top).rglob("*.py")]
+    names = Counter(re.findall(r"^class ([A-Z]\w*)", "\n".join(sources), re.MULTILINE))
+    assert len(names) > 200
+    assert [name for name, count in names.items() if count > 1] == []

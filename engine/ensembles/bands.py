@@ -25,7 +25,7 @@ _ROWS_AT_ONCE = 2_500
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class PredictionBand:
     fit: Fit
     promised: float
     limits: Callable[[Floats], Floats]  # lower and upper, as (2, rows), for columns laid out like a Dataset's
@@ -41,21 +41,23 @@ class Band:
         return float(cases.mean(1.0 * ((lower - slack <= cases.outcome) & (cases.outcome <= upper + slack))))
 
 
-def prediction_band(fit: Fit, coverage: float = 0.8) -> Band:
+def prediction_band(fit: Fit, coverage: float = 0.8) -> PredictionBand:
     """A booster is fitted again for each limit, with as many rounds. An average of trees needs no new fit."""
     COVERAGE.check(coverage)
     if fit.classes:
         raise InputError("A prediction band needs a number, and this target has classes.")
     levels = round((1 - coverage) / 2, 12), round((1 + coverage) / 2, 12)
     if fit.model.has_out_of_bag:
-        return Band(fit, coverage, partial(forest_quantiles, fit, levels))
+        return PredictionBand(fit, coverage, partial(forest_quantiles, fit, levels))
     sides = []
     for level in levels:
         if not isinstance(model := fit.model.for_quantile(level), Ensemble):
             raise InputError(f"{fit.title} cannot predict a quantile.")
         sides.append(model.with_count(max(1, len(fit))).fit(fit.train).resized(len(fit)))
     # Separate fits can cross.
-    return Band(fit, coverage, lambda columns: np.sort([side.predictions(columns)[0] for side in sides], 0))
+    return PredictionBand(
+        fit, coverage, lambda columns: np.sort([side.predictions(columns)[0] for side in sides], 0)
+    )
 
 
 def forest_quantiles(fit: Fit, levels: Sequence[float], columns: Floats) -> Floats:

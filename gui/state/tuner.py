@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 
 from engine.display.options import TAB, TUNING_PAGE
-from engine.evidence.choosing.tuning import Search, search_settings
+from engine.evidence.choosing.tuning import SettingsSearch, search_settings
 from engine.experiment import SCORING, Experiment
 from engine.lab import Lab
 from engine.warm_up import warm_up
@@ -42,7 +42,7 @@ class Tuner(QObject):
     def stop(self) -> None:
         self._task.cancel()
 
-    def apply(self, search: Search) -> None:
+    def apply(self, search: SettingsSearch) -> None:
         """One undo step."""
         session, before = self._session, self._session.experiment
         session.change(**search.changes)
@@ -53,7 +53,7 @@ class Tuner(QObject):
     def _search(self, experiment: Experiment) -> Steps:
         yield from in_background(warm_up)
         searches = search_settings(self._lab, experiment)
-        search: Search = yield from in_background(next, searches)
+        search: SettingsSearch = yield from in_background(next, searches)
         self._session.changed.emit()
         while search.progress < 1:
             earlier, search = search, (yield from in_background(next, searches, share=search.progress))

@@ -30,7 +30,7 @@ _ROUNDS, _SLOWEST_RATE = 400, 0.02  # of a tuned booster
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class SettingsTrial:
     model: Ensemble
     values: Mapping[str, Any]  # the fields that are searched
     score: float  # on the held-out training rows; a booster's at its best round
@@ -59,15 +59,15 @@ class Trial:
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
-    trials: Mapping[str, tuple[Trial, ...]]  # by model, in the order tried
+class SettingsSearch:
+    trials: Mapping[str, tuple[SettingsTrial, ...]]  # by model, in the order tried
     metric: Metric
     scored_on: str  # such as "5 folds of the training rows"
     progress: float
     began_with: Mapping[str, Any]  # the experiment's settings
 
     @property
-    def best(self) -> dict[str, Trial]:
+    def best(self) -> dict[str, SettingsTrial]:
         """So far, by model. Of equal scores, the first."""
         return {key: min(tried, key=lambda trial: trial.rank) for key, tried in self.trials.items() if tried}
 
@@ -101,9 +101,9 @@ class Search:
         )
 
 
-def last_search(split: Split) -> Search | None:
+def last_search(split: Split) -> SettingsSearch | None:
     """The latest on these cases, as far as it has got. It computes nothing."""
-    search: Search | None = CACHE.find(split, Search)
+    search: SettingsSearch | None = CACHE.find(split, SettingsSearch)
     return search
 
 
@@ -111,7 +111,7 @@ def tune(experiment: Experiment, lab: Lab | None = None) -> Experiment:
     return experiment.changed(**finished(search_settings(lab or Lab(), experiment)).changes)
 
 
-def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
+def search_settings(lab: Lab, experiment: Experiment) -> Iterator[SettingsSearch]:
     """Yields as trials come in. The last search is whole."""
     split, metric = lab.split(experiment), smooth_metric(experiment)
     folds = folds_of(split, experiment.source, experiment.seed).first(_ENOUGH_HELD_OUT)
@@ -123,12 +123,14 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
     climbs = {
         key: _climb(_quick(model, split.train), split.train) for key, model in experiment.models.items()
     }
-    trials: dict[str, tuple[Trial, ...]] = dict.fromkeys(climbs, ())
+    trials: dict[str, tuple[SettingsTrial, ...]] = dict.fromkeys(climbs, ())
     wanted = {key: next(climb) for key, climb in climbs.items()}
 
-    def so_far(share: float) -> Search:
+    def so_far(share: float) -> SettingsSearch:
         return CACHE.put(
-            split, Search, Search(dict(trials), metric, folds.description, share, experiment.settings)
+            split,
+            SettingsSearch,
+            SettingsSearch(dict(trials), metric, folds.description, share, experiment.settings),
         )
 
     yield so_far(0.0)
@@ -149,7 +151,7 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[Search]:
             ]
             values = {field: getattr(model, field) for field in searched}
             ends = model.is_boosted and any(np.ptp(piece.curve[_AT_ONCE:]) == 0 for piece in group)
-            trials[key] += (Trial(model, values, float(curve[members - 1]), members, ends),)
+            trials[key] += (SettingsTrial(model, values, float(curve[members - 1]), members, ends),)
             if following := climbs[key].send(trials[key][-1]):
                 wanted[key] = following
         yield so_far((turn + 1) / TRIALS)
@@ -163,7 +165,7 @@ def _quick(model: Ensemble, train: Dataset) -> Ensemble:
     return model.with_count(min(model.member_count, _QUICK_TREES))
 
 
-def _climb(best: Ensemble, train: Dataset) -> Generator[Any, Trial, None]:
+def _climb(best: Ensemble, train: Dataset) -> Generator[Any, SettingsTrial, None]:
     """Yields models to try and is sent their trials. It yields None once no step is left."""
     leading = yield best
     for field, values in best.search_values(train).items():

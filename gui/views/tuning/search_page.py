@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.common.wording import counted
 from engine.ensembles import MODELS
-from engine.evidence.choosing.tuning import TRIALS, Search, Trial
+from engine.evidence.choosing.tuning import TRIALS, SettingsSearch, SettingsTrial
 from engine.experiment import Experiment
 from gui.plots import Annotation, ChartAxis, ChartSpec, LineChart, Mark, Part, Range, Segments, no_ticks
 from gui.views.models import title_of
@@ -30,7 +30,7 @@ class TrialsCard(CaptionedCard):
         self.body.addWidget(self.choice)
         leave_out(self.caption)
 
-    def show_search(self, search: Search | None, target: str) -> None:
+    def show_search(self, search: SettingsSearch | None, target: str) -> None:
         if search is None or not (trials := search.trials[self._key]):
             hint = Annotation("Press Tune all to search.", 0.5, (1 - TRIALS) / 2, theme.current().faint)
             self.plot.set_spec(ChartSpec(ChartAxis("", (0, 1), no_ticks), _ROWS, [] if search else [hint]))
@@ -49,7 +49,7 @@ class TrialsCard(CaptionedCard):
         self.say(f"Tried at a quick rate, for up to {size}" if model.is_boosted else f"Tried with {size}")
         self.choice.setText(f"{'Best' if search.progress == 1 else 'So far'}: {search.choice_for(self._key)}")
 
-    def _row(self, y: float, trial: Trial, score: str, is_best: bool) -> list[Part]:
+    def _row(self, y: float, trial: SettingsTrial, score: str, is_best: bool) -> list[Part]:
         look = theme.current()
         ink = self._colour if is_best else look.muted
         return [
@@ -60,7 +60,7 @@ class TrialsCard(CaptionedCard):
         ]
 
 
-def _score_range(trials: Sequence[Trial]) -> Range:
+def _score_range(trials: Sequence[SettingsTrial]) -> Range:
     scores = [trial.score for trial in trials if np.isfinite(trial.score)] or [0]
     low, high = min(scores), max(scores)
     span = max(high - low, _LEAST_SPAN * abs(low)) or 1
@@ -73,7 +73,7 @@ class SearchPage(QWidget):
         self.cards = {key: TrialsCard(key, kind.title) for key, kind in MODELS.items()}
         self.setLayout(row(*((card, 1) for card in self.cards.values())))
 
-    def show_search(self, search: Search | None, experiment: Experiment, target: str) -> None:
+    def show_search(self, search: SettingsSearch | None, experiment: Experiment, target: str) -> None:
         for key, card in self.cards.items():
             card.setVisible(key in experiment.models)
             if key in experiment.models:
@@ -81,7 +81,7 @@ class SearchPage(QWidget):
                 card.show_search(search, target)
 
 
-def search_note(search: Search | None, experiment: Experiment, is_running: bool) -> str:
+def search_note(search: SettingsSearch | None, experiment: Experiment, is_running: bool) -> str:
     if search is None:
         return (
             f"Tune all gives each model up to {TRIALS} trials on the training rows alone, and then moves the "

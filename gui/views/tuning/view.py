@@ -15,7 +15,7 @@ from engine.data.source import Split
 from engine.display import options
 from engine.ensembles import MODELS
 from engine.evidence.choosing.early_stopping import ending_of, find_stops, known_stop
-from engine.evidence.choosing.tuning import Search, last_search
+from engine.evidence.choosing.tuning import SettingsSearch, last_search
 from engine.evidence.refitting.learning_curves import (
     REPEATED_UP_TO,
     REPEATS,
@@ -38,7 +38,7 @@ from gui.views.tuning.search_page import SearchPage, search_note
 from gui.views.view import LabJob, Needs
 from gui.widgets import Button, OptionPicker, column, holding, leave_out, row, set_tip, theme
 
-_Result = list[Sweep] | LearningCurves | Search | None
+_Result = list[Sweep] | LearningCurves | SettingsSearch | None
 _TUNE_TIP = "Search for each model's best settings on the training rows, and move the sliders there."
 _REACH_PICKERS = {
     "boosting": (options.TUNING_ROUNDS, "Rounds on the maps"),
@@ -167,17 +167,17 @@ class TuningView(StudyView):
         if self._tuner and (search := self._unused_search()):
             self._tuner.apply(search)
 
-    def _unused_search(self) -> Search | None:
+    def _unused_search(self) -> SettingsSearch | None:
         """One that was stopped or undone, and that still suits the experiment."""
         frame, experiment = self.frame, self.session.experiment
         if self._is_searching or frame is None or frame.experiment != experiment:
             return None
         search = frame.result
-        if isinstance(search, Search) and search.suits(experiment):
+        if isinstance(search, SettingsSearch) and search.suits(experiment):
             return None if experiment.changed(**search.changes) == experiment else search
         return None
 
-    def _show_search(self, page: SearchPage, frame: TuningFrame, search: Search | None) -> None:
+    def _show_search(self, page: SearchPage, frame: TuningFrame, search: SettingsSearch | None) -> None:
         page.show_search(search, frame.experiment, frame.split.schema.target)
         self.note.say(search_note(search, frame.experiment, self._is_searching))
         self.key.set_items(())
