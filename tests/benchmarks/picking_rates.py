@@ -47,7 +47,7 @@ def calls_after_picking(comparison, predictions, among):
     entries = {key: result.as_entry() for key, result in comparison.models.items()}
     picked, rivals = replace(entries.pop(BOOSTER), predictions=predictions), list(entries.values())
     verdicts = (
-        verdict_on(comparison.split, [replace(picked, picked_among=count), *others], comparison.metric)
+        verdict_on(comparison.experiment, comparison.split, [replace(picked, picked_among=count), *others])
         for others in (rivals, rivals[-1:])
         for count in (1, among)
     )

@@ -9,6 +9,7 @@ from engine.data.previews import named_source
 from engine.data.simulated import Simulated
 from engine.display import options
 from engine.experiment import Experiment
+from gui.plots.chart_parts import Ghost
 from gui.views.evidence.candidate_table import NAME, TEST
 
 SMALL = Experiment(iterations=30, forest_size=20, validation_size=300)
@@ -210,19 +211,24 @@ def test_every_page_survives_other_data_position_zero_and_nonsense_options(user,
     assert all(row.candidate.count == 0 for row in user.view.page.board.rows)
 
 
+def pinned(curves):
+    """What lies behind the curves, but for the ghost that any change of settings leaves."""
+    return [part for part in curves.spec.backdrop if not isinstance(part, Ghost)]
+
+
 def test_a_pin_on_compare_leaves_a_ghost(open_window):
     user = open_window(SMALL)
     curves = user.view.cards["gradient_boosting"].curves
     before = curves.spec.strokes[-1].y.copy()
     user.click("Pin Gradient boosting")
     user.type("Learning rate", "0.5")
-    ghost, _ = curves.spec.backdrop  # its line, and the dot at its end
+    ghost, _ = pinned(curves)  # its line, and the dot at its end
     assert ghost.label == "pin 1: rate 0.1"
     assert np.array_equal(ghost.y, before)
-    assert not user.view.cards["adaboost"].curves.spec.backdrop
+    assert not pinned(user.view.cards["adaboost"].curves)
     user.session.change(noise=0.3)
     user.settle()
-    assert not curves.spec.backdrop
+    assert not pinned(curves)
 
 
 def test_the_scorecard_grows_as_a_long_column_is_typed(user):

@@ -62,7 +62,8 @@ def test_feature_importance_is_the_stopped_models(on_table):
     fit = comparison.experiment.models[BOOSTER].with_count(stop).fit(split.train, split.validation)
     expected = Shuffling({BOOSTER: fit}, comparison.metric)
     list(expected.steps())
-    *_, findings = gather_findings(Lab(), comparison.experiment, 80, split.schema.feature_names[0], "")
+    feature = split.schema.feature_names[0]
+    *_, findings = gather_findings(Lab(), comparison.experiment, 80, feature, "", BOOSTER, is_whole=False)
     assert findings.importance.rises[1] == pytest.approx(expected.so_far().rises[0])
 
 

@@ -101,7 +101,7 @@ def test_a_click_on_a_learning_curve_sets_the_size_of_simulated_data_only(user):
     user.drag(plot, (200, 0.1))
     assert (user.session.experiment.train_size, plot.spec.marks[0].x) == (200, 200)
     user.session.set_source(named_source("concrete"))
-    assert not user.settle().sizes["adaboost"].isVisible()
+    assert all(card.isVisible() for card in user.settle().sizes.values())
     user.drag(plot, (20, 5))
     assert user.session.experiment.train_size == 200
 

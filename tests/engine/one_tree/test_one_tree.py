@@ -184,7 +184,7 @@ def test_a_pruned_tree_is_pinned_saved_ranked_cross_validated_and_restored(tmp_p
     opened = open_document(tmp_path / "tree.elab")
     board, (pin,) = finished_board(opened.experiment, opened.ledger), opened.ledger.pins
     fit = DecisionTree(min_leaf=4, leaves=6).fit(board.split.train, board.split.validation)
-    assert (len(board.rows), board.row("pin 1").entry.title) == (3, "Single tree (pin 1)")
+    assert (len(board.rows), board.row("pin 1").entry.title) == (4, "Single tree (pin 1)")
     assert board.row("pin 1").validation_score == fit.curve().validation[0]
     *_, study = cross_validate(opened.experiment, board.split, [pin], 1)
     assert study.means[0] == pytest.approx(fit.curve().validation[0], rel=0.3)

@@ -200,7 +200,7 @@ def test_a_gif_has_a_bounded_number_of_frames(last):
         (["-o", "a.png", "--option", "x"], "rounds_page=loss"),
         (
             ["-o", "a.png", "--option", "log_round=true"],
-            "no option 'log_round'. It has: cross_validation_curve, ",
+            "no option 'log_round'. It has: band_percent, cross_validation_curve, ",
         ),
         (["-o", "a.png", "--option", "log_rounds=yes"], "log_rounds: expected true or false"),
         (["-o", "a.png", "--view", "rounds", "--option", "rounds_page=los"], "loss"),

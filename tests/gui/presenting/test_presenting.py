@@ -107,11 +107,15 @@ def test_enter_enlarges_the_focused_plot_and_the_timeline_still_answers(user):
 
 def test_a_plot_is_put_back_when_its_tab_drops_it(user):
     enlarger = user.window.presenter.enlarger
-    user.press(Key.Key_L, CTRL)
     user.session.set_source(named_source("wave"))
+    (loss,) = [figure for figure in figures_in(user.settle()) if user.view.loss.isAncestorOf(figure.widget)]
+    enlarger.enlarge(loss)
+    assert enlarger.figure is loss
+    user.session.set_source(named_source("moons"))  # only a number has the loss's plot
     user.wait_until(lambda: enlarger.figure is None)
-    assert not user.find("AdaBoost map").isVisible()
+    assert not loss.widget.isVisible()
     user.press(Key.Key_L, CTRL)
+    assert enlarger.figure
     user.press(Key.Key_2, CTRL)
     assert enlarger.figure is None
 
