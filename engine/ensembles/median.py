@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Bits, Floats, Ints, Rows
+from engine.common.cache import CACHE
 from engine.data.dataset import Dataset
 from engine.ensembles.members import Members
 from engine.kernels.arithmetic import wide
@@ -42,6 +43,14 @@ def votes_of(members: Members, count: int) -> Ints:
 
 
 def ballot_of(members: Members, count: int) -> Ballot:
+    """That of all the members is kept, since both curves and the map need it."""
+    if count < len(members):
+        return _ranked(members, count)
+    kept: Ballot | None = CACHE.find(members, Ballot)
+    return kept or CACHE.put(members, Ballot, _ranked(members, count), is_spare=True)
+
+
+def _ranked(members: Members, count: int) -> Ballot:
     trees = joined_trees([batch.trees for batch, _, _ in members.between(0, count)], count)
     leaves, votes = np.flatnonzero(trees.nodes["feature"] == LEAF), votes_of(members, count)
     leaves, ranks = leaves[np.argsort(trees.values[leaves, 0])], np.zeros(len(trees.nodes), np.uint32)
@@ -156,30 +165,37 @@ def _follow_medians(
             marks[rank >> np.uint64(6)] |= np.uint64(1) << (rank & np.uint64(63))
             lead += votes[tree] * (2 * (rank <= median) - 1)
             if tree >= first_stage:
-                while lead < 0:
-                    median = _next_mark(marks, median)
-                    lead += 2 * ranked_votes[median]
-                while lead >= 2 * ranked_votes[median]:
-                    lead -= 2 * ranked_votes[median]
-                    median = _previous_mark(marks, median)
+                median, lead = move_median(marks, marks, ranked_votes, median, lead)
                 medians[np.uint64(tree - first_stage), row] = ranked_answers[median]
 
 
 @inlined
-def _next_mark(marks: Bits, rank: np.uint64) -> np.uint64:
-    word = wide(rank >> np.uint64(6))
-    bits = marks[np.uint64(word)] & (~np.uint64(1) << (rank & np.uint64(63)))
-    while not bits:
-        word += 1
-        bits = marks[np.uint64(word)]
-    return np.uint64(64 * word + lowest_bit(bits))
+def move_median(marks: Bits, mask: Bits, votes: Ints, median: np.uint64, lead: int) -> tuple[np.uint64, int]:
+    """Move a marked rank to the median of those that are in both `marks` and `mask`. Also gives the lead there."""
+    while lead < 0:
+        median = _next_mark(marks, mask, median)
+        lead += 2 * votes[median]
+    while lead >= 2 * votes[median]:
+        lead -= 2 * votes[median]
+        median = previous_mark(marks, mask, median)
+    return median, lead
 
 
 @inlined
-def _previous_mark(marks: Bits, rank: np.uint64) -> np.uint64:
-    word = wide(rank >> np.uint64(6))
-    bits = marks[np.uint64(word)] & ~(~np.uint64(0) << (rank & np.uint64(63)))
+def _next_mark(marks: Bits, mask: Bits, rank: np.uint64) -> np.uint64:
+    word = rank >> np.uint64(6)
+    bits = marks[word] & mask[word] & (~np.uint64(1) << (rank & np.uint64(63)))
     while not bits:
-        word -= 1
-        bits = marks[np.uint64(word)]
-    return np.uint64(64 * word + highest_bit(bits))
+        word += np.uint64(1)
+        bits = marks[word] & mask[word]
+    return np.uint64(64 * wide(word) + lowest_bit(bits))
+
+
+@inlined
+def previous_mark(marks: Bits, mask: Bits, rank: np.uint64) -> np.uint64:
+    word = rank >> np.uint64(6)
+    bits = marks[word] & mask[word] & ~(~np.uint64(0) << (rank & np.uint64(63)))
+    while not bits:
+        word -= np.uint64(1)
+        bits = marks[word] & mask[word]
+    return np.uint64(64 * wide(word) + highest_bit(bits))
