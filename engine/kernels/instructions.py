@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from engine.common.arrays import Floats, Ints
-from engine.kernels.numba_hooks import NO_REFERENCE_COUNTS
+from engine.kernels.numba_hooks import CALLEE_OPTIONS
 
 
 def lowest_bit(word: np.uint64) -> int:
@@ -110,7 +110,7 @@ def _swap_if(typing: Any, flags: Any, at: Any, expected: Any, new: Any) -> Any:
 
 def _compile_as(plain: Any, instruction: Any) -> None:
     built = intrinsic(instruction)
-    overload(plain, strict=False, jit_options={"forceinline": True, **NO_REFERENCE_COUNTS})(
+    overload(plain, strict=False, jit_options={"forceinline": True, **CALLEE_OPTIONS})(
         lambda *_: lambda *arguments: built(*arguments)
     )
 
