@@ -37,7 +37,9 @@ bench: .venv/bench.done
 	$(BIN)/python -m tests.benchmarks.engine_speed
 	$(BIN)/python -m tests.benchmarks.engine_speed --wide
 	$(BIN)/python -m tests.benchmarks.sweep_speed
+	$(BIN)/python -m tests.benchmarks.claims
 	$(BIN)/python -m tests.benchmarks.explain_speed
+	$(BIN)/python -m tests.benchmarks.predict_speed
 	$(BIN)/python -m tests.benchmarks.growth
 	$(BIN)/python -m tests.benchmarks.against_catboost
 	$(ON_A_DISPLAY) $(BIN)/python -m tests.benchmarks.window_speed

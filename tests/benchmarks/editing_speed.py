@@ -39,7 +39,7 @@ def rate_step(window, tab, turn):
 
 def drag_step(window, tab, turn):
     open_tab(window, tab)
-    plot = next(own for own in window.workspace.view.findChildren(MapPlot) if own.isVisible())
+    plot = next(each for each in window.workspace.view.findChildren(MapPlot) if each.isVisible())
     x, y = window.session.split.train.X[turn]
     plot.pressed.emit(x, y)
     plot.dragged.emit(x + 0.05, y)
@@ -62,8 +62,8 @@ def main():
     }
     times = np.array([[step(turn) for step in steps.values()] for turn in range(TURNS)])
     print_header("Step", "Median", "95th percentile")
-    for title, own in zip(steps, times.T, strict=True):
-        print_row(title, *map(show_seconds, np.percentile(own, [50, 95])))
+    for title, each in zip(steps, times.T, strict=True):
+        print_row(title, *map(show_seconds, np.percentile(each, [50, 95])))
     window.close()
 
 

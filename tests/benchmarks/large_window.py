@@ -46,8 +46,8 @@ def run(window, path, limit):
     step(window, "Rows", lambda: session.set_option(options.DATA_PAGE, "rows"))
     step(window, "Last row", window.workspace.view.rows.scrollToBottom)
     step(window, "Sorting", lambda: session.set_option(options.DATA_SORT, "f3"))
-    step(window, "Leaving a column out", lambda: editor.change(lambda own: own.with_use("f0", "left out")))
-    step(window, "Another target", lambda: editor.change(lambda own: own.with_target("f1")))
+    step(window, "Leaving a column out", lambda: editor.change(lambda each: each.with_use("f0", "left out")))
+    step(window, "Another target", lambda: editor.change(lambda each: each.with_target("f1")))
 
 
 def main():

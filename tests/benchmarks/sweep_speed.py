@@ -100,9 +100,9 @@ def main():
         (f"{len(RATES)} rates × {ROUNDS:,} rounds", our_map, lightgbm_map),
         (f"{SAMPLES}-sample decomposition", our_decomposition, partial(lightgbm_decomposition, counts)),
     ):
-        own, rivals = timed(ours), [timed(partial(theirs, threads)) for threads in (1, 2)]
-        shown = (f"{show_seconds(seconds)} ({result})" for seconds, _, result in (own, min(rivals)))
-        ratios = (f"{min(rival[at] for rival in rivals) / own[at]:.1f}" for at in (0, 1))
+        mine, rivals = timed(ours), [timed(partial(theirs, threads)) for threads in (1, 2)]
+        shown = (f"{show_seconds(seconds)} ({result})" for seconds, _, result in (mine, min(rivals)))
+        ratios = (f"{min(rival[at] for rival in rivals) / mine[at]:.1f}" for at in (0, 1))
         print_row(title, *shown, *ratios, GOAL)
 
 

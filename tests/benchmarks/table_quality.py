@@ -74,7 +74,7 @@ def side_by_side(split, rounds=300, trees=200):
     ours = [model.fit(train).predict_proba(validation) for model in models]
     return np.array(
         [
-            [[METRICS[name].score(own[:, 1], validation) for name in ("error", "log_loss")] for own in pair]
+            [[METRICS[name].score(each[:, 1], validation) for name in ("error", "log_loss")] for each in pair]
             for pair in zip(ours, theirs, strict=True)
         ]
     )
@@ -99,7 +99,7 @@ def main():
     for measure, path in (
         (spam, options.spam),
         (california, options.california),
-        *((mixed, own) for own in options.mixed),
+        *((mixed, each) for each in options.mixed),
     ):
         if path:
             measure(path)

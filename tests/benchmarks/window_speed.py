@@ -38,7 +38,7 @@ def timed(window, step):
 
 
 def slider_of(window, name):
-    return next(own for own in window.findChildren(QSlider) if own.accessibleName() == name)
+    return next(each for each in window.findChildren(QSlider) if each.accessibleName() == name)
 
 
 def start_afresh(window):
@@ -62,7 +62,7 @@ def drag_times(window, name):
             start_afresh(window)
             slider.setSliderDown(True)
             for place in [
-                own for own in places_along(slider)[::direction] if direction * (own - slider.value()) > 0
+                each for each in places_along(slider)[::direction] if direction * (each - slider.value()) > 0
             ]:
                 times.append(timed(window, partial(slider.setValue, place)))
             slider.setSliderDown(False)
@@ -83,7 +83,7 @@ def scrub_times(window, tab, rounds):
     window.session.set_experiment(Experiment(iterations=rounds))
     finish(window)
     timeline, places = slider_of(window, "Timeline"), np.linspace(rounds - 1, 1, 60).astype(int).tolist()
-    return [timed(window, lambda own=own: timeline.setValue(own)) for own in places + places[-2::-1]]
+    return [timed(window, lambda each=each: timeline.setValue(each)) for each in places + places[-2::-1]]
 
 
 def seconds_to_first_line(command, **environment):
@@ -133,7 +133,7 @@ def main(words=""):
         if words in title:
             figures = np.percentile(measure(window), [50, 95])
             print_row(
-                title, *(cell for own in figures for cell in (show_seconds(own), f"{notebook / own:.0f}"))
+                title, *(cell for each in figures for cell in (show_seconds(each), f"{notebook / each:.0f}"))
             )
     window.close()
     if not words:
