@@ -60,7 +60,7 @@ def rule_of(fit: Fit, tree: Tree, node: int) -> Rule:
     if record["is_category"]:
         words = tree.left_levels[record["levels"]]
         bins = np.unpackbits(words.view(np.uint8), bitorder="little").astype(bool)
-        test, levels = levels_test(fit.train, index, bins[fit.members.levels.tables[index]])
+        test, levels = levels_test(fit, index, bins[fit.members.levels.tables[index]])
         return Rule(index, feature.name, test, missing_left, has_gaps, levels=levels)
     if np.isnan(threshold) or (threshold == np.inf and not missing_left):
         return Rule(index, feature.name, "is missing" if missing_left else "is present", missing_left, False)
@@ -68,19 +68,24 @@ def rule_of(fit: Fit, tree: Tree, node: int) -> Rule:
     return Rule(index, feature.name, f"≤ {text}", missing_left, has_gaps, printed)
 
 
-def levels_test(train: Dataset, index: int, goes_left: Flags) -> tuple[str, list[str]]:
+def levels_test(fit: Fit, index: int, goes_left: Flags) -> tuple[str, list[str]]:
     """A `Rule`'s test and levels. `goes_left` has an entry for each level, and then one for unseen levels.
 
-    It names the side that unseen levels do not take, so that it is right for them too.
+    "Is not" reads backwards, so it is kept for where it is far shorter, or where a row's unseen level needs it.
     """
-    names, others_go_left = train.schema.features[index].levels or (), bool(goes_left[-1])
-    is_named, verb = goes_left[:-1] != others_go_left, "is not" if others_go_left else "is"
+    names, left = fit.schema.features[index].levels or (), int(goes_left[:-1].sum())
+    is_negative = bool(goes_left[-1]) and (
+        left > max(_MOST_NAMED, len(names) - left)
+        or left in (0, len(names))
+        or any((cases.columns[index] >= len(names)).any() for cases in fit.run.datasets.values())
+    )
+    is_named, verb = goes_left[:-1] != is_negative, "is not" if is_negative else "is"
     if not (count := int(is_named.sum())):
-        return "is present" if others_go_left else "is missing", []
+        return "is present" if is_negative else "is missing", []
     if count <= _MOST_NAMED:
         named = [names[level] for level in np.flatnonzero(is_named)]
         return f"{verb} {named[0]}" if count == 1 else f"{verb} in {{{', '.join(named)}}}", []
-    order = _commonest_levels(train, index)
+    order = _commonest_levels(fit.train, index)
     named = [names[level] for level in order[is_named[order]][:_MOST_ON_HOVER]]
     first = named[: 2 if len(named[0] + named[1]) <= _ROOM_FOR_TWO else 1]
     return f"{verb} in {{{', '.join(first)}, {count - len(first):,} more}}", named

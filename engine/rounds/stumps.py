@@ -31,9 +31,9 @@ def users_stump(round_: ReweightingRound, feature: int, threshold: float, is_fli
         test = f"≤ {short_threshold(round_.fit, feature, threshold)[0]}"
     else:
         threshold = float(np.floor(threshold) + 0.5)
-        test = levels_test(
-            round_.train, feature, np.append(np.arange(len(about.levels)) <= threshold, False)
-        )[0]
+        test = levels_test(round_.fit, feature, np.append(np.arange(len(about.levels)) <= threshold, False))[
+            0
+        ]
     left = round_.train.columns[feature] <= threshold
     labels = _heaviest(round_, left)
     if is_flipped and round_.classes == 2:
@@ -91,7 +91,7 @@ def _stump_on_bins(round_: ReweightingRound, feature: int, bins: Flags) -> Stump
     binning, about, threshold = binning_of(round_.train), round_.fit.schema.features[feature], np.nan
     binned, last = binning.binned, int(bins[1:].sum())
     if about.levels is not None:
-        test = levels_test(round_.train, feature, bins[binning.levels.tables[feature]])[0]
+        test = levels_test(round_.fit, feature, bins[binning.levels.tables[feature]])[0]
     elif last:
         low, high = binned.highest[feature, last], binned.lowest[feature, last + 1]
         threshold = float(middle if low <= (middle := low / 2 + high / 2) < high else low)

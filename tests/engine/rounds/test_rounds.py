@@ -277,6 +277,20 @@ def test_a_forests_pictures_are_the_plain_average_of_its_trees(classes):
     assert np.allclose(updates[2].predictions[2], np.mean([update.step for update in updates], axis=0))
 
 
+@pytest.mark.parametrize("odd", "abc")
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_rule_on_a_few_levels_is_positive_unless_an_unseen_level_needs_otherwise(odd, sign):
+    levels = ["a"] * 30 + ["b"] * 8 + ["c"] * 8
+    X, y = [[level] for level in levels], [sign * (level == odd) for level in levels]
+    train, model = Dataset(X, y, "regression"), GradientBoosting(1, 1, 1)
+    round_ = round_of(model.fit(train), 1)
+    assert "not" not in rule_of(round_.fit, round_.tree, 0).test
+    assert [leaf_by_printed_rules(round_, row) for row in X] == round_.leaves.tolist()
+    round_ = round_of(model.fit(train, Dataset([["new"], ["a"]], [0, 1], "regression")), 1)
+    alike = next(row for row in X if round_.fit.predict([row]) == round_.fit.predict([["new"]]))
+    assert leaf_by_printed_rules(round_, ["new"]) == leaf_by_printed_rules(round_, alike)
+
+
 def test_a_rule_on_thousands_of_levels_is_short_and_counts_them():
     shops = np.concatenate([np.arange(9_000) % 3_000, np.full(40, 2_998), np.full(40, 2_999)])
     train = Dataset([[f"shop {shop}"] for shop in shops], shops % 2 + shops / 1e5, "regression")
