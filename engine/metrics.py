@@ -15,6 +15,7 @@ import numpy as np
 from engine import auc
 from engine.common.arrays import Floats, as_floats
 from engine.common.errors import InputError
+from engine.common.wording import typeset_number
 from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.dataset import MAX_CLASSES, Dataset, Task
 from engine.kernels.arithmetic import exp, log
@@ -165,9 +166,9 @@ class Metric:
             return f"{score:.4f}" if 0.99 < score < 1 else f"{score:.3f}"
         if self.code == ERROR:
             return f"{score:.1%}"
-        if abs(score) >= 1000:
-            return f"{score:,.0f}" if abs(score) < 1e9 else f"{score:.3g}"
-        return f"{score:#.3g}".rstrip(".")
+        if abs(score) >= 999.5:
+            return typeset_number(f"{score:,.0f}" if abs(score) < 1e9 else f"{score:.3g}")
+        return typeset_number(f"{score:#.3g}".rstrip("."))
 
     def titled(self, target: str) -> str:
         """The label with its units."""

@@ -36,7 +36,7 @@ class Quantity(Generic[Of]):
 class _Gap(Quantity[Of]):
     def show(self, number: float, metric: Metric) -> str:
         text = metric.write(number)
-        return super().show(number, metric) if "e" in text else text
+        return super().show(number, metric) if "×" in text else text
 
 
 class _Score(_Gap[Of]):

@@ -8,11 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from engine.common.arrays import Floats
+from engine.common.wording import typeset_number
 from gui.plots.chart_parts import Annotation, Bars, Baseline, Colour, Mark, Part, Stroke
 from gui.plots.label_placing import Placer
 from gui.plots.marks import LineLabel, draw_dot, draw_line_labels, draw_text, label_size
 from gui.plots.plot import Plot
-from gui.plots.ticks import short_number, typeset_number
+from gui.plots.ticks import short_number
 from gui.widgets import theme
 
 MOST_LABELS = 4  # at rest; hovering gives the others

@@ -4,9 +4,10 @@ import datetime
 import math
 from collections.abc import Callable, Sequence
 
+from engine.common.wording import typeset_number
+
 Ticks = list[tuple[float, str]]
 Ticker = Callable[[float, float, int], Ticks]  # from an axis's ends and the most ticks that fit
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def round_step(span: float, most: int) -> float:
@@ -30,12 +31,6 @@ def short_number(value: float, digits: int = 4) -> str:
         return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
     text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
     return typeset_number(text)
-
-
-def typeset_number(text: str) -> str:
-    """A number as Python wrote it, with a real minus sign, and a power of ten in place of an "e"."""
-    digits, _, power = text.partition("e")
-    return digits.replace("-", "−") + (f"×10{str(int(power)).translate(_RAISED)}" if power else "")
 
 
 def number_ticks(low: float, high: float, most: int) -> Ticks:

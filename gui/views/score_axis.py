@@ -4,14 +4,13 @@ from collections.abc import Callable
 
 from engine.metrics import Metric
 from gui.plots import ChartAxis, Range, number_ticks, percent_ticks, short_number
-from gui.plots.ticks import typeset_number
 
 _NEGLIGIBLE = 1e-5
 
 
 def show_score(metric: Metric, score: float, beside: float = 0) -> str:
     """A score that is next to nothing `beside` another, as a perfect fit's is, reads as about zero."""
-    return "≈ 0" if 0 < metric.reading(score) < _NEGLIGIBLE * beside else typeset_number(metric.show(score))
+    return "≈ 0" if 0 < metric.reading(score) < _NEGLIGIBLE * beside else metric.show(score)
 
 
 def exact_score(metric: Metric) -> Callable[[float], str]:

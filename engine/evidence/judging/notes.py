@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.common.wording import counted, listed
+from engine.common.wording import counted, listed, typeset_number
 from engine.data.costs import Costs
 from engine.evidence.judging.paired import deciding_cases
 from engine.evidence.judging.standings import Entry, Ranking
@@ -133,7 +133,7 @@ def _predicted_nothing(ranking: Ranking) -> Iterator[str]:
         if count := int(np.count_nonzero(entry.predictions < LEAST_SHARE * outcome)):
             yield (
                 f"{opening(entry)} predicted 0 or less for {counted(count, 'case')}, which {ranking.metric.label} "
-                f"cannot take; it clips the prediction at the outcome times {LEAST_SHARE:g}."
+                f"cannot take; it clips the prediction at the outcome times {typeset_number(f'{LEAST_SHARE:g}')}."
             )
 
 
@@ -144,5 +144,5 @@ def _clipped(ranking: Ranking) -> Iterator[str]:
         if count := int(np.count_nonzero(losses >= _CLIPPED_LOSS)):
             yield (
                 f"{opening(entry)} was certain and wrong on {counted(count, 'case')}; "
-                f"log loss clips the probability at {PROBABILITY_CLIP:g}."
+                f"log loss clips the probability at {typeset_number(f'{PROBABILITY_CLIP:g}')}."
             )

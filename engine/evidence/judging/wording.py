@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.common.wording import counted
+from engine.common.wording import counted, typeset_number
 from engine.evidence.judging.standings import FEWEST_CASES, FEWEST_OF_A_CLASS, Entry, Ranking, Standing
 from engine.metrics import ERROR, Metric
 
@@ -58,7 +58,7 @@ def summary(ranking: Ranking, target: str) -> str:
 def settings(ranking: Ranking) -> str:
     parts = [f"{entry.label} with {entry.settings}" for entry in ranking.entries if entry.settings]
     if (threshold := ranking.metric.costs.threshold) != 0.5:
-        parts.append(f"a threshold of {threshold:.4g}")
+        parts.append(f"a threshold of {typeset_number(f'{threshold:.4g}')}")
     return f"This judges these fits, not the methods: {'; '.join(parts)}." if parts else ""
 
 
@@ -80,7 +80,7 @@ def _figures(metric: Metric, *values: float) -> list[str]:
     scaled = [value * 100 if metric.code == ERROR else value for value in values]
     largest = max((abs(value) for value in scaled if abs(value) > 0), default=1.0)
     if not 1e-4 <= largest < 1e9:
-        return [f"{value:.2g}".replace("-", "−") for value in scaled]
+        return [typeset_number(f"{value:.2g}") for value in scaled]
     places = max(1 - math.floor(math.log10(largest)), 0 if metric.code != ERROR else 1)
     texts = (f"{value:,.{places}f}" if round(value, places) else f"{value:.1g}" for value in scaled)
-    return [text.replace("-", "−") for text in texts]
+    return [typeset_number(text) for text in texts]

@@ -150,6 +150,7 @@ def test_the_verdict_scales_with_the_target(metric, scale):
     assert scaled.call == plain.call == "clear"
     assert np.array(scaled.interval) / scale == pytest.approx(plain.interval)
     assert len(scaled.summary) < 125
+    assert not any(power in scaled.summary for power in ("e-", "e−", "e+"))
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -254,7 +255,7 @@ def test_metrics_that_disagree():
 def test_the_log_loss_clip_is_mentioned():
     result = verdict("log_loss", [1, 0], entries([0.6, 0.4], [0.0, 0.4]))
     assert result.notes == (
-        "Gradient boosting was certain and wrong on 1 case; log loss clips the probability at 1e-15.",
+        "Gradient boosting was certain and wrong on 1 case; log loss clips the probability at 1×10⁻¹⁵.",
     )
 
 

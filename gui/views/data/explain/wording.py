@@ -2,6 +2,7 @@
 
 import math
 
+from engine.common.wording import typeset_number
 from engine.data.dataset import Schema
 from engine.data.features import Feature
 from engine.data.wording import predicted_name
@@ -9,7 +10,6 @@ from engine.ensembles.explaining import Scale
 from engine.evidence.explaining.waterfall import Waterfall
 from gui.plots import short_number
 from gui.plots.map_plot import show_value
-from gui.plots.ticks import typeset_number
 
 _MOST_CLASSES_SPELLED_OUT = 4
 
