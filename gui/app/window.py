@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
 
         session.problem.connect(partial(notices.say, "problem", is_problem=True))
         session.loaded.connect(partial(notices.clear, "opened"))
-        session.experiment_changed.connect(self._follow_history)
+        session.changed.connect(self._follow_history)
         session.slides_changed.connect(self._follow_history)
         session.activity.changed.connect(self._show_busy)
         documents.title_changed.connect(self.setWindowTitle)

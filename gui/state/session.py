@@ -1,6 +1,6 @@
 """What one window is showing. Controls write here and views read from here; widgets keep no state of their own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -112,9 +112,9 @@ class Snapshot(Document):
         return self.save_state.is_modified(self.work)
 
 
-# An undo step: the experiment, the other data or the slides to return to, or pins that were removed.
+# An undo step: the experiment, the other data, the slides or the options to return to, or pins that were removed.
 # Pinning is none, so undo loses no pin.
-_Step = Experiment | Snapshot | _SlideStep | tuple[Candidate, ...]
+_Step = Experiment | Snapshot | _SlideStep | dict[Option[Any], Any] | tuple[Candidate, ...]
 
 
 class TreeSteps(NamedTuple):
@@ -357,6 +357,14 @@ class Session(QObject):
                 self.option_changed.emit(name)
             self.changed.emit()
 
+    def edit_options(self, values: Mapping[Option[Any], Any]) -> None:
+        """One undo step, for options that hold the user's work."""
+        self._past, self._future = [*self._past[-_UNDO_STEPS:], self._values_of(values)], []
+        self.set_options(values)
+
+    def _values_of(self, options: Iterable[Option[Any]]) -> dict[Option[Any], Any]:
+        return {option: self.option(option) for option in options}
+
     def set_tree_steps(self, steps: TreeSteps) -> None:
         if steps != self.tree_steps:
             self.tree_steps = steps
@@ -424,6 +432,9 @@ class Session(QObject):
         elif isinstance(step, _SlideStep):
             other.append(self._slide_step())
             self._show_slides(step)
+        elif isinstance(step, dict):
+            other.append(self._values_of(step))
+            self.set_options(step)
         elif isinstance(step, Experiment):
             other.append(self.experiment)
             self._show(step)

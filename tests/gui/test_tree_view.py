@@ -150,6 +150,22 @@ def test_a_kept_split_beats_the_greedy_one_on_xor_and_is_saved(on_tree, tmp_path
     assert titles(user) == mine
 
 
+def test_keeping_and_forgetting_a_split_can_be_undone(on_tree):
+    user = on_tree("ten_points")
+    click_node(user, 0)
+    user.drag(user.find("Impurity curve"), (5.4, 0.4))
+
+    def kept(view):
+        return len(view.frame.shown.grown.kept_paths)
+
+    assert kept(user.click("Keep this split")) == 1
+    assert kept(user.press(Key.Key_Z, CTRL)) == 0
+    assert titles(user)[0] == "x ≤ 5.5"  # as it was being tried
+    assert kept(user.press(Key.Key_Z, CTRL | Qt.KeyboardModifier.ShiftModifier)) == 1
+    assert kept(user.click("Forget my splits")) == 0
+    assert kept(user.press(Key.Key_Z, CTRL)) == 1
+
+
 def test_a_poor_kept_split_shows_at_once_and_limits_are_respected(on_tree):
     user = on_tree()
     click_node(user, 1)

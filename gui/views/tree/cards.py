@@ -47,7 +47,7 @@ class TreeCards(QWidget):
             partial(session.set_option, options.TREE_GREEDY, True),
             "Show the tree that chooses every split itself.",
         )
-        forget = Chip("Forget my splits", partial(session.set_option, options.TREE_KEPT, None))
+        forget = Chip("Forget my splits", partial(session.edit_options, {options.TREE_KEPT: None}))
         self._kept = holding(row(self.yours, self.greedy, forget, spacing=3))
         self.pin = Chip("Pin", self._pin)
         self.pin.setAccessibleName("Pin this tree")

@@ -158,10 +158,11 @@ class SplitPage(ShownTreePage):
                 "–" if cuts.best is None else short_number((cuts.impurity, cuts.gains)[column - 1][cuts.best])
             )
 
-        self.table.chosen = ranked.index(trial.cuts)
-        self.table.set_lazy_cells(
-            ["feature", f"lowest {impurity_name(trial.search.nodes)}", "gain"], len(ranked), cell
-        )
+        if not self.table.isHidden():
+            self.table.chosen = ranked.index(trial.cuts)
+            self.table.set_lazy_cells(
+                ["feature", f"lowest {impurity_name(trial.search.nodes)}", "gain"], len(ranked), cell
+            )
 
     def _lay_out(self) -> None:
         curves, working, steps = Card(margin=(10, 6, 6, 4)), Card(margin=(12, 8, 10, 6)), QGridLayout()
@@ -198,8 +199,12 @@ class SplitPage(ShownTreePage):
     def _try(self, feature: int, place: float | None = None) -> None:
         assert self._shown is not None
         name = self._shown.fit.schema.feature_names[feature]
-        self._set_trial(
-            {options.TREE_FEATURE: name, options.TREE_THRESHOLD: None if place is None else float(place)}
+        self.session.set_options(
+            {
+                options.TREE_NODE: self._shown.grown.path_of(self._shown.node),
+                options.TREE_FEATURE: name,
+                options.TREE_THRESHOLD: None if place is None else float(place),
+            }
         )
 
     def _keep(self) -> None:
@@ -216,12 +221,9 @@ class SplitPage(ShownTreePage):
             options.TREE_KEPT: written,
             options.TREE_GREEDY: False,
             options.TREE_STEP: splits,
+            options.TREE_NODE: new.path,
         }
-        self._set_trial({option: option.default for option in options.TREE_TRIAL} | values)
-
-    def _set_trial(self, values: dict[options.Option[Any], Any]) -> None:
-        assert self._shown is not None
-        self.session.set_options(values | {options.TREE_NODE: self._shown.grown.path_of(self._shown.node)})
+        self.session.edit_options({option: option.default for option in options.TREE_TRIAL} | values)
 
 
 def _worked(trial: Trial, criterion: str) -> list[list[Piece]]:
@@ -252,7 +254,10 @@ def _chart(trial: Trial, cuts: Cuts) -> ChartSpec:
     y = ChartAxis(f"{name} after the split", (max(before - fall, 0) - 0.02 * fall, before + 0.14 * fall))
     x, colour, is_few = _axis(trial, cuts), look.models[search.nodes.fit.model.key], len(places) <= _FEW_CUTS
     parts: list[Part] = [Segments((-np.inf, np.inf), (before, before), look.faint, 1, DASHED)]
-    parts.append(Annotation("no split", np.inf, before, look.muted, 1, (0, -8)))
+    is_right = cuts is not trial.cuts or places[trial.at] < sum(x.range) / 2  # clear of the threshold's line
+    parts.append(
+        Annotation("no split", np.inf if is_right else -np.inf, before, look.muted, is_right, (0, -8))
+    )
     is_gaps = np.isnan(cuts.thresholds)
     if not cuts.is_allowed.all():
         parts.append(
