@@ -28,7 +28,7 @@ from gui.controls.control_chooser import DATA_PICKER, MAIN_SLIDERS, chosen_contr
 from gui.controls.data_picker import DataPicker, TargetControl
 from gui.controls.editing.bar import RevertButton
 from gui.controls.linking import LinkRow, is_unlinked, short_name
-from gui.controls.rival_row import RivalRow
+from gui.controls.rival_row import RivalRow, RivalSwitch
 from gui.controls.setting_controls import NumberControl, RedrawButton, SettingControl, control_for
 from gui.state import Session
 from gui.state.focus import focused_models, settings_moving
@@ -63,6 +63,8 @@ class ControlPanel(QScrollArea):
         for line in self._dock_rows:
             self.dock.body.addLayout(line)
         self._lifted: dict[str, QBoxLayout] = {}  # in each section, for folded sliders that the focus needs
+        self._lowered: dict[str, QBoxLayout] = {}  # the first place under each section's More
+        self._folds_stop = True  # Stop early waits under More until it is first needed
         self._places: dict[str, QBoxLayout] = {}  # of the controls that are on loan
         self._loans: list[Loan] = []
         self._moving: set[str] | None = None  # the controls that move the focused models, if there are any
@@ -89,6 +91,10 @@ class ControlPanel(QScrollArea):
             if kind.rival_title and (layout := self.controls[FEATURES_PER_SPLIT.name].layout()):
                 assert isinstance(layout, QBoxLayout)
                 layout.insertWidget(0, RivalRow(key, session))
+            if kind.rival_title and (heading := self._headings.get(kind.title)):
+                switch = RivalSwitch(key, session, self.sections[kind.title])
+                switch.setFixedHeight(heading.sizeHint().height())
+                heading.setLayout(row(None, switch))
 
         contents = holding(column(*self.sections.values(), row(self.show_all, None), None, spacing=GAP))
         contents.setContentsMargins(14, 2, 14, GAP)
@@ -113,7 +119,12 @@ class ControlPanel(QScrollArea):
         chosen = chosen_controls(self._session)
         if chosen is not None or not self._is_presenting:
             return chosen
-        return [*MAIN_SLIDERS, *[STOP_EARLY.name] * bool(self._moving)] if self._has_models else []
+        if not self._has_models:
+            return []
+        # With fewer models there is room for the controls that lectures on them turn on.
+        extras = [STOP_EARLY.name, FEATURES_PER_SPLIT.name]
+        focus = len(focused_models(self._session)) if self._moving else 0
+        return [*MAIN_SLIDERS, *{1: extras, 2: extras[:1]}.get(focus, [])]
 
     def _is_chosen(self, name: str) -> bool:
         """An unlinked model's slider goes with the shared one, and is otherwise only shown if it is chosen."""
@@ -160,6 +171,11 @@ class ControlPanel(QScrollArea):
             self._loans.append(loan := Loan(control, place))
             loan.stand_in.hide()
             place.setStretchFactor(control, isinstance(control, NumberControl))
+            if isinstance(control, RedrawButton):  # or alone it would be as wide as the screen
+                place.setAlignment(control, Qt.AlignmentFlag.AlignRight)
+        policy = self.dock.sizePolicy()  # it may share its row with a lesson's words
+        policy.setHorizontalStretch(sum(isinstance(loan.widget, NumberControl) for loan in self._loans))
+        self.dock.setSizePolicy(policy)
 
     def _follow_option(self, name: str) -> None:
         if name == CONTROLS.name:
@@ -174,9 +190,10 @@ class ControlPanel(QScrollArea):
         words = "Show fewer controls" if shows_all else "Show all controls"
         self.show_all.setText("Controls" if self._is_presenting else words)
         docked, lifted = self._dock_places(), sorted(self._unlinked & (self._moving or set()), reverse=True)
-        self._lend(
-            {name: self._lifted[SETTINGS[name].section] for name in lifted} if docked is None else docked
-        )
+        places = {name: self._lifted[SETTINGS[name].section] for name in lifted}
+        if self._folds_stop and not self._moving:
+            places[STOP_EARLY.name] = self._lowered[STOP_EARLY.section]
+        self._lend(places if docked is None else docked)
         for name, control in {DATA_PICKER: self._data_controls, **self.controls}.items():
             control.setHidden(not self._is_shown(name))
         for title, fold in self.folds.items():
@@ -209,7 +226,7 @@ class ControlPanel(QScrollArea):
     def _section(self, title: str, settings: list[Setting]) -> QLayout:
         self._headings[title] = muted_label(title.upper(), bold=True)
         heading = row(self._headings[title])
-        more = column(spacing=4)
+        more = column(self._lowered.setdefault(title, column()), spacing=4)
         fold = self.folds[title] = Fold(f"More {title.lower()} settings", more)
         for kind in MODELS.values():
             if stand_ins := [setting for setting in kind.unlinked_settings.values() if setting in settings]:
@@ -259,6 +276,10 @@ class ControlPanel(QScrollArea):
             control.follow(in_effect.get(name))
         for name, button in self.redraws.items():
             button.set_unused(unused.get(name, ""))
+        is_in_use = experiment.stop_early and not self.folds[STOP_EARLY.section].button.isChecked()
+        if self._folds_stop and (source.is_table or is_in_use):
+            self._folds_stop = False
+            self._show_chosen()
         self._show_redraws()
         self._follow_links()
         self._follow_focus()

@@ -2,11 +2,12 @@
 
 from functools import partial
 
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
 from engine.display import options
 from gui.state import Session
-from gui.widgets import Chip, row, set_tip
+from gui.widgets import Chip, ToolButton, row, set_tip
 
 _TIPS = (
     "Each split chooses among a few features, drawn at random.",
@@ -32,11 +33,8 @@ class RivalRow(QWidget):
     def _choose(self, title: str) -> None:
         experiment = self._session.experiment
         model, features = experiment.models[self._key], experiment.source.feature_count
-        if title != model.title_on(features) and (rival := model.rival_on(features)):
-            changed = (name for name in model.field_settings if getattr(rival, name) != getattr(model, name))
-            self._session.change(
-                **{model.field_settings[name].name: getattr(rival, name) for name in changed}
-            )
+        if title != model.title_on(features):
+            _switch(self._key, self._session)
 
     def _toggle_race(self) -> None:
         """A race is only seen on the Compare tab, so from any other a click goes there."""
@@ -54,3 +52,37 @@ class RivalRow(QWidget):
         is_in_sight = has_rival and session.option(options.TAB) == "compare"
         self.race.setChecked(is_in_sight and session.option(options.FOREST_RACE))
         set_tip(self.race, _RACE_TIP * has_rival)
+
+
+class RivalSwitch(ToolButton):
+    """It shows while the pointer is on the model's sliders, so that the first screen stays calm."""
+
+    def __init__(self, key: str, session: Session, section: QWidget) -> None:
+        name = f"Switch the {session.experiment.models[key].title.lower()}"
+        super().__init__(name, "", partial(_switch, key, session))
+        self._key, self._session, self._is_near = key, session, False
+        self.setStyleSheet("QToolButton { padding: 0 2px; border: none; }")  # it is as low as a heading
+        section.installEventFilter(self)
+        session.experiment_changed.connect(self._follow)
+        self._follow()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Enter, QEvent.Type.Leave):
+            self._is_near = event.type() == QEvent.Type.Enter
+            self._follow()
+        return False
+
+    def _follow(self) -> None:
+        experiment = self._session.experiment
+        features = experiment.source.feature_count
+        rival = experiment.models[self._key].rival_on(features) if self._is_near else None
+        self.setVisible(rival is not None)
+        if rival:
+            self.setText(f"Use {rival.title_on(features).lower()}")
+
+
+def _switch(key: str, session: Session) -> None:
+    model = session.experiment.models[key]
+    if rival := model.rival_on(session.experiment.source.feature_count):
+        changed = (name for name in model.field_settings if getattr(rival, name) != getattr(model, name))
+        session.change(**{model.field_settings[name].name: getattr(rival, name) for name in changed})

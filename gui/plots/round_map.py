@@ -16,11 +16,12 @@ from gui.plots.colours import Bytes, ramp
 from gui.plots.map_plot import MapPlot, MapScene, place_lines
 from gui.plots.marks import draw_text
 from gui.plots.plot import Layer, Range
-from gui.plots.points import draw_points
+from gui.plots.points import Look, draw_points
 from gui.plots.ticks import Ticks, number_ticks
 from gui.widgets import theme
 
 _REACH_PIXELS, _MANY_RINGS = 10, 70
+_LEAST_HOLLOW = 3.5  # a smaller point has no room for a hole
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +153,7 @@ class RoundMap(MapPlot):
         weights = np.ones(len(points.rows)) if marking.sizes is None else marking.sizes
         sizes = np.clip(self.point_size() * weights, 2, 26)
         hollow = np.zeros(len(sizes), bool) if marking.hollow is None else marking.hollow
+        sizes[hollow] = np.maximum(sizes[hollow], _LEAST_HOLLOW)
         xs, ys = (np.clip(pixels, -99, 9_999) for pixels in self.to_pixels(points.x, points.y))
         self.draw_alterations(painter, points, sizes)
         if marking.stems is not None:
@@ -171,6 +173,10 @@ class RoundMap(MapPlot):
             ink = theme.translucent(look.text, 1 if ringed.sum() < _MANY_RINGS else 0.5)
             ring = "o", "", ink.name(QColor.NameFormat.HexArgb)
             draw_points(painter, xs[ringed], ys[ringed], None, [ring], 1.2 * sizes[ringed] + 3)
+
+    def case_look(self, symbol: str, fill: str, edge: str, hollow: bool) -> Look:
+        """With nothing in it, a hollow point would vanish on its class's region."""
+        return (symbol, theme.current().card, fill) if hollow else (symbol, fill, edge)
 
     def paint_marks(self, painter: QPainter) -> None:
         if self._veil is not None:

@@ -70,8 +70,13 @@ class Tile(VoteMap):
 
     def case_look(self, symbol: str, fill: str, edge: str, hollow: bool) -> Look:
         """At this size a pale edge would look like a hole, so only the hollow points have any of that colour."""
-        card = theme.current().card
-        return (symbol, card, fill) if hollow else (symbol, fill, fill if edge == card else edge)
+        return super().case_look(symbol, fill, fill if edge == theme.current().card else edge, hollow)
+
+    def paint_points(self, painter: QPainter) -> None:
+        """Small points need a paler ground."""
+        if self.curves is None:
+            painter.fillRect(self.area, theme.translucent(theme.current().card, 0.4))
+        super().paint_points(painter)
 
     def draw_steps(self, painter: QPainter, values: Floats, pen: QPen) -> None:
         super().draw_steps(painter, values, theme.current().pen(pen.color(), 1, pen.style()))

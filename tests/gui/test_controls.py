@@ -148,6 +148,19 @@ def test_the_timeline_steps_and_plays_without_refitting(user):
     assert [result.fit.run for result in results] == runs
 
 
+def test_stop_early_waits_under_more_until_it_is_needed(user):
+    box = user.find("Stop early")
+    assert not box.isVisible()
+    user.click("More boosting settings")
+    place = box.mapTo(user.window, box.rect().topLeft())
+    user.click(box)
+    assert user.session.experiment.stop_early
+    assert (box.isVisible(), box.mapTo(user.window, box.rect().topLeft())) == (True, place)
+    user.click("More boosting settings")
+    user.click("Palmer penguins")
+    assert box.isVisible()
+
+
 def test_a_table_shows_its_own_defaults_and_reset_returns_to_them(user):
     def shown():
         fields = [user.find(f"{name} value").text() for name in ("L2 penalty", "Boosting features per split")]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from engine.data.bundled import bundled_source
 from engine.data.simulated import Simulated
@@ -31,7 +32,7 @@ def numbers_shown(page):
     return [tile.title for tile in page.board.trees.tiles if tile.isVisible()]
 
 
-def test_bagging_is_one_click_from_the_forest_and_is_called_so(open_window):
+def test_bagging_is_a_named_choice(open_window):
     user = open_window(SMALL)
     assert not user.find("Use Bagging").isVisible()
     user.click("More random forest settings")
@@ -41,6 +42,31 @@ def test_bagging_is_one_click_from_the_forest_and_is_called_so(open_window):
     assert card.figure.name == "Random forest map"
     assert user.click("Use Random forest").cards[FOREST].title.text() == "Random forest"
     assert user.session.experiment == SMALL
+
+
+def test_pointing_at_the_forests_sliders_offers_bagging(open_window):
+    user = open_window(SMALL)
+    handle, switch = user.window.windowHandle(), user.find("Switch the random forest")
+    user.hover(user.find("AdaBoost map"), 0, 0)
+    assert not switch.isVisible()
+    slider = user.find("Forest size")
+    QTest.mouseMove(handle, slider.mapTo(user.window, slider.rect().center()))
+    for offer, title in (("Use bagging", "Bagging"), ("Use random forest", "Random forest")):
+        user.settle()
+        assert (switch.isVisible(), switch.text()) == (True, offer)
+        QTest.mouseClick(
+            handle, Qt.MouseButton.LeftButton, pos=switch.mapTo(user.window, switch.rect().center())
+        )
+        assert user.settle().cards[FOREST].title.text() == title
+
+
+def test_a_case_that_was_not_drawn_has_a_hole_of_the_cards_colour(open_votes):
+    user, _ = open_votes(SMALL.changed(train_size=30))
+    plot = user.find("This round's tree")
+    points, picture = plot.scene_shown.train, plot.viewport().grab().toImage()
+    centres = (plot.widget_point(x, y).toPoint() for x, y in zip(points.x, points.y, strict=True))
+    is_white = np.array([picture.pixelColor(centre).lightness() > 235 for centre in centres])
+    assert is_white[plot.marking.hollow].mean() > 0.5 > is_white[~plot.marking.hollow].mean()
 
 
 def test_a_race_shows_both_curves_and_judges_them_on_each_new_sample(open_window):
