@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from engine.lessons.lesson import Lesson, StepSetup
 from engine.lessons.narration import Narration
+from gui.lessons.band import LessonBand
 from gui.lessons.spotlight import Spotlight
 from gui.state import LessonRunner, Session, Worker
 from gui.views.workspace import Workspace
@@ -27,7 +28,7 @@ class LessonPane(QWidget):
         look, self._runner, self._narrator = theme.current(), runner, runner.narrator
         self.workspace, self._worker = workspace, worker
         self.spotlight, self._trail = Spotlight(self.workspace), _Trail()
-        self.place = muted_label(bold=True)
+        self.band, self.place = LessonBand(runner, workspace), muted_label(bold=True)
         self.title = prose("", "title", look.accent, bold=True)
         self.lead, self.heading = (prose("", _text_size(), bold=True) for _ in range(2))
         self.words, self.more = (prose("", _text_size()) for _ in range(2))
@@ -56,18 +57,21 @@ class LessonPane(QWidget):
         self._narrator.narrated.connect(self._show_narration)
         self.spotlight.looked.connect(self._show_lost)
         worker.busy_changed.connect(self.spotlight.follow)
+        workspace.panel.width_needed.connect(self._show_narration)
         self._insert()
         self._show_page()
 
     def remove(self) -> None:
         side, panel = self.workspace.side, self.workspace.panel
+        panel.width_needed.disconnect(self._show_narration)
+        self.band.hold()
         self.workspace.fit_side(0, "lesson")
         panel.setMinimumHeight(0)
         panel.setMaximumHeight(2**24 - 1)
         for widget in (side, self._controls):
             widget.removeEventFilter(self)
         self.spotlight.point_at(())
-        for widget in (self, self._footer, self.spotlight):
+        for widget in (self, self._footer, self.spotlight, self.band, self.band.top):
             widget.hide()
             widget.deleteLater()
 
@@ -86,9 +90,18 @@ class LessonPane(QWidget):
         self._controls = controls
         layout.insertWidget(layout.indexOf(panel), self, 1)
         layout.addWidget(self._footer)  # under the controls, so that Next stays where the mouse is
-        self.workspace.fit_side(max(theme.current().pixels(PANEL_WIDTH), _WIDTH), "lesson")
         for widget in (side, controls):
             widget.installEventFilter(self)
+
+    def _take_place(self) -> None:
+        """The other pages are about their words, and so keep the column. So does a step that needs the panel."""
+        look, runner = theme.current(), self._runner
+        is_low = look.is_brief and 0 < runner.page < runner.last_page - 1 and self.workspace.panel.isHidden()
+        self.band.hold(*(self.words, self.finding) * is_low)
+        self.finding.set_low(is_low)
+        self.workspace.fit_side(0 if is_low else max(look.pixels(PANEL_WIDTH), _WIDTH), "lesson")
+        for widget in (self, self._footer):
+            widget.setHidden(is_low)
 
     def _show_page(self) -> None:
         runner = self._runner
@@ -98,6 +111,8 @@ class LessonPane(QWidget):
         places = ["Guess", *(f"Step {at + 1} of {steps}" for at in range(steps)), "The answer", "Your turn"]
         self.place.setText(places[runner.page].upper())
         self.title.setText(lesson.title)
+        self.band.place.setText(f"{runner.page} / {steps}")
+        self.band.lesson_title.setText(lesson.title)
         self._trail.show_place(runner.page, len(places))
         ending = "Next lesson" if runner.neighbour(1) else "Finish"
         self.next.setText({0: "Skip the guess", runner.last_page: ending}.get(runner.page, "Next"))
@@ -111,6 +126,7 @@ class LessonPane(QWidget):
         runner, narration = self._runner, self._narrator.narration
         if (lesson := runner.lesson) is None:
             return
+        self._take_place()
         texts, step = ("", _INVITATION, "", ""), runner.step
         is_answer = runner.page == runner.last_page - 1
         if is_answer:
@@ -125,6 +141,7 @@ class LessonPane(QWidget):
         self.finding.show_narration(narration, runner.page == runner.last_page)
         has_finding = step and (step.claims or (narration and narration.note))
         self.finding.setVisible(bool(has_finding) and not is_answer)
+        self.band.share_width(len(self.words.text()), self.finding.letters)
         self._stale.start()
 
     def _follow_session(self) -> None:
@@ -178,8 +195,17 @@ class _Finding(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.note, self.result = prose("", "small", theme.current().warning, bold=True), prose()
-        self.setLayout(column(self.note, self.result, spacing=4, margin=PADDING))
+        self._between = "\n"  # numbers
+        self.setLayout(column(self.note, self.result, spacing=4))
         self.setAccessibleName("The step's result")
+
+    @property
+    def letters(self) -> int:
+        return len(self.note.text() + self.result.text())
+
+    def set_low(self, is_low: bool) -> None:
+        self._between, above = (";  ", 0) if is_low else ("\n", PADDING)
+        self.setContentsMargins(PADDING, above, PADDING, above)
 
     def show_narration(self, narration: Narration | None, is_exploring: bool = False) -> None:
         """Whoever is asked to explore gets no warning for leaving the step's result behind."""
@@ -187,7 +213,7 @@ class _Finding(QWidget):
         text = "Running the experiment…"
         if narration:
             numbers = (f"{number.label}: {number.shown}" for number in narration.numbers)
-            text = narration.result or "\n".join(numbers)
+            text = narration.result or self._between.join(numbers)
         is_expected = is_exploring and narration and narration.numbers
         self.note.setText("The numbers now:" if is_expected else narration.note if narration else "")
         self.note.set_colour(look.muted if is_expected else look.warning)

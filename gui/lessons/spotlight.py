@@ -61,6 +61,7 @@ class Spotlight(QWidget):
             # Masked, so that a plot inside a ring repaints without this widget. Its corners curve inwards.
             for ring in rings:
                 mask += QRegion(ring + _all_round(reach)) - QRegion(ring - _all_round(reach + RADIUS // 2))
+            self.hide()  # a new mask alone would leave pieces of the old rings on the plots, which are opaque
             self.setGeometry(space.rect())
             self.setMask(mask)
             self.setVisible(bool(rings))

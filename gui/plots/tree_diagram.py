@@ -70,7 +70,8 @@ class TreeDiagram(QWidget):
             return self._chosen_view or QTransform()
         width = max(place.right() for place in self._places.values())
         height = max(place.bottom() for place in self._places.values()) + 6
-        largest = _LARGEST_FIT * max(1, self.height() / theme.current().pixels(320))  # more when enlarged
+        usual = theme.current().pixels(160 if theme.current().is_presenting else 320)
+        largest = _LARGEST_FIT * max(1, self.height() / usual)  # more when enlarged, and in a hall
         fitting = min((self.width() - 8) / width, (self.height() - 4) / height)
         scale = min(max(fitting, theme.current().least_zoom(_SMALLEST_FIT)), largest)
         spare = self.width() - scale * width

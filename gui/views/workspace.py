@@ -60,8 +60,9 @@ class Workspace(QWidget):
         paint_background(self.side, look.card)
         menu_bar.setVisible(not look.is_presenting)
         self.header = row(self.tabs, None, self.progress, self.reveal, self.metric_control)
-        self.middle = row((self.stack, 1))
-        main = column(self.header, self.notice, (self.middle, 1), self.timeline, self.panel.dock, spacing=6)
+        self.middle, self.footer = row((self.stack, 1)), row(self.panel.dock, spacing=3)
+        main = column(self.header, self.notice, (self.middle, 1), self.timeline, spacing=6)
+        main.addLayout(self.footer)
         main.setContentsMargins(GAP, 2, GAP, GAP)
         self.setLayout(row(self.side, (main, 1), spacing=0))
         if look.is_presenting:

@@ -15,17 +15,17 @@ from engine.ensembles.model import Model
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Plot, short_number, tint
 from gui.plots.chart_parts import Annotation, Bars, Dots, Mark, Part, Segments, Stroke
 from gui.state.session import Session
-from gui.widgets import Card, Line, Theme, let_shrink, theme
+from gui.widgets import Card, Label, Line, Theme, let_shrink, prose, theme
 
 _REACH, _SHADES, _HOVER_PIXELS = 3.0, 8, 9
 
 
 class _RuleCard(Card):
-    def __init__(self, kind: type[Model], title: str, plot_name: str, *, grid: bool = True) -> None:
+    def __init__(self, kind: type[Model], title: str, plot: LineChart, caption: Label) -> None:
         super().__init__(title)
         self.key, self.colour = kind.key, theme.current().models[kind.key]
-        self.plot = LineChart(plot_name, grid=grid)
-        self.caption = Line("", "small", colour=theme.current().text, align=Qt.AlignmentFlag.AlignCenter)
+        self.plot, self.caption = plot, caption
+        caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.add_figure(self.plot, 1, self.caption)
         self.body.addWidget(self.caption)
         let_shrink(self)
@@ -33,7 +33,9 @@ class _RuleCard(Card):
 
 class LossCard(_RuleCard):
     def __init__(self, kind: type[Model]) -> None:
-        super().__init__(kind, f"{kind.title}'s loss", "The loss against the residual")
+        super().__init__(
+            kind, f"{kind.title}'s loss", LineChart("The loss against the residual"), prose("", "small")
+        )
 
     def show_loss(self, loss: Loss, parameter: float) -> None:
         """The other losses stand faintly behind it."""
@@ -51,8 +53,8 @@ class AlphaCard(_RuleCard):
     """Hovering a dot moves the timeline to its round for a while, and a click leaves it there."""
 
     def __init__(self, kind: type[Model], session: Session) -> None:
-        name = f"{kind.title}'s alpha against weighted error"
-        super().__init__(kind, f"{kind.title}: learner weight α", name, grid=False)
+        plot = LineChart(f"{kind.title}'s alpha against weighted error", grid=False)
+        super().__init__(kind, f"{kind.title}: learner weight α", plot, Line("", "small"))
         self._session = session
         self._tints = [tint(self.colour, 0.3 + 0.7 * step / (_SHADES - 1)) for step in range(_SHADES)]
         self.epsilon, self.alpha = np.empty(0), np.empty(0)

@@ -253,7 +253,7 @@ class CompareView(View):
         wanted[self.headline] = theme.current().is_brief and wanted[self.side]
         for key, card in self.cards.items():
             card.set_wide(key == alone)
-        self._row.setStretchFactor(self.side, 0 if focus else 1)
+        self._row.setStretch(len(self.cards), not focus)  # the side, or its holder if it is left out
         self.side.setMinimumWidth(theme.current().pixels(240) * has_race)
         for widget in sorted(wanted, key=wanted.__getitem__):  # hiding comes first, or the row would overflow
             widget.setVisible(wanted[widget])

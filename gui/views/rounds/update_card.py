@@ -33,7 +33,6 @@ from gui.widgets import (
     set_tip,
     theme,
 )
-from gui.widgets.table import RIGHT
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"
@@ -47,7 +46,7 @@ class UpdateCard(Card):
         self.frame: RoundFrame | None = None
         self.maps = [RoundMap(name) for name in _NAMES]
         self.titles = [Label(bold=True) for _ in _NAMES]
-        self._captions = [Line("", "small", colour=look.muted, align=RIGHT) for _ in _NAMES]
+        self._captions = [Line("", "small", colour=look.muted) for _ in _NAMES]
         self._captions[STEP].setAccessibleName("How the round's tree is drawn")
         self._signs = [Label(sign, "figure", colour=look.muted) for sign in "+="]
         self.rule, self.sum = Formula("The round's formula", 1.75), Formula("The followed case's sum")

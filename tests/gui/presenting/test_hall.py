@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QWidget
 from engine.data.previews import named_source
 from engine.display import options
 from engine.experiment import Experiment
+from engine.lessons.course import course
 from gui.export.painting import _svg_part
 from gui.plots import Plot
 from gui.plots.formula import Formula
@@ -147,3 +148,56 @@ def test_what_is_left_out_is_one_key_away(open_window):
     user.click("Show all controls")
     assert not user.find("Noise").isVisible()
     assert user.find("Learning rate").isVisible()
+
+
+def test_a_lessons_step_lies_under_the_plots_and_its_answer_beside_them(user):
+    present(user, 1366, 768)
+    runner = user.window.lesson_runner
+    runner.start(lesson := course()[1].lessons[0], 1)
+    user.settle()
+    pane = user.window.lesson_sidebar.pane
+    assert share_of(user) >= 0.7
+    for label, text in (
+        (pane.words, runner.narrator.narration.say),
+        (pane.finding.result, runner.narrator.narration.result),
+    ):
+        assert (label.isVisible(), label.text()) == (True, text)
+        assert label.height() >= label.heightForWidth(label.width())
+    user.click("Show all controls")
+    assert pane.isAncestorOf(pane.words)
+    user.click("Show all controls")
+    for _ in lesson.steps:
+        assert not pane.isVisible()
+        user.click("Next step")
+    assert lesson.answer in pane.words.text()
+    assert (pane.isVisible(), pane.band.isVisible()) == (True, False)
+    user.press(Qt.Key.Key_PageUp)
+    user.click("Leave")
+    assert share_of(user) >= 0.7
+
+
+def test_a_ring_that_moves_leaves_nothing_on_the_plots(user):
+    user.window.lesson_runner.start(course()[1].lessons[0], 1)
+    user.settle()
+    spotlight, window = user.window.lesson_sidebar.pane.spotlight, user.window
+    spotlight.follow()
+    window.resize(1500, 860)
+    user.settle()
+    spotlight.follow()
+    user.settle()
+    on_screen = window.screen().grabWindow(window.winId()).toImage()
+    afresh = window.grab().toImage()
+    (ring,) = spotlight.rings
+    x, heights = ring.center().x(), range(ring.top() + 6, ring.bottom() - 6)
+    assert [on_screen.pixel(x, y) for y in heights] == [afresh.pixel(x, y) for y in heights]
+
+
+def test_the_forest_in_focus_brings_bagging_and_the_race_along(open_window):
+    user = open_window(Experiment(**SMALL))
+    present(user, 1366, 768)
+    user.press(Qt.Key.Key_3)
+    assert user.find("Use Bagging").isVisible()
+    assert user.find("Race").isVisible()
+    user.click("Race")
+    user.view.side.parentWidget().show()  # as a lesson does when it points at the verdict
+    assert user.settle().verdict.width() < 1366 / 4

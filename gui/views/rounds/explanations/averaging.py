@@ -61,7 +61,8 @@ class AveragingExplanation(Explanation):
             else "[$T_1 + " + "… + " * (self.round.number > 2) + "$T_{new} / {new}]"
         )
         running = " = [{old} $F_{old} + $T_{new} / {new}]" * (self.round.number > 1)
-        aside = GAP + "the average of the trees" + " †" * self.round.has_extra_vote
+        has_footnote = self.round.has_extra_vote and not theme.current().is_brief
+        aside = GAP + "the average of the trees" + " †" * has_footnote
         return self.typeset("$F_{new} = " + average + running + "<{aside}>", aside=aside)
 
     def stage_working(self, case: int) -> list[Piece]:
