@@ -20,6 +20,7 @@ from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
+from gui.state.hiding import VALIDATION, shown_experiment
 from gui.state.session import Session
 from gui.views.data.columns import ColumnsTable
 from gui.views.data.explain.frame import CaseFrame, case_job, chosen_model
@@ -77,8 +78,6 @@ def _paced(results: Iterator[Any]) -> Iterator[Any]:
 
 
 class DataView(View):
-    shows_endings = True
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.columns, self.rows, self.setup = ColumnsTable(session), RowsTable(session), Setup(session)
@@ -116,11 +115,15 @@ class DataView(View):
         return self.pages.key == "models"
 
     @property
+    def shows_endings(self) -> bool:  # type: ignore[override]
+        return not VALIDATION.is_hidden(self.session)
+
+    @property
     def page_titles(self) -> list[str]:
         return [self.pages.title]
 
     def job(self) -> LabJob:
-        session, experiment = self.session, self.session.experiment
+        session, experiment = self.session, shown_experiment(self.session)
         if self.pages.key == "models":
             position, chosen = session.position, (session.option(DATA_FEATURE), session.option(DATA_CLASS))
             swarm = chosen_model(session, with_trees=False), session.option(EXPLAIN_ALL)

@@ -7,6 +7,7 @@ import re
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from engine import Experiment, TableSource, named_source, read_table
@@ -278,3 +279,28 @@ def test_a_file_and_an_export_keep_the_case_and_its_changes(open_window, tmp_pat
     assert sum(float(row["y"]) for row in rows if float(row["x"]) == 12) == pytest.approx(
         page.frame.predictions[0]
     )
+
+
+@pytest.mark.parametrize("unit", ["e20", "e-12"])
+def test_huge_and_tiny_targets_have_a_waterfall(open_window, tmp_path, unit):
+    path = tmp_path / "far.csv"
+    path.write_text(
+        "a,b,y\n" + "".join(f"{at % 9},{at % 7},{at % 9 * 4 + at % 7}.5{unit}\n" for at in range(90))
+    )
+    _, page = open_explain(open_window, TableSource.guess(read_table(path), target="y"))
+    amounts = [part.text for part in page.waterfall.spec.parts if hasattr(part, "text")]
+    assert sum(text.startswith(("+", "−")) for text in amounts) == 2
+
+
+@pytest.mark.parametrize("page", ["explain", "models"])
+def test_an_export_keeps_the_early_stop_secret_while_validation_is_hidden(
+    protected_application, tmp_path, page
+):
+    def caption(is_hidden):
+        words = f"export --dataset penguins --view data --option data_page={page} --size 400x300"
+        words += f" --iterations 60 --learning-rate 1 --forest-size 5 --option hide_validation={is_hidden}"
+        assert main([*words.split(), "-o", str(tmp_path / "page.png")]) == 0
+        return QImage(str(tmp_path / "page.png")).text("Description")
+
+    assert re.search(r"\d+ of 60 rounds", caption("false"))
+    assert "Gradient boosting: 60 rounds" in caption("true")

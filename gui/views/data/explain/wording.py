@@ -43,7 +43,7 @@ def show_amount(amount: float, width: float, sign: str = "") -> str:
     """All amounts on an axis of this width get the same decimals, so that they can be seen to add up."""
     decimals = _decimals(width)
     if decimals > 7 or abs(amount) >= 1e12:
-        return sign * (amount > 0) + short_number(amount)
+        return (sign if amount > 0 else "") + short_number(amount)
     return typeset_number(f"{amount:{sign}z,.{decimals}f}")
 
 
