@@ -253,7 +253,7 @@ class CompareView(View):
         wanted[self.headline] = theme.current().is_brief and wanted[self.side]
         for key, card in self.cards.items():
             card.set_wide(key == alone)
-        self._row.setStretch(len(self.cards), not focus)  # the side, or its holder if it is left out
+            self._row.setStretchFactor(card, {1: 3, 2: 2}.get(len(focus), 1))  # against a race's verdict
         self.side.setMinimumWidth(theme.current().pixels(240) * has_race)
         for widget in sorted(wanted, key=wanted.__getitem__):  # hiding comes first, or the row would overflow
             widget.setVisible(wanted[widget])

@@ -200,4 +200,4 @@ def test_the_forest_in_focus_brings_bagging_and_the_race_along(open_window):
     assert user.find("Race").isVisible()
     user.click("Race")
     user.view.side.parentWidget().show()  # as a lesson does when it points at the verdict
-    assert user.settle().verdict.width() < 1366 / 4
+    assert 1366 / 5 < user.settle().verdict.width() < 1366 / 3
