@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.common.user_state import StoredList
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
-from engine.display.options import CONTROLS, TAB
+from engine.display.options import CONTROLS, PRESENT_DETAILS, TAB
 from engine.evidence.choosing.candidates import Ledger, Opening
 from engine.lab import Lab
 from gui.state.session import Session, Snapshot
@@ -113,6 +113,7 @@ class LessonRunner(QObject):
         # The answer speaks of the experiment as the lesson set it up, so no control stands beside it.
         controls = step.controls if step and page != self.last_page - 1 else ()
         options = {**(setup.options if step else {TAB.name: "lessons"}), CONTROLS.name: list(controls)}
+        options[PRESENT_DETAILS.name] = self.session.option(PRESENT_DETAILS)  # the lecturer's choice lasts
         if page > len(self.lesson.steps) and self.lesson.title not in self.finished:
             self.finished.add(self.lesson.title)
             _FINISHED.add(self.lesson.title)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel
 
 from engine import GradientBoosting
 from engine.data.previews import named_source
-from engine.display.options import VALIDATION_POINTS
+from engine.display.options import PRESENT_DETAILS, VALIDATION_POINTS
 from engine.evidence.choosing.tuning import tune
 from engine.experiment import Experiment
 from engine.lessons.course import all_lessons, course
@@ -151,12 +151,18 @@ def test_a_look_at_the_users_own_table_during_a_lesson_is_remembered(open_window
 def test_the_pane_survives_presenting(user):
     begin(user, "overfitting", 2)
     before = words(user)
-    for is_on in (True, False):
-        user.window.presenter.set_presenting(is_on)
-        user.settle()
-        assert words(user) == before
-        assert user.find("Leave the lesson").isVisible()
-        assert user.window.lesson_sidebar.pane.spotlight.targets()
+    user.window.presenter.set_presenting(True)
+    user.settle()
+    pane = user.window.lesson_sidebar.pane
+    low = pane.band.lesson_title, pane.words, pane.finding.result
+    assert [label.text() for label in low if label.isVisible()] == before.splitlines()[1:]
+    assert user.find("Leave").isVisible()
+    assert pane.spotlight.targets()
+    user.window.presenter.set_presenting(False)
+    user.settle()
+    assert words(user) == before
+    assert user.find("Leave the lesson").isVisible()
+    assert user.window.lesson_sidebar.pane.spotlight.targets()
 
 
 def test_a_lecturers_file_opens_and_its_text_stays_text(user, tmp_path):
@@ -272,14 +278,18 @@ def test_a_letter_makes_a_guess(user):
     assert runner.guess == 1
 
 
-def test_the_side_keeps_its_width_through_a_presented_lesson(user):
+@pytest.mark.parametrize("has_details", [True, False])
+def test_the_side_keeps_its_width_through_a_presented_lesson_or_gives_way_to_its_steps(user, has_details):
+    user.session.set_option(PRESENT_DETAILS, has_details)
     user.window.presenter.set_presenting(True)
-    runner, widths = begin(user, all_lessons()[0]), set()
+    runner, widths = begin(user, all_lessons()[0]), []
     for page in range(runner.last_page + 1):
         runner.show_page(page)
         user.settle()
-        widths.add(user.window.workspace.side.width())
-    assert len(widths) == 1
+        widths.append(user.window.workspace.side.width())
+    guess, *steps, answer, your_turn = widths
+    assert guess == answer == your_turn > 0
+    assert set(steps) == {guess * has_details}
 
 
 def test_a_lessons_numbers_come_from_the_windows_own_fits(user, monkeypatch):
