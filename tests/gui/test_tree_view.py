@@ -9,6 +9,7 @@ from engine.data.previews import named_source
 from engine.display import options
 from engine.experiment import Experiment
 from engine.saving.files import open_document, save_document
+from engine.tables import TableSource, read_table
 from gui.state import Snapshot
 from gui.widgets import figures_in
 from main import main
@@ -120,6 +121,19 @@ def test_squared_error_by_hand(on_tree):
     user.click("Choose a split page")
     assert working(user)[0] == "MSE = Σ(y − 14)² / 8 = 344 / 8 = 43"
     assert working(user)[3] == "4/8 × 4 + 4/8 × 10 = 7"
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_the_working_adds_up_as_written_under_weights(open_window, tmp_path, task):
+    path = tmp_path / "weighted.csv"
+    rows = (f"{at % 13},{1 + at % 4 * 3},{int(at % 13 > 6) ^ (at % 4 == 3)}\n" for at in range(120))
+    path.write_text("x,w,y\n" + "".join(rows))
+    source = TableSource.guess(read_table(path), target="y").with_task(task).with_weighting("weight", "w")
+    user = open_window(Experiment(source), "tree")
+    user.click("Choose a split page")
+    for line in working(user):
+        *_, sum_written, result = line.translate(str.maketrans({"−": "-", "×": "*", "²": "**2"})).split(" = ")
+        assert eval(sum_written) == pytest.approx(float(result), abs=5e-4), line
 
 
 def test_a_kept_split_beats_the_greedy_one_on_xor_and_is_saved(on_tree, tmp_path):

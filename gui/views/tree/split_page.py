@@ -97,15 +97,16 @@ class SplitPage(ShownTreePage):
     @staticmethod
     def gather(shown: ShownTree, illustrators: list[Illustrator]) -> _Working:
         nodes, trial = shown.study.nodes, shown.trial
-        formulas = [impurity_formula(nodes.group(shown.node), shown.grown.criterion)]
+        formulas = [impurity_formula(nodes.group(shown.node), nodes)]
         if trial is None:
             cases = int(nodes.cases[shown.node])
             why = "This leaf has one case" if cases == 1 else f"No feature tells these {cases:,} cases apart"
             return _Working([], [], formulas + [[]] * 4, f"{why}, so there is nothing to split.")
         ranked = trial.search.ranked()
         charted = sorted(ranked, key=lambda cuts: cuts.feature) if len(ranked) == 2 else [trial.cuts]
-        formulas += _worked(trial, shown.grown.criterion)
-        return _Working(charted, [_chart(trial, cuts) for cuts in charted], formulas, _remark(shown, trial))
+        formulas += _worked(trial)
+        remark = _remark(shown, trial) + " The sums are of weights, not of cases." * nodes.train.is_weighted
+        return _Working(charted, [_chart(trial, cuts) for cuts in charted], formulas, remark)
 
     def show_tree(self, shown: ShownTree, gathered: _Working) -> None:
         self._shown, self._charted, trial = shown, gathered.charted, shown.trial
@@ -226,21 +227,23 @@ class SplitPage(ShownTreePage):
         self.session.edit_options({option: option.default for option in options.TREE_TRIAL} | values)
 
 
-def _worked(trial: Trial, criterion: str) -> list[list[Piece]]:
+def _worked(trial: Trial) -> list[list[Piece]]:
     worked = trial.worked
     left, right, node = worked.left, worked.right, worked.node
-    counts = {"yes": f"{left.cases:,}", "no": f"{right.cases:,}", "n": f"{node.cases:,}"}
     values = {
+        "yes": left.weight,
+        "no": right.weight,
+        "n": node.weight,
         "a": left.impurity,
         "b": right.impurity,
         "after": worked.impurity,
         "before": node.impurity,
         "gain": worked.gain,
     }
-    fields = counts | {name: short_number(value) for name, value in values.items()}
+    fields = {name: short_number(value) for name, value in values.items()}
     return [
-        impurity_formula(left, criterion),
-        impurity_formula(right, criterion),
+        impurity_formula(left, trial.search.nodes),
+        impurity_formula(right, trial.search.nodes),
         typeset("{yes}/{n} × {a} + {no}/{n} × {b} = *{after}*", **fields),
         typeset("{before} − {after} = *{gain}*", **fields),
     ]

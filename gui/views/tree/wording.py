@@ -48,17 +48,22 @@ def group_lines(group: Group, schema: Schema, impurity: str) -> list[str]:
     return [counted(group.cases, "case"), *outcome, f"{impurity}  {short_number(group.impurity)}"]
 
 
-def impurity_formula(group: Group, criterion: str) -> list[Piece]:
-    fields = {"n": f"{group.cases:,}", "result": short_number(group.impurity)}
+def impurity_formula(group: Group, nodes: TreeNodes) -> list[Piece]:
+    """Weights stand where counts would; without any, they are the counts."""
+    criterion = nodes.grown.criterion
+    fields = {"n": short_number(group.weight), "result": short_number(group.impurity)}
     if criterion == SQUARED_ERROR:
         centre = f"{'+' if group.mean < 0 else '−'} {short_number(abs(group.mean))}"
-        squares = short_number(group.impurity * group.cases)
-        template = "MSE = Σ($y {centre})² / {n} = {squares} / {n} = *{result}*"
+        squares = short_number(group.impurity * group.weight)
+        total = "Σ $w " if nodes.train.is_weighted else "Σ"
+        template = f"MSE = {total}" + "($y {centre})² / {n} = {squares} / {n} = *{result}*"
         return typeset(template, centre=centre, squares=squares, **fields)
-    shares = [f"{count:,}/{{n}}" for count in group.counts.tolist() if count or len(group.counts) == 2]
+    weights = np.where(group.counts, group.shares * group.weight, 0)
+    shows_zero = criterion == GINI and len(weights) == 2
+    shares = [f"{short_number(weight)}/{{n}}" for weight in weights.tolist() if weight or shows_zero]
     if criterion == GINI:
         start, terms = "Gini = 1", [f"({share})²" for share in shares]
     else:
-        start, terms = "entropy =", [f"{share} log_2 {share}" for share in shares if share[0] != "0"]
+        start, terms = "entropy =", [f"{share} log_2 {share}" for share in shares]
     terms = terms if len(terms) <= _MOST_TERMS else [*terms[: _MOST_TERMS - 1], "…"]
     return typeset(" − ".join([start, *terms]) + " = *{result}*", **fields)
