@@ -134,7 +134,9 @@ def _facts(board: Board) -> QLayout:
     units = {"error": "the share of cases that are wrong", "log_loss": "in nats", "brier": "without units"}
     units |= {"cost": "for each case", "auc": "the share of pairs that are ranked rightly"}
     units |= {metric.name: "a measure of misfit"} if metric.code == DEVIANCE else {}
-    left_out, source = list(split.ignored), board.experiment.source
+    source = board.experiment.source
+    in_use = source.weighting.values() if isinstance(source, TableSource) else ()
+    left_out = [name for name in split.ignored if name not in in_use]
     more = [f"{len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
     dropped = "".join(f"; {count:,} {reason} dropped" for reason, count in split.why_dropped.items())
     facts = {

@@ -121,6 +121,16 @@ def test_the_report_knows_of_a_test_set_that_another_launch_opened(open_window, 
     assert "sealed test cases" not in report()
 
 
+@needs_viewers
+def test_the_report_does_not_call_the_exposure_left_out(export, tmp_path):
+    rows = "".join(f"{at % 13},{at % 7},{1 + at % 4},{at % 5}\n" for at in range(80))
+    (table := tmp_path / "claims.csv").write_text("age,zone,years,claims\n" + rows)
+    flags = "--target claims --task regression --exposure years --ignore zone --view evidence"
+    text = run("pdftotext", "-layout", export("report.pdf", str(table), *flags.split()), "-")
+    assert "claims / years" in text
+    assert ["Left", "out", "zone"] in [line.split() for line in text.splitlines()]
+
+
 def test_curves_never_replace_the_table_behind_an_experiment_file(
     protected_application, tmp_path, table, capsys
 ):
