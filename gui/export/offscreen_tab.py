@@ -23,6 +23,7 @@ from gui.export.painting import CONTROLS, pause, settle_layouts
 from gui.export.request import ExportRequest
 from gui.state import Job, Session, Snapshot, Steps, in_background, track_of
 from gui.state.focus import focused_models
+from gui.state.hiding import VALIDATION
 from gui.views import make_view
 from gui.views.canvas_overlay import CanvasOverlay
 from gui.widgets import Figure, FigureCard, Label, Line, figures_in, theme
@@ -135,7 +136,8 @@ class OffscreenTab(QWidget):
         experiment = self.session.experiment
         # Elsewhere every score stands by its name; beside a lone map it would not.
         metric = f" Scores: {experiment.chosen_metric.titled(split.schema.target)}."
-        endings = (yield from in_background(live_endings, experiment)) if self.view.shows_endings else None
+        has_endings = self.view.shows_endings and not VALIDATION.is_hidden(self.session)
+        endings = (yield from in_background(live_endings, experiment)) if has_endings else None
         if self._request.slide:  # its type is large, so it has one line
             text, metric = "  ·  ".join([*self.view.page_titles, data_text(experiment, split)]), ""
         elif self.view.shows_ensembles:

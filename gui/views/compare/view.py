@@ -81,6 +81,8 @@ def _with_bands(frame: CompareFrame, share: float) -> CompareFrame:
 
 
 class CompareView(View):
+    shows_endings = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.frame: CompareFrame | None = None
@@ -125,10 +127,6 @@ class CompareView(View):
         leave_out(self.side, self.folds_box, self.log_box)
         self._make_room()
         self._arrange(session.experiment.source.task, focused_models(session))
-
-    @property
-    def shows_endings(self) -> bool:  # type: ignore[override]
-        return not VALIDATION.is_hidden(self.session)
 
     def job(self) -> LabJob:
         experiment, position, earlier = shown_experiment(self.session), self.session.position, self.frame

@@ -20,7 +20,7 @@ from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
-from gui.state.hiding import VALIDATION, shown_experiment
+from gui.state.hiding import shown_experiment
 from gui.state.session import Session
 from gui.views.data.columns import ColumnsTable
 from gui.views.data.explain.frame import CaseFrame, case_job, chosen_model
@@ -78,6 +78,8 @@ def _paced(results: Iterator[Any]) -> Iterator[Any]:
 
 
 class DataView(View):
+    shows_endings = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.columns, self.rows, self.setup = ColumnsTable(session), RowsTable(session), Setup(session)
@@ -113,10 +115,6 @@ class DataView(View):
         if self.pages.key == "explain":
             return chosen_model(self.session) not in EXPLAINED_TREES
         return self.pages.key == "models"
-
-    @property
-    def shows_endings(self) -> bool:  # type: ignore[override]
-        return not VALIDATION.is_hidden(self.session)
 
     @property
     def page_titles(self) -> list[str]:

@@ -292,12 +292,12 @@ def test_huge_and_tiny_targets_have_a_waterfall(open_window, tmp_path, unit):
     assert sum(text.startswith(("+", "−")) for text in amounts) == 2
 
 
-@pytest.mark.parametrize("page", ["explain", "models"])
+@pytest.mark.parametrize("page", ["data_page=explain", "data_page=models", "evidence_page=totals"])
 def test_an_export_keeps_the_early_stop_secret_while_validation_is_hidden(
     protected_application, tmp_path, page
 ):
     def caption(is_hidden):
-        words = f"export --dataset penguins --view data --option data_page={page} --size 400x300"
+        words = f"export --dataset penguins --view {page.split('_')[0]} --option {page} --size 400x300"
         words += f" --iterations 60 --learning-rate 1 --forest-size 5 --option hide_validation={is_hidden}"
         assert main([*words.split(), "-o", str(tmp_path / "page.png")]) == 0
         return QImage(str(tmp_path / "page.png")).text("Description")
