@@ -26,8 +26,9 @@ bounds: .venv/test.done
 
 # The kernels as plain Python, so that coverage can see them. Their hashes overflow on purpose.
 coverage: .venv/test.done
-	NUMBA_DISABLE_JIT=1 $(BIN)/coverage run --include='engine/trees/*,engine/ensembles/*' -m pytest -q \
-		-W 'ignore::RuntimeWarning' $(KERNEL_TESTS)
+	$(BIN)/coverage erase
+	NUMBA_DISABLE_JIT=1 $(BIN)/coverage run -m pytest -q -n auto -W 'ignore::RuntimeWarning' $(KERNEL_TESTS)
+	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report --fail-under=90
 
 wheel: | $(BIN)/python

@@ -5,7 +5,7 @@ from engine.kernels.compiled import is_compiler_on
 
 
 @pytest.fixture(autouse=True)
-def skip_long_fits_without_the_compiler(monkeypatch):
+def skip_long_fits_without_the_compiler(monkeypatch, request):
     """As plain Python the kernels are about a thousand times slower."""
     start_run, spent = Ensemble.start_run, []
 
@@ -17,4 +17,6 @@ def skip_long_fits_without_the_compiler(monkeypatch):
         return run
 
     if not is_compiler_on():
+        if request.node.get_closest_marker("slow_as_python"):
+            pytest.skip("too slow without the compiler")
         monkeypatch.setattr(Ensemble, "start_run", start_if_short)

@@ -32,6 +32,7 @@ def test_a_map_equals_predicting_every_cell(model, count, names):
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("names", [("x1", "x4"), ("x3", "x2"), ("x4",)])
 @pytest.mark.parametrize("count", [2, 3, 12])
+@pytest.mark.slow_as_python
 def test_partial_dependence_is_the_mean_prediction_over_the_background(model, names, count):
     data = noisy(count)
     X = data.X.astype(object)

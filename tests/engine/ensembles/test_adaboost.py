@@ -67,6 +67,7 @@ def test_weights_stay_finite_for_ten_thousand_rounds():
 
 @pytest.mark.parametrize("count", [2, 4])
 @pytest.mark.parametrize("rate", [1, 0.3])
+@pytest.mark.slow_as_python
 def test_it_matches_scikit_learn_but_for_the_half(count, rate):
     """Stumps only: deeper trees meet tied gains, which scikit-learn breaks at random."""
     data = noisy(count, 300)

@@ -152,6 +152,7 @@ def test_slices_continued_runs_and_small_steps_all_give_the_same_numbers(monkeyp
 
 
 @pytest.mark.parametrize("names", [("a",), ("kind",), ("a", "b"), ("kind", "c")])
+@pytest.mark.slow_as_python
 def test_partial_dependence_is_the_mean_of_each_background_rows_median(names):
     train = mixed_table(300, 0)
     fit = AdaBoost(0.5, 15, 4).fit(train)
@@ -192,6 +193,7 @@ def test_a_case_weight_is_so_many_copies_of_the_row():
     assert trace_of(round_, 3).influence[-1] == pytest.approx(round_.weights[3])
 
 
+@pytest.mark.slow_as_python
 def test_the_units_of_the_target_do_not_matter():
     data = noisy(0)
     plain, moved = (

@@ -68,6 +68,7 @@ def test_the_deviance_follows_the_power_as_scikit_learns_does(power):
 @pytest.mark.parametrize(
     ("power", "limit"), [(1, "poisson"), (1 + 1e-9, "poisson"), (2 - 1e-9, "gamma"), (2, "gamma")]
 )
+@pytest.mark.slow_as_python
 def test_either_end_of_the_power_gives_its_limit(power, limit, splits):
     cases, model = portfolio(limit, 500), GradientBoosting(0.2, 20, min_leaf=30, splits=splits)
     ours, theirs = (
@@ -153,6 +154,7 @@ def test_a_leaf_takes_a_true_quantile(splits):
     assert fit.predict([[0], [1]]) == pytest.approx([9, 10_000])
 
 
+@pytest.mark.slow_as_python
 def test_a_loss_brings_its_metric_and_its_setting():
     source = named_source("claims")
     for loss, name, used in [

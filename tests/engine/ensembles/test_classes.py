@@ -28,6 +28,7 @@ def other_positive_class(data):
         DecisionTree(criterion="entropy", alpha=0.01),
     ],
 )
+@pytest.mark.slow_as_python
 def test_the_positive_class_changes_no_fit_even_where_cases_tie(model):
     # Rounding makes many cases alike, so that leaves and votes tie.
     train, validation = (classes(data.X.round(), data.y) for data in (noisy(2), noisy(2, seed=1)))
@@ -43,6 +44,7 @@ def test_the_positive_class_changes_no_fit_even_where_cases_tie(model):
 
 
 @pytest.mark.parametrize("model", [AdaBoost(iterations=5), RandomForest(5), RandomForest(5, min_leaf=9)])
+@pytest.mark.slow_as_python
 def test_leaves_of_many_classes_are_stored_without_their_zeros(model, monkeypatch):
     data = noisy(60)
     sparse = model.fit(data)

@@ -26,6 +26,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("model", "kind"), CASES)
+@pytest.mark.slow_as_python
 def test_a_resumed_or_sliced_fit_equals_a_fresh_one(model, kind):
     train, validation = noisy(kind), noisy(kind, seed=1)
     fresh, short = model.fit(train, validation), model.with_count(7).fit(train, validation)
@@ -36,6 +37,7 @@ def test_a_resumed_or_sliced_fit_equals_a_fresh_one(model, kind):
 
 @pytest.mark.parametrize("model", [GradientBoosting(0.3, 6, 5), RandomForest(6)])
 @pytest.mark.parametrize("rows", [2_000, 30_000])
+@pytest.mark.slow_as_python
 def test_the_number_of_threads_changes_nothing(model, rows, monkeypatch):
     monkeypatch.setattr("engine.trees.sharing._LEAST_FOR_HISTOGRAMS", 0)
 
@@ -51,6 +53,7 @@ def test_the_number_of_threads_changes_nothing(model, rows, monkeypatch):
 
 
 @pytest.mark.parametrize(("model", "kind"), CASES)
+@pytest.mark.slow_as_python
 def test_entry_k_of_every_curve_scores_the_first_k_plus_one_members(model, kind):
     train, validation = noisy(kind), noisy(kind, seed=1)
     fit = model.fit(train, validation)
@@ -98,6 +101,7 @@ def test_growing_yields_ever_longer_fits_that_never_change():
     [*(GradientBoosting(0.5, 10, loss=loss) for loss in ("squared", "huber", "absolute")), RandomForest(5)],
 )
 @pytest.mark.parametrize("factor", [2.0**-100, 2.0**100])
+@pytest.mark.slow_as_python
 def test_scaling_the_target_scales_the_predictions(model, factor):
     data = noisy(0)
     scaled = model.fit(numbers(data.X, data.y * factor)).predict(data.X)
@@ -116,6 +120,7 @@ def test_a_large_offset_costs_no_accuracy(model):
     "model", [AdaBoost(iterations=10), GradientBoosting(iterations=10), RandomForest(10)]
 )
 @pytest.mark.parametrize("labels", [(1, 2), (-1, 1), ("no", "yes"), (False, True)])
+@pytest.mark.slow_as_python
 def test_labels_are_only_names(model, labels):
     data = noisy(2)
     plain, named = model.fit(data), model.fit(classes(data.X, np.array(labels)[data.y]))

@@ -18,6 +18,7 @@ def test_the_worked_newton_split():
 
 @pytest.mark.parametrize("l2", [0.0, 1.0, 30.0])
 @pytest.mark.parametrize(("count", "objective"), [(0, "reg:squarederror"), (2, "binary:logistic")])
+@pytest.mark.slow_as_python
 def test_newton_splits_equal_xgboosts_exact_method(count, objective, l2):
     """XGBoost works in single precision, and keeps no split that gains nothing."""
     data = noisy(count, rows=600)

@@ -15,6 +15,7 @@ def revived(fit):
 
 @pytest.mark.parametrize("kind", [0, 2, 3])
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: model.key)
+@pytest.mark.slow_as_python
 def test_a_pickled_fit_predicts_and_resizes_as_the_original_does(model, kind):
     train, validation = noisy(kind), noisy(kind, seed=1)
     fit = model.fit(train, validation).resized(9)

@@ -181,6 +181,7 @@ def test_a_tie_goes_to_the_first_feature_despite_rounding():
     [AdaBoost(1, 8, 6, min_leaf=20), RandomForest(3, min_leaf=20), GradientBoosting(1, 3, 6, min_leaf=20)],
 )
 @pytest.mark.parametrize("rows", [500, 3_000])
+@pytest.mark.slow_as_python
 def test_no_leaf_is_smaller_than_the_minimum(model, rows):
     data = noisy(2, rows)
     fit = model.fit(data)
@@ -196,6 +197,7 @@ def test_no_leaf_is_smaller_than_the_minimum(model, rows):
             assert np.unique(reached, return_counts=True)[1].min() >= 20
 
 
+@pytest.mark.slow_as_python
 def test_a_full_tree_memorises_with_gaps_and_categories_at_any_row_count():
     random = np.random.default_rng(3)
     for rows in (30, 9_000):
