@@ -19,6 +19,7 @@ _EXPORTS = {
     "comparison": ("compare",),
     "evidence.choosing.board": ("finished_board",),
     "evidence.choosing.candidates": ("Ledger", "live_candidates"),
+    "evidence.choosing.tuning": ("tune",),
     "evidence.refitting.bias_variance": ("decompose",),
     "evidence.refitting.learning_curves": ("learning_curves",),
     "evidence.refitting.sweeps": ("sweep",),
