@@ -14,6 +14,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication, QSlider
 
+from engine.common.cache import CACHE
 from engine.display import options
 from engine.experiment import Experiment
 from gui.app.application import start_application
@@ -43,7 +44,8 @@ def slider_of(window, name):
 
 def start_afresh(window):
     """The default experiment, with no fit left over from an earlier move."""
-    window.lab = type(window.lab)()
+    window.lab._runs.clear()
+    CACHE._entries.clear()
     window.session.set_option(options.TAB, "compare")
     window.session.set_experiment(Experiment())
     window.refresher.refresh()
