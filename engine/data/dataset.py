@@ -62,7 +62,7 @@ class Dataset:
     row_numbers: Ints  # where each case stands in its source, counted from 1
     weight: Floats | None  # as they were given; fits and scores use `case_weights`
     exposure: Floats | None
-    groups: Ints | None = None  # held-out cases that share a number are not independent
+    groups: Ints | None = None  # held-out cases that share a number are related; (2, cases) if in two ways
 
     def __init__(
         self,

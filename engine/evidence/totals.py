@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.common.arrays import Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints, as_floats
 from engine.common.wording import listed
 from engine.data.dataset import Dataset
+from engine.evidence.judging.paired import t_quantile
 from engine.evidence.judging.standings import Entry
+from engine.evidence.judging.units import groupings_of
 from engine.metrics import PINBALL, Metric
 
 MOST_BANDS = 10
@@ -70,13 +72,14 @@ def totals_of(predictions: Floats, cases: Dataset, train: Dataset | None = None)
     """For a number, or for the second of two classes. A model's level also has the luck of its training cases."""
     weights, outcome = given_weights(cases), cases.outcome
     gaps = weights * (outcome - predictions)
-    spread = np.square(gaps - weights * (gaps.sum() / weights.sum())).sum()
-    variance = max(spread * len(gaps) / max(len(gaps) - 1, 1), _least_variance(cases))
+    variance = _variance(gaps - weights * (gaps.sum() / weights.sum()), cases, np.ones(len(cases), bool))
     variance *= 1 + cases.total_weight / train.total_weight if train else 1
     observed, expected = float(weights @ outcome), float(weights @ predictions)
     adds_up = bool(outcome.min() >= 0 < outcome.max())
-    if adds_up and outcome.min() == 0:  # cases that happened to have few events also show too little spread
-        variance *= min(max(expected / observed, 1), _MOST_WIDENING)
+    if (
+        adds_up
+    ):  # cases that happened to have few events, or none of the rare large ones, show too little spread
+        variance *= min(max(expected / observed, 1) ** (1 if outcome.min() == 0 else 2), _MOST_WIDENING)
     return Totals(observed, expected, float(np.sqrt(variance)), adds_up)
 
 
@@ -102,8 +105,19 @@ def bands_of(predictions: Floats, cases: Dataset) -> Bands:
         np.bincount(band, weights * values) / held for values in (predictions, cases.outcome)
     )
     gaps = weights * (cases.outcome - predictions - (observed - expected)[band])
-    variance = np.bincount(band, gaps**2) * sizes / np.maximum(sizes - 1, 1)
-    return Bands(sizes, expected, observed, _Z * np.sqrt(np.maximum(variance, _least_variance(cases))) / held)
+    variances = [_variance(gaps, cases, band == at) for at in range(len(sizes))]
+    return Bands(sizes, expected, observed, _Z * np.sqrt(variances) / held)
+
+
+def _variance(gaps: Floats, cases: Dataset, among: Flags) -> float:
+    """Of the sum of some cases' centred gaps. Related cases err together, and few groups show that only roughly."""
+    count, gaps = int(among.sum()), gaps * among
+    variances = [_least_variance(cases), np.square(gaps).sum() * count / max(count - 1, 1)]
+    for units in groupings_of(cases):
+        if units.are_groups and (count := int(np.count_nonzero(units.sums(as_floats(among))))) > 1:
+            doubt = count / (count - 1) * (t_quantile(count - 1) / _Z) ** 2
+            variances.append(np.square(units.sums(gaps)).sum() * doubt)
+    return float(max(variances))
 
 
 def _least_variance(cases: Dataset) -> float:

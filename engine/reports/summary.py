@@ -5,8 +5,6 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
 from engine.data.costs import Costs
@@ -15,7 +13,7 @@ from engine.data.source import Split
 from engine.data.wording import weighting_sentences
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.early_stopping import Ending
-from engine.evidence.judging.units import GROUP_COLUMN, units_of
+from engine.evidence.judging.units import GROUP_COLUMNS, groupings_of
 from engine.evidence.scorecards.statements import stating_columns
 from engine.evidence.totals import Totals, totals_of
 from engine.experiment import usual_loss_on
@@ -86,8 +84,10 @@ def validation_predictions(comparison: Comparison, board: Board | None = None) -
     columns = {name: values.tolist() for name, values in known.items() if values is not None}
     costs = comparison.experiment.costs
     predicted = prediction_columns(validation.schema, predictions, costs, validation.exposure)
-    if validation.groups is not None and units_of(validation).are_groups:
-        predicted[GROUP_COLUMN] = (np.unique(validation.groups, return_inverse=True)[1] + 1).tolist()
+    groupings = groupings_of(validation)
+    for name, units in zip(GROUP_COLUMNS, groupings, strict=False):
+        if units.members is not None and any(each.are_groups for each in groupings):
+            predicted[name] = (units.members + 1).tolist()
     return columns | predicted
 
 

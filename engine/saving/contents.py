@@ -37,30 +37,42 @@ class Extract:
     names: tuple[str, ...]
     coded: frozenset[str]  # those that only group or order the rows
     bundled: str | None  # a bundled set is public, and is saved whole
+    unnamed: frozenset[str] = frozenset()  # those that only tell whose row it is
 
     def columns(self) -> Iterator[Column]:
         for name in self.names:
-            yield _as_ranks(self.table[name]) if name in self.coded else self.table[name]
+            column = self.table[name]
+            yield _as_ranks(column, self.saved_name(name)) if name in self.coded else column
+
+    def saved_name(self, name: str) -> str:
+        if name not in self.unnamed:
+            return name
+        saved = f"Subject {sorted(self.unnamed).index(name) + 1}"
+        while saved != name and saved in self.names:
+            saved += "'"
+        return saved
 
 
 def extracts_of(document: Document) -> tuple[Extract, ...]:
-    needs: dict[Table, tuple[set[str], set[str]]] = {}
+    needs: dict[Table, tuple[set[str], set[str], set[str]]] = {}
     for experiment in document.experiments:
         if (source := _table_behind(experiment.source)) is None:
             continue
-        used, coded = needs.setdefault(source.table, (set(), set()))
+        used, coded, _ = needs.setdefault(source.table, (set(), set(), set()))
         used.update(names := source.used_names)
         if source.split_column:
             (used if source.method == "flag" else coded).add(source.split_column)
         if (second := source.validation) is not None:
-            needs.setdefault(second, (set(), set()))[0].update(second[name].name for name in names)
+            needs.setdefault(second, (set(), set(), set()))[0].update(second[name].name for name in names)
+        if subjects := source.held_out_subjects:
+            needs[second or source.table][2].add(subjects.name)
     return tuple(_extract(table, *need) for table, need in needs.items())
 
 
 def extracts_to_recover(document: Document) -> tuple[Extract, ...]:
     """A pasted table has no file to be read from again, so the private copy of unsaved work holds all of it."""
     return tuple(
-        replace(extract, names=tuple(extract.table.names), coded=frozenset())
+        replace(extract, names=tuple(extract.table.names), coded=frozenset(), unnamed=frozenset())
         if extract.table.origin is None
         else extract
         for extract in extracts_of(document)
@@ -149,14 +161,16 @@ def _bundled_name(table: Table) -> str | None:
     return next((name for name in titled if bundled_source(name).table is table), None)
 
 
-def _extract(table: Table, used: set[str], coded: set[str]) -> Extract:
+def _extract(table: Table, used: set[str], coded: set[str], subjects: set[str]) -> Extract:
     if bundled := _bundled_name(table):
         return Extract(table, tuple(table.names), frozenset(), bundled)
-    names = tuple(name for name in table.names if name in used or name in coded)
-    return Extract(table, names, frozenset(coded - used), None)
+    names = tuple(name for name in table.names if name in used | coded | subjects)
+    return Extract(
+        table, names, frozenset((coded | subjects) - used), None, frozenset(subjects - used - coded)
+    )
 
 
-def _as_ranks(column: Column) -> Column:
+def _as_ranks(column: Column, name: str) -> Column:
     """The same groups in the same order, without the names, numbers or dates."""
     ranks = np.searchsorted(np.unique(column.present), column.values) + 1.0
-    return Column(column.name, "number", np.where(np.isnan(column.values), np.nan, ranks))
+    return Column(name, "number", np.where(np.isnan(column.values), np.nan, ranks))

@@ -101,10 +101,16 @@ class _SourcePacker:
             table=self._place(source.table),
             validation_table=None if source.validation is None else self._place(source.validation),
             classes=source.class_names,
-            uses={name: uses[name] for name in extract.names},
+            uses={extract.saved_name(name): uses[name] for name in extract.names},
             twins=twins_of(source.table, source.target, source.saved),
             splits=[],
+            subject=self._subject(source),
         )
+
+    def _subject(self, source: TableSource) -> str | None:
+        scored = self._extracts[self._place(source.validation or source.table)]
+        column = None if source.subject is None else scored.table.find(source.subject)
+        return scored.saved_name(column.name) if column and column.name in scored.names else None
 
     def _place(self, table: Table) -> int:
         return [extract.table for extract in self._extracts].index(table)

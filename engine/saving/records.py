@@ -151,6 +151,7 @@ class TableSourceRecord(Struct, tag_field="kind", tag="table"):
     splits: list[SplitRecord]
     weight: str | None = None
     exposure: str | None = None
+    subject: str | None = None
 
 
 class DrawingRecord(CasesRecord, tag_field="kind", tag="drawing"):

@@ -21,9 +21,9 @@ _STRAY_SHARE = 0.05
 _MOST_SORTED_LEVELS = 10_000  # more are identifiers, and sorting them would freeze the window
 _TEXTS_PER_TICK = 2000
 _DATE_NAME = re.compile(
-    r"\b(date(time)?|timestamp|datum|fecha|dob|birthday|deadline)\b|^(day|when)$| (on|at)$"
+    r"\b((start|end|birth)?date(time)?|timestamp|datum|fecha|dob|birthday|deadline)\b"
+    r"|^(day|week|month|when)$| (on|at|dt)$"
 )
-_SERIAL_OF_1970 = 25_569
 _MARKS = {"point": ".", "comma": ","}
 _REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "MEA", "ASIA"}
 
@@ -88,7 +88,7 @@ class ColumnReader:
         strays = np.sort(np.array(numbers.strays, np.int64))
         if _are_serial_dates(cells.name, numbers.values):
             self.notes.append(f"Read the numbers in {cells.name!r} as a spreadsheet's dates.")
-            return self._column(cells, "date", numbers.values - _SERIAL_OF_1970, strays)
+            return self._column(cells, "date", numbers.values - dates.SERIAL_OF_1970, strays)
         return self._column(cells, "number", numbers.values, strays, numbers.scale)
 
     def _settle_mark(self, cells: ColumnText, numbers: Numbers, row: int) -> Column:
@@ -208,12 +208,11 @@ def _are_quantities(numbers: Numbers, cells: ColumnText) -> bool:
 
 def _are_serial_dates(name: str, values: Floats) -> bool:
     """A date that has lost its format is a count of days since 1900."""
-    if (
-        not _DATE_NAME.search(" ".join(words := labels.words_of(name))) or "to" in words
-    ):  # sales to date are sums
+    if not dates.could_be_serials(values):
         return False
-    present = values[~np.isnan(values)]
-    return bool(present.size and present.min() > 20_000 and present.max() < 60_000)
+    words = labels.words_of(name)
+    is_named = _DATE_NAME.search(" ".join(words)) and "to" not in words  # sales to date are sums
+    return bool(is_named) or dates.follow_calendar(values - dates.SERIAL_OF_1970)
 
 
 def _parsed(

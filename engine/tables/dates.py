@@ -10,6 +10,7 @@ from engine.common.arrays import Floats
 from engine.tables.labels import SECONDS_PER_DAY
 
 ORDERS = ("day-first", "month-first", "year-first")
+SERIAL_OF_1970 = 25_569  # a spreadsheet counts days from 1900
 
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:length]: month for month, name in enumerate(_NAMES.split(), 1) for length in (3, 4, 9)}
@@ -104,3 +105,23 @@ def _year_month_day(a: str, b: str, c: str | None, order: str) -> tuple[str, str
     if len(a) == 4 or (order == "year-first" and len(c) <= 2):
         return a, b, c
     return (c, a, b) if order == "month-first" and b.isdigit() else (c, b, a)
+
+
+def could_be_serials(values: Floats) -> bool:
+    """Whether a spreadsheet would show them all as dates from 1954 to 2064."""
+    present = values[~np.isnan(values)]
+    return bool(present.size and present.min() > 20_000 and present.max() < 60_000)
+
+
+def follow_calendar(days: Floats) -> bool:
+    """Whether they keep to months, weeks or working days, as measurements and serial numbers hardly could."""
+    days = np.unique(days[~np.isnan(days)])
+    if len(days) < 6 or (days % 1).any():
+        return False
+    dates, steps = days.astype("datetime64[D]"), np.diff(days)
+    in_month, next_in_month = (day - day.astype("datetime64[M]") for day in (dates, dates + 1))
+    are_monthly = not np.ptp(in_month) or not next_in_month.any()
+    are_weekly = not (steps % 7).any() and np.median(steps) == 7
+    are_working_days = len(days) >= 40 and np.is_busday(dates).all() and np.median(steps) < 7
+    fill_months = (steps == 1).all() and not (in_month[0] or next_in_month[-1])
+    return bool(are_monthly or are_weekly or are_working_days or fill_months)

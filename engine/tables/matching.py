@@ -9,6 +9,7 @@ from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Schema
 from engine.data.features import Feature, looked_up
+from engine.tables.dates import SERIAL_OF_1970, could_be_serials
 from engine.tables.labels import date_label, has_no_value, label_key, number_label
 from engine.tables.numbers import parse_measurement, parse_number
 from engine.tables.options import Precedent
@@ -98,6 +99,9 @@ def values_for(table: Table, feature: Feature) -> Floats:
         return _among(column.as_category, feature.levels)
     if column.kind == "category" and not feature.is_date:
         return _as_numbers(table, column)
+    # A few new rows may not show the calendar that told the training table's serial numbers for dates.
+    if feature.is_date and column.kind == "number" and could_be_serials(column.values):
+        return column.values - SERIAL_OF_1970
     if column.missing_share < 1 and column.kind != ("date" if feature.is_date else "number"):
         raise _mismatch(table, column, int(np.argmax(~np.isnan(column.values))), feature.is_date)
     if column.scale and feature.scale and 1 in (column.scale, feature.scale):  # one file has only 750K, say

@@ -47,6 +47,7 @@ class TableSource:
     saved: SavedRows = SavedRows()  # noqa: RUF009 (it is frozen)
     weight: str | None = None  # the column that says how much each row counts
     exposure: str | None = None  # the column that the target built up over. Models then predict its rate
+    subject: str | None = None  # the column that says whose row it is, where people or things have several
 
     def __post_init__(self) -> None:
         if self.task not in get_args(Task):
@@ -92,7 +93,8 @@ class TableSource:
         if method == "flag" and column is not None:  # it stays out under any other split, too
             uses[column] = Use("left out", "marks a split")
         source = cls(table, target, task, tuple(uses.values()), method=method, split_column=column)
-        source = replace(source, weight=weight, exposure=exposure)._with_sole_counter()
+        source = replace(source, weight=weight, exposure=exposure, subject=subject.name if subject else None)
+        source = source._with_sole_counter()
         return source if validation is None else source.with_validation(validation)
 
     def with_target(self, name: str) -> Self:
@@ -277,6 +279,13 @@ class TableSource:
         shares = self.validation_share, self.test_share
         return SplitRule(self.target, self.task, self.method, self.split_column, *shares)
 
+    @property
+    def held_out_subjects(self) -> Column | None:
+        """The subjects' column in the table that is scored, under a split that takes no notice of them."""
+        if self.subject is None or self.subject == self.target or self.rule.is_random:
+            return None
+        return (self.validation or self.table).find(self.subject)
+
     def draws(self, sampling: Sampling) -> Draws:
         """All that a table's split takes from the sampling."""
         draws = sampling.seed, sampling.train_draw, sampling.validation_draw
@@ -297,7 +306,8 @@ class TableSource:
         assignment = self.assignment(sampling)
         split = make_split(self.table, self.validation, self.schema, self._target_feature, assignment)
         validation, test = (
-            with_groups(part, self.table, self.rule, self.saved) for part in (split.validation, split.test)
+            with_groups(part, self.table, self.rule, self.saved, self.held_out_subjects)
+            for part in (split.validation, split.test)
         )
         split = replace(split, validation=validation, test=test, ignored=self.ignored)
         CACHE.put(self, sampling, weakref.ref(split))

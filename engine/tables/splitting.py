@@ -15,7 +15,7 @@ from engine.tables import partition
 from engine.tables.matching import values_for
 from engine.tables.partition import DROPPED, TEST, TRAIN, Draws, Method
 from engine.tables.repeats import find_twins
-from engine.tables.table import Table
+from engine.tables.table import Column, Table
 
 _STRETCHES = 40  # enough for a verdict, and as long as that allows
 
@@ -84,22 +84,27 @@ def assign_parts(table: Table, rule: SplitRule, saved: SavedRows, draws: Draws) 
 
 def groups_of(table: Table, rule: SplitRule, saved: SavedRows) -> Ints | None:
     """For each row, a number that it shares with the rows that must stay with it. None if none must."""
-    if rule.column is not None:  # a row without a value is a group of its own
-        return np.unique(table[rule.column].values, return_inverse=True, equal_nan=False)[1]
+    if rule.column is not None:
+        return table[rule.column].group_numbers
     copies, originals = twins_of(table, rule.target, saved)
     groups = np.arange(len(table))
     groups[copies] = originals
     return groups if copies.size else None
 
 
-def with_groups(held_out: Dataset, table: Table, rule: SplitRule, saved: SavedRows) -> Dataset:
+def with_groups(
+    held_out: Dataset, table: Table, rule: SplitRule, saved: SavedRows, subject: Column | None
+) -> Dataset:
     """A subject's rows, twins, or the rows of one stretch of time are one piece of evidence."""
-    rows = held_out.row_numbers - 1
+    rows, ways = held_out.row_numbers - 1, []
     if rule.method == "time":
         times = rows if rule.column is None else table[rule.column].values[rows]
-        return held_out.in_groups(np.argsort(np.argsort(times, kind="stable")) * _STRETCHES // len(rows))
-    groups = groups_of(table, rule, saved) if rule.is_random else None
-    return held_out if groups is None else held_out.in_groups(groups[rows])
+        ways.append(np.argsort(np.argsort(times, kind="stable")) * _STRETCHES // len(rows))
+    elif rule.is_random and (groups := groups_of(table, rule, saved)) is not None:
+        ways.append(groups[rows])
+    if subject and len(rows):
+        ways.append(subject.group_numbers[rows])
+    return held_out.in_groups(ways[0] if len(ways) == 1 else np.array(ways)) if ways else held_out
 
 
 def twins_of(table: Table, target: str, saved: SavedRows) -> Ints:

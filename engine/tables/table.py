@@ -66,6 +66,11 @@ class Column:
         return bool(((present == np.floor(present)) & (abs(present) <= 2**53)).all())
 
     @property
+    def group_numbers(self) -> Ints:
+        """Rows with one value share a number. A row without a value is a group of its own."""
+        return np.unique(self.values, return_inverse=True, equal_nan=False)[1]
+
+    @property
     def as_category(self) -> "Column":
         """Each different number or date as a level."""
         if self.kind == "category":

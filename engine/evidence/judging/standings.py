@@ -13,7 +13,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.weights import effective_count, relative
 from engine.evidence.judging.paired import margins, unseen_tail, widening_for
-from engine.evidence.judging.units import units_of
+from engine.evidence.judging.units import Units, groupings_of
 from engine.metrics import AUC, COST, ERROR, SQUARED, Metric
 
 FEWEST_CASES, FEWEST_OF_A_CLASS = 30, 10
@@ -63,7 +63,8 @@ class Ranking:
         metric.check(cases)
         self.dataset, self.metric = cases, metric
         self._weights = relative(cases.case_weights) if cases.is_weighted else None
-        self.cases, self.units = len(outcome), units_of(cases)
+        self.cases, self._groupings = len(outcome), groupings_of(cases)
+        self.units = min(self._groupings, key=lambda units: units.effective_count)
         self.effective_cases = int(self.units.effective_count)
         # A quantity that never varied, such as claims that were all 0, says nothing about its rare values.
         is_varied = metric.task != "regression" or outcome.min() < outcome.max()
@@ -104,7 +105,8 @@ class Ranking:
         behind = score - self.best
         if not self.has_enough_cases:
             return Standing(rival.key, rival.title, score, behind)
-        below, above = self._margins(rival, losses - self.losses[0])
+        reaches = [self._margins(rival, losses - self.losses[0], units) for units in self._groupings]
+        below, above = map(max, zip(*reaches, strict=True))
         # Picking flatters a score, so the truth lies further out on the side that is worse for that entry.
         below *= widening_for(self.entries[0].picked_among)
         above *= widening_for(rival.picked_among)
@@ -120,17 +122,17 @@ class Ranking:
     def _ceiling(self) -> float:
         return self._dearest if self.metric.code in (ERROR, COST, AUC) else math.inf
 
-    def _margins(self, rival: Entry, differences: Floats) -> tuple[float, float]:
+    def _margins(self, rival: Entry, differences: Floats, units: Units) -> tuple[float, float]:
         """The stakes are the most that one case could cost the leader, and the rival.
 
         A bold model that has been lucky shows no large loss, but its probabilities say what an upset costs.
         A numeric target sets no limit, so the tails of the errors have to say.
         """
-        means, weights = self.units.means(differences), self.units.weights
+        means, weights = units.means(differences), units.weights
         if self.metric.task == "regression":
             return margins(means, unseen=(self._leaders_tail, self._tail_of(rival)), weights=weights)
         # Where a subject's rows share their class, one upset takes them all.
-        share = max(self._outcomes_cohesion, self.units.cohesion(differences))
+        share = max(self._outcomes_cohesion[units], units.cohesion(differences))
         if self.metric.code in (ERROR, COST):
             possible = np.array([-self._dearest, self._dearest])
         elif self.metric.code == AUC:
@@ -142,8 +144,8 @@ class Ranking:
         return margins(means, stakes, weights=weights)
 
     @cached_property
-    def _outcomes_cohesion(self) -> float:
-        return self.units.cohesion(self.dataset.outcome)
+    def _outcomes_cohesion(self) -> dict[Units, float]:
+        return {units: units.cohesion(self.dataset.outcome) for units in self._groupings}
 
     def _in_either_class(self, entry: Entry) -> Floats:
         return np.array(possible_losses(entry.predictions.ravel(), self.dataset.outcome == 1, self._weights))
@@ -154,7 +156,7 @@ class Ranking:
 
     def _tail_of(self, entry: Entry) -> float:
         errors = entry.predictions.ravel() - self.dataset.outcome
-        independent = min(self.units.count / self.units.cohesion(errors), self.cases)
+        independent = min(self.cases, *(units.count / units.cohesion(errors) for units in self._groupings))
         return unseen_tail(errors if self._weights is None else errors * np.sqrt(self._weights), independent)
 
     @cached_property

@@ -11,7 +11,7 @@ from engine.common.errors import InputError
 from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.dataset import LARGEST_OUTCOME, Dataset, Schema, Task
 from engine.data.features import Feature, looked_up
-from engine.evidence.judging.units import GROUP_COLUMN
+from engine.evidence.judging.units import GROUP_COLUMNS
 from engine.evidence.judging.verdict import Entry, Verdict, judge
 from engine.evidence.scorecards.statements import PROBABILITY_OF, STATEMENTS, class_column
 from engine.evidence.totals import far_off_totals
@@ -106,8 +106,8 @@ def scorecard_of(
             )
         positive, left_out = stated[PROBABILITY_OF], {*left_out, *stated, *map(class_column, table.names)}
     others = [column for column in table.columns if column is not observed and column.name not in left_out]
-    related = next((column for column in others if column.name == GROUP_COLUMN), None)
-    others = [column for column in others if column is not related]
+    related = [column for column in others if column.name in GROUP_COLUMNS]
+    others = [column for column in others if column not in related]
     weights = _in_role(table, observed, others, weight, "weight")
     spans = _in_role(
         table, observed, [other for other in others if other is not weights], exposure, "exposure"
@@ -137,7 +137,7 @@ def scorecard_of(
     roles = {"weight": weights.name if weights else "", "exposure": spans.name if spans else ""}
     schema = Schema(task, (), observed.name, classes, False, **roles)
     row_weights, row_spans = (None if values is None else values[rows] for values in given)
-    groups = np.unique(related.values[rows], return_inverse=True, equal_nan=False)[1] if related else None
+    groups = np.array([column.group_numbers[rows] for column in related]) if related else None
     cases = Dataset.from_columns(
         schema, np.empty((0, len(rows))), outcome[rows], rows + 1, row_weights, row_spans, groups
     )

@@ -229,3 +229,22 @@ def test_a_band_needs_a_number_and_a_share():
         prediction_band(RandomForest(2).fit(classes([0, 1], [0, 1])))
     with pytest.raises(InputError, match="Coverage must be"):
         prediction_band(RandomForest(2).fit(spreading(9, 0)), 80)
+
+
+@pytest.mark.parametrize("model", [RandomForest(), GradientBoosting()])
+@pytest.mark.parametrize("promised", [0.5, 0.8, 0.95])
+def test_a_model_that_follows_the_noise_still_gives_a_band_that_keeps_its_promise(model, promised):
+    bands, fresh = (
+        (prediction_band(model.fit(spreading(300, n)), promised) for n in range(3)),
+        spreading(900, 9),
+    )
+    assert np.mean([band.coverage(fresh) for band in bands]) == pytest.approx(promised, abs=0.045)
+
+
+@pytest.mark.parametrize("model", [RandomForest(3), GradientBoosting(0.1, 3)])
+@pytest.mark.parametrize("y", [[1, 2], [5] * 9, [0] * 40 + [1, 7]], ids=["two", "constant", "zeros"])
+def test_a_band_copes_with_few_trees_and_few_outcomes(model, y):
+    fit = model.fit(cases := numbers(np.arange(len(y)), y))
+    for count in (0, 1, 3):
+        lower, upper = prediction_band(fit.resized(count)).predict(cases).T
+        assert ((lower >= 0) & (lower <= upper)).all()

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from engine.evidence.judging.verdict import Entry, judge
+from engine.experiment import Experiment
 from engine.metrics import METRICS
+from engine.saving.document import Document
+from engine.saving.files import open_document, save_document
 from tests.engine.makers import outcomes
-from tests.engine.tables.test_source import COUNT, DAYS, SAMPLING, A, B, C, source_of
+from tests.engine.tables.test_source import COUNT, DAYS, SAMPLING, A, B, C, source_of, table_of
 
 
 def verdict_on(rows, metric, groups):
@@ -47,3 +50,30 @@ def test_dated_cases_are_grouped_in_stretches_of_time():
     assert np.bincount(cases.groups).tolist() == [3] * 40
     in_order = days[cases.row_numbers - 1][np.argsort(cases.groups, kind="stable")].reshape(40, 3)
     assert (in_order.max(axis=1)[:-1] <= in_order.min(axis=1)[1:]).all()
+
+
+def test_cases_related_in_two_ways_get_the_wider_interval():
+    copies, others = np.tile(np.arange(60), 8), np.random.default_rng(0).permutation(480) // 2
+    alone = verdict_on(copies, "rmse", copies).interval
+    for ways in ([copies, others], [others, copies]):
+        assert verdict_on(copies, "rmse", np.array(ways)).interval == pytest.approx(alone)
+
+
+@pytest.mark.parametrize("method", ["time", "flag", "file"])
+def test_subjects_are_known_under_any_split_and_after_saving(method, tmp_path):
+    person = COUNT % 25
+    columns = {"patient": [f"P{n}" for n in person], "a": A, "y": B}
+    columns |= {"time": {"seen": DAYS}, "flag": {"part": np.where(COUNT < 120, "train", "test")}}.get(
+        method, {}
+    )
+    source = source_of(**columns)
+    if method == "file":
+        person = COUNT // 5
+        source = source.with_validation(table_of(patient=[f"Q{n}" for n in person], a=C, y=A))
+    save_document(Document(Experiment(source)), path := tmp_path / "panel.elab")
+    for each in (source, open_document(path).experiment.source):
+        cases = each.split(SAMPLING).validation
+        known, whose = np.atleast_2d(cases.groups)[-1], person[cases.row_numbers - 1]
+        assert each.method == method
+        assert np.array_equal(known[:, None] == known, whose[:, None] == whose)
+    assert not each.held_out_subjects.levels  # saved as codes

@@ -94,3 +94,25 @@ def test_the_scorecard_takes_weights_and_exposures():
     assert card.scores(card.metric(None))["A"] == pytest.approx(deviance / 4.5)
     with pytest.raises(CellError, match="Row 2, column 'weight': -1 is negative"):
         scorecard_of(table_of([["y", "weight", "A"], ["1", "3", "2"], ["5", "-1", "2"]]), "y")
+
+
+def test_copies_of_a_case_make_a_total_no_surer():
+    y, copies = np.random.default_rng(0).poisson(3, 200), np.tile(np.arange(200), 8)
+    cases, alike = cases_of(y), cases_of(y[copies]).in_groups(copies)
+    once, repeated = (totals_of(np.full(len(each), 3.2), each) for each in (cases, alike))
+    assert repeated.reach / 8 == pytest.approx(once.reach, rel=0.01)
+    once, repeated = (bands_of(np.full(len(each), 3.2), each) for each in (cases, alike))
+    assert repeated.reach == pytest.approx(once.reach, rel=0.01)
+
+
+@pytest.mark.parametrize("kind", ["overdispersed", "skewed", "subjects"])
+def test_the_training_mean_is_seldom_beyond_chance(kind):
+    rng, whose = np.random.default_rng(0), np.arange(400) // (8 if kind == "subjects" else 1)
+
+    def drawn():
+        risk = rng.lognormal(0, 1, 400)[whose]
+        return cases_of(risk if kind == "skewed" else rng.poisson(2 * risk)).in_groups(whose)
+
+    samples = ((drawn(), drawn()) for _ in range(300))
+    totals = [totals_of(np.full(400, train.y.mean()), cases, train) for train, cases in samples]
+    assert 0.91 <= np.mean([each.is_within_chance for each in totals]) < 0.99

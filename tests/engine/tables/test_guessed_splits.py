@@ -109,3 +109,27 @@ def test_columns_that_say_whether_a_cost_is_zero_are_leakage(rate):
     assert source.split(SAMPLING).leakage == ("claimed", "claims")
     assert source.without(["claimed", "claims"]).split(SAMPLING).leakage == ()
     assert TableSource.guess(table, "claims").split(SAMPLING).leakage == ("claimed", "cost")
+
+
+_MONTHS = np.arange("2010-01", "2020-01", dtype="datetime64[M]").astype("datetime64[D]")
+_SPRING = np.arange("2024-03-01", "2024-07-01", dtype="datetime64[D]")
+
+
+@pytest.mark.parametrize(
+    "days",
+    [_MONTHS, _MONTHS - 1, _MONTHS[0] + 7 * np.arange(60), _SPRING, _SPRING[np.is_busday(_SPRING)]],
+    ids=["months", "ends of months", "weeks", "whole months of days", "working days"],
+)
+def test_serial_numbers_that_follow_the_calendar_are_dates_under_any_name(days):
+    days = days[COUNT % len(days)]
+    source = in_any_order(sold=days.astype(int) + 25_569, a=A, y=B)
+    assert (source.method, source.table["sold"].text(0)) == ("time", str(days[0]))
+    later = source.with_validation(table_of(sold=[45_306, 45_310], a=[1, 2], y=[1, 2])).split(SAMPLING)
+    assert later.validation.columns[0, 0] == np.datetime64("2024-01-15").astype(int)
+
+
+@pytest.mark.parametrize(
+    "values", [40_000 + (3_000 * C).astype(int), 21_000 + 700 * (COUNT % 30), 30_001 + COUNT]
+)
+def test_measurements_and_counters_of_that_size_stay_numbers(values):
+    assert table_of(sold=values, y=B)["sold"].kind == "number"
