@@ -173,7 +173,7 @@ def test_other_samples_give_other_trees(name):
 def test_a_rule_names_the_levels_that_go_left():
     X = [[x, level] for x in (0, 1) for level in "aaabc"]
     nodes = TreeNodes(DecisionTree().fit(numbers(X, [0, 0, 0, 1, 0, 9, 9, 9, 9, 8])))
-    assert [nodes.rule(node).text for node in range(3)] == ["x1 ≤ 0.5", "x2 is not b", "x2 is c"]
+    assert [nodes.rule(node).text for node in range(3)] == ["x1 ≤ 0.5", "x2 is in {a, c}", "x2 is c"]
 
 
 def test_a_pruned_tree_is_pinned_saved_ranked_cross_validated_and_restored(tmp_path):
