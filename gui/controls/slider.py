@@ -1,16 +1,20 @@
-from PySide6.QtCore import QPointF, QSize, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSlider, QStyle
 
-from gui.widgets import theme
-from gui.widgets.buttons import introduce
+from gui.widgets import introduce, theme
 
 
 class Slider(QSlider):
     """A slider whose handle jumps to the pointer, and that leaves the keyboard to the timeline."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, on_slide: Callable[[int], object] | None = None, last: int = 99) -> None:
         super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(0, last)
+        if on_slide:
+            self.valueChanged.connect(on_slide)
         self._radius = theme.current().pixels(7)
         self.colour = theme.current().accent
         introduce(self, name)
@@ -19,6 +23,13 @@ class Slider(QSlider):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(60, self.height())
+
+    def show_value(self, value: int, last: int | None = None) -> None:
+        """Without telling anybody. With `last`, it runs from 0 to that."""
+        with QSignalBlocker(self):
+            if last is not None:
+                self.setRange(0, last)
+            self.setValue(value)
 
     def handle_centre(self) -> QPointF:
         along = QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), self.value(), self._span())

@@ -66,6 +66,18 @@ class MapScene:
         )
         return [kind for kind in kinds if len(kind[2])]
 
+    def colour_of(self, value: float) -> str:
+        low, high = self.value_range
+        return value_colour((value - low) / (high - low)).name()
+
+    def shading(self, predictions: Floats) -> tuple[Bytes, Bytes]:
+        """An entry of a colour table for each cell, and that table."""
+        if classes := len(self.grid.train.schema.classes):
+            return class_shades(predictions, self.costs, self.rare_share), class_table(
+                theme.current(), classes
+            )
+        return shades(predictions[0], *self.value_range), VALUE_TABLE
+
     def shares_validation_with(self, other: "MapScene") -> bool:
         """Whether its validation points look the same, as they do while training points are edited."""
         mine, theirs = (
@@ -200,12 +212,11 @@ class MapPlot(Plot):
         self._line.update()
 
     def picture(self, predictions: Floats) -> tuple[Bytes, Bytes]:
-        """An entry of a colour table for each cell, and that table."""
-        if classes := len(self._shown.grid.train.schema.classes):
-            return class_shades(predictions, self._shown.costs, self._shown.rare_share), class_table(
-                theme.current(), classes
-            )
-        return shades(predictions[0], *self._shown.value_range), VALUE_TABLE
+        return self._shown.shading(predictions)
+
+    def kind(self) -> str:
+        """For a caption, if it is not simply the predictions."""
+        return "partial dependence" if self.scene_shown and self.scene_shown.grid.is_partial else ""
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
         return self.cell_in(self._shown.grid.shape, x, y)

@@ -90,8 +90,8 @@ def date_ticks(low: float, high: float, most: int) -> Ticks:
     return [((start - datetime.date(1970, 1, 1)).days, start.isoformat()[:length]) for start in starts]
 
 
-def shortened(name: str) -> str:
-    return name if len(name) <= 10 else name[:9] + "…"
+def shortened(name: str, most: int = 10) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def level_ticks(levels: Sequence[str]) -> Ticker:

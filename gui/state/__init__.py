@@ -7,6 +7,7 @@ from gui.state.notices import Action, Actions
 from gui.state.provenance import is_built_in, is_only_copy, is_read_from_file, is_same_data
 from gui.state.save_state import SaveState
 from gui.state.session import Session, Snapshot
+from gui.state.signals import call_now_and_on, timer
 from gui.state.source_editor import editor_of, table_source
 from gui.state.talk import Talk
 from gui.state.task import OnFailure, Progress, Steps, Task, in_background, run_now

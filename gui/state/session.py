@@ -347,6 +347,9 @@ class Session(QObject):
                 self._follow_tab(self.option(TAB))
             self.changed.emit()
 
+    def toggle(self, option: Option[bool]) -> None:
+        self.set_option(option, not self.option(option))
+
     def set_options(self, values: Mapping[Option[Any], Any]) -> None:
         """Several at once, so that no tab shows a state between."""
         if changes := {
@@ -361,6 +364,10 @@ class Session(QObject):
         """One undo step, for options that hold the user's work."""
         self._past, self._future = [*self._past[-_UNDO_STEPS:], self._values_of(values)], []
         self.set_options(values)
+
+    def stored(self, options: Iterable[Option[Any]]) -> dict[str, Any]:
+        """Their values by name, as they stand now: a job must not read the session."""
+        return {option.name: self.option(option) for option in options}
 
     def _values_of(self, options: Iterable[Option[Any]]) -> dict[Option[Any], Any]:
         return {option: self.option(option) for option in options}

@@ -1,6 +1,8 @@
 """What the timeline counts: the ensembles' rounds or, on the Tree tab, the single tree's steps."""
 
-from engine.display.options import END, TAB, TREE_LINKS, TREE_STEP, TREE_TRIAL
+from typing import Any
+
+from engine.display.options import END, TAB, TREE_LINKS, TREE_STEP, TREE_TRIAL, Option
 from gui.state.session import Session
 
 
@@ -52,8 +54,12 @@ class _TreeTrack(Track):
         """A step moves on from the node that was chosen, and from the split that was tried there."""
         place = self.last if position is None else min(max(position, 0), self.last)
         if place != self.position:
-            fresh = {option: option.default for option in TREE_TRIAL}
-            self._session.set_options(fresh | {self._option: END if place == self.last else place})
+            self._session.set_options(fresh_trial() | {self._option: END if place == self.last else place})
+
+
+def fresh_trial() -> dict[Option[Any], Any]:
+    """The options with which no node is chosen, and no split is being tried."""
+    return {option: option.default for option in TREE_TRIAL}
 
 
 def track_of(session: Session) -> Track:

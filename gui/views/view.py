@@ -11,6 +11,7 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.warm_up import warm_up
 from gui.state import Job, Session
+from gui.widgets import Pages
 
 LabJob = Callable[[Lab], Iterator[Any]]
 Needs = Literal["nothing", "cases", "validation"]
@@ -74,6 +75,14 @@ class View(QWidget):
     def job_in(self, lab: Lab) -> Job:
         """What a worker is given. Each result comes with the split that it rests on, if the data has one."""
         return partial(_with_split, lab, self.session.experiment, self.job(), self.needs)
+
+
+class PagedView(View):
+    pages: Pages[Any]
+
+    @property
+    def page_titles(self) -> list[str]:
+        return [self.pages.title]
 
 
 def _with_split(

@@ -2,14 +2,15 @@
 
 # ruff: noqa: F401
 # mypy: implicit-reexport
-from gui.widgets.buttons import Button, Chip, Fold, MenuButton, Picker, ProseButton, ToolButton
-from gui.widgets.card import Card
+from gui.widgets.buttons import Button, Chip, Fold, MenuButton, Picker, ProseButton, ToolButton, introduce
+from gui.widgets.card import CaptionedCard, Card
 from gui.widgets.curtain import Curtain
 from gui.widgets.details import leave_out
+from gui.widgets.dialog import Dialog
 from gui.widgets.figure import CaptionPart, Figure, figure_around, figures_in
 from gui.widgets.figure_card import FigureCard
-from gui.widgets.labels import Label, Line, literal, muted_label, prose, set_tip
-from gui.widgets.layouts import column, holding, let_shrink, paint_background, row, scrolling
+from gui.widgets.labels import CENTRE, RIGHT, Label, Line, literal, muted_label, muted_line, prose, set_tip
+from gui.widgets.layouts import add_to, column, discard, holding, let_shrink, paint_background, row, scrolling
 from gui.widgets.menus import Menus
 from gui.widgets.notice import Notice
 from gui.widgets.option_widgets import OptionBox, OptionPicker, Pages

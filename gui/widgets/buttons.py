@@ -1,6 +1,6 @@
 """Buttons: plain, low, with a list to pick from, or with contents to unfold."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QPoint, QPointF, QSignalBlocker, QSize, Qt, Signal
@@ -11,6 +11,8 @@ from gui.state.notices import Action
 from gui.widgets import theme
 from gui.widgets.labels import literal, set_tip
 from gui.widgets.layouts import column, holding, let_shrink, row
+
+OnPick = Callable[[Any], object]
 
 
 def introduce(control: QWidget, name: str, tip: str = "", small: bool = False) -> None:
@@ -23,11 +25,20 @@ def introduce(control: QWidget, name: str, tip: str = "", small: bool = False) -
 
 
 class Button(QPushButton):
+    """Its `name`, for lessons and screen readers, is its text unless another is given."""
+
     def __init__(
-        self, text: str, on_click: Action, tip: str = "", *, primary: bool = False, small: bool = False
+        self,
+        text: str,
+        on_click: Action,
+        tip: str = "",
+        *,
+        name: str = "",
+        primary: bool = False,
+        small: bool = False,
     ) -> None:
         super().__init__(literal(text))
-        introduce(self, text, tip, small)
+        introduce(self, name or text, tip, small)
         self.setProperty("primary", primary)
         self.clicked.connect(lambda: on_click())
 
@@ -44,8 +55,7 @@ class ToolButton(QToolButton):
 
 class MenuButton(Button):
     def __init__(self, text: str, actions: Mapping[str, Action], tip: str = "", small: bool = False) -> None:
-        super().__init__(text, self._open, tip, small=small)
-        self.setText(f"{literal(text)}…")
+        super().__init__(f"{text}…", self._open, tip, name=text, small=small)
         self.choices = QMenu(self)
         self.offer(actions)
 
@@ -62,9 +72,8 @@ class ProseButton(Button):
     """A button that holds wrapped labels."""
 
     def __init__(self, name: str, on_click: Action, contents: QLayout) -> None:
-        super().__init__("", on_click)
+        super().__init__("", on_click, name=name)
         self._contents = contents
-        self.setAccessibleName(name)
         self.setLayout(contents)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         let_shrink(self, upright=False)
@@ -76,8 +85,8 @@ class ProseButton(Button):
 class Chip(Button):
     """A low button that the session turns on and off. A click only asks for that."""
 
-    def __init__(self, text: str, on_click: Action, tip: str = "") -> None:
-        super().__init__(text, on_click, tip, small=True)
+    def __init__(self, text: str, on_click: Action, tip: str = "", name: str = "") -> None:
+        super().__init__(text, on_click, tip, name=name, small=True)
         look = theme.current()
         self.setCheckable(True)
         self.setStyleSheet(f"QPushButton {{ padding: 0 {look.pixels(7)}px; }}")
@@ -89,11 +98,17 @@ class Chip(Button):
 
 
 class Picker(QComboBox):
-    """A drop-down of values. `picked` is only emitted for the user's own choice."""
+    """A drop-down of values. `on_pick` is only told of the user's own choice."""
 
     picked = Signal(object)
 
-    def __init__(self, name: str, options: Mapping[Any, str] | None = None, small: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        options: Mapping[Any, str] | None = None,
+        on_pick: OnPick | None = None,
+        small: bool = False,
+    ) -> None:
         super().__init__()
         self._options: dict[Any, str] = {}
         introduce(self, name, small=small)
@@ -101,6 +116,12 @@ class Picker(QComboBox):
         self.setMaxVisibleItems(20)
         self.offer(options or {}, None)
         self.currentIndexChanged.connect(self._report)
+        if on_pick:
+            self.picked.connect(on_pick)
+
+    @property
+    def chosen(self) -> Any:
+        return list(self._options)[self.currentIndex()]
 
     def offer(self, options: Mapping[Any, str], chosen: Any) -> None:
         with QSignalBlocker(self):
@@ -109,6 +130,9 @@ class Picker(QComboBox):
                 self.clear()
                 self.addItems(list(options.values()))
             self.setCurrentIndex(list(options).index(chosen) if chosen in options else 0)
+
+    def offer_names(self, names: Iterable[str], chosen: str | None) -> None:
+        self.offer({name: name for name in names}, chosen)
 
     def choose(self, value: Any) -> None:
         self.offer(self._options, value)
@@ -131,7 +155,7 @@ class Picker(QComboBox):
 
     def _report(self, index: int) -> None:
         if index >= 0:
-            self.picked.emit(list(self._options)[index])
+            self.picked.emit(self.chosen)
 
 
 class Fold(QWidget):

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from gui.state.hiding import Secret
 from gui.state.session import Session
 from gui.widgets.buttons import Button
-from gui.widgets.labels import Label
+from gui.widgets.labels import CENTRE, Label
 from gui.widgets.layouts import column, holding, row
 from gui.widgets.option_widgets import Pages
 
@@ -28,7 +27,7 @@ class Curtain(QWidget):
         self._session, self._pages, self._secrets_of = session, pages, secrets_of
         self._covered = pages, *companions
         self._secret: Secret | None = None
-        self.words = Label("", "figure", wrap=True, align=Qt.AlignmentFlag.AlignCenter)
+        self.words = Label("", "figure", wrap=True, align=CENTRE)
         button = Button("Reveal this page", self._reveal, primary=True)
         self._cover = holding(column(None, self.words, row(None, button, None), None, spacing=16))
         self._cover.hide()

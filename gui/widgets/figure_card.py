@@ -6,8 +6,8 @@ from gui.widgets import theme
 from gui.widgets.card import Card
 from gui.widgets.details import is_on_offer
 from gui.widgets.figure import Figure
-from gui.widgets.labels import Label, Line
-from gui.widgets.layouts import row
+from gui.widgets.labels import Label, muted_label, muted_line
+from gui.widgets.layouts import add_to, row
 from gui.widgets.loan import Loan
 
 
@@ -15,23 +15,18 @@ class FigureCard(Card):
     """Its caption keeps to one line unless it `wraps`, so that the figure holds still as that changes."""
 
     def __init__(self, wraps: bool = False) -> None:
-        super().__init__()
+        super().__init__(name="Enlarged plot")
         look = theme.current()
         self.figure: Figure | None = None
         self._loans: list[Loan] = []
         self.name = Label("", "figure", bold=True)
-        self.caption = Label("", "small", wrap=True) if wraps else Line("", "small")
-        self.caption.set_colour(look.muted)
+        self.caption = muted_label(wrap=True) if wraps else muted_line()
         self._figure_row, self._legend_row = row(), row()
-        self.heading.addWidget(self.name)
-        self.heading.addStretch(1)
+        add_to(self.heading, self.name, None)
         self.heading.setSpacing(look.pixels(24))
-        self.body.addWidget(self.caption)
-        self.body.addLayout(self._figure_row, 1)
-        self.body.addLayout(self._legend_row)
+        self.add(self.caption, (self._figure_row, 1), self._legend_row)
         if not look.is_brief:
             self.body.setContentsMargins(*map(look.pixels, (16, 10, 12, 10)))
-        self.setAccessibleName("Enlarged plot")
 
     @property
     def is_orphaned(self) -> bool:
@@ -53,5 +48,4 @@ class FigureCard(Card):
         if self.figure:
             self.name.setText(title := self.figure.title)
             phrases = (phrase for phrase in (*choices, *self.figure.caption) if phrase not in title)
-            self.caption.setText("  ·  ".join(phrases))
-            self.caption.setVisible(bool(self.caption.text()))
+            self.caption.show_text("  ·  ".join(phrases))

@@ -5,10 +5,14 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 
 from gui.widgets import theme
 from gui.widgets.theme import TextSize
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE, TOP = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignTop
 
 
 def literal_tip(text: str) -> str:
@@ -36,7 +40,7 @@ class Label(QLabel):
         bold: bool = False,
         wrap: bool = False,
         name: str = "",
-        align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter,
+        align: Qt.AlignmentFlag = LEFT,
     ) -> None:
         super().__init__(wordWrap=wrap, textFormat=Qt.TextFormat.PlainText, text=text, alignment=align)
         self._hint = ""
@@ -49,6 +53,11 @@ class Label(QLabel):
         """The hint tells what to do with the pointer, so an export leaves it out."""
         self._hint = hint
         self.setText(f"{text} {hint}".strip())
+
+    def show_text(self, text: str) -> None:
+        """With none, it is hidden."""
+        self.setText(text)
+        self.setVisible(bool(text))
 
     def drop_hint(self) -> None:
         if self._hint:
@@ -80,10 +89,27 @@ def muted_label(text: str = "", **look: Any) -> Label:
     return Label(text, "small", colour=theme.current().muted, **look)
 
 
-def prose(text: str = "", size: TextSize = "body", colour: str = "", *, bold: bool = False) -> Label:
+def muted_line(text: str = "", **look: Any) -> Line:
+    return Line(text, "small", colour=theme.current().muted, **look)
+
+
+def prose(text: str = "", size: TextSize = "body", colour: str = "", **look: Any) -> Label:
     """Wrapped text that can never widen its column, however long a word is."""
-    label = Label(text, size, colour=colour, bold=bold, wrap=True)
+    label = Label(text, size, colour=colour, wrap=True, **look)
     policy = label.sizePolicy()
     policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
     label.setSizePolicy(policy)
     return label
+
+
+class ValueField(QLineEdit):
+    """A value that reads as a label, and can be typed over."""
+
+    def __init__(
+        self, name: str, width: int, size: TextSize = "body", align: Qt.AlignmentFlag = LEFT
+    ) -> None:
+        super().__init__(alignment=align)
+        self.setProperty("inline", True)
+        self.setAccessibleName(f"{name} value")
+        self.setFont(theme.current().font(size, bold=size == "body"))
+        self.setFixedWidth(theme.current().pixels(width))

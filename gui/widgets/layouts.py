@@ -25,6 +25,11 @@ def column(*parts: Part, spacing: int = GAP, margin: Margin = 0) -> QVBoxLayout:
 def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: Margin) -> Box:
     box.setSpacing(spacing)
     box.setContentsMargins(*(margin if isinstance(margin, tuple) else [margin] * 4))
+    add_to(box, *parts)
+    return box
+
+
+def add_to(box: QBoxLayout, *parts: Part) -> None:
     for part in parts:
         item, stretch = part if isinstance(part, tuple) else (part, 0)
         if item is None:
@@ -33,12 +38,24 @@ def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: Margin) -> 
             box.addLayout(item, stretch)
         else:
             box.addWidget(item, stretch)
-    return box
 
 
-def holding(layout: QLayout) -> QWidget:
+def set_upright(box: QBoxLayout, is_upright: bool) -> None:
+    """Turn it into a column, or else a row."""
+    box.setDirection(QBoxLayout.Direction.TopToBottom if is_upright else QBoxLayout.Direction.LeftToRight)
+
+
+def discard(*widgets: QWidget) -> None:
+    for widget in widgets:
+        widget.hide()
+        widget.deleteLater()
+
+
+def holding(layout: QLayout, background: str = "") -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
+    if background:
+        paint_background(widget, background)
     return widget
 
 
@@ -57,10 +74,8 @@ def paint_background(widget: QWidget, colour: str) -> None:
 
 def scrolling(name: str, layout: QLayout, colour: str = "") -> QScrollArea:
     """Contents that scroll up and down, on a card's colour unless another is given."""
-    contents, area = holding(layout), QScrollArea()
-    paint_background(contents, colour or theme.current().card)
-    area.setWidget(contents)
-    area.setWidgetResizable(True)
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(holding(layout, colour or theme.current().card))
     area.setAccessibleName(name)
     area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from gui.widgets.layouts import discard
+
 _UNLIMITED = 2**24 - 1  # Qt's largest widget
 
 
@@ -23,8 +25,7 @@ class Loan:
         self.widget.setMinimumSize(self.stand_in.minimumSize())
         self.widget.setMaximumSize(self.stand_in.maximumSize())
         _replace(self.stand_in, self.widget)
-        self.stand_in.hide()
-        self.stand_in.deleteLater()
+        discard(self.stand_in)
 
 
 def _replace(old: QWidget, new: QWidget) -> None:

@@ -1,14 +1,13 @@
 """The menu bar, in sections that features add their entries to."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar, QWidget
 
+from gui.state.notices import Action
 from gui.widgets.labels import literal
 
-Shortcut = str | QKeySequence.StandardKey
+Keys = str | QKeySequence.StandardKey  # a space parts one shortcut from the next
 # Each menu's sections, from the top. A line parts one from the next.
 _SECTIONS = {
     "File": ("open", "save", "export", "copy", "predict", "quit"),
@@ -34,12 +33,22 @@ class Menus(QObject):
             self.bar.addAction(menu.menuAction())
             self._ends |= {section: (menu, menu.addSeparator()) for section in sections}
 
-    def add(self, section: str, text: str, act: Callable[[], object], shortcut: Shortcut = "") -> QAction:
-        action = self.make_action(text, act)
-        if isinstance(shortcut, str):
-            action.setShortcut(QKeySequence(shortcut))
+    def add(
+        self,
+        section: str,
+        text: str,
+        act: Action,
+        keys: Keys = "",
+        checked: bool | None = None,
+        repeats: bool = True,
+    ) -> QAction:
+        """It has a tick if `checked` is given. Unless it `repeats`, a key that is held down counts once."""
+        action = self.make_action(text, act, checked)
+        if isinstance(keys, str):
+            action.setShortcuts([QKeySequence(key) for key in keys.split()])
         else:
-            action.setShortcuts(shortcut)
+            action.setShortcuts(keys)
+        action.setAutoRepeat(repeats)
         menu, end = self._ends[section]
         menu.insertAction(end, action)
         self._window.addAction(action)
@@ -50,12 +59,13 @@ class Menus(QObject):
         menu.insertMenu(end, submenu := QMenu(title, self._window))
         return submenu
 
-    def make_action(self, text: str, act: Callable[[], object]) -> QAction:
-        action = self.actions[text] = QAction(literal(text), self)
+    def make_action(self, text: str, act: Action, checked: bool | None = None) -> QAction:
+        action = self.actions[text] = QAction(literal(text), self, checkable=checked is not None)
+        action.setChecked(bool(checked))
         action.triggered.connect(lambda: self._run(act))
         return action
 
-    def _run(self, act: Callable[[], object]) -> None:
+    def _run(self, act: Action) -> None:
         if isinstance(self._window.focusWidget(), QLineEdit):
             self._window.setFocus()  # a title or a number counts even without Enter
         act()

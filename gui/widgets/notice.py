@@ -10,14 +10,14 @@ from gui.widgets import theme
 from gui.widgets.buttons import Button, MenuButton
 from gui.widgets.card import Card
 from gui.widgets.labels import Label
-from gui.widgets.layouts import row
+from gui.widgets.layouts import discard, row
 
 _LONGEST_TEXT = 600
 
 
 class Notice(Card):
     def __init__(self, notices: Notices, parent: QWidget) -> None:
-        super().__init__(margin=(14, 3, 8, 7))
+        super().__init__(margin=(14, 3, 8, 7), name="Notice")
         self.setParent(parent)  # or a message would open it as a window
         self._notices = notices
         self._shown: Message | None = None
@@ -26,7 +26,6 @@ class Notice(Card):
         self.buttons: dict[str, Button] = {}
         self._row = row((self.label, 1), self.bar)
         self.body.addLayout(self._row)
-        self.setAccessibleName("Notice")
         notices.changed.connect(self._follow)
         self._show(notices.messages.get(self.topic))
 
@@ -42,9 +41,7 @@ class Notice(Card):
             self.bar.setValue(round(1000 * (message.share or 0)))
 
     def _show(self, message: Message | None) -> None:
-        for button in self.buttons.values():
-            button.hide()
-            button.deleteLater()
+        discard(*self.buttons.values())
         self.buttons, self._shown = {}, message
         if message:
             self.label.setText(message.text[:_LONGEST_TEXT] + "…" * (len(message.text) > _LONGEST_TEXT))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from engine.display.options import Option
 from gui.state.session import Session
+from gui.state.signals import call_now_and_on
 from gui.widgets import theme
 from gui.widgets.buttons import Button, Picker, introduce
 from gui.widgets.details import leave_out
@@ -19,31 +20,26 @@ PageType = TypeVar("PageType", bound=QWidget)
 
 
 class OptionBox(QCheckBox):
-    def __init__(self, session: Session, option: Option[bool], text: str, tip: str = "") -> None:
+    def __init__(
+        self, session: Session, option: Option[bool], text: str, tip: str = "", name: str = ""
+    ) -> None:
         super().__init__(literal(text))
         self._session, self._option = session, option
-        introduce(self, text, tip, small=True)
-        self._follow()
-        self.toggled.connect(self._store)
-        session.option_changed.connect(self._follow)
+        introduce(self, name or text, tip, small=True)
+        call_now_and_on(self._follow, session.option_changed)
+        self.toggled.connect(partial(session.set_option, option))
 
     def _follow(self) -> None:
         self.setChecked(self._session.option(self._option))
 
-    def _store(self, checked: bool) -> None:
-        self._session.set_option(self._option, checked)
-
 
 class OptionPicker(Picker, Generic[Value]):
-    """A drop-down of the option's choices, or of other `values`. One that is not on offer reads as the first."""
+    """A drop-down of the option's choices, or of others. One that is not on offer reads as the first."""
 
-    def __init__(
-        self, session: Session, option: Option[Value], name: str, values: Mapping[Value, str] | None = None
-    ) -> None:
-        super().__init__(name, small=True)
+    def __init__(self, session: Session, option: Option[Value], name: str, small: bool = True) -> None:
+        super().__init__(name, on_pick=partial(session.set_option, option), small=small)
         self._session, self._option = session, option
-        self.follow(values or option.labels)
-        self.picked.connect(self._store)
+        self.follow(option.labels)
         session.option_changed.connect(self._follow)
 
     @property
@@ -55,9 +51,6 @@ class OptionPicker(Picker, Generic[Value]):
         """Offer other values."""
         self._values = values
         self._follow()
-
-    def _store(self, value: Value) -> None:
-        self._session.set_option(self._option, value)
 
     def _follow(self) -> None:
         self.offer(self._values, self.value)
@@ -88,8 +81,7 @@ class Pages(QStackedWidget, Generic[PageType]):
         self._picker: Picker | None = None  # it stands for the buttons where those are left out
         if theme.current().is_brief:
             leave_out(*self.buttons.values())
-            self._picker = Picker("Page", small=True)
-            self._picker.picked.connect(self._choose)
+            self._picker = Picker("Page", on_pick=self._choose, small=True)
             buttons.addWidget(self._picker)
         session.option_changed.connect(self._follow)
         self._follow()
@@ -141,8 +133,7 @@ class Pages(QStackedWidget, Generic[PageType]):
         for key, button in self.buttons.items():
             button.setChecked(key == self.key)
         if self._picker is not None:
-            self._picker.offer(
-                {key: text for key, text in self._option.labels.items() if key in self._offered}, self.key
-            )
+            labels = {key: text for key, text in self._option.labels.items() if key in self._offered}
+            self._picker.offer(labels, self.key)
         if not self._waits:
             self.show_page(self.key)

@@ -21,14 +21,11 @@ from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStyle, QStyledItemDeleg
 
 from gui.widgets import theme
 from gui.widgets.buttons import introduce
-from gui.widgets.labels import literal_tip
+from gui.widgets.labels import LEFT, literal_tip
 from gui.widgets.layouts import let_shrink
 from gui.widgets.theme import TextSize
 
 Index = QModelIndex | QPersistentModelIndex
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
 PICK_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _Role, _State = Qt.ItemDataRole, QStyle.StateFlag
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable

@@ -177,6 +177,10 @@ def translucent(colour: str | QColor, opacity: float) -> QColor:
     return result
 
 
+def translucent_name(colour: str, opacity: float) -> str:
+    return translucent(colour, opacity).name(QColor.NameFormat.HexArgb)
+
+
 def smooth_painter(device: QPaintDevice) -> QPainter:
     painter = QPainter(device)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -10,10 +10,11 @@ from engine.data.dataset import Task
 from engine.tables import TableSource
 from engine.tables.overview import ColumnUse, Overview
 from engine.tables.summaries import Summary
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.data.changes import change_table
-from gui.widgets import theme
-from gui.widgets.table import CENTRE, LEFT, RIGHT, Cell, TableView, write
+from gui.widgets import CENTRE, RIGHT, theme
+from gui.widgets.labels import LEFT
+from gui.widgets.table import Cell, TableView, write
 
 _HEADINGS = ("Column", "Distribution", "Missing", "  Use", "", "", "")
 NAME, DISTRIBUTION, MISSING, FIRST_USE = range(4)

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QHeaderView
 from engine.common.arrays import Ints
 from engine.display.options import DATA_DESCENDING, DATA_SORT, EXPLAIN_PART
 from engine.tables.overview import PARTS, ColumnUse, Overview
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.case_clicks import explain_case
-from gui.widgets import theme
-from gui.widgets.table import LEFT, PICK_KEYS, RIGHT, Cell, TableView
+from gui.widgets import RIGHT, theme
+from gui.widgets.labels import LEFT
+from gui.widgets.table import PICK_KEYS, Cell, TableView
 
 _LEADING = ("Row", "Part")
 _MEASURED_ROWS, _MEASURED_COLUMNS = 12, 100

@@ -15,11 +15,10 @@ from engine.tables.overview import Overview
 from engine.tables.partition import Method
 from engine.tables.weighting import Weighting
 from gui.controls.slider import Slider
-from gui.state.session import Session
-from gui.state.source_editor import Change, editor_of
+from gui.state import Session, editor_of
+from gui.state.source_editor import Change
 from gui.views.data.changes import STALE, change_table, is_present
-from gui.widgets import Button, Card, Label, Picker, column, holding, row, set_tip, theme
-from gui.widgets.table import RIGHT
+from gui.widgets import RIGHT, Button, Card, Label, Picker, column, holding, row, set_tip, theme
 
 _TASKS = {"classification": "classification", "regression": "regression"}
 _METHODS: dict[Method, str] = {

@@ -12,11 +12,11 @@ from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.judging.wording import distance
 from gui.plots import Range
 from gui.plots.interval_strip import draw_scale, draw_standing, scale_for
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.evidence.page import may_act_on
 from gui.views.score_axis import exact_score
-from gui.widgets import GAP, ToolButton, holding, row, theme
-from gui.widgets.table import CENTRE, RIGHT, Cell, Cells, TableView, write
+from gui.widgets import CENTRE, GAP, RIGHT, ToolButton, holding, row, theme
+from gui.widgets.table import Cell, Cells, TableView, write
 
 NAME, TRAINING, VALIDATION, TEST, BEHIND, INTERVAL, ACTION = range(7)
 _SHARES, _INDENT = (36, 8, 9, 8, 20, 22), 6

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QWidget
 
 from engine.evidence.scorecards.sheets import MOST_CASES, MOST_COLUMNS
 from engine.tables.numbers import parse_number
-from gui.widgets import theme
-from gui.widgets.table import CENTRE, Cell, Index, TableView
+from gui.widgets import CENTRE, theme
+from gui.widgets.table import Cell, Index, TableView
 
 Place = tuple[int, int]
 _KEYS = QKeySequence.StandardKey

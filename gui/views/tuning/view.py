@@ -28,8 +28,8 @@ from engine.lab import Lab
 from gui.plots import Range
 from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colours
 from gui.plots.legend import Item, ScaleKey
+from gui.state import Session
 from gui.state.hiding import VALIDATION, Secret
-from gui.state.session import Session
 from gui.state.tuner import Tuner
 from gui.views.study import StudyView, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range
@@ -84,7 +84,7 @@ class TuningView(StudyView):
         super().__init__(session, "Tuning", options.TUNING_PAGE, "Tuning key")
         self.frame: TuningFrame | None = None
         self._scale: Range = 0, 1
-        self.model = OptionPicker(session, options.TUNING_BOOSTER, "Booster to tune", {"": ""})
+        self.model = OptionPicker(session, options.TUNING_BOOSTER, "Booster to tune")
         self.reach = {page: OptionPicker(session, *picker) for page, picker in _REACH_PICKERS.items()}
         self.sizes: dict[str, SizeCard] = {}
         self._tuner = session.findChild(Tuner)  # an export has none

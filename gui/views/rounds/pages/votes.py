@@ -24,24 +24,14 @@ from gui.plots import LineChart, Range, short_number
 from gui.plots.map_plot import MapScene, show_value
 from gui.plots.round_map import Marking, StepCurves
 from gui.plots.vote_map import Tiles, VoteMap
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.views.rounds.shading import line_colours, prediction_shading
 from gui.views.rounds.tally import numbers_spec, votes_spec
 from gui.views.rounds.wording import outcome_name, prediction_name
-from gui.widgets import (
-    Line,
-    OptionBox,
-    column,
-    let_shrink,
-    muted_label,
-    row,
-    set_tip,
-    theme,
-)
-from gui.widgets.buttons import introduce
-from gui.widgets.table import RIGHT
+from gui.widgets import RIGHT, Line, OptionBox, introduce, muted_label, set_tip, theme
+from gui.widgets.layouts import column, let_shrink, row
 
 _TILES, _MOST_POINTS, _KEY_STEPS, _MOST_NAMED = 12, 400, 40, 3
 _MOVES = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Down: (1, -1), Qt.Key.Key_Up: (1, 1)}
