@@ -1,6 +1,7 @@
 """What is remembered from one launch to the next. It can be private, so only its user can read it."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,9 @@ from engine.common.files import replacing
 
 
 def state_folder() -> Path:
-    return user_state_path("ensemble-lab", appauthor=False)
+    """XDG_STATE_HOME moves it on every system, which is how tests and scripts keep out of the user's own."""
+    chosen = Path(os.environ.get("XDG_STATE_HOME", ""), "ensemble-lab")
+    return chosen if chosen.is_absolute() else user_state_path("ensemble-lab", appauthor=False)
 
 
 def write_state(path: Path, content: bytes) -> None:

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import re
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -73,7 +74,10 @@ def export(options: argparse.Namespace) -> None:
         snapshot, options.plot or ENLARGED.value_in(snapshot.options), options.size, typed
     )
     request = replace(request, rounds=options.rounds, pace=options.pace, all_slides=options.slides)
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    if (
+        sys.platform != "win32"
+    ):  # there the usual platform needs no display, and only it finds the system's fonts
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
     previous = qInstallMessageHandler(lambda *_: None)  # that platform complains of having no windows
     try:
         start_application()
