@@ -55,7 +55,7 @@ def test_predictions_give_back_the_printed_scores(capsys, table, tmp_path):
     models = compared(capsys, table, "--metric", "brier", "--predictions", str(tmp_path / "out.csv"))[
         "models"
     ]
-    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     source = Path(table).read_text().splitlines()
     assert all(source[int(row["row"])].endswith(row["observed"]) for row in rows)
     for key, model in models.items():
@@ -100,7 +100,7 @@ def test_a_saved_experiment_is_reported_with_its_position_pick_and_pins(capsys, 
     assert [pin["members"] for pin in result["pins"].values()] == [40, 20]
     assert result["verdict"]["text"].startswith("The models are unfinished")
     assert result["verdict"]["leader"] in (*result["models"], "pin 1")
-    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert all(row["pin 2"] == row["random_forest"] for row in rows)
     assert main(["compare", str(path)]) == 0
     assert "AdaBoost (pin 1)" in capsys.readouterr().out

@@ -1,5 +1,6 @@
 """Keeping an output from taking the place of an input."""
 
+import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -69,7 +70,7 @@ def _may_hold(path: Path, name: str, columns: Sequence[str], target: str) -> boo
         if sheet_names(path):
             return True
         with path.open("rb") as file:
-            header = file.readline(2**20).rstrip()
+            header = file.readline(2**20).removeprefix(codecs.BOM_UTF8).rstrip()
         if header.partition(b",")[0] in _FIRST_COLUMNS and target.encode() not in header.split(b","):
             return False
         found = read_table(path)

@@ -25,7 +25,8 @@ def write_csv(
     """None and NaN are written as empty cells. If writing or `progress` fails, any earlier file stays as it was."""
     if len({len(values) for values in columns.values()}) > 1:
         raise InputError("The columns to write differ in length.")
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+    # Without the byte-order mark, Excel reads the file in the system's code page and garbles its accents.
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_cell, columns))
         rows = zip(*(map(_cell, values) for values in columns.values()), strict=True)

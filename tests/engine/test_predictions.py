@@ -13,7 +13,7 @@ QUICK = ["--iterations", "20", "--forest-size", "10"]
 
 
 def rows_of(path):
-    with path.open(encoding="utf-8", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 

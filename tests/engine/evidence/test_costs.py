@@ -218,7 +218,7 @@ def test_a_file_of_predictions_scores_as_its_comparison_did(flags, tmp_path, cap
     path = tmp_path / "out.csv"
     words = f"compare --dataset breast_cancer --iterations 8 --forest-size 5 {flags} --predictions".split()
     compared, scored = run(capsys, *words, path), run(capsys, "score", path, "--target", "observed")
-    first = next(csv.DictReader(path.read_text().splitlines()))
+    first = next(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
     assert list(first)[:6] == ["row", "observed", *compared["models"], "probability_of"]
     assert first["probability_of"] == compared["decision"]["positive"]
     assert (scored["decision"], scored["metric"]) == (compared["decision"], compared["metric"])
@@ -244,7 +244,7 @@ def test_a_saved_model_calls_by_its_costs(tmp_path, capsys):
     )
     assert not main([*words.split(), str(model)])
     assert not main(["predict", str(model), str(new), "-o", str(out)])
-    rows = list(csv.DictReader(out.read_text().splitlines()))
+    rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
     chances = np.array([float(row["probability of malignant"]) for row in rows])
     assert (
         [row["prediction"] == "malignant" for row in rows]

@@ -150,11 +150,11 @@ def test_another_sheet_is_offered_even_if_the_first_is_unusable(user, tmp_path):
     assert user.session.experiment.source.class_count == 3
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps the list under XDG_STATE_HOME")
 def test_recent_files_are_private_and_can_be_opened_and_cleared(user, shop):
     open_file(user, shop)
     (store,) = Path(os.environ["XDG_STATE_HOME"]).rglob("recent.json")
-    assert store.stat().st_mode & 0o077 == 0
+    if sys.platform != "win32":  # where it has the profile's permissions
+        assert store.stat().st_mode & 0o077 == 0
     user.session.undo()
     (menu := user.window.opener.recent_menu).aboutToShow.emit()
     trigger(user, "shop.csv", menu)
@@ -173,7 +173,7 @@ def test_saved_predictions_are_those_at_the_timeline(opened, shop, dialogs, tmp_
     trigger(opened, "Predict a new file…")
     assert opened.window.notice.label.text().startswith("Saved the probability of yes for 100 rows")
     held, everyone = (
-        [*csv.DictReader((tmp_path / name).read_text().splitlines())]
+        [*csv.DictReader((tmp_path / name).read_text("utf-8-sig").splitlines())]
         for name in ("validation.csv", "all.csv")
     )
     split = comparison.split

@@ -156,12 +156,14 @@ def test_users_text_stays_text(export, tmp_path):
 
 
 def test_curves_are_the_engines(export):
-    rows = list(csv.DictReader(export("a.csv", "--train-size", "60").open()))
+    rows = list(csv.DictReader(export("a.csv", "--train-size", "60").open(encoding="utf-8-sig")))
     split = SMALL.source.split(SMALL.sampling)
     fit = SMALL.models["adaboost"].fit(split.train, split.validation)
     assert [float(row["adaboost_validation_error"]) for row in rows] == fit.curve().validation.tolist()
     assert [bool(row["random_forest_train_error"]) for row in rows] == [True] * 4 + [False] * 2
-    rows = csv.DictReader(export("b.csv", "--train-size", "60", "--plot", "AdaBoost curves").open())
+    rows = csv.DictReader(
+        export("b.csv", "--train-size", "60", "--plot", "AdaBoost curves").open(encoding="utf-8-sig")
+    )
     assert [float(row["y"]) for row in rows if row["line"] == "training"] == fit.curve().train.tolist()
 
 

@@ -13,7 +13,7 @@ SMALL = ["--iterations", "20", "--forest-size", "8", "--train-size", "60"]
 def export(protected_application, tmp_path):
     def export(name, *flags):
         assert main(["export", *SMALL, *flags, "-o", str(tmp_path / name)]) == 0
-        return (tmp_path / name).read_bytes().decode(errors="replace")
+        return (tmp_path / name).read_bytes().decode("utf-8-sig", errors="replace")
 
     return export
 
