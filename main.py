@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
 _Command = Callable[["Namespace"], int | None]  # returns the exit status, if it can be other than 0
+_ERROR_ICON = 0x10
 
 
 def _window(parser: "ArgumentParser") -> _Command:
@@ -31,25 +32,37 @@ def _window(parser: "ArgumentParser") -> _Command:
     parser.epilog = f"Other commands, each with its own --help: {', '.join(filter(None, _COMMANDS))}."
     parser.add_argument("--version", action="version", version=f"Ensemble Lab {__version__}")
     parser.add_argument("--view", choices=TAB.labels, help="the tab to open on")
+    in_window = "report trouble with FILE in the window, since nobody reads the terminal"
+    parser.add_argument("--desktop", action="store_true", help=in_window)
     flags.add_experiment_options(parser)
 
+    def open_in_window(file: Path) -> int:
+        return run_window(flags.document_from(parser.parse_args([])), to_open=file)
+
     def open_window(options: "Namespace") -> int:
+        is_from_desktop = vars(options).pop("desktop") or _has_no_console()
+        has_flags = any(value is not None for name, value in vars(options).items() if name != "file")
         file = Path(options.file) if options.file else None
         if file and (is_lesson_file(file) or is_model_file(file)):
             from engine.lessons.reader import read_lesson
             from engine.saving.model_file import open_model
 
-            if any(value is not None for name, value in vars(options).items() if name != "file"):
+            if has_flags:
                 why = (
                     "A lesson sets up its own experiments"
                     if is_lesson_file(file)
                     else "A saved model is finished"
                 )
                 raise InputError(f"{why}, so it takes no other options.")
-            read = read_lesson if is_lesson_file(file) else open_model
-            read(file)  # a mistake is reported here, before any window opens
-            return run_window(flags.document_from(parser.parse_args([])), file)
-        document = flags.document_from(options)
+            if not is_from_desktop:  # a mistake is reported here, before any window opens
+                (read_lesson if is_lesson_file(file) else open_model)(file)
+            return open_in_window(file)
+        try:
+            document = flags.document_from(options)
+        except InputError:
+            if file and is_from_desktop and not has_flags:
+                return open_in_window(file)  # which gives the reason, or asks how to read the table
+            raise
         if options.view:
             document = replace(document, options=document.options | {"tab": options.view})
         start_application()
@@ -151,7 +164,16 @@ def _fail(message: str, status: int = 1) -> int:
     with suppress(AttributeError, OSError, RuntimeError):  # standard error may be absent, full or in use
         sys.stderr.write(f"ensemble-lab: {message}\n")
         sys.stderr.flush()
+    if sys.platform == "win32" and _has_no_console() and _COMMANDS.keys().isdisjoint(sys.argv[1:2]):
+        import ctypes  # and not Qt, which may be what has failed
+
+        ctypes.windll.user32.MessageBoxW(None, message, "Ensemble Lab", _ERROR_ICON)
     return status
+
+
+def _has_no_console() -> bool:
+    """As for a windowed program on Windows."""
+    return sys.__stderr__ is None
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from engine.display.options import PLAY_SPEED, ROUNDS_STAGE, STAGES, TAB
 from gui.controls.slider import Slider
 from gui.state import Session, track_of
 from gui.widgets import Card, Label, OptionPicker, ToolButton, leave_out, row, set_tip, theme
+from gui.widgets.keys import key_name
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45
@@ -29,8 +30,8 @@ _SYMBOLS |= {
 
 class _SymbolButton(ToolButton):
     def __init__(self, symbol: str, name: str, key: str, on_click: Callable[[], None]) -> None:
-        super().__init__(name, "", on_click, f"{name} ({key})")
-        self.symbol, self.key = symbol, key
+        super().__init__(name, "", on_click, f"{name} ({key_name(key)})")
+        self.symbol, self.key = symbol, key_name(key)
         self.setFixedSize(
             theme.current().pixels(28), theme.current().pixels(21 if theme.current().is_presenting else 26)
         )
@@ -93,7 +94,8 @@ class Timeline(Card):
     @property
     def shortcuts(self) -> dict[str, str]:
         keys = {button.accessibleName(): button.key for button in self.findChildren(_SymbolButton)}
-        return keys | {"Ten rounds": "Shift+Left  or  Shift+Right", "Play slower or faster": "<  or  >"}
+        ten_rounds = f"{key_name('Shift+Left')}  or  {key_name('Shift+Right')}"
+        return keys | {"Ten rounds": ten_rounds, "Play slower or faster": "<  or  >"}
 
     def step(self, rounds: int) -> None:
         """While rounds are taken in stages, a single step is one stage."""

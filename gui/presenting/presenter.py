@@ -4,7 +4,6 @@ from functools import partial
 
 import shiboken6
 from PySide6.QtCore import QObject, QSize, Qt, Signal
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, QWidget
 
 from engine.display.options import ENLARGED, FOCUS, PRESENT_DETAILS
@@ -16,6 +15,7 @@ from gui.state import LessonRunner, Talk
 from gui.state.focus import focused_models
 from gui.views.frame import WorkspaceFrame, type_scale_for
 from gui.widgets import Button, Label, Menus, column, row
+from gui.widgets.keys import presenting_keys
 
 
 class Presenter(QObject):
@@ -61,8 +61,7 @@ class Presenter(QObject):
     def _add_actions(self) -> None:
         menus = self._menus
         self._present = menus.add("present", "Present", lambda: self.set_presenting(not self.is_presenting))
-        # A clicker's start button sends either of the first two.
-        self._present.setShortcuts([QKeySequence(key) for key in ("F5", "Shift+F5", "F11")])
+        self._present.setShortcuts(presenting_keys())
         self._present.setCheckable(True)
         self._present.setAutoRepeat(False)
         self._turns = [

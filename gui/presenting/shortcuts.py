@@ -4,32 +4,39 @@ import re
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QMenu, QWidget
 
 from gui.widgets import Button, Label, column, muted_label, paint_background, row, theme
+from gui.widgets.keys import is_mac, key_name
 
 Shortcuts = dict[str, dict[str, str]]  # heading: what is done: its keys
-
-# Qt's own keys, and those that act on whatever has the focus.
-_FOCUS_KEYS = {
-    "Next control or plot": "Tab",
-    "Move the slider": "Left  or  Right",
-    "Enlarge the plot": "Enter",
-    "The plot's menu": "Menu",
-}
 
 
 def shortcuts_of(menus: Mapping[str, QMenu], timeline_keys: dict[str, str]) -> Shortcuts:
     listed: Shortcuts = {}
     for title, menu in menus.items():
         for action in menu.actions():
-            keys = [key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()]
-            keys[1:] = [key for key in keys[1:] if re.fullmatch(r"F(\d|1[0-2])", key)]  # the rest are exotic
+            keys = [key_name(key) for key in action.shortcuts()]
+            keys[1:] = [key for key in keys[1:] if _is_worth_listing(key)]
             if keys:
                 text = action.text().replace("&&", "&").rstrip("…")
                 listed.setdefault(title, {})[text] = "  or  ".join(keys)
-    return listed | {"Timeline": timeline_keys, "With the focus": _FOCUS_KEYS}
+    return listed | {"Timeline": timeline_keys, "With the focus": _focus_keys()}
+
+
+def _is_worth_listing(second_key: str) -> bool:
+    """Function keys are, except on a Mac, where they belong to the system. The rest are exotic."""
+    return not is_mac() and bool(re.fullmatch(r"F(\d|1[0-2])", second_key))
+
+
+def _focus_keys() -> dict[str, str]:
+    """Qt's own keys, and those that act on whatever has the focus."""
+    keys = {
+        "Next control or plot": key_name("Tab"),
+        "Move the slider": f"{key_name('Left')}  or  {key_name('Right')}",
+        "Enlarge the plot": key_name("Return"),
+    }
+    return keys if is_mac() else keys | {"The plot's menu": "Menu"}  # a Mac has no such key
 
 
 class ShortcutList(QDialog):

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import shiboken6
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
 
 from engine.common.wording import counted
@@ -17,6 +16,7 @@ from gui.slides.title import SlideTitle
 from gui.state import LessonRunner, Talk
 from gui.views.frame import WorkspaceFrame
 from gui.widgets import Button, Label, Menus, column, holding, paint_background, row, theme
+from gui.widgets.keys import key_name, new_slide_keys
 
 _TOPIC = "slides"
 _WIDE_ENOUGH = 1_340  # for the list to stand beside every tab; in a narrower window it lies below
@@ -49,7 +49,7 @@ class Deck(QObject):
         self._hold = QTimer(self, singleShot=True, interval=_LONGEST_HOLD_MS)
         self._hold.timeout.connect(self._release)
         add = menus.add("change", "Add as slide", self.add)
-        add.setShortcuts([QKeySequence("Ctrl+M"), QKeySequence("F6")])
+        add.setShortcuts(new_slide_keys())
         add.setAutoRepeat(False)
         self._update = menus.add(
             "change", "Update this slide", lambda: talk.update(talk.place or 0), "Ctrl+U"
@@ -103,7 +103,8 @@ class Deck(QObject):
     def _build_list(self) -> None:
         self.list, self._heading = SlideList(self._talk, self.preparer.thumbnail), Label(bold=True)
         self.list.closes_editor.connect(self._window.setFocus)
-        add = Button("Add", self.add, "Keep the present view as a slide (Ctrl+M).", small=True)
+        tip = f"Keep the present view as a slide ({key_name(new_slide_keys()[0])})."
+        add = Button("Add", self.add, tip, small=True)
         start = Button(
             "Present", self._start, "Full screen. Page Down and Page Up turn the slides.", small=True
         )

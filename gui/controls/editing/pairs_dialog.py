@@ -12,7 +12,9 @@ from engine.data.pairs import read_pairs, write_pairs
 from engine.display import options
 from gui.state import Session
 from gui.widgets import GAP, Button, Label, Picker, column, muted_label, prose, row, theme
+from gui.widgets.keys import key_name
 
+_BOOST_KEYS = "Ctrl+Return"
 _TASKS = {None: "Guess what y is", "regression": "y is a number", "classification": "y is a class"}
 
 
@@ -30,9 +32,9 @@ class PairsDialog(QDialog):
         self.task, self.reading = Picker("What y is", _TASKS, small=True), prose("", "small")
         self.reading.setAccessibleName("How the pairs are read")
         self.reading.setMinimumHeight(2 * self.reading.fontMetrics().height())
-        self.boost = Button("Boost by hand", self._boost, "Ctrl+Enter", primary=True)
+        self.boost = Button("Boost by hand", self._boost, key_name(_BOOST_KEYS), primary=True)
         self.boost.setDefault(True)
-        QShortcut(QKeySequence("Ctrl+Return"), self, self._boost)
+        QShortcut(QKeySequence(_BOOST_KEYS), self, self._boost)
         heading = Label("Your own worked example", "title", bold=True)
         hint = muted_label("One pair on each line: x, then y. You can paste two columns.")
         buttons = row(self.task, None, Button("Cancel", self.reject), self.boost)

@@ -25,6 +25,7 @@ from gui.views.evidence.page import EvidencePage, ThresholdControl, card_of
 from gui.views.evidence.spreadsheet import EditableSpreadsheet, Place, Spreadsheet
 from gui.views.view import LabJob
 from gui.widgets import Button, Label, OptionPicker, Picker, column, muted_label, row, scrolling, theme
+from gui.widgets.keys import key_name
 
 _TASKS: dict[str, Task] = {"regression": "regression", "classification": "classification"}
 _BLANK = [["outcome", "A", "B"]]
@@ -96,7 +97,8 @@ class ScorecardPage(EvidencePage):
         self.metrics = OptionPicker(session, SCORECARD_METRIC, "Scorecard metric")
         scores.heading.addWidget(self.metrics)
         working.heading.addWidget(self.worked)
-        sheet.heading.addWidget(Button("Clear", self._clear_all, "Ctrl+Z in the table brings it back."))
+        way_back = f"{key_name('Ctrl+Z')} in the table brings it back."
+        sheet.heading.addWidget(Button("Clear", self._clear_all, way_back))
         self.tools.setLayout(row(None, self.threshold, self.task, self.presets))
         self.setLayout(row((sheet, 2), (column((scores, 2), (working, 3)), 3)))
 

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QContextMenuEvent
@@ -21,7 +23,7 @@ def sliders(user):
     return [slider.accessibleName() for slider in found if slider.isVisible()]
 
 
-@pytest.mark.parametrize("key", [Key.Key_F5, Key.Key_F11])
+@pytest.mark.parametrize("key", [Key.Key_F5] if sys.platform == "darwin" else [Key.Key_F5, Key.Key_F11])
 def test_one_key_presents_and_escape_leaves(user, monkeypatch, key):
     for module in ("presenting.presenter", "views.frame"):
         monkeypatch.setattr(f"gui.{module}.type_scale_for", lambda _: 1.5)
@@ -152,7 +154,8 @@ def test_a_question_mark_lists_the_real_shortcuts(user):
     user.window.menus.add("change", "Invented", lambda: None, "Ctrl+J")
     user.press(Key.Key_Question)
     texts = {label.text() for label in user.window.findChild(ShortcutList).findChildren(QLabel)}
-    assert {"Invented", "Ctrl+J", "F5  or  F11", "Play or pause", "Space"} <= texts
+    keys = {"⌘J", "⌃⌘F"} if sys.platform == "darwin" else {"Ctrl+J", "F5  or  F11"}
+    assert {"Invented", "Play or pause", "Space", *keys} <= texts
 
 
 def test_no_two_actions_share_a_key(user):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from engine.data.previews import named_source
 from engine.experiment import Experiment
-from tests.gui.files.conftest import CONTROL, answer, launch  # noqa: F401 (fixtures)
+from tests.gui.files.conftest import answer, launch  # noqa: F401 (fixtures)
 
 SMALL = Experiment(train_size=60, validation_size=100, iterations=6, forest_size=4)
 LEFT, NO_KEYS, Key = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.Key
@@ -19,7 +19,7 @@ def type_title(user, title):
 
 
 def add(user, title):
-    user.press(Key.Key_M, CONTROL)
+    user.press(Key.Key_F6)
     type_title(user, title)
 
 

@@ -1,6 +1,8 @@
+import sys
+
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDockWidget, QWidget
 
@@ -24,6 +26,8 @@ from tests.gui.slides.conftest import (
 )
 
 THREE = ["moons", "wave", "spiral"]
+
+NEW_SLIDE = CONTROL | Qt.KeyboardModifier.ShiftModifier if sys.platform == "darwin" else CONTROL
 
 
 def undo(user):
@@ -141,10 +145,10 @@ def test_thumbnails_differ_and_follow_the_theme(lecturer):
 
 def test_the_limit_and_the_lessons_tab_are_refused_in_words(lecturer, monkeypatch):
     monkeypatch.setattr(talk, "MOST_SLIDES", 3)
-    lecturer.press(Key.Key_M, CONTROL)
+    lecturer.press(Key.Key_M, NEW_SLIDE)
     assert "at most 3 slides" in said(lecturer)
     lecturer.session.set_option(options.TAB, "lessons")
-    lecturer.press(Key.Key_M, CONTROL)
+    lecturer.press(Key.Key_M, NEW_SLIDE)
     assert "no plots" in said(lecturer)
     assert titles(lecturer) == THREE
 
