@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shlex
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from engine.cli.options import add_experiment_options, as_flag, document_from, read_file
 from engine.cli.progress import progress_bar
+from engine.cli.quoting import quoted
 from engine.common.errors import InputError
 from engine.common.files import check_writable
 from engine.common.wording import printable
@@ -76,7 +76,7 @@ def print_comparison(options: argparse.Namespace) -> None:
         print(json.dumps(summary.as_json(comparison, seen, board), allow_nan=False))
     else:
         print(summary.as_text(comparison, seen, board))
-        if flags := [f"--ignore={shlex.quote(name)}" for name in comparison.split.leakage]:
+        if flags := [f"--ignore={quoted(name)}" for name in comparison.split.leakage]:
             print("\nTo compare without what may give the target away, add", *flags)
     if saved and new_table is not None:
         print("\n" * (not options.json) + saved_text(saved, new_table), file=notes)

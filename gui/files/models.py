@@ -36,8 +36,8 @@ class ModelFiles(TableReader):
 
     def choose_where(self, key: str = "", title: str = "the leading model") -> None:
         """`key` is a pin's name or a live model's key; empty for the leader."""
-        stem = Path(self._session.experiment.source.title.replace("/", " ").replace(":", "")).stem
-        offered, kinds = recent.last_folder() / f"{stem}{MODEL_SUFFIX}", f"Models (*{MODEL_SUFFIX})"
+        offered = recent.offered_path(self._session.experiment.source.title, MODEL_SUFFIX)
+        kinds = f"Models (*{MODEL_SUFFIX})"
         name, _ = QFileDialog.getSaveFileName(self._parent, f"Save {title}", str(offered), kinds)
         if not name:
             return

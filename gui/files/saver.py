@@ -53,10 +53,8 @@ class Saver(Task):
     def save_as(self) -> None:
         from engine.saving.contents import disclosure  # the file format would slow every launch
 
-        document, file = self._work(), self._session.save_state.file
-        if file is None:
-            title = Path(document.experiment.source.title.replace("/", " ").replace(":", "")).stem
-            file = recent.last_folder() / f"{title}{SUFFIX}"
+        document = self._work()
+        file = self._session.save_state.file or recent.offered_path(document.experiment.source.title, SUFFIX)
         caption = "Save the experiment" + ", with your data in it" * bool(disclosure(document))
         name, _ = QFileDialog.getSaveFileName(self._parent, caption, str(file), f"Experiments (*{SUFFIX})")
         if not name:
