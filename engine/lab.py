@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -19,7 +20,11 @@ from engine.kernels.parallel import in_parallel
 from engine.metrics import Metric
 
 Value = TypeVar("Value")
-_SECONDS_PER_TURN = 0.04
+# Whoever runs long work on a thread can set this. It says when newer work waits, and a turn then ends early.
+IS_OUTDATED: ContextVar[Callable[[], bool]] = ContextVar("is_outdated", default=lambda: False)
+# The first turn leaves time to draw within three frames. Later ones lengthen, since each ends with idle cores.
+_SECONDS_PER_TURN, _LONGEST_TURN = 0.025, 0.2
+_GLIMPSE_NANOSECONDS = 2e6
 _FAMILY_LOCK = threading.Lock()
 
 
@@ -71,27 +76,43 @@ class Lab:
             self._family.add(fork)
         return fork
 
+    def forget(self) -> None:
+        """Let go of every fit, and of whatever else any lab has stored, so that the next is made afresh."""
+        with self._lock:
+            self._runs = {}
+            self._studies.clear()
+        CACHE.clear()
+
     def grow(
         self, experiment: Experiment, models: Mapping[str, Ensemble] | None = None
     ) -> Iterator[Progress]:
-        """Fit the experiment's models, or others, on its data, yielding about ten times a second.
+        """Fit the experiment's models, or others, on its data, yielding at least five times a second.
 
         Abandoning the iterator loses nothing: the next call continues the same runs.
         """
         models, metric = experiment.models if models is None else models, experiment.chosen_metric
         runs = self._runs_for(experiment, models)
         counts = {key: model.member_count for key, model in models.items()}
-        unfinished = dict.fromkeys(models, 0.0)  # with the seconds that each has had
+        # The dearest is first. So this thread takes it, and the others can help once they are free.
+        order = sorted(models, key=lambda key: -runs[key].member_cost)
+        unfinished = dict.fromkeys(order, 0.0)  # with the seconds that each has had
+        goals, start = {key: _glimpse(runs[key], counts[key], metric) for key in models}, time.perf_counter()
+        seconds = _SECONDS_PER_TURN
         while True:
             # One tree of a large forest takes as long as many rounds, so it waits for the others to catch up.
-            due = [
-                key
+            due = [key for key, spent in unfinished.items() if spent <= min(unfinished.values()) + seconds]
+            take_turn = partial(_take_turn, metric, seconds, IS_OUTDATED.get())
+            turns = in_parallel([partial(take_turn, runs[key], goals[key]) for key in due])
+            unfinished |= {key: unfinished[key] + spent for key, spent in zip(due, turns, strict=True)}
+            unfinished = {
+                key: spent
                 for key, spent in unfinished.items()
-                if spent <= min(unfinished.values()) + _SECONDS_PER_TURN
-            ]
-            turns = in_parallel([partial(_take_turn, runs[key], counts[key], metric) for key in due])
-            unfinished |= {key: unfinished[key] + seconds for key, seconds in zip(due, turns, strict=True)}
-            unfinished = {key: spent for key, spent in unfinished.items() if spent < math.inf}
+                if not _is_whole(runs[key], counts[key], metric)
+            }
+            goals, seconds = (
+                counts,
+                min(_SECONDS_PER_TURN + (time.perf_counter() - start) / 10, _LONGEST_TURN),
+            )
             reached = counts | {key: runs[key].scored(metric) for key in unfinished}
             done, whole = (
                 sum(runs[key].member_cost * sizes[key] for key in models) for sizes in (reached, counts)
@@ -138,10 +159,24 @@ def keep_run(split: Split, model: Ensemble, run: Run) -> None:
     CACHE.put(split, (Run, model.with_count(1)), run, is_spare=True)
 
 
-def _take_turn(run: Run, count: int, metric: Metric) -> float:
-    """The seconds that it took, or infinity if the run needs no further turn."""
-    start = time.perf_counter()
-    while run.advance(count, metric):
-        if (seconds := time.perf_counter() - start) > _SECONDS_PER_TURN:
-            return seconds
-    return math.inf
+def _glimpse(run: Run, count: int, metric: Metric) -> int:
+    """How far to go at first. Curves that are to grow much longer are worth drawing as soon as they start to."""
+    known, few = run.scored(metric), math.ceil(_GLIMPSE_NANOSECONDS / run.member_cost)
+    return known + few if known and count > known + 2 * few else count
+
+
+def _is_whole(run: Run, count: int, metric: Metric) -> bool:
+    return run.scored(metric) >= (min(count, len(run.members)) if run.stopped else count)
+
+
+def _take_turn(
+    metric: Metric, seconds: float, is_outdated: Callable[[], bool], run: Run, count: int
+) -> float:
+    """Returns the seconds that it took. It begins no batch that would end too late."""
+    start = before = time.perf_counter()
+    while run.advance(count, metric) and not is_outdated():
+        now = time.perf_counter()
+        if now + (now - before) > start + seconds:
+            break
+        before = now
+    return time.perf_counter() - start

@@ -58,6 +58,11 @@ class Cache:
         found: Value | None = self.find(owner, key)
         return self.put(owner, key, make()) if found is None else found
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self._at_most = 0
+
     def _trim(self, latest: _Entry) -> None:
         """Down to three quarters of the budget, so that the next trim is some way off."""
         held = [(entry, group, key) for group in self._entries.values() for key, entry in group.items()]

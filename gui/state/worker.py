@@ -7,6 +7,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from engine.lab import IS_OUTDATED
+
 # A job yields results, each better than the last. It yields None where it could be abandoned but has nothing new.
 Job = Callable[[], Iterator[Any]]
 
@@ -73,14 +75,22 @@ class Worker(QObject):
                     self._thread = None
                     return
             try:
-                for result in request.job():
-                    if result is not None:
-                        self._post(request, "_result", result)
-                    if self._waiting or self._cancelled is request:
-                        break
+                self._run(request)
                 self._post(request, "_ending", None)
             except Exception as error:
                 self._post(request, "_ending", error)
+
+    def _run(self, request: _Request) -> None:
+        def is_outdated() -> bool:
+            return self._waiting is not None or self._cancelled is request
+
+        IS_OUTDATED.set(lambda: False)  # the first result is never hurried, or a drag would show nothing
+        for result in request.job():
+            if result is not None:
+                self._post(request, "_result", result)
+            if is_outdated():
+                return
+            IS_OUTDATED.set(is_outdated)
 
     def _post(self, request: _Request, box: str, content: Any) -> None:
         # Under the lock, so that nothing is emitted once `cancel` has returned and the window may be gone.

@@ -3,6 +3,7 @@ import threading
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from engine.lab import IS_OUTDATED
 from gui.state.worker import Worker
 
 
@@ -76,3 +77,22 @@ def test_a_job_that_is_cancelled_on_hearing_of_it_delivers_nothing(worker, qtbot
     qtbot.waitUntil(lambda: worker._thread is None)
     QApplication.processEvents()
     assert results == []
+
+
+@pytest.mark.parametrize("results_before", [0, 1])
+def test_a_job_hears_that_another_waits_but_only_after_its_first_result(worker, qtbot, results_before):
+    started, gate, heard = threading.Event(), threading.Event(), []
+
+    def job():
+        yield from ["begun"] * results_before
+        started.set()
+        gate.wait()
+        heard.append(IS_OUTDATED.get()())
+        yield "done"
+
+    worker.submit(job, lambda _: None)
+    started.wait()
+    worker.submit(lambda: iter(["next"]), lambda _: None)
+    gate.set()
+    qtbot.waitUntil(lambda: not worker.is_busy)
+    assert heard == [bool(results_before)]

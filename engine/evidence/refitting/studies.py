@@ -12,7 +12,7 @@ from engine.data.ranges import spread_rows
 from engine.ensembles.builder import output_count
 from engine.experiment import Experiment
 from engine.kernels.parallel import THREADS, in_parallel
-from engine.lab import Lab
+from engine.lab import IS_OUTDATED, Lab
 
 MOST_PREDICTIONS = 20_000  # that are kept for one model at one member count
 _SECONDS_PER_TURN = 0.07
@@ -34,12 +34,12 @@ class Piece:
     def is_done(self) -> bool:
         return self._start is None
 
-    def work_until(self, deadline: float) -> None:
+    def work_until(self, deadline: float, is_outdated: Callable[[], bool] = lambda: False) -> None:
         with self._lock:
             if self._start is not None:
                 steps, self._steps = self._steps or self._start(), None
                 for _ in steps:
-                    if time.perf_counter() > deadline:
+                    if time.perf_counter() > deadline or is_outdated():
                         self._steps = steps
                         return
                 self._start = None  # which lets go of the data that it held
@@ -53,20 +53,24 @@ def work_through(pieces: Iterable[Piece], go_on: bool = True) -> Iterator[None]:
     """Work on the pieces in order, on every core. Yields after each short turn, and at least once."""
     waiting = list(dict.fromkeys(pieces))
     while True:
-        queue, deadline = iter(waiting), time.perf_counter() + _SECONDS_PER_TURN
-
-        def take_turn(queue: Iterator[Piece] = queue, deadline: float = deadline) -> None:
-            for piece in queue:
-                piece.work_until(deadline)
-                if time.perf_counter() > deadline:
-                    return
-
         if go_on:
-            in_parallel([take_turn] * THREADS)
+            _take_turn(iter(waiting))
         waiting = [piece for piece in waiting if not piece.is_done]
         yield
         if not (waiting and go_on):
             return
+
+
+def _take_turn(queue: Iterator[Piece]) -> None:
+    deadline, is_outdated = time.perf_counter() + _SECONDS_PER_TURN, IS_OUTDATED.get()
+
+    def work() -> None:
+        for piece in queue:
+            piece.work_until(deadline, is_outdated)
+            if time.perf_counter() > deadline or is_outdated():
+                return
+
+    in_parallel([work] * THREADS)
 
 
 def finished(results: Iterator[Result]) -> Result:
