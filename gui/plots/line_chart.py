@@ -1,6 +1,7 @@
 """The one chart: it is handed everything that it shows as a `ChartSpec`."""
 
 from collections.abc import Sequence
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ def _same(first: Any, second: Any) -> bool:
         return len(first) == len(second) and all(map(_same, first, second))
     if isinstance(first, (Part, Labels)):
         return all(map(_same, vars(first).values(), vars(second).values()))
+    if isinstance(first, MethodType):  # Python asks whether they are bound to the very same object
+        return first.__func__ is second.__func__ and _same(first.__self__, second.__self__)
     return bool(first == second)
 
 

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from engine.metrics import METRICS
 from gui.plots.chart_labels import LabelsAlong, LabelsAt, LabelsInMargin
 from gui.plots.chart_parts import (
     Annotation,
@@ -90,4 +91,23 @@ def test_parts_are_painted_again_only_when_their_values_change(chart):
     show(chart, parts=[Counted()], marks=[Mark("", 5, None, RED)])
     assert not paints
     show(chart, parts=[Counted(COUNTS)])
+    assert len(paints) == 1
+
+
+def test_a_method_of_an_equal_value_is_no_change(chart):
+    paints = []
+
+    @dataclass(frozen=True, eq=False)
+    class Written(Part):
+        write: object
+
+        def paint(self, painter, plot):
+            paints.append(self)
+
+    for metric in (METRICS["error"], METRICS["error"]):
+        show(chart, parts=[Written(metric.show)])
+    paints.clear()
+    show(chart, parts=[Written(replace(METRICS["error"]).show)])
+    assert not paints
+    show(chart, parts=[Written(METRICS["rmse"].show)])
     assert len(paints) == 1
