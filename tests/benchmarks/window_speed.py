@@ -1,9 +1,11 @@
-"""The window beside the notebook way: `python -m tests.benchmarks.window_speed [WORDS]`. It needs a display.
+"""The window beside the notebook way: `python -m tests.benchmarks.window_speed [PATTERN]`. It needs a display.
 
-Each step is timed from the change of a control until its final result has been painted.
+Each step is timed from the change of a control until its final result has been painted. A step to "first curves"
+ends once curves of the new setting have been painted, whole or not, and the next step of a drag follows at once.
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,9 +16,11 @@ import numpy as np
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication, QSlider
 
-from engine.common.cache import CACHE
+from engine import TableSource
+from engine.data.simulated import Simulated
 from engine.display import options
 from engine.experiment import Experiment
+from engine.tables import Column, Table
 from gui.app.application import start_application
 from gui.app.window import MainWindow
 from tests.benchmarks.timing import median_seconds, print_header, print_row, show_seconds
@@ -24,17 +28,25 @@ from tests.benchmarks.timing import median_seconds, print_header, print_row, sho
 SLIDERS = ("Learning rate", "Iterations", "Boosting tree depth", "Forest size", "Forest tree depth")
 
 
-def finish(window):
-    while window.property("busy"):
+def is_idle(window):
+    return not window.property("busy")
+
+
+def has_first_curves(window):
+    return window.workspace.view.frame.comparison.experiment == window.session.experiment
+
+
+def finish(window, is_done=is_idle):
+    while not is_done(window):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     for _ in range(2):  # a layout, and then the paint that it asks for
         QApplication.processEvents()
 
 
-def timed(window, step):
+def timed(window, step, is_done=is_idle):
     start = time.perf_counter()
     step()
-    finish(window)
+    finish(window, is_done)
     return time.perf_counter() - start
 
 
@@ -42,12 +54,31 @@ def slider_of(window, name):
     return next(each for each in window.findChildren(QSlider) if each.accessibleName() == name)
 
 
-def start_afresh(window):
-    """The default experiment, with no fit left over from an earlier move."""
-    window.lab._runs.clear()
-    CACHE._entries.clear()
+def made_up_table(rows, has_classes=True, seed=0):
+    """Fifteen numbers and four categories, with gaps, and a noisy target y that six of them decide."""
+    random = np.random.default_rng(seed)
+    numbers, levels = random.normal(size=(15, rows)).round(3), random.integers(8, size=(4, rows)) * 1.0
+    y = (
+        numbers[0] * numbers[1]
+        + np.sin(2 * numbers[2:5]).sum(axis=0)
+        + levels[0] % 2
+        + random.normal(size=rows)
+    )
+    numbers[random.random(numbers.shape) < 0.02] = np.nan
+    target = (
+        Column("y", "category", 1.0 * (y > 1), ("no", "yes")) if has_classes else Column("y", "number", y)
+    )
+    columns = [Column(f"x{at}", "number", values) for at, values in enumerate(numbers)]
+    columns += [Column(f"c{at}", "category", values, tuple("abcdefgh")) for at, values in enumerate(levels)]
+    return Table("made up", (*columns, target))
+
+
+def start_afresh(window, experiment=Experiment()):  # noqa: B008 (it is frozen)
+    """With no fit left over from an earlier move."""
+    finish(window)
+    window.lab.forget()
     window.session.set_option(options.TAB, "compare")
-    window.session.set_experiment(Experiment())
+    window.session.set_experiment(experiment)
     window.refresher.refresh()
     finish(window)
 
@@ -56,27 +87,29 @@ def places_along(slider):
     return sorted(set(np.linspace(slider.minimum(), slider.maximum(), 60).round().astype(int).tolist()))
 
 
-def drag_times(window, name):
+def drag_times(window, name, start=Experiment(), is_done=is_idle):  # noqa: B008
     """Drags from the default to each end of the slider, in up to 60 steps for its whole length."""
-    slider, times = slider_of(window, name), []
+    times = []
     while len(times) < 50:
         for direction in (1, -1):
-            start_afresh(window)
+            start_afresh(window, start)
+            slider = slider_of(window, name)
             slider.setSliderDown(True)
             for place in [
                 each for each in places_along(slider)[::direction] if direction * (each - slider.value()) > 0
             ]:
-                times.append(timed(window, partial(slider.setValue, place)))
+                times.append(timed(window, partial(slider.setValue, place), is_done))
             slider.setSliderDown(False)
     return times
 
 
-def jump_times(window, name):
+def jump_times(window, name, is_done=is_idle):
     """Clicks from the default to each of those places. Far up a count, that is a whole long fit."""
-    slider, times = slider_of(window, name), []
-    for place in places_along(slider):
+    times = []
+    for place in places_along(slider_of(window, name)):
         start_afresh(window)
-        times += [timed(window, partial(slider.setValue, place))] if place != slider.value() else []
+        slider = slider_of(window, name)
+        times += [timed(window, partial(slider.setValue, place), is_done)] if place != slider.value() else []
     return times
 
 
@@ -112,15 +145,27 @@ def print_launches():
 def steps():
     rows = {f"Drag {name}": partial(drag_times, name=name) for name in SLIDERS}
     rows |= {f"Jump along {name}": partial(jump_times, name=name) for name in ("Iterations", "Forest size")}
+    rows["Jump along Iterations, to first curves"] = partial(
+        jump_times, name="Iterations", is_done=has_first_curves
+    )
     for tab in ("compare", "rounds"):
         for rounds in (300, 10_000):
             rows[f"Scrub {tab.capitalize()}, {rounds:,} rounds"] = partial(
                 scrub_times, tab=tab, rounds=rounds
             )
+    numbers = Experiment(Simulated("friedman"))
+    rows["Drag Learning rate, with a number as the target"] = partial(
+        drag_times, name=SLIDERS[0], start=numbers
+    )
+    table = Experiment(TableSource.guess(made_up_table(5_000), "y"), stop_early=True)
+    for name in ("Learning rate", "Boosting tree depth"):
+        rows[f"Drag {name} on 5,000 rows that stop early, to first curves"] = partial(
+            drag_times, name=name, start=table, is_done=has_first_curves
+        )
     return rows
 
 
-def main(words=""):
+def main(pattern=""):
     from tests.benchmarks.notebook import redraw
 
     start_application()
@@ -132,13 +177,13 @@ def main(words=""):
     print(f"\nA notebook redraw takes {show_seconds(notebook)}.")
     print_header("Step", "Median", "Times as fast", "95th percentile", "Times as fast")
     for title, measure in steps().items():
-        if words in title:
+        if re.search(pattern, title):
             figures = np.percentile(measure(window), [50, 95])
             print_row(
                 title, *(cell for each in figures for cell in (show_seconds(each), f"{notebook / each:.0f}"))
             )
     window.close()
-    if not words:
+    if not pattern:
         print_launches()
 
 
