@@ -17,7 +17,8 @@ Task = Literal["classification", "regression"]
 MAX_CLASSES = 100
 # Squared errors, and sums of their cubes, must stay within float64.
 LARGEST_OUTCOME, _SMALLEST_SPREAD = 1e40, 1e-40
-_ARRAYS = "columns", "observed", "row_numbers", "weight", "exposure", "groups"  # as `from_columns` takes them
+# As `from_columns` takes them.
+_ARRAYS = "columns", "observed", "row_numbers", "weight", "exposure", "groups", "times"
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Dataset:
     row_numbers: Ints  # where each case stands in its source, counted from 1
     weight: Floats | None  # as they were given; fits and scores use `case_weights`
     exposure: Floats | None
-    groups: Ints | None = None  # held-out cases that share a number are related; (2, cases) if in two ways
+    groups: Ints | None = None  # cases that share a number are related; held-out ones may have two such rows
+    times: Floats | None = None  # of training cases, if the cases to predict come after them
 
     def __init__(
         self,
@@ -92,17 +94,18 @@ class Dataset:
         weight: Floats | None = None,
         exposure: Floats | None = None,
         groups: Ints | None = None,
+        times: Floats | None = None,
     ) -> Self:
         """A data set from arrays that are already in the engine's form."""
         dataset = cls.__new__(cls)
-        dataset.groups = groups
+        dataset.groups, dataset.times = groups, times
         numbers = np.arange(1, len(observed) + 1) if row_numbers is None else row_numbers
         dataset._hold(schema, columns, observed, numbers, weight, exposure)
         return dataset
 
     @classmethod
     def joined(cls, first: Self, second: Self) -> Self:
-        """Cases to train on, so without groups."""
+        """Cases to train on, without groups or times."""
 
         def both(name: str) -> Any:
             arrays = getattr(first, name), getattr(second, name)
@@ -111,7 +114,7 @@ class Dataset:
             pairs = zip((first, second), arrays, strict=True)
             return np.hstack([np.ones(len(part)) if array is None else array for part, array in pairs])
 
-        return cls.from_columns(first.schema, *map(both, _ARRAYS[:-1]))
+        return cls.from_columns(first.schema, *map(both, _ARRAYS[:-2]))
 
     def _hold(
         self,
@@ -206,11 +209,15 @@ class Dataset:
 
     def recast(self, schema: Schema, columns: Floats, observed: NDArray[Any]) -> Self:
         """The same rows, with their weights, in other terms."""
-        rest = self.row_numbers, self.weight, self.exposure, self.groups
+        rest = self.row_numbers, self.weight, self.exposure, self.groups, self.times
         return self.from_columns(schema, columns, observed, *rest)
 
     def in_groups(self, groups: Ints) -> Self:
         rest = self.row_numbers, self.weight, self.exposure, groups
+        return self.from_columns(self.schema, self.columns, self.observed, *rest)
+
+    def at_times(self, times: Floats) -> Self:
+        rest = self.row_numbers, self.weight, self.exposure, None, times
         return self.from_columns(self.schema, self.columns, self.observed, *rest)
 
     def conform(self, schema: Schema) -> Self:

@@ -20,7 +20,14 @@ from engine.tables.guessing import Role, Use
 from engine.tables.labels import label_key
 from engine.tables.matching import feature_of, values_for
 from engine.tables.partition import Draws, Method, flag_parts
-from engine.tables.splitting import Assignment, SavedRows, SplitRule, assign_parts, with_groups
+from engine.tables.splitting import (
+    Assignment,
+    SavedRows,
+    SplitRule,
+    assign_parts,
+    related_as_split,
+    with_groups,
+)
 from engine.tables.table import Column, Table, quoted
 from engine.tables.weighting import Weighting, row_weights
 
@@ -305,11 +312,19 @@ class TableSource:
             raise InputError(f"No column is left to predict {self.target!r} from{detail}.")
         assignment = self.assignment(sampling)
         split = make_split(self.table, self.validation, self.schema, self._target_feature, assignment)
+        subjects = self.held_out_subjects
         validation, test = (
-            with_groups(part, self.table, self.rule, self.saved, self.held_out_subjects)
+            with_groups(part, self.table, self.rule, self.saved, subjects)
             for part in (split.validation, split.test)
         )
-        split = replace(split, validation=validation, test=test, ignored=self.ignored)
+        train = related_as_split(
+            split,
+            self.table,
+            self.rule,
+            self.saved,
+            self.subject if subjects and not self.validation else None,
+        )
+        split = replace(split, train=train, validation=validation, test=test, ignored=self.ignored)
         CACHE.put(self, sampling, weakref.ref(split))
         return split
 

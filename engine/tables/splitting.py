@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats, Ints, as_floats
 from engine.common.cache import cached
 from engine.common.wording import counted
 from engine.data.dataset import Dataset, Task
 from engine.data.features import Feature
+from engine.data.source import Split
 from engine.tables import partition
 from engine.tables.matching import values_for
 from engine.tables.partition import DROPPED, TEST, TRAIN, Draws, Method
@@ -84,7 +85,7 @@ def assign_parts(table: Table, rule: SplitRule, saved: SavedRows, draws: Draws) 
 
 def groups_of(table: Table, rule: SplitRule, saved: SavedRows) -> Ints | None:
     """For each row, a number that it shares with the rows that must stay with it. None if none must."""
-    if rule.column is not None:
+    if rule.method == "group" and rule.column is not None:
         return table[rule.column].group_numbers
     copies, originals = twins_of(table, rule.target, saved)
     groups = np.arange(len(table))
@@ -105,6 +106,25 @@ def with_groups(
     if subject and len(rows):
         ways.append(subject.group_numbers[rows])
     return held_out.in_groups(ways[0] if len(ways) == 1 else np.array(ways)) if ways else held_out
+
+
+def related_as_split(
+    split: Split, table: Table, rule: SplitRule, saved: SavedRows, subject: str | None
+) -> Dataset:
+    """The training cases with their times or groups, so that folds of them are as hard as the validation set."""
+    train, rows = split.train, split.train.row_numbers - 1
+    if rule.method == "time":
+        return train.at_times(as_floats(rows) if rule.column is None else table[rule.column].values[rows])
+    if not rule.is_random:  # the user made the parts, so only they can show how
+        for feature, earlier, later in zip(
+            train.schema.features, train.columns, split.validation.columns, strict=True
+        ):
+            if feature.is_date and np.ptp(earlier) > 0 and earlier.max() <= later.min():
+                return train.at_times(earlier)
+        if subject and (column := table.find(subject)):
+            return train.in_groups(column.group_numbers[rows])
+    groups = groups_of(table, rule, saved)
+    return train if groups is None else train.in_groups(groups[rows])
 
 
 def twins_of(table: Table, target: str, saved: SavedRows) -> Ints:

@@ -2,27 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
-from engine.data.draws import shuffled, uniforms
+from engine.data.draws import shuffled
 from engine.data.editing import unedited
+from engine.data.folds import FOLD_STREAM, FoldRows, folds_within, random_folds
 from engine.data.source import Source, Split
 from engine.tables import TableSource
 from engine.tables.splitting import groups_of
 
 _FOLDS, _MOST_FOLDS, _ORIGINS = 5, 10, 8
-_STREAM = 0xF01D  # keeps these draws apart from the split's
-
-
-@dataclass(frozen=True, eq=False)
-class FoldRows:
-    train: Ints  # places in the plan's cases
-    held_out: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,24 +47,12 @@ def plan_folds(source: Source, split: Split, seed: int = 0) -> FoldPlan:
 
 def training_folds(source: Source, split: Split, seed: int, count: int) -> tuple[list[FoldRows], str]:
     """Folds of the training rows alone, and words for what they respect. There are none if the rows are too few."""
-    train, table = split.train, source if isinstance(source, TableSource) else None
-    if table and table.method == "time":
-        return _later_blocks(_times(table, train), count), ", in time order"
-    groups, together = _groups(table, train) if table else (np.arange(len(train)), "")
-    if len(train) < 2 * count or len(np.unique(groups)) < 2:
-        return [], ""
-    return _at_random(train, groups, count, len(train), seed, "").folds(0), together
-
-
-def _later_blocks(times: Floats, count: int) -> list[FoldRows]:
-    """The later half in blocks, the latest first. Undated rows always train."""
-    dated = times[~np.isnan(times)]
-    edges = [*np.unique(np.quantile(dated, np.linspace(0.5, 1, count + 1)[:-1], method="higher")), np.inf]
-    folds = [
-        FoldRows(np.flatnonzero(~(times >= first)), np.flatnonzero((times >= first) & (times < stop)))
-        for first, stop in pairwise(edges)
-    ]
-    return [fold for fold in reversed(folds) if len(fold.train) > 1]
+    train, words = split.train, ""
+    if train.times is not None:
+        words = ", in time order"
+    elif train.groups is not None and isinstance(source, TableSource):
+        words = _together(source.split_column if source.rule.is_random else source.subject)
+    return folds_within(train, seed, count), words
 
 
 def _times(source: TableSource, cases: Dataset) -> Floats:
@@ -83,27 +65,17 @@ def _groups(source: TableSource, cases: Dataset) -> tuple[Ints, str]:
     groups = groups_of(source.table, source.rule, source.saved)
     if groups is None:
         return np.arange(len(cases)), ""
-    together = f"each {source.split_column}" if source.split_column else "repeated rows"
-    return groups[cases.row_numbers - 1], f", keeping {together} together"
+    return groups[cases.row_numbers - 1], _together(source.split_column)
+
+
+def _together(column: str | None) -> str:
+    return f", keeping {f'each {column}' if column else 'repeated rows'} together"
 
 
 def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, what: str) -> FoldPlan:
     """No fold trains on more than `most` cases, which is what the candidates themselves had."""
-    groups = np.unique(groups, return_inverse=True)[1]
-    strata = np.zeros(groups.max() + 1)
-    count = _at_least_two(min(count, len(strata)))
-    if cases.schema.classes:  # in their usual order, so that choosing the positive class moves no row
-        np.maximum.at(strata, groups, 1 - cases.outcome if cases.schema.is_reversed else cases.outcome)
-
-    def folds(repeat: int) -> list[FoldRows]:
-        order = np.argsort(strata + uniforms((seed, _STREAM, repeat), len(strata), 1)[0], kind="stable")
-        fold_of = (np.argsort(order) % count)[groups]
-        mixed = shuffled((seed, _STREAM, repeat, 1), len(cases))
-        return [
-            FoldRows(np.sort(mixed[fold_of[mixed] != fold][:most]), np.flatnonzero(fold_of == fold))
-            for fold in range(count)
-        ]
-
+    count = _at_least_two(min(count, len(np.unique(groups))))
+    folds = partial(random_folds, cases, groups, count, most, seed)
     return FoldPlan(
         cases, count, f"Each repeat divides {what}{',' * (',' in what)} into {count} folds.", folds
     )
@@ -114,8 +86,8 @@ def _within_parts(cases: Dataset, train_count: int, seed: int) -> FoldPlan:
     count = _at_least_two(min(_FOLDS, train_count, len(cases) - train_count))
 
     def folds(repeat: int) -> list[FoldRows]:
-        train = shuffled((seed, _STREAM, repeat), train_count) % count
-        held = shuffled((seed, _STREAM, repeat, 1), len(cases) - train_count) % count
+        train = shuffled((seed, FOLD_STREAM, repeat), train_count) % count
+        held = shuffled((seed, FOLD_STREAM, repeat, 1), len(cases) - train_count) % count
         return [
             FoldRows(np.flatnonzero(train != fold), train_count + np.flatnonzero(held == fold))
             for fold in range(count)

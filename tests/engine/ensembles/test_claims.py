@@ -16,7 +16,7 @@ from engine import (
     named_source,
     prediction_band,
 )
-from engine.ensembles.bands import forest_quantiles
+from engine.ensembles.forest_quantiles import forest_quantiles
 from engine.metrics import METRICS
 from engine.reports.scikit_learn import constructor_calls
 from engine.rounds.round import round_of

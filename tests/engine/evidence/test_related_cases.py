@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from engine import GradientBoosting, RandomForest, prediction_band
+from engine.evidence.choosing.training_scores import folds_of
 from engine.evidence.judging.verdict import Entry, judge
 from engine.experiment import Experiment
 from engine.metrics import METRICS
@@ -77,3 +79,39 @@ def test_subjects_are_known_under_any_split_and_after_saving(method, tmp_path):
         assert each.method == method
         assert np.array_equal(known[:, None] == known, whose[:, None] == whose)
     assert not each.held_out_subjects.levels  # saved as codes
+
+
+@pytest.mark.parametrize(
+    ("method", "relation"), [("flag", "none"), ("flag", "patient"), ("flag", "seen"), ("file", "seen")]
+)
+def test_folds_of_parts_that_the_user_made_keep_to_their_subjects_or_dates(method, relation, tmp_path):
+    related = {"none": COUNT, "patient": COUNT // 4, "seen": DAYS}[relation]
+    columns = {relation: related, "a": A, "y": B}
+    if method == "flag":
+        source = source_of(**columns, part=np.where(COUNT < 120, "train", "test"))
+    else:
+        first, second = (
+            {name: each[rows] for name, each in columns.items()} for rows in np.split(COUNT, [120])
+        )
+        source = source_of(**first).with_validation(table_of(**second))
+    save_document(Document(Experiment(source)), path := tmp_path / "parts.elab")
+    for each in (source, open_document(path).experiment.source):
+        folds = folds_of(each.split(SAMPLING), each, 0).splits
+        assert len(folds) == 5
+        for fold in folds:
+            trained, held = (related[part.row_numbers - 1] for part in (fold.train, fold.validation))
+            assert trained.max() < held.min() if relation == "seen" else not set(trained) & set(held)
+
+
+@pytest.mark.parametrize("model", [GradientBoosting(iterations=60), RandomForest(30)])
+@pytest.mark.parametrize("method", ["group", "time"])
+def test_a_band_keeps_its_promise_for_new_subjects_and_later_rows(model, method):
+    whose, held = np.arange(800) // 8, []
+    for seed in range(3):
+        trait, level, noise = np.random.default_rng(seed).normal(size=(3, 800))
+        a = trait[whose] if method == "group" else whose + 0.5
+        source = source_of(whose=whose, a=a, y=level[whose] + 0.1 * noise).with_split(method, "whose")
+        split = source.split(SAMPLING)
+        band = prediction_band(model.fit(split.train), 0.8)
+        held += [band.coverage(split.validation), band.coverage(split.test)]
+    assert 0.7 < np.mean(held) < 0.92
