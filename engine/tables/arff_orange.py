@@ -26,6 +26,7 @@ class Declaration:
     names: list[str] = field(default_factory=list)
     labels: dict[str, list[str]] = field(default_factory=dict)  # of each category, as far as they are listed
     target: str | None = None
+    weight: str | None = None
     ignored: tuple[str, ...] = ()
     skipped: list[int] = field(default_factory=list)  # lines above it
 
@@ -96,6 +97,7 @@ def _orange(columns: Sequence[tuple[str, ...]]) -> Declaration:
             declared.target = name
         elif roles:  # a second class is an outcome too, and so no feature
             declared.ignored += (name,)
+            declared.weight = name if "w" in roles else declared.weight
     return declared
 
 

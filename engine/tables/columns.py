@@ -24,6 +24,10 @@ _DATE_NAME = re.compile(
     r"\b((start|end|birth)?date(time)?|timestamp|datum|fecha|dob|birthday|deadline)\b"
     r"|^(day|week|month|when)$| (on|at|dt)$"
 )
+_EVENT_NAME = re.compile(
+    r"created|updated|modified|opened|closed|ordered|shipped|delivered|received|posted|booked|issued"
+    r"|admitted|discharged|hired|joined|registered|signup|started|ended|start|end|due|arrival|departure|period|time"
+)
 _MARKS = {"point": ".", "comma": ","}
 _REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "MEA", "ASIA"}
 
@@ -212,7 +216,9 @@ def _are_serial_dates(name: str, values: Floats) -> bool:
         return False
     words = labels.words_of(name)
     is_named = _DATE_NAME.search(" ".join(words)) and "to" not in words  # sales to date are sums
-    return bool(is_named) or dates.follow_calendar(values - dates.SERIAL_OF_1970)
+    days = values - dates.SERIAL_OF_1970
+    is_event = _EVENT_NAME.fullmatch("".join(words)) and dates.are_recent(days)
+    return bool(is_named or is_event) or dates.follow_calendar(days)
 
 
 def _parsed(

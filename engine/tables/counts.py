@@ -15,7 +15,9 @@ _COUNT_NAME = re.compile(
 )
 _CODE_NAME = re.compile(
     r"\b(class|label|type|category|cat|code|id|group|cluster|digit|species|diagnosis|status|state|stage|origin"
-    r"|region|zone|rating|stars?|score|scale|grade|level|rank|quality|severity|priority|risk|satisfaction|pain)\b"
+    r"|region|zone|rating|stars?|score|scale|grade|level|rank|quality|severity|priority|risk|satisfaction|pain"
+    r"|cough|nausea|fatigue|anxiety|depression|stress|intensity|likert|agree\w*|opinion)\b"
+    r"|^(q|item|phq|gad) ?\d+$"
 )
 _MEASURE_NAME = re.compile(
     r"\b(age|years?|yrs|months?|hours?|time|duration|tenure|seniority|exper\w*|educ\w*|dose|pct|percent)\b"

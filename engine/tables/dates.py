@@ -22,6 +22,9 @@ _DATE = re.compile(
     r"(?:(?:,? |T)(?P<time>\d{1,2}:[\d:.]+ ?(?:[ap]m)?) ?(?:Z|UTC|GMT)?(?P<offset>[-+]\d\d:?\d\d)?)?",
     re.I | re.A,
 )
+_PERIOD = re.compile(
+    r"(?P<year>(?:19|20)\d\d)[- ]?(?P<unit>[qmw])(?P<number>\d\d?)|q([1-4])[-/ ]?((?:19|20)\d\d)", re.I | re.A
+)
 _EPOCH = datetime(1970, 1, 1)
 _CENTURY = 36_525  # days
 
@@ -35,6 +38,8 @@ def parse_date(text: str, order: str) -> float | None:
     except (ValueError, OverflowError):
         pass
     try:
+        if match := _PERIOD.fullmatch(text):
+            return _days(_start_of_period(match))
         return _written_date(match, order) if (match := _DATE.fullmatch(text)) else None
     except (ValueError, KeyError):
         return None
@@ -81,6 +86,18 @@ def _days(moment: datetime) -> float:
     return (moment - _EPOCH).total_seconds() / SECONDS_PER_DAY
 
 
+def _start_of_period(match: re.Match[str]) -> datetime:
+    """A quarter, month or ISO week: 2024 Q2, Q2 2024, 2024M04 or 2024-W14."""
+    year, number, unit = (
+        int(match["year"] or match[5]),
+        int(match["number"] or match[4]),
+        match["unit"] or "q",
+    )
+    if unit in "wW":
+        return datetime.fromisocalendar(year, number, 1)
+    return datetime(year, number if unit in "mM" else 3 * number - 2, 1)
+
+
 def _written_date(match: re.Match[str], order: str) -> float:
     year, month, day = _year_month_day(match["a"], match["b"], match["c"], order)
     if len(year) not in (2, 4) or len(day) > 2:
@@ -111,6 +128,12 @@ def could_be_serials(values: Floats) -> bool:
     """Whether a spreadsheet would show them all as dates from 1954 to 2064."""
     present = values[~np.isnan(values)]
     return bool(present.size and present.min() > 20_000 and present.max() < 60_000)
+
+
+def are_recent(days: Floats) -> bool:
+    """Whether they all lie between 2000 and next year, as few columns of other numbers would."""
+    first, stop = (_days(datetime(year, 1, 1)) for year in (2000, datetime.now().year + 2))
+    return not ((days < first) | (days >= stop)).any()
 
 
 def follow_calendar(days: Floats) -> bool:

@@ -19,8 +19,12 @@ Role = Literal["number", "category", "left out"]
 COUNTER, IDENTIFIER = "row counter", "identifier"
 
 _CLASS_NAMES = ("label", "class", "diagnosis", "species")
-_TARGET_NAMES = ["target", "outcome", "response", "survived", "churn", *_CLASS_NAMES, "y"]
-_TARGET_NAMES += ["saleprice", "price"]
+# The first are outcomes wherever they stand. The others can be features too, so the last column goes before them.
+_SURE_TARGET_NAMES = ["target", "survived", "churn", "churned", "attrition", "isfraud"]
+_TARGET_NAMES = [*_SURE_TARGET_NAMES, "outcome", "response", *_CLASS_NAMES, "y", "saleprice", "price"]
+_QUANTITY_NAMES = {"units", "unitssold", "quantity", "qty", "demand"}
+_BOOKKEEPING_NAME = re.compile(r"year|yr|quarter|month|week|w(eek)?day|day(of(week|month|year))?|hour|k?fold")
+_MOSTLY_EMPTY = 0.8
 _IDENTIFIER_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "rownames"}
 _IDENTIFIER_WORDS |= {"pid", "uid", "ptid", "patid", "subjid", "idno", "idnum", "idcode"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "phone", "ref"}
@@ -35,6 +39,10 @@ _NOT_SUBJECT_WORDS |= _MEASURE_WORDS | _CALENDAR_WORDS
 # Dates that describe someone or something, and do not say when its row came about.
 _ATTRIBUTE_DATE = re.compile(
     r"birth|born|\bdob\b|\bb ?da(y|te)\b|geb(urt|oren)|naissance|nacimiento|built|found(ed|ing)|expir"
+)
+_PERIOD_NAME = re.compile(
+    r"(f|fiscal|financial|calendar|survey|tax|report|reporting)?(year|yr)(month|mon|week)?"
+    r"|fy|yyyymm|season|period|quarter|month|week|time"
 )
 # Beside these, a year is a model's.
 _VEHICLE_WORDS = {"make", "mileage", "odometer", "transmission", "cylinders", "manufacturer"}
@@ -82,6 +90,8 @@ def guess_target(table: Table, uses: dict[str, Use]) -> str:
     if not usable:
         raise InputError(f"No column of {table.name} can be a target: each is constant, empty or all labels.")
     named = {_plain_name(column): column.name for column in usable}
+    if sure := [named[name] for name in _SURE_TARGET_NAMES if name in named]:
+        return sure[0]
     if _plain_name(usable[-1]) in _TARGET_NAMES:
         return usable[-1].name
     if any(map(counts.is_named_as_exposure, table.columns)) and not named.keys() & _TARGET_NAMES:
@@ -93,7 +103,11 @@ def guess_target(table: Table, uses: dict[str, Use]) -> str:
             return others[-1].name
     if table.find("x"):  # then y is as likely to be a coordinate
         named.pop("y", None)
-    others = [column for column in usable if column.kind != "date" and not _is_worded_flag(column)]
+    if "price" in named and "sales" in named:  # beside what was sold, a price is as likely to be a cause
+        named["price"] = named["sales"]
+    elif named.keys() & _QUANTITY_NAMES:
+        named.pop("price", None)
+    others = [column for column in usable if not _is_unlikely_target(column)]
     return next((named[name] for name in _TARGET_NAMES if name in named), (others or usable)[-1].name)
 
 
@@ -292,6 +306,9 @@ def _is_numbered_time(column: Column, has_vehicles: bool) -> bool:
     is_small = not (column.present > 31).any()  # as a year at college is, or a day of the month
     if _plain_name(column) == "year":
         return not (has_vehicles or (is_small and column.distinct_count < 8))
+    if _PERIOD_NAME.fullmatch(_plain_name(column)) and not has_vehicles:
+        years = column.present // 100 if column.is_whole and (column.present > 9999).all() else column.present
+        return bool(((years >= 1900) & (years < 2100)).all())  # 2024, 2024.25 or 202403
     return _is_named_like(column, {"date", "datetime", "timestamp"}) and not is_small
 
 
@@ -304,6 +321,11 @@ def _may_be_target(column: Column, use: Use, is_last: bool) -> bool:
         return use.reason in ("constant", COUNTER) and name in _TARGET_NAMES
     is_plain = name in ("target", "class", "label", "outcome", "y") or (is_last and name in _CLASS_NAMES)
     return is_plain or column.kind != "category" or column.distinct_count <= MAX_CLASSES
+
+
+def _is_unlikely_target(column: Column) -> bool:
+    is_bookkeeping = _BOOKKEEPING_NAME.fullmatch(_plain_name(column)) or _is_worded_flag(column)
+    return bool(is_bookkeeping or column.kind == "date" or column.missing_share > _MOSTLY_EMPTY)
 
 
 def _plain_name(column: Column) -> str:

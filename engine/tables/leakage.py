@@ -1,4 +1,4 @@
-"""Features that are the target in disguise: a relabelled copy, the parts of a total, or a flag for its zeros."""
+"""Features that are the target in disguise: a copy, the parts of a total, its bands, or a flag for its zeros."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -11,6 +11,7 @@ from engine.data.draws import shuffled
 
 _SAMPLE_ROWS = 1000
 _FEWEST_ON_A_SIDE = 10
+_MOST_BANDS, _NO_GAP = 12, 8  # a gap is this many times the usual step between outcomes
 _PAIRED_FEATURES = 24
 _LINEAR_FEATURES = 500
 # The share of the target's variation that may be left unexplained. Honest features leave far more.
@@ -22,7 +23,8 @@ def find_leakage(train: Dataset) -> tuple[str, ...]:
     if len(train) < 20 or np.ptp(train.outcome) == 0:
         return ()
     order = shuffled((0,), len(train))
-    found = sorted({*next(_suspects(train.take(order[:_SAMPLE_ROWS])), ()), *_zero_markers(train, order)})
+    sample = train.take(order[:_SAMPLE_ROWS])
+    found = sorted({*next(_suspects(sample), ()), *_zero_markers(train, order), *_bands_of_target(sample)})
     return tuple(train.schema.feature_names[at] for at in found) if len(found) < len(train.columns) else ()
 
 
@@ -41,6 +43,23 @@ def _zero_markers(train: Dataset, order: Ints) -> list[int]:
         for at, (feature, values) in enumerate(zip(train.schema.features, train.columns, strict=True))
         if _unexplained(values[rows], feature.levels is None, 1.0 * is_zero[rows], True) <= _CLASS_TOLERANCE
     ]
+
+
+def _bands_of_target(sample: Dataset) -> Iterator[int]:
+    """Features that cut a number into ranges, as "low" does a birth weight. Between natural kinds there is a gap."""
+    if sample.task == "classification" or not np.ptp(sample.outcome):
+        return
+    order = np.argsort(sample.outcome)
+    outcome, distinct = sample.outcome[order], np.unique(sample.outcome)
+    for at, values in enumerate(sample.columns):
+        values = np.nan_to_num(values[order], nan=np.inf)
+        cuts = np.flatnonzero(values[1:] != values[:-1])
+        has_sides = ((cuts >= _FEWEST_ON_A_SIDE) & (cuts < len(values) - _FEWEST_ON_A_SIDE)).any()
+        if has_sides and len(cuts) < _MOST_BANDS and len(cuts) == len(np.unique(values)) - 1:
+            places = np.searchsorted(distinct, outcome[cuts])
+            usual = [np.median(np.diff(distinct[max(place - 5, 0) : place + 7])) for place in places]
+            if (np.diff(outcome)[cuts] <= _NO_GAP * np.array(usual)).any():
+                yield at
 
 
 def _suspects(sample: Dataset) -> Iterator[tuple[int, ...]]:

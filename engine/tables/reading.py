@@ -129,5 +129,13 @@ def _table(name: str, body: Body, options: ReadOptions, meter: _Meter, precedent
     meter.move(1.0)
     notes, declared = (*body.notes, *reader.notes), body.declared
     return Table(
-        name, tuple(kept), body.lines, notes, None, declared.target, declared.ignored, reader.conventions
+        name,
+        tuple(kept),
+        body.lines,
+        notes,
+        None,
+        declared.target,
+        declared.ignored,
+        reader.conventions,
+        declared.weight,
     )

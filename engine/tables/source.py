@@ -93,6 +93,8 @@ class TableSource:
         target = guessing.guess_target(table, uses | taken) if target is None else likeliest
         if target in ignored:
             raise InputError(f"{target!r} is the target, so it cannot be left out.")
+        if weight is None and table.weight not in (None, target, exposure, *ignored):
+            weight = None if _weighting_problem(table, target, weight=table.weight) else table.weight
         if exposure is None and task != "classification":
             exposure = _usable_exposure(table, uses | taken, target, weight)
         task = task or _task_for(table[target], exposure)
@@ -230,7 +232,7 @@ class TableSource:
         """Why a column that looks like the exposure could not take that role unasked. Usually empty."""
         if self.exposure or not (name := guessing.guess_exposure(self.table, self._uses, self.target)):
             return ""
-        problem = _exposure_problem(self.table, self.target, name) if name != self.weight else ""
+        problem = _weighting_problem(self.table, self.target, exposure=name) if name != self.weight else ""
         return (
             problem and f"{name!r} is a feature, and cannot be the exposure until this is mended: {problem}"
         )
@@ -414,12 +416,14 @@ def _task_for(target: Column, exposure: str | None) -> Task:
 def _usable_exposure(table: Table, uses: Mapping[str, Use], target: str, weight: str | None) -> str | None:
     """A guess must never keep a table from opening."""
     name = guessing.guess_exposure(table, uses, target)
-    return None if name in (None, weight) or _exposure_problem(table, target, name) else name
+    return None if name in (None, weight) or _weighting_problem(table, target, exposure=name) else name
 
 
-def _exposure_problem(table: Table, target: str, exposure: str | None) -> str:
+def _weighting_problem(
+    table: Table, target: str, weight: str | None = None, exposure: str | None = None
+) -> str:
     try:
-        row_weights(table, table[target].values, None, exposure)
+        row_weights(table, table[target].values, weight, exposure)
     except InputError as error:
         return str(error)
     return ""

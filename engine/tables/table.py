@@ -111,6 +111,7 @@ class Table:
     target: str | None = None  # the column that the file itself declares as the one to predict
     ignored: tuple[str, ...] = ()  # columns that it declares to be no features
     conventions: ReadOptions = ReadOptions()  # noqa: RUF009 (frozen) the answers given, and those that its cells gave
+    weight: str | None = None  # the column that it declares to weigh the rows
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))

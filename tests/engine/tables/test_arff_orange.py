@@ -1,7 +1,7 @@
 import pytest
 
 from engine.common.errors import InputError
-from engine.tables import parse_table
+from engine.tables import TableSource, parse_table
 from tests.engine.tables.test_reading import contents
 
 ARFF = """% Sightings, by day
@@ -94,3 +94,11 @@ def test_orange_without_flags():
 
 def test_letters_as_data_are_not_orange_types():
     assert len(parse_table("cap,stem\nc,d\nc,m\nd,w")) == 3
+
+
+@pytest.mark.parametrize(("first", "weight"), [("3", "w"), ("?", None)])
+def test_the_weight_that_an_orange_file_declares_is_used_if_it_can_be(first, weight):
+    source = TableSource.guess(
+        parse_table(f"x\tw\ty\nc\tc\tc\n\tweight\tclass\n1\t{first}\t2.5\n3\t1\t4\n7\t2\t5")
+    )
+    assert (source.weight, source.feature_names) == (weight, ["x"])

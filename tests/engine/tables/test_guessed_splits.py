@@ -133,3 +133,62 @@ def test_serial_numbers_that_follow_the_calendar_are_dates_under_any_name(days):
 )
 def test_measurements_and_counters_of_that_size_stay_numbers(values):
     assert table_of(sold=values, y=B)["sold"].kind == "number"
+
+
+@pytest.mark.parametrize(
+    ("names", "target"),
+    [
+        ("target a price", "target"),
+        ("survived a class", "survived"),
+        ("a attrition b", "attrition"),
+        ("price a b", "price"),
+        ("price units b", "b"),
+        ("sales price b", "sales"),
+        ("class a price", "price"),
+        ("a b year", "b"),
+        ("a b day_of_week kfold", "b"),
+    ],
+)
+def test_the_target_is_guessed_from_names_before_places(names, target):
+    assert source_of(**dict(zip(names.split(), (A, B, C, A * B), strict=False))).target == target
+
+
+def test_a_nearly_empty_last_column_is_not_the_target():
+    assert source_of(a=A, b=B, c=np.where(COUNT % 10, "", C.astype(str))).target == "b"
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "method"),
+    [
+        ("when", [f"{1990 + n // 4} Q{n % 4 + 1}" for n in COUNT // 5], "time"),
+        ("fiscal_year", 2001 + COUNT % 9, "time"),
+        ("yr", 2001 + COUNT % 9, "time"),
+        ("period", 202301 + COUNT % 12, "time"),
+        ("time", 1990 + COUNT / 12, "time"),
+        ("ordered", 45000 + (COUNT * 37) % 300, "time"),
+        ("period", 1 + COUNT % 12, "random"),
+        ("time", 1500 + 5 * COUNT, "random"),
+        ("model_year", 2001 + COUNT % 9, "random"),
+        ("ordered", 21000 + (COUNT * 37) % 300, "random"),
+        ("salary", 45000 + (COUNT * 37) % 300, "random"),
+    ],
+)
+def test_time_is_known_in_the_forms_that_businesses_write(name, values, method):
+    assert in_any_order(**{name: values}, a=A, y=B).method == method
+
+
+def test_quarters_weeks_and_months_begin_on_their_first_day():
+    written = [
+        "2024 Q2",
+        "2024q2",
+        "2024-Q2",
+        "Q2 2024",
+        "Q22024",
+        "2024-W14",
+        "2024 W14",
+        "2024M04",
+        "2024m4",
+    ]
+    column = table_of(when=written, y=A)["when"]
+    assert (column.kind, {column.text(row) for row in range(9)}) == ("date", {"2024-04-01"})
+    assert table_of(part=["1234Q1", "5678Q2", "2024M13"], y=A)["part"].kind == "category"

@@ -46,6 +46,8 @@ def rows_of(source):
         ("y", [0, 60, 25, 10, 4, 1], "classification", "logistic"),
         ("num", [164, 55, 36, 35, 13], "classification", "logistic"),
         ("rating", [800, 160, 35, 5], "classification", "logistic"),
+        ("cough", [800, 160, 35, 5], "classification", "logistic"),
+        ("phq3", [800, 160, 35, 5], "classification", "logistic"),
         ("claim type", [800, 160, 35, 5], "classification", "logistic"),
         ("claims", [90, 10], "classification", "logistic"),
         ("age", [40, 25, 12, 8, 5, 3, 2, 1, 1, 1, 1, 1], "regression", "squared"),
