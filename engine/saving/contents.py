@@ -1,9 +1,11 @@
 """Deciding how much of a user's tables goes into a file: only what some model in it uses."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -53,20 +55,29 @@ class Extract:
         return saved
 
 
+@dataclass
+class _Needs:
+    """Why the columns of one table are needed."""
+
+    for_values: set[str] = field(default_factory=set)
+    for_split: set[str] = field(default_factory=set)  # only to group or order the rows
+    for_subjects: set[str] = field(default_factory=set)  # only to tell whose row it is
+
+
 def extracts_of(document: Document) -> tuple[Extract, ...]:
-    needs: dict[Table, tuple[set[str], set[str], set[str]]] = {}
+    needs = defaultdict[Table, _Needs](_Needs)
     for experiment in document.experiments:
         if (source := _table_behind(experiment.source)) is None:
             continue
-        used, coded, _ = needs.setdefault(source.table, (set(), set(), set()))
-        used.update(names := source.used_names)
+        first = needs[source.table]
+        first.for_values.update(source.used_names)
         if source.split_column:
-            (used if source.method == "flag" else coded).add(source.split_column)
+            (first.for_values if source.method == "flag" else first.for_split).add(source.split_column)
         if (second := source.validation) is not None:
-            needs.setdefault(second, (set(), set(), set()))[0].update(second[name].name for name in names)
+            needs[second].for_values.update(second[name].name for name in source.used_names)
         if subjects := source.held_out_subjects:
-            needs[second or source.table][2].add(subjects.name)
-    return tuple(_extract(table, *need) for table, need in needs.items())
+            needs[second or source.table].for_subjects.add(subjects.name)
+    return tuple(starmap(_extract, needs.items()))
 
 
 def extracts_to_recover(document: Document) -> tuple[Extract, ...]:
@@ -161,13 +172,12 @@ def _bundled_name(table: Table) -> str | None:
     return next((name for name in titled if bundled_source(name).table is table), None)
 
 
-def _extract(table: Table, used: set[str], coded: set[str], subjects: set[str]) -> Extract:
+def _extract(table: Table, needs: _Needs) -> Extract:
     if bundled := _bundled_name(table):
         return Extract(table, tuple(table.names), frozenset(), bundled)
-    names = tuple(name for name in table.names if name in used | coded | subjects)
-    return Extract(
-        table, names, frozenset((coded | subjects) - used), None, frozenset(subjects - used - coded)
-    )
+    coded = frozenset((needs.for_split | needs.for_subjects) - needs.for_values)
+    names = tuple(name for name in table.names if name in needs.for_values or name in coded)
+    return Extract(table, names, coded, None, unnamed=coded - needs.for_split)
 
 
 def _as_ranks(column: Column, name: str) -> Column:
