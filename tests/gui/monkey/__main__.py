@@ -1,0 +1,48 @@
+"""The long run. It prints each kind of fault once, the memory as it goes, and at last what it never reached."""
+
+import gc
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from gui.app.application import start_application
+from tests.gui.monkey.actions import Monkey
+
+_STAGE = 1_000  # actions between reports
+
+
+def resident_megabytes(monkey):
+    """On Linux, with the window back on its first screen."""
+    monkey.reopen()
+    monkey.check_plots()
+    gc.collect()
+    monkey.pump(6)  # the application returns free memory every five seconds
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 2**20
+
+
+def main(actions=20_000, seed=0):
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update({f"XDG_{kind}_HOME": f"{folder}/{kind}" for kind in ("CONFIG", "DATA", "STATE")})
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        start_application()
+        reported, start = set(), time.monotonic()
+        with Monkey(seed, folder) as monkey:
+            for done in range(0, actions, _STAGE):
+                monkey.run(count := min(_STAGE, actions - done))
+                megabytes = resident_megabytes(monkey)
+                for fault in monkey.faults:
+                    if (kind := fault.split("\nafter:")[0][-300:]) not in reported:
+                        reported.add(kind)
+                        print(fault, end="\n\n")
+                print(
+                    f"{done + count:,} actions, {len(monkey.faults)} faults, {megabytes} MB, "
+                    f"{time.monotonic() - start:,.0f} s, {time.process_time():,.0f} s of processor time",
+                    flush=True,
+                )
+        print(monkey.work.summary, monkey.seals.summary, monkey.reach.report(), sep="\n")
+    return bool(monkey.faults)
+
+
+sys.exit(main(*map(int, sys.argv[1:])))

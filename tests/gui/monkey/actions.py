@@ -1,0 +1,530 @@
+"""What the monkey does, and what it checks after each action.
+
+It finds the controls by looking, so a new one is exercised without being named here, and it prefers those that it
+has used least. Most actions do not wait for the last one's result. What lies several clicks deep, such as a loss, is
+also reached from its declaration.
+"""
+
+import faulthandler
+import random
+import sys
+import time
+import traceback
+from collections import deque
+from contextlib import ExitStack
+from pathlib import Path
+from unittest import mock
+
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRect, Qt, QUrl, qInstallMessageHandler
+from PySide6.QtGui import QAction, QContextMenuEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QPlainTextEdit,
+    QSlider,
+    QSpinBox,
+    QTabBar,
+    QWidget,
+)
+
+from engine.common.errors import InputError
+from engine.data.bundled import BUNDLED
+from engine.data.by_hand import BY_HAND
+from engine.data.problems import PROBLEMS
+from engine.display import options
+from engine.display.options import OPTIONS, TAB
+from engine.experiment import COSTS
+from engine.lessons.course import all_lessons
+from engine.settings import SETTINGS, Choice, Switch
+from gui.app.window import MainWindow
+from gui.controls.by_hand_row import pick_named
+from gui.export.dialog import ExportDialog
+from gui.plots.map_plot import MapPlot
+from gui.state import track_of
+from gui.state.notices import Notices
+from gui.state.source_editor import editor_of
+from tests.gui.monkey.fresh_plots import stale_cards, stale_lines
+from tests.gui.monkey.lost_work import WorkWatch
+from tests.gui.monkey.reach import PAGES, Reach, name_of
+from tests.gui.monkey.samples import SUFFIXES, table_text, write_samples
+from tests.gui.monkey.sealed_rows import SealWatch
+
+Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+KEYS = (
+    *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End, Key.Key_Space),
+    *(Key.Key_PageUp, Key.Key_PageDown, Key.Key_Tab, Key.Key_Return, Key.Key_Escape, Key.Key_Delete),
+    *(Key.Key_B, Key.Key_F2, Key.Key_7),
+)
+TYPED = ("1", "2", "0", "-3", "0.5", "40", "1e9", "", "auto", "nan", "<b>x", "12%")
+CONTROLS = QAbstractButton, QSlider, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QTabBar
+WEIGHTS = {
+    **{"use_control": 50, "use_mouse": 14, "press_key": 10, "use_menu": 10, "answer_notice": 4},
+    **{"turn_to_page": 8, "set_option": 3, "choose_setting": 4, "choose_data": 2, "weigh_rows": 1},
+    **{"open_file": 1.5, "paste": 0.7, "draw": 1.5, "write_note": 0.5, "pin": 1.5, "use_slides": 3},
+    **{"undo": 3, "use_files": 1.5, "use_unsaved_work": 1, "take_lesson": 0.4, "tune": 0.15},
+    **{"resize": 0.3, "calm_down": 1.5, "check_page": 0.7, "reopen": 0.15, "crash": 0.1},
+}
+SMALL = {"iterations": 8, "forest_size": 4, "train_size": 60, "validation_size": 60}
+SMALL_STUDIES = {options.TUNING_ROUNDS: 100, options.TUNING_TREES: 50, options.BIAS_VARIANCE_SAMPLES: 10}
+STUDIES = "tuning", "bias_variance"
+_HANG_SECONDS = 300
+
+
+class Monkey(ExitStack):
+    """Within its `with` block it answers the file dialogs, and hears of every exception and Qt warning."""
+
+    def __init__(self, seed, folder):
+        super().__init__()
+        self.random, self.folder = random.Random(seed), Path(folder) / "files"
+        self.faults, self.recent, self.window = [], deque(maxlen=16), None
+        self.work, self.seals, self.reach = WorkWatch(self.folder, lambda: self.window), SealWatch(), Reach()
+        self._pastes = 0
+
+    def __enter__(self):
+        self.folder.mkdir()
+        write_samples(self.folder)
+        for patch in (*self.work.patches(), *self.seals.patches(), *self._patches()):
+            self.enter_context(patch)
+        self.callback(qInstallMessageHandler, qInstallMessageHandler(self._note_warning))
+        self.callback(faulthandler.cancel_dump_traceback_later)
+        self.reopen()
+        self.callback(self._close)
+        return self
+
+    @property
+    def session(self):
+        return self.window.session
+
+    def run(self, count):
+        """Returns every fault so far, each with the actions before it."""
+        for at, name in enumerate(self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=count)):
+            self.act(getattr(self, name))
+            if at % 25 == 0:
+                self._take_stock()
+        self.check_plots()
+        return self.faults
+
+    def act(self, action):
+        faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__)
+        self.recent.append(action.__name__)
+        action()
+        self.pump(self.random.choice((0, 0, 0, 0.002, 0.01, 0.03)))
+        self._answer_popups()
+        for fault in (*self.work.check(), *self.seals.check()):
+            self._note(fault)
+        self.reach.look_at(self.window)
+        if self.random.random() < 0.6:
+            self._shrink()
+        # These keep both cores busy for as long as they are on show.
+        if self.window.frame.worker.is_busy and self.random.random() < 0.25:
+            self.window.lesson_runner.leave()
+            if self.session.option(TAB) in STUDIES:
+                self.turn_to_page()
+
+    def use_control(self):
+        self._use(self._choose(self._controls_in(self.window)))
+
+    def use_mouse(self):
+        """Hover, click, double-click, drag or ask for a menu, on a plot, a list or a table."""
+        areas = [
+            area for area in self._usable(self.window, QAbstractScrollArea) if area.viewport().isVisible()
+        ]
+        area = self._choose([area for area in areas if area is not self.window.workspace.panel])
+        self._gesture(area or self.window.workspace.stack, self.random.choice("hhccccddm2"))
+
+    def press_key(self):
+        key = self.random.choice(KEYS)
+        self._say(key.name)
+        QTest.keyClick(self.window.windowHandle(), key)
+
+    def use_menu(self):
+        self._use_entry_of(self.random.choice([*self.window.menus.menus.values()][:3] * 6 + [self._help]))
+
+    def answer_notice(self):
+        self._use(self._choose(self._controls_in(self.window.notice)))
+
+    def undo(self):
+        self._trigger("Undo", "Undo", "Redo")
+
+    def use_slides(self):
+        talk, way = self.window.talk, self.random.random()
+        if not talk.slides or way < 0.2:
+            self._trigger("Add as slide")
+        elif way < 0.5 and (slides := self.window.deck.list):
+            slides.setFocus()  # as a click would, which ends the typing of a title
+            slides.setCurrentRow(self.random.randrange(slides.count()))
+            self._use(self._choose(slides.actions()))
+        else:
+            QTest.keyClick(self.window.windowHandle(), self.random.choice((Key.Key_PageUp, Key.Key_PageDown)))
+
+    def use_files(self):
+        """Later actions would often cancel the work before it had written anything."""
+        self._trigger("model…", "Export", "Predict", "Save")
+        self._answer_popups()
+        self.wait(1.5)
+
+    def use_unsaved_work(self):
+        """The list is kept short, as a user would keep it."""
+        self._use_entry_of(self.window.unsaved.menu)
+        self.wait(0.2)
+        for offer in list(self.window.unsaved.offers().values())[4:]:
+            offer.discard()
+
+    def tune(self):
+        """Other actions would stop the search before it moved a slider."""
+        self._trigger("Tune all")
+        self.wait(4)
+
+    def take_lesson(self):
+        lesson = min(all_lessons(), key=lambda each: self.reach.uses["lessons", each.name])
+        self._say(lesson.name)
+        self.window.lesson_runner.start(lesson, self.random.randint(0, len(lesson.steps) + 2))
+        self.wait(0.3)
+
+    def turn_to_page(self):
+        tab, option, page = self.random.choice([*PAGES, *[("compare", TAB, "compare")] * 4])
+        self._say(tab, page)
+        self.session.set_option(option, page)
+        if tab == "rounds":
+            self.session.set_option(options.ROUNDS_MODEL, self.random.choice([*options.ROUNDS_MODEL.labels]))
+        self.session.set_option(TAB, tab)
+        self.wait(0.2)
+
+    def set_option(self):
+        """A switch or a choice, as a file or a slide could hold it."""
+        option = self.random.choice([each for each in OPTIONS.values() if each.in_lessons])
+        if values := [False, False, True] if option.default is False else list(option.labels):
+            self.session.set_option(option, value := self.random.choice(values))
+            self._say(f"{option.name}={value}")
+
+    def choose_setting(self):
+        """A loss, a metric, a cost or a switch that the panel would offer."""
+        experiment = self.session.experiment
+        values = dict.fromkeys(COSTS, (1.0, 3.0, 20.0))
+        for name, setting in SETTINGS.items():
+            if isinstance(setting, Choice):
+                values[name] = list(setting.options_for(experiment.source.class_count))
+            elif isinstance(setting, Switch):
+                values[name] = False, True
+        names = [name for name in values if values[name] and name not in experiment.unused_settings]
+        name = self.random.choice([*names, "loss", "loss", "metric"])
+        self._say(name, value := self.random.choice(values[name]))
+        self.session.change(**{name: value})
+
+    def choose_data(self):
+        self._say(name := self.random.choice([*BUNDLED, *PROBLEMS, *BY_HAND]))
+        pick_named(self.session, name)
+
+    def weigh_rows(self):
+        role = self.random.choice(("weight", "exposure", "target"))
+
+        def change(source):
+            name = source.table.names[-min(place, len(source.table.names))]
+            return source.with_target(name) if role == "target" else source.with_weighting(role, name)
+
+        place = self.random.randint(1, 2) + 2 * (role != "target")
+        self._say(role, place)
+        if not self.session.experiment.source.is_table:
+            self.window.opener.open_path(self.folder / "policies.csv")
+            self.wait(0.3)
+        editor_of(self.session).change(change)
+
+    def open_file(self):
+        """By dropping it on the window."""
+        path, data = self._file_to_open(), QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path)])
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+        if self.wait(0.3) and path.suffix in (".elab", ".elmodel", ".toml"):
+            is_refused = any(message.is_problem for message in self.session.notices.messages.values())
+            self.reach.use("files opened", "" if is_refused else path.suffix)
+
+    def paste(self):
+        """Its number of rows tells one pasted table from another."""
+        self._pastes += 1
+        QApplication.clipboard().setText(table_text(30 + self._pastes % 200))
+        self._trigger("Paste table")
+        self.wait(0.3)
+
+    def draw(self):
+        if self.session.experiment.source.feature_count > 2:
+            pick_named(self.session, self.random.choice(list(BY_HAND)))
+        self.session.set_option(options.EDIT_OPEN, True)
+        self.session.set_option(TAB, "compare")
+        self.wait(0.3)
+        for _ in range(2):
+            if plot := self._choose(self._usable(self.window, MapPlot)):
+                self._gesture(plot, "d")
+
+    def write_note(self):
+        self._trigger("Note and controls")
+        for field in self._usable(self.window, QPlainTextEdit):
+            self._use(field)
+
+    def pin(self):
+        buttons = self.window.findChildren(QAbstractButton)
+        self._use(self._choose([each for each in buttons if each.accessibleName().startswith("Pin")]))
+
+    def resize(self):
+        if not self.window.isFullScreen():
+            self.window.resize(*self.random.choice(((1366, 768), (1366, 768), (1920, 1080), (1100, 640))))
+
+    def calm_down(self):
+        """Or most actions would meet a lesson, a covered page or an enlarged plot."""
+        self.window.lesson_runner.leave()
+        self.window.presenter.set_presenting(False)
+        calm = options.ENLARGED, options.HIDE_VALIDATION, options.HIDE_VERDICT, options.HIDE_TRUTH
+        self.session.set_options({option: option.default for option in (*calm, options.CONTROLS)})
+        self.session.reset()
+        self._shrink()
+
+    def reopen(self):
+        """Quit, and launch again."""
+        if self.window:
+            self._trigger("Quit")
+            self._close()
+        self.window = None
+        self.window = MainWindow()
+        self.window.unsaved.start_keeping()
+        self.window.show()
+        self._shrink()
+
+    def crash(self):
+        """The window goes without a chance to keep anything, once the copy that it promises is due."""
+        self.wait(2)
+        self.session.end_drag()
+        self.pump(1.1)
+        self.window.documents.autosaver.keep_now([])
+        self.pump(1.1)
+        self.work.check()
+        self.window.shut_down()
+        self.window.deleteLater()
+        self.window = None
+        self.reopen()
+
+    def check_page(self):
+        self.window.workspace.timeline.go_to(track_of(self.session).position)
+        if self.session.option(TAB) not in (*STUDIES, "compare", "lessons") and self.wait(0.5):
+            for name in stale_lines(self.window):
+                self._note(f"{name} is not drawn as a fresh computation has it")
+
+    def check_plots(self):
+        self.window.tuner.stop()
+        self.window.workspace.timeline.go_to(self.session.position)
+        self._shrink()
+        self.session.set_option(TAB, "compare")
+        # These put other curves, or none, on a model's card.
+        others = options.ENLARGED, options.FOCUS, options.HIDE_VALIDATION, options.FOREST_RACE
+        self.session.set_options({each: each.default for each in (*others, options.CROSS_VALIDATION_CURVE)})
+        for _ in range(3):
+            self.pump(0.05)
+            self.wait(_HANG_SECONDS)
+        for key in stale_cards(self.window) if self.session.option(TAB) == "compare" else ():
+            self._note(f"{key} is not drawn as a fresh computation has it")
+
+    def pump(self, seconds):
+        deadline = time.monotonic() + seconds
+        while True:
+            QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            if time.monotonic() >= deadline:
+                return
+            time.sleep(0.002)
+
+    @property
+    def _help(self):
+        return self.window.menus.menus["Help"]
+
+    def _close(self):
+        self.window.close()
+        self.window.deleteLater()
+
+    def _shrink(self):
+        """Sliders left at their far ends would keep every later action waiting on one long fit."""
+        experiment, session = self.session.experiment, self.session
+        if (
+            self.window.lesson_runner.lesson or session.visit
+        ):  # a change would be play, and not the user's own
+            return
+        if large := {name: size for name, size in SMALL.items() if getattr(experiment, name) > 3 * size}:
+            session.change(**large)
+        session.set_options(SMALL_STUDIES)
+
+    def wait(self, seconds):
+        """Whether the final result came in so long."""
+        deadline = time.monotonic() + seconds
+        self.pump(0)
+        while self.window.property("busy") and time.monotonic() < deadline:
+            self.pump(0.004)
+        return not self.window.property("busy")
+
+    def _usable(self, holder, kind):
+        return [each for each in holder.findChildren(kind) if each.isVisible() and each.isEnabled()]
+
+    def _controls_in(self, holder):
+        return [each for each in self._usable(holder, QWidget) if _is_control(each)]
+
+    def _choose(self, controls):
+        """Half of the time, the least used of a few."""
+        if not controls:
+            return None
+        few = self.random.sample(controls, min(len(controls), self.random.choice((1, 25))))
+        control, name = min(((each, name_of(each)) for each in few), key=self._uses_of)
+        self.reach.know("controls", name)
+        self.reach.use("controls", name)
+        self._say(name)
+        return control
+
+    def _uses_of(self, named):
+        return self.reach.uses["controls", named[1]]
+
+    def _use(self, control):
+        chance = self.random
+        if isinstance(control, QAction):
+            self.reopen() if control.text() == "Quit" else control.trigger()
+        elif isinstance(control, QAbstractButton):
+            control.click()
+        elif isinstance(control, QSlider):
+            low, high = control.minimum(), control.maximum()
+            control.setSliderDown(True)
+            control.setValue(chance.choice((low, high, *(chance.randint(low, high) for _ in range(3)))))
+            control.setSliderDown(False)
+        elif isinstance(control, QComboBox | QTabBar) and control.count():
+            control.setCurrentIndex(chance.randrange(control.count()))
+        elif isinstance(control, QSpinBox):
+            control.setValue(chance.randint(0, 700))
+        elif isinstance(control, QPlainTextEdit):
+            control.setPlainText(
+                "".join(f"{at}, {chance.randrange(99)}\n" for at in range(chance.randrange(7)))
+            )
+        elif isinstance(control, QLineEdit):
+            control.selectAll()
+            control.insert(chance.choice(TYPED))
+            QTest.keyClick(control, Key.Key_Return)
+
+    def _trigger(self, *words):
+        entries = [entry for word in words for entry in self.window.actions() if word in entry.text()]
+        entry = self._choose([entry for entry in entries if entry.isEnabled()])
+        if entry:
+            entry.trigger()
+
+    def _use_entry_of(self, menu):
+        menu.aboutToShow.emit()
+        entry = self._choose([each for each in menu.actions() if each.isEnabled() and not each.isSeparator()])
+        submenus = [each for each in self.window.findChildren(QMenu) if entry and each.menuAction() is entry]
+        self._use_entry_of(submenus[0]) if submenus else self._use(entry)
+
+    def _gesture(self, area, kind):
+        """h hovers, c clicks, d drags, 2 double-clicks, and m asks for the menu."""
+        handle, size = self.window.windowHandle(), area.size()
+        spots = [
+            QPoint(self.random.randint(0, size.width()), self.random.randint(0, size.height()))
+            for _ in range(3)
+        ]
+        first, *others = (area.mapTo(self.window, spot) for spot in spots[: 3 if kind == "d" else 1])
+        if not all(QRect(QPoint(), handle.size()).contains(point, True) for point in (first, *others)):
+            return
+        self._say(kind)
+        QTest.mouseMove(handle, first)
+        if kind == "m":
+            event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, first, handle.mapToGlobal(first))
+            QApplication.sendEvent(handle, event)
+        elif kind == "2":
+            QTest.mouseDClick(handle, LEFT, PLAIN, first)
+        elif kind != "h":
+            QTest.mousePress(handle, LEFT, PLAIN, first)
+            for spot in others:
+                QTest.mouseMove(handle, spot)
+            QTest.mouseRelease(handle, LEFT, PLAIN, [first, *others][-1])
+
+    def _answer_popups(self):
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+            if isinstance(popup, QMenu):
+                self._use_entry_of(popup)
+        for dialog in self.window.findChildren(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if dialog.isVisible():
+                self._answer(dialog)
+
+    def _answer(self, dialog):
+        def ends_it(control):
+            return control.inherits("QPushButton") and not control.isCheckable()
+
+        for _ in range(3):
+            self._use(self._choose([each for each in self._controls_in(dialog) if not ends_it(each)]))
+        if isinstance(dialog, ExportDialog):  # small, and with few frames
+            for picker in (dialog.subject, dialog.format)[: self.random.randint(0, 2)]:
+                self._use(picker)
+            for box, value in zip([*dialog.sides, dialog.first, dialog.last], (480, 300, 1, 2), strict=True):
+                box.setValue(value)
+            self.pump(self.random.choice((0, 0, 0, 0.3)))  # for the preview
+        buttons = list(filter(ends_it, self._controls_in(dialog)))
+        self._use(self._choose([each for each in buttons if each.isDefault() or self.random.random() < 0.3]))
+        if dialog.isVisible():
+            dialog.close()
+
+    def _take_stock(self):
+        for control in filter(_is_control, self.window.findChildren(QWidget)):
+            self.reach.know("controls", name_of(control))
+        for entry in self.window.menus.actions.values():
+            self.reach.know("controls", name_of(entry))
+        for path in self.folder.glob("saved *"):
+            self.reach.use(
+                "files written", path.stem.removeprefix("saved ").rstrip(" -0123456789") + path.suffix
+            )
+
+    def _file_to_open(self, kinds=SUFFIXES):
+        suffix = self.random.choice(
+            [suffix for suffix in (*SUFFIXES, ".csv", ".csv", ".elab") if suffix in kinds]
+        )
+        path = self.random.choice(sorted(self.folder.glob(f"[!.]*{suffix}")))
+        self._say(path.name)
+        return path
+
+    def _name_to_save(self, parent, caption, start, *_, **__):
+        offered = Path(start)
+        kinds = [
+            kind
+            for kind in ("validation predictions", "predictions", "slides", "report")
+            if kind in offered.name
+        ]
+        kind = {".elab": "experiment", ".elmodel": "model"}.get(offered.suffix, [*kinds, "figure"][0])
+        return str(self.folder / f"saved {kind} {self.random.randrange(3)}{offered.suffix}"), ""
+
+    def _say(self, *words):
+        if self.recent:
+            self.recent[-1] += " " + " ".join(map(str, words))
+
+    def _note(self, fault):
+        self.faults.append(f"{fault}\nafter: {'; '.join(self.recent)}")
+
+    def _note_warning(self, kind, context, text):
+        if "This plugin does not support" not in text:
+            self._note(f"Qt: {text}")
+
+    def _patches(self):
+        show_error = Notices.show_error
+
+        def note_unexpected(notices, topic, error):
+            if not isinstance(error, InputError):
+                self._note("".join(traceback.format_exception(error)))
+            show_error(notices, topic, error)
+
+        replaced = (
+            (sys, "excepthook", lambda _, error, __: self._note("".join(traceback.format_exception(error)))),
+            (Notices, "show_error", note_unexpected),
+            (QFileDialog, "getOpenFileName", lambda *asked: (str(self._file_to_open(asked[-1])), "")),
+            (QFileDialog, "getSaveFileName", self._name_to_save),
+        )
+        return [mock.patch.object(*each) for each in replaced]
+
+
+def _is_control(widget):
+    """But for the parts that Qt puts inside its own controls."""
+    return isinstance(widget, CONTROLS) and not widget.objectName().startswith(("qt_", "Scroll"))
