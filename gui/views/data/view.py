@@ -20,7 +20,7 @@ from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
-from gui.state.hiding import shown_experiment
+from gui.state.hiding import VALIDATION, shown_experiment
 from gui.state.session import Session
 from gui.views.data.columns import ColumnsTable
 from gui.views.data.explain.frame import CaseFrame, case_job, chosen_model
@@ -31,6 +31,7 @@ from gui.views.data.setup import Setup
 from gui.views.view import LabJob, View
 from gui.widgets import (
     Card,
+    Curtain,
     MenuButton,
     OptionPicker,
     Pages,
@@ -106,7 +107,9 @@ class DataView(View):
         for key in ("columns", "models", "explain"):  # they exist already, and so need their parent now
             self.pages.page(key)
         tools = row(self.pages.switch, self.filter, self.back, None, self.save, spacing=14)
-        self.setLayout(column(tools, (self.pages, 1), spacing=6))
+        self.curtain = Curtain(session, self.pages, lambda page: [VALIDATION] * (page == "models"))
+        self.setLayout(column(tools, (self.curtain, 1), spacing=6))
+        self.curtain.follow()
         session.option_changed.connect(self._follow)
         self._follow()
 
