@@ -118,7 +118,7 @@ def weigh(
     ]
     apart = tuple(pin for pin in ledger.pins if pin not in [each.candidate for each in pins])
     for each in opened:  # here, so that no test score is ever shown without a record
-        record_opening(each.candidate, split)
+        record_opening(each.candidate, split, ledger)
     sealed, seen = sealed_cases(experiment.source, split), seen_test_cases(experiment, split, ledger)
     board = Board(experiment, position, split, tuple(rows), apart, unjudged(split), sealed, ledger, seen)
     yield _judged(board, live) if len(split.validation) else board

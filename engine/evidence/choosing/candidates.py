@@ -181,6 +181,7 @@ class Ledger:
 
     pins: tuple[Candidate, ...] = ()
     openings: tuple[Opening, ...] = ()
+    lesson_seed: int | None = None  # cases that are simulated from it belong to the open lesson
 
     def find(self, candidate: Candidate) -> Candidate | None:
         """The pin that is the same fit."""

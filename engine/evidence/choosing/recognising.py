@@ -31,7 +31,7 @@ class SealedRows(msgspec.Struct):
     chance: float  # that a new row has the features of some test row
     rows: int  # of the table
     total: int  # the sum of the digests of all of them
-    places: RecordPlaces | None
+    places: RecordPlaces
 
     def seen_in(self, table: Table, schema: Schema) -> Flags:
         """Which of them the table holds. Where features are coarse, it must match more than new rows would."""
@@ -45,7 +45,7 @@ class SealedRows(msgspec.Struct):
     def record(self, is_seen: Flags) -> None:
         """In the user's private record."""
         look = hashlib.sha256(self.digests + is_seen.tobytes()).hexdigest()[:16]
-        if self.places and is_seen.any() and not self.places.has(look):
+        if is_seen.any() and not self.places.has(look):
             self.places.mark(look, is_seen)
 
 
@@ -61,7 +61,7 @@ def open_sealed_rows(experiment: Experiment, split: Split, table: Table) -> Seal
 def keep_sealed_rows(experiment: Experiment, split: Split, schema: Schema) -> str:
     """For a model file, which holds nothing of any row. They are kept privately, under the name that this returns."""
     sealed = _sealed_rows(experiment, split, schema)
-    if sealed is None or sealed.places is None:
+    if sealed is None:
         return ""
     name = hashlib.sha256(content := msgspec.json.encode(sealed)).hexdigest()[:16]
     write_state(_path(name), content)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -41,10 +41,9 @@ def sealed_cases(source: Source, split: Split) -> SealedCases:
 
 
 def _cases(source: Source, split: Split) -> SealedCases:
-    from engine.tables import TableSource  # slow to import
-
-    if isinstance(source, TableSource):
-        values, name = source.table[source.target].values, ""
+    if source.is_table:
+        table: Any = source  # its class would slow every launch
+        values, name = table.table[table.target].values, ""
     else:
         values, name = split.test.columns, source.title
     origin = hashlib.sha256(name.encode() + np.nan_to_num(values, nan=np.inf).tobytes()).hexdigest()

@@ -17,7 +17,6 @@ from engine.common.arrays import Bits, Flags, Floats, Ints
 from engine.common.cache import CACHE
 from engine.common.user_state import state_folder, write_state
 from engine.common.wording import counted, listed
-from engine.data.bundled import BUNDLED
 from engine.data.editing import unedited
 from engine.data.source import Split
 from engine.evidence.choosing.candidates import Candidate, Ledger
@@ -36,7 +35,7 @@ class SeenCases:
 
 
 def seen_test_cases(experiment: Experiment, split: Split, ledger: Ledger) -> SeenCases:
-    record = _record(experiment, split)
+    record = _record(experiment, split, ledger)
     if not (record or ledger.openings):
         return SeenCases()
     cases, recorded = sealed_cases(experiment.source, split), record.read() if record else {}
@@ -52,30 +51,39 @@ def seen_test_cases(experiment: Experiment, split: Split, ledger: Ledger) -> See
     return SeenCases(count, note, next((fit for fit, rows in recorded.items() if cases.seen_in([rows])), ""))
 
 
-def record_opening(candidate: Candidate, split: Split) -> None:
-    record, fit = _record(candidate.experiment, split), fit_digest(candidate, split)
+def record_opening(candidate: Candidate, split: Split, ledger: Ledger) -> None:
+    record, fit = _record(candidate.experiment, split, ledger), fit_digest(candidate, split)
     if record and fit not in record.read():
-        record.places_of(split.test.row_numbers).mark(fit, np.ones(len(split.test), np.bool_))
+        record.add(fit, split.test.row_numbers)
 
 
-def places_in_record(experiment: Experiment, split: Split) -> "RecordPlaces | None":
-    """Of the test rows. None for data of which no record is kept."""
-    record = _record(experiment, split)
-    return record.places_of(split.test.row_numbers) if record else None
+def places_in_record(experiment: Experiment, split: Split) -> "RecordPlaces":
+    """Of a table's test rows."""
+    return _table_record(experiment, split).places_of(split.test.row_numbers)
 
 
 def fit_digest(candidate: Candidate, split: Split) -> str:
     """Equal for one fit, in any launch."""
     features = getattr(candidate.experiment.source, "feature_names", split.schema.feature_names)
     settings = repr((candidate.recipe, features)).encode()
-    return hashlib.sha256(settings + split.train.row_numbers.tobytes()).hexdigest()[:16]
+    cases = split.train.row_numbers.tobytes()
+    if split.truth:  # every sample has the same row numbers
+        cases = split.train.columns.tobytes() + split.train.outcome.tobytes()
+    return hashlib.sha256(settings + cases).hexdigest()[:16]
 
 
-def _record(experiment: Experiment, split: Split) -> "_OpeningRecord | None":
-    source: Any = unedited(experiment.source)
-    if not hasattr(source, "table") or source.title in BUNDLED.values():
+def _record(experiment: Experiment, split: Split, ledger: Ledger) -> "_TableRecord | _SampleRecord | None":
+    """A lesson's own cases have none, so that it can be given again."""
+    if experiment.source.is_table:
+        return _table_record(experiment, split)
+    if not len(split.test) or experiment.seed == ledger.lesson_seed:
         return None
-    return CACHE.get(split, _record, lambda: _OpeningRecord(source, sealed_cases(source, split).origin))
+    return _SampleRecord(sealed_cases(experiment.source, split))
+
+
+def _table_record(experiment: Experiment, split: Split) -> "_TableRecord":
+    source: Any = unedited(experiment.source)
+    return CACHE.get(split, _TableRecord, lambda: _TableRecord(source, sealed_cases(source, split).origin))
 
 
 class _SortedRows(msgspec.Struct):
@@ -105,24 +113,51 @@ class RecordPlaces(msgspec.Struct):
 
     def mark(self, fit: str, is_seen: Flags) -> None:
         """`fit` is a digest of what was tested."""
-        folder, orders = _folder(self.folder), np.frombuffer(self.places, np.int64).reshape(-1, len(is_seen))
+        orders = np.frombuffer(self.places, np.int64).reshape(-1, len(is_seen))
         in_file, *others = (
             _packed(np.bincount(places[is_seen], minlength=self.size) > 0) for places in orders
         )
         by_content = [_SortedRows(set(names), rows) for names, rows in zip(self.columns, others, strict=True)]
         stored = _StoredOpening(self.origin, in_file, by_content)
-        write_state(folder / f"{time.time_ns()}-{fit}.json", msgspec.json.encode(stored))
+        _write_opening(self.folder, fit, msgspec.json.encode(stored))
 
 
 def _folder(name: str) -> Path:
     return state_folder() / "opened-test-sets" / name
 
 
-class _OpeningRecord:
+def _write_opening(folder: str, fit: str, content: bytes) -> None:
+    """Each is a file of its own, so windows never overwrite each other's."""
+    write_state(_folder(folder) / f"{time.time_ns()}-{fit}.json", content)
+
+
+def _fit_in(opening: Path) -> str:
+    return opening.stem.partition("-")[2]
+
+
+@dataclass(frozen=True)
+class _SampleRecord:
+    """Which fits have been tested on some simulated cases. Those are only ever opened whole."""
+
+    cases: SealedCases
+
+    def read(self) -> dict[str, SealedCases]:
+        with suppress(OSError):
+            return {_fit_in(path): self.cases for path in sorted(_folder(self._name).glob("*-*.json"))}
+        return {}
+
+    def add(self, fit: str, rows: Ints) -> None:
+        _write_opening(self._name, fit, b"{}")
+
+    @property
+    def _name(self) -> str:
+        return self.cases.origin[:16]
+
+
+class _TableRecord:
     """Which test rows of one table and target have been opened, remembered from one launch to the next.
 
-    It holds digests and row bits, and no name or value. Each opening is a file of its own, so windows never
-    overwrite each other's. Simulated and bundled data are left out: opening their test sets is an exercise.
+    It holds digests and row bits, and no name or value.
     """
 
     def __init__(self, source: "TableSource", origin: str) -> None:
@@ -138,7 +173,10 @@ class _OpeningRecord:
                 with suppress(OSError, ValueError, msgspec.DecodeError):
                     stored = msgspec.json.decode(path.read_bytes(), type=_StoredOpening)
                     self._known[path] = SealedCases.of(self._origin, self._rows_of(stored))
-        return {path.stem.partition("-")[2]: rows for path, rows in sorted(self._known.items()) if rows.count}
+        return {_fit_in(path): rows for path, rows in sorted(self._known.items()) if rows.count}
+
+    def add(self, fit: str, rows: Ints) -> None:
+        self.places_of(rows).mark(fit, np.ones(len(rows), np.bool_))
 
     def places_of(self, rows: Ints) -> RecordPlaces:
         """Rows are counted from 1."""

@@ -7,6 +7,7 @@ import pytest
 
 from engine.common.user_state import state_folder
 from engine.data.bundled import bundled_source
+from engine.data.simulated import Simulated
 from engine.evidence.choosing.board import finished_board
 from engine.evidence.choosing.candidates import Ledger, live_candidates
 from engine.experiment import Experiment
@@ -101,9 +102,24 @@ def test_windows_keep_each_others_records_and_no_data(read):
 
 
 @pytest.mark.parametrize("experiment", [SMALL, SMALL.with_source(bundled_source("penguins"))])
-def test_an_exercise_leaves_no_record(experiment):
-    assert opened(experiment).seen_note
-    assert not finished_board(experiment).seen_note
+def test_an_opening_of_built_in_data_is_known_in_a_later_launch(experiment):
+    first = opened(experiment)
+    assert first.is_first_look(first.row("pin 1"))
+    assert finished_board(experiment.changed(depth=1, train_draw=1)).seen.count == len(first.split.test)
+    later = opened(experiment.changed(train_draw=1))
+    assert not later.is_first_look(later.row("pin 1"))
+
+
+def test_other_simulated_cases_stay_sealed():
+    opened(SMALL)
+    for other in (SMALL.changed(seed=1), SMALL.with_source(Simulated("circles"))):
+        assert not finished_board(other).seen_note
+
+
+def test_a_lessons_own_cases_leave_no_record():
+    board = finished_board(SMALL, ledger := Ledger(lesson_seed=SMALL.seed))
+    assert finished_board(SMALL, ledger.with_opening(board.rows[0].candidate, board.sealed)).seen_note
+    assert not finished_board(SMALL).seen_note
 
 
 @pytest.mark.parametrize("file", ["loans.csv", "moons.elab"])
