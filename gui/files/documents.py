@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine.display.options import CONTROLS
 from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 from engine.saving.document import Document
@@ -41,6 +42,7 @@ class Documents(QObject):
         self._clock = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
         self._clock.timeout.connect(self._keep)
         session.left.connect(self._follow_other_data)
+        lessons.leaving_page.connect(self._follow_lesson_page)
         session.changed.connect(self._follow)
         session.note_changed.connect(self._follow)
         session.slides_changed.connect(self._follow)
@@ -110,7 +112,7 @@ class Documents(QObject):
     def keep_all(self) -> list[Snapshot]:
         """Bring every copy up to date now. Returns the work that has none."""
         self._keep_work_on_slide()
-        return self.autosaver.keep_now([self.current, *self.aside.values()])
+        return self.autosaver.keep_now([self.current, *self._work_in_lesson(), *self.aside.values()])
 
     def close(self) -> None:
         self._clock.stop()
@@ -128,6 +130,8 @@ class Documents(QObject):
     def _follow_other_data(self, left: Snapshot) -> None:
         """Settings and pins have gone along, so clicking through the thumbnails sets nothing aside."""
         if self.is_in_lesson:
+            self.aside.pop(self._session.save_state, None)
+            self._follow_lesson_page(left)
             return
         if left.save_state is self._session.save_state:
             self._follow_within_talk(left)
@@ -141,6 +145,17 @@ class Documents(QObject):
             self.autosaver.keep(self.current)  # first, so that what went along is never without a copy
             self.autosaver.discard(left.save_state)
         self.switched.emit()
+
+    def _follow_lesson_page(self, left: Snapshot) -> None:
+        if self._lessons.is_users_own(left):
+            self._set_aside(_without_lesson(left))
+            self._offer_way_back(left)
+        else:
+            self.autosaver.discard(left.save_state)
+
+    def _work_in_lesson(self) -> list[Snapshot]:
+        page = self._session.snapshot()
+        return [_without_lesson(page)] if self._lessons.is_users_own(page) else []
 
     def _follow_within_talk(self, left: Snapshot) -> None:
         """The talk goes on, but work that no slide holds is set aside as a document of its own."""
@@ -179,7 +194,13 @@ class Documents(QObject):
         if self._session.is_dragging or self.autosaver.is_busy:
             self._clock.start()
         else:
-            self.autosaver.keep(self.current)
+            for work in (self.current, *self._work_in_lesson()):
+                self.autosaver.keep(work)
+
+
+def _without_lesson(page: Snapshot) -> Snapshot:
+    options = {name: value for name, value in page.options.items() if name != CONTROLS.name}
+    return replace(page, options=options, ledger=replace(page.ledger, lesson_seed=None))
 
 
 def _holds_more(left: Snapshot, ledger: Ledger) -> bool:

@@ -10,9 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from engine.common.user_state import StoredList
 from engine.data.editing import unedited
 from engine.data.simulated import Simulated
+from engine.data.source import Source
 from engine.display.options import CONTROLS, PRESENT_DETAILS, TAB
 from engine.evidence.choosing.candidates import Ledger, Opening
 from engine.lab import Lab
+from gui.state.provenance import is_built_in, is_same_data
 from gui.state.session import Session, Snapshot
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ class LessonRunner(QObject):
     """A lesson's pages are the guess (0), its steps, the answer, and something to try."""
 
     turned = Signal()  # to another page or lesson, or out of the lesson
+    leaving_page = Signal(object)  # a snapshot of the page, as the user has left it
 
     def __init__(self, session: Session, lab: Lab) -> None:
         super().__init__(session)
@@ -35,6 +38,7 @@ class LessonRunner(QObject):
         self.guess: int | None = None
         self.finished: set[str] = set(_FINISHED.read())
         self._set_aside: Snapshot | None = None
+        self._given: Source | None = None  # the data that the page on show began with
         self._chapter: Sequence[Lesson] = ()  # of a lecturer's lessons, if the open one is among them
 
     @cached_property
@@ -51,6 +55,13 @@ class LessonRunner(QObject):
             return None
         looks = dict.fromkeys((*self._set_aside.ledger.openings, *self._lasting_looks().openings))
         return replace(self._set_aside, ledger=replace(self._set_aside.ledger, openings=tuple(looks)))
+
+    def is_users_own(self, page: Snapshot) -> bool:
+        """Whether a page holds a note, or points on other data. Playing with its own data lasts for that page."""
+        if self._given is None:
+            return False
+        source = page.experiment.source
+        return bool(page.note.strip()) or not (is_built_in(source) or is_same_data(source, self._given))
 
     @property
     def step(self) -> "Step | None":
@@ -117,7 +128,8 @@ class LessonRunner(QObject):
         if page > len(self.lesson.steps) and self.lesson.title not in self.finished:
             self.finished.add(self.lesson.title)
             _FINISHED.add(self.lesson.title)
-        blank = Snapshot(setup.experiment, ledger=self._lasting_looks())
+        ledger = replace(self._lasting_looks(), lesson_seed=self.lesson.seed)
+        blank = Snapshot(setup.experiment, ledger=ledger)
         self._load(blank.showing(replace(setup, options=options)), step)
         self.turned.emit()
 
@@ -128,6 +140,9 @@ class LessonRunner(QObject):
 
     def _load(self, snapshot: Snapshot, step: "Step | None") -> None:
         self.narrator.follow(None)
+        if self._given is not None:
+            self.leaving_page.emit(self.session.snapshot())
+        self._given = snapshot.experiment.source if self.lesson else None
         self.session.ledger = snapshot.ledger  # or loading would carry the lesson's looks over
         self.session.load(snapshot)
         self.narrator.follow(step)

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel
 
 from engine import GradientBoosting
+from engine.data.editing import editable
 from engine.data.previews import named_source
 from engine.display.options import PRESENT_DETAILS, VALIDATION_POINTS
 from engine.evidence.choosing.tuning import tune
@@ -136,6 +138,32 @@ def test_a_lesson_opens_its_own_test_part_and_not_the_users(open_window):
     user.click("Open the test set")
     user.click("Yes, open it")
     assert user.session.ledger.openings[0].cases.seen_in([look.cases]) == 0
+
+
+def test_a_lesson_that_opens_its_test_part_can_be_given_again(user):
+    for _ in range(2):
+        runner = begin(user, "winners-curse", 1)
+        assert user.view.page.seal.title.text() == "The test set is sealed"
+        runner.turn(1)
+        assert user.settle().page.seal.title.text() == "The test set has been seen"
+        runner.leave()
+
+
+@pytest.mark.parametrize("ending", ["turn", "leave", "other data"])
+def test_a_note_and_points_on_other_data_outlast_a_lessons_page(user, ending):
+    runner, session = begin(user, parse(EXAMPLE), 1), user.session
+    session.set_source(editable(session.experiment.source, session.experiment.sampling).moved(0, np.zeros(2)))
+    runner.show_page(1)
+    assert not user.window.unsaved.offers()
+    session.set_source(drawn := named_source("blank_two_classes").added(np.eye(2), np.arange(2.0)))
+    session.set_note("Mine.")
+    {
+        "turn": lambda: runner.turn(1),
+        "leave": runner.leave,
+        "other data": lambda: session.set_source(named_source("xor")),
+    }[ending]()
+    user.click("Go back to it")
+    assert (session.experiment.source, session.note, runner.lesson) == (drawn, "Mine.", None)
 
 
 def test_a_look_at_the_users_own_table_during_a_lesson_is_remembered(open_window):
