@@ -12,20 +12,23 @@ from pathlib import Path
 from engine.common.errors import InputError
 
 _SECONDS_TO_FINISH = 2.0
+_SECONDS_UNTIL_ABANDONED = 600  # a younger one may be another program's, and still in use
+_TEMPORARY = ".ensemble-lab-{}.part"
 _temporaries: set[Path] = set()
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str], *, private: bool = False) -> Iterator[Path]:
-    """A temporary path, with the same suffix, whose file takes the place of `path` if the block succeeds."""
+    """A temporary path, whose file takes the place of `path` if the block succeeds."""
     target = Path(os.path.realpath(path))
     with _temporary_beside(target, path, private) as temporary:
+        if target.exists() and not private:
+            shutil.copymode(target, temporary)  # first, so that a private file is private while it is written
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
-        if target.exists() and not private:
-            shutil.copymode(target, temporary)
         temporary.replace(target)
+    _remove_abandoned(target.parent)
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
@@ -36,7 +39,7 @@ def check_writable(path: str | os.PathLike[str]) -> None:
 
 @contextmanager
 def _temporary_beside(target: Path, name: str | os.PathLike[str], private: bool) -> Iterator[Path]:
-    temporary = target.parent / f".{secrets.token_hex(6)}{target.suffix}"
+    temporary = target.parent / _TEMPORARY.format(secrets.token_hex(6))
     try:
         _temporaries.add(temporary)
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
@@ -54,6 +57,14 @@ def _remove(temporary: Path) -> None:
     with suppress(OSError):
         temporary.unlink()
     _temporaries.discard(temporary)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """A process that is killed cannot remove its own."""
+    with suppress(OSError):
+        for temporary in set(folder.glob(_TEMPORARY.format("*"))) - _temporaries:
+            if time.time() - temporary.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
+                _remove(temporary)
 
 
 @atexit.register

@@ -1,7 +1,6 @@
 """Saving and opening experiment files."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,8 +35,6 @@ def write_checked(
 ) -> None:
     """What was at `path` is replaced only once the new file is whole, and has been read back."""
     with replacing(path) as temporary:
-        if Path(path).exists():
-            shutil.copymode(path, temporary)  # a private file is private while it is written, too
         try:
             write_members(temporary, pack(), lambda share: progress(share / 2))
             read([temporary], lambda share: progress((1 + share) / 2))

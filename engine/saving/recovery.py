@@ -60,6 +60,9 @@ class Folder:
 
     def remove(self) -> None:
         self._extracts = None
+        with suppress(OSError):  # first, or a crash could leave work on offer without its tables
+            while work := self.latest:
+                work.unlink()
         shutil.rmtree(self.path, ignore_errors=True)
 
 

@@ -28,10 +28,14 @@ class RecoveryCopy:
         self._lock.setStaleLockTime(0)  # a lock lasts as long as its process, however old it is
 
     def claim(self) -> bool:
+        file = Path(self._lock.fileName())
+        with suppress(OSError):
+            if not file.stat().st_size:  # its process died before signing it. Qt removes none that is held
+                self._lock.removeStaleLockFile()
         if not (self._lock.isLocked() or self._lock.tryLock(0)):
             return False
         with suppress(OSError):
-            Path(self._lock.fileName()).chmod(0o600)
+            file.chmod(0o600)
         return True
 
     def release(self) -> None:
@@ -81,8 +85,10 @@ class Autosaver(QObject):
     def abandoned(self) -> list[tuple[str, RecoveryCopy]]:
         """Those that no living window holds, the latest first, each with words for it. They are not claimed."""
         found = []
-        for path in self._root.glob("*/") if self._root else ():
-            if path.is_dir() and (copy := RecoveryCopy(path)).claim():
+        # A lock without a folder is left by a crash, and goes when it is released.
+        paths = [*self._root.glob("*/"), *self._root.glob("*.lock")] if self._root else []
+        for path in {path if path.is_dir() else path.with_suffix("") for path in paths}:
+            if (copy := RecoveryCopy(path)).claim():
                 with suppress(OSError):
                     if latest := copy.folder.latest:
                         time = datetime.fromtimestamp(latest.stat().st_mtime)
