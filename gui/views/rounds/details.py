@@ -9,7 +9,7 @@ from engine.display import options
 from engine.ensembles.ensemble import Ensemble
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapPlot
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.case_clicks import explain_case
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.frame import RoundFrame
@@ -26,19 +26,7 @@ from gui.views.rounds.pages.stump import StumpPage
 from gui.views.rounds.pages.tree import TreePage
 from gui.views.rounds.pages.votes import VotesPage
 from gui.views.rounds.tools import chosen_model
-from gui.widgets import (
-    Card,
-    Chip,
-    Figure,
-    Line,
-    OptionBox,
-    Pages,
-    leave_out,
-    let_shrink,
-    row,
-    set_tip,
-    theme,
-)
+from gui.widgets import Card, Chip, Figure, OptionBox, Pages, leave_out, let_shrink, muted_line, row, set_tip
 
 PAGES: dict[str, type[RoundPage]] = {
     "tree": TreePage,
@@ -63,24 +51,21 @@ class Details(Card):
         self._session, self._legend = session, legend
         self.pages = Pages(session, options.ROUNDS_PAGE, self._build, waits=True, button=Chip)
         let_shrink(self.pages)
-        self.caption = Line("", "small", colour=theme.current().muted, name="What the page shows")
+        self.caption = muted_line(name="What the page shows")
         tip = "Go back to following the case that each round cares about most."
         self.release = Chip("Stop following", partial(session.set_option, options.ROUNDS_CASE, 0), tip)
-        self.release.hide()
-        self.explain = Chip(
-            "Explain", self._explain, "Show what each feature adds to this case's prediction."
-        )
-        self.explain.hide()
+        tip = "Show what each feature adds to this case's prediction."
+        self.explain = Chip("Explain", self._explain, tip)
         tip = "Stretch the early rounds of the curves."
-        self.log_box = OptionBox(session, options.LOG_ROUNDS, "Log rounds", tip)
-        self.log_box.setAccessibleName("Log rounds on this page")
-        self.log_box.hide()
+        self.log_box = OptionBox(session, options.LOG_ROUNDS, "Log rounds", tip, "Log rounds on this page")
         tip = "Give this page the room of the formula and the strip."
-        enlarge = self.enlarge = OptionBox(session, options.ROUNDS_ENLARGED, "Enlarge", tip)
-        buttons = self.explain, self.release, self.log_box, enlarge
-        tools = row(self.pages.switch, (self.caption, 1), *buttons, spacing=12)
-        self.body.addLayout(tools)
-        self.body.addWidget(self.pages, 1)
+        self.enlarge = OptionBox(session, options.ROUNDS_ENLARGED, "Enlarge", tip)
+        occasional = self.explain, self.release, self.log_box
+        for control in occasional:
+            control.hide()
+        self.add(
+            row(self.pages.switch, (self.caption, 1), *occasional, self.enlarge, spacing=12), (self.pages, 1)
+        )
         leave_out(self.caption, self.log_box)
 
     def offer_pages(self, model: Ensemble) -> None:

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QImage
 
 from engine.common.arrays import Floats
 from engine.display.maps import member_scores
-from gui.plots.colours import VALUE_TABLE, Bytes, as_image, class_shades, class_table, ramp, shades, tint
-from gui.plots.map_plot import MapScene
+from gui.plots import ramp, tint
+from gui.plots.colours import Bytes, as_image, class_table, shades
 from gui.plots.marks import draw_curve
 from gui.views.rounds.frame import RoundFrame
 from gui.widgets import Theme, theme
@@ -21,19 +21,13 @@ def _signed_table(look: Theme) -> Bytes:
     return ramp((tint(look.negative, 0.5, look), look.card, tint(look.positive, 0.5, look)))
 
 
-def prediction_shading(scene: MapScene, predictions: Floats) -> tuple[Bytes, Bytes]:
-    if classes := len(scene.grid.train.schema.classes):
-        return class_shades(predictions, scene.costs, scene.rare_share), class_table(theme.current(), classes)
-    return shades(predictions[0], *scene.value_range), VALUE_TABLE
-
-
 def step_shading(frame: RoundFrame, step: Floats) -> tuple[Bytes, Bytes]:
     """A booster's step has a scale of its own: on the model's, a late one could not be seen."""
     round_, look = frame.round, theme.current()
     if frame.explanation.tree_predicts:
-        return prediction_shading(frame.scenes.training_scene, step)
+        return frame.scenes.training_scene.shading(step)
     if round_.classes > 2 and not round_.is_by_class:
-        return prediction_shading(frame.scene, np.abs(step) / (np.abs(step).max() or 1))
+        return frame.scene.shading(np.abs(step) / (np.abs(step).max() or 1))
     values = step[round_.output]
     if not round_.classes:  # or one outlier's leaf would leave all the others blank
         values = np.copysign(np.sqrt(np.abs(values)), values)
@@ -72,7 +66,7 @@ def thumbnail(frame: RoundFrame, member: int) -> QImage:
         is_prediction = not member or frame.explanation.tree_predicts
         reach = float(np.abs(step).max()) * 1.3 or 1
         return _curve_image(frame, step[:, 0], frame.scene.value_range if is_prediction else (-reach, reach))
-    return as_image(*(step_shading(frame, step) if member else prediction_shading(frame.scene, step)))
+    return as_image(*(step_shading(frame, step) if member else frame.scene.shading(step)))
 
 
 def line_colours(frame: RoundFrame, count: int) -> list[str]:

@@ -11,9 +11,10 @@ from engine.common.arrays import Floats, as_floats
 from engine.common.wording import counted
 from engine.data.dataset import Schema
 from engine.rounds.votes import Poll
-from gui.plots import Annotation, ChartAxis, ChartSpec, Dots, Mark, Part, Plot, Range, Segments
-from gui.plots.colours import as_image, ramp, shades, tint
-from gui.plots.ticks import no_ticks, percent_ticks, round_up, short_number, whole_ticks
+from gui.plots import ChartAxis, ChartSpec, Plot, Range, ramp, tint
+from gui.plots.chart_parts import Annotation, Dots, Mark, Part, Segments
+from gui.plots.colours import as_image, shades
+from gui.plots.ticks import no_ticks, percent_ticks, round_up, short_number, shortened, whole_ticks
 from gui.widgets import theme
 
 _MOST_LANES, _BINS = 4, 40
@@ -35,12 +36,10 @@ class _Squares(Part):
         columns, width = math.ceil(len(self.sureness) / rows), lane.width() * rows / self.trees
         entries = np.zeros(columns * rows, np.uint8)
         entries[: len(self.sureness)] = np.maximum(shades(self.sureness, 0.4, 1), 1)
-        table = np.vstack(
-            [ramp((theme.current().card,), 1), ramp((tint(self.colour, 0.25), self.colour), 255)]
-        )
+        blank, colours = ramp((theme.current().card,), 1), ramp((tint(self.colour, 0.25), self.colour), 255)
         bar = QRectF(lane.left(), lane.top(), columns * width, lane.height())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawImage(bar, as_image(entries.reshape(columns, rows).T, table))
+        painter.drawImage(bar, as_image(entries.reshape(columns, rows).T, np.vstack([blank, colours])))
         if width >= 3:
             xs, ys = np.linspace(0, bar.right(), columns + 1), np.linspace(bar.top(), bar.bottom(), rows + 1)
             painter.setPen(QColor(theme.current().card))
@@ -57,10 +56,11 @@ def votes_spec(poll: Poll, schema: Schema) -> ChartSpec:
         count, share, mean = (values[labels].sum() for values in (poll.counts, poll.shares, poll.means))
         if count:
             parts.append(_Squares(poll.sureness(labels), len(poll.votes), lane, colour))
-        name = name if len(name) <= 12 else f"{name[:11]}…"
         parts += [
             Segments((mean, mean), (lane + _BAR[0] - 0.05, lane + _BAR[1] + 0.05), look.text, 2),
-            Annotation(f"{name}: {counted(count, 'vote')}, {share:.1%}", 0, lane + 0.8, colour, 0),
+            Annotation(
+                f"{shortened(name, 12)}: {counted(count, 'vote')}, {share:.1%}", 0, lane + 0.8, colour, 0
+            ),
             Annotation(f"P {mean:.1%}", 1, lane + 0.8, look.text, 1),
         ]
     x = ChartAxis("squares: votes;  line: mean probability P", (0, 1), percent_ticks)
@@ -79,10 +79,8 @@ def numbers_spec(poll: Poll, target: str, outcomes: Range, colour: str) -> Chart
     low, high = min(outcomes[0], poll.answers.min()), max(outcomes[1], poll.answers.max())
     bins, heights = poll.stacks(low, high, _BINS)
     top = round_up(max(1.2 * (heights.max() + 1), 10))
-    size = 7 if top <= 20 else 4
-    dots = Dots(
-        low + (bins + 0.5) / _BINS * (high - low), as_floats(heights + 1), [("o", colour, colour)], size=size
-    )
+    places, size = low + (bins + 0.5) / _BINS * (high - low), 7 if top <= 20 else 4
+    dots = Dots(places, as_floats(heights + 1), [("o", colour, colour)], size=size)
     mean = Mark(f"mean {short_number(poll.means[0])}", poll.means[0], None, theme.current().text)
     x = ChartAxis(f"each tree's {target}", (low, high))
     return ChartSpec(x, ChartAxis("trees", (0, top), whole_ticks), marks=[dots, mean])

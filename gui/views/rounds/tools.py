@@ -10,10 +10,10 @@ from engine.ensembles.ensemble import Ensemble
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.tools import is_editing
 from gui.plots.legend import Legend
-from gui.state.session import Session
+from gui.state import Session, call_now_and_on
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.layers_button import LayersButton
-from gui.views.models import title_of
+from gui.views.models import model_titles, title_of
 from gui.views.rounds.explanations import EXPLANATIONS
 from gui.views.rounds.explanations.general import Explanation, Variant
 from gui.views.rounds.frame import RoundFrame
@@ -37,25 +37,24 @@ class Tools(QWidget):
         super().__init__()
         self._session, look = session, theme.current()
         choose = partial(session.set_option, options.ROUNDS_MODEL)
-        self.models = {key: Chip(kind.title, partial(choose, key)) for key, kind in MODELS.items()}
+        self.models = {
+            key: Chip(kind.title, partial(choose, key), name=f"Rounds of {kind.title}")
+            for key, kind in MODELS.items()
+        }
         for key, chip in self.models.items():
-            chip.setAccessibleName(f"Rounds of {chip.text()}")
             colours = f"background: {look.models[key]}; border-color: {look.models[key]};"
             chip.setStyleSheet(f"{chip.styleSheet()} QPushButton:checked {{ {colours} }}")
         self.legend, self.features, self.edit_bar = Legend(), FeaturePickers(session), EditBar(session)
         self.layers = LayersButton(session)
-        self._picker = Picker("Model whose rounds are shown", small=True)  # where the chips are left out
-        self._picker.picked.connect(choose)
+        self._picker = Picker("Model whose rounds are shown", on_pick=choose, small=True)  # without the chips
         switch = row(*self.models.values(), self._picker, spacing=3)
-        self.row = row(
-            switch, (self.legend, 100), None, self.features, self.layers, self.edit_bar, spacing=12
-        )
+        choices = self.features, self.layers, self.edit_bar
+        self.row = row(switch, (self.legend, 100), None, *choices, spacing=12)
         self.setLayout(self.row)
         leave_out(*self.models.values())
         self._picker.setVisible(look.is_brief)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        session.changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.changed)
 
     def show_frame(self, frame: RoundFrame) -> None:
         self.legend.set_scene(frame.scene)
@@ -63,15 +62,14 @@ class Tools(QWidget):
         self.edit_bar.setVisible(not frame.scene.grid.is_partial)
 
     def _follow(self) -> None:
-        chosen = chosen_model(self._session).key
+        experiment, chosen = self._session.experiment, chosen_model(self._session).key
         is_cramped = is_editing(self._session) and theme.current().is_presenting
-        experiment = self._session.experiment
-        self._picker.offer({key: title_of(experiment, key) for key in experiment.models}, chosen)
+        self._picker.offer(model_titles(experiment), chosen)
         for key, chip in self.models.items():
             chip.setChecked(key == chosen)
-            chip.setText(title_of(self._session.experiment, key))
+            chip.setText(title_of(experiment, key))
             chip.setVisible(key == chosen or not is_cramped)
-            reason = MODELS[key].why_unsuitable(self._session.experiment.source.task)
+            reason = MODELS[key].why_unsuitable(experiment.source.task)
             chip.setEnabled(not reason)
             set_tip(chip, reason)
         for widget in (self.legend, self.layers):  # the open tools need their room
@@ -92,14 +90,12 @@ class Stages(QWidget):
         self._is_brief, chips = theme.current().is_brief, row(*self.chips.values(), spacing=3)
         stacked = None, row(None, self.toggle), chips, None
         self.setLayout(row(self.toggle, chips, spacing=3) if self._is_brief else column(*stacked, spacing=3))
-        session.changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.changed)
 
     def _toggle(self) -> None:
         was_on = self._session.option(options.ROUNDS_STAGE) in options.STAGES
-        self._session.set_option(
-            options.ROUNDS_STAGE, options.ROUNDS_STAGE.default if was_on else options.STAGES[0]
-        )
+        stage = options.ROUNDS_STAGE.default if was_on else options.STAGES[0]
+        self._session.set_option(options.ROUNDS_STAGE, stage)
 
     def _follow(self) -> None:
         stage, position = self._session.option(options.ROUNDS_STAGE), self._session.position
@@ -128,8 +124,7 @@ class Variants(QWidget):
         self.output.picked.connect(partial(session.set_option, options.ROUNDS_CLASS))
         self.output.hide()
         self.setLayout(row(self.output, *self._switches.values(), spacing=3))
-        session.changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.changed)
 
     def show_frame(self, frame: RoundFrame) -> None:
         self.output.setVisible(frame.round.is_by_class and frame.round.classes > 2)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.arrays import Floats
@@ -14,25 +13,14 @@ from gui.plots.formula import Formula
 from gui.plots.legend import Legend
 from gui.plots.round_map import Marking, RoundMap, StepCurves
 from gui.plots.strip import Spot
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.shading import bare_shading, line_colours, prediction_shading, step_shading
+from gui.views.rounds.shading import bare_shading, line_colours, step_shading
 from gui.views.rounds.tools import Variants
 from gui.views.rounds.wording import for_class, prediction_name
-from gui.widgets import (
-    Card,
-    Figure,
-    Label,
-    Line,
-    column,
-    holding,
-    leave_out,
-    let_shrink,
-    row,
-    set_tip,
-    theme,
-)
+from gui.widgets import CENTRE, Card, Figure, Label, Line, leave_out, muted_line, set_tip, theme
+from gui.widgets.layouts import column, holding, let_shrink, row
 
 BEFORE, STEP, AFTER = range(3)
 _NAMES = "The model so far", "This round's tree", "The new model"
@@ -46,11 +34,11 @@ class UpdateCard(Card):
         self.frame: RoundFrame | None = None
         self.maps = [RoundMap(name) for name in _NAMES]
         self.titles = [Label(bold=True) for _ in _NAMES]
-        self._captions = [Line("", "small", colour=look.muted) for _ in _NAMES]
+        self._captions = [muted_line() for _ in _NAMES]
         self._captions[STEP].setAccessibleName("How the round's tree is drawn")
         self._signs = [Label(sign, "figure", colour=look.muted) for sign in "+="]
         self.rule, self.sum = Formula("The round's formula", 1.75), Formula("The followed case's sum")
-        self.note = Line("", "small", name="What the round did", align=Qt.AlignmentFlag.AlignCenter)
+        self.note = Line("", "small", name="What the round did", align=CENTRE)
         self.variants = Variants(session)
         lines = row((self.rule, 1), self.variants, margin=(look.pixels(60), 0, 4, 0))
         self.formulas = holding(column(lines, self.sum, self.note, spacing=0))
@@ -58,7 +46,7 @@ class UpdateCard(Card):
         pictures = row(spacing=2)
         for at, plot in enumerate(self.maps):
             plot.explain_cell = partial(self._explain_cell, at)
-            Figure(plot, (self.titles[at], self._captions[at]), self._kind_of_map, legend=legend)
+            Figure(plot, (self.titles[at], self._captions[at]), plot.kind, legend=legend)
             picture = holding(column(row(self.titles[at], (self._captions[at], 1)), (plot, 1), spacing=0))
             let_shrink(picture)
             pictures.addWidget(picture, 1)
@@ -67,8 +55,7 @@ class UpdateCard(Card):
             if at != STEP:
                 PointEditor(plot, session)
         self.body.setSpacing(0)
-        self.body.addLayout(pictures, 1)
-        self.body.addWidget(self.formulas)
+        self.add((pictures, 1), self.formulas)
         leave_out(self.sum)
 
     def show_frame(self, frame: RoundFrame) -> None:
@@ -86,9 +73,6 @@ class UpdateCard(Card):
         """While the strip is hovered, only the picture that it asks for stays bright."""
         for at, plot in enumerate(self.maps):
             plot.dim(spot is not None and at != (AFTER if spot[1] or not spot[0] else STEP))
-
-    def _kind_of_map(self) -> str:
-        return "partial dependence" if self.frame and self.frame.scene.grid.is_partial else ""
 
     def _show_rule(self, frame: RoundFrame) -> None:
         round_, explanation, look = frame.round, frame.explanation, theme.current()
@@ -139,9 +123,9 @@ class UpdateCard(Card):
         update, scene = frame.update, frame.scene
         step = frame.explanation.tree_picture(update.step)
         pictures = {
-            BEFORE: (scene, prediction_shading(scene, update.predictions[BEFORE])),
+            BEFORE: (scene, scene.shading(update.predictions[BEFORE])),
             STEP: (frame.scenes.training_scene, step_shading(frame, step)),
-            AFTER: (scene, prediction_shading(scene, update.predictions[AFTER])),
+            AFTER: (scene, scene.shading(update.predictions[AFTER])),
         }
         for at, (shown, shading) in pictures.items():
             if _is_revealed(frame, at):
@@ -165,12 +149,9 @@ class UpdateCard(Card):
         if round_.is_by_class:
             curves[STEP] = _among_stems(frame)
         for at, each in enumerate(curves):
-            drawn = (
-                each
-                if _is_revealed(frame, at)
-                else replace(each, lines=each.lines[:0], colours=(), dashed=None)
-            )
-            self.maps[at].show_curves(frame.scenes.training_scene if at == STEP else scene, drawn)
+            if not _is_revealed(frame, at):
+                each = replace(each, lines=each.lines[:0], colours=(), dashed=None)
+            self.maps[at].show_curves(frame.scenes.training_scene if at == STEP else scene, each)
 
     def _explain_cell(self, at: int, y: int, x: int) -> list[str]:
         if self.frame is None or (at != BEFORE and self.frame.stage < Stage.UPDATE):

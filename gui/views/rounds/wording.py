@@ -32,9 +32,8 @@ def case_title(round_: Round, case: int) -> str:
 
 def weight_name(round_: Round) -> str:
     """The columns that the case weights come from."""
-    return (
-        " × ".join(filter(None, (round_.fit.schema.weight, round_.fit.schema.exposure))) or "the case weight"
-    )
+    schema = round_.fit.schema
+    return " × ".join(filter(None, (schema.weight, schema.exposure))) or "the case weight"
 
 
 def outcome_heading(round_: Round) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.settings import TREE_CRITERION, TREE_DEPTH, TREE_MIN_LEAF, TREE_SMOOTHING, Setting
 from gui.controls.setting_controls import SwitchControl
-from gui.state import Session
+from gui.state import Session, call_now_and_on
 from gui.widgets import Picker, row, set_tip, theme
 
 _DEPTHS, _LEAVES = (*range(1, 9), 10, 12, 15, 20), (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)
@@ -18,23 +18,19 @@ class Limits(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.depths, self.leaves, self.criterion = map(
-            self._picker, (TREE_DEPTH, TREE_MIN_LEAF, TREE_CRITERION)
-        )
+        self.depths, self.leaves = self._picker(TREE_DEPTH), self._picker(TREE_MIN_LEAF)
+        self.criterion = self._picker(TREE_CRITERION)
         self.smoothing = SwitchControl(TREE_SMOOTHING, session)
         self.setLayout(row(self.smoothing, self.depths, self.leaves, self.criterion, spacing=4))
-        session.experiment_changed.connect(self._follow)
-        session.split_changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.experiment_changed, session.split_changed)
 
     def minimumSizeHint(self) -> QSize:
         """On a small screen its words are cut short, rather than the window widened."""
         return super().minimumSizeHint().boundedTo(QSize(theme.current().pixels(240), 100))
 
     def _picker(self, setting: Setting) -> Picker:
-        picker = Picker(setting.label, small=True)
+        picker = Picker(setting.label, on_pick=partial(self._change, setting.name), small=True)
         picker.setFixedHeight(theme.current().pixels(23))
-        picker.picked.connect(partial(self._change, setting.name))
         set_tip(picker, setting.help)
         return picker
 
@@ -50,13 +46,11 @@ class Limits(QWidget):
         automatic = tree.changed(min_leaf=None).min_leaf_on(split.train) if split and len(split.train) else 1
         sizes = sorted({*_LEAVES, automatic, tree.min_leaf or 1})
         chosen = None if tree.min_leaf == automatic else tree.min_leaf
-        self.leaves.offer(
-            {None if size == automatic else size: f"minimum leaf {size:,}" for size in sizes}, chosen
-        )
+        leaves = {None if size == automatic else size: f"minimum leaf {size:,}" for size in sizes}
+        self.leaves.offer(leaves, chosen)
         self.criterion.offer(TREE_CRITERION.options_for(classes), tree.criterion)
         self.criterion.setVisible(classes > 0)
         self.smoothing.follow(None)
         # It changes no predicted class, and so matters only where probabilities are scored.
-        self.smoothing.setVisible(
-            classes > 0 and (tree.smoothing or experiment.chosen_metric.name != "error")
-        )
+        matters = tree.smoothing or experiment.chosen_metric.name != "error"
+        self.smoothing.setVisible(classes > 0 and matters)

@@ -13,9 +13,9 @@ from engine.one_tree.samples import sample_map
 from engine.one_tree.trials import Trial
 from engine.rounds.rules import Rule
 from gui.plots import short_number, tint
-from gui.plots.colours import value_colour
 from gui.plots.map_plot import MapScene
 from gui.plots.round_map import Marking
+from gui.plots.ticks import shortened
 from gui.plots.tree_map import CutLines
 from gui.plots.whole_tree import Emphasis, NodeBox
 from gui.views.tree.wording import answer, brief, class_of, group_lines, impurity_name
@@ -75,12 +75,10 @@ class Illustrator:
         if trial and not is_made:
             groups = trial.worked.left, trial.worked.right
             picture.boxes[node] = self._split_box(trial.worked.node, trial.rule, (-2, -1), not trial.is_trees)
-            picture.boxes.update(
-                {at - 2: replace(self._leaf_box(group), emphasis="tried") for at, group in enumerate(groups)}
-            )
-            picture = replace(
-                picture, predictions=trial.laid_over(picture.predictions, grid), sides=trial.sides(grid)
-            )
+            for child, group in enumerate(groups, -2):
+                picture.boxes[child] = replace(self._leaf_box(group), emphasis="tried")
+            predictions = trial.laid_over(picture.predictions, grid)
+            picture = replace(picture, predictions=predictions, sides=trial.sides(grid))
         picture.boxes[node] = replace(picture.boxes[node], emphasis="chosen")
         if trial and isinstance(trial.split.left, float):
             ends = self.nodes.boxes(grid)[[node]]
@@ -104,46 +102,37 @@ class Illustrator:
         boxes, waiting = {}, deque([0])
         while waiting:
             node = waiting.popleft()
-            boxes[node] = box = self._box(node, bool(is_open[node]))
+            if (key := (node, bool(is_open[node]))) not in self._boxes:
+                self._boxes[key] = self._box(*key)
+            boxes[node] = box = self._boxes[key]
             if is_split[node] and not is_open[node]:
-                boxes[node] = replace(
-                    box, title="…", details=(*box.details[1:], "with more splits under it"), is_folded=True
-                )
+                details = *box.details[1:], "with more splits under it"
+                boxes[node] = replace(box, title="…", details=details, is_folded=True)
             waiting.extend(box.children)
         lines = [CutLines(self._lines[is_open], theme.current().muted)]
         return TreePicture(nodes, self.scene, sample_map(version, self.scene.grid), lines, boxes, is_open)
 
     def _emphasise(self, picture: TreePicture, nodes: list[int], emphasis: Emphasis, colour: str) -> None:
         picture.boxes.update({node: replace(picture.boxes[node], emphasis=emphasis) for node in nodes})
-        picture.lines.append(
-            CutLines(self._lines[[node for node in nodes if picture.is_open[node]]], colour, 3)
-        )
+        splits = [node for node in nodes if picture.is_open[node]]
+        picture.lines.append(CutLines(self._lines[splits], colour, 3))
 
     def _box(self, node: int, is_open: bool) -> NodeBox:
-        if (node, is_open) not in self._boxes:
-            nodes, group = self.nodes, self.nodes.group(node)
-            if group.shares.size == 2:  # smoothing can carry a leaf over the threshold
-                group = replace(
-                    group, shares=np.append(1 - nodes.predictions[:, node], nodes.predictions[:, node])
-                )
-            is_kept = bool(nodes.grown.kept_paths) and nodes.grown.path_of(node) in nodes.grown.kept_paths
-            self._boxes[node, is_open] = (
-                self._split_box(group, nodes.rule(node), nodes.tree.children(node), is_kept)
-                if is_open
-                else self._leaf_box(group)
-            )
-        return self._boxes[node, is_open]
+        nodes, group = self.nodes, self.nodes.group(node)
+        if group.shares.size == 2:  # smoothing can carry a leaf over the threshold
+            chance = nodes.predictions[:, node]
+            group = replace(group, shares=np.append(1 - chance, chance))
+        if not is_open:
+            return self._leaf_box(group)
+        is_kept = bool(nodes.grown.kept_paths) and nodes.grown.path_of(node) in nodes.grown.kept_paths
+        return self._split_box(group, nodes.rule(node), nodes.tree.children(node), is_kept)
 
     def _leaf_box(self, group: Group) -> NodeBox:
-        schema, impurity, (low, high) = (
-            self.nodes.fit.schema,
-            impurity_name(self.nodes),
-            self.scene.value_range,
-        )
+        schema, impurity = self.nodes.fit.schema, impurity_name(self.nodes)
         if schema.classes:
             colour = theme.current().class_colour(class_of(group, self.scene.costs))
         else:
-            colour = value_colour((group.mean - low) / (high - low)).name()
+            colour = self.scene.colour_of(group.mean)
         title = answer(group, schema, self.scene.costs)
         return NodeBox(
             title,
@@ -159,11 +148,10 @@ class Illustrator:
 
     def _split_box(self, group: Group, rule: Rule, children: tuple[int, ...], is_users: bool) -> NodeBox:
         leaf, gaps = self._leaf_box(group), [rule.missing_text] * rule.mentions_missing
+        is_long = len(rule.name) > _LONGEST_NAME
         return replace(
             leaf,
-            title=rule.text
-            if len(rule.name) <= _LONGEST_NAME
-            else f"{rule.name[: _LONGEST_NAME - 1]}… {rule.test}",
+            title=f"{shortened(rule.name, _LONGEST_NAME)} {rule.test}" if is_long else rule.text,
             caption=" · ".join([leaf.caption, *gaps, *["yours"] * is_users]),
             details=(rule.text, *rule.level_lines, *gaps, *leaf.details[1:]),
             fill=theme.current().card,

@@ -11,38 +11,14 @@ from engine.common.wording import counted
 from engine.display import options
 from engine.one_tree.shown import ShownTree
 from engine.one_tree.sizes import AlphaChoice
-from gui.plots import (
-    DASHED,
-    Band,
-    ChartAxis,
-    ChartSpec,
-    LabelsAt,
-    LabelsInMargin,
-    LineChart,
-    Mark,
-    Part,
-    Segments,
-    Stroke,
-    round_up,
-    whole_ticks,
-)
+from gui.plots import ChartAxis, ChartSpec, LabelsAt, LabelsInMargin, LineChart, round_up, whole_ticks
+from gui.plots.chart_parts import DASHED, Band, Mark, Part, Segments, Stroke
 from gui.state import Session, track_of
 from gui.views.score_axis import score_axis
 from gui.views.tree.page import ShownTreePage
 from gui.views.tree.pictures import Illustrator, TreePicture
-from gui.views.tree.wording import MEANINGS, answer, brief, impurity_name, leaves
-from gui.widgets import (
-    Card,
-    Chip,
-    column,
-    leave_out,
-    let_shrink,
-    prose,
-    row,
-    scrolling,
-    set_tip,
-    theme,
-)
+from gui.views.tree.wording import MEANINGS, answer, brief, impurity_name, leaves, telling_scores
+from gui.widgets import Card, Chip, column, leave_out, let_shrink, prose, row, scrolling, set_tip, theme
 
 _FEW_LEAVES = 16  # more get a logarithmic axis, since the first splits matter most
 
@@ -60,8 +36,7 @@ class _SizePage(ShownTreePage):
         super().__init__(session)
         self._leaves = np.ones(1, np.int64)
         self.chart, chart_card = LineChart(chart_name), Card(margin=(10, 6, 6, 4))
-        self.card = Card(" ")
-        self.card.setAccessibleName("This step")
+        self.card = Card(" ", name="This step")
         self.paragraphs = [prose() for _ in range(3)]
         self.hint = prose("", "small", theme.current().muted)
         words = scrolling("This step in words", column(*self.paragraphs, None, self.hint, spacing=6))
@@ -83,8 +58,7 @@ class _SizePage(ShownTreePage):
         self.chart.set_spec(replace(spec, hover=self.chart.hover_nearest))
         self.card.title.setText(gathered.title)
         for label, text in zip(self.paragraphs, [*gathered.paragraphs, ""], strict=False):
-            label.setText(text)
-            label.setVisible(bool(text))
+            label.show_text(text)
         self.hint.say("", gathered.hint)
 
     def _go_to(self, x: float, y: float) -> None:
@@ -97,35 +71,24 @@ class GrowPage(_SizePage):
 
     @staticmethod
     def gather(shown: ShownTree, illustrators: list[Illustrator]) -> _Step:
-        curve, look, parts = shown.curve, theme.current(), list[Part]()
-        if shown.kept is not shown.greedy:
-            is_greedy = shown.study is shown.greedy
-            other = (shown.kept if is_greedy else shown.greedy).growth
-            scores = other.validation if len(other.validation) else other.train
-            parts.append(
-                Stroke(
-                    "your tree" if is_greedy else "greedy tree",
-                    as_floats(other.leaves),
-                    scores,
-                    look.muted,
-                    1.4,
-                    DASHED,
-                )
-            )
+        curve = shown.curve
+        if shown.kept is not shown.greedy:  # the two trees' curves end in different places
+            name, other = ("your", shown.kept) if shown.study is shown.greedy else ("greedy", shown.greedy)
+            sizes, (_, scores) = as_floats(other.growth.leaves), telling_scores(other.growth)
+            stroke = Stroke(f"{name} tree", sizes, scores, theme.current().muted, 1.4, DASHED)
+            spec = replace(_chart(shown, [stroke]), labels=LabelsAt(0.5))
         elif len(curve.validation) > 1:
             best = int(curve.validation.argmin())
-            parts.append(
-                Mark(_best_word(shown), curve.leaves[best], curve.validation[best], _colour(shown), True, 4)
+            mark = Mark(
+                _best_word(shown), curve.leaves[best], curve.validation[best], _colour(shown), True, 4
             )
-        spec = _chart(shown, parts)
-        if shown.kept is not shown.greedy:  # the two trees' curves end in different places
-            spec = replace(spec, labels=LabelsAt(0.5))
-        fade_from = float(curve.leaves[shown.position]) if shown.position < shown.last else None
+            spec = _chart(shown, [mark])
+        else:
+            spec = _chart(shown, [])
+        has_next = shown.position < shown.last
+        fade_from = float(curve.leaves[shown.position]) if has_next else None
         title, text = _growth_words(shown)
-        hint = (
-            "Press → for the next split. " * (shown.position < shown.last)
-            + "Click a node to try other splits."
-        )
+        hint = "Press → for the next split. " * has_next + "Click a node to try other splits."
         more = _rival_words(shown) or MEANINGS[shown.grown.criterion] * (shown.position <= 1)
         return _Step(replace(spec, fade_from=fade_from), title, [text, more], hint)
 
@@ -153,18 +116,13 @@ class PrunePage(_SizePage):
         choice, curve = shown.study.choice, shown.curve
         spec = _chart(shown, _choice_parts(shown, choice) if choice else [])
         if choice:  # the smallest trees would squash the part that decides
-            deciding = max(
-                choice.upper[: choice.within_one_error + 1].max(), curve.validation[:1].max(initial=0)
-            )
+            deciding = max([*choice.upper[: choice.within_one_error + 1], *curve.validation[:1], 0])
             top = min(spec.y.range[1], round_up(1.5 * deciding)) if deciding else spec.y.range[1]
             spec = replace(spec, y=replace(spec.y, range=(0, top)))
         now = Segments((float(curve.leaves[shown.position]),) * 2, (-np.inf, np.inf), theme.current().faint)
         title, text = _pruning_words(shown)
-        return _Step(
-            replace(spec, marks=[now, *spec.marks]),
-            title,
-            [text, _choice_words(shown), _stopping_words(shown)],
-        )
+        paragraphs = [text, _choice_words(shown), _stopping_words(shown)]
+        return _Step(replace(spec, marks=[now, *spec.marks]), title, paragraphs)
 
     def show_tree(self, shown: ShownTree, gathered: _Step) -> None:
         super().show_tree(shown, gathered)
@@ -191,9 +149,8 @@ def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:
     sizes, is_few = as_floats(curve.leaves[::order]), len(curve.leaves) <= _FEW_LEAVES
     strokes = [Stroke("training", sizes, curve.train[::order], theme.current().faint, 1.6, dotted=is_few)]
     if len(curve.validation):
-        strokes.append(
-            Stroke("validation", sizes, curve.validation[::order], _colour(shown), 2.2, dotted=is_few)
-        )
+        scores = curve.validation[::order]
+        strokes.append(Stroke("validation", sizes, scores, _colour(shown), 2.2, dotted=is_few))
     lines = [*strokes, *(part for part in more if isinstance(part, Stroke))]
     most = max(2, *(line.x[-1] for line in lines))
     x = ChartAxis("leaves", (1, most), whole_ticks, "linear" if most <= _FEW_LEAVES else "log", leaves)
@@ -201,34 +158,19 @@ def _chart(shown: ShownTree, more: list[Part]) -> ChartSpec:
     y = score_axis(shown.experiment.chosen_metric, shown.fit.schema.target, (0, top))
     now = [(stroke.y[::order][shown.position], stroke.colour) for stroke in strokes]
     marks = [Mark("", curve.leaves[shown.position], score, colour, radius=5) for score, colour in now]
-    return ChartSpec(
-        x,
-        y,
-        [*strokes, *more],
-        marks,
-        LabelsInMargin("cross-validation" if shown.is_pruning else "validation"),
-    )
+    labels = LabelsInMargin("cross-validation" if shown.is_pruning else "validation")
+    return ChartSpec(x, y, [*strokes, *more], marks, labels)
 
 
 def _choice_parts(shown: ShownTree, choice: AlphaChoice) -> list[Part]:
     colour, sizes = theme.current().warning, as_floats(shown.curve.leaves)
-    limit = choice.upper[choice.best]
+    limit, chosen = choice.upper[choice.best], (choice.best, choice.within_one_error)
     bound = "highest − 1 SE" if shown.experiment.chosen_metric.is_complement else "lowest + 1 SE"
     return [
         Band(sizes, choice.lower, choice.upper, colour),
-        Stroke(
-            bound,
-            sizes[::-1],
-            np.full(len(sizes), limit),
-            colour,
-            1,
-            DASHED,
-        ),
+        Stroke(bound, sizes[::-1], np.full(len(sizes), limit), colour, 1, DASHED),
         Stroke("cross-validation", sizes[::-1], choice.scores[::-1], colour, 2),
-        *(
-            Mark("", sizes[at], choice.scores[at], colour, True)
-            for at in (choice.best, choice.within_one_error)
-        ),
+        *(Mark("", sizes[at], choice.scores[at], colour, True) for at in chosen),
     ]
 
 
@@ -243,12 +185,9 @@ def _growth_words(shown: ShownTree) -> tuple[str, str]:
         whole = f"One leaf holds all {counted(root.cases, 'case')} and predicts {called}."
         return "No split yet", f"{whole} Its impurity ({name}) is {brief(root.impurity)}.{end}"
     group, (left, right) = nodes.group(node), map(nodes.group, nodes.tree.children(node))
-    after = (left.weight * left.impurity + right.weight * right.impurity) / group.weight
-    change = (
-        f"falls from {brief(group.impurity)} to {brief(after)}"
-        if brief(after) != brief(group.impurity)
-        else f"stays at about {brief(after)}"
-    )
+    mean = (left.weight * left.impurity + right.weight * right.impurity) / group.weight
+    before, after = brief(group.impurity), brief(mean)
+    change = f"falls from {before} to {after}" if after != before else f"stays at about {after}"
     text = f"Of {counted(group.cases, 'case')}, yes for {left.cases:,} and no for {right.cases:,}."
     text += f" Their impurity ({name}) {change}."
     if shown.grown.path_of(node) in shown.grown.kept_paths:
@@ -262,22 +201,17 @@ def _rival_words(shown: ShownTree) -> str:
     """The two trees at the same size."""
     if shown.kept is shown.greedy:
         return ""
-    metric, part = shown.experiment.chosen_metric, "validation" if len(shown.curve.validation) else "training"
-    yours, greedy = (
-        metric.show((curve.validation if part == "validation" else curve.train)[: shown.position + 1][-1])
-        for curve in (shown.kept.growth, shown.greedy.growth)
-    )
+    metric, (part, _) = shown.experiment.chosen_metric, telling_scores(shown.curve)
+    curves = (telling_scores(study.growth)[1] for study in (shown.kept, shown.greedy))
+    yours, greedy = (metric.show(scores[: shown.position + 1][-1]) for scores in curves)
     start = f"After {counted(shown.position, 'split')}, the {part} {metric.label}"
     return f"{start} is {yours} for your tree and {greedy} for the greedy one."
 
 
 def _pruning_words(shown: ShownTree) -> tuple[str, str]:
     links, at, nodes = shown.study.fit.links, shown.position, shown.study.nodes
-    title = (
-        f"Pruned to {leaves(links.leaves[at])} at α = {brief(links.alphas[at])}"
-        if at
-        else f"The whole tree: {leaves(links.leaves[0])}"
-    )
+    size = leaves(links.leaves[at])
+    title = f"Pruned to {size} at α = {brief(links.alphas[at])}" if at else f"The whole tree: {size}"
     if shown.latest is None:
         return title, "Only the root is left."
     saved, alpha = links.leaves[at] - links.leaves[at + 1], links.alphas[at + 1]
@@ -295,11 +229,8 @@ def _choice_words(shown: ShownTree) -> str:
         f"{leaves(shown.curve.leaves[at])} (α = {brief(choice.alphas[at])})"
         for at in (choice.best, choice.within_one_error)
     )
-    rule = (
-        "No smaller tree is within one standard error (SE)."
-        if best == small
-        else f"Within one standard error (SE): {small}."
-    )
+    error = "one standard error (SE)"
+    rule = f"No smaller tree is within {error}." if best == small else f"Within {error}: {small}."
     return f"Best on {choice.chosen_on}: {best}. {rule}"
 
 

@@ -2,56 +2,30 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from engine.common.wording import counted
-from engine.display import options
+from engine.display.options import TREE_FEATURE, TREE_GREEDY, TREE_KEPT, TREE_NODE, TREE_STEP, TREE_THRESHOLD
 from engine.one_tree.shown import ShownTree
 from engine.one_tree.thresholds import Cuts
 from engine.one_tree.trials import Trial
 from gui.controls.slider import Slider
-from gui.plots import (
-    DASHED,
-    Annotation,
-    ChartAxis,
-    ChartSpec,
-    Hover,
-    Labels,
-    LineChart,
-    Mark,
-    Part,
-    Segments,
-    Stroke,
-    short_number,
-    span,
-)
+from gui.plots import ChartAxis, ChartSpec, Hover, Labels, LineChart, short_number, span
+from gui.plots.chart_parts import DASHED, Annotation, Mark, Part, Segments, Stroke
 from gui.plots.formula import Formula, Piece, typeset
 from gui.plots.map_plot import feature_ticks, show_value
 from gui.plots.ticks import level_ticks
 from gui.state import Session
+from gui.state.tracks import fresh_trial
 from gui.views.tree.page import ShownTreePage
 from gui.views.tree.pictures import Illustrator, TreePicture
 from gui.views.tree.wording import brief, impurity_formula, impurity_name
-from gui.widgets import (
-    Card,
-    Chip,
-    Figure,
-    Label,
-    Picker,
-    column,
-    holding,
-    leave_out,
-    let_shrink,
-    muted_label,
-    row,
-    set_tip,
-    theme,
-)
-from gui.widgets.buttons import introduce
+from gui.widgets import Card, Chip, Figure, Label, Picker, introduce, leave_out, muted_label, set_tip, theme
+from gui.widgets.labels import TOP
+from gui.widgets.layouts import column, holding, let_shrink, row
 from gui.widgets.table import Cells, TableView
 
 _STEPS = ("node", "yes", "no", "split", "gain")
@@ -75,11 +49,10 @@ class SplitPage(ShownTreePage):
         self.charts = LineChart("Impurity curve"), LineChart("Second impurity curve")
         self.table = TableView("Ranked features")
         self.formulas = {step: Formula(f"Working: {step}") for step in _STEPS}
-        self.remark = Label(
-            "", "small", wrap=True, name="How this split compares", align=Qt.AlignmentFlag.AlignTop
-        )
+        self.remark = Label("", "small", wrap=True, name="How this split compares", align=TOP)
         self.remark.setFixedHeight(2 * self.remark.fontMetrics().lineSpacing() + 2)
-        self.feature, self.slider = Picker("Feature to try", small=True), Slider("Threshold to try")
+        self.feature = Picker("Feature to try", on_pick=self._try, small=True)
+        self.slider = Slider("Threshold to try", self._slide)
         self.best = Chip("Best split", self._try_best, "Go to the split that the greedy search takes.")
         self.keep = Chip("Keep this split", self._keep)
         self._lay_out()
@@ -87,8 +60,6 @@ class SplitPage(ShownTreePage):
             chart.on_drag(partial(self._drag, at))
             chart.viewport().setCursor(Qt.CursorShape.SplitHCursor)
         self.table.row_picked.connect(lambda at: self._try(self._ranked[at].feature))
-        self.feature.picked.connect(self._try)
-        self.slider.valueChanged.connect(self._slide)
 
     @staticmethod
     def picture(shown: ShownTree, illustrator: Illustrator) -> TreePicture:
@@ -122,9 +93,8 @@ class SplitPage(ShownTreePage):
         why_not = gathered.remark if trial is None else _why_not_keep(shown, trial)
         self.keep.setEnabled(not why_not)
         tip = "Put this split in the tree. The greedy search grows on from it."
-        set_tip(
-            self.keep, why_not or tip + " It replaces your other splits." * (shown.study is not shown.kept)
-        )
+        tip += " It replaces your other splits." * (shown.study is not shown.kept)
+        set_tip(self.keep, why_not or tip)
         for control in (self.feature, self.slider, self.best):
             control.setEnabled(trial is not None)
         self.feature.setVisible(len(names) > 1)
@@ -144,26 +114,21 @@ class SplitPage(ShownTreePage):
     def _show_trial(self, trial: Trial, names: list[str]) -> None:
         ranked = self._ranked
         self.best.setChecked(trial.is_best)
-        self.feature.offer(
-            {at: names[at] for at in sorted(cuts.feature for cuts in ranked)}, trial.cuts.feature
-        )
-        with QSignalBlocker(self.slider):
-            self.slider.setRange(0, len(trial.cuts.gains) - 1)
-            self.slider.setValue(trial.at)
+        features = sorted(cuts.feature for cuts in ranked)
+        self.feature.offer({at: names[at] for at in features}, trial.cuts.feature)
+        self.slider.show_value(trial.at, last=len(trial.cuts.gains) - 1)
 
         def cell(at: int, column: int) -> str:
             cuts = ranked[at]
             if column == 0:
                 return names[cuts.feature]
-            return (
-                "–" if cuts.best is None else short_number((cuts.impurity, cuts.gains)[column - 1][cuts.best])
-            )
+            values = cuts.impurity if column == 1 else cuts.gains
+            return "–" if cuts.best is None else short_number(values[cuts.best])
 
         if not self.table.isHidden():
             self.table.chosen = ranked.index(trial.cuts)
-            self.table.set_lazy_cells(
-                ["feature", f"lowest {impurity_name(trial.search.nodes)}", "gain"], len(ranked), cell
-            )
+            headings = ["feature", f"lowest {impurity_name(trial.search.nodes)}", "gain"]
+            self.table.set_lazy_cells(headings, len(ranked), cell)
 
     def _lay_out(self) -> None:
         curves, working, steps = Card(margin=(10, 6, 6, 4)), Card(margin=(12, 8, 10, 6)), QGridLayout()
@@ -198,15 +163,11 @@ class SplitPage(ShownTreePage):
             self._try(cuts.feature, cuts.places[cuts.best])
 
     def _try(self, feature: int, place: float | None = None) -> None:
-        assert self._shown is not None
-        name = self._shown.fit.schema.feature_names[feature]
-        self.session.set_options(
-            {
-                options.TREE_NODE: self._shown.grown.path_of(self._shown.node),
-                options.TREE_FEATURE: name,
-                options.TREE_THRESHOLD: None if place is None else float(place),
-            }
-        )
+        shown = self._shown
+        assert shown is not None
+        path, name = shown.grown.path_of(shown.node), shown.fit.schema.feature_names[feature]
+        threshold = None if place is None else float(place)
+        self.session.set_options({TREE_NODE: path, TREE_FEATURE: name, TREE_THRESHOLD: threshold})
 
     def _keep(self) -> None:
         """Splits that were kept under the node go with its old split."""
@@ -218,34 +179,22 @@ class SplitPage(ShownTreePage):
         kept = [*(split for split in others if not split.path.startswith(new.path)), new]
         written = [[list(part) if isinstance(part, tuple) else part for part in split] for split in kept]
         splits = max(shown.position + (not shown.fit.is_split[shown.node]), len(kept))
-        values: dict[options.Option[Any], Any] = {
-            options.TREE_KEPT: written,
-            options.TREE_GREEDY: False,
-            options.TREE_STEP: splits,
-            options.TREE_NODE: new.path,
-        }
-        self.session.edit_options({option: option.default for option in options.TREE_TRIAL} | values)
+        self.session.edit_options(
+            fresh_trial() | {TREE_KEPT: written, TREE_GREEDY: False, TREE_STEP: splits, TREE_NODE: new.path}
+        )
 
 
 def _worked(trial: Trial) -> list[list[Piece]]:
-    worked = trial.worked
-    left, right, node = worked.left, worked.right, worked.node
-    values = {
-        "yes": left.weight,
-        "no": right.weight,
-        "n": node.weight,
-        "a": left.impurity,
-        "b": right.impurity,
-        "after": worked.impurity,
-        "before": node.impurity,
-        "gain": worked.gain,
-    }
-    fields = {name: short_number(value) for name, value in values.items()}
+    worked, nodes = trial.worked, trial.search.nodes
+    groups = worked.left, worked.right, worked.node
+    yes, no, both = (short_number(group.weight) for group in groups)
+    left, right, before = (short_number(group.impurity) for group in groups)
+    after, gain = short_number(worked.impurity), short_number(worked.gain)
     return [
-        impurity_formula(left, trial.search.nodes),
-        impurity_formula(right, trial.search.nodes),
-        typeset("{yes}/{n} × {a} + {no}/{n} × {b} = *{after}*", **fields),
-        typeset("{before} − {after} = *{gain}*", **fields),
+        impurity_formula(worked.left, nodes),
+        impurity_formula(worked.right, nodes),
+        typeset(f"{yes}/{both} × {left} + {no}/{both} × {right} = *{after}*"),
+        typeset(f"{before} − {after} = *{gain}*"),
     ]
 
 
@@ -258,31 +207,13 @@ def _chart(trial: Trial, cuts: Cuts) -> ChartSpec:
     x, colour, is_few = _axis(trial, cuts), look.models[search.nodes.fit.model.key], len(places) <= _FEW_CUTS
     parts: list[Part] = [Segments((-np.inf, np.inf), (before, before), look.faint, 1, DASHED)]
     is_right = cuts is not trial.cuts or places[trial.at] < sum(x.range) / 2  # clear of the threshold's line
-    parts.append(
-        Annotation("no split", np.inf if is_right else -np.inf, before, look.muted, is_right, (0, -8))
-    )
+    edge = np.inf if is_right else -np.inf
+    parts.append(Annotation("no split", edge, before, look.muted, is_right, (0, -8)))
     is_gaps = np.isnan(cuts.thresholds)
+    heights = np.where(is_gaps, np.nan, cuts.impurity)
     if not cuts.is_allowed.all():
-        parts.append(
-            Stroke(
-                "leaf too small",
-                places,
-                np.where(is_gaps, np.nan, cuts.impurity),
-                look.border,
-                1.6,
-                dotted=is_few,
-            )
-        )
-    parts.append(
-        Stroke(
-            name,
-            places,
-            np.where(cuts.is_allowed & ~is_gaps, cuts.impurity, np.nan),
-            colour,
-            1.8,
-            dotted=is_few,
-        )
-    )
+        parts.append(Stroke("leaf too small", places, heights, look.border, 1.6, dotted=is_few))
+    parts.append(Stroke(name, places, np.where(cuts.is_allowed, heights, np.nan), colour, 1.8, dotted=is_few))
     if is_gaps.any():
         parts.append(Mark("is missing", places[0], cuts.impurity[0], colour))
     if (best := cuts.best) is not None:
@@ -301,11 +232,9 @@ def _chart(trial: Trial, cuts: Cuts) -> ChartSpec:
         if not len(places):
             return Hover(["All of these cases have the same value."])
         at = cuts.nearest(place)
-        lines = [
-            "is missing" if is_gaps[at] else x.show(places[at]),
-            f"{name}  {short_number(cuts.impurity[at])}",
-        ]
-        return Hover(lines + ["a leaf would be too small"] * (not cuts.is_allowed[at]))
+        heading = "is missing" if is_gaps[at] else x.show(places[at])
+        warning = ["a leaf would be too small"] * (not cuts.is_allowed[at])
+        return Hover([heading, f"{name}  {short_number(cuts.impurity[at])}", *warning])
 
     return ChartSpec(x, y, parts, marks, Labels(), hover=hover)
 
@@ -338,16 +267,12 @@ def _remark(shown: ShownTree, trial: Trial) -> str:
     if not trial.worked.node.impurity:
         return "This node is pure, so no split gains anything and the tree stops here."
     if trial.is_best:
-        is_made = trial.is_trees and shown.fit.is_split[shown.node]
-        verdict = (
-            "the tree takes it"
-            if is_made
-            else "the tree will take it"
-            if trial.is_trees
-            else "it ties with the tree's"
-        )
-        if not (trial.is_trees or shown.grown.is_split[shown.node]):
-            verdict = "the tree would take it"
+        if trial.is_trees:
+            verdict = "the tree takes it" if shown.fit.is_split[shown.node] else "the tree will take it"
+        else:
+            verdict = (
+                "it ties with the tree's" if shown.grown.is_split[shown.node] else "the tree would take it"
+            )
         return f"{rule} gains most, so {verdict}."
     text = f"{rule} gains {brief(trial.worked.gain)}."
     if trial.cuts.penalty:

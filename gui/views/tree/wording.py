@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.data.costs import Costs
 from engine.data.dataset import Schema
 from engine.one_tree.nodes import Group, TreeNodes
+from engine.one_tree.sizes import SizeCurve
 from engine.trees.impurity import ENTROPY, GINI, SQUARED_ERROR
 from gui.plots import short_number
 from gui.plots.formula import Piece, typeset
@@ -29,6 +31,11 @@ def brief(value: float) -> str:
 
 def impurity_name(nodes: TreeNodes) -> str:
     return IMPURITIES[nodes.grown.criterion]
+
+
+def telling_scores(curve: SizeCurve) -> tuple[str, Floats]:
+    """Those on the validation cases, if there are any, after the name of their part."""
+    return ("validation", curve.validation) if len(curve.validation) else ("training", curve.train)
 
 
 def class_of(group: Group, costs: Costs) -> int:

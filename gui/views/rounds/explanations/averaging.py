@@ -46,24 +46,21 @@ class AveragingExplanation(Explanation):
         round_ = self.round
         if not round_.has_extra_vote:
             return self.typeset(f"$F_0 = the mean = *{short_number(round_.fit.members.link.constant)}*")
-        shares = ", ".join(numbers(round_.fit.members.start[:_MOST_SHARES])) + ", …" * (
-            round_.classes > _MOST_SHARES
-        )
+        shares = ", ".join(numbers(round_.fit.members.start[:_MOST_SHARES]))
+        shares += ", …" * (round_.classes > _MOST_SHARES)
         name = "class shares" if round_.classes else "rate"
         if round_.classes == 2:
             name = f"share of {class_name(round_, 1)}"
         return self.typeset("$F_0 = the training {name} = *{shares}*", name=name, shares=shares)
 
     def round_formula(self) -> list[Piece]:
-        average = (
-            "$T_1"
-            if self.round.number == 1
-            else "[$T_1 + " + "… + " * (self.round.number > 2) + "$T_{new} / {new}]"
-        )
-        running = " = [{old} $F_{old} + $T_{new} / {new}]" * (self.round.number > 1)
+        average = "$T_1"
+        if self.round.number > 1:
+            average = "[$T_1 + " + "… + " * (self.round.number > 2) + "$T_{new} / {new}]"
+            average += " = [{old} $F_{old} + $T_{new} / {new}]"
         has_footnote = self.round.has_extra_vote and not theme.current().is_brief
         aside = GAP + "the average of the trees" + " †" * has_footnote
-        return self.typeset("$F_{new} = " + average + running + "<{aside}>", aside=aside)
+        return self.typeset("$F_{new} = " + average + "<{aside}>", aside=aside)
 
     def stage_working(self, case: int) -> list[Piece]:
         if self.stage == Stage.CASES:
@@ -72,11 +69,8 @@ class AveragingExplanation(Explanation):
 
     def working(self, case: int, before: str, digits: int) -> str:
         round_, answer = self.round, term(self.round.added(case), digits)
-        return (
-            f"({round_.earlier:,} × {before} + {answer}) / {round_.number:,}"
-            if round_.earlier
-            else f"{answer} / 1"
-        )
+        total = f"({round_.earlier:,} × {before} + {answer})" if round_.earlier else answer
+        return f"{total} / {round_.number:,}"
 
     def case_asides(self, case: int) -> list[str]:
         if not (self.round.has_extra_vote and self.round.number):
@@ -109,9 +103,7 @@ class AveragingExplanation(Explanation):
         return [f"{self.node_size(node)}, {draws}{weight}", self._outcomes_in(node)]
 
     def case_columns(self, cases: Ints) -> Columns:
+        if not self.round.number:
+            return {}
         answers = [short_number(self.round.added(case)) for case in cases]
-        columns = {
-            "draws": numbers(self.round.draws[cases]),
-            "this tree": self.from_stage(Stage.STEP, answers),
-        }
-        return columns if self.round.number else {}
+        return {"draws": numbers(self.round.draws[cases]), "this tree": self.from_stage(Stage.STEP, answers)}

@@ -95,8 +95,10 @@ class Explanation:
 
     # The lines under them.
 
-    def typeset(self, template: str, **fields: object) -> list[Piece]:
-        return typeset(template, new=f"{self.round.number:,}", old=f"{self.round.earlier:,}", **fields)
+    def typeset(self, template: str, **fields: str | float) -> list[Piece]:
+        """`{new}` and `{old}` are this round's number and the last one's. Other numbers are written short."""
+        texts = {name: each if isinstance(each, str) else short_number(each) for name, each in fields.items()}
+        return typeset(template, new=f"{self.round.number:,}", old=f"{self.round.earlier:,}", **texts)
 
     def formula(self) -> list[Piece]:
         if not self.round.number:
@@ -120,17 +122,14 @@ class Explanation:
             before = (
                 round_.predictions(np.array([case]))[0] if self.tree_predicts else round_.before[:, [case]]
             )
-            return self.typeset(
-                "$F_{old} = *{before}*", before=short_number(before[round_.output_for(case), 0])
-            )
+            return self.typeset("$F_{old} = *{before}*", before=before[round_.output_for(case), 0])
         if self.stage == Stage.FIT:
-            return self.typeset(
-                "its leaf holds *{size}*", size=counted(round_.node_cases[round_.leaves[case]], "case")
-            )
-        return self.typeset("$T_{new} = *{added}*", added=short_number(round_.added(case)))
+            size = counted(round_.node_cases[round_.leaves[case]], "case")
+            return self.typeset("its leaf holds *{size}*", size=size)
+        return self.typeset("$T_{new} = *{added}*", added=round_.added(case))
 
     def start_formula(self) -> list[Piece]:
-        return self.typeset("$F_0 = *{start}*", start=short_number(self.round.before[self.round.output, 0]))
+        return self.typeset("$F_0 = *{start}*", start=self.round.before[self.round.output, 0])
 
     def round_formula(self) -> list[Piece]:
         return self.typeset("$F_{new} = $F_{old} + $T_{new}")

@@ -35,12 +35,10 @@ class GradientExplanation(Explanation):
     def signs(self) -> tuple[str, str]:
         """Under a log link the pictures are of exp(F), and so do not add up."""
         loss = self.round.loss
-        return (
-            self.tree_factor + " + c" * loss.is_balanced,
-            "→" if loss.link.kind == LOG else self.outcome_sign,
-        )
+        outcome_sign = "→" if loss.link.kind == LOG else self.outcome_sign
+        return self.tree_factor + " + c" * loss.is_balanced, outcome_sign
 
-    def typeset(self, template: str, **fields: object) -> list[Piece]:
+    def typeset(self, template: str, **fields: str | float) -> list[Piece]:
         if self.round.is_weighted:
             template = template.replace("Σ ", "Σ $w ").replace("$n", "Σ $w")
         return super().typeset(template, **fields)
@@ -76,7 +74,7 @@ class GradientExplanation(Explanation):
         return self.typeset(
             "$F_0 = " + round_.loss.start_formula + " = *{start}*<{aside}>",
             aside="  weighted by w" * round_.is_weighted,
-            start=short_number(round_.before[round_.output, 0]),
+            start=round_.before[round_.output, 0],
             cases=show_weight(cases),
             others=show_weight(others),
         )
@@ -93,10 +91,8 @@ class GradientExplanation(Explanation):
             return self.typeset(f"gain = {side}< yes> + {side}< no> − {side}< both>")
         if self.stage == Stage.STEP:
             return self._step_formula()
-        shift = GAP + "$c = *{shift}*<  which brings the predicted total to the observed one>"
-        return self._update_formula() + self.typeset(
-            shift * self.round.loss.is_balanced, shift=short_number(self.round.shift)
-        )
+        shift = GAP + "$c = *{c}*<  which brings the predicted total to the observed one>"
+        return self._update_formula() + self.typeset(shift * self.round.loss.is_balanced, c=self.round.shift)
 
     def loss_formula(self) -> list[Piece]:
         """The loss, its slope and any link."""
@@ -116,26 +112,18 @@ class GradientExplanation(Explanation):
             step = short_number(round_.leaf_step(leaf))
             return self.typeset("$γ_{new} = {working} = *{step}*", working=self.step_working(leaf), step=step)
         chance = round_.predictions(np.array([case]))[0][round_.output, 0]
-        return self.typeset(
-            "$F_{old} = {before}"
-            + (GAP + "$p = {chance}") * bool(round_.classes)
-            + (GAP + "e^(F) = {chance}") * (round_.loss.link.kind == LOG)
-            + (GAP + "$w = {weight}") * round_.is_weighted
-            + (GAP + "$r = *{residual}*")
-            + (GAP + "$h = *{curvature}*") * round_.is_newton,
-            before=short_number(round_.before[round_.output, case]),
-            chance=short_number(chance),
-            weight=short_number(round_.case_weights[case]),
-            residual=short_number(round_.residuals[case]),
-            curvature=short_number(round_.curvatures[case]),
-        )
+        terms = [f"$F_{{old}} = {short_number(round_.before[round_.output, case])}"]
+        terms += [f"$p = {short_number(chance)}"] * bool(round_.classes)
+        terms += [f"e^(F) = {short_number(chance)}"] * (round_.loss.link.kind == LOG)
+        terms += [f"$w = {short_number(round_.case_weights[case])}"] * round_.is_weighted
+        terms += [f"$r = *{short_number(round_.residuals[case])}*"]
+        terms += [f"$h = *{short_number(round_.curvatures[case])}*"] * round_.is_newton
+        return self.typeset(GAP.join(terms))
 
     def _residual_formula(self) -> list[Piece]:
         round_ = self.round
         curvature = f"{GAP}$h = {round_.loss.curvature_formula}" * round_.is_newton
-        return self.typeset(
-            f"$r = {round_.loss.residual_formula}{curvature}", threshold=short_number(round_.threshold)
-        )
+        return self.typeset(f"$r = {round_.loss.residual_formula}{curvature}", threshold=round_.threshold)
 
     def _step_formula(self) -> list[Piece]:
         round_, step = self.round, self.round.loss.step_formula
@@ -196,11 +184,9 @@ class GradientExplanation(Explanation):
         if round_.is_step_shortened:
             return "The full Newton step was too long to be safe in a leaf, so γ there is shorter than the formula's."
         if round_.tree is not None and len(round_.tree) == 1:
-            why = (
-                "under the penalty λ none gains anything"
-                if round_.l2
-                else "its pseudo-residuals are all alike"
-            )
+            why = "its pseudo-residuals are all alike"
+            if round_.l2:
+                why = "under the penalty λ none gains anything"
             return f"This tree has no split: {why}, or no split is allowed."
         if round_.starts_at_zero:
             best = short_number(round_.best_start)
@@ -245,11 +231,10 @@ class GradientExplanation(Explanation):
             over, under = (_weight(sums[node], round_.l2, round_.is_newton) for sums in round_.node_ratios)
             return f"ln({over} / {under}){shortened}"
         if not round_.loss.takes_newton_step:
-            terms = list(round_.step_terms(node).values()) or [
-                round_.leaf_step(node) * (1 if round_.loss.penalised_step_formula else 1 + round_.l2 / cases)
-            ]
+            shrinkage = 1 if round_.loss.penalised_step_formula else 1 + round_.l2 / cases
+            first, *others = round_.step_terms(node).values() or [round_.leaf_step(node) * shrinkage]
             return self._shrunk(
-                [short_number(terms[0]), *map(term, terms[1:])], show_weight(cases), f"{round_.l2:g}"
+                [short_number(first), *map(term, others)], show_weight(cases), f"{round_.l2:g}"
             )
         weight = _weight(round_.node_curvatures[node], round_.l2, round_.is_newton)
         return f"{short_number(round_.node_residuals[node])} / {weight}{shortened}"

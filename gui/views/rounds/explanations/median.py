@@ -9,7 +9,7 @@ from gui.plots import short_number
 from gui.plots.formula import GAP, Piece, Span
 from gui.plots.round_map import Marking
 from gui.views.rounds.explanations.general import Columns, Stage, digits_for, numbers, term
-from gui.views.rounds.explanations.reweighting import WeightedExplanation, alpha_formula, weight_sizes
+from gui.views.rounds.explanations.reweighting import WeightedExplanation, weight_sizes
 from gui.views.rounds.wording import case_title, outcome_name
 
 _LOSS = "$L = [|$y − $h_{new}| / $D]"
@@ -57,25 +57,19 @@ class MedianExplanation(WeightedExplanation):
         if self.stage == Stage.CASES:
             return self.typeset("Σ $w = 1") if round_.earlier else self._first_weights()
         if self.stage == Stage.FIT:
-            return self.typeset(
-                _LOSS + GAP + "$D = {largest}" + GAP + "$ε_{new} = Σ $w $L = *{ε}*",
-                largest=short_number(round_.largest_error),
-                ε=short_number(round_.epsilon),
-            )
+            error = _LOSS + GAP + "$D = {D}" + GAP + "$ε_{new} = Σ $w $L = *{ε}*"
+            return self.typeset(error, D=round_.largest_error, ε=round_.epsilon)
         if self.stage == Stage.STEP:
             return self._alpha_formula()
         return self.typeset(_MEDIAN + GAP + "$w × e^(2ναL)<, scaled to sum to 1>")
 
     def stage_working(self, case: int) -> list[Piece]:
         if self.stage == Stage.CASES:
-            return self.typeset("$w = *{weight}*", weight=short_number(self.round.weights[case]))
+            return self.typeset("$w = *{weight}*", weight=self.round.weights[case])
         if self.stage == Stage.FIT:
             return self._loss_working(case)
-        return self.typeset(
-            "the tree answers {answer}, with a vote of *{α}*",
-            answer=short_number(self.round.answers[case]),
-            α=short_number(self.round.alpha),
-        )
+        vote = "the tree answers {answer}, with a vote of *{α}*"
+        return self.typeset(vote, answer=self.round.answers[case], α=self.round.alpha)
 
     def case_formula(self, case: int) -> list[Piece]:
         round_, title = self.round, Span(f"{case_title(self.round, case)}:   ", "aside")
@@ -95,10 +89,8 @@ class MedianExplanation(WeightedExplanation):
         )
 
     def leaf_answer(self, node: int) -> tuple[str, None]:
-        return (
-            f"{outcome_name(self.round.fit.schema)} = {short_number(self.round.leaf_value(node, 0), 6)}",
-            None,
-        )
+        answer = short_number(self.round.leaf_value(node, 0), 6)
+        return f"{outcome_name(self.round.fit.schema)} = {answer}", None
 
     def case_columns(self, cases: Ints) -> Columns:
         round_ = self.round
@@ -113,19 +105,11 @@ class MedianExplanation(WeightedExplanation):
     def _shows_errors(self) -> bool:
         return self.shows_answers and self.round.largest_error > 0
 
-    def _alpha_formula(self) -> list[Piece]:
-        return alpha_formula(self.round.epsilon, self.round.alpha, 2, f"{self.round.number:,}")
-
     def _loss_working(self, case: int) -> list[Piece]:
         round_ = self.round
         if not round_.largest_error:
             return self.typeset("$L = *0*")
         outcome, answer = round_.train.outcome[case], round_.answers[case]
         digits = digits_for(outcome, round_.largest_error)
-        return self.typeset(
-            "$L = |{outcome} − {answer}| / {largest} = *{loss}*",
-            outcome=short_number(outcome, digits),
-            answer=term(answer, digits),
-            largest=short_number(round_.largest_error),
-            loss=short_number(round_.losses[case]),
-        )
+        error = f"|{short_number(outcome, digits)} − {term(answer, digits)}|"
+        return self.typeset(f"$L = {error} / {{D}} = *{{L}}*", D=round_.largest_error, L=round_.losses[case])

@@ -31,6 +31,10 @@ class WeightedExplanation(Explanation):
         weight = short_number(self.round.node_weights[node])
         return [f"{super().node_size(node)}, weight {weight}", self._outcomes_in(node)]
 
+    def _alpha_formula(self) -> list[Piece]:
+        round_ = self.round
+        return alpha_formula(round_.epsilon, round_.alpha, round_.classes or 2, f"{round_.number:,}")
+
     def _first_weights(self) -> list[Piece]:
         if self.round.train.is_weighted:
             return typeset("$w = [{name} / its total]", name=weight_name(self.round))
@@ -65,11 +69,8 @@ class ReweightingExplanation(WeightedExplanation):
 
     def captions(self, is_curve: bool) -> tuple[str, str, str]:
         rings = "ringed: mistakes before flipping" if self.round.alpha < 0 else "ringed: mistakes"
-        return (
-            "area: weight before",
-            rings if self.round.number and self.shows_answers else "",
-            "area: weight after",
-        )
+        is_ringed = self.round.number > 0 and self.shows_answers
+        return "area: weight before", rings * is_ringed, "area: weight after"
 
     def case_lines(self, case: int) -> list[str]:
         mistake = ["a mistake of this learner"] if self.round.wrong[case] and self.shows_answers else []
@@ -79,27 +80,24 @@ class ReweightingExplanation(WeightedExplanation):
         return super().start_formula() + typeset(GAP) + self._first_weights()
 
     def round_formula(self) -> list[Piece]:
-        round_, update = self.round, self.typeset(_UPDATE)
-        return update + alpha_formula(round_.epsilon, round_.alpha, round_.classes, f"{round_.number:,}")
+        return self.typeset(_UPDATE) + self._alpha_formula()
 
     def stage_formula(self) -> list[Piece]:
-        round_, epsilon = self.round, short_number(self.round.epsilon)
+        round_ = self.round
         if self.stage == Stage.CASES:
             return self.typeset("Σ $w = 1") if round_.earlier else self._first_weights()
         if self.stage == Stage.FIT:
-            mistakes = counted(round_.mistakes, "mistake")
-            return self.typeset(
-                "$ε_{new} = Σ $w<  over its {mistakes}  > = *{ε}*", mistakes=mistakes, ε=epsilon
-            )
+            error = "$ε_{new} = Σ $w<  over its {mistakes}  > = *{ε}*"
+            return self.typeset(error, mistakes=counted(round_.mistakes, "mistake"), ε=round_.epsilon)
         if self.stage == Stage.STEP:
-            return alpha_formula(round_.epsilon, round_.alpha, round_.classes, f"{round_.number:,}")
+            return self._alpha_formula()
         growth = "$w × e^(2να) = $w × *{growth}*<  for each mistake; then all are scaled to sum to 1>"
-        return self.typeset(_UPDATE + growth, growth=short_number(round_.growth))
+        return self.typeset(_UPDATE + growth, growth=round_.growth)
 
     def stage_working(self, case: int) -> list[Piece]:
         round_ = self.round
         if self.stage == Stage.CASES:
-            return self.typeset("$w = *{weight}*", weight=short_number(round_.weights[case]))
+            return self.typeset("$w = *{weight}*", weight=round_.weights[case])
         if self.stage == Stage.FIT:
             answer = class_name(round_, round_.leaf_classes[round_.leaves[case]])
             verdict = "a mistake" if round_.wrong[case] else "right"

@@ -12,7 +12,7 @@ from engine.rounds.alpha import round_loss, round_loss_parts
 from engine.rounds.reweighting import ReweightingRound
 from gui.plots import DASHED, ChartAxis, ChartSpec, LineChart, Mark, Stroke, short_number
 from gui.plots.formula import Formula, Piece, typeset
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.explanations.reweighting import alpha_formula, error_warning
 from gui.views.rounds.frame import RoundFrame
@@ -45,9 +45,8 @@ class AlphaPage(RoundPage):
             under = row((self.rule, 1), (self.result, 1), (controls, 1), self.note)
             self.setLayout(column((row(*charts), 1), under))
         else:
-            self.setLayout(
-                row(*charts, (column(self.rule, self.result, controls, (self.note, 1), spacing=6), 1))
-            )
+            beside = column(self.rule, self.result, controls, (self.note, 1), spacing=6)
+            self.setLayout(row(*charts, (beside, 1)))
         leave_out(self.note)
 
     def show_frame(self, frame: RoundFrame, gathered: None) -> Caption:

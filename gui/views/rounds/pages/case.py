@@ -5,13 +5,12 @@ from itertools import pairwise
 import numpy as np
 
 from engine.common.wording import counted
-from engine.display import options
 from engine.rounds.case import Trace, trace_of
 from engine.rounds.rules import rule_of, show_beside
 from gui.plots import DASHED, ChartAxis, ChartSpec, LabelsAt, Stroke, span
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart, round_marks, rounds_axis
+from gui.views.rounds.pages.page import Caption, CaseTable, RoundPage, TimelineChart, round_marks, rounds_axis
 from gui.views.rounds.wording import case_title, outcome_heading, prediction_name, show_outcome
 from gui.widgets import leave_out, row, theme
 from gui.widgets.table import Cells, TableView
@@ -20,12 +19,10 @@ from gui.widgets.table import Cells, TableView
 class CasePage(RoundPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._row_numbers: list[int] = []
-        self.cases = TableView("The cases that the round cared about most")
+        self.cases = CaseTable("The cases that the round cared about most", session)
         self.path = TableView("The case's path")
         self.prediction = TimelineChart("The case's prediction over the rounds", session)
         self.influence = TimelineChart("The case's weight or residual over the rounds", session)
-        self.cases.row_picked.connect(self._follow)
         self.figures = self.cases, self.path, self.prediction, self.influence
         self.setLayout(row((self.cases, 11), (self.path, 10), (self.prediction, 8), (self.influence, 8)))
         leave_out(self.path)
@@ -35,17 +32,13 @@ class CasePage(RoundPage):
         return _listed(frame), _path(frame), trace_of(frame.round, frame.case)
 
     def show_frame(self, frame: RoundFrame, gathered: tuple[Cells, Cells, Trace]) -> Caption:
-        (cases, path, trace), listed = gathered, frame.round.top_cases.tolist()
-        self._row_numbers = frame.round.train.row_numbers[listed].tolist()
-        self.cases.set_cells(cases, listed.index(frame.case) if frame.case in listed else None)
-        self.path.set_cells(path, None)
+        cases, path, trace = gathered
+        self.cases.list_cases(frame, cases, frame.round.top_cases.tolist())
+        self.path.set_cells(path)
         self.prediction.set_spec(prediction_chart(frame, trace))
         self.influence.set_spec(_influence_chart(frame, trace))
         hint = "" if frame.is_case_chosen else "Click a row or a point to follow another."
         return f"{case_title(frame.round, frame.case)}.", hint
-
-    def _follow(self, at: int) -> None:
-        self.session.set_option(options.ROUNDS_CASE, self._row_numbers[at])
 
 
 def prediction_chart(frame: RoundFrame, trace: Trace) -> ChartSpec:

@@ -3,14 +3,13 @@
 from typing import ClassVar
 
 import numpy as np
-from PySide6.QtGui import QColor
 
 from engine.common.arrays import Floats
 from engine.ensembles.link import LOG
 from engine.rounds.boosting import BoostingRound, Slopes
 from gui.plots import ChartAxis, ChartSpec, Dots, LabelsAt, Mark, Stroke, round_up, short_number, span
 from gui.plots.formula import Formula
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.rounds.explanations.gradient import GradientExplanation
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, CaptionedCharts, ChartsPage, round_marks, rounds_axis
@@ -49,21 +48,16 @@ class LossPage(ChartsPage):
         charts.append(_fall(frame, slopes, losses[frame.reached - frame.round.earlier]))
         before, after, reverse = (short_number(loss, 5) for loss in losses)
         if frame.reached == frame.round.earlier:
-            return (
-                f"The mean loss {'stands' if frame.reached else 'starts'} at {before}. {_ABOUT_SLOPE}",
-                charts,
-            )
+            verb = "stands" if frame.reached else "starts"
+            return f"The mean loss {verb} at {before}. {_ABOUT_SLOPE}", charts
         return f"Mean loss {before} → {after}; a step the other way gives {reverse}.", charts
 
 
 def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
     look, classes, chosen = theme.current(), frame.round.classes, slopes.chosen.label
     reach = round_up(max(1.05 * np.abs(slopes.places).max(), 2 if classes else 1e-100))
-    left = (
-        -round_up(max(-1.05 * slopes.places.min(), 2))
-        if classes
-        else max(-reach, slopes.chosen.least_residual)
-    )
+    lowest = slopes.places.min()
+    left = -round_up(max(-1.05 * lowest, 2)) if classes else max(-reach, slopes.chosen.least_residual)
     places = np.linspace(left, reach, 201)
     curves = {label: parts[part] for label, parts in slopes.curves(places).items()}
     curve, heights = curves.pop(chosen), slopes.curves(slopes.places)[chosen][part]
@@ -76,7 +70,7 @@ def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
     followed = Mark(f"row {frame.row_number}", slopes.places[-1], heights[-1], look.text, True)
     dots = case_dots(frame, slopes.places[:-1], heights[:-1])
     return ChartSpec(
-        ChartAxis(f"{x_name}, before the round", (min(left, slopes.places.min()), reach)),
+        ChartAxis(f"{x_name}, before the round", (min(left, lowest), reach)),
         ChartAxis(y_name, (-top if part == _SLOPE and not classes else 0, top)),
         [*others, Stroke(chosen, places, curve, frame.colour), dots],
         [followed],
@@ -87,8 +81,7 @@ def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
 def case_dots(frame: RoundFrame, places: Floats, heights: Floats) -> Dots:
     look, classes = theme.current(), frame.round.classes
     if not classes:
-        grey = theme.translucent(look.text, 0.35).name(QColor.NameFormat.HexArgb)
-        return Dots(places, heights, [("o", grey, "#00000000")])
+        return Dots(places, heights, [("o", theme.translucent_name(look.text, 0.35), "#00000000")])
     looks = [(theme.class_symbol(at), look.class_colour(at), "#00000000") for at in range(classes)]
     return Dots(places, heights, looks, frame.scene.train.outcome.astype(np.int64))
 

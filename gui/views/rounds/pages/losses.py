@@ -2,31 +2,27 @@
 
 import numpy as np
 
-from engine.display import options
 from engine.rounds.general import MOST_LISTED
 from engine.rounds.median import MedianRound
-from gui.plots import DASHED, ChartAxis, ChartSpec, LineChart, Mark, Part, Segments, Stroke, round_up
-from gui.state.session import Session
+from gui.plots import ChartAxis, ChartSpec, LineChart, round_up, short_number
+from gui.plots.chart_parts import DASHED, Mark, Part, Segments, Stroke
+from gui.state import Session
 from gui.views.rounds.explanations.general import Stage, numbers
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
 from gui.views.rounds.pages.loss import case_dots
-from gui.views.rounds.pages.page import Caption, RoundPage
+from gui.views.rounds.pages.page import Caption, CaseTable, RoundPage
 from gui.views.rounds.wording import show_outcome
 from gui.widgets import row, theme
-from gui.widgets.table import Cells, TableView
+from gui.widgets.table import Cells
 
 
 class LossesPage(RoundPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._row_numbers: list[int] = []
-        self.cases = TableView("Each case's loss and weight")
-        self.alpha, self.growth = (
-            LineChart("The round's error and alpha"),
-            LineChart("How the weights change"),
-        )
-        self.cases.row_picked.connect(self._follow)
+        self.cases = CaseTable("Each case's loss and weight", session)
+        self.alpha = LineChart("The round's error and alpha")
+        self.growth = LineChart("How the weights change")
         self.figures = self.cases, self.alpha, self.growth
         self.setLayout(row((self.cases, 11), (self.alpha, 5), (self.growth, 5), spacing=12))
 
@@ -36,17 +32,12 @@ class LossesPage(RoundPage):
         is_few = len(round_.train) <= MOST_LISTED
         cases = list(range(len(round_.train))) if is_few else round_.top_cases.tolist()
         cases = cases if frame.case in cases else [frame.case, *cases]
-        self._row_numbers = round_.train.row_numbers[cases].tolist()
-        self.cases.set_cells(_working(frame, round_, cases), 1 + cases.index(frame.case))
+        self.cases.list_cases(frame, _working(frame, round_, cases), [None, *cases])
         mark = Mark(f"round {round_.number:,}", round_.epsilon, round_.alpha, frame.colour)
         self.alpha.set_spec(alpha_chart(0, [mark] * (round_.number > 0 and frame.stage >= Stage.STEP)))
         self.growth.set_spec(_growth_chart(frame, round_))
         listed = "Every case" if is_few else f"The {MOST_LISTED} heaviest cases"
         return f"{listed}, under the sums over all.", "Click a row to follow it."
-
-    def _follow(self, at: int) -> None:
-        if at:
-            self.session.set_option(options.ROUNDS_CASE, self._row_numbers[at - 1])
 
 
 def _working(frame: RoundFrame, round_: MedianRound, cases: list[int]) -> Cells:
@@ -56,12 +47,11 @@ def _working(frame: RoundFrame, round_: MedianRound, cases: list[int]) -> Cells:
         "y": ["", *(show_outcome(round_, case) for case in cases)],
         "w": ["1", *numbers(weights)],
     }
-    epsilon = numbers(np.array([round_.epsilon]))[0]
     for stage, heading, whole, values in (
         (Stage.FIT, "h", "", answers),
         (Stage.FIT, "|y − h|", "", np.abs(round_.train.outcome[cases] - answers)),
         (Stage.FIT, "L", "", losses),
-        (Stage.FIT, "w L", f"ε = {epsilon}", weights * losses),
+        (Stage.FIT, "w L", f"ε = {short_number(round_.epsilon)}", weights * losses),
         (Stage.UPDATE, "new w", "1", round_.weights_after[cases]),
     ):
         is_known = round_.number and frame.stage >= stage
@@ -75,10 +65,8 @@ def _growth_chart(frame: RoundFrame, round_: MedianRound) -> ChartSpec:
     parts: list[Part] = [Segments((0, 1), (1, 1), look.muted, 1, DASHED)]
     marks, top = [], 2.0
     if round_.number and frame.stage >= Stage.UPDATE:
-        parts += [
-            Stroke("", losses, factors, frame.colour),
-            case_dots(frame, shown, round_.weight_factors(shown)),
-        ]
+        parts.append(Stroke("", losses, factors, frame.colour))
+        parts.append(case_dots(frame, shown, round_.weight_factors(shown)))
         loss, top = round_.losses[[frame.case]], round_up(1.05 * factors[-1])
         marks = [Mark(f"row {frame.row_number}", loss[0], round_.weight_factors(loss)[0], look.text, True)]
     y = ChartAxis("new weight / old", (max(2 - top, 0), top))

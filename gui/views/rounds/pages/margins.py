@@ -24,10 +24,8 @@ class MarginsPage(ChartsPage):
         sample = f"{MARGIN_ROWS:,} sampled" if len(frame.round.train) > MARGIN_ROWS else "the"
         by_weight = ", by weight," * frame.round.train.is_weighted
         lowest = short_number(quantiles[0], 3)
-        caption = (
-            f"{wrong:.1%} of {sample} training cases{by_weight} have no lead; the lowest margin is {lowest}."
-        )
-        return caption, [_distribution(frame, quantiles), _fan(frame)]
+        caption = f"{wrong:.1%} of {sample} training cases{by_weight} have no lead"
+        return f"{caption}; the lowest margin is {lowest}.", [_distribution(frame, quantiles), _fan(frame)]
 
 
 def _distribution(frame: RoundFrame, quantiles: Floats) -> ChartSpec:

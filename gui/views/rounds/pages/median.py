@@ -8,24 +8,9 @@ from engine.common.wording import counted
 from engine.rounds.case import Trace, trace_of
 from engine.rounds.general import MOST_LISTED
 from engine.rounds.median import Lineup, MedianRound
-from gui.plots import (
-    DASHED,
-    Annotation,
-    Bars,
-    ChartAxis,
-    ChartSpec,
-    Dots,
-    LineChart,
-    Mark,
-    Part,
-    Segments,
-    Stroke,
-    percent_ticks,
-    short_number,
-    span,
-    tint,
-)
-from gui.state.session import Session
+from gui.plots import ChartAxis, ChartSpec, LineChart, percent_ticks, short_number, span, tint
+from gui.plots.chart_parts import DASHED, Annotation, Bars, Dots, Mark, Part, Segments, Stroke
+from gui.state import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.case import prediction_chart
 from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart
@@ -56,7 +41,7 @@ class MedianPage(RoundPage):
         self.pile.set_spec(_pile(frame, trace, lineup))
         self.answers.set_spec(_answers(frame, trace))
         if lineup is None:
-            self.trees.set_cells(Cells(_HEADINGS, []), None)
+            self.trees.set_cells(Cells(_HEADINGS, []))
             return "No tree yet.", ""
         cells, middle_row = _listed(lineup)
         self.trees.set_cells(cells, middle_row)
@@ -69,9 +54,8 @@ def _pile(frame: RoundFrame, trace: Trace, lineup: Lineup | None) -> ChartSpec:
     """Each tree is a block at its answer, as tall as its α."""
     look, target = theme.current(), outcome_name(frame.round.fit.schema)
     low, high = span(lineup.answers if lineup else trace.predictions[:1])
-    x = ChartAxis(
-        f"each tree's {target}, lowest first", (low - 0.08 * (high - low), high + 0.08 * (high - low))
-    )
+    spare = 0.08 * (high - low)
+    x = ChartAxis(f"each tree's {target}, lowest first", (low - spare, high + spare))
     y = ChartAxis("their α, piled up", (0, 1.04), percent_ticks)
     half: list[Part] = [
         Segments((-np.inf, np.inf), (0.5, 0.5), look.muted, 1, DASHED),
@@ -85,18 +69,10 @@ def _pile(frame: RoundFrame, trace: Trace, lineup: Lineup | None) -> ChartSpec:
     parts = [*half, Stroke("", *steps, look.faint if is_few else frame.colour, 1 if is_few else 2.4)]
     if is_few:
         width, latest = 0.012 * (high - low), lineup.rounds == frame.reached
-        for chosen, colour in (
-            (np.s_[::2], tint(frame.colour, 0.55)),
-            (np.s_[1::2], tint(frame.colour, 0.35)),
-            (latest, frame.colour),
-        ):
-            parts.append(
-                Bars(
-                    (answers[chosen] - width, answers[chosen] + width),
-                    (bottoms[chosen], tops[chosen]),
-                    colour,
-                )
-            )
+        even, odd = tint(frame.colour, 0.55), tint(frame.colour, 0.35)
+        for chosen, colour in ((np.s_[::2], even), (np.s_[1::2], odd), (latest, frame.colour)):
+            sides = answers[chosen] - width, answers[chosen] + width
+            parts.append(Bars(sides, (bottoms[chosen], tops[chosen]), colour))
     for at in range(len(answers) * (len(answers) <= _MOST_NAMED)):
         height = (bottoms[at] + 3 * tops[at]) / 4
         parts.append(Annotation(f"tree {lineup.rounds[at]}", answers[at], height, frame.colour, 1, (-8, 0)))
@@ -112,9 +88,7 @@ def _listed(lineup: Lineup) -> tuple[Cells, int]:
     """Those round the median, and its place among them."""
     first = max(lineup.middle - MOST_LISTED, 0)
     shown = slice(first, lineup.middle + MOST_LISTED + 1)
-    columns = (
-        values[shown].tolist() for values in (lineup.rounds, lineup.answers, lineup.alphas, lineup.shares)
-    )
+    columns = lineup.rounds[shown], lineup.answers[shown], lineup.alphas[shown], lineup.shares[shown]
     rows = [
         (f"{number:,}", short_number(answer, 6), short_number(alpha), f"{share:.2%}")
         for number, answer, alpha, share in zip(*columns, strict=True)
@@ -125,8 +99,6 @@ def _listed(lineup: Lineup) -> tuple[Cells, int]:
 def _answers(frame: RoundFrame, trace: Trace) -> ChartSpec:
     spec, faint = prediction_chart(frame, trace), tint(frame.colour, 0.4)
     dots = Dots(np.arange(1.0, len(trace.answers) + 1), trace.answers, [("o", faint, faint)], size=3.5)
-    y = ChartAxis(
-        "trees and their median",
-        span(trace.answers, trace.predictions, frame.round.train.outcome[frame.case]),
-    )
+    outcome = frame.round.train.outcome[frame.case]
+    y = ChartAxis("trees and their median", span(trace.answers, trace.predictions, outcome))
     return replace(spec, y=y, parts=[dots, *spec.parts])

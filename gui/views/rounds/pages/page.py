@@ -1,9 +1,8 @@
 """What the pages under the strip have in common."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Final
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.display import options
@@ -11,9 +10,10 @@ from engine.display.options import Option
 from engine.ensembles.ensemble import Ensemble
 from gui.controls.slider import Slider
 from gui.plots import ChartAxis, ChartSpec, LineChart, Mark, whole_ticks
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.widgets import column, row, theme
+from gui.widgets.table import Cells, TableView
 
 Caption = tuple[str, str]  # what the page shows, and a hint for the pointer
 CaptionedCharts = tuple[str, list[ChartSpec]]
@@ -70,25 +70,40 @@ class TimelineChart(LineChart):
         self.on_drag(lambda x, y: session.set_position(round(x)))
 
 
+class CaseTable(TableView):
+    """A click on a row follows its case."""
+
+    def __init__(self, name: str, session: Session) -> None:
+        super().__init__(name)
+        self._session, self._row_numbers = session, list[int | None]()
+        self.row_picked.connect(self._follow)
+
+    def list_cases(self, frame: RoundFrame, cells: Cells, cases: Sequence[int | None]) -> None:
+        """`cases` has each row's, if it has one."""
+        numbers = frame.round.train.row_numbers
+        self._row_numbers = [None if case is None else int(numbers[case]) for case in cases]
+        self.set_cells(cells, cases.index(frame.case) if frame.case in cases else None)
+
+    def _follow(self, at: int) -> None:
+        if self._row_numbers and (number := self._row_numbers[at]) is not None:
+            self._session.set_option(options.ROUNDS_CASE, number)
+
+
 class ShareSlider(Slider):
     """It sets an option that runs from 0 to 1."""
 
     def __init__(self, name: str, session: Session, option: Option[float | None]) -> None:
-        super().__init__(name)
-        self.setRange(0, _SLIDER_STEPS)
-        self.valueChanged.connect(lambda step: session.set_option(option, step / _SLIDER_STEPS))
+        super().__init__(name, lambda step: session.set_option(option, step / _SLIDER_STEPS), _SLIDER_STEPS)
 
     def show_share(self, share: float) -> None:
-        with QSignalBlocker(self):
-            self.setValue(round(_SLIDER_STEPS * share))
+        self.show_value(round(_SLIDER_STEPS * share))
 
 
 def rounds_axis(frame: RoundFrame, remark: str = "") -> ChartAxis:
     fit, is_log = frame.round.fit, frame.option(options.LOG_ROUNDS)
     name = "round" if fit.model.member_name == "round" else "trees"
-    return ChartAxis(
-        name + remark, (0, max(1, len(fit))), whole_ticks, "log from zero" if is_log else "linear"
-    )
+    spacing: Final = "log from zero" if is_log else "linear"
+    return ChartAxis(name + remark, (0, max(1, len(fit))), whole_ticks, spacing)
 
 
 def round_marks(frame: RoundFrame, value: float | None = None, at: int | None = None) -> list[Mark]:

@@ -1,7 +1,6 @@
 """Be the weak learner: cut the weighted points yourself."""
 
 import numpy as np
-from PySide6.QtCore import Qt
 
 from engine.display import options
 from engine.rounds.reweighting import ReweightingRound
@@ -9,22 +8,15 @@ from engine.rounds.stumps import Stump, engine_stump, lowest_error_stump, users_
 from gui.plots import LineChart, Mark, short_number
 from gui.plots.round_map import Marking
 from gui.plots.stump_map import Cut, StumpMap
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.explanations.reweighting import error_warning, weight_sizes
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
 from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
 from gui.views.rounds.wording import class_name
-from gui.widgets import (
-    OptionBox,
-    OptionPicker,
-    column,
-    leave_out,
-    muted_label,
-    row,
-    theme,
-)
+from gui.widgets import OptionBox, OptionPicker, column, leave_out, muted_label, row, theme
+from gui.widgets.labels import TOP
 from gui.widgets.table import Cells, TableView
 
 _YOURS, _ENGINE, _LOWEST = "yours", "engine's", "lowest error"
@@ -44,7 +36,7 @@ class StumpPage(RoundPage):
         self.flip = OptionBox(session, options.ROUNDS_STUMP_FLIPPED, "Flip", tip)
         self.table = TableView("The three stumps")
         self.table.show_rows(3)
-        self.note = muted_label(wrap=True, name="How the stumps compare", align=Qt.AlignmentFlag.AlignTop)
+        self.note = muted_label(wrap=True, name="How the stumps compare", align=TOP)
         self.figures, self.notes = (self.map, self.alpha, self.table), [self.note]
         side = column(row(self.feature, (self.slider, 1), self.flip), self.table, (self.note, 1), spacing=3)
         if theme.current().is_brief:
@@ -109,11 +101,8 @@ def _place(frame: RoundFrame) -> float:
 
 
 def _missing(stumps: dict[str, Stump]) -> str:
-    sides = [
-        f"{name} {'yes' if stump.missing_left else 'no'}"
-        for name, stump in stumps.items()
-        if stump.missing_left is not None
-    ]
+    known = {name: stump.missing_left for name, stump in stumps.items() if stump.missing_left is not None}
+    sides = [f"{name} {'yes' if is_left else 'no'}" for name, is_left in known.items()]
     return f" For a missing value: {', '.join(sides)}." if sides else ""
 
 

@@ -10,13 +10,13 @@ from engine.display import options
 from engine.rounds.general import Round
 from engine.rounds.rules import rule_of
 from engine.rounds.tree import Tree
-from gui.plots import short_number
-from gui.plots.colours import tint, value_colour
+from gui.plots import short_number, tint
 from gui.plots.tree_diagram import Box, TreeDiagram
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
+from gui.views.tree.wording import leaves
 from gui.widgets import Chip, Picker, column, leave_out, row, theme
 
 _MOST_LEVELS, _LEAF_TINT = 8, 0.3
@@ -31,8 +31,7 @@ class TreePage(RoundPage):
         self.diagram = TreeDiagram("Tree diagram")
         self.diagram.node_toggled.connect(self._toggle)
         labels = {at: counted(at, "level") for at in range(1, _MOST_LEVELS + 1)}
-        self.levels = Picker("Levels unfolded", labels, small=True)
-        self.levels.picked.connect(self._unfold)
+        self.levels = Picker("Levels unfolded", labels, self._unfold, small=True)
         chips = (
             Chip("Zoom in", partial(self.diagram.zoom, 1.25)),
             Chip("Zoom out", partial(self.diagram.zoom, 0.8)),
@@ -63,15 +62,11 @@ class TreePage(RoundPage):
         if self._tree_key != _tree_key(frame.round):
             self._tree_key = _tree_key(frame.round)
             self.diagram.fit()
-        self.diagram.set_boxes(
-            gathered,
-            frame.colour,
-            f"No tree yet. Step on to {'fit it' if frame.round.number else 'round 1'}.",
-        )
+        next_step = "fit it" if frame.round.number else "round 1"
+        self.diagram.set_boxes(gathered, frame.colour, f"No tree yet. Step on to {next_step}.")
         if (tree := frame.tree) is None:
             return "", ""
-        leaves = int(tree.is_leaf.sum())
-        size = f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}, depth {len(tree.levels)}"
+        size = f"{leaves(tree.is_leaf.sum())}, depth {len(tree.levels)}"
         hint = "Hover a node for its region; click to fold."
         return f"{size}. Row {frame.row_number}'s path is coloured.", hint
 
@@ -107,21 +102,14 @@ def _box(frame: RoundFrame, tree: Tree, node: int, is_open: bool, is_on_path: bo
         return Box("?", size, (size,), theme.current().card, is_on_path)
     if tree.is_leaf[node]:
         title, colour = explanation.leaf_answer(node)
-        values, (low, high) = tree.values[node], frame.scene.value_range
-        fill = tint(colour or value_colour((values[0] - low) / (high - low)).name(), _LEAF_TINT)
-        if (
-            explanation.tree_factor and frame.stage >= Stage.STEP
-        ):  # so the leaf's answer is not yet what it adds
+        values = tree.values[node]
+        fill = tint(colour or frame.scene.colour_of(values[0]), _LEAF_TINT)
+        if explanation.tree_factor and frame.stage >= Stage.STEP:  # so its answer is not yet what it adds
             lines.append(f"adds  {short_number(values[np.abs(values).argmax()], 6)}")
         return Box(title, size, (title, *lines), fill, is_on_path)
     rule, fill = rule_of(frame.round.fit, tree, node), theme.current().shade
-    details = (
-        rule.text,
-        *rule.level_lines,
-        rule.missing_text,
-        *lines,
-        "click to fold" if is_open else "click to unfold",
-    )
+    hint = "click to fold" if is_open else "click to unfold"
+    details = rule.text, *rule.level_lines, rule.missing_text, *lines, hint
     if not is_open:
         return Box(f"+ {tree.leaf_counts[node]:,.0f} leaves", size, details, fill, is_on_path, is_folded=True)
     caption = f"{size} · {rule.missing_text}" if rule.mentions_missing else size

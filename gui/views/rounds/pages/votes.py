@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.common.arrays import Floats, as_floats
 from engine.common.cache import CACHE, cached
 from engine.common.wording import counted
 from engine.data.costs import EQUAL_COSTS
 from engine.data.ranges import outcome_range, spread_rows
-from engine.display import options
 from engine.display.maps import member_scores
+from engine.display.options import FOREST_DISAGREEMENT, FOREST_PLACE
 from engine.display.points import points_on
 from engine.display.slices import Slice, slice_of
 from engine.ensembles.ensemble import Ensemble
@@ -27,11 +27,11 @@ from gui.plots.vote_map import Tiles, VoteMap
 from gui.state import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
-from gui.views.rounds.shading import line_colours, prediction_shading
+from gui.views.rounds.shading import line_colours
 from gui.views.rounds.tally import numbers_spec, votes_spec
 from gui.views.rounds.wording import outcome_name, prediction_name
-from gui.widgets import RIGHT, Line, OptionBox, introduce, muted_label, set_tip, theme
-from gui.widgets.layouts import column, let_shrink, row
+from gui.widgets import RIGHT, Line, OptionBox, introduce, muted_label, muted_line, set_tip, theme
+from gui.widgets.layouts import column, let_shrink, row, set_upright
 
 _TILES, _MOST_POINTS, _KEY_STEPS, _MOST_NAMED = 12, 400, 40, 3
 _MOVES = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Down: (1, -1), Qt.Key.Key_Up: (1, 1)}
@@ -59,7 +59,7 @@ class _Gathered:
 
 class VotesPage(RoundPage):
     stands_alone = True
-    reads = options.FOREST_PLACE, options.FOREST_DISAGREEMENT
+    reads = FOREST_PLACE, FOREST_DISAGREEMENT
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -69,9 +69,7 @@ class VotesPage(RoundPage):
         self._shown: dict[VoteMap, object] = {}
         self.board = _Board()
         tip = "Light the places where counting votes gives another class than averaging probabilities."
-        self.disagreement_box = OptionBox(
-            session, options.FOREST_DISAGREEMENT, "Votes against probabilities", tip
-        )
+        self.disagreement_box = OptionBox(session, FOREST_DISAGREEMENT, "Votes against probabilities", tip)
         self.disagreement_box.clicked.connect(self._forget_place)
         self.note = Line("", "small", name="What the trees say at the place")
         self.figures, self.notes = [self.board], [self.note]
@@ -84,10 +82,9 @@ class VotesPage(RoundPage):
 
     @staticmethod
     def companion(model: Ensemble, session: Session) -> Ensemble | None:
-        is_needed = session.option(options.FOREST_DISAGREEMENT) or votes.counts_votes(model)
-        return (
-            votes.combined_otherwise(model) if is_needed and session.experiment.source.class_count else None
-        )
+        is_needed = session.option(FOREST_DISAGREEMENT) or votes.counts_votes(model)
+        has_classes = session.experiment.source.class_count
+        return votes.combined_otherwise(model) if is_needed and has_classes else None
 
     @staticmethod
     def gather(frame: RoundFrame) -> _Gathered | None:
@@ -100,10 +97,10 @@ class VotesPage(RoundPage):
         first = max(0, min((count - 1) // _TILES * _TILES, len(fit) - _TILES))
         members = [_member(fit, tree, scene, slice_) for tree in range(first, count)]
         asked = fit = fit.resized(count)
-        place, differing = frame.option(options.FOREST_PLACE), None
+        place, differing = frame.option(FOREST_PLACE), None
         if other is not None:
             asked = other.resized(count) if votes.counts_votes(fit.model) else fit
-            if frame.option(options.FOREST_DISAGREEMENT):
+            if frame.option(FOREST_DISAGREEMENT):
                 differing = votes.disagreement(fit, other.resized(count), slice_.painted)
                 place = place or differing.plainest
         place = place or ([] if frame.is_case_chosen else [0.5, 0.5])
@@ -146,7 +143,7 @@ class VotesPage(RoundPage):
     def pick_place(self, *place: float) -> None:
         """With no place, it goes back to the followed case."""
         if self.gathered:
-            self.session.set_option(options.FOREST_PLACE, self.gathered.slice.shares_of(place))
+            self.session.set_option(FOREST_PLACE, self.gathered.slice.shares_of(place))
 
     def _forget_place(self) -> None:
         self.pick_place()
@@ -155,9 +152,7 @@ class VotesPage(RoundPage):
         if self.gathered is None or index >= len((slice_ := self.gathered.slice).axes):
             return
         # The option is ahead of the picture while a key repeats.
-        place = slice_.place_of(
-            slice_.row_at(self.session.option(options.FOREST_PLACE) or self.gathered.place)
-        )
+        place = slice_.place_of(slice_.row_at(self.session.option(FOREST_PLACE) or self.gathered.place))
         axis = slice_.axes[index]
         place[index] += direction * (1 if axis.feature.levels else (axis.high - axis.low) / _KEY_STEPS)
         self._pointed = []
@@ -199,9 +194,7 @@ class _Board(QWidget):
         introduce(self, "The trees and their vote")
         self.trees, self.average = Tiles("The trees side by side", _TILES), VoteMap("The trees' average")
         self.tally = LineChart("Every tree's vote", grid=False)
-        self.place = Line(
-            "", "small", colour=theme.current().muted, align=RIGHT, name="Where the trees are asked"
-        )
+        self.place = muted_line(align=RIGHT, name="Where the trees are asked")
         for plot in (*self.trees.tiles, self.average, self.tally):
             let_shrink(plot)
             plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -223,8 +216,8 @@ class _Board(QWidget):
                 painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 3, 3)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_low, ways = self.width() > 3.2 * self.height(), QBoxLayout.Direction
-        self._beside.setDirection(ways.LeftToRight if is_low else ways.TopToBottom)
+        is_low = self.width() > 3.2 * self.height()
+        set_upright(self._beside, not is_low)
         self._across.setStretch(0, 10)
         self._across.setStretch(1, 10 if is_low else 5)
 
@@ -233,9 +226,8 @@ class _Board(QWidget):
 def _thinned(scene: MapScene) -> MapScene:
     """This page is about majorities, which costs do not move."""
     rows = scene.train.rows[spread_rows(len(scene.train.rows), _MOST_POINTS)]
-    return replace(
-        scene, train=points_on(scene.grid, scene.train.cases, rows), validation=None, costs=EQUAL_COSTS
-    )
+    train = points_on(scene.grid, scene.train.cases, rows)
+    return replace(scene, train=train, validation=None, costs=EQUAL_COSTS)
 
 
 @cached
@@ -257,7 +249,7 @@ def _member(fit: Fit, tree: int, scene: MapScene, slice_: Slice) -> _Member:
 
 def _show_map(plot: VoteMap, frame: RoundFrame, scene: MapScene, predictions: Floats) -> None:
     if scene.grid.y_axis is not None:
-        plot.show_picture(scene, predictions, prediction_shading(scene, predictions))
+        plot.show_picture(scene, predictions, scene.shading(predictions))
         return
     name = "probability" if frame.round.classes > 2 else prediction_name(frame.round, 0)
     plot.show_curves(scene, StepCurves(predictions[:, 0], line_colours(frame, len(predictions)), name))
@@ -288,9 +280,8 @@ def _finding(poll: votes.Poll, classes: Sequence[str]) -> str:
         mean, deviation = short_number(poll.means[0]), short_number(poll.deviation, 3)
         if (trees := poll.answers.shape[1]) == 1:
             return f"The only tree so far gives {mean}."
-        return (
-            f"The mean of {trees:,} trees is {mean}, with a standard deviation of {deviation} between them."
-        )
+        spread = f"with a standard deviation of {deviation} between them"
+        return f"The mean of {trees:,} trees is {mean}, {spread}."
     by_votes, by_mean = ("a tie" if label is None else classes[label] for label in poll.winners)
     if poll.winners[0] == poll.winners[1]:
         return f"Votes and averaged probabilities both give {by_votes}."
@@ -301,7 +292,6 @@ def _disagreement_text(differing: votes.Disagreement | None) -> str:
     if differing is None:
         return ""
     if not differing.plainest:
-        return (
-            " They agree all over this map. They can only part where leaves are mixed, as in shallow trees."
-        )
+        why = "They can only part where leaves are mixed, as in shallow trees."
+        return f" They agree all over this map. {why}"
     return f" They disagree where the map is lit: {short_number(100 * differing.share, 2)}% of it."
