@@ -6,7 +6,8 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from engine.evidence.judging.verdict import Standing, Verdict
+from engine.evidence.judging.standings import Standing
+from engine.evidence.judging.verdict import Verdict
 from engine.metrics import Metric
 from gui.plots import Annotation, ChartAxis, ChartSpec, Hover, LineChart, Mark, Part, Range, Segments
 from gui.plots.ticks import no_ticks, round_up, short_number
