@@ -57,9 +57,8 @@ def _example(
 def typed_example(schema: Schema, x: Floats, y: Floats) -> Drawing:
     values = PROBABILITY_RANGE if schema.classes else padded_range(y)
     text = "Pairs of your own, to boost by hand. Every one of them trains."
-    return _empty(TYPED_PAIRS, "Your pairs", text, schema, padded_range(x), values, holds_out=False).added(
-        x[None], y
-    )
+    empty = _empty(TYPED_PAIRS, "Your pairs", text, schema, padded_range(x), values, holds_out=False)
+    return empty.added(x[None], y)
 
 
 def _canvas(name: str, title: str, features: int, classes: tuple[str, ...] = ()) -> Drawing:

@@ -64,11 +64,8 @@ class Costs:
     @property
     def bound(self) -> str:
         """At which probabilities the positive class is called."""
-        return (
-            f"above {self.threshold:.4g}"
-            if self.cutoff > self.threshold
-            else f"at {self.threshold:.4g} or more"
-        )
+        threshold = f"{self.threshold:.4g}"
+        return f"above {threshold}" if self.cutoff > self.threshold else f"at {threshold} or more"
 
     def rule(self, positive: str) -> str:
         """In words, without a full stop."""
@@ -81,3 +78,8 @@ class Costs:
 
 
 EQUAL_COSTS = Costs()
+
+
+def every_class(predictions: Floats) -> Floats:
+    """A row for each class, where two are held as the second's probability alone."""
+    return np.concatenate([1 - predictions, predictions]) if len(predictions) == 1 else predictions

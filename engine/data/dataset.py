@@ -41,6 +41,17 @@ class Schema:
     def class_names(self) -> list[str]:
         return [f"{label:.15g}" if isinstance(label, float) else str(label) for label in self.classes]
 
+    @property
+    def predicted_name(self) -> str:
+        """What a model's prediction of a number is."""
+        return f"{self.target} / {self.exposure}" if self.exposure else self.target
+
+    @property
+    def weighting_sentences(self) -> list[str]:
+        """Without their full stops."""
+        rate = f"Exposure: {self.exposure}, so models predict the rate of {self.target} for one unit of it"
+        return [rate] * bool(self.exposure) + [f"Rows are weighted by {self.weight}"] * bool(self.weight)
+
     def labels(self, outcome: NDArray[Any]) -> NDArray[Any]:
         """Outcomes as the user wrote them."""
         return np.asarray(self.classes)[outcome.astype(np.int64)] if self.classes else outcome
@@ -63,8 +74,8 @@ class Dataset:
     row_numbers: Ints  # where each case stands in its source, counted from 1
     weight: Floats | None  # as they were given; fits and scores use `case_weights`
     exposure: Floats | None
-    groups: Ints | None = None  # cases that share a number are related; held-out ones may have two such rows
-    times: Floats | None = None  # of training cases, if the cases to predict come after them
+    groups: Ints | None  # cases that share a number are related; held-out ones may have two such rows
+    times: Floats | None  # of training cases, if the cases to predict come after them
 
     def __init__(
         self,
@@ -82,7 +93,7 @@ class Dataset:
         classes, observed = _read_outcomes(y, task, target, len(numbers), weights)
         names = "weight" * (weight is not None), "exposure" * (exposure is not None)
         schema = Schema(task, features, target, classes, False, *names)
-        self._hold(schema, columns, observed, numbers, weights, exposure)
+        self._hold(schema, columns, observed, numbers, weights, exposure, None, None)
 
     @classmethod
     def from_columns(
@@ -98,9 +109,8 @@ class Dataset:
     ) -> Self:
         """A data set from arrays that are already in the engine's form."""
         dataset = cls.__new__(cls)
-        dataset.groups, dataset.times = groups, times
         numbers = np.arange(1, len(observed) + 1) if row_numbers is None else row_numbers
-        dataset._hold(schema, columns, observed, numbers, weight, exposure)
+        dataset._hold(schema, columns, observed, numbers, weight, exposure, groups, times)
         return dataset
 
     @classmethod
@@ -116,15 +126,9 @@ class Dataset:
 
         return cls.from_columns(first.schema, *map(both, _ARRAYS[:-2]))
 
-    def _hold(
-        self,
-        schema: Schema,
-        columns: Floats,
-        observed: NDArray[Any],
-        numbers: Ints,
-        weight: ArrayLike | None,
-        exposure: ArrayLike | None,
-    ) -> None:
+    def _hold(self, schema: Schema, *arrays: Any) -> None:
+        """Check and keep the _ARRAYS, without the rows that do not count."""
+        columns, observed, numbers, weight, exposure, self.groups, self.times = arrays
         _check_rows(columns.shape[1], len(observed), schema.target)
         self.schema, self.row_numbers = schema, numbers
         self.columns, self.observed = as_floats(columns), as_floats(observed)
@@ -164,6 +168,11 @@ class Dataset:
     def y(self) -> NDArray[Any]:
         return self.schema.labels(self.observed)
 
+    @property
+    def usual_outcome(self) -> Floats:
+        """With the classes in the order in which models learn them, whichever is called positive."""
+        return 1 - self.outcome if self.schema.is_reversed else self.outcome
+
     @cached_property
     def copies(self) -> Floats | None:
         """How many rows each case stands for, if its weight is such a count."""
@@ -184,10 +193,15 @@ class Dataset:
         return not (self.weight is None and self.exposure is None) and bool((self.case_weights != 1).any())
 
     @property
-    def total_weight(self) -> float:
-        """Of weight × exposure in their own units, in which parts of one table can be held against each other."""
+    def given_weights(self) -> Floats:
+        """Weight × exposure in the table's own units, so that a total of rates is a number of claims."""
         given = [amounts for amounts in (self.weight, self.exposure) if amounts is not None]
-        return float(np.prod(given, axis=0).sum() if given else len(self))
+        return np.prod(given, axis=0) if given else np.ones(len(self))
+
+    @property
+    def total_weight(self) -> float:
+        """In those units, parts of one table can be held against each other."""
+        return float(self.given_weights.sum())
 
     def mean(self, values: Floats) -> Floats:
         """The weighted mean along the last axis, which has a value for each case."""

@@ -1,7 +1,7 @@
 """Turning the data on a map into a drawing, so that its points can be edited."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from engine.common.errors import InputError
 from engine.data.drawing import MOST_EDITABLE, Drawing, original_split
 from engine.data.ranges import MOST_POINTS, feature_range, spread_rows, value_range
 from engine.data.source import Sampling, Source, Split
+
+if TYPE_CHECKING:
+    from engine.tables import TableSource
 
 
 def why_not_editable(source: Source, split: Split | None) -> str:
@@ -61,6 +64,16 @@ def unedited(source: Source) -> Source:
     if source.holds_out:
         return replace(source.without(np.ones(len(source), np.bool_)), last_number=0, saved_parts=None)
     return source if source.origin is None else source.origin
+
+
+def as_table(source: Source) -> "TableSource | None":
+    # Asked by attribute, since importing the table reader would slow every launch.
+    return cast("TableSource", source) if hasattr(source, "with_target") else None
+
+
+def table_behind(source: Source) -> "TableSource | None":
+    """The table that it is, or whose points it edits."""
+    return as_table(unedited(source))
 
 
 def _edited_from(source: Source) -> dict[str, Any]:

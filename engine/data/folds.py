@@ -34,7 +34,7 @@ def random_folds(
     groups = np.unique(groups, return_inverse=True)[1]
     strata = np.zeros(groups.max() + 1)
     if cases.schema.classes:  # in their usual order, so that choosing the positive class moves no row
-        np.maximum.at(strata, groups, 1 - cases.outcome if cases.schema.is_reversed else cases.outcome)
+        np.maximum.at(strata, groups, cases.usual_outcome)
     order = np.argsort(strata + uniforms((seed, FOLD_STREAM, repeat), len(strata), 1)[0], kind="stable")
     fold_of = (np.argsort(order) % count)[groups]
     mixed = shuffled((seed, FOLD_STREAM, repeat, 1), len(cases))

@@ -49,10 +49,8 @@ def claim_costs(counts: Floats, chance: Floats) -> Floats:
 
 def rate_quantile(frequency: Floats, level: float, noise: float, of_costs: bool) -> Floats:
     """It has no formula, so it is read from many simulated policies at each of some frequencies."""
-    chance, stations = (
-        uniforms((0,), 4_000, 5 + COST_UNIFORMS),
-        np.geomspace(frequency.min(), frequency.max(), 60),
-    )
+    chance = uniforms((0,), 4_000, 5 + COST_UNIFORMS)
+    stations = np.geomspace(frequency.min(), frequency.max(), 60)
     years, counts = years_insured(chance), claim_counts(stations[:, None], chance, noise, 0)
     rates = (claim_costs(counts, chance) if of_costs else counts) / years
     quantiles = np.quantile(rates, level, axis=1, weights=years, method="inverted_cdf")

@@ -31,9 +31,8 @@ class Problem:
     usual_loss: str | None = None
     features: tuple[str, ...] = ()
     target: str = ""  # if it is neither "class" nor "y"
-    place: Shape | None = (
-        None  # uniforms (UNIFORMS_PER_CASE, cases) to columns, unless they fill the ranges evenly
-    )
+    # Uniforms (UNIFORMS_PER_CASE, cases) to columns, unless they fill the ranges evenly.
+    place: Shape | None = None
 
     def columns(self, uniforms: Floats) -> Floats:
         low, high = np.array(self.ranges).T[:, :, None]

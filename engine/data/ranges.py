@@ -65,9 +65,8 @@ def outcome_range(train: Dataset) -> tuple[float, float]:
     """The range of a 1-D plot's upright axis."""
     if train.schema.classes:
         return PROBABILITY_RANGE
-    if train.schema.exposure and is_mostly_zero(
-        train
-    ):  # one claim in a short spell is a rate far above any prediction
+    if train.schema.exposure and is_mostly_zero(train):
+        # One claim in a short spell is a rate far above any prediction.
         return padded_range(np.array([0, _RATE_MEANS**2 * train.mean(train.outcome)]))
     return padded_range(train.outcome)
 
@@ -77,7 +76,7 @@ def is_mostly_zero(train: Dataset) -> bool:
     """Then predictions lie far below the outcomes that are not 0."""
     outcome = train.outcome
     return bool(
-        not train.schema.classes and outcome.any() and outcome.min() == 0 and np.mean(outcome == 0) > 0.5
+        train.task == "regression" and outcome.any() and outcome.min() == 0 and np.mean(outcome == 0) > 0.5
     )
 
 
@@ -86,6 +85,13 @@ def rare_share(train: Dataset) -> float | None:
     """The second class's share, if there are two and either is rare."""
     share = float(train.mean(train.outcome)) if len(train.schema.classes) == 2 and len(train) else 0
     return share if 0 < min(share, 1 - share) < _RARE_SHARE else None
+
+
+@cached
+def levels_by_count(train: Dataset, index: int) -> Ints:
+    """A category's levels, the commonest first."""
+    values, count = train.columns[index], len(train.schema.features[index].levels or ())
+    return np.argsort(-np.bincount(values[values < count].astype(np.int64), minlength=count), kind="stable")
 
 
 def colour_range(train: Dataset) -> tuple[float, float]:

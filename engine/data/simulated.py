@@ -62,9 +62,8 @@ class SimulatedTruth:
             return clean
         if problem.usual_loss:
             frequency, are_costs = portfolio.claim_frequency(columns), problem.usual_loss == "tweedie"
-            return np.asarray(
-                clean / frequency * portfolio.rate_quantile(frequency, level, self.noise, are_costs)
-            )
+            quantiles = portfolio.rate_quantile(frequency, level, self.noise, are_costs)
+            return np.asarray(clean / frequency * quantiles)
         scatter, spread = NormalDist().inv_cdf(level), _log_spread(self.noise)
         if problem.skewed:
             return np.asarray(clean * np.exp(spread * scatter - spread**2 / 2))
@@ -75,6 +74,7 @@ class SimulatedTruth:
 class Simulated:
     name: str
     saved: tuple[tuple[Sampling, Split], ...] = ()  # a file's samples, where this machine would draw others
+    is_table = False
 
     def __post_init__(self) -> None:
         if self.name not in PROBLEMS:
@@ -103,10 +103,6 @@ class Simulated:
     @property
     def usual_loss(self) -> str | None:
         return PROBLEMS[self.name].usual_loss
-
-    @property
-    def is_table(self) -> bool:
-        return False
 
     @property
     def unused_settings(self) -> Mapping[str, str]:
@@ -145,10 +141,8 @@ class Simulated:
         target = problem.target or ("class" if problem.classes else "y")
         schema = Schema(self.task, tuple(map(Feature, names)), target, problem.classes)
         if problem.usual_loss:
-            years = portfolio.years_insured(chance)
-            return Dataset.from_columns(
-                replace(schema, exposure="years insured"), columns, outcome, exposure=years
-            )
+            schema = replace(schema, exposure="years insured")
+            return Dataset.from_columns(schema, columns, outcome, exposure=portfolio.years_insured(chance))
         return Dataset.from_columns(schema, columns, outcome)
 
 
@@ -166,9 +160,8 @@ def _cases(name: str, key: tuple[int, ...], size: int) -> tuple[Floats, Floats, 
     """Columns, the truth at them, and the uniforms that decide each case's outcome."""
     drawn = uniforms(key, size, UNIFORMS_PER_CASE + 5)
     columns = PROBLEMS[name].columns(drawn[5:])
-    spare = (
-        drawn[-portfolio.COST_UNIFORMS :] if PROBLEMS[name].usual_loss else drawn[:0]
-    )  # no feature takes these
+    # No feature takes these.
+    spare = drawn[-portfolio.COST_UNIFORMS :] if PROBLEMS[name].usual_loss else drawn[:0]
     return columns, PROBLEMS[name].truth(columns), np.vstack([drawn[:5], spare])
 
 
@@ -179,11 +172,9 @@ def _outcomes(
         return (_labels if problem.classes else _numbers)(problem, clean, chance, noise, outliers)
     frequency = portfolio.claim_frequency(columns)[0]
     counts = portfolio.claim_counts(frequency, chance, noise, outliers)
-    return (
-        counts
-        if problem.usual_loss == "poisson"
-        else clean[0] / frequency * portfolio.claim_costs(counts, chance)
-    )
+    if problem.usual_loss == "poisson":
+        return counts
+    return np.asarray(clean[0] / frequency * portfolio.claim_costs(counts, chance))
 
 
 def _alterations(chance: Floats, noise: float, outliers: float) -> tuple[Flags, Flags]:

@@ -18,9 +18,8 @@ class BandOnGrid:
 
     @property
     def text(self) -> str:
-        return f"{self.promised:.0%} band" + (
-            f" holds {self.measured:.0%}" if self.measured is not None else ""
-        )
+        holds = "" if self.measured is None else f" holds {self.measured:.0%}"
+        return f"{self.promised:.0%} band{holds}"
 
 
 def band_on(fit: Fit, grid: Grid, validation: Dataset, promised: float) -> BandOnGrid | None:

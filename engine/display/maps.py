@@ -11,7 +11,7 @@ from engine.common.arrays import Floats, Ints, as_floats
 from engine.common.cache import CACHE, cached
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
-from engine.data.ranges import feature_range, spread_rows, typical_rows
+from engine.data.ranges import feature_range, levels_by_count, spread_rows, typical_rows
 from engine.data.source import Split
 from engine.ensembles.builder import output_count
 from engine.ensembles.checkpoints import Checkpoints
@@ -111,9 +111,8 @@ class Grid:
 
     def coarse(self, cells: int) -> "Grid":
         """The same view with this many cells along each quantity."""
-        return replace(
-            self, x_axis=self.x_axis.coarse(cells), y_axis=self.y_axis and self.y_axis.coarse(cells)
-        )
+        y_axis = self.y_axis and self.y_axis.coarse(cells)
+        return replace(self, x_axis=self.x_axis.coarse(cells), y_axis=y_axis)
 
     @cached_property
     def canvas(self) -> Canvas:
@@ -199,9 +198,8 @@ def _mean_predictions(fit: Fit, grid: Grid) -> Floats:
         corners = np.zeros((outputs, background.shape[1], len(y_cells) + 1, len(x_cells) + 1))
         corners[:, :, 0, 0] = members.start[:, None]
         planes = corners.reshape(-1, *corners.shape[2:])
-        _paint_members(
-            fit, Canvas(canvas.features, (x_cells, y_cells), background, True), planes, 0, len(fit)
-        )
+        by_row = Canvas(canvas.features, (x_cells, y_cells), background, True)
+        _paint_members(fit, by_row, planes, 0, len(fit))
         scores = filled(planes).reshape(outputs, -1, *total.shape[1:])
         total += members.link.predictions(scores, len(fit)).sum(axis=1)
     return as_floats((total / rows).take(y_places, axis=1).take(x_places, axis=2))
@@ -240,9 +238,7 @@ def _commonest_levels(axis: Axis, train: Dataset) -> Axis:
     """They keep their order."""
     if len(levels := axis.feature.levels or ()) <= MOST_LEVELS:
         return axis
-    values = train.columns[axis.index]
-    counts = np.bincount(values[values < len(levels)].astype(np.int64), minlength=len(levels))
-    kept = tuple(np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS]).tolist())
+    kept = tuple(np.sort(levels_by_count(train, axis.index)[:MOST_LEVELS]).tolist())
     feature = replace(axis.feature, levels=tuple(levels[at] for at in kept))
     title = f"{feature.name} (top {MOST_LEVELS} of {len(levels):,})"
     return Axis(axis.index, feature, title, -0.5, MOST_LEVELS - 0.5, MOST_LEVELS, kept)
@@ -260,22 +256,17 @@ def _ranked_features(split: Split) -> list[int]:
     outputs = 1.0 * (sample.outcome == classes) if len(classes) else sample.outcome[None]
     ranks = [np.searchsorted(np.sort(column), column) for column in sample.columns]
     features = split.schema.features
-    spreads_out = [
-        feature.levels is None and len(np.unique(rank)) > 4
-        for feature, rank in zip(features, ranks, strict=True)
+    is_coarse = [
+        features[at].levels is not None or len(np.unique(rank)) <= 4 for at, rank in enumerate(ranks)
     ]
 
     def unexplained(values: Floats, index: int) -> Floats:
         slices = ranks[index] * 8 // len(sample)
-        means = np.array([np.bincount(slices, output) for output in values]) / np.maximum(
-            np.bincount(slices), 1
-        )
-        return as_floats(values - means[:, slices])
+        sums = np.array([np.bincount(slices, output) for output in values])
+        return as_floats(values - (sums / np.maximum(np.bincount(slices), 1))[:, slices])
 
     def ranked(values: Floats) -> list[int]:
-        return sorted(
-            range(len(ranks)), key=lambda at: (not spreads_out[at], np.square(unexplained(values, at)).sum())
-        )
+        return sorted(range(len(ranks)), key=lambda at: (is_coarse[at], (unexplained(values, at) ** 2).sum()))
 
     first = ranked(outputs)[0]
     return [first, *(index for index in ranked(unexplained(outputs, first)) if index != first)]

@@ -262,15 +262,11 @@ SCORECARD_TASK = Option(
     "",
     {"": "Guess the task", "regression": "Numbers", "classification": "Classes"},
 )
+_SPECIAL_METRICS = [each for each in METRICS.values() if each.task == "regression" and not each.is_general]
 SCORECARD_METRIC = Option(
     "evidence_scorecard_metric",
     "",
-    {"": "Usual metric"}
-    | {
-        name: metric.label
-        for name, metric in METRICS.items()
-        if metric.task == "regression" and not metric.is_general
-    },
+    {"": "Usual metric"} | {metric.name: metric.label for metric in _SPECIAL_METRICS},
     in_lessons=True,
 )
 SCORECARD_CANDIDATE = Option("evidence_scorecard_candidate", "", _TEXT, in_lessons=True)
@@ -317,12 +313,10 @@ EXPLAIN_ROW = Option("explain_row", 0, _WHOLE, in_lessons=True)  # its number; 0
 EXPLAIN_CHANGES = Option[list[tuple[str, float | str | None]]](
     "explain_changes", [], _CHANGES, in_lessons=True, names_data=True
 )
-EXPLAIN_CLASS = Option(
-    "explain_class", "", _TEXT, in_lessons=True, names_data=True
-)  # "" is the predicted one
+# "" is the predicted one.
+EXPLAIN_CLASS = Option("explain_class", "", _TEXT, in_lessons=True, names_data=True)
 EXPLAIN_CASE: tuple[Option[Any], ...] = EXPLAIN_PART, EXPLAIN_ROW, EXPLAIN_CHANGES, EXPLAIN_CLASS
-EXPLAIN_ALL = Option(
-    "explain_all", False, _FLAG
-)  # every validation row joins the swarm, however long that takes
+# Every validation row joins the swarm, however long that takes.
+EXPLAIN_ALL = Option("explain_all", False, _FLAG)
 # The tab or the Data page where the case was clicked.
 EXPLAIN_FROM = Option("explain_from", "", {"": "", **TAB.labels, **DATA_PAGE.labels}, is_saved=False)

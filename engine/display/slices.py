@@ -59,9 +59,8 @@ class Slice(Grid):
 
     def shares_of(self, place: Sequence[float]) -> list[float]:
         """How far along each axis a place lies. A missing value is in the middle."""
-        shares = (
-            (value - axis.low) / (axis.high - axis.low) for axis, value in zip(self.axes, place, strict=False)
-        )
+        pairs = zip(self.axes, place, strict=False)
+        shares = ((value - axis.low) / (axis.high - axis.low) for axis, value in pairs)
         return [0.5 if math.isnan(share) else min(max(float(share), 0.0), 1.0) for share in shares]
 
 

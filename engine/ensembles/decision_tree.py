@@ -48,9 +48,8 @@ class DecisionTree(Ensemble):
     leaves: int | None = setting_field(settings.TREE_LEAVES)
     smoothing: bool = setting_field(settings.TREE_SMOOTHING)
     kept: tuple[GivenSplit, ...] = ()  # splits that take the place of the greedy ones
-    seed: int = field(
-        default=0, compare=False, repr=False
-    )  # studies reseed every model, but it draws nothing
+    # Studies reseed every model, but it draws nothing.
+    seed: int = field(default=0, compare=False, repr=False)
 
     key, title, label = "single_tree", "Single tree", "a single tree"
     short_name = "tree"
@@ -100,11 +99,13 @@ class DecisionTree(Ensemble):
         """Step 2: the nodes that are still split."""
         if self.alpha or self.leaves:
             links = weakest_links(grown, self.max_splits)
-            cut = max(int(links.cut_at(self.alpha)), links.cut_for(self.leaves) if self.leaves else 0)
-            return links.cut_with > cut
+            return links.cut_with > self.links_cut(links)
         if self.max_splits is None:
             return grown.is_split
         return np.bincount(grown.best_first[: self.max_splits], minlength=len(grown.nodes)) > 0
+
+    def links_cut(self, links: Links) -> int:
+        return max(int(links.cut_at(self.alpha)), links.cut_for(self.leaves) if self.leaves else 0)
 
     def node_values(self, grown: GrownTree, train: Dataset) -> Floats:
         """Step 3: what each node would predict as a leaf, as (nodes, outputs), for classes in their usual order."""
@@ -155,9 +156,8 @@ class DecisionTree(Ensemble):
             weighted=train.is_weighted,
             uses_entropy=criterion == ENTROPY,
         )
-        outcome = 1 - train.outcome if train.schema.is_reversed else train.outcome
         counts = as_floats(np.bincount(rows, minlength=len(train)) * train.case_weights)
-        trees = grow_without_bootstrap(grower, outcome, classes > 0, counts)
+        trees = grow_without_bootstrap(grower, train.usual_outcome, classes > 0, counts)
         size = trees.roots[1]
         nodes, means = trees.nodes[:size].copy(), trees.values[:size]
         cases = _leaf_weights(grower, nodes["feature"] == LEAF, counts)[:, None]

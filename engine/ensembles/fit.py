@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
-from engine.data.costs import EQUAL_COSTS, Costs
+from engine.data.costs import EQUAL_COSTS, Costs, every_class
 from engine.data.dataset import Dataset, Schema
 from engine.data.features import conform_columns, read_features
 from engine.ensembles.explaining import Explainer, ShapleyValues
@@ -134,8 +134,7 @@ class Fit:
         """(rows, classes) probabilities."""
         if not self.classes:
             raise InputError("A regression has no probabilities; use predict.")
-        predictions = self.predictions(self.columns_of(X))
-        return (np.vstack([1 - predictions, predictions]) if len(predictions) == 1 else predictions).T
+        return every_class(self.predictions(self.columns_of(X))).T
 
     def scores(self, columns: Floats) -> Floats:
         """What the link turns into predictions, as (outputs, rows), for columns laid out like a Dataset's."""

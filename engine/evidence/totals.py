@@ -62,15 +62,9 @@ class Totals:
         return f"{gap:,.{int(gap < 0.0995)}%} {side}" if self.adds_up else side
 
 
-def given_weights(cases: Dataset) -> Floats:
-    """Weight × exposure in the table's own units, so that a total of rates is a number of claims."""
-    given = [amounts for amounts in (cases.weight, cases.exposure) if amounts is not None]
-    return np.asarray(np.prod([np.ones(len(cases)), *given], axis=0))
-
-
 def totals_of(predictions: Floats, cases: Dataset, train: Dataset | None = None) -> Totals:
     """For a number, or for the second of two classes. A model's level also has the luck of its training cases."""
-    weights, outcome = given_weights(cases), cases.outcome
+    weights, outcome = cases.given_weights, cases.outcome
     gaps = weights * (outcome - predictions)
     variance = _variance(gaps - weights * (gaps.sum() / weights.sum()), cases, np.ones(len(cases), bool))
     variance *= 1 + cases.total_weight / train.total_weight if train else 1
@@ -95,7 +89,7 @@ def far_off_totals(
 
 
 def bands_of(predictions: Floats, cases: Dataset) -> Bands:
-    weights, count = given_weights(cases), min(max(len(cases) // _FEWEST_IN_A_BAND, 1), MOST_BANDS)
+    weights, count = cases.given_weights, min(max(len(cases) // _FEWEST_IN_A_BAND, 1), MOST_BANDS)
     place = np.unique(predictions, return_inverse=True)[1]
     tied = np.bincount(place, weights)
     middles = (np.cumsum(tied) - tied / 2) / tied.sum()
@@ -122,5 +116,5 @@ def _variance(gaps: Floats, cases: Dataset, among: Flags) -> float:
 
 def _least_variance(cases: Dataset) -> float:
     """Where most outcomes are 0, cases that had no event might still have had one of the usual size."""
-    amounts = (given_weights(cases) * cases.outcome)[cases.outcome != 0]
+    amounts = (cases.given_weights * cases.outcome)[cases.outcome != 0]
     return float(np.median(amounts) ** 2) if 0 < 2 * len(amounts) < len(cases) else 0.0

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -46,9 +46,8 @@ def require(condition: object, need: str) -> None:
 
 
 def given(item: Item | None, need: str) -> Item:
-    if item is None:
-        raise InputError(f"it needs {need}")
-    return item
+    require(item is not None, need)
+    return cast(Item, item)
 
 
 class StepFits:
@@ -121,9 +120,9 @@ class StepFits:
         case = forest.round.find_case(options.ROUNDS_CASE.value_in(shown))
         slice_ = slice_of(grid_of(self.split, tuple(options.MAP_FEATURES.value_in(shown))), case)
         differing = votes.disagreement(forest.fit, other.fit, slice_.painted)
-        place = options.FOREST_PLACE.value_in(
-            shown
-        ) or differing.plainest * options.FOREST_DISAGREEMENT.value_in(shown)
+        place = options.FOREST_PLACE.value_in(shown)
+        if not place and options.FOREST_DISAGREEMENT.value_in(shown):
+            place = differing.plainest
         asked = other if votes.counts_votes(forest.model) else forest
         return votes.poll(asked.fit, slice_.row_at(place or [0.5, 0.5] * (case is None))), differing
 
@@ -219,9 +218,7 @@ class ShownModel:
         fits, key = self.fits, self.model.key
         _ = fits.simulated  # without a known truth, bias cannot be told from noise
         work = grow_decompositions(fits.lab, fits.experiment, fits.samples, models=[key], with_grid=False)
-        parts = fits.finish(work).models[key]
-        assert parts is not None
-        return parts
+        return given(fits.finish(work).models[key], "two samples")
 
     def losses_on(self, cases: Dataset) -> Floats:
         return self.fits.metric.case_losses(self.fit.predictions(cases.columns), cases.outcome)

@@ -85,11 +85,9 @@ def models_by_name(experiment: Experiment) -> dict[str, Ensemble]:
 
 def pins_on(experiment: Experiment, pins: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
     """The same models on the experiment's cases, so that they stay comparable. One that cannot move stays."""
-    sampling = asdict(experiment.sampling)
-
-    def moved(pin: Candidate) -> Candidate:
+    sampling, moved = asdict(experiment.sampling), []
+    for pin in pins:
         with suppress(InputError):
-            return replace(pin, experiment=pin.experiment.with_source(experiment.source).changed(**sampling))
-        return pin
-
-    return tuple(map(moved, pins))
+            pin = replace(pin, experiment=pin.experiment.with_source(experiment.source).changed(**sampling))
+        moved.append(pin)
+    return tuple(moved)

@@ -1,6 +1,7 @@
 """The numbers that lessons read and that no tab works out already."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.display import options
 from engine.ensembles.learner_weight import learner_weight
-from engine.ensembles.scoring import add_members, starting_scores
 from engine.evidence.choosing.threshold import decide
+from engine.evidence.refitting.tree_correlation import trees_alone
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of
 from engine.evidence.totals import Totals, totals_of
@@ -126,12 +127,9 @@ def out_of_bag(model: ShownModel) -> float:
 
 def alone(model: ShownModel) -> float:
     """The mean of the validation scores that a forest's first trees get on their own."""
-    members, cases = model.fit.members.without_extra_vote(), model.fits.split.validation
-    columns, scores = members.levels.columns_of(cases), []
-    for at in range(min(len(model.curve), _MOST_TREES)):
-        add_members(members, columns, answers := starting_scores(members, len(cases)), at, at + 1)
-        scores.append(model.fits.metric.score(answers, cases))
-    return float(np.mean(scores))
+    cases, count = model.fits.split.validation, min(len(model.curve), _MOST_TREES)
+    trees = islice(trees_alone(model.fit.members, cases), count)
+    return float(np.mean([model.fits.metric.score(predictions, cases) for predictions in trees]))
 
 
 def at_majority(values: str, fits: StepFits) -> float:
@@ -145,10 +143,8 @@ def mistakes_on(observed: int, threshold: float | None, model: ShownModel) -> fl
     require(len(model.fit.classes) == 2 and len(model.curve), "two classes")
     if threshold is None:
         threshold = options.EVIDENCE_THRESHOLD.value_in(model.fits.setup.options)
-    confusion = decide(
-        model.result.predictions, model.fits.split.validation, model.fit.costs.at(threshold)
-    ).confusion
-    return float(confusion[observed, 1 - observed])
+    decisions = decide(model.result.predictions, model.fits.split.validation, model.fit.costs.at(threshold))
+    return float(decisions.confusion[observed, 1 - observed])
 
 
 def predicted(model: ShownModel) -> Floats:

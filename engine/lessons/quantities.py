@@ -15,7 +15,7 @@ from engine.lessons.file_format import one_of
 from engine.lessons.fits import ShownModel, StepFits, require
 from engine.lessons.lesson import StepSetup
 from engine.lessons.measures import card_score, error_part, influence_shares, tree_figure, winners_scores
-from engine.lessons.tree_measures import best_cut, mean_of, threshold_of, tried_cut, validation_by_size
+from engine.lessons.tree_measures import best_cut, chosen_node, mean_of, score, tried_cut, validation_by_size
 from engine.metrics import Metric
 from engine.settings import SETTINGS, Number
 
@@ -165,28 +165,26 @@ OTHERS: dict[str, dict[str, Quantity[StepFits]]] = {
     "cart": {
         "splits": _Count("splits", lambda fits: fits.shown_tree.fit.leaf_count - 1),
         "leaves": _Count("leaves", lambda fits: fits.shown_tree.fit.leaf_count),
-        "train": _Score("training score", partial(tree_measures.score, "train")),
-        "validation": _Score("validation score", partial(tree_measures.score, "validation")),
+        "train": _Score("training score", partial(score, "train")),
+        "validation": _Score("validation score", partial(score, "validation")),
         "best": _Score("best validation score", lambda fits: validation_by_size(fits).min()),
         "best_leaves": _Count("leaves at its best", lambda fits: validation_by_size(fits).argmin() + 1),
         "chosen_leaves": _Count("leaves with the best cross-validation", tree_measures.chosen_leaves),
         "whole_leaves": _Count("leaves when whole", lambda fits: fits.shown_tree.study.fit.leaf_count),
         "whole_validation": _Score("validation score when whole", lambda fits: validation_by_size(fits)[-1]),
-        "greedy_train": _Score("training score if greedy", partial(tree_measures.greedy_score, "train")),
+        "greedy_train": _Score("training score if greedy", partial(score, "train", is_greedy=True)),
         "greedy_validation": _Score(
-            "validation score if greedy", partial(tree_measures.greedy_score, "validation")
+            "validation score if greedy", partial(score, "validation", is_greedy=True)
         ),
     },
     "node": {
-        "cases": _Count("cases", lambda fits: fits.shown_tree.study.nodes.cases[fits.shown_tree.node]),
-        "impurity": Quantity(
-            "impurity", lambda fits: fits.shown_tree.study.nodes.impurity[fits.shown_tree.node]
-        ),
-        "threshold": Quantity("best threshold", lambda fits: threshold_of(best_cut(fits))),
+        "cases": _Count("cases", lambda fits: chosen_node(fits).cases),
+        "impurity": Quantity("impurity", lambda fits: chosen_node(fits).impurity),
+        "threshold": Quantity("best threshold", lambda fits: best_cut(fits).threshold),
         "gain": Quantity("best gain", lambda fits: best_cut(fits).worked.gain),
     },
     "cut": {
-        "threshold": Quantity("threshold", lambda fits: threshold_of(tried_cut(fits))),
+        "threshold": Quantity("threshold", lambda fits: tried_cut(fits).threshold),
         "impurity": Quantity("impurity", lambda fits: tried_cut(fits).worked.impurity),
         "gain": Quantity("gain", lambda fits: tried_cut(fits).worked.gain),
         **_side("left"),

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from engine.common.errors import InputError
 from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.by_hand import EXAMPLES, PENCIL_SETTINGS, example_name
+from engine.data.editing import as_table
 from engine.data.previews import named_source
 from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
@@ -106,9 +107,8 @@ def _setup(step: WrittenStep, before: StepSetup) -> StepSetup:
         with at("split"):
             experiment = experiment.changed(source=_split_by(step.split, experiment.source))
     if step.table_defaults:
-        experiment = experiment.changed(
-            **{each.name: default_on(each, experiment.source) for each in _BY_DATA}
-        )
+        defaults = {setting.name: default_on(setting, experiment.source) for setting in _BY_DATA}
+        experiment = experiment.changed(**defaults)
     with at("set"):
         experiment = _with_settings(experiment, step.settings, SETTINGS, "setting")
     with at("options"):
@@ -140,9 +140,7 @@ def _on_data(experiment: Experiment, source: Source) -> Experiment:
 
 
 def _split_by(method: str, source: Source) -> Source:
-    from engine.tables import TableSource  # the readers are slow to load, and most lessons need none
-
-    if not isinstance(source, TableSource):
+    if as_table(source) is None:
         raise InputError("only a table's rows are split. Simulated cases are drawn afresh.")
     bundled = next(bundled_source(name) for name, title in BUNDLED.items() if title == source.title)
     allowed = dict.fromkeys(("random", bundled.method))
@@ -189,10 +187,8 @@ def _pins(experiment: Experiment, written: list[dict[str, Any]]) -> tuple[Candid
     for number, given in enumerate(written, 1):
         with at("model"):
             model = models[one_of("model for this data", models, str(given.pop("model", "")))]
-        deciding = {
-            model.field_settings[name].name: experiment.setting_for(model.key, name).name
-            for name in model.field_settings
-        }
+        fields = model.field_settings.items()
+        deciding = {setting.name: experiment.setting_for(model.key, name).name for name, setting in fields}
         allowed = [*deciding, *(setting.name for setting in model.unlinked_settings.values()), "model_draw"]
         settings = {deciding.get(name, name): value for name, value in given.items()}
         changed = _with_settings(experiment, settings, allowed, "setting of this model")

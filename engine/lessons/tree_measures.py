@@ -11,15 +11,17 @@ from engine.one_tree.nodes import Group
 from engine.one_tree.trials import Trial, trial_at
 
 
-def score(part: str, fits: StepFits) -> float:
-    """Of the tree on show, on the "train" or "validation" cases."""
-    return _score(fits.shown_tree.fit, part, fits)
+def score(part: str, fits: StepFits, is_greedy: bool = False) -> float:
+    """On the "train" or "validation" cases: of the tree on show, or of the greedy one with as many splits."""
+    tree = fits.shown_tree.fit
+    if is_greedy:
+        tree = fits.shown_tree.greedy.fit.after_splits(tree.leaf_count - 1)
+    cases = given(tree.run.datasets.get(part), "validation cases")
+    return fits.metric.score(tree.predictions_on(part), cases)
 
 
-def greedy_score(part: str, fits: StepFits) -> float:
-    """Of the tree with as many splits, none of them kept by the user."""
-    shown = fits.shown_tree
-    return _score(shown.greedy.fit.after_splits(shown.fit.leaf_count - 1), part, fits)
+def chosen_node(fits: StepFits) -> Group:
+    return fits.shown_tree.study.nodes.group(fits.shown_tree.node)
 
 
 def validation_by_size(fits: StepFits) -> Floats:
@@ -44,10 +46,6 @@ def best_cut(fits: StepFits) -> Trial:
     return given(trial_at(search, search.train.schema.feature_names[cuts.feature], place), "a cut")
 
 
-def threshold_of(cut: Trial) -> float:
-    return float(cut.cuts.thresholds[cut.at])
-
-
 def mean_of(group: Group) -> float:
     require(not len(group.counts), "a number to predict")
     return group.mean
@@ -63,9 +61,8 @@ def features_used(splits: int | None, fits: StepFits) -> int:
 def sample_disagreement(fits: StepFits) -> float:
     """The share of validation cases on which two samples' trees differ, averaged over the pairs."""
     require(fits.split.schema.classes and len(fits.split.validation), "classes, and validation cases")
-    classes = (
-        fits.experiment.costs.classes(tree.predictions_on("validation")) for tree in _sample_trees(fits)
-    )
+    trees = _sample_trees(fits)
+    classes = [fits.experiment.costs.classes(tree.predictions_on("validation")) for tree in trees]
     return float(np.mean([one != other for one, other in combinations(classes, 2)]))
 
 
@@ -73,8 +70,3 @@ def _sample_trees(fits: StepFits) -> list[TreeFit]:
     shown = fits.shown_tree
     require(shown.page == "samples", 'tree_page = "samples"')
     return [nodes.fit.after_splits(shown.position) for nodes in shown.study.samples]
-
-
-def _score(tree: TreeFit, part: str, fits: StepFits) -> float:
-    cases = given(tree.run.datasets.get(part), "validation cases")
-    return fits.metric.score(tree.predictions_on(part), cases)

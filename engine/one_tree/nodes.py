@@ -44,11 +44,9 @@ class TreeNodes:
         # (nodes, classes), in the order of the fit's classes. For a number, one column holds the mean.
         self.means = means_of(self.grown.totals)[:, ::order]
         if self.train.is_weighted:
-            usual = 1 - self.train.outcome if fit.schema.is_reversed else self.train.outcome
-            leaves, ones = self.leaves_of(self.train.columns), np.ones(len(usual))
-            totals = summed_upwards(
-                self.grown.nodes, group_totals(leaves, len(totals), usual, ones, len(fit.classes))
-            )
+            leaves, outcome = self.leaves_of(self.train.columns), self.train.usual_outcome
+            in_leaves = group_totals(leaves, len(totals), outcome, np.ones(len(outcome)), len(fit.classes))
+            totals = summed_upwards(self.grown.nodes, in_leaves)
         self.cases = totals[:, 0]
         self.counts = totals[:, 1 : 1 + len(fit.classes)][:, ::order].astype(np.int64)
 
@@ -57,20 +55,16 @@ class TreeNodes:
         """Gini, entropy in bits, or the mean squared error."""
         if self.fit.classes:
             return class_impurity(self.grown.criterion, self.means)
-        leaves, outcome, weights = (
-            self.leaves_of(self.train.columns),
-            self.train.outcome,
-            self.train.case_weights,
-        )
+        leaves = self.leaves_of(self.train.columns)
+        outcome = self.train.outcome
+        weights = self.train.case_weights
         # Measured from one of its own outcomes, a pure leaf's error is exactly 0.
         origins = np.zeros(len(self.cases))
         origins[leaves] = outcome
         gaps = outcome - origins[leaves]
         gaps -= (np.bincount(leaves, weights * gaps, len(origins)) / self.weights)[leaves]
-        squares = (
-            np.bincount(leaves, weights * gaps * gaps, len(origins)) + self.grown.gains * self.weights[0]
-        )
-        return summed_upwards(self.grown.nodes, squares) / self.weights
+        in_leaves = np.bincount(leaves, weights * gaps * gaps, len(origins))
+        return summed_upwards(self.grown.nodes, in_leaves + self.grown.gains * self.weights[0]) / self.weights
 
     @cached_property
     def predictions(self) -> Floats:
@@ -79,11 +73,9 @@ class TreeNodes:
         return self.fit.members.link.predictions(1 - values if self.fit.schema.is_reversed else values, 1)
 
     def group(self, node: int) -> Group:
-        mean = 0.0 if self.fit.classes else float(self.means[node, 0])
+        mean, impurity = 0.0 if self.fit.classes else float(self.means[node, 0]), float(self.impurity[node])
         weight, shares = float(self.weights[node]), self.means[node, : len(self.fit.classes)]
-        return Group(
-            int(self.cases[node]), self.counts[node], mean, float(self.impurity[node]), weight, shares
-        )
+        return Group(int(self.cases[node]), self.counts[node], mean, impurity, weight, shares)
 
     def rule(self, node: int) -> Rule:
         return rule_of(self.fit, self.tree, node)
@@ -109,9 +101,8 @@ class TreeNodes:
             for at, axis in enumerate(grid.axes):
                 along = splits[(nodes["feature"][splits] == axis.index) & ~nodes["is_category"][splits]]
                 # Where only gaps go left, the threshold is NaN and the left child gets no width.
-                cuts = np.minimum(
-                    np.fmax(nodes["threshold"][along], boxes[along, at, 0]), boxes[along, at, 1]
-                )
+                low, high = boxes[along, at].T
+                cuts = np.minimum(np.fmax(nodes["threshold"][along], low), high)
                 boxes[nodes["left"][along], at, 1] = boxes[nodes["left"][along] + 1, at, 0] = cuts
         return boxes
 

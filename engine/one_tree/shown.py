@@ -144,11 +144,9 @@ class ShownTree:
     def trial(self) -> Trial | None:
         """The split that is being tried at that node; None if no feature parts its cases."""
         is_meant = options.TREE_NODE.value_in(self._stored) in (None, self.grown.path_of(self.node))
-        name, place = (
-            option.value_in(self._stored if is_meant else {})
-            for option in (options.TREE_FEATURE, options.TREE_THRESHOLD)
-        )
-        return trial_at(self.study.search(self.node), name, place)  # type: ignore[arg-type]
+        stored = self._stored if is_meant else {}
+        name, place = options.TREE_FEATURE.value_in(stored), options.TREE_THRESHOLD.value_in(stored)
+        return trial_at(self.study.search(self.node), name, place)
 
     def splits_to_show(self, node: int) -> int:
         """The fewest with which the growing tree has this node as this version has it."""
@@ -158,8 +156,7 @@ class ShownTree:
     def _links(self) -> int | str:
         asked, choice = options.TREE_LINKS.value_in(self._stored), self.study.choice
         if asked is None:
-            tree, links = self.experiment.tree, self.study.fit.links
-            return max(int(links.cut_at(tree.alpha)), links.cut_for(tree.leaves) if tree.leaves else 0)
+            return self.experiment.tree.links_cut(self.study.fit.links)
         if isinstance(asked, int) or asked == END:
             return asked
         return 0 if choice is None else choice.best if asked == "best" else choice.within_one_error

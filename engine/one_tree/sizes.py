@@ -73,27 +73,20 @@ def choose_alpha(
 
     Each fold grows a tree of its own, and prunes it at the geometric middle of each range of α (Breiman et al. 1984).
     """
-    folds, metric, alphas = (
-        folds_of(split, experiment.source, experiment.seed),
-        experiment.chosen_metric,
-        fit.links.alphas,
-    )
-    folds = replace(
-        folds, splits=tuple(fold for fold in folds.splits if metric.has_pairs_in(fold.validation))
-    )
+    folds = folds_of(split, experiment.source, experiment.seed)
+    metric = experiment.chosen_metric
+    alphas = fit.links.alphas
+    usable = tuple(fold for fold in folds.splits if metric.has_pairs_in(fold.validation))
+    folds = replace(folds, splits=usable)
     if not folds.splits:
         return None
     following = np.searchsorted(alphas, alphas * (1 + TIE), "right")
     middles = np.sqrt(alphas * np.append(alphas, 0)[following])
     middles[following == len(alphas)] = np.inf
     model = fit.model.changed(min_leaf=fit.model.min_leaf_on(fit.train), alpha=0, leaves=None)
-    parts = [fold.validation for fold in folds.splits]
-    sums, cases, whole = (
-        np.zeros((3, len(alphas))),
-        sum(map(len, parts)),
-        sum(part.total_weight for part in parts),
-    )
-    squared_shares = 0.0
+    cases = sum(len(fold.validation) for fold in folds.splits)
+    whole = sum(fold.validation.total_weight for fold in folds.splits)
+    sums, squared_shares = np.zeros((3, len(alphas))), 0.0
     for done, fold in enumerate(folds.splits):
         yield done / len(folds.splits)
         grown = model.fit(fold.train)
@@ -137,11 +130,9 @@ def _summed_losses(nodes: TreeNodes, cases: Dataset, metric: Metric, undone_at: 
 def _summed_pseudo_values(nodes: TreeNodes, cases: Dataset, undone_at: Ints) -> Floats:
     """The same sums for AUC. A case's loss depends on every leaf, so each step ranks the leaves afresh."""
     chances, ranks = np.unique(nodes.predictions[0], return_inverse=True)
-    leaves, is_positive, splits = (
-        nodes.leaves_of(cases.columns),
-        cases.outcome == 1,
-        np.flatnonzero(undone_at),
-    )
+    leaves = nodes.leaves_of(cases.columns)
+    is_positive = cases.outcome == 1
+    splits = np.flatnonzero(undone_at)
     amounts = (cases.case_weights**power * side for power in (1, 2) for side in (is_positive, ~is_positive))
     in_leaves = (as_floats(np.bincount(leaves, amount, len(ranks))) for amount in amounts)
     # (w or w², positive or negative, nodes)
@@ -175,9 +166,7 @@ def _node_losses(nodes: TreeNodes, cases: Dataset, metric: Metric) -> Floats:
             for summed, terms in zip(sums, (losses, weights * losses, losses * losses), strict=True):
                 np.add.at(summed, reached, terms)
             goes_on = reached > 0
-            reached, outcome, weights = (
-                nodes.grown.parents[reached[goes_on]],
-                outcome[goes_on],
-                weights[goes_on],
-            )
+            reached = nodes.grown.parents[reached[goes_on]]
+            outcome = outcome[goes_on]
+            weights = weights[goes_on]
     return sums

@@ -71,9 +71,8 @@ class WorkedSplit:
 
     @property
     def impurity(self) -> float:
-        return (
-            self.left.weight * self.left.impurity + self.right.weight * self.right.impurity
-        ) / self.node.weight
+        left, right = self.left, self.right
+        return (left.weight * left.impurity + right.weight * right.impurity) / self.node.weight
 
     @property
     def gain(self) -> float:
@@ -90,11 +89,10 @@ class NodeSearch:
         self.train, self.rows, self.path = nodes.train, nodes.rows(node), nodes.grown.path_of(node)
         self.criterion, self._classes = nodes.grown.criterion, len(nodes.fit.classes)
         self._binning, self._min_leaf = binning_of(self.train), nodes.fit.model.min_leaf_on(self.train)
-        outcome, self._weights = self.train.outcome[self.rows], self.train.case_weights[self.rows]
+        outcome, self._weights = self.train.usual_outcome[self.rows], self.train.case_weights[self.rows]
         self.group = self._group(self.rows)
         # As the grower sees them: classes in their usual order, and numbers without an offset that would cost digits.
-        usual = 1 - outcome if self.train.schema.is_reversed else outcome
-        self._targets = usual if self._classes else outcome - np.median(outcome)
+        self._targets = outcome if self._classes else outcome - np.median(outcome)
 
     def ranked(self) -> list[Cuts]:
         """The cuts of every feature, the greedy choice first."""
@@ -122,10 +120,8 @@ class NodeSearch:
         """The split at any threshold, or at any place along the ordered levels."""
         feature = self.train.schema.features[cuts.feature]
         if feature.levels is not None:
-            left, names = (
-                cuts.bins[np.arange(len(cuts.bins)) <= place].tolist(),
-                self._level_of_bin(cuts.feature),
-            )
+            left = cuts.bins[np.arange(len(cuts.bins)) <= place].tolist()
+            names = self._level_of_bin(cuts.feature)
             levels = tuple(names[bin_] for bin_ in left if bin_ != MISSING)
             return GivenSplit(self.path, feature.name, levels, MISSING in left)
         if np.isnan(place):
@@ -165,19 +161,15 @@ class NodeSearch:
     def _walk(self, totals: Floats, counts: Ints) -> tuple[Floats, Flags]:
         """For each cut between these bins: its gain, and whether it is allowed."""
         # Each side is summed by itself, so that a light one is not lost in the rounding of the other.
-        left, right, cases = (
-            totals.cumsum(axis=0)[:-1],
-            totals[::-1].cumsum(axis=0)[:-1][::-1],
-            counts.cumsum()[:-1],
-        )
+        left = totals.cumsum(axis=0)[:-1]
+        right = totals[::-1].cumsum(axis=0)[:-1][::-1]
+        cases = counts.cumsum()[:-1]
         gains = split_gains(self.criterion, left, right) / self.group.weight
         return gains, np.minimum(cases, len(self.rows) - cases) >= self._min_leaf
 
     def _quantity_cuts(self, feature: int, bins: Ints, totals: Floats, counts: Ints) -> Cuts:
-        low, high = (
-            self._binning.binned.highest[feature, bins[:-1]],
-            self._binning.binned.lowest[feature, bins[1:]],
-        )
+        low = self._binning.binned.highest[feature, bins[:-1]]
+        high = self._binning.binned.lowest[feature, bins[1:]]
         with np.errstate(invalid="ignore"):  # midway between infinities
             middle = low / 2 + high / 2
         thresholds = np.where((low <= middle) & (middle < high), middle, low)
@@ -195,18 +187,15 @@ class NodeSearch:
 
     def _level_cuts(self, feature: int, bins: Ints, totals: Floats, counts: Ints) -> Cuts:
         """The levels by their mean, or by the share of whichever class gives the best cut."""
-        found, places, missing_left = (
-            [],
-            as_floats(np.arange(len(bins) - 1) + 0.5),
-            np.zeros(len(bins) - 1, bool),
-        )
+        found = []
+        places = as_floats(np.arange(len(bins) - 1) + 0.5)
+        missing_left = np.zeros(len(bins) - 1, bool)
         for column in range(self._classes) if self._classes > 2 else [-1]:
             bins = bins[np.argsort(means_of(totals[bins])[:, column], kind="stable")]
             gains, is_allowed = self._walk(totals[bins], counts[bins])
             penalty = max(0, len(bins) - FREE_LEVELS) * self._chance_gain(column)
-            found.append(
-                Cuts(feature, places, bins, missing_left, gains, self._left_by(gains), is_allowed, penalty)
-            )
+            impurity = self._left_by(gains)
+            found.append(Cuts(feature, places, bins, missing_left, gains, impurity, is_allowed, penalty))
         tied = max(cuts.merit for cuts in found) * (1 - TIE)
         return next(cuts for cuts in found if cuts.merit >= tied)
 

@@ -25,6 +25,10 @@ class Trial:
     is_trees: bool  # whether the whole tree splits the node in this way
 
     @property
+    def threshold(self) -> float:
+        return float(self.cuts.thresholds[self.at])
+
+    @property
     def is_best(self) -> bool:
         """Whether the greedy search finds none better."""
         merit = self.worked.gain - self.cuts.penalty

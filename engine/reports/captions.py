@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from engine.common.wording import counted
 from engine.data.source import Split
-from engine.data.wording import predicted_name
 from engine.evidence.choosing.early_stopping import Ending
 from engine.experiment import Experiment
 from engine.settings import SETTINGS
@@ -14,7 +13,7 @@ def task_text(split: Split) -> str:
     schema = split.schema
     kind = f"{len(schema.classes)} classes" if schema.classes else "a number"
     weighted = f", weighted by {schema.weight}" * bool(schema.weight)
-    return f"{predicted_name(schema)} ({kind}) from {counted(len(schema.features), 'feature')}{weighted}"
+    return f"{schema.predicted_name} ({kind}) from {counted(len(schema.features), 'feature')}{weighted}"
 
 
 def sampling_text(experiment: Experiment) -> str:

@@ -10,7 +10,6 @@ from engine.comparison import Comparison, ModelResult
 from engine.data.costs import Costs
 from engine.data.dataset import Schema
 from engine.data.source import Split
-from engine.data.wording import weighting_sentences
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.early_stopping import Ending
 from engine.evidence.judging.units import GROUP_COLUMNS, groupings_of
@@ -216,7 +215,7 @@ def _data_lines(comparison: Comparison, seen: int) -> list[str]:
         f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} {test}"
         f" ({split.method})",
         *(f"Probabilities are of {name}, which is called {costs.bound}" for name in positive),
-        *weighting_sentences(schema),
+        *schema.weighting_sentences,
         *(f"Dropped {count:,} {reason}" for reason, count in split.why_dropped.items()),
         *(
             f"Left out {name}: {why}"

@@ -21,12 +21,9 @@ class Slopes:
 
     def curves(self, places: Floats) -> dict[str, tuple[Floats, Floats]]:
         """For the chosen loss and its peers, by label: its value and its downhill slope at these places."""
-        is_number = self.chosen.task == "regression"
-        outcome, scores = (
-            (self.chosen.outcome_at(places), 0 * places[None])
-            if is_number
-            else (np.ones(len(places)), places[None])
-        )
+        outcome, scores = np.ones(len(places)), places[None]
+        if self.chosen.task == "regression":
+            outcome, scores = self.chosen.outcome_at(places), 0 * scores
         return {
             loss.label: (
                 loss.values(outcome, scores, self.threshold),

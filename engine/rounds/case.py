@@ -30,19 +30,14 @@ def trace_of(round_: Round, case: int) -> Trace:
 def _trace(round_: Round, case: int) -> Trace:
     members, count, output = round_.fit.members, len(round_.fit), round_.output_for(case)
     added = np.vstack([members.start, answers_to(round_.fit, round_.train.columns[:, case])]).T
-    out_of_bag = [
-        batch.records["out_of_bag"][:stop, case >> 6] >> np.uint64(case & 63) & 1 > 0
-        for batch, _, stop in members.between(0, count)
-        if "out_of_bag" in batch.records
-    ]
+    bags = (batch.records.get("out_of_bag") for batch, _, _ in members.between(0, count))
+    words = np.concatenate([np.empty(0, np.uint64), *(bag[:, case >> 6] for bag in bags if bag is not None)])
+    out_of_bag = words[:count] >> np.uint64(case & 63) & 1 > 0
     scores = round_.running_scores(added)
     predictions, counts = np.empty_like(scores), np.arange(count + 1.0)
     fill_predictions(members.link, scores, counts, predictions)
     predictions = round_.as_shown(predictions, counts)
-    influence = round_.influence(case, scores)
-    return Trace(
-        predictions[output], added[output, 1:], influence, np.concatenate([np.empty(0, bool), *out_of_bag])
-    )
+    return Trace(predictions[output], added[output, 1:], round_.influence(case, scores), out_of_bag)
 
 
 def answers_to(fit: Fit, row: Floats) -> Floats:

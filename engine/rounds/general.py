@@ -75,10 +75,8 @@ class Round:
     def predictions(self, cases: Ints) -> tuple[Floats, Floats]:
         """Before and after the round, as (outputs, cases)."""
         predict = self.fit.members.link.predictions
-        before, after = (
-            predict(self.before[:, cases], self.earlier),
-            predict(self.after[:, cases], self.number),
-        )
+        before = predict(self.before[:, cases], self.earlier)
+        after = predict(self.after[:, cases], self.number)
         return self.as_shown(before, self.earlier), self.as_shown(after, self.number)
 
     def as_shown(self, predictions: Floats, counts: Floats | int) -> Floats:

@@ -1,34 +1,14 @@
 """A round of gradient boosting: the pseudo-residuals, the subsample, and each leaf's step."""
 
 from functools import cached_property
-from typing import Protocol, cast
+from typing import cast
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats
-from engine.data.dataset import Dataset
 from engine.ensembles.fit import Fit
-from engine.ensembles.gradient_boosting import fill_subsample, sample_size
-from engine.ensembles.loss import Loss
+from engine.ensembles.gradient_boosting import GradientBoosting, fill_subsample, sample_size
 from engine.rounds.boosting import BoostingRound
-
-
-class _Settings(Protocol):
-    learning_rate: float
-    subsample: float
-    min_leaf: int
-    start: str
-    splits: str
-    huber_delta: float | None
-
-    @property
-    def penalty(self) -> float: ...
-
-    def loss_on(self, train: Dataset) -> Loss: ...
-
-    def parameter_on(self, train: Dataset) -> float: ...
-
-    def weights_on(self, train: Dataset) -> Floats: ...
 
 
 def on_paper(sums: Floats | float, sizes: Floats | float) -> Floats:
@@ -39,7 +19,7 @@ def on_paper(sums: Floats | float, sizes: Floats | float) -> Floats:
 class GradientRound(BoostingRound):
     def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
         super().__init__(fit, number, output)
-        model = self._model = cast(_Settings, fit.model)
+        model = self._model = cast(GradientBoosting, fit.model)
         self.rate, self.subsample, self.loss = model.learning_rate, model.subsample, model.loss_on(fit.train)
         self.starts_at_zero, self.threshold = model.start == "zero", self._threshold_in(number)
         self.is_newton, self.l2 = model.splits == "newton", model.penalty
@@ -91,17 +71,15 @@ class GradientRound(BoostingRound):
     def node_ratios(self) -> tuple[Floats, Floats] | None:
         """Σ w a and Σ w b; see `Loss.ratio_terms`."""
         terms = self.loss.ratio_terms(self.train.outcome, self.before[self.output], self.threshold)
-        return terms and (
-            self.node_totals(self.weights * terms[0]),
-            self.node_totals(self.weights * terms[1]),
-        )
+        weights = self.weights
+        return terms and (self.node_totals(weights * terms[0]), self.node_totals(weights * terms[1]))
 
     @property
     def concern(self) -> tuple[Floats, ...]:
         sizes = np.abs(self.residuals) * self.weights
-        return (
-            (sizes,) if self.classes else (sizes, np.abs(self.loss_places(self.train.outcome, self.before)))
-        )
+        if self.classes:
+            return (sizes,)
+        return sizes, np.abs(self.loss_places(self.train.outcome, self.before))
 
     def prepare(self) -> None:
         super().prepare()
@@ -142,25 +120,24 @@ class GradientRound(BoostingRound):
     def step_terms(self, node: int) -> dict[str, float]:
         """See `Loss.step_terms`."""
         cases = np.flatnonzero((self.leaves == node) & (self.weights > 0))
-        return self.loss.step_terms(
-            self.train.outcome[cases] - self.before[self.output, cases], self.weights[cases], self.threshold
-        )
+        residuals = self.train.outcome[cases] - self.before[self.output, cases]
+        return self.loss.step_terms(residuals, self.weights[cases], self.threshold)
 
     def influence(self, case: int, scores: Floats) -> Floats:
         """Its pseudo-residual."""
-        count = len(self.fit)
+        count, is_clipped = len(self.fit), self.loss.has_threshold
         outcome = np.full(count, self.train.outcome[case])
         residuals = self.loss.pseudo_residuals(
-            outcome, scores[:, :-1], np.inf if self.loss.has_threshold else self.threshold
+            outcome, scores[:, :-1], np.inf if is_clipped else self.threshold
         )
-        limits = self.fit.members.record("loss_parameter", 0, count) if self.loss.has_threshold else np.inf
+        limits = self.fit.members.record("loss_parameter", 0, count) if is_clipped else np.inf
         return np.asarray(np.clip(residuals[self.output], -limits, limits))
 
     def loss_places(self, outcome: Floats, scores: Floats) -> Floats:
-        if len(scores) == 1:
-            return np.asarray(
-                (2 * outcome - 1) * scores[0] if self.classes else self.loss.residual_of(outcome, scores[0])
-            )
+        if not self.classes:
+            return self.loss.residual_of(outcome, scores[0])
+        if self.classes == 2:
+            return np.asarray((2 * outcome - 1) * scores[0])
         # The true class's log-odds, at which the softmax loss is the logistic one.
         is_true = np.arange(self.classes)[:, None] == outcome
         rivals = np.logaddexp.reduce(np.where(is_true, -np.inf, scores))

@@ -2,22 +2,17 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Protocol, cast
+from typing import cast
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints, as_floats
-from engine.ensembles.adaboost import fill_weights
+from engine.ensembles.adaboost import AdaBoost, fill_weights
 from engine.ensembles.fit import Fit
 from engine.ensembles.loss import LOSSES
 from engine.rounds.alpha import round_loss
 from engine.rounds.boosting import BoostingRound
 from engine.rounds.general import Round
-
-
-class _Settings(Protocol):
-    learning_rate: float
-    learner: str
 
 
 class WeightedRound(Round, ABC):
@@ -27,7 +22,7 @@ class WeightedRound(Round, ABC):
 
     def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
         super().__init__(fit, number, output)
-        self.rate = cast(_Settings, fit.model).learning_rate
+        self.rate = cast(AdaBoost, fit.model).learning_rate
         self.epsilon, self.alpha = self._recorded("epsilon"), self._recorded("alpha")
 
     @cached_property
@@ -51,7 +46,7 @@ class ReweightingRound(WeightedRound, BoostingRound):
 
     def __init__(self, fit: Fit, number: int, output: int = 0) -> None:
         super().__init__(fit, number, output)
-        self.is_random = cast(_Settings, fit.model).learner == "random_stump"
+        self.is_random = cast(AdaBoost, fit.model).learner == "random_stump"
         # The order in which the trees grew, which settles ties whichever class is called positive.
         self.class_order: Ints = np.arange(self.classes)[:: -1 if fit.schema.is_reversed else 1]
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.common.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats
 from engine.common.cache import cached
 from engine.data.dataset import Dataset
 from engine.data.features import Feature
+from engine.data.ranges import levels_by_count
 from engine.ensembles.fit import Fit
 from engine.rounds.tree import Tree
 
@@ -85,7 +86,7 @@ def levels_test(fit: Fit, index: int, goes_left: Flags) -> tuple[str, list[str]]
     if count <= _MOST_NAMED:
         named = [names[level] for level in np.flatnonzero(is_named)]
         return f"{verb} {named[0]}" if count == 1 else f"{verb} in {{{', '.join(named)}}}", []
-    order = _commonest_levels(fit.train, index)
+    order = levels_by_count(fit.train, index)
     named = [names[level] for level in order[is_named[order]][:_MOST_ON_HOVER]]
     first = named[: 2 if len(named[0] + named[1]) <= _ROOM_FOR_TWO else 1]
     return f"{verb} in {{{', '.join(first)}, {count - len(first):,} more}}", named
@@ -122,13 +123,6 @@ def _forms(feature: Feature, value: float) -> Iterator[tuple[str, float]]:
     for digits in range(max(4, whole_digits + (whole_digits > 3)), 18):
         text = f"{value + 0.0:.{digits}g}"
         yield text.replace("-", "−"), float(text)
-
-
-@cached
-def _commonest_levels(train: Dataset, index: int) -> Ints:
-    column, count = train.columns[index], len(train.schema.features[index].levels or ())
-    counts = np.bincount(column[~np.isnan(column)].astype(np.int64), minlength=count)[:count]
-    return np.argsort(-counts, kind="stable")
 
 
 @cached

@@ -31,9 +31,8 @@ def users_stump(round_: ReweightingRound, feature: int, threshold: float, is_fli
         test = f"≤ {short_threshold(round_.fit, feature, threshold)[0]}"
     else:
         threshold = float(np.floor(threshold) + 0.5)
-        test = levels_test(round_.fit, feature, np.append(np.arange(len(about.levels)) <= threshold, False))[
-            0
-        ]
+        goes_left = np.append(np.arange(len(about.levels)) <= threshold, False)
+        test, _ = levels_test(round_.fit, feature, goes_left)
     left = round_.train.columns[feature] <= threshold
     labels = _heaviest(round_, left)
     if is_flipped and round_.classes == 2:

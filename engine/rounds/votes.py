@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints
+from engine.data.costs import every_class
 from engine.display.maps import Grid, map_scores
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
@@ -24,11 +25,6 @@ def combined_otherwise(model: Ensemble) -> Ensemble | None:
     """The same trees, with votes in their leaves in place of probabilities, or the other way round."""
     voting = "probabilities" if counts_votes(model) else "votes"
     return model.changed(voting=voting) if hasattr(model, "voting") else None
-
-
-def _for_every_class(outputs: Floats) -> Floats:
-    """Two classes are stored as the second's probability alone."""
-    return np.concatenate([1 - outputs, outputs]) if len(outputs) == 1 else outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +57,7 @@ class Poll:
     @property
     def winners(self) -> tuple[int | None, int | None]:
         """By votes, and by mean probability. None is a tie."""
-        by_votes, by_mean = (
-            int(values.argmax()) if _lead(values) > _TIE else None for values in (self.shares, self.means)
-        )
-        return by_votes, by_mean
+        return _winner(self.shares), _winner(self.means)
 
     @property
     def deviation(self) -> float:
@@ -87,7 +80,7 @@ def poll(fit: Fit, row: Floats) -> Poll:
     answers = answers_to(fit, row).T
     if not fit.classes:
         return Poll(answers)
-    return Poll(_for_every_class(answers), len(fit.classes) == 2 and not fit.schema.is_reversed)
+    return Poll(every_class(answers), len(fit.classes) == 2 and not fit.schema.is_reversed)
 
 
 def mean_map(fit: Fit, grid: Grid) -> Floats:
@@ -113,11 +106,15 @@ class Disagreement:
 
 def disagreement(one: Fit, other: Fit, grid: Grid) -> Disagreement:
     """Where the same trees, combined in the two ways, give different classes."""
-    first, second = (_for_every_class(mean_map(fit, grid)) for fit in (one, other))
+    first, second = (every_class(mean_map(fit, grid)) for fit in (one, other))
     clearness = np.minimum(_lead(first), _lead(second)) * (first.argmax(axis=0) != second.argmax(axis=0))
     cell = np.unravel_index(clearness.argmax(), grid.shape)
     place = [(int(at) + 0.5) / count for at, count in zip(cell, grid.shape, strict=True)][::-1]
     return Disagreement(clearness > _TIE, place[: len(grid.axes)] if clearness.max() > _TIE else [])
+
+
+def _winner(shares: Floats) -> int | None:
+    return int(shares.argmax()) if _lead(shares) > _TIE else None
 
 
 def _lead(shares: Floats) -> Floats:

@@ -1,7 +1,6 @@
 """What was guessed about a table, in one line."""
 
 from engine.common.wording import counted
-from engine.data.wording import weighting_sentences
 from engine.tables.source import TableSource
 
 _SPLITS = {"time": "in time order", "group": "by", "flag": "by the flag"}
@@ -18,7 +17,7 @@ def guesses_line(source: TableSource) -> str:
     if source.method in _SPLITS:
         column = "" if source.method == "time" else f" {_brief(source.split_column or '')}"
         sentences[0] += f", split {_SPLITS[source.method]}{column}"
-    sentences += weighting_sentences(source.schema)
+    sentences += source.schema.weighting_sentences
     if ignored := [
         name for name in source.ignored if name not in (source.split_column, *source.weighting.values())
     ]:

@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.data.costs import Costs
-from engine.data.wording import predicted_name
 from gui.plots.colours import Ramp, class_ramps, probability_ramp
 from gui.plots.map_plot import MapScene, boundary_pen, truth_pen
 from gui.plots.points import Look, draw_symbol
@@ -124,7 +123,7 @@ class Legend(_Key):
                 )
             elif scene.grid.y_axis is not None:
                 low, high = (short_number(end, 3) for end in scene.value_range)
-                left = self._write(painter, 2, predicted_name(schema), 0.45) + 6
+                left = self._write(painter, 2, schema.predicted_name, 0.45) + 6
                 left = self._paint_items(
                     painter, left, [low, theme.VALUE_RAMP, high + " or more" * scene.is_rate]
                 )

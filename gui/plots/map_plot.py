@@ -11,7 +11,6 @@ from PySide6.QtGui import QImage, QPainter, QPen
 from engine.common.arrays import Floats, Ints
 from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.features import Feature
-from engine.data.wording import predicted_name
 from engine.display.bands import BandOnGrid
 from engine.display.boundaries import class_edges
 from engine.display.maps import Grid
@@ -161,7 +160,7 @@ class MapPlot(Plot):
         elif schema.classes:
             self.name_axes("probability", ticks.percent_ticks)
         else:
-            self.name_axes(predicted_name(schema), ticks.number_ticks)
+            self.name_axes(schema.predicted_name, ticks.number_ticks)
         heights = (grid.y_axis.low, grid.y_axis.high) if grid.y_axis else scene.value_range
         self.set_ranges((grid.x_axis.low, grid.x_axis.high), heights, grid.shares_unit)
         self._points.update()
@@ -231,7 +230,7 @@ class MapPlot(Plot):
             lines += [] if near is None else self.alteration_lines(int(points.rows[near]))
         predicted = self.predictions[:, *self.cell_at(x, y)]
         if not schema.classes:
-            return [*lines, f"{predicted_name(schema)}  {short_number(predicted[0])}"]
+            return [*lines, f"{schema.predicted_name}  {short_number(predicted[0])}"]
         probabilities = [1 - predicted[0], predicted[0]] if len(predicted) == 1 else predicted.tolist()
         ranked = sorted(zip(probabilities, schema.class_names, strict=True), reverse=True)
         return [*lines, *(f"P({name})  {probability:.3f}" for probability, name in ranked[:3])]

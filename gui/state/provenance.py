@@ -1,22 +1,13 @@
 """Where a source's data came from, and whether it could be had again."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
 
 from engine.data.by_hand import TYPED_PAIRS, example_name
 from engine.data.drawing import Drawing
-from engine.data.editing import unedited
+from engine.data.editing import as_table, unedited
 from engine.data.source import Source
 from engine.display.options import CONTROLS, OPTIONS
 from engine.view_state import ViewState
-
-if TYPE_CHECKING:
-    from engine.tables import TableSource
-
-
-def as_table(source: Source) -> "TableSource | None":
-    # Asked by attribute, since importing the table reader would slow every launch.
-    return cast("TableSource", source) if hasattr(source, "with_target") else None
 
 
 def is_same_data(first: Source, second: Source) -> bool:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.data.editing import unedited
+from engine.data.editing import as_table, unedited
 from engine.data.source import Source
 from engine.display.options import OPTIONS, TAB
 from engine.experiment import Experiment
 from engine.saving.document import Document
-from gui.state.provenance import as_table, is_built_in, is_same_data
+from gui.state.provenance import is_built_in, is_same_data
 
 _WORK_OPTIONS = {name for name, option in OPTIONS.items() if option.is_work}
 

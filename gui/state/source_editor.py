@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
+from engine.data.editing import as_table
 from engine.data.source import Sampling, Split
-from engine.data.wording import weighting_sentences
-from gui.state.provenance import as_table
 from gui.state.session import Session
 from gui.state.task import Progress, Task
 
@@ -59,7 +58,7 @@ class SourceEditor(Task):
         elif result[0] != before:
             self.adopt(*result)
             if result[0].target != before.target and result[0].exposure not in (None, before.exposure):
-                self._notices.say("opened", ". ".join(weighting_sentences(result[1].schema)) + ".")
+                self._notices.say("opened", ". ".join(result[1].schema.weighting_sentences) + ".")
         self._start()
 
     def _refuse(self, error: Exception) -> None:

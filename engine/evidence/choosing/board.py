@@ -13,9 +13,8 @@ from engine.evidence.choosing.contenders import Contender, distinct, resolve
 from engine.evidence.choosing.early_stopping import EarlyStop
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.choosing.seen_cases import SeenCases, fit_digest, record_opening, seen_test_cases
-from engine.evidence.judging.standings import Standing
 from engine.evidence.judging.unjudged import unjudged
-from engine.evidence.judging.verdict import Entry, Verdict
+from engine.evidence.judging.verdict import Entry, Standing, Verdict
 from engine.evidence.refitting.studies import reported
 from engine.experiment import Experiment
 from engine.lab import Lab

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints, as_floats
-from engine.data.costs import EQUAL_COSTS, Costs
+from engine.data.costs import EQUAL_COSTS, Costs, every_class
 from engine.data.dataset import Dataset
 
 HISTOGRAM_BINS, CALIBRATION_BINS = 25, 10
@@ -97,7 +97,7 @@ class Decisions:
 def decide(predictions: Floats, cases: Dataset, costs: Costs = EQUAL_COSTS, positive: int = 1) -> Decisions:
     """A case is given the positive class at or above the threshold, and otherwise the likeliest of the rest."""
     outcome, weights = cases.outcome, cases.case_weights
-    every = np.vstack([1 - predictions, predictions]) if len(predictions) == 1 else predictions.copy()
+    every = every_class(predictions).copy()
     chance, is_positive, classes = every[positive].copy(), outcome == positive, len(every)
     every[positive] = np.where(costs.classes(chance[None]), 2, -1)
     cells = outcome.astype(np.int64) * classes + every.argmax(axis=0)

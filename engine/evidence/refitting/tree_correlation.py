@@ -13,14 +13,12 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.ensemble import Ensemble
+from engine.ensembles.members import Members
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.ensembles.tuning_values import feature_counts
 from engine.evidence.refitting import resampling
 from engine.evidence.refitting.resampling import SAMPLES, Measuring, Moments, Repeats, Sampler, Testbed
-from engine.evidence.refitting.studies import (
-    finished,
-    results_of,
-)
+from engine.evidence.refitting.studies import finished, results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
 
@@ -43,10 +41,7 @@ class TreeCorrelation:
     @property
     def correlation(self) -> Floats:
         """ρ; NaN if the trees never vary."""
-        unknown = np.full(len(self.features), np.nan)
-        return np.asarray(
-            np.divide(self.floor, self.tree_variance, out=unknown, where=self.tree_variance > 0)
-        )
+        return self.floor / np.where(self.tree_variance > 0, self.tree_variance, np.nan)
 
     def forest_variance(self, trees: int) -> Floats:
         return self.floor + (self.tree_variance - self.floor) / trees
@@ -66,14 +61,13 @@ def grow_tree_correlation(
     split, results = lab.split(experiment), results_of(lab, experiment)
     forest, testbed = averaging_model(experiment), Testbed(experiment, split)
     sample, features = resampling.sampler(experiment, split.train), feature_counts(len(split.train.columns))
+    small = forest.with_count(TREES_PER_SAMPLE)
     studies = [
         results.get(
             ("trees", experiment.effective_sampling, model, samples),
             partial(Repeats, partial(_measure, model, sample, testbed.cases), samples),
         )
-        for model in (
-            forest.with_count(TREES_PER_SAMPLE).changed(features_per_split=count) for count in features
-        )
+        for model in (small.changed(features_per_split=count) for count in features)
     ]
     current, has_truth = forest.automatic_values(split.train)["features_per_split"], testbed.truth is not None
     for share in resampling.measure_in_turn(results, studies, go_on):
@@ -86,19 +80,21 @@ def averaging_model(experiment: Experiment) -> Ensemble:
     return next(model for model in experiment.models.values() if model.method == "averaging")
 
 
+def trees_alone(forest: Members, cases: Dataset) -> Iterator[Floats]:
+    """Each tree's own predictions."""
+    members, columns = forest.without_extra_vote(), forest.levels.columns_of(cases)
+    for at in range(len(members)):
+        add_members(members, columns, predictions := starting_scores(members, len(cases)), at, at + 1)
+        yield predictions
+
+
 def _measure(model: Ensemble, sample: Sampler, cases: Dataset, repeat: int) -> Measuring:
     """The mean of one sample's trees, and their variance round it."""
-    members = (yield from resampling.refit(model, sample(repeat), repeat)).members.without_extra_vote()
-    columns = members.levels.columns_of(cases)
-
-    def tree(at: int) -> Floats:
-        predictions = starting_scores(members, len(cases))
-        add_members(members, columns, predictions, at, at + 1)
-        return predictions
-
-    trees = Moments(tree(0))
-    for at in range(1, len(members)):
-        trees.add(tree(at))
+    fit = yield from resampling.refit(model, sample(repeat), repeat)
+    alone = trees_alone(fit.members, cases)
+    trees = Moments(next(alone))
+    for predictions in alone:
+        trees.add(predictions)
         yield
     return {"mean": trees.mean, "within": trees.variance()[None]}
 

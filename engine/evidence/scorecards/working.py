@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.auc import placements
 from engine.common.arrays import Floats
+from engine.data.costs import every_class
 from engine.evidence.judging.verdict import Entry
 from engine.evidence.scorecards.scorecard import Scorecard
-from engine.evidence.totals import given_weights
 from engine.metrics import (
     GAMMA_FROM,
     LEAST_SHARE,
@@ -70,7 +70,7 @@ def _has_pairs(card: Scorecard) -> bool:
 
 def _for_auc(card: Scorecard, entry: Entry) -> Working:
     is_positive, positive = card.outcome == 1, card.schema.class_names[1]
-    weights = given_weights(card.cases)
+    weights = card.cases.given_weights
     positives, negatives = weights @ is_positive, weights @ ~is_positive
     won = weights * negatives * (1 - placements(entry.predictions[0], is_positive, weights)[0])
     cells = [figure(round(count, 9)) * bool(counts) for count, counts in zip(won, is_positive, strict=True)]
@@ -84,7 +84,7 @@ def _for_auc(card: Scorecard, entry: Entry) -> Working:
 
 def _for_cost(card: Scorecard, entry: Entry) -> Working:
     costs, losses = card.costs, METRICS["cost"].under(card.costs).case_losses(entry.predictions, card.outcome)
-    weights = given_weights(card.cases)
+    weights = card.cases.given_weights
     alarms, misses = (figure(weights @ ((losses > 0) & (card.outcome == label))) for label in (0, 1))
     miss, alarm = figure(costs.miss), figure(costs.false_alarm)
     lines = (
@@ -148,8 +148,7 @@ def _for_classes(card: Scorecard, entry: Entry) -> Working:
     names, predictions, outcome = np.array(card.schema.class_names), entry.predictions, card.outcome
     has_two, observed = len(predictions) == 1, outcome.astype(np.int64)
     given = card.costs.classes(predictions).astype(np.int64)
-    every = np.vstack([1 - predictions, predictions]) if has_two else predictions
-    chance, weights = every[observed, np.arange(len(outcome))], given_weights(card.cases)
+    chance, weights = every_class(predictions)[observed, np.arange(len(outcome))], card.cases.given_weights
     right, whole = weights @ (given == observed), weights.sum()
     shares = (
         f"{figure(right)} right / {figure(whole)}"
@@ -183,14 +182,12 @@ def _figures(values: Floats) -> list[str]:
 
 def _weights(card: Scorecard) -> dict[str, list[str]]:
     return (
-        {"weight w": _figures(given_weights(card.cases))}
-        if card.schema.weight or card.schema.exposure
-        else {}
+        {"weight w": _figures(card.cases.given_weights)} if card.schema.weight or card.schema.exposure else {}
     )
 
 
 def _mean(terms: Floats, card: Scorecard) -> str:
-    weights, spelt, whole = given_weights(card.cases), _figures(terms[: _MOST_TERMS + 1]), f"{len(terms):,}"
+    weights, spelt, whole = card.cases.given_weights, _figures(terms[: _MOST_TERMS + 1]), f"{len(terms):,}"
     if card.schema.weight or card.schema.exposure:
         spelt = [f"{figure(weight)} × {term}" for weight, term in zip(weights, spelt, strict=False)]
         whole = figure(weights.sum())

@@ -13,7 +13,6 @@ from engine.common.arrays import Floats, Ints
 from engine.comparison import Comparison, compare
 from engine.data.dataset import Dataset
 from engine.data.ranges import MOST_POINTS
-from engine.data.wording import predicted_name
 from engine.display.maps import BACKGROUND_ROWS, grid_of, prediction_map
 from engine.display.options import DATA_CLASS, DATA_FEATURE
 from engine.display.points import WORST_POINTS, support, telling_rows
@@ -89,7 +88,7 @@ def gather_findings(
         yield None
         curve = prediction_map(fit, grid)[output, 0]
         strokes.append(Stroke(fit.title, grid.x_axis.cells, curve, theme.current().models[key]))
-    name = predicted_name(split.schema)
+    name = split.schema.predicted_name
     if classes:
         name = f"P({name} = {classes[1 if len(classes) == 2 else output]})"
     dependence = Dependence(grid, strokes, support(grid), name)

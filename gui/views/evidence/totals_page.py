@@ -10,7 +10,6 @@ from PySide6.QtCore import Qt
 
 from engine.common.wording import counted
 from engine.data.dataset import Dataset
-from engine.data.wording import predicted_name
 from engine.display.options import EVIDENCE_CANDIDATE
 from engine.ensembles import MODELS
 from engine.evidence.choosing.board import Board, BoardRow, weigh
@@ -198,7 +197,7 @@ def _bands_chart(level: Level, cases: Dataset, heights: Range) -> ChartSpec:
         Stroke("observed", places, bands.observed, look.muted, 1, dotted=True),
         Stroke("expected", places, bands.expected, _colour(level), 2.2, dotted=len(places) == 1),
     ]
-    y = ChartAxis(predicted_name(schema), heights)
+    y = ChartAxis(schema.predicted_name, heights)
     if schema.classes:
         y = ChartAxis(f"share of {schema.class_names[1]}", heights, percent_ticks)
     return ChartSpec(

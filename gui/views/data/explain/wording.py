@@ -5,7 +5,6 @@ import math
 from engine.common.wording import typeset_number
 from engine.data.dataset import Schema
 from engine.data.features import Feature
-from engine.data.wording import predicted_name
 from engine.ensembles.explaining import Scale
 from engine.evidence.explaining.waterfall import Waterfall
 from gui.plots import short_number
@@ -20,7 +19,7 @@ def class_name(schema: Schema, output: int) -> str:
 
 def prediction_name(schema: Schema, output: int) -> str:
     if not schema.classes:
-        return predicted_name(schema)
+        return schema.predicted_name
     return f"P({schema.target} = {class_name(schema, output)})"
 
 
