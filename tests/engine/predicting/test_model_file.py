@@ -28,11 +28,11 @@ def test_a_saved_model_gives_exactly_the_numbers_of_its_refit(kind, tmp_path):
     assert again.read_bytes() == path.read_bytes()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "weighted_european"])
 def test_a_model_file_of_version_1_gives_the_numbers_that_it_always_gave(kind, tmp_path):
     """Never write these files again."""
-    output = tmp_path / "out.csv"
-    assert main(["predict", str(FROZEN / f"{kind}.elmodel"), str(FROZEN / "new.csv"), "-o", str(output)]) == 0
+    output, rows = tmp_path / "out.csv", "new.csv" if kind in KINDS else "new_european.csv"
+    assert main(["predict", str(FROZEN / f"{kind}.elmodel"), str(FROZEN / rows), "-o", str(output)]) == 0
     for found, expected in zip(rows_of(output), rows_of(FROZEN / f"{kind}.csv"), strict=True):
         for name, text in expected.items():
             assert found[name] == text or float(found[name]) == pytest.approx(float(text), rel=1e-12)
