@@ -77,7 +77,8 @@ def _warnings(board: Board) -> list[str]:
 
 def _beats_constant(board: Board, metric: Metric) -> bool:
     constant = Entry("", "", "", baselines_of(board.split, metric).constant_predictions)
-    return Ranking([board.rows[0].entry], board.split.validation, metric).stand(constant).low > 0
+    ranking = Ranking([board.rows[0].entry], board.split.validation, metric)
+    return ranking.clearly_beats_constant(ranking.stand(constant))
 
 
 def _number_errors(board: Board) -> str:

@@ -1,17 +1,17 @@
 """Repeated rows. A model that has seen one twin gets the other right for nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from engine.common.arrays import Floats, Ints
+from engine.common.arrays import Bits, Floats, Ints
 from engine.common.cache import cached
 from engine.data.dataset import Dataset
 from engine.tables.guessing import guess_uses
 from engine.tables.table import Column, Table
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_FEW_COPIES = 4
+_FEW_COPIES, _CROWDED = 4, 3
 
 
 @cached
@@ -54,11 +54,14 @@ def _patterns(columns: Sequence[Floats], rows: Ints) -> tuple[Ints, Ints, Ints]:
     """Among `rows`: where each pattern of values first occurs, each row's pattern, and each pattern's count."""
     digest = np.zeros(len(rows), np.uint64)
     for column in columns:
-        values = column[rows] + 0.0  # -0.0 becomes 0.0
-        values[np.isnan(values)] = np.inf
-        digest = (digest ^ values.view(np.uint64)) * _MIXER
-        digest ^= digest >> np.uint64(29)
+        digest = _mixed(digest, column[rows])
     return np.unique(digest, return_index=True, return_inverse=True, return_counts=True)[1:]
+
+
+def _mixed(digest: Bits | np.uint64, values: Floats) -> Bits:
+    values = np.where(np.isnan(values), np.inf, values + 0.0)  # -0.0 becomes 0.0
+    mixed: Bits = (digest ^ values.view(np.uint64)) * _MIXER
+    return mixed ^ (mixed >> np.uint64(29))
 
 
 def _originals(features: Sequence[Floats], outcome: Floats, rows: Ints) -> Ints | None:
@@ -68,14 +71,36 @@ def _originals(features: Sequence[Floats], outcome: Floats, rows: Ints) -> Ints 
 
 
 def _common_by_chance(features: Sequence[Floats], rows: Ints, first: Ints, sizes: Ints) -> Ints:
-    """Patterns that many rows share because each of their values is common, as in a row of zeros."""
+    """Patterns that many rows share because each of their values is common, as in a row of zeros.
+
+    Features that go together, as a survey's answers do, repeat more than that. Then near misses are common too.
+    """
     common = np.flatnonzero(sizes > _FEW_COPIES)
     expected = np.full(len(common), float(len(rows)))
     for column in features:
         if (expected >= 1).any():
             _, values, counts = _patterns([column], rows)
             expected *= counts[values[first[common]]] / len(rows)
-    return common[expected >= 1]
+    is_natural = expected >= 1
+    if not is_natural.all():
+        is_natural |= _ways_to_a_neighbour(features, rows[first], common) >= _CROWDED
+    return common[is_natural]
+
+
+def _ways_to_a_neighbour(features: Sequence[Floats], distinct_rows: Ints, asked: Ints) -> Ints:
+    """For those `asked`, in how many of the features some other row differs from them in that one alone."""
+
+    def digests() -> Iterator[Bits]:
+        for at, column in enumerate(features):
+            values = column[distinct_rows]
+            yield _mixed(_mixed(np.uint64(at), values), values)
+
+    whole, ways = sum(digests(), np.zeros(len(distinct_rows), np.uint64)), np.zeros(len(asked), np.int64)
+    for digest in digests():
+        rest = whole - digest
+        ordered = np.sort(rest)
+        ways += np.searchsorted(ordered, rest[asked], "right") - np.searchsorted(ordered, rest[asked]) > 1
+    return ways
 
 
 def _are_natural(features: Sequence[Floats], distinct_rows: Ints, sizes: Ints) -> bool:

@@ -74,11 +74,9 @@ def _constant_unbeaten(ranking: Ranking, constant: Entry | None) -> Iterator[str
         return
     standing = ranking.stand(constant)
     score = ranking.metric.show(standing.score)
-    # A constant's few huge errors on a skewed target stretch its interval, but are no reason to doubt the leader.
-    is_far_behind = ranking.metric.task == "regression" and standing.score > 2 * ranking.best
     if standing.behind <= 0:
         yield f"Nothing beats a constant prediction, which scores {score}."
-    elif standing.low <= 0 and not is_far_behind:
+    elif ranking.has_enough_cases and not ranking.clearly_beats_constant(standing):
         yield f"Nothing clearly beats a constant prediction, which scores {score}."
 
 

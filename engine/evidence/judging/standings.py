@@ -14,11 +14,13 @@ from engine.data.dataset import Dataset
 from engine.data.weights import effective_count, relative
 from engine.evidence.judging.paired import margins, unseen_tail, widening_for
 from engine.evidence.judging.units import Units, groupings_of
-from engine.metrics import AUC, COST, ERROR, SQUARED, Metric
+from engine.metrics import AUC, COST, DEVIANCE, ERROR, METRICS, SQUARED, Metric
 
 FEWEST_CASES, FEWEST_OF_A_CLASS = 30, 10
 # Scores closer than this share of their size differ only by rounding.
 ROUNDING = 1e-14
+# On 180 public tables, every constant with this many times the leader's RMSE lost on the test rows too.
+_FAR_BEHIND = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,10 @@ class Standing:
 
 
 class Ranking:
-    """`entries`, their case `losses` and their `standings`, best first. Ties keep the order given."""
+    """`entries`, their case `losses` and their `standings`, best first.
+
+    Mistakes tie easily, and then the better probabilities lead. Other ties keep the order given.
+    """
 
     def __init__(self, entries: Sequence[Entry], cases: Dataset, metric: Metric) -> None:
         _check(entries, outcome := cases.outcome)
@@ -79,7 +84,11 @@ class Ranking:
         losses = [self.case_losses(entry.predictions) for entry in entries]
         scores = [self.score(case_losses) for case_losses in losses]
         best = min(scores)
-        order = sorted(range(len(entries)), key=lambda index: self._tied(scores[index], best))
+        keys = [(self._tied(score, best), 0.0) for score in scores]
+        if metric.code in (ERROR, COST) and keys.count((best, 0.0)) > 1:
+            briers = (METRICS["brier"].score(entry.predictions, cases) for entry in entries)
+            keys = [(score, round(brier, 12)) for (score, _), brier in zip(keys, briers, strict=True)]
+        order = sorted(range(len(entries)), key=keys.__getitem__)
         self.entries = [entries[index] for index in order]
         self.losses = [losses[index] for index in order]
         self.best = scores[order[0]]
@@ -114,6 +123,13 @@ class Ranking:
         divisor = score + self.best if self.metric.code == SQUARED and score > 0 else 1.0
         low, high = behind - below / divisor, behind + above / divisor
         return Standing(rival.key, rival.title, score, behind, low, min(high, self._ceiling))
+
+    def clearly_beats_constant(self, constant: Standing) -> bool:
+        """On a skewed target a constant's few huge errors stretch its interval, but do not put the lead in doubt."""
+        far = self.best * _FAR_BEHIND ** (2 if self.metric.code == DEVIANCE else 1)
+        return constant.low > 0 or (
+            self.metric.task == "regression" and self.has_enough_cases and constant.score > far
+        )
 
     def _tied(self, score: float, best: float) -> float:
         return best if self.is_tied(score, best) else score

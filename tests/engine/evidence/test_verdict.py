@@ -286,3 +286,15 @@ def test_a_column_name_is_never_altered(name):
 def test_bad_input_is_refused(outcome, candidates, message):
     with pytest.raises(InputError, match=message):
         verdict("error", outcome, candidates)
+
+
+def test_of_models_that_make_equally_many_mistakes_the_one_with_better_probabilities_leads():
+    outcome, (cautious,) = wrong_on((0, 200))
+    result = verdict("error", outcome, entries(cautious.predictions.round(), cautious.predictions))
+    assert (result.call, result.leader, result.difference, result.notes) == ("close", "boost", 0, ())
+
+
+def test_a_constant_that_is_well_behind_on_a_skewed_target_raises_no_doubt():
+    signal, noise = np.random.default_rng(0).lognormal(0, 1, (2, 60))
+    outcome, constant = signal + noise, np.array([[3.3]])
+    assert verdict("rmse", outcome, entries(signal + 1.6), constant=constant).notes == ()

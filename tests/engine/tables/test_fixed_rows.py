@@ -63,3 +63,22 @@ def test_the_schema_says_when_the_user_reversed_the_classes():
     source = source_of(a=A, y=LABELS)
     choices = (replace(source, positive_class=label) for label in (None, "yes", "no"))
     assert [choice.schema.is_reversed for choice in choices] == [False, False, True]
+
+
+def test_the_commonest_answers_to_a_survey_are_no_copies():
+    """Its questions agree too well for independent chance to explain the repeats."""
+    random = np.random.default_rng(0)
+    attitude = random.normal(size=1000)
+    answers = {
+        f"a{n}": np.digitize(attitude + 0.3 * random.normal(size=1000), [-0.5, 0, 0.5, 1.5])
+        for n in range(12)
+    }
+    split = source_of(**answers, y=attitude + random.normal(size=1000) > 0).split(SAMPLING)
+    for part in (split.train, split.validation, split.test):
+        assert 0.1 < np.mean(part.columns.max(axis=0) == 0) < 0.22
+
+
+def test_many_copies_of_an_ordinary_row_still_stay_together():
+    rows = np.append(COUNT, [7] * 6)
+    source = source_of(a=A[rows], b=B[rows], c=(COUNT % 3)[rows], y=LABELS[rows])
+    assert any({7, *range(200, 206)} <= part for part in rows_of(source))
