@@ -113,6 +113,12 @@ def _lessons(parser: "ArgumentParser") -> _Command:
     return run_lessons
 
 
+def _compile(parser: "ArgumentParser") -> _Command:
+    from engine.cli.compiling import compile_engine
+
+    return compile_engine
+
+
 _COMMANDS = {
     "": (_window, "Move a slider and watch AdaBoost, gradient boosting and a random forest retrain."),
     "compare": (_compare, "Fit the ensembles, and print their scores and the verdict."),
@@ -121,6 +127,7 @@ _COMMANDS = {
     "predict": (_predict, "Apply a saved model to a new table."),
     "lessons": (_lessons, "List the lessons, or check their claims against the engine."),
     "score": (_score, "Score any predictions in a table against its outcomes, and give the verdict."),
+    "compile": (_compile, "Compile the engine now, so that the first launch need not."),
 }
 
 

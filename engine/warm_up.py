@@ -1,65 +1,107 @@
 """Compiling the kernels for the first time, in two processes: it halves the wait and spares the window."""
 
+import atexit
+import gc
+import os
 import sys
 import threading
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL, Popen
+from subprocess import DEVNULL, PIPE, Popen
+from typing import Literal
 
-from engine.data.simulated import Simulated
-from engine.display.maps import grid_of, prediction_map
-from engine.ensembles.fit import Fit
 from engine.experiment import Experiment
+from engine.first_calls import PROCESSES
 from engine.kernels import cache, compiled
-from engine.lab import Lab
-from engine.trees.binning import binning_of
-from engine.trees.grower import make_grower
-from engine.trees.sharing import assist
 
-_SHARES = ("gradient", "others")  # the models with that method, whose losses take half of the time
-_CHILD = (
-    "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as w; w.compile_share(sys.argv[2])"
-)
-_lock, _was_tried = threading.Lock(), threading.Event()
+Stage = Literal["first", "all"]  # what the first screen needs is compiled first
+_CHILD = "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as w; w.work(int(sys.argv[2]))"
+_STEP_DONE = "step"
+_STEPS_SHARE = 0.4  # of the time goes into machine code, which is only made as each step ends
 
 
-def is_needed() -> bool:
-    return compiled.is_compiler_on() and not _was_tried.is_set() and cache.load("compiled") is None
+class _Attempt:
+    """The processes, and what they have said so far. Unless the program ends, they go on to the last step."""
+
+    def __init__(self) -> None:
+        self.changed = threading.Condition()
+        self.is_begun, self.running = False, 0
+        self.functions: set[str] = set()
+        self.steps = [0] * len(PROCESSES)
+
+    def begin(self) -> None:
+        self.is_begun = True
+        with suppress(OSError):
+            for number in range(len(PROCESSES)) if cache.store("begun") else ():
+                command = [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[1]), str(number)]
+                child = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, text=True)
+                atexit.register(child.wait)
+                atexit.register(child.kill)  # which comes first
+                threading.Thread(target=self._listen, args=(number, child), daemon=True).start()
+                self.running += 1
+
+    def share_of_steps(self, stage: Stage) -> float:
+        wanted = [len(steps.first) + len(steps.rest) * (stage == "all") for steps in PROCESSES]
+        return sum(min(done / count, 1) for done, count in zip(self.steps, wanted, strict=True)) / len(wanted)
+
+    def _listen(self, number: int, child: "Popen[str]") -> None:
+        with child:
+            for line in map(str.strip, child.stdout or ()):
+                with self.changed:
+                    self._note(number, line)
+                    self.changed.notify_all()
+        with self.changed:
+            self.running -= 1
+            self.changed.notify_all()
+
+    def _note(self, number: int, line: str) -> None:
+        if line != _STEP_DONE:
+            self.functions.add(line)
+            return
+        self.steps[number] += 1
+        for stage in ("first", "all"):
+            if self.share_of_steps(stage) == 1:
+                cache.store(f"compiled-{stage}")
 
 
-def warm_up() -> None:
+_attempt = _Attempt()
+
+
+def stage_for(experiment: Experiment) -> Stage:
+    return "first" if experiment.source.task == "classification" else "all"
+
+
+def is_needed(stage: Stage = "all") -> bool:
+    if hasattr(sys, "frozen") or not compiled.is_compiler_on():  # a bundle comes compiled
+        return False
+    is_over = _attempt.is_begun and not _attempt.running
+    return not is_over and cache.load(f"compiled-{stage}") is None
+
+
+def share_done(stage: Stage) -> float:
+    if not is_needed(stage):
+        return 1.0
+    functions = len(_attempt.functions) / len(compiled.KERNELS + compiled.CALLEES)
+    return (1 - _STEPS_SHARE) * min(functions, 1) + _STEPS_SHARE * _attempt.share_of_steps(stage)
+
+
+def warm_up(stage: Stage = "all", progress: Callable[[float], None] = lambda _: None) -> None:
     """It is tried once. If it fails, as with a read-only cache, each kernel compiles when it is first called."""
-    with _lock:
-        if is_needed() and cache.store("begun") and _compile_in_children():
-            cache.store("compiled")
-        _was_tried.set()
+    with _attempt.changed:
+        if is_needed(stage) and not _attempt.is_begun:
+            _attempt.begin()
+        while is_needed(stage):
+            progress(share_done(stage))
+            _attempt.changed.wait(0.2)  # on Windows, Ctrl+C cannot end a wait
 
 
-def _compile_in_children() -> bool:
-    command = [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[1])]
-    with suppress(OSError), ExitStack() as cleanup:
-        children = []
-        for share in _SHARES:
-            children.append(cleanup.enter_context(Popen([*command, share], stdout=DEVNULL, stderr=DEVNULL)))
-            cleanup.callback(children[-1].kill)  # after Ctrl+C, none is left running
-        return {child.wait() for child in children} == {0}
-    return False
-
-
-def compile_share(share: str) -> None:
-    experiment, is_gradient = Experiment(train_size=20, validation_size=20), share == "gradient"
-    split = Lab().split(experiment)
-    models = [model for model in experiment.models.values() if (model.method == "gradient") == is_gradient]
-    for model in models:
-        run = model.start_run(split.train, None)
-        run.grow(1)
-    if is_gradient:
-        fit = model.with_count(1).fit(split.train, split.validation)
-        experiment.chosen_metric.score(fit.predictions_on("train"), split.train)
-    else:
-        assist(make_grower(binning_of(split.train), 1, 1))
-        prediction_map(Fit(model, run, 1), grid_of(split))
-        numbers = Lab().split(experiment.with_source(Simulated("wave")))
-        for model in models:
-            if model.side_task:  # where it has kernels of its own
-                prediction_map(model.with_count(1).fit(numbers.train), grid_of(numbers))
+def work(number: int) -> None:
+    """What each process does."""
+    gc.disable()  # it would take a tenth of the time
+    compiled.report_compiled(lambda name: print(name, flush=True))
+    for step in (*PROCESSES[number].first, *PROCESSES[number].rest):
+        if step is PROCESSES[number].rest[0] and hasattr(os, "nice"):
+            os.nice(10)  # by now the window is drawing
+        step()
+        print(_STEP_DONE, flush=True)

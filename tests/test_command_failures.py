@@ -56,7 +56,7 @@ def test_absent_streams_only_stop_a_command_that_prints(monkeypatch, capsys, tmp
 
 
 def test_running_out_of_memory_is_one_line(monkeypatch, capsys):
-    monkeypatch.setattr("engine.cli.compare.warm_up", lambda: bytearray(2**62))
+    monkeypatch.setattr("engine.cli.compiling.warm_up", lambda *_: bytearray(2**62))
     assert main(["compare"]) == 1
     assert capsys.readouterr().err.startswith("ensemble-lab: There is not enough memory.")
 
@@ -75,13 +75,17 @@ def test_ctrl_c_during_an_import(module, words):
 
 @posix
 def test_ctrl_c_while_compiling_leaves_no_child(tmp_path):
-    script = (
-        "from engine import warm_up\n"
-        "warm_up._SHARES = ['one']\n"
-        "warm_up._CHILD = 'import os, time; time.sleep(0.2); os.kill(os.getppid(), 2); time.sleep(900)'"
+    child = (
+        "import os, sys, time\n"
+        f"open({str(tmp_path / 'child')!r} + sys.argv[2], 'w').write(str(os.getpid()))\n"
+        "if sys.argv[2] == '1': time.sleep(0.2); os.kill(os.getppid(), 2)\n"
+        "time.sleep(900)"
     )
+    script = f"from engine import warm_up; warm_up._CHILD = {child!r}"
     result = run("compare", script=script, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
     assert (result.returncode, result.stderr) == (130, b"ensemble-lab: Interrupted.\n")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "child1").read_text()), 0)
 
 
 @posix
@@ -91,7 +95,7 @@ def test_a_swallowed_signal_still_stops_the_command(monkeypatch, capsys, name):
         def __del__(self):
             signal.raise_signal(getattr(signal, name))
 
-    monkeypatch.setattr("engine.cli.compare.warm_up", lambda: bool(Swallower()))
+    monkeypatch.setattr("engine.cli.compiling.warm_up", lambda *_: bool(Swallower()))
     assert main(["compare", *QUICK]) == 130
     assert capsys.readouterr().err == "ensemble-lab: Interrupted.\n"
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.cli.compiling import compile_engine
 from engine.cli.options import add_experiment_options, as_flag, document_from, read_file
 from engine.cli.progress import progress_bar
 from engine.cli.quoting import quoted
@@ -26,7 +27,6 @@ from engine.reports import summary
 from engine.reports.overwriting import refuse_overwriting
 from engine.saving.document import Document
 from engine.settings import SETTINGS
-from engine.warm_up import warm_up
 
 if TYPE_CHECKING:  # tables are slow to import, and simulated data needs none
     from engine.reports.predictions import Saved
@@ -90,7 +90,7 @@ def compared(lab: Lab, document: Document, options: argparse.Namespace) -> tuple
         )
     experiment, position, tuning = document.experiment, document.position, []
     lab.split(experiment)  # data that cannot be split is refused before any compiling
-    warm_up()
+    compile_engine()
     if options.tune:
         (experiment, words), position = _tuned(lab, experiment), None
         tuning.append(words)

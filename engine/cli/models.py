@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 
 from engine.cli.compare import add_tune_option, board_of, compared, reading_notes, saved_text
+from engine.cli.compiling import compile_engine
 from engine.cli.options import add_experiment_options, add_reading_options, document_from, read_file
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
@@ -20,7 +21,6 @@ from engine.reports.predictions import save_model_predictions
 from engine.saving.document import MODEL_SUFFIX, is_experiment_file, is_model_file
 from engine.saving.model_file import open_model, save_model
 from engine.tables.matching import check_features
-from engine.warm_up import warm_up
 
 
 def add_fit_options(parser: argparse.ArgumentParser) -> None:
@@ -72,7 +72,7 @@ def predict_table(options: argparse.Namespace) -> None:
     check_writable(output)
     table = read_file(options.new_file, options, options.sheet, model.precedent)
     check_features(table, model.schema)
-    warm_up()
+    compile_engine()
     with progress_bar("Predicting") as show:
         saved = save_model_predictions(model, table, output, show)
     print(textwrap.fill(printable(f"{model.description} Its settings: {model.settings}."), 100))

@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 from engine.common.errors import InputError
 from engine.common.files import replacing
 from engine.common.version import __version__
+from engine.kernels import shipped
 
 _COMPILED_SOURCE = re.compile(rb"from engine.kernels.compiled import|from numba|import numba")
 _COMPILER_SETTINGS = ("BOUNDSCHECK", "CPU_NAME", "CPU_FEATURES", "ENABLE_AVX", "OPT")
@@ -26,19 +27,25 @@ def _folder() -> Path:
     with suppress(RuntimeError):  # LLVM cannot list the features of every processor
         build.append(binding.get_host_cpu_features().flatten())
     digest = hashlib.sha256(repr(build).encode())
+    with suppress(OSError):  # a bundle has no source, so its build left this
+        digest.update((shipped.ROOT / "build").read_bytes())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         if _COMPILED_SOURCE.search(source := path.read_bytes()):
             digest.update(source)
     return Path(numba.config.CACHE_DIR or user_cache_path("ensemble-lab"), digest.hexdigest()[:16])
 
 
-FOLDER = _folder()
+FOLDER, SHIPPED = _folder(), shipped.folder()
 
 
 def load(name: str) -> bytes | None:
+    return (SHIPPED and _read(SHIPPED / name)) or _read(FOLDER / name)
+
+
+def _read(path: Path) -> bytes | None:
     """None unless it is exactly what was stored: damaged machine code could crash, or give wrong numbers."""
     try:
-        stored = (FOLDER / name).read_bytes()
+        stored = path.read_bytes()
     except OSError:
         return None
     checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]

@@ -97,6 +97,8 @@ class _KernelCache:
     def _name(self, signature: Any) -> str:
         function = self._function
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
-        variant = repr((function.__code__.co_firstlineno, signature, enclosed)).encode()
-        digest = hashlib.sha256(Path(inspect.getfile(function)).read_bytes() + variant)
+        variant = function.__module__, function.__code__.co_firstlineno, signature, enclosed
+        digest = hashlib.sha256(repr(variant).encode())
+        if not function.__module__.startswith("engine."):  # the folder stands for the engine's source
+            digest.update(Path(inspect.getfile(function)).read_bytes())
         return f"{function.__name__}-{digest.hexdigest()[:16]}"

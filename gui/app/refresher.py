@@ -16,7 +16,7 @@ from gui.views.canvas_overlay import CanvasOverlay
 from gui.views.frame import WorkspaceFrame
 from gui.views.view import View
 
-_COMPILING = "First launch: compiling the engine for this computer. It takes about 15 seconds, and only once."
+_COMPILING = "First launch: compiling the engine for this computer. It happens only once."
 _MANY_VALUES = 100_000
 _COLLECT_AFTER_MS = 1_000
 _Data = tuple[Source, Sampling]
@@ -31,6 +31,8 @@ class Refresher(QObject):
         self._is_stopped = False
         self._collector = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
         self._collector.timeout.connect(self._collect)
+        self._compiling = QTimer(self, interval=100)
+        self._compiling.timeout.connect(self._show_compiling)
         session.experiment_changed.connect(self._follow_experiment)
         session.changed.connect(self.refresh)
         frame.rebuilt.connect(self._join_workspace)
@@ -41,14 +43,23 @@ class Refresher(QObject):
         if self._is_stopped:
             return
         view = self._frame.workspace.view
-        if warm_up.is_needed():
-            self._notices.show_progress("compiling", _COMPILING, None)
+        if warm_up.is_needed(warm_up.stage_for(self._session.experiment)):
+            self._compiling.start()
+            self._notices.show_progress("compiling", _COMPILING, 0.0)
+            self._show_compiling()
         show = partial(self._show_result, view, data_of(self._session.experiment))
         self._frame.worker.submit(view.job_in(self._lab), show)
         self._guard()
 
     def stop(self) -> None:
         self._is_stopped = True
+
+    def _show_compiling(self) -> None:
+        if "compiling" in self._notices.messages:
+            share = warm_up.share_done(warm_up.stage_for(self._session.experiment))
+            self._notices.show_progress("compiling", _COMPILING, share)
+        else:
+            self._compiling.stop()
 
     def _join_workspace(self) -> None:
         self.overlay = CanvasOverlay(self._session, self._frame.workspace.stack)

@@ -9,7 +9,7 @@ from engine.common.errors import InputError
 from engine.data.source import Sampling, Source, Split
 from engine.experiment import Experiment
 from engine.lab import Lab
-from engine.warm_up import warm_up
+from engine.warm_up import stage_for, warm_up
 from gui.state import Job, Session
 from gui.widgets import Pages
 
@@ -88,7 +88,7 @@ class PagedView(View):
 def _with_split(
     lab: Lab, experiment: Experiment, job: LabJob, needs: Needs
 ) -> Iterator[tuple[Split | None, Any] | None]:
-    warm_up()
+    warm_up(stage_for(experiment))
     split = None
     try:
         split = lab.split(experiment)

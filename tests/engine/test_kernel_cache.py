@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.kernels import cache
+from engine.kernels import cache, shipped
 from engine.kernels.arithmetic import total
 from engine.kernels.compiled import is_compiler_on, kernel
 
@@ -59,6 +59,31 @@ def test_each_kind_of_processor_has_its_own_folder(monkeypatch, part):
     here, other = cache._folder(), cache.binding.FeatureMap(imaginary=True)
     monkeypatch.setattr(cache.binding, part, lambda: other)
     assert cache._folder() != here
+
+
+def test_shipped_code_is_used_and_never_written_to(folder, monkeypatch, tmp_path):
+    assert launch()
+    monkeypatch.setattr(cache, "SHIPPED", folder.rename(tmp_path / "shipped"))
+    assert not launch()
+    assert not folder.exists()
+    (file,) = cache.SHIPPED.iterdir()
+    file.write_bytes(b"damaged")
+    assert [launch(), launch(), file.read_bytes()] == [True, False, b"damaged"]
+
+
+@pytest.mark.parametrize(
+    ("lacking", "level"),
+    [(None, "x86-64-v4"), ("avx512vl", "x86-64-v3"), ("bmi2", "generic"), ("popcnt", "generic")],
+)
+def test_a_bundle_takes_the_best_code_that_the_processor_can_run(monkeypatch, tmp_path, lacking, level):
+    features = {name: name != lacking for name in shipped.LEVELS["x86-64-v4"]}
+    monkeypatch.setattr(shipped.binding, "get_host_cpu_features", lambda: features)
+    monkeypatch.setattr(shipped.numba.config, "CPU_NAME", None)
+    monkeypatch.setattr(shipped, "ROOT", tmp_path)
+    assert shipped.folder() is None
+    for name in shipped.LEVELS:
+        (tmp_path / name).mkdir()
+    assert shipped.folder() == tmp_path / level
 
 
 WITHOUT_HOOKS = """

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect
@@ -132,14 +134,18 @@ def test_the_dark_theme_keeps_the_experiment_and_options(user):
     assert len(user.settle().frame.fits["adaboost"]) == 300
 
 
-def test_the_first_launch_says_that_it_is_compiling_until_the_curves_are_there(user, monkeypatch):
-    notice = user.window.notice
-    monkeypatch.setattr("engine.warm_up.is_needed", lambda: True)
-    monkeypatch.setattr("gui.views.view.warm_up", lambda: None)
+def test_the_first_launch_says_that_it_is_compiling_until_the_curves_are_there(user, monkeypatch, qtbot):
+    notice, shares, compiled = user.window.notice, [0.25], threading.Event()
+    monkeypatch.setattr("engine.warm_up.is_needed", lambda _: True)
+    monkeypatch.setattr("engine.warm_up.share_done", lambda _: shares[-1])
+    monkeypatch.setattr("gui.views.view.warm_up", lambda _: compiled.wait())
     user.window.refresher.refresh()
     user.window.notices.say("opened", "Other news.")
     user.window.notices.bring_back("compiling")
-    assert "compiling" in notice.label.text()
+    assert ("compiling" in notice.label.text(), notice.bar.value()) == (True, 250)
+    shares.append(0.5)
+    qtbot.waitUntil(lambda: notice.bar.value() == 500)
+    compiled.set()
     user.settle()
     assert notice.label.text() == "Other news."
 
