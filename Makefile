@@ -3,7 +3,7 @@ BIN := .venv/bin
 ON_A_DISPLAY := $(if $(DISPLAY),,$(if $(shell command -v xvfb-run),xvfb-run -a -s '-screen 0 1366x768x24'))
 KERNEL_TESTS := tests/engine/trees tests/engine/ensembles tests/engine/test_maps.py
 
-.PHONY: run test check bounds coverage wheel bench screenshots
+.PHONY: run test check bounds coverage wheel bundle smoke bench screenshots
 
 run: .venv/run.done
 	@sh .ci/system-libraries
@@ -34,6 +34,15 @@ coverage: .venv/test.done
 wheel: | $(BIN)/python
 	.ci/wheel $(CURDIR)/$(BIN)/python
 
+bundle: .venv/bundle.done
+	@sh .ci/system-libraries binutils xz-utils
+	$(BIN)/python .ci/bundle/build.py
+
+# What `make bundle` built, used as a student would.
+smoke:
+	@sh .ci/system-libraries xvfb
+	$(PYTHON) .ci/bundle/smoke_test.py dist/ensemble-lab/ensemble-lab
+
 bench: .venv/bench.done
 	$(BIN)/python -m tests.benchmarks.engine_speed
 	$(BIN)/python -m tests.benchmarks.engine_speed --wide
@@ -53,6 +62,7 @@ $(BIN)/python:
 
 .venv/run.done: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python main.py compile
 	@touch $@
 
 .venv/%.done: pyproject.toml | $(BIN)/python
