@@ -4,14 +4,16 @@ import atexit
 import os
 import secrets
 import shutil
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engine.common.errors import InputError
 
 _SECONDS_TO_FINISH = 2.0
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4)  # seconds
 _SECONDS_UNTIL_ABANDONED = 600  # a younger one may be another program's, and still in use
 _TEMPORARY = ".ensemble-lab-{}.part"
 _temporaries: set[Path] = set()
@@ -27,14 +29,30 @@ def replacing(path: str | os.PathLike[str], *, private: bool = False) -> Iterato
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
-        temporary.replace(target)
+        _once_free(path, lambda: temporary.replace(target))
     _remove_abandoned(target.parent)
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Refuse now what `replacing` would refuse once the work is done."""
-    with _temporary_beside(Path(os.path.realpath(path)), path, private=True):
-        pass
+    with _temporary_beside(target := Path(os.path.realpath(path)), path, private=True):
+        if target.exists():
+            _once_free(path, lambda: target.open("rb+").close())
+
+
+def _once_free(name: str | os.PathLike[str], change: Callable[[], object]) -> None:
+    """Windows refuses to change a file that is open. A virus scanner soon lets go of it, but Excel does not."""
+    for pause in _PAUSES:
+        try:
+            change()
+            return
+        except PermissionError:
+            if sys.platform != "win32":
+                raise
+            time.sleep(pause)
+    raise InputError(
+        f"Cannot write {name}: it seems to be open in another program. Close it there, or choose another name."
+    )
 
 
 @contextmanager
