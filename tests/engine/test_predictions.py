@@ -1,4 +1,5 @@
 import csv
+import sys
 
 import numpy as np
 import pytest
@@ -65,7 +66,10 @@ def test_an_absent_column_is_named(houses, tmp_path, capsys):
 
 def test_the_new_file_is_never_overwritten(houses, tmp_path, capsys):
     (new := tmp_path / "new.csv").write_text(text := "size,town\n1,west\n")
-    (link := tmp_path / "link.csv").symlink_to(new)
+    link = tmp_path / "link.csv"
+    (link.hardlink_to if sys.platform == "win32" else link.symlink_to)(
+        new
+    )  # there the other needs a privilege
     assert predict(houses, new, link) == 2
     assert "is an input file" in capsys.readouterr().err
     assert new.read_text() == text

@@ -44,7 +44,9 @@ def opens_and_fits_or_is_refused(path):
 
 
 def test_what_is_no_experiment_file_is_named_as_such(path):
-    assert "No such file" in refusal(path)
+    with pytest.raises(FileNotFoundError) as absent:
+        path.stat()
+    assert absent.value.strerror in refusal(path)  # each system has its own words
     for content, words in (
         (b"", "is empty"),
         (b"x,y\n1,2\n", "not an experiment"),

@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication
 
@@ -57,7 +57,7 @@ def test_a_drop_opens_a_file_or_text(user, shop, as_text):
     offered = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
     for kind in (QDragEnterEvent, QDropEvent):
         event = kind(
-            QPointF(500, 250), offered, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+            QPoint(500, 250), offered, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
         )
         QApplication.sendEvent(user.window, event)
     assert event.dropAction() == Qt.DropAction.CopyAction
