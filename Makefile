@@ -3,7 +3,7 @@ BIN := .venv/bin
 ON_A_DISPLAY := $(if $(DISPLAY),,$(if $(shell command -v xvfb-run),xvfb-run -a -s '-screen 0 1366x768x24'))
 KERNEL_TESTS := tests/engine/trees tests/engine/ensembles tests/engine/test_maps.py
 
-.PHONY: run test check bounds coverage wheel bundle smoke bench screenshots
+.PHONY: run test check bounds coverage wheel bundle smoke windows bench screenshots
 
 run: .venv/run.done
 	@sh .ci/system-libraries
@@ -42,6 +42,13 @@ bundle: .venv/bundle.done
 smoke:
 	@sh .ci/system-libraries xvfb
 	$(PYTHON) .ci/bundle/smoke_test.py dist/ensemble-lab/ensemble-lab
+
+# The tests, the installer and the installed program, on Windows Python under Wine. Each script also runs alone.
+windows: .venv/run.done
+	.ci/windows/set-up
+	.ci/windows/run-tests
+	.ci/windows/build
+	.ci/windows/try-installer
 
 bench: .venv/bench.done
 	$(BIN)/python -m tests.benchmarks.engine_speed

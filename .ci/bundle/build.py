@@ -17,6 +17,7 @@ from PIL import Image
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+from windows_installer import make_installer
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
@@ -64,7 +65,7 @@ def pack() -> Path:
         f"ensemble-lab-{VERSION}-{platform.system().replace('Darwin', 'macos')}-{platform.machine()}".lower()
     )
     if sys.platform == "win32":
-        return Path(shutil.make_archive(str(DIST / name), "zip", DIST, FOLDER.name))
+        return make_installer(FOLDER, WORK / "icon.ico", VERSION)
     if sys.platform == "darwin":
         run("ditto", "-c", "-k", "--keepParent", APP, DIST / f"{name}.zip")  # it keeps links and signatures
         return DIST / f"{name}.zip"

@@ -36,10 +36,11 @@ InstallDirRegKey HKCU "${APPS_ENTRY}" InstallLocation
   It gets an entry in the Start menu, and opens .elab and .elmodel files on a double click."
 !insertmacro MUI_PAGE_DIRECTORY
 !insertmacro MUI_PAGE_INSTFILES
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${SIDE_PICTURE}"
 !define MUI_FINISHPAGE_TITLE "${NAME} is ready"
 !define MUI_FINISHPAGE_TEXT "You will find it in the Start menu."
 !define MUI_FINISHPAGE_RUN "${PROGRAM}"
-!define MUI_FINISHPAGE_RUN_TEXT "Open it now"
+!define MUI_FINISHPAGE_RUN_TEXT "&Open it now"
 !define MUI_FINISHPAGE_NOREBOOTSUPPORT
 !insertmacro MUI_PAGE_FINISH
 !define MUI_UNCONFIRMPAGE_TEXT_TOP "This removes the program. Your experiments, models and unsaved work stay."

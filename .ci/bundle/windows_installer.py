@@ -1,4 +1,4 @@
-"""Pack a Windows bundle as a per-user installer. It needs only NSIS, which also runs on Linux."""
+"""Pack a Windows bundle as a per-user installer. It needs NSIS, which also runs on Linux."""
 
 import argparse
 import os
@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path, PureWindowsPath
+
+from PIL import Image
 
 
 def make_installer(folder: Path, icon: Path, version: str) -> Path:
@@ -20,10 +22,12 @@ def make_installer(folder: Path, icon: Path, version: str) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         removals = Path(scratch, "removals.nsh")
         removals.write_text("".join(removal(path, folder) for path in contents), "utf-8")
+        draw_side_picture(icon, side_picture := Path(scratch, "side.bmp"))
         values = {
             "FILES": folder / "*",
             "REMOVALS": removals,
             "ICON": icon.resolve(),
+            "SIDE_PICTURE": side_picture,
             "INSTALLER": installer,
             "VERSION": version,
             "NUMERIC_VERSION": ".".join([*re.findall(r"\d+", version)[:3], "0"]),
@@ -33,6 +37,13 @@ def make_installer(folder: Path, icon: Path, version: str) -> Path:
         script = Path(__file__).with_suffix(".nsi")
         subprocess.run([makensis, "-V2", "-WX", "-INPUTCHARSET", "UTF8", *definitions, script], check=True)
     return installer
+
+
+def draw_side_picture(icon: Path, path: Path) -> None:
+    """For the last page, at twice its usual size."""
+    picture, emblem = Image.new("RGB", (328, 628), "#eef0f4"), Image.open(icon).resize((192, 192))
+    picture.paste(emblem, (68, 68), emblem)
+    picture.save(path)
 
 
 def removal(path: Path, folder: Path) -> str:
