@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
 
 from engine.common.arrays import Floats
@@ -44,6 +46,8 @@ _PROOF = {
 _DOUBTFUL = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
 _PADDED_CODE = re.compile(r"\n *0\d+ *\n")
 _COMMON_GAPS = dict.fromkeys(["", " ", "NA", "?", "N/A", "null", "NULL", "None"], "nan")
+_JSON_NUMBERS = msgspec.json.Decoder(list[float])
+_NEGATIVE_ZERO = re.compile(r"-0(?!\.)")  # whose sign that would drop, though digests of a table see it
 
 
 @dataclass
@@ -130,12 +134,15 @@ def _plain(block: str, mark: str) -> Floats | None:
     """The fast way, for cells that need nothing but float()."""
     if "_" in block or _OTHER[mark] in block:  # float() takes the label 1_2 for 12
         return None
-    texts = block.replace(",", ".").split("\n")
-    for attempt in (texts, map(_COMMON_GAPS.get, texts, texts)):
-        try:
-            return np.fromiter(map(float, attempt), np.float64, len(texts))
-        except ValueError:
-            continue
+    block = block.replace(",", ".")
+    with suppress(msgspec.DecodeError):  # most numbers are JSON too, which is read at twice the speed
+        if not _NEGATIVE_ZERO.search(block) and (
+            numbers := _JSON_NUMBERS.decode("[" + block.replace("\n", ",") + "]")
+        ):
+            return np.fromiter(numbers, np.float64, len(numbers))
+    texts = block.split("\n")
+    with suppress(ValueError):
+        return np.fromiter(map(float, map(_COMMON_GAPS.get, texts, texts)), np.float64, len(texts))
     return None
 
 

@@ -11,6 +11,7 @@ from engine.common.errors import InputError
 from engine.common.files import replacing
 
 _ROWS_AT_ONCE = 1_000
+_FORMULA_MARKS = re.compile(r"[-+=@＝＋－＠\t\r]")
 _FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.A)
 # A spreadsheet that splits on semicolons or tabs would see a cell begin after one.
@@ -26,7 +27,8 @@ def write_csv(
     if len({len(values) for values in columns.values()}) > 1:
         raise InputError("The columns to write differ in length.")
     # Without the byte-order mark, Excel reads the file in the system's code page and garbles its accents.
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        file.write("\ufeff")  # the codec utf-8-sig would add a Python call to every row
         writer = csv.writer(file)
         writer.writerow(map(_cell, columns))
         rows = zip(*(map(_cell, values) for values in columns.values()), strict=True)
@@ -39,5 +41,7 @@ def write_csv(
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return "" if value is None or value != value else str(value)
+    if not _FORMULA_MARKS.search(value):  # nearly always, and much the quicker test
+        return value
     is_formula = _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value)
     return "'" * bool(is_formula) + _INNER_FORMULA.sub(r"\1'", value)

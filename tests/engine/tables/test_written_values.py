@@ -1,5 +1,6 @@
 from datetime import date
 
+import numpy as np
 import pytest
 
 from engine.tables import parse_table
@@ -71,3 +72,9 @@ def test_na_is_a_label_among_codes_like_it(others, is_label):
 
 def test_na_stays_missing_in_a_file_that_uses_it_so():
     assert parse_table("state,n\nNY,1\nCA,NA\nTX,3\nNA,4")["state"].levels == ("CA", "NY", "TX")
+
+
+@pytest.mark.parametrize("odd", ["-0", "-0.0", "0.1", "9007199254740993", "5e-324", "+1", ".5", "1E5", "1."])
+def test_a_plain_number_is_read_to_the_last_bit(odd):
+    cells = ["0.30000000000000004", odd, "-17"]
+    assert column_of(*cells).values.tobytes() == np.array([*map(float, cells)]).tobytes()
