@@ -3,10 +3,9 @@
 It is measured on all validation rows. Importance by impurity would favour features with many values, even noise.
 """
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
@@ -15,9 +14,12 @@ from engine.common.cache import CACHE
 from engine.data.draws import shuffled
 from engine.ensembles.fit import Fit
 from engine.ensembles.scoring import predict_in_steps
+from engine.evidence.refitting.studies import Piece, reported, work_through
+from engine.kernels.parallel import THREADS
 from engine.metrics import Metric
 
 SHUFFLES = 5
+_MOST_COPIED = 2_000_000  # values
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,23 +65,26 @@ class Shuffling:
             self._cases.schema.feature_names, list(self._fits), np.array([*self._rises.values()])
         )
 
-    def steps(self) -> Iterator[object]:
-        """Yields every few milliseconds. Every feature is shuffled once before any is shuffled again."""
-        if not any(np.isnan(rises).any() for rises in self._rises.values()):
+    def steps(self) -> Iterator[None]:
+        """Yields several times a second. Every feature is shuffled once before any is shuffled again."""
+        rises = np.array([*self._rises.values()])
+        if not (wanted := np.argwhere(np.isnan(rises.T)).tolist()):
             return
-        columns = next(iter(self._fits.values())).members.levels.apply(self._cases.columns).copy()
+        columns = next(iter(self._fits.values())).members.levels.apply(self._cases.columns)
         before = {key: self._score(fit.predictions_on("validation")) for key, fit in self._fits.items()}
-        for shuffle in range(SHUFFLES):
-            order = shuffled((self._seed, shuffle), len(self._cases))
-            for feature, key in product(range(len(columns)), self._fits):
-                if np.isnan(self._rises[key][feature, shuffle]):
-                    values = columns[feature].copy()
-                    columns[feature] = values[order]
-                    after = yield from self._score_in_steps(self._fits[key], columns)
-                    self._rises[key][feature, shuffle], columns[feature] = after - before[key], values
+        orders = [shuffled((self._seed, shuffle), len(self._cases)) for shuffle in range(SHUFFLES)]
+        queue, keys = iter(wanted), list(self._fits)
 
-    def _score_in_steps(self, fit: Fit, columns: Floats) -> Generator[float, None, float]:
-        return self._score((yield from predict_in_steps(fit.members, len(fit), columns)))
+        def measure() -> Iterator[None]:
+            mixed = columns.copy()
+            for shuffle, feature, model in queue:
+                key, mixed[feature] = keys[model], columns[feature, orders[shuffle]]
+                steps = predict_in_steps(self._fits[key].members, len(self._fits[key]), mixed)
+                after = self._score((yield from reported(steps, lambda _: None)))
+                self._rises[key][feature, shuffle], mixed[feature] = after - before[key], columns[feature]
+
+        # Each core needs a copy of the columns. Many rows are shared out among the cores anyway.
+        yield from work_through(Piece(measure) for _ in range(1 if columns.size > _MOST_COPIED else THREADS))
 
     def _score(self, predictions: Floats) -> float:
         return self._metric.score(predictions, self._cases)

@@ -1,5 +1,3 @@
-from itertools import islice
-
 import numpy as np
 import pytest
 from sklearn.inspection import permutation_importance
@@ -41,10 +39,11 @@ def test_a_weak_hint_outranks_noise_in_every_model():
     assert not importance.rises[:, 2].any()
 
 
-def test_an_abandoned_measurement_is_continued_and_ends_the_same():
+def test_an_abandoned_measurement_is_continued_and_ends_the_same(monkeypatch):
+    monkeypatch.setattr("engine.evidence.refitting.studies._SECONDS_PER_TURN", 0)
     fits = fitted()
     first = Shuffling(fits, METRICS["log_loss"])
-    list(islice(first.steps(), 8))
+    next(step for step in first.steps() if first.so_far().progress > 0.4)
     assert 0.4 < first.so_far().progress < 1
     assert Shuffling(fits, METRICS["log_loss"]).so_far().progress == first.so_far().progress
     np.testing.assert_array_equal(measured(fits, "log_loss").rises, measured(fitted(), "log_loss").rises)
