@@ -1,5 +1,6 @@
 """Fitting a model."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,6 +10,9 @@ from engine.ensembles.fit import Fit
 from engine.ensembles.mirroring import MirroredBuilder
 from engine.ensembles.model import Model
 from engine.ensembles.run import Run, Wanted
+from engine.kernels.parallel import THREADS
+
+_BATCH_NANOSECONDS = 15e6
 
 
 class Ensemble(Model):
@@ -30,6 +34,14 @@ class Ensemble(Model):
             if scored := run.scored(metric):
                 yield Fit(self, run, scored)
         yield Fit(self, run, self.member_count)
+
+    def grow_without_curves(self, train: Dataset) -> Iterator[Fit]:
+        """Like `grow`, for a fit that is only wanted for its predictions."""
+        run, count = self.start_run(train, None), self.member_count
+        at_once = THREADS * math.ceil(_BATCH_NANOSECONDS / run.member_cost / THREADS)
+        while len(run.members) < count and not run.stopped:
+            run.grow(min(count - len(run.members), at_once))
+            yield Fit(self, run, count)
 
     def start_run(self, train: Dataset, validation: Dataset | None) -> Run:
         if reason := self.why_unsuitable(train.task):

@@ -26,7 +26,7 @@ def refit(board: Board, row: BoardRow, progress: Progress = lambda _: None) -> F
     """With as many members as were judged: a stopped or picked round is not sought again."""
     contender, source = row.contender, row.contender.experiment.source
     model, cases = contender.model.with_count(max(1, row.members)), labelled_cases(source, contender.split)
-    for grown in model.grow(cases):
+    for grown in model.grow_without_curves(cases):
         progress(len(grown) / model.member_count)
     fit = Fit(model, grown.run, row.members)
     columns = contender.candidate.how_columns_differ(board.experiment)

@@ -1,7 +1,8 @@
 """Refitting candidates on fold after fold, to see how often the winner changes."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -12,13 +13,12 @@ from engine.common.errors import InputError
 from engine.common.wording import counted, listed
 from engine.data.dataset import Dataset
 from engine.data.source import Split
-from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.candidates import Candidate
-from engine.evidence.choosing.contenders import distinct, resolve
+from engine.evidence.choosing.contenders import Contender, distinct, resolve
 from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.judging.standings import ROUNDING
 from engine.evidence.refitting.kept_scores import KeptScores
-from engine.evidence.refitting.studies import reported
+from engine.evidence.refitting.studies import Piece, reported, work_through
 from engine.experiment import Experiment
 from engine.metrics import Metric
 
@@ -120,10 +120,11 @@ def cross_validate(
             fold = plan.folds(repeat)[number]
             for columns, sharing in groupby(missing, lambda each: each.split):
                 train, held_out = map(plans[columns].cases.take, (fold.train, fold.held_out))
-                for each in sharing:
-                    kept[each.identity] = yield from _fold_scores(
-                        each.model, each.count, train, held_out, metric
-                    )
+                # A forest is first, since whichever core is free can then help with its trees.
+                yield from work_through(
+                    Piece(partial(_score_fold, each, train, held_out, metric, kept))
+                    for each in sorted(sharing, key=lambda each: each.model.is_boosted)
+                )
             CACHE.put(split, cross_validate, known)
         done.append([kept[each.identity].by(metric) for each in contenders])
         if np.isnan(done[-1]).any():
@@ -133,13 +134,13 @@ def cross_validate(
     yield so_far()
 
 
-def _fold_scores(
-    model: Ensemble, count: int, train: Dataset, held_out: Dataset, chosen: Metric
-) -> Generator[None, None, KeptScores]:
-    for fit in model.grow(train):  # noqa: B007
-        yield None
-    predictions = fit.resized(count).predictions(held_out.columns)
-    return KeptScores(predictions, held_out, chosen)
+def _score_fold(
+    contender: Contender, train: Dataset, held_out: Dataset, metric: Metric, kept: dict[object, KeptScores]
+) -> Iterator[None]:
+    for fit in contender.model.grow_without_curves(train):  # noqa: B007
+        yield
+    predictions = fit.resized(contender.count).predictions(held_out.columns)
+    kept[contender.identity] = KeptScores(predictions, held_out, metric)
 
 
 def _shared_wins(scores: Floats) -> Floats:

@@ -21,7 +21,6 @@ from engine.experiment import Experiment
 
 SAMPLES = 50
 _STREAM = 72  # keeps these random numbers apart from any others of the same seed
-_BATCH_NANOSECONDS = 15e6
 
 Sampler = Callable[[int], Dataset]
 # It yields where it can pause, and returns named arrays shaped (..., outputs, places).
@@ -71,11 +70,9 @@ def refit(model: Ensemble, sample: Dataset, repeat: int) -> Generator[None, None
     """A fit without curves. Each repeat has its own seed, since a model's own chance is part of its variance."""
     settings: Any = model
     model = replace(settings, seed=(model.seed + 0x85EBCA6B * (repeat + 1)) % 2**32)
-    run, count = model.start_run(sample, None), model.member_count
-    while len(run.members) < count and not run.stopped:
-        run.grow(min(count - len(run.members), max(1, int(_BATCH_NANOSECONDS / run.member_cost))))
+    for fit in model.grow_without_curves(sample):  # noqa: B007 (the last is whole)
         yield
-    return Fit(model, run, count)
+    return fit
 
 
 class Moments:
