@@ -53,25 +53,42 @@ def lightgbm(work, data, threads):
     return curves["validation"][objective["metric"]][-1]
 
 
-def xgboost(work, data, threads):
-    import xgboost
-
-    objective, metric = (
-        ("reg:squarederror", "rmse") if data.task == "regression" else ("binary:logistic", "error")
-    )
-    settings = {"objective": objective, "eval_metric": metric, "eta": work.rate, "max_depth": work.depth}
-    train = xgboost.QuantileDMatrix(data.X, data.y, nthread=threads)
-    validation = xgboost.QuantileDMatrix(data.X_validation, data.y_validation, ref=train, nthread=threads)
+def _like_xgboost(library, work, data, threads, train, validation):
+    classes = len(np.unique(data.y))
+    settings = {"objective": "binary:logistic", "eval_metric": "error"}
+    if data.task == "regression":
+        losses = {"absolute": "reg:absoluteerror", "huber": "reg:pseudohubererror"}
+        settings = {"objective": losses.get(work.loss, "reg:squarederror"), "eval_metric": "rmse"}
+    elif classes > 2:
+        settings = {"objective": "multi:softprob", "num_class": classes, "eval_metric": "merror"}
+    settings |= {"eta": work.rate, "max_depth": work.depth, "lambda": 0, "min_child_weight": 1e-3}
     curves = {}
-    xgboost.train(
-        settings | {"lambda": 0, "min_child_weight": 1e-3, "nthread": threads},
+    library.train(
+        settings | {"nthread": threads},
         train,
         work.members,
         evals=[(train, "train"), (validation, "validation")],
         evals_result=curves,
         verbose_eval=False,
     )
-    return curves["validation"][metric][-1]
+    return curves["validation"][settings["eval_metric"]][-1]
+
+
+def xgboost(work, data, threads):
+    import xgboost
+
+    train = xgboost.QuantileDMatrix(data.X, data.y, nthread=threads)
+    validation = xgboost.QuantileDMatrix(data.X_validation, data.y_validation, ref=train, nthread=threads)
+    return _like_xgboost(xgboost, work, data, threads, train, validation)
+
+
+def hessboost(work, data, threads):
+    import hessboost
+
+    kinds = ["c" if at in data.categories else "q" for at in range(data.X.shape[1])]
+    train = hessboost.DMatrix(data.X, data.y, feature_types=kinds)
+    validation = hessboost.DMatrix(data.X_validation, data.y_validation, feature_types=kinds)
+    return _like_xgboost(hessboost, work, data, threads, train, validation)
 
 
 def sklearn_histogram(work, data, threads):
@@ -133,6 +150,7 @@ def intelex_forest(work, data, threads):
 PEERS = {
     lightgbm: ("LightGBM", (1, 2)),
     xgboost: ("XGBoost", (1, 2)),
+    hessboost: ("hessboost", (1, 2)),
     sklearn_histogram: ("scikit-learn histogram", (1, 2)),
     sklearn_boosting: ("scikit-learn exact", (1,)),
     sklearn_adaboost: ("scikit-learn", (1,)),

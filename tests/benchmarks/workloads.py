@@ -67,12 +67,13 @@ class Work:
     features_per_split: int | None = None
 
 
-HISTOGRAM = (peers.lightgbm, peers.xgboost, peers.sklearn_histogram)
+FASTEST = (peers.hessboost, peers.lightgbm)
+HISTOGRAM = (*FASTEST, peers.xgboost, peers.sklearn_histogram)
 BOOSTERS = (*HISTOGRAM, peers.sklearn_boosting)
 FORESTS = (peers.intelex_forest, peers.sklearn_forest)
 
 
-def boosting(title, data, rounds, depth, rivals=(peers.lightgbm,), **more):
+def boosting(title, data, rounds, depth, rivals=FASTEST, **more):
     return Work(f"Gradient boosting, {title}", "boosting", data, rounds, rivals, depth=depth, **more)
 
 
