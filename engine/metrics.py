@@ -243,8 +243,7 @@ def _case_losses(measure: Measure, predictions: Floats, outcome: Floats, losses:
 def fill_case_losses(measure: Measure, predictions: Floats, outcome: Floats, losses: Floats) -> None:
     metric, parameter = measure.code, measure.parameter
     if len(predictions) > 1:
-        for case in range(len(outcome)):
-            losses[case] = _loss_among_classes(metric, predictions, case, int(outcome[case]))
+        _fill_among_classes(metric, predictions, outcome, losses)
         return
     # One loop for each metric, so that each runs on several cases at once.
     predicted = predictions[0]
@@ -297,16 +296,26 @@ def _against(y: float, predicted: float) -> tuple[float, float, float]:
 
 
 @inlined
-def _loss_among_classes(metric: int, probabilities: Floats, case: int, observed: int) -> float:
+def _fill_among_classes(metric: int, probabilities: Floats, outcome: Floats, losses: Floats) -> None:
+    for case in range(len(outcome)):
+        losses[case] = 0.0 if metric == BRIER else probabilities[int(outcome[case]), case]
     if metric == LOG_LOSS:
-        return _surprise(probabilities[observed, case])
-    likeliest, squares = 0, 0.0
+        for case in range(len(outcome)):
+            losses[case] = _surprise(losses[case])
+        return
     for label in range(len(probabilities)):
-        miss = probabilities[label, case] - (label == observed)
-        squares += miss * miss
-        if probabilities[label, case] > probabilities[likeliest, case]:
-            likeliest = label
-    return squares if metric == BRIER else 1.0 * (likeliest != observed)
+        row = probabilities[label]
+        if metric == BRIER:
+            for case in range(len(outcome)):
+                losses[case] += (row[case] - (label == outcome[case])) ** 2
+        else:  # a likelier class, or an earlier one as likely, takes the call from the true one
+            for case in range(len(outcome)):
+                is_beaten = (row[case] > losses[case]) | (
+                    (row[case] == losses[case]) & (label < outcome[case])
+                )
+                losses[case] = np.inf if is_beaten else losses[case]
+    for case in range(0 if metric == BRIER else len(outcome)):
+        losses[case] = losses[case] == np.inf
 
 
 @inlined

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
+from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
 
@@ -32,7 +34,8 @@ def read_features(X: ArrayLike) -> tuple[tuple[Feature, ...], Floats]:
     features = [Feature(f"x{index + 1}", is_named=False) for index in range(table.shape[1])]
     columns = np.empty(table.shape[::-1])
     if table.dtype.kind in "biuf":
-        _transpose(table, columns)
+        parts = even_slices(len(table), THREADS if table.size > 500_000 else 1)
+        in_parallel([partial(_transpose, table[rows], columns[:, rows]) for rows in parts])
     else:
         for index, cells in enumerate(table.T):
             features[index], columns[index] = _read_column(features[index], cells)

@@ -18,7 +18,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from engine import settings
-from engine.common.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints, Rows
 from engine.data.dataset import Dataset, Task
 from engine.data.source import Source
 from engine.ensembles.adaboost_r2 import R2Builder
@@ -33,7 +33,7 @@ from engine.kernels.arithmetic import exp, random_below, random_bits, total
 from engine.kernels.compiled import inlined, kernel
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import fill_leaf_means, grow_tree, majority
+from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves
 from engine.trees.sharing import assisted
 from engine.trees.storage import LEAF, Trees, first_trees
 
@@ -123,13 +123,13 @@ class _State(NamedTuple):
 
 @kernel
 def _boost(
-    state: _State, grower: Grower, first: int, trees: Trees, epsilon: Floats, alpha: Floats
+    state: _State, grower: Grower, first: int, trees: Trees, leaves: Rows, epsilon: Floats, alpha: Floats
 ) -> tuple[int, int]:
     """Run a round for each entry of `epsilon`. Returns how many ran, and why no more can."""
     chance = (state.classes - 1) / state.classes
     for round_ in range(len(epsilon)):
         fill_weights(state.outcome, state.case_weights, state.scores, state.weights)
-        _fit_learner(state, grower, random_bits(state.seed, first + round_), trees, round_)
+        _fit_learner(state, grower, random_bits(state.seed, first + round_), trees, round_, leaves[round_])
         error, mistakes = _weighted_error(state)
         at_chance = abs(error - chance) < 1e-12
         epsilon[round_] = chance if at_chance else error
@@ -163,7 +163,7 @@ def fill_weights(outcome: Floats, case_weights: Floats, scores: Floats, weights:
 
 
 @inlined
-def _fit_learner(state: _State, grower: Grower, key: int, trees: Trees, tree: int) -> None:
+def _fit_learner(state: _State, grower: Grower, key: int, trees: Trees, tree: int, leaves: Rows) -> None:
     """Grow a tree, choose each leaf's class, and note the class that each case is given."""
     if state.random_stumps:
         _draw_sides(grower, key, state.guesses)
@@ -181,8 +181,9 @@ def _fit_learner(state: _State, grower: Grower, key: int, trees: Trees, tree: in
                 fill_leaf_means(rows, state.outcome, state.weights, shares)
                 label = majority(shares)
             state.leaf_classes[node] = label
-            for at in range(len(rows)):
-                state.guesses[rows[at]] = label
+    mark_leaves(grower, trees, tree, leaves)
+    for case in range(len(leaves)):
+        state.guesses[case] = state.leaf_classes[np.uint64(leaves[case] - root)]
 
 
 @inlined
@@ -250,16 +251,13 @@ class _AdaBoostBuilder(Builder):
             leaf_classes=np.empty(len(self._grower.nodes), np.int64),
         )
         self.empty = Members(np.zeros(outputs), Link(ODDS, 2.0), binning.levels)
-        self.member_cost, self.scores = self._grower.cost(), self._state.scores
+        self.member_cost = self._grower.cost()
 
     def add(self, first: int, count: int) -> list[Batch]:
         trees, epsilon, alpha = self._grower.room(count), np.empty(count), np.empty(count)
-        count, status = assisted(
-            self._grower, partial(_boost, self._state, self._grower, first, trees, epsilon, alpha)
-        )
+        leaves = self._grower.room_for_leaves(count)
+        boost = partial(_boost, self._state, self._grower, first, trees, leaves, epsilon, alpha)
+        count, status = assisted(self._grower, boost)
         self.stopped = _REASONS.get(status)
-        return [
-            Batch(
-                first, count, first_trees(trees, count), {"epsilon": epsilon[:count], "alpha": alpha[:count]}
-            )
-        ]
+        records = {"epsilon": epsilon[:count], "alpha": alpha[:count]}
+        return [Batch(first, count, first_trees(trees, count), records, leaves)]

@@ -1,6 +1,5 @@
 from abc import ABC, abstractmethod
 
-from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.members import Batch, Members
 
@@ -14,7 +13,6 @@ class Builder(ABC):
     member_cost: float  # rough nanoseconds
     at_once = 1  # how many members can grow side by side
     bags = False  # whether its batches record which cases each member did not see
-    scores: Floats | None = None  # of the training rows, if it keeps them exactly as a replay would give them
     stopped: str | None = None  # why no member can follow
 
     @abstractmethod

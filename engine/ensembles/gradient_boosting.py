@@ -18,7 +18,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from engine import settings
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Rows
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
@@ -42,8 +42,8 @@ from engine.kernels.compiled import inlined, kernel
 from engine.metrics import Metric, find_metric
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import grow_tree
-from engine.trees.predicting import Walk, find_leaves, make_walk
+from engine.trees.growing import grow_tree, mark_leaves
+from engine.trees.predicting import Walk, add_leaves, find_other_leaves, make_walk
 from engine.trees.sharing import assisted
 from engine.trees.storage import LEAF, Trees, first_trees
 
@@ -206,7 +206,7 @@ class _State(NamedTuple):
 
 @kernel
 def _boost(
-    state: _State, grower: Grower, first: int, trees: Trees, parameters: Floats, shifts: Floats
+    state: _State, grower: Grower, first: int, trees: Trees, leaves: Rows, parameters: Floats, shifts: Floats
 ) -> int:
     """Run a round for each entry of `parameters` and `shifts`, and fill them in. Returns how many ran."""
     outcome, scores, residuals, outputs = state.outcome, state.scores, state.residuals, len(state.scores)
@@ -232,7 +232,7 @@ def _boost(
                 targets, weights = state.targets, state.weights
             key = random_bits(random_bits(state.seed, _FEATURE_STREAM), (first + round_) * outputs + output)
             grow_tree(grower, targets, weights, key, trees, tree)
-            _take_steps(state, grower, output, parameters[round_], trees, tree)
+            _take_steps(state, grower, output, parameters[round_], trees, tree, leaves[tree])
         # A subsample's steps may raise the training loss anyway.
         shifts[round_] = _balance(state, np.inf if state.sample_size < len(outcome) else state.last_loss[0])
         if shifts[round_]:
@@ -276,7 +276,7 @@ def _have_vanished(state: _State) -> bool:
 
 @inlined
 def _take_steps(
-    state: _State, grower: Grower, output: int, parameter: float, trees: Trees, tree: int
+    state: _State, grower: Grower, output: int, parameter: float, trees: Trees, tree: int, leaves: Rows
 ) -> None:
     root, score, residual = trees.roots[tree], state.scores[output], state.residuals[output]
     weights = state.in_sample[: len(score) * state.is_weighted]
@@ -284,14 +284,11 @@ def _take_steps(
         if trees.nodes[root + node]["feature"] == LEAF:
             rows = node_rows(grower, node)
             leaf = Leaf(rows, state.outcome, score, residual, weights, parameter, grower.l2, state.spare)
-            step = leaf_step(state.loss, state.rate, leaf)
-            trees.values[root + node, 0] = step
-            for at in range(len(rows)):
-                score[rows[at]] += step
+            trees.values[root + node, 0] = leaf_step(state.loss, state.rate, leaf)
+    mark_leaves(grower, trees, tree, leaves)
     if state.sample_size < len(score):
-        find_leaves(trees, tree, state.walk)
-        for case in range(len(score)):
-            score[case] += (state.in_sample[case] == 0) * trees.values[state.walk.leaves[case], 0]
+        find_other_leaves(trees, tree, state.walk, leaves)
+    add_leaves(trees, leaves, state.scores[output:])
 
 
 @inlined
@@ -365,7 +362,7 @@ class _BoostingBuilder(Builder):
             copies=train.copies,
             features_per_split=model.features_on(train),
             l2=model.penalty,
-            is_shallow=True,
+            may_round=model.start == "best",  # from zero, an offset in the target would take the digits
         )
         self._state = _State(
             rate=model.learning_rate,
@@ -391,15 +388,14 @@ class _BoostingBuilder(Builder):
         )
         self.empty = Members(start, loss.link, binning.levels, trees_per_member=outputs)
         self.member_cost = self._grower.cost() * outputs
-        # A round that was shortened or shifted is rounded differently.
-        self.scores = scores if outputs == 1 and not loss.is_balanced else None
 
     def add(self, first: int, count: int) -> list[Batch]:
         outputs = self.empty.trees_per_member
         trees, (parameters, shifts) = self._grower.room(count * outputs), np.zeros((2, count))
-        boost = partial(_boost, self._state, self._grower, first, trees, parameters, shifts)
+        leaves = self._grower.room_for_leaves(count * outputs)
+        boost = partial(_boost, self._state, self._grower, first, trees, leaves, parameters, shifts)
         grown = assisted(self._grower, boost)
         if grown < count:
             self.stopped = "the residuals have vanished, so nothing is left to fit"
         records = {"loss_parameter": parameters[:grown], "shift": shifts[:grown]}
-        return [Batch(first, grown, first_trees(trees, grown * outputs), records)]
+        return [Batch(first, grown, first_trees(trees, grown * outputs), records, leaves)]

@@ -76,19 +76,21 @@ def fill_predictions(link: Link, scores: Floats, members: Floats, predictions: F
 @inlined
 def _fill_softmax(scale: float, scores: Floats, probabilities: Floats) -> None:
     classes, cases = scores.shape
-    for case in range(cases):
-        largest = scores[0, case]
-        for label in range(classes):
-            largest = max(largest, scores[label, case])
-        for label in range(classes):
-            probabilities[label, case] = scale * (scores[label, case] - largest)
+    largest = probabilities[classes - 1]  # which is the last to be filled
     for label in range(classes):
-        row = probabilities[label]
+        score = scores[label]
+        for case in range(cases):
+            largest[case] = max(largest[case], score[case]) if label else score[case]
+    for label in range(classes):
+        score, row = scores[label], probabilities[label]
+        for case in range(cases):
+            row[case] = scale * (score[case] - largest[case])
         for case in range(cases):
             row[case] = exp(row[case])
     for case in range(cases):
         total = 0.0
         for label in range(classes):
             total += probabilities[label, case]
+        share = 1 / total
         for label in range(classes):
-            probabilities[label, case] /= total
+            probabilities[label, case] *= share

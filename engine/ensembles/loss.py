@@ -16,10 +16,8 @@ from engine.common.arrays import Floats, Rows, as_floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Task
 from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
-from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, kernel, shared
 from engine.kernels.dispatch import chosen_from
-from engine.kernels.instructions import prefetch
 from engine.metrics import METRICS
 from engine.settings import LOSS, Number
 
@@ -255,7 +253,6 @@ def leaf_step(loss: type[Loss]) -> Callable[[float, Leaf], float]:
         slope = curvature = 0.0
         for at in range(len(leaf.rows)):
             row = leaf.rows[at]
-            prefetch(leaf.score, wide(row))  # the step is added there next
             weight, residual = weight_in(leaf, row), leaf.residual[row]
             slope += weight * residual
             curvature += weight * curvature_at(leaf.outcome[row], leaf.score[row], residual, leaf.parameter)

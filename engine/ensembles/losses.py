@@ -12,9 +12,8 @@ from engine.data.dataset import MAX_CLASSES, Dataset
 from engine.data.weights import quantile_of
 from engine.ensembles.link import LOG, ODDS, Link
 from engine.ensembles.loss import Leaf, Loss, register_loss, weight_in
-from engine.kernels.arithmetic import exp, log, quantile, sigmoid, total, value_past, weighted_quantile, wide
+from engine.kernels.arithmetic import exp, log, quantile, sigmoid, total, value_past, weighted_quantile
 from engine.kernels.compiled import inlined
-from engine.kernels.instructions import prefetch
 from engine.metrics import GAMMA_FROM, METRICS, POISSON_UP_TO
 from engine.settings import HUBER_DELTA, QUANTILE, TWEEDIE_POWER
 
@@ -200,7 +199,6 @@ class _LogLinked(Loss):
         slope = expected = observed = whole = 0.0
         for at in range(len(leaf.rows)):
             row = leaf.rows[at]
-            prefetch(leaf.score, wide(row))  # the step is added there next
             weight, y, residual = weight_in(leaf, row), leaf.outcome[row], leaf.residual[row]
             expected += weight * (y - residual if power == 1 else 1.0 if power == 2 else terms[at])
             slope, observed, whole = slope + weight * residual, observed + y, whole + weight
@@ -345,7 +343,6 @@ class Logistic(Loss):
         slope = size = squares = 0.0
         for at in range(len(leaf.rows)):
             row = leaf.rows[at]
-            prefetch(leaf.score, wide(row))  # the step is added there next
             residual = leaf.residual[row]
             weighted = weight_in(leaf, row) * residual
             slope, size, squares = slope + weighted, size + abs(weighted), squares + weighted * residual

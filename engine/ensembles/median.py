@@ -95,7 +95,7 @@ class MedianTally:
     def __len__(self) -> int:
         return self.curves.shape[1]
 
-    def advance(self, members: Members, stop: int, known: Floats | None = None) -> None:
+    def advance(self, members: Members, stop: int) -> None:
         """One step of the pass that is under way, or else of a new one that leads to `stop`."""
         if not next(self._pass, False) and stop > len(self):
             self._pass = self._steps(members, stop)

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Rows
 from engine.ensembles.link import AVERAGE, SHARE, Link
 from engine.trees.binning import LevelBins
 from engine.trees.storage import Trees
+
+NO_LEAVES = np.empty((0, 0), np.uint32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,8 @@ class Batch:
     count: int
     trees: Trees
     records: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # an entry for each member
+    # (trees, training rows): the node that each row has reached, as growing found it. Too large to keep.
+    leaves: Rows = field(default_factory=lambda: NO_LEAVES)
 
     @property
     def bytes(self) -> int:

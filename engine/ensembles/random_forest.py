@@ -16,7 +16,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from engine import settings
-from engine.common.arrays import Bits, Floats, as_floats
+from engine.common.arrays import Bits, Floats, Rows, as_floats
 from engine.common.cache import cached
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset
@@ -32,7 +32,7 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import fill_leaf_means, grow_tree, majority
+from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves
 from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
 
 _SMALLEST_PART = 5e5  # nanoseconds of growing that are worth handing to another thread
@@ -189,12 +189,14 @@ def grow_without_bootstrap(grower: Grower, outcome: Floats, has_classes: bool, c
     """One tree on the cases that `counts` gives a weight. A kernel of its own would lengthen the first launch."""
     centred, trees = outcome if has_classes else outcome - np.median(outcome), grower.room(1)
     state = _State(False, Chances(), False, 0, outcome, centred, counts)
-    _plant(state, grower, 0, trees, np.zeros((1, len(counts) // 64 + 1), np.uint64))
+    _plant(
+        state, grower, 0, trees, grower.room_for_leaves(1), np.zeros((1, len(counts) // 64 + 1), np.uint64)
+    )
     return trees
 
 
 @kernel
-def _plant(state: _State, grower: Grower, first: int, trees: Trees, out_of_bag: Bits) -> None:
+def _plant(state: _State, grower: Grower, first: int, trees: Trees, leaves: Rows, out_of_bag: Bits) -> None:
     """Grow a tree for each row of `out_of_bag`, and set there a bit for each case that it did not see."""
     for tree in range(len(out_of_bag)):
         if state.bootstraps:
@@ -210,6 +212,7 @@ def _plant(state: _State, grower: Grower, first: int, trees: Trees, out_of_bag: 
         for node in range(trees.roots[tree + 1] - root):
             if trees.nodes[root + node]["feature"] == LEAF:
                 _fill_leaf(state, grower, node, trees.values[root + node])
+        mark_leaves(grower, trees, tree, leaves[tree])
 
 
 @kernel
@@ -292,5 +295,6 @@ class _ForestBuilder(Builder):
     def _grow(self, first: int, count: int) -> Batch:
         rows, grower = len(self._state.outcome), self._make_grower()
         trees, out_of_bag = grower.room(count), np.zeros((count, rows // 64 + 1), np.uint64)
-        _plant(self._state._replace(counts=np.ones(rows)), grower, first, trees, out_of_bag)
-        return Batch(first, count, first_trees(trees, count), {"out_of_bag": out_of_bag})
+        leaves = grower.room_for_leaves(count)
+        _plant(self._state._replace(counts=np.ones(rows)), grower, first, trees, leaves, out_of_bag)
+        return Batch(first, count, first_trees(trees, count), {"out_of_bag": out_of_bag}, leaves)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from engine.common.arrays import Floats
@@ -9,7 +10,7 @@ from engine.data.dataset import Dataset
 from engine.ensembles.builder import MODEL_BYTES, Builder
 from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.median import MedianTally
-from engine.ensembles.members import Batch, Members
+from engine.ensembles.members import NO_LEAVES, Batch, Members
 from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, starting_scores
 from engine.kernels.parallel import in_parallel
 from engine.metrics import Metric
@@ -36,6 +37,9 @@ class Run:
         find_metric: Callable[[str | None], Metric],
     ) -> None:
         self.members = builder.empty
+        self._with_leaves = (
+            self.members
+        )  # the same, but the latest batches still know their training rows' leaves
         self.datasets = {"train": train} if validation is None else {"train": train, "validation": validation}
         self.scored_parts = tuple(self.datasets)  # those with curves; narrow it before any is asked for
         self._tree_bytes = 0
@@ -67,15 +71,22 @@ class Run:
     def advance(self, count: int, metric: Wanted) -> bool:
         """Do a few milliseconds' work towards `count` members and their curves. False once nothing is left."""
         with self._lock:
-            members, scored = self.members, self.scored(metric)
+            scored, size = self.scored(metric), self._batch_size(len(self.members))
             tasks: list[Callable[[], None]] = []
-            if len(members) < count and not self.stopped:
-                tasks.append(partial(self.grow, min(count - len(members), self._batch_size(len(members)))))
+            if len(self.members) < count and not self.stopped:
+                tasks.append(partial(self.grow, min(count - len(self.members), size)))
+                if (
+                    1 < self._builder.at_once >= size / 2
+                ):  # so few large trees cannot fit in around the scoring
+                    tasks.pop()()
             if scored < (stop := self._next_stop(scored, count)):
                 tasks += [
-                    partial(self._score, members, part, tally, stop)
+                    partial(
+                        self._score, self._with_leaves if part == "train" else self.members, part, tally, stop
+                    )
                     for part, tally in self._parts(metric).items()
                 ]
+            self._with_leaves = self.members
             in_parallel(tasks)
             return self.scored(metric) < (min(count, len(self.members)) if self.stopped else count)
 
@@ -109,6 +120,7 @@ class Run:
     def resume(self, batches: Sequence[Batch], stopped: str | None) -> None:
         """Take up, in a new run, the members that an equal one grew."""
         self.members, self._builder.stopped = self.members.extended(list(batches)), stopped
+        self._with_leaves = self.members
         self._resumed, self._tree_bytes = len(self.members), sum(batch.bytes for batch in batches)
 
     def _batch_size(self, grown: int) -> int:
@@ -120,17 +132,15 @@ class Run:
         for first in range(0, self._resumed, step := self._batch_size(self._resumed)):
             self._builder.add(first, min(step, self._resumed - first))  # they come out the same again
         self._resumed, batches = 0, self._builder.add(len(self.members), count)
-        self.members = self.members.extended(batches)
-        if self._builder.scores is not None:
-            self._checkpoints["train"].keep(len(self.members), self._builder.scores.copy())
+        self._with_leaves = self.members.extended(batches)
+        self.members = self.members.extended([replace(batch, leaves=NO_LEAVES) for batch in batches])
         self._tree_bytes += sum(batch.bytes for batch in batches)
         if self._tree_bytes > MODEL_BYTES:
             self._builder.stopped = f"its trees fill {MODEL_BYTES >> 30} GB; smaller trees would let it go on"
 
     def _score(self, members: Members, part: str, tally: Tally | MedianTally, stop: int) -> None:
-        known = self._checkpoints[part].stored(stop)
-        tally.advance(members, stop, known)
-        if known is None and len(tally) == stop:
+        tally.advance(members, stop)
+        if self._checkpoints[part].stored(stop) is None and len(tally) == stop:
             self._checkpoints[part].keep(stop, tally.scores())
 
     def _parts(self, wanted: Wanted) -> dict[str, Tally | MedianTally]:

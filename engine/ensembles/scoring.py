@@ -1,14 +1,13 @@
 """Replaying stored members on a set of rows: for their scores, and for a metric after every member."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.auc import misranked_share
-from engine.common.arrays import Bits, Floats
+from engine.common.arrays import Bits, Floats, Rows
 from engine.data.dataset import Dataset
 from engine.ensembles.link import AVERAGE, Link, fill_predictions
 from engine.ensembles.median import fill_medians
@@ -17,7 +16,7 @@ from engine.kernels.arithmetic import total
 from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import even_slices, in_parallel
 from engine.metrics import AUC, Measure, Metric, fill_case_losses
-from engine.trees.predicting import Walk, add_leaves, find_leaves, make_walk
+from engine.trees.predicting import Walk, add_leaves, find_leaves, find_other_leaves, make_walk
 from engine.trees.storage import Trees, has_bit, is_sparse, leaf_entries
 
 _WALKS_PER_STEP = 1_000_000  # of one row down one tree
@@ -114,18 +113,12 @@ class Tally:
     def __len__(self) -> int:
         return self.curves.shape[1]
 
-    def advance(self, members: Members, stop: int, known: Floats | None = None) -> None:
-        """`known` are the scores after `stop` members. If that is only one more, no tree need be replayed."""
+    def advance(self, members: Members, stop: int) -> None:
         if self._metric.code == AUC:
             self._extend(np.array([*self._misranked_shares(members, stop)]).reshape(-1, len(self.curves)).T)
             return
-        needs_leaves = len(self.curves) > OUT_OF_BAG
-        is_known = known is not None and stop == len(self) + 1 and not needs_leaves
-        members = replace(members, trees_per_member=0) if is_known else members
 
         def replay(sums: _Sums) -> Floats:
-            if known is not None and is_known:
-                sums.scores[EVERY_MEMBER] = known[:, sums.rows]
             block = _make_block(self._columns, self._outcome, self._weights, sums)
             return _replay_block(members, block, len(self), stop, self._metric)
 
@@ -164,7 +157,15 @@ def _replay_block(members: Members, block: _Block, first: int, stop: int, metric
         bags = batch.records.get("out_of_bag", _NO_BAGS)
         batch_totals = totals[batch.first + start - first :][: end - start]
         _replay(
-            batch.trees, start, members.trees_per_member, bags, members.link, measure, block, batch_totals
+            batch.trees,
+            batch.leaves,
+            start,
+            members.trees_per_member,
+            bags,
+            members.link,
+            measure,
+            block,
+            batch_totals,
         )
     return totals
 
@@ -172,6 +173,7 @@ def _replay_block(members: Members, block: _Block, first: int, stop: int, metric
 @kernel
 def _replay(
     trees: Trees,
+    leaves: Rows,
     first: int,
     per_member: int,
     bags: Bits,
@@ -182,7 +184,11 @@ def _replay(
 ) -> None:
     for at in range(len(totals)):
         for output in range(per_member):
-            find_leaves(trees, (first + at) * per_member + output, block.walk)
+            tree = (first + at) * per_member + output
+            if len(leaves):
+                _take_leaves(trees, tree, leaves[tree, block.walk.first_row :], block.walk)
+            else:
+                find_leaves(trees, tree, block.walk)
             add_leaves(trees, block.walk.leaves, block.scores[EVERY_MEMBER][output:])
         for row in range(len(block.losses) if link.kind >= AVERAGE else 0):
             block.members[EVERY_MEMBER, row] += 1
@@ -193,6 +199,16 @@ def _replay(
             fill_predictions(link, block.scores[kind], block.members[kind], block.predictions)
             fill_case_losses(measure, block.predictions, block.outcome, block.losses)
             totals[at, kind, 0], totals[at, kind, 1] = _sum_losses(block, kind)
+
+
+@inlined
+def _take_leaves(trees: Trees, tree: int, reached: Rows, walk: Walk) -> None:
+    root, unseen = np.uint32(trees.roots[tree]), False
+    for row in range(len(walk.leaves)):
+        walk.leaves[row] = reached[row]
+        unseen |= reached[row] == root
+    if unseen:
+        find_other_leaves(trees, tree, walk, walk.leaves)
 
 
 @inlined

@@ -10,8 +10,9 @@ from engine.kernels.compiled import inlined, shared
 
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 _ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
-_LOG_SERIES = tuple(2 / power for power in range(21, 0, -2))
+# The terms come in pairs, highest first, so that each step waits for half as many before it.
+_EXP_SERIES = tuple((1 / math.factorial(power), 1 / math.factorial(power - 1)) for power in range(13, 0, -2))
+_LOG_SERIES = tuple((2 / power, 2 / (power - 2)) for power in range(23, 0, -4))
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
@@ -19,6 +20,25 @@ _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 def wide(number: Any) -> int:
     """A row or a code as a 64-bit integer, so that arithmetic on it cannot overflow."""
     return np.int64(number)  # type: ignore[return-value]
+
+
+@inlined
+def bits_in(x: float) -> int:
+    return np.float64(x).view(np.int64)  # type: ignore[return-value]
+
+
+@inlined
+def nearest(x: float) -> int:
+    """The nearest whole number, for x within ±2⁵¹. Unlike `round`, it runs on several cases at once."""
+    return bits_in(x + _ROUNDER) - bits_in(_ROUNDER)
+
+
+@inlined
+def _polynomial(x: float, pairs: tuple[tuple[float, float], ...]) -> float:
+    value = pairs[0][0] * x + pairs[0][1]
+    for odd, even in pairs[1:]:
+        value = value * (x * x) + (odd * x + even)
+    return value
 
 
 @inlined
@@ -31,24 +51,18 @@ def exp(x: float) -> float:
     rounded = x * (1 / math.log(2)) + _ROUNDER
     doublings = rounded - _ROUNDER
     rest = (x - doublings * _LN2_HIGH) - doublings * _LN2_LOW
-    series = 0.0
-    for coefficient in _EXP_SERIES:
-        series = series * rest + coefficient
-    exponent = (np.float64(rounded).view(np.int64) + 1023) & 2047
-    return float(series * np.int64(exponent << 52).view(np.float64))
+    exponent = (bits_in(rounded) + 1023) & 2047
+    return float(_polynomial(rest, _EXP_SERIES) * np.int64(exponent << 52).view(np.float64))
 
 
 @inlined
 def log(x: float) -> float:
     """ln x for x above 1e-300; see `exp` for why."""
-    bits = np.float64(x).view(np.int64)
+    bits = bits_in(x)
     doublings = (bits - _ROOT_HALF_BITS) >> 52
     near_one = np.int64(bits - (doublings << 52)).view(np.float64)
     ratio = (near_one - 1) / (near_one + 1)
-    series = 0.0
-    for coefficient in _LOG_SERIES:
-        series = series * (ratio * ratio) + coefficient
-    return float(series * ratio + np.int32(doublings) * math.log(2))
+    return float(_polynomial(ratio * ratio, _LOG_SERIES) * ratio + np.int32(doublings) * math.log(2))
 
 
 @inlined

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.common.arrays import Codes, Flags, Floats, Ints, as_floats
 from engine.common.cache import CACHE
 from engine.data.dataset import Dataset
-from engine.kernels.compiled import kernel
+from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
 EXACT_ROWS = 2_000  # up to here, every distinct value has its own bin
@@ -178,12 +178,19 @@ def _bin_quantity(values: Floats, ordered: Floats, lowest: Floats, highest: Floa
         elif held * max(light_bins, 1) >= light_rows:
             light_rows, light_bins, held = light_rows - held, light_bins - 1, 0
 
-    # A binary search without branches. Unused bins stand for NaN, which no value reaches.
-    steps = 8 if room < MOST_BINS else 11
+    if room < MOST_BINS:  # as a constant, the number of steps unrolls their loop
+        _find_bins(8, values, lowest, bins)
+    else:
+        _find_bins(11, values, lowest, bins)
+    return bin_ + 1
+
+
+@inlined
+def _find_bins(steps: int, values: Floats, lowest: Floats, bins: Codes) -> None:
+    """A binary search without branches. Unused bins stand for NaN, which no value reaches."""
     for row in range(len(values)):
-        found = np.uint64(MISSING)
+        found, value = np.uint64(MISSING), values[row]
         for step in range(steps):
             half = np.uint64(1 << (steps - 1 - step))
-            found += half * np.uint64(lowest[found + half] <= values[row])
+            found += half * np.uint64(lowest[found + half] <= value)
         bins[row] = found
-    return bin_ + 1

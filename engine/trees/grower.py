@@ -7,22 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
+from engine.kernels import parallel
 from engine.kernels.compiled import view
+from engine.kernels.vectors import WIDTH
 from engine.trees.binning import MOST_BINS, BinnedFeatures, Binning
 from engine.trees.storage import Trees, room_for_trees
 
 # In a histogram of all features, each feature starts this many bins after the last: a little over its size,
 # to spread them over the cache.
-HISTOGRAM_STRIDE = MOST_BINS + 4
+HISTOGRAM_STRIDE = MOST_BINS + WIDTH
 _HISTOGRAM_BYTES = 128 * 2**20
-# One pass over the rows fills as many features as have their sums stay in the cache. More of them are
+# One pass over the rows fills as many features as have their sums stay near the cache. More of them are
 # better, since a feature with few bins must wait for each sum before it can add to it again.
-MOST_PER_PASS, _CACHE_BYTES = 20, 40 * 2**10
-_FEATURES_PER_SHARE = 10
+MOST_PER_PASS, _CACHE_BYTES = 20, 64 * 2**10
 NO_HISTOGRAM = -1
+PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 TIE = 1e-10
-_MOST_SHARES = 8
+_LEAST_TO_SHARE = 6_000  # rows × features
+_FEATURES_PER_LANE = 6  # histograms of fewer are too quick to repay moving the terms to another core
 _APART = 16  # spare entries, so that no two threads write to one cache line
 
 _GROWING_NODE = np.dtype(
@@ -40,27 +43,38 @@ _BEST_SPLIT = np.dtype(
         ("gain_to_beat", np.float64),
         ("feature", np.int64),
         ("last_left_bin", np.int64),
+        ("first_right_bin", np.int64),  # or MISSING, if the search did not see which bins the node has
         ("missing_left", np.bool_),
         ("apart", np.int64, (_APART,)),
     ],
     align=True,
 )
-_NEGLIGIBLE = np.dtype([("gain", np.float64), ("weight", np.float64)])
-RUNNING, BEST = 0, 1  # the rows of Search.left
+_SCALES = np.dtype(
+    [
+        ("unit", np.float64),  # what a weight of 1 adds to the sums
+        ("least_gain", np.float64),  # less cannot be told from zero
+        ("least_weight", np.float64),
+    ]
+)
 
 
 class Search(NamedTuple):
-    """The working memory of a split search. In a Grower, each array has a row for each share of the features."""
+    """The working memory of a split search. In a Grower, each array has a row for each thread."""
 
-    sums: Floats  # (blocks, bins × lanes): sums by bin for one feature; zero between uses
-    occupied: Bits  # a bit for each bin in `sums`; zero between uses
-    bins: Codes  # the bins that are walked through
+    sums: Floats  # (blocks, slots × lanes): for one feature
+    left: Floats  # (channels, slots): the sums on the left of each cut
+    gains: Floats
+    # In a small node, only the bins in use get a slot.
+    bins: Codes  # the bin in each slot
+    row_bins: Codes  # that of each row
+    marks: Bits  # a bit for each bin in use; zero between uses
+    occupied: Bits  # a copy of the latest marks
+    slots_before: Ints  # the bits in the words before each of those
+    # For a category.
+    level_order: Codes
     level_means: Floats
-    noise: (
-        Floats  # for each channel, what one level gains by chance in this node; negative until it is needed
-    )
-    left: Floats  # the sums left of the split being tried (RUNNING), and of the best so far (BEST)
-    best_levels: Bits
+    ordered_sums: Floats
+    noise: Floats  # for each channel, what one level gains by chance in this node; negative until needed
 
 
 class Grower(NamedTuple):
@@ -79,8 +93,9 @@ class Grower(NamedTuple):
     uses_entropy: bool  # of the classes, in place of least squares
     outputs: int
     count_channel: int
-    lanes: int  # the channels in a block: 2 if there are no more, or else 4
+    lanes: int  # the channels in a block: 2 or PACKED if there are no more, or else 4
     features_per_pass: int
+    sums_drawn_features: bool  # in a histogram for each node, where too few are drawn to subtract histograms
     copies: Floats  # how many rows each case stands for; empty if just one
     terms: Floats  # (blocks, rows × lanes): what each row adds to the sums
     rows: Rows  # (2, rows): a node's rows lie together, in one half at even depths and in the other at odd
@@ -88,22 +103,28 @@ class Grower(NamedTuple):
     pending: Ints  # a stack of nodes that may yet be split
     totals: Floats  # (stack, channels): their sums
     histograms: Floats  # (histograms, blocks, features × stride × lanes): all features' sums, for large nodes
-    negligible: NDArray[Any]  # one record: the gain and the weight that cannot be told from zero in this tree
+    scales: NDArray[Any]  # one record, for the tree that is growing
     level_rows: Ints  # one number: how many rows of Trees.left_levels are taken
     all_bins: Codes
     feature_order: Ints
     shares: Ints  # where each share of the features starts, and the last one ends
     searches: Search
     best_splits: NDArray[Any]  # the best that each share has found
+    best_sums: Floats  # (shares, channels): on its left
+    best_levels: Bits
     signals: Ints  # between threads; see engine.trees.sharing
 
     def room(self, tree_count: int) -> Trees:
-        return room_for_trees(tree_count, len(self.nodes), self.searches.best_levels.shape[1], self.outputs)
+        return room_for_trees(tree_count, len(self.nodes), self.best_levels.shape[1], self.outputs)
+
+    def room_for_leaves(self, tree_count: int) -> Rows:
+        return np.empty((tree_count, self.rows.shape[1]), np.uint32)
 
     def cost(self) -> float:
         """Roughly the nanoseconds that one tree takes."""
         rows = self.rows.shape[1]
-        per_level = 0.5 * len(self.feature_order) if len(self.histograms) else 3 * self.features_per_split
+        subtracts = len(self.histograms) and not self.sums_drawn_features
+        per_level = 0.3 * len(self.feature_order) if subtracts else 2 * self.features_per_split
         return float(rows * min(self.depth, np.log2(rows + 1)) * (2 + per_level) + 2000)
 
 
@@ -118,29 +139,31 @@ def make_grower(
     features_per_split: int | None = None,
     l2: float = 0.0,
     uses_entropy: bool = False,
-    is_shallow: bool = False,
+    may_round: bool = False,
 ) -> Grower:
     """`weighted` says that weights may be other than 0 and 1.
 
-    In shallow trees nodes are large, so a histogram of all features pays even if only some are tried.
+    With `may_round`, a table that is too large for exact splits may also have its terms rounded.
     """
     features, rows = binning.columns.shape
     depth = rows if depth is None else int(depth)
     tried = features if features_per_split is None else int(features_per_split)
     count_channel = outputs + 1 if weighted and min_leaf > 1 else 0
     channels = max(outputs, count_channel) + 1
-    lanes, blocks = 2 if channels == 2 else 4, math.ceil(channels / 4)
+    is_coarse = len(binning.binned.by_row) > 0
+    lanes, blocks = 4 if channels > 2 else PACKED if may_round and is_coarse else 2, math.ceil(channels / 4)
     leaves = max(1, min(2 ** min(depth, 40), rows // int(min_leaf)))
     stack = min(depth, rows.bit_length()) + 2  # the smaller child goes first, so the stack stays short
-    uses_histograms = len(binning.binned.by_row) > 0 and features <= tried * (6 if is_shallow else 1)
-    histogram_bytes = 8 * (channels + channels % 2) * features * HISTOGRAM_STRIDE
-    histograms = min(stack, _HISTOGRAM_BYTES // histogram_bytes) if uses_histograms else 0
+    sums_drawn_features = is_coarse and 2 * tried < features
+    histogram_size = (tried if sums_drawn_features else features) * HISTOGRAM_STRIDE * lanes
+    histograms = min(1 if sums_drawn_features else stack, _HISTOGRAM_BYTES // (8 * blocks * histogram_size))
     bins_in_use = int(np.minimum(binning.binned.bin_counts, MOST_BINS).sum())
     bins = max(binning.binned.lowest.shape[1], int(binning.binned.bin_counts.max()))
     # Shares depend on the data alone, so that no tree depends on the number of threads.
-    shares = math.ceil(features / _FEATURES_PER_SHARE) if histograms else features // 4
-    shares = max(1, min(shares, _MOST_SHARES)) if tried == features else 1
-    shares -= shares % 2 if shares > 3 else 0
+    is_shared = tried == features and rows * features >= _LEAST_TO_SHARE
+    is_shared &= not is_coarse or features >= _FEATURES_PER_LANE * lanes * blocks
+    shares = 2 ** sum(features >= least for least in (6, 16, 64)) if is_shared else 1
+    threads = min(shares, parallel.THREADS)
     return Grower(
         binned=binning.binned,
         depth=depth,
@@ -152,29 +175,46 @@ def make_grower(
         count_channel=count_channel,
         lanes=lanes,
         features_per_pass=min(MOST_PER_PASS, _CACHE_BYTES * features // (8 * lanes * bins_in_use)),
+        sums_drawn_features=sums_drawn_features and histograms > 0,
         copies=np.empty(0) if copies is None else copies,
         terms=_aligned_zeros(blocks, rows * lanes),
         rows=np.empty((2, rows), np.uint32),
         nodes=np.empty(2 * leaves - 1, _GROWING_NODE),
         pending=np.empty(stack, np.int64),
         totals=np.empty((stack, channels)),
-        histograms=_aligned_zeros(histograms, blocks, features * HISTOGRAM_STRIDE * lanes),
-        negligible=np.empty(1, _NEGLIGIBLE),
+        histograms=_aligned_zeros(histograms * is_coarse, blocks, histogram_size),
+        scales=np.empty(1, _SCALES),
         level_rows=np.zeros(1, np.int64),
         all_bins=np.arange(bins, dtype=np.uint16),
         feature_order=np.empty(features, np.int64),
         shares=np.arange(shares + 1) * features // shares,
-        searches=Search(
-            sums=_aligned_zeros(shares, blocks, bins * lanes + _APART),
-            occupied=np.zeros((shares, bins // 64 + _APART), np.uint64),
-            bins=np.empty((shares, bins + 4 * _APART), np.uint16),
-            level_means=np.empty((shares, bins)),
-            noise=np.empty((shares, channels + _APART)),
-            left=np.empty((shares, _APART, channels)),
-            best_levels=np.empty((shares, binning.levels.words), np.uint64),
-        ),
+        searches=_make_searches(threads, blocks, lanes, channels, bins),
         best_splits=np.empty(shares, _BEST_SPLIT),
-        signals=np.zeros((shares + 1, _APART), np.int64),
+        best_sums=np.empty((shares, channels + _APART)),
+        best_levels=np.empty((shares, binning.levels.words), np.uint64),
+        signals=np.zeros((threads, _APART), np.int64),
+    )
+
+
+def _make_searches(threads: int, blocks: int, lanes: int, channels: int, bins: int) -> Search:
+    slots = bins + _APART - bins % WIDTH  # whole vectors, and room for one that starts at the last bin
+    sums, ordered_sums = _aligned_zeros(2, threads, blocks, slots * lanes)
+    gains, level_means = _aligned_zeros(2, threads, slots)
+    slot_bins, row_bins, level_order = np.empty((3, threads, slots + 4 * _APART), np.uint16)
+    marks, occupied = np.zeros((2, threads, bins // 64 + _APART), np.uint64)
+    return Search(
+        sums=sums,
+        left=_aligned_zeros(threads, channels, slots),
+        gains=gains,
+        bins=slot_bins,
+        row_bins=row_bins,
+        marks=marks,
+        occupied=occupied,
+        slots_before=np.empty(marks.shape, np.int64),
+        level_order=level_order,
+        level_means=level_means,
+        ordered_sums=ordered_sums,
+        noise=np.empty((threads, channels + _APART)),
     )
 
 
@@ -192,14 +232,19 @@ def node_rows(grower: Grower, node: int) -> Rows:
 
 
 @view
-def search_of(grower: Grower, share: int) -> Search:
-    searches = grower.searches
+def search_of(grower: Grower, thread: int) -> Search:
+    searches, at = grower.searches, np.uint64(thread)
     return Search(
-        searches.sums[share],
-        searches.occupied[share],
-        searches.bins[share],
-        searches.level_means[share],
-        searches.noise[share],
-        searches.left[share],
-        searches.best_levels[share],
+        searches.sums[at],
+        searches.left[at],
+        searches.gains[at],
+        searches.bins[at],
+        searches.row_bins[at],
+        searches.marks[at],
+        searches.occupied[at],
+        searches.slots_before[at],
+        searches.level_order[at],
+        searches.level_means[at],
+        searches.ordered_sums[at],
+        searches.noise[at],
     )

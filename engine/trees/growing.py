@@ -1,15 +1,20 @@
 """Growing one tree. Every ensemble uses this grower, and then gives the leaves its own values."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.arithmetic import random_bits, wide
 from engine.kernels.compiled import inlined, shared
-from engine.trees.binning import MISSING
-from engine.trees.grower import BEST, NO_HISTOGRAM, Grower, node_rows
+from engine.trees.binning import MISSING, MOST_BINS
+from engine.trees.grower import NO_HISTOGRAM, PACKED, Grower, node_rows
+from engine.trees.packing import pack_terms
 from engine.trees.sharing import search_node
 from engine.trees.splitting import HISTOGRAM_ROWS, BestSplit, best_share
 from engine.trees.storage import LEAF, Trees, has_bit
+
+_CACHED_ROWS = 8192  # a search of fewer leaves their bins by row in the cache
 
 
 @shared
@@ -25,7 +30,7 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
     size, waiting, pending[0] = 1, 1, 0
     if tree == 0:
         grower.level_rows[0] = 0
-    if len(grower.histograms):
+    if len(grower.histograms) and not grower.sums_drawn_features:
         nodes[0]["histogram"], nodes[0]["fills_histogram"] = 0, True
 
     while waiting:
@@ -41,16 +46,28 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
         if is_leaf or best.feature < 0:
             continue
 
-        levels = grower.searches.best_levels[share]
+        levels = grower.best_levels[share]
         middle = start + _partition(grower, best, levels, rows, grower.rows[(depth + 1) & 1, start:stop])
         _open_node(grower, trees, root, size, depth + 1, start, middle)
         _open_node(grower, trees, root, size + 1, depth + 1, middle, stop)
         _record_split(grower, best, levels, node_rows(grower, size + 1), trees, root + node, root + size)
         if depth + 1 < grower.depth:
-            _queue_children(grower, grower.searches.left[share, BEST], size, waiting, growing["histogram"])
+            _queue_children(grower, grower.best_sums[share], size, waiting, growing["histogram"])
             waiting += 2
         size += 2
     trees.roots[tree + 1] = root + size
+
+
+@shared
+def mark_leaves(grower: Grower, trees: Trees, tree: int, leaves: Rows) -> None:
+    """Note each training row's leaf in the tree that has just grown. A row without weight gets the root."""
+    root = trees.roots[tree]
+    for row in range(len(leaves) if len(node_rows(grower, 0)) < len(leaves) else 0):
+        leaves[row] = root
+    for node in range(trees.roots[tree + 1] - root):
+        rows = node_rows(grower, node)
+        for at in range(len(rows) if trees.nodes[root + node]["feature"] == LEAF else 0):
+            leaves[rows[at]] = root + node
 
 
 @shared
@@ -84,21 +101,39 @@ def majority(shares: Floats) -> int:
 
 @inlined
 def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
-    rows, terms, totals = grower.rows[0], grower.terms, grower.totals[0]
-    lanes, several, count_channel = grower.lanes, grower.outputs > 1, grower.count_channel
+    """Fill the rows' terms and their totals, list the rows with any weight, and count those."""
+    rows, totals, scales, count = grower.rows[0], grower.totals[0], grower.scales[0], 0
+    for row in range(len(weights)):
+        rows[np.uint64(count)] = row
+        count += weights[row] > 0
+    if grower.lanes == PACKED:
+        scales["unit"], mean_square = pack_terms(targets, weights, grower.terms[0], totals), 1.0
+    else:
+        scales["unit"], mean_square = 1.0, _fill_terms(grower, targets, weights, totals)
+    if grower.count_channel:
+        totals[grower.count_channel] = count
+    scales["least_gain"], scales["least_weight"] = 1e-26 * mean_square, 1e-12 * totals[0]
+    return count
+
+
+@inlined
+def _fill_terms(grower: Grower, targets: Floats, weights: Floats, totals: Floats) -> float:
+    """Returns the mean square of the outputs."""
+    terms, lanes, several, count_channel = (
+        grower.terms,
+        grower.lanes,
+        grower.outputs > 1,
+        grower.count_channel,
+    )
     first_block, counts = terms[0], terms[count_channel >> 2, count_channel & 3 :]
-    count, whole, total, squares = 0, 0.0, 0.0, 0.0
+    whole, total, squares = 0.0, 0.0, 0.0
     for row in range(len(targets)):
         weight, output = weights[row], 1.0 * (targets[row] == 0) if several else targets[row]
         first_block[np.uint64(lanes * row)], first_block[np.uint64(lanes * row + 1)] = weight, weight * output
         if count_channel:
             counts[np.uint64(lanes * row)] = weight > 0
         whole, total, squares = whole + weight, total + weight * output, squares + weight * output * output
-        rows[np.uint64(count)] = row
-        count += weight > 0
     totals[0], totals[1] = whole, total
-    if count_channel:
-        totals[count_channel] = count
     for channel in range(2, grower.outputs + 1):
         total = 0.0
         for row in range(len(targets)):
@@ -106,9 +141,7 @@ def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
             terms[channel >> 2, 4 * row + (channel & 3)] = term
             total += term
         totals[channel] = total
-    negligible = grower.negligible[0]
-    negligible["gain"], negligible["weight"] = 1e-26 * (1.0 if several else squares / whole), 1e-12 * whole
-    return count
+    return 1.0 if several else squares / whole
 
 
 @inlined
@@ -133,7 +166,16 @@ def _is_pure(targets: Floats, rows: Rows) -> bool:
 @inlined
 def _partition(grower: Grower, best: BestSplit, levels: Bits, rows: Rows, children: Rows) -> int:
     """Move the rows to the front (left) or the back (right) of `children`, and count those in front."""
-    bins, is_category = grower.binned.by_feature[best.feature], grower.binned.is_category[best.feature]
+    binned, feature, is_category = grower.binned, best.feature, grower.binned.is_category[best.feature]
+    if grower.sums_drawn_features and len(rows) < _CACHED_ROWS and binned.bin_counts[feature] <= MOST_BINS:
+        return _partition_by(binned.by_row[:, feature], is_category, best, levels, rows, children)
+    return _partition_by(binned.by_feature[feature], is_category, best, levels, rows, children)
+
+
+@inlined
+def _partition_by(
+    bins: Any, is_category: bool, best: BestSplit, levels: Bits, rows: Rows, children: Rows
+) -> int:
     # With wrapping subtraction, one comparison tests both ends of the bins that go left.
     first = np.uint64(MISSING if best.missing_left else MISSING + 1)
     width, front, last = np.uint64(best.last_left_bin) - first, 0, len(rows) - 1
@@ -169,8 +211,8 @@ def _threshold(grower: Grower, best: BestSplit, right_rows: Rows) -> float:
     """Midway between the node's own values on either side of the split."""
     binned = grower.binned
     bins, beyond = binned.by_feature[best.feature], binned.bin_counts[best.feature]
-    following = beyond
-    for at in range(len(right_rows)):
+    following = best.first_right_bin or beyond
+    for at in range(0 if best.first_right_bin else len(right_rows)):
         bin_ = wide(bins[right_rows[at]])
         following = min(following, beyond if bin_ == MISSING else bin_)
         if following == best.last_left_bin + 1:

@@ -13,34 +13,42 @@ FREE_LEVELS = 4
 
 
 @inlined
-def order_levels(grower: Grower, search: Search, sums: BinSums, bins: Codes, channel: int) -> int:
-    """Copy the bins to `search.bins`, those that the node has first and by their mean in one channel. Count those."""
-    ordered, means, count = search.bins, search.level_means, 0
-    least = grower.negligible[0]["weight"]
-    for at in range(len(bins)):
-        ordered[at] = bin_ = bins[at]
-        if bin_sum(sums, wide(bin_), grower.count_channel) > least:
-            ordered[at], ordered[count] = ordered[count], bin_
-            weight = max(bin_sum(sums, wide(bin_), 0), least)
-            means[count] = bin_sum(sums, wide(bin_), channel) / weight
-            count += 1
+def order_levels(grower: Grower, search: Search, sums: BinSums, slots: Codes, channel: int) -> int:
+    """List in `search.level_order` the slots that hold any rows, by their mean in one channel. Count them."""
+    ordered, means, count = search.level_order, search.level_means, 0
+    least = grower.scales[0]["least_weight"]
+    for at in range(len(slots)):
+        ordered[count] = slot = wide(slots[at])
+        means[count] = bin_sum(sums, slot, channel) / max(bin_sum(sums, slot, 0), least)
+        count += bin_sum(sums, slot, grower.count_channel) > least
     _sort(means[:count], ordered)
     return count
 
 
 @inlined
-def _sort(means: Floats, bins: Codes) -> None:
+def in_order(search: Search, sums: BinSums, slots: Codes) -> BinSums:
+    """A copy of these slots, side by side."""
+    for block in range(len(sums.blocks)):
+        source, ordered = sums.blocks[block, sums.start :], search.ordered_sums[block]
+        for at in range(len(slots)):
+            for lane in range(sums.lanes):
+                ordered[sums.lanes * at + lane] = source[sums.lanes * wide(slots[at]) + lane]
+    return BinSums(search.ordered_sums, 0, sums.lanes)
+
+
+@inlined
+def _sort(means: Floats, slots: Codes) -> None:
     """Shell's sort, which needs no memory."""
     gap = 1
     while 9 * gap < len(means) and len(means) > 64:
         gap = 3 * gap + 1
     while gap:
         for at in range(gap, len(means)):
-            mean, bin_, place = means[at], bins[at], at
+            mean, slot, place = means[at], slots[at], at
             while place >= gap and means[place - gap] > mean:
-                means[place], bins[place] = means[place - gap], bins[place - gap]
+                means[place], slots[place] = means[place - gap], slots[place - gap]
                 place -= gap
-            means[place], bins[place] = mean, bin_
+            means[place], slots[place] = mean, slot
         gap //= 3
 
 
@@ -57,21 +65,21 @@ def level_penalty(
     if grower.uses_entropy:  # 2 × rows × gain is a χ², so chance gains 1 for each level
         return float((levels - FREE_LEVELS) / (2 * totals[0]))
     if search.noise[channel] < 0:
-        weights, terms, mean = grower.terms[0], grower.terms[channel >> 2], totals[channel] / totals[0]
-        squares = 0.0
+        terms, mean, squares = BinSums(grower.terms, 0, grower.lanes), totals[channel] / totals[0], 0.0
         for at in range(len(rows)):
             row = wide(rows[at])
-            excess = terms[grower.lanes * row + (channel & 3)] - mean * weights[grower.lanes * row]
+            excess = bin_sum(terms, row, channel) - mean * bin_sum(terms, row, 0)
             squares += excess * excess / grower.copies[row] if len(grower.copies) else excess * excess
         search.noise[channel] = squares / (totals[0] * totals[0])
     return float((levels - FREE_LEVELS) * search.noise[channel])
 
 
 @inlined
-def mark_levels(levels: Bits, ordered: Codes, cut: int, left_is_heavier: bool) -> None:
+def mark_levels(levels: Bits, bins: Codes, ordered: Codes, cut: int, left_is_heavier: bool) -> None:
     """Levels that the node has not seen go with the heavier child."""
     for word in range(len(levels)):
         levels[word] = ~np.uint64(0) if left_is_heavier else np.uint64(0)
     for at in range(len(ordered)):
         if (at <= cut) != left_is_heavier:
-            levels[ordered[at] >> 6] ^= np.uint64(1) << np.uint64(ordered[at] & 63)
+            bin_ = bins[ordered[at]]
+            levels[bin_ >> 6] ^= np.uint64(1) << np.uint64(bin_ & 63)

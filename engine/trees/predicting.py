@@ -39,18 +39,28 @@ def make_walk(columns: Floats, rows: slice) -> Walk:
 @shared
 def find_leaves(trees: Trees, tree: int, walk: Walk) -> None:
     """Fill `walk.leaves`."""
-    root, end = trees.roots[tree], trees.roots[tree + 1]
+    root, end, leaves = trees.roots[tree], trees.roots[tree + 1], walk.leaves
+    for row in range(len(leaves)):
+        leaves[row] = root
     if end - root <= _SMALL_TREE and not trees.left_levels.shape[1]:
         _test_every_row(trees, root, end, walk)
     else:
-        _step_to_leaves(trees, walk, _partition_down(trees, root, walk))
+        find_other_leaves(trees, tree, walk, leaves)
+
+
+@shared
+def find_other_leaves(trees: Trees, tree: int, walk: Walk, leaves: Rows) -> None:
+    """Send on the rows that are still at the root."""
+    root, waiting, count = trees.roots[tree], walk.node_rows[0], 0
+    for row in range(len(leaves)):
+        waiting[np.uint64(count)] = row
+        count += leaves[row] == root
+    _step_to_leaves(trees, walk, leaves, _partition_down(trees, root, walk, leaves, count))
 
 
 @inlined
 def _test_every_row(trees: Trees, root: int, end: int, walk: Walk) -> None:
     leaves = walk.leaves
-    for row in range(len(leaves)):
-        leaves[row] = root
     for node in range(root, end):
         record = trees.nodes[node]
         if record["feature"] != LEAF:
@@ -62,12 +72,10 @@ def _test_every_row(trees: Trees, root: int, end: int, walk: Walk) -> None:
 
 
 @inlined
-def _partition_down(trees: Trees, root: int, walk: Walk) -> int:
+def _partition_down(trees: Trees, root: int, walk: Walk, leaves: Rows, count: int) -> int:
     """Returns the number of rows that are left to go step by step."""
     pending, stepping = walk.pending, 0
-    for row in range(len(walk.leaves)):
-        walk.node_rows[0, row] = row
-    waiting = _push(pending, 0, root, 0, 0, len(walk.leaves))
+    waiting = _push(pending, 0, root, 0, 0, count)
     while waiting:
         waiting -= 1
         top = pending[waiting]
@@ -76,10 +84,10 @@ def _partition_down(trees: Trees, root: int, walk: Walk) -> int:
         feature, left = record["feature"], record["left"]
         if feature == LEAF:
             for at in range(len(rows)):
-                walk.leaves[rows[at]] = node
+                leaves[rows[at]] = node
         elif len(rows) <= _FEW_ROWS:
             for at in range(len(rows)):
-                walk.leaves[rows[at]], walk.stepping[stepping + at] = node, rows[at]
+                leaves[rows[at]], walk.stepping[stepping + at] = node, rows[at]
             stepping += len(rows)
         else:
             values = walk.columns[feature, walk.first_row :]
@@ -119,8 +127,8 @@ def _push(pending: NDArray[Any], waiting: int, node: int, half: int, start: int,
 
 
 @inlined
-def _step_to_leaves(trees: Trees, walk: Walk, count: int) -> None:
-    nodes, leaves, first_row = trees.nodes, walk.leaves, np.uint64(walk.first_row)
+def _step_to_leaves(trees: Trees, walk: Walk, leaves: Rows, count: int) -> None:
+    nodes, first_row = trees.nodes, np.uint64(walk.first_row)
     while count:
         stepping, count = walk.stepping[:count], 0
         for at in range(len(stepping)):

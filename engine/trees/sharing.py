@@ -13,24 +13,21 @@ from engine.kernels import parallel
 from engine.kernels.compiled import inlined, is_compiler_on, kernel
 from engine.kernels.instructions import latest, swap_if
 from engine.trees.grower import Grower, node_rows
-from engine.trees.splitting import search_share
+from engine.trees.splitting import search_shares
 
 Result = TypeVar("Result")
 
-# Row 0 of the signals is the grower's, and each later row holds the state of one share.
-_IS_OPEN, _PLACE, _STATE = 0, 8, 0
+# Row 0 of the signals is the grower's, and each later row is one assistant's.
+_IS_OPEN, _ASSISTANTS = 0, 1
+_STATE, _PLACE, _THREADS = 0, 1, 2
 _DONE, _OFFERED, _TAKEN = range(3)
 _WORTH_SHARING = 1_500  # rows × features
-_LEAST_FOR_HISTOGRAMS = (
-    1_500_000  # histograms are so quick that less does not repay moving the rows to another core
-)
 
 
 def assisted(grower: Grower, grow: Callable[[], Result]) -> Result:
     """Call `grow`, which grows trees with this grower, with the help of any threads that fall idle."""
-    assistants = min(parallel.THREADS, len(grower.shares) - 1) - 1
-    least = _LEAST_FOR_HISTOGRAMS if len(grower.histograms) else 4 * _WORTH_SHARING
-    if not assistants or grower.binned.by_feature.size < least or not is_compiler_on():
+    assistants = min(parallel.THREADS, len(grower.signals)) - 1
+    if not assistants or not is_compiler_on():
         return grow()
 
     def grow_and_close() -> Result:
@@ -39,36 +36,35 @@ def assisted(grower: Grower, grow: Callable[[], Result]) -> Result:
         finally:
             grower.signals[0, _IS_OPEN] = False
 
-    grower.signals[0, _IS_OPEN] = True
+    grower.signals[0, _IS_OPEN], grower.signals[0, _ASSISTANTS] = True, 0
     helping: list[Callable[[], Any]] = [partial(assist, grower)] * assistants
     return parallel.in_parallel([grow_and_close, *helping])[0]
 
 
 @kernel
 def assist(grower: Grower) -> None:
-    signals = grower.signals
+    signals, thread = grower.signals, 1
+    while not swap_if(signals[0], _ASSISTANTS, thread - 1, thread):
+        thread += 1
     while latest(signals[0], _IS_OPEN):
-        for share in range(len(signals) - 2, 0, -1):
-            if latest(signals[share + 1], _STATE) == _OFFERED and swap_if(
-                signals[share + 1], _STATE, _OFFERED, _TAKEN
-            ):
-                search_share(grower, share, signals[0, _PLACE], 0, False)
-                swap_if(signals[share + 1], _STATE, _TAKEN, _DONE)
+        offer = signals[thread]
+        if latest(offer, _STATE) == _OFFERED and swap_if(offer, _STATE, _OFFERED, _TAKEN):
+            search_shares(grower, thread, offer[_THREADS], offer[_PLACE], 0)
+            swap_if(offer, _STATE, _TAKEN, _DONE)
 
 
 @inlined
 def search_node(grower: Grower, place: int, key: int) -> None:
     """Search every share of the features for the node at `place` on the stack."""
-    signals, shares = grower.signals, len(grower.shares) - 1
+    signals = grower.signals
     work = len(node_rows(grower, grower.pending[place])) * len(grower.feature_order)
-    offers = shares if signals[0, _IS_OPEN] and work >= _WORTH_SHARING else 1
-    if offers > 1:
-        signals[0, _PLACE] = place
-    for share in range(1, offers):
-        swap_if(signals[share + 1], _STATE, _DONE, _OFFERED)
-    for share in range(shares):
-        if not 0 < share < offers or swap_if(signals[share + 1], _STATE, _OFFERED, _DONE):
-            search_share(grower, share, place, key, offers == 1)
-    for share in range(1, offers):
-        while latest(signals[share + 1], _STATE) != _DONE:
+    threads = 1 + latest(signals[0], _ASSISTANTS) if work >= _WORTH_SHARING else 1
+    for thread in range(1, threads):
+        signals[thread, _PLACE], signals[thread, _THREADS] = place, threads
+        swap_if(signals[thread], _STATE, _DONE, _OFFERED)
+    for thread in range(threads):
+        if thread == 0 or swap_if(signals[thread], _STATE, _OFFERED, _DONE):
+            search_shares(grower, thread, threads, place, key)
+    for thread in range(1, threads):
+        while latest(signals[thread], _STATE) != _DONE:
             pass

@@ -35,12 +35,10 @@ def test_a_resumed_or_sliced_fit_equals_a_fresh_one(model, kind):
         assert (one.predictions(validation.columns) == other.predictions_on("validation")).all()
 
 
-@pytest.mark.parametrize("model", [GradientBoosting(0.3, 6, 5), RandomForest(6)])
+@pytest.mark.parametrize("model", [GradientBoosting(0.3, 40, 5), AdaBoost(1, 20, 3), RandomForest(6)])
 @pytest.mark.parametrize("rows", [2_000, 30_000])
 @pytest.mark.slow_as_python
 def test_the_number_of_threads_changes_nothing(model, rows, monkeypatch):
-    monkeypatch.setattr("engine.trees.sharing._LEAST_FOR_HISTOGRAMS", 0)
-
     def curve():
         return model.fit(noisy(0, rows, 24), noisy(0, 500, 24, seed=1)).curve()
 

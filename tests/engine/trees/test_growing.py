@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, RandomForest
 from engine.trees.binning import binning_of
+from engine.trees.grower import make_grower
 from tests.engine.makers import classes, noisy, numbers, one_tree, splits_of
 
 NAN = np.nan
@@ -205,3 +206,56 @@ def test_a_full_tree_memorises_with_gaps_and_categories_at_any_row_count():
         X[:, 0], X[random.random(rows) < 0.2, 1] = random.choice(list("abcde"), rows), None
         data = Dataset(X, random.normal(size=rows), "regression")
         assert DecisionTree().fit(data).predict(X) == pytest.approx(data.y)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"splits": "newton", "l2": 3, "subsample": 0.7, "features_per_split": 2},
+        {"splits": "newton", "l2": 0, "loss": "poisson"},
+        {"min_leaf": 40},
+    ],
+)
+@pytest.mark.slow_as_python
+def test_rounded_sums_choose_the_splits_that_exact_sums_do(settings, monkeypatch):
+    random = np.random.default_rng(4)
+    X = random.normal(size=(20_000, 7)).astype(object)
+    y = np.exp(X[:, 0].astype(float) + random.normal(size=len(X))) + (X[:, 2] > 1) * 5
+    X[:, 1], X[random.random(len(X)) < 0.2, 2] = random.choice(list("abcdefgh"), len(X)), None
+    y[7] = 1e4  # a blunder must not use up the digits
+    data = Dataset(
+        X, y, "regression", weight=None if "min_leaf" in settings else random.gamma(1, size=len(X))
+    )
+    model = GradientBoosting(0.3, 4, 3, **settings)
+    rounded = model.fit(data).predict(data)
+    monkeypatch.setattr("engine.ensembles.gradient_boosting.make_grower", _without_rounding)
+    assert rounded == pytest.approx(model.fit(data).predict(data))
+
+
+def _without_rounding(*limits, may_round, **more):
+    assert may_round
+    return make_grower(*limits, **more)
+
+
+@pytest.mark.parametrize("unit", [1e-30, 3e-7, 7e30])
+def test_the_targets_unit_changes_no_split_of_a_large_table(unit):
+    data = noisy(0, 2_100)
+    plain, scaled = (splits_of(one_tree(numbers(data.X, data.y * each), 3)) for each in (1, unit))
+    assert (plain == scaled).all()
+
+
+@pytest.mark.slow_as_python
+def test_a_large_offset_hides_no_split_from_a_booster_that_starts_at_zero():
+    X = np.random.default_rng(5).integers(10, size=(20_000, 3))
+    fit = GradientBoosting(1, 1, 1, start="zero").fit(numbers(X, 1e7 + (X[:, 2] > 6)))
+    assert splits_of(fit)[["feature", "threshold"]].tolist() == [(2, 6.5)]
+
+
+@pytest.mark.parametrize(("kind", "min_leaf"), [(0, 1), (2, 30), (5, 30)])
+def test_summing_drawn_features_together_gives_the_tree_that_summing_each_does(kind, min_leaf, monkeypatch):
+    data, model = noisy(kind, 2_100, 7), RandomForest(1, 4, features_per_split=3, min_leaf=min_leaf)
+    together = splits_of(model.fit(data))
+    monkeypatch.setattr("engine.trees.grower._HISTOGRAM_BYTES", 0)
+    assert len(together) > 7
+    assert (together == splits_of(model.fit(data))).all()
