@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.common.wording import counted
@@ -67,7 +69,9 @@ def save_refitted_predictions(board: Board, table: Table, output: Path, progress
     )
     detail = f"Refitted: {'; '.join(sizes)}. The scores are still those of the held-out comparison."
     opening = Opening(board.rows[0].candidate, seen, is_scored=False) if seen.count else None
-    return Saved(text, (*_seen_note(seen.count), *table.notes, *dict.fromkeys(notes)), detail, opening)
+    return Saved(
+        text, (*_seen_note(seen.count), *_reading_notes(table), *dict.fromkeys(notes)), detail, opening
+    )
 
 
 def save_model_predictions(model: FinalModel, table: Table, output: Path, progress: Progress) -> Saved:
@@ -83,7 +87,7 @@ def save_model_predictions(model: FinalModel, table: Table, output: Path, progre
         detail = f"The column rate is per unit of {schema.exposure}, and prediction is for {over} {schema.exposure}."
     text = f"Saved {what} for {counted(len(table), 'row')} in {output.name}."
     seen = open_kept_rows(model.sealed, schema, table)
-    return Saved(text, (*_seen_note(seen), *table.notes, *model.differences(table)), detail)
+    return Saved(text, (*_seen_note(seen), *_reading_notes(table), *model.differences(table)), detail)
 
 
 def _rows_for(board: Board, table: Table) -> tuple[dict[str, BoardRow], list[str]]:
@@ -151,6 +155,17 @@ def _what(schema: Schema) -> str:
     if schema.classes:
         return "the likeliest class and each class's probability"
     return f"predictions of {schema.target}"
+
+
+def _reading_notes(table: Table) -> Iterator[str]:
+    """Predictions get pasted beside their table, where a row that was passed over would shift all the rest."""
+    yield from table.notes
+    if table.lines is not None and (gaps := np.flatnonzero(np.diff(table.lines) > 1)).size:
+        row = int(gaps[0]) + 1
+        yield (
+            f"Row {row + 1:,} is on line {table.lines[row]:,}, "
+            "so from there on the predictions are out of step with the lines."
+        )
 
 
 def _seen_note(count: int) -> list[str]:

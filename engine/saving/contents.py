@@ -76,7 +76,9 @@ def extracts_of(document: Document) -> tuple[Extract, ...]:
         if (second := source.validation) is not None:
             needs[second].for_values.update(second[name].name for name in source.used_names)
         if subjects := source.held_out_subjects:
-            needs[second or source.table].for_subjects.add(subjects.name)
+            for table in filter(None, (source.table, second)):  # folds of the training rows go by them too
+                if column := table.find(subjects.name):
+                    needs[table].for_subjects.add(column.name)
     return tuple(starmap(_extract, needs.items()))
 
 

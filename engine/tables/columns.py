@@ -28,6 +28,9 @@ _EVENT_NAME = re.compile(
     r"created|updated|modified|opened|closed|ordered|shipped|delivered|received|posted|booked|issued"
     r"|admitted|discharged|hired|joined|registered|signup|started|ended|start|end|due|arrival|departure|period|time"
 )
+_PERIOD_LIKE_UNIT = re.compile(
+    r"\d{4} ?([qw]\d|[a-z]{3})", re.I
+)  # 2025 Jan alone would pass for 2,025 of a unit
 _MARKS = {"point": ".", "comma": ","}
 _REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "MEA", "ASIA"}
 
@@ -59,6 +62,8 @@ class ColumnReader:
         known = self._known_labels.get(labels.name_key(cells.name))
         if (listed := self._body.declared.labels.get(cells.name, known)) is not None:
             return _category(cells, *cells.distinct(), listed)
+        if _PERIOD_LIKE_UNIT.match(cells.text(0)) and (dated := self._dates(cells, *cells.distinct())):
+            return dated
         if (numbers := read_numbers(cells, self._most_strays)) and _are_quantities(numbers, cells):
             self._marks |= numbers.proven
             if numbers.doubtful is not None and len(numbers.proven) != 1:
@@ -92,7 +97,9 @@ class ColumnReader:
         strays = np.sort(np.array(numbers.strays, np.int64))
         if _are_serial_dates(cells.name, numbers.values):
             self.notes.append(f"Read the numbers in {cells.name!r} as a spreadsheet's dates.")
-            return self._column(cells, "date", numbers.values - dates.SERIAL_OF_1970, strays)
+            return replace(
+                self._column(cells, "date", numbers.values - dates.SERIAL_OF_1970, strays), was_serial=True
+            )
         return self._column(cells, "number", numbers.values, strays, numbers.scale)
 
     def _settle_mark(self, cells: ColumnText, numbers: Numbers, row: int) -> Column:

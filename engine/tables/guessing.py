@@ -31,6 +31,7 @@ _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "serial", "code", "#", "pho
 _SUBJECT_WORDS = {"customer", "client", "patient", "subject", "participant", "respondent", "person"}
 _SUBJECT_WORDS |= {"student", "employee", "household", "account", "policy", "username", "subj"}
 _STUDIED_WORDS, _FEWEST_STUDIED = {"subject", "subj", "patient", "participant", "respondent"}, 8
+_STUDIED_WORDS |= {"volunteer", "animal", "rat", "mouse", "chick", "cow", "pig"}
 _COUNTER_NAMES = {"index", "idx", "row", "unnamed0", "column1", "case", "obs", "record"}
 _MEASURE_WORDS = {"age", "dose", "depth", "distance", "height", "weight", "length", "temperature", "score"}
 _CALENDAR_WORDS = {"year", "yr", "quarter", "month", "week", "day", "date", "hour", "time", "period", "trend"}
@@ -171,7 +172,9 @@ def guess_subject(table: Table, uses: dict[str, Use], target: str) -> Column | N
         is_coded, is_first, is_label = _is_coded(column), column in used[:1], column.kind == "category"
         if not (is_coded or is_first or is_label or subjects.is_numbered_densely(column)):
             continue
-        traits = subjects.traits_of(column, [other for other in used if other is not column])
+        traits = subjects.traits_of(
+            column, [other for other in used if other is not column], is_label and is_coded
+        )
         # A state lies in one region, and is still an ordinary category.
         is_nested = is_label and not is_coded and len(traits) == 1 and traits[0].name != target
         if len(traits) > most and not is_nested:

@@ -97,11 +97,13 @@ def values_for(table: Table, feature: Feature) -> Floats:
     column = table[feature.name]
     if feature.levels is not None:
         return _among(column.as_category, feature.levels)
-    if column.kind == "category" and not feature.is_date:
+    if column.kind == "category" and (not feature.is_date or all(map(has_no_value, column.levels))):
         return _as_numbers(table, column)
     # A few new rows may not show the calendar that told the training table's serial numbers for dates.
     if feature.is_date and column.kind == "number" and could_be_serials(column.values):
         return column.values - SERIAL_OF_1970
+    if column.was_serial and not feature.is_date:  # or may seem to show one
+        return column.values + SERIAL_OF_1970
     if column.missing_share < 1 and column.kind != ("date" if feature.is_date else "number"):
         raise _mismatch(table, column, int(np.argmax(~np.isnan(column.values))), feature.is_date)
     if column.scale and feature.scale and 1 in (column.scale, feature.scale):  # one file has only 750K, say

@@ -324,7 +324,7 @@ class TableSource:
             self.table,
             self.rule,
             self.saved,
-            self.subject if subjects and not self.validation else None,
+            self.subject if subjects else None,
         )
         split = replace(split, train=train, validation=validation, test=test, ignored=self.ignored)
         CACHE.put(self, sampling, weakref.ref(split))

@@ -28,8 +28,11 @@ def is_numbered_densely(column: Column) -> bool:
     return column.kind == "number" and bool(np.ptp(column.present) < 3 * column.distinct_count)
 
 
-def traits_of(subject: Column, others: Sequence[Column]) -> list[Column]:
-    """The columns that are constant within each subject, as sex is. Empty if its rows are mere copies."""
+def traits_of(subject: Column, others: Sequence[Column], is_tag: bool) -> list[Column]:
+    """The columns that are constant within each subject, as sex is. Empty if its rows are mere copies.
+
+    A tag such as P017 is no measurement, so its traits need not jump about.
+    """
     by_subject = _BySubject(subject)
     spreads = [by_subject.spread(other) for other in others]
     if not any((lowest != highest).mean() > 0.25 for lowest, highest in spreads):
@@ -37,7 +40,7 @@ def traits_of(subject: Column, others: Sequence[Column]) -> list[Column]:
     return [
         other
         for other, (lowest, highest) in zip(others, spreads, strict=True)
-        if _is_trait(lowest, highest, other.kind == "category", by_subject.is_panel)
+        if _is_trait(lowest, highest, other.kind == "category", is_tag or by_subject.is_panel)
     ]
 
 

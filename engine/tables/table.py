@@ -25,6 +25,7 @@ class Column:
     levels: tuple[str, ...] = ()
     # 1 if 750K and 1.5M, or 58:30 and 1:02:15, were put on one scale. With one form only, what it would be worth there.
     scale: float | None = None
+    was_serial: bool = False  # its dates were written as a spreadsheet's numbers
 
     def __post_init__(self) -> None:
         values = np.asarray(self.values, dtype=np.float64).view()

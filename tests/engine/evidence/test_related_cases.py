@@ -82,7 +82,14 @@ def test_subjects_are_known_under_any_split_and_after_saving(method, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("method", "relation"), [("flag", "none"), ("flag", "patient"), ("flag", "seen"), ("file", "seen")]
+    ("method", "relation"),
+    [
+        ("flag", "none"),
+        ("flag", "patient"),
+        ("flag", "seen"),
+        ("file", "patient"),
+        ("file", "seen"),
+    ],
 )
 def test_folds_of_parts_that_the_user_made_keep_to_their_subjects_or_dates(method, relation, tmp_path):
     related = {"none": COUNT, "patient": COUNT // 4, "seen": DAYS}[relation]

@@ -209,3 +209,11 @@ def test_predicting_many_rows_shows_progress_and_can_be_cancelled():
     assert 0.5 < shares[-1] < 1
     with pytest.raises(ZeroDivisionError):
         model.predict(many, lambda share: 1 / (share < 0.3))
+
+
+def test_an_empty_row_that_puts_predictions_out_of_step_is_named(run):
+    run(f"fit houses.csv {flags('price')} -o m.elmodel")
+    assert "out of step" not in run("predict m.elmodel new.csv -o out.csv")
+    lines = Path("new.csv").read_text().splitlines()
+    Path("gap.csv").write_text("\n".join([*lines[:4], "," * lines[0].count(","), *lines[4:]]))
+    assert "Row 4 is on line 6" in run("predict m.elmodel gap.csv -o out.csv")

@@ -192,3 +192,9 @@ def test_quarters_weeks_and_months_begin_on_their_first_day():
     column = table_of(when=written, y=A)["when"]
     assert (column.kind, {column.text(row) for row in range(9)}) == ("date", {"2024-04-01"})
     assert table_of(part=["1234Q1", "5678Q2", "2024M13"], y=A)["part"].kind == "category"
+
+
+def test_animals_that_are_tagged_one_diet_after_another_stay_together():
+    diet = np.where(PERSON < 25, "barley", "lupins")
+    assert in_any_order(tag=[f"B{n:02}" for n in PERSON], diet=diet, a=A, y=B).split_column == "tag"
+    assert in_any_order(Rat=1 + COUNT % 16, a=A, y=B).split_column == "Rat"

@@ -18,7 +18,8 @@ def table_of(rows, seed, **replaced):
         "sparse": np.where(np.arange(rows) % 10 == 9, "4.5", ""),
         "y": random.normal(size=rows),
     }
-    cells = zip(*(columns | replaced).values(), strict=False)
+    columns |= replaced
+    cells = zip(*columns.values(), strict=False)
     return parse_table("\n".join(",".join(map(str, row)) for row in [columns, *cells]))
 
 
@@ -74,3 +75,18 @@ def test_labels_guarded_from_spreadsheets_are_read_back(tmp_path, classes):
 def test_a_new_file_is_put_on_the_scale_of_training(trained, new, value):
     schema = TableSource.guess(table_of(20, 0, warmth=trained * 10)).schema
     assert feature_columns(table_of(2, 1, warmth=new), schema)[0, 0] == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("trained", "new", "value"),
+    [
+        (["2024 Nov", "2024 Dec"], "2025 Jan", 20089),
+        (["2024 Q3", "2024 Q4"], "2025 Q1", 20089),
+        (["2024-11-30", "2024-12-31"], "-", np.nan),
+        (["1500 m2", "2000 m2"], "2000 m2", 2000),
+        ([21000, 46000], 45000, 45000),
+    ],
+)
+def test_a_new_file_of_one_period_is_read_as_training_was(trained, new, value):
+    schema = TableSource.guess(table_of(20, 0, ordered=trained * 10), "y").schema
+    np.testing.assert_equal(feature_columns(table_of(2, 1, ordered=[new] * 2), schema)[-1], [value] * 2)
