@@ -22,6 +22,7 @@ unchanged, under the GNU Lesser General Public License version 3, which adds to 
 version 3; both texts are in the folder Qt. They are separate libraries, in the program's folders PySide6 and
 shiboken6, and you may replace them with your own builds. Their source is at https://code.qt.io, and the code of
 others within them is listed at https://doc.qt.io/qt-6/licenses-used-in-qt.html.
+On Linux they come with ICU, whose licence is in the folder Qt too.
 
 """
 

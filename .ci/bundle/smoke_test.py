@@ -21,6 +21,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 SMALL = ["--iterations", "20", "--forest-size", "10"]
+SCORE = ["score", "validation.csv", "--target", "observed"]
 SPREADSHEET, EXPERIMENT, TABLE = "häuser 房.xlsx", "week 1 λ.elab", "houses.csv"
 
 
@@ -144,11 +145,12 @@ def try_window(student: Student) -> list[str]:
 
 
 def try_commands(student: Student) -> None:
-    check("Gradient boosting" in student.type("compare", TABLE, *SMALL, "--tune"), "compare named no model.")
+    compared = student.type("compare", TABLE, *SMALL, "--tune", "--predictions", "validation.csv")
+    check("Gradient boosting" in compared, "compare named no model.")
     student.type("fit", EXPERIMENT, "-o", "houses.elmodel")
     student.type("predict", "houses.elmodel", TABLE, "-o", "predicted.csv")
     check(len((student.home / "predicted.csv").read_bytes().splitlines()) == 201, "predict lost rows.")
-    check("price" in student.type("score", "predicted.csv", "--target", "price"), "score named no target.")
+    check("RMSE" in student.type(*SCORE), "score gave no score.")
     check("Bootstrap" in student.type("lessons").title(), "The lessons are not listed.")
     for suffix, mark in {"png": b"PNG", "svg": b"<svg", "pdf": b"%PDF", "gif": b"GIF8"}.items():
         student.type("export", "--iterations", "3", "--forest-size", "3", "-o", f"figure.{suffix}")
@@ -167,7 +169,7 @@ def try_levels(student: Student, levels: list[str]) -> None:
 def try_compiling(student: Student) -> None:
     """With no code for its processor the program must still work, and this test must notice."""
     other = "x86-64" if platform.machine().lower() in ("x86_64", "amd64") else "cortex-a53"
-    student.run(student.console, "score", "predicted.csv", "--target", "price", NUMBA_CPU_NAME=other)
+    student.run(student.console, *SCORE, NUMBA_CPU_NAME=other)
     check(student.compiled(), "This test cannot tell when the program compiles.")
     print("Nothing compiled, until it was made to.")
 
