@@ -2,7 +2,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.display import options
 from engine.display.maps import BACKGROUND_ROWS, Grid
-from gui.state.session import Session
+from gui.state import Session
 from gui.widgets import Picker, leave_out, muted_label, row, set_tip, theme
 
 _TIP = (
@@ -36,9 +36,8 @@ class FeaturePickers(QWidget):
         if grid is not self._grid:
             self._grid = grid
             self.setVisible(grid.is_partial)
-            names = {name: name for name in grid.train.schema.feature_names}
             for picker, axis in zip(self._pickers, grid.axes, strict=False):
-                picker.offer(names, axis.feature.name)
+                picker.offer_names(grid.train.schema.feature_names, axis.feature.name)
 
     def _pick(self, at: int, name: str) -> None:
         """Picking the other axis's feature swaps the two."""

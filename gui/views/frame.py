@@ -6,10 +6,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenuBar
 
 from engine.display.options import PRESENT_DETAILS, THEME
-from gui.state import Session, Worker
+from gui.state import Session, Worker, timer
 from gui.views.workspace import Workspace
-from gui.widgets import theme
 from gui.widgets.styling import apply_theme
+from gui.widgets.theme import THEMES
 
 _ROOM = QSize(880, 576)  # what presenting needs at a scale of 1
 _SETTLE_MS = 60  # some desktops take a window to its new size in steps
@@ -31,8 +31,7 @@ class WorkspaceFrame(QObject):
         self.window = window
         self.type_scale: float | None = None  # while presenting
         self._ratio = 1.0  # the device's pixels to one of the window's, as it was built
-        self._settled = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settled.timeout.connect(self._follow_screen)
+        self._settled = timer(self, _SETTLE_MS, self._follow_screen)
         window.installEventFilter(self)
         self.worker = Worker()  # it computes for the visible tab
         self.session, self._menu_bar = session, menu_bar
@@ -48,11 +47,8 @@ class WorkspaceFrame(QObject):
             self._menu_bar.setParent(self.window)
             shiboken6.delete(old)
         system = "dark" if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
-        looks = {"light": theme.LIGHT, "dark": theme.DARK}
-        look, self._ratio = (
-            looks.get(self.session.option(THEME), looks[system]),
-            self.window.devicePixelRatioF(),
-        )
+        look = THEMES.get(self.session.option(THEME), THEMES[system])
+        self._ratio = self.window.devicePixelRatioF()
         is_brief = not self.session.option(PRESENT_DETAILS)
         apply_theme(look.presenting(self.type_scale, is_brief) if self.type_scale else look.scaled(1))
         self.workspace = Workspace(self.session, self._menu_bar)

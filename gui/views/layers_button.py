@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from engine.display.layers import LAYERS
 from engine.display.options import BAND_PERCENT, PREDICTION_BAND, Option
+from gui.state import Session
 from gui.state.hiding import TRUTH
-from gui.state.session import Session
 from gui.widgets import Chip, OptionBox, OptionPicker, column, muted_label, row, set_tip, theme
 
 
@@ -14,8 +14,7 @@ class LayersButton(Chip):
     """Its list stays open while layers are tried. One that does not suit the data is disabled, and says why."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("Layers", self._open, "Boundaries, flipped labels and validation points.")
-        self.setText("Layers…")
+        super().__init__("Layers…", self._open, "Boundaries, flipped labels and validation points.", "Layers")
         self._session, look = session, theme.current()
         self.boxes = {layer.option: OptionBox(session, layer.option, layer.title) for layer in LAYERS}
         self.notes = {layer.option: muted_label(wrap=True) for layer in LAYERS}
@@ -26,10 +25,8 @@ class LayersButton(Chip):
         for note in self.notes.values():
             note.setContentsMargins(look.pixels(20), 0, 0, look.pixels(6))
         self.band_share = OptionPicker(session, BAND_PERCENT, "Share that the band should hold")
-        lines: dict[Option[bool], QWidget | QLayout] = {
-            **self.boxes,
-            PREDICTION_BAND: row(self.boxes[PREDICTION_BAND], None, self.band_share),
-        }
+        lines: dict[Option[bool], QWidget | QLayout] = {**self.boxes}
+        lines[PREDICTION_BAND] = row(self.boxes[PREDICTION_BAND], None, self.band_share)
         parts = (part for option, note in self.notes.items() for part in (lines[option], note))
         self.popup.setLayout(column(*parts, spacing=1, margin=(12, 12, 12, 6)))
         session.split_changed.connect(self._follow)

@@ -1,4 +1,4 @@
-"""What the tabs that run many fits share: pages, captioned cards, and Stop and Resume."""
+"""What the tabs that run many fits share: their layout, and Stop and Resume."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -12,23 +12,11 @@ from engine.data.dataset import Dataset
 from engine.display.options import Option
 from gui.plots import Annotation, Mark, Part, Range
 from gui.plots.legend import ScaleKey
+from gui.state import Session
 from gui.state.hiding import Secret
-from gui.state.session import Session
-from gui.views.view import Needs, View
-from gui.widgets import (
-    Button,
-    Card,
-    Curtain,
-    Line,
-    Pages,
-    column,
-    leave_out,
-    let_shrink,
-    muted_label,
-    row,
-    set_tip,
-    theme,
-)
+from gui.views.view import Needs, PagedView
+from gui.widgets import Button, Curtain, Pages, column, leave_out, let_shrink, muted_label, row, theme
+from gui.widgets import CaptionedCard as CaptionedCard
 
 Value = TypeVar("Value")
 _LARGE_TABLE = 250_000  # values
@@ -48,25 +36,7 @@ def current_marker(x: float, label: str, within: Range) -> list[Part]:
     return marker if within[0] <= x <= within[1] else []
 
 
-class CaptionedCard(Card):
-    """A card with a line of small text under its title. It takes the width that it is given."""
-
-    def __init__(self, title: str = " ", colour: str = "") -> None:
-        super().__init__(title, colour)
-        self.caption = Line("", "small", colour=theme.current().muted)
-        self.body.addWidget(self.caption)
-        let_shrink(self)
-
-    def set_title(self, title: str) -> None:
-        self.title.setText(title)
-        self.setAccessibleName(title)
-
-    def say(self, text: str, hint: str = "") -> None:
-        self.caption.say(text, hint)
-        set_tip(self.caption, self.caption.text())
-
-
-class StudyView(View):
+class StudyView(PagedView):
     """Once stopped, it shows what is known and starts nothing, until Resume, other data, or another tab."""
 
     def __init__(self, session: Session, name: str, page_option: Option[str], key_name: str) -> None:
@@ -105,10 +75,6 @@ class StudyView(View):
     @property
     def needs(self) -> Needs:
         return "validation"
-
-    @property
-    def page_titles(self) -> list[str]:
-        return [self.pages.title]
 
     @property
     def choices(self) -> list[str]:

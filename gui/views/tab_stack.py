@@ -3,8 +3,10 @@
 from typing import Any
 
 import shiboken6
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedWidget, QWidget
+
+from gui.state import timer
 
 _GRACE_MS = 200  # a quicker refit greys nothing, since that would flicker
 
@@ -13,8 +15,7 @@ class TabStack(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
         self._focused: QWidget | None = None
-        self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
-        self._grace.timeout.connect(self._grey_out)
+        self._grace = timer(self, _GRACE_MS, self._grey_out)
 
     def lock(self, is_progressing: bool = False) -> None:
         """The tab shows other data. It ignores the mouse at once, and is greyed unless a result comes soon."""

@@ -1,6 +1,5 @@
 """Everything inside the window: the panel, the tabs and the timeline. A new theme builds a new one."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QMenu, QMenuBar, QProgressBar, QTabBar, QWidget
 
 from engine.display.options import PRESENT_DETAILS, TAB
@@ -8,7 +7,7 @@ from engine.metrics import METRIC
 from gui.controls.panel import ControlPanel
 from gui.controls.setting_controls import ChoiceControl
 from gui.controls.timeline import Timeline
-from gui.state import Session
+from gui.state import Session, call_now_and_on, timer
 from gui.state.hiding import hidden_secrets
 from gui.views import make_view
 from gui.views.tab_stack import TabStack
@@ -21,14 +20,13 @@ from gui.widgets import (
     OptionBox,
     OptionPicker,
     ToolButton,
+    introduce,
     leave_out,
-    let_shrink,
-    literal,
-    set_tip,
     theme,
 )
-from gui.widgets.buttons import introduce
-from gui.widgets.layouts import column, holding, paint_background, row
+from gui.widgets.buttons import pop_up
+from gui.widgets.labels import literal, set_tip
+from gui.widgets.layouts import add_to, column, holding, let_shrink, row
 
 _PATIENCE_MS = 400  # a job that is silent for longer than this gets a progress bar
 
@@ -48,31 +46,25 @@ class Workspace(QWidget):
         self.progress.setAccessibleName("Progress")
         self.progress.setFixedWidth(110)
         self.progress.hide()
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self._show_waiting)
+        self._patience = timer(self, _PATIENCE_MS, self._show_waiting)
 
         self.reveal = Chip("Reveal", self._reveal)
         self.reveal.setChecked(True)
 
-        self.side = holding(column(menu_bar, (self.panel, 1), spacing=2, margin=(0, 4, 0, 0)))
+        self.side = holding(column(menu_bar, (self.panel, 1), spacing=2, margin=(0, 4, 0, 0)), look.card)
         self._side_widths: dict[str, int] = {}
         self.fit_side(look.pixels(PANEL_WIDTH))
-        paint_background(self.side, look.card)
         menu_bar.setVisible(not look.is_presenting)
         self.header = row(self.tabs, None, self.progress, self.reveal, self.metric_control)
         self.middle, self.footer = row((self.stack, 1)), row(self.panel.dock, spacing=3)
-        main = column(self.header, self.notice, (self.middle, 1), self.timeline, spacing=6)
-        main.addLayout(self.footer)
-        main.setContentsMargins(GAP, 2, GAP, GAP)
+        parts = self.header, self.notice, (self.middle, 1), self.timeline, self.footer
+        main = self._main = column(*parts, spacing=6, margin=(GAP, 2, GAP, GAP))
         self.setLayout(row(self.side, (main, 1), spacing=0))
         if look.is_presenting:
             self._lay_out_for_hall(main, menu_bar)
-        session.option_changed.connect(self._follow_tab)
-        session.experiment_changed.connect(self._follow_metric)
-        session.option_changed.connect(self._follow_secrets)
-        self._follow_tab()
-        self._follow_secrets()
-        self._follow_metric()
+        call_now_and_on(self._follow_tab, session.option_changed)
+        call_now_and_on(self._follow_secrets, session.option_changed)
+        call_now_and_on(self._follow_metric, session.experiment_changed)
 
     @property
     def view(self) -> View:
@@ -86,6 +78,9 @@ class Workspace(QWidget):
             self.views[key].progressed.connect(self.show_progress)
             self.stack.addWidget(self.views[key])
         return self.views[key]
+
+    def put_above_tab(self, widget: QWidget) -> None:
+        self._main.insertWidget(self._main.indexOf(self.middle), widget)
 
     def fit_side(self, width: int, part: str = "panel") -> None:
         """The side column is as wide as its widest part needs."""
@@ -116,15 +111,12 @@ class Workspace(QWidget):
         details = OptionBox(self.session, PRESENT_DETAILS, "Details", "Show what this page leaves out (M).")
         menu = QMenu(self)
         menu.addActions(menu_bar.actions())
-        button = ToolButton(
-            "Menu", "Menu", lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
-        )
+        button = ToolButton("Menu", "Menu", lambda: pop_up(menu, button))
         self.tabs.hide()
         self.metric_control.label.hide()
         self.header.insertWidget(0, OptionPicker(self.session, TAB, "Tab"))
         self.header.insertWidget(self.header.indexOf(self.metric_control), self.timeline, 1)
-        for widget in (self.panel.show_all, details, button):
-            self.header.addWidget(widget)
+        add_to(self.header, self.panel.show_all, details, button)
         leave_out(self.metric_control)
         main.setContentsMargins(4, 2, 4, 3)
         main.setSpacing(3)

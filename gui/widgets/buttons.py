@@ -24,6 +24,10 @@ def introduce(control: QWidget, name: str, tip: str = "", small: bool = False) -
         control.setFont(theme.current().font("small"))
 
 
+def pop_up(menu: QMenu, button: QWidget) -> None:
+    menu.popup(button.mapToGlobal(QPoint(0, button.height())))
+
+
 class Button(QPushButton):
     """Its `name`, for lessons and screen readers, is its text unless another is given."""
 
@@ -55,7 +59,7 @@ class ToolButton(QToolButton):
 
 class MenuButton(Button):
     def __init__(self, text: str, actions: Mapping[str, Action], tip: str = "", small: bool = False) -> None:
-        super().__init__(f"{text}…", self._open, tip, name=text, small=small)
+        super().__init__(f"{text}…", lambda: pop_up(self.choices, self), tip, name=text, small=small)
         self.choices = QMenu(self)
         self.offer(actions)
 
@@ -63,9 +67,6 @@ class MenuButton(Button):
         self.choices.clear()
         for name, action in actions.items():
             self.choices.addAction(literal(name)).triggered.connect(lambda _=False, action=action: action())
-
-    def _open(self) -> None:
-        self.choices.popup(self.mapToGlobal(QPoint(0, self.height())))
 
 
 class ProseButton(Button):

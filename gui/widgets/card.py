@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.widgets import theme
 from gui.widgets.figure import CaptionPart, Figure
-from gui.widgets.labels import Line, muted_label, muted_line
+from gui.widgets.labels import Line, muted_label, muted_line, set_tip
 from gui.widgets.layouts import Margin, Part, add_to, column, let_shrink, row
 from gui.widgets.theme import PADDING, RADIUS
 
@@ -57,6 +57,11 @@ class CaptionedCard(Card):
         self.caption = muted_label(wrap=True) if wraps else muted_line()
         self.add(self.caption)
         let_shrink(self)
+
+    def say(self, text: str, hint: str = "") -> None:
+        """A caption on one line may be cut short, so its tip has it too."""
+        self.caption.say(text, hint)
+        set_tip(self.caption, self.caption.text())
 
     def set_title(self, title: str) -> None:
         self.title.setText(title)

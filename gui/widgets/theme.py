@@ -125,6 +125,7 @@ DARK = Theme(
     positive="#e3c95f",
     classes=("#f5a03c", "#56aef2", "#e896cf", "#94704f", "#fce6b1", "#5c6fe0", "#d43594"),
 )
+THEMES = {look.name: look for look in (LIGHT, DARK)}
 # A projector washes out pale lines and hues, so greys are stronger and the first classes differ in lightness.
 _HALL_INKS: dict[str, dict[str, Any]] = {
     "light": {

@@ -1,5 +1,1 @@
 """The Compare tab: how do the three ensembles do here, round by round?"""
-
-from gui.views.compare.view import CompareView
-
-__all__ = ["CompareView"]

@@ -14,8 +14,8 @@ from engine.ensembles.fit import Curve
 from engine.ensembles.model import Model
 from engine.evidence.choosing.board import PinnedCurve
 from engine.evidence.choosing.early_stopping import EarlyStop
-from gui.plots import ChartAxis, ChartSpec, Hover, span, tint, whole_ticks
-from gui.plots.chart_labels import Labels, LabelsAlong, strokes_in
+from gui.plots import ChartAxis, ChartSpec, Hover, Labels, LabelsAlong, span, tint, whole_ticks
+from gui.plots.chart_labels import strokes_in
 from gui.plots.chart_parts import DASHED, Annotation, Baseline, Ghost, Mark, Stroke
 from gui.state.hiding import TRUTH, VALIDATION, VERDICT, Secret
 from gui.views.score_axis import score_axis
@@ -87,20 +87,13 @@ def curves_spec(
         lines += ["click the ring to pick it"] * bool(model.round_setting and count == result.best_round)
         return Hover([x.show(count), *lines], _dots(strokes, count, top))
 
+    parts = [*baselines, *strokes, *(_dots(strokes, 1, top) if length == 1 else ())]
+    marks = _dots(strokes, position, top) if position < length else []
+    marks += [mark for mark in callouts if not mark.label]
+    labelled = [mark for mark in callouts if mark.label]
+    labels = LabelsAlong(comparison.metric.show, labelled, result.fit.stopped or "")
     return ChartSpec(
-        x,
-        y,
-        parts=[*baselines, *strokes, *(_dots(strokes, 1, top) if length == 1 else ())],
-        marks=[
-            *(_dots(strokes, position, top) if position < length else ()),
-            *(mark for mark in callouts if not mark.label),
-        ],
-        labels=LabelsAlong(
-            comparison.metric.show, [mark for mark in callouts if mark.label], result.fit.stopped or ""
-        ),
-        backdrop=[*map(Ghost, ghosts), *pinned, *pinned_ends],
-        fade_from=fade_from,
-        hover=hover,
+        x, y, parts, marks, labels, [*map(Ghost, ghosts), *pinned, *pinned_ends], fade_from, hover
     )
 
 
@@ -111,9 +104,8 @@ def rival_of(comparison: Comparison, result: ModelResult) -> ModelResult | None:
 
 def best_dot(spec: ChartSpec) -> Mark | None:
     callouts = spec.labels.callouts if isinstance(spec.labels, LabelsAlong) else ()
-    return next(
-        (mark for mark in (*callouts, *spec.marks) if isinstance(mark, Mark) and mark.is_hollow), None
-    )
+    marks = (mark for mark in (*callouts, *spec.marks) if isinstance(mark, Mark))
+    return next((mark for mark in marks if mark.is_hollow), None)
 
 
 def _folds_spec(
@@ -125,9 +117,8 @@ def _folds_spec(
     y = score_axis(stop.metric, target, (low - (high - low) / 10, high))
     place = stop.round, stop.curve[stop.round - 1], folds.colour
     marks = [Mark("", *place), Annotation(label, *place, shift=(0, 15))]
-    return ChartSpec(
-        x, replace(y, name=f"cross-validated {y.name}"), [folds], marks, Labels(), fade_from=fade_from
-    )
+    y = replace(y, name=f"cross-validated {y.name}")
+    return ChartSpec(x, y, [folds], marks, Labels(), fade_from=fade_from)
 
 
 def _by_count(scores: Floats) -> tuple[Floats, Floats]:
@@ -175,9 +166,8 @@ def _callouts(comparison: Comparison, result: ModelResult, colour: str) -> list[
     scores, label = result.curve.validation, _ending_label(comparison, result)
     if (best := result.best_round) is None or len(scores) < 2:
         return []
-    dot = Mark(
-        "" if label else f"best: round {best:,}", best, scores[best - 1], colour, is_hollow=True, radius=4
-    )
+    name = "" if label else f"best: round {best:,}"
+    dot = Mark(name, best, scores[best - 1], colour, is_hollow=True, radius=4)
     last = min(result.ending.round, len(scores))
     return [dot, Mark(label, last, scores[last - 1], colour)] if label else [dot]
 
@@ -190,11 +180,9 @@ def _ending_label(comparison: Comparison, result: ModelResult) -> str:
         return ""
     if result.fit.model.key in comparison.provisional:
         return "finding the stop…"
-    return (
-        f"still falling at {len(ending.stop.curve):,}"
-        if ending.is_still_falling
-        else f"stop: round {ending.round:,}"
-    )
+    if ending.is_still_falling:
+        return f"still falling at {len(ending.stop.curve):,}"
+    return f"stop: round {ending.round:,}"
 
 
 def _dots(strokes: list[Stroke], count: int, top: float) -> list[Mark]:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from engine.display.options import FOCUS
 from gui.state import Session
 from gui.state.focus import focused_models
-from gui.views.models import title_of
+from gui.views.models import model_titles
 from gui.widgets import Chip, Picker, row, theme
 
 
@@ -15,24 +15,21 @@ class FocusBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        back = Chip("All models", partial(session.set_options, {FOCUS: []}), "Show every model again (Esc).")
-        back.setText("← All models")
+        tip = "Show every model again (Esc)."
+        back = Chip("← All models", partial(session.set_options, {FOCUS: []}), tip, "All models")
         back.setChecked(True)
-        self.beside = Picker("Model to set beside it", small=True)
+        self.beside = Picker("Model to set beside it", on_pick=self._pick, small=True)
         self.beside.setFixedHeight(theme.current().pixels(21))
-        self.beside.picked.connect(self._pick)
         self.setLayout(row(back, self.beside, spacing=4))
         self._first = ""
 
     def follow(self) -> None:
-        experiment = self._session.experiment
         keys = sorted(focused_models(self._session), key=self._session.option(FOCUS).index)
         self.setVisible(bool(keys))
         if keys:
             self._first = keys[0]
-            others = {
-                key: f"beside {title_of(experiment, key)}" for key in experiment.models if key != keys[0]
-            }
+            titles = model_titles(self._session.experiment)
+            others = {key: f"beside {title}" for key, title in titles.items() if key != keys[0]}
             self.beside.offer({"": "alone", **others}, keys[-1])
 
     def _pick(self, key: str) -> None:

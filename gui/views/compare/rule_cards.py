@@ -14,8 +14,8 @@ from engine.ensembles.losses import regression_loss_curves
 from engine.ensembles.model import Model
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Plot, short_number, tint
 from gui.plots.chart_parts import Annotation, Bars, Dots, Mark, Part, Segments, Stroke
-from gui.state.session import Session
-from gui.widgets import Card, Label, Line, Theme, let_shrink, prose, theme
+from gui.state import Session
+from gui.widgets import CENTRE, Card, Label, Line, Theme, let_shrink, prose, theme
 
 _REACH, _SHADES, _HOVER_PIXELS = 3.0, 8, 9
 
@@ -25,7 +25,7 @@ class _RuleCard(Card):
         super().__init__(title)
         self.key, self.colour = kind.key, theme.current().models[kind.key]
         self.plot, self.caption = plot, caption
-        caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        caption.setAlignment(CENTRE)
         self.add_figure(self.plot, 1, self.caption)
         self.body.addWidget(self.caption)
         let_shrink(self)
@@ -33,9 +33,8 @@ class _RuleCard(Card):
 
 class LossCard(_RuleCard):
     def __init__(self, kind: type[Model]) -> None:
-        super().__init__(
-            kind, f"{kind.title}'s loss", LineChart("The loss against the residual"), prose("", "small")
-        )
+        plot = LineChart("The loss against the residual")
+        super().__init__(kind, f"{kind.title}'s loss", plot, prose("", "small"))
 
     def show_loss(self, loss: Loss, parameter: float) -> None:
         """The other losses stand faintly behind it."""

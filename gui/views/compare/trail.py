@@ -17,10 +17,10 @@ class Trail:
         experiment = comparison.experiment
         if self._settled and experiment != self._settled[0]:
             before, earlier = self._settled
-            is_alike = (
-                is_same_data(before.source, experiment.source) and before.chosen_metric == comparison.metric
+            is_same_scale = before.chosen_metric == comparison.metric
+            self._ghost = (
+                earlier if is_same_scale and is_same_data(before.source, experiment.source) else None
             )
-            self._ghost = earlier if is_alike else None
         if comparison.progress == 1 and not is_dragging:
             self._settled = experiment, curve
         return self._ghost

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QPainter
 
 from engine.common.arrays import Floats
 from engine.display.maps import Grid
-from gui.plots import ChartAxis, ChartSpec, LineChart, Part, Plot, Range, Stroke
+from gui.plots import ChartAxis, ChartSpec, Plot, Range, number_ticks, percent_ticks, short_number
+from gui.plots.chart_parts import Part, Stroke
 from gui.plots.map_plot import feature_ticks, show_value
 from gui.plots.marks import draw_dot, draw_text
-from gui.plots.ticks import Ticks, number_ticks, percent_ticks, short_number
+from gui.plots.ticks import Ticks
+from gui.views.data.feature_rows import FeatureRows
 from gui.widgets import theme
 
 _LEVEL_PIXELS = 14
@@ -33,9 +35,10 @@ class Dependence:
         return (low + high) / 2 - reach, (low + high) / 2 + reach
 
 
-class DependenceChart(LineChart):
+class DependenceChart(FeatureRows):
+    curves: Dependence | None = None
+
     def __init__(self) -> None:
-        self.curves: Dependence | None = None
         super().__init__("Partial dependence")
         self._levels: list[int] = []  # those in sight, from the bottom
         self._span: Range = 0, 1
@@ -45,11 +48,7 @@ class DependenceChart(LineChart):
         is_same_feature = earlier and earlier.grid.x_axis.feature == curves.grid.x_axis.feature
         if not (hold_still and earlier and is_same_feature and earlier.name == curves.name):
             self._span = curves.span
-        self._arrange()
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        self._arrange()
+        self.arrange()
 
     def describe(self, x: float, y: float) -> list[str]:
         if self.curves is None:
@@ -59,7 +58,7 @@ class DependenceChart(LineChart):
         values = [f"{stroke.label}  {short_number(stroke.y[cell])}" for stroke in self.curves.strokes]
         return [f"{axis.feature.name}  {show_value(axis.feature, axis.cells[cell])}", *values]
 
-    def _arrange(self) -> None:
+    def arrange(self) -> None:
         if (curves := self.curves) is None:
             return
         axis, classes, self._levels = curves.grid.x_axis, curves.grid.train.schema.classes, []

@@ -5,25 +5,27 @@ from math import inf
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison
 from engine.evidence.importance import Importance
-from gui.plots import Annotation, Bars, ChartAxis, ChartSpec, LineChart, Part, Plot, round_up, short_number
+from gui.plots import Annotation, Bars, ChartAxis, ChartSpec, Part, Plot, round_up, short_number
+from gui.views.data.feature_rows import FeatureRows
 from gui.widgets import theme
 
-_ROW_PIXELS, _FEWEST_ROWS = 27, 6
+_FEWEST_ROWS = 6
 
 
-class ImportanceChart(LineChart):
+class ImportanceChart(FeatureRows):
     """It shows as many features as fit. Lay `scroll_bar` out beside it, for the others."""
 
     feature_picked = Signal(str)
+    importance: Importance | None = None
+    row_pixels = 27
 
     def __init__(self) -> None:
-        self.importance: Importance | None = None
         super().__init__("Permutation importance", grid=False)
         self.shown: list[int] = []  # the features in sight, from the top
         self.scroll_bar = QScrollBar()
@@ -32,28 +34,21 @@ class ImportanceChart(LineChart):
         self._chosen, self._axis = "", ChartAxis("", (0, 1))
         self._titles: dict[str, str] = {}
         self._rises = np.empty((0, 0, 3))  # for each model and feature: the mean, the least and the greatest
-        self.scroll_bar.valueChanged.connect(self._arrange)
+        self.scroll_bar.valueChanged.connect(self.arrange)
         self.pressed.connect(self._pick)
 
     def set_importance(self, importance: Importance, models: Comparison, chosen: str, hold: bool) -> None:
         metric, target = models.metric, models.split.schema.target
         unit, points = (100, " (points)") if metric.name == "error" else (1, "")
-        self.importance, self._chosen, name = (
-            importance,
-            chosen,
-            f"{'fall' if metric.is_complement else 'rise'} in {metric.titled(target)}{points}",
-        )
+        name = f"{'fall' if metric.is_complement else 'rise'} in {metric.titled(target)}{points}"
+        self.importance, self._chosen = importance, chosen
         self._titles = {key: result.fit.title for key, result in models.models.items()}
         self._rises = unit * np.dstack([importance.mean, *importance.spread])
         if not hold or name != self._axis.name:
             low, high = (float(end(self._rises, initial=0)) for end in (np.nanmin, np.nanmax))
             reach = round_up(1.02 * max(high, -low) or 1)
             self._axis = ChartAxis(name, (min(1.15 * low, -0.01 * reach), reach))
-        self._arrange()
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        self._arrange()
+        self.arrange()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         QApplication.sendEvent(self.scroll_bar, event)
@@ -67,11 +62,10 @@ class ImportanceChart(LineChart):
             lines.append(f"{self._titles[key]}  {mean} ({low} to {high})")
         return lines
 
-    def _arrange(self) -> None:
+    def arrange(self) -> None:
         if (importance := self.importance) is None:
             return
-        look, count = theme.current(), len(importance.features)
-        room = max(1, (self.height() - look.pixels(44)) // look.pixels(_ROW_PIXELS))
+        look, count, room = theme.current(), len(importance.features), self.room
         self.scroll_bar.setPageStep(room)
         self.scroll_bar.setMaximum(max(0, count - room))
         self.scroll_bar.setVisible(count > room)

@@ -59,10 +59,8 @@ class RowsTable(TableView):
     def _explain(self, at: int) -> None:
         assert self._overview is not None
         assert self._rows is not None
-        part, number = (
-            PARTS[self._overview.parts[self._rows[at]]],
-            int(self._overview.numbers[self._rows[at]]),
-        )
+        row = self._rows[at]
+        part, number = PARTS[self._overview.parts[row]], int(self._overview.numbers[row])
         if part in EXPLAIN_PART.labels:
             self._session.notices.clear("problem")
             explain_case(self._session, part, number)

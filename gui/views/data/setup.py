@@ -20,7 +20,6 @@ from gui.state.source_editor import Change
 from gui.views.data.changes import STALE, change_table, is_present
 from gui.widgets import RIGHT, Button, Card, Label, Picker, column, holding, row, set_tip, theme
 
-_TASKS = {"classification": "classification", "regression": "regression"}
 _METHODS: dict[Method, str] = {
     "random": "at random",
     "stratified": "stratified by class",
@@ -56,8 +55,7 @@ class _SetupCard(Card):
         self.body.addWidget(self._lines[control])
 
     def _add_picker(self, text: str, name: str, on_pick: Callable[[Any], None], tip: str = "") -> Picker:
-        picker = Picker(name)
-        picker.picked.connect(on_pick)
+        picker = Picker(name, on_pick=on_pick)
         set_tip(picker, tip)
         self._add(text, picker)
         return picker
@@ -85,29 +83,22 @@ class TargetCard(_SetupCard):
         pick_positive = partial(self._pick_for_target, TableSource.with_positive_class)
         self.positive = self._add_picker("Positive", "Positive class", pick_positive, tip)
         self.columns: list[str] = []  # those that could be the weight or the exposure
-        self.weighting = {
-            role: self._add_picker(
-                role.title(), f"{role.title()} column", partial(self._pick_column, role), tip
-            )
-            for role, tip in _WEIGHTING.items()
-        }
+        self.weighting: dict[Weighting, Picker] = {}
+        for role, tip in _WEIGHTING.items():
+            pick = partial(self._pick_column, role)
+            self.weighting[role] = self._add_picker(role.title(), f"{role.title()} column", pick, tip)
 
     def follow(self) -> None:
         self.setVisible(self.shown is not None)
         if source := self.shown:
-            self.target.offer({name: name for name in source.table.names}, source.target)
-            self.task.offer(_TASKS, source.task)
+            self.target.offer_names(source.table.names, source.target)
+            self.task.offer_names(("classification", "regression"), source.task)
             if source.class_count == 2:
-                classes = source.class_names
-                self.positive.offer({name: name for name in sorted(classes)}, classes[1])
+                self.positive.offer_names(sorted(source.class_names), source.class_names[1])
             for role, picker in self.weighting.items():
                 chosen = source.weighting.get(role)
                 picker.offer({name: name or "none" for name in (None, *self.columns, chosen)}, chosen)
-            roles = [
-                picker
-                for role, picker in self.weighting.items()
-                if role == "weight" or not source.class_count
-            ]
+            roles = [self.weighting["weight"]] if source.class_count else self.weighting.values()
             self._only_show(self.target, self.task, *[self.positive] * (source.class_count == 2), *roles)
 
     def _pick_column(self, role: Weighting, name: str | None) -> None:
@@ -228,7 +219,7 @@ class SourceCard(_SetupCard):
         if origin is None:
             self._only_show()
             return
-        self.sheet.offer({name: name for name in origin.sheets}, origin.sheet)
+        self.sheet.offer_names(origin.sheets, origin.sheet)
         self.header.offer(_HEADERS, origin.options.header)
         self.codes.offer(_ENCODINGS, origin.options.encoding)
         sheets = len(origin.sheets)

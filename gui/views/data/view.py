@@ -20,27 +20,16 @@ from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
+from gui.state import Session, call_now_and_on
 from gui.state.hiding import VALIDATION, shown_experiment
-from gui.state.session import Session
 from gui.views.data.columns import ColumnsTable
 from gui.views.data.explain.frame import CaseFrame, case_job, chosen_model
 from gui.views.data.explain.page import ExplainPage, WayBack
 from gui.views.data.importance_page import Findings, ImportancePage, gather_findings
 from gui.views.data.rows import RowsTable, sort_order
 from gui.views.data.setup import Setup
-from gui.views.view import LabJob, View
-from gui.widgets import (
-    Card,
-    Curtain,
-    MenuButton,
-    OptionPicker,
-    Pages,
-    column,
-    holding,
-    leave_out,
-    row,
-    theme,
-)
+from gui.views.view import LabJob, PagedView
+from gui.widgets import Card, Curtain, MenuButton, OptionPicker, Pages, column, holding, leave_out, row
 
 _SECONDS_PER_RESULT = 0.08
 
@@ -78,19 +67,14 @@ def _paced(results: Iterator[Any]) -> Iterator[Any]:
     yield result
 
 
-class DataView(View):
+class DataView(PagedView):
     shows_endings = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.columns, self.rows, self.setup = ColumnsTable(session), RowsTable(session), Setup(session)
-        self.importance, self.explain, self.back = (
-            ImportancePage(session),
-            ExplainPage(session),
-            WayBack(session),
-        )
-        self.filter = OptionPicker(session, DATA_PART, "Rows shown")
-        self.filter.setFont(theme.current().font())
+        self.importance, self.explain = ImportancePage(session), ExplainPage(session)
+        self.back, self.filter = WayBack(session), OptionPicker(session, DATA_PART, "Rows shown", small=False)
         choices = {
             "For the validation rows…": session.requests.save_validation_predictions.emit,
             "For a new file…": session.requests.predict_new_file.emit,
@@ -99,8 +83,7 @@ class DataView(View):
         self.save = MenuButton("Save predictions", choices, tip, small=True)
 
         card = Card()
-        card.body.addWidget(self.columns, 1)
-        card.body.addWidget(self.rows, 1)
+        card.add((self.columns, 1), (self.rows, 1))
         self._tables = holding(row((card, 1), self.setup))
         leave_out(self.setup)
         self.pages = Pages(session, DATA_PAGE, self._page_for)
@@ -110,18 +93,13 @@ class DataView(View):
         self.curtain = Curtain(session, self.pages, lambda page: [VALIDATION] * (page == "models"))
         self.setLayout(column(tools, (self.curtain, 1), spacing=6))
         self.curtain.follow()
-        session.option_changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.option_changed)
 
     @property
     def uses_timeline(self) -> bool:
         if self.pages.key == "explain":
             return chosen_model(self.session) not in EXPLAINED_TREES
         return self.pages.key == "models"
-
-    @property
-    def page_titles(self) -> list[str]:
-        return [self.pages.title]
 
     def job(self) -> LabJob:
         session, experiment = self.session, shown_experiment(self.session)

@@ -1,18 +1,21 @@
 """What the tab's pages share."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from engine.common.errors import InputError
 from engine.data.costs import THRESHOLD, Costs
 from engine.display.options import EVIDENCE_CANDIDATE, Option
-from engine.evidence.choosing.board import Board
+from engine.evidence.choosing.board import Board, weigh
 from gui.controls.slider import Slider
 from gui.plots import Plot
-from gui.state.session import Session
-from gui.views.view import View
-from gui.widgets import Card, Figure, Label, Picker, ToolButton, let_shrink, row, set_tip, theme
+from gui.state import Session, call_now_and_on
+from gui.views.view import LabJob, View
+from gui.widgets import CENTRE, Card, Figure, Label, Picker, ToolButton, set_tip, theme
+from gui.widgets.labels import ValueField
+from gui.widgets.layouts import column, holding, let_shrink, row
 
 _STEPS = 100
 
@@ -26,6 +29,26 @@ class EvidencePage(View):
         let_shrink(self)
 
 
+class BoardPage(EvidencePage):
+    """Plots that are worked out from the ranked candidates, or else a sentence that says why there are none."""
+
+    def lay_out(self, plots: QLayout) -> None:
+        self._plots, self.excuse = holding(plots), Label(wrap=True, align=CENTRE)
+        self.excuse.hide()
+        self.setLayout(column(self._plots, self.excuse))
+
+    def board_job(self, work_out: Callable[[Board], object]) -> LabJob:
+        request = self.session.experiment, self.session.ledger, self.session.position
+        return lambda lab: (
+            work_out(step) if isinstance(step, Board) else step for step in weigh(lab, *request)
+        )
+
+    def show_excuse(self, excuse: str) -> None:
+        """With none, the plots show."""
+        self._plots.setHidden(bool(excuse))
+        self.excuse.show_text(excuse)
+
+
 def may_act_on(board: Board, session: Session) -> bool:
     """Whether the board is for the session's experiment and round. If it is not, the user is told."""
     if (board.experiment, board.position) == (session.experiment, session.position):
@@ -37,8 +60,7 @@ def may_act_on(board: Board, session: Session) -> bool:
 def card_of(title: str, *widgets: QWidget) -> Card:
     """A card that takes the room it is given. The first widget stretches, and a plot is declared a figure."""
     card = Card(title)
-    for at, widget in enumerate(widgets):
-        card.body.addWidget(widget, int(at == 0))
+    card.add((widgets[0], 1), *widgets[1:])
     if isinstance(widgets[0], Plot):
         Figure(widgets[0], card.title, *(label for label in widgets if isinstance(label, Label)))
     let_shrink(card)
@@ -47,9 +69,8 @@ def card_of(title: str, *widgets: QWidget) -> Card:
 
 class CandidatePicker(Picker):
     def __init__(self, session: Session, name: str) -> None:
-        super().__init__(name)
+        super().__init__(name, on_pick=partial(session.set_option, EVIDENCE_CANDIDATE))
         self._session = session
-        self.picked.connect(partial(session.set_option, EVIDENCE_CANDIDATE))
 
     def follow(self, board: Board) -> None:
         rows = sorted(board.rows, key=lambda ranked: ranked.entry.title)
@@ -63,25 +84,16 @@ class ThresholdControl(QWidget):
     def __init__(self, session: Session, option: Option[float | None], name: str) -> None:
         super().__init__()
         self._session, self._option, look = session, option, theme.current()
-        self.slider, self.field = Slider(name), QLineEdit()
-        self.slider.setRange(0, _STEPS)
+        self.slider, self.field = Slider(name, self._slide, _STEPS), ValueField(name, 52)
         self.slider.setMaximumWidth(look.pixels(150))
-        self.field.setAccessibleName(f"{name} value")
-        self.field.setProperty("inline", True)
-        self.field.setFont(look.font(bold=True))
-        self.field.setFixedWidth(look.pixels(52))
         set_tip(self.slider, THRESHOLD.help)
         tip = "Go back to the threshold that the costs give, which all other pages use."
         self.back = ToolButton(f"Reset {name.lower()}", "Reset", self._reset, tip)
-        self.setLayout(
-            row(Label("Threshold", colour=look.muted), self.slider, self.field, self.back, spacing=4)
-        )
+        label = Label("Threshold", colour=look.muted)
+        self.setLayout(row(label, self.slider, self.field, self.back, spacing=4))
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
-        self._follow()
-        self.slider.valueChanged.connect(self._slide)
         self.field.editingFinished.connect(self._read)
-        session.option_changed.connect(self._follow)
-        session.experiment_changed.connect(self._follow)
+        call_now_and_on(self._follow, session.option_changed, session.experiment_changed)
 
     @property
     def costs(self) -> Costs:

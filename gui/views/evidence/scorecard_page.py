@@ -20,7 +20,7 @@ from engine.evidence.scorecards.sheets import PRESETS, Sheet
 from engine.evidence.scorecards.working import Working, best_of, figure, headline_scores, work_out
 from engine.experiment import Experiment, usual_loss_on
 from engine.metrics import METRIC, METRICS, default_metric
-from gui.state.session import Session
+from gui.state import Session, call_now_and_on
 from gui.views.evidence.page import EvidencePage, ThresholdControl, card_of
 from gui.views.evidence.spreadsheet import EditableSpreadsheet, Place, Spreadsheet
 from gui.views.view import LabJob
@@ -54,9 +54,8 @@ def _scored(
         return ScorecardResult(str(error), cells)
     except InputError as error:
         return ScorecardResult(str(error))
-    is_suitable = metric in METRIC.options_for(len(card.schema.classes)) and METRICS[metric].has_pairs_in(
-        card.cases
-    )
+    suitable = METRIC.options_for(len(card.schema.classes))
+    is_suitable = metric in suitable and METRICS[metric].has_pairs_in(card.cases)
     chosen = card.metric(metric if is_suitable else None).following(experiment)
     try:
         verdict = card.verdict(chosen)
@@ -78,9 +77,11 @@ class ScorecardPage(EvidencePage):
         self._earlier, look = list[Sheet](), theme.current()
         self.grid = EditableSpreadsheet("Scorecard")
         self.scores, self.steps = Spreadsheet("Scores"), Spreadsheet("Working")
-        self.task = OptionPicker(session, SCORECARD_TASK, "Scorecard task")
-        self.task.setFont(look.font())
-        self.presets, self.worked = Picker("Worked example"), Picker("Candidate to work out")
+        self.task = OptionPicker(session, SCORECARD_TASK, "Scorecard task", small=False)
+        self.presets = Picker("Worked example", on_pick=self._pick_preset)
+        self.worked = Picker(
+            "Candidate to work out", on_pick=partial(session.set_option, SCORECARD_CANDIDATE)
+        )
         self.threshold = ThresholdControl(session, SCORECARD_THRESHOLD, "Scorecard threshold")
         self.message, self.summary = Label("", "small", colour=look.warning, wrap=True), Label(wrap=True)
         self.lines = Label(wrap=True)
@@ -106,10 +107,7 @@ class ScorecardPage(EvidencePage):
         self.grid.pasted.connect(self._paste)
         self.grid.cleared.connect(self._clear)
         self.grid.undo_asked.connect(self._undo)
-        self.presets.picked.connect(self._pick_preset)
-        self.worked.picked.connect(partial(session.set_option, SCORECARD_CANDIDATE))
-        session.option_changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.option_changed)
 
     @property
     def sheet(self) -> Sheet:
@@ -117,9 +115,8 @@ class ScorecardPage(EvidencePage):
         value = self.session.option(SCORECARD)
         if isinstance(value, str):
             return PRESETS.get(value, next(iter(PRESETS.values())))
-        return [
-            [str(cell) for cell in cells[: sheets.MOST_COLUMNS]] for cells in value[: sheets.MOST_CASES + 1]
-        ]
+        rows = value[: sheets.MOST_CASES + 1]
+        return [[str(cell) for cell in cells[: sheets.MOST_COLUMNS]] for cells in rows]
 
     def job(self) -> LabJob:
         session, sheet, costs = self.session, self.sheet, self.threshold.costs
@@ -134,13 +131,12 @@ class ScorecardPage(EvidencePage):
         columns = result.working.columns
         names = [entry.key for entry in result.card.entries] if result.card else []
         self.grid.set_problems(result.problems)
-        self.message.setText(result.message)
-        self.message.setVisible(bool(result.message))
+        self.message.show_text(result.message)
         self.threshold.setVisible(bool(result.card and len(result.card.schema.classes) == 2))
         self.metrics.setVisible(not (result.card and result.card.schema.classes))
         self._show_scores(names, result.scores)
         self.summary.setText(result.summary)
-        self.worked.offer({name: name for name in names}, result.worked)
+        self.worked.offer_names(names, result.worked)
         self.worked.setVisible(bool(names))
         self.steps.set_rows([list(columns), *zip(*columns.values(), strict=True)])
         self.steps.setMaximumHeight(self.steps.snug_height())

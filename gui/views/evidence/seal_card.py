@@ -6,15 +6,14 @@ from PySide6.QtGui import QKeyEvent
 from engine.common.wording import counted
 from engine.display.options import EVIDENCE_CANDIDATE
 from engine.evidence.choosing.board import Board, BoardRow
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.evidence.page import CandidatePicker, may_act_on
 from gui.widgets import Button, Card, Label, column, holding, let_shrink, muted_label, row, scrolling, theme
 
 
 class SealCard(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__("Test set")
-        self.setAccessibleName("Test part")  # lessons point at it by this name
+        super().__init__("Test set", name="Test part")  # lessons point at it by this name
         self._session, look = session, theme.current()
         self._board: Board | None = None
         self._asked_about: BoardRow | None = None
@@ -48,8 +47,7 @@ class SealCard(Card):
         self._scores.setVisible(is_open)
         self.test.setText("" if chosen.test_score is None else board.metric.show(chosen.test_score))
         self.validation.setText(board.metric.show(chosen.validation_score))
-        self.warning.setText("" if board.is_first_look(chosen) else board.seen_note)
-        self.warning.setVisible(bool(self.warning.text()))
+        self.warning.show_text("" if board.is_first_look(chosen) else board.seen_note)
         self.text.setText(_explanation(board, chosen))
 
     def event(self, event: QEvent) -> bool:

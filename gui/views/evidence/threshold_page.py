@@ -1,6 +1,5 @@
 """One classifier's validation cases at a threshold that the user moves."""
 
-from collections.abc import Iterator
 from functools import partial
 from math import inf
 from typing import NamedTuple
@@ -11,27 +10,16 @@ from PySide6.QtCore import Qt
 from engine.common.arrays import Floats
 from engine.data.costs import Costs
 from engine.display import options
-from engine.evidence.choosing.board import Board, BoardRow, weigh
+from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.threshold import Decisions, decide
-from engine.lab import Lab
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart
 from gui.plots.chart_parts import DOTTED, Annotation, Bars, Mark, Part, Segments, Stroke
 from gui.plots.confusion_plot import ConfusionPlot
 from gui.plots.ticks import Ticks, percent_ticks, round_up, short_number, shortened, whole_ticks
-from gui.state.session import Session
-from gui.views.evidence.page import CandidatePicker, EvidencePage, ThresholdControl, card_of
+from gui.state import Session
+from gui.views.evidence.page import BoardPage, CandidatePicker, ThresholdControl, card_of
 from gui.views.view import LabJob
-from gui.widgets import (
-    Label,
-    Picker,
-    column,
-    holding,
-    leave_out,
-    muted_label,
-    row,
-    set_tip,
-    theme,
-)
+from gui.widgets import Picker, column, leave_out, muted_label, row, set_tip, theme
 
 _PURPOSE = "A threshold turns validation cases' probabilities into classes"
 
@@ -42,7 +30,7 @@ class ThresholdResult(NamedTuple):
     decisions: Decisions | None  # None for a numeric target, or without validation cases
 
 
-class ThresholdPage(EvidencePage):
+class ThresholdPage(BoardPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.frame: ThresholdResult | None = None
@@ -59,11 +47,8 @@ class ThresholdPage(EvidencePage):
         self._curves: dict[LineChart, _Curve] = {}
         for chart in self._charts:
             chart.on_drag(partial(self._pick_on, chart))
-        self.confusion, self.rates, self.rule = (
-            ConfusionPlot(),
-            muted_label(wrap=True),
-            muted_label(wrap=True),
-        )
+        self.confusion = ConfusionPlot()
+        self.rates, self.rule = muted_label(wrap=True), muted_label(wrap=True)
         self.matrix = card_of("Accuracy", self.confusion, self.rates)
         histogram = card_of("Drag the threshold", self.probabilities, self.rule)
         histogram.heading.addWidget(self.classes)
@@ -71,46 +56,33 @@ class ThresholdPage(EvidencePage):
         upper = row((histogram, 1), (self.matrix, 1), (calibration, 1))
         titles = "Every threshold at once (ROC)", "Precision against recall", "Gains"
         lower = row(*((card_of(title, chart), 1) for title, chart in zip(titles, self._charts, strict=True)))
-        self._plots = holding(column((upper, 1), (lower, 1)))
-        self.excuse = Label(wrap=True, align=Qt.AlignmentFlag.AlignCenter)
-        self.excuse.hide()
+        self.lay_out(column((upper, 1), (lower, 1)))
         self.tools.setLayout(row(None, self.picker, self.threshold))
-        self.setLayout(column(self._plots, self.excuse))
         leave_out(self.rule)
 
     def job(self) -> LabJob:
-        session, costs = self.session, self.threshold.costs
-        request = session.experiment, session.ledger, session.position
-        key, class_name = session.option(options.EVIDENCE_CANDIDATE), session.option(options.EVIDENCE_CLASS)
-
-        def frames(lab: Lab) -> Iterator[float | ThresholdResult]:
-            for step in weigh(lab, *request):
-                yield _frame(step, key, class_name, costs) if isinstance(step, Board) else step
-
-        return frames
+        key, class_name = map(self.session.option, (options.EVIDENCE_CANDIDATE, options.EVIDENCE_CLASS))
+        return self.board_job(partial(_frame, key, class_name, self.threshold.costs))
 
     def show_result(self, result: ThresholdResult) -> None:
         self.frame, decisions, names = result, result.decisions, result.board.split.schema.class_names
         self.picker.follow(result.board)
         self.tools.setEnabled(decisions is not None)
         self.classes.setVisible(len(names) > 2)
-        self._plots.setVisible(decisions is not None)
-        self.excuse.setVisible(decisions is None)
         if decisions is None:
             reason = "there are no validation cases" if names else "this target is a number"
-            self.excuse.setText(f"{_PURPOSE}, and {reason}.")
+            self.show_excuse(f"{_PURPOSE}, and {reason}.")
             return
-        self.classes.offer({name: f"for {name}" for name in names}, names[decisions.positive])
-        colour = theme.current().models[result.chosen.candidate.key]
+        self.show_excuse("")
+        colour, positive = theme.current().models[result.chosen.candidate.key], names[decisions.positive]
+        self.classes.offer({name: f"for {name}" for name in names}, positive)
         self.probabilities.set_spec(_probability_chart(decisions, names))
-        self._curves = {
-            chart: make(decisions, names[decisions.positive]) for chart, make in self._charts.items()
-        }
+        self._curves = {chart: make(decisions, positive) for chart, make in self._charts.items()}
         for chart, curve in self._curves.items():
             chart.set_spec(_curve_chart(curve, decisions, colour))
         self.calibration.set_spec(_calibration_chart(decisions, names, colour))
         self.confusion.set_counts(decisions.confusion, names, colour)
-        self._show_words(decisions, names[decisions.positive], len(names))
+        self._show_words(decisions, positive, len(names))
 
     def _show_words(self, decisions: Decisions, positive: str, classes: int) -> None:
         recall, precision, false = (
@@ -135,7 +107,7 @@ class ThresholdPage(EvidencePage):
             self.threshold.set_value(decisions.roc.thresholds[self._curves[chart].nearest(x, y)])
 
 
-def _frame(board: Board, key: str, class_name: str, costs: Costs) -> ThresholdResult:
+def _frame(key: str, class_name: str, costs: Costs, board: Board) -> ThresholdResult:
     chosen, names, cases = board.row(key), board.split.schema.class_names, board.split.validation
     if not (names and len(cases)):
         return ThresholdResult(board, chosen, None)
@@ -149,10 +121,6 @@ def _mirrored_ticks(low: float, high: float, most: int) -> Ticks:
 
 def _probability_axis(decisions: Decisions, classes: list[str]) -> ChartAxis:
     return ChartAxis(f"predicted probability of {classes[decisions.positive]}", (0, 1))
-
-
-def _diagonal() -> Segments:
-    return Segments((0, 1), (0, 1), theme.current().faint, 1, DOTTED)
 
 
 def _probability_chart(decisions: Decisions, classes: list[str]) -> ChartSpec:
@@ -222,9 +190,8 @@ def _curve_chart(curve: _Curve, decisions: Decisions, colour: str) -> ChartSpec:
     look, thresholds = theme.current(), decisions.roc.thresholds
     across, up = (ChartAxis(name, (0, 1), percent_ticks) for name in curve.names)
     if not len(thresholds):
-        return ChartSpec(
-            across, up, [Annotation("It needs cases in and out of the class.", 0.5, 0.5, look.muted)]
-        )
+        excuse = Annotation("It needs cases in and out of the class.", 0.5, 0.5, look.muted)
+        return ChartSpec(across, up, [excuse])
 
     def hover(x: float, y: float) -> Hover:
         at = curve.nearest(x, y)
@@ -257,7 +224,7 @@ def _calibration_chart(decisions: Decisions, classes: list[str], colour: str) ->
         return Hover([predicted, f"observed  {bins.observed[at]:.1%}", interval])
 
     parts: list[Part] = [
-        _diagonal(),
+        Segments((0, 1), (0, 1), theme.current().faint, 1, DOTTED),
         Annotation("honest ones follow the diagonal", 0.02, 0.93, theme.current().muted, 0),
         Stroke("", bins.predicted, bins.observed, colour, 1.4, overhangs=True),
         Segments((bins.predicted, bins.predicted), (bins.low, bins.high), theme.translucent(colour, 0.4), 2),

@@ -3,15 +3,15 @@ from typing import Any
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from engine.display import options
+from gui.state import Session
 from gui.state.hiding import VALIDATION, VERDICT, Secret
-from gui.state.session import Session
 from gui.views.evidence.candidates_page import CandidatesPage
 from gui.views.evidence.cross_validation_page import CrossValidationPage
 from gui.views.evidence.page import EvidencePage
 from gui.views.evidence.scorecard_page import ScorecardPage
 from gui.views.evidence.threshold_page import ThresholdPage
 from gui.views.evidence.totals_page import TotalsPage
-from gui.views.view import LabJob, Needs, View
+from gui.views.view import LabJob, Needs, PagedView
 from gui.widgets import Curtain, Pages, Picker, column, row, theme
 
 _PAGES: dict[str, type[EvidencePage]] = {
@@ -27,7 +27,7 @@ def _secrets_of(page: str) -> list[Secret]:
     return [VALIDATION, VERDICT] if _PAGES[page] is not ScorecardPage else []
 
 
-class EvidenceView(View):
+class EvidenceView(PagedView):
     shows_endings = True
 
     def __init__(self, session: Session) -> None:
@@ -35,12 +35,11 @@ class EvidenceView(View):
         self._tools = QStackedWidget()
         self._tools.setFixedHeight(theme.current().pixels(22 if theme.current().is_brief else 26))
         self._tools.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.pages = Pages(session, options.EVIDENCE_PAGE, self._build)
+        self.pages: Pages[EvidencePage] = Pages(session, options.EVIDENCE_PAGE, self._build)
         self.pages.currentChanged.connect(self._tools.setCurrentIndex)
         self.curtain = Curtain(session, self.pages, _secrets_of, self._tools)
-        self.setLayout(
-            column(row(self.pages.switch, (self._tools, 1000), None), (self.curtain, 1), spacing=6)
-        )
+        top = row(self.pages.switch, (self._tools, 1000), None)
+        self.setLayout(column(top, (self.curtain, 1), spacing=6))
         self.curtain.follow()
 
     @property
@@ -50,10 +49,6 @@ class EvidenceView(View):
     @property
     def needs(self) -> Needs:
         return "cases" if self.shows_experiment else "nothing"
-
-    @property
-    def page_titles(self) -> list[str]:
-        return [self.pages.title]
 
     @property
     def choices(self) -> list[str]:

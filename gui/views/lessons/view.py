@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QFileDialog, QGridLayout, QLayout, QWidget
 from engine.lessons import LECTURERS_LESSONS
 from engine.lessons.course import Chapter, course, lecturers_chapters
 from engine.lessons.lesson import Lesson
-from gui.state import recent
-from gui.state.lesson_runner import LessonRunner, runner_of
-from gui.state.session import Session
+from gui.state import LessonRunner, Session, call_now_and_on, recent
+from gui.state.lesson_runner import runner_of
 from gui.views.view import LabJob, Needs, View
 from gui.widgets import GAP, PADDING, Button, Label, Line, ProseButton, muted_label, prose, theme
-from gui.widgets.layouts import column, holding, row, scrolling
+from gui.widgets.layouts import column, discard, holding, row, scrolling
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
 _PROMISE = "Each lesson takes a few minutes. Your own work is set aside, and comes back when you leave."
@@ -58,8 +57,7 @@ class LessonsView(View):
         self.question: QWidget | None = None
         self._column = column(self.course)
         self.setLayout(self._column)
-        self._runner.turned.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, self._runner.turned)
 
     def event(self, event: QEvent) -> bool:
         """An author edits a file in another window, and comes back."""
@@ -98,8 +96,7 @@ class LessonsView(View):
         self._lecturers = holding(column(*parts, spacing=self._top.spacing()))
         self._top.replaceWidget(before, self._lecturers)
         self._lecturers.setVisible(bool(chapters))
-        before.hide()
-        before.deleteLater()
+        discard(before)
         self._follow_tiles()
 
     def _chapter(self, number: int, chapter: Chapter) -> QLayout:
@@ -129,8 +126,7 @@ class LessonsView(View):
         runner = self._runner
         self._follow_tiles()
         if self.question is not None:
-            self.question.hide()
-            self.question.deleteLater()
+            discard(self.question)
         self.question = self._question(runner.lesson) if runner.lesson and runner.page == 0 else None
         self.course.setVisible(self.question is None)
         if self.question is not None:

@@ -10,15 +10,15 @@ from engine.common.wording import counted
 from engine.display import options
 from engine.evidence.refitting.learning_curves import LearningCurves
 from engine.evidence.refitting.sweeps import Sweep, Value, colour_range
-from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, Range, Stroke
+from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, Range, Stroke, short_number, tint
 from gui.plots.chart_labels import MOST_LABELS
-from gui.plots.colours import ramp_names, tint
-from gui.plots.ticks import round_step, short_number
-from gui.state.session import Session
+from gui.plots.colours import ramp_names
+from gui.plots.ticks import round_step
+from gui.state import Session
 from gui.views.score_axis import score_axis
-from gui.views.study import CaptionedCard, current_marker
+from gui.views.study import current_marker
 from gui.views.tuning.wording import axis_name, plot_name, value_text
-from gui.widgets import OptionBox, theme
+from gui.widgets import CaptionedCard, OptionBox, theme
 
 _SHOWN: dict[str, Sequence[Value]] = {
     "learning_rate": (0.01, 0.03, 0.1, 1.0),

@@ -10,11 +10,10 @@ from engine.settings import SETTINGS
 from gui.plots import Range
 from gui.plots.heat_plot import Heat, HeatPlot, cell_ticks
 from gui.plots.legend import ScaleKey
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.score_axis import exact_score
-from gui.views.study import CaptionedCard
 from gui.views.tuning.wording import axis_name, map_title, plot_name, value_text
-from gui.widgets import theme
+from gui.widgets import CaptionedCard, theme
 
 _ROUND_LABELS = [
     [f"{factor * 10.0**power:,g}" for power in range(-3, 5) for factor in factors]
@@ -42,7 +41,7 @@ class MapCard(CaptionedCard):
         self.plot.on_drag(self._slide)
         self.plot.picked.connect(self._pick)
         self.plot.released.connect(session.end_drag)
-        self.add_figure(self.plot, 1, self.caption).legend = key
+        self.add_figure(self.plot, 1, self.caption, legend=key)
 
     def show_sweep(self, sweep: Sweep, scale: Range, members: int | None) -> None:
         """`members` is how many the model is used with. While that is not known, the ring stays in its column."""

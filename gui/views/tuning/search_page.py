@@ -13,8 +13,7 @@ from engine.experiment import Experiment
 from gui.plots import Annotation, ChartAxis, ChartSpec, LineChart, Mark, Part, Range, Segments, no_ticks
 from gui.views.models import title_of
 from gui.views.score_axis import exact_score
-from gui.views.study import CaptionedCard
-from gui.widgets import leave_out, prose, row, theme
+from gui.widgets import CaptionedCard, leave_out, prose, row, theme
 
 _LEAST_SPAN = 0.04  # of the best score, so that a trifling gain looks trifling
 _ROWS = ChartAxis("", (0.5 - TRIALS, 0.5), no_ticks)  # the first trial is at the top

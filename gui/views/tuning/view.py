@@ -80,6 +80,8 @@ class MapsPage(QWidget):
 
 
 class TuningView(StudyView):
+    uses_timeline = False
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Tuning", options.TUNING_PAGE, "Tuning key")
         self.frame: TuningFrame | None = None
@@ -96,10 +98,6 @@ class TuningView(StudyView):
 
     def secrets_of(self, page: str) -> list[Secret]:
         return [VALIDATION]
-
-    @property
-    def uses_timeline(self) -> bool:
-        return False
 
     @property
     def needs(self) -> Needs:
@@ -128,9 +126,8 @@ class TuningView(StudyView):
             if page == "search":
                 yield frame(last_search(split))
             elif reach is None:
-                yield from map(
-                    frame, with_preview(partial(grow_learning_curves, lab, experiment), go_on, split.train)
-                )
+                grow = partial(grow_learning_curves, lab, experiment)
+                yield from map(frame, with_preview(grow, go_on, split.train))
             else:
                 model = experiment.models[key]
                 settings = [model.field_settings[field].name for field in model.tuning_values(split.train)]
@@ -206,19 +203,13 @@ class TuningView(StudyView):
         page.show_maps(frame, maps, self._scale, keep_scale)
         stops = bool(maps) and maps[0].model.key in frame.experiment.models_stopping_early
         self.key.set_items(_key_items(maps[0], self._scale, stops) if maps else ())
-        hint = (
-            "Click a cell to use it in place of the early stop."
-            if stops
-            else "Click a cell to set the sliders."
-        )
+        effect = "use it in place of the early stop" if stops else "set the sliders"
         if not maps:
             self.note.say("This model has no settings to tune.")
         elif (judged := maps[0].judged_cases) < (cases := len(frame.split.validation)):
-            self.note.say(
-                f"Outlines rest on {judged:,} of the {cases:,} validation cases.",
-            )
+            self.note.say(f"Outlines rest on {judged:,} of the {cases:,} validation cases.")
         else:
-            self.note.say("", hint)
+            self.note.say("", f"Click a cell to {effect}.")
         self.show_share(fmean([sweep.progress for sweep in maps] or [1]))
 
     def _show_sizes(self, frame: TuningFrame, curves: LearningCurves, keep_scale: bool) -> None:
@@ -250,11 +241,7 @@ def _key_items(sweep: Sweep, scale: Range, stops_early: bool) -> list[Item]:
     low, high = map(sweep.metric.show, scale)
     colours = heat_colours(theme.current().models[sweep.model.key])
     beyond = "≤" if sweep.metric.is_complement else "≥"
-    scores: list[Item] = [
-        f"validation {sweep.metric.label}  {low}",
-        colours,
-        f"{beyond} {high}",
-    ]
+    scores: list[Item] = [f"validation {sweep.metric.label}  {low}", colours, f"{beyond} {high}"]
     items = [] if sweep.best is None else scores
     ring = "early stop" if stops_early else "current"
     items += [draw_current, ring, draw_best, "best", _draw_outline, "tied with the best"]

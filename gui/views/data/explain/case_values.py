@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.common.errors import InputError
@@ -15,7 +14,9 @@ from engine.evidence.explaining.case import Case, entry_of, read_quantity, usual
 from gui.controls.slider import Slider
 from gui.state import Session
 from gui.views.data.explain.wording import show_entry
-from gui.widgets import Card, Chip, Line, Picker, column, let_shrink, row, scrolling, set_tip, theme
+from gui.widgets import RIGHT, Card, Chip, Line, Picker, set_tip, theme
+from gui.widgets.labels import ValueField
+from gui.widgets.layouts import add_to, column, discard, let_shrink, row, scrolling
 
 _MOST_ROWS = 30  # with more features, a box finds them by name
 _FEW_ROWS = 8  # these stay in the table's order
@@ -59,20 +60,13 @@ class _ValueRow(QWidget):
 class _QuantityRow(_ValueRow):
     def __init__(self, session: Session, train: Dataset, index: int) -> None:
         super().__init__(session, train, index)
-        look, name = theme.current(), f"This case's {self.feature.name}"
-        self.slider, self.field, self._text = Slider(name), QLineEdit(placeholderText="missing"), ""
-        self.slider.setRange(0, max(0, len(self.usual) - 1))
+        name, self._text = f"This case's {self.feature.name}", ""
+        self.slider = Slider(name, self._slide, max(0, len(self.usual) - 1))
         self.slider.setEnabled(len(self.usual) > 1)
-        self.field.setProperty("inline", True)
-        self.field.setAccessibleName(f"{name} value")
-        self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.field.setFont(look.font("small"))
-        self.field.setFixedWidth(look.pixels(82))
+        self.field = self.entry = ValueField(name, 82, "small", RIGHT)
+        self.field.setPlaceholderText("missing")
         set_tip(self.field, "Type any value, or clear it for a missing one.")
-        self.parts.addWidget(self.slider, 3)
-        self.parts.addWidget(self.field)
-        self.entry = self.field
-        self.slider.valueChanged.connect(self._slide)
+        add_to(self.parts, (self.slider, 3), self.field)
         self.field.editingFinished.connect(self._read)
 
     def show_value(self, value: float, original: float) -> None:
@@ -81,8 +75,7 @@ class _QuantityRow(_ValueRow):
         self.slider.colour = theme.current().accent if self._text else theme.current().border
         self.slider.update()
         if not self.slider.isSliderDown():  # a result lags behind the hand
-            with QSignalBlocker(self.slider):
-                self.slider.setValue(int(np.searchsorted(self.usual, value)) if self._text else 0)
+            self.slider.show_value(int(np.searchsorted(self.usual, value)) if self._text else 0)
 
     def _slide(self, step: int) -> None:
         self.change(self.usual[step])
@@ -101,12 +94,10 @@ class _QuantityRow(_ValueRow):
 class _LevelRow(_ValueRow):
     def __init__(self, session: Session, train: Dataset, index: int) -> None:
         super().__init__(session, train, index)
-        self.picker = Picker(f"This case's {self.feature.name}", small=True)
+        self.picker = self.entry = Picker(f"This case's {self.feature.name}", on_pick=self._pick, small=True)
         self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         let_shrink(self.picker, upright=False)
         self.parts.addWidget(self.picker, 5)
-        self.entry = self.picker
-        self.picker.picked.connect(self._pick)
 
     def show_value(self, value: float, original: float) -> None:
         """The schema's other levels may be known only from sealed rows."""
@@ -170,13 +161,10 @@ class CaseValues(Card):
     def _list_features(self, train: Dataset, indices: list[int]) -> None:
         if indices == list(self.rows):
             return
-        for value_row in self.rows.values():
-            value_row.hide()
-            value_row.deleteLater()
+        discard(*self.rows.values())
         kinds = [_QuantityRow if train.schema.features[at].levels is None else _LevelRow for at in indices]
         self.rows = {at: kind(self._session, train, at) for at, kind in zip(indices, kinds, strict=True)}
-        for value_row in self.rows.values():
-            self._list.addWidget(value_row)
+        add_to(self._list, *self.rows.values())
 
     def _reset(self) -> None:
         self._session.set_option(EXPLAIN_CHANGES, [])

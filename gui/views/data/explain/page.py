@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.display import options
 from engine.ensembles.explaining import why_no_values
@@ -17,23 +16,9 @@ from gui.views.data.explain.frame import CaseFrame, chosen_model, model_titles
 from gui.views.data.explain.waterfall_chart import WaterfallChart
 from gui.views.data.explain.wording import link_text, prediction_name, show_prediction
 from gui.views.feature_pickers import FeaturePickers
-from gui.widgets import (
-    Button,
-    Card,
-    Figure,
-    Label,
-    Line,
-    Picker,
-    ToolButton,
-    column,
-    holding,
-    leave_out,
-    let_shrink,
-    literal,
-    prose,
-    row,
-    theme,
-)
+from gui.widgets import Button, Card, Figure, Picker, ToolButton, leave_out, theme
+from gui.widgets.labels import CENTRE, Label, ValueField, literal, muted_line, prose
+from gui.widgets.layouts import column, holding, let_shrink, row
 
 
 class ExplainPage(QWidget):
@@ -75,43 +60,34 @@ class ExplainPage(QWidget):
         look, card = theme.current(), Card(margin=(10, 8, 6, 6))
         self.map, self.legend = CaseMap(self._session), Legend()
         self.features = FeaturePickers(self._session, "Partial dependence:", "case's map")
-        self.part, self.row_field = Picker("Part that the case is in", small=True), QLineEdit()
-        self.row_field.setProperty("inline", True)
-        self.row_field.setAccessibleName("Row to explain value")
-        self.row_field.setFont(look.font(bold=True))
-        self.row_field.setFixedWidth(look.pixels(50 if look.is_brief else 72))
+        self.part = Picker("Part that the case is in", on_pick=self._pick_part, small=True)
+        self.row_field = ValueField("Row to explain", 50 if look.is_brief else 72)
         steps = [
             ToolButton(f"{way} case", sign, partial(self._step, step), f"Explain the {way.lower()} row.")
             for way, sign, step in (("Previous", "←", -1), ("Next", "→", 1))
         ]
-        self.hint = Line("", "small", colour=look.muted)
+        self.hint = muted_line()
         card.heading.addLayout(row(self.part, self.row_field, *steps, None, spacing=4), 1)
         if look.is_brief:  # the other controls are left out, but the ring can still be dragged
             card.heading.addWidget(self.values.reset)
         card.body.addWidget(self.hint)
-        card.add_figure(self.map, 1, self._case_title, self._map_note).legend = self.legend
-        card.body.addWidget(self.legend)
-        card.body.addLayout(row(self.features, None))
+        card.add_figure(self.map, 1, self._case_title, self.map.kind, legend=self.legend)
+        card.add(self.legend, row(self.features, None))
         let_shrink(card)
-        self.part.picked.connect(self._pick_part)
         self.row_field.editingFinished.connect(self._read_row)
         return card
 
     def _waterfall_card(self) -> Card:
-        look, session = theme.current(), self._session
+        look, choose = theme.current(), self._session.set_option
         card = Card("" if look.is_brief else "Why this prediction")
         self.waterfall = WaterfallChart()
-        self.model, self.label = (
-            Picker("Model to explain", small=True),
-            Picker("Class to explain", small=True),
-        )
+        self.model = Picker("Model to explain", on_pick=partial(choose, options.EXPLAIN_MODEL), small=True)
+        self.label = Picker("Class to explain", on_pick=partial(choose, options.EXPLAIN_CLASS), small=True)
         self.prediction = Label("", "figure", bold=True, name="The case's prediction")
-        self.caption = Line("", "small", colour=look.muted, name="What is predicted")
+        self.caption = muted_line(name="What is predicted")
         self.caption.setContentsMargins(0, look.pixels(3 if look.is_brief else 6), 0, 0)
-        self.link = prose()
-        self.link.setAccessibleName("From the sum to the prediction")
-        self.reason = Label(colour=look.muted, wrap=True, align=Qt.AlignmentFlag.AlignCenter)
-        self.reason.setAccessibleName("Why there is no waterfall")
+        self.link = prose(name="From the sum to the prediction")
+        self.reason = Label(colour=look.muted, wrap=True, align=CENTRE, name="Why there is no waterfall")
         self.reason.setMargin(look.pixels(60))
         self.reason.hide()
         scores = holding(row(self.prediction, (self.caption, 1), spacing=8))
@@ -121,8 +97,6 @@ class ExplainPage(QWidget):
         card.body.addLayout(column((self.waterfall, 1), (self.reason, 1), self.link, spacing=4), 1)
         Figure(self.waterfall, self._case_title, self._model_title, self._link_on_one_line, self._outcomes)
         let_shrink(card)
-        self.model.picked.connect(partial(session.set_option, options.EXPLAIN_MODEL))
-        self.label.picked.connect(partial(session.set_option, options.EXPLAIN_CLASS))
         return card
 
     def _show_choices(self, frame: CaseFrame) -> None:
@@ -130,12 +104,8 @@ class ExplainPage(QWidget):
         self.model.offer(model_titles(session.experiment), chosen_model(session))
         self.label.setVisible(len(names) > 2)
         self.label.offer({name: f"for {name}" for name in names}, names[frame.output] if names else "")
-        parts = [
-            part
-            for part in options.EXPLAIN_PART.labels
-            if part == "training" or part in frame.fit.run.datasets
-        ]
-        self.part.offer({part: options.EXPLAIN_PART.labels[part] for part in parts}, case.part)
+        in_use, parts = {"training", *frame.fit.run.datasets}, options.EXPLAIN_PART.labels
+        self.part.offer({part: text for part, text in parts.items() if part in in_use}, case.part)
         if not self.row_field.isModified():
             self.row_field.setText(str(case.row_number))
         if (asked := session.option(options.EXPLAIN_ROW)) in (0, case.row_number):
@@ -149,9 +119,8 @@ class ExplainPage(QWidget):
         schema = frame.fit.schema
         self.prediction.setText(show_prediction(schema, frame.predictions[0]))
         self.prediction.set_colour(colour)
-        self.caption.setText(
-            f"{prediction_name(schema, frame.output)}  ·  {self._outcomes()}  ·  {frame.size}"
-        )
+        name = prediction_name(schema, frame.output)
+        self.caption.setText(f"{name}  ·  {self._outcomes()}  ·  {frame.size}")
 
     def _outcomes(self) -> str:
         if (frame := self.frame) is None:
@@ -160,31 +129,22 @@ class ExplainPage(QWidget):
         outcome = case.cases.outcome[case.index]
         observed = schema.class_names[int(outcome)] if schema.classes else show_prediction(schema, outcome)
         if (exposure := case.cases.exposure) is not None:
-            observed = (
-                f"{short_number(case.cases.observed[case.index])} in {short_number(exposure[case.index])}"
-            )
-            observed += f" {schema.exposure}"
-        before = f"{show_prediction(schema, frame.predictions[1])} before the changes  ·  " * bool(
-            case.changed
-        )
-        return f"{before}observed: {observed}"
+            count, span = short_number(case.cases.observed[case.index]), short_number(exposure[case.index])
+            observed = f"{count} in {span} {schema.exposure}"
+        before = f"{show_prediction(schema, frame.predictions[1])} before the changes  ·  "
+        return before * bool(case.changed) + f"observed: {observed}"
 
     def _case_title(self) -> str:
         if (frame := self.frame) is None:
             return ""
-        case = frame.case
-        return f"{case.part.capitalize()} row {case.row_number:,}" + ", with changed values" * bool(
-            case.changed
-        )
+        changes = ", with changed values" * bool(frame.case.changed)
+        return f"{frame.case.part.capitalize()} row {frame.case.row_number:,}{changes}"
 
     def _model_title(self) -> str:
         return f"{self.frame.fit.title}, {self.frame.size}" if self.frame else ""
 
     def _link_on_one_line(self) -> str:
         return self.link.text().replace(".\n", "  ·  ")
-
-    def _map_note(self) -> str:
-        return "partial dependence" if self.frame and self.frame.scene.grid.is_partial else ""
 
     def _step(self, step: int) -> None:
         if self.frame:

@@ -13,10 +13,10 @@ from gui.plots import Annotation, ChartAxis, ChartSpec, Dots, Hover, Mark, Segme
 from gui.plots.colours import ramp_names
 from gui.state import Session
 from gui.views.case_clicks import explain_case
-from gui.views.data.explain.feature_rows import FeatureRows
 from gui.views.data.explain.frame import chosen_model
 from gui.views.data.explain.wording import scale_name, show_entry
-from gui.views.models import title_of
+from gui.views.data.feature_rows import FeatureRows
+from gui.views.models import model_titles
 from gui.widgets import Card, Chip, Picker, leave_out, let_shrink, muted_label, row, theme
 
 _SHADES = 12
@@ -25,11 +25,11 @@ _ROW_SHARE = 0.8  # of a row's height that its dots fill
 
 class SwarmChart(FeatureRows):
     case_picked = Signal(int)  # a validation row's number
+    swarm: Swarm | None = None
     row_pixels, name_pixels = 27, 120
 
     def __init__(self) -> None:
         super().__init__("Shapley values")
-        self.swarm: Swarm | None = None
         self.shown: tuple[SwarmRow, ...] = ()
         self._reach = (0.0, 1.0)
         self.clicked.connect(self._pick)
@@ -47,10 +47,8 @@ class SwarmChart(FeatureRows):
         if (swarm := self.swarm) is None:
             return
         look, schema, self.shown = theme.current(), swarm.fit.schema, swarm.rows[: self.room]
-        edge = theme.translucent(look.muted, 0.45)
-        looks = [
-            ("o", fill, edge.name(edge.NameFormat.HexArgb)) for fill in ramp_names(theme.VALUE_RAMP, _SHADES)
-        ]
+        edge = theme.translucent_name(look.muted, 0.45)
+        looks = [("o", fill, edge) for fill in ramp_names(theme.VALUE_RAMP, _SHADES)]
         looks.append(("o", "", look.muted))
         dots = [
             Dots(each.values, _heights(each, at), looks, _kinds(each), 4.5)
@@ -62,16 +60,14 @@ class SwarmChart(FeatureRows):
         ]
         axis = ChartAxis(scale_name(swarm.fit.explainer().scale, schema, swarm.output), self._reach)
         rows = self.rows_axis([schema.features[each.feature].name for each in self.shown])
-        self.set_spec(
-            ChartSpec(axis, rows, [Segments((0, 0), (-inf, inf), look.faint), *dots, *key], hover=self._hover)
-        )
+        zero = Segments((0, 0), (-inf, inf), look.faint)
+        self.set_spec(ChartSpec(axis, rows, [zero, *dots, *key], hover=self._hover))
 
     def _dot_at(self, x: float, y: float) -> tuple[SwarmRow | None, int | None]:
         if not 0 <= (at := round(-y)) < len(self.shown):
             return None, None
-        return self.shown[at], self.nearest_point(
-            self.shown[at].values, _heights(self.shown[at], at), x, y, 7
-        )
+        dots = self.shown[at]
+        return dots, self.nearest_point(dots.values, _heights(dots, at), x, y, 7)
 
     def _hover(self, x: float, y: float) -> Hover:
         dots, at = self._dot_at(x, y)
@@ -83,9 +79,8 @@ class SwarmChart(FeatureRows):
         case, value = dots.cases[at], dots.values[at]
         entry = f"{feature.name} = {show_entry(feature, cases.columns[dots.feature, case])}"
         mark = Mark("", value, _heights(dots, round(-y))[at], theme.current().text, is_hollow=True)
-        return Hover(
-            [f"row {cases.row_numbers[case]:,}", entry, f"Shapley value  {short_number(value)}"], [mark]
-        )
+        lines = f"row {cases.row_numbers[case]:,}", entry, f"Shapley value  {short_number(value)}"
+        return Hover(lines, [mark])
 
     def _pick(self, x: float, y: float) -> None:
         dots, at = self._dot_at(x, y)
@@ -103,27 +98,23 @@ def _kinds(dots: SwarmRow) -> Ints:
 
 class SwarmCard(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__("Shapley values")
-        self._session = session
-        self.setAccessibleName("Shapley values card")
+        super().__init__("Shapley values", name="Shapley values card")
+        self._session, choose = session, partial(session.set_option, options.EXPLAIN_MODEL)
         self.chart, self.caption = SwarmChart(), muted_label(wrap=True, name="What the swarm shows")
-        self.model = Picker("Model for Shapley values", small=True)
+        self.model = Picker("Model for Shapley values", on_pick=choose, small=True)
         tip = "For a large model that can take hours. Click again to stop."
-        self.go_on = Chip("Explain all rows", self._toggle_all, tip)
+        self.go_on = Chip("Explain all rows", partial(session.toggle, options.EXPLAIN_ALL), tip)
         self.go_on.hide()
         self.heading.addWidget(self.model)
-        self.body.addWidget(self.caption)
-        self.body.addLayout(row(self.go_on, None))
+        self.add(self.caption, row(self.go_on, None))
         self.add_figure(self.chart, 1, self.model.currentText, self.caption)
         leave_out(self.caption)
         let_shrink(self)
-        self.model.picked.connect(partial(session.set_option, options.EXPLAIN_MODEL))
         self.chart.case_picked.connect(self._explain)
 
     def show_swarm(self, swarm: Swarm) -> None:
         """The last dots stay until there are new ones, unless they are of another model or class."""
-        experiment, earlier = self._session.experiment, self.chart.swarm
-        titles = {key: title_of(experiment, key) for key in experiment.models}
+        titles, earlier = model_titles(self._session.experiment), self.chart.swarm
         self.model.offer(titles, chosen_model(self._session, with_trees=False))
         is_same_kind = earlier is not None and _kind(earlier) == _kind(swarm)
         if not swarm.rows:
@@ -147,9 +138,6 @@ class SwarmCard(Card):
         self.chart.viewport().hide()
         self.go_on.hide()
         self.caption.say(reason)
-
-    def _toggle_all(self) -> None:
-        self._session.set_option(options.EXPLAIN_ALL, not self._session.option(options.EXPLAIN_ALL))
 
     def _explain(self, row_number: int) -> None:
         if swarm := self.chart.swarm:

@@ -12,8 +12,8 @@ from engine.common.wording import counted
 from engine.evidence.explaining.waterfall import Waterfall
 from gui.plots import Annotation, ChartAxis, ChartSpec, Mark, Part, Plot, Segments, short_number, span
 from gui.plots.round_map import sign_colours
-from gui.views.data.explain.feature_rows import FeatureRows
 from gui.views.data.explain.wording import scale_name, show_amount, show_entry
+from gui.views.data.feature_rows import FeatureRows
 from gui.widgets import theme
 from gui.widgets.figure import PlottedLine
 
@@ -23,11 +23,11 @@ _MOST_BARS = 15
 
 class WaterfallChart(FeatureRows):
     feature_picked = Signal(int)
+    waterfall: Waterfall | None = None
     name_pixels = 190
 
     def __init__(self) -> None:
         super().__init__("Waterfall")
-        self.waterfall: Waterfall | None = None
         self.features: list[int] = []  # those with a bar of their own, from the top
         self.reach = (0.0, 1.0)
         self.pressed.connect(self._pick)
@@ -72,10 +72,8 @@ class WaterfallChart(FeatureRows):
         parts.append(Annotation(total, waterfall.total, -last, colour, side < 0, (8 * side, 0)))
         rows = self.rows_axis(["base value", *names, "this case"], holds_width=True)
         spare = look.pixels(_AMOUNT_PIXELS) / max(2 * self.width() / 3 - look.pixels(_AMOUNT_PIXELS), 50)
-        axis = ChartAxis(
-            scale_name(waterfall.scale, schema, waterfall.output), (low, high + spare * (high - low))
-        )
-        self.set_spec(ChartSpec(axis, rows, parts))
+        name = scale_name(waterfall.scale, schema, waterfall.output)
+        self.set_spec(ChartSpec(ChartAxis(name, (low, high + spare * (high - low))), rows, parts))
 
     def describe(self, x: float, y: float) -> list[str]:
         if (waterfall := self.waterfall) is None:
@@ -91,9 +89,10 @@ class WaterfallChart(FeatureRows):
         if (waterfall := self.waterfall) is None:
             return []
         fit, counts = waterfall.fit, np.arange(len(waterfall.bases), dtype=np.float64)
-        lines = zip(
-            ["base value", *fit.schema.feature_names], [waterfall.bases, *waterfall.history.T], strict=True
-        )
+        lines = [
+            ("base value", waterfall.bases),
+            *zip(fit.schema.feature_names, waterfall.history.T, strict=True),
+        ]
         return [PlottedLine(name, fit.model.member_name, counts, self.spec.x.name, y) for name, y in lines]
 
     def _entry(self, index: int) -> str:

@@ -1,4 +1,4 @@
-"""What the waterfall and the swarm share: a row for each feature, as many as there is room for."""
+"""A chart with a row for each feature or level, as many as there is room for."""
 
 from collections.abc import Sequence
 
@@ -12,14 +12,9 @@ _FEWEST_ROWS = 4
 
 
 class FeatureRows(LineChart):
-    """Row k, from the top, lies at the height −k."""
+    """It is arranged again for each new size, its first included."""
 
     row_pixels, name_pixels = 25, 130
-
-    def __init__(self, name: str) -> None:
-        self._is_built = False
-        super().__init__(name)
-        self._is_built = True
 
     @property
     def room(self) -> int:
@@ -31,19 +26,17 @@ class FeatureRows(LineChart):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if self._is_built:
-            self.arrange()
+        self.arrange()
 
     def rows_axis(self, names: Sequence[str], holds_width: bool = False) -> ChartAxis:
+        """Row k, from the top, lies at the height −k."""
         look = theme.current()
         metrics, width = (
             QFontMetricsF(look.font("small")),
             min(look.pixels(self.name_pixels), self.width() / 3),
         )
-        ticks = [
-            (-at, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width))
-            for at, name in enumerate(names)
-        ]
+        short = (metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width) for name in names)
+        ticks = [(-at, name) for at, name in enumerate(short)]
         if holds_width:  # a blank as wide as any name can be, so that new names move nothing
             ticks.append((0, " " * int(width / metrics.horizontalAdvance(" ") + 1)))
         return ChartAxis("", (0.5 - max(len(names), min(self.room, _FEWEST_ROWS)), 0.5), lambda *_: [*ticks])
