@@ -1,13 +1,17 @@
-"""The long run. It prints each kind of fault once, the memory as it goes, and at last what it never reached."""
+"""The long run. It prints each kind of fault once, the memory as it goes, and at last what it never reached.
 
-import gc
+Ctrl+C ends it early, with the same report.
+"""
+
 import os
+import signal
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 from gui.app.application import start_application
+from gui.app.memory import collect_everything
 from tests.gui.monkey.actions import Monkey
 
 _STAGE = 1_000  # actions between reports
@@ -17,7 +21,7 @@ def resident_megabytes(monkey):
     """On Linux, with the window back on its first screen."""
     monkey.reopen()
     monkey.check_plots()
-    gc.collect()
+    collect_everything()
     monkey.pump(6)  # the application returns free memory every five seconds
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 2**20
 
@@ -29,15 +33,16 @@ def main(actions=20_000, seed=0):
         start_application()
         reported, start = set(), time.monotonic()
         with Monkey(seed, folder) as monkey:
-            for done in range(0, actions, _STAGE):
-                monkey.run(count := min(_STAGE, actions - done))
+            signal.signal(signal.SIGINT, lambda *_: setattr(monkey, "is_stopped", True))
+            while monkey.count < actions and not monkey.is_stopped:
+                monkey.run(min(_STAGE, actions - monkey.count))
                 megabytes = resident_megabytes(monkey)
                 for fault in monkey.faults:
                     if (kind := fault.split("\nafter:")[0][-300:]) not in reported:
                         reported.add(kind)
                         print(fault, end="\n\n")
                 print(
-                    f"{done + count:,} actions, {len(monkey.faults)} faults, {megabytes} MB, "
+                    f"{monkey.count:,} actions, {len(monkey.faults)} faults, {megabytes} MB, "
                     f"{time.monotonic() - start:,.0f} s, {time.process_time():,.0f} s of processor time",
                     flush=True,
                 )

@@ -52,7 +52,7 @@ from gui.state.notices import Notices
 from gui.state.source_editor import editor_of
 from tests.gui.monkey.fresh_plots import stale_cards, stale_lines
 from tests.gui.monkey.lost_work import WorkWatch
-from tests.gui.monkey.reach import PAGES, Reach, name_of
+from tests.gui.monkey.reach import PAGES, Reach, name_of, page_entry
 from tests.gui.monkey.samples import SUFFIXES, table_text, write_samples
 from tests.gui.monkey.sealed_rows import SealWatch
 
@@ -65,11 +65,11 @@ KEYS = (
 TYPED = ("1", "2", "0", "-3", "0.5", "40", "1e9", "", "auto", "nan", "<b>x", "12%")
 CONTROLS = QAbstractButton, QSlider, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QTabBar
 WEIGHTS = {
-    **{"use_control": 50, "use_mouse": 14, "press_key": 10, "use_menu": 10, "answer_notice": 4},
-    **{"turn_to_page": 8, "set_option": 3, "choose_setting": 4, "choose_data": 2, "weigh_rows": 1},
-    **{"open_file": 1.5, "paste": 0.7, "draw": 1.5, "write_note": 0.5, "pin": 1.5, "use_slides": 3},
-    **{"undo": 3, "use_files": 1.5, "use_unsaved_work": 1, "take_lesson": 0.4, "tune": 0.15},
-    **{"resize": 0.3, "calm_down": 1.5, "check_page": 0.7, "reopen": 0.15, "crash": 0.1},
+    **{"use_control": 60, "use_mouse": 50, "press_key": 25, "use_menu": 8, "answer_notice": 5},
+    **{"turn_to_page": 6, "set_option": 3, "choose_setting": 5, "choose_data": 1.2, "weigh_rows": 0.8},
+    **{"open_file": 1.2, "paste": 0.4, "draw": 1, "write_note": 0.4, "pin": 2, "use_slides": 2},
+    **{"undo": 4, "use_files": 1.2, "use_unsaved_work": 0.6, "take_lesson": 0.6, "tune": 0.1},
+    **{"resize": 0.2, "calm_down": 1.5, "check_page": 0.5, "reopen": 0.15, "crash": 0.08},
 }
 SMALL = {"iterations": 8, "forest_size": 4, "train_size": 60, "validation_size": 60}
 SMALL_STUDIES = {options.TUNING_ROUNDS: 100, options.TUNING_TREES: 50, options.BIAS_VARIANCE_SAMPLES: 10}
@@ -85,7 +85,7 @@ class Monkey(ExitStack):
         self.random, self.folder = random.Random(seed), Path(folder) / "files"
         self.faults, self.recent, self.window = [], deque(maxlen=16), None
         self.work, self.seals, self.reach = WorkWatch(self.folder, lambda: self.window), SealWatch(), Reach()
-        self._pastes = 0
+        self.count, self.is_stopped, self._pastes = 0, False, 0
 
     def __enter__(self):
         self.folder.mkdir()
@@ -104,9 +104,12 @@ class Monkey(ExitStack):
 
     def run(self, count):
         """Returns every fault so far, each with the actions before it."""
-        for at, name in enumerate(self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=count)):
+        for name in self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=count):
+            if self.is_stopped:
+                break
             self.act(getattr(self, name))
-            if at % 25 == 0:
+            self.count += 1
+            if self.count % 25 == 0:
                 self._take_stock()
         self.check_plots()
         return self.faults
@@ -115,7 +118,7 @@ class Monkey(ExitStack):
         faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__)
         self.recent.append(action.__name__)
         action()
-        self.pump(self.random.choice((0, 0, 0, 0.002, 0.01, 0.03)))
+        self.pump(self.random.choice((0, 0, 0, 0, 0, 0.002, 0.005, 0.02)))
         self._answer_popups()
         for fault in (*self.work.check(), *self.seals.check()):
             self._note(fault)
@@ -123,13 +126,15 @@ class Monkey(ExitStack):
         if self.random.random() < 0.6:
             self._shrink()
         # These keep both cores busy for as long as they are on show.
-        if self.window.frame.worker.is_busy and self.random.random() < 0.25:
+        if self.window.frame.worker.is_busy and self.random.random() < 0.15:
             self.window.lesson_runner.leave()
             if self.session.option(TAB) in STUDIES:
-                self.turn_to_page()
+                self.session.set_option(TAB, "compare")
 
     def use_control(self):
-        self._use(self._choose(self._controls_in(self.window)))
+        """The panel has most of them, and would otherwise have most of the turns."""
+        holder = self.random.choice((self.window, self.window.workspace.view))
+        self._use(self._choose(self._controls_in(holder)))
 
     def use_mouse(self):
         """Hover, click, double-click, drag or ask for a menu, on a plot, a list or a table."""
@@ -137,7 +142,7 @@ class Monkey(ExitStack):
             area for area in self._usable(self.window, QAbstractScrollArea) if area.viewport().isVisible()
         ]
         area = self._choose([area for area in areas if area is not self.window.workspace.panel])
-        self._gesture(area or self.window.workspace.stack, self.random.choice("hhccccddm2"))
+        self._gesture(area or self.window.workspace.stack, self.random.choice("hhhhhhccccccdddm2"))
 
     def press_key(self):
         key = self.random.choice(KEYS)
@@ -168,7 +173,7 @@ class Monkey(ExitStack):
         """Later actions would often cancel the work before it had written anything."""
         self._trigger("model…", "Export", "Predict", "Save")
         self._answer_popups()
-        self.wait(1.5)
+        self.wait(5)
 
     def use_unsaved_work(self):
         """The list is kept short, as a user would keep it."""
@@ -189,13 +194,16 @@ class Monkey(ExitStack):
         self.wait(0.3)
 
     def turn_to_page(self):
-        tab, option, page = self.random.choice([*PAGES, *[("compare", TAB, "compare")] * 4])
+        pages = [*PAGES, *((tab, TAB, tab) for tab in ("compare", "compare", "compare", "lessons"))]
+        tab, option, page = self._prefer_new(pages, lambda each: page_entry(*each))
         self._say(tab, page)
         self.session.set_option(option, page)
         if tab == "rounds":
             self.session.set_option(options.ROUNDS_MODEL, self.random.choice([*options.ROUNDS_MODEL.labels]))
         self.session.set_option(TAB, tab)
-        self.wait(0.2)
+        self.wait(0.2 if self.reach.uses[page_entry(tab, option, page)] > 20 else 3)
+        self.reach.look_at(self.window)
+        self._use(self._choose(self._controls_in(self.window.workspace.view)))
 
     def set_option(self):
         """A switch or a choice, as a file or a slide could hold it."""
@@ -215,7 +223,8 @@ class Monkey(ExitStack):
                 values[name] = False, True
         names = [name for name in values if values[name] and name not in experiment.unused_settings]
         name = self.random.choice([*names, "loss", "loss", "metric"])
-        self._say(name, value := self.random.choice(values[name]))
+        value = self._prefer_new(values[name], lambda each: ({"loss": "losses"}.get(name, "metrics"), each))
+        self._say(name, value)
         self.session.change(**{name: value})
 
     def choose_data(self):
@@ -241,7 +250,7 @@ class Monkey(ExitStack):
         path, data = self._file_to_open(), QMimeData()
         data.setUrls([QUrl.fromLocalFile(path)])
         self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
-        if self.wait(0.3) and path.suffix in (".elab", ".elmodel", ".toml"):
+        if self.wait(2) and path.suffix in (".elab", ".elmodel", ".toml"):
             is_refused = any(message.is_problem for message in self.session.notices.messages.values())
             self.reach.use("files opened", "" if is_refused else path.suffix)
 
@@ -273,7 +282,7 @@ class Monkey(ExitStack):
 
     def resize(self):
         if not self.window.isFullScreen():
-            self.window.resize(*self.random.choice(((1366, 768), (1366, 768), (1920, 1080), (1100, 640))))
+            self.window.resize(*self.random.choice(((1366, 768), (1920, 1080), *[(1100, 640)] * 4)))
 
     def calm_down(self):
         """Or most actions would meet a lesson, a covered page or an enlarged plot."""
@@ -371,18 +380,19 @@ class Monkey(ExitStack):
         return [each for each in self._usable(holder, QWidget) if _is_control(each)]
 
     def _choose(self, controls):
-        """Half of the time, the least used of a few."""
         if not controls:
             return None
-        few = self.random.sample(controls, min(len(controls), self.random.choice((1, 25))))
-        control, name = min(((each, name_of(each)) for each in few), key=self._uses_of)
+        control = self._prefer_new(controls, lambda each: ("controls", name_of(each)))
+        name = name_of(control)
         self.reach.know("controls", name)
         self.reach.use("controls", name)
         self._say(name)
         return control
 
-    def _uses_of(self, named):
-        return self.reach.uses["controls", named[1]]
+    def _prefer_new(self, choices, entry_of):
+        """Half of the time, the one that has been reached least."""
+        few = self.random.sample(choices, self.random.choice((1, len(choices))))
+        return min(few, key=lambda each: self.reach.uses[entry_of(each)])
 
     def _use(self, control):
         chance = self.random

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton
 
 from engine.display.options import OPTIONS, TAB
 from engine.ensembles.loss import LOSSES
@@ -32,7 +32,7 @@ class Reach:
         self._known = defaultdict(set)
         self._known |= {
             "tabs": set(TAB.labels),
-            "pages": {f"{tab}: {option.labels[page]}" for tab, option, page in PAGES},
+            "pages": {page_entry(*page)[1] for page in PAGES},
             "losses": set(LOSSES),
             "metrics": set(METRICS),
             "lessons": {lesson.name for lesson in all_lessons()},
@@ -72,18 +72,15 @@ class Reach:
         return "\n".join(lines)
 
 
+def page_entry(tab, option, page):
+    return ("tabs", tab) if option is TAB else ("pages", f"{tab}: {option.labels[page]}")
+
+
 def name_of(control):
-    """Its name without numbers, after the class of ours that holds it."""
+    """Without numbers, so that one name serves for every pin or row."""
     if isinstance(control, QAction):
-        name, holder = control.text(), control.parent()
+        name = f"{control.text()} (menu)"
     else:
-        text = control.text() if hasattr(control, "text") and not isinstance(control, QLineEdit) else ""
-        name, holder = control.accessibleName() or text or type(control).__name__, control.parent()
-    while isinstance(holder, QWidget) and not _is_ours(holder) and holder.parent():
-        holder = holder.parent()
-    return f"{type(holder).__name__}: {re.sub(r'[0-9][0-9,.]*', '#', name)}"
-
-
-def _is_ours(widget):
-    module = type(widget).__module__
-    return module.startswith("gui.") and not module.startswith(("gui.widgets.card", "gui.widgets.option"))
+        text = control.text() if isinstance(control, QAbstractButton) else ""
+        name = control.accessibleName() or text or type(control).__name__
+    return re.sub(r"[0-9][0-9,.]*", "#", name)
