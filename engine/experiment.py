@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from engine.data.by_hand import PENCIL_SETTINGS, example_name
 from engine.data.costs import EQUAL_COSTS, Costs
-from engine.data.editing import unedited
+from engine.data.editing import table_behind, unedited
 from engine.data.simulated import Simulated
 from engine.data.source import Sampling, Source, Split
 from engine.ensembles import MODELS
@@ -50,9 +50,8 @@ class Experiment:
         raise FrozenInstanceError(f"An experiment never changes; use changed({name}=…).")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Experiment) and (self._identity, self.picks) == (
-            other._identity,
-            other.picks,
+        return (
+            isinstance(other, Experiment) and self._identity == other._identity and self.picks == other.picks
         )
 
     def __hash__(self) -> int:
@@ -74,7 +73,7 @@ class Experiment:
     @cached_property
     def chosen_metric(self) -> Metric:
         # Only a table's classes count, before any edit: the metric must not change under a hand that is drawing.
-        sizes = getattr(unedited(self.source), "class_sizes", ()) if self.source.is_table else ()
+        sizes = table.class_sizes if (table := table_behind(self.source)) else ()
         name = self.metric or self.chosen_loss.default_metric or usual_loss_on(self.source)
         metric = find_metric(name, self.source.task, sizes, self.costs).following(self)
         if metric.needs_two_classes:
@@ -153,9 +152,8 @@ class Experiment:
             reasons["adaboost_depth"] = ["Random stumps always have one split."]
         for loss in LOSSES.values():
             if loss.setting and loss.setting not in (self.chosen_loss.setting, self.chosen_metric.setting):
-                reasons[loss.setting.name] = [
-                    f"Only {loss.label} loss has a {loss.setting.label.split()[-1]}."
-                ]
+                parameter = loss.setting.label.split()[-1]
+                reasons[loss.setting.name] = [f"Only {loss.label} loss has a {parameter}."]
         return {**self.source.unused_settings, **{name: why[0] for name, why in reasons.items() if all(why)}}
 
     def values_in_effect(self, split: Split | None) -> dict[str, Any]:
@@ -219,12 +217,8 @@ class Experiment:
 
     def setting_for(self, key: str, field: str) -> Setting:
         """The setting that now decides a field of a model."""
-        unlinked = MODELS[key].unlinked_settings.get(field)
-        return (
-            unlinked
-            if unlinked and getattr(self, unlinked.name) is not None
-            else MODELS[key].field_settings[field]
-        )
+        shared, unlinked = MODELS[key].field_settings[field], MODELS[key].unlinked_settings.get(field)
+        return unlinked if unlinked and getattr(self, unlinked.name) is not None else shared
 
     def _costs_on(self, source: Source) -> dict[str, float]:
         """Each cost stays with its mistake if the other class becomes the positive one, and goes with its target."""
@@ -254,31 +248,24 @@ class Experiment:
     @property
     def _validation_cases(self) -> tuple[object, ...]:
         """All that decides them. Other columns or other training points leave them the same cases."""
-        source: Any = unedited(self.source)
-        if source.is_table:
-            return source.table, source.rule, source.weighting, source.validation, source.draws(self.sampling)
-        return source, self.seed, self.validation_draw, self.validation_size, self.noise
+        if table := table_behind(self.source):
+            return table.table, table.rule, table.weighting, table.validation, table.draws(self.sampling)
+        return unedited(self.source), self.seed, self.validation_draw, self.validation_size, self.noise
 
     def _build(self, kind: type[Ensemble]) -> Ensemble:
-        values = {name: getattr(self, self.setting_for(kind.key, name).name) for name in kind.field_settings}
-        values |= {
-            name: self.loss or usual_loss_on(self.source)
-            for name, setting in kind.field_settings.items()
-            if setting is LOSS
-        }
+        settings = self.settings | {LOSS.name: self.loss or usual_loss_on(self.source)}
+        values = {name: settings[self.setting_for(kind.key, name).name] for name in kind.field_settings}
         return kind(**values | {"seed": (self.seed + 0x9E3779B1 * self.model_draw) % 2**32})
 
 
 def default_on(setting: Setting, source: Source) -> Any:
-    return (
-        setting.on_tables(source.feature_count) if setting.on_tables and source.is_table else setting.default
-    )
+    on_tables = setting.on_tables
+    return on_tables(source.feature_count) if on_tables and source.is_table else setting.default
 
 
 def _classes_of(source: Source) -> tuple[str, tuple[str, ...]]:
     """A table's target and its classes. Simulated and drawn data are all alike in this."""
-    table: Any = unedited(source)
-    return (table.target, table.class_names) if table.is_table else ("", ())
+    return (table.target, table.class_names) if (table := table_behind(source)) else ("", ())
 
 
 def usual_loss_on(source: Source) -> str | None:
@@ -289,6 +276,7 @@ def usual_loss_on(source: Source) -> str | None:
 def _suits(setting: Setting, value: Any, source: Source) -> bool:
     if isinstance(setting, Choice):
         return value in setting.options_for(source.class_count)
-    return setting.follows_data and not (
+    is_too_many = (
         isinstance(setting, Number) and setting.counts_features and (value or 0) > source.feature_count
     )
+    return setting.follows_data and not is_too_many

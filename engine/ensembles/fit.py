@@ -155,8 +155,6 @@ class Fit:
         if not isinstance(X, Dataset) and not any(feature.levels or feature.is_named for feature in features):
             # A plain array of numbers is in the training data's own terms, level indices included.
             features = self.schema.features if len(features) == len(self.schema.features) else features
-        return (
-            columns
-            if features == self.schema.features
-            else conform_columns(features, columns, self.schema.features)
-        )
+        if features == self.schema.features:
+            return columns
+        return conform_columns(features, columns, self.schema.features)

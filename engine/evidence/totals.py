@@ -70,9 +70,8 @@ def totals_of(predictions: Floats, cases: Dataset, train: Dataset | None = None)
     variance *= 1 + cases.total_weight / train.total_weight if train else 1
     observed, expected = float(weights @ outcome), float(weights @ predictions)
     adds_up = bool(outcome.min() >= 0 < outcome.max())
-    if (
-        adds_up
-    ):  # cases that happened to have few events, or none of the rare large ones, show too little spread
+    if adds_up:
+        # Cases that happened to have few events, or none of the rare large ones, show too little spread.
         variance *= min(max(expected / observed, 1) ** (1 if outcome.min() == 0 else 2), _MOST_WIDENING)
     return Totals(observed, expected, float(np.sqrt(variance)), adds_up)
 
@@ -95,9 +94,8 @@ def bands_of(predictions: Floats, cases: Dataset) -> Bands:
     middles = (np.cumsum(tied) - tied / 2) / tied.sum()
     band = np.unique(np.minimum(middles * count, count - 1).astype(np.int64), return_inverse=True)[1][place]
     held, sizes = np.bincount(band, weights), np.bincount(band)
-    expected, observed = (
-        np.bincount(band, weights * values) / held for values in (predictions, cases.outcome)
-    )
+    expected = np.bincount(band, weights * predictions) / held
+    observed = np.bincount(band, weights * cases.outcome) / held
     gaps = weights * (cases.outcome - predictions - (observed - expected)[band])
     variances = [_variance(gaps, cases, band == at) for at in range(len(sizes))]
     return Bands(sizes, expected, observed, _Z * np.sqrt(variances) / held)

@@ -2,17 +2,16 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.common.errors import InputError
-from engine.data.editing import unedited
+from engine.data.editing import table_behind
 from engine.experiment import Experiment
 
 if TYPE_CHECKING:
     from engine.predicting.final_model import FinalModel
-    from engine.tables import Table
 
 _NO_TABLES = (".png", ".svg", ".pdf", ".gif", ".elmodel")
 _FIRST_COLUMNS = (b"row", b"members")  # of the predictions and curves that are written here
@@ -24,7 +23,10 @@ def refuse_overwriting(
     """Raises InputError if `output` is, under any name, a table of one of the experiments, or another input."""
     if not os.path.isfile(output):  # noqa: PTH113 (never raises)
         return
-    tables = dict(_tables(experiments))
+    sources = filter(None, (table_behind(experiment.source) for experiment in experiments))
+    tables = {
+        table: source.target for source in sources for table in (source.table, source.validation) if table
+    }
     for path in filter(None, [*other_inputs, *(table.origin.path for table in tables if table.origin)]):
         if os.path.exists(path) and output.samefile(path):  # noqa: PTH110 (never raises)
             raise InputError(f"{output} is an input file, so it was not overwritten. Choose another name.")
@@ -47,15 +49,6 @@ def _refuse_if_holding(output: Path, made: str, name: str, columns: Sequence[str
             f"{output} may be the table that this {made} was made from, so it was not overwritten. "
             "Choose another name."
         )
-
-
-def _tables(experiments: Iterable[Experiment]) -> Iterator[tuple["Table", str]]:
-    """Each with the name of its target."""
-    from engine.tables import TableSource  # slow to import
-
-    for source in (unedited(experiment.source) for experiment in experiments):
-        if isinstance(source, TableSource):
-            yield from ((table, source.target) for table in (source.table, source.validation) if table)
 
 
 def _may_hold(path: Path, name: str, columns: Sequence[str], target: str) -> bool:

@@ -1,14 +1,15 @@
 """Models set aside for comparison, and the record of which test cases have been seen."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
 from engine.common.errors import InputError
 from engine.common.wording import counted, listed
+from engine.data.editing import as_table
 from engine.data.source import Sampling, Source
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.choosing.early_stopping import stop_key
+from engine.evidence.choosing.early_stopping import ending_of, stop_key
 from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment
 from engine.settings import SETTINGS
@@ -27,10 +28,10 @@ def data_of(experiment: Experiment) -> tuple[Source, Sampling]:
 def _cases_of(experiment: Experiment) -> tuple[object, Sampling]:
     """Like `data_of`, but without a table's choice of columns and of positive class, which move no row."""
     source, sampling = data_of(experiment)
-    if not (is_dataclass(source) and hasattr(source, "positive_class")):
+    if (table := as_table(source)) is None:
         return source, sampling
-    names = [field.name for field in fields(source) if field.compare]
-    return [getattr(source, name) for name in names if name not in ("positive_class", "uses")], sampling
+    names = {field.name for field in fields(table) if field.compare} - {"positive_class", "uses"}
+    return {name: getattr(table, name) for name in names}, sampling
 
 
 @dataclass(frozen=True)
@@ -159,10 +160,8 @@ def live_candidates(experiment: Experiment, position: int | None = None) -> list
     """The experiment's models as they stand at a place on the timeline; None is its end."""
     position = experiment.longest if position is None else position
     return [
-        Candidate(
-            experiment, key, min(position, model.member_count, experiment.picked_round(key) or position)
-        )
-        for key, model in experiment.models.items()
+        Candidate(experiment, key, min(position, ending_of(experiment, key, {}).round))
+        for key in experiment.models
     ]
 
 

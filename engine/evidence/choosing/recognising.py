@@ -12,12 +12,12 @@ import numpy as np
 from engine.common.arrays import Bits, Flags
 from engine.common.user_state import state_folder, write_state
 from engine.data.dataset import Schema
-from engine.data.editing import unedited
+from engine.data.editing import table_behind
 from engine.data.source import Split
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.choosing.seen_cases import RecordPlaces, mixed, places_in_record
 from engine.experiment import Experiment
-from engine.tables import Table, TableSource
+from engine.tables import Table
 from engine.tables.matching import values_for
 
 _DROPPED_BITS = np.uint64(20)  # about ten digits are left, so that a file may have been through a spreadsheet
@@ -84,8 +84,8 @@ def _path(name: str) -> Path:
 
 def _sealed_rows(experiment: Experiment, split: Split, schema: Schema) -> SealedRows | None:
     """Simulated test cases are in no file."""
-    source = unedited(experiment.source)
-    if not isinstance(source, TableSource) or not len(split.test):
+    source = table_behind(experiment.source)
+    if source is None or not len(split.test):
         return None
     digests, rows = _digests(source.table, schema), split.test.row_numbers - 1
     sealed, copies = digests[rows], np.unique_counts(digests[rows]).counts

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from engine.common.arrays import Flags
 from engine.common.cache import CACHE
-from engine.data.editing import unedited
+from engine.data.editing import as_table, unedited
 from engine.data.source import Source, Split
 
 
@@ -41,10 +41,7 @@ def sealed_cases(source: Source, split: Split) -> SealedCases:
 
 
 def _cases(source: Source, split: Split) -> SealedCases:
-    if source.is_table:
-        table: Any = source  # its class would slow every launch
-        values, name = table.table[table.target].values, ""
-    else:
-        values, name = split.test.columns, source.title
+    table = as_table(source)
+    values, name = (table.table[table.target].values, "") if table else (split.test.columns, source.title)
     origin = hashlib.sha256(name.encode() + np.nan_to_num(values, nan=np.inf).tobytes()).hexdigest()
     return SealedCases.of(origin, np.bincount(split.test.row_numbers - 1, minlength=1) > 0)

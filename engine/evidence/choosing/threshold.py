@@ -32,9 +32,8 @@ class Roc:
     @property
     def precisions(self) -> Floats:
         """NaN above every probability, where no case is called."""
-        return np.append(np.nan, self.prevalence * self.true_rates[1:] / self.called_shares[1:])[
-            : len(self.thresholds)
-        ]
+        precisions = self.prevalence * self.true_rates[1:] / self.called_shares[1:]
+        return np.append(np.nan, precisions)[: len(self.thresholds)]
 
 
 @dataclass(frozen=True, eq=False)

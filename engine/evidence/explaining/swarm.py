@@ -86,9 +86,8 @@ def _laid_out(values: Floats, cases: Dataset, order: Ints) -> tuple[SwarmRow, ..
     for feature in np.argsort(-sizes, kind="stable")[:_MOST_FEATURES].tolist():
         dots, offsets = _stacked(((values[feature] - low) / width * _COLUMNS).astype(np.uint8))
         ranks = _ranks(cases, feature, order[dots])
-        rows.append(
-            SwarmRow(feature, float(sizes[feature]), order[dots], values[feature, dots], offsets, ranks)
-        )
+        size = float(sizes[feature])
+        rows.append(SwarmRow(feature, size, order[dots], values[feature, dots], offsets, ranks))
     return tuple(rows)
 
 

@@ -21,17 +21,13 @@ from engine.metrics import Metric
 _CHALLENGERS = 15
 
 
-def column_counts(reach: int) -> tuple[int, ...]:
-    """The member counts of a map's columns. They are about evenly spaced on a log scale."""
-    return log_steps((1, 1.5, 2, 3, 4, 5, 7), reach)
-
-
 class SweepRow(Piece):
     """A run that stops early holds at its last member, as it does on the timeline."""
 
     def __init__(self, split: Split, model: Ensemble, metric: Metric) -> None:
         super().__init__(partial(self._fit, split, metric))
-        self.model, self.counts = model, column_counts(model.member_count)
+        # The member counts of the map's columns, about evenly spaced on a log scale.
+        self.model, self.counts = model, log_steps((1, 1.5, 2, 3, 4, 5, 7), model.member_count)
         self.curve: Floats = np.empty(0)  # entry k: the validation score of k + 1 members
         self.predictions: list[Floats] = []  # for each column so far, on the kept validation cases
         self.stopped_at: int | None = None

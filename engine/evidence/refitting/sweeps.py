@@ -11,12 +11,7 @@ from engine.common.cache import CACHE
 from engine.common.errors import InputError
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.refitting.studies import (
-    StudyResults,
-    finished,
-    kept_rows,
-    results_of,
-)
+from engine.evidence.refitting.studies import StudyResults, finished, kept_rows, results_of
 from engine.evidence.refitting.sweep_rows import SweepRow, Ties, best_cell, cell_scores
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -37,11 +32,11 @@ class Sweep:
     values: tuple[Value, ...]
     current: Value  # the experiment's own value of the setting
     counts: tuple[int, ...]
-    curves: tuple[Floats, ...]  # for each row, the validation score after every member so far
+    judged_cases: int  # how many validation cases decide which cells are `level`
     scores: Floats  # (rows, columns); NaN where it is not known yet
+    curves: tuple[Floats, ...]  # for each row, the validation score after every member so far
     stopped_at: tuple[int | None, ...]  # for each row, the last member of a run that stopped early
     level: Flags | None  # the cells that none clearly beats; None until the end, or with too few cases
-    judged_cases: int  # how many validation cases decide that
     progress: float
 
     @property
@@ -71,7 +66,7 @@ class Sweep:
 
 
 def sweep(experiment: Experiment, model: str, setting: str, reach: int | None = None) -> Sweep:
-    """One whole map, such as `sweep(experiment, "gradient_boosting", "learning_rate")`."""
+    """One whole map, for a model's key and a setting such as "learning_rate"."""
     return finished(sweeps(Lab(), experiment, model, [setting], reach))[0]
 
 
@@ -120,16 +115,22 @@ class _Map:
         fields = {model.field_settings[field].name: field for field in tunable}
         if setting not in fields:
             raise InputError(f"A map of {key} runs over {' or '.join(fields) or 'nothing'}, not {setting!r}.")
-        self._model, self._setting, self._metric = model, setting, metric
-        self._written_to = experiment.setting_for(key, fields[setting]).name
-        ends_sooner = experiment.stop_early or experiment.picked_round(key)
-        self._round_setting = model.round_setting.name if model.round_setting and ends_sooner else None
-        self._values, self._judged = tunable[fields[setting]], len(kept_rows(split.validation))
+        field, ends_sooner = fields[setting], experiment.stop_early or experiment.picked_round(key)
         # With "auto" spelt out, two maps share the fit on which they cross.
         automatic = model.automatic_values(split.train)
-        model = model.changed(**{field: automatic[field] for field in tunable if field in automatic})
-        self._current = getattr(model, fields[setting])
-        models = tuple(model.changed(**{fields[setting]: value}).with_count(reach) for value in self._values)
+        spelt_out = model.changed(**{name: automatic[name] for name in tunable if name in automatic})
+        self._sweep = partial(
+            Sweep,
+            model=model,
+            setting=setting,
+            written_to=experiment.setting_for(key, field).name,
+            round_setting=model.round_setting.name if model.round_setting and ends_sooner else None,
+            metric=metric,
+            values=tunable[field],
+            current=getattr(spelt_out, field),
+            judged_cases=len(kept_rows(split.validation)),
+        )
+        models = tuple(spelt_out.changed(**{field: value}).with_count(reach) for value in tunable[field])
         self.rows = [
             results.get(("row", sampling, row, metric), partial(SweepRow, split, row, metric))
             for row in models
@@ -142,19 +143,11 @@ class _Map:
         rows = self.rows
         share = sum(len(row.curve) for row in rows) / (len(rows) * rows[0].counts[-1])
         is_whole = self.ties.is_done and all(row.is_done for row in rows)
-        return Sweep(
-            model=self._model,
-            setting=self._setting,
-            written_to=self._written_to,
-            round_setting=self._round_setting,
-            metric=self._metric,
-            values=self._values,
-            current=self._current,
+        return self._sweep(
             counts=rows[0].counts,
             curves=tuple(row.curve for row in rows),
             scores=cell_scores(rows),
             stopped_at=tuple(row.stopped_at for row in rows),
             level=self.ties.tied if is_whole else None,
-            judged_cases=self._judged,
             progress=1.0 if is_whole else min(share, 0.99),
         )

@@ -59,18 +59,15 @@ class Scorecard:
 
     def metric(self, name: str | None) -> Metric:
         """The one named, or the default. Log loss cannot judge a candidate that gives only labels."""
-        has_probabilities = not any(np.isin(entry.predictions, (0, 1)).all() for entry in self.entries)
+        gives_labels = any(np.isin(entry.predictions, (0, 1)).all() for entry in self.entries)
         sizes = (
-            np.unique_counts(self.outcome).counts.tolist()
-            if self.schema.classes and has_probabilities
-            else []
+            np.unique_counts(self.outcome).counts.tolist() if self.schema.classes and not gives_labels else []
         )
         return find_metric(name or self.usual_metric, self.schema.task, sizes, self.costs)
 
     def scores(self, metric: Metric) -> dict[str, float]:
-        return {
-            entry.key: metric.under(self.costs).score(entry.predictions, self.cases) for entry in self.entries
-        }
+        metric = metric.under(self.costs)
+        return {entry.key: metric.score(entry.predictions, self.cases) for entry in self.entries}
 
     def verdict(self, metric: Metric) -> Verdict:
         verdict = judge(self.entries, self.cases, metric.under(self.costs), costs=self.costs)
@@ -109,9 +106,8 @@ def scorecard_of(
     related = [column for column in others if column.name in GROUP_COLUMNS]
     others = [column for column in others if column not in related]
     weights = _in_role(table, observed, others, weight, "weight")
-    spans = _in_role(
-        table, observed, [other for other in others if other is not weights], exposure, "exposure"
-    )
+    others = [column for column in others if column is not weights]
+    spans = _in_role(table, observed, others, exposure, "exposure")
     if spans and spans is weights:
         raise InputError(f"{spans.name!r} cannot be both the weight and the exposure.")
     twice = {f"{column.name}{_RATE}" for column in others} if spans else set()
@@ -123,9 +119,8 @@ def scorecard_of(
             f"Scoring needs outcomes in {observed.name!r} and a column of predictions beside it."
         )
     families = _families(columns, observed) if task != "regression" else {}
-    task = task or (
-        "classification" if families or stated or _are_classes(observed, columns) else "regression"
-    )
+    if task is None:
+        task = "classification" if families or stated or _are_classes(observed, columns) else "regression"
     classes = _class_names(table, observed, columns, families, positive) if task == "classification" else ()
     reader = _Reader(table, observed, columns, classes)
     outcome = reader.labels(observed) if classes else reader.numbers(observed)
@@ -146,9 +141,8 @@ def scorecard_of(
         per_unit = 1 if cases.exposure is None or name.endswith(_RATE) else cases.exposure
         entries.append(Entry(name, name, name, outputs[:, cases.row_numbers - 1] / per_unit))
     ignored = tuple(column.name for column in others if column not in columns)
-    usual = (
-        None if classes else counts.usual_loss(Column(observed.name, "number", cases.observed), bool(spans))
-    )
+    outcomes = Column(observed.name, "number", cases.observed)
+    usual = None if classes else counts.usual_loss(outcomes, bool(spans))
     costs = (setting.parse(stated.get(setting.name, "1")) or 1 for setting in (MISS_COST, FALSE_ALARM_COST))
     return Scorecard(cases, tuple(entries), ignored, usual_metric=usual).under(Costs(*costs))
 

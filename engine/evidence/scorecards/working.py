@@ -10,15 +10,7 @@ from engine.common.arrays import Floats
 from engine.data.costs import every_class
 from engine.evidence.judging.verdict import Entry
 from engine.evidence.scorecards.scorecard import Scorecard
-from engine.metrics import (
-    GAMMA_FROM,
-    LEAST_SHARE,
-    METRICS,
-    PINBALL,
-    POISSON_UP_TO,
-    PROBABILITY_CLIP,
-    Metric,
-)
+from engine.metrics import GAMMA_FROM, LEAST_SHARE, METRICS, PINBALL, POISSON_UP_TO, PROBABILITY_CLIP, Metric
 
 _MOST_TERMS = 6  # longer sums are given as their total
 
@@ -101,13 +93,12 @@ def _for_numbers(card: Scorecard, entry: Entry, metric: Metric | None) -> Workin
     if card.schema.exposure:
         steps = {"observed rate y": card.outcome, "predicted rate ŷ": entry.predictions[0]}
     terms, lines = (
-        _for_errors(card, entry) if metric is None or metric.is_general else _for_losses(card, entry, metric)
+        _for_losses(card, entry, metric) if metric and not metric.is_general else _for_errors(card, entry)
     )
     if card.schema.exposure:
         lines = (f"Rates are per unit of {card.schema.exposure}, and w weighs each case by it.", *lines)
-    return Working(
-        {name: _figures(values) for name, values in (steps | terms).items()} | _weights(card), lines
-    )
+    columns = {name: _figures(values) for name, values in (steps | terms).items()}
+    return Working(columns | _weights(card), lines)
 
 
 def _for_errors(card: Scorecard, entry: Entry) -> tuple[dict[str, Floats], tuple[str, ...]]:
@@ -150,25 +141,20 @@ def _for_classes(card: Scorecard, entry: Entry) -> Working:
     given = card.costs.classes(predictions).astype(np.int64)
     chance, weights = every_class(predictions)[observed, np.arange(len(outcome))], card.cases.given_weights
     right, whole = weights @ (given == observed), weights.sum()
-    shares = (
-        f"{figure(right)} right / {figure(whole)}"
-        if card.schema.weight
-        else f"{right:,.0f} right / {whole:,.0f}"
-    )
+    show = figure if card.schema.weight else "{:,.0f}".format
     surprises, squares = (METRICS[key].case_losses(predictions, outcome) for key in ("log_loss", "brier"))
     columns, threshold = {"outcome y": names[observed].tolist()}, card.costs.threshold
+    call = "call" + f" at {threshold:g}" * (threshold == round(threshold, 2))
     columns |= {f"p = P({names[1]})": _figures(predictions[0])} if has_two else {}
     columns |= {
-        "call" + f" at {threshold:g}" * (threshold == round(threshold, 2)) if has_two else "likeliest": names[
-            given
-        ].tolist(),
+        call if has_two else "likeliest": names[given].tolist(),
         "right?": np.where(given == observed, "yes", "no").tolist(),
         "q = P(y)": _figures(chance),
         "−ln q": _figures(surprises),
         "(1 − q)²" if has_two else "Σ(p − y)²": _figures(squares),
     }
     lines = (
-        f"Accuracy = {shares} = {figure(right / whole)}",
+        f"Accuracy = {show(right)} right / {show(whole)} = {figure(right / whole)}",
         f"Log loss = {_mean(surprises, card)}",
         *[f"A q below {PROBABILITY_CLIP:g} is clipped there."] * bool((chance < PROBABILITY_CLIP).any()),
         f"Brier score = {_mean(squares, card)}",
@@ -181,9 +167,8 @@ def _figures(values: Floats) -> list[str]:
 
 
 def _weights(card: Scorecard) -> dict[str, list[str]]:
-    return (
-        {"weight w": _figures(card.cases.given_weights)} if card.schema.weight or card.schema.exposure else {}
-    )
+    is_weighted = card.schema.weight or card.schema.exposure
+    return {"weight w": _figures(card.cases.given_weights)} if is_weighted else {}
 
 
 def _mean(terms: Floats, card: Scorecard) -> str:
