@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -28,6 +28,7 @@ MOST_LEVELS = 60  # of a category on a map; more would be too thin to see
 # With many classes a map takes fewer cells and background rows, so that it stays within these many values.
 _MOST_VALUES, _MOST_VALUES_BY_ROW = 25 * MAP_CELLS**2, 500 * MAP_CELLS**2
 _VALUES_IN_CACHE = 60_000
+_zeros: Callable[[tuple[int, ...]], Floats] = lru_cache(maxsize=2)(np.zeros)
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,7 @@ def map_scores(fit: Fit, grid: Grid) -> Floats:
 
 def member_scores(fit: Fit, grid: Grid, first: int, stop: int) -> Floats:
     """The sum of members `first` up to `stop`."""
-    corners = _blank(fit, grid)
+    corners = _blank(fit, grid).copy()
     _paint_members(fit, grid.canvas, corners, first, stop)
     return filled(corners)
 
@@ -217,7 +218,8 @@ def _distinct_cells(fit: Fit, grid: Grid, axis: int) -> tuple[Floats, Ints]:
 
 
 def _blank(fit: Fit, grid: Grid) -> Floats:
-    return np.zeros((len(fit.members.start), grid.shape[0] + 1, grid.shape[1] + 1))
+    """Do not change it. Every run's checkpoints start from it, and fresh memory is slow to touch."""
+    return _zeros((len(fit.members.start), grid.shape[0] + 1, grid.shape[1] + 1))
 
 
 def _paint_members(fit: Fit, canvas: Canvas, corners: Floats, first: int, stop: int) -> None:

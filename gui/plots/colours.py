@@ -62,15 +62,20 @@ def class_table(look: Theme, classes: int) -> Bytes:
 
 def shades(values: Floats, low: float, high: float) -> Bytes:
     """Entries of a 256-colour table for values from `low` to `high`."""
-    return np.clip((values - low) * (255 / (high - low or 1)) + 0.5, 0, 255).astype(np.uint8)
+    along = values - float(low)  # a map is large, so the other steps are taken in place
+    along *= 255 / (high - low or 1)
+    along += 0.5
+    return along.clip(0, 255, out=along).astype(np.uint8)
 
 
 def as_image(entries: Bytes, table: Bytes) -> QImage:
     """Entries of a colour table, the bottom row first, in the format that Qt paints fastest."""
     packed = table @ np.array([1 << 16, 1 << 8, 1], np.uint32) | np.uint32(0xFF000000)
-    image = QImage(entries.shape[1], len(entries), QImage.Format.Format_RGB32)
-    np.frombuffer(image.bits(), np.uint32)[:] = packed.take(entries[::-1]).ravel()
-    return image
+    height, width = entries.shape
+    rows = entries[::-1].tobytes()
+    image = QImage(rows, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable(packed.tolist())
+    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def class_shades(probabilities: Floats, costs: Costs, rare_share: float | None = None) -> Bytes:

@@ -30,14 +30,15 @@ def drop_cached_picture(item: QGraphicsItem) -> None:
 def polygon(x: Floats, y: Floats) -> QPolygonF:
     points: QPolygonF = pg.functions.create_qpolygonf(len(x))
     if len(x):  # an empty one cannot be written to
-        pg.functions.ndarray_from_qpolygonf(points)[:] = np.column_stack([x, y])
+        corners = pg.functions.ndarray_from_qpolygonf(points)
+        corners[:, 0], corners[:, 1] = x, y
     return points
 
 
 def draw_curve(painter: QPainter, x: Floats, y: Floats, pen: QPen) -> None:
     """A line through pixels that run from left to right. Points that are not finite are left out."""
     known = np.isfinite(y)
-    x, y = _thinned(x[known], np.clip(y[known], -2e3, 2e4))
+    x, y = _thinned(x[known], y[known].clip(-2e3, 2e4))
     if len(x) < 2:
         return
     line = polygon(x, y)
@@ -51,10 +52,15 @@ def draw_curve(painter: QPainter, x: Floats, y: Floats, pen: QPen) -> None:
     hair.setWidthF(1)
     hair.setCosmetic(True)
     painter.setPen(hair)
-    reach = (pen.widthF() * ratio - 1) / 2
-    steps = np.linspace(-reach, reach, int(np.ceil(2 * reach)) + 1) / ratio
-    for shift in {QPointF(step, step * sign).toTuple() for step in steps.tolist() for sign in (-1, 1)}:
+    for shift in _hairline_shifts(pen.widthF(), ratio):
         painter.drawPolyline(line.translated(*shift))
+
+
+@lru_cache(maxsize=64)
+def _hairline_shifts(width: float, ratio: float) -> set[tuple[float, float]]:
+    reach = (width * ratio - 1) / 2
+    steps = np.linspace(-reach, reach, int(np.ceil(2 * reach)) + 1) / ratio
+    return {(step, step * sign) for step in steps.tolist() for sign in (-1, 1)}
 
 
 def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:

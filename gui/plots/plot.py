@@ -37,7 +37,7 @@ class Layer(pg.GraphicsObject):
         self, plot: "Plot", draw: Callable[[QPainter], None], z: float, cached: bool = False
     ) -> None:
         super().__init__()
-        self._draw, self._area, self._margin = draw, QRectF(), 8.0
+        self._draw, self._has_room, self._bounds = draw, False, QRectF()
         self.setParentItem(plot.box)
         self.setZValue(z)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
@@ -47,15 +47,15 @@ class Layer(pg.GraphicsObject):
 
     def cover(self, area: QRectF, margin: float) -> None:
         self.prepareGeometryChange()
-        self._area, self._margin = area, margin
+        self._has_room, self._bounds = min(area.width(), area.height()) > 8, area.adjusted(-8, -8, margin, 8)
         drop_cached_picture(self)
         self.update()
 
     def boundingRect(self) -> QRectF:
-        return self._area.adjusted(-8, -8, self._margin, 8)
+        return self._bounds
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        if self._area.width() > 8 and self._area.height() > 8:
+        if self._has_room:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.current().font("small"))
             self._draw(painter)
@@ -247,6 +247,8 @@ class Plot(pg.GraphicsView):
         self.setCentralItem(frame)
         self._fit_margins()
         self.box.disableAutoRange()
+        for holder in (frame, self.box):  # or each frame would ask Python to paint them
+            holder.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
         # Marks may overhang the area.
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
 
