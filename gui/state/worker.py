@@ -11,6 +11,7 @@ from engine.lab import IS_OUTDATED
 
 # A job yields results, each better than the last. It yields None where it could be abandoned but has nothing new.
 Job = Callable[[], Iterator[Any]]
+_LINGER_SECONDS = 0.1  # the thread waits for a drag's next step, since starting another takes longer
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Worker(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._latest: _Request | None = None  # until it has ended
         self._waiting: _Request | None = None
         self._result: tuple[_Request, Any] | None = None
@@ -50,6 +51,7 @@ class Worker(QObject):
         request = _Request(job, on_result)
         with self._lock:
             self._waiting = request
+            self._lock.notify()
             if self._thread is None:
                 self._thread = threading.Thread(target=self._serve, name="worker", daemon=True)
                 self._thread.start()
@@ -67,30 +69,32 @@ class Worker(QObject):
             self.busy_changed.emit(self.is_busy)
 
     def _serve(self) -> None:
-        while True:
-            with self._lock:
-                request, self._running, self._waiting = self._waiting, self._waiting, None
-                self._cancelled = None  # its job and its view may hold a great deal
-                if request is None:
-                    self._thread = None
-                    return
-            try:
-                self._run(request)
-                self._post(request, "_ending", None)
-            except Exception as error:
-                self._post(request, "_ending", error)
+        while self._serve_next():
+            pass
 
-    def _run(self, request: _Request) -> None:
+    def _serve_next(self) -> bool:
+        with self._lock:
+            self._running = self._cancelled = None  # a job and its view may hold a great deal
+            IS_OUTDATED.set(lambda: False)  # a first result is never hurried, or a drag would show nothing
+            if not (request := self._lock.wait_for(lambda: self._waiting, _LINGER_SECONDS)):
+                self._thread = None
+                return False
+            self._running, self._waiting = request, None
+
         def is_outdated() -> bool:
             return self._waiting is not None or self._cancelled is request
 
-        IS_OUTDATED.set(lambda: False)  # the first result is never hurried, or a drag would show nothing
-        for result in request.job():
-            if result is not None:
-                self._post(request, "_result", result)
-            if is_outdated():
-                return
-            IS_OUTDATED.set(is_outdated)
+        try:
+            for result in request.job():
+                if result is not None:
+                    self._post(request, "_result", result)
+                if is_outdated():
+                    break
+                IS_OUTDATED.set(is_outdated)
+            self._post(request, "_ending", None)
+        except Exception as error:
+            self._post(request, "_ending", error)
+        return True
 
     def _post(self, request: _Request, box: str, content: Any) -> None:
         # Under the lock, so that nothing is emitted once `cancel` has returned and the window may be gone.
