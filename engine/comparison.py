@@ -11,6 +11,7 @@ from engine.data.source import Split
 from engine.ensembles.fit import Curve, Fit
 from engine.evidence.choosing.early_stopping import EarlyStop, Ending, ending_of, find_stops, known_stop
 from engine.evidence.judging.baselines import Baselines, baselines_of
+from engine.evidence.judging.notes import WELL_PAST
 from engine.evidence.judging.standings import BestRound
 from engine.evidence.judging.unjudged import unjudged
 from engine.evidence.judging.verdict import Entry, Verdict, judge
@@ -47,7 +48,9 @@ class ModelResult:
 
     def as_entry(self, picked_among: int = 1) -> Entry:
         model, count, peak = self.fit.model, len(self.shown), None
-        if best := _best_round(self.fit, self.curve.validation[:count]):
+        scores = self.curve.validation[:count]
+        # Going back to the best round takes a replay, and only a booster that is well past it is remarked on.
+        if (best := _best_round(self.fit, scores)) and scores[-1] >= WELL_PAST * scores[best - 1]:
             peak = BestRound(best, count, self.fit.resized(best).predictions_on("validation"))
         settings = f"{self.ending.size_text(count)}, {model.describe(self.fit.train)}"
         return Entry(
