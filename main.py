@@ -3,6 +3,7 @@
 The program is imported inside functions: that takes a second, in which Ctrl+C or a lack of memory can strike.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -134,6 +135,7 @@ _COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     # An exception that is raised while a library loads can be swallowed, or crash it. Nothing needs tidying yet.
     previous = signal.signal(signal.SIGINT, lambda *_: os._exit(_fail("Interrupted.", 130)))
+    gc.set_threshold(20_000)  # at the usual 700, collecting takes a seventh of the time of reading a table
     try:
         return _run(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
