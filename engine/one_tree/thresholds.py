@@ -27,7 +27,7 @@ class Cuts:
     is_allowed: Flags  # by the minimum leaf
     penalty: float  # what a category with many levels must gain before it counts
 
-    @property
+    @cached_property
     def best(self) -> int | None:
         """None if no cut is allowed. Of cuts that tie, one that sends gaps left wins, and then the first."""
         tied = np.flatnonzero(self.is_allowed & (self.gains >= self._best_gain * (1 - TIE)))
@@ -51,7 +51,7 @@ class Cuts:
         """None is the cut of the gaps."""
         return 0 if place is None else int(np.abs(self.places - place).argmin())
 
-    @property
+    @cached_property
     def _best_gain(self) -> float:
         return float(self.gains.max(initial=-np.inf, where=self.is_allowed))
 

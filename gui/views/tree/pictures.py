@@ -48,7 +48,7 @@ class Illustrator:
 
     def __init__(self, nodes: TreeNodes, scene: MapScene) -> None:
         self.nodes, self.scene = nodes, scene
-        self._lines = nodes.cut_lines(scene.grid)
+        self._extents, self._lines = nodes.boxes(scene.grid), nodes.cut_lines(scene.grid)
         self._boxes: dict[tuple[int, bool], NodeBox] = {}
 
     def growing(self, version: TreeFit, latest: int | None) -> TreePicture:
@@ -81,7 +81,7 @@ class Illustrator:
             picture = replace(picture, predictions=predictions, sides=trial.sides(grid))
         picture.boxes[node] = replace(picture.boxes[node], emphasis="chosen")
         if trial and isinstance(trial.split.left, float):
-            ends = self.nodes.boxes(grid)[[node]]
+            ends = self._extents[[node]]
             for at, axis in enumerate(grid.axes):
                 if axis.index == trial.cuts.feature:
                     ends[0, at] = trial.split.left
