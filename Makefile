@@ -53,6 +53,7 @@ windows: .venv/run.done
 bench: .venv/bench.done
 	$(BIN)/python -m tests.benchmarks.engine_speed
 	$(BIN)/python -m tests.benchmarks.engine_speed --wide
+	$(BIN)/python -m tests.benchmarks.engine_speed --fresh
 	$(BIN)/python -m tests.benchmarks.sweep_speed
 	$(BIN)/python -m tests.benchmarks.claims
 	$(BIN)/python -m tests.benchmarks.explain_speed

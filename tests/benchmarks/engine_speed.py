@@ -1,4 +1,4 @@
-"""The engine beside its peers: `python -m tests.benchmarks.engine_speed [--wide] [--alone] [WORDS]`."""
+"""The engine beside its peers: `python -m tests.benchmarks.engine_speed [--wide | --fresh] [--alone] [WORDS]`."""
 
 import argparse
 from functools import partial
@@ -6,9 +6,9 @@ from functools import partial
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.dataset import Schema
 from engine.data.features import Feature
-from tests.benchmarks.peers import PEERS
+from tests.benchmarks.peers import L2, PEERS, QUANTILE, SUBSAMPLE
 from tests.benchmarks.timing import median_seconds, print_header, print_row, show_seconds
-from tests.benchmarks.workloads import MAIN, WIDE
+from tests.benchmarks.workloads import FRESH, MAIN, WIDE
 
 
 def dataset(data, X, y):
@@ -19,14 +19,24 @@ def dataset(data, X, y):
     return Dataset.from_columns(Schema(data.task, features), X.T, y)
 
 
+def booster(work):
+    model = GradientBoosting(work.rate, work.members, work.depth, work.loss, quantile=QUANTILE)
+    if work.has_table_defaults:
+        return model.changed(
+            splits="newton", l2=L2, subsample=SUBSAMPLE, features_per_split=work.features_per_split
+        )
+    return model
+
+
 def ours(work, data):
     model = {
-        "boosting": lambda: GradientBoosting(work.rate, work.members, work.depth, work.loss),
+        "boosting": lambda: booster(work),
         "adaboost": lambda: AdaBoost(work.rate, work.members, work.depth),
         "forest": lambda: RandomForest(work.members, features_per_split=work.features_per_split, min_leaf=1),
     }[work.model]()
-    fit = model.fit(dataset(data, data.X, data.y), dataset(data, data.X_validation, data.y_validation))
-    return fit.curve().validation[-1]
+    parts = dataset(data, data.X, data.y), dataset(data, data.X_validation, data.y_validation)
+    metric = "rmse" if data.task == "regression" else "error"
+    return model.fit(*parts, metric=metric).curve(metric).validation[-1]
 
 
 def peer_results(work, data):
@@ -46,17 +56,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="?", default="", help="only the rows whose title holds this")
     parser.add_argument("--wide", action="store_true", help="other shapes, losses and kinds of data")
+    parser.add_argument("--fresh", action="store_true", help="shapes on which no kernel was tuned")
     parser.add_argument("--alone", action="store_true", help="skip the peers")
     options = parser.parse_args()
-    print_header("Work", "Ours (score)", "Peers (score)", "Ratio to the fastest", "Goal")
-    for work in WIDE if options.wide else MAIN:
+    print_header("Work", "Ours (score)", "Peers (score)", "Ratio to the fastest")
+    for work in WIDE if options.wide else FRESH if options.fresh else MAIN:
         if options.words in work.title:
             data = work.data()
             seconds, score = median_seconds(partial(ours, work, data))
             rivals = [] if options.alone else peer_results(work, data)
             shown = "; ".join(f"{name} {show_seconds(time)} ({value:.3f})" for time, value, name in rivals)
             ratio = f"{rivals[0][0] / seconds:.1f}" if rivals else ""
-            print_row(work.title, f"{show_seconds(seconds)} ({score:.3f})", shown, ratio, work.goal)
+            print_row(work.title, f"{show_seconds(seconds)} ({score:.3f})", shown, ratio)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,23 @@ import warnings
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+L2, SUBSAMPLE, QUANTILE = 3, 0.7, 0.9
+# Unless told otherwise, the peers shorten their Poisson steps.
+_LIGHTGBM_LOSSES = {
+    None: {"objective": "l2"},
+    "absolute": {"objective": "l1"},
+    "quantile": {"objective": "quantile", "alpha": QUANTILE},
+    "poisson": {"objective": "poisson", "poisson_max_delta_step": 1e-9},
+}
+_XGBOOST_LOSSES = {
+    None: {"objective": "reg:squarederror"},
+    "absolute": {"objective": "reg:absoluteerror"},
+    "quantile": {"objective": "reg:quantileerror", "quantile_alpha": QUANTILE},
+    "poisson": {"objective": "count:poisson", "max_delta_step": 0},
+    "gamma": {"objective": "reg:gamma"},
+    "tweedie": {"objective": "reg:tweedie"},
+}
+
 
 def score(task, predicted, observed):
     return (
@@ -29,7 +46,7 @@ def lightgbm(work, data, threads):
     classes = len(np.unique(data.y))
     objective = {"objective": "binary", "metric": "binary_error"}
     if data.task == "regression":
-        objective = {"objective": {"absolute": "l1", "huber": "huber"}.get(work.loss, "l2"), "metric": "rmse"}
+        objective = _LIGHTGBM_LOSSES.get(work.loss, {"objective": work.loss}) | {"metric": "rmse"}
     elif classes > 2:
         objective = {"objective": "multiclass", "num_class": classes, "metric": "multi_error"}
     settings = {
@@ -40,6 +57,9 @@ def lightgbm(work, data, threads):
         "num_threads": threads,
         "verbose": -1,
     }
+    if work.has_table_defaults:
+        settings |= {"lambda_l2": L2, "bagging_fraction": SUBSAMPLE, "bagging_freq": 1}
+        settings |= {"feature_fraction_bynode": work.features_per_split / data.X.shape[1]}
     train = lightgbm.Dataset(data.X, data.y, categorical_feature=data.categories or "auto")
     validation, curves = lightgbm.Dataset(data.X_validation, data.y_validation, reference=train), {}
     lightgbm.train(
@@ -57,11 +77,13 @@ def _like_xgboost(library, work, data, threads, train, validation):
     classes = len(np.unique(data.y))
     settings = {"objective": "binary:logistic", "eval_metric": "error"}
     if data.task == "regression":
-        losses = {"absolute": "reg:absoluteerror", "huber": "reg:pseudohubererror"}
-        settings = {"objective": losses.get(work.loss, "reg:squarederror"), "eval_metric": "rmse"}
+        settings = _XGBOOST_LOSSES[work.loss] | {"eval_metric": "rmse"}
     elif classes > 2:
         settings = {"objective": "multi:softprob", "num_class": classes, "eval_metric": "merror"}
     settings |= {"eta": work.rate, "max_depth": work.depth, "lambda": 0, "min_child_weight": 1e-3}
+    if work.has_table_defaults:
+        settings |= {"lambda": L2, "subsample": SUBSAMPLE}
+        settings |= {"colsample_bynode": work.features_per_split / data.X.shape[1]}
     curves = {}
     library.train(
         settings | {"nthread": threads},

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from sklearn.datasets import make_classification, make_friedman1, make_hastie_10_2, make_moons
@@ -53,6 +54,15 @@ def categories_and_gaps(rows, validation):
     return _cut("regression", rows, X, y, (9, 10, 11))
 
 
+def amounts(rows, validation, loss):
+    """Counts, costs, or costs that are often zero, whose mean follows Friedman's function."""
+    random = np.random.default_rng(0)
+    X, y = make_friedman1(rows + validation, 12, random_state=0)
+    counts = random.poisson(np.exp(y / 8 - 2))
+    drawn = {"poisson": counts, "gamma": random.gamma(2, np.exp(y / 8 - 2)), "tweedie": random.gamma(counts)}
+    return _cut("regression", rows, X, 1.0 * drawn[loss])
+
+
 @dataclass
 class Work:
     title: str
@@ -60,11 +70,11 @@ class Work:
     data: Callable
     members: int
     peers: tuple
-    goal: float = 2
     depth: int | None = None
     rate: float = 0.1
     loss: str | None = None
     features_per_split: int | None = None
+    has_table_defaults: bool = False  # Newton splits with λ, a subsample, and a third of the features
 
 
 FASTEST = (peers.hessboost, peers.lightgbm)
@@ -81,19 +91,17 @@ def forest(title, data, trees, features_per_split, rivals=FORESTS):
     return Work(f"Forest, {title}", "forest", data, trees, rivals, features_per_split=features_per_split)
 
 
-def adaboost(title, data, rounds, depth, goal):
-    return Work(
-        f"AdaBoost, {title}", "adaboost", data, rounds, (peers.sklearn_adaboost,), goal, depth, rate=1
-    )
+def adaboost(title, data, rounds, depth):
+    return Work(f"AdaBoost, {title}", "adaboost", data, rounds, (peers.sklearn_adaboost,), depth, rate=1)
 
 
 # scikit-learn's exact booster needs minutes on the two large rows, so it sits those out.
 MAIN = [
-    boosting("400 × 2, 500 rounds, depth 3", lambda: moons(400, 2_000), 500, 3, BOOSTERS, goal=4),
-    boosting("2,000 × 10, 400 stumps", lambda: spheres(2_000, 10_000), 400, 1, BOOSTERS, goal=3, rate=1),
+    boosting("400 × 2, 500 rounds, depth 3", lambda: moons(400, 2_000), 500, 3, BOOSTERS),
+    boosting("2,000 × 10, 400 stumps", lambda: spheres(2_000, 10_000), 400, 1, BOOSTERS, rate=1),
     boosting("16,000 × 10, 500 rounds, depth 6", lambda: friedman(16_000, 4_000), 500, 6, HISTOGRAM),
     boosting("200,000 × 20, 100 rounds, depth 6", lambda: friedman(200_000, 50_000, 20), 100, 6, HISTOGRAM),
-    adaboost("2,000 × 10, 400 stumps", lambda: spheres(2_000, 10_000), 400, 1, goal=30),
+    adaboost("2,000 × 10, 400 stumps", lambda: spheres(2_000, 10_000), 400, 1),
     forest("400 × 2, 300 trees", lambda: moons(400, 2_000), 300, 1),
     forest("2,000 × 10, 300 trees", lambda: spheres(2_000, 10_000), 300, 3),
     forest("16,000 × 10, 100 trees", lambda: friedman(16_000, 4_000), 100, 3),
@@ -112,7 +120,29 @@ WIDE = [
         loss="absolute",
     ),
     boosting(
-        "Huber loss, 8,000 × 10, 300 rounds, depth 4", lambda: friedman(8_000, 2_000), 300, 4, loss="huber"
+        "Huber loss, 8,000 × 10, 300 rounds, depth 4",
+        lambda: friedman(8_000, 2_000),
+        300,
+        4,
+        (peers.lightgbm,),
+        loss="huber",
+    ),  # hessboost has only the pseudo-Huber loss
+    boosting(
+        "quantile loss, 8,000 × 10, 300 rounds, depth 4",
+        lambda: friedman(8_000, 2_000),
+        300,
+        4,
+        loss="quantile",
+    ),
+    *(
+        boosting(
+            f"{name} loss, 15,000 × 12, 200 rounds, depth 4",
+            partial(amounts, 15_000, 5_000, name.lower()),
+            200,
+            4,
+            loss=name.lower(),
+        )
+        for name in ("Poisson", "gamma", "Tweedie")
     ),
     boosting(
         "exponential loss, 8,000 × 10, 300 rounds, depth 4",
@@ -131,10 +161,27 @@ WIDE = [
     boosting("5,000 × 1,000, 50 rounds, depth 4", lambda: clusters(5_000, 1_000, 1_000, 2), 50, 4),
     boosting("1,000,000 × 30, 50 rounds, depth 3", lambda: friedman(1_000_000, 200_000, 30), 50, 3),
     boosting("400 × 2, 10,000 rounds, depth 3", lambda: moons(400, 2_000), 10_000, 3, rate=0.01),
-    adaboost(
-        "7 classes, 5,000 × 20, 100 rounds, depth 3", lambda: clusters(5_000, 2_000, 20, 7), 100, 3, goal=2
-    ),
+    adaboost("7 classes, 5,000 × 20, 100 rounds, depth 3", lambda: clusters(5_000, 2_000, 20, 7), 100, 3),
     forest("7 classes, 10,000 × 20, 100 trees", lambda: clusters(10_000, 3_000, 20, 7), 100, 4, FORESTS[:1]),
     forest("5,000 × 1,000, 100 trees", lambda: clusters(5_000, 1_000, 1_000, 2), 100, 31, FORESTS[:1]),
     forest("200,000 × 20, 20 trees", lambda: clusters(200_000, 50_000, 20, 2), 20, 4, FORESTS[:1]),
+]
+
+# Shapes on which no kernel was tuned.
+FRESH = [
+    work
+    for rows, features, members in ((640, 8, 300), (9_000, 15, 200), (120_000, 25, 40))
+    for data, shape in [(partial(clusters, rows, rows // 3, features, 2), f"{rows:,} × {features}")]
+    for work in (
+        boosting(f"{shape}, 200 rounds, depth 5", data, 200, 5),
+        boosting(
+            f"a table's defaults, {shape}, 200 rounds",
+            data,
+            200,
+            4,
+            has_table_defaults=True,
+            features_per_split=features // 3,
+        ),
+        forest(f"{shape}, {members} trees", data, members, int(features**0.5), FORESTS[:1]),
+    )
 ]
