@@ -12,7 +12,7 @@ from engine.data.dataset import MAX_CLASSES, Dataset
 from engine.data.weights import quantile_of
 from engine.ensembles.link import LOG, ODDS, Link
 from engine.ensembles.loss import Leaf, Loss, register_loss, weight_in
-from engine.kernels.arithmetic import exp, log, quantile, sigmoid, total, value_past, weighted_quantile
+from engine.kernels.arithmetic import exp, log, sigmoid, total, value_at, value_past, weighted_quantile
 from engine.kernels.compiled import inlined
 from engine.metrics import GAMMA_FROM, METRICS, POISSON_UP_TO
 from engine.settings import HUBER_DELTA, QUANTILE, TWEEDIE_POWER
@@ -68,7 +68,7 @@ class Absolute(Squared):
 
     @staticmethod
     def leaf_step(rate: float, leaf: Leaf) -> float:
-        return rate * _median_gap(leaf) * _shrinkage(leaf)
+        return rate * _quantile_gap(leaf, 0.5) * _shrinkage(leaf)
 
     def step_terms(self, gaps: Floats, weights: Floats, threshold: float) -> dict[str, float]:
         return {"median of y − F": quantile_of(gaps, weights, 0.5)}
@@ -111,14 +111,17 @@ class Huber(Absolute):
             if not count:
                 break
             sizes = spare[:count]
-            threshold = _as_of_copies(sizes, kept[:count]) if is_weighted else quantile(sizes, HUBER_QUANTILE)
+            if is_weighted:
+                threshold = _as_of_copies(sizes, kept[:count])
+            else:
+                threshold = value_at(sizes, HUBER_QUANTILE * (count - 1))
             if threshold > 0:
                 return threshold
         return 0.0
 
     @staticmethod
     def leaf_step(rate: float, leaf: Leaf) -> float:
-        median, clipped, whole = _median_gap(leaf), 0.0, 0.0
+        median, clipped, whole = _quantile_gap(leaf, 0.5), 0.0, 0.0
         gaps, weights = leaf.spare, leaf.spare[len(leaf.outcome) :]
         for at in range(len(leaf.rows)):
             weight = weights[at] if len(leaf.weights) else 1.0
@@ -400,28 +403,22 @@ def _shrinkage(leaf: Leaf) -> float:
 
 
 @inlined
-def _median_gap(leaf: Leaf) -> float:
-    """The median of y − F. It leaves those gaps at the front of `leaf.spare`, and any weights in its second half."""
-    if len(leaf.weights):
-        return _quantile_gap(leaf, 0.5)
-    gaps = leaf.spare[: len(leaf.rows)]
-    for at in range(len(gaps)):
-        gaps[at] = leaf.outcome[leaf.rows[at]] - leaf.score[leaf.rows[at]]
-    return quantile(gaps, 0.5)
-
-
-@inlined
 def _quantile_gap(leaf: Leaf, level: float) -> float:
-    gaps, weights = leaf.spare[: len(leaf.rows)], leaf.spare[len(leaf.outcome) :][: len(leaf.rows)]
-    for at in range(len(gaps)):
-        row = leaf.rows[at]
-        gaps[at], weights[at] = leaf.outcome[row] - leaf.score[row], weight_in(leaf, row)
+    """That of y − F. It leaves those gaps at the front of `leaf.spare`, and any weights in its second half."""
+    rows = len(leaf.rows)
+    gaps, weights = leaf.spare[:rows], leaf.spare[len(leaf.outcome) :][:rows]
+    for at in range(rows):
+        gaps[at] = leaf.outcome[leaf.rows[at]] - leaf.score[leaf.rows[at]]
+    if not len(leaf.weights):  # the same value as with weights of 1, found more quickly
+        return value_at(gaps, (int((level - 1e-12) * rows) + int((level + 1e-12) * rows)) / 2)
+    for at in range(rows):
+        weights[at] = leaf.weights[leaf.rows[at]]
     return weighted_quantile(gaps, weights, level)
 
 
 @inlined
 def _as_of_copies(sizes: Floats, weights: Floats) -> float:
-    """Huber's δ, interpolated as `quantile` would do it if a weight of k were k rows."""
+    """Huber's δ, interpolated as numpy would do it if a weight of k were k rows."""
     position = HUBER_QUANTILE * max(total(weights) - 1, 0.0)
     rank = np.floor(position)
     lower = value_past(sizes, weights, rank)

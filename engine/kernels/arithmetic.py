@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.kernels.compiled import inlined, shared
+from engine.kernels.vectors import WIDTH, load, repeated, sum_of
 
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 _ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
@@ -72,14 +73,14 @@ def sigmoid(x: float) -> float:
 
 @inlined
 def total(values: Floats) -> float:
-    """The sum, in four strands so that one addition need not wait for the last."""
-    first = second = third = fourth = 0.0
-    for at in range(len(values) >> 2):
-        first, second = first + values[4 * at], second + values[4 * at + 1]
-        third, fourth = third + values[4 * at + 2], fourth + values[4 * at + 3]
-    for at in range(len(values) & ~3, len(values)):
-        first += values[at]
-    return (first + second) + (third + fourth)
+    """The sum, in eight strands so that one addition need not wait for the last."""
+    strands, tail = repeated(0.0), len(values) - len(values) % WIDTH
+    for at in range(0, tail, WIDTH):
+        strands = strands + load(values, at)
+    summed = sum_of(strands)
+    for at in range(tail, len(values)):
+        summed += values[at]
+    return summed
 
 
 @inlined
@@ -94,9 +95,8 @@ def _gather_below(values: Floats, pivot: float, or_equal: bool) -> int:
 
 
 @shared
-def quantile(values: Floats, level: float) -> float:
-    """The quantile, interpolated as numpy does it. Reorders `values` (Hoare's selection)."""
-    position = level * (len(values) - 1)
+def value_at(values: Floats, position: float) -> float:
+    """The value at this place in their order, or between two places. Reorders `values` (Hoare's selection)."""
     wanted, low, high = int(position), 0, len(values)
     while high - low > 1:
         pivot = values[low + random_below(low, high, high - low)]

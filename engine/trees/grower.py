@@ -24,8 +24,9 @@ NO_HISTOGRAM = -1
 PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 TIE = 1e-10
-_LEAST_TO_SHARE = 6_000  # rows × features
-_FEATURES_PER_LANE = 6  # histograms of fewer are too quick to repay moving the terms to another core
+# What repays moving the rows' terms to another core: this many rows × features with exact splits. Histograms are
+# so quick that it takes a wide table, or one too large for a core's cache anyway.
+_LEAST_TO_SHARE, _WIDE, _LARGE = 12_000, 48, 8_000_000
 _APART = 16  # spare entries, so that no two threads write to one cache line
 
 _GROWING_NODE = np.dtype(
@@ -160,9 +161,9 @@ def make_grower(
     bins_in_use = int(np.minimum(binning.binned.bin_counts, MOST_BINS).sum())
     bins = max(binning.binned.lowest.shape[1], int(binning.binned.bin_counts.max()))
     # Shares depend on the data alone, so that no tree depends on the number of threads.
-    is_shared = tried == features and rows * features >= _LEAST_TO_SHARE
-    is_shared &= not is_coarse or features >= _FEATURES_PER_LANE * lanes * blocks
-    shares = 2 ** sum(features >= least for least in (6, 16, 64)) if is_shared else 1
+    least = _LARGE if is_coarse and features < _WIDE else _LEAST_TO_SHARE
+    is_shared = tried == features and rows * features >= least
+    shares = 2 ** sum(features >= count for count in (6, 16, 64)) if is_shared else 1
     threads = min(shares, parallel.THREADS)
     return Grower(
         binned=binning.binned,

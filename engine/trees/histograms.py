@@ -16,6 +16,7 @@ from engine.trees.packing import packed_sum, unpacked
 _PREFETCH_AHEAD = 40
 _TILE = 4096  # rows that stay in the cache while each group of features is summed
 _Block = tuple[float, float, float, float]
+_NOTHING = (0.0, 0.0, 0.0, 0.0)
 
 
 class BinSums(NamedTuple):
@@ -170,17 +171,24 @@ def _size_at(grower: Grower, place: int) -> int:
 def _add_rows(
     lanes: int, is_drawn: bool, grower: Grower, first: int, stop: int, rows: Rows, terms: Floats, sums: Floats
 ) -> None:
-    """Add a tile of the first rows."""
-    by_row, features = grower.binned.by_row, grower.feature_order[first:stop]
+    """Add a tile of the first rows, two at a time."""
+    by_row, features, count = grower.binned.by_row, grower.feature_order[first:stop], min(len(rows), _TILE)
     sums, last = sums[first * HISTOGRAM_STRIDE * lanes :], by_row.shape[1] - 1 if is_drawn else stop - 1
-    for at in range(min(len(rows), _TILE)):
-        coming = wide(rows[min(at + _PREFETCH_AHEAD, len(rows) - 1)])
-        prefetch(by_row[coming], 0 if is_drawn else first)
-        prefetch(by_row[coming], last)
-        prefetch(terms, lanes * coming)
-        bins, block = by_row[rows[at]], _block_of(lanes, terms, rows[at])
+    for at in range(0, count, 2):
+        if at + _PREFETCH_AHEAD + 1 < len(rows):
+            for coming in (rows[np.uint64(at + _PREFETCH_AHEAD)], rows[np.uint64(at + _PREFETCH_AHEAD + 1)]):
+                prefetch(by_row[coming], 0 if is_drawn else first)
+                prefetch(by_row[coming], last)
+                prefetch(terms, lanes * wide(coming))
+        row, following = rows[np.uint64(at)], rows[np.uint64(min(at + 1, count - 1))]
+        bins, block = by_row[row], _block_of(lanes, terms, row)
+        next_bins, next_block = (
+            by_row[following],
+            _block_of(lanes, terms, following) if at + 1 < count else _NOTHING,
+        )
         for place in range(MOST_PER_PASS):  # a constant, so that the loop is unrolled
             if place == len(features):
                 break
             feature = np.uint64(features[place] if is_drawn else first + place)
             _add_block(lanes, sums, place * HISTOGRAM_STRIDE + wide(bins[feature]), block)
+            _add_block(lanes, sums, place * HISTOGRAM_STRIDE + wide(next_bins[feature]), next_block)

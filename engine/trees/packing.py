@@ -6,9 +6,8 @@ The words are kept in the same arrays as sums of floats, which only lend them th
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.kernels.arithmetic import bits_in, nearest
+from engine.kernels.arithmetic import bits_in, nearest, total
 from engine.kernels.compiled import inlined
-from engine.kernels.vectors import WIDTH, load, repeated, sum_of, where
 
 _ROOM = 2.0**30  # what the sizes of all rows' terms add up to; with their rounding, that fits in 31 bits
 _EXPONENT = 0x7FF << 52
@@ -17,7 +16,9 @@ _EXPONENT = 0x7FF << 52
 @inlined
 def pack_terms(targets: Floats, weights: Floats, terms: Floats, totals: Floats) -> float:
     """Fill `terms` and their two `totals`. Returns what a weight of 1 has become."""
-    whole, size = _sizes(targets, weights)
+    for row in range(len(targets)):
+        terms[row] = abs(weights[row] * targets[row])
+    whole, size = total(weights), total(terms)
     # A power of two keeps counts exact. The targets' scale follows them, so that their unit changes no split.
     unit = np.int64(bits_in(_ROOM / whole) & _EXPONENT).view(np.float64)
     scale, summed = _ROOM / max(size, 1e-290), 0
@@ -28,19 +29,6 @@ def pack_terms(targets: Floats, weights: Floats, terms: Floats, totals: Floats) 
     for channel in range(2):
         totals[channel] = unpacked(np.int64(summed).view(np.float64), channel)
     return float(unit)
-
-
-@inlined
-def _sizes(targets: Floats, weights: Floats) -> tuple[float, float]:
-    """Σ w and Σ |w t|."""
-    wholes, sizes, tail = repeated(0.0), repeated(0.0), len(targets) - len(targets) % WIDTH
-    for at in range(0, tail, WIDTH):
-        terms = load(weights, at) * load(targets, at)
-        wholes, sizes = wholes + load(weights, at), sizes + where(terms > 0, terms, 0 - terms)
-    whole, size = sum_of(wholes), sum_of(sizes)
-    for at in range(tail, len(targets)):
-        whole, size = whole + weights[at], size + abs(weights[at] * targets[at])
-    return whole, size
 
 
 @inlined

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
-from engine.kernels.arithmetic import exp, log, quantile, total
+from engine.kernels.arithmetic import exp, log, total, value_at
 
 
 @njit
@@ -14,7 +14,7 @@ def exps_and_logs(values):
 
 @njit
 def quantile_and_total(values, level):
-    return quantile(values.copy(), level), total(values)
+    return value_at(values.copy(), level * (len(values) - 1)), total(values)
 
 
 def test_exp_and_log_are_right_to_within_rounding():

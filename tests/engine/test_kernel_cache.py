@@ -92,14 +92,14 @@ names = [f"numba.core.{name}" for name in ("codegen", "compiler", "cpu")]
 real = {name: sys.modules[name] for name in names}
 sys.modules.update({name: types.ModuleType(name) for name in names})
 from engine.kernels import numba_hooks
-from engine.kernels.arithmetic import quantile
+from engine.kernels.arithmetic import value_at
 from engine.kernels.compiled import kernel
 sys.modules.update(real)
 del numba.core.compiler.CompileResult._reduce, numba.core.compiler.CompileResult._rebuild
 
 @kernel
 def median(values):
-    return quantile(values, 0.5)
+    return value_at(values, 1.0)
 
 print(numba_hooks.CALLEE_OPTIONS, median(np.array([9.0, 1.0, 4.0])))
 """

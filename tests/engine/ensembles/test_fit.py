@@ -1,5 +1,7 @@
 """What holds for every ensemble."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,19 +37,23 @@ def test_a_resumed_or_sliced_fit_equals_a_fresh_one(model, kind):
         assert (one.predictions(validation.columns) == other.predictions_on("validation")).all()
 
 
-@pytest.mark.parametrize("model", [GradientBoosting(0.3, 40, 5), AdaBoost(1, 20, 3), RandomForest(6)])
-@pytest.mark.parametrize("rows", [2_000, 30_000])
+@pytest.mark.parametrize("model", [GradientBoosting(0.3, 12, 4), AdaBoost(1, 12, 3), RandomForest(6)])
+@pytest.mark.parametrize("rows", [2_000, 12_000])
 @pytest.mark.slow_as_python
 def test_the_number_of_threads_changes_nothing(model, rows, monkeypatch):
     def curve():
-        return model.fit(noisy(0, rows, 24), noisy(0, 500, 24, seed=1)).curve()
+        return model.fit(noisy(0, rows, 50), noisy(0, 500, 50, seed=1)).curve()
 
-    together = curve()
-    for module in (parallel, random_forest):
-        monkeypatch.setattr(module, "THREADS", 1)
-    alone = curve()
-    assert (together.train == alone.train).all()
-    assert (together.validation == alone.validation).all()
+    curves = []
+    for threads in (1, 2, 3, 8):
+        with ThreadPoolExecutor(threads) as pool:
+            monkeypatch.setattr(parallel, "_pool", pool)
+            for module in (parallel, random_forest):
+                monkeypatch.setattr(module, "THREADS", threads)
+            curves.append(curve())
+    for each in curves[1:]:
+        assert (each.train == curves[0].train).all()
+        assert (each.validation == curves[0].validation).all()
 
 
 @pytest.mark.parametrize(("model", "kind"), CASES)
