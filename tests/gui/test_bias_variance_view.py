@@ -20,6 +20,21 @@ def table(header, rows):
     return TableSource.guess(parse_table(text, "table"))
 
 
+def test_a_booster_is_read_at_its_stop_or_its_pick(open_window):
+    experiment = small("wave").changed(stop_early=True, learning_rate=0.4, iterations=200, adaboost_round=13)
+    user = open_window(experiment)
+    stop = user.view.frame.comparison.stops["gradient_boosting"].round
+    assert 2 < stop < 100
+    user.session.set_options({options.TAB: "bias_variance", options.BIAS_VARIANCE_SAMPLES: 10})
+    cards = user.settle().cards
+    stopped = decompose(experiment.changed(stop_early=False, iterations=stop), 10)["gradient_boosting"]
+    assert user.find("Gradient boosting variance").text() == f"{stopped.variance[-1]:.3g}"
+    assert cards["gradient_boosting"].caption.text().endswith(f"at the stop, round {stop}")
+    assert cards["adaboost"].caption.text().endswith("at the pick, round 13")
+    user.session.set_position(2)
+    assert user.settle().cards["gradient_boosting"].caption.text().endswith("at 2 rounds")
+
+
 def test_the_timeline_moves_the_fits_and_figures_without_a_refit(open_window):
     user = open_window(small("wave"), "bias_variance")
     card, before = user.view.cards["gradient_boosting"], user.view.frame.study.models["gradient_boosting"]

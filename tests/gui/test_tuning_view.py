@@ -135,8 +135,14 @@ def test_under_stop_early_the_ring_is_at_the_stop_and_a_click_cuts_no_other_boos
     assert len(results["adaboost"].shown) == stops["adaboost"] > counts[0]
 
 
-def test_learning_curves_say_that_they_do_not_stop_early(open_window):
-    user = open_window(SMALL.changed(stop_early=True), "tuning")
+def test_learning_curves_stop_early_as_compare_does(open_window):
+    settings = {"learning_rate": 1, "iterations": 30, "forest_size": 20, "metric": "log_loss"}
+    user = open_window(Experiment(named_source("breast_cancer")).changed(**settings))
+    judged = user.view.frame.comparison.models
+    assert len(judged["gradient_boosting"].shown) < 30
+    user.session.set_option(options.TAB, "tuning")
     cards = user.click("Training size page").sizes
-    assert cards["adaboost"].caption.text().startswith("All 30 rounds, unstopped")
+    for key, scores in user.view.frame.result.validation.items():
+        assert scores[-1] == pytest.approx(judged[key].validation_score)
+    assert cards["adaboost"].caption.text().startswith("Stopped early at each size")
     assert cards["random_forest"].caption.text().startswith("20 trees")

@@ -21,6 +21,7 @@ from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.fit import Fit
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.ensembles.tuning_values import log_steps
+from engine.evidence.choosing.early_stopping import Ending, ending_of, find_stops, known_stop
 from engine.evidence.refitting.resampling import (
     SAMPLES,
     Measuring,
@@ -35,6 +36,7 @@ from engine.evidence.refitting.resampling import (
 )
 from engine.evidence.refitting.studies import (
     finished,
+    reported,
     results_of,
 )
 from engine.experiment import Experiment
@@ -57,6 +59,7 @@ class Decomposition:
     """One model. Arrays have an entry for each of `counts`, and are means over the validation cases."""
 
     model: Ensemble
+    ending: Ending  # as on the experiment's own training cases; every refit ends at that round
     samples: int
     counts: tuple[int, ...]  # the stages at which the fits were measured
     bias: Floats  # squared; it includes the noise if `noise` is None
@@ -69,8 +72,8 @@ class Decomposition:
     lines: Sequence[Floats]  # the same for some of the fits
 
     def stage_at(self, position: int) -> int:
-        """The index of the count that is nearest to a place on the timeline."""
-        return int(np.abs(np.subtract(self.counts, position)).argmin())
+        """The index of the count that is nearest to a place on the timeline, or to the ending if that is sooner."""
+        return int(np.abs(np.subtract(self.counts, min(position, self.ending.round))).argmin())
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,20 +119,25 @@ def grow_decompositions(
     split, results = lab.split(experiment), results_of(lab, experiment)
     key = experiment.effective_sampling, with_grid
     places = results.get(("places", key), partial(_Places, experiment, split, with_grid))
-    sample, known = (
-        sampler(experiment, split.train),
-        experiment.models_and_baseline,
+    sample, known = sampler(experiment, split.train), experiment.models_and_baseline
+    wanted = {name: known[name] for name in models or known}
+    has_truth = places.truth is not None
+    report = partial(
+        Decompositions, cases=places.cases, grid=places.grid, truth=places.cell_truth, has_truth=has_truth
     )
-    studies = {
-        name: results.get(
-            ("repeats", key, known[name], samples), partial(_Study, known[name], sample, places, samples)
-        )
-        for name in models or known
-    }
+    waiting = report(dict.fromkeys(wanted), progress=0.0)
+    stopping = {name: model for name, model in wanted.items() if name in experiment.models_stopping_early}
+    if not go_on and not all(known_stop(experiment, split, model) for model in stopping.values()):
+        yield waiting
+        return
+    stops = yield from reported(find_stops(experiment, split, stopping), lambda _: waiting)
+    studies = {}
+    for name, model in wanted.items():
+        ending = ending_of(experiment, name, stops) if name in MODELS else Ending(model)
+        make = partial(_Study, model, ending, sample, places, samples)
+        studies[name] = results.get(("repeats", key, model, ending.picked, ending.round, samples), make)
     for share in measure_in_turn(results, list(studies.values()), go_on):
-        summaries = {name: study.summary() for name, study in studies.items()}
-        has_truth = places.truth is not None
-        yield Decompositions(summaries, places.cases, places.grid, places.cell_truth, has_truth, share)
+        yield report({name: study.summary() for name, study in studies.items()}, progress=share)
 
 
 class _Places(Testbed):
@@ -144,10 +152,13 @@ class _Places(Testbed):
 
 
 class _Study(Repeats):
-    def __init__(self, model: Ensemble, sample: Sampler, places: _Places, samples: int) -> None:
+    def __init__(
+        self, model: Ensemble, ending: Ending, sample: Sampler, places: _Places, samples: int
+    ) -> None:
         super().__init__(partial(self._measure, sample), samples)
-        self._model, self._places = model, places
-        self._counts = (1,) if model.key not in MODELS else (0, *log_steps(_STAGES, model.member_count))
+        self._model, self._ending, self._places = model, ending, places
+        counts = {0, *log_steps(_STAGES, model.member_count), ending.round}
+        self._counts = tuple(sorted(counts)) if model.key in MODELS else (1,)
         self._lines: list[Floats] = []
         self._summary: Decomposition | None = None
 
@@ -178,6 +189,7 @@ class _Study(Repeats):
         assert cases.bias is not None
         return Decomposition(
             model=self._model,
+            ending=self._ending,
             samples=self.count,
             counts=self._counts,
             bias=mean(cases.bias),

@@ -10,10 +10,11 @@ from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.draws import shuffled
 from engine.data.simulated import Simulated
-from engine.ensembles.ensemble import Ensemble
+from engine.data.source import Split
 from engine.ensembles.tuning_values import log_steps
+from engine.evidence.choosing.early_stopping import ending_of, find_stops, stop_key
 from engine.evidence.refitting.kept_scores import KeptScores
-from engine.evidence.refitting.studies import Piece, finished, results_of
+from engine.evidence.refitting.studies import Piece, finished, reported, results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
@@ -37,10 +38,10 @@ class LearningCurves:
 
 
 class _Point(Piece):
-    def __init__(
-        self, model: Ensemble, sample: Callable[[], Dataset], validation: Dataset, metric: Metric
-    ) -> None:
-        super().__init__(partial(self._fit, model, sample, validation, metric))
+    """A booster that stops early finds its stop on each sample, since fewer cases bear fewer rounds."""
+
+    def __init__(self, experiment: Experiment, key: str, sample: Callable[[], Split]) -> None:
+        super().__init__(partial(self._fit, experiment, key, sample))
         self._parts: list[KeptScores] = []
 
     @property
@@ -51,12 +52,14 @@ class _Point(Piece):
         """On the training and the validation cases."""
         return [part.by(metric) for part in self._parts] or [np.nan, np.nan]
 
-    def _fit(
-        self, model: Ensemble, sample: Callable[[], Dataset], validation: Dataset, metric: Metric
-    ) -> Iterator[None]:
-        for fit in model.grow(sample(), validation):  # noqa: B007
+    def _fit(self, experiment: Experiment, key: str, sample: Callable[[], Split]) -> Iterator[None]:
+        split, model = sample(), experiment.models[key]
+        stopping = {key: model} if key in experiment.models_stopping_early else {}
+        stops = yield from reported(find_stops(experiment, split, stopping), lambda _: None)
+        ended = model.with_count(ending_of(experiment, key, stops).round)
+        for fit in ended.grow(split.train, split.validation):  # noqa: B007
             yield
-        parts = fit.run.datasets.items()
+        parts, metric = fit.run.datasets.items(), experiment.chosen_metric
         self._parts = [KeptScores(fit.predictions_on(part), cases, metric) for part, cases in parts]
 
 
@@ -72,19 +75,22 @@ def grow_learning_curves(lab: Lab, experiment: Experiment, go_on: bool = True) -
         _plan(experiment, split.train),
     )
 
-    def point(model: Ensemble, size: int, repeat: int) -> _Point:
-        sample = partial(_sample, experiment, split.train, size, repeat)
-        make = partial(_Point, model, sample, split.validation, metric)
-        return results.get(
-            ("size", data, model, len(split.schema.classes) == 2 or metric, size, repeat), make
-        )
+    def point(key: str, size: int, repeat: int) -> _Point:
+        def sample() -> Split:
+            train = _sample(experiment, split.train, size, repeat)
+            return split if train is split.train else Split(train, split.validation, train.take(slice(0)))
+
+        model, scored_by = experiment.models[key], len(split.schema.classes) == 2 or metric
+        stops = key in experiment.models_stopping_early
+        ending = stop_key(experiment, model) if stops else experiment.picked_round(key)
+        make = partial(_Point, experiment, key, sample)
+        return results.get(("size", data, model, ending, scored_by, size, repeat), make)
 
     points = {
         key: [
-            [point(model, size, at) for at in range(count)]
-            for size, count in zip(sizes, repeats, strict=True)
+            [point(key, size, at) for at in range(count)] for size, count in zip(sizes, repeats, strict=True)
         ]
-        for key, model in experiment.models.items()
+        for key in experiment.models
     }
     pieces = [piece for at in range(len(sizes)) for by_size in points.values() for piece in by_size[at]]
     weights = np.repeat(sizes, np.multiply(repeats, len(points)))

@@ -68,7 +68,8 @@ def parts_spec(error: Decomposition, stage: int, y: ChartAxis, colour: str, is_s
         x = ChartAxis("one tree", (1, 1), _blank_ticks, show=show)
     else:
         x = ChartAxis(f"{name}s", (1, counts[-1]), spacing="log", show=show)
-    marks = [Mark("", max(1, counts[stage]), None, look.muted)] if stage < len(counts) - 1 else []
+    reason = error.ending.reason(error.counts[stage])
+    marks = [Mark(reason, max(1, counts[stage]), None, look.muted)] if stage < len(counts) - 1 else []
 
     def hover(place: float, height: float) -> Hover:
         at = np.abs(x.spaced(counts[grown]) - x.spaced(place)).argmin()

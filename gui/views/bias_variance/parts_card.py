@@ -116,7 +116,10 @@ class PartsCard(CaptionedCard):
             self.say("Waiting for two samples")
             return
         size = f"{'Brier' if frame.study.cases.schema.classes else 'MSE'} {show_size(error.error[stage])}"
-        members = counted(error.counts[stage], error.model.member_name)
+        count = error.counts[stage]
+        members = counted(count, error.model.member_name)
+        if error.ending.reason(count):
+            members = f"the {'pick' if error.ending.picked else 'stop'}, round {count:,}"
         self.say(size if self._is_single else f"{size} at {members}")
 
     def _show_maps(self, frame: PartsFrame, error: Decomposition | None, stage: int, top: float) -> None:

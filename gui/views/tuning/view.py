@@ -222,11 +222,10 @@ class TuningView(StudyView):
                 card.show_curves(curves, train.schema.target, len(train), self._scale)
                 model = models[key]
                 card.title.setText(model.title_on(len(train.columns)))
-                ends_sooner = key in frame.experiment.models_stopping_early or frame.experiment.picked_round(
-                    key
-                )
-                size = counted(model.member_count, model.member_name)
-                card.say(f"{f'All {size}, unstopped' if ends_sooner else size}, {model.describe(train)}")
+                size = counted(frame.experiment.picked_round(key) or model.member_count, model.member_name)
+                if key in frame.experiment.models_stopping_early:
+                    size = "Stopped early at each size"
+                card.say(f"{size}, {model.describe(train)}")
         is_simulated = isinstance(frame.experiment.source, Simulated)
         origin = "fresh samples" if is_simulated else "subsets of the training rows"
         self.note.say(
