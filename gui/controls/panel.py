@@ -1,6 +1,7 @@
 """The control panel: the data, and a control for each declared setting."""
 
 from collections.abc import Collection
+from operator import attrgetter
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QScrollArea, QWidget
@@ -11,6 +12,7 @@ from engine.data.simulated import Simulated
 from engine.display.options import CONTROLS
 from engine.ensembles import MODELS
 from engine.ensembles.ensemble import Ensemble
+from engine.experiment import Experiment
 from engine.settings import (
     DATA,
     FEATURES_PER_SPLIT,
@@ -64,7 +66,7 @@ class ControlPanel(QScrollArea):
             self.dock.body.addLayout(line)
         self._lifted: dict[str, QBoxLayout] = {}  # in each section, for folded sliders that the focus needs
         self._lowered: dict[str, QBoxLayout] = {}  # the first place under each section's More
-        self._folds_stop = True  # Stop early waits under More until it is first needed
+        self._folds_stop = True  # the first screen has Stop early under More
         self._places: dict[str, QBoxLayout] = {}  # of the controls that are on loan
         self._loans: list[Loan] = []
         self._moving: set[str] | None = None  # the controls that move the focused models, if there are any
@@ -173,6 +175,8 @@ class ControlPanel(QScrollArea):
             place.setStretchFactor(control, isinstance(control, NumberControl))
             if isinstance(control, RedrawButton):  # or alone it would be as wide as the screen
                 place.setAlignment(control, Qt.AlignmentFlag.AlignRight)
+            elif isinstance(control, NumberControl):  # in line with a taller neighbour's slider
+                place.setAlignment(control, Qt.AlignmentFlag.AlignBottom)
         policy = self.dock.sizePolicy()  # it may share its row with a lesson's words
         policy.setHorizontalStretch(sum(isinstance(loan.widget, NumberControl) for loan in self._loans))
         self.dock.setSizePolicy(policy)
@@ -276,13 +280,19 @@ class ControlPanel(QScrollArea):
             control.follow(in_effect.get(name))
         for name, button in self.redraws.items():
             button.set_unused(unused.get(name, ""))
-        is_in_use = experiment.stop_early and not self.folds[STOP_EARLY.section].button.isChecked()
-        if self._folds_stop and (source.is_table or is_in_use):
+        if self._folds_stop and self._wants_stop():
             self._folds_stop = False
             self._show_chosen()
         self._show_redraws()
         self._follow_links()
         self._follow_focus()
+
+    def _wants_stop(self) -> bool:
+        """As soon as the data or a slider above it changes: nothing then moves from under the hand."""
+        now = self._session.experiment
+        is_in_use = now.stop_early and not self.folds[STOP_EARLY.section].button.isChecked()
+        above = attrgetter("source", "learning_rate", "iterations")
+        return now.source.is_table or is_in_use or above(now) != above(Experiment())
 
     def _follow_links(self) -> None:
         """A shared slider that is left with one model takes its name."""

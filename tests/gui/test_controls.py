@@ -161,6 +161,17 @@ def test_stop_early_waits_under_more_until_it_is_needed(user):
     assert box.isVisible()
 
 
+@pytest.mark.parametrize("name", ["Learning rate", "Iterations", "Spiral"])
+def test_stop_early_comes_out_with_the_first_change_above_it(user, name):
+    user.type("Boosting tree depth", "2")
+    assert not user.find("Stop early").isVisible()
+    if name == "Spiral":
+        user.click(name)
+    else:
+        user.type(name, "1")
+    assert user.find("Stop early").isVisible()
+
+
 def test_a_table_shows_its_own_defaults_and_reset_returns_to_them(user):
     def shown():
         fields = [user.find(f"{name} value").text() for name in ("L2 penalty", "Boosting features per split")]
