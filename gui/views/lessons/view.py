@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QLayout, QWidget
 
 from engine.lessons import LECTURERS_LESSONS
-from engine.lessons.course import Chapter, course, lecturers_chapters
+from engine.lessons.course import Chapter, all_lessons, course, lecturers_chapters
 from engine.lessons.lesson import Lesson
 from gui.state import LessonRunner, Session, call_now_and_on, recent
 from gui.state.lesson_runner import runner_of
@@ -72,10 +72,15 @@ class LessonsView(View):
         """There is nothing to compute."""
 
     def _welcome(self) -> QLayout:
-        begin = Button("Begin the course", partial(self._runner.start, course()[0].lessons[0]), primary=True)
+        begin = self.begin = Button("Begin the course", self._go_on, primary=True)
         welcome, promise = prose(_WELCOME, "figure", bold=True), prose(_PROMISE, colour=theme.current().muted)
         add = Button("Add a folder…", self._add_folder, "List a folder of your own lessons with the course.")
         return row((column(welcome, promise, spacing=2), 1), add, begin)
+
+    def _go_on(self) -> None:
+        """With the first lesson that has no tick."""
+        lessons = all_lessons()
+        self._runner.start(min(lessons, key=lambda lesson: lesson.title in self._runner.finished))
 
     def _add_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "A folder of lessons", str(recent.last_folder())):
@@ -119,6 +124,8 @@ class LessonsView(View):
         return column(heading, grid, *problems, spacing=5)
 
     def _follow_tiles(self) -> None:
+        ticks = {lesson.title in self._runner.finished for lesson in all_lessons()}
+        self.begin.setText("Go on with the course" if len(ticks) > 1 else "Begin the course")
         for tile in self.findChildren(LessonTile):
             tile.follow(self._runner)
 

@@ -238,6 +238,18 @@ def test_a_tick_stands_beside_what_is_true_and_never_beside_the_claim(open_windo
     assert (tile.mark.text(), tile.words.text()) == ("✓", lesson.takeaway)
 
 
+def test_the_course_goes_on_from_the_first_lesson_without_a_tick(open_window):
+    user = open_window(tab="lessons")
+    runner, (first, second, *_) = user.window.lesson_runner, all_lessons()
+    user.click("Begin the course")
+    assert runner.lesson is first
+    runner.show_page(runner.last_page)
+    user.click("Leave the lesson")
+    assert user.view.begin.text() == "Go on with the course"
+    user.click(user.view.begin)
+    assert runner.lesson is second
+
+
 def test_a_lesson_that_was_opened_is_listed_in_the_next_window(user, open_window, tmp_path):
     open_file(user, tmp_path / "mine.toml", EXAMPLE)
     (tmp_path / "mine.toml").write_text(edited("How long", "How far"), "utf-8")
