@@ -169,6 +169,7 @@ def _parts(widget: QWidget, corner: QPoint, sight: QRect) -> Iterator[_Part]:
             isinstance(child, QWidget)
             and shiboken6.isValid(child)
             and not (child.isHidden() or child.isWindow() or isinstance(child, CONTROLS))
+            and not child.property("only_a_control")
         ):
             seen = (sight & child.geometry()).translated(-child.pos())
             yield from () if seen.isEmpty() else _parts(child, corner + child.pos(), seen)

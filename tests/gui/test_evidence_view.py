@@ -11,6 +11,7 @@ from engine.display import options
 from engine.experiment import Experiment
 from gui.plots.chart_parts import Ghost
 from gui.views.evidence.candidate_table import NAME, TEST
+from tests.gui.test_every_page import writings
 
 SMALL = Experiment(iterations=30, forest_size=20, validation_size=300)
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -164,6 +165,12 @@ def test_the_threshold_can_be_dragged_and_typed(user):
     user.type("Threshold", "7")
     assert "from 0 to 1" in user.window.notice.label.text()
     assert page.threshold.field.text() == "0.125"
+
+
+def test_there_is_no_scale_of_scores_before_any_fold_is_scored(user):
+    user.click("Cross-validation page")
+    chart = user.find("Scores on each fold")
+    assert [each.text for each in writings(chart)] == ["No fold has been scored yet."]
 
 
 def test_cross_validation_waits_to_be_asked_and_can_be_stopped(user):

@@ -19,6 +19,7 @@ class FocusBar(QWidget):
         back = Chip("← All models", partial(session.set_options, {FOCUS: []}), tip, "All models")
         back.setChecked(True)
         self.beside = Picker("Model to set beside it", on_pick=self._pick, small=True)
+        self.beside.setProperty("only_a_control", True)  # an export leaves it out
         self.beside.setFixedHeight(theme.current().pixels(21))
         self.setLayout(row(back, self.beside, spacing=4))
         self._first = ""

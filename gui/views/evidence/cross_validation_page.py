@@ -118,11 +118,13 @@ def _wins_chart(study: CrossValidation) -> ChartSpec:
 def _scores_chart(study: CrossValidation, target: str, plot: Plot) -> ChartSpec:
     """A fold's dots are joined while it is hovered, since folds differ more than candidates do."""
     look, scores = theme.current(), study.scores
-    low, high = (float(scores.min()), float(scores.max())) if scores.size else (0, 0)
+    if not scores.size:
+        lanes = _lanes(study)
+        hint = Annotation("No fold has been scored yet.", 0.5, sum(lanes.range) / 2, look.muted)
+        return ChartSpec(ChartAxis("", (0, 1), no_ticks), lanes, [hint])
+    low, high = float(scores.min()), float(scores.max())
     margin = round_up(0.08 * (high - low) or 0.1 * high or 0.1)
     axis = score_axis(study.metric, target, (max(low - margin, -margin / 4), high + margin))
-    if not scores.size:
-        return ChartSpec(axis, _lanes(study))
     jitter = 0.3 * (np.arange(len(scores)) * 0.618 % 1)
     heights = -np.arange(len(study.candidates)) - 0.5 - jitter[:, None]
 

@@ -100,7 +100,7 @@ class ThresholdPage(BoardPage):
         elif costs.threshold != usual.threshold:
             self.rule.setText(f"The other pages and tabs use {usual.threshold:.4g}, where {accuracy}.")
         else:
-            self.rule.setText("Costs, under Data ▸ More, move it everywhere.")
+            self.rule.setText("Costs, under the first More, move it everywhere.")
 
     def _pick_on(self, chart: LineChart, x: float, y: float) -> None:
         if self.frame and (decisions := self.frame.decisions) and len(decisions.roc.thresholds):

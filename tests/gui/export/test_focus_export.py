@@ -21,6 +21,7 @@ def export(protected_application, tmp_path):
 def test_focus_draws_and_names_only_its_models(export):
     alone = export("one.svg", "--focus", "adaboost")
     assert "learner weight" in alone
+    assert "alone" not in alone
     assert "Gradient boosting" not in alone
     assert "Random forest" not in alone
     rows = csv.DictReader(export("two.csv", "--focus", "gradient-boosting", "--focus", "forest").splitlines())
