@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.display import options
 from gui.state import Session
-from gui.widgets import Chip, ToolButton, row, set_tip
+from gui.widgets import Chip, ToolButton, row, set_tip, theme
 
 _TIPS = (
     "Each split chooses among a few features, drawn at random.",
@@ -49,8 +49,11 @@ class RivalRow(QWidget):
         for (title, chip), tip in zip(self.names.items(), _TIPS, strict=True):
             chip.setChecked(title == model.title_on(features))
             set_tip(chip, tip * has_rival)  # without one, the control round it says why it is disabled
-        is_in_sight = has_rival and session.option(options.TAB) == "compare"
-        self.race.setChecked(is_in_sight and session.option(options.FOREST_RACE))
+        is_in_sight = session.option(options.TAB) == "compare"
+        is_left_out = theme.current().is_brief and not is_in_sight  # it makes the row of sliders taller
+        if is_left_out or self.parentWidget():  # without a parent, showing it would open a window
+            self.setHidden(is_left_out)
+        self.race.setChecked(has_rival and is_in_sight and session.option(options.FOREST_RACE))
         set_tip(self.race, _RACE_TIP * has_rival)
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from gui.state import LessonRunner
@@ -9,7 +10,7 @@ from gui.views.workspace import Workspace
 from gui.widgets import Card, Line, ToolButton, holding, muted_label, row
 from gui.widgets.loan import Loan
 
-_STRETCH = 4  # beside the dock, in sliders' widths
+_STRETCH = 5  # beside the dock, in sliders' widths
 
 
 class LessonBand(Card):
@@ -39,9 +40,25 @@ class LessonBand(Card):
         for widget in (self, self.top):
             widget.setVisible(bool(parts))
 
-    def share_width(self, *letters: int) -> None:
+    def share_width(self) -> None:
         """So that the parts need as few lines as can be. Under a drag, the plots above hold still."""
         self.setMinimumHeight(self.height() * self._session.is_dragging)
-        if not self._session.is_dragging:
-            for at, count in enumerate(letters):
-                self._parts.setStretch(at, count + 20)  # a short part loses more to wrapping
+        if self._session.is_dragging or not self._loans:
+            return
+        words, finding = (loan.widget for loan in self._loans)
+        room = self._parts.geometry().width() - self._parts.spacing()
+
+        def height(width: int) -> int:
+            return max(words.heightForWidth(width), finding.heightForWidth(room - width))
+
+        widths = [room * percent // 100 for percent in range(15, 86, 2)]
+        least = min(map(height, widths))
+        fitting = [width for width in widths if height(width) == least]
+        width = fitting[len(fitting) // 2]
+        self._parts.setStretch(0, width)
+        self._parts.setStretch(1, room - width)
+        self.body.activate()  # or the band would keep the height that the old shares needed
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.share_width()

@@ -136,12 +136,12 @@ class LessonPane(QWidget):
         elif step:
             texts = "", narration.say if narration else step.say.filled({}), "", ""
         for label, text in zip(self._paragraphs, texts, strict=True):
-            label.setText(text)
+            label.setText(text if self.band.isHidden() else " ".join(text.split("\n\n")))
             label.setVisible(bool(text))
         self.finding.show_narration(narration, runner.page == runner.last_page)
         has_finding = step and (step.claims or (narration and narration.note))
         self.finding.setVisible(bool(has_finding) and not is_answer)
-        self.band.share_width(len(self.words.text()), self.finding.letters)
+        self.band.share_width()
         self._stale.start()
 
     def _follow_session(self) -> None:
@@ -198,10 +198,6 @@ class _Finding(QWidget):
         self._between = "\n"  # numbers
         self.setLayout(column(self.note, self.result, spacing=4))
         self.setAccessibleName("The step's result")
-
-    @property
-    def letters(self) -> int:
-        return len(self.note.text() + self.result.text())
 
     def set_low(self, is_low: bool) -> None:
         self._between, above = (";  ", 0) if is_low else ("\n", PADDING)

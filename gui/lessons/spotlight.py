@@ -75,10 +75,12 @@ class Spotlight(QWidget):
         holder = target
         while (holder := holder.parentWidget() or space) is not space:
             sight &= QRect(holder.mapTo(space, QPoint()), holder.size())
-        above = 0 if isinstance(target, QGraphicsView) else 3  # a plot's title stands just above it
-        return (
-            sight.adjusted(-3, -above, 3, 2) & (space.rect() - _all_round(2)) if sight.isValid() else QRect()
-        )
+        is_tight = theme.current().is_brief  # words then touch it above and below
+        above = (
+            0 if is_tight or isinstance(target, QGraphicsView) else 3
+        )  # a plot's title stands just above it
+        ring = sight.adjusted(-3, -above, 3, 1 if is_tight else 2)
+        return ring & (space.rect() - _all_round(2)) if sight.isValid() else QRect()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look = theme.current()

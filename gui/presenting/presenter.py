@@ -44,6 +44,7 @@ class Presenter(QObject):
         self._present.setChecked(is_on)
         if is_on:
             self._state_before, self._size_before = window.windowState(), window.size()
+            self._session.notices.clear_news()  # what was opened, saved or exported is nothing to the class
         self._frame.type_scale = type_scale_for(window.screen().size()) if is_on else None
         self._frame.rebuild()
         if layout := window.layout():

@@ -72,6 +72,10 @@ class Notices(QObject):
             self.messages[topic] = self.messages.pop(topic)
             self.changed.emit()
 
+    def clear_news(self) -> None:
+        """All but problems and work in progress."""
+        self.clear(*(key for key, each in self.messages.items() if not (each.is_problem or each.is_progress)))
+
     def clear(self, *topics: str) -> None:
         self.messages = {key: message for key, message in self.messages.items() if key not in topics}
         self.changed.emit()

@@ -66,6 +66,15 @@ def test_a_run_that_stops_early_says_why_on_its_plot(open_window):
     assert len(curves.spec.strokes[-1].y) == 1
 
 
+@pytest.mark.parametrize("data", ["Wave", "Concrete strength"])
+def test_the_verdict_on_a_number_is_read_without_scrolling(user, data):
+    view = user.click(data)
+    assert view.verdict.notes.text()
+    assert user.find("The verdict in words").verticalScrollBar().maximum() == 0
+    assert view.alpha.isVisible() == (data == "Wave")
+    assert user.click("Focus on AdaBoost").alpha.isVisible()
+
+
 def test_a_numeric_target_shows_all_three_models_with_alpha_and_the_loss(user):
     view = user.click("Wave")
     assert all(card.isVisible() for card in (*view.cards.values(), view.loss, view.alpha))

@@ -40,8 +40,8 @@ class _Caption(Line):
     def shortened(self) -> str:
         whole, width_of = self.text(), self.fontMetrics().horizontalAdvance
         brief = whole.replace("validation ", "valid.").replace("training", "train.")
-        fitting = (text for text in (whole, brief) if width_of(text) <= self.width())
-        return next(fitting, whole.partition("   ")[0])
+        wordings = whole, brief, whole.partition("   ")[0], brief.partition("  ")[0]
+        return next((text for text in wordings if width_of(text) <= self.width()), "")
 
 
 class _MapCard(Card):
@@ -151,6 +151,9 @@ class ModelCard(_MapCard):
         with_folds = self._session.option(options.CROSS_VALIDATION_CURVE)
         self._shown = comparison, result
         self.title.setText(result.fit.title)
+        if theme.current().is_brief:  # the scores beside it give way first
+            self.title.setMinimumWidth(self.title.sizeHint().width() + 1)
+            self.heading.setStretchFactor(self.title, 0)
         self.end_race.setVisible(rival_of(comparison, result) is not None)
         before = self._trail.follow(comparison, result.curve, self._session.is_dragging)
         view = CurveView(top, is_log, with_folds, hidden_secrets(self._session))

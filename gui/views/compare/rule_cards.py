@@ -28,6 +28,7 @@ class _RuleCard(Card):
         caption.setAlignment(CENTRE)
         self.add_figure(self.plot, 1, self.caption)
         self.body.addWidget(self.caption)
+        let_shrink(self.plot)  # or a caption that wraps would hold the card at the plot's preferred height
         let_shrink(self)
 
 
@@ -129,7 +130,7 @@ def _blank_spec(classes: int, look: Theme) -> ChartSpec:
         Stroke("", errors, alpha_curve(errors, classes), look.accent, 1.6),
     ]
     x = ChartAxis("weighted error ε", (0, 1))
-    y = ChartAxis("learner weight α", (middle - _REACH, middle + _REACH))
+    y = ChartAxis("α", (middle - _REACH, middle + _REACH))
     return ChartSpec(x, y, backdrop=backdrop, exports_lines=False)
 
 

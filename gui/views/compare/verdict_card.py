@@ -31,11 +31,12 @@ class VerdictCard(Card):
         self.notes = muted_label(wrap=True)
         self.gaps = LineChart("Each rival's distance behind the leader", grid=False)
         Figure(self.gaps, self.headline, self.summary, self.notes)
-        self.gaps.setFixedHeight(theme.current().pixels(96))
+        if not theme.current().is_brief:  # or the card has a column to itself, and the intervals fill it
+            self.gaps.setFixedHeight(theme.current().pixels(96))
         self.words = column(self.headline, self.summary, self.notes, None, spacing=4)
         self.body.addWidget(scrolling("The verdict in words", self.words), 1)
         self.body.addWidget(self.drop_button)
-        self.body.addWidget(self.gaps)
+        self.body.addWidget(self.gaps, 2 * theme.current().is_brief)
         let_shrink(self)
 
     def show_verdict(self, verdict: Verdict | None, metric: Metric, hold_still: bool) -> None:

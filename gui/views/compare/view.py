@@ -119,12 +119,13 @@ class CompareView(View):
         tools = row(self.focus_bar, self.edit_bar, *keys, *choices, spacing=14)
         tools.setContentsMargins(0, 0, 4, 0)
         let_shrink(toolbar := holding(tools), upright=False)
-        self._side = column((self.alpha, 9), (self.loss, 9), (self.verdict, 10))
+        self._rules = column((self.alpha, 1), (self.loss, 1))
+        self._side = column(rules := holding(self._rules), (self.verdict, 10))
         self.side = holding(self._side)
         let_shrink(self.side)
         self._row = row(*((card, 1) for card in self.cards.values()), (self.side, 1))
         self.setLayout(column(toolbar, (self._row, 1), spacing=5))
-        leave_out(self.side, self.folds_box, self.log_box)
+        leave_out(rules, self.verdict, self.side, self.folds_box, self.log_box)
         self._make_room()
         self._arrange(session.experiment.source.task, focused_models(session))
 
@@ -234,20 +235,23 @@ class CompareView(View):
         has_race = bool(
             self.frame and self.frame.comparison.rival and self.frame.comparison.rival.fit.model.key in focus
         )
-        if (task, focus, has_race) == self._arranged:
+        is_table = self.session.experiment.source.is_table
+        if (task, focus, has_race, is_table) == self._arranged:
             return
-        self._arranged = task, focus, has_race
+        self._arranged = task, focus, has_race, is_table
         is_number, alone = task == "regression", focus[0] if len(focus) == 1 else None
-        rules = {self.loss: is_number, self.alpha: True}
+        # Two rules would leave no room for the verdict's notes on a table.
+        rules = {self.loss: is_number, self.alpha: not (is_number and is_table) or self.alpha.key == alone}
         for rule in rules:
             if rule.key == alone:
                 self.cards[rule.key].charts.addWidget(rule, 5)
             else:
-                self._side.insertWidget(0, rule, 9)
+                self._rules.insertWidget(0, rule, 1)
         suitable = [key for key, kind in MODELS.items() if task in kind.tasks]
         wanted: dict[QWidget, bool] = {card: key in (focus or suitable) for key, card in self.cards.items()}
         wanted |= {rule: suits and (not focus or rule.key == alone) for rule, suits in rules.items()}
         wanted[self.side] = not focus or has_race
+        self._side.setStretch(0, 0 if focus else 7 * sum(rules.values()) + 2)
         wanted[self.headline] = theme.current().is_brief and wanted[self.side]
         for key, card in self.cards.items():
             card.set_wide(key == alone)

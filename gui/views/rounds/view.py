@@ -166,7 +166,7 @@ class RoundsView(View):
         self.pictures.formulas.setVisible(not is_enlarged)
         self.pictures.setMinimumHeight(theme.current().pixels(110 if is_enlarged else 170))
         self._column.setStretchFactor(self.pictures, 6 if is_enlarged else 14)
-        self._column.setStretchFactor(self.details, 14 if is_enlarged else 11)
+        self._column.setStretchFactor(self.details, 14 if is_enlarged else 11 + theme.current().is_brief)
 
 
 def _strip_identity(frame: RoundFrame) -> tuple[object, ...]:

@@ -63,7 +63,8 @@ class TreeCards(QWidget):
         diagram_card.heading.addWidget(self._kept)
         diagram_card.heading.addWidget(self.pin)
         map_card.add_figure(self.plots.map, 1, (self.score, self.scores), self._map_note).legend = legend
-        map_card.body.addLayout(row((legend, 1), LayersButton(session)))
+        self.key = holding(row((legend, 1), LayersButton(session)))
+        map_card.body.addWidget(self.key)
         map_card.body.addLayout(row(self.features, None))
         diagram_card.add_figure(self.plots.diagram, 1, (self.size_text, self.shape)).legend = legend
         self.setLayout(row((map_card, 2), (diagram_card, 3)))

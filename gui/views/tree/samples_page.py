@@ -10,7 +10,7 @@ from gui.views.tree.linked import LinkedPlots
 from gui.views.tree.page import ShownTreePage
 from gui.views.tree.pictures import Illustrator, TreePicture
 from gui.views.tree.wording import leaves
-from gui.widgets import Card, Line, column, let_shrink, row, theme
+from gui.widgets import Card, Line, column, leave_out, let_shrink, row, theme
 
 
 class _SampleCard(Card):
@@ -33,7 +33,8 @@ class SamplesPage(ShownTreePage):
         self.note.setContentsMargins(4, 0, 0, 0)
         PointEditor(self.cards[0].plots.map, session)
         cards = row(*((card, 1) for card in self.cards))
-        self.setLayout(column(self.note, (cards, 1), self.legend, spacing=5))
+        self.setLayout(column(self.note, (cards, 1), self.legend, spacing=2))
+        leave_out(self.legend)
 
     @staticmethod
     def gather(shown: ShownTree, illustrators: list[Illustrator]) -> list[tuple[TreePicture, str]]:

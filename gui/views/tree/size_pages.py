@@ -57,6 +57,7 @@ class _SizePage(ShownTreePage):
             spec = replace(spec, y=self.chart.spec.y)
         self.chart.set_spec(replace(spec, hover=self.chart.hover_nearest))
         self.card.title.setText(gathered.title)
+        set_tip(self.card.title, gathered.title)  # a category's rule can be too long for the line
         for label, text in zip(self.paragraphs, [*gathered.paragraphs, ""], strict=False):
             label.show_text(text)
         self.hint.say("", gathered.hint)

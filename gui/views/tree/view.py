@@ -26,7 +26,7 @@ from gui.views.tree.samples_page import SamplesPage
 from gui.views.tree.size_pages import GrowPage, PrunePage
 from gui.views.tree.split_page import SplitPage
 from gui.views.view import LabJob, View
-from gui.widgets import Curtain, Pages, column, let_shrink, row
+from gui.widgets import Curtain, Pages, column, let_shrink, row, theme
 
 _PAGES: dict[str, type[ShownTreePage]] = {
     "grow": GrowPage,
@@ -65,6 +65,9 @@ class TreeView(View):
         tools = row(
             self.pages.switch, EditBar(session), None, (EditNote(session), 9), self.limits, spacing=12
         )
+        if theme.current().is_brief:  # the map's key joins the tools
+            self.cards.legend.setMinimumWidth(1)
+            tools.insertWidget(2, self.cards.key, 1000)
         # The other pages do without their validation scores, but pruning is chosen by held-out cases.
         self.curtain = Curtain(session, self.pages, lambda page: [VALIDATION] * (page == "prune"))
         self.setLayout(column(tools, (self.cards, 63), (self.curtain, 37), spacing=6))
@@ -123,6 +126,7 @@ class TreeView(View):
     def show_result(self, result: TreeFrame) -> None:
         self.frame, shown = result, result.shown
         self.cards.setVisible(result.picture is not None)
+        self._make_room()
         if result.picture:
             self.cards.show_tree(shown, result.picture)
         self.pages.show_page(shown.page).show_tree(shown, result.gathered)
@@ -146,7 +150,8 @@ class TreeView(View):
 
     def _make_room(self) -> None:
         """The open editing tools need the room."""
-        self.limits.setHidden(is_editing(self.session))
+        self.limits.setHidden(is_open := is_editing(self.session))
+        self.cards.key.setHidden(self.cards.isHidden() or (is_open and theme.current().is_brief))
 
 
 @cached

@@ -16,9 +16,10 @@ from engine.lessons.course import course
 from gui.export.painting import _svg_part
 from gui.plots import Plot
 from gui.plots.formula import Formula
+from gui.plots.strip import Strip
 from gui.plots.tree_diagram import TreeDiagram
 from gui.views.frame import type_scale_for
-from gui.widgets import theme
+from gui.widgets import Card, theme
 from gui.widgets.figure import figures_in
 
 SMALL = {"train_size": 60, "validation_size": 100, "iterations": 20, "forest_size": 12}
@@ -55,7 +56,7 @@ def all_written(user):
     return [each for widget in widgets for each in written(widget)]
 
 
-def share_of(user, kinds=(Plot, TreeDiagram, QAbstractItemView, Formula)):
+def share_of(user, kinds=(Plot, TreeDiagram, Strip, QAbstractItemView, Formula)):
     """Of the screen. A table or a formula counts as a plot where it is what the page shows."""
     region = QRegion()
     for widget in in_sight(user):
@@ -176,6 +177,23 @@ def test_a_lessons_step_lies_under_the_plots_and_its_answer_beside_them(user):
     assert share_of(user) >= 0.7
 
 
+@pytest.mark.parametrize(
+    ("chapter", "number"), [(1, 1), (1, 2), (1, 6), (1, 7), (3, 8), (5, 1), (5, 2), (6, 6)]
+)
+def test_the_wordiest_lessons_leave_most_of_the_screen_to_the_plots(user, chapter, number):
+    present(user, 1366, 768)
+    runner = user.window.lesson_runner
+    runner.start(lesson := course()[chapter - 1].lessons[number - 1], 0)
+    for _ in lesson.steps:
+        runner.turn(1)
+        user.settle()
+        user.window.lesson_sidebar.pane.spotlight.follow()
+        user.settle()
+        assert share_of(user) >= 0.7, runner.page
+        titles = [card.title for card in user.view.findChildren(Card) if card.title.isVisible()]
+        assert [title.shortened() for title in titles] == [title.text() for title in titles]
+
+
 def test_a_ring_that_moves_leaves_nothing_on_the_plots(user):
     user.window.lesson_runner.start(course()[1].lessons[0], 1)
     user.settle()
@@ -199,5 +217,6 @@ def test_the_forest_in_focus_brings_bagging_and_the_race_along(open_window):
     assert user.find("Use Bagging").isVisible()
     assert user.find("Race").isVisible()
     user.click("Race")
-    user.view.side.parentWidget().show()  # as a lesson does when it points at the verdict
+    for part in (user.view.side, user.view.verdict):
+        part.parentWidget().show()  # as a lesson does when it points at the verdict
     assert 1366 / 5 < user.settle().verdict.width() < 1366 / 3

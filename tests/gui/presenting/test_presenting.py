@@ -17,6 +17,14 @@ Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 SMALL = Experiment(train_size=40, validation_size=100, iterations=8, forest_size=8)
 
 
+def test_the_class_is_not_told_what_was_saved(user, tmp_path):
+    user.window.saver.save_to(tmp_path / "week3.elab")
+    user.settle()
+    assert user.window.notice.isVisible()
+    user.press(Key.Key_F5)
+    assert not user.window.notice.isVisible()
+
+
 def sliders(user):
     panel = user.window.workspace.panel
     found = [*panel.findChildren(QSlider), *panel.dock.findChildren(QSlider)]
