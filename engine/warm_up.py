@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import sys
 import threading
 from collections.abc import Callable
@@ -101,7 +100,5 @@ def work(number: int) -> None:
     gc.disable()  # it would take a tenth of the time
     compiled.report_compiled(lambda name: print(name, flush=True))
     for step in (*PROCESSES[number].first, *PROCESSES[number].rest):
-        if step is PROCESSES[number].rest[0] and hasattr(os, "nice"):
-            os.nice(10)  # by now the window is drawing
         step()
         print(_STEP_DONE, flush=True)
