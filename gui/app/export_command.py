@@ -25,9 +25,10 @@ from engine.lab import Lab
 from engine.one_tree.shown import show_tree
 from gui.app.application import start_application
 from gui.export.files import check_suffix, export_file
-from gui.export.request import PACES, SIDES, THEMES, ExportRequest
+from gui.export.request import PACES, SIDES, ExportRequest
 from gui.state import SaveState, Snapshot, run_now
 from gui.widgets.styling import apply_theme
+from gui.widgets.theme import THEMES
 
 _NOT_FOR_SLIDES = ("view", "plot", "round", "option", "focus")
 

@@ -8,8 +8,9 @@ from engine.data.by_hand import CANVASES, EXAMPLES, TYPED_PAIRS
 from engine.data.drawing import Drawing
 from engine.data.previews import named_source
 from engine.display.options import EDIT_CLASS, EDIT_OPEN, EDIT_TOOL, TAB
-from gui.state import Session
+from gui.state import Session, call_now_and_on
 from gui.widgets import Chip, row
+from gui.widgets.buttons import pop_up
 
 _SETS = "Sets stumps and a learning rate of 1."
 
@@ -34,11 +35,8 @@ class ByHandRow(QWidget):
             name: Chip(example.title, partial(pick_named, session, name), f"{example.description} {_SETS}")
             for name, example in EXAMPLES.items()
         }
-        self.canvas, self.menu = (
-            Chip("Draw…", self._offer, "Start from a blank canvas, or type pairs."),
-            QMenu(self),
-        )
-        self.canvas.setAccessibleName("Blank canvas")
+        self.menu, tip = QMenu(self), "Start from a blank canvas, or type pairs."
+        self.canvas: Chip = Chip("Draw…", lambda: pop_up(self.menu, self.canvas), tip, "Blank canvas")
         for name, canvas in CANVASES.items():
             title = canvas.title.removeprefix("Canvas: ").capitalize()
             self.menu.addAction(title, partial(pick_named, session, name))
@@ -46,16 +44,10 @@ class ByHandRow(QWidget):
         self.menu.addAction("Type pairs…", self._type_pairs)
         self.setLayout(row(*self.examples.values(), self.canvas, spacing=2))
         self.setContentsMargins(1, 2, 1, 2)
-        session.experiment_changed.connect(self._follow)
-        self._follow()
-
-    def _offer(self) -> None:
-        self.menu.popup(self.canvas.mapToGlobal(self.canvas.rect().bottomLeft()))
+        call_now_and_on(self._follow, session.experiment_changed)
 
     def _type_pairs(self) -> None:
-        from gui.controls.editing.pairs_dialog import (
-            PairsDialog,
-        )  # it needs the table reader, which loads slowly
+        from gui.controls.editing.pairs_dialog import PairsDialog  # its table reader loads slowly
 
         PairsDialog(self.window(), self._session).open()
 

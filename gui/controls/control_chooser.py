@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from engine.display.options import CONTROLS
 from engine.settings import DATA, SETTINGS, Number, Redraw, Setting
-from gui.state import Session
+from gui.state import Session, call_now_and_on
 from gui.widgets import GAP, Button, column, muted_label, row
 
 DATA_PICKER = "data"  # the thumbnails, and a table's target
@@ -51,8 +51,7 @@ class ControlChooser(QWidget):
         )
         self.setLayout(column(row(*map(self._section, sections()), spacing=3 * GAP), presets))
         self.setAccessibleName("Controls to show")
-        session.option_changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.option_changed)
 
     def _box(self, name: str) -> QCheckBox:
         setting = SETTINGS.get(name)

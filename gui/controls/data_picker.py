@@ -16,9 +16,8 @@ from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
 from gui.controls.by_hand_row import ByHandRow, pick_named
 from gui.plots.colours import value_colour
-from gui.state import Session, Worker, editor_of, table_source
-from gui.widgets import Label, row, set_tip, theme
-from gui.widgets.buttons import Picker, introduce
+from gui.state import Session, Worker, call_now_and_on, editor_of, table_source
+from gui.widgets import Label, Picker, introduce, row, set_tip, theme
 
 _COLUMNS = 4
 _CAPTIONS = {"xor": "XOR", "friedman": "Friedman", "breast_cancer": "cancer"}
@@ -101,8 +100,7 @@ class DataPicker(QWidget):
             grid.addWidget(tile, *divmod(at, _COLUMNS))
         self.by_hand = ByHandRow(session)
         grid.addWidget(self.by_hand, grid.rowCount(), 0, 1, _COLUMNS)
-        session.experiment_changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.experiment_changed)
 
         self._worker = worker = Worker()
         # When Python exits, the worker may be deleted first.
@@ -142,8 +140,7 @@ class TargetControl(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.picker = Picker("Target")
-        self.picker.picked.connect(self._pick)
+        self.picker = Picker("Target", on_pick=self._pick)
         set_tip(self, "The column that the models predict.")
         self.setLayout(row(Label("Predict"), (self.picker, 1)))
         self.setContentsMargins(0, 2, 0, 2)
@@ -156,7 +153,7 @@ class TargetControl(QWidget):
         source = table_source(self._session)
         self.setVisible(source is not None)
         if source:
-            self.picker.offer({name: name for name in source.table.names}, source.target)
+            self.picker.offer_names(source.table.names, source.target)
 
     def _pick(self, name: str) -> None:
         editor_of(self._session).change(lambda source: source.with_target(name))

@@ -1,5 +1,6 @@
 """Unlinking a model from the sliders that it shares, and linking it again."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -29,14 +30,12 @@ class LinkRow(QWidget):
         self.kind, self._session = kind, session
         colour = theme.current().models[kind.key]
         self._link = Chip("Unlink", self._toggle)
-        textbook = kind(**kind.textbook_values)
+        tip = f"As in the textbook: {self._describe(kind(**kind.textbook_values))}."
         self._textbook = Chip(
-            "Textbook", self._use_textbook, f"As in the textbook: {self._describe(textbook)}."
+            "Textbook", partial(self._set, kind.textbook_values), tip, f"Textbook {kind.title}"
         )
-        self._textbook.setAccessibleName(f"Textbook {kind.title}")
-        self.reminder = ToolButton(
-            f"{kind.title}'s own settings", "", unfold, "Unlinked. Its sliders are under More."
-        )
+        tip = "Unlinked. Its sliders are under More."
+        self.reminder = ToolButton(f"{kind.title}'s own settings", "", unfold, tip)
         self.reminder.setStyleSheet(f"QToolButton {{ color: {colour}; padding: 2px 0; }}")
         self.reminder.setMinimumWidth(1)  # it must not widen the panel
         self.setLayout(row(Label(kind.title, colour=colour), None, self._textbook, self._link, spacing=3))
@@ -62,9 +61,6 @@ class LinkRow(QWidget):
         kind, experiment = self.kind, self._session.experiment
         present = {field: getattr(experiment.models[kind.key], field) for field in kind.unlinked_settings}
         self._set(dict.fromkeys(present) if is_unlinked(kind, experiment) else present)
-
-    def _use_textbook(self) -> None:
-        self._set(self.kind.textbook_values)
 
     def _set(self, values: dict[str, Any]) -> None:
         self._session.change(**self.kind.unlinked_changes(values))

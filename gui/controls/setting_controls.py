@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QAbstractSlider, QCheckBox, QLineEdit, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QAbstractSlider, QCheckBox, QWidget
 
 from engine.common.errors import InputError
 from engine.settings import NO_LIMIT, Choice, Number, Redraw, Setting, Switch
 from gui.controls.slider import Slider
 from gui.state import Session
-from gui.widgets import Button, Label, Picker, column, row, set_tip, theme
-from gui.widgets.buttons import introduce
+from gui.widgets import RIGHT, Button, Label, Picker, column, introduce, row, set_tip, theme
+from gui.widgets.labels import ValueField
 
 _LOG_STEPS, _ALL = 300, "all"
 _LEAST_ABOVE_ZERO = 0.01  # a log scale never reaches 0, so one that starts there jumps to this
@@ -57,9 +57,8 @@ class SettingControl(QWidget):
         self.name, self._help, self._session = setting.name, setting.help, session
         self._unused_because: str | None = None
         # When presenting, no heading says whose setting it is.
-        self._usual_label = (
-            setting.label if theme.current().is_presenting else setting.short_label or setting.label
-        )
+        short_label = "" if theme.current().is_presenting else setting.short_label
+        self._usual_label = short_label or setting.label
         self.label = Label(self._usual_label)
         self.set_unused("")
 
@@ -87,14 +86,9 @@ class NumberControl(SettingControl):
         self._setting = setting
         self._high: float | None = None
         self._shown = ""
-        self.slider, self.field = Slider(setting.label), QLineEdit()
-        self.field.setProperty("inline", True)
-        self.field.setAccessibleName(f"{setting.label} value")
-        self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.field.setFont(look.font(bold=True))
+        self.slider, self.field = Slider(setting.label), ValueField(setting.label, 84, align=RIGHT)
         has_words = look.is_presenting and setting.none_means == NO_LIMIT
         self.field.setMinimumWidth(look.pixels(56 if has_words else 36))  # a long label may take the rest
-        self.field.setMaximumWidth(look.pixels(84))
         self._symbol = Label(setting.symbol, colour=look.muted)
         heading = row(self.label, self._symbol, None, self.field, spacing=6)
         self.setLayout(column(heading, self.slider, spacing=0))
@@ -172,8 +166,7 @@ class ChoiceControl(SettingControl):
     def __init__(self, setting: Choice, session: Session) -> None:
         super().__init__(setting, session)
         self._setting = setting
-        self.picker = Picker(setting.label, setting.options)
-        self.picker.picked.connect(self._change)
+        self.picker = Picker(setting.label, setting.options, self._change)
         self.setLayout(row(self.label, None, self.picker))
 
     def follow(self, in_effect: str | None) -> None:

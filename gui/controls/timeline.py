@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEvent
 
 from engine.display.options import PLAY_SPEED, ROUNDS_STAGE, STAGES, TAB
 from gui.controls.slider import Slider
-from gui.state import Session, track_of
-from gui.widgets import Card, Label, OptionPicker, ToolButton, leave_out, row, set_tip, theme
+from gui.state import Session, call_now_and_on, timer, track_of
+from gui.widgets import RIGHT, Card, Label, OptionPicker, ToolButton, leave_out, row, set_tip, theme
 from gui.widgets.keys import key_name
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
@@ -32,9 +32,8 @@ class _SymbolButton(ToolButton):
     def __init__(self, symbol: str, name: str, key: str, on_click: Callable[[], None]) -> None:
         super().__init__(name, "", on_click, f"{name} ({key_name(key)})")
         self.symbol, self.key = symbol, key_name(key)
-        self.setFixedSize(
-            theme.current().pixels(28), theme.current().pixels(21 if theme.current().is_presenting else 26)
-        )
+        look = theme.current()
+        self.setFixedSize(look.pixels(28), look.pixels(21 if look.is_presenting else 26))
         self.setAutoRepeat(symbol in ("back", "on"))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -50,12 +49,11 @@ class _SymbolButton(ToolButton):
 
 class Timeline(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__(margin=(6, 3, 14, 6))
+        super().__init__(margin=(6, 3, 14, 6), name="Timeline controls")
         self._session, self._played, self._seconds_in_stage = session, 0.0, 0.0
-        self._timer, self._clock = QTimer(self, interval=16), QElapsedTimer()
-        self.slider, self.readout = Slider("Timeline"), Label()
+        self._timer, self._clock = timer(self, 16, self._advance, repeats=True), QElapsedTimer()
+        self.slider, self.readout = Slider("Timeline", self.go_to), Label(align=RIGHT)
         self.readout.setFixedWidth(theme.current().pixels(150))
-        self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.play_button = _SymbolButton("play", "Play or pause", "Space", self.toggle_play)
         self.speed = OptionPicker(session, PLAY_SPEED, "Play speed")
         self.speed.setFixedHeight(theme.current().pixels(21))
@@ -73,19 +71,13 @@ class Timeline(Card):
             spacing=0,
         )
         self.body.addLayout(row(buttons, self.speed, (self.slider, 1), self.readout))
-        self.setAccessibleName("Timeline controls")
         if theme.current().is_presenting:  # it shares the top row, and keys do what the other buttons did
             self.body.setContentsMargins(2, 0, 8, 0)
             self.readout.setFixedWidth(self.readout.fontMetrics().horizontalAdvance("round 1,000 of 10,000"))
         leave_out(*(button for button in self.findChildren(_SymbolButton) if button is not self.play_button))
         session.loaded.connect(self._pause)
-        self._timer.timeout.connect(self._advance)
-        self.slider.valueChanged.connect(self.go_to)
-        session.position_changed.connect(self._follow)
-        session.option_changed.connect(self._follow)
-        session.option_changed.connect(self._offer_speed)
-        self._follow()
-        self._offer_speed()
+        call_now_and_on(self._follow, session.position_changed, session.option_changed)
+        call_now_and_on(self._offer_speed, session.option_changed)
 
     @property
     def is_playing(self) -> bool:
@@ -157,9 +149,8 @@ class Timeline(Card):
     def _offer_speed(self) -> None:
         """It stays off the first screen."""
         is_usual = self._session.option(PLAY_SPEED) == PLAY_SPEED.default
-        self.speed.setVisible(
-            self.is_playing or not is_usual or self._session.option(TAB) in ("tree", "rounds")
-        )
+        is_stepped_through = self._session.option(TAB) in ("tree", "rounds")
+        self.speed.setVisible(self.is_playing or not is_usual or is_stepped_through)
 
     def _pause(self) -> None:
         self._set_playing(False)
@@ -193,9 +184,7 @@ class Timeline(Card):
 
     def _follow(self) -> None:
         track = track_of(self._session)
-        with QSignalBlocker(self.slider):
-            self.slider.setRange(0, track.last)
-            self.slider.setValue(track.position)
+        self.slider.show_value(track.position, track.last)
         self.readout.setText(track.words)
         for button in self._steppers:
             set_tip(button, f"{button.accessibleName().replace('round', track.unit)} ({button.key})")

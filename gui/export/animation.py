@@ -10,6 +10,7 @@ from engine.common.errors import InputError
 from gui.export.gif import GifEncoder, Pixels
 from gui.export.offscreen_tab import OffscreenTab
 from gui.export.painting import image_of, settle_layouts
+from gui.export.request import NO_TIMELINE
 from gui.plots import LineChart, Plot, Range
 from gui.plots.round_map import RoundMap
 from gui.state import Steps, in_background, track_of
@@ -38,16 +39,14 @@ def frame_seconds(count: int, pace: float | None) -> list[float]:
 def animate(tab: OffscreenTab, size: QSize, rounds: tuple[int, int] | None, pace: float | None) -> Steps:
     """Returns a GIF of a range of the timeline, or of all of it."""
     if not tab.view.uses_timeline:
-        raise InputError("This page does not follow the timeline, so there is nothing to animate.")
+        raise InputError(NO_TIMELINE)
     track = track_of(tab.session)
     first, last = rounds or (0, track.last)
     if last > track.last:
         raise InputError(f"The timeline ends at {track.unit} {track.last:,}, so it cannot run to {last:,}.")
     positions = frame_positions(last, first)
     frames = list(zip(positions, frame_seconds(len(positions), pace), strict=True))
-    frames.insert(
-        0, frames.pop()
-    )  # the first frame is what a still viewer shows, and at 0 the plots are empty
+    frames.insert(0, frames.pop())  # a still viewer shows the first frame, and at 0 the plots are empty
     ranges = yield from _widest_ranges(tab, positions)
     samples = []
     for position, _ in frames[:: max(1, len(frames) // _SAMPLES)]:

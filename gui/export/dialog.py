@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from engine.common.wording import counted
 from engine.display.options import THEME
 from engine.lab import Lab
 from gui.export.animation import frame_positions, frame_seconds
 from gui.export.files import export_image
-from gui.export.request import SIDES, SIZES, THEMES, ExportRequest
-from gui.state import Task, track_of
+from gui.export.request import SIDES, SIZES, ExportRequest
+from gui.state import Task, call_now_and_on, timer, track_of
 from gui.views.view import View
-from gui.widgets import GAP, Button, Label, Picker, column, holding, muted_label, row, theme
+from gui.widgets import CENTRE, GAP, Button, Dialog, Label, Picker, column, holding, muted_label, row, theme
+from gui.widgets.theme import THEMES
 
 _FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document", ".gif": "Animated GIF"}
 _SHAPES = {
@@ -39,47 +40,49 @@ def _number_box(name: str, low: int, high: int, value: int) -> QSpinBox:
     return box
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     chosen = Signal(object, str)  # the request, and the file's suffix
 
     def __init__(
         self, view: View, plots: dict[str, str], request: ExportRequest, suffix: str, lab: Lab, task: Task
     ) -> None:
         """`plots` has the title of each by its name. The task draws the previews."""
-        super().__init__(view.window())
+        super().__init__(view.window(), "Export")
         self._base, self._lab, self._task = request, lab.fork(), task
         self._is_timed, track = view.uses_timeline, track_of(view.session)
-        self._subject = ALL_SLIDES if request.all_slides else request.plot
-        self._suffix, self._theme, self._pace = suffix, theme.current().name, request.pace
         self._is_sized = False  # by the user; until then the size follows the format
         subjects: dict[str | None, str] = dict([("", "The whole tab"), *plots.items()])
         if slides := request.snapshot.slides:
             subjects[ALL_SLIDES] = f"All slides ({len(slides)})"
-        self.subject, self.format = Picker("What to export", subjects), Picker("Format")
-        self.shape, self.pace = Picker("Size", _SHAPES), Picker("Pace", _PACES)
+        self.subject, self.format = Picker("What to export", subjects), Picker("Format", _FORMATS)
+        self.shape, self.pace = Picker("Size", _SHAPES, self._resize), Picker("Pace", _PACES)
         self.theme = Picker("Theme of the export", {name: THEME.labels[name] for name in THEMES})
         self.sides = [_number_box(name, SIDES[0], SIDES[-1], SIDES[0]) for name in ("Width", "Height")]
         self.first = _number_box(f"First {track.unit}", 0, track.last, 0)
         self.last = _number_box(f"Last {track.unit}", 0, track.last, track.last)
-        self.preview, self.summary = QLabel(), muted_label(wrap=True, name="What the file holds")
-        self._clock = QTimer(self, singleShot=True, interval=_WAIT_MS)
+        self.preview = Label(wrap=True, name="Preview", align=CENTRE)
+        self.summary = muted_label(wrap=True, name="What the file holds")
+        self._clock = timer(self, _WAIT_MS, self._draw)
         self._lay_out(f"{track.unit.capitalize()}s")
-        self.subject.choose(self._subject)
-        self.theme.choose(self._theme)
-        self._connect()
-        self._follow()
+        self.subject.choose(ALL_SLIDES if request.all_slides else request.plot)
+        self.format.choose(suffix)
+        self.theme.choose(theme.current().name)
+        for side in self.sides:
+            side.valueChanged.connect(self._resize_by_hand)
+        choices = (picker.picked for picker in (self.subject, self.format, self.theme, self.pace))
+        call_now_and_on(self._follow, *choices, self.first.valueChanged, self.last.valueChanged)
 
     @property
     def request(self) -> ExportRequest:
         first, last = sorted((self.first.value(), self.last.value()))
         return replace(
             self._base,
-            plot=self._subject or "",
-            all_slides=self._subject is ALL_SLIDES,
+            plot=self.subject.chosen or "",
+            all_slides=self.subject.chosen is ALL_SLIDES,
             size=(self.sides[0].value(), self.sides[1].value()),
-            theme=self._theme,
+            theme=self.theme.chosen,
             rounds=(first, last),
-            pace=self._pace,
+            pace=self.pace.chosen,
         )
 
     @property
@@ -91,7 +94,7 @@ class ExportDialog(QDialog):
         self._task.cancel()
         super().done(result)
         if result:
-            self.chosen.emit(self.request, self._suffix)
+            self.chosen.emit(self.request, self.format.chosen)
 
     def _lay_out(self, rounds: str) -> None:
         self._pixels = holding(row((self.sides[0], 1), Label("×"), (self.sides[1], 1)))
@@ -101,37 +104,11 @@ class ExportDialog(QDialog):
         self._form = QFormLayout(verticalSpacing=GAP + 2)
         for text, field in fields.items():
             self._form.addRow(Label(text), field)
-        self.preview.setAccessibleName("Preview")
-        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.preview.setWordWrap(True)
-        self.preview.setTextFormat(Qt.TextFormat.PlainText)
         self.preview.setFixedSize(_PREVIEW + QSize(2 * GAP, 2 * GAP))
         self.preview.setStyleSheet(f"QLabel {{ background: {theme.current().border}; border-radius: 6px; }}")
-        export = Button("Export…", self.accept, primary=True)
-        export.setDefault(True)
+        export = self.default_button("Export…", self.accept)
         choices = column(self._form, self.summary, None, row(None, Button("Cancel", self.reject), export))
         self.setLayout(row(self.preview, choices, spacing=2 * GAP, margin=2 * GAP))
-        self.setWindowTitle("Export")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-
-    def _connect(self) -> None:
-        for name, picker in {
-            "_subject": self.subject,
-            "_suffix": self.format,
-            "_theme": self.theme,
-            "_pace": self.pace,
-        }.items():
-            picker.picked.connect(lambda value, name=name: self._pick(name, value))
-        self.shape.picked.connect(self._resize)
-        for side in self.sides:
-            side.valueChanged.connect(self._resize_by_hand)
-        for end in (self.first, self.last):
-            end.valueChanged.connect(self._follow)
-        self._clock.timeout.connect(self._draw)
-
-    def _pick(self, name: str, value: object) -> None:
-        setattr(self, name, value)
-        self._follow()
 
     def _resize(self, size: tuple[int, int] | None) -> None:
         if size is None:
@@ -147,21 +124,19 @@ class ExportDialog(QDialog):
 
     def _set_size(self, size: tuple[int, int]) -> None:
         for side, pixels in zip(self.sides, size, strict=True):
-            side.blockSignals(True)
-            side.setValue(pixels)
-            side.blockSignals(False)
+            with QSignalBlocker(side):
+                side.setValue(pixels)
 
     def _follow(self) -> None:
-        can_move = self._is_timed and self._subject is not ALL_SLIDES
+        can_move = self._is_timed and self.subject.chosen is not ALL_SLIDES
         formats = {suffix: text for suffix, text in _FORMATS.items() if can_move or suffix != ".gif"}
-        self._suffix = self._suffix if self._suffix in formats else ".png"
-        self.format.offer(formats, self._suffix)
+        self.format.offer(formats, self.format.chosen)  # or else the first
         if not self._is_sized:
-            self._set_size(SIZES[self._suffix])
+            self._set_size(SIZES[self.format.chosen])
         request = self.request
         self.shape.choose(request.size if request.size in _SHAPES else None)
         for field in (self._range, self.pace):
-            self._form.setRowVisible(field, self._suffix == ".gif")
+            self._form.setRowVisible(field, self.format.chosen == ".gif")
         for field in (self.shape, self._pixels, self.theme):
             field.setEnabled(not self._is_report)
         self.summary.setText(self._summary(request))
@@ -169,17 +144,16 @@ class ExportDialog(QDialog):
 
     @property
     def _is_report(self) -> bool:
-        return self._suffix == ".pdf" and self.request.is_ranking
+        return self.format.chosen == ".pdf" and self.request.is_ranking
 
     def _summary(self, request: ExportRequest) -> str:
         if request.all_slides:
-            files = "One PDF, with a page" if self._suffix == ".pdf" else "A numbered picture"
+            files = "One PDF, with a page" if self.format.chosen == ".pdf" else "A numbered picture"
             return f"{files} for each slide. The preview shows the first."
-        if self._suffix == ".gif" and request.rounds:
+        if self.format.chosen == ".gif" and request.rounds:
             seconds = frame_seconds(len(frame_positions(*request.rounds[::-1])), request.pace)
-            return (
-                f"{counted(len(seconds), 'frame')} in {sum(seconds):.0f} seconds. The preview shows the last."
-            )
+            length = f"{counted(len(seconds), 'frame')} in {sum(seconds):.0f} seconds"
+            return f"{length}. The preview shows the last."
         return ""
 
     def _draw(self) -> None:
@@ -190,15 +164,14 @@ class ExportDialog(QDialog):
             return
         if request.all_slides:
             request = request.for_slide(request.snapshot.slides[0])
-        elif self._suffix == ".gif" and request.rounds:
+        elif self.format.chosen == ".gif" and request.rounds:
             request = request.at(request.rounds[1])
         ratio = self.devicePixelRatioF()
         steps = export_image(request, self._lab, _PREVIEW * 2 * ratio)  # twice as large, for smooth lines
         self._task.start_steps("", steps, self._show, lambda error: self.preview.setText(str(error)))
 
     def _show(self, image: QImage) -> None:
-        picture = QPixmap.fromImage(
-            image.scaledToWidth(image.width() // 2, Qt.TransformationMode.SmoothTransformation)
-        )
+        smooth = Qt.TransformationMode.SmoothTransformation
+        picture = QPixmap.fromImage(image.scaledToWidth(image.width() // 2, smooth))
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         self.preview.setPixmap(picture)

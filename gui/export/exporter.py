@@ -15,8 +15,8 @@ from engine.display.options import EVIDENCE_PAGE, TAB
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.reports.scikit_learn import constructor_calls
-from gui.export.request import ExportRequest
-from gui.state import Steps, Task, in_background
+from gui.export.request import NO_TIMELINE, ExportRequest
+from gui.state import Steps, Task, call_now_and_on, in_background
 from gui.state.hiding import SECRETS
 from gui.state.recent import last_folder
 from gui.views.frame import WorkspaceFrame
@@ -51,8 +51,7 @@ class Exporter(Task):
         menus.add("copy", "Copy picture", self._copy_picture, "Ctrl+Shift+C")
         menus.add("copy", "Copy as scikit-learn code", self._copy_code)
         frame.rebuilt.connect(self._start_again)
-        frame.session.slides_changed.connect(self._offer_slides)
-        self._offer_slides()
+        call_now_and_on(self._offer_slides, frame.session.slides_changed)
 
     def request(self, plot: str = "") -> ExportRequest:
         enlarged = self._enlarged()
@@ -91,9 +90,7 @@ class Exporter(Task):
         if suffix == ".csv":
             self._ask_and_save(request, suffix)
         elif suffix == ".gif" and not view.uses_timeline:
-            self._session.problem.emit(
-                "This page does not follow the timeline, so there is nothing to animate."
-            )
+            self._session.problem.emit(NO_TIMELINE)
         else:
             figures = filter(None, [self._enlarged(), *figures_in(view)])
             plots = {figure.name: figure.title for figure in figures}
@@ -112,27 +109,23 @@ class Exporter(Task):
 
         snapshot = request.snapshot
         what = what or ("slides" if request.all_slides else request.plot or TAB.labels[request.tab])
-        subject = (
-            snapshot.file.stem if request.all_slides and snapshot.file else snapshot.experiment.source.title
-        )
+        file = snapshot.file if request.all_slides else None
+        subject = file.stem if file else snapshot.experiment.source.title
         name = re.sub(r"\W+", "-", f"{subject} {what}").strip("-").lower()
         suggestion = (self._folder or last_folder()) / f"{name[:100]}{suffix}"
-        typed, _ = QFileDialog.getSaveFileName(
-            self._frame.window, f"Export {what}", str(suggestion), _KINDS[suffix]
-        )
+        window = self._frame.window
+        typed, _ = QFileDialog.getSaveFileName(window, f"Export {what}", str(suggestion), _KINDS[suffix])
         if not typed:
             return
         path = Path(typed if Path(typed).suffix.lower() in _KINDS else typed + suffix)
         self._folder = path.parent
         try:
-            # The dialog only asked about the name that was typed, without a suffix or a number.
-            taken = [
-                each for each in output_paths(request, path) if each != Path(typed) and os.path.lexists(each)
-            ]
+            paths = output_paths(request, path)
         except InputError as error:
             self._notices.show_error(_TOPIC, error)
             return
-        if taken:
+        # The dialog only asked about the name that was typed, without a suffix or a number.
+        if taken := [each for each in paths if each != Path(typed) and os.path.lexists(each)]:
             verb, them = ("exists", "it") if len(taken) == 1 else ("exist", "them")
             actions = {f"Replace {them}": partial(self.save, path, request)}
             self._notices.say(_TOPIC, f"{_names(taken)} {verb} already.", actions, is_problem=True)

@@ -1,11 +1,12 @@
 """The evidence on one A4 page: what it comes to, the question, the verdict, the ranking and the plots."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from engine.common.arrays import Floats
@@ -24,13 +25,14 @@ from engine.tables import TableSource
 from gui.export.offscreen_tab import off_screen, session_of
 from gui.export.painting import pdf_of, settle_layouts
 from gui.plots import Range, round_up
-from gui.plots.interval_strip import IntervalStrip, scale_for
+from gui.plots.interval_strip import draw_scale, draw_standing, scale_for
 from gui.plots.legend import Legend
 from gui.plots.map_plot import MapScene
 from gui.state import Session, Snapshot, Steps, run_now
 from gui.views.compare.model_card import ModelCard
 from gui.views.scenes import map_features, scene_of
-from gui.widgets import Label, column, holding, muted_label, paint_background, row, theme
+from gui.widgets import RIGHT, Label, column, holding, muted_label, row, theme
+from gui.widgets.labels import TOP
 
 _A4 = QSize(794, 1123)
 _PAGE = _A4 * 1.1  # the window's type is a little large for paper
@@ -44,6 +46,16 @@ class _Findings:
     scene: MapScene
     maps: dict[str, Floats]
     advice: list[str]
+
+
+class _Painted(QWidget):
+    def __init__(self, draw: Callable[[QPainter, QRectF], None]) -> None:
+        super().__init__()
+        self._draw = draw
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with theme.smooth_painter(self) as painter:
+            self._draw(painter, QRectF(self.rect()))
 
 
 def report(snapshot: Snapshot, lab: Lab) -> Steps:
@@ -95,10 +107,11 @@ def _page(findings: _Findings, session: Session) -> QWidget:
     look, board = theme.current(), findings.board
     source, verdict = board.experiment.source, board.verdict
     judged = "The verdict judges these fitted models on these cases, not the methods in general."
+    in_short = _text("In short", "title", bold=True), _text(" ".join(findings.advice), "body")
     layout = column(
         _text("EVIDENCE REPORT", "tiny", look.muted, bold=True),
         _text(source.title, "figure", bold=True),
-        _shaded(_text("In short", "title", bold=True), _text(" ".join(findings.advice), "body")),
+        holding(column(*in_short, spacing=4, margin=12), look.shade),
         _heading("The data"),
         _facts(board),
         _heading("Verdict"),
@@ -112,20 +125,12 @@ def _page(findings: _Findings, session: Session) -> QWidget:
         spacing=6,
         margin=_MARGIN,
     )
-    page = holding(layout)
-    paint_background(page, look.card)
-    return page
+    return holding(layout, look.card)
 
 
 def _finding(headline: str, summary: str, notes: str) -> QLayout:
     parts = [_text(headline, "body", bold=True), _text(summary)]
     return column(*parts, *([_text(notes, colour=theme.current().muted)] if notes else []), spacing=2)
-
-
-def _shaded(*parts: QWidget) -> QWidget:
-    box = holding(column(*parts, spacing=4, margin=12))
-    paint_background(box, theme.current().shade)
-    return box
 
 
 def _facts(board: Board) -> QLayout:
@@ -154,22 +159,22 @@ def _facts(board: Board) -> QLayout:
     grid.setColumnMinimumWidth(0, 90)
     grid.setColumnStretch(1, 1)
     for at, (name, text) in enumerate(fact for fact in facts.items() if fact[1]):
-        grid.addWidget(muted_label(name), at, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(muted_label(name), at, 0, TOP)
         grid.addWidget(_text(text), at, 1)
     return grid
 
 
 def _ranking(board: Board) -> QLayout:
     grid, is_rate = QGridLayout(), board.metric.name == "error"
-    scale, ticks = scale_for(board.verdict.standings), IntervalStrip()
-    ticks.set_ticks(scale, 100 if is_rate else 1)
+    scale = scale_for(board.verdict.standings)
+    ticks = _Painted(partial(draw_scale, scale=scale, unit=100 if is_rate else 1))
     ticks.setFixedWidth(150)
     headings = ("training", "validation", "test", f"{'points ' * is_rate}behind (95%)")
     header: list[QWidget] = [muted_label(text) for text in ("", *headings)]
     for at, cells in enumerate([[*header, ticks], *(_cells(ranked, board, scale) for ranked in board.rows)]):
         for place, cell in enumerate(cells):
             if isinstance(cell, Label):
-                cell.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+                cell.setAlignment(RIGHT)
             grid.addWidget(cell, at, place)
     grid.setHorizontalSpacing(16)
     grid.setVerticalSpacing(0)
@@ -178,13 +183,15 @@ def _ranking(board: Board) -> QLayout:
 
 
 def _cells(ranked: BoardRow, board: Board, scale: Range) -> list[QWidget]:
-    look, strip, metric = theme.current(), IntervalStrip(), board.metric
+    look, metric, standing = theme.current(), board.metric, ranked.standing
     colour = look.models[ranked.candidate.key]
-    strip.set_standing(ranked.standing, scale, colour)
+    strip = (
+        _Painted(partial(draw_standing, standing=standing, scale=scale, colour=colour))
+        if standing
+        else QWidget()
+    )
     title = _text(ranked.entry.title, "small", colour, bold=True)
-    gap = "leader"
-    if ranked is not board.rows[0] and ranked.standing is not None:
-        gap = distance(ranked.standing, metric)
+    gap = distance(standing, metric) if standing and ranked is not board.rows[0] else "leader"
     test_score = math.nan if ranked.test_score is None else ranked.test_score
     texts = [*map(metric.show, (ranked.train_score, ranked.validation_score, test_score)), gap]
     numbers = [Label(text, "small", colour=look.text, bold=at == 1) for at, text in enumerate(texts)]

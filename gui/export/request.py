@@ -16,7 +16,7 @@ from gui.state import Snapshot
 from gui.state.hiding import VALIDATION, VERDICT
 from gui.widgets import Theme, theme
 
-THEMES = {"light": theme.LIGHT, "dark": theme.DARK}
+NO_TIMELINE = "This page does not follow the timeline, so there is nothing to animate."
 SIDES = range(200, 6_001)  # in pixels
 PACES = 0.02, 10.0  # the shortest and the longest frame, in seconds
 # Each kind of file's size, unless another is asked for. A PDF's is that of a wide slide.
@@ -44,10 +44,8 @@ class ExportRequest:
 
     @property
     def look(self) -> Theme:
-        look, is_brief = (
-            THEMES[self.theme or theme.current().name],
-            not PRESENT_DETAILS.value_in(self.snapshot.options),
-        )
+        look = theme.THEMES[self.theme or theme.current().name]
+        is_brief = not PRESENT_DETAILS.value_in(self.snapshot.options)
         return look.presenting(1, is_brief) if self.slide else look
 
     @property
@@ -69,9 +67,8 @@ class ExportRequest:
         if self.tab != "tree":
             return replace(self, snapshot=replace(self.snapshot, position=position))
         option = TREE_LINKS if TREE_PAGE.value_in(self.snapshot.options) == "prune" else TREE_STEP
-        return replace(
-            self, snapshot=replace(self.snapshot, options=self.snapshot.options | {option.name: position})
-        )
+        options = self.snapshot.options | {option.name: position}
+        return replace(self, snapshot=replace(self.snapshot, options=options))
 
     def for_slide(self, slide: Slide) -> Self:
         snapshot, plot = self.snapshot.showing(slide.view), ENLARGED.value_in(slide.view.options)

@@ -44,9 +44,8 @@ def paint_slides(request: ExportRequest, lab: Lab, size: QSize, paint: Painting)
     slides, lab, painted = request.snapshot.slides, lab.fork(), []  # the window's lab keeps its data
     for at, slide in enumerate(slides):
         try:
-            painted.append(
-                (yield from paint_tab(request.for_slide(slide), lab, size, paint, at / len(slides)))
-            )
+            picture = yield from paint_tab(request.for_slide(slide), lab, size, paint, at / len(slides))
+            painted.append(picture)
         except InputError as error:
             raise InputError(f"Slide {at + 1} cannot be exported. {error}") from error
     return painted

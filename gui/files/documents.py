@@ -4,25 +4,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from engine.display.options import CONTROLS
 from engine.evidence.choosing.candidates import Ledger
 from engine.experiment import Experiment
 from engine.saving.document import Document
 from gui.files.autosave import Autosaver
-from gui.state import (
-    LessonRunner,
-    SaveState,
-    Session,
-    Snapshot,
-    Talk,
-    is_built_in,
-    is_only_copy,
-    is_read_from_file,
-    recent,
-)
-from gui.state.session import Visit
+from gui.state import LessonRunner, SaveState, Session, Snapshot, Talk, recent, timer
+from gui.state.provenance import can_be_had_again, is_only_copy
+from gui.state.snapshot import Visit
 from gui.state.talk import looks_same
 
 _KEEP_AFTER_MS = 1_000
@@ -39,13 +30,11 @@ class Documents(QObject):
         self._strays: set[SaveState] = set()  # of views that a talk has left behind
         self.autosaver = Autosaver(self)
         self.aside: dict[SaveState, Snapshot] = {}  # in memory too, so that a full disk loses none of it
-        self._clock = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
-        self._clock.timeout.connect(self._keep)
+        self._clock = timer(self, _KEEP_AFTER_MS, self._keep)
         session.left.connect(self._follow_other_data)
         lessons.leaving_page.connect(self._follow_lesson_page)
-        session.changed.connect(self._follow)
-        session.note_changed.connect(self._follow)
-        session.slides_changed.connect(self._follow)
+        for signal in (session.changed, session.note_changed, session.slides_changed):
+            signal.connect(self._follow)
 
     @property
     def is_in_lesson(self) -> bool:
@@ -120,7 +109,7 @@ class Documents(QObject):
 
     def _keep_work_on_slide(self) -> None:
         if self._session.snapshot().shows_only_copy:
-            self._session.keep_view()
+            self._talk.keep_view()
 
     def _set_aside(self, snapshot: Snapshot) -> None:
         self.autosaver.keep(snapshot)
@@ -205,11 +194,7 @@ def _without_lesson(page: Snapshot) -> Snapshot:
 
 def _holds_more(left: Snapshot, ledger: Ledger) -> bool:
     """Whether it has anything that neither went along with this ledger, nor can be had again."""
-    source = left.experiment.source
-    is_recoverable = (
-        is_built_in(source)
-        or (is_read_from_file(source) and source == left.save_state.began_with)
-        or any(pin.experiment.source == source for pin in ledger.pins)
-    )
+    pinned = [pin.experiment for pin in ledger.pins]
+    is_safe = can_be_had_again(left.experiment.source, pinned, left.save_state.began_with)
     has_other_pins = any(ledger.find(pin) is None for pin in left.ledger.pins)
-    return bool(left.file or left.note.strip() or has_other_pins or not is_recoverable)
+    return bool(left.file or left.note.strip() or has_other_pins or not is_safe)

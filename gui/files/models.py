@@ -45,17 +45,14 @@ class ModelFiles(TableReader):
         if is_model_file(name) or not path.exists():
             self.save(path, key)
         else:  # the dialog asked about another name
-            actions = {
-                "Replace it": partial(self.save, path, key),
-                "Save as…": partial(self.choose_where, key, title),
-            }
+            again = partial(self.choose_where, key, title)
+            actions = {"Replace it": partial(self.save, path, key), "Save as…": again}
             self._notices.say(self._topic, f"{path.name} exists already.", actions, is_problem=True)
 
     def save(self, path: Path, key: str = "") -> None:
         work = partial(_save, self._lab, self._session.snapshot(), self._session.chosen_position, key, path)
-        self.start(
-            f"Refitting on every labelled row, for {path.name}…", work, partial(self._confirm_save, path)
-        )
+        text = f"Refitting on every labelled row, for {path.name}…"
+        self.start(text, work, partial(self._confirm_save, path))
 
     def choose_model(self) -> None:
         if path := ask_for_table(self._parent, "Open a model", f"Models (*{MODEL_SUFFIX})"):
@@ -67,9 +64,8 @@ class ModelFiles(TableReader):
     def takes(self, table: Path) -> bool:
         """Predict a dropped table, if the notice on show asks for one."""
         if opened := self._opened if self._notices.topic == _OPENED else None:
-            QTimer.singleShot(
-                0, self, partial(self.predict, *opened, table)
-            )  # a dialog would hold up the drag
+            # Later, since a dialog would hold up the drag.
+            QTimer.singleShot(0, self, partial(self.predict, *opened, table))
         return opened is not None
 
     def predict(self, path: Path, model: "FinalModel", table: Path | None = None) -> None:
@@ -97,9 +93,8 @@ class ModelFiles(TableReader):
 
     def _confirm(self, path: Path, model: "FinalModel", saved: "Saved") -> None:
         self._session.changed.emit()  # the private record of seen test cases may have grown
-        self._notices.say(
-            self._topic, saved.in_full, {"Predict another file…": partial(self.predict, path, model)}
-        )
+        actions = {"Predict another file…": partial(self.predict, path, model)}
+        self._notices.say(self._topic, saved.in_full, actions)
 
     def _let_go(self) -> None:
         """A large forest should not outlast its notice."""

@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
 from engine.saving.document import LONGEST_NOTE
 from gui.controls.control_chooser import ControlChooser
 from gui.files.documents import Documents
 from gui.state import Session
 from gui.views.frame import WorkspaceFrame
-from gui.widgets import GAP, Button, Card, Label, Menus, column, row, theme
+from gui.widgets import GAP, Button, Card, Dialog, Label, Menus, column, row, theme
 
 _MOST_LINES = 4  # a longer note scrolls, so that the plots keep their room
 
@@ -38,11 +38,11 @@ class NoteText(QTextEdit):
         self.verticalScrollBar().setValue(0)
 
 
-class NoteDialog(QDialog):
+class NoteDialog(Dialog):
     """Changes apply at once, so the author sees what the reader will."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Note and controls")
         self._session = session
         look = theme.current()
         self.text, self.warning = QPlainTextEdit(self._session.note), Label(colour=look.warning)
@@ -50,13 +50,10 @@ class NoteDialog(QDialog):
         self.text.setPlaceholderText("What should the reader try, and what should they look at?")
         self.text.setTabChangesFocus(True)
         self.text.textChanged.connect(self._report)
-        done = Button("Done", self.accept, primary=True)
-        done.setDefault(True)
+        done = self.default_button("Done", self.accept)
         headings = [Label(text, "title", bold=True) for text in ("Note", "Controls to show")]
         parts = headings[0], (self.text, 1), headings[1], ControlChooser(self._session)
         self.setLayout(column(*parts, row((self.warning, 1), done), margin=2 * GAP))
-        self.setWindowTitle("Note and controls")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def _report(self) -> None:
         text = self.text.toPlainText()
@@ -71,10 +68,8 @@ class Note(QObject):
         self._frame, self._session = frame, frame.session
         self._card: Card | None = None
         menus.add("save", "Note and controls…", self.edit)
-        self.toggle = menus.add("show", "Show note", self._follow, "Ctrl+Shift+N")
-        self.toggle.setCheckable(True)
+        self.toggle = menus.add("show", "Show note", self._follow, "Ctrl+Shift+N", checked=True)
         self.toggle.setEnabled(False)
-        self.toggle.setChecked(True)
         self._session.note_changed.connect(self._follow)
         documents.switched.connect(self.set_shown)
         frame.rebuilt.connect(self._rebuild)
@@ -101,11 +96,9 @@ class Note(QObject):
             self._card.setVisible(bool(note) and self.toggle.isChecked())
 
     def _make_card(self) -> Card:
-        card, self._text, workspace = Card(margin=(14, 3, 8, 7)), NoteText(), self._frame.workspace
+        card, self._text = Card(margin=(14, 3, 8, 7), name="Note"), NoteText()
         hide = Button("Hide note", lambda: self.set_shown(False), "View ▸ Show note brings it back.")
-        card.setAccessibleName("Note")
         card.body.addLayout(row((self._text, 1), hide))
         card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        above_tab = workspace.middle.parent()
-        above_tab.insertWidget(above_tab.indexOf(workspace.middle), card)  # type: ignore[union-attr]
+        self._frame.workspace.put_above_tab(card)
         return card

@@ -17,7 +17,7 @@ from engine.saving.document import MODEL_SUFFIX, SUFFIX, Document, is_experiment
 from gui.files.documents import Documents
 from gui.files.models import ModelFiles
 from gui.files.table_reader import TABLES, TableReader, TableRequest, TargetError, ask_for_table
-from gui.state import LessonRunner, Progress, Session, editor_of, recent, table_source
+from gui.state import LessonRunner, Progress, Session, call_now_and_on, editor_of, recent, table_source
 from gui.widgets import Menus, literal
 
 if TYPE_CHECKING:
@@ -43,17 +43,16 @@ class Opener(TableReader):
         menus.add("open", "Open…", self.choose_file, QKeySequence.StandardKey.Open)
         menus.add("change", "Paste table", self.paste, QKeySequence.StandardKey.Paste)
         self.recent_menu = menus.add_submenu("open", "Open recent")
-        self.recent_menu.aboutToShow.connect(self._list_recent)
-        self._list_recent()
+        call_now_and_on(self._list_recent, self.recent_menu.aboutToShow)
         session.requests.open_file.connect(self.choose_file)
         session.requests.choose_validation.connect(self.choose_validation)
         session.requests.read_again.connect(self.read_again)
 
     def choose_file(self) -> None:
-        kinds = (
-            f"Tables, experiments, models and lessons ({TABLES} *{SUFFIX} *{MODEL_SUFFIX} *{LESSON_SUFFIX})"
-        )
-        if path := ask_for_table(self._parent, "Open", kinds):
+        patterns = f"{TABLES} *{SUFFIX} *{MODEL_SUFFIX} *{LESSON_SUFFIX}"
+        if path := ask_for_table(
+            self._parent, "Open", f"Tables, experiments, models and lessons ({patterns})"
+        ):
             self.open_path(path)
 
     def open_path(self, path: Path, is_dropped: bool = False) -> None:

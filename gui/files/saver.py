@@ -42,10 +42,8 @@ class Saver(Task):
         elif tables := state.tables_to_add(self._work()):
             risk = "and anyone who gets that file could read it"
             text = f"Not saved yet. This would add {listed(tables)} to {state.file.name}, {risk}."
-            actions: Actions = {
-                "Add it and save": partial(self.save_to, state.file, False),
-                "Save as…": self.save_as,
-            }
+            save = partial(self.save_to, state.file, may_replace=False)
+            actions: Actions = {"Add it and save": save, "Save as…": self.save_as}
             self._notices.say(self._topic, text, actions, is_problem=True)
         else:
             self.save_to(state.file, may_replace=False)
@@ -69,7 +67,7 @@ class Saver(Task):
     def save_to(self, path: Path, may_replace: bool = True) -> None:
         """Unless the user has agreed to replace it, the file must be as this document last left it."""
         if self._talk.is_changed:
-            self._session.keep_view()
+            self._talk.keep_view()
         document, path = self._work(), path.absolute()
         write = partial(self._write, document, path, may_replace)
         done = partial(self._confirm, path, None if self._documents.is_in_lesson else document)
@@ -89,9 +87,8 @@ class Saver(Task):
     def _work(self) -> Snapshot:
         """A slide that has been played with is saved as the user's own view, unless that would displace work."""
         shown = self._session.snapshot()
-        return (
-            replace(shown, visit=None) if self._talk.is_changed and not shown.hides_only_copy else shown.work
-        )
+        is_kept = self._talk.is_changed and not shown.hides_only_copy
+        return replace(shown, visit=None) if is_kept else shown.work
 
     def _write(self, document: Snapshot, path: Path, may_replace: bool, progress: Progress) -> str:
         from engine.saving.contents import disclosure

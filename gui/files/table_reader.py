@@ -93,9 +93,8 @@ def _read(request: TableRequest, sheets: list[str], progress: Progress) -> Any:
     if isinstance(request.content, str):
         return request.use(parse_table(request.content, request.name, progress, options), progress)
     try:
-        return request.use(
-            read_table(request.content, request.sheet, progress, options, request.precedent), progress
-        )
+        table = read_table(request.content, request.sheet, progress, options, request.precedent)
+        return request.use(table, progress)
     except InputError:
         with suppress(InputError):
             sheets += sheet_names(request.content)

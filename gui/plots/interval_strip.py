@@ -1,12 +1,10 @@
 """One row's distance behind the leader, on a scale that a table's rows share."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPainter
 
 from engine.evidence.judging.standings import Standing
 from gui.plots.marks import draw_dot, draw_text
@@ -19,24 +17,6 @@ def scale_for(standings: Sequence[Standing]) -> Range:
     ends = [0, *(end for gap in standings for end in (gap.low, gap.behind, gap.high) if math.isfinite(end))]
     reach = round_up(max(map(abs, ends)) or 0.01)
     return min(-0.1 * reach, 1.1 * min(ends)), reach
-
-
-class IntervalStrip(QWidget):
-    """For a printed page, and so set once: to a standing, or to the scale's ticks multiplied by a unit."""
-
-    _draw: Callable[[QPainter, QRectF], None] | None = None
-
-    def set_standing(self, standing: Standing | None, scale: Range, colour: str) -> None:
-        if standing:
-            self._draw = partial(draw_standing, standing=standing, scale=scale, colour=colour)
-
-    def set_ticks(self, scale: Range, unit: float) -> None:
-        self._draw = partial(draw_scale, scale=scale, unit=unit)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._draw:
-            with theme.smooth_painter(self) as painter:
-                self._draw(painter, QRectF(self.rect()))
 
 
 def draw_standing(painter: QPainter, box: QRectF, standing: Standing, scale: Range, colour: str) -> None:

@@ -2,16 +2,15 @@
 
 from typing import cast
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QHoverEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QToolButton, QWidget
 
 from engine.display.options import ENLARGED
 from gui.controls.editing.tools import is_editing
-from gui.state import Session, Worker
+from gui.state import Session, Worker, timer
 from gui.views.view import View
-from gui.widgets import Button, Figure, FigureCard, figure_around, figures_in, set_tip, theme
-from gui.widgets.layouts import column, holding, paint_background
+from gui.widgets import Button, Figure, FigureCard, column, figure_around, figures_in, holding, set_tip, theme
 
 _FOLLOW_MS = 100
 
@@ -53,15 +52,12 @@ class Enlarger(QObject):
         self._hovered: Figure | None = None
         self._covered: View | None = None
         self.card.heading.addWidget(Button("Put back", self.put_back, "Show the whole tab (Esc)."))
-        self._overlay = holding(column(self.card))
+        self._overlay = holding(column(self.card), theme.current().window)
         self._overlay.setParent(self._stack)
         self._overlay.hide()
-        paint_background(self._overlay, theme.current().window)
-        self._clock = QTimer(self, interval=_FOLLOW_MS)
-        self._clock.timeout.connect(self._follow)
+        self._clock = timer(self, _FOLLOW_MS, self._follow, repeats=True)
         self.corner.clicked.connect(self._enlarge_hovered)
-        self._idle = QTimer(self, singleShot=True, interval=0)  # one job may end only for the next to start
-        self._idle.timeout.connect(self._forget_absent)
+        self._idle = timer(self, 0, self._forget_absent)  # one job may end only for the next to start
         session.option_changed.connect(self._follow)
         worker.busy_changed.connect(self._follow_work)
         self._stack.setAttribute(Qt.WidgetAttribute.WA_Hover)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QMenu, QWidget
+from PySide6.QtWidgets import QGridLayout, QLayout, QMenu, QWidget
 
-from gui.widgets import Button, Label, column, muted_label, paint_background, row, theme
+from gui.widgets import Button, Dialog, Label, column, muted_label, paint_background, row, theme
 from gui.widgets.keys import is_mac, key_name
 
 Shortcuts = dict[str, dict[str, str]]  # heading: what is done: its keys
@@ -39,13 +39,11 @@ def _focus_keys() -> dict[str, str]:
     return keys if is_mac() else keys | {"The plot's menu": "Menu"}  # a Mac has no such key
 
 
-class ShortcutList(QDialog):
+class ShortcutList(Dialog):
     def __init__(self, parent: QWidget, shortcuts: Shortcuts) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Keyboard shortcuts")
         look = theme.current()
-        self.setWindowTitle("Keyboard shortcuts")
         self.setAccessibleName("Keyboard shortcuts")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         paint_background(self, look.card)
         columns: list[Shortcuts] = [{}, {}, {}]
         for title, keys in shortcuts.items():

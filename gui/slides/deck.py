@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import shiboken6
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QBoxLayout, QDockWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QWidget
 
 from engine.common.wording import counted
 from engine.display.options import TAB
@@ -13,10 +13,11 @@ from gui.slides.clicker import Clicker
 from gui.slides.preparer import Preparer
 from gui.slides.thumbnails import SlideList
 from gui.slides.title import SlideTitle
-from gui.state import LessonRunner, Talk
+from gui.state import LessonRunner, Talk, timer
 from gui.views.frame import WorkspaceFrame
-from gui.widgets import Button, Label, Menus, column, holding, paint_background, row, theme
+from gui.widgets import Button, Label, Menus, column, holding, row, theme
 from gui.widgets.keys import key_name, new_slide_keys
+from gui.widgets.layouts import set_upright
 
 _TOPIC = "slides"
 _WIDE_ENOUGH = 1_340  # for the list to stand beside every tab; in a narrower window it lies below
@@ -42,21 +43,12 @@ class Deck(QObject):
         self._dock.setTitleBarWidget(QWidget())
         self._dock.toggleViewAction().setVisible(False)
         self._dock.hide()
-        self.preparer, self.clicker = (
-            Preparer(frame, talk, lab, self._dock.isVisible),
-            Clicker(self._window, talk),
-        )
-        self._hold = QTimer(self, singleShot=True, interval=_LONGEST_HOLD_MS)
-        self._hold.timeout.connect(self._release)
-        add = menus.add("change", "Add as slide", self.add)
-        add.setShortcuts(new_slide_keys())
-        add.setAutoRepeat(False)
-        self._update = menus.add(
-            "change", "Update this slide", lambda: talk.update(talk.place or 0), "Ctrl+U"
-        )
-        self.toggle = menus.add("show", "Show slides", self._follow)
-        self.toggle.setCheckable(True)
-        self.toggle.setChecked(True)
+        self.preparer = Preparer(frame, talk, lab, self._dock.isVisible)
+        self.clicker = Clicker(self._window, talk)
+        self._hold = timer(self, _LONGEST_HOLD_MS, self._release)
+        menus.add("change", "Add as slide", self.add, new_slide_keys(), repeats=False)
+        self._update = menus.add("change", "Update this slide", talk.update_shown, "Ctrl+U")
+        self.toggle = menus.add("show", "Show slides", self._follow, checked=True)
         self._window.installEventFilter(self)
         frame.rebuilt.connect(self._rebuild)
         frame.worker.busy_changed.connect(self._release_when_idle)
@@ -104,30 +96,21 @@ class Deck(QObject):
         self.list, self._heading = SlideList(self._talk, self.preparer.thumbnail), Label(bold=True)
         self.list.closes_editor.connect(self._window.setFocus)
         tip = f"Keep the present view as a slide ({key_name(new_slide_keys()[0])})."
-        add = Button("Add", self.add, tip, small=True)
-        start = Button(
-            "Present", self._start, "Full screen. Page Down and Page Up turn the slides.", small=True
-        )
-        add.setAccessibleName("Add as slide")
-        start.setAccessibleName("Present the slides")
+        add = Button("Add", self.add, tip, name="Add as slide", small=True)
+        tip = "Full screen. Page Down and Page Up turn the slides."
+        start = Button("Present", self._start, tip, name="Present the slides", small=True)
         self._buttons = row(add, start, spacing=4)
-        self._box = column(
-            column(self._heading, self._buttons, spacing=4, margin=6), (self.list, 1), spacing=0
-        )
-        paint_background(contents := holding(self._box), theme.current().card)
-        self._dock.setWidget(contents)
+        top = column(self._heading, self._buttons, spacing=4, margin=6)
+        self._box = column(top, (self.list, 1), spacing=0)
+        self._dock.setWidget(holding(self._box, theme.current().card))
         self._place_list()
 
     def _place_list(self) -> None:
         assert self.list is not None
-        is_beside, down, across = (
-            self._window.width() >= _WIDE_ENOUGH,
-            QBoxLayout.Direction.TopToBottom,
-            QBoxLayout.Direction.LeftToRight,
-        )
+        is_beside = self._window.width() >= _WIDE_ENOUGH
         self.list.stand_upright(is_beside)
-        self._box.setDirection(down if is_beside else across)
-        self._buttons.setDirection(across if is_beside else down)
+        set_upright(self._box, is_beside)
+        set_upright(self._buttons, not is_beside)
         area = Qt.DockWidgetArea.RightDockWidgetArea if is_beside else Qt.DockWidgetArea.BottomDockWidgetArea
         if self._window.dockWidgetArea(self._dock) != area:
             self._window.addDockWidget(area, self._dock)

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage
 
 from engine.display.options import TAB
 from engine.lab import Lab
 from engine.saving.document import Slide
 from engine.view_state import ViewState
-from gui.state import Steps, Talk, Task
+from gui.state import Steps, Talk, Task, timer
 from gui.views.frame import WorkspaceFrame
 from gui.widgets import theme
 
@@ -32,8 +32,7 @@ class Preparer(Task):
         self._labs: dict[ViewState, Lab] = {}  # the window's lab finds what these hold
         self._fitted: set[ViewState] = set()
         self._thumbnails: dict[tuple[ViewState, str], QImage] = {}  # by their theme too
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._go_ahead)
+        self._rest = timer(self, _REST_MS, self._go_ahead)
         self._session.activity.changed.connect(self.plan)
         self._session.activity.closing.connect(self._close)
         self._is_closed = False

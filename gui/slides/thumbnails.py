@@ -6,9 +6,7 @@ from functools import partial
 from PySide6.QtCore import (
     QAbstractItemModel,
     QEvent,
-    QModelIndex,
     QObject,
-    QPersistentModelIndex,
     QPoint,
     QRect,
     QRectF,
@@ -40,14 +38,14 @@ from PySide6.QtWidgets import (
 )
 
 from engine.saving.document import LONGEST_TITLE, Slide
-from gui.state import Talk
+from gui.state import Talk, call_now_and_on
 from gui.widgets import theme
 from gui.widgets.labels import literal_tip
+from gui.widgets.table import Cell, Index, write
 
 _PICTURE, _MARGIN, _TITLE_HEIGHT = QSize(136, 77), 6, 20
 _CELL = _PICTURE + QSize(2 * _MARGIN, _MARGIN + _TITLE_HEIGHT + 2)
 _SCROLL_BAR = 10
-_Index = QModelIndex | QPersistentModelIndex
 Pictures = Callable[[Slide], QImage | None]
 
 
@@ -58,10 +56,10 @@ class _Painter(QStyledItemDelegate):
         self.named: Slide | None = None  # the one whose title is being typed
         self.is_new = False  # whether that is its first
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return _CELL
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         look, at, cell = theme.current(), index.row(), self._list.visualRect(index)
         slide, is_shown = self._talk.slides[at], at == self._talk.place
         picture = QRectF(QRect(cell.topLeft() + QPoint(_MARGIN, _MARGIN), _PICTURE))
@@ -74,16 +72,11 @@ class _Painter(QStyledItemDelegate):
             painter.drawImage(picture, image)
         painter.setPen(look.pen(look.accent, 2.5) if is_shown else look.pen(look.border))
         painter.drawRoundedRect(picture.adjusted(-0.5, -0.5, 0.5, 0.5), 3, 3)
-        painter.setFont(look.font("small", bold=is_shown))
-        painter.setPen(QColor(look.text if is_shown else look.muted))
-        place = _title_place(cell)
-        title = painter.fontMetrics().elidedText(
-            f"{at + 1}  {slide.title}", Qt.TextElideMode.ElideRight, place.width()
-        )
-        painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, title)
+        title = Cell(f"{at + 1}  {slide.title}", look.text if is_shown else look.muted, bold=is_shown)
+        write(painter, QRectF(_title_place(cell)), title)
         painter.restore()
 
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: _Index) -> QWidget:
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         editor = QLineEdit(parent, maxLength=LONGEST_TITLE)
         editor.setAccessibleName("Slide title")
         editor.setFont(theme.current().font("small"))
@@ -92,17 +85,16 @@ class _Painter(QStyledItemDelegate):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A menu that opens or closes leaves the title open for typing."""
         passing = Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason
-        return not (isinstance(event, QFocusEvent) and event.reason() in passing) and super().eventFilter(
-            watched, event
-        )
+        is_passing = isinstance(event, QFocusEvent) and event.reason() in passing
+        return not is_passing and super().eventFilter(watched, event)
 
-    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: _Index) -> None:
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
         editor.setGeometry(_title_place(self._list.visualRect(index)))
 
-    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: _Index) -> None:
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         assert isinstance(editor, QLineEdit)
         if self._talk.slides[index.row() : index.row() + 1] == (self.named,):  # undo may have replaced it
-            self._talk.rename(index.row(), editor.text(), self.is_new and self._talk.session.just_set_slides)
+            self._talk.rename(index.row(), editor.text(), self.is_new and self._talk.was_just_edited)
 
 
 def _title_place(cell: QRect) -> QRect:
@@ -129,8 +121,7 @@ class SlideList(QListWidget):
         self._add_action("Move later", partial(self._move, 1), "Ctrl+Down", "Ctrl+Right")
         self._add_action("Remove", talk.remove, "Del", "Backspace")
         self.closes_editor = self._painter.closeEditor
-        talk.session.slides_changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, talk.session.slides_changed)
 
     def stand_upright(self, is_upright: bool) -> None:
         self.setFlow(QListWidget.Flow.TopToBottom if is_upright else QListWidget.Flow.LeftToRight)
@@ -175,10 +166,8 @@ class SlideList(QListWidget):
         point = event.position().toPoint()
         if self._pressed is None:
             return
-        if (
-            self._gap is not None
-            or (point - self._pressed).manhattanLength() > QApplication.startDragDistance()
-        ):
+        is_far = (point - self._pressed).manhattanLength() > QApplication.startDragDistance()
+        if is_far or self._gap is not None:
             middles = (self.visualItemRect(self.item(at)).center() for at in range(self.count()))
             self._gap = sum(self._along(middle) < self._along(point) for middle in middles)
             if not self.viewport().rect().contains(point):

@@ -1,11 +1,13 @@
 """The title of the slide on show."""
 
+from functools import partial
+
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
-from gui.state import Talk
+from gui.state import Talk, call_now_and_on
 from gui.views.workspace import Workspace
-from gui.widgets import Button, Line, OptionPicker, muted_label, row, theme
+from gui.widgets import Button, Line, muted_label, row, theme
 
 _MOST_CLAIMED = 420  # pixels of a row that it may have to share
 
@@ -15,45 +17,25 @@ class SlideTitle(QWidget):
 
     def __init__(self, talk: Talk, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._talk, self._workspace = talk, workspace
+        self._talk = talk
         self._is_presenting = theme.current().is_presenting
         self.title, self.count = Line("", "title", bold=True, name="Title of the slide"), muted_label()
-        self.update_button = Button(
-            "Update", self._update, "Keep these changes in the slide.", primary=True, small=True
-        )
-        self.reset = Button("Reset", self._reset, "Show the slide as it was kept.", small=True)
-        leave = Button("Leave", self._leave, "Go back to your own view, as you left it.", small=True)
-        buttons = {
-            self.update_button: "Update this slide",
-            self.reset: "Reset this slide",
-            leave: "Leave the slides",
-        }
-        for button, name in buttons.items():
-            button.setAccessibleName(name)
-        self.setLayout(
-            row(self.count, (self.title, 1), *buttons, margin=(theme.current().pixels(10), 0, 0, 0))
-        )
+        button = partial(Button, small=True)
+        tip = "Keep these changes in the slide."
+        self.update_button = button("Update", talk.update_shown, tip, name="Update this slide", primary=True)
+        tip = "Show the slide as it was kept."
+        self.reset = button("Reset", lambda: talk.show(talk.place), tip, name="Reset this slide")
+        tip = "Go back to your own view, as you left it."
+        leave = button("Leave", partial(talk.show, None), tip, name="Leave the slides")
+        parts = self.count, (self.title, 1), self.update_button, self.reset, leave
+        self.setLayout(row(*parts, margin=(theme.current().pixels(10), 0, 0, 0)))
         if self._is_presenting:
             leave.hide()
             workspace.header.insertWidget(0, self, 1)
-            self._tab_picker = next(
-                each for each in workspace.findChildren(OptionPicker) if each.accessibleName() == "Tab"
-            )
+            self._tab_picker = workspace.tab_picker
         else:
-            above_tab = workspace.middle.parent()
-            above_tab.insertWidget(above_tab.indexOf(workspace.middle), self)  # type: ignore[union-attr]
-        talk.session.slides_changed.connect(self._follow)
-        talk.session.changed.connect(self._follow)
-        self._follow()
-
-    def _update(self) -> None:
-        self._talk.update(self._talk.place or 0)
-
-    def _reset(self) -> None:
-        self._talk.show(self._talk.place)
-
-    def _leave(self) -> None:
-        self._talk.show(None)
+            workspace.put_above_tab(self)
+        call_now_and_on(self._follow, talk.session.slides_changed, talk.session.changed)
 
     def _show_title(self, text: str) -> None:
         """In a hall it is as large as its share of the row allows."""

@@ -4,10 +4,11 @@
 # mypy: implicit-reexport
 from gui.state.lesson_runner import LessonRunner
 from gui.state.notices import Action, Actions
-from gui.state.provenance import is_built_in, is_only_copy, is_read_from_file, is_same_data
+from gui.state.provenance import can_be_had_again, is_built_in, is_only_copy, is_same_data
 from gui.state.save_state import SaveState
-from gui.state.session import Session, Snapshot
+from gui.state.session import Session
 from gui.state.signals import call_now_and_on, timer
+from gui.state.snapshot import Snapshot
 from gui.state.source_editor import editor_of, table_source
 from gui.state.talk import Talk
 from gui.state.task import OnFailure, Progress, Steps, Task, in_background, run_now

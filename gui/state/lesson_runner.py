@@ -15,7 +15,8 @@ from engine.display.options import CONTROLS, PRESENT_DETAILS, TAB
 from engine.evidence.choosing.candidates import Ledger, Opening
 from engine.lab import Lab
 from gui.state.provenance import is_built_in, is_same_data
-from gui.state.session import Session, Snapshot
+from gui.state.session import Session
+from gui.state.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from engine.lessons.lesson import Lesson, Step

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 
 from engine import warm_up
 from engine.common.errors import InputError
@@ -20,6 +20,7 @@ from engine.lessons.lesson import Step, StepSetup, pins_on
 from engine.lessons.measures import readable_options
 from engine.lessons.narration import Narration, narrate
 from gui.state.session import Session
+from gui.state.signals import timer
 from gui.state.task import Task
 
 _GRACE_MS = 300  # work that is no longer wanted may go on this long, so that a drag shows numbers
@@ -55,8 +56,7 @@ class Narrator(Task):
         self._shared, self._lab = lab, _BorrowedLab(lab, session)
         self._step: Step | None = None
         self._setup: StepSetup | None = None
-        self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
-        self._grace.timeout.connect(self._read)
+        self._grace = timer(self, _GRACE_MS, self._read)
         session.experiment_changed.connect(self._move_pins)
         session.changed.connect(self._read)
         session.activity.closing.connect(self.follow)
@@ -85,9 +85,8 @@ class Narrator(Task):
         if setup != self._setup:
             self._setup = setup
             self._grace.start()
-            self.start(
-                "", partial(_narrate, self._lab, step, setup), partial(self._show, setup), self._explain
-            )
+            work = partial(_narrate, self._lab, step, setup)
+            self.start("", work, partial(self._show, setup), self._explain)
 
     def _show(self, setup: StepSetup, narrated: _Narrated) -> None:
         self._read()  # whatever has changed in the meantime

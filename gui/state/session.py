@@ -2,32 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
 from functools import partial
-from itertools import takewhile
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.common.errors import InputError
-from engine.data.drawing import Drawing
 from engine.data.source import Source, Split
-from engine.display.options import (
-    END,
-    EXPLAIN_ALL,
-    EXPLAIN_CASE,
-    TAB,
-    THEME,
-    TREE_GREEDY,
-    TREE_KEPT,
-    TREE_LINKS,
-    TREE_PAGE,
-    TREE_STEP,
-    TREE_TRIAL,
-    Option,
-    Value,
-)
+from engine.display.options import EXPLAIN_ALL, EXPLAIN_CASE, TAB, THEME, TREE_KEPT, TREE_TRIAL, Option, Value
 from engine.ensembles import MODELS
 from engine.evidence.choosing.candidates import Candidate, Ledger, Opening, live_candidates
 from engine.evidence.choosing.sealing import SealedCases
@@ -35,86 +18,13 @@ from engine.experiment import Experiment
 from engine.saving.document import Document, Slide
 from engine.view_state import ViewState
 from gui.state.notices import Notices
-from gui.state.provenance import is_only_copy, is_same_data, table_size
+from gui.state.provenance import is_same_data, table_size
 from gui.state.save_state import SaveState
+from gui.state.snapshot import SlideStep, Snapshot, UndoStep, Visit
 from gui.state.worker import Activity
 
 _UNDO_STEPS = 200
 _MOST_VALUES_TO_UNDO = 5_000_000  # a larger table is not held in memory just in case
-
-
-class Visit(NamedTuple):
-    """A slide is on show."""
-
-    place: int
-    waiting: ViewState  # the user's own view
-
-
-@dataclass(frozen=True)
-class _SlideStep:
-    slides: tuple[Slide, ...]
-    place: int | None  # None is the user's own view, as that now stands
-    view: ViewState | None  # what the slide shows, if not what it keeps
-
-
-@dataclass(frozen=True)
-class Snapshot(Document):
-    """All of a session's work, to return to later."""
-
-    save_state: SaveState = field(default_factory=SaveState, compare=False)
-    past: tuple["_Step", ...] = ()
-    future: tuple["_Step", ...] = ()
-    visit: Visit | None = None
-
-    @classmethod
-    def of(cls, document: Document, state: SaveState) -> Self:
-        return cls(**{part.name: getattr(document, part.name) for part in fields(Document)}, save_state=state)
-
-    def on_its_own(self) -> Self:
-        """Without the undo steps into other documents, which go their own ways from here."""
-
-        def is_within(step: _Step) -> bool:
-            return not isinstance(step, Snapshot) or step.save_state is self.save_state
-
-        past, future = takewhile(is_within, reversed(self.past)), takewhile(is_within, reversed(self.future))
-        return replace(self, past=tuple(past)[::-1], future=tuple(future)[::-1])
-
-    @property
-    def file(self) -> Path | None:
-        """The experiment file that it was opened from or saved in."""
-        return self.save_state.file
-
-    @property
-    def label(self) -> str:
-        return self.file.name if self.file else self.work.experiment.source.title
-
-    @property
-    def shows_only_copy(self) -> bool:
-        """Whether the slide on show has been given work that is held nowhere else, such as drawn points."""
-        others = [self.visit.waiting, *self.views[1:]] if self.visit else []
-        return bool(others) and is_only_copy(self.view, others, self.save_state.began_with)
-
-    @property
-    def hides_only_copy(self) -> bool:
-        """Whether the user's own view, which waits behind a slide, has such work."""
-        return self.visit is not None and is_only_copy(self.visit.waiting, self.views)
-
-    @property
-    def work(self) -> Self:
-        """What a file would hold. Looking at a slide, or moving its sliders, leaves that as it was."""
-        if self.visit is None:
-            return self
-        is_kept = self.shows_only_copy and not self.hides_only_copy
-        return replace(self if is_kept else self.showing(self.visit.waiting), visit=None)
-
-    @property
-    def is_modified(self) -> bool:
-        return self.save_state.is_modified(self.work)
-
-
-# An undo step: the experiment, the other data, the slides or the options to return to, or pins that were removed.
-# Pinning is none, so undo loses no pin.
-_Step = Experiment | Snapshot | _SlideStep | dict[Option[Any], Any] | tuple[Candidate, ...]
 
 
 class TreeSteps(NamedTuple):
@@ -168,8 +78,8 @@ class Session(QObject):
         self._position: int | None = None  # None follows the timeline's end
         self._opens_on_round_1 = True  # whether the Rounds tab is yet to be used
         self._is_wound_back = False  # by that tab's opening, and not by the user
-        self._past: list[_Step] = []
-        self._future: list[_Step] = []
+        self._past: list[UndoStep] = []
+        self._future: list[UndoStep] = []
         self._drag_is_recorded = False
 
     @property
@@ -189,6 +99,11 @@ class Session(QObject):
     @property
     def can_redo(self) -> bool:
         return bool(self._future)
+
+    @property
+    def last_step(self) -> UndoStep | None:
+        """What undo would take back."""
+        return self._past[-1] if self._past else None
 
     @property
     def view(self) -> ViewState:
@@ -216,14 +131,9 @@ class Session(QObject):
         for name in sorted(before.keys() | self.options.keys()):
             if before.get(name) != self.options.get(name):
                 self.option_changed.emit(name)
-        for signal in (
-            self.position_changed,
-            self.ledger_changed,
-            self.note_changed,
-            self.slides_changed,
-            self.loaded,
-        ):
+        for signal in (self.position_changed, self.ledger_changed, self.note_changed, self.slides_changed):
             signal.emit()
+        self.loaded.emit()
         self.changed.emit()
 
     def set_slides(
@@ -234,22 +144,8 @@ class Session(QObject):
         is_step: bool = True,
     ) -> None:
         """Show the slide at a place, as it is kept or else in this view. With no place, show the user's own view."""
-        if is_step:
-            self._past = [*self._past[-_UNDO_STEPS:], self._slide_step()]
-        self._future = []
-        self._show_slides(_SlideStep(slides, place, view))
-
-    @property
-    def just_set_slides(self) -> bool:
-        return bool(self._past) and isinstance(self._past[-1], _SlideStep)
-
-    def keep_view(self) -> None:
-        """What a slide has become is now the user's own view. If that holds work already, it is set aside instead."""
-        snapshot = self.snapshot()
-        if self.visit and not snapshot.hides_only_copy:
-            self.visit = Visit(self.visit.place, self.view)
-        elif snapshot.shows_only_copy:
-            self.left.emit(snapshot)
+        self._record(self._slide_step() if is_step else None)
+        self._show_slides(SlideStep(slides, place, view))
 
     def set_note(self, note: str) -> None:
         if note != self.note:
@@ -289,9 +185,8 @@ class Session(QObject):
             if self.slides:
                 state.take_in(after)
             return
-        if not self._drag_is_recorded:
-            self._past = [*self._past[-_UNDO_STEPS:], self.experiment]
-        self._future, self._drag_is_recorded = [], self.is_dragging
+        self._record(None if self._drag_is_recorded else self.experiment)
+        self._drag_is_recorded = self.is_dragging
         self._show(experiment)
 
     def begin_drag(self) -> None:
@@ -352,9 +247,8 @@ class Session(QObject):
 
     def set_options(self, values: Mapping[Option[Any], Any]) -> None:
         """Several at once, so that no tab shows a state between."""
-        if changes := {
-            option.name: value for option, value in values.items() if value != self.option(option)
-        }:
+        changes = {option.name: value for option, value in values.items() if value != self.option(option)}
+        if changes:
             self.options |= changes
             for name in changes:
                 self.option_changed.emit(name)
@@ -362,7 +256,7 @@ class Session(QObject):
 
     def edit_options(self, values: Mapping[Option[Any], Any]) -> None:
         """One undo step, for options that hold the user's work."""
-        self._past, self._future = [*self._past[-_UNDO_STEPS:], self._values_of(values)], []
+        self._record(self._values_of(values))
         self.set_options(values)
 
     def stored(self, options: Iterable[Option[Any]]) -> dict[str, Any]:
@@ -399,26 +293,14 @@ class Session(QObject):
     def unpin(self, pins: Sequence[Candidate]) -> None:
         """One undo step."""
         if pins:
-            self._past, self._future = [*self._past[-_UNDO_STEPS:], tuple(pins)], []
+            self._record(tuple(pins))
             self.set_ledger(self.ledger.without(pins))
             self._show(self.experiment)
 
     @property
     def just_unpinned(self) -> tuple[Candidate, ...]:
         """The pins that undo would bring back."""
-        return self._past[-1] if self._past and isinstance(self._past[-1], tuple) else ()
-
-    def restore(self, candidate: Candidate) -> None:
-        is_drawn = isinstance(self.experiment.source, Drawing)  # the points on show must not be drawn over
-        is_new = is_drawn and candidate.experiment.source != self.experiment.source
-        self.set_experiment(candidate.restored(self.experiment), is_new)
-        if candidate.key in MODELS:
-            self.set_position(candidate.position)
-            return
-        # The single tree is only live on its own tab, which these leave to its settings.
-        step = END if self.experiment.tree.max_splits is None else None
-        self.set_options({TREE_PAGE: "", TREE_STEP: step, TREE_LINKS: None, TREE_GREEDY: True})
-        self.set_option(TAB, "tree")
+        return self.last_step if isinstance(self.last_step, tuple) else ()
 
     def open_test_set(self, candidate: Candidate, cases: SealedCases) -> None:
         """There is no way back."""
@@ -430,13 +312,18 @@ class Session(QObject):
         except InputError as error:
             self.problem.emit(str(error))
 
-    def _travel(self, origin: list[_Step], other: list[_Step]) -> None:
+    def _record(self, step: UndoStep | None) -> None:
+        """Before a change, after which nothing can be redone. With no step, it joins the last."""
+        self._past = self._past if step is None else [*self._past[-_UNDO_STEPS:], step]
+        self._future = []
+
+    def _travel(self, origin: list[UndoStep], other: list[UndoStep]) -> None:
         if not origin:
             return
         step, self._drag_is_recorded = origin.pop(), False
         if isinstance(step, Snapshot):
             self._turn_to(step, other)
-        elif isinstance(step, _SlideStep):
+        elif isinstance(step, SlideStep):
             other.append(self._slide_step())
             self._show_slides(step)
         elif isinstance(step, dict):
@@ -450,10 +337,10 @@ class Session(QObject):
             self._amend(partial(self.ledger.with_pins if origin is self._past else self.ledger.without, step))
             self._show(self.experiment)
 
-    def _slide_step(self) -> _SlideStep:
-        return _SlideStep(self.slides, self.visit.place if self.visit else None, self.view)
+    def _slide_step(self) -> SlideStep:
+        return SlideStep(self.slides, self.visit.place if self.visit else None, self.view)
 
-    def _show_slides(self, step: _SlideStep) -> None:
+    def _show_slides(self, step: SlideStep) -> None:
         view = waiting = self.visit.waiting if self.visit else self.view
         self.slides, self.visit = step.slides, None
         if step.place is not None:
@@ -463,7 +350,7 @@ class Session(QObject):
         else:
             self.load(self.snapshot().showing(view))
 
-    def _turn_to(self, document: Snapshot, history: list[_Step]) -> None:
+    def _turn_to(self, document: Snapshot, history: list[UndoStep]) -> None:
         """Pins go along, but never into a file: they hold the data that they were made on."""
         left, pins = self.snapshot(), self.ledger.pins
         # Splits made by hand and a case's changes belong to their data, though other data may share its names.

@@ -9,6 +9,7 @@ from engine.saving.document import LONGEST_TITLE, MOST_SLIDES, Slide
 from engine.view_state import ViewState
 from gui.state.provenance import is_same_data
 from gui.state.session import Session
+from gui.state.snapshot import SlideStep, Visit
 
 
 class Talk(QObject):
@@ -35,6 +36,18 @@ class Talk(QObject):
         """Whether the slide on show has been played with."""
         return self.place is not None and not looks_same(self.session.view, self.slides[self.place].view)
 
+    @property
+    def was_just_edited(self) -> bool:
+        return isinstance(self.session.last_step, SlideStep)
+
+    def keep_view(self) -> None:
+        """What a slide has become is now the user's own view. If that holds work already, it is set aside instead."""
+        session, snapshot = self.session, self.session.snapshot()
+        if session.visit and not snapshot.hides_only_copy:
+            session.visit = Visit(session.visit.place, session.view)
+        elif snapshot.shows_only_copy:
+            session.left.emit(snapshot)
+
     def add(self, view: ViewState | None = None) -> None:
         """After the slide on show, or else at the end. By default it keeps the present view."""
         kept = _for_slide(view or self.session.view)
@@ -56,6 +69,9 @@ class Talk(QObject):
         view = _for_slide(self.session.view)
         if view != self.slides[at].view and self._can_keep(view):
             self._edit(self._with(at, view=view), self.place)
+
+    def update_shown(self) -> None:
+        self.update(self.place or 0)
 
     def rename(self, at: int, title: str, is_new: bool = False) -> None:
         """Adding a slide and giving it its first title are one undo step."""
@@ -85,10 +101,10 @@ class Talk(QObject):
         if before is not None and is_dropped:
             source = self.slides[before].view.experiment.source
             if not is_same_data(self.session.experiment.source, source):  # that is no play with the slide
-                self.session.keep_view()
+                self.keep_view()
                 is_dropped = False
         # However many slides are stepped through, one undo leads back to the last that was changed.
-        self.session.set_slides(self.slides, place, is_step=is_changed or not self.session.just_set_slides)
+        self.session.set_slides(self.slides, place, is_step=is_changed or not self.was_just_edited)
         if is_dropped and place != before:
             self.changes_dropped.emit(before)
 

@@ -7,9 +7,10 @@ from functools import partial
 from itertools import starmap
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from gui.state.session import Session
+from gui.state.signals import timer
 from gui.state.worker import Job, Worker
 
 Result = TypeVar("Result")
@@ -48,9 +49,8 @@ class Task(QObject):
     def __init__(self, topic: str, session: Session, is_noticed: bool = True) -> None:
         super().__init__(session)
         self._topic, self._session, self._notices = topic, session, session.notices
-        self._worker, self._clock = Worker(), QTimer(self, interval=150)
+        self._worker, self._clock = Worker(), timer(self, 150, self._show_progress, repeats=True)
         self._run: _Run | None = None
-        self._clock.timeout.connect(self._show_progress)
         self._worker.failed.connect(self._fail)
         self._worker.busy_changed.connect(self._go_on)  # first, so the window is never idle between steps
         if is_noticed:

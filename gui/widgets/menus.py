@@ -1,5 +1,7 @@
 """The menu bar, in sections that features add their entries to."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar, QWidget
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar, QWidget
 from gui.state.notices import Action
 from gui.widgets.labels import literal
 
-Keys = str | QKeySequence.StandardKey  # a space parts one shortcut from the next
+Keys = str | QKeySequence.StandardKey | Sequence[QKeySequence]
 # Each menu's sections, from the top. A line parts one from the next.
 _SECTIONS = {
     "File": ("open", "save", "export", "copy", "predict", "quit"),
@@ -38,16 +40,13 @@ class Menus(QObject):
         section: str,
         text: str,
         act: Action,
-        keys: Keys = "",
+        keys: Keys = (),
         checked: bool | None = None,
         repeats: bool = True,
     ) -> QAction:
         """It has a tick if `checked` is given. Unless it `repeats`, a key that is held down counts once."""
         action = self.make_action(text, act, checked)
-        if isinstance(keys, str):
-            action.setShortcuts([QKeySequence(key) for key in keys.split()])
-        else:
-            action.setShortcuts(keys)
+        action.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
         action.setAutoRepeat(repeats)
         menu, end = self._ends[section]
         menu.insertAction(end, action)

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QSlider
 from engine.data.previews import named_source
 from engine.display import options
 from engine.experiment import Experiment
+from gui.state.restoring import restore
 
 SMALL = Experiment(train_size=80, validation_size=200, iterations=30, forest_size=20, learning_rate=0.2)
 
@@ -87,7 +88,7 @@ def test_a_restored_pin_is_the_pinned_model_and_leaves_the_other_booster(user, p
     expected = boosters(user)[0]
     user.click(f"{present} AdaBoost")
     user.type("Learning rate", "0.03")
-    user.session.restore(user.session.ledger.pins[0])
+    restore(user.session, user.session.ledger.pins[0])
     assert boosters(user) == [expected, (0.03, 3)]
 
 

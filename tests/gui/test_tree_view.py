@@ -11,6 +11,7 @@ from engine.experiment import Experiment
 from engine.saving.files import open_document, save_document
 from engine.tables import TableSource, read_table
 from gui.state import Snapshot
+from gui.state.restoring import restore
 from gui.widgets import figures_in
 from main import main
 
@@ -213,7 +214,7 @@ def test_pruning_follows_scikit_learn_and_its_choice_can_be_pinned(on_tree):
     board = user.press(Key.Key_5, CTRL).pages.chosen.board
     (ranked,) = (each for each in board.rows if each.candidate == pin)
     assert ranked.curve[-1] == pytest.approx(small.curve.validation[small.position])
-    user.session.restore(pin)
+    restore(user.session, pin)
     user.settle()
     assert titles(user) == pruned
     assert user.find("Pin this tree").isChecked()

@@ -50,12 +50,10 @@ class _Palette(QWidget):
         self.chips = [Chip(f"Class {at + 1}", partial(choose, at), tip) for at in range(_MOST_CHIPS)]
         for at, chip in enumerate(self.chips):
             chip.setIcon(_class_icon(at))
-        self.picker, self.slider = Picker("Class to draw with", small=True), Slider("Value to draw with")
+        self.picker = Picker("Class to draw with", on_pick=choose, small=True)
         self.picker.setMaximumSize(look.pixels(130), look.pixels(21))
-        self.picker.picked.connect(choose)
-        self.slider.setRange(0, _VALUE_STEPS)
+        self.slider = Slider("Value to draw with", self._pick_value, _VALUE_STEPS)
         self.slider.setFixedWidth(look.pixels(90))
-        self.slider.valueChanged.connect(self._pick_value)
         set_tip(self.slider, "The value that new and relabelled points get.")
         self._dot, self.value = Label(), Label("", "small")
         self.value.setMinimumWidth(look.pixels(34))
@@ -87,13 +85,12 @@ class _Palette(QWidget):
 
     def _show_value(self, low: float, high: float) -> None:
         share = self._session.option(options.EDIT_VALUE)
-        self.slider.setValue(round(share * _VALUE_STEPS))
+        self.slider.show_value(round(share * _VALUE_STEPS))
         self._dot.setPixmap(_swatch("o", value_colour(share).name()))
         self.value.setText(short_number(low + share * (high - low), 3))
 
     def _pick_value(self, step: int) -> None:
-        if step != round(self._session.option(options.EDIT_VALUE) * _VALUE_STEPS):
-            self._session.set_option(options.EDIT_VALUE, step / _VALUE_STEPS)
+        self._session.set_option(options.EDIT_VALUE, step / _VALUE_STEPS)
 
 
 class RevertButton(Chip):
@@ -120,9 +117,8 @@ class EditBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.toggle = Chip(
-            "Edit points", lambda: session.set_option(options.EDIT_OPEN, not tools.is_editing(session))
-        )
+        set_open = partial(session.set_option, options.EDIT_OPEN)
+        self.toggle = Chip("Edit points", lambda: set_open(not tools.is_editing(session)))
         self.tools = {
             name: Chip(label, partial(session.set_option, options.EDIT_TOOL, name), tools.TIPS[name])
             for name, label in options.EDIT_TOOL.labels.items()

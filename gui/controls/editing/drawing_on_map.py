@@ -16,9 +16,8 @@ _POINTS_PER_PUFF = 2
 def nearest(x: Floats, y: Floats, pointer: QPointF) -> int | None:
     """The point at these pixels that the pointer can take."""
     distances = np.nan_to_num(np.hypot(x - pointer.x(), y - pointer.y()), nan=np.inf)
-    return (
-        int(distances.argmin()) if distances.min(initial=np.inf) <= theme.current().pixels(_REACH) else None
-    )
+    is_near = distances.min(initial=np.inf) <= theme.current().pixels(_REACH)
+    return int(distances.argmin()) if is_near else None
 
 
 class DrawingOnMap:

@@ -1,7 +1,7 @@
 """Turning presses and drags on a map into edits. One gesture is one undo step."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from engine.common.errors import InputError
@@ -13,7 +13,7 @@ from gui.controls.editing.tools import chosen_class, is_editing
 from gui.plots.map_plot import MapPlot
 from gui.plots.marks import draw_ring
 from gui.plots.plot import Layer
-from gui.state import Session
+from gui.state import Session, call_now_and_on, timer
 
 _SPRAY_MS = 90  # between puffs, while the pointer rests
 _SPRAY_STRIDE = 5  # pixels between puffs, as it moves
@@ -29,8 +29,7 @@ class PointEditor(QObject):
         self._pointer = self._last_puff = QPointF()
         self._held: tuple[int, QPointF] | None = None  # a point's number, and its offset from the pointer
         self._was_editing = False
-        self._nozzle = QTimer(self, interval=_SPRAY_MS)
-        self._nozzle.timeout.connect(self._puff)
+        self._nozzle = timer(self, _SPRAY_MS, self._puff, repeats=True)
         self._brush = Layer(plot, self._paint_brush, 95)
         plot.pressed.connect(self._press)
         plot.dragged.connect(self._drag)
@@ -38,9 +37,7 @@ class PointEditor(QObject):
         plot.hovered.connect(self._hover)
         plot.left.connect(self._hover)
         plot.installEventFilter(self)
-        session.changed.connect(self._follow)
-        session.split_changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.changed, session.split_changed)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Hide:  # a hidden plot never hears of the release

@@ -1,18 +1,17 @@
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 
 from engine.data.drawing import HOLD_OUT_FROM, Drawing
 from gui.controls.editing.tools import is_editing
 from gui.state import Session
-from gui.widgets import Line, set_tip, theme
+from gui.widgets import RIGHT, Line, set_tip, theme
 
 
 class EditNote(Line):
     """Says which cases judge points placed by hand. It is hidden while there is nothing to say."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("", "small", colour=theme.current().muted, name="Editing note")
+        super().__init__("", "small", colour=theme.current().muted, name="Editing note", align=RIGHT)
         self._session = session
-        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.hide()
         session.changed.connect(self._follow)
         session.split_changed.connect(self._follow)
@@ -20,9 +19,8 @@ class EditNote(Line):
 
     def _follow(self) -> None:
         if (text := self._wording()) != self.text():
-            self.setText(text)
+            self.show_text(text)
             set_tip(self, text)
-            self.setVisible(bool(text))
 
     def _wording(self) -> str:
         source, split = self._session.experiment.source, self._session.split

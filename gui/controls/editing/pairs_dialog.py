@@ -1,8 +1,7 @@
 """Typing or pasting a handful of pairs, to boost them by hand."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from engine.common.errors import InputError
 from engine.common.wording import listed
@@ -11,36 +10,33 @@ from engine.data.drawing import Drawing
 from engine.data.pairs import read_pairs, write_pairs
 from engine.display import options
 from gui.state import Session
-from gui.widgets import GAP, Button, Label, Picker, column, muted_label, prose, row, theme
+from gui.widgets import GAP, Button, Dialog, Label, Picker, column, muted_label, prose, row, theme
 from gui.widgets.keys import key_name
 
 _BOOST_KEYS = "Ctrl+Return"
 _TASKS = {None: "Guess what y is", "regression": "y is a number", "classification": "y is a class"}
 
 
-class PairsDialog(QDialog):
+class PairsDialog(Dialog):
     """It starts from the points on show, if they are a handful, so that one can be corrected."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Type pairs")
         self._session, look = session, theme.current()
         self._pairs: Drawing | None = None
         self.text = QPlainTextEdit(write_pairs(session.experiment.source), tabChangesFocus=True)
         self.text.setAccessibleName("Pairs")
         self.text.setPlaceholderText("1, 6\n2, 10\n3, 22")
         self.text.selectAll()
-        self.task, self.reading = Picker("What y is", _TASKS, small=True), prose("", "small")
-        self.reading.setAccessibleName("How the pairs are read")
+        self.task = Picker("What y is", _TASKS, small=True)
+        self.reading = prose("", "small", name="How the pairs are read")
         self.reading.setMinimumHeight(2 * self.reading.fontMetrics().height())
-        self.boost = Button("Boost by hand", self._boost, key_name(_BOOST_KEYS), primary=True)
-        self.boost.setDefault(True)
+        self.boost = self.default_button("Boost by hand", self._boost, key_name(_BOOST_KEYS))
         QShortcut(QKeySequence(_BOOST_KEYS), self, self._boost)
         heading = Label("Your own worked example", "title", bold=True)
         hint = muted_label("One pair on each line: x, then y. You can paste two columns.")
         buttons = row(self.task, None, Button("Cancel", self.reject), self.boost)
         self.setLayout(column(heading, hint, (self.text, 1), self.reading, buttons, margin=2 * GAP))
-        self.setWindowTitle("Type pairs")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(look.pixels(420), look.pixels(400))
         self.text.textChanged.connect(self._read)
         self.task.picked.connect(self._read)
@@ -52,7 +48,7 @@ class PairsDialog(QDialog):
     def _read(self) -> None:
         text, look = self.text.toPlainText(), theme.current()
         try:
-            self._pairs = read_pairs(text, list(_TASKS)[self.task.currentIndex()])  # type: ignore[arg-type]
+            self._pairs = read_pairs(text, self.task.chosen)
         except InputError as error:
             self._pairs, reading = None, str(error)
         else:

@@ -23,23 +23,12 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Range, short_number, span
 from gui.plots.chart_parts import DASHED, Annotation, Dots, Segments, Stroke
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.case_clicks import explain_case
 from gui.views.data.dependence_chart import Dependence, DependenceChart
 from gui.views.data.explain.swarm_card import SwarmCard
 from gui.views.data.importance_chart import ImportanceChart
-from gui.widgets import (
-    Card,
-    Figure,
-    Picker,
-    column,
-    leave_out,
-    let_shrink,
-    muted_label,
-    row,
-    set_tip,
-    theme,
-)
+from gui.widgets import CaptionedCard, Figure, Picker, column, leave_out, muted_label, row, set_tip, theme
 
 _FLAT = 4
 
@@ -104,14 +93,10 @@ def gather_findings(
     yield findings
 
 
-class _CaptionedCard(Card):
-    def __init__(self, title: str) -> None:
-        super().__init__(title)
-        self.caption = muted_label(wrap=True)
-        self.body.addWidget(self.caption)
-        self.setAccessibleName(f"{title} card")
-        leave_out(self.caption)
-        let_shrink(self)
+def _card(title: str) -> CaptionedCard:
+    card = CaptionedCard(title, name=f"{title} card", wraps=True)
+    leave_out(card.caption)
+    return card
 
 
 class ImportancePage(QWidget):
@@ -125,31 +110,30 @@ class ImportancePage(QWidget):
             for key, kind in MODELS.items()
             if "regression" in kind.tasks
         }
-        self.feature = Picker("Feature for partial dependence")
-        self.label = Picker("Class for partial dependence")
+        choose_feature = partial(session.set_option, DATA_FEATURE)
+        self.importance.feature_picked.connect(choose_feature)
+        self.feature = Picker("Feature for partial dependence", on_pick=choose_feature)
+        self.label = Picker("Class for partial dependence", on_pick=partial(session.set_option, DATA_CLASS))
         self.state, self.swarm = muted_label(), SwarmCard(session)
 
-        left = self.importance_card = _CaptionedCard("Permutation importance")
+        left = self.importance_card = _card("Permutation importance")
         left.heading.addWidget(self.state)
         left.body.addLayout(row((self.importance, 1), self.importance.scroll_bar, spacing=0), 1)
         tip = "Features that stand in for each other share the credit, so each can look less important than it is."
         set_tip(left.caption, tip)
         Figure(self.importance, left.title, self.state, left.caption)
-        upper = self.dependence_card = _CaptionedCard("Partial dependence")
+        upper = self.dependence_card = _card("Partial dependence")
         upper.heading.addWidget(self.feature)
         upper.body.insertLayout(1, row(None, self.label))
         upper.add_figure(self.dependence, 1, upper.caption)
-        lower = self.observed_card = _CaptionedCard("Predicted against observed")
+        lower = self.observed_card = _card("Predicted against observed")
         lower.body.addLayout(row(*self.observed.values()), 1)
-        for chart in self.observed.values():
+        for key, chart in self.observed.items():
             Figure(chart, lower.title, lower.caption)
-            chart.clicked.connect(self._explain)
+            chart.clicked.connect(partial(self._explain, key))
         self.setLayout(row((left, 10), (column((row((self.swarm, 1), (upper, 1)), 6), (lower, 4)), 19)))
         self.label.hide()
         lower.hide()
-        for signal in (self.feature.picked, self.importance.feature_picked):
-            signal.connect(partial(session.set_option, DATA_FEATURE))
-        self.label.picked.connect(partial(session.set_option, DATA_CLASS))
 
     def show_findings(self, findings: Findings) -> None:
         earlier, schema = self._shown, findings.comparison.split.schema
@@ -170,12 +154,11 @@ class ImportancePage(QWidget):
             self._show_observed(findings)
         self._show_importance(findings, findings.dependence.grid.x_axis.feature.name)
 
-    def _explain(self, x: float, y: float) -> None:
-        for key, chart in self.observed.items():
-            if chart is self.sender() and self._shown and key in self._shown.scatters:
-                numbers, observed, predicted, _ = self._shown.scatters[key]
-                if (at := chart.nearest_point(observed, predicted, x, y)) is not None:
-                    explain_case(self._session, "validation", int(numbers[at]), key)
+    def _explain(self, key: str, x: float, y: float) -> None:
+        if self._shown and (scatter := self._shown.scatters.get(key)):
+            at = self.observed[key].nearest_point(scatter.observed, scatter.predicted, x, y)
+            if at is not None:
+                explain_case(self._session, "validation", int(scatter.numbers[at]), key)
 
     def _show_nothing(self) -> None:
         self._shown = None
@@ -202,8 +185,8 @@ class ImportancePage(QWidget):
     def _show_dependence(self, dependence: Dependence) -> None:
         grid, schema = dependence.grid, dependence.grid.train.schema
         self.dependence.set_curves(dependence, self._session.is_dragging)
-        self.feature.offer({name: name for name in schema.feature_names}, grid.x_axis.feature.name)
-        self.label.offer({name: name for name in schema.class_names}, self._session.option(DATA_CLASS))
+        self.feature.offer_names(schema.feature_names, grid.x_axis.feature.name)
+        self.label.offer_names(schema.class_names, self._session.option(DATA_CLASS))
         self.label.setVisible(len(schema.classes) > 2)
         self.feature.show()
         self.dependence.viewport().show()
@@ -226,9 +209,10 @@ class ImportancePage(QWidget):
                 f"of the rest, with at least {share}% of the squared error"
             )
         self.observed_card.caption.setText(f"{among}. On the dashed line, a prediction is exact.")
-        predicted = span(*(scatter.predicted for scatter in scatters.values()))
-        both = span(
-            *(values for scatter in scatters.values() for values in (scatter.observed, scatter.predicted))
+        predictions = [scatter.predicted for scatter in scatters.values()]
+        predicted, both = (
+            span(*predictions),
+            span(*predictions, *(each.observed for each in scatters.values())),
         )
         # Beside a few huge outcomes, the predictions would lie flat on an equal axis.
         heights = predicted if _FLAT * (predicted[1] - predicted[0]) < both[1] - both[0] else both
@@ -249,14 +233,11 @@ def _observed_chart(
         return Hover([f"row {numbers[at]:,}", *values])
 
     opacity, size = (0.75, 6) if len(numbers) < 300 else (0.35, 4)
-    fill = theme.translucent(look.models[key], opacity)
+    fill = theme.translucent_name(look.models[key], opacity)
     parts = [
-        Dots(observed, predicted, [("o", fill.name(fill.NameFormat.HexArgb), "transparent")], size=size),
+        Dots(observed, predicted, [("o", fill, "transparent")], size=size),
         Segments(exact, exact, look.muted, 1, DASHED),
         Annotation(findings.comparison.models[key].fit.title, -inf, inf, look.models[key], 0),
     ]
-    axes = (
-        ChartAxis(f"observed {findings.comparison.split.schema.target}", widths),
-        ChartAxis("predicted", heights),
-    )
-    return ChartSpec(*axes, parts, hover=hover)
+    across = ChartAxis(f"observed {findings.comparison.split.schema.target}", widths)
+    return ChartSpec(across, ChartAxis("predicted", heights), parts, hover=hover)

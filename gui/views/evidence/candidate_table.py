@@ -13,6 +13,7 @@ from engine.evidence.judging.wording import distance
 from gui.plots import Range
 from gui.plots.interval_strip import draw_scale, draw_standing, scale_for
 from gui.state import Session
+from gui.state.restoring import restore
 from gui.views.evidence.page import may_act_on
 from gui.views.score_axis import exact_score
 from gui.widgets import CENTRE, GAP, RIGHT, ToolButton, holding, row, theme
@@ -158,7 +159,7 @@ class CandidateTable(TableView):
 
     def _restore(self, at: int) -> None:
         if (pin := self._pin_at(at)) and self._board and may_act_on(self._board, self._session):
-            self._session.restore(pin)
+            restore(self._session, pin)
 
     def _pin_or_remove(self, at: int) -> None:
         if (candidate := self.candidates[at]) and self._board and may_act_on(self._board, self._session):

@@ -22,6 +22,7 @@ from engine.lessons.course import all_lessons
 from engine.saving.files import open_document
 from gui.app import refresher
 from gui.files.autosave import unsaved_folder
+from gui.state.restoring import restore
 from gui.views.lessons.view import LessonTile
 from tests.engine.saving.examples import clinic_text
 from tests.gui.files.conftest import CONTROL, ROOT, answer_notice, open_file, said
@@ -67,7 +68,7 @@ ROUTES = {
     "thumbnail": lambda user, _: thumbnail(user, "penguins"),
     "example": lambda user, _: user.click(user.window.workspace.panel.picker.by_hand.examples["ten_points"]),
     "canvas": lambda user, _: canvas(user),
-    "pin": lambda user, _: user.session.restore(user.session.ledger.pins[0]),
+    "pin": lambda user, _: restore(user.session, user.session.ledger.pins[0]),
 }
 
 

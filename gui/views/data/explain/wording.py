@@ -53,9 +53,7 @@ def show_prediction(schema: Schema, prediction: float) -> str:
 def link_text(waterfall: Waterfall, prediction: float, width: float) -> str:
     """The sum, and what turns it into the prediction."""
     schema, scale, decimals = waterfall.fit.schema, waterfall.scale, _decimals(width)
-    added = round(waterfall.total, decimals) - round(
-        waterfall.base, decimals
-    )  # so that it adds up as written
+    added = round(waterfall.total, decimals) - round(waterfall.base, decimals)  # to add up as written
     base, change, total = (show_amount(each, width) for each in (waterfall.base, abs(added), waterfall.total))
     summed = f"Base value {base} {'−' if added < 0 else '+'} {change} from the features = {total}"
     name, result = prediction_name(schema, waterfall.output), show_prediction(schema, prediction)
