@@ -57,7 +57,6 @@ class LessonBand(Card):
         width = fitting[len(fitting) // 2]
         self._parts.setStretch(0, width)
         self._parts.setStretch(1, room - width)
-        self.body.activate()  # or the band would keep the height that the old shares needed
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():

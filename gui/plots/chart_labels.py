@@ -162,7 +162,8 @@ class LabelsAlong(_LabelsInside):
         last = part.y[-1] if isinstance(part, Stroke) else part.y
         arrow = "↑" if plot.pixel(0, last).y() < 0 else "↓"
         beyond = f" {typeset_number(self.show(last))} {arrow}" if last > plot.ranges[1][1] else ""
-        return part.label.partition(":")[0] + beyond
+        name = part.label.partition(":")[0]
+        return name + ":" * bool(beyond and name[-1:].isdigit()) + beyond  # as in "pin 1: 1.39 ↑"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from gui.widgets import theme
-from gui.widgets.layouts import column
+from gui.widgets.layouts import column, replace_in
 
 
 class Detail(QWidget):
@@ -16,7 +16,7 @@ class Detail(QWidget):
         assert layout is not None
         self.hide()
         self.setSizePolicy(widget.sizePolicy())
-        layout.replaceWidget(widget, self)
+        replace_in(layout, widget, self)
         self.setLayout(column(widget))
 
 

@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
@@ -57,6 +58,12 @@ def holding(layout: QLayout, background: str = "") -> QWidget:
     if background:
         paint_background(widget, background)
     return widget
+
+
+def replace_in(layout: QLayout, old: QWidget, new: QWidget) -> None:
+    """While the old item lives, Qt tells it, and not the widget's next one, that its size has changed."""
+    if item := layout.replaceWidget(old, new):
+        shiboken6.delete(item)
 
 
 def let_shrink(widget: QWidget, upright: bool = True) -> None:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from gui.widgets.layouts import discard
+from gui.widgets.layouts import discard, replace_in
 
 _UNLIMITED = 2**24 - 1  # Qt's largest widget
 
@@ -32,7 +32,7 @@ def _replace(old: QWidget, new: QWidget) -> None:
     parent = old.parentWidget()
     layout = parent.layout() if parent else None
     assert layout is not None
-    layout.replaceWidget(old, new)
+    replace_in(layout, old, new)
     new.setVisible(not old.isHidden())
     policies = {widget: widget.focusPolicy() for widget in (old, new)}
     for widget in policies:

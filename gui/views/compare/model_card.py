@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QEnterEvent, QMouseEvent
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
@@ -152,7 +152,8 @@ class ModelCard(_MapCard):
         self._shown = comparison, result
         self.title.setText(result.fit.title)
         if theme.current().is_brief:  # the scores beside it give way first
-            self.title.setMinimumWidth(self.title.sizeHint().width() + 1)
+            self.title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+            self.title.setFixedWidth(self.title.sizeHint().width() + 1)
             self.heading.setStretchFactor(self.title, 0)
         self.end_race.setVisible(rival_of(comparison, result) is not None)
         before = self._trail.follow(comparison, result.curve, self._session.is_dragging)

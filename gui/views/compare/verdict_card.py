@@ -36,7 +36,7 @@ class VerdictCard(Card):
         self.words = column(self.headline, self.summary, self.notes, None, spacing=4)
         self.body.addWidget(scrolling("The verdict in words", self.words), 1)
         self.body.addWidget(self.drop_button)
-        self.body.addWidget(self.gaps, 2 * theme.current().is_brief)
+        self.body.addWidget(self.gaps, 3 * theme.current().is_brief)
         let_shrink(self)
 
     def show_verdict(self, verdict: Verdict | None, metric: Metric, hold_still: bool) -> None:

@@ -178,7 +178,7 @@ def test_a_lessons_step_lies_under_the_plots_and_its_answer_beside_them(user):
 
 
 @pytest.mark.parametrize(
-    ("chapter", "number"), [(1, 1), (1, 2), (1, 6), (1, 7), (3, 8), (5, 1), (5, 2), (6, 6)]
+    ("chapter", "number"), [(1, 1), (1, 2), (1, 6), (1, 7), (3, 8), (4, 1), (5, 1), (5, 2), (6, 6)]
 )
 def test_the_wordiest_lessons_leave_most_of_the_screen_to_the_plots(user, chapter, number):
     present(user, 1366, 768)
@@ -192,6 +192,14 @@ def test_the_wordiest_lessons_leave_most_of_the_screen_to_the_plots(user, chapte
         assert share_of(user) >= 0.7, runner.page
         titles = [card.title for card in user.view.findChildren(Card) if card.title.isVisible()]
         assert [title.shortened() for title in titles] == [title.text() for title in titles]
+        for title in titles:
+            neighbours = (each for each in in_sight(user) if each.parent() is title.parent())
+            assert [each for each in neighbours if each.geometry().intersects(title.geometry())] == [title]
+        pane = user.window.lesson_sidebar.pane
+        words, finding = pane.words, pane.finding
+        needed = max(part.heightForWidth(part.width()) for part in (words, finding))
+        assert needed <= words.height()
+        assert words.height() == needed or user.window.workspace.panel.dock.isVisible()
 
 
 def test_a_ring_that_moves_leaves_nothing_on_the_plots(user):

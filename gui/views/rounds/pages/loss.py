@@ -74,7 +74,9 @@ def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
         ChartAxis(y_name, (-top if part == _SLOPE and not classes else 0, top)),
         [*others, Stroke(chosen, places, curve, frame.colour), dots],
         [followed],
-        LabelsAt(0 if classes or followed.x > 0 else 1),  # away from the followed case
+        LabelsAt(
+            0.3 * (followed.x < 0.7 * left) if classes else followed.x <= 0
+        ),  # away from the followed case
     )
 
 
