@@ -28,9 +28,8 @@ _EVENT_NAME = re.compile(
     r"created|updated|modified|opened|closed|ordered|shipped|delivered|received|posted|booked|issued"
     r"|admitted|discharged|hired|joined|registered|signup|started|ended|start|end|due|arrival|departure|period|time"
 )
-_PERIOD_LIKE_UNIT = re.compile(
-    r"\d{4} ?([qw]\d|[a-z]{3})", re.I
-)  # 2025 Jan alone would pass for 2,025 of a unit
+# Alone, 2025 Jan would pass for 2,025 of a unit.
+_PERIOD_LIKE_UNIT = re.compile(r"\s*\d{4} ?([qw]\d|[a-z]{3})", re.I)
 _MARKS = {"point": ".", "comma": ","}
 _REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "MEA", "ASIA"}
 
@@ -62,7 +61,7 @@ class ColumnReader:
         known = self._known_labels.get(labels.name_key(cells.name))
         if (listed := self._body.declared.labels.get(cells.name, known)) is not None:
             return _category(cells, *cells.distinct(), listed)
-        if _PERIOD_LIKE_UNIT.match(cells.text(0)) and (dated := self._dates(cells, *cells.distinct())):
+        if _PERIOD_LIKE_UNIT.match(next(cells.blocks())) and (dated := self._dates(cells, *cells.distinct())):
             return dated
         if (numbers := read_numbers(cells, self._most_strays)) and _are_quantities(numbers, cells):
             self._marks |= numbers.proven

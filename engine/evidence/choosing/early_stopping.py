@@ -34,7 +34,8 @@ class EarlyStop:
     def is_still_falling(self) -> bool:
         """Whether more rounds than the limit would probably do better."""
         earlier = self.curve[: len(self.curve) * 3 // 4]
-        return bool(self.curve.min() < (1 - _WORTH_GOING_ON) * earlier.min(initial=np.inf))
+        latest = self.curve[len(self.curve) * 7 // 8 :].mean()  # a single round can dip by luck
+        return bool(latest < (1 - _WORTH_GOING_ON) * earlier.min(initial=np.inf))
 
 
 @dataclass(frozen=True, eq=False)

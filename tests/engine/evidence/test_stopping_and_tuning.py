@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from engine import Experiment, InputError, Lab, TableSource, named_source
-from engine.evidence.choosing.early_stopping import find_stops
+from engine.evidence.choosing.early_stopping import EarlyStop, find_stops
 from engine.evidence.choosing.training_scores import folds_of
 from engine.evidence.choosing.tuning import TRIALS, search_settings, tune
+from engine.metrics import METRICS
 from engine.tables import Column, Table
 
 
@@ -113,3 +114,10 @@ def test_adaboost_starts_linked_and_can_have_its_own_rate_and_depth():
         (0.2, 1),
         (0.2, 3),
     ]
+
+
+def test_a_lucky_dip_in_a_flat_curve_is_no_reason_to_go_on():
+    flat = np.ones(300)
+    flat[260] = 0.99
+    assert not EarlyStop(flat, METRICS["rmse"], "").is_still_falling
+    assert EarlyStop(np.linspace(1.05, 1, 300), METRICS["rmse"], "").is_still_falling

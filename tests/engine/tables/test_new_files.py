@@ -90,3 +90,7 @@ def test_a_new_file_is_put_on_the_scale_of_training(trained, new, value):
 def test_a_new_file_of_one_period_is_read_as_training_was(trained, new, value):
     schema = TableSource.guess(table_of(20, 0, ordered=trained * 10), "y").schema
     np.testing.assert_equal(feature_columns(table_of(2, 1, ordered=[new] * 2), schema)[-1], [value] * 2)
+
+
+def test_one_month_is_a_date_under_a_blank_first_cell_too():
+    assert table_of(3, 1, month=["", "2025 Jan", "2025 Jan"])["month"].text(1) == "2025-01-01"
