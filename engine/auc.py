@@ -31,9 +31,8 @@ def placements(chances: Floats, is_positive: Flags, weights: Floats) -> Floats:
 
 def placements_by_rank(totals: Floats) -> Floats:
     """The same for each distinct probability, rising, from the weights of its positive and of its negative cases."""
-    positives_under, negatives_under = (totals.cumsum(axis=1) - totals / 2) / totals.sum(
-        axis=1, keepdims=True
-    )
+    under = totals.cumsum(axis=1) - totals / 2
+    positives_under, negatives_under = under / totals.sum(axis=1, keepdims=True)
     return np.array([1 - negatives_under, positives_under])
 
 

@@ -1,5 +1,6 @@
 """Counts, numbers and lists in plain English."""
 
+import math
 from collections.abc import Sequence
 
 MOST_NAMED = 3
@@ -25,3 +26,8 @@ def typeset_number(text: str) -> str:
     """A number as Python wrote it, with a real minus sign, and a power of ten in place of an "e"."""
     digits, _, power = text.partition("e")
     return digits.replace("-", "−") + (f"×10{str(int(power)).translate(_RAISED)}" if power else "")
+
+
+def json_number(number: float) -> float | None:
+    """JSON has neither NaN nor infinity."""
+    return number if math.isfinite(number) else None

@@ -67,6 +67,10 @@ class Split:
         return self.train.schema
 
     @property
+    def parts(self) -> tuple[Dataset, Dataset, Dataset]:
+        return self.train, self.validation, self.test
+
+    @property
     def shares_unit(self) -> bool:
         """Whether all features are in one unit, so that distances on a map mean something."""
         return self.truth.shares_unit if self.truth else self.is_drawn

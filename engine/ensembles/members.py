@@ -54,9 +54,8 @@ class Members:
 
     def between(self, first: int, stop: int) -> Iterator[tuple[Batch, int, int]]:
         """Members `first` up to `stop`: each batch that holds some, with their range within it."""
-        for at in range(
-            max(0, bisect_right(self.batches, first, key=lambda batch: batch.first) - 1), len(self.batches)
-        ):
+        earliest = max(0, bisect_right(self.batches, first, key=lambda batch: batch.first) - 1)
+        for at in range(earliest, len(self.batches)):
             batch = self.batches[at]
             if batch.first >= stop or first >= stop:
                 return

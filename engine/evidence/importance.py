@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.common.arrays import Flags, Floats
+from engine.common.arrays import Floats
 from engine.common.cache import CACHE
 from engine.data.draws import shuffled
 from engine.ensembles.fit import Fit
@@ -61,9 +61,8 @@ class Shuffling:
         self._rises = {key: self._record_of(fit) for key, fit in fits.items()}
 
     def so_far(self) -> Importance:
-        return Importance(
-            self._cases.schema.feature_names, list(self._fits), np.array([*self._rises.values()])
-        )
+        names = self._cases.schema.feature_names
+        return Importance(names, list(self._fits), np.array([*self._rises.values()]))
 
     def steps(self) -> Iterator[None]:
         """Yields several times a second. Every feature is shuffled once before any is shuffled again."""
@@ -90,15 +89,12 @@ class Shuffling:
         return self._metric.score(predictions, self._cases)
 
     def _record_of(self, fit: Fit) -> Floats:
-        key = Shuffling, len(fit), self._metric, self._seed
-        return CACHE.get(
-            fit.run, key, lambda: np.where(_is_split_on(fit)[:, None], np.nan, np.zeros(SHUFFLES))
-        )
+        return CACHE.get(fit.run, (Shuffling, len(fit), self._metric, self._seed), lambda: _blank_rises(fit))
 
 
-def _is_split_on(fit: Fit) -> Flags:
-    """A feature that no tree asks about needs no shuffling."""
-    is_used = np.zeros(len(fit.schema.features), bool)
+def _blank_rises(fit: Fit) -> Floats:
+    """A feature that no tree asks about needs no shuffling, so its rises are known to be 0."""
+    rises = np.zeros((len(fit.schema.features), SHUFFLES))
     for nodes in fit.members.nodes(len(fit)):
-        is_used[nodes["feature"][nodes["feature"] >= 0]] = True
-    return is_used
+        rises[nodes["feature"][nodes["feature"] >= 0]] = np.nan
+    return rises

@@ -1,6 +1,6 @@
 """A model that is ready for new rows. It holds all that they need, and none of the rows that it learned from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints
+from engine.common.progress import Progress, ignore_progress
 from engine.common.wording import counted
 from engine.data.costs import Costs
 from engine.data.dataset import Schema
@@ -19,8 +20,6 @@ from engine.tables import Table
 from engine.tables.matching import Profile, feature_columns, places_among
 from engine.tables.options import Precedent
 from engine.trees.binning import POOLED, LevelBins
-
-Progress = Callable[[float], None]
 
 _ROWS_AT_ONCE = 2**15  # their columns stay in the processor's cache from one tree to the next
 
@@ -65,7 +64,7 @@ class FinalModel:
             return f"{text} It was never validated."
         return f"{text} Before that, its {checked.text} on {counted(checked.cases, 'validation case')}."
 
-    def predict(self, table: Table, progress: Progress = lambda _: None) -> Floats:
+    def predict(self, table: Table, progress: Progress = ignore_progress) -> Floats:
         """As (outputs, rows). `progress` is called often, and may raise to cancel."""
         columns, members = feature_columns(table, self.schema), self.members
         predictions = np.empty((len(members.start), len(table)))

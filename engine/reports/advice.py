@@ -60,12 +60,10 @@ def _certainty(board: Board) -> str:
 def _warnings(board: Board) -> list[str]:
     """What would make acting on it a mistake."""
     leader, split, warnings = board.rows[0], board.split, []
-    if any(
-        row.is_live and row.members == row.contender.count < row.contender.ending.round for row in board.rows
-    ):
-        warnings.append(
-            f"Take care: training was halted at round {board.position:,}, so the choice may yet change."
-        )
+    live = (row for row in board.rows if row.is_live)
+    if any(row.members == row.contender.count < row.contender.ending.round for row in live):
+        halted = f"training was halted at round {board.position:,}"
+        warnings.append(f"Take care: {halted}, so the choice may yet change.")
     if leakage := leader.contender.split.leakage:
         warnings.append(f"Take care: {listed(leakage)} may give the answer away, and flatter these figures.")
     if split.repeated:
@@ -84,17 +82,13 @@ def _beats_constant(board: Board, metric: Metric) -> bool:
 def _number_errors(board: Board) -> str:
     """With an exposure they are in amounts, as the table gives them, and not in rates."""
     cases, target, show = board.split.validation, board.split.schema.target, METRICS["mae"].show
-    exposure, constant = (
-        1 if cases.exposure is None else cases.exposure,
-        baselines_of(board.split, board.metric),
-    )
-    predicted, guessed = (
-        each[0] * exposure for each in (board.rows[0].entry.predictions, constant.constant_predictions)
-    )
+    exposure = 1 if cases.exposure is None else cases.exposure
+    predicted = board.rows[0].entry.predictions[0] * exposure
     misses = np.abs(predicted - cases.observed)
     typical, large = _quantile(misses, 0.5, cases), _quantile(misses, 0.9, cases)
     text = f"A typical prediction of {target} is off by {show(typical)}, and one in ten by more than {show(large)}."
     if board.metric.code != DEVIANCE and cases.exposure is None:
+        guessed = baselines_of(board.split, board.metric).constant_predictions[0]
         naive = _quantile(np.abs(guessed - cases.observed), 0.5, cases)
         return f"{text} Giving every case the same answer is typically off by {show(naive)}."
     # One case's count is mostly chance, so what matters is whether they add up.

@@ -19,10 +19,8 @@ def task_text(split: Split) -> str:
 def sampling_text(experiment: Experiment) -> str:
     """The seed, and whichever of the noise, outliers and redraws are in effect."""
     unused = experiment.unused_settings
-    values = {
-        name: getattr(experiment, name)
-        for name in ("noise", "outliers", "seed", "train_draw", "validation_draw", "model_draw")
-    }
+    names = "noise", "outliers", "seed", "train_draw", "validation_draw", "model_draw"
+    values = {name: getattr(experiment, name) for name in names}
     return ", ".join(
         f"{SETTINGS[name].label.lower()} {SETTINGS[name].show(value) if value < 1 else value}"
         for name, value in values.items()
@@ -49,9 +47,8 @@ def caption(
         model = experiment.models[key]
         ending = endings[key] if endings else Ending(model)
         count = ending.round if position is None else min(position, ending.round)
-        size = f"{count:,} of " * (count < model.member_count) + counted(
-            model.member_count, model.member_name
-        )
+        allowed = counted(model.member_count, model.member_name)
+        size = f"{count:,} of {allowed}" if count < model.member_count else allowed
         size += f" ({reason})" if (reason := ending.reason(count)) else ""
         models.append(f"{model.title_on(len(split.schema.features))}: {size}, {model.describe(split.train)}.")
     return " ".join([data_text(experiment, split), *models])

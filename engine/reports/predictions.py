@@ -9,12 +9,13 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
+from engine.common.progress import Progress, stretch
 from engine.common.wording import counted
 from engine.data.dataset import Schema
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.candidates import Opening
 from engine.evidence.choosing.recognising import open_kept_rows, open_sealed_rows
-from engine.predicting.final_model import FinalModel, Progress
+from engine.predicting.final_model import FinalModel
 from engine.predicting.refitting import refit
 from engine.reports.summary import prediction_columns
 from engine.tables import Column, Table
@@ -41,27 +42,22 @@ class Saved:
 
 def save_refitted_predictions(board: Board, table: Table, output: Path, progress: Progress) -> Saved:
     """A column for each live model and ranked pin, from its refit on every labelled row."""
-    check_features(table, board.split.schema)
+    check_features(table, schema := board.split.schema)
     rows, notes = _rows_for(board, table)
-    if (exposure := exposure_in(table, board.split.schema)) is None and board.split.schema.exposure:
-        notes.append(f"It lacks {board.split.schema.exposure!r}, so only rates are given.")
+    if (exposure := exposure_in(table, schema)) is None and schema.exposure:
+        notes.append(f"It lacks {schema.exposure!r}, so only rates are given.")
     fits = list({row.contender.identity: row for row in rows.values()}.values())
     results, sizes = {}, []
     for at, row in enumerate(fits):
-        stretch = _stretch(progress, *((1 - _WRITING) * done / len(fits) for done in (at, at + 1)))
-        model = refit(board, row, _stretch(stretch, 0, 0.8))  # one at a time, since a forest can be large
-        results[row.contender.identity] = model.predict(table, _stretch(stretch, 0.8, 1))
+        part = stretch(progress, *((1 - _WRITING) * done / len(fits) for done in (at, at + 1)))
+        model = refit(board, row, stretch(part, 0, 0.8))  # one at a time, since a forest can be large
+        results[row.contender.identity] = model.predict(table, stretch(part, 0.8, 1))
         sizes.append(f"{model.title} with {model.size}")
         notes += model.differences(table)
-    schema = board.split.schema
-    columns = prediction_columns(
-        schema,
-        {name: results[row.contender.identity] for name, row in rows.items()},
-        board.experiment.costs,
-        exposure,
-    )
+    predictions = {name: results[row.contender.identity] for name, row in rows.items()}
+    columns = prediction_columns(schema, predictions, board.experiment.costs, exposure)
     features = [name for row in fits for name in row.contender.split.schema.feature_names]
-    _write(table, model, features, columns, output, _stretch(progress, 1 - _WRITING, 1))
+    _write(table, model, features, columns, output, stretch(progress, 1 - _WRITING, 1))
     seen = open_sealed_rows(board.experiment, board.split, table)
     text = (
         f"Saved {_what(schema)} for {counted(len(table), 'row')} in {output.name}, from models that were refitted "
@@ -76,9 +72,9 @@ def save_refitted_predictions(board: Board, table: Table, output: Path, progress
 
 def save_model_predictions(model: FinalModel, table: Table, output: Path, progress: Progress) -> Saved:
     schema = model.schema
-    predictions = model.predict(table, _stretch(progress, 0, 0.5))
+    predictions = model.predict(table, stretch(progress, 0, 0.5))
     columns = _model_columns(model, predictions, table)
-    _write(table, model, schema.feature_names, columns, output, _stretch(progress, 0.5, 1))
+    _write(table, model, schema.feature_names, columns, output, stretch(progress, 0.5, 1))
     what, detail = _what(schema), ""
     if len(schema.classes) == 2:
         what, detail = f"the class and {what}", f"{model.costs.rule(schema.class_names[1])}."
@@ -105,19 +101,14 @@ def _rows_for(board: Board, table: Table) -> tuple[dict[str, BoardRow], list[str
 def _model_columns(model: FinalModel, predictions: Floats, table: Table) -> dict[str, Sequence[Any]]:
     schema = model.schema
     if schema.classes:
-        chosen = model.costs.classes(predictions).astype(int).tolist()
-        names = schema.class_names
-        probabilities = zip(names[-len(predictions) :], predictions.tolist(), strict=True)
-        return {"prediction": [names[at] for at in chosen]} | {
-            f"probability of {name}": values for name, values in probabilities
-        }
+        names, chosen = schema.class_names, model.costs.classes(predictions).astype(int).tolist()
+        titles = ["prediction", *(f"probability of {name}" for name in names[-len(predictions) :])]
+        return dict(zip(titles, [[names[at] for at in chosen], *predictions.tolist()], strict=True))
     if not schema.exposure:
         return {"prediction": predictions[0].tolist()}
     exposure = exposure_in(table, schema)
-    return {
-        "prediction": (predictions[0] * (1 if exposure is None else exposure)).tolist(),
-        "rate": predictions[0].tolist(),
-    }
+    amounts = predictions[0] * (1 if exposure is None else exposure)
+    return {"prediction": amounts.tolist(), "rate": predictions[0].tolist()}
 
 
 def _write(
@@ -140,8 +131,8 @@ def _write(
 def _identifiers(table: Table, used: Sequence[str], known: Sequence[str]) -> Iterator[Column]:
     """A saved experiment has forgotten the columns that it left out, so the new table's are judged afresh."""
     in_use, named = ({table.find(name) for name in names} for names in (used, known))
-    for column in table.columns:
-        if column not in in_use and (
+    for column in (column for column in table.columns if column not in in_use):
+        if (
             column in named
             or is_named_as_counter(column)
             or guess_use(column).reason in (COUNTER, IDENTIFIER)
@@ -172,7 +163,3 @@ def _seen_note(count: int) -> list[str]:
     verb = "counts" if count == 1 else "count"
     text = f"{counted(count, 'sealed test case')} among its rows now {verb} as seen."
     return [text] * (count > 0)
-
-
-def _stretch(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share: progress(start + share * (end - start))

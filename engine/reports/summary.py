@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from engine.common.arrays import Floats
+from engine.common.wording import json_number
 from engine.comparison import Comparison, ModelResult
 from engine.data.costs import Costs
 from engine.data.dataset import Schema
@@ -107,9 +108,7 @@ def prediction_columns(
             columns[key] = values[0].tolist()
         else:
             columns[key] = schema.labels(costs.classes(values)).tolist()
-            columns |= {
-                f"{key}: {name}": row.tolist() for name, row in zip(schema.class_names, values, strict=True)
-            }
+            columns |= zip((f"{key}: {name}" for name in schema.class_names), values.tolist(), strict=True)
     return columns | (stating_columns(schema, predictions, costs) if len(schema.classes) == 2 else {})
 
 
@@ -120,12 +119,8 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _number(value: float) -> float | None:
-    return value if math.isfinite(value) else None
-
-
 def _reading(score: float | None, metric: Metric) -> float | None:
-    return None if score is None else _number(metric.reading(score))
+    return None if score is None else json_number(metric.reading(score))
 
 
 def _model_json(result: ModelResult, metric: Metric) -> dict[str, Any]:
@@ -133,7 +128,7 @@ def _model_json(result: ModelResult, metric: Metric) -> dict[str, Any]:
     curves = {"train": metric.reading(curve.train), "validation": metric.reading(curve.validation)}
     curves |= {name: fit.record(name) for name in fit.model.records}
     curves |= {"out_of_bag": metric.reading(curve.out_of_bag)} if fit.model.has_out_of_bag else {}
-    numbers = {name: list(map(_number, values.tolist())) for name, values in curves.items()}
+    numbers = {name: list(map(json_number, values.tolist())) for name, values in curves.items()}
     judged = _judged_json(len(result.shown), metric.reading(result.validation_score), result.ending)
     return {**numbers, "stopped": fit.stopped, **judged}
 
@@ -144,11 +139,8 @@ def _totals(predictions: Floats, split: Split) -> Totals | None:
 
 
 def _totals_json(predictions: Floats, split: Split) -> dict[str, Any]:
-    totals = _totals(predictions, split)
-    return {
-        "totals": totals
-        and {name: _number(getattr(totals, name)) for name in ("observed", "expected", "reach")}
-    }
+    totals, names = _totals(predictions, split), ("observed", "expected", "reach")
+    return {"totals": totals and {name: json_number(getattr(totals, name)) for name in names}}
 
 
 def _pin_json(row: BoardRow, metric: Metric) -> dict[str, Any]:
@@ -167,10 +159,10 @@ def _judged_json(members: int, score: float, ending: Ending) -> dict[str, Any]:
         "round": stop.round,
         "still_falling": stop.is_still_falling,
         "metric": stop.metric.name,
-        "curve": list(map(_number, stop.curve.tolist())),
+        "curve": list(map(json_number, stop.curve.tolist())),
     }
     settings = {name: getattr(ending.model, name) for name in ending.model.field_settings}
-    return {"members": members, "score": _number(score), "settings": settings, "early_stop": early_stop}
+    return {"members": members, "score": json_number(score), "settings": settings, "early_stop": early_stop}
 
 
 def _verdict_json(comparison: Comparison, board: Board | None) -> dict[str, Any] | None:
@@ -210,6 +202,7 @@ def _data_lines(comparison: Comparison, seen: int) -> list[str]:
     split, schema, costs = comparison.split, comparison.split.schema, comparison.experiment.costs
     positive = split.schema.class_names[1:] if len(split.schema.classes) == 2 else []
     test = f"test cases, {seen:,} of them seen" if seen else "sealed test cases"
+    roles = schema.weight, schema.exposure
     return [
         f"{comparison.experiment.source.title}: predicting {task_text(split)}",
         f"{len(split.train):,} training, {len(split.validation):,} validation and {len(split.test):,} {test}"
@@ -217,11 +210,7 @@ def _data_lines(comparison: Comparison, seen: int) -> list[str]:
         *(f"Probabilities are of {name}, which is called {costs.bound}" for name in positive),
         *schema.weighting_sentences,
         *(f"Dropped {count:,} {reason}" for reason, count in split.why_dropped.items()),
-        *(
-            f"Left out {name}: {why}"
-            for name, why in split.ignored.items()
-            if name not in (schema.weight, schema.exposure)
-        ),
+        *(f"Left out {name}: {why}" for name, why in split.ignored.items() if name not in roles),
     ]
 
 
@@ -235,9 +224,8 @@ def _score_rows(comparison: Comparison, board: Board | None) -> list[list[str]]:
         scores = show(result.train_score), show(result.validation_score)
         rows.append([result.fit.title, f"{len(result.shown):,}", *scores, best])
     for row in _pin_rows(board):
-        rows.append(
-            [row.entry.title, f"{row.members:,}", show(row.train_score), show(row.validation_score), ""]
-        )
+        scores = show(row.train_score), show(row.validation_score)
+        rows.append([row.entry.title, f"{row.members:,}", *scores, ""])
     floor = comparison.metric.floor[0].upper() + comparison.metric.floor[1:]
     for name, score in (("Constant", baselines.constant), (floor, baselines.bayes)):
         rows += [] if score is None or math.isnan(score) else [[name, "", "", show(score), ""]]
@@ -253,13 +241,8 @@ def _total_rows(comparison: Comparison, board: Board | None) -> list[list[str]]:
     is_summed = split.schema.exposure or usual_loss_on(comparison.experiment.source)
     if not any(totals.adds_up and (is_summed or totals.is_far_off) for totals in found.values()):
         return []
-    return [[f"Total {split.schema.target}", "observed", "expected", "", ""]] + [
-        [
-            title,
-            show(totals.observed),
-            show(totals.expected),
-            totals.gap_text,
-            "within chance" * totals.is_within_chance,
-        ]
-        for title, totals in found.items()
-    ]
+    rows = [[f"Total {split.schema.target}", "observed", "expected", "", ""]]
+    for title, totals in found.items():
+        remark = "within chance" * totals.is_within_chance
+        rows.append([title, show(totals.observed), show(totals.expected), totals.gap_text, remark])
+    return rows

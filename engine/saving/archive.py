@@ -7,7 +7,7 @@ import math
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.errors import InputError
+from engine.common.progress import Progress, ignore_progress
 
-Progress = Callable[[float], None]
 Members = dict[str, bytes | NDArray[np.uint8]]
 
 EXPERIMENT = "an experiment file"
@@ -50,10 +50,6 @@ def located(place: str) -> Iterator[None]:
         raise DamageError(f"{place}{path.rstrip('`')}{joint}{complaint}".lstrip(".: ")) from error
 
 
-def ignore_progress(share: float) -> None:
-    pass
-
-
 class _ArrayRecord(msgspec.Struct):
     member: str
     type: str
@@ -71,9 +67,8 @@ def pack_records(records: object, name: str, folder: str) -> Members:
         arrays[member] = np.ascontiguousarray(value, value.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
         return _ArrayRecord(member, value.dtype.name, list(value.shape))
 
-    text = json.dumps(
-        msgspec.to_builtins(records, enc_hook=packed), ensure_ascii=False, allow_nan=False, indent=1
-    )
+    plain = msgspec.to_builtins(records, enc_hook=packed)
+    text = json.dumps(plain, ensure_ascii=False, allow_nan=False, indent=1)
     if len(content := text.encode(errors="replace")) > MOST_JSON_BYTES:
         raise InputError(f"Its labels and text pass the limit of {MOST_JSON_BYTES / 1e6:g} MB.")
     return {name: content, **arrays}

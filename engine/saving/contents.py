@@ -13,7 +13,7 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.wording import counted, listed
 from engine.data.bundled import BUNDLED, bundled_source
-from engine.data.editing import unedited
+from engine.data.editing import table_behind
 from engine.data.source import Source
 from engine.display.options import (
     EXPLAIN_CHANGES,
@@ -67,7 +67,7 @@ class _Needs:
 def extracts_of(document: Document) -> tuple[Extract, ...]:
     needs = defaultdict[Table, _Needs](_Needs)
     for experiment in document.experiments:
-        if (source := _table_behind(experiment.source)) is None:
+        if (source := table_behind(experiment.source)) is None:
             continue
         first = needs[source.table]
         first.for_values.update(source.used_names)
@@ -95,15 +95,13 @@ def extracts_to_recover(document: Document) -> tuple[Extract, ...]:
 def disclosure(document: Document) -> str:
     """What of the user's own data the file holds, in words that follow 'holds'. Empty if there is none."""
     # The first use of a table explains it.
-    uses = [
-        (document.experiment, ""),
-        *((pin.experiment, " (for a pinned candidate)") for pin in document.ledger.pins),
-    ]
+    uses = [(document.experiment, "")]
+    uses += [(pin.experiment, " (for a pinned candidate)") for pin in document.ledger.pins]
     uses += [(used, " (for a slide)") for slide in document.slides for used in slide.view.experiments]
     reasons = {
         table: reason
         for experiment, reason in reversed(uses)
-        if (source := _table_behind(experiment.source))
+        if (source := table_behind(experiment.source))
         for table in (source.table, source.validation)
     }
     held = [
@@ -124,11 +122,8 @@ def options_of(view: ViewState) -> dict[str, Any]:
     if EXPLAIN_CHANGES.name in options:
         options[EXPLAIN_CHANGES.name] = [pair for pair in options[EXPLAIN_CHANGES.name] if pair[0] in known]
     # Thresholds and levels give nothing away if their columns are saved.
-    names = options | {
-        TREE_KEPT.name: [],
-        EXPLAIN_CHANGES.name: [],
-        TREE_THRESHOLD.name: TREE_FEATURE.value_in(options),
-    }
+    lists: dict[str, Any] = {TREE_KEPT.name: [], EXPLAIN_CHANGES.name: []}
+    names = options | lists | {TREE_THRESHOLD.name: TREE_FEATURE.value_in(options)}
     return {
         name: value
         for name, value in options.items()
@@ -163,10 +158,6 @@ def _names_in(source: Source) -> set[str]:
     if schema is None:  # simulated data has the same names in every sample
         schema = source.split(Experiment().sampling).schema
     return {"", schema.target, *schema.feature_names, *schema.class_names}
-
-
-def _table_behind(source: Source) -> TableSource | None:
-    return origin if isinstance(origin := unedited(source), TableSource) else None
 
 
 def _bundled_name(table: Table) -> str | None:

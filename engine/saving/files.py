@@ -7,9 +7,10 @@ from pathlib import Path
 
 from engine.common.errors import InputError
 from engine.common.files import replacing
+from engine.common.progress import Progress, ignore_progress, stretch
 from engine.common.wording import printable
 from engine.saving import records
-from engine.saving.archive import Archive, DamageError, Members, Progress, ignore_progress, write_members
+from engine.saving.archive import Archive, DamageError, Members, write_members
 from engine.saving.contents import extracts_of
 from engine.saving.document import Document
 from engine.saving.migration import migrate
@@ -36,8 +37,8 @@ def write_checked(
     """What was at `path` is replaced only once the new file is whole, and has been read back."""
     with replacing(path) as temporary:
         try:
-            write_members(temporary, pack(), lambda share: progress(share / 2))
-            read([temporary], lambda share: progress((1 + share) / 2))
+            write_members(temporary, pack(), stretch(progress, 0, 0.5))
+            read([temporary], stretch(progress, 0.5, 1))
         except InputError as error:
             raise InputError(f"Cannot save {Path(path).name}: {_sentence(error)}") from error
 

@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
+from engine.common.progress import Progress, ignore_progress
 from engine.common.version import __version__
 from engine.common.wording import printable
 from engine.data.costs import EQUAL_COSTS, Costs
-from engine.data.dataset import Schema
 from engine.data.features import Feature
 from engine.predicting.final_model import FinalModel, GivenLevelBins, ValidationScore
-from engine.saving.archive import Archive, Progress, ignore_progress, located, pack_records, require
+from engine.saving.archive import Archive, located, pack_records, require
 from engine.saving.files import opening, write_checked
 from engine.saving.migration import checked_version
 from engine.saving.model_trees import TreesRecord, group_count, pack_trees, unpack_trees
@@ -73,9 +73,8 @@ class _DecisionRecord(Struct):
     false_alarm: float
 
     def __post_init__(self) -> None:
-        require(
-            math.isclose(self.threshold, self.costs.threshold), "threshold", "does not follow from the costs"
-        )
+        does_follow = math.isclose(self.threshold, self.costs.threshold)
+        require(does_follow, "threshold", "does not follow from the costs")
 
     @property
     def costs(self) -> Costs:
@@ -109,15 +108,12 @@ class _ModelRecord(Struct, kw_only=True):
 
     def __post_init__(self) -> None:
         classes, combination = len(self.schema.classes), self.trees.combination
-        require(
-            len(self.trees.start) == (classes if classes > 2 else 1),
-            "trees.start",
-            "does not suit the classes",
-        )
+        outputs = classes if classes > 2 else 1
+        require(len(self.trees.start) == outputs, "trees.start", "does not suit the classes")
         is_suitable = combination in (_FOR_CLASSES if classes else _FOR_NUMBERS)
         require(is_suitable, "trees.combination", "does not suit the target")
         require(not (classes and self.schema.exposure), "schema.exposure", "does not suit classes")
-        positive = _schema(self.schema).class_names[1] if classes == 2 else None
+        positive = self.schema.unpacked().class_names[1] if classes == 2 else None
         named = self.decision and self.decision.positive_class
         require(named == positive, "decision", "must name the second of two classes, and otherwise be null")
         is_category = [feature.levels is not None for feature in self.schema.features]
@@ -167,12 +163,8 @@ def _record(model: FinalModel) -> _ModelRecord:
 
 
 def _model(record: _ModelRecord) -> FinalModel:
-    described = record.schema.features
-    schema = _schema(record.schema)
-    profiles = (
-        converted(each, Profile, feature=feature)
-        for each, feature in zip(described, schema.features, strict=True)
-    )
+    described, schema = record.schema.features, record.schema.unpacked()
+    profiles = (converted(each, Profile, feature=converted(each, Feature)) for each in described)
     labels = {each.name: each.levels or () for each in described if each.is_text}
     checked = record.validation
     return converted(
@@ -186,13 +178,6 @@ def _model(record: _ModelRecord) -> FinalModel:
         validation=checked and converted(checked, ValidationScore, text=printable(checked.text)),
         profiles=tuple(profiles),
         precedent=converted(record.reading, Precedent, labels=labels),
-    )
-
-
-def _schema(record: _SchemaRecord) -> Schema:
-    features = tuple(converted(feature, Feature) for feature in record.features)
-    return converted(
-        record, Schema, task="classification" if record.classes else "regression", features=features
     )
 
 

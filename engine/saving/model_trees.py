@@ -57,10 +57,8 @@ class TreesRecord(Struct):
         self._check_children()
         self._check_values()
         require_shape(self.weights, "weights", len(self.sizes) * (self.combination == "median"))
-        are_usable = (
-            (self.weights >= 0) & (self.weights < _MOST_WEIGHT)
-        ).all() and self.weights.sum() < _MOST_WEIGHT
-        require(are_usable, "weights", "holds an impossible weight")
+        are_usable = (self.weights >= 0).all() and self.weights.max(initial=0) < _MOST_WEIGHT
+        require(are_usable and self.weights.sum() < _MOST_WEIGHT, "weights", "holds an impossible weight")
 
     @property
     def count(self) -> int:
@@ -98,11 +96,8 @@ class TreesRecord(Struct):
     def _check_children(self) -> None:
         """Children come after their parent and within its tree, and every node but a root is one split's child."""
         splits, roots, each = np.flatnonzero(self.features >= 0), self.roots, self.sizes // 2
-        require(
-            np.array_equal(np.diff(np.searchsorted(splits, roots)), each),
-            "features",
-            "has too few or many leaves",
-        )
+        found = np.diff(np.searchsorted(splits, roots))
+        require(np.array_equal(found, each), "features", "has too few or many leaves")
         require_shape(self.left, "left", len(splits))
         left = self.left_nodes()
         is_within = (left > splits) & (left + 1 < np.repeat(roots[1:], each))
@@ -166,15 +161,11 @@ def _arrays_of(trees: Trees, count: int, groups: int) -> dict[str, Any]:
     nodes, sizes = trees.nodes[: roots[-1]], np.diff(roots)
     is_leaf = nodes["feature"] == LEAF
     quantities, categories = (nodes[~is_leaf & (nodes["is_category"] == kind)] for kind in (False, True))
+    bits = trees.left_levels[categories["levels"]].astype("<u8").view(np.uint8)
     if len(trees.value_starts):
         starts = trees.value_starts[: len(nodes) + 1]
-        counts, outputs, values = (
-            np.diff(starts),
-            trees.value_outputs[: starts[-1]],
-            trees.values[: starts[-1], 0],
-        )
-        is_kept = np.repeat(is_leaf, counts)
-        counts, outputs, values = counts[is_leaf], outputs[is_kept], values[is_kept]
+        kept = np.flatnonzero(np.repeat(is_leaf, np.diff(starts)))
+        counts, outputs, values = np.diff(starts)[is_leaf], trees.value_outputs[kept], trees.values[kept, 0]
     else:
         leaves = trees.values[: len(nodes)][is_leaf]
         counts, outputs, values = np.count_nonzero(leaves, axis=1), leaves.nonzero()[1], leaves[leaves != 0]
@@ -184,9 +175,7 @@ def _arrays_of(trees: Trees, count: int, groups: int) -> dict[str, Any]:
         "left": (nodes["left"] - np.repeat(roots[:-1], sizes))[~is_leaf].astype(np.int32),
         "thresholds": quantities["threshold"],
         "missing_left": quantities["missing_left"].astype(np.uint8),
-        "left_groups": trees.left_levels[categories["levels"]]
-        .astype("<u8")
-        .view(np.uint8)[:, : -(-groups // 8)],
+        "left_groups": bits[:, : -(-groups // 8)],
         "value_counts": counts.astype(np.uint8),
         "value_outputs": outputs.astype(np.uint8),
         "values": values,

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.common.cache import cached
 from engine.common.errors import InputError
+from engine.common.progress import Progress, ignore_progress
 from engine.common.version import __version__
 from engine.data.dataset import Schema
 from engine.data.drawing import Drawing
@@ -16,11 +17,11 @@ from engine.data.source import Sampling, Source
 from engine.evidence.choosing.candidates import Candidate, Opening
 from engine.experiment import Experiment
 from engine.saving import records
-from engine.saving.archive import Members, Progress, ignore_progress, pack_records
+from engine.saving.archive import Members, pack_records
 from engine.saving.contents import Extract, options_of
 from engine.saving.document import Document
 from engine.saving.migration import VERSION
-from engine.saving.records import converted
+from engine.saving.records import Made, converted
 from engine.tables import Table, TableSource
 from engine.tables.guessing import Use
 from engine.tables.splitting import twins_of
@@ -123,35 +124,27 @@ def _cases_key(source: Source, sampling: Sampling) -> Hashable:
 
 
 def _view(view: ViewState, sources: _SourcePacker) -> dict[str, Any]:
+    shown = view.experiment
     return {
         "position": view.position,
         "options": options_of(view),
-        "experiment": records.ExperimentRecord(
-            source=sources.add(view.experiment), **_choices(view.experiment)
-        ),
-        "pins": [records.PinRecord(source=sources.add(pin.experiment), **_model(pin)) for pin in view.pins],
+        "experiment": converted(shown, records.ExperimentRecord, source=sources.add(shown)),
+        "pins": [_model(pin, records.PinRecord, source=sources.add(pin.experiment)) for pin in view.pins],
     }
 
 
-def _choices(experiment: Experiment) -> dict[str, Any]:
-    return {"settings": experiment.settings, "picks": experiment.picks}
-
-
-def _model(candidate: Candidate) -> dict[str, Any]:
-    return {
-        **_choices(candidate.experiment),
-        "name": candidate.name,
-        "model": candidate.key,
-        "members": candidate.count,
-    }
+def _model(candidate: Candidate, kind: type[Made], **rest: Any) -> Made:
+    identity = {"name": candidate.name, "model": candidate.key, "members": candidate.count}
+    return converted(candidate.experiment, kind, **identity, **rest)
 
 
 def _opening(opening: Opening, sources: _SourcePacker) -> records.LookRecord:
     """It brings no data into the file, since the user has no way to remove an opening."""
     experiment, rows = opening.candidate.experiment, opening.cases.rows
-    return records.LookRecord(
+    return _model(
+        opening.candidate,
+        records.LookRecord,
         source=sources.find(experiment),
-        **_model(opening.candidate),
         class_count=experiment.source.class_count,
         digest=opening.cases.origin,
         scored=opening.is_scored,
@@ -161,10 +154,7 @@ def _opening(opening: Opening, sources: _SourcePacker) -> records.LookRecord:
 
 def _sample(source: Source, sampling: Sampling) -> records.SampleRecord:
     split = source.split(sampling)
-    parts = (
-        records.CasesRecord(part.columns, part.observed)
-        for part in (split.train, split.validation, split.test)
-    )
+    parts = [records.CasesRecord(part.columns, part.observed) for part in split.parts]
     return records.SampleRecord(asdict(sampling), _schema(split.schema), split.ranges or (), *parts)
 
 
@@ -197,5 +187,5 @@ def _drawing(drawing: Drawing, origin: int | None) -> records.DrawingRecord:
 
 
 def _schema(schema: Schema) -> records.SchemaRecord:
-    features = [records.FeatureRecord(feature.name, feature.is_date) for feature in schema.features]
+    features = [converted(feature, records.FeatureRecord) for feature in schema.features]
     return records.SchemaRecord(features, schema.target, schema.classes)

@@ -13,8 +13,9 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from msgspec import Meta, Struct
 
-from engine.data.dataset import MAX_CLASSES, Task
+from engine.data.dataset import MAX_CLASSES, Schema, Task
 from engine.data.drawing import MOST_EDITABLE
+from engine.data.features import Feature
 from engine.data.source import Sampling
 from engine.evidence.choosing.candidates import MOST_PINS
 from engine.saving.archive import require
@@ -95,6 +96,12 @@ class SchemaRecord(Struct):
         require(are_distinct and not is_mixed, "classes", "must be distinct labels")
         names = {self.target, *(feature.name for feature in self.features)}
         require(len(names) > len(self.features), "features", "repeats a name")
+
+    def unpacked(self) -> Schema:
+        features = tuple(converted(feature, Feature) for feature in self.features)
+        return converted(
+            self, Schema, task="classification" if self.classes else "regression", features=features
+        )
 
 
 class CasesRecord(Struct):

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from engine.common.errors import InputError
 from engine.common.files import replacing
+from engine.common.progress import Progress
 from engine.saving.document import Document
 
 if TYPE_CHECKING:
-    from engine.saving.archive import Members, Progress
+    from engine.saving.archive import Members
     from engine.saving.contents import Extract
 
 _LABEL, _LONGEST_LABEL = "label.txt", 200
@@ -51,7 +52,7 @@ class Folder:
             if other.stem != work.stem:
                 other.unlink()
 
-    def read(self, progress: "Progress") -> Document:
+    def read(self, progress: Progress) -> Document:
         from engine.saving.files import open_pieces  # as in `write`
 
         if (work := self.latest) is None:

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from engine.common.errors import InputError
+from engine.common.progress import Progress
 from engine.data.bundled import BUNDLED, bundled_source
 from engine.data.dataset import Dataset, Schema, Task
 from engine.data.drawing import Drawing
-from engine.data.features import Feature
 from engine.data.simulated import Simulated, nearly_equal
 from engine.data.source import NeedsPoints, Sampling, Source, Split
 from engine.ensembles.loss import find_loss
@@ -20,7 +20,7 @@ from engine.evidence.choosing.sealing import SealedCases
 from engine.experiment import Experiment, usual_loss_on
 from engine.metrics import default_metric
 from engine.saving import records
-from engine.saving.archive import Progress, located, require
+from engine.saving.archive import located, require
 from engine.saving.contents import savable_options
 from engine.saving.document import Document, Slide
 from engine.saving.records import Made, converted
@@ -47,12 +47,9 @@ def unpack(manifest: records.Manifest, tables: list[records.TableRecord], progre
         return ViewState(experiment, record.position, savable_options(record.options), pins)
 
     view = view_of(manifest)
-    slides = _each(
-        "slides", manifest.slides, lambda slide: Slide(" ".join(slide.title.split()), view_of(slide))
-    )
-    ledger = Ledger(
-        openings=_each("openings", manifest.openings, lambda look: _opening(look, sources, manifest.version))
-    )
+    slides = _each("slides", manifest.slides, lambda each: Slide(" ".join(each.title.split()), view_of(each)))
+    looks = _each("openings", manifest.openings, lambda look: _opening(look, sources, manifest.version))
+    ledger = Ledger(openings=looks)
     return Document(view.experiment, ledger=ledger, note=manifest.note, slides=slides).showing(view)
 
 
@@ -157,14 +154,8 @@ class _AbsentData:
     title: str = "other data"
     description: str = ""
     feature_count: int = 0
-
-    @property
-    def is_table(self) -> bool:
-        return False
-
-    @property
-    def unused_settings(self) -> Mapping[str, str]:
-        return {}
+    is_table = False
+    unused_settings: ClassVar[Mapping[str, str]] = {}
 
     def split(self, sampling: Sampling) -> Split:
         raise InputError("This data was not saved in the experiment file.")
@@ -180,16 +171,11 @@ def _sampling(settings: Mapping[str, Any]) -> Sampling:
 
 
 def _experiment(source: Source, record: records.ExperimentRecord) -> Experiment:
-    settings: Mapping[str, Any] = record.settings
-    too_many = [
-        name
-        for name, setting in SETTINGS.items()
-        if isinstance(setting, Number) and setting.counts_features
-        if 0 < source.feature_count < (settings[name] or 0)
-    ]
-    return Experiment(
-        source, picks=record.picks, **{**settings, **dict.fromkeys(too_many, source.feature_count)}
-    )
+    settings: dict[str, Any] = dict(record.settings)
+    for name, setting in SETTINGS.items():
+        if isinstance(setting, Number) and setting.counts_features and source.feature_count:
+            settings[name] = settings[name] and min(settings[name], source.feature_count)
+    return Experiment(source, picks=record.picks, **settings)
 
 
 def _candidate(record: records.PinRecord, experiment: Experiment) -> Candidate:
@@ -252,15 +238,11 @@ def _simulated(record: records.SimulatedRecord) -> Simulated:
     for at, sample in enumerate(record.samples):
         fresh = source.split(sampling := _sampling(sample.sampling))
         _check_suits(sample.schema, fresh.schema, f"samples[{at}].schema", "simulated")
-        train, validation, test = (
+        train, validation, test = saved = [
             Dataset.from_columns(fresh.schema, cases.columns, cases.outcome, exposure=part.exposure)
-            for cases, part in (
-                (sample.train, fresh.train),
-                (sample.validation, fresh.validation),
-                (sample.test, fresh.test),
-            )
-        )
-        parts = (train, fresh.train), (validation, fresh.validation), (test, fresh.test)
+            for cases, part in zip((sample.train, sample.validation, sample.test), fresh.parts, strict=True)
+        ]
+        parts = zip(saved, fresh.parts, strict=True)
         pairs = [pair for a, b in parts for pair in ((a.columns, b.columns), (a.outcome, b.outcome))]
         if not all(np.array_equal(*pair) for pair in pairs):
             # Today's truth says nothing about points that another generator made.
@@ -270,9 +252,7 @@ def _simulated(record: records.SimulatedRecord) -> Simulated:
 
 
 def _points(record: records.DrawingRecord) -> Drawing:
-    features = tuple(Feature(feature.name, is_date=feature.is_date) for feature in record.schema.features)
-    classes = record.schema.classes
-    schema = Schema("classification" if classes else "regression", features, record.schema.target, classes)
+    schema = record.schema.unpacked()
     Dataset.from_columns(schema, record.columns, record.outcome)  # refuses outcomes that cannot be used
     drawing = converted(
         record,

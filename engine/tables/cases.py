@@ -56,9 +56,7 @@ class _Cases:
         table.require([*schema.feature_names, target.name, *filter(None, (schema.weight, schema.exposure))])
         self.features = [values_for(table, feature) for feature in schema.features]
         self.outcome = values_for(table, target)
-        self._weight, self._exposure, is_kept = row_weights(
-            table, self.outcome, schema.weight, schema.exposure
-        )
+        *self._amounts, is_kept = row_weights(table, self.outcome, schema.weight, schema.exposure)
         if target.levels is not None and (unknown := is_kept & (self.outcome == len(target.levels))).any():
             row = int(unknown.argmax())
             raise InputError(
@@ -75,12 +73,8 @@ class _Cases:
         columns = np.empty((len(self.features), len(rows)))
         for taken, values in zip(columns, self.features, strict=True):
             taken[:] = values[rows]
-        weight, exposure = (
-            None if values is None else values[rows] for values in (self._weight, self._exposure)
-        )
-        return Dataset.from_columns(
-            self._schema, columns, self.outcome[rows], rows + 1, weight=weight, exposure=exposure
-        )
+        weight, exposure = (None if values is None else values[rows] for values in self._amounts)
+        return Dataset.from_columns(self._schema, columns, self.outcome[rows], rows + 1, weight, exposure)
 
 
 def _check_varies(target: Feature, outcome: Floats, where: str) -> None:

@@ -3,49 +3,18 @@
 from engine.tables.labels import words_of
 
 _MISHAPS = {"bad", "poor", "fail", "fails", "failed", "failure", "faulty", "fault", "defect", "defective"}
-_MISHAPS |= {
-    "died",
-    "dies",
-    "dead",
-    "death",
-    "deceased",
-    "fatal",
-    "killed",
-    "relapse",
-    "relapsed",
-    "recurrence",
-}
+_MISHAPS |= {"died", "dies", "dead", "death", "deceased", "fatal", "killed"}
 _MISHAPS |= {"sick", "ill", "disease", "diseased", "infected", "cancer", "malignant", "abnormal", "abnorm"}
+_MISHAPS |= {"relapse", "relapsed", "recurrence", "complication", "complications", "readmitted"}
 _MISHAPS |= {"default", "defaulted", "defaulter", "delinquent", "overdue", "arrears", "bankrupt", "charged"}
 _MISHAPS |= {"churn", "churned", "churner", "attrited", "attrition", "exited", "quit", "resigned", "dropout"}
 _MISHAPS |= {"lapse", "lapsed", "cancelled", "canceled", "delay", "delayed", "broken", "damaged", "error"}
-_MISHAPS |= {
-    "fraud",
-    "fraudulent",
-    "spam",
-    "phishing",
-    "malicious",
-    "attack",
-    "anomaly",
-    "fake",
-    "counterfeit",
-}
-_MISHAPS |= {"complication", "complications", "readmitted", "poisonous", "toxic", "homeless", "unemployed"}
+_MISHAPS |= {"fraud", "fraudulent", "fake", "counterfeit", "spam", "phishing", "malicious", "attack"}
+_MISHAPS |= {"anomaly", "poisonous", "toxic", "homeless", "unemployed"}
 _ALL_WELL = {"good", "excellent", "ok", "okay", "fine", "pass", "passed", "success", "successful", "safe"}
-_ALL_WELL |= {
-    "alive",
-    "live",
-    "lived",
-    "living",
-    "survived",
-    "surv",
-    "censored",
-    "healthy",
-    "normal",
-    "benign",
-}
+_ALL_WELL |= {"alive", "live", "lived", "living", "survived", "surv", "censored"}
 _ALL_WELL |= {"paid", "repaid", "solvent", "stay", "stayed", "retained", "renewed", "loyal", "ontime"}
-_ALL_WELL |= {"legit", "legitimate", "genuine"}
+_ALL_WELL |= {"healthy", "normal", "benign", "legit", "legitimate", "genuine"}
 _NEGATIONS = {"no", "not", "non", "never", "without", "free", "didn"}
 _NEGATING_PREFIXES = ("no", "non", "not", "un", "in")
 

@@ -68,9 +68,8 @@ def profiles_of(train: Dataset) -> Iterator[Profile]:
         present = values[~np.isnan(values)]
         missing_share = 1 - len(present) / len(values)
         if feature.levels is None and present.size:
-            yield Profile(
-                feature, missing_share, _usual_size(present), (float(present.min()), float(present.max()))
-            )
+            ends = float(present.min()), float(present.max())
+            yield Profile(feature, missing_share, _usual_size(present), ends)
         else:
             yield Profile(feature, missing_share)
 
@@ -84,7 +83,7 @@ def precedent_of(table: Table, schema: Schema) -> Precedent:
     texts = [feature for feature in schema.features if table[feature.name].kind == "category"]
     labels = {feature.name: feature.levels for feature in texts if feature.levels is not None}
     stray_text = read.stray_text if read.stray_text == "missing" else None
-    return Precedent(read.decimal, read.dates, stray_text, read.header, read.encoding, labels)
+    return Precedent(read.decimal, read.dates, stray_text, None, read.header, read.encoding, labels)
 
 
 def feature_of(column: Column, as_category: bool) -> Feature:
@@ -137,11 +136,9 @@ def _usual_size(values: Floats) -> float | None:
 
 
 def _among(column: Column, levels: tuple[str, ...]) -> Floats:
-    return (
-        column.values
-        if column.levels == levels
-        else looked_up(column.values, places_among(column.levels, levels))
-    )
+    if column.levels == levels:
+        return column.values
+    return looked_up(column.values, places_among(column.levels, levels))
 
 
 def places_among(labels: Sequence[str], levels: Sequence[str]) -> list[int]:
@@ -176,7 +173,5 @@ def _as_numbers(table: Table, column: Column) -> Floats:
 
 
 def _mismatch(table: Table, column: Column, row: int, wants_date: bool) -> InputError:
-    return InputError(
-        f"{table.name}, {table.place(row)}, column {column.name!r}: "
-        f"{column.text(row)[:40]!r} is not a {'date' if wants_date else 'number'}."
-    )
+    wanted = "date" if wants_date else "number"
+    return table.cell_error(column, row, f"{column.text(row)[:40]!r} is not a {wanted}")

@@ -28,19 +28,6 @@ CODE_PAGES = {
 
 
 @dataclass(frozen=True)
-class Precedent:
-    """How the table behind a model was read. It settles what a table of new rows leaves open, and no more."""
-
-    decimal: Decimal | None = None
-    dates: DateOrder | None = None
-    stray_text: Literal["missing"] | None = None
-    header: Literal["yes", "no"] | None = None
-    encoding: str | None = None
-    # Those of each column of text. Alone, some would pass for a number, a time or a gap, as 1A, 10:30 and NA do.
-    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class ReadOptions:
     """None leaves the answer to the file."""
 
@@ -51,10 +38,18 @@ class ReadOptions:
     header: Literal["yes", "no"] | None = None  # whether the table begins with column names
     encoding: str | None = None  # the code page of a text file that is not Unicode, such as cp1250
 
-    def following(self, precedent: Precedent) -> "ReadOptions":
+    def following(self, precedent: "ReadOptions") -> "ReadOptions":
         """With the earlier answers that no table can contradict. Its marks and dates are a column's last resort."""
         names = ("stray_text", "header", "encoding")
         return replace(self, **{name: getattr(self, name) or getattr(precedent, name) for name in names})
+
+
+@dataclass(frozen=True)
+class Precedent(ReadOptions):
+    """How the table behind a model was read. It settles what a table of new rows leaves open, and no more."""
+
+    # Those of each column of text. Alone, some would pass for a number, a time or a gap, as 1A, 10:30 and NA do.
+    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 class AmbiguityError(InputError):

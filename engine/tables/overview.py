@@ -110,7 +110,7 @@ def _table_of(split: Split) -> Table:
 
 
 def _drawn_rows(split: Split) -> tuple[Ints, Ints]:
-    numbers = [part.row_numbers for part in (split.train, split.validation, split.test)]
+    numbers = [part.row_numbers for part in split.parts]
     return np.repeat([TRAIN, VALIDATION, TEST], [*map(len, numbers)]), np.concatenate(numbers)
 
 
@@ -126,9 +126,8 @@ def _column_use(column: Column, source: TableSource | None, split: Split) -> Col
     if column.name == split.schema.target:
         return ColumnUse(column.name, column.kind, "target")
     if column.name in (split.schema.weight, split.schema.exposure):
-        return ColumnUse(
-            column.name, column.kind, "weight" if column.name == split.schema.weight else "exposure"
-        )
+        role: Weighting = "weight" if column.name == split.schema.weight else "exposure"
+        return ColumnUse(column.name, column.kind, role)
     if source is None:
         return ColumnUse(column.name, column.kind, "category" if column.levels else "number")
     use = source.use(column.name)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from engine.common.errors import InputError
+from engine.common.progress import Progress
 from engine.tables import delimited, workbooks
 from engine.tables.arff_orange import is_arff, orange_header, read_arff
 from engine.tables.columns import ColumnReader, Deferred
@@ -18,8 +19,6 @@ from engine.tables.layout import Body, read_body
 from engine.tables.limits import check_bytes
 from engine.tables.options import Precedent, ReadOptions
 from engine.tables.table import Column, Origin, Table
-
-Progress = Callable[[float], None]
 
 _ROWS_SHARE = 0.55  # of the time that reading takes; the rest goes on making sense of the columns
 _FROM_FILE, _NO_PRECEDENT = ReadOptions(), Precedent()
@@ -77,9 +76,8 @@ def parse_table(
 ) -> Table:
     check_bytes(len(text), "The text is")
     meter = _Meter(progress)
-    return _table(
-        name, _text_body(io.StringIO(text, newline=""), options, meter), options, meter, _NO_PRECEDENT
-    )
+    body = _text_body(io.StringIO(text, newline=""), options, meter)
+    return _table(name, body, options, meter, _NO_PRECEDENT)
 
 
 def sheet_names(path: str | os.PathLike[str]) -> list[str]:

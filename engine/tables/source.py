@@ -55,6 +55,7 @@ class TableSource:
     weight: str | None = None  # the column that says how much each row counts
     exposure: str | None = None  # the column that the target built up over. Models then predict its rate
     subject: str | None = None  # the column that says whose row it is, where people or things have several
+    is_table = True
 
     def __post_init__(self) -> None:
         if self.task not in get_args(Task):
@@ -143,9 +144,7 @@ class TableSource:
             values_for(self.table, feature_of(column, as_category=False))
         uses = list(self.uses)
         uses[self.table.columns.index(column)] = _BY_CHOICE if role == "left out" else Use(role)
-        freed: dict[str, Any] = {
-            other: None for other, taken in self.weighting.items() if taken == column.name
-        }
+        freed: dict[str, Any] = {job: None for job, taken in self.weighting.items() if taken == column.name}
         return replace(self, uses=tuple(uses), **freed)
 
     def without(self, names: Iterable[str]) -> Self:
@@ -223,9 +222,8 @@ class TableSource:
         if self.task != "regression" or (others and (others.values < 0).any()):
             return None
         is_kept = np.all([self.table[name].values != 0 for name in self.weighting.values()], axis=0)
-        return counts.usual_loss(
-            replace(target, values=np.where(is_kept, target.values, np.nan)), bool(self.exposure)
-        )
+        kept = replace(target, values=np.where(is_kept, target.values, np.nan))
+        return counts.usual_loss(kept, bool(self.exposure))
 
     @cached_property
     def exposure_problem(self) -> str:
@@ -264,16 +262,11 @@ class TableSource:
 
     @cached_property
     def schema(self) -> Schema:
-        features = [
-            feature_of(self.table[name], self.use(name).role == "category") for name in self.feature_names
-        ]
+        are_categories = {name: self.use(name).role == "category" for name in self.feature_names}
+        features = [feature_of(self.table[name], as_category) for name, as_category in are_categories.items()]
         is_reversed = self.class_names != self.learning_order
         schema = Schema(self.task, tuple(features), self.target, self.classes, is_reversed)
         return replace(schema, weight=self.weight or "", exposure=self.exposure or "")
-
-    @property
-    def is_table(self) -> bool:
-        return True
 
     @property
     def unused_settings(self) -> Mapping[str, str]:

@@ -147,6 +147,9 @@ class Table:
     def place(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
+    def cell_error(self, column: Column, row: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, {self.place(row)}, column {column.name!r}: {problem}.")
+
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}

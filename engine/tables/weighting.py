@@ -1,11 +1,10 @@
 """The columns that say how much each row counts, and for how long it was observed."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats
-from engine.common.errors import InputError
 from engine.data.dataset import LARGEST_OUTCOME, Schema
 from engine.data.features import Feature
 from engine.tables.matching import values_for
@@ -14,14 +13,13 @@ from engine.tables.table import Table
 Weighting = Literal["weight", "exposure"]
 
 
-class RowWeights(NamedTuple):
-    weight: Floats | None
-    exposure: Floats | None
-    is_kept: Flags  # it has an outcome, and neither its weight nor its exposure is 0
+def row_weights(
+    table: Table, outcome: Floats, weight: str | None, exposure: str | None
+) -> tuple[Floats | None, Floats | None, Flags]:
+    """The weights, the exposures, and the rows that count: those with an outcome, where neither is 0.
 
-
-def row_weights(table: Table, outcome: Floats, weight: str | None, exposure: str | None) -> RowWeights:
-    """Only the cells of rows that count are checked."""
+    Only their cells are checked.
+    """
     is_kept, weights, spans = ~np.isnan(outcome), None, None
     if weight:
         weights = _amounts(table, weight, "weight", is_kept)
@@ -31,7 +29,7 @@ def row_weights(table: Table, outcome: Floats, weight: str | None, exposure: str
         is_impossible = is_kept & (spans == 0) & (outcome != 0)
         _refuse(table, exposure, is_impossible, "the exposure is 0, but the target is not")
         is_kept = is_kept & (spans > 0)
-    return RowWeights(weights, spans, is_kept)
+    return weights, spans, is_kept
 
 
 def exposure_in(table: Table, schema: Schema) -> Floats | None:
@@ -58,6 +56,4 @@ def _amounts(table: Table, name: str, role: Weighting, is_needed: Flags) -> Floa
 def _refuse(table: Table, name: str, is_wrong: Flags, problem: str) -> None:
     if is_wrong.any():
         row, column = int(is_wrong.argmax()), table[name]
-        raise InputError(
-            f"{table.name}, {table.place(row)}, column {column.name!r}: {problem.format(column.text(row))}."
-        )
+        raise table.cell_error(column, row, problem.format(column.text(row)))

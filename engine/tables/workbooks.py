@@ -16,6 +16,7 @@ from python_calamine import (
 )
 
 from engine.common.errors import InputError
+from engine.common.progress import Progress
 from engine.common.wording import counted
 from engine.tables.header import Row
 from engine.tables.labels import name_key
@@ -54,7 +55,7 @@ class OpenSheet:
             notes.append(f"Hidden sheets are read only if chosen: {quoted(self.hidden_sheets)}.")
         return notes
 
-    def rows(self, progress: Callable[[float], None]) -> Iterator[Row]:
+    def rows(self, progress: Progress) -> Iterator[Row]:
         if self.cells.start is None or self.cells.end is None:
             return
         left, spans, blanks = self.cells.start[1], defaultdict(list), defaultdict(list)

@@ -3,12 +3,13 @@
 import csv
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from itertools import islice
 from typing import Any
 
 from engine.common.errors import InputError
 from engine.common.files import replacing
+from engine.common.progress import Progress, ignore_progress
 
 _ROWS_AT_ONCE = 1_000
 _FORMULA_MARKS = re.compile(r"[-+=@＝＋－＠\t\r]")
@@ -21,7 +22,7 @@ _INNER_FORMULA = re.compile(r"([;\t\r\n])(?=[ \"]*[-+=@])")
 def write_csv(
     path: str | os.PathLike[str],
     columns: Mapping[str, Collection[Any]],
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = ignore_progress,
 ) -> None:
     """None and NaN are written as empty cells. If writing or `progress` fails, any earlier file stays as it was."""
     if len({len(values) for values in columns.values()}) > 1:

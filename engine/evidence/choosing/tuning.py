@@ -86,7 +86,7 @@ class SettingsSearch:
     @property
     def summary(self) -> str:
         chosen = "; ".join(
-            f"{trial.model.label} gets {self.choice_for(key)}" for key, trial in self.best.items()
+            f"{best.model.label} gets {self.choice_for(key)}" for key, best in self.best.items()
         )
         return f"Tuned on {self.scored_on}: {chosen}. Boosting stops early, within {_ROUNDS} rounds."
 
@@ -97,7 +97,7 @@ class SettingsSearch:
         """Whether the settings that it does not choose are still those that it was made with."""
         free = {*self.changes, *SCORING}
         return all(
-            value == self.began_with[name] for name, value in experiment.settings.items() if name not in free
+            experiment.settings[name] == self.began_with[name] for name in self.began_with.keys() - free
         )
 
 
@@ -120,18 +120,14 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[SettingsSearch
             f"{len(split.train):,} training cases are too few to tune on. It takes {2 * FOLDS}, "
             "and at least two groups or dates if the split goes by those."
         )
-    climbs = {
-        key: _climb(_quick(model, split.train), split.train) for key, model in experiment.models.items()
-    }
+    train = split.train
+    climbs = {key: _climb(_quick(model, train), train) for key, model in experiment.models.items()}
     trials: dict[str, tuple[SettingsTrial, ...]] = dict.fromkeys(climbs, ())
     wanted = {key: next(climb) for key, climb in climbs.items()}
 
     def so_far(share: float) -> SettingsSearch:
-        return CACHE.put(
-            split,
-            SettingsSearch,
-            SettingsSearch(dict(trials), metric, folds.description, share, experiment.settings),
-        )
+        search = SettingsSearch(dict(trials), metric, folds.description, share, experiment.settings)
+        return CACHE.put(split, SettingsSearch, search)
 
     yield so_far(0.0)
     for turn in range(TRIALS):
@@ -146,10 +142,8 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[SettingsSearch
         for key, group in curves.items():
             model, curve = wanted.pop(key), mean_curve(group)
             members = int(curve.argmin()) + 1 if model.is_boosted else len(curve)
-            searched = [
-                field for field, values in model.search_values(split.train).items() if len(values) > 1
-            ]
-            values = {field: getattr(model, field) for field in searched}
+            choices = model.search_values(split.train)
+            values = {field: getattr(model, field) for field in choices if len(choices[field]) > 1}
             ends = model.is_boosted and any(np.ptp(piece.curve[_AT_ONCE:]) == 0 for piece in group)
             trials[key] += (SettingsTrial(model, values, float(curve[members - 1]), members, ends),)
             if following := climbs[key].send(trials[key][-1]):
@@ -184,7 +178,5 @@ def _climb(best: Ensemble, train: Dataset) -> Generator[Any, SettingsTrial, None
 
 def _in_words(model: Ensemble, values: Mapping[str, Any]) -> str:
     settings = model.field_settings
-    words = [
-        f"{settings[field].brief_label} {settings[field].show(value)}" for field, value in values.items()
-    ]
+    words = [f"{settings[name].brief_label} {settings[name].show(value)}" for name, value in values.items()]
     return ", ".join(words) or "the settings that it has"

@@ -2,9 +2,7 @@
 
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
 
@@ -68,8 +66,7 @@ def _targets_of(cases: Dataset) -> Floats:
 
 def refit(model: Ensemble, sample: Dataset, repeat: int) -> Generator[None, None, Fit]:
     """A fit without curves. Each repeat has its own seed, since a model's own chance is part of its variance."""
-    settings: Any = model
-    model = replace(settings, seed=(model.seed + 0x85EBCA6B * (repeat + 1)) % 2**32)
+    model = model.changed(seed=(model.seed + 0x85EBCA6B * (repeat + 1)) % 2**32)
     for fit in model.grow_without_curves(sample):  # noqa: B007 (the last is whole)
         yield
     return fit
