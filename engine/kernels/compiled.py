@@ -31,7 +31,7 @@ def kernel(function: Function) -> Function:
 
 def shared(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return _callee(function)
+    return _callee(function, forceinline=False)  # or it would inherit that from its first caller
 
 
 def inlined(function: Function) -> Function:
