@@ -56,8 +56,8 @@ def _score(problem: str) -> None:
         experiment.chosen_metric.score(fit.predictions_on("train"), split.train)
 
 
-def _map(problem: str) -> None:
-    for fit in _grow(problem, is_gradient=False):
+def _map(problem: str, is_gradient: bool) -> None:
+    for fit in _grow(problem, is_gradient):
         prediction_map(fit, grid_of(_sample(problem)[1]))
 
 
@@ -80,16 +80,15 @@ def _call_the_others() -> None:
 
 PROCESSES = (
     Steps(
-        first=(partial(_grow, "moons", True),),
-        rest=(partial(_read_rounds, "moons", True), _explain),
+        first=(partial(_grow, "moons", True), partial(_map, "moons", True)),
+        rest=(partial(_read_rounds, "moons", True), _explain, partial(_read_rounds, "moons", False)),
     ),
     Steps(
-        first=(partial(_grow, "moons", False), partial(_score, "moons"), partial(_map, "moons")),
+        first=(partial(_grow, "moons", False), partial(_score, "moons")),
         rest=(
             partial(_score, "wave"),
-            partial(_map, "wave"),
+            partial(_map, "wave", False),
             partial(_read_rounds, "wave", False),
-            partial(_read_rounds, "moons", False),
             _call_the_others,
         ),
     ),

@@ -17,6 +17,7 @@ from engine.kernels import cache, compiled
 Stage = Literal["first", "all"]  # what the first screen needs is compiled first
 _CHILD = "import sys; sys.path.insert(0, sys.argv[1]); import engine.warm_up as w; w.work(int(sys.argv[2]))"
 _STEP_DONE = "step"
+_SECONDS_TO_DRAW = 2.0  # the processes rest so long after the first stage, unless somebody waits for them
 _STEPS_SHARE = 0.4  # of the time goes into machine code, which is only made as each step ends
 
 
@@ -26,6 +27,7 @@ class _Attempt:
     def __init__(self) -> None:
         self.changed = threading.Condition()
         self.is_begun, self.running = False, 0
+        self.children: list[Popen[str]] = []
         self.functions: set[str] = set()
         self.steps = [0] * len(PROCESSES)
 
@@ -34,11 +36,18 @@ class _Attempt:
         with suppress(OSError):
             for number in range(len(PROCESSES)) if cache.store("begun") else ():
                 command = [sys.executable, "-P", "-c", _CHILD, str(Path(__file__).parents[1]), str(number)]
-                child = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, text=True)
+                child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, text=True)
                 atexit.register(child.wait)
                 atexit.register(child.kill)  # which comes first
                 threading.Thread(target=self._listen, args=(number, child), daemon=True).start()
+                self.children.append(child)
                 self.running += 1
+
+    def go_on(self) -> None:
+        """Let them pass from the first stage to the rest."""
+        for child in self.children:
+            if child.stdin:
+                child.stdin.close()
 
     def share_of_steps(self, stage: Stage) -> float:
         wanted = [len(steps.first) + len(steps.rest) * (stage == "all") for steps in PROCESSES]
@@ -59,9 +68,13 @@ class _Attempt:
             self.functions.add(line)
             return
         self.steps[number] += 1
-        for stage in ("first", "all"):
-            if self.share_of_steps(stage) == 1:
-                cache.store(f"compiled-{stage}")
+        if self.steps[number] == len(PROCESSES[number].first) and self.share_of_steps("first") == 1:
+            cache.store("compiled-first")
+            pause = threading.Timer(_SECONDS_TO_DRAW, self.go_on)
+            pause.daemon = True
+            pause.start()
+        if self.share_of_steps("all") == 1:
+            cache.store("compiled-all")
 
 
 _attempt = _Attempt()
@@ -90,6 +103,8 @@ def warm_up(stage: Stage = "all", progress: Callable[[float], None] = lambda _: 
     with _attempt.changed:
         if is_needed(stage) and not _attempt.is_begun:
             _attempt.begin()
+        if stage == "all":
+            _attempt.go_on()
         while is_needed(stage):
             progress(share_done(stage))
             _attempt.changed.wait(0.2)  # on Windows, Ctrl+C cannot end a wait
@@ -99,6 +114,8 @@ def work(number: int) -> None:
     """What each process does."""
     gc.disable()  # it would take a tenth of the time
     compiled.report_compiled(lambda name: print(name, flush=True))
-    for step in (*PROCESSES[number].first, *PROCESSES[number].rest):
-        step()
-        print(_STEP_DONE, flush=True)
+    for steps in PROCESSES[number]:
+        for step in steps:
+            step()
+            print(_STEP_DONE, flush=True)
+        sys.stdin.read()  # until it may go on

@@ -25,22 +25,22 @@ def test_compiling_ahead_is_tried_once_and_only_if_it_can_be_kept(
 
 
 def test_the_first_screen_waits_only_for_its_own_steps(monkeypatch, tmp_path):
-    (gate := tmp_path / "gate").touch()
     child = (
-        "import os, sys, time\n"
+        "import sys\n"
         f"first, rest = {[(len(steps.first), len(steps.rest)) for steps in PROCESSES]}[int(sys.argv[2])]\n"
         "print('a function', *['step'] * first, sep='\\n', flush=True)\n"
-        f"while os.path.exists({str(gate)!r}): time.sleep(0.01)\n"
+        "sys.stdin.read()\n"
         "print(*['step'] * rest, sep='\\n')"
     )
     monkeypatch.setattr(cache, "FOLDER", tmp_path / "cache")
     monkeypatch.setattr(warm_up, "_CHILD", child)
     monkeypatch.setattr(warm_up, "_attempt", warm_up._Attempt())
+    monkeypatch.setattr(warm_up, "_SECONDS_TO_DRAW", 900)
     assert warm_up.share_done("first") == 0
     warm_up.warm_up("first")
     assert (warm_up.share_done("first"), warm_up.is_needed("all")) == (1, True)
     assert 0 < warm_up.share_done("all") < 0.5
-    warm_up.warm_up("all", lambda _: gate.unlink(missing_ok=True))
+    warm_up.warm_up("all")
     monkeypatch.setattr(warm_up, "_attempt", warm_up._Attempt())  # the next launch
     assert not warm_up.is_needed("all")
 
