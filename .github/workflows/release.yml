@@ -15,10 +15,10 @@ jobs:
       matrix:
         include:
           # A Linux bundle runs only where glibc is at least as new as the builder's.
-          - system: ubuntu-22.04
+          - system: ubuntu-24.04
             bundle: dist/*.tar.xz
           - system: windows-latest
-            bundle: dist/ensemble-lab/ensemble-lab.exe
+            bundle: '"$LOCALAPPDATA/Programs/Ensemble Lab/ensemble-lab.exe"'
           - system: macos-latest
             bundle: dist/*.app/Contents/MacOS/ensemble-lab
     runs-on: ${{ matrix.system }}
@@ -34,11 +34,12 @@ jobs:
       - if: runner.os == 'Linux'
         run: sh .ci/system-libraries binutils xz-utils xvfb
       - if: runner.os == 'Windows'
-        run: |
-          choco install nsis --no-progress --yes
-          echo 'C:\Program Files (x86)\NSIS' >> "$GITHUB_PATH"
+        run: choco install nsis --no-progress --yes
       - run: python -m pip install '.[bundle]'
       - run: python .ci/bundle/build.py
+      - if: runner.os == 'Windows'
+        shell: pwsh
+        run: Start-Process (Get-Item dist/*-setup.exe).FullName -ArgumentList /S -Wait
       - run: python .ci/bundle/smoke_test.py ${{ matrix.bundle }} --pictures build/pictures
       - uses: actions/upload-artifact@v7
         with:

@@ -7,7 +7,10 @@ from PySide6.QtWidgets import QDialog, QLabel, QTextBrowser, QWidget
 from engine.common.version import __version__
 from gui.widgets import Button, Label, column, row, theme
 
-_LICENCES = "MIT licence. Set in Inter, under the SIL Open Font License."
+_LICENCES = (
+    "MIT licence. Set in Inter, under the SIL Open Font License.\n"
+    "It uses Qt, © The Qt Company and others, under the GNU LGPL version 3."
+)
 
 
 def application_icon() -> QIcon:
