@@ -58,12 +58,13 @@ def false_calls(seed, reach=1000):
     """The calls after picking the best round and the best cell on noise, and the share of cells outlined."""
     lab, experiment = Lab(), NOISE.changed(seed=seed)
     comparison = finished(compare(lab, experiment))
-    best = comparison.models[BOOSTER].as_entry().best_round
+    booster = comparison.models[BOOSTER]
+    at_round = booster.fit.resized(booster.best_round).predictions_on("validation")
     (cells,) = finished(sweeps(lab, experiment, BOOSTER, ["learning_rate"], reach))
     model = experiment.changed(**cells.settings_at(*cells.best)).models[BOOSTER]
     at_cell = model.fit(comparison.split.train, comparison.split.validation).predictions_on("validation")
     return [
-        *calls_after_picking(comparison, best.predictions, best.among),
+        *calls_after_picking(comparison, at_round, len(booster.fit)),
         *calls_after_picking(comparison, at_cell, cells.scores.size),
         cells.level.mean(),
     ]
