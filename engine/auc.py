@@ -5,21 +5,41 @@ A tie counts as half wrong, and a pair weighs the product of its cases' weights.
 
 import numpy as np
 
-from engine.common.arrays import Flags, Floats
+from engine.common.arrays import Flags, Floats, as_floats
 
 
 def misranked_share(chances: Floats, is_positive: Flags, weights: Floats | None = None) -> float:
-    """NaN if there is no pair."""
+    """NaN if there is no pair. A case whose chance is NaN is left out."""
+    if weights is None:
+        return float(misranked_shares(chances, is_positive))
+    is_known = ~np.isnan(chances)
+    chances, is_positive, weights = chances[is_known], is_positive[is_known], weights[is_known]
     if is_positive.all() or not is_positive.any():
         return np.nan
+    as_positive, _ = placements(chances, is_positive, weights)
+    return float(np.average(as_positive[is_positive], weights=weights[is_positive]))
+
+
+def misranked_shares(chances: Floats, is_positive: Flags, weights: Floats | None = None) -> Floats:
+    """The same for many sets of chances, as (..., cases). Without weights it is Mann and Whitney's sum of ranks."""
     if weights is not None:
-        as_positive, _ = placements(chances, is_positive, weights)
-        return float(np.average(as_positive[is_positive], weights=weights[is_positive]))
-    # Sorting values is several times as quick as ranking cases, and a curve does it after every member.
-    positives, negatives = np.sort(chances[is_positive]), np.sort(chances[~is_positive])
-    under = negatives.searchsorted(positives, "left").sum() + negatives.searchsorted(positives, "right").sum()
-    pairs = len(positives) * len(negatives)
-    return float((2 * pairs - under) / (2 * pairs))
+        return np.apply_along_axis(misranked_share, -1, chances, is_positive, weights)
+    is_known = ~np.isnan(chances)
+    is_counted = is_positive & is_known
+    # Sorting values is much quicker than ranking cases. A chance's bits sort as it does, and leave room for a class.
+    keys, ranks = as_floats(chances).view(np.uint64) << 1, np.arange(len(is_positive), dtype=np.uint64)
+
+    def rank_sum(is_chosen: Flags) -> Floats:
+        """Among equal chances, the chosen cases come last."""
+        marked = keys | is_chosen
+        marked.sort()
+        return np.asarray(np.bitwise_and(marked, 1, out=marked) @ ranks, np.float64)
+
+    with_ties_last, with_ties_first = rank_sum(is_counted), ranks.sum() - rank_sum(~is_counted)
+    positives = np.count_nonzero(is_counted, axis=-1)
+    pairs = positives * (np.count_nonzero(is_known, axis=-1) - positives)
+    twice_right = with_ties_last + with_ties_first - positives * (positives - 1.0)
+    return np.asarray((2 * pairs - twice_right) / np.where(pairs, 2 * pairs, np.nan))
 
 
 def placements(chances: Floats, is_positive: Flags, weights: Floats) -> Floats:

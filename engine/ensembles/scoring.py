@@ -1,12 +1,13 @@
 """Replaying stored members on a set of rows: for their scores, and for a metric after every member."""
 
-from collections.abc import Generator, Iterator
+import math
+from collections.abc import Generator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.auc import misranked_share
+from engine.auc import misranked_shares
 from engine.common.arrays import Bits, Floats, Rows
 from engine.data.dataset import Dataset
 from engine.ensembles.link import AVERAGE, Link, fill_predictions
@@ -20,6 +21,7 @@ from engine.trees.predicting import Walk, add_leaves, find_leaves, find_other_le
 from engine.trees.storage import Trees, has_bit, is_sparse, leaf_entries
 
 _WALKS_PER_STEP = 1_000_000  # of one row down one tree
+_RANKED_AT_ONCE = 30_000  # probabilities; so few stay in the processor's cache
 _NO_METRIC = -1
 _NO_CASES = np.empty(0)
 _NO_BAGS = np.empty((0, 0), np.uint64)
@@ -114,32 +116,22 @@ class Tally:
         return self.curves.shape[1]
 
     def advance(self, members: Members, stop: int) -> None:
-        if self._metric.code == AUC:
-            self._extend(np.array([*self._misranked_shares(members, stop)]).reshape(-1, len(self.curves)).T)
-            return
-
-        def replay(sums: _Sums) -> Floats:
-            block = _make_block(self._columns, self._outcome, self._weights, sums)
-            return _replay_block(members, block, len(self), stop, self._metric)
-
-        losses, cases = np.sum(in_parallel([partial(replay, sums) for sums in self._sums]), axis=0).T
-        mean = np.divide(losses, cases, out=np.full(cases.shape, np.nan), where=cases > 0)
-        self._extend(self._metric.from_mean(mean))
-
-    def _misranked_shares(self, members: Members, stop: int) -> Iterator[float]:
-        """For each member and each sum. AUC ranks all rows together, so no block can add up a part of it."""
         blocks = [_make_block(self._columns, self._outcome, self._weights, sums) for sums in self._sums]
-        is_positive = self._outcome == 1
-        for member in range(len(self), stop):
-            for block in blocks:
-                _replay_block(members, block, member, member + 1, None)
-            for kind in range(len(self.curves)):
-                for block in blocks:
-                    fill_predictions(members.link, block.scores[kind], block.members[kind], block.predictions)
-                chances = np.concatenate([block.predictions[0] for block in blocks])
-                met = np.concatenate([block.members[kind] > 0 for block in blocks]) if kind else slice(None)
-                weights = self._weights[met] if len(self._weights) else None
-                yield misranked_share(chances[met], is_positive[met], weights)
+
+        def replay(stop: int) -> list[Floats]:
+            span = len(self), stop, self._metric
+            return in_parallel([partial(_replay_block, members, block, *span) for block in blocks])
+
+        if self._metric.code != AUC:
+            losses, cases = np.sum(replay(stop), axis=0).T
+            mean = np.divide(losses, cases, out=np.full(cases.shape, np.nan), where=cases > 0)
+            self._extend(self._metric.from_mean(mean))
+            return
+        while len(self) < stop:  # AUC ranks all rows together, so no block can add up a part of it
+            at_once = math.ceil(_RANKED_AT_ONCE / len(self._outcome))
+            chances = np.concatenate(replay(min(stop, len(self) + at_once)), axis=2)
+            weights = self._weights if len(self._weights) else None
+            self._extend(misranked_shares(chances, self._outcome == 1, weights).T)
 
     def _extend(self, scores: Floats) -> None:
         self.curves = np.concatenate([self.curves, scores], axis=1)
@@ -150,9 +142,12 @@ class Tally:
 
 
 def _replay_block(members: Members, block: _Block, first: int, stop: int, metric: Metric | None) -> Floats:
-    """For each member and each of the block's sums: the total of the rows' weighted losses, and of their weights."""
-    totals = np.zeros((stop - first, len(block.scores), 2))
+    """For each member and each of the block's sums: the total of the rows' weighted losses, and of their weights.
+
+    For AUC it gives each row's probability instead, which out of bag is NaN until the row has met a tree.
+    """
     measure = metric.measure if metric else Measure(_NO_METRIC)
+    totals = np.zeros((stop - first, len(block.scores), len(block.losses) if measure.code == AUC else 2))
     for batch, start, end in members.between(first, stop):
         bags = batch.records.get("out_of_bag", _NO_BAGS)
         batch_totals = totals[batch.first + start - first :][: end - start]
@@ -197,8 +192,13 @@ def _replay(
 
         for kind in range(len(block.scores) if measure.code != _NO_METRIC else 0):
             fill_predictions(link, block.scores[kind], block.members[kind], block.predictions)
-            fill_case_losses(measure, block.predictions, block.outcome, block.losses)
-            totals[at, kind, 0], totals[at, kind, 1] = _sum_losses(block, kind)
+            if measure.code == AUC:
+                for row in range(len(block.losses)):
+                    has_met = kind != OUT_OF_BAG or block.members[kind, row] > 0
+                    totals[at, kind, row] = block.predictions[0, row] if has_met else np.nan
+            else:
+                fill_case_losses(measure, block.predictions, block.outcome, block.losses)
+                totals[at, kind, 0], totals[at, kind, 1] = _sum_losses(block, kind)
 
 
 @inlined
