@@ -5,9 +5,9 @@ out from the first tree on, for a few rows at a time. The leaves of all trees ar
 marks its leaves' ranks, and nothing is sorted for it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from engine.kernels.parallel import THREADS, in_parallel
 from engine.metrics import Metric
 from engine.trees.predicting import Walk, find_leaves, make_walk
 from engine.trees.storage import LEAF, Trees, joined_trees
+
+Result = TypeVar("Result")
 
 _TILE = 250  # rows. It is fixed, so that no sum over tiles depends on the members or the threads
 _WALKS_PER_STEP = 2_000_000  # of one row down one tree
@@ -60,26 +62,25 @@ def _ranked(members: Members, count: int) -> Ballot:
     )
 
 
-def median_steps(
-    members: Members, count: int, columns: Floats, stages: int = 1
-) -> Iterator[list[tuple[slice, Floats]]]:
-    """A few milliseconds' tiles of rows at a time, each with its medians.
-
-    Those are (stages, rows): after each of the last `stages` of the first `count` members.
-    """
-    ballot, rows = ballot_of(members, count), columns.shape[1]
+def _in_tiles(count: int, rows: int, work: Callable[[slice], Result]) -> Iterator[tuple[int, list[Result]]]:
+    """A few milliseconds' tiles at a time, for `count` trees. Yields the rows done, and each tile's result."""
     tiles = [slice(first, min(first + _TILE, rows)) for first in range(0, rows, _TILE)]
     at_once = max(THREADS, _WALKS_PER_STEP // (count * _TILE))
-    for first in range(0, len(tiles), at_once):
-        yield in_parallel([partial(_tile, ballot, columns, tile, stages) for tile in tiles[first:][:at_once]])
+    for step in (tiles[first:][:at_once] for first in range(0, len(tiles), at_once)):
+        yield step[-1].stop, in_parallel([partial(work, tile) for tile in step])
 
 
 def fill_medians(members: Members, count: int, columns: Floats, scores: Floats) -> Iterator[float]:
     """Put the first members' median in `scores`, in steps short enough to abandon. Yields the share done."""
-    for tiles in median_steps(members, count, columns) if count else ():
-        for rows, medians in tiles:
-            scores[:, rows] = medians
-        yield rows.stop / columns.shape[1]
+    if not count:
+        return
+    ballot = ballot_of(members, count)
+
+    def fill(rows: slice) -> None:
+        scores[:, rows] = _medians(ballot, columns, rows, 1)
+
+    for done, _ in _in_tiles(count, columns.shape[1], fill):
+        yield done / columns.shape[1]
 
 
 class MedianTally:
@@ -107,12 +108,19 @@ class MedianTally:
     def _steps(self, members: Members, stop: int) -> Iterator[bool]:
         stages, outcome, weights = stop - len(self), self._cases.outcome, self._cases.case_weights
         totals, latest = np.zeros(stages), np.empty((1, len(outcome)))
-        for tiles in median_steps(members, stop, self._columns, stages):
-            for rows, medians in tiles:
-                losses = self._metric.case_losses(medians.ravel(), np.tile(outcome[rows], stages))
-                totals += (losses.reshape(medians.shape) * weights[rows]).sum(axis=1)
-                latest[0, rows] = medians[-1]
-            if rows.stop == len(outcome):
+        ballot = ballot_of(members, stop)
+
+        def summed_losses(rows: slice) -> Floats:
+            medians = _medians(ballot, self._columns, rows, stages)
+            latest[0, rows] = medians[-1]
+            losses = self._metric.case_losses(medians.ravel(), np.tile(outcome[rows], stages))
+            by_stage = losses.reshape(medians.shape)
+            by_stage *= weights[rows]
+            return np.asarray(by_stage.sum(axis=1))
+
+        for done, sums in _in_tiles(stop, len(outcome), summed_losses):
+            totals = sum(sums, totals)
+            if done == len(outcome):
                 self._latest = latest
                 self.curves = np.hstack([self.curves, self._metric.from_mean(totals / weights.sum())[None]])
                 self.curves.flags.writeable = False
@@ -129,13 +137,14 @@ def running_medians(answers: Floats, votes: Ints) -> Floats:
     return medians[:, 0]
 
 
-def _tile(ballot: Ballot, columns: Floats, rows: slice, stages: int) -> tuple[slice, Floats]:
+def _medians(ballot: Ballot, columns: Floats, rows: slice, stages: int) -> Floats:
+    """As (stages, rows): after each of the ballot's last `stages` members."""
     size = rows.stop - rows.start
     ranks, medians = np.empty((len(ballot.votes), size), np.uint32), np.empty((stages, size))
     _fill_ranks(ballot.trees, ballot.ranks, make_walk(columns, rows), ranks)
     marks = _no_marks(len(ballot.ranked_votes))
     _follow_medians(ranks, ballot.votes, ballot.ranked_answers, ballot.ranked_votes, marks, medians)
-    return rows, medians
+    return medians
 
 
 def _no_marks(ranks: int) -> Bits:

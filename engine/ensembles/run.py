@@ -114,7 +114,8 @@ class Run:
         grown, stop = len(self.members), min(count, scored + self._batch_size(count))
         if self.members.link.is_sum:
             return min(stop, grown)
-        stop = min(count, stop + scored)  # each pass starts from the first tree, so they must be few
+        # Each pass starts from the first tree, so they must be few.
+        stop = stop + scored if 2 * (stop + scored) < count else count
         return min(stop, grown) if stop <= grown or self.stopped else scored
 
     def resume(self, batches: Sequence[Batch], stopped: str | None) -> None:
