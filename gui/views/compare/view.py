@@ -143,6 +143,8 @@ class CompareView(View):
         def frames(lab: Lab) -> Iterator[CompareFrame | None]:
             frame, naps = earlier, _NAPS * must_rest
             for comparison in compare_with_pins(lab, experiment, position, ledger, stops, races):
+                if frame is not earlier:
+                    yield None  # a newer job need not wait for another frame of this one
                 frame = _frame(
                     comparison, scene_of(comparison.split, features, experiment.costs, layers), frame, focus
                 )
