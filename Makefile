@@ -62,6 +62,7 @@ bench: .venv/bench.done
 	$(BIN)/python -m tests.benchmarks.against_catboost
 	$(ON_A_DISPLAY) $(BIN)/python -m tests.benchmarks.window_speed
 	$(ON_A_DISPLAY) $(BIN)/python -m tests.benchmarks.editing_speed
+	$(ON_A_DISPLAY) $(BIN)/python -m tests.benchmarks.feature_speed
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("Ensemble Lab needs Python 3.11 or later." * (sys.version_info < (3, 11)) or 0)'

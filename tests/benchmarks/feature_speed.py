@@ -15,18 +15,25 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
-from engine import DecisionTree, Experiment, Lab, TableSource, tune
+from engine import DecisionTree, Experiment, Lab, TableSource, finished_board, tune
 from engine.display import options
+from engine.predicting.refitting import refit_to_keep
+from engine.saving.document import Document, Slide
+from engine.saving.files import save_document
+from engine.saving.model_file import open_model, save_model
 from engine.tables.writing import write_csv
+from engine.view_state import ViewState
 from gui.app.application import start_application
 from gui.app.window import MainWindow
 from tests.benchmarks.timing import print_header, print_row, show_seconds
 from tests.benchmarks.window_speed import finish, made_up_table, slider_of, start_afresh
 
+MODEL = "a.elmodel"
 MOVES = 9  # a step that a hand repeats is given as the median of so many
 
 
@@ -76,6 +83,7 @@ class WindowSteps:
             "Tune all": self.tune,
             "Next slide": self.turn_slide,
             "Save a model": self.save_model,
+            "Predict a file with it": self.predict_file,
         }
         if self.experiment.source.class_count:
             steps |= {
@@ -141,9 +149,16 @@ class WindowSteps:
         return spent
 
     def save_model(self):
-        return self.painted(
-            partial(self.window.model_files.save, self.folder / "a.elmodel", "gradient_boosting")
-        )
+        return self.painted(partial(self.window.model_files.save, self.folder / MODEL, "gradient_boosting"))
+
+    def predict_file(self):
+        self.save_model()
+        path, output = self.folder / MODEL, self.folder / "predicted.csv"
+        predict = partial(self.window.model_files.predict, path, open_model(path), self.folder / "table.csv")
+        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(output), "")):
+            spent = self.painted(predict)
+        output.unlink()  # which fails if it was not written
+        return spent
 
 
 def python_steps(experiment):
@@ -171,19 +186,32 @@ def python_steps(experiment):
     return {f"Python: {title}": step for title, step in steps.items()}
 
 
-def command_steps(folder):
+def command_steps(experiment, folder):
     def run(command):
         words = [sys.executable, Path("main.py").absolute(), *command.split()]
         return measured(partial(subprocess.run, words, cwd=folder, check=True, capture_output=True))
 
-    commands = (
-        "compare table.csv",
-        "compare table.csv --tune",
-        "fit table.csv --model gradient_boosting -o b.elmodel",
-        "predict b.elmodel table.csv -o out.csv",
-        "export table.csv --view tree -o out.png",
-    )
-    return {f"Command: `{command}`": partial(run, command) for command in commands}
+    def predict(command):
+        board = finished_board(experiment)
+        save_model(refit_to_keep(board, board.row("gradient_boosting")), folder / MODEL)
+        return run(command)
+
+    def export_talk(command):
+        slides = (
+            Slide(tab, ViewState(experiment, options={"tab": tab})) for tab in ("tree", "compare", "rounds")
+        )
+        save_document(Document(experiment, slides=tuple(slides)), folder / "talk.elab")
+        return run(command)
+
+    commands = {
+        "compare table.csv": run,
+        "compare table.csv --tune": run,
+        f"fit table.csv -o {MODEL}": run,
+        f"predict {MODEL} table.csv -o out.csv": predict,
+        "export table.csv --view tree -o out.png": run,
+        "export talk.elab --slides -o out.pdf": export_talk,
+    }
+    return {f"Command: `{command}`": partial(step, command) for command, step in commands.items()}
 
 
 def measure(window, rows, has_classes, pattern, folder):
@@ -193,9 +221,8 @@ def measure(window, rows, has_classes, pattern, folder):
         {column.name: [*map(column.label, column.values.tolist())] for column in table.columns},
     )
     experiment = Experiment(TableSource.guess(table, "y"))
-    steps = (
-        WindowSteps(window, experiment, folder).by_title() | python_steps(experiment) | command_steps(folder)
-    )
+    steps = WindowSteps(window, experiment, folder).by_title()
+    steps |= python_steps(experiment) | command_steps(experiment, folder)
     return {title: step() for title, step in steps.items() if re.search(pattern, title)}
 
 
