@@ -32,10 +32,11 @@ from gui.controls.editing.bar import RevertButton
 from gui.controls.linking import LinkRow, is_unlinked, short_name
 from gui.controls.rival_row import RivalRow, RivalSwitch
 from gui.controls.setting_controls import NumberControl, RedrawButton, SettingControl, control_for
-from gui.state import Session
+from gui.state import Session, call_now_and_on
 from gui.state.focus import focused_models, settings_moving
-from gui.widgets import GAP, PANEL_WIDTH, Card, Fold, Line, ToolButton, muted_label, set_tip, theme
-from gui.widgets.layouts import column, holding, paint_background, row
+from gui.widgets import GAP, PANEL_WIDTH, Card, Fold, ToolButton, theme
+from gui.widgets.labels import RIGHT, muted_label, muted_line, set_tip
+from gui.widgets.layouts import add_to, column, holding, row
 from gui.widgets.loan import Loan
 
 _DOCK_COLUMNS = 5  # a tick box is narrow, and is not counted
@@ -56,14 +57,12 @@ class ControlPanel(QScrollArea):
         self.redraws: dict[str, RedrawButton] = {}
         self.picker, self.target = DataPicker(session), TargetControl(session)
         self.revert = RevertButton(session, "Back to the unedited data")
-        self._source_title = Line(size="small", colour=theme.current().muted)
-        self._source_title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._source_title = muted_line(align=RIGHT)
         self._is_presenting = theme.current().is_presenting
         self._dock_rows = row(spacing=3 * GAP), row(spacing=3 * GAP)
         self.dock = Card(margin=(6, 3, 3, 3))
         self.dock.hide()
-        for line in self._dock_rows:
-            self.dock.body.addLayout(line)
+        self.dock.add(*self._dock_rows)
         self._lifted: dict[str, QBoxLayout] = {}  # in each section, for folded sliders that the focus needs
         self._lowered: dict[str, QBoxLayout] = {}  # the first place under each section's More
         self._folds_stop = True  # the first screen has Stop early under More
@@ -72,9 +71,8 @@ class ControlPanel(QScrollArea):
         self._moving: set[str] | None = None  # the controls that move the focused models, if there are any
         self._has_models: bool | None = None  # until the tab has said
         self._data_controls = holding(column(self.picker, self.target, spacing=4))
-        self.show_all = ToolButton("Show all controls", "", self._show_chosen)
+        self.show_all = ToolButton("Show all controls", "", self._show_chosen, "The data, and every setting.")
         self.show_all.setCheckable(True)
-        set_tip(self.show_all, "The data, and every setting.")
         self._headings: dict[str, QLabel] = {}
         self.folds: dict[str, Fold] = {}
         self.links: list[LinkRow] = []
@@ -98,17 +96,13 @@ class ControlPanel(QScrollArea):
                 switch.setFixedHeight(heading.sizeHint().height())
                 heading.setLayout(row(None, switch))
 
-        contents = holding(column(*self.sections.values(), row(self.show_all, None), None, spacing=GAP))
-        contents.setContentsMargins(14, 2, 14, GAP)
-        paint_background(contents, theme.current().card)
-        self.setWidget(contents)
+        contents = column(*self.sections.values(), row(self.show_all, None), None, margin=(14, 2, 14, GAP))
+        self.setWidget(holding(contents, theme.current().card))
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        session.experiment_changed.connect(self._follow)
-        session.split_changed.connect(self._follow)
         session.option_changed.connect(self._follow_option)
-        self._follow()
+        call_now_and_on(self._follow, session.experiment_changed, session.split_changed)
 
     def show_models(self, has_models: bool) -> None:
         """Beside a tab that the ensembles' settings do not move, only the data's controls show."""
@@ -136,9 +130,8 @@ class ControlPanel(QScrollArea):
         return chosen is None or self.show_all.isChecked() or name in chosen
 
     def _is_shown(self, name: str) -> bool:
-        return self._is_chosen(name) and (
-            not self._moving or self.show_all.isChecked() or name in self._moving
-        )
+        is_in_focus = not self._moving or self.show_all.isChecked() or name in self._moving
+        return is_in_focus and self._is_chosen(name)
 
     def _follow_focus(self) -> None:
         keys, before, self._moving = focused_models(self._session), self._moving, None
@@ -208,9 +201,8 @@ class ControlPanel(QScrollArea):
         for link in self.links:
             is_offered = shows_all and (not self._moving or link.kind.key in focused_models(self._session))
             link.setVisible(is_offered)
-            link.reminder.setVisible(
-                is_offered and not lifted and is_unlinked(link.kind, self._session.experiment)
-            )
+            is_apart = is_unlinked(link.kind, self._session.experiment)
+            link.reminder.setVisible(is_offered and is_apart and not lifted)
         self._show_redraws()
         if self._is_presenting and self.dock.parentWidget():
             self.dock.setVisible(bool(docked))
@@ -236,8 +228,7 @@ class ControlPanel(QScrollArea):
             if stand_ins := [setting for setting in kind.unlinked_settings.values() if setting in settings]:
                 self.links.append(link := LinkRow(kind, self._session, fold.button.click))
                 fold.heading.addWidget(link.reminder)
-                for widget in (link, *map(self._control, stand_ins)):
-                    more.addWidget(widget)
+                add_to(more, link, *map(self._control, stand_ins))
         for setting in settings:
             if setting.is_folded and setting.name not in self._stand_ins:
                 more.addWidget(self._control(setting))
@@ -272,9 +263,8 @@ class ControlPanel(QScrollArea):
             in_effect |= {NOISE.name: source.sampling.noise, OUTLIERS.name: source.sampling.outliers}
         for link in self.links:
             model = experiment.models.get(link.kind.key)
-            in_effect |= link.kind.unlinked_changes(
-                {field: getattr(model, field, None) for field in link.kind.unlinked_settings}
-            )
+            values = {field: getattr(model, field, None) for field in link.kind.unlinked_settings}
+            in_effect |= link.kind.unlinked_changes(values)
         for name, control in self.controls.items():
             control.set_unused(unused.get(name, ""))
             control.follow(in_effect.get(name))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
 from engine.display import options
-from gui.state import Session
+from gui.state import Session, call_now_and_on
 from gui.widgets import Chip, ToolButton, row, set_tip, theme
 
 _TIPS = (
@@ -22,13 +22,12 @@ class RivalRow(QWidget):
         self._key, self._session = key, session
         model = session.experiment.models[key]
         titles = model.title, model.rival_title
-        self.names = {title: Chip(title, partial(self._choose, title)) for title in titles}
-        for title, chip in self.names.items():
-            chip.setAccessibleName(f"Use {title}")
+        self.names = {
+            title: Chip(title, partial(self._choose, title), name=f"Use {title}") for title in titles
+        }
         self.race = Chip("Race", self._toggle_race)
         self.setLayout(row(*self.names.values(), None, self.race, spacing=3, margin=(0, 2, 0, 2)))
-        session.changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.changed)
 
     def _choose(self, title: str) -> None:
         experiment = self._session.experiment
@@ -66,8 +65,7 @@ class RivalSwitch(ToolButton):
         self._key, self._session, self._is_near = key, session, False
         self.setStyleSheet("QToolButton { padding: 0 2px; border: none; }")  # it is as low as a heading
         section.installEventFilter(self)
-        session.experiment_changed.connect(self._follow)
-        self._follow()
+        call_now_and_on(self._follow, session.experiment_changed)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Enter, QEvent.Type.Leave):

@@ -26,7 +26,7 @@ from gui.state.focus import focused_models
 from gui.state.hiding import VALIDATION
 from gui.views import make_view
 from gui.views.canvas_overlay import CanvasOverlay
-from gui.widgets import Figure, FigureCard, Label, Line, figures_in, theme
+from gui.widgets import RIGHT, Figure, FigureCard, Label, Line, figures_in, theme
 from gui.widgets.layouts import column, let_shrink, paint_background, row
 from gui.widgets.styling import dress
 
@@ -106,13 +106,12 @@ class OffscreenTab(QWidget):
         self._request, self._plot, self._tab_title = request, plot, options.TAB.labels[tab]
         self.view, self.card = make_view(tab, self.session), FigureCard(wraps=not is_moving)
         self.title = Line("", "figure" if request.slide else "title", bold=True)
-        self.round = Label("", "title", bold=True)
+        self.round = Label("", "title", bold=True, align=RIGHT)
         self.caption = Label("", "tiny" if plot else "small", colour=look.muted, wrap=True)
         self._bar = QProgressBar(textVisible=False)
         self._lay_out()
-        self.setFixedSize(
-            _room_for(size, *(_HALL_ROOM if request.slide else _PLOT_ROOM if plot else _TAB_ROOM))
-        )
+        room = _HALL_ROOM if request.slide else _PLOT_ROOM if plot else _TAB_ROOM
+        self.setFixedSize(_room_for(size, *room))
         paint_background(self, look.card if plot and not request.slide else look.window)
         dress(self, look)  # before it is shown, or the new style sheet would undo the colours set since
 
@@ -159,7 +158,6 @@ class OffscreenTab(QWidget):
     def _lay_out(self) -> None:
         pixels = theme.current().pixels
         self._bar.setFixedWidth(pixels(150 if self._plot else 300))
-        self.round.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.caption.setContentsMargins(pixels(16 if self._plot else 4), 0, pixels(4), 0)
         let_shrink(self.view)
         if self._plot:

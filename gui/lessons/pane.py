@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
@@ -10,10 +10,10 @@ from engine.lessons.lesson import Lesson, StepSetup
 from engine.lessons.narration import Narration
 from gui.lessons.band import LessonBand
 from gui.lessons.spotlight import Spotlight
-from gui.state import LessonRunner, Session, Worker
+from gui.state import LessonRunner, Session, Worker, timer
 from gui.views.workspace import Workspace
-from gui.widgets import Button, column, holding, muted_label, prose, row, scrolling, theme
-from gui.widgets.theme import GAP, PADDING, PANEL_WIDTH, RADIUS, TextSize
+from gui.widgets import GAP, PADDING, PANEL_WIDTH, RADIUS, Button, TextSize, muted_label, prose, theme
+from gui.widgets.layouts import column, discard, holding, row, scrolling
 
 _WIDTH, _STALE_MS, _CONTROLS_SHARE = 300, 250, 0.42
 _INVITATION = (
@@ -33,25 +33,23 @@ class LessonPane(QWidget):
         self.lead, self.heading = (prose("", _text_size(), bold=True) for _ in range(2))
         self.words, self.more = (prose("", _text_size()) for _ in range(2))
         self.finding, self.lost = _Finding(), prose("", "small", look.muted)
-        self.back = Button("Back", partial(runner.turn, -1), "Page Up")
-        self.next = Button("Next", partial(runner.turn, 1), "Page Down", primary=True)
-        self.reset = Button("Reset", self._reset, "Put the experiment back as this step set it up.")
-        leave = Button("Leave", runner.leave, "Go back to your own work, as you left it.", small=True)
-        self.back.setAccessibleName("Previous lesson page")
-        self.next.setAccessibleName("Next lesson page")
-        self.reset.setAccessibleName("Reset this step")
-        leave.setAccessibleName("Leave the lesson")
+        self.back = Button("Back", partial(runner.turn, -1), "Page Up", name="Previous lesson page")
+        self.next = Button(
+            "Next", partial(runner.turn, 1), "Page Down", name="Next lesson page", primary=True
+        )
+        tip = "Put the experiment back as this step set it up."
+        self.reset = Button("Reset", self._reset, tip, name="Reset this step")
+        tip = "Go back to your own work, as you left it."
+        leave = Button("Leave", runner.leave, tip, name="Leave the lesson", small=True)
         self._paragraphs = self.lead, self.words, self.heading, self.more
         texts = column(self.title, *self._paragraphs, self.finding, self.lost, None, spacing=PADDING)
         self.text_area = scrolling("The lesson's text", texts, look.card)
-        self._footer = holding(
-            row(self.back, self.reset, None, self.next, spacing=4, margin=(14, 2, 14, PADDING))
-        )
+        buttons = row(self.back, self.reset, None, self.next, spacing=4, margin=(14, 2, 14, PADDING))
+        self._footer = holding(buttons)
         self.setLayout(column(row(self.place, None, leave), self._trail, (self.text_area, 1)))
         self.setContentsMargins(14, 4, 14, PADDING)
         self.setAccessibleName("Lesson")
-        self._stale = QTimer(self, singleShot=True, interval=_STALE_MS)
-        self._stale.timeout.connect(self._show_waiting)
+        self._stale = timer(self, _STALE_MS, self._show_waiting)
         runner.turned.connect(self._show_page)
         runner.session.changed.connect(self._follow_session)
         self._narrator.narrated.connect(self._show_narration)
@@ -71,9 +69,7 @@ class LessonPane(QWidget):
         for widget in (side, self._controls):
             widget.removeEventFilter(self)
         self.spotlight.point_at(())
-        for widget in (self, self._footer, self.spotlight, self.band, self.band.top):
-            widget.hide()
-            widget.deleteLater()
+        discard(self, self._footer, self.spotlight, self.band, self.band.top)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
@@ -136,8 +132,7 @@ class LessonPane(QWidget):
         elif step:
             texts = "", narration.say if narration else step.say.filled({}), "", ""
         for label, text in zip(self._paragraphs, texts, strict=True):
-            label.setText(text if self.band.isHidden() else " ".join(text.split("\n\n")))
-            label.setVisible(bool(text))
+            label.show_text(text if self.band.isHidden() else text.replace("\n\n", " "))
         self.finding.show_narration(narration, runner.page == runner.last_page)
         has_finding = step and (step.claims or (narration and narration.note))
         self.finding.setVisible(bool(has_finding) and not is_answer)
@@ -211,9 +206,8 @@ class _Finding(QWidget):
             numbers = (f"{number.label}: {number.shown}" for number in narration.numbers)
             text = narration.result or self._between.join(numbers)
         is_expected = is_exploring and narration and narration.numbers
-        self.note.setText("The numbers now:" if is_expected else narration.note if narration else "")
+        self.note.show_text("The numbers now:" if is_expected else narration.note if narration else "")
         self.note.set_colour(look.muted if is_expected else look.warning)
-        self.note.setVisible(bool(self.note.text()))
         self.result.setText(text)
         self.result.setFont(look.font("small" if self.note.text() else _text_size()))
         self.result.set_colour(look.text if narration else look.muted)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QMargins, QPoint, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QMargins, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPaintEvent, QRegion
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
+from gui.state import timer
 from gui.views.workspace import Workspace
 from gui.widgets import RADIUS, theme
 from gui.widgets.details import Detail, is_on_offer
@@ -25,9 +26,7 @@ class Spotlight(QWidget):
         self.rings: list[QRect] = []
         self._workspace, self._names = workspace, tuple[str, ...]()
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._clock = QTimer(self, interval=_FOLLOW_MS)
-        self._clock.timeout.connect(self.follow)
-        self._clock.start()
+        timer(self, _FOLLOW_MS, self.follow, repeats=True).start()
         workspace.session.option_changed.connect(self.follow)
         self.hide()
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import shiboken6
 from PySide6.QtCore import QObject, QSize, Qt, Signal
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QMenu, QWidget
 
 from engine.display.options import ENLARGED, FOCUS, PRESENT_DETAILS
 from gui.controls.control_chooser import ControlChooser
@@ -14,7 +14,7 @@ from gui.presenting.teaching_keys import TeachingKeys
 from gui.state import LessonRunner, Talk
 from gui.state.focus import focused_models
 from gui.views.frame import WorkspaceFrame, type_scale_for
-from gui.widgets import Button, Label, Menus, column, row
+from gui.widgets import Dialog, Label, Menus, column, row
 from gui.widgets.keys import presenting_keys
 
 
@@ -61,17 +61,16 @@ class Presenter(QObject):
 
     def _add_actions(self) -> None:
         menus = self._menus
-        self._present = menus.add("present", "Present", lambda: self.set_presenting(not self.is_presenting))
-        self._present.setShortcuts(presenting_keys())
-        self._present.setCheckable(True)
-        self._present.setAutoRepeat(False)
+        self._present = menus.add(
+            "present", "Present", self._toggle, presenting_keys(), checked=False, repeats=False
+        )
         self._turns = [
             menus.add("present", "Next step", partial(self.turn, 1), "PgDown"),
             menus.add("present", "Previous step", partial(self.turn, -1), "PgUp"),
         ]
         menus.add("present", "Enlarge the next plot", lambda: self.enlarger.enlarge_next(), "Ctrl+L")
-        self._details = menus.add("present", "Show details when presenting", self._toggle_details, "M")
-        self._details.setCheckable(True)
+        toggle = partial(self._session.toggle, PRESENT_DETAILS)
+        self._details = menus.add("present", "Show details when presenting", toggle, "M", checked=False)
         self._leave = menus.add("present", "Put back, or stop presenting", self._go_back, "Esc")
         menus.add("show", "Choose controls…", self._choose_controls)
         menus.add("keys", "Keyboard shortcuts", self._list_shortcuts, "?")
@@ -84,14 +83,13 @@ class Presenter(QObject):
 
     def _follow(self) -> None:
         session = self._session
-        self._leave.setEnabled(
-            self.is_presenting or bool(session.option(ENLARGED) or focused_models(session))
-        )
+        is_narrowed = session.option(ENLARGED) or focused_models(session)
+        self._leave.setEnabled(self.is_presenting or bool(is_narrowed))
         self._details.setEnabled(self.is_presenting)
         self._details.setChecked(session.option(PRESENT_DETAILS))
 
-    def _toggle_details(self) -> None:
-        self._session.set_option(PRESENT_DETAILS, not self._session.option(PRESENT_DETAILS))
+    def _toggle(self) -> None:
+        self.set_presenting(not self.is_presenting)
 
     def _go_back(self) -> None:
         if self._session.option(ENLARGED):
@@ -107,12 +105,9 @@ class Presenter(QObject):
             action.setEnabled(self.is_presenting or not isinstance(focused, QAbstractItemView))
 
     def _choose_controls(self) -> None:
-        dialog = QDialog(self._window)
-        dialog.setWindowTitle("Controls to show")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = Dialog(self._window, "Controls to show")
         note = Label("With every box ticked, presenting shows the five main sliders.", "small")
-        done = Button("Done", dialog.close, primary=True)
-        done.setDefault(True)
+        done = dialog.default_button("Done", dialog.close)
         dialog.setLayout(column(ControlChooser(self._session), row(note, None, done), margin=16))
         dialog.open()
 

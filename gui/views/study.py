@@ -16,7 +16,6 @@ from gui.state import Session
 from gui.state.hiding import Secret
 from gui.views.view import Needs, PagedView
 from gui.widgets import Button, Curtain, Pages, column, leave_out, let_shrink, muted_label, row, theme
-from gui.widgets import CaptionedCard as CaptionedCard
 
 Value = TypeVar("Value")
 _LARGE_TABLE = 250_000  # values

@@ -1,5 +1,7 @@
 """The forest's tree correlation, and the variance and error that follow, against features per split."""
 
+from typing import Final
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -10,11 +12,11 @@ from engine.data.simulated import Simulated
 from engine.evidence.refitting.tree_correlation import TreeCorrelation
 from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, round_up, tint, whole_ticks
 from gui.plots.chart_parts import DASHED, SOLID, Stroke
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.bias_variance.charts import bias_name, error_name, show_size
 from gui.views.models import first_model
-from gui.views.study import CaptionedCard, current_marker
-from gui.widgets import Button, column, holding, leave_out, muted_label, row, theme
+from gui.views.study import current_marker
+from gui.widgets import Button, CaptionedCard, column, holding, leave_out, muted_label, row, theme
 
 # For each card: its title, and its plot's name.
 _CARDS = {
@@ -55,9 +57,8 @@ class CorrelationPage(QWidget):
             "error": (error, study.forest_error(size)),
         }
         most = study.features[-1]
-        x = ChartAxis(
-            "features per split", (1, most), whole_ticks, "log" if most > 10 else "linear", _features_text
-        )
+        spacing: Final = "log" if most > 10 else "linear"
+        x = ChartAxis("features per split", (1, most), whole_ticks, spacing, _features_text)
         marker, labels = current_marker(study.current, "current", x.range), LabelsInMargin(bias_name(False))
         for key, strokes in self._strokes(study, trees).items():
             plot, (name, highest) = self.plots[key], axes[key]

@@ -12,19 +12,10 @@ from engine.evidence.refitting.bias_variance import Decomposition, Decomposition
 from gui.plots import ChartAxis, LineChart, Plot, Range, tint
 from gui.plots.legend import ScaleKey
 from gui.plots.size_map import SizeMap
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.bias_variance.charts import TINTS, bias_name, error_name, parts_spec, refits_spec, show_size
-from gui.views.study import CaptionedCard
-from gui.widgets import (
-    CaptionPart,
-    Figure,
-    Label,
-    Line,
-    leave_out,
-    paint_background,
-    row,
-    theme,
-)
+from gui.widgets import CaptionedCard, CaptionPart, Figure, Label, Line, leave_out, theme
+from gui.widgets.layouts import paint_background, row
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +38,7 @@ class PartsCard(CaptionedCard):
         self._name, self._legend = title, legend
         self._is_single = key == session.experiment.single_tree.key
         self.names = {part: Line(part, "small") for part in TINTS}
-        self.figures = {
-            part: Label("", bold=True, colour=self._colour, name=f"{title} {part}") for part in TINTS
-        }
+        self.figures = {part: Label(bold=True, colour=self._colour, name=f"{title} {part}") for part in TINTS}
         self.bands = LineChart(f"{title} error parts")
         self._words: list[CaptionPart] = [self.caption]
         self._words += [(self.names[part], self.figures[part]) for part in TINTS]

@@ -8,28 +8,16 @@ import numpy as np
 from engine.common.wording import counted, listed
 from engine.ensembles import MODELS
 from engine.evidence.choosing.board import Board, BoardRow, weigh
-from gui.plots import ChartAxis, ChartSpec, LabelsInMargin, LineChart, span
-from gui.plots.chart_parts import DASHED, SOLID, Stroke
-from gui.state.session import Session
+from gui.plots import DASHED, ChartAxis, ChartSpec, LabelsInMargin, LineChart, Stroke, span
+from gui.plots.chart_parts import SOLID
+from gui.state import Session, call_now_and_on
 from gui.views.evidence.candidate_table import CandidateTable
 from gui.views.evidence.page import EvidencePage, card_of
 from gui.views.evidence.seal_card import SealCard
 from gui.views.score_axis import score_axis
 from gui.views.view import LabJob
-from gui.widgets import (
-    Button,
-    Label,
-    Line,
-    MenuButton,
-    column,
-    holding,
-    leave_out,
-    muted_label,
-    row,
-    scrolling,
-    set_tip,
-    theme,
-)
+from gui.widgets import Button, Label, Line, MenuButton, leave_out, muted_label, set_tip, theme
+from gui.widgets.layouts import column, holding, row, scrolling
 
 _LOWER_SHARE = 10
 _MOST_LINES = 8  # the leaders; more could not be told apart
@@ -49,14 +37,12 @@ class CandidatesPage(EvidencePage):
         tip = "Keep the live models as they stand on the timeline."
         pin = Button("Pin all", session.pin, tip, primary=True)
         self.headline = Line("", "title", bold=True)  # it stands for the verdict where that is left out
-        self.save = MenuButton(
-            "Save model", {}, "Refit one candidate on every labelled row, and keep it in a file."
-        )
+        tip = "Refit one candidate on every labelled row, and keep it in a file."
+        self.save = MenuButton("Save model", {}, tip)
         if theme.current().is_brief:  # it has no parent yet, so showing it would open a window
             self.save.hide()
-        self.tools.setLayout(
-            row((self.headline, 1000), None, self._undo, self._clear, self.save, pin, spacing=4)
-        )
+        buttons = self._undo, self._clear, self.save, pin
+        self.tools.setLayout(row((self.headline, 1000), None, *buttons, spacing=4))
         self.curves = LineChart("The candidates' validation curves")
         side = holding(column((self.verdict, 1), (self.seal, 1)))
         lower = row(
@@ -67,8 +53,7 @@ class CandidatesPage(EvidencePage):
         leave_out(self.verdict, self.seal, side)
         self.headline.setVisible(theme.current().is_brief)
         self._share_height(3)
-        session.changed.connect(self._follow_pins)
-        self._follow_pins()
+        call_now_and_on(self._follow_pins, session.changed)
 
     def job(self) -> LabJob:
         session = self.session
@@ -95,9 +80,7 @@ class CandidatesPage(EvidencePage):
         scores = self.curves.ranges[1] if self.session.is_dragging else (max(low, 0), high)
         longest = max([2, *(len(stroke.x) for stroke in strokes)])
         strokes = [_levelled(stroke, longest) for stroke in strokes]
-        x = ChartAxis(
-            "rounds or trees", (1, longest), spacing="log", show=lambda n: counted(int(n), "member")
-        )
+        x = ChartAxis("rounds or trees", (1, longest), spacing="log", show=partial(counted, noun="member"))
         y = score_axis(board.metric, board.split.schema.target, scores)
         labels = LabelsInMargin(max((kind.title for kind in MODELS.values()), key=len))
         self.curves.set_spec(ChartSpec(x, y, strokes, labels=labels, hover=self.curves.hover_nearest))

@@ -1,6 +1,7 @@
 """Repeated cross-validation: would other cases pick another winner?"""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -11,22 +12,11 @@ from engine.evidence.choosing.contenders import comparable
 from engine.evidence.choosing.cross_validation import CrossValidation, cross_validate
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Plot, no_ticks, round_up, whole_ticks
 from gui.plots.chart_parts import Annotation, Bars, Mark, Part, Segments
-from gui.state.session import Session
+from gui.state import Session
 from gui.views.evidence.page import EvidencePage, card_of
 from gui.views.score_axis import exact_score, score_axis
 from gui.views.view import LabJob
-from gui.widgets import (
-    Button,
-    Card,
-    Label,
-    OptionPicker,
-    column,
-    leave_out,
-    muted_label,
-    row,
-    set_tip,
-    theme,
-)
+from gui.widgets import Button, Card, Label, OptionPicker, column, leave_out, muted_label, row, set_tip, theme
 
 _FEWEST_LANES, _MOST_ROOMY_LANES = 4, 14
 
@@ -35,15 +25,15 @@ class CrossValidationPage(EvidencePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.study: CrossValidation | None = None
-        self.repeats = OptionPicker(session, EVIDENCE_REPEATS, "Repeats")
-        self.repeats.setFont(theme.current().font())
+        self.repeats = OptionPicker(session, EVIDENCE_REPEATS, "Repeats", small=False)
         tip = "Refit every candidate on each fold."
-        self.button = Button("Cross-validate", self._toggle, tip, primary=True)
+        self.button = Button(
+            "Cross-validate", partial(session.toggle, EVIDENCE_CROSS_VALIDATE), tip, primary=True
+        )
         self.wins, self.scores = LineChart("Folds won"), LineChart("Scores on each fold")
         self.summary, self.method = Label(wrap=True), muted_label(wrap=True)
         words = Card("How often does the winner change?")
-        words.body.addWidget(self.summary)
-        words.body.addWidget(self.method)
+        words.add(self.summary, self.method)
         scores = card_of("Every fold's score; a filled dot won its fold", self.scores)
         self.tools.setLayout(row(None, self.repeats, self.button))
         self.setLayout(column(words, (row((card_of("Wins", self.wins), 2), (scores, 3)), 1)))
@@ -81,9 +71,6 @@ class CrossValidationPage(EvidencePage):
 
     def _candidates(self) -> list[Candidate]:
         return comparable(self.session.experiment, self.session.ledger, self.session.position)
-
-    def _toggle(self) -> None:
-        self.session.set_option(EVIDENCE_CROSS_VALIDATE, not self.session.option(EVIDENCE_CROSS_VALIDATE))
 
 
 def _lanes(study: CrossValidation) -> ChartAxis:

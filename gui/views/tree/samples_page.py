@@ -9,19 +9,18 @@ from gui.state import Session
 from gui.views.tree.linked import LinkedPlots
 from gui.views.tree.page import ShownTreePage
 from gui.views.tree.pictures import Illustrator, TreePicture
-from gui.views.tree.wording import leaves
-from gui.widgets import Card, Line, column, leave_out, let_shrink, row, theme
+from gui.views.tree.wording import leaves, telling_scores
+from gui.widgets import CaptionedCard, Line, column, leave_out, row
+
+_FRESH = "fresh samples from the same source"
 
 
-class _SampleCard(Card):
+class _SampleCard(CaptionedCard):
     def __init__(self, number: int, legend: Legend) -> None:
         super().__init__("This sample" if number == 1 else f"Sample {number}")
         self.plots = LinkedPlots(f"Sample {number} map", f"Sample {number} tree")
-        self.score = Line("", "small", colour=theme.current().muted)
-        self.body.addWidget(self.score)
-        self.add_figure(self.plots.map, 4, self.score).legend = legend
-        self.add_figure(self.plots.diagram, 5, self.score).legend = legend
-        let_shrink(self)
+        self.add_figure(self.plots.map, 4, self.caption, legend=legend)
+        self.add_figure(self.plots.diagram, 5, self.caption, legend=legend)
 
 
 class SamplesPage(ShownTreePage):
@@ -41,9 +40,7 @@ class SamplesPage(ShownTreePage):
         gathered, metric = [], shown.experiment.chosen_metric
         for illustrator, curve in zip(illustrators, shown.study.sample_curves, strict=True):
             splits = min(shown.position, len(curve.leaves) - 1)
-            part, scores = (
-                ("validation", curve.validation) if len(curve.validation) else ("training", curve.train)
-            )
+            part, scores = telling_scores(curve)
             picture = illustrator.growing(illustrator.nodes.fit.after_splits(splits), None)
             gathered.append((picture, f"{leaves(splits + 1)} · {metric.show(scores[splits])} {part}"))
         return gathered
@@ -51,12 +48,10 @@ class SamplesPage(ShownTreePage):
     def show_tree(self, shown: ShownTree, gathered: list[tuple[TreePicture, str]]) -> None:
         for card, (picture, score) in zip(self.cards, gathered, strict=True):
             card.plots.show_picture(picture)
-            card.score.setText(score)
+            card.caption.setText(score)
         self.legend.set_scene(gathered[0][0].scene)
         is_fresh = isinstance(shown.experiment.source, Simulated)
-        origin = (
-            "fresh samples from the same source" if is_fresh else "bootstrap samples of the training cases"
-        )
+        origin = _FRESH if is_fresh else "bootstrap samples of the training cases"
         roots = [nodes.rule(0) for nodes in shown.study.samples if nodes.grown.is_split[0]]
         questions, features = len({rule.text for rule in roots}), sorted({rule.name for rule in roots})
         asked = "Their roots ask the same question." * bool(roots)
