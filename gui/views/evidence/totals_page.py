@@ -139,7 +139,11 @@ def _totals_chart(levels: Sequence[Level], cases: Dataset) -> ChartSpec:
         remark = ", within chance" * level.totals.is_within_chance
         text = f"{level.row.entry.title}: {level.totals.gap_text}{remark}"
         parts.append(Annotation(text, -math.inf, -lane - 0.5, _colour(level), 0))
-    name = f"cases of {schema.class_names[1]}" if schema.classes else f"total {schema.target}"
+    name = (
+        f"cases with {schema.target} = {schema.class_names[1]}"
+        if schema.classes
+        else f"total {schema.target}"
+    )
 
     def ticks(start: float, end: float, most: int) -> list[tuple[float, str]]:
         return [tick for tick in number_ticks(start, end, most) if tick[0] >= low]
@@ -166,6 +170,6 @@ def _bands_chart(level: Level, cases: Dataset, heights: Range) -> ChartSpec:
     ]
     y = ChartAxis(schema.predicted_name, heights)
     if schema.classes:
-        y = ChartAxis(f"share of {schema.class_names[1]}", heights, percent_ticks)
+        y = ChartAxis(f"share with {schema.target} = {schema.class_names[1]}", heights, percent_ticks)
     x = ChartAxis("band of prediction", (0.5, len(places) + 0.5), whole_ticks)
     return ChartSpec(x, y, parts, hover=hover)

@@ -68,7 +68,7 @@ class ReweightingExplanation(WeightedExplanation):
         return Marking(before), Marking(before, ringed=ringed), Marking(after)
 
     def captions(self, is_curve: bool) -> tuple[str, str, str]:
-        rings = "ringed: mistakes before flipping" if self.round.alpha < 0 else "ringed: mistakes"
+        rings = "ringed: wrong before flipping" if self.round.alpha < 0 else "ringed: wrong"
         is_ringed = self.round.number > 0 and self.shows_answers
         return "area: weight before", rings * is_ringed, "area: weight after"
 
