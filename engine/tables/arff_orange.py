@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import zip_longest
+from itertools import islice, tee, zip_longest
 
 from engine.common.errors import InputError
 from engine.tables.header import Row, unique_names
+from engine.tables.limits import MAX_ROWS
 
 _ARFF_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[{}]|[^\s,{}%]+""")
 _ARFF_TYPES = ("numeric", "real", "integer", "string", "date", "{")
@@ -37,11 +38,14 @@ def is_arff(head: list[str]) -> bool:
 
 
 def read_arff(lines: Iterator[str]) -> tuple[Declaration, Iterator[Row]]:
+    lines, ahead = tee(lines)
+    ahead = islice(ahead, 2 * MAX_ROWS)  # these are held in memory, and more rows are refused anyway
+    has_weights = any("}" in line and _arff_weight(_arff_tokens(line)) for line in ahead)
     rows = ((number, tokens) for number, line in enumerate(lines, 1) if (tokens := _arff_tokens(line)))
     attributes: list[list[str]] = []
     for line, (keyword, *tokens) in rows:
         if keyword.lower() == "@data" and attributes:
-            declared, date_formats = _arff_header(attributes)
+            declared, date_formats = _arff_header(attributes, has_weights)
             return declared, (_arff_row(*row, declared, date_formats) for row in rows)
         if keyword.lower() == "@relation":
             continue
@@ -105,7 +109,7 @@ def _orange_words(text: str) -> list[str]:
     return [word.replace("\\ ", " ") for word in re.split(r"(?<!\\) ", text) if word]
 
 
-def _arff_header(attributes: list[list[str]]) -> tuple[Declaration, dict[int, str]]:
+def _arff_header(attributes: list[list[str]], has_weights: bool) -> tuple[Declaration, dict[int, str]]:
     declared, date_formats = Declaration(unique_names([name for name, *_ in attributes])), {}
     for at, (name, (_, kind, *details)) in enumerate(zip(declared.names, attributes, strict=True)):
         if kind.lower() in ("{", "string"):
@@ -114,7 +118,17 @@ def _arff_header(attributes: list[list[str]]) -> tuple[Declaration, dict[int, st
             date_formats[at] = _date_format(details[0])
         if (declared.target or "").lower() != "class":  # or else Weka predicts the last attribute
             declared.target = None if kind.lower() == "string" else name
+    if has_weights:
+        declared.names = unique_names([*declared.names, "row weight"])
+        declared.weight = declared.names[-1]
+        declared.ignored = (declared.weight,)
     return declared, date_formats
+
+
+def _arff_weight(tokens: list[str]) -> str | None:
+    """As in {2.5} at the end of a row."""
+    is_weighted = len(tokens) > 3 and tokens[-3] == "{" and not tokens[0].startswith("@")
+    return tokens[-2] if is_weighted else None
 
 
 def _arff_tokens(line: str) -> list[str]:
@@ -129,23 +143,23 @@ def _unquoted(token: str) -> str:
 
 
 def _arff_row(line: int, tokens: list[str], declared: Declaration, date_formats: dict[int, str]) -> Row:
-    if len(tokens) > 3 and tokens[-3] == "{":  # the row's weight
-        tokens = tokens[:-3]
+    weight, names = _arff_weight(tokens), declared.names[:-1] if declared.weight else declared.names
+    tokens = tokens[:-3] if weight else tokens
     cells = ["" if token == "?" else _unquoted(token) for token in tokens]
     try:
         if tokens[0] == "{":  # a sparse row leaves out zeros, and a category's zero is its first label
             given = dict(zip(map(int, cells[1:-1:2]), cells[2:-1:2], strict=True))
-            cells = [
-                given.pop(at, (declared.labels.get(name) or "0")[0]) for at, name in enumerate(declared.names)
-            ]
+            cells = [given.pop(at, (declared.labels.get(name) or "0")[0]) for at, name in enumerate(names)]
             if given or tokens[-1] != "}":
                 raise ValueError("it is cut short, or names an attribute that does not exist")
+        if declared.weight and len(cells) != len(names):
+            raise ValueError(f"it has {len(cells)} values, not {len(names)}")
         for at, date_format in date_formats.items():
             if at < len(cells) and cells[at]:
                 cells[at] = datetime.strptime(cells[at], date_format).isoformat()
     except (ValueError, re.error) as error:
         raise InputError(f"Line {line} does not fit the ARFF attributes: {str(error)[:200]}.") from error
-    return line, cells
+    return line, [*cells, weight or "1"] if declared.weight else cells
 
 
 def _date_format(java: str) -> str:

@@ -24,15 +24,21 @@ def test_arff():
         "class": ["1", "0", "0", "0"],
         "seen on": ["2024-02-01 06:30:00", "", "", ""],
         "call": ["it's, loud", "NA", "a", "A"],
+        "row weight": ["1", "3", "1", "1"],
     }
-    assert [column.kind for column in table.columns] == ["number", "category", "date", "category"]
+    assert [column.kind for column in table.columns] == ["number", "category", "date", "category", "number"]
     assert (table.target, table.lines.tolist()) == ("class", [9, 11, 12, 13])
 
 
 def test_a_sparse_row_leaves_out_zeros_and_first_labels():
     header = "@relation r\n@attribute x numeric\n@attribute z integer\n@attribute kind {ham, spam}\n@data\n"
     table = parse_table(header + "{0 2.5, 2 spam}\n{}\n{1 ?}, {2}")
-    assert contents(table) == {"x": ["2.5", "0", "0"], "z": ["0", "0", ""], "kind": ["spam", "ham", "ham"]}
+    assert contents(table) == {
+        "x": ["2.5", "0", "0"],
+        "z": ["0", "0", ""],
+        "kind": ["spam", "ham", "ham"],
+        "row weight": ["1", "1", "2"],
+    }
     assert table.target == "kind"
 
 
@@ -102,3 +108,15 @@ def test_the_weight_that_an_orange_file_declares_is_used_if_it_can_be(first, wei
         parse_table(f"x\tw\ty\nc\tc\tc\n\tweight\tclass\n1\t{first}\t2.5\n3\t1\t4\n7\t2\t5")
     )
     assert (source.weight, source.feature_names) == (weight, ["x"])
+
+
+def test_the_weights_of_an_arff_files_rows_weigh_them():
+    header = "@relation r\n@attribute x real\n@attribute kind {only}\n@attribute y real\n@data\n"
+    rows = "".join(f"{at % 7},only,{at / 3}\n" for at in range(200))
+    assert parse_table(header + rows).names == ["x", "kind", "y"]
+    table = parse_table(header + rows + "1,only,2.5,{4} % heavy\n{0 3, 2 7}, {0.5}")
+    assert table["row weight"].values.tolist() == [1] * 200 + [4, 0.5]
+    source = TableSource.guess(table)
+    assert (source.weight, source.target, source.feature_names) == ("row weight", "y", ["x"])
+    with pytest.raises(InputError, match=r"Line 6 .* 2 values, not 3"):
+        parse_table(header + "1,only,{4}")
