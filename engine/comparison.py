@@ -13,8 +13,7 @@ from engine.evidence.choosing.early_stopping import EarlyStop, Ending, ending_of
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.judging.notes import WELL_PAST
 from engine.evidence.judging.standings import BestRound
-from engine.evidence.judging.unjudged import unjudged
-from engine.evidence.judging.verdict import Entry, Verdict, judge
+from engine.evidence.judging.verdict import Entry, Verdict, judge, unjudged
 from engine.evidence.refitting.studies import reported
 from engine.evidence.totals import far_off_totals
 from engine.experiment import Experiment
@@ -53,9 +52,8 @@ class ModelResult:
         if (best := _best_round(self.fit, scores)) and scores[-1] >= WELL_PAST * scores[best - 1]:
             peak = BestRound(best, count, self.fit.resized(best).predictions_on("validation"))
         settings = f"{self.ending.size_text(count)}, {model.describe(self.fit.train)}"
-        return Entry(
-            model.key, self.fit.label, self.fit.title, self.predictions, settings, peak, picked_among
-        )
+        fit = self.fit
+        return Entry(model.key, fit.label, fit.title, self.predictions, settings, peak, picked_among)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +84,8 @@ class Comparison:
 
     def training_top(self) -> float:
         """A top for the curves' shared axis that tells nothing of how held-out cases score."""
-        return (
-            1.15 * max(float(np.nanmax(each.curve.train, initial=0)) for each in self.models.values()) or 0.1
-        )
+        highest = max(float(np.nanmax(each.curve.train, initial=0)) for each in self.models.values())
+        return 1.15 * highest or 0.1
 
     def scale_top(self) -> float:
         """A top for the curves' shared axis that shows where they end, without squashing them."""
@@ -116,11 +113,9 @@ def compare(
     A position of None is the timeline's end. Earlier stops stand in for those that are not found yet.
     If it `races`, a model that has a rival, as the forest has in bagging, is judged against that alone.
     """
-    split, metric, stopping = (
-        lab.split(experiment),
-        experiment.chosen_metric,
-        experiment.models_stopping_early,
-    )
+    split = lab.split(experiment)
+    metric = experiment.chosen_metric
+    stopping = experiment.models_stopping_early
     place = experiment.longest if position is None else min(position, experiment.longest)
 
     def standing(
@@ -186,7 +181,7 @@ def qualified(
         )
     if behind := [title for key, title in falling.items() if key != verdict.leader]:
         note = f"Still improving at the last round allowed, and so may catch up: {listed(behind)}."
-        return replace(verdict, notes=(*verdict.notes, note))
+        return verdict.noting(note)
     return verdict
 
 
@@ -204,10 +199,8 @@ def verdict_on(
         leakage=leakage or split.leakage,
         repeated=split.repeated,
     )
-    notes = [_QUANTILE_NOTE] * (metric.code == PINBALL) + far_off_totals(
-        entries, split.validation, metric, split.train
-    )
-    return replace(verdict, notes=(*verdict.notes, *notes))
+    totals = far_off_totals(entries, split.validation, metric, split.train)
+    return verdict.noting(_QUANTILE_NOTE * (metric.code == PINBALL), *totals)
 
 
 def result_at(fit: Fit, position: int, metric: Metric, ending: Ending | None = None) -> ModelResult:

@@ -1,4 +1,4 @@
-"""`ensemble-lab compare`: fit the models, and print their scores and the verdict."""
+"""Fit the ensembles, and print their scores and the verdict."""
 
 import argparse
 import json
@@ -33,16 +33,12 @@ if TYPE_CHECKING:  # tables are slow to import, and simulated data needs none
     from engine.tables import Table
 
 
-def add_compare_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print every curve and the verdict as JSON")
-    parser.add_argument(
-        "--predictions", metavar="OUT.csv", help="write the predictions for the validation cases"
-    )
-    parser.add_argument(
-        "--predict",
-        metavar="NEW_FILE",
-        help="write them for this table's rows instead, from a refit on every labelled row",
-    )
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--json", action="store_true", help="print every curve and the verdict as JSON")
+    add("--predictions", metavar="OUT.csv", help="write the predictions for the validation cases")
+    instead = "write them for this table's rows instead, from a refit on every labelled row"
+    add("--predict", metavar="NEW_FILE", help=instead)
     add_tune_option(parser)
     add_experiment_options(parser)
 
@@ -52,7 +48,7 @@ def add_tune_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tune", action="store_true", help=text)
 
 
-def print_comparison(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> None:
     if options.predict and not options.predictions:
         raise InputError("--predict needs --predictions OUT.csv, to say where the predictions go.")
     document, lab = document_from(options), Lab()

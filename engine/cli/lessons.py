@@ -1,4 +1,4 @@
-"""`ensemble-lab lessons`: list the course, or check lessons against the engine."""
+"""List the lessons, or check their claims against the engine."""
 
 import argparse
 from collections.abc import Iterator
@@ -17,20 +17,14 @@ from engine.lessons.reader import read_lesson
 _SEEDS, _MOST_SEEDS = 4, 100
 
 
-def add_lesson_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files",
-        nargs="*",
-        metavar="FILE",
-        help="lessons of your own, or folders of them, in place of the course",
-    )
-    parser.add_argument("--check", action="store_true", help="run every experiment, and test every claim")
-    parser.add_argument(
-        "--seeds", type=int, metavar="N", help=f"how many seeds to check on. Default: {_SEEDS}."
-    )
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add, files = parser.add_argument, "lessons of your own, or folders of them, in place of the course"
+    add("files", nargs="*", metavar="FILE", help=files)
+    add("--check", action="store_true", help="run every experiment, and test every claim")
+    add("--seeds", type=int, metavar="N", help=f"how many seeds to check on. Default: {_SEEDS}.")
 
 
-def run_lessons(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace) -> int:
     """The exit status: 1 if a claim is false."""
     if options.seeds is not None and not (options.check and 1 <= options.seeds <= _MOST_SEEDS):
         raise InputError(f"--seeds goes with --check, and must be from 1 to {_MOST_SEEDS}.")

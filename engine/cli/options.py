@@ -50,34 +50,22 @@ def flag(name: str) -> str:
 
 
 def add_experiment_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file",
-        nargs="?",
-        metavar="FILE",
-        help="a table (CSV, TSV, xlsx, xls, ods, ARFF, Orange .tab) or an experiment (.elab)",
-    )
-    data = parser.add_argument_group("data")
-    names = [*PROBLEMS, *BUNDLED, *BY_HAND]
-    data.add_argument("--dataset", choices=names, metavar="NAME", help=f"built-in data: {', '.join(names)}")
-    data.add_argument("--target", metavar="COL", help="the column to predict")
-    data.add_argument("--task", choices=("regression", "classification"))
-    data.add_argument("--ignore", metavar="COL", action="append", help="leave a column out; may be repeated")
-    data.add_argument("--use", metavar="COL", action="append", help="keep a column that would be left out")
-    data.add_argument("--weight", metavar="COL", help="how much each row counts")
-    data.add_argument(
-        "--exposure",
-        metavar="COL",
-        help="what the target built up over, such as years insured; rates are predicted",
-    )
-    data.add_argument("--positive", metavar="LABEL", help="the class whose probability is reported")
-    data.add_argument(
-        "--validation", metavar="FILE", help="validate on this table, and train on all of the first"
-    )
-    data.add_argument(
-        "--split", choices=_METHODS, help="how rows are split into training, validation and test"
-    )
-    data.add_argument("--split-column", metavar="COL", help="the time, group or flag")
-    data.add_argument("--shares", nargs=2, type=float, metavar=("VALIDATION", "TEST"), help="default 0.2 0.2")
+    kinds = "a table (CSV, TSV, xlsx, xls, ods, ARFF, Orange .tab) or an experiment (.elab)"
+    parser.add_argument("file", nargs="?", metavar="FILE", help=kinds)
+    add, names = parser.add_argument_group("data").add_argument, [*PROBLEMS, *BUNDLED, *BY_HAND]
+    add("--dataset", choices=names, metavar="NAME", help=f"built-in data: {', '.join(names)}")
+    add("--target", metavar="COL", help="the column to predict")
+    add("--task", choices=("regression", "classification"))
+    add("--ignore", metavar="COL", action="append", help="leave a column out; may be repeated")
+    add("--use", metavar="COL", action="append", help="keep a column that would be left out")
+    add("--weight", metavar="COL", help="how much each row counts")
+    exposure = "what the target built up over, such as years insured; rates are predicted"
+    add("--exposure", metavar="COL", help=exposure)
+    add("--positive", metavar="LABEL", help="the class whose probability is reported")
+    add("--validation", metavar="FILE", help="validate on this table, and train on all of the first")
+    add("--split", choices=_METHODS, help="how rows are split into training, validation and test")
+    add("--split-column", metavar="COL", help="the time, group or flag")
+    add("--shares", nargs=2, type=float, metavar=("VALIDATION", "TEST"), help="default 0.2 0.2")
     add_reading_options(parser)
     group = parser.add_argument_group("settings")
     for name, setting in SETTINGS.items():
@@ -85,17 +73,18 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
         if isinstance(setting, Switch):
             group.add_argument(flag(name), action=argparse.BooleanOptionalAction, help=text)
         else:
-            word = f"|{setting.none_means}" * setting.none_means.isalpha() + "|all" * (
-                setting is FEATURES_PER_SPLIT
-            )
-            shape = "|".join(setting.options) if isinstance(setting, Choice) else f"N{word}"
+            words = [
+                "N",
+                *filter(str.isalpha, [setting.none_means]),
+                *["all"] * (setting is FEATURES_PER_SPLIT),
+            ]
+            shape = "|".join(setting.options if isinstance(setting, Choice) else words)
             group.add_argument(flag(name), metavar=shape, help=text)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "reading a file", "Needed only where a message asks, or a guess is wrong."
-    )
+    when = "Needed only where a message asks, or a guess is wrong."
+    group = parser.add_argument_group("reading a file", when)
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     for name, (choices, text) in _READING.items():
         group.add_argument(flag(name), choices=choices, help=text)
@@ -104,12 +93,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def document_from(options: argparse.Namespace) -> Document:
     """All that FILE and the flags describe. Flags override the settings of an experiment file."""
     given = {name: text for name in SETTINGS if (text := getattr(options, name)) is not None}
-    is_bagging = str(given.get(FEATURES_PER_SPLIT.name)).lower() == "all"  # a number once the data is read
-    values = {
-        name: SETTINGS[name].parse(str(text))
-        for name, text in given.items()
-        if not (is_bagging and name == FEATURES_PER_SPLIT.name)
-    }
+    if is_bagging := str(given.get(FEATURES_PER_SPLIT.name)).lower() == "all":
+        del given[FEATURES_PER_SPLIT.name]  # it is a number once the data is read
+    values = {name: SETTINGS[name].parse(str(text)) for name, text in given.items()}
     if options.file and options.dataset:
         raise InputError("Give a FILE or --dataset, not both.")
     if options.file and is_lesson_file(options.file):
@@ -123,13 +109,12 @@ def document_from(options: argparse.Namespace) -> Document:
     if is_bagging:
         values[FEATURES_PER_SPLIT.name] = document.experiment.source.feature_count
     experiment = document.experiment.changed(**values)
-    for name in (
-        given.keys() & {*experiment.source.unused_settings, *COSTS} & experiment.unused_settings.keys()
-    ):
-        raise InputError(f"{flag(name)} does not apply here. {experiment.unused_settings[name]}")
+    unused = experiment.unused_settings
+    for name in values.keys() & {*experiment.source.unused_settings, *COSTS} & unused.keys():
+        raise InputError(f"{flag(name)} does not apply here. {unused[name]}")
     _check_rounds(experiment, values)
     sizes = {kind.size_setting().name for kind in MODELS.values()}
-    position = None if given.keys() & sizes else document.position
+    position = None if values.keys() & sizes else document.position
     return replace(document, experiment=experiment, position=position)
 
 
@@ -182,9 +167,8 @@ def _help(setting: Setting) -> str:
     default = _written(setting, setting.default)
     if setting.on_tables:
         default += f"; for a table, {_written(setting, setting.on_tables(_EXAMPLE_FEATURES))}"
-        default += f" of {_EXAMPLE_FEATURES} features" * (
-            isinstance(setting, Number) and setting.counts_features
-        )
+        if isinstance(setting, Number) and setting.counts_features:
+            default += f" of {_EXAMPLE_FEATURES} features"
     return f"{setting.help} Default: {default}."
 
 

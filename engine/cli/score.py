@@ -1,4 +1,4 @@
-"""`ensemble-lab score`: the scorecard for a file."""
+"""Score any predictions in a table against its outcomes, and give the verdict."""
 
 import argparse
 import json
@@ -19,39 +19,27 @@ _COSTS = MISS_COST, FALSE_ALARM_COST
 _PARAMETERS = [metric.setting for metric in METRICS.values() if metric.setting]
 
 
-def add_score_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a table of outcomes, with a column for each candidate")
-    parser.add_argument("--target", metavar="COL", required=True, help="the column of outcomes")
-    parser.add_argument(
-        "--metric",
-        choices=METRICS,
-        help="what the verdict measures; default error or rmse; log_loss if a class is rare; cost if costs differ; "
-        "poisson for a count",
-    )
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a table of outcomes, with a column for each candidate")
+    add("--target", metavar="COL", required=True, help="the column of outcomes")
+    usual = "error or rmse; log_loss if a class is rare; cost if costs differ; poisson for a count"
+    add("--metric", choices=METRICS, help=f"what the verdict measures; default {usual}")
     for setting in _PARAMETERS:
-        parser.add_argument(
-            flag(setting.name), metavar="N", help=f"{setting.help} Default: {setting.default}."
-        )
-    parser.add_argument(
-        "--weight", metavar="COL", help="how much each row counts; default a column called weight"
-    )
-    parser.add_argument(
-        "--exposure",
-        metavar="COL",
-        help="what outcomes and predictions built up over; default a column called exposure",
-    )
-    parser.add_argument("--threshold", metavar="T", help=f"{THRESHOLD.help} Default: what the costs give.")
+        add(flag(setting.name), metavar="N", help=f"{setting.help} Default: {setting.default}.")
+    add("--weight", metavar="COL", help="how much each row counts; default a column called weight")
+    exposure = "what outcomes and predictions built up over; default a column called exposure"
+    add("--exposure", metavar="COL", help=exposure)
+    add("--threshold", metavar="T", help=f"{THRESHOLD.help} Default: what the costs give.")
     for cost in _COSTS:
-        parser.add_argument(flag(cost.name), metavar="N", help=f"{cost.help} Default: the file's, or 1.")
-    parser.add_argument("--positive", metavar="LABEL", help="the class that the probabilities are of")
-    parser.add_argument(
-        "--ignore", metavar="COL", action="append", help="leave a column out; may be repeated"
-    )
-    parser.add_argument("--json", action="store_true", help="print the scores and the verdict as JSON")
+        add(flag(cost.name), metavar="N", help=f"{cost.help} Default: the file's, or 1.")
+    add("--positive", metavar="LABEL", help="the class that the probabilities are of")
+    add("--ignore", metavar="COL", action="append", help="leave a column out; may be repeated")
+    add("--json", action="store_true", help="print the scores and the verdict as JSON")
     add_reading_options(parser)
 
 
-def print_scores(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> None:
     threshold = None if options.threshold is None else THRESHOLD.parse(options.threshold)
     table = read_file(options.file, options, options.sheet)
     task = METRICS[options.metric].task if options.metric else None
@@ -93,9 +81,7 @@ def print_scores(options: argparse.Namespace) -> None:
 
 def _as_text(card: Scorecard, metric: Metric) -> str:
     scores, classes = headline_scores(card, metric), card.schema.class_names
-    rows = [
-        [entry.title, *(figure(column[entry.key]) for column in scores.values())] for entry in card.entries
-    ]
+    rows = [[entry.title, *(figure(each[entry.key]) for each in scores.values())] for entry in card.entries]
     about = [f"Left out, as they hold no predictions: {', '.join(card.ignored)}"] * bool(card.ignored)
     about += [f"Rows are weighted by {card.schema.weight}."] * bool(card.schema.weight)
     about += [f"Scores are of rates, per unit of {card.schema.exposure}."] * bool(card.schema.exposure)

@@ -67,10 +67,8 @@ class Explainer:
         for output in outputs:
             for _ in self.fill_values(columns, output, values[output]):
                 pass
-        bases, names = (
-            np.array([self.bases(output)[-1] for output in outputs]),
-            self._train.schema.feature_names,
-        )
+        bases = np.array([self.bases(output)[-1] for output in outputs])
+        names = self._train.schema.feature_names
         if len(outputs) == 1:
             return ShapleyValues(values[0].T, float(bases[0]), self.scale, names)
         return ShapleyValues(values.T, bases, self.scale, names)

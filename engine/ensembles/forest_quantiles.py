@@ -62,11 +62,9 @@ def _out_of_bag_band(fit: Fit, promised_tail: float) -> tuple[float, float]:
     if not is_judged.any():
         return promised_tail, np.inf
     rows, shares = rows[is_judged], shares[is_judged] / shares[is_judged].sum(axis=1, keepdims=True)
-    below, cells, weights = (
-        shares.cumsum(axis=1),
-        (np.arange(len(rows)), ranks[rows]),
-        train.case_weights[rows],
-    )
+    below = shares.cumsum(axis=1)
+    cells = (np.arange(len(rows)), ranks[rows])
+    weights = train.case_weights[rows]
     # A case lies in the band for as long as less than this is cut off.
     depths = np.minimum(below[cells], 1 - below[cells] + shares[cells])
     tail = float(np.quantile(depths, 2 * promised_tail, weights=weights, method="inverted_cdf")) - _NO_SAY

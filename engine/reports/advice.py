@@ -35,10 +35,8 @@ def advice(lab: Lab, board: Board) -> Generator[None, None, list[str]]:
 
 def _choice(board: Board) -> str:
     leader, schema = board.rows[0], board.split.schema
-    size, cases = (
-        counted(leader.members, leader.contender.model.member_name),
-        counted(board.verdict.cases, "case"),
-    )
+    size = counted(leader.members, leader.contender.model.member_name)
+    cases = counted(board.verdict.cases, "case")
     return (
         f"To predict {schema.target}, the best of {counted(len(board.verdict.standings), 'model')} is "
         f"{leader.entry.label} with {size}, judged on {cases} that it did not learn from."

@@ -23,12 +23,10 @@ from engine.reports.captions import task_text
 
 def as_json(comparison: Comparison, seen: int, board: Board | None = None) -> dict[str, Any]:
     """`seen` counts the test cases that have been opened. With a board, the verdict takes in its pins."""
-    split, schema, metric, baselines = (
-        comparison.split,
-        comparison.split.schema,
-        comparison.metric,
-        comparison.baselines,
-    )
+    split = comparison.split
+    schema = comparison.split.schema
+    metric = comparison.metric
+    baselines = comparison.baselines
     parts = {"train": split.train, "validation": split.validation, "test": split.test}
     return {
         "data": {

@@ -1,4 +1,4 @@
-"""`ensemble-lab export`: the same files as from the window, with no display."""
+"""Write a tab or a plot as a picture, an animation, curves or a report."""
 
 import argparse
 import json
@@ -33,7 +33,7 @@ from gui.widgets.theme import THEMES
 _NOT_FOR_SLIDES = ("view", "plot", "round", "option", "focus")
 
 
-def add_export_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to export").add_argument
     kinds = "a .png, .svg, .pdf, .gif (timeline) or .csv (curves)"
     add("-o", "--output", required=True, metavar="OUT", help=kinds)
@@ -63,7 +63,7 @@ def add_export_options(parser: argparse.ArgumentParser) -> None:
     flags.add_experiment_options(parser)
 
 
-def export(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> None:
     path = Path(options.output)
     _check_flags(options, check_suffix(path))
     lab = Lab()

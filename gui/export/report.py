@@ -16,7 +16,7 @@ from engine.comparison import Comparison
 from engine.display.maps import prediction_map
 from engine.display.options import FOCUS, HIDE_TRUTH, HIDE_VALIDATION
 from engine.evidence.choosing.board import Board, BoardRow, compare_with_pins, weigh
-from engine.evidence.judging.wording import distance
+from engine.evidence.judging.verdict import distance
 from engine.lab import Lab
 from engine.metrics import DEVIANCE
 from engine.reports.advice import advice

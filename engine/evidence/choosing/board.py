@@ -13,8 +13,7 @@ from engine.evidence.choosing.contenders import Contender, distinct, resolve
 from engine.evidence.choosing.early_stopping import EarlyStop
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.choosing.seen_cases import SeenCases, fit_digest, record_opening, seen_test_cases
-from engine.evidence.judging.unjudged import unjudged
-from engine.evidence.judging.verdict import Entry, Standing, Verdict
+from engine.evidence.judging.verdict import Entry, Standing, Verdict, unjudged
 from engine.evidence.refitting.studies import reported
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -136,7 +135,7 @@ def compare_with_pins(
     seen = seen_test_cases(experiment, lab.split(experiment), ledger).note
     for comparison in compare(lab, experiment, position, earlier_stops, races):
         if seen and comparison.verdict:
-            comparison = replace(comparison, verdict=_noting(comparison.verdict, seen))
+            comparison = replace(comparison, verdict=comparison.verdict.noting(seen))
         yield comparison
     pins = ledger.pins_for(experiment)
     if len(pinned_curves(comparison, ledger)) < len(pins):
@@ -161,10 +160,6 @@ def pinned_curves(comparison: Comparison, ledger: Ledger) -> list[PinnedCurve]:
 
 def _scores_key(candidate: Candidate, metric: Metric) -> object:
     return candidate.recipe, candidate.columns, metric
-
-
-def _noting(verdict: Verdict, note: str) -> Verdict:
-    return replace(verdict, notes=(*verdict.notes, note)) if note else verdict
 
 
 def _score(
@@ -257,4 +252,4 @@ def _judged(board: Board, live: Sequence[Contender]) -> Board:
     ]
     falling = {key: row.entry.title for key, row in rivals.items() if row.contender.ending.is_still_falling}
     verdict = qualified(verdict, board.position, unfinished, falling)
-    return replace(board, rows=ranked, verdict=_noting(verdict, board.seen_note))
+    return replace(board, rows=ranked, verdict=verdict.noting(board.seen_note))

@@ -17,8 +17,7 @@ from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.choosing.contenders import Contender, distinct, resolve
 from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.judging.standings import ROUNDING
-from engine.evidence.refitting.kept_scores import KeptScores
-from engine.evidence.refitting.studies import Piece, reported, work_through
+from engine.evidence.refitting.studies import KeptScores, Piece, reported, work_through
 from engine.experiment import Experiment
 from engine.metrics import Metric
 

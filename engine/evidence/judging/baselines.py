@@ -17,9 +17,7 @@ class Baselines:
 
     constant_predictions: Floats
     constant: float
-    bayes: (
-        float | None
-    )  # the truth's own score, where it is known: the Bayes error, or a number's noise level
+    bayes: float | None  # the truth's own score, if known: the Bayes error, or a number's noise level
 
 
 @cached

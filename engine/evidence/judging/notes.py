@@ -10,7 +10,6 @@ from engine.common.wording import counted, listed, typeset_number
 from engine.data.costs import Costs
 from engine.evidence.judging.paired import deciding_cases
 from engine.evidence.judging.standings import Entry, Ranking
-from engine.evidence.judging.wording import opening
 from engine.metrics import DEVIANCE, ERROR, LEAST_SHARE, LOG_LOSS, METRICS, PROBABILITY_CLIP, metrics_for
 
 # A booster is well past its best round once its score is clearly worse, and this many times what it was there.
@@ -18,13 +17,8 @@ WELL_PAST = 1.05
 _CLIPPED_LOSS = -math.log(PROBABILITY_CLIP) - 1e-9
 
 
-def notes(
-    ranking: Ranking,
-    target: str,
-    constant: Floats | None,
-    costs: Costs,
-    leakage: Sequence[str],
-    repeated: int,
+def notes_on(
+    ranking: Ranking, constant: Floats | None, costs: Costs, leakage: Sequence[str], repeated: int
 ) -> tuple[str, ...]:
     """Short sentences, the most important first."""
     baseline = None
@@ -32,7 +26,7 @@ def notes(
         shape = np.atleast_2d(ranking.entries[0].predictions).shape
         baseline = Entry("", "", "", np.broadcast_to(constant, shape).copy())
     return (
-        *_leakage(leakage, target),
+        *_leakage(leakage, ranking.dataset.schema.target),
         *[f"{repeated:,} of these cases were also trained on, which flatters the scores."] * (repeated > 0),
         *([] if costs.are_equal else [costs.describe(ranking.dataset.schema.class_names[1])]),
         *_picked(ranking),
@@ -56,7 +50,7 @@ def _picked(ranking: Ranking) -> Iterator[str]:
     for entry in ranking.entries:
         if entry.picked_among > 1:
             yield (
-                f"{opening(entry)} was picked among {entry.picked_among:,} settings on these same cases, "
+                f"{entry.subject} was picked among {entry.picked_among:,} settings on these same cases, "
                 f"which flatters its score{'; the intervals allow for that' * has_intervals}."
             )
 
@@ -96,7 +90,7 @@ def _past_best_round(ranking: Ranking, constant: Entry | None) -> Iterator[str]:
         is_past = standing.score > WELL_PAST * peak.best and peak.stand(entry, losses).low > 0
         if is_past and (constant is None or _alone(ranking, best.predictions).stand(constant).low > 0):
             score = ranking.metric.show(peak.best)
-            yield f"{opening(entry)} is well past its best ({score} at round {best.number:,})."
+            yield f"{entry.subject} is well past its best ({score} at round {best.number:,})."
 
 
 def _alone(ranking: Ranking, predictions: Floats, picked_among: int = 1) -> Ranking:
@@ -108,11 +102,8 @@ def _alone(ranking: Ranking, predictions: Floats, picked_among: int = 1) -> Rank
 def _other_winners(ranking: Ranking, costs: Costs) -> Iterator[str]:
     wins: dict[int, list[str]] = {}
     # A fit that is aimed at a quantile or at claims is not meant to do well by the usual metrics.
-    others = (
-        metrics_for(ranking.metric.task)
-        if ranking.metric.is_general or ranking.metric.needs_two_classes
-        else []
-    )
+    is_usual = ranking.metric.is_general or ranking.metric.needs_two_classes
+    others = metrics_for(ranking.metric.task) if is_usual else []
     if not costs.are_equal:  # nor is a threshold that follows from them meant to make few mistakes
         others = [METRICS["cost"] if metric.code == ERROR else metric for metric in others]
     for metric in (other.under(costs) for other in others):
@@ -130,7 +121,7 @@ def _predicted_nothing(ranking: Ranking) -> Iterator[str]:
     for entry in ranking.entries if ranking.metric.code == DEVIANCE else ():
         if count := int(np.count_nonzero(entry.predictions < LEAST_SHARE * outcome)):
             yield (
-                f"{opening(entry)} predicted 0 or less for {counted(count, 'case')}, which {ranking.metric.label} "
+                f"{entry.subject} predicted 0 or less for {counted(count, 'case')}, which {ranking.metric.label} "
                 f"cannot take; it clips the prediction at the outcome times {typeset_number(f'{LEAST_SHARE:g}')}."
             )
 
@@ -141,6 +132,6 @@ def _clipped(ranking: Ranking) -> Iterator[str]:
     for entry, losses in zip(ranking.entries, ranking.losses, strict=True):
         if count := int(np.count_nonzero(losses >= _CLIPPED_LOSS)):
             yield (
-                f"{opening(entry)} was certain and wrong on {counted(count, 'case')}; "
+                f"{entry.subject} was certain and wrong on {counted(count, 'case')}; "
                 f"log loss clips the probability at {typeset_number(f'{PROBABILITY_CLIP:g}')}."
             )

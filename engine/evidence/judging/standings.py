@@ -38,11 +38,17 @@ class Entry:
 
     key: str
     label: str  # in mid-sentence: "the random forest"
-    title: str  # at the start of a sentence and in tables: "Random forest"
+    title: str  # in tables and headings: "Random forest"
     predictions: Floats  # (outputs, cases)
     settings: str = ""
     best_round: BestRound | None = None
     picked_among: int = 1  # how many settings or rounds were seen on these cases when this one was picked
+
+    @property
+    def subject(self) -> str:
+        """Its name as it opens a sentence: "The random forest"."""
+        has_article = self.label != self.title and self.label.startswith("the ")
+        return f"T{self.label[1:]}" if has_article else self.title
 
 
 @dataclass(frozen=True)
@@ -76,8 +82,8 @@ class Ranking:
         self.lacks_a_class = metric.code == AUC and any(
             effective_count(cases.case_weights[outcome == label]) < FEWEST_OF_A_CLASS for label in (0, 1)
         )
-        self.has_enough_cases = bool(
-            self.effective_cases >= FEWEST_CASES and is_varied and not self.lacks_a_class
+        self.has_enough_cases = (
+            bool(self.effective_cases >= FEWEST_CASES and is_varied) and not self.lacks_a_class
         )
         self._dearest = max(metric.measure.miss, metric.measure.false_alarm)
         self._size = float(np.abs(outcome).max()) if metric.task == "regression" else self._dearest

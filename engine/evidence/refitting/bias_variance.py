@@ -22,23 +22,9 @@ from engine.ensembles.fit import Fit
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.ensembles.tuning_values import log_steps
 from engine.evidence.choosing.early_stopping import Ending, ending_of, find_stops, known_stop
-from engine.evidence.refitting.resampling import (
-    SAMPLES,
-    Measuring,
-    Moments,
-    Repeats,
-    Sampler,
-    Testbed,
-    measure_in_turn,
-    refit,
-    sampler,
-    truth_at,
-)
-from engine.evidence.refitting.studies import (
-    finished,
-    reported,
-    results_of,
-)
+from engine.evidence.refitting import resampling
+from engine.evidence.refitting.resampling import SAMPLES, Measuring, Moments, Repeats, Sampler, Testbed
+from engine.evidence.refitting.studies import finished, reported, results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
 
@@ -119,7 +105,7 @@ def grow_decompositions(
     split, results = lab.split(experiment), results_of(lab, experiment)
     key = experiment.effective_sampling, with_grid
     places = results.get(("places", key), partial(_Places, experiment, split, with_grid))
-    sample, known = sampler(experiment, split.train), experiment.models_and_baseline
+    sample, known = resampling.sampler(experiment, split.train), experiment.models_and_baseline
     wanted = {name: known[name] for name in models or known}
     has_truth = places.truth is not None
     report = partial(
@@ -136,7 +122,7 @@ def grow_decompositions(
         ending = ending_of(experiment, name, stops) if name in MODELS else Ending(model)
         make = partial(_Study, model, ending, sample, places, samples)
         studies[name] = results.get(("repeats", key, model, ending.picked, ending.round, samples), make)
-    for share in measure_in_turn(results, list(studies.values()), go_on):
+    for share in resampling.measure_in_turn(results, list(studies.values()), go_on):
         yield report({name: study.summary() for name, study in studies.items()}, progress=share)
 
 
@@ -146,7 +132,7 @@ class _Places(Testbed):
     def __init__(self, experiment: Experiment, split: Split, with_grid: bool) -> None:
         super().__init__(experiment, split)
         self.grid = _coarse(grid_of(split)) if with_grid and len(split.train.columns) <= 2 else None
-        self.cell_truth = truth_at(experiment, split, self.grid.columns) if self.grid else None
+        self.cell_truth = resampling.truth_at(experiment, split, self.grid.columns) if self.grid else None
         # A study that was left unfinished holds the training rows too.
         self.footprint = self.cases.columns.nbytes + split.train.columns.nbytes + 2**20
 
@@ -163,12 +149,11 @@ class _Study(Repeats):
         self._summary: Decomposition | None = None
 
     def _measure(self, sample: Sampler, repeat: int) -> Measuring:
-        fit = yield from refit(self._model, sample(repeat), repeat)
+        fit = yield from resampling.refit(self._model, sample(repeat), repeat)
         measured = {"cases": (yield from _staged(fit, self._counts, self._places.cases))}
         if self._places.grid:
-            measured["cells"] = yield from _staged(
-                fit, self._counts, replace(self._places.grid, train=fit.train)
-            )
+            grid = replace(self._places.grid, train=fit.train)
+            measured["cells"] = yield from _staged(fit, self._counts, grid)
         return measured
 
     def absorb(self, measured: dict[str, Floats]) -> None:
@@ -209,8 +194,7 @@ def _local_errors(moments: Moments, targets: Floats | None) -> LocalErrors:
 
 def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generator[None, None, Floats]:
     """Predictions as (stages, outputs, places). A fit that stopped early holds at its last member."""
-    members, reached = fit.members, 0
-    members = members.without_extra_vote()  # it would show as a bias that more trees remove
+    members, reached = fit.members.without_extra_vote(), 0  # which would show as a bias that trees remove
     columns = members.levels.columns_of(places) if isinstance(places, Dataset) else np.empty(0)
     scores = starting_scores(members, len(places) if isinstance(places, Dataset) else math.prod(places.shape))
     predictions = np.empty((len(counts), *scores.shape))

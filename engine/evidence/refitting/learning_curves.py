@@ -13,8 +13,7 @@ from engine.data.simulated import Simulated
 from engine.data.source import Split
 from engine.ensembles.tuning_values import log_steps
 from engine.evidence.choosing.early_stopping import ending_of, find_stops, stop_key
-from engine.evidence.refitting.kept_scores import KeptScores
-from engine.evidence.refitting.studies import Piece, finished, reported, results_of
+from engine.evidence.refitting.studies import KeptScores, Piece, finished, reported, results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
@@ -70,10 +69,8 @@ def learning_curves(experiment: Experiment) -> LearningCurves:
 def grow_learning_curves(lab: Lab, experiment: Experiment, go_on: bool = True) -> Iterator[LearningCurves]:
     """Yields as the curves fill, from the smallest size. Without `go_on`, only what is known already."""
     split, results, metric = lab.split(experiment), results_of(lab, experiment), experiment.chosen_metric
-    data, (sizes, repeats) = (
-        replace(experiment.effective_sampling, train_size=0),
-        _plan(experiment, split.train),
-    )
+    data = replace(experiment.effective_sampling, train_size=0)
+    sizes, repeats = _plan(experiment, split.train)
 
     def point(key: str, size: int, repeat: int) -> _Point:
         def sample() -> Split:
@@ -86,10 +83,9 @@ def grow_learning_curves(lab: Lab, experiment: Experiment, go_on: bool = True) -
         make = partial(_Point, experiment, key, sample)
         return results.get(("size", data, model, ending, scored_by, size, repeat), make)
 
+    plan = list(zip(sizes, repeats, strict=True))
     points = {
-        key: [
-            [point(key, size, at) for at in range(count)] for size, count in zip(sizes, repeats, strict=True)
-        ]
+        key: [[point(key, size, at) for at in range(count)] for size, count in plan]
         for key in experiment.models
     }
     pieces = [piece for at in range(len(sizes)) for by_size in points.values() for piece in by_size[at]]
@@ -109,19 +105,16 @@ def _plan(experiment: Experiment, train: Dataset) -> tuple[tuple[int, ...], tupl
     is_simulated = isinstance(experiment.source, Simulated)
     top = next(size for size in _SIMULATED_TOPS if size >= len(train)) if is_simulated else len(train)
     steps = (1, 2, 3, 5) if top <= 20_000 else (1, 3)
-    sizes = (
-        *(size for size in log_steps(steps, top) if min(10, top / 4) <= size < 0.85 * top and size > 1),
-        top,
-    )
+    least = max(2, min(10, top / 4))
+    sizes = (*(size for size in log_steps(steps, top) if least <= size < 0.85 * top), top)
     return sizes, tuple(REPEATS if size <= REPEATED_UP_TO and size < top else 1 for size in sizes)
 
 
 def _sample(experiment: Experiment, train: Dataset, size: int, repeat: int) -> Dataset:
     """Within one repeat, a larger sample holds every smaller one."""
     if isinstance(experiment.source, Simulated):
-        return experiment.source.another_training_sample(
-            replace(experiment.sampling, train_size=size), repeat
-        )
+        sampling = replace(experiment.sampling, train_size=size)
+        return experiment.source.another_training_sample(sampling, repeat)
     if size == len(train):
         return train
     return train.take(np.sort(shuffled((experiment.seed, _STREAM, repeat), len(train))[:size]))

@@ -3,9 +3,10 @@
 import threading
 import time
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from engine.common.arrays import Ints
+from engine.common.arrays import Floats, Ints
 from engine.common.cache import CACHE
 from engine.data.dataset import Dataset
 from engine.data.ranges import spread_rows
@@ -13,6 +14,7 @@ from engine.ensembles.builder import output_count
 from engine.experiment import Experiment
 from engine.kernels.parallel import THREADS, in_parallel
 from engine.lab import IS_OUTDATED, Lab
+from engine.metrics import Metric, metrics_for
 
 MOST_PREDICTIONS = 20_000  # that are kept for one model at one member count
 _SECONDS_PER_TURN = 0.07
@@ -143,3 +145,23 @@ def results_of(lab: Lab, experiment: Experiment) -> StudyResults:
 def kept_rows(cases: Dataset) -> Ints:
     """The cases whose own predictions a study keeps: all of them, unless there are very many."""
     return spread_rows(len(cases), MOST_PREDICTIONS // output_count(cases))
+
+
+class KeptScores:
+    """With two classes it keeps the predictions themselves, so that other costs need no refit."""
+
+    def __init__(self, predictions: Floats, cases: Dataset, metric: Metric) -> None:
+        self._scores = {each: each.score(predictions, cases) for each in {metric, *metrics_for(cases.task)}}
+        self._kept, self.footprint = None, 1_000
+        if len(cases.schema.classes) == 2:
+            schema = replace(cases.schema, features=())
+            outcomes = cases.recast(schema, cases.columns[:0].copy(), cases.observed)
+            self._kept, self.footprint = (predictions, outcomes), 1_000 + 3 * predictions.nbytes
+
+    def has(self, metric: Metric) -> bool:
+        return metric in self._scores or self._kept is not None
+
+    def by(self, metric: Metric) -> float:
+        if metric not in self._scores and self._kept:
+            self._scores[metric] = metric.score(*self._kept)
+        return self._scores[metric]

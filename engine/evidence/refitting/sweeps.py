@@ -106,11 +106,9 @@ class _Map:
     def __init__(
         self, results: StudyResults, split: Split, experiment: Experiment, key: str, setting: str, reach: int
     ) -> None:
-        model, metric, sampling = (
-            experiment.models[key],
-            experiment.chosen_metric,
-            experiment.effective_sampling,
-        )
+        model = experiment.models[key]
+        metric = experiment.chosen_metric
+        sampling = experiment.effective_sampling
         tunable = model.tuning_values(split.train)
         fields = {model.field_settings[field].name: field for field in tunable}
         if setting not in fields:

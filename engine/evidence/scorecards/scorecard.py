@@ -71,7 +71,7 @@ class Scorecard:
 
     def verdict(self, metric: Metric) -> Verdict:
         verdict = judge(self.entries, self.cases, metric.under(self.costs), costs=self.costs)
-        verdict = replace(verdict, notes=(*verdict.notes, *far_off_totals(self.entries, self.cases, metric)))
+        verdict = verdict.noting(*far_off_totals(self.entries, self.cases, metric))
         if len(self.schema.classes) != 2 or min(self.scores(METRICS["brier"]).values()) <= 0.5:
             return verdict
         other, positive = self.schema.class_names

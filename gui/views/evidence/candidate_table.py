@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from engine.evidence.choosing.board import Board, BoardRow
 from engine.evidence.choosing.candidates import Candidate
-from engine.evidence.judging.wording import distance
+from engine.evidence.judging.verdict import distance
 from gui.plots import Range
 from gui.plots.interval_strip import draw_scale, draw_standing, scale_for
 from gui.state import Session

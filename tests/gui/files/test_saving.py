@@ -303,6 +303,6 @@ def test_flags_beside_a_file_are_changes_to_it(user, monkeypatch, flags):
     def run_window(document, file, is_modified):
         user.window.documents.show(file, document, is_modified)
 
-    monkeypatch.setattr("gui.app.application.run_window", run_window)
+    monkeypatch.setattr("gui.app.window_command.run_window", run_window)
     main([str(VERSION_1 / "table.elab"), *flags])
     assert ("(modified)" in user.window.windowTitle()) == bool(flags)
