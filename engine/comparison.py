@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.progress import reported
 from engine.common.wording import listed
 from engine.data.source import Split
 from engine.ensembles.fit import Curve, Fit
@@ -14,7 +15,6 @@ from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.judging.notes import WELL_PAST
 from engine.evidence.judging.standings import BestRound
 from engine.evidence.judging.verdict import Entry, Verdict, judge, unjudged
-from engine.evidence.refitting.studies import reported
 from engine.evidence.totals import far_off_totals
 from engine.experiment import Experiment
 from engine.lab import Lab

@@ -29,7 +29,7 @@ _FAMILY_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
-class Progress:
+class Growth:
     fits: Mapping[str, Fit]  # as far as their curves are known
     share: float  # of the work; exactly 1 once every fit is whole
 
@@ -83,9 +83,7 @@ class Lab:
             self._studies.clear()
         CACHE.clear()
 
-    def grow(
-        self, experiment: Experiment, models: Mapping[str, Ensemble] | None = None
-    ) -> Iterator[Progress]:
+    def grow(self, experiment: Experiment, models: Mapping[str, Ensemble] | None = None) -> Iterator[Growth]:
         """Fit the experiment's models, or others, on its data, yielding at least five times a second.
 
         Abandoning the iterator loses nothing: the next call continues the same runs.
@@ -120,7 +118,7 @@ class Lab:
             fits = {
                 key: Fit(model, runs[key], reached[key], experiment.costs) for key, model in models.items()
             }
-            yield Progress(fits, min(done / whole, 0.999) if unfinished else 1.0)
+            yield Growth(fits, min(done / whole, 0.999) if unfinished else 1.0)
             if not unfinished:
                 return
 

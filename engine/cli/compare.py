@@ -15,6 +15,7 @@ from engine.cli.progress import progress_bar
 from engine.cli.quoting import quoted
 from engine.common.errors import InputError
 from engine.common.files import check_writable
+from engine.common.progress import returned
 from engine.common.wording import printable
 from engine.comparison import Comparison
 from engine.evidence.choosing.board import Board, compare_with_pins, weigh
@@ -113,10 +114,7 @@ def _tuned(lab: Lab, experiment: Experiment) -> tuple[Experiment, str]:
 
 def board_of(lab: Lab, comparison: Comparison, ledger: Ledger) -> Board:
     with progress_bar("Fitting the pins") as show:
-        for step in weigh(lab, comparison.experiment, ledger, comparison.position):
-            show(1 if isinstance(step, Board) else step)
-    assert isinstance(step, Board)
-    return step
+        return returned(weigh(lab, comparison.experiment, ledger, comparison.position), show)
 
 
 def reading_notes(comparison: Comparison) -> Iterator[str]:

@@ -54,9 +54,11 @@ class Cache:
                 self._trim(entry)
         return value
 
-    def get(self, owner: object, key: Hashable, make: Callable[[], Value]) -> Value:
+    def get(
+        self, owner: object, key: Hashable, make: Callable[[], Value], *, is_spare: bool = False
+    ) -> Value:
         found: Value | None = self.find(owner, key)
-        return self.put(owner, key, make()) if found is None else found
+        return self.put(owner, key, make(), is_spare=is_spare) if found is None else found
 
     def clear(self) -> None:
         with self._lock:

@@ -26,12 +26,10 @@ def band_on(fit: Fit, grid: Grid, validation: Dataset, promised: float) -> BandO
     """None for a model that cannot give quantiles."""
     if not (fit.model.has_out_of_bag or fit.model.for_quantile(promised)):
         return None
-    key = band_on, grid, validation, len(fit), promised
-    if (known := CACHE.find(fit.run, key)) is None:
+
+    def make() -> BandOnGrid:
         band = prediction_band(fit, promised)
         measured = band.coverage(validation) if len(validation) else None
-        known = CACHE.put(
-            fit.run, key, BandOnGrid(band.limits(grid.columns), promised, measured), is_spare=True
-        )
-    shown: BandOnGrid = known
-    return shown
+        return BandOnGrid(band.limits(grid.columns), promised, measured)
+
+    return CACHE.get(fit.run, (band_on, grid, validation, len(fit), promised), make, is_spare=True)

@@ -175,9 +175,7 @@ def prediction_map(fit: Fit, grid: Grid) -> Floats:
 
 def _kept(fit: Fit, grid: Grid, make_map: Callable[[Fit, Grid], Floats]) -> Floats:
     """For a map that has to be made afresh at each member count."""
-    key = make_map, grid, len(fit)
-    known: Floats | None = CACHE.find(fit.run, key)
-    return CACHE.put(fit.run, key, make_map(fit, grid), is_spare=True) if known is None else known
+    return CACHE.get(fit.run, (make_map, grid, len(fit)), lambda: make_map(fit, grid), is_spare=True)
 
 
 def _mean_medians(fit: Fit, grid: Grid) -> Floats:

@@ -11,10 +11,11 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.cache import CACHE
+from engine.common.progress import reported
 from engine.data.draws import shuffled
 from engine.ensembles.fit import Fit
 from engine.ensembles.scoring import predict_in_steps
-from engine.evidence.refitting.studies import Piece, reported, work_through
+from engine.evidence.refitting.studies import Piece, work_through
 from engine.kernels.parallel import THREADS
 from engine.metrics import Metric
 

@@ -1,6 +1,6 @@
 """The fits and studies behind a set-up's quantities. Each is made when it is first asked for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar, cast
@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.common.arrays import Flags, Floats
 from engine.common.errors import InputError
+from engine.common.progress import Progress, finished, ignore_progress, returned
 from engine.comparison import ModelResult, result_at
 from engine.data.dataset import Dataset
 from engine.data.simulated import Simulated
@@ -23,7 +24,6 @@ from engine.evidence.choosing.contenders import comparable, resolve
 from engine.evidence.choosing.early_stopping import Ending
 from engine.evidence.judging.baselines import Baselines, baselines_of
 from engine.evidence.refitting.bias_variance import Decomposition, grow_decompositions
-from engine.evidence.refitting.studies import returned
 from engine.evidence.refitting.tree_correlation import TreeCorrelation, averaging_model, grow_tree_correlation
 from engine.lab import Lab
 from engine.lessons.lesson import StepSetup
@@ -51,18 +51,16 @@ def given(item: Item | None, need: str) -> Item:
 
 
 class StepFits:
-    """`pause` is called about ten times a second, and may raise to abandon the work."""
+    """`progress` is called about ten times a second, and may raise to abandon the work."""
 
-    def __init__(self, lab: Lab, setup: StepSetup, pause: Callable[[], None] = lambda: None) -> None:
-        self.lab, self.setup, self.experiment, self._pause = lab, setup, setup.experiment, pause
+    def __init__(self, lab: Lab, setup: StepSetup, progress: Progress = ignore_progress) -> None:
+        self.lab, self.setup, self.experiment, self._progress = lab, setup, setup.experiment, progress
         self.split, self.metric = lab.split(setup.experiment), setup.experiment.chosen_metric
         self.position = self.experiment.longest if setup.position is None else setup.position
         self._models: dict[str, ShownModel] = {}
 
     def finish(self, work: Iterator[Item]) -> Item:
-        for item in work:  # noqa: B007
-            self._pause()
-        return item
+        return finished(work, self._progress)
 
     def model(self, name: str) -> "ShownModel":
         if name not in self._models:
@@ -83,7 +81,7 @@ class StepFits:
         return ShownModel(self, candidate.model, candidate.count, self._ending(candidate))
 
     def _ending(self, candidate: Candidate) -> Ending:
-        (contender,) = returned(resolve(self.experiment, self.split, [candidate]), self._pause)
+        (contender,) = returned(resolve(self.experiment, self.split, [candidate]), self._progress)
         return contender.ending
 
     @property
@@ -99,9 +97,9 @@ class StepFits:
     @cached_property
     def board(self) -> Board:
         self.split.require_validation()
-        board = self.finish(weigh(self.lab, self.experiment, Ledger(self.setup.pins), self.position))
-        assert isinstance(board, Board)
-        return board
+        return returned(
+            weigh(self.lab, self.experiment, Ledger(self.setup.pins), self.position), self._progress
+        )
 
     @cached_property
     def trees(self) -> TreeCorrelation:
@@ -109,7 +107,7 @@ class StepFits:
 
     @cached_property
     def shown_tree(self) -> ShownTree:
-        return returned(show_tree(self.experiment, self.split, self.setup.options), self._pause)
+        return returned(show_tree(self.experiment, self.split, self.setup.options), self._progress)
 
     @cached_property
     def poll(self) -> tuple[votes.Poll, votes.Disagreement]:

@@ -1,6 +1,5 @@
 """What a lesson is, once it has been read."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
@@ -8,6 +7,7 @@ from typing import Any, Self
 from msgspec import structs
 
 from engine.common.errors import InputError
+from engine.common.progress import Progress, ignore_progress
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.choosing.tuning import search_settings
@@ -46,12 +46,12 @@ class Step:
     controls: tuple[str, ...]
     wants_tuning: bool = False  # then `tuned` gives the step to show
 
-    def tuned(self, lab: Lab, pause: Callable[[float], None] = lambda _: None) -> Self:
+    def tuned(self, lab: Lab, progress: Progress = ignore_progress) -> Self:
         """The search depends on the seed and takes a while, so it waits until the step is reached."""
         if not self.wants_tuning:
             return self
         for search in search_settings(lab, self.setup.experiment):
-            pause(search.progress)
+            progress(search.progress)
         setup = replace(self.setup, experiment=self.setup.experiment.changed(**search.changes))
         return replace(self, setup=setup, wants_tuning=False)
 

@@ -16,8 +16,7 @@ from engine.evidence.scorecards.sheets import PRESETS, table_of
 from engine.evidence.totals import Totals, totals_of
 from engine.lessons.fits import ShownModel, StepFits, given, require
 from engine.metrics import METRICS
-from engine.rounds.alpha import round_loss
-from engine.rounds.reweighting import ReweightingRound, WeightedRound
+from engine.rounds.reweighting import ReweightingRound, WeightedRound, round_loss
 from engine.rounds.round import round_of
 
 _MOST_LEAVES, _MOST_PAIRS = 300, 50

@@ -1,19 +1,22 @@
 """The version of the tree that the Tree tab's options ask for. The tab, its exports and the lessons all ask here."""
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from engine.common.arrays import Floats
 from engine.data.source import Split
 from engine.display import options
+from engine.display.maps import Grid, prediction_map
 from engine.display.options import END
 from engine.ensembles.decision_tree import DecisionTree, TreeFit
 from engine.evidence.choosing.candidates import Candidate
+from engine.evidence.refitting.resampling import sampler
 from engine.experiment import Experiment
 from engine.one_tree.nodes import TreeNodes
-from engine.one_tree.samples import sample_trees
 from engine.one_tree.sizes import AlphaChoice, SizeCurve, choose_alpha, growth_curve, pruning_curve
 from engine.one_tree.thresholds import NodeSearch
 from engine.one_tree.trials import Trial, trial_at
@@ -182,3 +185,15 @@ def show_tree(
     elif shown.page == "samples":
         yield from shown.study.resample()
     return shown
+
+
+def sample_trees(experiment: Experiment, fit: TreeFit, count: int) -> Iterator[TreeFit]:
+    """On fresh samples of simulated data, or else on bootstrap samples. The validation cases stay the same."""
+    sample = sampler(experiment, fit.train)
+    for repeat in range(count):
+        yield fit.model.fit(sample(repeat), fit.run.datasets.get("validation"))
+
+
+def sample_map(fit: TreeFit, grid: Grid) -> Floats:
+    """On the axes of the first tree's map. Each sample bins a category's levels in its own way."""
+    return prediction_map(fit, replace(grid, train=fit.train))

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from engine.common.arrays import Flags, Floats, Ints
-from engine.common.progress import Progress, ignore_progress
+from engine.common.progress import Progress, ignore_progress, returned, stretch
 from engine.common.wording import counted
 from engine.data.costs import Costs
 from engine.data.dataset import Schema
 from engine.ensembles.members import Members
 from engine.ensembles.scoring import predict_in_steps
-from engine.evidence.refitting.studies import returned
 from engine.tables import Table
 from engine.tables.matching import Profile, feature_columns, places_among
 from engine.tables.options import Precedent
@@ -71,7 +69,7 @@ class FinalModel:
         for first in range(0, len(table), _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
             steps = predict_in_steps(members, self.count, members.levels.apply(columns[:, rows]))
-            predictions[:, rows] = returned(steps, partial(progress, first / len(table)))
+            predictions[:, rows] = returned(steps, stretch(progress, first / len(table), first / len(table)))
         return predictions
 
     def differences(self, table: Table) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Generator
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.progress import last_of
 from engine.common.wording import counted, listed
 from engine.data.dataset import Dataset
 from engine.evidence.choosing.board import Board
@@ -22,12 +23,10 @@ _MOST_DRIVERS, _LEAST_DRIVE = 3, 0.1  # as a share of the first's importance
 def advice(lab: Lab, board: Board) -> Generator[None, None, list[str]]:
     """Yields while it measures what the leader's predictions depend on."""
     leader = board.rows[0].contender
-    for grown in lab.fork().grow(leader.experiment, {"": leader.model}):  # noqa: B007 (the last is whole)
-        yield None
+    grown = yield from last_of(lab.fork().grow(leader.experiment, {"": leader.model}))
     fit, smooth = grown.fits[""].resized(board.rows[0].members), smooth_metric(leader.experiment)
     shuffling = Shuffling({"": fit}, smooth)
-    for _ in shuffling.steps():
-        yield None
+    yield from shuffling.steps()
     drivers = _drivers(shuffling.so_far()) if _beats_constant(board, smooth) else _NO_DRIVER
     errors = [_class_errors(board), _cost(board)] if board.split.schema.classes else [_number_errors(board)]
     return [*filter(None, [_choice(board), _certainty(board), *_warnings(board), *errors, drivers])]

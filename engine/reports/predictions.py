@@ -89,7 +89,7 @@ def save_model_predictions(model: FinalModel, table: Table, output: Path, progre
 def _rows_for(board: Board, table: Table) -> tuple[dict[str, BoardRow], list[str]]:
     """By the name of its column, with a note for each pin that needs a feature that the table cannot give."""
     rows, notes = {key: board.row(key) for key in board.experiment.models}, []
-    for row in (row for pin in board.ledger.pins for row in board.rows if row.candidate is pin):
+    for row in board.pin_rows:
         try:
             check_features(table, row.contender.split.schema)
             rows[row.candidate.name] = row

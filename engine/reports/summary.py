@@ -173,7 +173,7 @@ def _verdict_json(comparison: Comparison, board: Board | None) -> dict[str, Any]
 
 
 def _pin_rows(board: Board | None) -> list[BoardRow]:
-    return [row for pin in board.ledger.pins for row in board.rows if row.candidate is pin] if board else []
+    return board.pin_rows if board else []
 
 
 def _ending_notes(comparison: Comparison) -> Iterator[str]:

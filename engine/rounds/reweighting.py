@@ -1,8 +1,8 @@
-"""A round of boosting by reweighting: the cases' weights, the learner's mistakes, and its ε and α."""
+"""A round of boosting by reweighting: the cases' weights, the learner's mistakes, its ε, and where α comes from."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from engine.common.arrays import Flags, Floats, Ints, as_floats
 from engine.ensembles.adaboost import AdaBoost, fill_weights
 from engine.ensembles.fit import Fit
 from engine.ensembles.loss import LOSSES
-from engine.rounds.alpha import round_loss
 from engine.rounds.boosting import BoostingRound
 from engine.rounds.general import Round
 
@@ -125,3 +124,14 @@ class ReweightingRound(WeightedRound, BoostingRound):
         scores, weights = self.after if count == self.number else self.before, np.empty(len(self.train))
         fill_weights(self.train.outcome, self.train.case_weights, as_floats(scores), weights)
         return weights
+
+
+def round_loss_parts(error: Any, step: Any, classes: int) -> tuple[Floats, Floats]:
+    """The weight of a learner's right and wrong cases after a step: (1 − ε) e^(−α) and ε e^α for two classes."""
+    return (1 - error) * np.exp(-2 * step * (classes - 1) / classes), error * np.exp(2 * step / classes)
+
+
+def round_loss(error: Any, step: Any, classes: int) -> Floats:
+    """The factor by which a step multiplies the exponential loss. α is the step that makes it least."""
+    right, wrong = round_loss_parts(error, step, classes)
+    return right + wrong

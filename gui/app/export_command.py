@@ -15,10 +15,10 @@ from PySide6.QtCore import qInstallMessageHandler
 from engine.cli import options as flags
 from engine.cli.progress import progress_bar
 from engine.common.errors import InputError
+from engine.common.progress import returned
 from engine.data.source import NeedsPoints
 from engine.display.options import END, ENLARGED, FOCUS, OPTIONS, SCORECARD, TAB, TREE_LINKS, TREE_STEP
 from engine.ensembles import MODELS
-from engine.evidence.refitting.studies import returned
 from engine.evidence.scorecards.sheets import PRESETS
 from engine.experiment import Experiment
 from engine.lab import Lab

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from engine.common.arrays import Floats
+from engine.common.progress import last_of, reported
 from engine.common.version import __version__
 from engine.common.wording import counted, listed
 from engine.comparison import Comparison
@@ -73,11 +74,8 @@ def report(snapshot: Snapshot, lab: Lab) -> Steps:
 def _gather(lab: Lab, snapshot: Snapshot, features: tuple[str, ...]) -> Iterator[_Findings | None]:
     experiment, position, ledger = snapshot.experiment, snapshot.position, snapshot.ledger
     lab.split(experiment).require_validation()
-    for comparison in compare_with_pins(lab, experiment, position, ledger):  # noqa: B007 (the last is whole)
-        yield None
-    for board in weigh(lab, experiment, ledger, position):  # noqa: B007
-        yield None
-    assert isinstance(board, Board)
+    comparison = yield from last_of(compare_with_pins(lab, experiment, position, ledger))
+    board = yield from reported(weigh(lab, experiment, ledger, position), lambda _: None)
     scene = scene_of(comparison.split, features, experiment.costs)
     maps = {key: prediction_map(result.shown, scene.grid) for key, result in comparison.models.items()}
     sentences = yield from advice(lab, board)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.common.files import check_writable
+from engine.common.progress import returned
 from engine.common.wording import counted
 from engine.comparison import compare
 from engine.evidence.choosing.board import Board, weigh
@@ -58,10 +59,7 @@ def ask_where_to_predict(parent: QWidget, new_file: Path) -> Path | None:
 
 def board_at(lab: Lab, snapshot: Snapshot, position: int, progress: Progress) -> Board:
     """The live models and the pins, ranked. The window has usually fitted them already."""
-    for step in weigh(lab, snapshot.experiment, snapshot.ledger, position):  # noqa: B007 (the last is the board)
-        progress(0)
-    assert isinstance(step, Board)
-    return step
+    return returned(weigh(lab, snapshot.experiment, snapshot.ledger, position), lambda _: progress(0))
 
 
 def _ask_where(parent: QWidget, offered: Path) -> Path | None:

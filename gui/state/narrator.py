@@ -1,6 +1,6 @@
 """Reading a step's numbers from the session's experiment, on a thread of its own."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -8,13 +8,14 @@ from PySide6.QtCore import Signal
 
 from engine import warm_up
 from engine.common.errors import InputError
+from engine.common.progress import Progress
 from engine.data.simulated import Simulated
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.board import Board
 from engine.evidence.choosing.candidates import data_of
 from engine.experiment import Experiment
-from engine.lab import Lab, Progress
+from engine.lab import Growth, Lab
 from engine.lessons.fits import StepFits
 from engine.lessons.lesson import Step, StepSetup, pins_on
 from engine.lessons.measures import readable_options
@@ -37,9 +38,7 @@ class _BorrowedLab(Lab):
     def split(self, experiment: Experiment) -> Split:
         return self._lab_for(experiment).split(experiment)
 
-    def grow(
-        self, experiment: Experiment, models: Mapping[str, Ensemble] | None = None
-    ) -> Iterator[Progress]:
+    def grow(self, experiment: Experiment, models: Mapping[str, Ensemble] | None = None) -> Iterator[Growth]:
         return self._lab_for(experiment).grow(experiment, models)
 
     def _lab_for(self, experiment: Experiment) -> Lab:
@@ -103,12 +102,12 @@ class Narrator(Task):
             self.narrated.emit()
 
 
-def _tune(lab: Lab, step: Step, progress: Callable[[float], None]) -> Step:
+def _tune(lab: Lab, step: Step, progress: Progress) -> Step:
     warm_up.warm_up()
     return step.tuned(lab, progress)
 
 
-def _narrate(lab: Lab, step: Step, setup: StepSetup, progress: Callable[[float], None]) -> _Narrated:
+def _narrate(lab: Lab, step: Step, setup: StepSetup, progress: Progress) -> _Narrated:
     warm_up.warm_up()
-    fits = StepFits(lab, setup, partial(progress, 0))
+    fits = StepFits(lab, setup, lambda _: progress(0))
     return narrate(step, fits), fits.board if setup.opens_test else None

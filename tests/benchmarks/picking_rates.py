@@ -11,9 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.common.progress import finished
 from engine.comparison import compare, verdict_on
 from engine.data.previews import named_source
-from engine.evidence.refitting.studies import finished
 from engine.evidence.refitting.sweeps import sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab

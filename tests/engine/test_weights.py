@@ -8,6 +8,7 @@ from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, InputError, RandomForest
+from engine.common.progress import finished, returned
 from engine.comparison import compare
 from engine.data.costs import Costs
 from engine.data.source import Split
@@ -22,7 +23,6 @@ from engine.evidence.importance import Shuffling
 from engine.evidence.judging.verdict import Entry, judge
 from engine.evidence.refitting.bias_variance import decompose
 from engine.evidence.refitting.learning_curves import learning_curves
-from engine.evidence.refitting.studies import finished, returned
 from engine.evidence.refitting.sweeps import sweep
 from engine.evidence.refitting.tree_correlation import tree_correlation
 from engine.experiment import Experiment

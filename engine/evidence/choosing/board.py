@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from engine.common.arrays import Floats
 from engine.common.cache import CACHE
+from engine.common.progress import reported, returned
 from engine.comparison import Comparison, compare, qualified, result_at, verdict_on
 from engine.data.source import Split
 from engine.ensembles.fit import Fit
@@ -14,7 +15,6 @@ from engine.evidence.choosing.early_stopping import EarlyStop
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.choosing.seen_cases import SeenCases, fit_digest, record_opening, seen_test_cases
 from engine.evidence.judging.verdict import Entry, Standing, Verdict, unjudged
-from engine.evidence.refitting.studies import reported
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
@@ -80,6 +80,11 @@ class Board:
         """Empty while the test set is sealed."""
         return self.seen.note
 
+    @property
+    def pin_rows(self) -> list[BoardRow]:
+        """In the order of the pins."""
+        return [row for pin in self.ledger.pins for row in self.rows if row.candidate is pin]
+
     def row(self, key: str) -> BoardRow:
         """The row of a pin's name or a live model's key; the leader's for any other."""
         matches = (row for row in self.rows if key in (row.entry.key, row.is_live and row.candidate.key))
@@ -94,15 +99,13 @@ class Board:
 def finished_board(
     experiment: Experiment, ledger: Ledger = _NO_PINS, position: int | None = None, lab: Lab | None = None
 ) -> Board:
-    *_, board = weigh(lab or Lab(), experiment, ledger, position)
-    assert isinstance(board, Board)
-    return board
+    return returned(weigh(lab or Lab(), experiment, ledger, position))
 
 
 def weigh(
     lab: Lab, experiment: Experiment, ledger: Ledger, position: int | None = None
-) -> Iterator[float | Board]:
-    """Yields the share of the fitting that is done, and at last the board."""
+) -> Generator[float, None, Board]:
+    """Yields the share of the fitting that is done."""
     split = lab.split(experiment)
     position = experiment.longest if position is None else min(position, experiment.longest)
     pins = yield from resolve(experiment, split, ledger.pins_for(experiment))
@@ -120,7 +123,7 @@ def weigh(
         record_opening(each.candidate, split, ledger)
     sealed, seen = sealed_cases(experiment.source, split), seen_test_cases(experiment, split, ledger)
     board = Board(experiment, position, split, tuple(rows), apart, unjudged(split), sealed, ledger, seen)
-    yield _judged(board, live) if len(split.validation) else board
+    return _judged(board, live) if len(split.validation) else board
 
 
 def compare_with_pins(
@@ -176,9 +179,8 @@ def _score(
             wanted.setdefault(each.split, []).append(each)
     for cases, sharing in wanted.items():
         models = {each.candidate.title: each.model for each in sharing}
-        if (
-            cases is split
-        ):  # the live models are named too, with one member each, so that the lab keeps their runs
+        if cases is split:
+            # The live models are named too, with one member each, so that the lab keeps their runs.
             live = {key: model.with_count(1) for key, model in experiment.models.items()}
             growth = lab.grow(experiment, live | models)
         else:
@@ -205,11 +207,8 @@ def _row(
     contender: Contender, scores: _Scores, experiment: Experiment, live: Contender | None, is_opened: bool
 ) -> BoardRow:
     candidate, size = contender.candidate, contender.ending.size_text(scores.members)
-    details = [
-        size,
-        *candidate.how_columns_differ(experiment),
-        contender.model.describe(contender.split.train),
-    ]
+    columns = candidate.how_columns_differ(experiment)
+    details = [size, *columns, contender.model.describe(contender.split.train)]
     among = max(_picked_among(contender), experiment.picked_among(candidate.key) if live else 1)
     entry = replace(scores.entry, settings=", ".join(details), picked_among=among)
     if candidate.name:
@@ -224,9 +223,8 @@ def _picked_among(contender: Contender) -> int:
     """A booster that was pinned partway along its validation curve was picked on it, as by its best-round dot."""
     candidate, ending = contender.candidate, contender.ending
     is_partway = candidate.name and ending.model.is_boosted and 0 < contender.count < ending.round
-    return max(
-        candidate.experiment.picked_among(candidate.key), ending.model.member_count if is_partway else 1
-    )
+    among = candidate.experiment.picked_among(candidate.key)
+    return max(among, ending.model.member_count) if is_partway else among
 
 
 def _judged(board: Board, live: Sequence[Contender]) -> Board:

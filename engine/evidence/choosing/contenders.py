@@ -7,11 +7,11 @@ from typing import Any
 
 from engine.common.cache import CACHE
 from engine.common.errors import InputError
+from engine.common.progress import returned
 from engine.data.source import Source, Split
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.candidates import Candidate, Ledger, live_candidates
 from engine.evidence.choosing.early_stopping import Ending, ending_of, find_stops
-from engine.evidence.refitting.studies import returned
 from engine.experiment import Experiment
 
 

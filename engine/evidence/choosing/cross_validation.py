@@ -10,6 +10,7 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.common.cache import CACHE
 from engine.common.errors import InputError
+from engine.common.progress import last_of, reported
 from engine.common.wording import counted, listed
 from engine.data.dataset import Dataset
 from engine.data.source import Split
@@ -17,7 +18,7 @@ from engine.evidence.choosing.candidates import Candidate
 from engine.evidence.choosing.contenders import Contender, distinct, resolve
 from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.judging.standings import ROUNDING
-from engine.evidence.refitting.studies import KeptScores, Piece, reported, work_through
+from engine.evidence.refitting.studies import KeptScores, Piece, work_through
 from engine.experiment import Experiment
 from engine.metrics import Metric
 
@@ -136,8 +137,7 @@ def cross_validate(
 def _score_fold(
     contender: Contender, train: Dataset, held_out: Dataset, metric: Metric, kept: dict[object, KeptScores]
 ) -> Iterator[None]:
-    for fit in contender.model.grow_without_curves(train):  # noqa: B007
-        yield
+    fit = yield from last_of(contender.model.grow_without_curves(train))
     predictions = fit.resized(contender.count).predictions(held_out.columns)
     kept[contender.identity] = KeptScores(predictions, held_out, metric)
 

@@ -13,11 +13,12 @@ import numpy as np
 
 from engine.common.cache import CACHE
 from engine.common.errors import InputError
+from engine.common.progress import finished
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.evidence.choosing.training_scores import FOLDS, FoldCurve, folds_of, mean_curve, smooth_metric
-from engine.evidence.refitting.studies import finished, work_through
+from engine.evidence.refitting.studies import work_through
 from engine.experiment import SCORING, Experiment
 from engine.lab import Lab
 from engine.metrics import Metric

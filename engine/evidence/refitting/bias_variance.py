@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.progress import finished, reported
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.display.maps import Grid, grid_of, map_scores, member_scores
@@ -24,7 +25,7 @@ from engine.ensembles.tuning_values import log_steps
 from engine.evidence.choosing.early_stopping import Ending, ending_of, find_stops, known_stop
 from engine.evidence.refitting import resampling
 from engine.evidence.refitting.resampling import SAMPLES, Measuring, Moments, Repeats, Sampler, Testbed
-from engine.evidence.refitting.studies import finished, reported, results_of
+from engine.evidence.refitting.studies import results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
 

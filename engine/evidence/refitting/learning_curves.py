@@ -7,13 +7,14 @@ from functools import partial
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.progress import finished, last_of, reported
 from engine.data.dataset import Dataset
 from engine.data.draws import shuffled
 from engine.data.simulated import Simulated
 from engine.data.source import Split
 from engine.ensembles.tuning_values import log_steps
 from engine.evidence.choosing.early_stopping import ending_of, find_stops, stop_key
-from engine.evidence.refitting.studies import KeptScores, Piece, finished, reported, results_of
+from engine.evidence.refitting.studies import KeptScores, Piece, results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
@@ -56,8 +57,7 @@ class _Point(Piece):
         stopping = {key: model} if key in experiment.models_stopping_early else {}
         stops = yield from reported(find_stops(experiment, split, stopping), lambda _: None)
         ended = model.with_count(ending_of(experiment, key, stops).round)
-        for fit in ended.grow(split.train, split.validation):  # noqa: B007
-            yield
+        fit = yield from last_of(ended.grow(split.train, split.validation))
         parts, metric = fit.run.datasets.items(), experiment.chosen_metric
         self._parts = [KeptScores(fit.predictions_on(part), cases, metric) for part, cases in parts]
 

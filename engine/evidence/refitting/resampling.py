@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError
+from engine.common.progress import last_of
 from engine.data.dataset import Dataset
 from engine.data.draws import uniforms
 from engine.data.simulated import Simulated
@@ -67,9 +68,7 @@ def _targets_of(cases: Dataset) -> Floats:
 def refit(model: Ensemble, sample: Dataset, repeat: int) -> Generator[None, None, Fit]:
     """A fit without curves. Each repeat has its own seed, since a model's own chance is part of its variance."""
     model = model.changed(seed=(model.seed + 0x85EBCA6B * (repeat + 1)) % 2**32)
-    for fit in model.grow_without_curves(sample):  # noqa: B007 (the last is whole)
-        yield
-    return fit
+    return last_of(model.grow_without_curves(sample))
 
 
 class Moments:

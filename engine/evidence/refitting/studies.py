@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -21,7 +21,6 @@ _SECONDS_PER_TURN = 0.07
 
 
 Value = TypeVar("Value")
-Result = TypeVar("Result")
 
 
 class Piece:
@@ -73,37 +72,6 @@ def _take_turn(queue: Iterator[Piece]) -> None:
                 return
 
     in_parallel([work] * THREADS)
-
-
-def finished(results: Iterator[Result]) -> Result:
-    """Run a study to its end."""
-    for result in results:  # noqa: B007
-        pass
-    return result
-
-
-def reported(
-    steps: Generator[float, None, Result], report: Callable[[float], Value]
-) -> Generator[Value, None, Result]:
-    """The same work, yielding what `report` makes of each share done."""
-    while True:
-        try:
-            share = next(steps)
-        except StopIteration as end:
-            result: Result = end.value
-            return result
-        yield report(share)
-
-
-def returned(steps: Generator[float, None, Result], pause: Callable[[], None] = lambda: None) -> Result:
-    """Run work to its end, for what it returns."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            result: Result = end.value
-            return result
-        pause()
 
 
 class StudyResults:

@@ -9,9 +9,10 @@ import numpy as np
 from engine.common.arrays import Flags, Floats
 from engine.common.cache import CACHE
 from engine.common.errors import InputError
+from engine.common.progress import finished
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.refitting.studies import StudyResults, finished, kept_rows, results_of
+from engine.evidence.refitting.studies import StudyResults, kept_rows, results_of
 from engine.evidence.refitting.sweep_rows import SweepRow, Ties, best_cell, cell_scores
 from engine.experiment import Experiment
 from engine.lab import Lab

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.progress import finished
 from engine.data.dataset import Dataset
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.members import Members
@@ -18,7 +19,7 @@ from engine.ensembles.scoring import add_members, starting_scores
 from engine.ensembles.tuning_values import feature_counts
 from engine.evidence.refitting import resampling
 from engine.evidence.refitting.resampling import SAMPLES, Measuring, Moments, Repeats, Sampler, Testbed
-from engine.evidence.refitting.studies import finished, results_of
+from engine.evidence.refitting.studies import results_of
 from engine.experiment import Experiment
 from engine.lab import Lab
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.common.wording import counted, listed
 from engine.ensembles import MODELS
-from engine.evidence.choosing.board import Board, BoardRow, weigh
+from engine.evidence.choosing.board import Board, BoardRow
 from gui.plots import DASHED, ChartAxis, ChartSpec, LabelsInMargin, LineChart, Stroke, span
 from gui.plots.chart_parts import SOLID
 from gui.state import Session, call_now_and_on
@@ -56,8 +56,7 @@ class CandidatesPage(EvidencePage):
         call_now_and_on(self._follow_pins, session.changed)
 
     def job(self) -> LabJob:
-        session = self.session
-        return partial(weigh, experiment=session.experiment, ledger=session.ledger, position=session.position)
+        return self.board_job(lambda board: board)
 
     def show_result(self, result: Board) -> None:
         self.board, verdict = result, result.verdict

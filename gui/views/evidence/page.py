@@ -1,6 +1,6 @@
 """What the tab's pages share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
@@ -9,6 +9,7 @@ from engine.common.errors import InputError
 from engine.data.costs import THRESHOLD, Costs
 from engine.display.options import EVIDENCE_CANDIDATE, Option
 from engine.evidence.choosing.board import Board, weigh
+from engine.lab import Lab
 from gui.controls.slider import Slider
 from gui.plots import Plot
 from gui.state import Session, call_now_and_on
@@ -28,6 +29,14 @@ class EvidencePage(View):
         self.tools = QWidget()
         let_shrink(self)
 
+    def board_job(self, work_out: Callable[[Board], object]) -> LabJob:
+        request = self.session.experiment, self.session.ledger, self.session.position
+
+        def job(lab: Lab) -> Iterator[object]:
+            yield work_out((yield from weigh(lab, *request)))
+
+        return job
+
 
 class BoardPage(EvidencePage):
     """Plots that are worked out from the ranked candidates, or else a sentence that says why there are none."""
@@ -36,12 +45,6 @@ class BoardPage(EvidencePage):
         self._plots, self.excuse = holding(plots), Label(wrap=True, align=CENTRE)
         self.excuse.hide()
         self.setLayout(column(self._plots, self.excuse))
-
-    def board_job(self, work_out: Callable[[Board], object]) -> LabJob:
-        request = self.session.experiment, self.session.ledger, self.session.position
-        return lambda lab: (
-            work_out(step) if isinstance(step, Board) else step for step in weigh(lab, *request)
-        )
 
     def show_excuse(self, excuse: str) -> None:
         """With none, the plots show."""

@@ -9,7 +9,7 @@ from engine.common.arrays import Flags, Floats
 from engine.common.wording import counted
 from engine.ensembles.decision_tree import TreeFit
 from engine.one_tree.nodes import Group, TreeNodes
-from engine.one_tree.samples import sample_map
+from engine.one_tree.shown import sample_map
 from engine.one_tree.trials import Trial
 from engine.rounds.rules import Rule
 from gui.plots import short_number, tint

@@ -8,6 +8,7 @@ from sklearn.ensemble import AdaBoostRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from engine import AdaBoost, Dataset, Experiment
+from engine.common.progress import finished, returned
 from engine.data.previews import named_source
 from engine.data.ranges import spread_rows
 from engine.data.source import Split
@@ -16,7 +17,6 @@ from engine.ensembles import median, run
 from engine.ensembles.scoring import predict_in_steps
 from engine.evidence.refitting.bias_variance import grow_decompositions
 from engine.evidence.refitting.resampling import refit, sampler
-from engine.evidence.refitting.studies import finished, returned
 from engine.lab import Lab
 from engine.rounds.case import trace_of
 from engine.rounds.round import round_of
@@ -170,7 +170,7 @@ def test_maps_and_bias_and_variance_are_of_the_median(name):
     experiment, lab = Experiment(named_source(name), iterations=12, validation_size=50), Lab()
     study = finished(grow_decompositions(lab, experiment, 2, models=["adaboost"]))
     parts, sample = study.models["adaboost"], sampler(experiment, lab.split(experiment).train)
-    fits = [returned(refit(parts.model, sample(repeat), repeat), lambda: None) for repeat in range(2)]
+    fits = [returned(refit(parts.model, sample(repeat), repeat)) for repeat in range(2)]
     for count in (5, 12):
         for errors, places in ((parts.cases, study.cases), (parts.cells, study.grid)):
             predictions = [naive_predictions(fit.resized(count), places.columns) for fit in fits]

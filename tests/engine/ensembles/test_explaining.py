@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, InputError, RandomForest
-from engine.evidence.refitting.studies import returned
+from engine.common.progress import returned
 from engine.trees.grown import splits_by_depth, values_go_left
 from engine.trees.storage import LEAF, node_values
 from tests.engine.makers import noisy, numbers

@@ -15,9 +15,9 @@ from engine import (
     RandomForest,
     compare,
 )
+from engine.common.progress import finished, returned
 from engine.evidence.choosing.threshold import decide
 from engine.evidence.judging.verdict import Entry, judge
-from engine.evidence.refitting.studies import finished, returned
 from engine.metrics import METRICS
 from engine.one_tree.sizes import choose_alpha, growth_curve, pruning_curve
 from engine.reports import summary

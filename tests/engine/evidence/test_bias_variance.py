@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from engine.common.errors import InputError
+from engine.common.progress import finished
 from engine.data.editing import editable
 from engine.data.previews import named_source
 from engine.evidence.refitting import studies
 from engine.evidence.refitting.bias_variance import decompose, grow_decompositions
 from engine.evidence.refitting.resampling import Moments, refit, sampler
-from engine.evidence.refitting.studies import finished
 from engine.evidence.refitting.tree_correlation import tree_correlation
 from engine.experiment import Experiment
 from engine.lab import Lab

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import confusion_matrix
 
 from engine import Costs, Experiment, InputError, Lab, Ledger, compare, live_candidates, named_source
+from engine.common.progress import finished, returned
 from engine.data.bundled import bundled_source
 from engine.data.draws import shuffled
 from engine.display.boundaries import true_boundary
@@ -22,7 +23,6 @@ from engine.evidence.choosing.folds import plan_folds
 from engine.evidence.choosing.threshold import decide
 from engine.evidence.importance import Shuffling
 from engine.evidence.refitting.learning_curves import grow_learning_curves
-from engine.evidence.refitting.studies import finished, returned
 from engine.evidence.refitting.sweep_rows import SweepRow
 from engine.evidence.scorecards.scorecard import scorecard_of
 from engine.evidence.scorecards.sheets import PRESETS, table_of

@@ -2,11 +2,11 @@
 
 import pytest
 
+from engine.common.progress import finished
 from engine.comparison import compare
 from engine.data.previews import named_source
 from engine.evidence.choosing.board import finished_board
 from engine.evidence.choosing.candidates import Ledger, live_candidates
-from engine.evidence.refitting.studies import finished
 from engine.evidence.refitting.sweeps import sweep
 from engine.experiment import Experiment
 from engine.lab import Lab

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from engine.common.errors import InputError
+from engine.common.progress import finished
 from engine.data.previews import named_source
 from engine.ensembles.run import Run
 from engine.evidence.judging.verdict import Entry, judge
 from engine.evidence.refitting import studies
 from engine.evidence.refitting.learning_curves import grow_learning_curves, learning_curves
-from engine.evidence.refitting.studies import finished
 from engine.evidence.refitting.sweeps import sweep, sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab

@@ -1,8 +1,8 @@
 import numpy as np
 
 from engine import Experiment, Lab, compare, named_source
+from engine.common.progress import finished
 from engine.evidence.choosing.tuning import tune
-from engine.evidence.refitting.studies import finished
 from tests.engine.tables.test_source import A, B, source_of
 
 

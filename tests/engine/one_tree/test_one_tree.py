@@ -13,7 +13,7 @@ from engine.evidence.choosing.cross_validation import cross_validate
 from engine.evidence.choosing.training_scores import folds_of
 from engine.metrics import metrics_for
 from engine.one_tree.nodes import TreeNodes
-from engine.one_tree.samples import sample_map, sample_trees
+from engine.one_tree.shown import sample_map, sample_trees
 from engine.one_tree.sizes import choose_alpha, growth_curve, pruning_curve
 from engine.one_tree.thresholds import NodeSearch
 from engine.saving.document import Document

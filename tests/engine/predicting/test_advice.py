@@ -1,7 +1,7 @@
 import numpy as np
 
 from engine import Experiment, Lab, TableSource, finished_board
-from engine.evidence.refitting.studies import returned
+from engine.common.progress import returned
 from engine.metrics import METRICS
 from engine.reports.advice import advice
 from engine.tables import parse_table

@@ -8,10 +8,10 @@ from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.source import Split
 from engine.display.maps import grid_of, prediction_map
 from engine.ensembles.learner_weight import learner_weight
-from engine.rounds.alpha import round_loss
 from engine.rounds.case import trace_of
 from engine.rounds.gains import first_split_choices, gain_at
 from engine.rounds.history import advance_history, margins_of
+from engine.rounds.reweighting import round_loss
 from engine.rounds.round import round_of, update_of
 from engine.rounds.rules import rule_of, show_beside
 from engine.rounds.stumps import engine_stump, lowest_error_stump, users_stump

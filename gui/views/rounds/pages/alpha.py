@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt
 
 from engine.display import options
 from engine.ensembles.learner_weight import alpha_curve, chance_error, learner_weight
-from engine.rounds.alpha import round_loss, round_loss_parts
-from engine.rounds.reweighting import ReweightingRound
+from engine.rounds.reweighting import ReweightingRound, round_loss, round_loss_parts
 from gui.plots import DASHED, ChartAxis, ChartSpec, LineChart, Mark, Stroke, short_number
 from gui.plots.formula import Formula, Piece, typeset
 from gui.state import Session
