@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from engine.common.errors import InputError
 from engine.common.progress import Progress, ignore_progress
 
-Members = dict[str, bytes | NDArray[np.uint8]]
+ZipMembers = dict[str, bytes | NDArray[np.uint8]]
 
 EXPERIMENT = "an experiment file"
 MOST_BYTES, MOST_JSON_BYTES, _MOST_DIRECTORY_BYTES = 4_000_000_000, 32_000_000, 10_000_000
@@ -56,9 +56,9 @@ class _ArrayRecord(msgspec.Struct):
     shape: Annotated[list[Annotated[int, msgspec.Meta(ge=0, le=MOST_BYTES)]], msgspec.Meta(max_length=2)]
 
 
-def pack_records(records: object, name: str, folder: str) -> Members:
+def pack_records(records: object, name: str, folder: str) -> ZipMembers:
     """A JSON member of that name, and a member in the folder for each array that the records hold."""
-    arrays: Members = {}
+    arrays: ZipMembers = {}
 
     def packed(value: NDArray[Any] | np.generic) -> Any:
         if isinstance(value, np.generic):
@@ -74,7 +74,7 @@ def pack_records(records: object, name: str, folder: str) -> Members:
     return {name: content, **arrays}
 
 
-def write_members(path: Path, members: Members, progress: Progress = ignore_progress) -> None:
+def write_members(path: Path, members: ZipMembers, progress: Progress = ignore_progress) -> None:
     """The same members always give the same bytes: no time or user's name is recorded."""
     total, done = sum(map(len, members.values())), 0
     if total > MOST_BYTES:

@@ -10,7 +10,7 @@ from engine.common.files import replacing
 from engine.common.progress import Progress, ignore_progress, stretch
 from engine.common.wording import printable
 from engine.saving import records
-from engine.saving.archive import Archive, DamageError, Members, write_members
+from engine.saving.archive import Archive, DamageError, ZipMembers, write_members
 from engine.saving.contents import extracts_of
 from engine.saving.document import Document
 from engine.saving.migration import migrate
@@ -21,7 +21,7 @@ from engine.saving.unpacking import unpack
 def save_document(
     document: Document, path: str | os.PathLike[str], progress: Progress = ignore_progress
 ) -> None:
-    def pack() -> Members:
+    def pack() -> ZipMembers:
         extracts = extracts_of(document)
         return pack_manifest(document, extracts, progress) | pack_tables(extracts)
 
@@ -30,7 +30,7 @@ def save_document(
 
 def write_checked(
     path: str | os.PathLike[str],
-    pack: Callable[[], Members],
+    pack: Callable[[], ZipMembers],
     read: Callable[[Sequence[Path], Progress], object],
     progress: Progress,
 ) -> None:

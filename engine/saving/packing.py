@@ -17,7 +17,7 @@ from engine.data.source import Sampling, Source
 from engine.evidence.choosing.candidates import Candidate, Opening
 from engine.experiment import Experiment
 from engine.saving import records
-from engine.saving.archive import Members, pack_records
+from engine.saving.archive import ZipMembers, pack_records
 from engine.saving.contents import Extract, options_of
 from engine.saving.document import Document
 from engine.saving.migration import VERSION
@@ -30,7 +30,7 @@ from engine.view_state import ViewState
 _CODED = Use("left out", "saved as codes")
 
 
-def pack_tables(extracts: Sequence[Extract]) -> Members:
+def pack_tables(extracts: Sequence[Extract]) -> ZipMembers:
     tables = []
     for extract in extracts:
         columns = [converted(column, records.ColumnRecord) for column in extract.columns()]
@@ -40,7 +40,7 @@ def pack_tables(extracts: Sequence[Extract]) -> Members:
 
 def pack_manifest(
     document: Document, extracts: Sequence[Extract], progress: Progress = ignore_progress
-) -> Members:
+) -> ZipMembers:
     sources = _SourcePacker(extracts, progress)
     manifest = records.Manifest(
         version=VERSION,

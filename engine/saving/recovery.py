@@ -12,7 +12,7 @@ from engine.common.progress import Progress
 from engine.saving.document import Document
 
 if TYPE_CHECKING:
-    from engine.saving.archive import Members
+    from engine.saving.archive import ZipMembers
     from engine.saving.contents import Extract
 
 _LABEL, _LONGEST_LABEL = "label.txt", 200
@@ -67,7 +67,7 @@ class Folder:
         shutil.rmtree(self.path, ignore_errors=True)
 
 
-def _write_privately(path: Path, members: "Members") -> None:
+def _write_privately(path: Path, members: "ZipMembers") -> None:
     from engine.saving.archive import write_members  # as in `Folder.write`
 
     path.parent.mkdir(mode=0o700, exist_ok=True)

@@ -17,7 +17,7 @@ from engine.tables.labels import has_no_value
 from engine.tables.limits import check_shape
 from engine.tables.options import AmbiguityError, ReadOptions
 from engine.tables.table import quoted
-from engine.tables.totals import TOTAL_WORDS, total_rows
+from engine.tables.total_rows import TOTAL_WORDS, total_rows
 
 _HEAD_ROWS = 120
 _FOOT_ROWS = 12

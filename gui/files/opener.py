@@ -100,7 +100,7 @@ class Opener(TableReader):
         """Say what was guessed about the open table, and keep its file among the recent ones."""
         if (source := table_source(self._session)) is None or source.credit:  # a bundled set needs no word
             return
-        from engine.tables.wording import guesses_line  # the readers would slow every launch
+        from engine.tables.guesses_line import guesses_line
 
         actions: dict[str, Any] = {}
         if origin := source.table.origin:

@@ -8,7 +8,7 @@ from engine.experiment import Experiment
 from engine.saving.document import Document
 from engine.saving.files import open_document, save_document
 from engine.tables import Column, Table, TableSource
-from engine.tables.wording import guesses_line
+from engine.tables.guesses_line import guesses_line
 from tests.engine.saving.examples import members_of, opened, write
 
 SAMPLING, ROWS = Experiment().sampling, 400
