@@ -28,6 +28,7 @@ class Documents(QObject):
         self._session, self._lessons, self._notices = session, lessons, session.notices
         self._talk = talk
         self._strays: set[SaveState] = set()  # of views that a talk has left behind
+        self._on_slide = SaveState()  # of the copy of work that was done on a slide
         self.autosaver = Autosaver(self)
         self.aside: dict[SaveState, Snapshot] = {}  # in memory too, so that a full disk loses none of it
         self._clock = timer(self, _KEEP_AFTER_MS, self._keep)
@@ -83,6 +84,7 @@ class Documents(QObject):
     def take_back(self, state: SaveState) -> None:
         self._lessons.leave()
         if state in self.aside:
+            self._strays.discard(state)
             self.switch(self.aside.pop(state))
 
     def discard(self, state: SaveState) -> None:
@@ -100,8 +102,10 @@ class Documents(QObject):
 
     def keep_all(self) -> list[Snapshot]:
         """Bring every copy up to date now. Returns the work that has none."""
+        self._lessons.leave()
         self._keep_work_on_slide()
-        return self.autosaver.keep_now([self.current, *self._work_in_lesson(), *self.aside.values()])
+        self.autosaver.discard(self._on_slide)
+        return self.autosaver.keep_now([self.current, *self.aside.values()])
 
     def close(self) -> None:
         self._clock.stop()
@@ -142,23 +146,18 @@ class Documents(QObject):
         else:
             self.autosaver.discard(left.save_state)
 
-    def _work_in_lesson(self) -> list[Snapshot]:
-        page = self._session.snapshot()
-        return [_without_lesson(page)] if self._lessons.is_users_own(page) else []
-
     def _follow_within_talk(self, left: Snapshot) -> None:
         """The talk goes on, but work that no slide holds is set aside as a document of its own."""
         view, shown = left.view, self._session.snapshot()
         others = [*shown.views[view == shown.view :], *([shown.visit.waiting] if shown.visit else [])]
         for state in self._strays & self.aside.keys():
-            if self.aside[state].experiment in (
-                view.experiment,
-                shown.experiment,
-            ):  # undo has come back to it
+            kept = self.aside[state].view
+            is_back = kept.experiment in (view.experiment, shown.experiment)  # by undo
+            if is_back and not is_only_copy(kept, [view, *shown.views]):
                 self.discard(state)
                 self._notices.clear("unsaved")
         if is_only_copy(view, others, left.save_state.began_with):
-            stray = Snapshot(view.experiment, ledger=left.ledger).showing(view)
+            stray = _alone(left, SaveState())
             self._strays.add(stray.save_state)
             self._set_aside(stray)
             text = f"Your work on {stray.label} is on no slide. It waits under File ▸ Unsaved work."
@@ -182,9 +181,19 @@ class Documents(QObject):
     def _keep(self) -> None:
         if self._session.is_dragging or self.autosaver.is_busy:
             self._clock.start()
+            return
+        self.autosaver.keep(current := self.current)
+        if self._lessons.is_users_own(page := self._session.snapshot()):
+            self.autosaver.keep(_without_lesson(page))
+        if current.shows_only_copy and current.hides_only_copy:  # a file has room for only one of them
+            self.autosaver.keep(_alone(current, self._on_slide))
         else:
-            for work in (self.current, *self._work_in_lesson()):
-                self.autosaver.keep(work)
+            self.autosaver.discard(self._on_slide)
+
+
+def _alone(talk: Snapshot, state: SaveState) -> Snapshot:
+    """What a talk has on show, as a document of its own."""
+    return Snapshot(talk.experiment, ledger=talk.ledger, save_state=state).showing(talk.view)
 
 
 def _without_lesson(page: Snapshot) -> Snapshot:

@@ -88,6 +88,7 @@ class Talk(QObject):
     def remove(self, at: int) -> None:
         slides, place = self.slides[:at] + self.slides[at + 1 :], self.place
         if at == place:
+            self._keep_other_data()
             self.session.set_slides(slides, min(at, len(slides) - 1) if slides else None)
         else:
             self._edit(slides, place and place - (at < place))
@@ -97,12 +98,7 @@ class Talk(QObject):
         before, is_changed = self.place, self.is_changed
         if place == before and not is_changed:
             return
-        is_dropped = before is not None and self.session.snapshot().shows_only_copy
-        if before is not None and is_dropped:
-            source = self.slides[before].view.experiment.source
-            if not is_same_data(self.session.experiment.source, source):  # that is no play with the slide
-                self.keep_view()
-                is_dropped = False
+        is_dropped = self.session.snapshot().shows_only_copy and not self._keep_other_data()
         # However many slides are stepped through, one undo leads back to the last that was changed.
         self.session.set_slides(self.slides, place, is_step=is_changed or not self.was_just_edited)
         if is_dropped and place != before:
@@ -115,6 +111,15 @@ class Talk(QObject):
         if 0 <= (place := first if self.place is None else self.place + by) < count:
             self.show(place)
         return count > 0
+
+    def _keep_other_data(self) -> bool:
+        """Whether the slide on show has been given data of the user's own. That is no play with the slide, so it stays."""
+        if self.place is None or not self.session.snapshot().shows_only_copy:
+            return False
+        source = self.slides[self.place].view.experiment.source
+        if is_other := not is_same_data(self.session.experiment.source, source):
+            self.keep_view()
+        return is_other
 
     def _can_keep(self, view: ViewState) -> bool:
         if is_bare := TAB.value_in(view.options) == "lessons":
