@@ -61,6 +61,7 @@ def session_of(snapshot: Snapshot) -> _WatchedSession:
 
 @contextmanager
 def off_screen(widget: QWidget) -> Iterator[None]:
+    widget.setWindowFlag(Qt.WindowType.Tool)  # showing an ordinary window would close an open menu
     widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     widget.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     widget.setUpdatesEnabled(False)  # or Qt would paint it all, for nobody, after every change

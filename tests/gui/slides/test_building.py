@@ -235,3 +235,15 @@ def test_a_title_that_is_being_typed_outlasts_presenting(lecturer):
     lecturer.press(Key.Key_F5)
     lecturer.press(Key.Key_PageUp)
     assert shown_title(lecturer) == "no Enter"
+
+
+def test_drawing_a_thumbnail_leaves_an_open_list_open(user):
+    add(user, "First")
+    rest(user)
+    user.click("Layers")
+    user.session.change(depth=2)
+    user.window.talk.update(0)
+    rest(user)
+    assert user.window.deck.preparer.thumbnail(user.session.slides[0]) is not None
+    assert user.view.layers.popup.isVisible()
+    user.view.layers.popup.close()
