@@ -1,6 +1,7 @@
 import csv
 import shutil
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -205,7 +206,7 @@ def test_a_gif_has_a_bounded_number_of_frames(last):
     ("words", "message"),
     [
         (["-o", "a.jpg"], "must end in one of .png"),
-        (["-o", "missing/a.png"], "Cannot write missing/a.png"),
+        (["-o", "missing/a.png"], f"Cannot write {Path('missing/a.png')}"),
         (["-o", "a.png", "--plot", "nothing"], "AdaBoost map; Gradient boosting map"),
         (["-o", "a.png", "--round", "7"], "--round must be from 0 to 6"),
         (["-o", "a.png", "--size", "9x9"], "1920x1080"),
