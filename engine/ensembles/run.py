@@ -37,9 +37,7 @@ class Run:
         find_metric: Callable[[str | None], Metric],
     ) -> None:
         self.members = builder.empty
-        self._with_leaves = (
-            self.members
-        )  # the same, but the latest batches still know their training rows' leaves
+        self._with_leaves = self.members  # but its latest batches still know their training rows' leaves
         self.datasets = {"train": train} if validation is None else {"train": train, "validation": validation}
         self.scored_parts = tuple(self.datasets)  # those with curves; narrow it before any is asked for
         self._tree_bytes = 0
@@ -75,17 +73,13 @@ class Run:
             tasks: list[Callable[[], None]] = []
             if len(self.members) < count and not self.stopped:
                 tasks.append(partial(self.grow, min(count - len(self.members), size)))
-                if (
-                    1 < self._builder.at_once >= size / 2
-                ):  # so few large trees cannot fit in around the scoring
+                # A few large trees take every core, and leave none for the scoring.
+                if self._builder.at_once > 1 and size <= 2 * self._builder.at_once:
                     tasks.pop()()
             if scored < (stop := self._next_stop(scored, count)):
-                tasks += [
-                    partial(
-                        self._score, self._with_leaves if part == "train" else self.members, part, tally, stop
-                    )
-                    for part, tally in self._parts(metric).items()
-                ]
+                for part, tally in self._parts(metric).items():
+                    members = self._with_leaves if part == "train" else self.members
+                    tasks.append(partial(self._score, members, part, tally, stop))
             self._with_leaves = self.members
             in_parallel(tasks)
             return self.scored(metric) < (min(count, len(self.members)) if self.stopped else count)

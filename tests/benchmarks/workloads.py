@@ -124,9 +124,9 @@ WIDE = [
         lambda: friedman(8_000, 2_000),
         300,
         4,
-        (peers.lightgbm,),
+        (peers.lightgbm,),  # hessboost has only the pseudo-Huber loss
         loss="huber",
-    ),  # hessboost has only the pseudo-Huber loss
+    ),
     boosting(
         "quantile loss, 8,000 × 10, 300 rounds, depth 4",
         lambda: friedman(8_000, 2_000),
