@@ -1,4 +1,4 @@
-"""α against ε, for every kind of AdaBoost. A numeric target has 0 classes, and the same curve as two."""
+"""AdaBoost's α against ε. A numeric target has 0 classes, and the same curve as two."""
 
 import numpy as np
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.common.cache import CACHE
 from engine.data.dataset import Dataset
 from engine.display.options import EVIDENCE_CROSS_VALIDATE, EVIDENCE_PAGE, EVIDENCE_REPEATS, TAB
 from engine.evidence.choosing import cross_validation
@@ -69,6 +70,7 @@ def test_it_notices_sealed_rows_in_training(monkey, monkeypatch, data, place):
         monkeypatch.setattr(
             cross_validation, "plan_folds", lambda source, cases, seed: plan_folds(source, leaky(cases), seed)
         )
+    CACHE.clear()  # folds kept from an earlier test would hide the planted leak
     pick_named(monkey.session, data)
     page = {EVIDENCE_PAGE: "stability", EVIDENCE_CROSS_VALIDATE: True, EVIDENCE_REPEATS: 1, TAB: "evidence"}
     monkey.session.set_options(page)

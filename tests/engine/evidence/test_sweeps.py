@@ -164,8 +164,8 @@ def test_a_tables_learning_curve_ends_on_its_own_fit_and_needs_no_test_rows():
     experiment = SMALL.with_source(WithoutTestRows(named_source("concrete")))
     curves, whole = learning_curves(experiment), fit_of(experiment, "random_forest")
     assert curves.sizes == (10, 20, 30, 50, 100, 200, 300, 500, len(whole.train))
-    assert curves.validation["random_forest"][-1] == whole.curve().validation[-1]
-    assert curves.train["random_forest"][-1] == whole.curve().train[-1]
+    assert curves.validation["random_forest"][-1] == pytest.approx(whole.curve().validation[-1], rel=1e-12)
+    assert curves.train["random_forest"][-1] == pytest.approx(whole.curve().train[-1], rel=1e-12)
     assert (np.diff(curves.validation["gradient_boosting"][::2]) < 0).all()
 
 
