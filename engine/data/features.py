@@ -56,9 +56,9 @@ def conform_columns(given: Sequence[Feature], columns: Floats, wanted: Sequence[
     return np.array([_conform(given[at], columns[at], new) for at, new in zip(order, wanted, strict=True)])
 
 
-def looked_up(codes: Floats, values: Sequence[float]) -> Floats:
-    """For each row of a category, the value that its level has among `values`."""
-    return np.array([*values, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.int64)]
+def looked_up(codes: Floats, values: Sequence[float | None]) -> Floats:
+    """For each row of a category, the value that its level has among `values`. None gives NaN."""
+    return np.array([*values, np.nan], np.float64)[np.nan_to_num(codes, nan=-1).astype(np.int64)]
 
 
 def _read_frame(frame: Any) -> tuple[tuple[Feature, ...], Floats]:

@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset, Schema, Task, check_spread
 from engine.data.drawing import Drawing
 from engine.data.features import Feature
 from engine.data.source import Source
-from engine.tables.numbers import parse_number
+from engine.tables.numbers import plain_number
 
 MOST_PAIRS, _MOST_CLASSES, _LONGEST_NAME, _LARGEST = 50, 10, 40, 1e15
 # The first that gives two cells is the one meant. A bare comma comes last, since it may be a decimal one.
@@ -27,7 +27,7 @@ def read_pairs(text: str, task: Task | None = None) -> Drawing:
     if len(lines) > MOST_PAIRS + 1:
         raise _too_many()
     rows, names = [_cells(line) for line in lines], ["x", "y"]
-    if rows and _number(rows[0][0]) is None and _number(rows[0][1]) is None:
+    if rows and plain_number(rows[0][0]) is None and plain_number(rows[0][1]) is None:
         names = [name[:_LONGEST_NAME] for name in rows.pop(0)]
     if len(rows) > MOST_PAIRS:
         raise _too_many()
@@ -69,15 +69,10 @@ def _cells(line: str) -> list[str]:
     raise InputError(f"{line[:_LONGEST_NAME]!r} is not a pair. Give one x and one y, such as 1, 6.")
 
 
-def _number(text: str) -> float | None:
-    number = parse_number(text)
-    return number[0] if number and not number[1] else None
-
-
 def _numbers(texts: list[str], name: str) -> list[float]:
     numbers = []
     for at, text in enumerate(texts, 1):
-        if (number := _number(text)) is None or abs(number) >= _LARGEST:
+        if (number := plain_number(text)) is None or abs(number) >= _LARGEST:
             fault = "not a number" if number is None else "too large"
             raise InputError(f"In pair {at}, {name} is {text[:_LONGEST_NAME]!r}, which is {fault}.")
         numbers.append(number)
@@ -86,7 +81,7 @@ def _numbers(texts: list[str], name: str) -> list[float]:
 
 def _outcomes(texts: list[str], name: str, task: Task | None) -> tuple[list[float], tuple[str, ...]]:
     """Each pair's number or class index, and the classes."""
-    is_word = [_number(text) is None for text in texts]
+    is_word = [plain_number(text) is None for text in texts]
     if task != "regression" and (all(is_word) or (task and any(is_word))):
         classes = tuple(sorted(set(texts)))
         indices = [float(classes.index(text)) for text in texts]

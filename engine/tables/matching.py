@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset, Schema
 from engine.data.features import Feature, looked_up
 from engine.tables.dates import SERIAL_OF_1970, could_be_serials
 from engine.tables.labels import date_label, has_no_value, label_key, number_label
-from engine.tables.numbers import parse_measurement, parse_number
+from engine.tables.numbers import parse_measurement, plain_number
 from engine.tables.options import Precedent
 from engine.tables.table import Column, Table
 
@@ -158,8 +158,7 @@ def places_among(labels: Sequence[str], levels: Sequence[str]) -> list[int]:
 
 
 def _as_plain_number(label: str) -> str:
-    number = parse_number(label)
-    return number_label(number[0]) if number and not number[1] else ""
+    return "" if (number := plain_number(label)) is None else number_label(number)
 
 
 def _as_numbers(table: Table, column: Column) -> Floats:

@@ -90,6 +90,12 @@ def parse_number(text: str, mark: str = ".") -> tuple[float, str] | None:
     return -value if signs in ("-", "()") else value, currency + scale + unit
 
 
+def plain_number(text: str) -> float | None:
+    """None unless the text is a number without a unit."""
+    number = parse_number(text)
+    return number[0] if number and not number[1] else None
+
+
 def parse_measurement(text: str, mark: str = ".") -> tuple[float, str] | None:
     """A number, or a stand-in for one beyond a limit: half of it for <0.05, and 1% more for >200."""
     if not (bound := _BOUND.fullmatch(text)):

@@ -13,7 +13,7 @@ from engine.data.features import Feature
 from engine.data.ranges import spread_rows
 from engine.data.source import Split
 from engine.tables.dates import parse_date
-from engine.tables.numbers import parse_number
+from engine.tables.numbers import plain_number
 
 Entry = float | str | None  # a quantity, a level's name, or a gap
 _MOST_QUANTITIES, _SAMPLED_ROWS = 200, 5_000
@@ -85,8 +85,7 @@ def read_quantity(feature: Feature, text: str) -> float:
     if feature.is_date:
         value, wanted = parse_date(text, "year-first"), "a date such as 2024-12-31"
     else:
-        number, wanted = parse_number(text), "a number"
-        value = number[0] if number and not number[1] else None
+        value, wanted = plain_number(text), "a number"
     if value is None or not abs(value) <= 1e308:
         raise InputError(f"{feature.name} takes {wanted}, not {text!r}. Leave it empty for a missing value.")
     return value

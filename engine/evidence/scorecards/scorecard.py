@@ -20,7 +20,7 @@ from engine.settings import FALSE_ALARM_COST, MISS_COST
 from engine.tables import Column, Table, TableSource, counts, guessing
 from engine.tables.labels import label_key
 from engine.tables.matching import values_for
-from engine.tables.numbers import parse_number
+from engine.tables.numbers import parse_number, plain_number
 from engine.tables.weighting import Weighting
 
 _RATE = " rate"
@@ -175,12 +175,7 @@ def _holds_predictions(column: Column, observed: Column) -> bool:
     if column.kind == "number":
         return True
     labels = set(map(label_key, observed.as_category.levels))
-    return any(label_key(level) in labels or not np.isnan(_plain_number(level)) for level in column.levels)
-
-
-def _plain_number(text: str) -> float:
-    number = parse_number(text)
-    return number[0] if number and not number[1] else np.nan
+    return any(label_key(level) in labels or plain_number(level) is not None for level in column.levels)
 
 
 def _families(columns: Sequence[Column], observed: Column) -> dict[str, dict[str, Column]]:
@@ -267,7 +262,7 @@ class _Reader:
     def numbers(self, column: Column) -> Floats:
         values = column.values
         if column.kind == "category":
-            values = looked_up(values, [*map(_plain_number, column.levels)])
+            values = looked_up(values, [*map(plain_number, column.levels)])
             self._flag(column, np.isnan(values) & ~np.isnan(column.values), "{} is not a number.")
         is_huge = np.abs(values) > LARGEST_OUTCOME
         self._flag(column, is_huge, f"{{}} is past the limit of ±{LARGEST_OUTCOME:g}.")
