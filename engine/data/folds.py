@@ -44,6 +44,11 @@ def random_folds(
     ]
 
 
+def kept_together(column: str | None) -> str:
+    """A clause for folds that respect groups."""
+    return f", keeping {f'each {column}' if column else 'repeated rows'} together"
+
+
 def _later_blocks(times: Floats, count: int) -> list[FoldRows]:
     """The later half in blocks, the latest first. Undated rows always train."""
     dated = times[~np.isnan(times)]

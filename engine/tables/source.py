@@ -312,13 +312,7 @@ class TableSource:
             with_groups(part, self.table, self.rule, self.saved, subjects)
             for part in (split.validation, split.test)
         )
-        train = related_as_split(
-            split,
-            self.table,
-            self.rule,
-            self.saved,
-            self.subject if subjects else None,
-        )
+        train = related_as_split(split, self.table, self.rule, self.saved, self.subject if subjects else None)
         split = replace(split, train=train, validation=validation, test=test, ignored=self.ignored)
         CACHE.put(self, sampling, weakref.ref(split))
         return split

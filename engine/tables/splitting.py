@@ -93,13 +93,18 @@ def groups_of(table: Table, rule: SplitRule, saved: SavedRows) -> Ints | None:
     return groups if copies.size else None
 
 
+def times_of(table: Table, rule: SplitRule, rows: Ints) -> Floats:
+    """Under a split by time. Without a column, time is the order of the rows."""
+    return as_floats(rows) if rule.column is None else table[rule.column].values[rows]
+
+
 def with_groups(
     held_out: Dataset, table: Table, rule: SplitRule, saved: SavedRows, subject: Column | None
 ) -> Dataset:
     """A subject's rows, twins, or the rows of one stretch of time are one piece of evidence."""
     rows, ways = held_out.row_numbers - 1, []
     if rule.method == "time":
-        times = rows if rule.column is None else table[rule.column].values[rows]
+        times = times_of(table, rule, rows)
         ways.append(np.argsort(np.argsort(times, kind="stable")) * _STRETCHES // len(rows))
     elif rule.is_random and (groups := groups_of(table, rule, saved)) is not None:
         ways.append(groups[rows])
@@ -114,7 +119,7 @@ def related_as_split(
     """The training cases with their times or groups, so that folds of them are as hard as the validation set."""
     train, rows = split.train, split.train.row_numbers - 1
     if rule.method == "time":
-        return train.at_times(as_floats(rows) if rule.column is None else table[rule.column].values[rows])
+        return train.at_times(times_of(table, rule, rows))
     if not rule.is_random:  # the user made the parts, so only they can show how
         for feature, earlier, later in zip(
             train.schema.features, train.columns, split.validation.columns, strict=True
@@ -141,11 +146,10 @@ def _outcome(table: Table, rule: SplitRule) -> Floats:
 
 
 def _as_given(table: Table, rule: SplitRule, rows: Ints) -> tuple[Ints, str]:
-    column = None if rule.column is None else table[rule.column]
     if rule.method == "time":
-        times = rows.astype(np.float64) if column is None else column.values[rows]
-        parts = partition.in_time_order(times, (rule.validation_share, rule.test_share))
+        parts = partition.in_time_order(times_of(table, rule, rows), (rule.validation_share, rule.test_share))
         return parts, f"in time order, by {rule.column or 'row'}"
+    column = None if rule.column is None else table[rule.column]
     if column and (flagged := partition.flag_parts(column)) is not None:
         return flagged[rows], f"as the column {column.name} says"
     return np.full(len(rows), TRAIN), "by file"

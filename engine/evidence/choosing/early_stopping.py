@@ -11,8 +11,13 @@ from engine.common.wording import counted
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
 from engine.ensembles.model import Model
-from engine.evidence.choosing.training_scores import FoldCurve, folds_of, mean_curve, smooth_metric
-from engine.evidence.refitting.studies import work_through
+from engine.evidence.choosing.training_scores import (
+    FoldCurve,
+    fit_curves,
+    folds_of,
+    mean_curve,
+    smooth_metric,
+)
 from engine.experiment import Experiment
 from engine.metrics import Metric
 
@@ -91,10 +96,7 @@ def find_stops(
         for key, model in boosters.items()
         if key not in stops and folds.splits
     }
-    pieces = [piece for curves in wanted.values() for piece in curves]
-    for _ in work_through(pieces) if pieces else ():
-        if not all(piece.is_done for piece in pieces):
-            yield float(np.mean([piece.share for piece in pieces]))
+    yield from fit_curves(wanted.values())
     for key, curves in wanted.items():
         stop = EarlyStop(mean_curve(curves), metric, folds.description)
         stops[key] = CACHE.put(split, stop_key(experiment, boosters[key]), stop)

@@ -11,10 +11,10 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.draws import shuffled
 from engine.data.editing import unedited
-from engine.data.folds import FOLD_STREAM, FoldRows, folds_within, random_folds
+from engine.data.folds import FOLD_STREAM, FoldRows, kept_together, random_folds
 from engine.data.source import Source, Split
 from engine.tables import TableSource
-from engine.tables.splitting import groups_of
+from engine.tables.splitting import groups_of, times_of
 
 _FOLDS, _MOST_FOLDS, _ORIGINS = 5, 10, 8
 
@@ -36,40 +36,14 @@ def plan_folds(source: Source, split: Split, seed: int = 0) -> FoldPlan:
     cases = Dataset.joined(split.train, split.validation)
     if not isinstance(source, TableSource) or source.method in ("flag", "file"):
         return _within_parts(cases, len(split.train), seed)
-    if source.method == "time":
-        return _in_time_order(cases, _times(source, cases), len(split.validation))
-    groups, together = _groups(source, cases)
-    count = min(max(2, round(len(cases) / len(split.validation))), _MOST_FOLDS)
-    return _at_random(
-        cases, groups, count, len(split.train), seed, f"the training and validation rows{together}"
-    )
-
-
-def training_folds(source: Source, split: Split, seed: int, count: int) -> tuple[list[FoldRows], str]:
-    """Folds of the training rows alone, and words for what they respect. There are none if the rows are too few."""
-    train, words = split.train, ""
-    if train.times is not None:
-        words = ", in time order"
-    elif train.groups is not None and isinstance(source, TableSource):
-        words = _together(source.split_column if source.rule.is_random else source.subject)
-    return folds_within(train, seed, count), words
-
-
-def _times(source: TableSource, cases: Dataset) -> Floats:
     rows = cases.row_numbers - 1
-    return source.table[source.split_column].values[rows] if source.split_column else rows.astype(np.float64)
-
-
-def _groups(source: TableSource, cases: Dataset) -> tuple[Ints, str]:
-    """The groups that the split kept together, and words for them."""
-    groups = groups_of(source.table, source.rule, source.saved)
-    if groups is None:
-        return np.arange(len(cases)), ""
-    return groups[cases.row_numbers - 1], _together(source.split_column)
-
-
-def _together(column: str | None) -> str:
-    return f", keeping {f'each {column}' if column else 'repeated rows'} together"
+    if source.method == "time":
+        return _in_time_order(cases, times_of(source.table, source.rule, rows), len(split.validation))
+    groups, what = np.arange(len(cases)), "the training and validation rows"
+    if (related := groups_of(source.table, source.rule, source.saved)) is not None:
+        groups, what = related[rows], what + kept_together(source.split_column)
+    count = min(max(2, round(len(cases) / len(split.validation))), _MOST_FOLDS)
+    return _at_random(cases, groups, count, len(split.train), seed, what)
 
 
 def _at_random(cases: Dataset, groups: Ints, count: int, most: int, seed: int, what: str) -> FoldPlan:

@@ -1,6 +1,6 @@
 """Scoring a model on held-out parts of its own training rows. The validation and test rows are never read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,10 +8,12 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.cache import cached
+from engine.data.editing import as_table
+from engine.data.folds import folds_within, kept_together
 from engine.data.ranges import spread_rows
 from engine.data.source import Source, Split
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.refitting.studies import Piece
+from engine.evidence.refitting.studies import Piece, work_through
 from engine.experiment import Experiment
 from engine.lab import keep_run, run_of
 from engine.metrics import METRICS, Metric
@@ -41,11 +43,11 @@ class Folds:
 
 @cached
 def folds_of(split: Split, source: Source, seed: int) -> Folds:
-    from engine.evidence.choosing.folds import (
-        training_folds,  # it needs the table reader, which is slow to load
-    )
-
-    folds, respecting = training_folds(source, split, seed, FOLDS)
+    folds, respecting = folds_within(split.train, seed, FOLDS), ""
+    if split.train.times is not None:
+        respecting = ", in time order"
+    elif split.train.groups is not None and (table := as_table(source)):
+        respecting = kept_together(table.split_column if table.rule.is_random else table.subject)
     count = np.searchsorted(np.cumsum([len(fold.held_out) for fold in folds]), ENOUGH_HELD_OUT) + 1
     splits = []
     for fold in folds[:count]:
@@ -83,6 +85,14 @@ class FoldCurve(Piece):
                 break
         keep_run(fold, model, run)
         self.curve, self.share = np.pad(curve, (0, count - len(curve)), "edge"), 1.0
+
+
+def fit_curves(groups: Iterable[list[FoldCurve]]) -> Iterator[float]:
+    """Yields the share done, until they are whole."""
+    pieces = [piece for group in groups for piece in group]
+    for _ in work_through(pieces):
+        if not all(piece.is_done for piece in pieces):
+            yield float(np.mean([piece.share for piece in pieces]))
 
 
 def mean_curve(pieces: list[FoldCurve]) -> Floats:

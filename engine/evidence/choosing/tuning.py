@@ -17,8 +17,14 @@ from engine.common.progress import finished
 from engine.data.dataset import Dataset
 from engine.data.source import Split
 from engine.ensembles.ensemble import Ensemble
-from engine.evidence.choosing.training_scores import FOLDS, FoldCurve, folds_of, mean_curve, smooth_metric
-from engine.evidence.refitting.studies import work_through
+from engine.evidence.choosing.training_scores import (
+    FOLDS,
+    FoldCurve,
+    fit_curves,
+    folds_of,
+    mean_curve,
+    smooth_metric,
+)
 from engine.experiment import SCORING, Experiment
 from engine.lab import Lab
 from engine.metrics import Metric
@@ -136,10 +142,8 @@ def search_settings(lab: Lab, experiment: Experiment) -> Iterator[SettingsSearch
             key: [FoldCurve(fold, model, metric, gives_up=model.is_boosted) for fold in folds.splits]
             for key, model in wanted.items()
         }
-        pieces = [piece for group in curves.values() for piece in group]
-        for _ in work_through(pieces):
-            if not all(piece.is_done for piece in pieces):
-                yield so_far((turn + float(np.mean([piece.share for piece in pieces]))) / TRIALS)
+        for share in fit_curves(curves.values()):
+            yield so_far((turn + share) / TRIALS)
         for key, group in curves.items():
             model, curve = wanted.pop(key), mean_curve(group)
             members = int(curve.argmin()) + 1 if model.is_boosted else len(curve)
