@@ -65,11 +65,6 @@ class WorkedSplit:
     is_allowed: bool
 
     @property
-    def is_left(self) -> Flags:
-        """For each of the node's rows."""
-        return self.placed.is_left
-
-    @property
     def impurity(self) -> float:
         left, right = self.left, self.right
         return (left.weight * left.impurity + right.weight * right.impurity) / self.node.weight

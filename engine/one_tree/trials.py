@@ -70,6 +70,6 @@ def trial_at(search: NodeSearch, name: str = "", place: float | None = None) -> 
     stump = copy(nodes.tree)
     stump.nodes, stump.left_levels = worked.placed.record, worked.placed.left_levels
     is_trees = is_made and np.array_equal(
-        search.rows[worked.is_left], nodes.rows(nodes.tree.children(search.node)[0])
+        search.rows[worked.placed.is_left], nodes.rows(nodes.tree.children(search.node)[0])
     )
     return Trial(search, cuts, at, split, worked, rule_of(nodes.fit, stump, 0), is_trees)

@@ -19,7 +19,7 @@ from engine.saving.archive import Archive, located, pack_records, require
 from engine.saving.files import opening, write_checked
 from engine.saving.migration import checked_version
 from engine.saving.model_trees import TreesRecord, group_count, pack_trees, unpack_trees
-from engine.saving.records import FeatureRecord, SchemaRecord, Whole, converted
+from engine.saving.records import MOST_DAYS, FeatureRecord, SchemaRecord, Whole, converted
 from engine.tables import limits
 from engine.tables.matching import Profile
 from engine.tables.options import DateOrder, Decimal, Precedent
@@ -28,7 +28,6 @@ from engine.trees.binning import MOST_LEVELS, POOLED
 FORMAT, VERSION, MANIFEST = "ensemble-lab model", 1, "model.json"
 _KIND = "a model file"
 _FOR_CLASSES, _FOR_NUMBERS = ("sum", "odds", "share"), ("sum", "exponential", "mean", "share", "median")
-_MOST_DAYS = 1e9
 _Share = Annotated[float, Meta(ge=0, le=1)]
 _Text = Annotated[str, Meta(max_length=2_000)]
 
@@ -48,7 +47,7 @@ class _FeatureRecord(FeatureRecord):
         require(self.levels is None or not self.is_date, "levels", "must be null for dates")
         require(self.levels is not None or not self.is_text, "is_text", "needs levels")
         low, high = self.range or (0, 0)
-        is_possible = low <= high and (not self.is_date or max(-low, high) < _MOST_DAYS)
+        is_possible = low <= high and (not self.is_date or max(-low, high) < MOST_DAYS)
         require(is_possible, "range", "is impossible")
 
 

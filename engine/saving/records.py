@@ -38,7 +38,7 @@ _FIRST_SETTINGS = {
     *("forest_size", "forest_depth", "features_per_split", "forest_min_leaf", "voting"),
 }
 _MOST_SPLITS, _MOST_OPENINGS, _MOST_SAMPLED = 500, 5_000, 100_000
-_MOST_DAYS = 1e9
+MOST_DAYS = 1e9
 _FURTHEST_POINT = 1e30  # of a simulated case
 _signature = cache(inspect.signature)  # a wide table asks for it thousands of times
 
@@ -59,7 +59,7 @@ class ColumnRecord(Struct):
     scale: Annotated[float, Meta(gt=0)] | None = None
 
     def __post_init__(self) -> None:
-        is_impossible = self.kind == "date" and (np.abs(self.values) >= _MOST_DAYS).any()
+        is_impossible = self.kind == "date" and (np.abs(self.values) >= MOST_DAYS).any()
         require(not is_impossible, "values", "holds an impossible date")
 
 

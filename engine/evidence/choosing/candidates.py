@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
 from engine.common.errors import InputError
-from engine.common.wording import counted, listed
+from engine.common.wording import MOST_NAMED, counted, listed
 from engine.data.editing import as_table
 from engine.data.source import Sampling, Source
 from engine.ensembles.ensemble import Ensemble
@@ -16,7 +16,6 @@ from engine.settings import SETTINGS
 
 MOST_PINS = 24
 _NAMES = [f"pin {number}" for number in range(1, MOST_PINS + 1)]
-_MOST_NAMED = 3
 _DRAWS = {"train_draw": "training sample", "validation_draw": "validation sample"}
 
 
@@ -106,7 +105,7 @@ class Candidate:
             "with another kind for": [name for name, role in roles.items() if others.get(name, role) != role],
         }
         return [
-            f"{word} {listed(names) if len(names) <= _MOST_NAMED else counted(len(names), 'column')}"
+            f"{word} {listed(names) if len(names) <= MOST_NAMED else counted(len(names), 'column')}"
             for word, names in differences.items()
             if names
         ]

@@ -7,6 +7,7 @@ import numpy as np
 from engine.common.arrays import Flags, Floats, Ints, as_floats
 from engine.data.costs import EQUAL_COSTS, Costs, every_class
 from engine.data.dataset import Dataset
+from engine.data.ranges import spread_rows
 
 HISTOGRAM_BINS, CALIBRATION_BINS = 25, 10
 _MOST_ROC_POINTS = 2_000
@@ -120,7 +121,7 @@ def roc_curve(chance: Floats, is_positive: Flags, weights: Floats) -> Roc:
         np.append(0, np.cumsum(np.bincount(rank, side))) / side.sum()
         for side in (weights * ~is_positive, weights * is_positive)
     )
-    kept = np.linspace(0, len(negated), min(len(true), _MOST_ROC_POINTS)).round().astype(np.int64)
+    kept = spread_rows(len(true), _MOST_ROC_POINTS)
     area, prevalence = float(np.trapezoid(true, false)), float(np.average(is_positive, weights=weights))
     whole = Roc(np.append(np.inf, -negated), false, true, area, prevalence)
     precision = float(np.diff(true) @ whole.precisions[1:])

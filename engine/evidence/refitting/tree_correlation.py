@@ -36,7 +36,6 @@ class TreeCorrelation:
     tree_variance: Floats  # σ²
     bias: Floats  # squared; it includes the noise unless `has_truth`
     has_truth: bool
-    samples: int
     progress: float
 
     @property
@@ -73,8 +72,7 @@ def grow_tree_correlation(
     current, has_truth = forest.automatic_values(split.train)["features_per_split"], testbed.truth is not None
     for share in resampling.measure_in_turn(results, studies, go_on):
         floor, variance, bias = np.array([_summarise(study, testbed) for study in studies]).T
-        count = min(study.count for study in studies)
-        yield TreeCorrelation(features, current, floor, variance, bias, has_truth, count, share)
+        yield TreeCorrelation(features, current, floor, variance, bias, has_truth, share)
 
 
 def averaging_model(experiment: Experiment) -> Ensemble:

@@ -70,7 +70,8 @@ def test_the_marked_cut_is_the_one_that_the_tree_took(kind, criterion, rows):
         search = NodeSearch(nodes, node)
         cuts = search.ranked()[0]
         worked = search.work_out(search.split_at(cuts, cuts.thresholds[cuts.best]))
-        assert search.rows[worked.is_left].tolist() == nodes.rows(nodes.tree.children(node)[0]).tolist()
+        left = search.rows[worked.placed.is_left]
+        assert left.tolist() == nodes.rows(nodes.tree.children(node)[0]).tolist()
         assert worked.impurity == pytest.approx(cuts.impurity[cuts.best])
         assert worked.gain * len(search.rows) / rows == pytest.approx(nodes.grown.gains[node])
         assert worked.node.impurity == pytest.approx(nodes.impurity[node])
