@@ -50,6 +50,10 @@ def given(item: Item | None, need: str) -> Item:
     return cast(Item, item)
 
 
+def _as_kind(item: object, kind: type[Item], need: str) -> Item:
+    return given(item if isinstance(item, kind) else None, need)
+
+
 class StepFits:
     """`progress` is called about ten times a second, and may raise to abandon the work."""
 
@@ -86,9 +90,7 @@ class StepFits:
 
     @property
     def simulated(self) -> Simulated:
-        if not isinstance(self.experiment.source, Simulated):
-            raise InputError("it needs simulated data")
-        return self.experiment.source
+        return _as_kind(self.experiment.source, Simulated, "simulated data")
 
     @property
     def samples(self) -> int:
@@ -182,21 +184,15 @@ class ShownModel:
     @property
     def weighted(self) -> WeightedRound:
         require(self.round.number, "at least one round")
-        if not isinstance(self.round, WeightedRound):
-            raise InputError("it needs AdaBoost")
-        return self.round
+        return _as_kind(self.round, WeightedRound, "AdaBoost")  # type: ignore[type-abstract]
 
     @property
     def reweighting(self) -> ReweightingRound:
-        if not isinstance(round_ := self.weighted, ReweightingRound):
-            raise InputError("it needs classes")
-        return round_
+        return _as_kind(self.weighted, ReweightingRound, "classes")
 
     @property
     def gradient(self) -> GradientRound:
-        if not isinstance(self.round, GradientRound):
-            raise InputError("it needs gradient boosting")
-        return self.round
+        return _as_kind(self.round, GradientRound, "gradient boosting")
 
     @property
     def curve(self) -> Floats:
