@@ -46,7 +46,7 @@ def caption(
     for key in keys or experiment.models:
         model = experiment.models[key]
         ending = endings[key] if endings else Ending(model)
-        count = ending.round if position is None else min(position, ending.round)
+        count = ending.count_at(position)
         allowed = counted(model.member_count, model.member_name)
         size = f"{count:,} of {allowed}" if count < model.member_count else allowed
         size += f" ({reason})" if (reason := ending.reason(count)) else ""

@@ -11,7 +11,7 @@ def constructor_calls(experiment: Experiment, train: Dataset, position: int | No
     """The models as they stand at a place on the timeline, each in a variable that is named after it."""
     estimators, imports, calls = list[str](), list[str](), list[str]()
     for ending in live_endings(experiment).values():
-        count = ending.round if position is None else min(position, ending.round)
+        count = ending.count_at(position)
         model = ending.model.with_count(max(1, count))
         if (twin := model.scikit_learn_twin(train)) is None:
             calls.append(f"# scikit-learn has no equal of {model.label}.")

@@ -157,9 +157,8 @@ class Candidate:
 
 def live_candidates(experiment: Experiment, position: int | None = None) -> list[Candidate]:
     """The experiment's models as they stand at a place on the timeline; None is its end."""
-    position = experiment.longest if position is None else position
     return [
-        Candidate(experiment, key, min(position, ending_of(experiment, key, {}).round))
+        Candidate(experiment, key, ending_of(experiment, key, {}).count_at(position))
         for key in experiment.models
     ]
 

@@ -25,7 +25,7 @@ class Contender:
     @property
     def count(self) -> int:
         """How many members are judged."""
-        return min(self.candidate.count, self.ending.round)
+        return self.ending.count_at(self.candidate.count)
 
     @property
     def model(self) -> Ensemble:

@@ -60,6 +60,10 @@ class Ending:
     def is_still_falling(self) -> bool:
         return bool(self.stop and self.stop.is_still_falling)
 
+    def count_at(self, position: int | None) -> int:
+        """How many members the model has at a place on the timeline. None is its end."""
+        return self.round if position is None else min(position, self.round)
+
     def reason(self, count: int) -> str:
         """Why the model has only so many members, if that is this ending's doing."""
         if count != self.round or count == self.model.member_count:

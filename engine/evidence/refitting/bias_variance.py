@@ -60,7 +60,7 @@ class Decomposition:
 
     def stage_at(self, position: int) -> int:
         """The index of the count that is nearest to a place on the timeline, or to the ending if that is sooner."""
-        return int(np.abs(np.subtract(self.counts, min(position, self.ending.round))).argmin())
+        return int(np.abs(np.subtract(self.counts, self.ending.count_at(position))).argmin())
 
 
 @dataclass(frozen=True, eq=False)
