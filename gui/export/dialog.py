@@ -44,14 +44,14 @@ class ExportDialog(Dialog):
     chosen = Signal(object, str)  # the request, and the file's suffix
 
     def __init__(
-        self, view: View, plots: dict[str, str], request: ExportRequest, suffix: str, lab: Lab, task: Task
+        self, view: View, plots: list[str], request: ExportRequest, suffix: str, lab: Lab, task: Task
     ) -> None:
-        """`plots` has the title of each by its name. The task draws the previews."""
+        """`plots` has their names. The task draws the previews."""
         super().__init__(view.window(), "Export")
         self._base, self._lab, self._task = request, lab.fork(), task
         self._is_timed, track = view.uses_timeline, track_of(view.session)
         self._is_sized = False  # by the user; until then the size follows the format
-        subjects: dict[str | None, str] = dict([("", "The whole tab"), *plots.items()])
+        subjects: dict[str | None, str] = {name: name or "The whole tab" for name in ("", *plots)}
         if slides := request.snapshot.slides:
             subjects[ALL_SLIDES] = f"All slides ({len(slides)})"
         self.subject, self.format = Picker("What to export", subjects), Picker("Format", _FORMATS)

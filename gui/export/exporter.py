@@ -93,7 +93,7 @@ class Exporter(Task):
             self._session.problem.emit(NO_TIMELINE)
         else:
             figures = filter(None, [self._enlarged(), *figures_in(view)])
-            plots = {figure.name: figure.title for figure in figures}
+            plots = [figure.name for figure in figures]
             dialog = ExportDialog(view, plots, request, suffix, self._lab, self._previews)
             dialog.chosen.connect(self._ask_and_save)
             dialog.open()

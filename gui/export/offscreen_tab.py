@@ -180,7 +180,7 @@ class OffscreenTab(QWidget):
             self.card.take(self._named_figure())
         self.card.follow([*self.view.page_titles, *self.view.choices])
         source = [self.session.experiment.source.title] * self.view.shows_experiment
-        subject = self.card.figure.title if self.card.figure else self._tab_title
+        subject = self.card.figure.name if self.card.figure else self._tab_title
         slide = self._request.slide
         self.title.setText(slide.title if slide else "  ·  ".join([*source, subject, *self.view.page_titles]))
         self._show_round()
@@ -209,7 +209,7 @@ class OffscreenTab(QWidget):
     def _named_figure(self) -> Figure:
         figures = {figure.name: figure for figure in figures_in(self.view)}
         for figure in figures.values():
-            if self._plot.casefold() in (figure.name.casefold(), figure.title.casefold()):
+            if self._plot.casefold() == figure.name.casefold():
                 return figure
         choices = f"Its plots are: {'; '.join(figures)}." if figures else "It has none."
         raise NoSuchPlotError(f"This page of the {self._tab_title} tab has no plot {self._plot!r}. {choices}")

@@ -235,17 +235,3 @@ class Annotation(Part):
     def paint(self, painter: QPainter, plot: Plot) -> None:
         anchor = plot.pixel_within(self.x, self.y) + QPointF(*map(theme.current().pixels, self.shift))
         draw_text(painter, anchor, self.text, self.colour, plot.area.adjusted(*self.bounds), self.align)
-
-
-@dataclass(frozen=True, eq=False)
-class Fade(Part):
-    """Whatever was painted beyond `x` is only hinted at."""
-
-    x: float
-
-    def paint(self, painter: QPainter, plot: Plot) -> None:
-        look, beyond = theme.current(), plot.area.adjusted(0, -1, 3, 3)
-        beyond.setLeft(plot.pixel_within(self.x, 0).x())
-        painter.fillRect(beyond, theme.translucent(look.card, 0.62))
-        painter.setPen(look.pen(look.faint))
-        painter.drawLine(beyond.topLeft(), beyond.bottomLeft())

@@ -9,10 +9,11 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from gui.plots.chart_labels import Labels, Named
-from gui.plots.chart_parts import Baseline, Fade, Mark, Part, Stroke
+from gui.plots.chart_parts import Baseline, Mark, Part, Stroke
 from gui.plots.chart_spec import ChartAxis, ChartSpec, Hover
 from gui.plots.plot import Layer, Plot
 from gui.plots.ticks import no_ticks, short_number
+from gui.widgets import theme
 from gui.widgets.figure import PlottedLine
 
 _BLANK = ChartSpec(ChartAxis("", (0, 1), no_ticks), ChartAxis("", (0, 1), no_ticks))
@@ -74,18 +75,9 @@ class LineChart(Plot):
         self.set_spec(ChartSpec(self.spec.x, self.spec.y))
 
     def plotted_lines(self) -> list[PlottedLine]:
-        spec = self.spec
-        strokes = spec.strokes if spec.exports_lines else []
-        return [
-            PlottedLine(
-                stroke.label,
-                spec.x.name,
-                stroke.x,
-                spec.y.name,
-                spec.y.reading(stroke.y),
-            )
-            for stroke in strokes
-        ]
+        x, y = self.spec.x, self.spec.y
+        strokes = self.spec.strokes if self.spec.exports_lines else []
+        return [PlottedLine(line.label, x.name, line.x, y.name, y.reading(line.y)) for line in strokes]
 
     def to_pixels(self, x: Any, y: Any) -> tuple[Any, Any]:
         return super().to_pixels(self.spec.x.spaced(self.spec.x.turned(x)), self.spec.y.turned(y))
@@ -161,7 +153,12 @@ class LineChart(Plot):
             self._paint_labels(painter)
 
     def _paint_fade(self, painter: QPainter) -> None:
-        Fade(self.spec.fade_from or 0).paint(painter, self)
+        """Whatever was painted beyond its start is only hinted at."""
+        look, beyond = theme.current(), self.area.adjusted(0, -1, 3, 3)
+        beyond.setLeft(self.pixel_within(self.spec.fade_from or 0, 0).x())
+        painter.fillRect(beyond, theme.translucent(look.card, 0.62))
+        painter.setPen(look.pen(look.faint))
+        painter.drawLine(beyond.topLeft(), beyond.bottomLeft())
 
     def _paint_labels(self, painter: QPainter, more: Sequence[Named] = ()) -> None:
         """Those at rest; or else `more`, which keep clear of them."""

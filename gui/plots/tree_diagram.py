@@ -51,7 +51,7 @@ class TreeDiagram(QWidget):
         self.boxes, self._colour, self._empty_text = boxes, colour, empty_text
         self._lay_out()
         if self.hovered not in boxes:
-            self._hover(None)
+            self.point_at(None)
         self.update()
 
     def fit(self) -> None:
@@ -108,7 +108,7 @@ class TreeDiagram(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is None:
-            self._hover(self._node_at(event.position()))
+            self.point_at(self._node_at(event.position()))
             return
         shift = event.position() - self._grip[0]
         if self._has_panned or shift.manhattanLength() > _CLICK_PIXELS:
@@ -125,7 +125,7 @@ class TreeDiagram(QWidget):
         self.zoom(1.0015 ** event.angleDelta().y(), event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._hover(None)
+        self.point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Up and down step through the nodes, Enter folds one, and plus and minus zoom."""
@@ -133,7 +133,7 @@ class TreeDiagram(QWidget):
         if nodes and event.key() in (keys.Key_Up, keys.Key_Down):
             step = 1 if event.key() == keys.Key_Down else -1
             node = 0 if self.hovered is None else nodes[(nodes.index(self.hovered) + step) % len(nodes)]
-            self._hover(node)
+            self.point_at(node)
             if not self.rect().contains(self.centre_of(node).toPoint()):
                 shift = QRectF(self.rect()).center() - self.centre_of(node)
                 self._chosen_view = self.view() * QTransform.fromTranslate(shift.x(), shift.y())
@@ -149,7 +149,8 @@ class TreeDiagram(QWidget):
         under = (node for node, place in self._places.items() if place.adjusted(0, 0, 0, 6).contains(point))
         return next(under, None)
 
-    def _hover(self, node: int | None) -> None:
+    def point_at(self, node: int | None = None) -> None:
+        """As if the pointer were on it, or had left."""
         if node != self.hovered:
             self.hovered = node
             self.node_hovered.emit(node)

@@ -57,10 +57,6 @@ class WholeTree(TreeDiagram):
         self._box_height = self._lines[0] + 2 * self._lines[1] + look.pixels(7)
         self.setMinimumSize(90, 60)
 
-    def point_at(self, node: int | None) -> None:
-        """As if the pointer were on it."""
-        self._hover(node)
-
     def fit(self) -> None:
         self._zoom = 1.0
         self._lay_out()
@@ -89,9 +85,9 @@ class WholeTree(TreeDiagram):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
 
-    def _hover(self, node: int | None) -> None:
+    def point_at(self, node: int | None = None) -> None:
         self._trace(node)
-        super()._hover(node)
+        super().point_at(node)
 
     def _trace(self, node: int | None) -> None:
         """The branches to this node stand out, or else those to the chosen one."""

@@ -113,7 +113,7 @@ class Talk(QObject):
         return count > 0
 
     def _keep_other_data(self) -> bool:
-        """Whether the slide on show has been given data of the user's own. That is no play with the slide, so it stays."""
+        """Whether the slide on show has been given data of the user's own. That is no mere play, so it stays."""
         if self.place is None or not self.session.snapshot().shows_only_copy:
             return False
         source = self.slides[self.place].view.experiment.source

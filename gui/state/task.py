@@ -9,13 +9,12 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject
 
+from engine.common.progress import Progress, ignore_progress
 from gui.state.session import Session
 from gui.state.signals import timer
 from gui.state.worker import Job, Worker
 
 Result = TypeVar("Result")
-# It takes the share that is done, and raises CancelledError once the work is no longer wanted.
-Progress = Callable[[float], None]
 # Work that needs the GUI thread too. It yields its slow jobs, each with the share done before it if that is
 # known, and is sent each one's last result.
 Steps = Generator[tuple[float | None, Job], Any, Any]
@@ -68,7 +67,7 @@ class Task(QObject):
         on_done: Callable[[Result], None],
         on_failure: OnFailure | None = None,
     ) -> None:
-        """`work` runs on another thread."""
+        """`work` runs on another thread. Its `Progress` raises CancelledError once it is no longer wanted."""
 
         def report(share: float) -> None:
             if self._run is not run:
@@ -129,7 +128,7 @@ def in_background(work: Callable[..., object], *arguments: object, share: float 
     return (yield share, lambda: starmap(work, [arguments]))
 
 
-def run_now(steps: Steps, progress: Progress = lambda _: None) -> Any:
+def run_now(steps: Steps, progress: Progress = ignore_progress) -> Any:
     """Run the slow jobs on this thread, and return the result."""
     result = None
     with closing(steps):

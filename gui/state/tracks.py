@@ -2,8 +2,12 @@
 
 from typing import Any
 
-from engine.display.options import END, TAB, TREE_LINKS, TREE_STEP, TREE_TRIAL, Option
+from engine.display import options
+from engine.display.options import END, TAB, TREE_LINKS, TREE_STEP, Option
 from gui.state.session import Session
+
+# Together they say which version of the single tree is on show.
+TREE_OPTIONS = options.TREE_PAGE, TREE_STEP, TREE_LINKS, options.TREE_KEPT, options.TREE_GREEDY
 
 
 class Track:
@@ -59,7 +63,7 @@ class _TreeTrack(Track):
 
 def fresh_trial() -> dict[Option[Any], Any]:
     """The options with which no node is chosen, and no split is being tried."""
-    return {option: option.default for option in TREE_TRIAL}
+    return {option: option.default for option in options.TREE_TRIAL}
 
 
 def track_of(session: Session) -> Track:

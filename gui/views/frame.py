@@ -50,7 +50,7 @@ class WorkspaceFrame(QObject):
         look = THEMES.get(self.session.option(THEME), THEMES[system])
         self._ratio = self.window.devicePixelRatioF()
         is_brief = not self.session.option(PRESENT_DETAILS)
-        apply_theme(look.presenting(self.type_scale, is_brief) if self.type_scale else look.scaled(1))
+        apply_theme(look.presenting(self.type_scale, is_brief) if self.type_scale else look)
         self.workspace = Workspace(self.session, self._menu_bar)
         self.window.setCentralWidget(self.workspace)
         self.window.setFocus()

@@ -162,9 +162,8 @@ class Picker(QComboBox):
 class Fold(QWidget):
     """Contents that stay out of sight until they are asked for."""
 
-    def __init__(self, name: str, contents: QLayout, text: str = "More") -> None:
+    def __init__(self, name: str, contents: QLayout) -> None:
         super().__init__()
-        self._text = text
         self.contents = holding(contents)
         self.button = QToolButton()
         self.button.setCheckable(True)
@@ -175,5 +174,5 @@ class Fold(QWidget):
         self._open(False)
 
     def _open(self, is_open: bool) -> None:
-        self.button.setText(f"{'−' if is_open else '+'} {literal(self._text)}")
+        self.button.setText("− More" if is_open else "+ More")
         self.contents.setVisible(is_open)

@@ -31,21 +31,15 @@ class DrawsLines(Protocol):
 class Figure(QObject):
     """A plot, diagram or table that can be enlarged and exported alone. It lives as long as its widget."""
 
-    def __init__(
-        self, widget: QWidget, *caption: CaptionPart, title: str = "", legend: QWidget | None = None
-    ) -> None:
+    def __init__(self, widget: QWidget, *caption: CaptionPart, legend: QWidget | None = None) -> None:
         super().__init__(widget)
         self.widget, self.legend = widget, legend
-        self._title, self._caption = title, caption
+        self._caption = caption
 
     @property
     def name(self) -> str:
-        """What lessons and `--plot` call it."""
+        """Its title when it stands alone, and what lessons and `--plot` call it."""
         return self.widget.accessibleName()
-
-    @property
-    def title(self) -> str:
-        return self._title or self.name
 
     @property
     def caption(self) -> list[str]:

@@ -46,6 +46,6 @@ class FigureCard(Card):
     def follow(self, choices: Sequence[str]) -> None:
         """Repeat what has been chosen on the tab, and what it now says of the figure."""
         if self.figure:
-            self.name.setText(title := self.figure.title)
+            self.name.setText(title := self.figure.name)
             phrases = (phrase for phrase in (*choices, *self.figure.caption) if phrase not in title)
             self.caption.show_text("  ·  ".join(phrases))

@@ -86,9 +86,6 @@ class Theme:
     def class_colour(self, index: int) -> str:
         return self.classes[index % len(self.classes)]
 
-    def scaled(self, scale: float) -> "Theme":
-        return replace(self, scale=scale)
-
     def presenting(self, scale: float, is_brief: bool = True) -> "Theme":
         return replace(self, scale=scale, is_presenting=True, is_brief=is_brief, **_HALL_INKS[self.name])
 

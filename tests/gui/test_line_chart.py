@@ -13,7 +13,6 @@ from gui.plots.chart_parts import (
     Bars,
     Baseline,
     Dots,
-    Fade,
     Mark,
     Part,
     Segments,
@@ -70,9 +69,8 @@ def test_a_press_on_a_logarithmic_axis_is_in_the_datas_units(chart):
 )
 def test_a_line_fades_beyond_a_place(chart, labels):
     others = [Baseline("level", 0.2), Annotation("note", -np.inf, np.inf, RED)]
-    for fields in ({"parts": [LINE, *others], "fade_from": 40}, {"parts": [LINE, *others, Fade(40)]}):
-        show(chart, labels=labels, **fields)
-        assert colour_at(chart, 30, 0.5).saturation() > 2 * colour_at(chart, 60, 0.5).saturation() > 0
+    show(chart, labels=labels, parts=[LINE, *others], fade_from=40)
+    assert colour_at(chart, 30, 0.5).saturation() > 2 * colour_at(chart, 60, 0.5).saturation() > 0
 
 
 def test_parts_are_painted_again_only_when_their_values_change(chart):

@@ -84,7 +84,7 @@ class RoundsView(View):
         self.details.offer_pages(model)
         name, layers = self.details.pages.key, map_layers(session)
         page, stops_early = PAGES[name], model.key in experiment.models_stopping_early
-        stored = {option.name: session.option(option) for option in (*_ON_EVERY_PAGE, *page.reads)}
+        stored = session.stored((*_ON_EVERY_PAGE, *page.reads))
         if self.strip.spot:  # a preview is of a whole round
             del stored[options.ROUNDS_STAGE.name]
         models = {model.key: model}

@@ -1,6 +1,5 @@
 """Names for cases and classes."""
 
-from engine.data.dataset import Schema
 from engine.rounds.general import Round
 from gui.plots import short_number
 
@@ -18,16 +17,11 @@ def show_outcome(round_: Round, case: int) -> str:
     return class_name(round_, outcome) if round_.classes else short_number(outcome, 6)
 
 
-def outcome_name(schema: Schema) -> str:
-    """Under an exposure, the outcome is a rate."""
-    return f"{schema.target} / {schema.exposure}" if schema.exposure else schema.target
-
-
 def case_title(round_: Round, case: int) -> str:
     train, outcome = round_.train, show_outcome(round_, case)
     if train.exposure is not None and train.schema.exposure:
         outcome = f"{short_number(train.observed[case], 6)} / {short_number(train.exposure[case])}"
-    return f"Row {train.row_numbers[case]} ({outcome_name(round_.fit.schema)} = {outcome})"
+    return f"Row {train.row_numbers[case]} ({round_.fit.schema.predicted_name} = {outcome})"
 
 
 def weight_name(round_: Round) -> str:
@@ -42,7 +36,7 @@ def outcome_heading(round_: Round) -> str:
 
 def prediction_name(round_: Round, output: int) -> str:
     if not round_.classes:
-        return outcome_name(round_.fit.schema)
+        return round_.fit.schema.predicted_name
     return f"P({class_name(round_, output if round_.classes > 2 else 1)})"
 
 

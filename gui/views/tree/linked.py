@@ -14,7 +14,7 @@ class LinkedPlots(QObject):
         super().__init__(self.map)
         self.picture: TreePicture | None = None
         self.map.hovered.connect(self._point_at_leaf)
-        self.map.left.connect(self._point_away)
+        self.map.left.connect(self.diagram.point_at)
         self.diagram.node_hovered.connect(self._light)
 
     def show_picture(self, picture: TreePicture) -> None:
@@ -39,9 +39,6 @@ class LinkedPlots(QObject):
         if picture and not self.map.is_being_edited and not any(lines.has_handle for lines in picture.lines):
             leaf = picture.nodes.leaf_at((x, y), picture.scene.grid, picture.is_open)
         self.diagram.point_at(leaf)
-
-    def _point_away(self) -> None:
-        self.diagram.point_at(None)
 
     def _light(self, node: int | None) -> None:
         if self.picture:

@@ -3,6 +3,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from engine.common.cache import cached
 from engine.data.source import Split
 from engine.display import options
@@ -16,6 +18,7 @@ from gui.plots.map_plot import MapScene
 from gui.state import Session
 from gui.state.hiding import VALIDATION
 from gui.state.session import TreeSteps
+from gui.state.tracks import TREE_OPTIONS, fresh_trial
 from gui.views.case_clicks import CaseClicks
 from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.tree.cards import TreeCards
@@ -25,7 +28,7 @@ from gui.views.tree.pictures import Illustrator, TreePicture
 from gui.views.tree.samples_page import SamplesPage
 from gui.views.tree.size_pages import GrowPage, PrunePage
 from gui.views.tree.split_page import SplitPage
-from gui.views.view import LabJob, View
+from gui.views.view import LabJob, PagedView
 from gui.widgets import Curtain, Pages, column, let_shrink, row, theme
 
 _PAGES: dict[str, type[ShownTreePage]] = {
@@ -34,14 +37,6 @@ _PAGES: dict[str, type[ShownTreePage]] = {
     "prune": PrunePage,
     "samples": SamplesPage,
 }
-_OPTIONS: tuple[options.Option[Any], ...] = (
-    options.TREE_PAGE,
-    options.TREE_STEP,
-    options.TREE_LINKS,
-    options.TREE_KEPT,
-    options.TREE_GREEDY,
-    *options.TREE_TRIAL,
-)
 _PATIENCE = 0.15  # seconds. A job is abandoned where it yields, so under a drag a quick one must not
 
 
@@ -53,7 +48,7 @@ class TreeFrame:
     gathered: Any
 
 
-class TreeView(View):
+class TreeView(PagedView):
     shows_ensembles = False
 
     def __init__(self, session: Session) -> None:
@@ -80,10 +75,6 @@ class TreeView(View):
         self._make_room()
 
     @property
-    def page_titles(self) -> list[str]:
-        return [self.pages.title]
-
-    @property
     def subject(self) -> str:
         if self.frame is None:
             return ""
@@ -93,10 +84,8 @@ class TreeView(View):
     def job(self) -> LabJob:
         session, earlier = self.session, self.frame
         experiment, features, layers = session.experiment, map_features(session), map_layers(session)
-        stored = {option.name: session.option(option) for option in _OPTIONS}
-        self.pages.offer(
-            [page_of(experiment, stored), *_PAGES]
-        )  # while no page is chosen, the first is on show
+        stored = session.stored((*TREE_OPTIONS, *options.TREE_TRIAL))
+        self.pages.offer([page_of(experiment, stored), *_PAGES])  # until one is chosen, the first is on show
 
         is_unscored = VALIDATION.is_hidden(session)
 
@@ -136,7 +125,7 @@ class TreeView(View):
     def _choose_node(self, node: int) -> None:
         if self.frame and node >= 0:
             shown = self.frame.shown
-            values = {option: option.default for option in options.TREE_TRIAL}
+            values = fresh_trial()
             values |= {options.TREE_NODE: shown.grown.path_of(node), options.TREE_PAGE: "split"}
             if shown.is_pruning:
                 values[options.TREE_STEP] = max(shown.splits_to_show(node), shown.fit.leaf_count - 1)
@@ -182,16 +171,9 @@ def _illustrators(shown: ShownTree, scene: MapScene, earlier: TreeFrame | None) 
     known = earlier.illustrators if earlier else []
     if known and known[0].scene is scene and [each.nodes for each in known] == trees:
         return known
-    plain = MapScene(
-        scene.grid,
-        scene.train,
-        None,
-        scene.value_range,
-        scene.truth,
-        False,
-        scene.has_boundary,
-        scene.true_boundary,
-        costs=scene.costs,
+    unmarked = np.empty(0, np.int64)  # the flipped labels and the outliers are those of the first sample
+    plain = replace(
+        scene, validation=None, flipped=unmarked, planted=unmarked, rare_share=None, is_rate=False
     )
     scenes = [scene, *(replace(plain, train=points_on(scene.grid, nodes.train)) for nodes in trees[1:])]
     return [Illustrator(nodes, each) for nodes, each in zip(trees, scenes, strict=True)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -14,23 +13,15 @@ from engine.ensembles.fit import Fit
 from engine.evidence.choosing.early_stopping import ending_of, find_stops
 from engine.evidence.explaining.case import Case, case_of
 from engine.evidence.explaining.waterfall import Waterfall, output_for, waterfall_of
-from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.one_tree.shown import show_tree
 from gui.plots.map_plot import MapScene
 from gui.state import Session
 from gui.state.hiding import shown_experiment
-from gui.views.models import first_model, title_of
+from gui.state.tracks import TREE_OPTIONS
+from gui.views.models import first_model
 from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.view import LabJob
-
-_TREE_OPTIONS: tuple[options.Option[Any], ...] = (
-    options.TREE_PAGE,
-    options.TREE_STEP,
-    options.TREE_LINKS,
-    options.TREE_KEPT,
-    options.TREE_GREEDY,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +36,10 @@ class CaseFrame:
     map: Floats
 
 
-def model_titles(experiment: Experiment) -> dict[str, str]:
-    """All that can be explained."""
-    ensembles = {key: title_of(experiment, key) for key in experiment.models}
-    return ensembles | options.EXPLAINED_TREES
-
-
 def chosen_model(session: Session, with_trees: bool = True) -> str:
     key, models = session.option(options.EXPLAIN_MODEL), session.experiment.models
-    return (
-        key
-        if key in models or (with_trees and key in options.EXPLAINED_TREES)
-        else first_model("gradient").key
-    )
+    is_on_offer = key in models or (with_trees and key in options.EXPLAINED_TREES)
+    return key if is_on_offer else first_model("gradient").key
 
 
 def case_job(session: Session, earlier: CaseFrame | None) -> LabJob:
@@ -66,7 +48,7 @@ def case_job(session: Session, earlier: CaseFrame | None) -> LabJob:
     features, layers = map_features(session), map_layers(session) | {options.VALIDATION_POINTS}
     part, row_number = session.option(options.EXPLAIN_PART), session.option(options.EXPLAIN_ROW)
     changes, label = session.option(options.EXPLAIN_CHANGES), session.option(options.EXPLAIN_CLASS)
-    tree_options = {option.name: session.option(option) for option in _TREE_OPTIONS}
+    tree_options = session.stored(TREE_OPTIONS)
 
     def whole_fit(lab: Lab) -> Generator[float, None, tuple[Fit, str]]:
         """With its size in words."""
@@ -93,14 +75,9 @@ def case_job(session: Session, earlier: CaseFrame | None) -> LabJob:
             waterfall = yield from waterfall_of(whole, len(fit), case, output)
         changed, original = fit.predictions(np.column_stack([case.values, case.original]))[output]
         scene = scene_of(split, features, experiment.costs, layers)
-        if earlier and (earlier.scene.grid, earlier.fit.run, len(earlier.fit)) == (
-            scene.grid,
-            fit.run,
-            len(fit),
-        ):
-            picture = earlier.map
-        else:
-            picture = prediction_map(fit, scene.grid)
+        shown = earlier and (earlier.scene.grid, earlier.fit.run, len(earlier.fit))
+        is_same = shown == (scene.grid, fit.run, len(fit))
+        picture = earlier.map if earlier and is_same else prediction_map(fit, scene.grid)
         size = f"{len(fit):,} of " * (len(fit) < len(whole)) + size
         yield CaseFrame(case, fit, size, output, (changed, original), waterfall, scene, picture)
 

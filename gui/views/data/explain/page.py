@@ -12,10 +12,11 @@ from gui.state import Session
 from gui.views.case_clicks import explain_case
 from gui.views.data.explain.case_map import CaseMap
 from gui.views.data.explain.case_values import CaseValues
-from gui.views.data.explain.frame import CaseFrame, chosen_model, model_titles
+from gui.views.data.explain.frame import CaseFrame, chosen_model
 from gui.views.data.explain.waterfall_chart import WaterfallChart
 from gui.views.data.explain.wording import link_text, prediction_name, show_prediction
 from gui.views.feature_pickers import FeaturePickers
+from gui.views.models import model_titles
 from gui.widgets import Button, Card, Figure, Picker, ToolButton, leave_out, theme
 from gui.widgets.labels import CENTRE, Label, ValueField, literal, muted_line, prose
 from gui.widgets.layouts import column, holding, let_shrink, row
@@ -101,7 +102,7 @@ class ExplainPage(QWidget):
 
     def _show_choices(self, frame: CaseFrame) -> None:
         session, case, names = self._session, frame.case, frame.fit.schema.class_names
-        self.model.offer(model_titles(session.experiment), chosen_model(session))
+        self.model.offer(model_titles(session.experiment) | options.EXPLAINED_TREES, chosen_model(session))
         self.label.setVisible(len(names) > 2)
         self.label.offer({name: f"for {name}" for name in names}, names[frame.output] if names else "")
         in_use, parts = {"training", *frame.fit.run.datasets}, options.EXPLAIN_PART.labels

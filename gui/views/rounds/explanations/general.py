@@ -15,7 +15,7 @@ from engine.settings import Setting
 from gui.plots import short_number
 from gui.plots.formula import GAP, Piece, Span, typeset
 from gui.plots.round_map import Marking, sign_colours
-from gui.views.rounds.wording import case_title, class_name, for_class, outcome_name, prediction_name
+from gui.views.rounds.wording import case_title, class_name, for_class, prediction_name
 from gui.widgets import theme
 
 Columns = dict[str, list[str]]
@@ -199,7 +199,7 @@ class Explanation:
     def _outcomes_in(self, node: int) -> str:
         round_, means = self.round, self.round.node_means[node]
         if not round_.classes:
-            return f"mean {outcome_name(round_.fit.schema)}  {short_number(means[0], 6)}"
+            return f"mean {round_.fit.schema.predicted_name}  {short_number(means[0], 6)}"
         return ",  ".join(f"{means[at]:.1%} {class_name(round_, at)}" for at in np.argsort(-means)[:3])
 
     def _prediction(self, output: int, prediction: float, score: float) -> list[str]:

@@ -10,7 +10,7 @@ from gui.plots.formula import GAP, Piece, Span
 from gui.plots.round_map import Marking
 from gui.views.rounds.explanations.general import Columns, Stage, digits_for, numbers, term
 from gui.views.rounds.explanations.reweighting import WeightedExplanation, weight_sizes
-from gui.views.rounds.wording import case_title, outcome_name
+from gui.views.rounds.wording import case_title
 
 _LOSS = "$L = [|$y − $h_{new}| / $D]"
 _MEDIAN = "$F_{new} = the median of the trees, weighted by $α"
@@ -90,7 +90,7 @@ class MedianExplanation(WeightedExplanation):
 
     def leaf_answer(self, node: int) -> tuple[str, None]:
         answer = short_number(self.round.leaf_value(node, 0), 6)
-        return f"{outcome_name(self.round.fit.schema)} = {answer}", None
+        return f"{self.round.fit.schema.predicted_name} = {answer}", None
 
     def case_columns(self, cases: Ints) -> Columns:
         round_ = self.round

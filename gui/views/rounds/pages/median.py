@@ -14,7 +14,7 @@ from gui.state import Session
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.case import prediction_chart
 from gui.views.rounds.pages.page import Caption, RoundPage, TimelineChart
-from gui.views.rounds.wording import case_title, outcome_name
+from gui.views.rounds.wording import case_title
 from gui.widgets import row, theme
 from gui.widgets.table import Cells, TableView
 
@@ -52,7 +52,7 @@ class MedianPage(RoundPage):
 
 def _pile(frame: RoundFrame, trace: Trace, lineup: Lineup | None) -> ChartSpec:
     """Each tree is a block at its answer, as tall as its α."""
-    look, target = theme.current(), outcome_name(frame.round.fit.schema)
+    look, target = theme.current(), frame.round.fit.schema.predicted_name
     low, high = span(lineup.answers if lineup else trace.predictions[:1])
     spare = 0.08 * (high - low)
     x = ChartAxis(f"each tree's {target}, lowest first", (low - spare, high + spare))

@@ -29,7 +29,7 @@ from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.views.rounds.shading import line_colours
 from gui.views.rounds.tally import numbers_spec, votes_spec
-from gui.views.rounds.wording import outcome_name, prediction_name
+from gui.views.rounds.wording import prediction_name
 from gui.widgets import RIGHT, Line, OptionBox, introduce, muted_label, muted_line, set_tip, theme
 from gui.widgets.layouts import column, let_shrink, row, set_upright
 
@@ -177,7 +177,7 @@ class VotesPage(RoundPage):
         if schema.classes:
             board.tally.set_spec(votes_spec(poll, schema))
         else:
-            board.tally.set_spec(numbers_spec(poll, outcome_name(schema), gathered.outcomes, self._colour))
+            board.tally.set_spec(numbers_spec(poll, schema.predicted_name, gathered.outcomes, self._colour))
         board.place.setText(_place_text(gathered.slice, values, is_at_case=not shares))
         set_tip(board.place, "\n".join(_equations(gathered.slice, values, range(min(len(values), 40)))))
         self.note.setText(_finding(poll, schema.class_names) + _disagreement_text(gathered.disagreement))
