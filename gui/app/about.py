@@ -1,11 +1,10 @@
 from importlib.resources import files
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QDialog, QLabel, QTextBrowser, QWidget
+from PySide6.QtWidgets import QLabel, QTextBrowser, QWidget
 
 from engine.common.version import __version__
-from gui.widgets import Button, Label, column, row, theme
+from gui.widgets import Button, Dialog, Label, column, row, theme
 
 _LICENCES = (
     "MIT licence. Set in Inter, under the SIL Open Font License.\n"
@@ -17,8 +16,12 @@ def application_icon() -> QIcon:
     return QIcon(str(files("resources") / "icon.svg"))
 
 
-def show_about(parent: QWidget) -> QDialog:
-    dialog, icon, credits = QDialog(parent), QLabel(), QTextBrowser(openExternalLinks=True)
+def show_about(parent: QWidget) -> Dialog:
+    dialog, icon, credits = (
+        Dialog(parent, "About Ensemble Lab"),
+        QLabel(),
+        QTextBrowser(openExternalLinks=True),
+    )
     icon.setPixmap(application_icon().pixmap(56, 56))
     credits.setAccessibleName("Data credits")
     credits.setMarkdown((files("resources") / "data" / "CREDITS.md").read_text(encoding="utf-8"))
@@ -26,8 +29,6 @@ def show_about(parent: QWidget) -> QDialog:
     names = column(Label(f"Ensemble Lab {__version__}", "figure", bold=True), licences, spacing=0)
     heading = row(icon, (names, 1), spacing=14)
     dialog.setLayout(column(heading, credits, row(None, Button("Close", dialog.close)), margin=16))
-    dialog.setWindowTitle("About Ensemble Lab")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.resize(600, 480)
     dialog.show()
     return dialog

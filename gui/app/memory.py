@@ -7,18 +7,16 @@ import threading
 
 from PySide6.QtCore import QObject, QTimer
 
+from gui.state import timer
+
 
 def manage_memory(application: QObject) -> None:
     # The cycle collector would destroy Qt objects on whichever thread happened to set it off.
     gc.disable()
     QTimer.singleShot(3_000, application, _freeze_what_has_loaded)
-    timer = QTimer(application, interval=500)
-    timer.timeout.connect(_collect_garbage)
-    timer.start()
+    timer(application, 500, _collect_garbage, repeats=True).start()
     if platform.libc_ver()[0] == "glibc":
-        trimmer = QTimer(application, interval=5_000)
-        trimmer.timeout.connect(_return_free_memory)
-        trimmer.start()
+        timer(application, 5_000, _return_free_memory, repeats=True).start()
 
 
 def collect_everything() -> None:

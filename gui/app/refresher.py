@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from engine import warm_up
 from engine.data.drawing import Drawing
@@ -11,7 +11,7 @@ from engine.data.source import NeedsPoints, Sampling, Source, Split
 from engine.evidence.choosing.candidates import data_of
 from engine.lab import Lab
 from gui.app.memory import collect_everything
-from gui.state import is_same_data
+from gui.state import is_same_data, timer
 from gui.views.canvas_overlay import CanvasOverlay
 from gui.views.frame import WorkspaceFrame
 from gui.views.view import View
@@ -29,10 +29,8 @@ class Refresher(QObject):
         self._frame, self._lab, self._notices = frame, lab, session.notices
         self._source = session.experiment.source
         self._is_stopped = False
-        self._collector = QTimer(self, singleShot=True, interval=_COLLECT_AFTER_MS)
-        self._collector.timeout.connect(self._collect)
-        self._compiling = QTimer(self, interval=100)
-        self._compiling.timeout.connect(self._show_compiling)
+        self._collector = timer(self, _COLLECT_AFTER_MS, self._collect)
+        self._compiling = timer(self, 100, self._show_compiling, repeats=True)
         session.experiment_changed.connect(self._follow_experiment)
         session.changed.connect(self.refresh)
         frame.rebuilt.connect(self._join_workspace)

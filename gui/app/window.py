@@ -116,9 +116,7 @@ class MainWindow(QMainWindow):
             menus.add("tabs", title, partial(session.set_option, TAB, key), f"Ctrl+{number}")
         themes, group = menus.add_submenu("show", "Theme"), QActionGroup(menus)
         for key, text in THEME.labels.items():
-            action = menus.make_action(text, partial(session.set_option, THEME, key))
-            action.setCheckable(True)
-            action.setChecked(key == THEME.default)
+            action = menus.make_action(text, partial(session.set_option, THEME, key), key == THEME.default)
             themes.addAction(group.addAction(action))
         menus.add("quit", "Quit", self.close, "Ctrl+Q")
         menus.add("about", "About Ensemble Lab", partial(show_about, self))

@@ -1,9 +1,12 @@
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSlider, QStyle
 
+from engine.display.options import Option
+from gui.state import Session
 from gui.widgets import introduce, theme
 
 
@@ -73,3 +76,13 @@ class Slider(QSlider):
 
     def _span(self) -> int:
         return self.width() - 2 * self._radius - 4
+
+
+class ShareSlider(Slider):
+    """It sets an option that runs from 0 to 1."""
+
+    def __init__(self, name: str, session: Session, option: Option[Any], steps: int = 200) -> None:
+        super().__init__(name, lambda step: session.set_option(option, step / steps), steps)
+
+    def show_share(self, share: float) -> None:
+        self.show_value(round(self.maximum() * share))

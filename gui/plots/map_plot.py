@@ -317,10 +317,7 @@ class MapPlot(Plot):
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.area.adjusted(12, 0, -12, 0), flags, self.hint)
         if (edges := self.boundary) is not None:
-            width, height = self.area.size().toTuple()
-            draw_segments(
-                painter, edges * [width, -height, width, -height] + [0, height, 0, height], boundary_pen()
-            )
+            self.draw_edges(painter, edges, boundary_pen())
         if scene is None or scene.grid.y_axis is not None or self.predictions is None:
             return
         painter.setClipRect(self.area)
@@ -338,6 +335,11 @@ class MapPlot(Plot):
         (x, lower), (_, upper) = map(self._shown.grid.x_axis.line, band.limits)
         Band(x, lower, upper, self._colour).paint(painter, self)
         draw_text(painter, self.area.topLeft(), band.text, self._colour, self.area.adjusted(3, 3, -3, -3), 0)
+
+    def draw_edges(self, painter: QPainter, edges: Floats, pen: QPen) -> None:
+        """As `class_edges` gives them."""
+        width, height = self.area.size().toTuple()
+        draw_segments(painter, edges * [width, -height, width, -height] + [0, height, 0, height], pen)
 
     def draw_steps(self, painter: QPainter, values: Floats, pen: QPen) -> None:
         draw_curve(painter, *self.to_pixels(*self._shown.grid.x_axis.line(values)), pen)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from engine.common.arrays import Floats
 from engine.display.boundaries import class_edges
 from gui.plots.map_plot import MapPlot
-from gui.plots.marks import draw_dot, draw_segments
+from gui.plots.marks import draw_dot
 from gui.plots.round_map import RoundMap
 from gui.widgets import theme
 
@@ -49,10 +49,7 @@ class TreeMap(RoundMap):
         super().paint_marks(painter)
         painter.setOpacity(1)
         if self._outline is not None:
-            width, height = self.area.size().toTuple()
-            draw_segments(
-                painter, self._outline * ([width, -height] * 2) + [0, height] * 2, look.pen(look.accent, 2)
-            )
+            self.draw_edges(painter, self._outline, look.pen(look.accent, 2))
         for lines in self.lines:
             segments = self._in_pixels(lines.ends)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

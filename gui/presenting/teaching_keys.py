@@ -22,13 +22,11 @@ class TeachingKeys(QObject):
             beside = partial(focus_on, session, key, is_beside=True)
             menus.add("focus", f"Set {kind.label} beside it", beside, f"Alt+{number}")
         menus.add("focus", "All models", partial(session.set_options, {FOCUS: []}), "0")
+        add = partial(menus.add, "hide", checked=False, repeats=False)
         self._hiders = {
-            secret: menus.add("hide", f"Hide {secret.name}", partial(secret.toggle, session), secret.key)
+            secret: add(f"Hide {secret.name}", partial(secret.toggle, session), secret.key)
             for secret in SECRETS
         }
-        for action in self._hiders.values():
-            action.setCheckable(True)
-            action.setAutoRepeat(False)
         session.option_changed.connect(self._follow)
 
     def _follow(self) -> None:

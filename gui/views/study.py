@@ -14,7 +14,7 @@ from gui.plots import Annotation, Mark, Part, Range
 from gui.plots.legend import ScaleKey
 from gui.state import Session
 from gui.state.hiding import Secret
-from gui.views.view import Needs, PagedView
+from gui.views.view import PagedView
 from gui.widgets import Button, Curtain, Pages, column, leave_out, let_shrink, muted_label, row, theme
 
 Value = TypeVar("Value")
@@ -63,17 +63,12 @@ class StudyView(PagedView):
         self._pickers = [tool for tool in tools if isinstance(tool, QComboBox)]
         self.pages.show_page(self.pages.key)
         top = row(self.pages.switch, *tools, None, self.status, self.stop_button, *last, margin=(2, 0, 0, 0))
-        self.curtain = Curtain(self.session, self.pages, self.secrets_of, self.note, self.key)
-        self.setLayout(column(top, (self.curtain, 1), row((self.note, 1), self.key), spacing=5))
+        curtain = Curtain(self.session, self.pages, self.secrets_of, self.note, self.key)
+        self.setLayout(column(top, (curtain, 1), row((self.note, 1), self.key), spacing=5))
         leave_out(self.note)
         if theme.current().is_brief:
             let_shrink(self.key, upright=False)
             top.insertWidget(top.indexOf(self.status), self.key, 1000)
-        self.curtain.follow()
-
-    @property
-    def needs(self) -> Needs:
-        return "validation"
 
     @property
     def choices(self) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from gui.state import call_now_and_on
 from gui.state.hiding import Secret
 from gui.state.session import Session
 from gui.widgets.buttons import Button
@@ -32,10 +33,9 @@ class Curtain(QWidget):
         self._cover = holding(column(None, self.words, row(None, button, None), None, spacing=16))
         self._cover.hide()
         self.setLayout(column(pages, self._cover))
-        session.changed.connect(self.follow)
-        pages.currentChanged.connect(self.follow)
+        call_now_and_on(self._follow, session.changed, pages.currentChanged)
 
-    def follow(self) -> None:
+    def _follow(self) -> None:
         """A page that has been left counts until the next one has its result."""
         pages = self._pages
         keys = [pages.key, *(key for key, page in pages.built.items() if page is pages.currentWidget())]

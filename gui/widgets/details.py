@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from gui.widgets import theme
-from gui.widgets.layouts import column, replace_in
+from gui.widgets.layouts import column, replace_in_layout
 
 
 class Detail(QWidget):
@@ -11,12 +11,9 @@ class Detail(QWidget):
 
     def __init__(self, widget: QWidget) -> None:
         super().__init__()
-        parent = widget.parentWidget()
-        layout = parent.layout() if parent else None
-        assert layout is not None
         self.hide()
         self.setSizePolicy(widget.sizePolicy())
-        replace_in(layout, widget, self)
+        replace_in_layout(widget, self)
         self.setLayout(column(widget))
 
 

@@ -60,8 +60,11 @@ def holding(layout: QLayout, background: str = "") -> QWidget:
     return widget
 
 
-def replace_in(layout: QLayout, old: QWidget, new: QWidget) -> None:
+def replace_in_layout(old: QWidget, new: QWidget) -> None:
     """While the old item lives, Qt tells it, and not the widget's next one, that its size has changed."""
+    parent = old.parentWidget()
+    layout = parent.layout() if parent else None
+    assert layout is not None
     if item := layout.replaceWidget(old, new):
         shiboken6.delete(item)
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from gui.widgets.layouts import discard, replace_in
+from gui.widgets.layouts import discard, replace_in_layout
 
 _UNLIMITED = 2**24 - 1  # Qt's largest widget
 
@@ -29,10 +29,7 @@ class Loan:
 
 
 def _replace(old: QWidget, new: QWidget) -> None:
-    parent = old.parentWidget()
-    layout = parent.layout() if parent else None
-    assert layout is not None
-    replace_in(layout, old, new)
+    replace_in_layout(old, new)
     new.setVisible(not old.isHidden())
     policies = {widget: widget.focusPolicy() for widget in (old, new)}
     for widget in policies:

@@ -12,7 +12,7 @@ from engine.data.ranges import value_range
 from engine.data.source import Split
 from engine.display import options
 from gui.controls.editing import tools
-from gui.controls.slider import Slider
+from gui.controls.slider import ShareSlider
 from gui.plots import short_number
 from gui.plots.colours import value_colour
 from gui.plots.points import draw_symbol
@@ -20,7 +20,6 @@ from gui.state import Session
 from gui.widgets import Chip, Label, Picker, holding, literal, row, set_tip, theme
 
 _MOST_CHIPS, _LONGEST_NAME = 3, 8  # more classes, or longer names, go in a drop-down
-_VALUE_STEPS = 100
 _INVITATION = "Add, move, erase and relabel training points on the maps, and watch the models follow."
 
 
@@ -52,7 +51,7 @@ class _Palette(QWidget):
             chip.setIcon(_class_icon(at))
         self.picker = Picker("Class to draw with", on_pick=choose, small=True)
         self.picker.setMaximumSize(look.pixels(130), look.pixels(21))
-        self.slider = Slider("Value to draw with", self._pick_value, _VALUE_STEPS)
+        self.slider = ShareSlider("Value to draw with", session, options.EDIT_VALUE, steps=100)
         self.slider.setFixedWidth(look.pixels(90))
         set_tip(self.slider, "The value that new and relabelled points get.")
         self._dot, self.value = Label(), Label("", "small")
@@ -85,12 +84,9 @@ class _Palette(QWidget):
 
     def _show_value(self, low: float, high: float) -> None:
         share = self._session.option(options.EDIT_VALUE)
-        self.slider.show_value(round(share * _VALUE_STEPS))
+        self.slider.show_share(share)
         self._dot.setPixmap(_swatch("o", value_colour(share).name()))
         self.value.setText(short_number(low + share * (high - low), 3))
-
-    def _pick_value(self, step: int) -> None:
-        self._session.set_option(options.EDIT_VALUE, step / _VALUE_STEPS)
 
 
 class RevertButton(Chip):

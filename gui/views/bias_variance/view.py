@@ -25,7 +25,7 @@ from gui.views.bias_variance.parts_card import PartsCard, PartsFrame
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.scenes import map_features
 from gui.views.study import StudyView, with_preview
-from gui.views.view import LabJob
+from gui.views.view import LabJob, Needs
 from gui.widgets import OptionPicker, holding, leave_out, row, theme
 
 _MOST_POINTS = 500  # the maps are small, and there are eight of them
@@ -40,6 +40,8 @@ class ForestFrame:
 
 
 class BiasVarianceView(StudyView):
+    needs: Needs = "validation"
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Refitting", options.BIAS_VARIANCE_PAGE, "Bias and variance key")
         self.frame: PartsFrame | ForestFrame | None = None

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QEnterEvent, QMouseEvent
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.arrays import Floats
 from engine.comparison import Comparison, ModelResult
@@ -27,7 +27,7 @@ from gui.views.compare.trail import Trail
 from gui.views.models import title_of
 from gui.views.score_axis import show_score
 from gui.widgets import Card, Chip, Figure, Label, Line, ToolButton, leave_out, set_tip, theme
-from gui.widgets.layouts import column, holding, let_shrink, row
+from gui.widgets.layouts import column, holding, let_shrink, row, set_upright
 
 _MAP_SHARE, _WIDE_MAP_SHARE, _CURVE_SHARE = 10, 12, 11
 _DOT_PIXELS = 8
@@ -55,7 +55,7 @@ class _MapCard(Card):
         self.caption.setContentsMargins(0, look.pixels(4 if look.is_brief else 6), 0, 0)
         self._scores = holding(row(self.score, (self.caption, 1), spacing=6))
         self._scores.setFixedHeight(look.pixels(22 if look.is_brief else 30))
-        self.figure = Figure(self.map, self.title, (self.score, self.caption), self._map_note)
+        self.figure = Figure(self.map, self.title, (self.score, self.caption), self.map.kind)
         self.plots = column((self.map, _MAP_SHARE), self._scores, spacing=4)
         self.body.addLayout(self.plots, 1)
         let_shrink(self, upright=False)
@@ -63,20 +63,14 @@ class _MapCard(Card):
 
     def set_wide(self, is_wide: bool) -> None:
         """A card that has the tab to itself has its plots side by side."""
-        ways = QBoxLayout.Direction
-        self.plots.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
+        set_upright(self.plots, not is_wide)
         self.plots.setStretch(0, _WIDE_MAP_SHARE if is_wide else _MAP_SHARE)
         place = self.heading if is_wide or theme.current().is_brief else self.plots
         if place.indexOf(self._scores) < 0:
             place.insertWidget(1, self._scores, int(place is self.heading))
 
     def show_map(
-        self,
-        scene: MapScene,
-        predictions: Floats,
-        result: ModelResult,
-        metric: Metric,
-        is_secret: bool = False,
+        self, scene: MapScene, predictions: Floats, result: ModelResult, metric: Metric, is_secret: bool
     ) -> None:
         self.map.set_scene(scene)
         self.map.set_predictions(predictions)
@@ -91,10 +85,6 @@ class _MapCard(Card):
         self.map.set_scene(scene)
         self.score.setText("–")
         self.caption.setText("")
-
-    def _map_note(self) -> str:
-        scene = self.map.scene_shown
-        return "partial dependence" if scene and scene.grid.is_partial else ""
 
 
 class ModelCard(_MapCard):

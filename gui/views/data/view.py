@@ -90,9 +90,8 @@ class DataView(PagedView):
         for key in ("columns", "models", "explain"):  # they exist already, and so need their parent now
             self.pages.page(key)
         tools = row(self.pages.switch, self.filter, self.back, None, self.save, spacing=14)
-        self.curtain = Curtain(session, self.pages, lambda page: [VALIDATION] * (page == "models"))
-        self.setLayout(column(tools, (self.curtain, 1), spacing=6))
-        self.curtain.follow()
+        curtain = Curtain(session, self.pages, lambda page: [VALIDATION] * (page == "models"))
+        self.setLayout(column(tools, (curtain, 1), spacing=6))
         call_now_and_on(self._follow, session.option_changed)
 
     @property

@@ -37,10 +37,9 @@ class EvidenceView(PagedView):
         self._tools.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.pages: Pages[EvidencePage] = Pages(session, options.EVIDENCE_PAGE, self._build)
         self.pages.currentChanged.connect(self._tools.setCurrentIndex)
-        self.curtain = Curtain(session, self.pages, _secrets_of, self._tools)
+        curtain = Curtain(session, self.pages, _secrets_of, self._tools)
         top = row(self.pages.switch, (self._tools, 1000), None)
-        self.setLayout(column(top, (self.curtain, 1), spacing=6))
-        self.curtain.follow()
+        self.setLayout(column(top, (curtain, 1), spacing=6))
 
     @property
     def page(self) -> EvidencePage:

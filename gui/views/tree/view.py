@@ -64,9 +64,8 @@ class TreeView(PagedView):
             self.cards.legend.setMinimumWidth(1)
             tools.insertWidget(2, self.cards.key, 1000)
         # The other pages do without their validation scores, but pruning is chosen by held-out cases.
-        self.curtain = Curtain(session, self.pages, lambda page: [VALIDATION] * (page == "prune"))
-        self.setLayout(column(tools, (self.cards, 63), (self.curtain, 37), spacing=6))
-        self.curtain.follow()
+        curtain = Curtain(session, self.pages, lambda page: [VALIDATION] * (page == "prune"))
+        self.setLayout(column(tools, (self.cards, 63), (curtain, 37), spacing=6))
         self.cards.plots.diagram.node_toggled.connect(self._choose_node)
         self.cards.plots.map.on_drag(self._drag_on_map)
         CaseClicks(self.cards.plots.map, session, options.SHOWN_TREE, _is_map_taken)

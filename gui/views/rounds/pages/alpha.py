@@ -9,13 +9,14 @@ from PySide6.QtCore import Qt
 from engine.display import options
 from engine.ensembles.learner_weight import alpha_curve, chance_error, learner_weight
 from engine.rounds.reweighting import ReweightingRound, round_loss, round_loss_parts
+from gui.controls.slider import ShareSlider
 from gui.plots import DASHED, ChartAxis, ChartSpec, LineChart, Mark, Stroke, short_number
 from gui.plots.formula import Formula, Piece, typeset
 from gui.state import Session
 from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.explanations.reweighting import alpha_formula, error_warning
 from gui.views.rounds.frame import RoundFrame
-from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
+from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.widgets import Chip, Label, column, leave_out, muted_label, row, theme
 
 _REACH = 3.0

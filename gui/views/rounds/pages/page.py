@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLabel, QWidget
 from engine.display import options
 from engine.display.options import Option
 from engine.ensembles.ensemble import Ensemble
-from gui.controls.slider import Slider
 from gui.plots import ChartAxis, ChartSpec, LineChart, Mark, whole_ticks
 from gui.state import Session
 from gui.views.rounds.frame import RoundFrame
@@ -17,7 +16,6 @@ from gui.widgets.table import Cells, TableView
 
 Caption = tuple[str, str]  # what the page shows, and a hint for the pointer
 CaptionedCharts = tuple[str, list[ChartSpec]]
-_SLIDER_STEPS = 200
 
 
 class RoundPage(QWidget):
@@ -87,16 +85,6 @@ class CaseTable(TableView):
     def _follow(self, at: int) -> None:
         if self._row_numbers and (number := self._row_numbers[at]) is not None:
             self._session.set_option(options.ROUNDS_CASE, number)
-
-
-class ShareSlider(Slider):
-    """It sets an option that runs from 0 to 1."""
-
-    def __init__(self, name: str, session: Session, option: Option[float | None]) -> None:
-        super().__init__(name, lambda step: session.set_option(option, step / _SLIDER_STEPS), _SLIDER_STEPS)
-
-    def show_share(self, share: float) -> None:
-        self.show_value(round(_SLIDER_STEPS * share))
 
 
 def rounds_axis(frame: RoundFrame, remark: str = "") -> ChartAxis:

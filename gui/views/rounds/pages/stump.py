@@ -5,6 +5,7 @@ import numpy as np
 from engine.display import options
 from engine.rounds.reweighting import ReweightingRound
 from engine.rounds.stumps import Stump, engine_stump, lowest_error_stump, users_stump
+from gui.controls.slider import ShareSlider
 from gui.plots import LineChart, Mark, short_number
 from gui.plots.round_map import Marking
 from gui.plots.stump_map import Cut, StumpMap
@@ -13,7 +14,7 @@ from gui.views.rounds.explanations.general import Stage
 from gui.views.rounds.explanations.reweighting import error_warning, weight_sizes
 from gui.views.rounds.frame import RoundFrame
 from gui.views.rounds.pages.alpha import alpha_chart
-from gui.views.rounds.pages.page import Caption, RoundPage, ShareSlider
+from gui.views.rounds.pages.page import Caption, RoundPage
 from gui.views.rounds.wording import class_name
 from gui.widgets import OptionBox, OptionPicker, column, leave_out, muted_label, row, theme
 from gui.widgets.labels import TOP
