@@ -41,21 +41,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--plot", default="", metavar="NAME", help="one plot of the tab; a wrong name lists them")
     alone = "give this model the Compare tab; twice sets two side by side"
     add("--focus", choices=MODELS, type=_model_key, action="append", default=[], metavar="MODEL", help=alone)
-    add(
-        "--round",
-        type=int,
-        metavar="N",
-        help="the timeline's position, which counts splits on the Tree tab. Default: its end",
-    )
-    add(
-        "--slides",
-        action="store_true",
-        help="an experiment file's slides, as one .pdf or as numbered pictures",
-    )
+    position = "the timeline's position, which counts splits on the Tree tab. Default: its end"
+    add("--round", type=int, metavar="N", help=position)
+    slides = "an experiment file's slides, as one .pdf or as numbered pictures"
+    add("--slides", action="store_true", help=slides)
     add("--rounds", type=_rounds, metavar="FIRST-LAST", help="the part of the timeline that a GIF shows")
-    add(
-        "--pace", type=_pace, metavar="SECONDS", help="how long each frame of a GIF stays. Default: automatic"
-    )
+    pace = "how long each frame of a GIF stays. Default: automatic"
+    add("--pace", type=_pace, metavar="SECONDS", help=pace)
     add("--theme", choices=THEMES, default="light")
     add("--size", type=_size, metavar="WxH", help="in pixels. Default for a PNG: 1920x1080")
     shown = "how the tab is shown, such as rounds_page=loss or log_rounds=true; may be repeated"
@@ -67,17 +59,13 @@ def run(options: argparse.Namespace) -> None:
     path = Path(options.output)
     _check_flags(options, check_suffix(path))
     lab = Lab()
-    snapshot, typed = (
-        _snapshot(options, lab),
-        tuple(name for name, _ in options.option if name != ENLARGED.name),
-    )
-    request = ExportRequest(
-        snapshot, options.plot or ENLARGED.value_in(snapshot.options), options.size, typed
-    )
+    snapshot = _snapshot(options, lab)
+    plot = options.plot or ENLARGED.value_in(snapshot.options)
+    typed = tuple(name for name, _ in options.option if name != ENLARGED.name)
+    request = ExportRequest(snapshot, plot, options.size, typed)
     request = replace(request, rounds=options.rounds, pace=options.pace, all_slides=options.slides)
-    if (
-        sys.platform != "win32"
-    ):  # there the usual platform needs no display, and only it finds the system's fonts
+    # On Windows the usual platform needs no display, and only it finds the system's fonts.
+    if sys.platform != "win32":
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     previous = qInstallMessageHandler(lambda *_: None)  # that platform complains of having no windows
     try:

@@ -91,9 +91,8 @@ def _or_refusal(job: Job) -> Iterator[Any]:
 
 def _room_for(size: QSize, least: QSize, usual: QSize) -> QSize:
     """A large picture magnifies the usual layout, and a small one shrinks the least that fits."""
-    small, large = (
-        min(size.width() / room.width(), size.height() / room.height()) for room in (least, usual)
-    )
+    small = min(size.width() / least.width(), size.height() / least.height())
+    large = min(size.width() / usual.width(), size.height() / usual.height())
     return size * (theme.current().scale / max(large, min(small, 1)))
 
 

@@ -76,7 +76,7 @@ def _gather(lab: Lab, snapshot: Snapshot, features: tuple[str, ...]) -> Iterator
     lab.split(experiment).require_validation()
     comparison = yield from last_of(compare_with_pins(lab, experiment, position, ledger))
     board = yield from reported(weigh(lab, experiment, ledger, position), lambda _: None)
-    scene = scene_of(comparison.split, features, experiment.costs)
+    scene = scene_of(comparison.split, features, experiment.costs, frozenset())
     maps = {key: prediction_map(result.shown, scene.grid) for key, result in comparison.models.items()}
     sentences = yield from advice(lab, board)
     yield _Findings(board, comparison, scene, maps, sentences)
@@ -183,11 +183,9 @@ def _ranking(board: Board) -> QLayout:
 def _cells(ranked: BoardRow, board: Board, scale: Range) -> list[QWidget]:
     look, metric, standing = theme.current(), board.metric, ranked.standing
     colour = look.models[ranked.candidate.key]
-    strip = (
-        _Painted(partial(draw_standing, standing=standing, scale=scale, colour=colour))
-        if standing
-        else QWidget()
-    )
+    strip = QWidget()
+    if standing:
+        strip = _Painted(partial(draw_standing, standing=standing, scale=scale, colour=colour))
     title = _text(ranked.entry.title, "small", colour, bold=True)
     gap = distance(standing, metric) if standing and ranked is not board.rows[0] else "leader"
     test_score = math.nan if ranked.test_score is None else ranked.test_score

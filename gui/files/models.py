@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.common.files import check_writable
+from engine.common.progress import stretch
 from engine.lab import Lab
 from engine.reports.overwriting import refuse_overwriting, refuse_overwriting_data_of
 from engine.saving.document import MODEL_SUFFIX, is_model_file
@@ -113,8 +114,8 @@ def _save(
     check_writable(path)
     board = board_at(lab, snapshot, position, progress)
     chosen = board.row(key)
-    model = refit_to_keep(board, chosen, lambda share: progress(0.8 * share))
-    save_model(model, path, lambda share: progress(0.8 + 0.2 * share))
+    model = refit_to_keep(board, chosen, stretch(progress, 0, 0.8))
+    save_model(model, path, stretch(progress, 0.8, 1))
     others = {row.entry.key: row.entry.title for row in board.rows if row is not chosen}
     is_doubtful = not key and board.verdict.call != "clear"
     return model, f" {board.verdict.headline}, says the verdict." * is_doubtful, others

@@ -50,9 +50,8 @@ class Opener(TableReader):
 
     def choose_file(self) -> None:
         patterns = f"{TABLES} *{SUFFIX} *{MODEL_SUFFIX} *{LESSON_SUFFIX}"
-        if path := ask_for_table(
-            self._parent, "Open", f"Tables, experiments, models and lessons ({patterns})"
-        ):
+        kinds = f"Tables, experiments, models and lessons ({patterns})"
+        if path := ask_for_table(self._parent, "Open", kinds):
             self.open_path(path)
 
     def open_path(self, path: Path, is_dropped: bool = False) -> None:

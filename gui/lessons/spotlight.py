@@ -75,9 +75,8 @@ class Spotlight(QWidget):
         while (holder := holder.parentWidget() or space) is not space:
             sight &= QRect(holder.mapTo(space, QPoint()), holder.size())
         is_tight = theme.current().is_brief  # words then touch it above and below
-        above = (
-            0 if is_tight or isinstance(target, QGraphicsView) else 3
-        )  # a plot's title stands just above it
+        is_plot = isinstance(target, QGraphicsView)  # its title stands just above it
+        above = 0 if is_tight or is_plot else 3
         ring = sight.adjusted(-3, -above, 3, 1 if is_tight else 2)
         return ring & (space.rect() - _all_round(2)) if sight.isValid() else QRect()
 

@@ -98,11 +98,8 @@ class PlotAxis(pg.AxisItem):
 
     def _paint_level(self, painter: QPainter, width: float, height: float) -> None:
         """A label moves in from an end, or is left out, but is never cut: it could lose its sign."""
-        taken, start, edge = (
-            -1e9,
-            -min(_OVERHANG, self.x()),
-            width + min(_OVERHANG, theme.current().pixels(11)),
-        )
+        start, edge = -min(_OVERHANG, self.x()), width + min(_OVERHANG, theme.current().pixels(11))
+        taken = -1e9
         for share, text in self._shares():
             length = self._metrics.horizontalAdvance(text)
             if (left := max(start, min(width * share - length / 2, edge - length))) > taken + 4:

@@ -200,6 +200,5 @@ class LabelsInMargin(Labels):
         for box, (end, stroke) in zip(draw_line_labels(painter, room, labels, edge, 0), ends, strict=True):
             if abs(box.center().y() - end.y()) > 2:  # a neighbour has pushed it off its line
                 painter.setPen(look.pen(stroke.colour))
-                painter.drawLine(
-                    QPointF(plot.area.right() + 2, end.y()), QPointF(box.left(), box.center().y())
-                )
+                start = QPointF(plot.area.right() + 2, end.y())
+                painter.drawLine(start, QPointF(box.left(), box.center().y()))

@@ -37,10 +37,8 @@ class Placer:
         for row, (x, y) in zip(self._heights, lines, strict=True):
             inside = slice(max(0, int(x[0] // _STEP)), max(0, int(x[-1] // _STEP) + 2))
             row[inside] = np.interp(edges[inside], x, y)
-        self._tops, self._bottoms = (
-            np.fmin(self._heights, inf).tolist(),
-            np.fmax(self._heights, -inf).tolist(),
-        )
+        self._tops = np.fmin(self._heights, inf).tolist()
+        self._bottoms = np.fmax(self._heights, -inf).tolist()
 
     def beside_line(self, line: int, width: float, share: float) -> Placed | None:
         """As near to `share` of the way across as is clear. None if the line is out of sight."""
@@ -80,9 +78,8 @@ class Placer:
             for rows in range(6):
                 if (base := 0.8 * moved / height + rows) >= least:
                     break
-                for is_under, y in enumerate(
-                    (spot.y() - 9 - height * (rows + 1), spot.y() + 9 + height * rows)
-                ):
+                over, under = spot.y() - 9 - height * (rows + 1), spot.y() + 9 + height * rows
+                for is_under, y in enumerate((over, under)):
                     cost = base + is_under + _CROSSED * (self._gap(y, lines) < 5)
                     if cost < least and (cost := cost + self._blocked(left, y, width)) < least:
                         least, box = cost, QRectF(left, y, width, height)

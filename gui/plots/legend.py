@@ -116,17 +116,13 @@ class Legend(_Key):
             if schema.classes:
                 left = self._write(painter, 2, schema.target, 0.3) + 6
                 left = self._paint_classes(painter, left, schema.class_names)
-                keys = (
-                    keys
-                    if scene.grid.y_axis is None
-                    else [_probability_key(schema.class_names, scene.costs, scene.rare_share), *keys]
-                )
+                if scene.grid.y_axis is not None:
+                    keys.insert(0, _probability_key(schema.class_names, scene.costs, scene.rare_share))
             elif scene.grid.y_axis is not None:
                 low, high = (short_number(end, 3) for end in scene.value_range)
                 left = self._write(painter, 2, schema.predicted_name, 0.45) + 6
-                left = self._paint_items(
-                    painter, left, [low, theme.VALUE_RAMP, high + " or more" * scene.is_rate]
-                )
+                high += " or more" * scene.is_rate
+                left = self._paint_items(painter, left, [low, theme.VALUE_RAMP, high])
             for items in keys:
                 left += theme.current().pixels(8) * isinstance(items[0], str)
                 if left + sum(map(self._width, items)) > self.width():
@@ -150,14 +146,8 @@ class Legend(_Key):
 def _subject(scene: MapScene) -> object:
     """All that a legend shows of it."""
     names = [items[-1] for items in _layer_keys(scene)]
-    return (
-        scene.grid.train.schema,
-        scene.value_range,
-        scene.grid.y_axis is None,
-        scene.costs,
-        scene.rare_share,
-        names,
-    )
+    colours = scene.value_range, scene.costs, scene.rare_share
+    return scene.grid.train.schema, scene.grid.y_axis is None, colours, names
 
 
 def _probability_key(names: list[str], costs: Costs, rare_share: float | None) -> list[Item]:

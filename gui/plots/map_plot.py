@@ -72,9 +72,8 @@ class MapScene:
     def shading(self, predictions: Floats) -> tuple[Bytes, Bytes]:
         """An entry of a colour table for each cell, and that table."""
         if classes := len(self.grid.train.schema.classes):
-            return class_shades(predictions, self.costs, self.rare_share), class_table(
-                theme.current(), classes
-            )
+            entries = class_shades(predictions, self.costs, self.rare_share)
+            return entries, class_table(theme.current(), classes)
         return shades(predictions[0], *self.value_range), VALUE_TABLE
 
     def shares_validation_with(self, other: "MapScene") -> bool:

@@ -260,13 +260,9 @@ class Plot(pg.GraphicsView):
             height = self.height() - self.x_axis.maximumHeight() - self.top_margin - self.bottom_margin
             scale = min(width / (right - left), height / (top - bottom))
             across, up = round(width - scale * (right - left)), round(height - scale * (top - bottom))
-        before, above = across // 2, up // 2
-        margins = (
-            before,
-            self.top_margin + above,
-            self._right_margin + across - before,
-            self.bottom_margin + up - above,
-        )
+        top_left = across // 2, self.top_margin + up // 2
+        bottom_right = self._right_margin + across - across // 2, self.bottom_margin + up - up // 2
+        margins = *top_left, *bottom_right
         if margins != self._margins:
             self._margins = margins
             self.centralWidget.setContentsMargins(*margins)

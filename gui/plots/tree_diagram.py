@@ -113,8 +113,7 @@ class TreeDiagram(QWidget):
         shift = event.position() - self._grip[0]
         if self._has_panned or shift.manhattanLength() > _CLICK_PIXELS:
             self._has_panned = True
-            self._chosen_view = self._grip[1] * QTransform.fromTranslate(shift.x(), shift.y())
-            self.update()
+            self._pan(self._grip[1], shift)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         is_click, self._grip, self._has_panned = self._grip and not self._has_panned, None, False
@@ -135,14 +134,17 @@ class TreeDiagram(QWidget):
             node = 0 if self.hovered is None else nodes[(nodes.index(self.hovered) + step) % len(nodes)]
             self.point_at(node)
             if not self.rect().contains(self.centre_of(node).toPoint()):
-                shift = QRectF(self.rect()).center() - self.centre_of(node)
-                self._chosen_view = self.view() * QTransform.fromTranslate(shift.x(), shift.y())
+                self._pan(self.view(), QRectF(self.rect()).center() - self.centre_of(node))
         elif event.key() in (keys.Key_Return, keys.Key_Enter) and self.hovered is not None:
             self.node_toggled.emit(self.hovered)
         elif event.text() in ("+", "=", "-"):
             self.zoom(0.8 if event.text() == "-" else 1.25)
         else:
             event.ignore()
+
+    def _pan(self, view: QTransform, shift: QPointF) -> None:
+        self._chosen_view = view * QTransform.fromTranslate(shift.x(), shift.y())
+        self.update()
 
     def _node_at(self, point: QPointF) -> int | None:
         point = self.view().inverted()[0].map(point)

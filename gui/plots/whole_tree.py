@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Literal
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPixmap, QResizeEvent, QTransform
 
 from gui.plots.marks import is_raster
@@ -72,9 +72,7 @@ class WholeTree(TreeDiagram):
         self._zoom, self._chosen_view = min(max(self._zoom * factor, 1), _MOST_ZOOM), None
         self._lay_out()
         if self._zoom > 1:
-            self._chosen_view = self.view() * QTransform.fromTranslate(
-                *(before - self.centre_of(held)).toTuple()
-            )
+            self._pan(self.view(), before - self.centre_of(held))
         self.update()
 
     def view(self) -> QTransform:
@@ -101,10 +99,8 @@ class WholeTree(TreeDiagram):
     def _node_at(self, point: QPointF) -> int | None:
         """A dot is too small to hit, so the nearest will do."""
         point, reach = self.view().inverted()[0].map(point), theme.current().pixels(5)
-        places = self._places
-        near = (
-            node for node in places if places[node].adjusted(-reach, -reach, reach, reach).contains(point)
-        )
+        places, around = self._places, QMarginsF(reach, reach, reach, reach)
+        near = (node for node in places if (places[node] + around).contains(point))
         return min(near, key=lambda node: (places[node].center() - point).manhattanLength(), default=None)
 
     def _lay_out(self) -> None:
@@ -152,12 +148,8 @@ class WholeTree(TreeDiagram):
     def _width_of(self, box: NodeBox) -> float:
         pixels = theme.current().pixels
         middle = self._counts_width(box) if box.lists_counts else self._advance(box.summary)
-        return float(
-            min(
-                max(self._advance(box.title, 0), middle, self._advance(box.caption)) + pixels(14),
-                pixels(_WIDEST),
-            )
-        )
+        widest = max(self._advance(box.title, 0), middle, self._advance(box.caption))
+        return float(min(widest + pixels(14), pixels(_WIDEST)))
 
     def _counts_width(self, box: NodeBox) -> float:
         pixels = theme.current().pixels
@@ -187,14 +179,9 @@ class WholeTree(TreeDiagram):
         return centres, high - low
 
     def _ink(self, node: int, usual: str) -> str:
-        look = theme.current()
-        return (
-            look.warning
-            if self.boxes[node].emphasis == "doomed"
-            else look.accent
-            if node in self._path
-            else usual
-        )
+        if self.boxes[node].emphasis == "doomed":
+            return theme.current().warning
+        return theme.current().accent if node in self._path else usual
 
     def _paint_tree(self, painter: QPainter, sight: QRectF) -> None:
         """Most of a large tree is plain dots and hairlines, which are quick when they share a pen."""
@@ -209,9 +196,8 @@ class WholeTree(TreeDiagram):
             if child in plain and not self._is_box(node):
                 hairlines.append(QLineF(places[node].center(), places[child].center()))
             else:
-                self._paint_branch(
-                    painter, node, child, "yes" if child == self.boxes[node].children[0] else "no"
-                )
+                answer = "yes" if child == self.boxes[node].children[0] else "no"
+                self._paint_branch(painter, node, child, answer)
         painter.setPen(look.pen(look.faint))
         painter.drawLines(hairlines)
         painter.setPen(Qt.PenStyle.NoPen)
@@ -225,9 +211,7 @@ class WholeTree(TreeDiagram):
 
     def _paint_branch(self, painter: QPainter, node: int, child: int, answer: str) -> None:
         look, parent, place, box = theme.current(), self._places[node], self._places[child], self.boxes[child]
-        start = QPointF(
-            parent.center().x(), parent.bottom() - 1 if self._is_box(node) else parent.center().y()
-        )
+        start = QPointF(parent.center().x(), parent.bottom() - 1) if self._is_box(node) else parent.center()
         end = QPointF(place.center().x(), place.top() + 1) if self._is_box(child) else place.center()
         pen = look.pen(self._ink(child, look.faint), 1 + 3.5 * box.share if box.share > 0.05 else 1)
         if box.emphasis in ("tried", "doomed"):
@@ -284,9 +268,8 @@ class WholeTree(TreeDiagram):
             self._paint_counts(painter, box, line)
         else:
             self._write(painter, line, box.summary, 1, look.text)
-        self._write(
-            painter, line.translated(0, rest), box.caption, 1, look.muted if box.children else look.text
-        )
+        ink = look.muted if box.children else look.text
+        self._write(painter, line.translated(0, rest), box.caption, 1, ink)
 
     def _paint_dot(self, painter: QPainter, box: NodeBox, place: QRectF, edge: str, is_marked: bool) -> None:
         look = theme.current()
@@ -297,9 +280,8 @@ class WholeTree(TreeDiagram):
         painter.setPen(look.pen(edge) if edge else QPen(Qt.PenStyle.NoPen))
         painter.setBrush(QColor(edge or look.faint) if box.children else QColor(box.dot))
         if box.is_folded:
-            painter.drawPolygon(
-                [place.bottomLeft(), place.bottomRight(), QPointF(place.center().x(), place.top())]
-            )
+            peak = QPointF(place.center().x(), place.top())
+            painter.drawPolygon([place.bottomLeft(), place.bottomRight(), peak])
         else:
             radius = place.width() / (4.5 if box.children else 2)
             painter.drawEllipse(place.center(), radius, radius)

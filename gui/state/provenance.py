@@ -18,9 +18,9 @@ def is_same_data(first: Source, second: Source) -> bool:
     if one is None or other is None:
         return first == second or example_name(first) == example_name(second) == TYPED_PAIRS
     here, there = one.table.origin, other.table.origin
-    return (
-        (here.path, here.sheet) == (there.path, there.sheet) if here and there else one.table == other.table
-    )
+    if here and there:
+        return (here.path, here.sheet) == (there.path, there.sheet)
+    return one.table == other.table
 
 
 def is_built_in(source: Source) -> bool:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
+from engine.common.progress import Progress
 from engine.data.editing import as_table
 from engine.data.source import Sampling, Split
 from gui.state.session import Session
-from gui.state.task import Progress, Task
+from gui.state.task import Task
 
 if TYPE_CHECKING:
     from engine.tables import TableSource

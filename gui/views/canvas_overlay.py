@@ -2,17 +2,17 @@
 
 from typing import Protocol, runtime_checkable
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
-from engine.data.source import NeedsPoints
+from engine.data.source import NeedsPoints, Split
 from gui.controls.editing.bar import EditBar
 from gui.controls.editing.editor import PointEditor
 from gui.controls.editing.note import EditNote
 from gui.plots.map_plot import MapPlot, MapScene
 from gui.state import Session
 from gui.views.scenes import map_features, scene_of
-from gui.widgets import Card, Label, column, paint_background, row, theme
+from gui.widgets import CENTRE, Card, Label, column, paint_background, row, theme
 
 
 @runtime_checkable
@@ -33,7 +33,7 @@ class CanvasOverlay(QWidget):
         self.hide()
 
     def show_hint(self, view: QWidget, need: NeedsPoints) -> None:
-        scene = scene_of(need.split, map_features(self._session), self._session.experiment.costs)
+        scene = self._scene_of(need.split)
         self._session.set_split(need.split)
         if isinstance(view, ShowsPoints):
             self.lift()
@@ -51,9 +51,7 @@ class CanvasOverlay(QWidget):
         """The tab has a result again. A stroke that is under way on the overlay's map is finished there."""
         self._is_needed = False
         if self.map is not None and self.map.is_being_edited and self._session.split is not None:
-            self.map.set_scene(
-                scene_of(self._session.split, map_features(self._session), self._session.experiment.costs)
-            )
+            self.map.set_scene(self._scene_of(self._session.split))
         else:
             self.hide()
 
@@ -62,12 +60,14 @@ class CanvasOverlay(QWidget):
             self.setGeometry(self._tabs.rect())
         return False
 
+    def _scene_of(self, split: Split) -> MapScene:
+        return scene_of(split, map_features(self._session), self._session.experiment.costs, frozenset())
+
     def _build(self) -> MapPlot:
         look, card = theme.current(), Card()
         plot = MapPlot("Canvas", look.accent)
-        self.hint = Label("", "title", wrap=True, name="Hint", align=Qt.AlignmentFlag.AlignCenter)
-        card.body.addWidget(self.hint)
-        card.body.addLayout(row(None, (plot, 3), None), 1)
+        self.hint = Label("", "title", wrap=True, name="Hint", align=CENTRE)
+        card.add(self.hint, (row(None, (plot, 3), None), 1))
         tools = row(EditBar(self._session), None, (EditNote(self._session), 4))
         self.setLayout(column(tools, (card, 1), spacing=5))
         paint_background(self, look.window)

@@ -31,13 +31,9 @@ def map_layers(session: Session) -> Layers:
     return frozenset(layer.option for layer in allowed if session.option(layer.option))
 
 
-def scene_of(split: Split, features: tuple[str, ...], costs: Costs, layers: Layers = frozenset()) -> MapScene:
-    """The same object for the same request, so that plots can tell that nothing changed."""
-    return _scene_of(split, features, costs, layers)
-
-
 @cached
-def _scene_of(split: Split, features: tuple[str, ...], costs: Costs, layers: Layers) -> MapScene:
+def scene_of(split: Split, features: tuple[str, ...], costs: Costs, layers: Layers) -> MapScene:
+    """The same object for the same request, so that plots can tell that nothing changed."""
     shown = {layer.option for layer in LAYERS if layer.option in layers and not layer.why_not(split)}
     grid, validation = grid_of(split, features), None
     if split.is_drawn:  # every point that was drawn must be in sight, held out or not
@@ -49,9 +45,7 @@ def _scene_of(split: Split, features: tuple[str, ...], costs: Costs, layers: Lay
         grid, train, validation, value_range(split, is_curve), is_drawn=split.is_drawn, costs=costs
     )
     if split.value_range is None:  # colours hold still while points are edited
-        rare = (
-            rare_share(split.train) if costs.are_equal else None
-        )  # or else they meet at the costs' threshold
+        rare = rare_share(split.train) if costs.are_equal else None  # or they meet at the costs' threshold
         scene = replace(scene, rare_share=rare, is_rate=is_mostly_zero(split.train))
     if (truth := split.truth) and options.TRUE_BOUNDARY in shown:
         if is_curve:

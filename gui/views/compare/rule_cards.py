@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.common.arrays import Floats
 from engine.ensembles.learner_weight import EPSILON_CLIP, alpha_curve, chance_error
-from engine.ensembles.loss import Loss
 from engine.ensembles.losses import regression_loss_curves
 from engine.ensembles.model import Model
+from engine.experiment import Experiment
 from gui.plots import ChartAxis, ChartSpec, Hover, LineChart, Plot, short_number, tint
 from gui.plots.chart_parts import Annotation, Bars, Dots, Mark, Part, Segments, Stroke
 from gui.state import Session
@@ -37,9 +37,10 @@ class LossCard(_RuleCard):
         plot = LineChart("The loss against the residual")
         super().__init__(kind, f"{kind.title}'s loss", plot, prose("", "small"))
 
-    def show_loss(self, loss: Loss, parameter: float) -> None:
+    def show_loss(self, experiment: Experiment) -> None:
         """The other losses stand faintly behind it."""
-        residuals, curves = regression_loss_curves(loss, parameter)
+        loss = experiment.chosen_loss
+        residuals, curves = regression_loss_curves(loss, loss.parameter_in(experiment))
         others = [name for name in curves if name != loss.label]
         faint = theme.current().faint
         strokes = [Stroke(name, residuals, curves[name], faint, 1) for name in others]

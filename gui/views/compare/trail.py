@@ -18,9 +18,8 @@ class Trail:
         if self._settled and experiment != self._settled[0]:
             before, earlier = self._settled
             is_same_scale = before.chosen_metric == comparison.metric
-            self._ghost = (
-                earlier if is_same_scale and is_same_data(before.source, experiment.source) else None
-            )
+            is_comparable = is_same_scale and is_same_data(before.source, experiment.source)
+            self._ghost = earlier if is_comparable else None
         if comparison.progress == 1 and not is_dragging:
             self._settled = experiment, curve
         return self._ghost

@@ -145,9 +145,8 @@ class CompareView(View):
             for comparison in compare_with_pins(lab, experiment, position, ledger, stops, races):
                 if frame is not earlier:
                     yield None  # a newer job need not wait for another frame of this one
-                frame = _frame(
-                    comparison, scene_of(comparison.split, features, experiment.costs, layers), frame, focus
-                )
+                scene = scene_of(comparison.split, features, experiment.costs, layers)
+                frame = _frame(comparison, scene, frame, focus)
                 yield _with_bands(frame, band_share)
                 while naps and comparison.is_seeking_stops:
                     time.sleep(_NAP_SECONDS)
@@ -163,11 +162,10 @@ class CompareView(View):
         self._show_scene(result.scene, result.focus)
         secrets = [secret for secret in (VALIDATION, VERDICT) if secret.is_hidden(self.session)]
         for key, model in comparison.models.items():
+            card = self.cards[key]
             if key in result.maps:
-                self.cards[key].show_map(
-                    result.scene, result.maps[key], model, comparison.metric, bool(secrets)
-                )
-            self.cards[key].show_curves(comparison, model, self._top)
+                card.show_map(result.scene, result.maps[key], model, comparison.metric, bool(secrets))
+            card.show_curves(comparison, model, self._top)
         for key, card in self.cards.items():
             band = result.bands.get(key)
             card.map.set_band(replace(band, measured=None) if band and VALIDATION in secrets else band)
@@ -177,8 +175,7 @@ class CompareView(View):
             current = min(comparison.position, len(weighted.fit))
         self.alpha.show_rounds(weighted.fit.epsilon, weighted.fit.alpha, classes, current)
         if not classes:
-            loss = comparison.experiment.chosen_loss
-            self.loss.show_loss(loss, loss.parameter_in(comparison.experiment))
+            self.loss.show_loss(comparison.experiment)
         if secrets:
             self.verdict.show_hint("Which will win?", "Guess first. The verdict is hidden.")
         else:
@@ -201,7 +198,7 @@ class CompareView(View):
         self.alpha.show_rounds(np.empty(0), np.empty(0), classes, 0)
         self.alpha.caption.setText("")
         if not classes:
-            self.loss.show_loss(experiment.chosen_loss, experiment.chosen_loss.parameter_in(experiment))
+            self.loss.show_loss(experiment)
         self.verdict.show_hint("Draw some points", hint)
         self.headline.setText(self.verdict.headline.text())
 
@@ -224,19 +221,15 @@ class CompareView(View):
         """The scale holds still during a drag and while curves grow, unless it now measures something else."""
         is_hidden = VALIDATION.is_hidden(self.session)
         kind = comparison.metric, comparison.split.schema, bool(comparison.split.validation), is_hidden
-        if (
-            not self.frame
-            or kind != self._scale_kind
-            or (comparison.progress == 1 and not self.session.is_dragging)
-        ):
+        is_at_rest = comparison.progress == 1 and not self.session.is_dragging
+        if not self.frame or kind != self._scale_kind or is_at_rest:
             self._top = round_up(comparison.training_top() if is_hidden else comparison.scale_top())
         self._scale_kind = kind
 
     def _arrange(self, task: Task, focus: list[str]) -> None:
         """A model that is alone takes in its rule. The verdict is on all of them, unless it is on a race."""
-        has_race = bool(
-            self.frame and self.frame.comparison.rival and self.frame.comparison.rival.fit.model.key in focus
-        )
+        rival = self.frame.comparison.rival if self.frame else None
+        has_race = rival is not None and rival.fit.model.key in focus
         is_table = self.session.experiment.source.is_table
         if (task, focus, has_race, is_table) == self._arranged:
             return

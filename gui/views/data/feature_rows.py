@@ -31,10 +31,8 @@ class FeatureRows(LineChart):
     def rows_axis(self, names: Sequence[str], holds_width: bool = False) -> ChartAxis:
         """Row k, from the top, lies at the height −k."""
         look = theme.current()
-        metrics, width = (
-            QFontMetricsF(look.font("small")),
-            min(look.pixels(self.name_pixels), self.width() / 3),
-        )
+        metrics = QFontMetricsF(look.font("small"))
+        width = min(look.pixels(self.name_pixels), self.width() / 3)
         short = (metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width) for name in names)
         ticks = [(-at, name) for at, name in enumerate(short)]
         if holds_width:  # a blank as wide as any name can be, so that new names move nothing

@@ -27,6 +27,7 @@ from gui.state import Session
 from gui.views.case_clicks import explain_case
 from gui.views.data.dependence_chart import Dependence, DependenceChart
 from gui.views.data.explain.swarm_card import SwarmCard
+from gui.views.data.explain.wording import prediction_name
 from gui.views.data.importance_chart import ImportanceChart
 from gui.widgets import CaptionedCard, Figure, Picker, column, leave_out, muted_label, row, set_tip, theme
 
@@ -77,10 +78,7 @@ def gather_findings(
         yield None
         curve = prediction_map(fit, grid)[output, 0]
         strokes.append(Stroke(fit.title, grid.x_axis.cells, curve, theme.current().models[key]))
-    name = split.schema.predicted_name
-    if classes:
-        name = f"P({name} = {classes[1 if len(classes) == 2 else output]})"
-    dependence = Dependence(grid, strokes, support(grid), name)
+    dependence = Dependence(grid, strokes, support(grid), prediction_name(split.schema, output))
     scattered = comparison.models if len(split.validation) and not classes else {}
     scatters = {key: _scatter(result.predictions[0], split.validation) for key, result in scattered.items()}
     findings = Findings(comparison, dependence, None, scatters)
@@ -210,10 +208,8 @@ class ImportancePage(QWidget):
             )
         self.observed_card.caption.setText(f"{among}. On the dashed line, a prediction is exact.")
         predictions = [scatter.predicted for scatter in scatters.values()]
-        predicted, both = (
-            span(*predictions),
-            span(*predictions, *(each.observed for each in scatters.values())),
-        )
+        predicted = span(*predictions)
+        both = span(*predictions, *(each.observed for each in scatters.values()))
         # Beside a few huge outcomes, the predictions would lie flat on an equal axis.
         heights = predicted if _FLAT * (predicted[1] - predicted[0]) < both[1] - both[0] else both
         for key in scatters:

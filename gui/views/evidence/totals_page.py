@@ -41,10 +41,11 @@ def _result(board: Board) -> TotalsResult:
     cases, order = board.split.validation, list(board.experiment.pinnable_models)
     if not len(cases) or len(cases.schema.classes) > 2:
         return TotalsResult(board, ())
-    levels = []
-    for each in sorted(
+    rows = sorted(
         board.rows, key=lambda row: (not row.is_live, order.index(row.candidate.key), row.entry.key)
-    ):
+    )
+    levels = []
+    for each in rows:
         predicted = each.entry.predictions[0]
         levels.append(Level(each, totals_of(predicted, cases, board.split.train), bands_of(predicted, cases)))
     return TotalsResult(board, levels)
@@ -94,10 +95,8 @@ class TotalsPage(BoardPage):
             "at 95%. Below, the same cases in bands, from the model's lowest predictions to its highest."
         )
         if not self.session.is_dragging:
-            bands, lowest = (
-                [level.bands for level in shown.values()],
-                0 if levels[0].totals.adds_up else -math.inf,
-            )
+            bands = [level.bands for level in shown.values()]
+            lowest = 0 if levels[0].totals.adds_up else -math.inf
             ends = (np.maximum(end, lowest) for each in bands for end in _limits(each))
             self._span = span(*ends, *(each.expected for each in bands))
         for key, card in self.cards.items():
@@ -139,11 +138,9 @@ def _totals_chart(levels: Sequence[Level], cases: Dataset) -> ChartSpec:
         remark = ", within chance" * level.totals.is_within_chance
         text = f"{level.row.entry.title}: {level.totals.gap_text}{remark}"
         parts.append(Annotation(text, -math.inf, -lane - 0.5, _colour(level), 0))
-    name = (
-        f"cases with {schema.target} = {schema.class_names[1]}"
-        if schema.classes
-        else f"total {schema.target}"
-    )
+    name = f"total {schema.target}"
+    if schema.classes:
+        name = f"cases with {schema.target} = {schema.class_names[1]}"
 
     def ticks(start: float, end: float, most: int) -> list[tuple[float, str]]:
         return [tick for tick in number_ticks(start, end, most) if tick[0] >= low]

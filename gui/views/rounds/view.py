@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from engine.display import options
-from engine.display.options import Option
 from engine.evidence.choosing.early_stopping import Ending, find_stops, known_stop
 from engine.lab import Lab
 from engine.rounds.history import advance_history
@@ -28,12 +27,7 @@ from gui.widgets import Card, column, leave_out, row, theme
 
 # With the page on show, what it gathered, and the share that is done.
 Result = tuple[RoundFrame, str, Any, float]
-_ON_EVERY_PAGE: tuple[Option[Any], ...] = (
-    options.ROUNDS_CASE,
-    options.ROUNDS_CLASS,
-    options.ROUNDS_STAGE,
-    options.LOG_ROUNDS,
-)
+_ON_EVERY_PAGE = options.ROUNDS_CASE, options.ROUNDS_CLASS, options.ROUNDS_STAGE, options.LOG_ROUNDS
 
 
 class RoundsView(View):
@@ -70,12 +64,9 @@ class RoundsView(View):
 
     @property
     def choices(self) -> list[str]:
-        frame = self.frame
-        return (
-            [f"stage: {frame.explanation.stage_names[frame.stage]}"]
-            if frame and frame.stage < Stage.WHOLE
-            else []
-        )
+        if (frame := self.frame) is None or frame.stage == Stage.WHOLE:
+            return []
+        return [f"stage: {frame.explanation.stage_names[frame.stage]}"]
 
     def job(self) -> LabJob:
         session, earlier = self.session, self.frame
@@ -96,13 +87,8 @@ class RoundsView(View):
             stop = known_stop(experiment, split, model) if stops_early else None
             ending = Ending(model, experiment.picked_round(model.key), stop)
             for progress in lab.grow(experiment, models):
-                frame = frame_of(
-                    progress.fits[model.key],
-                    scene_of(split, features, experiment.costs, layers),
-                    position,
-                    stored,
-                    frame,
-                )
+                scene = scene_of(split, features, experiment.costs, layers)
+                frame = frame_of(progress.fits[model.key], scene, position, stored, frame)
                 frame = replace(frame, ending=ending, companion=progress.fits.get("companion"))
                 if progress.share < 1 or not page.needs_history:
                     yield frame, name, page.gather(frame), progress.share

@@ -80,10 +80,8 @@ class GrowPage(_SizePage):
             spec = replace(_chart(shown, [stroke]), labels=LabelsAt(0.5))
         elif len(curve.validation) > 1:
             best = int(curve.validation.argmin())
-            mark = Mark(
-                _best_word(shown), curve.leaves[best], curve.validation[best], _colour(shown), True, 4
-            )
-            spec = _chart(shown, [mark])
+            place = curve.leaves[best], curve.validation[best]
+            spec = _chart(shown, [Mark(_best_word(shown), *place, _colour(shown), is_hollow=True, radius=4)])
         else:
             spec = _chart(shown, [])
         has_next = shown.position < shown.last

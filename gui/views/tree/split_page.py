@@ -266,13 +266,11 @@ def _remark(shown: ShownTree, trial: Trial) -> str:
         return f"{rule} cannot be made. {why_not}"
     if not trial.worked.node.impurity:
         return "This node is pure, so no split gains anything and the tree stops here."
+    if trial.is_best and trial.is_trees:
+        verdict = "the tree takes it" if shown.fit.is_split[shown.node] else "the tree will take it"
+        return f"{rule} gains most, so {verdict}."
     if trial.is_best:
-        if trial.is_trees:
-            verdict = "the tree takes it" if shown.fit.is_split[shown.node] else "the tree will take it"
-        else:
-            verdict = (
-                "it ties with the tree's" if shown.grown.is_split[shown.node] else "the tree would take it"
-            )
+        verdict = "it ties with the tree's" if shown.grown.is_split[shown.node] else "the tree would take it"
         return f"{rule} gains most, so {verdict}."
     text = f"{rule} gains {brief(trial.worked.gain)}."
     if trial.cuts.penalty:

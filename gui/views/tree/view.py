@@ -90,12 +90,8 @@ class TreeView(PagedView):
 
         def frames(lab: Lab) -> Iterator[TreeFrame | float]:
             split, start = lab.split(experiment), time.perf_counter()
-            steps = show_tree(
-                experiment,
-                _without_validation(split) if is_unscored else split,
-                stored,
-                (earlier.shown.greedy, earlier.shown.kept) if earlier else (),
-            )
+            known = (earlier.shown.greedy, earlier.shown.kept) if earlier else ()
+            steps = show_tree(experiment, _without_validation(split) if is_unscored else split, stored, known)
             try:
                 while True:
                     share = next(steps)

@@ -119,9 +119,8 @@ class Explanation:
         """What a stage before the update does for one case."""
         round_ = self.round
         if self.stage == Stage.CASES:
-            before = (
-                round_.predictions(np.array([case]))[0] if self.tree_predicts else round_.before[:, [case]]
-            )
+            cases = np.array([case])
+            before = round_.predictions(cases)[0] if self.tree_predicts else round_.before[:, cases]
             return self.typeset("$F_{old} = *{before}*", before=before[round_.output_for(case), 0])
         if self.stage == Stage.FIT:
             size = counted(round_.node_cases[round_.leaves[case]], "case")

@@ -51,15 +51,11 @@ class GradientExplanation(Explanation):
         return self.round.residuals[rows]
 
     def case_lines(self, case: int) -> list[str]:
-        left_out = [] if self.round.weights[case] else ["not in this round's sample"]
-        curvature = [f"curvature  {short_number(self.round.curvatures[case])}"] * self.round.is_newton
-        weight = [f"weight w  {short_number(self.round.case_weights[case])}"] * self.round.is_weighted
-        return [
-            f"pseudo-residual  {short_number(self.round.residuals[case])}",
-            *curvature,
-            *weight,
-            *left_out,
-        ]
+        round_ = self.round
+        lines = [f"pseudo-residual  {short_number(round_.residuals[case])}"]
+        lines += [f"curvature  {short_number(round_.curvatures[case])}"] * round_.is_newton
+        lines += [f"weight w  {short_number(round_.case_weights[case])}"] * round_.is_weighted
+        return lines if round_.weights[case] else [*lines, "not in this round's sample"]
 
     def start_formula(self) -> list[Piece]:
         round_, counts = self.round, self.round.class_weights

@@ -69,14 +69,13 @@ def _curve(frame: RoundFrame, slopes: Slopes, part: int) -> ChartSpec:
         y_name = "r, if μ were 1"  # a case's own r also grows with its μ
     followed = Mark(f"row {frame.row_number}", slopes.places[-1], heights[-1], look.text, True)
     dots = case_dots(frame, slopes.places[:-1], heights[:-1])
+    away_from_followed = 0.3 * (followed.x < 0.7 * left) if classes else followed.x <= 0
     return ChartSpec(
         ChartAxis(f"{x_name}, before the round", (min(left, lowest), reach)),
         ChartAxis(y_name, (-top if part == _SLOPE and not classes else 0, top)),
         [*others, Stroke(chosen, places, curve, frame.colour), dots],
         [followed],
-        LabelsAt(
-            0.3 * (followed.x < 0.7 * left) if classes else followed.x <= 0
-        ),  # away from the followed case
+        LabelsAt(away_from_followed),
     )
 
 
