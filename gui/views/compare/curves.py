@@ -1,23 +1,23 @@
 """A model's scores against its member count, beside the baselines and the pinned curves."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.wording import counted
 from engine.comparison import Comparison, ModelResult
+from engine.display import options
 from engine.ensembles.fit import Curve
 from engine.ensembles.model import Model
-from engine.evidence.choosing.board import PinnedCurve
+from engine.evidence.choosing.board import pinned_curves
 from engine.evidence.choosing.early_stopping import EarlyStop
 from gui.plots import ChartAxis, ChartSpec, Hover, Labels, LabelsAlong, span, tint, whole_ticks
 from gui.plots.chart_labels import strokes_in
 from gui.plots.chart_parts import DASHED, Annotation, Baseline, Ghost, Mark, Stroke
-from gui.state.hiding import TRUTH, VALIDATION, VERDICT, Secret
+from gui.state import Session
+from gui.state.hiding import TRUTH, VALIDATION, VERDICT, hidden_secrets
 from gui.views.score_axis import score_axis
 from gui.widgets import theme
 
@@ -31,22 +31,13 @@ def member_axis(model: Model, count: int, is_log: bool) -> ChartAxis:
     return ChartAxis(title, (0, count), whole_ticks, show=show)
 
 
-class CurveView(NamedTuple):
-    top: float
-    is_log: bool
-    with_folds: bool
-    hidden: Collection[Secret]
-
-
 def curves_spec(
-    comparison: Comparison,
-    result: ModelResult,
-    pins: list[PinnedCurve],
-    before: Curve | None,
-    view: CurveView,
+    session: Session, comparison: Comparison, result: ModelResult, before: Curve | None, top: float
 ) -> ChartSpec:
     """What lies beyond the timeline's position, or the model's ending, is faded. `before` leaves a ghost."""
-    top, is_log, with_folds, hidden = view
+    hidden, is_log = hidden_secrets(session), session.option(options.LOG_ROUNDS)
+    pins = pinned_curves(comparison, session.ledger)
+    pins = [each for each in pins if each.pin.key == result.fit.model.key and len(each.curve)]
     if VALIDATION in hidden:
         result, pins = replace(result, curve=_training_only(result.curve)), []
         comparison, before = replace(comparison, rival=None), before and _training_only(before)
@@ -68,7 +59,7 @@ def curves_spec(
     x = member_axis(model, max([model.member_count, *(len(pin.y) for pin in pinned)]), is_log)
     target, callouts = comparison.split.schema.target, _callouts(comparison, result, colour)
     y, fade_from = score_axis(comparison.metric, target, (0, top)), position if position < length else None
-    if with_folds and (stop := result.ending.stop):
+    if session.option(options.CROSS_VALIDATION_CURVE) and (stop := result.ending.stop):
         folds = Stroke("cross-validation", *_by_count(stop.curve), theme.current().text, 1.4)
         if stop.metric != comparison.metric:
             return _folds_spec(stop, folds, x, target, _ending_label(comparison, result), fade_from)

@@ -13,16 +13,14 @@ from engine.comparison import Comparison, ModelResult
 from engine.display import options
 from engine.ensembles import MODELS
 from engine.ensembles.model import Model
-from engine.evidence.choosing.board import pinned_curves
 from engine.metrics import Metric
 from engine.settings import Number
 from gui.plots import LineChart
 from gui.plots.map_plot import MapPlot, MapScene
 from gui.state.focus import focus_on, focused_models
-from gui.state.hiding import hidden_secrets
 from gui.state.session import Session
 from gui.views.case_clicks import CaseClicks
-from gui.views.compare.curves import CurveView, best_dot, curves_spec, rival_of
+from gui.views.compare.curves import best_dot, curves_spec, rival_of
 from gui.views.compare.trail import Trail
 from gui.views.models import title_of
 from gui.views.score_axis import show_score
@@ -135,10 +133,6 @@ class ModelCard(_MapCard):
         event.accept()  # or the release would go elsewhere
 
     def show_curves(self, comparison: Comparison, result: ModelResult, top: float) -> None:
-        pinned = pinned_curves(comparison, self._session.ledger)
-        pins = [each for each in pinned if each.pin.key == self.key and len(each.curve)]
-        is_log = self._session.option(options.LOG_ROUNDS)
-        with_folds = self._session.option(options.CROSS_VALIDATION_CURVE)
         self._shown = comparison, result
         self.title.setText(result.fit.title)
         if theme.current().is_brief:  # the scores beside it give way first
@@ -147,14 +141,12 @@ class ModelCard(_MapCard):
             self.heading.setStretchFactor(self.title, 0)
         self.end_race.setVisible(rival_of(comparison, result) is not None)
         before = self._trail.follow(comparison, result.curve, self._session.is_dragging)
-        view = CurveView(top, is_log, with_folds, hidden_secrets(self._session))
-        self.curves.set_spec(curves_spec(comparison, result, pins, before, view))
+        self.curves.set_spec(curves_spec(self._session, comparison, result, before, top))
         self.curves.setAccessibleDescription(result.fit.stopped or "")
         model, is_settled = result.fit.model, self.key not in comparison.provisional
         set_tip(self.go_on, f"The cross-validation curve is still falling. Allow {_further(model):,} rounds.")
-        self.go_on.setVisible(
-            is_settled and result.ending.is_still_falling and _further(model) > model.member_count
-        )
+        can_go_on = is_settled and result.ending.is_still_falling and _further(model) > model.member_count
+        self.go_on.setVisible(can_go_on)
         self.unpick.setVisible(bool(result.ending.picked))
 
     def show_points(self, scene: MapScene) -> None:

@@ -34,8 +34,7 @@ class VerdictCard(Card):
         if not theme.current().is_brief:  # or the card has a column to itself, and the intervals fill it
             self.gaps.setFixedHeight(theme.current().pixels(96))
         self.words = column(self.headline, self.summary, self.notes, None, spacing=4)
-        self.body.addWidget(scrolling("The verdict in words", self.words), 1)
-        self.body.addWidget(self.drop_button)
+        self.add((scrolling("The verdict in words", self.words), 1), self.drop_button)
         self.body.addWidget(self.gaps, 3 * theme.current().is_brief)
         let_shrink(self)
 
