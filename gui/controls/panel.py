@@ -34,9 +34,8 @@ from gui.controls.rival_row import RivalRow, RivalSwitch
 from gui.controls.setting_controls import NumberControl, RedrawButton, SettingControl, control_for
 from gui.state import Session, call_now_and_on
 from gui.state.focus import focused_models, settings_moving
-from gui.widgets import GAP, PANEL_WIDTH, Card, Fold, ToolButton, theme
+from gui.widgets import GAP, PANEL_WIDTH, Card, Fold, ToolButton, add_to, column, holding, row, theme
 from gui.widgets.labels import RIGHT, muted_label, muted_line, set_tip
-from gui.widgets.layouts import add_to, column, holding, row
 from gui.widgets.loan import Loan
 
 _DOCK_COLUMNS = 5  # a tick box is narrow, and is not counted

@@ -8,8 +8,7 @@ from PySide6.QtGui import QColor, QPaintEvent
 from engine.display.options import PLAY_SPEED, ROUNDS_STAGE, STAGES, TAB
 from gui.controls.slider import Slider
 from gui.state import Session, call_now_and_on, timer, track_of
-from gui.widgets import RIGHT, Card, Label, OptionPicker, ToolButton, leave_out, row, set_tip, theme
-from gui.widgets.keys import key_name
+from gui.widgets import RIGHT, Card, Label, OptionPicker, ToolButton, key_name, leave_out, row, set_tip, theme
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45

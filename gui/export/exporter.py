@@ -16,8 +16,7 @@ from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.reports.scikit_learn import constructor_calls
 from gui.export.request import NO_TIMELINE, ExportRequest
-from gui.state import Steps, Task, call_now_and_on, in_background
-from gui.state.hiding import SECRETS
+from gui.state import SECRETS, Steps, Task, call_now_and_on, in_background
 from gui.state.recent import last_folder
 from gui.views.frame import WorkspaceFrame
 from gui.widgets import Figure, Menus, figures_in

@@ -21,9 +21,7 @@ from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.export.painting import CONTROLS, pause, settle_layouts
 from gui.export.request import ExportRequest
-from gui.state import Job, Session, Snapshot, Steps, in_background, track_of
-from gui.state.focus import focused_models
-from gui.state.hiding import VALIDATION
+from gui.state import VALIDATION, Job, Session, Snapshot, Steps, focused_models, in_background, track_of
 from gui.views import make_view
 from gui.views.canvas_overlay import CanvasOverlay
 from gui.widgets import RIGHT, Figure, FigureCard, Label, Line, figures_in, theme

@@ -25,10 +25,8 @@ from engine.reports.captions import sampling_text, task_text
 from engine.tables import TableSource
 from gui.export.offscreen_tab import off_screen, session_of
 from gui.export.painting import pdf_of, settle_layouts
-from gui.plots import Range, round_up
+from gui.plots import Legend, MapScene, Range, round_up
 from gui.plots.interval_strip import draw_scale, draw_standing, scale_for
-from gui.plots.legend import Legend
-from gui.plots.map_plot import MapScene
 from gui.state import Session, Snapshot, Steps, run_now
 from gui.views.compare.model_card import ModelCard
 from gui.views.scenes import map_features, scene_of

@@ -12,8 +12,7 @@ from engine.display.options import (
     TREE_STEP,
 )
 from engine.saving.document import Slide
-from gui.state import Snapshot
-from gui.state.hiding import VALIDATION, VERDICT
+from gui.state import VALIDATION, VERDICT, Snapshot
 from gui.widgets import Theme, theme
 
 NO_TIMELINE = "This page does not follow the timeline, so there is nothing to animate."

@@ -22,8 +22,7 @@ from engine.common.arrays import Floats
 from gui.plots.axis import PlotAxis
 from gui.plots.marks import draw_readout, drop_cached_picture
 from gui.plots.ticks import Ticker, number_ticks
-from gui.widgets import theme
-from gui.widgets.buttons import introduce
+from gui.widgets import introduce, theme
 
 pg.setConfigOptions(antialias=True, exitCleanup=False)
 

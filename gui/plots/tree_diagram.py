@@ -8,8 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui.plots.marks import draw_readout
-from gui.widgets import theme
-from gui.widgets.buttons import introduce
+from gui.widgets import introduce, theme
 
 _SMALLEST_FIT, _LARGEST_FIT, _ZOOMS = 0.72, 1.25, (0.1, 3.0)
 _CLICK_PIXELS, _WIDEST_BOX = 4, 260

@@ -11,8 +11,7 @@ from gui.controls.control_chooser import ControlChooser
 from gui.presenting.enlarger import Enlarger
 from gui.presenting.shortcuts import ShortcutList, shortcuts_of
 from gui.presenting.teaching_keys import TeachingKeys
-from gui.state import LessonRunner, Talk
-from gui.state.focus import focused_models
+from gui.state import LessonRunner, Talk, focused_models
 from gui.views.frame import WorkspaceFrame, type_scale_for
 from gui.widgets import Dialog, Label, Menus, column, row
 from gui.widgets.keys import presenting_keys

@@ -6,9 +6,7 @@ from PySide6.QtCore import QObject
 
 from engine.display.options import FOCUS
 from engine.ensembles import MODELS
-from gui.state import Session
-from gui.state.focus import focus_on
-from gui.state.hiding import SECRETS
+from gui.state import SECRETS, Session, focus_on
 from gui.widgets import Menus
 
 

@@ -3,6 +3,8 @@
 # ruff: noqa: F401
 # mypy: implicit-reexport
 from engine.common.progress import Progress
+from gui.state.focus import focus_on, focused_models
+from gui.state.hiding import SECRETS, TRUTH, VALIDATION, VERDICT, Secret, hidden_secrets, shown_experiment
 from gui.state.lesson_runner import LessonRunner
 from gui.state.notices import Action, Actions
 from gui.state.provenance import can_be_had_again, is_built_in, is_only_copy, is_same_data

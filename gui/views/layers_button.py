@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from engine.display.layers import LAYERS
 from engine.display.options import BAND_PERCENT, PREDICTION_BAND, Option
-from gui.state import Session
-from gui.state.hiding import TRUTH
+from gui.state import TRUTH, Session
 from gui.widgets import Chip, OptionBox, OptionPicker, column, muted_label, row, set_tip, theme
 
 

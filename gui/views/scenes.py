@@ -14,8 +14,7 @@ from engine.display.layers import LAYERS
 from engine.display.maps import grid_of
 from engine.display.points import points_on
 from gui.plots.map_plot import MapScene
-from gui.state.hiding import TRUTH
-from gui.state.session import Session
+from gui.state import TRUTH, Session
 
 Layers = frozenset[options.Option[bool]]
 

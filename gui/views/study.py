@@ -12,8 +12,7 @@ from engine.data.dataset import Dataset
 from engine.display.options import Option
 from gui.plots import Annotation, Mark, Part, Range
 from gui.plots.legend import ScaleKey
-from gui.state import Session
-from gui.state.hiding import Secret
+from gui.state import Secret, Session
 from gui.views.view import PagedView
 from gui.widgets import Button, Curtain, Pages, column, leave_out, let_shrink, muted_label, row, theme
 

@@ -7,8 +7,7 @@ from engine.metrics import METRIC
 from gui.controls.panel import ControlPanel
 from gui.controls.setting_controls import ChoiceControl
 from gui.controls.timeline import Timeline
-from gui.state import Session, call_now_and_on, timer
-from gui.state.hiding import hidden_secrets
+from gui.state import Session, call_now_and_on, hidden_secrets, timer
 from gui.views import make_view
 from gui.views.tab_stack import TabStack
 from gui.views.view import View

@@ -5,9 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from gui.state import call_now_and_on
-from gui.state.hiding import Secret
-from gui.state.session import Session
+from gui.state import Secret, Session, call_now_and_on
 from gui.widgets.buttons import Button
 from gui.widgets.labels import CENTRE, Label
 from gui.widgets.layouts import column, holding, row

@@ -7,8 +7,7 @@ from typing import Generic, TypeVar
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from engine.display.options import Option
-from gui.state.session import Session
-from gui.state.signals import call_now_and_on
+from gui.state import Session, call_now_and_on
 from gui.widgets import theme
 from gui.widgets.buttons import Button, Picker, introduce
 from gui.widgets.details import leave_out

@@ -10,8 +10,7 @@ from engine.data.drawing import Drawing
 from engine.data.pairs import read_pairs, write_pairs
 from engine.display import options
 from gui.state import Session
-from gui.widgets import GAP, Button, Dialog, Label, Picker, column, muted_label, prose, row, theme
-from gui.widgets.keys import key_name
+from gui.widgets import GAP, Button, Dialog, Label, Picker, column, key_name, muted_label, prose, row, theme
 
 _BOOST_KEYS = "Ctrl+Return"
 _TASKS = {None: "Guess what y is", "regression": "y is a number", "classification": "y is a class"}

@@ -18,8 +18,7 @@ from gui.plots import round_up, short_number
 from gui.plots.legend import Item, draw_sample
 from gui.plots.map_plot import truth_pen
 from gui.plots.size_map import size_colours
-from gui.state.hiding import TRUTH, VALIDATION, Secret
-from gui.state.session import Session
+from gui.state import TRUTH, VALIDATION, Secret, Session
 from gui.views.bias_variance.correlation_page import CorrelationPage
 from gui.views.bias_variance.parts_card import PartsCard, PartsFrame
 from gui.views.feature_pickers import FeaturePickers

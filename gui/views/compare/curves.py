@@ -16,8 +16,7 @@ from engine.evidence.choosing.early_stopping import EarlyStop
 from gui.plots import ChartAxis, ChartSpec, Hover, Labels, LabelsAlong, span, tint, whole_ticks
 from gui.plots.chart_labels import strokes_in
 from gui.plots.chart_parts import DASHED, Annotation, Baseline, Ghost, Mark, Stroke
-from gui.state import Session
-from gui.state.hiding import TRUTH, VALIDATION, VERDICT, hidden_secrets
+from gui.state import TRUTH, VALIDATION, VERDICT, Session, hidden_secrets
 from gui.views.score_axis import score_axis
 from gui.widgets import theme
 

@@ -3,8 +3,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.display.options import FOCUS
-from gui.state import Session
-from gui.state.focus import focused_models
+from gui.state import Session, focused_models
 from gui.views.models import model_titles
 from gui.widgets import Chip, Picker, row, theme
 

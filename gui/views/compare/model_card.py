@@ -15,10 +15,8 @@ from engine.ensembles import MODELS
 from engine.ensembles.model import Model
 from engine.metrics import Metric
 from engine.settings import Number
-from gui.plots import LineChart
-from gui.plots.map_plot import MapPlot, MapScene
-from gui.state.focus import focus_on, focused_models
-from gui.state.session import Session
+from gui.plots import LineChart, MapPlot, MapScene
+from gui.state import Session, focus_on, focused_models
 from gui.views.case_clicks import CaseClicks
 from gui.views.compare.curves import best_dot, curves_spec, rival_of
 from gui.views.compare.trail import Trail

@@ -11,8 +11,7 @@ from engine.evidence.judging.verdict import Verdict
 from engine.metrics import Metric
 from gui.plots import Annotation, ChartAxis, ChartSpec, Hover, LineChart, Mark, Part, Range, Segments
 from gui.plots.ticks import no_ticks, round_up, short_number
-from gui.state.session import Session
-from gui.state.source_editor import editor_of, table_source
+from gui.state import Session, editor_of, table_source
 from gui.widgets import Button, Card, Figure, column, let_shrink, scrolling, theme
 from gui.widgets.labels import Label, literal, muted_label, set_tip
 

@@ -22,13 +22,8 @@ from gui.controls.editing.bar import EditBar
 from gui.controls.editing.editor import PointEditor
 from gui.controls.editing.note import EditNote
 from gui.controls.editing.tools import is_editing
-from gui.plots import ChartSpec, round_up
-from gui.plots.legend import Legend
-from gui.plots.map_plot import MapScene
-from gui.state import is_same_data
-from gui.state.focus import focused_models
-from gui.state.hiding import VALIDATION, VERDICT, shown_experiment
-from gui.state.session import Session
+from gui.plots import ChartSpec, Legend, MapScene, round_up
+from gui.state import VALIDATION, VERDICT, Session, focused_models, is_same_data, shown_experiment
 from gui.views.compare.curves import member_axis
 from gui.views.compare.focus_bar import FocusBar
 from gui.views.compare.model_card import ModelCard

@@ -20,8 +20,7 @@ from engine.evidence.choosing.seen_cases import seen_test_cases
 from engine.experiment import Experiment
 from engine.lab import Lab
 from engine.tables.overview import Overview, overview_of
-from gui.state import Session, call_now_and_on
-from gui.state.hiding import VALIDATION, shown_experiment
+from gui.state import VALIDATION, Session, call_now_and_on, shown_experiment
 from gui.views.data.columns import ColumnsTable
 from gui.views.data.explain.frame import CaseFrame, case_job, chosen_model
 from gui.views.data.explain.page import ExplainPage, WayBack

@@ -3,8 +3,7 @@ from typing import Any
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from engine.display import options
-from gui.state import Session
-from gui.state.hiding import VALIDATION, VERDICT, Secret
+from gui.state import VALIDATION, VERDICT, Secret, Session
 from gui.views.evidence.candidates_page import CandidatesPage
 from gui.views.evidence.cross_validation_page import CrossValidationPage
 from gui.views.evidence.page import EvidencePage

@@ -7,8 +7,7 @@ from PySide6.QtCore import Signal
 
 from engine.display import options
 from engine.ensembles.ensemble import Ensemble
-from gui.plots.legend import Legend
-from gui.plots.map_plot import MapPlot
+from gui.plots import Legend, MapPlot
 from gui.state import Session
 from gui.views.case_clicks import explain_case
 from gui.views.rounds.explanations import EXPLANATIONS

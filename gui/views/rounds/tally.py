@@ -11,8 +11,7 @@ from engine.common.arrays import Floats, as_floats
 from engine.common.wording import counted
 from engine.data.dataset import Schema
 from engine.rounds.votes import Poll
-from gui.plots import ChartAxis, ChartSpec, Plot, Range, ramp, tint
-from gui.plots.chart_parts import Annotation, Dots, Mark, Part, Segments
+from gui.plots import Annotation, ChartAxis, ChartSpec, Dots, Mark, Part, Plot, Range, Segments, ramp, tint
 from gui.plots.colours import as_image, shades
 from gui.plots.ticks import no_ticks, percent_ticks, round_up, short_number, shortened, whole_ticks
 from gui.widgets import theme

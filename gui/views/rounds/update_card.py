@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.arrays import Floats
 from gui.controls.editing.editor import PointEditor
-from gui.plots import Range, short_number
+from gui.plots import Legend, Range, short_number
 from gui.plots.formula import Formula
-from gui.plots.legend import Legend
 from gui.plots.round_map import Marking, RoundMap, StepCurves
 from gui.plots.strip import Spot
 from gui.state import Session

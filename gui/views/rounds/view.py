@@ -12,8 +12,7 @@ from engine.rounds.history import advance_history
 from gui.controls.editing.tools import is_editing
 from gui.plots.round_map import RoundMap
 from gui.plots.strip import Spot, Strip
-from gui.state.hiding import shown_experiment
-from gui.state.session import Session
+from gui.state import Session, shown_experiment
 from gui.views.models import title_of
 from gui.views.rounds.details import PAGES, Details
 from gui.views.rounds.explanations.general import Stage

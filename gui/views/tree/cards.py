@@ -9,8 +9,7 @@ from engine.display import options
 from engine.one_tree.shown import ShownTree
 from gui.controls.editing.editor import PointEditor
 from gui.plots.legend import Legend
-from gui.state import Session
-from gui.state.hiding import VALIDATION
+from gui.state import VALIDATION, Session
 from gui.views.feature_pickers import FeaturePickers
 from gui.views.layers_button import LayersButton
 from gui.views.tree.linked import LinkedPlots

@@ -12,8 +12,7 @@ from engine.one_tree.nodes import Group, TreeNodes
 from engine.one_tree.shown import sample_map
 from engine.one_tree.trials import Trial
 from engine.rounds.rules import Rule
-from gui.plots import short_number, tint
-from gui.plots.map_plot import MapScene
+from gui.plots import MapScene, short_number, tint
 from gui.plots.round_map import Marking
 from gui.plots.ticks import shortened
 from gui.plots.tree_map import CutLines

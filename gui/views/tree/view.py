@@ -15,8 +15,7 @@ from gui.controls.editing.bar import EditBar
 from gui.controls.editing.note import EditNote
 from gui.controls.editing.tools import is_editing
 from gui.plots.map_plot import MapScene
-from gui.state import Session
-from gui.state.hiding import VALIDATION
+from gui.state import VALIDATION, Session
 from gui.state.session import TreeSteps
 from gui.state.tracks import TREE_OPTIONS, fresh_trial
 from gui.views.case_clicks import CaseClicks

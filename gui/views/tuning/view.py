@@ -28,8 +28,7 @@ from engine.lab import Lab
 from gui.plots import Range
 from gui.plots.heat_plot import draw_best, draw_current, draw_valley, heat_colours
 from gui.plots.legend import Item, ScaleKey
-from gui.state import Session
-from gui.state.hiding import VALIDATION, Secret
+from gui.state import VALIDATION, Secret, Session
 from gui.state.tuner import Tuner
 from gui.views.study import StudyView, with_preview
 from gui.views.tuning.curve_cards import RowsCard, SizeCard, score_range

@@ -16,8 +16,7 @@ from engine.evidence.explaining.waterfall import Waterfall, output_for, waterfal
 from engine.lab import Lab
 from engine.one_tree.shown import show_tree
 from gui.plots.map_plot import MapScene
-from gui.state import Session
-from gui.state.hiding import shown_experiment
+from gui.state import Session, shown_experiment
 from gui.state.tracks import TREE_OPTIONS
 from gui.views.models import first_model
 from gui.views.scenes import map_features, map_layers, scene_of

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.display import options
 from engine.ensembles.explaining import why_no_values
-from gui.plots import short_number
-from gui.plots.legend import Legend
+from gui.plots import Legend, short_number
 from gui.state import Session
 from gui.views.case_clicks import explain_case
 from gui.views.data.explain.case_map import CaseMap
