@@ -178,6 +178,7 @@ def qualified(
             summary=f"The timeline is at round {position:,}, which cuts {listed(unfinished)} short, "
             "so no winner is called.",
             notes=(f"So far: {verdict.summary}", *verdict.notes),
+            is_cut_short=True,
         )
     if behind := [title for key, title in falling.items() if key != verdict.leader]:
         note = f"Still improving at the last round allowed, and so may catch up: {listed(behind)}."

@@ -57,8 +57,7 @@ def _certainty(board: Board) -> str:
 def _warnings(board: Board) -> list[str]:
     """What would make acting on it a mistake."""
     leader, split, warnings = board.rows[0], board.split, []
-    live = (row for row in board.rows if row.is_live)
-    if any(row.members == row.contender.count < row.contender.ending.round for row in live):
+    if board.verdict.is_cut_short:
         halted = f"training was halted at round {board.position:,}"
         warnings.append(f"Take care: {halted}, so the choice may yet change.")
     if leakage := leader.contender.split.leakage:

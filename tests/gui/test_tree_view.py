@@ -230,6 +230,12 @@ def test_other_samples_give_other_trees_and_so_does_an_edit(on_tree):
     assert sum(user.find("Tree diagram").boxes[0].counts) == 41
 
 
+def test_every_samples_map_has_the_colour_scale_of_the_legend(on_tree):
+    user = on_tree("motor")
+    user.click("Other samples page")
+    assert [each.scene.is_rate for each in user.view.frame.illustrators] == [True] * 4
+
+
 @pytest.mark.parametrize("name", ["ten_points", "blobs", "friedman", "penguins", "claims"])
 def test_every_page_shows_every_kind_of_data(on_tree, name):
     user = on_tree(name)

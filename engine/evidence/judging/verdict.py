@@ -37,6 +37,7 @@ class Verdict:
     runner_up: str | None = None  # None if there is only one entry
     difference: float = math.nan  # the runner-up's score minus the leader's, in the metric's units
     interval: tuple[float, float] = (math.nan, math.nan)
+    is_cut_short: bool = False  # by the timeline
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *filter(None, notes)))

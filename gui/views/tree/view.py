@@ -166,8 +166,6 @@ def _illustrators(shown: ShownTree, scene: MapScene, earlier: TreeFrame | None) 
     if known and known[0].scene is scene and [each.nodes for each in known] == trees:
         return known
     unmarked = np.empty(0, np.int64)  # the flipped labels and the outliers are those of the first sample
-    plain = replace(
-        scene, validation=None, flipped=unmarked, planted=unmarked, rare_share=None, is_rate=False
-    )
+    plain = replace(scene, validation=None, flipped=unmarked, planted=unmarked)
     scenes = [scene, *(replace(plain, train=points_on(scene.grid, nodes.train)) for nodes in trees[1:])]
     return [Illustrator(nodes, each) for nodes, each in zip(trees, scenes, strict=True)]

@@ -2,14 +2,15 @@ import numpy as np
 
 from engine import Experiment, Lab, TableSource, finished_board
 from engine.common.progress import returned
+from engine.evidence.choosing.candidates import Ledger, live_candidates
 from engine.metrics import METRICS
 from engine.reports.advice import advice
 from engine.tables import parse_table
 from tests.engine.predicting.examples import experiment_on, houses
 
 
-def advice_on(experiment, position=None):
-    board = finished_board(experiment, position=position, lab=(lab := Lab()))
+def advice_on(experiment, position=None, pins=()):
+    board = finished_board(experiment, Ledger().with_pins(pins), position, lab := Lab())
     return board, " ".join(returned(advice(lab, board)))
 
 
@@ -53,4 +54,10 @@ def test_noise_is_not_sold_as_a_finding():
 def test_it_warns_of_models_that_the_timeline_cuts_short():
     _, text = advice_on(experiment_on(parse_table(houses()), "price"), position=2)
     assert "halted at round 2" in text
+
+
+def test_the_warning_stays_when_the_same_fits_are_pinned_as_finished_models():
+    pins = live_candidates(Experiment(iterations=20, forest_size=20), None)
+    _, text = advice_on(Experiment(iterations=60, forest_size=20), 20, pins)
+    assert "halted at round 20" in text
     assert "too large to be put down to chance" not in text
