@@ -29,7 +29,8 @@ class SliderStops:
         elif setting.whole:
             self.values = list(range(int(low), int(high) + 1))
         else:
-            self.values = [step / 100 for step in range(round(100 * low), round(100 * high) + 1)]
+            hundredths = (step / 100 for step in range(round(100 * low), round(100 * high) + 1))
+            self.values = [low, *(value for value in hundredths if low < value < high), high]
         self.first = int(low) if setting.whole and len(self.values) == high - low + 1 else 0
         if setting.none_means == NO_LIMIT:
             self.values.append(None)

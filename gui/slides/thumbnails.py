@@ -204,8 +204,15 @@ class SlideList(QListWidget):
         action = QAction(text, self)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(self._end_typing)
         action.triggered.connect(lambda: act(self.currentRow()) if self.currentRow() >= 0 else None)
         self.addAction(action)
+
+    def _end_typing(self) -> None:
+        """A menu leaves a title open, and what is chosen there must not lose it."""
+        for editor in filter(QWidget.isVisible, self.findChildren(QLineEdit)):
+            self._painter.commitData.emit(editor)
+            self.closes_editor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
 
     def _move(self, by: int, at: int) -> None:
         self._talk.move(at, at + by)

@@ -6,8 +6,18 @@ from PySide6.QtWidgets import QSlider
 from engine import GradientBoosting
 from engine.data.previews import named_source
 from engine.experiment import Experiment
+from engine.settings import SETTINGS, Number
+from gui.controls.setting_controls import SliderStops
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.mark.parametrize("name", [name for name, each in SETTINGS.items() if type(each) is Number])
+def test_a_slider_starts_at_its_lowest_value_and_stops_only_at_valid_ones(name):
+    setting = SETTINGS[name]
+    values = SliderStops(setting).values
+    assert values[0] == setting.low
+    assert all(setting.low <= value <= setting.high for value in values if value is not None)
 
 
 def model(user, key):

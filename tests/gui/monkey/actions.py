@@ -531,6 +531,7 @@ class Monkey(ExitStack):
             (Notices, "show_error", note_unexpected),
             (QFileDialog, "getOpenFileName", lambda *asked: (str(self._file_to_open(asked[-1])), "")),
             (QFileDialog, "getSaveFileName", self._name_to_save),
+            (QFileDialog, "getExistingDirectory", lambda *_: str(self.folder)),
         )
         return [mock.patch.object(*each) for each in replaced]
 

@@ -106,6 +106,17 @@ def test_the_keyboard_moves_renames_and_removes_with_undo_and_redo(lecturer):
     assert titles(user) == ["A curve", "spiral"]
 
 
+@pytest.mark.parametrize(
+    ("entry", "after"), [("Rename", ["Two moons", "wave"]), ("Move later", ["wave", "Two moons"])]
+)
+def test_a_title_that_is_being_typed_is_kept_when_the_menu_is_used(lecturer, entry, after):
+    click_slide(lecturer, 0)
+    lecturer.press(Key.Key_F2)
+    QTest.keyClicks(QApplication.focusWidget(), "Two moons")
+    next(each for each in lecturer.window.deck.list.actions() if each.text() == entry).trigger()
+    assert titles(lecturer)[:2] == after
+
+
 def test_update_is_offered_once_a_slide_has_changed(lecturer):
     user = lecturer
     click_slide(user, 0)
