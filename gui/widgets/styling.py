@@ -19,8 +19,8 @@ def apply_theme(look: Theme) -> None:
     theme.set_current(look)
     if application.styleSheet() != (sheet := _style_sheet(look)):
         application.setPalette(_palette(look))
-        application.setFont(look.font())
         application.setStyleSheet(sheet)
+        application.setFont(look.font())  # last, since a new style brings back the system's font for menus
 
 
 @cache
