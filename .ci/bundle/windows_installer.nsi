@@ -22,6 +22,7 @@ AllowSkipFiles off
 !define SHORTCUT "$SMPROGRAMS\${NAME}.lnk"
 !define APPS_ENTRY "Software\Microsoft\Windows\CurrentVersion\Uninstall\EnsembleLab"
 !define CLASSES "Software\Classes"
+!define WRITE_TEST ".ensemble-lab-setup"
 !define SHARING_VIOLATION 32
 
 Name "${NAME}"
@@ -122,11 +123,12 @@ Section
   ; This comes first, so that a wrong folder does not cost the version that works.
   CreateDirectory "$INSTDIR"
   ClearErrors
-  GetTempFileName $0 "$INSTDIR"
+  FileOpen $0 "$INSTDIR\${WRITE_TEST}" w
   ${If} ${Errors}
     !insertmacro Refuse "You cannot write in $INSTDIR. Start again, and choose a folder of your own."
   ${EndIf}
-  Delete $0
+  FileClose $0
+  Delete "$INSTDIR\${WRITE_TEST}"
 
   ; Only the installed version's uninstaller knows its files. With _?= it runs in place, and can be waited for.
   !insertmacro WaitUntilClosed $INSTDIR

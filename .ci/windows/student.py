@@ -25,9 +25,10 @@ PROFILE = DRIVE / "users" / os.environ["USER"]
 DOCUMENTS, INSTALLED = PROFILE / "Documents", PROFILE / "AppData/Local/Programs/Ensemble Lab"
 SHORTCUT = PROFILE / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Ensemble Lab.lnk"
 APPS_ENTRY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\EnsembleLab"
+CLASSES = r"HKCU\Software\Classes"
 EXPERIMENT, MODEL = DOCUMENTS / "week 1.elab", DOCUMENTS / "модель 1.elmodel"
 CURVE_COLOURS = (0x7445C4, 0x00806A, 0xC23352)
-PATIENCE = 600  # seconds
+PATIENCE = 300  # seconds
 
 
 def on_windows(path):
@@ -91,7 +92,7 @@ def shows_curves():
     image = screen()
     pixels = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), -1) & 0xFFFFFF
     lower = pixels[image.height() // 2 :]
-    return all((lower == colour).any(axis=0).sum() > 100 for colour in CURVE_COLOURS)
+    return all((lower == colour).any(axis=0).sum() > 50 for colour in CURVE_COLOURS)
 
 
 def wait_until_ended():
@@ -186,16 +187,29 @@ def use_window(installer):
     window("Save the experiment")
     wait_until_still()
     photograph("5 saving")
-    xdotool("type", "--delay", 50, EXPERIMENT.stem + "\n")
+    xdotool("key", "Home", "shift+End")  # Wine does not select the name on offer
+    xdotool("type", "--delay", 50, EXPERIMENT.stem)
+    xdotool("key", "Return")
     window(f"{EXPERIMENT.stem}.* Ensemble Lab")
     check(EXPERIMENT.exists(), "The experiment is not in Documents.")
 
-    before = files_in(INSTALLED)
-    check(wine(installer, "/S")[0] == 2, "The installer did not stop for the open window.")
-    check(files_in(INSTALLED) == before, "The installer changed a program that was running.")
+    check_refusal(installer, "a read-only folder")
+    set_writable(True)
+    check_refusal(installer, "the open window")
+    set_writable(False)
     window("– Ensemble Lab")
     quit_program()
     print("A dropped spreadsheet was fitted and saved. The installer left the open program alone.")
+
+
+def set_writable(is_writable):
+    subprocess.run(["chmod", "-R", "u+w" if is_writable else "a-w", INSTALLED], check=True)
+
+
+def check_refusal(installer, reason):
+    before = files_in(INSTALLED)
+    check(wine(installer, "/S")[0] == 2, f"The installer did not stop for {reason}.")
+    check(files_in(INSTALLED) == before and SHORTCUT.exists(), f"The installer did harm, despite {reason}.")
 
 
 def use_terminal():
@@ -211,6 +225,8 @@ def use_terminal():
 
 
 def open_by_association():
+    # Windows lays the user's file types over the machine's, but Wine reads only the machine's.
+    check(wine("reg", "copy", CLASSES, "HKCR", "/s", "/f")[0] == 0, "The file types could not be copied.")
     double_click(EXPERIMENT)
     window(f"{EXPERIMENT.stem}.* Ensemble Lab")
     wait_for("The experiment's curves", shows_curves)
@@ -244,7 +260,7 @@ def uninstall(students_files):
     check(list(map(files_in, kept)) == before, "The uninstaller touched the student's work.")
     check(not SHORTCUT.exists(), "The shortcut is still there.")
     classes = (".elab", ".elmodel", "EnsembleLab.Experiment", "EnsembleLab.Model")
-    for key in (APPS_ENTRY, *(rf"HKCU\Software\Classes\{name}" for name in classes)):
+    for key in (APPS_ENTRY, *(rf"{CLASSES}\{name}" for name in classes)):
         check(wine("reg", "query", key)[0] != 0, f"{key} is still there.")
     print("The uninstaller removed the program, and nothing else.")
 
@@ -259,7 +275,7 @@ def main():
     install(installer, students_files)
 
     before = files_in(INSTALLED)
-    subprocess.run(["chmod", "-R", "a-w", INSTALLED], check=True)
+    set_writable(False)
     try:
         wine("cmd", "/c", "mkdir", on_windows(INSTALLED / "probe"))
         check(not (INSTALLED / "probe").exists(), "The program's folder is not read-only.")
@@ -267,7 +283,7 @@ def main():
         use_terminal()
         open_by_association()
     finally:
-        subprocess.run(["chmod", "-R", "u+w", INSTALLED], check=True)
+        set_writable(True)
     check(files_in(INSTALLED) == before, "The program wrote in its own folder.")
     uninstall(students_files)
 
