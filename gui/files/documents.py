@@ -98,6 +98,9 @@ class Documents(QObject):
         self.autosaver.keep(latest)
         if not latest.is_modified:
             self.aside.pop(state, None)
+        for stray in self._strays & self.aside.keys():
+            if not is_only_copy(self.aside[stray].view, saved.views):
+                self.discard(stray)
         self.title_changed.emit(self.title)
 
     def keep_all(self) -> list[Snapshot]:
@@ -164,10 +167,9 @@ class Documents(QObject):
             self._notices.say("unsaved", text, {"Add it as a slide": partial(self._add_as_slide, stray)})
 
     def _add_as_slide(self, stray: Snapshot) -> None:
+        """It also stays aside until the talk is saved, since undo may take the slide away."""
         self._lessons.leave()
         self._talk.add(stray.view)
-        if not is_only_copy(stray.view, self._session.snapshot().views):
-            self.discard(stray.save_state)
 
     def _offer_way_back(self, left: Snapshot, preface: str = "") -> None:
         text = f"{preface}Your work on {left.label} waits under File ▸ Unsaved work."

@@ -131,6 +131,7 @@ class SlideList(QListWidget):
         return self.minimumSize()
 
     def rename(self, at: int, is_new: bool = False) -> None:
+        self._end_typing()
         self.setCurrentRow(at)
         self._painter.named, self._painter.is_new = self._talk.slides[at], is_new
         self.scrollToItem(self.item(at))

@@ -40,6 +40,7 @@ class WorkspaceFrame(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.rebuild)
 
     def rebuild(self) -> None:
+        self.window.setFocus()  # a field that is being typed in gives up its value while its tab still stands
         self._settled.stop()
         self.worker.cancel()
         self.session.end_drag()

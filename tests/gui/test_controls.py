@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QSlider
 
 from engine import GradientBoosting
 from engine.data.previews import named_source
+from engine.display.options import THEME
 from engine.experiment import Experiment
 from engine.settings import SETTINGS, Number
 from gui.controls.setting_controls import SliderStops
@@ -223,3 +224,13 @@ def test_one_feature_and_random_stumps_leave_nothing_to_set(open_window):
     user.click("Wave")
     assert "only one feature" in user.find("Boosting features per split").parent().toolTip()
     assert not user.find("Boosting features per split").isEnabled()
+
+
+def test_a_value_that_is_being_typed_is_taken_when_the_window_is_rebuilt(user):
+    field = user.find("Iterations value")
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "17")
+    user.session.set_option(THEME, "dark")
+    user.settle()
+    assert model(user, "gradient_boosting").iterations == 17

@@ -127,14 +127,16 @@ class WorkWatch:
         offers = UnsavedWork.offers
 
         def held():
-            return pieces_in(list(self._window_of().documents.aside.values())) | self._in_files()
+            """Without undo and with it: what they discard is given up, though another document's undo has it."""
+            aside, files = list(self._window_of().documents.aside.values()), self._in_files()
+            return [pieces_in(aside, with_undo) | files for with_undo in (False, True)]
 
         def watched(offer):
             def discard():
                 before = held()
                 offer.discard()
                 self._window_of().documents.autosaver.keep_now([])
-                self._owed -= before - held()
+                self._owed.difference_update(*map(set.difference, before, held()))
 
             return Offer(offer.restore, discard)
 

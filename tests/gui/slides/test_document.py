@@ -118,7 +118,12 @@ def test_other_data_keeps_the_slides_and_sets_a_drawing_aside_once(lecturer, pat
     assert not aside
     lecturer.session.redo()
     answer_notice(lecturer, "Add it as a slide")
-    assert (lecturer.session.slides[3].view.experiment.source, aside) == (drawing, {})
+    assert lecturer.session.slides[3].view.experiment.source == drawing
+    lecturer.session.undo()
+    assert [work.experiment.source for work in aside.values()] == [drawing]
+    lecturer.session.redo()
+    lecturer.press(Key.Key_S, CONTROL)
+    assert not aside
 
 
 @pytest.mark.parametrize("then", ["nothing", "add", "step", "remove all"])
