@@ -66,7 +66,9 @@ def replace_in_layout(old: QWidget, new: QWidget) -> None:
     layout = parent.layout() if parent else None
     assert layout is not None
     if item := layout.replaceWidget(old, new):
-        shiboken6.delete(item)
+        owner = QHBoxLayout()  # deleting the item itself leaves PySide 6.11 with a pointer to it
+        owner.addItem(item)
+        shiboken6.delete(owner)
 
 
 def let_shrink(widget: QWidget, upright: bool = True) -> None:

@@ -140,9 +140,7 @@ def test_slices_continued_runs_and_small_steps_all_give_the_same_numbers(monkeyp
     columns = whole.run.datasets["validation"].columns
     for count in (40, 1, 2, 23):
         expected, fit = naive_predictions(whole.resized(count), columns), continued.resized(count)
-        in_steps = returned(
-            predict_in_steps(fit.members, count, fit.members.levels.apply(columns)), lambda: None
-        )
+        in_steps = returned(predict_in_steps(fit.members, count, fit.members.levels.apply(columns)))
         for predictions in (fit.predict(validation), fit.predictions_on("validation")[0], in_steps[0]):
             assert predictions.tolist() == expected.tolist()
         assert fit.curve().validation[-1] == pytest.approx(

@@ -243,7 +243,9 @@ def test_unsaved_work_from_version_1_opens(tmp_path):
 
 
 def test_a_new_setting_is_saved_and_older_files_get_the_earlier_behaviour(path, monkeypatch):
-    monkeypatch.setitem(SETTINGS, "l2", Number("l2", "Penalty", "", (0, 9), default=1, before_it_existed=0))
+    monkeypatch.setitem(
+        SETTINGS, "l2", Number("l2", "Penalty", "", 0, 9, whole=False, default=1, before_it_existed=0)
+    )
     assert open_document(VERSION_1 / "canvas.elab").experiment.l2 == 0
     assert reopened(Document(on(clinic(), l2=5)), path).experiment.l2 == 5
 
