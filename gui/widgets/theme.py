@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, Literal
 
 from PySide6.QtCore import Qt
@@ -59,7 +59,7 @@ class Theme:
     is_brief: bool = False  # presenting, with the details left out
     is_exact: bool = False  # while exporting: lines grow with the picture, and no shortcuts are taken
 
-    @cached_property
+    @property
     def models(self) -> dict[str, str]:
         """Each model's colour, by its key."""
         return {

@@ -13,7 +13,9 @@ from gui.controls.setting_controls import SliderStops
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 
 
-@pytest.mark.parametrize("name", [name for name, each in SETTINGS.items() if type(each) is Number])
+@pytest.mark.parametrize(
+    "name", [name for name, each in SETTINGS.items() if type(each) is Number and each.section]
+)
 def test_a_slider_starts_at_its_lowest_value_and_stops_only_at_valid_ones(name):
     setting = SETTINGS[name]
     values = SliderStops(setting).values
