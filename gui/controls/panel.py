@@ -34,7 +34,7 @@ from gui.controls.rival_row import RivalRow, RivalSwitch
 from gui.controls.setting_controls import NumberControl, RedrawButton, SettingControl, control_for
 from gui.state import Session, call_now_and_on
 from gui.state.focus import focused_models, settings_moving
-from gui.widgets import GAP, PANEL_WIDTH, Card, Fold, ToolButton, add_to, column, holding, row, theme
+from gui.widgets import GAP, PANEL_WIDTH, Card, Fold, ToolButton, add_to, column, holding, nest, row, theme
 from gui.widgets.labels import RIGHT, muted_label, muted_line, set_tip
 from gui.widgets.loan import Loan
 
@@ -235,7 +235,7 @@ class ControlPanel(QScrollArea):
         if title == DATA:
             heading.addWidget(self._source_title, 1)
             main.addWidget(self._data_controls)
-        main.addLayout(self._lifted.setdefault(title, column(spacing=4)))
+        nest(main, self._lifted.setdefault(title, column(spacing=4)))
         for setting in settings:
             if not setting.is_folded:  # a button stands beside "More"
                 (fold.heading if isinstance(setting, Redraw) else main).addWidget(self._control(setting))

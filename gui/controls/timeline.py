@@ -8,7 +8,19 @@ from PySide6.QtGui import QColor, QPaintEvent
 from engine.display.options import PLAY_SPEED, ROUNDS_STAGE, STAGES, TAB
 from gui.controls.slider import Slider
 from gui.state import Session, call_now_and_on, timer, track_of
-from gui.widgets import RIGHT, Card, Label, OptionPicker, ToolButton, key_name, leave_out, row, set_tip, theme
+from gui.widgets import (
+    RIGHT,
+    Card,
+    Label,
+    OptionPicker,
+    ToolButton,
+    key_name,
+    leave_out,
+    nest,
+    row,
+    set_tip,
+    theme,
+)
 
 # Play is slow enough to follow the first rounds one by one, and then gathers pace.
 _SLOWEST_ROUNDS_PER_SECOND, _GROWTH_PER_SECOND = 3, 0.45
@@ -69,7 +81,7 @@ class Timeline(Card):
             _SymbolButton("end", "Go to the end", "End", lambda: self.go_to(None)),
             spacing=0,
         )
-        self.body.addLayout(row(buttons, self.speed, (self.slider, 1), self.readout))
+        nest(self.body, row(buttons, self.speed, (self.slider, 1), self.readout))
         if theme.current().is_presenting:  # it shares the top row, and keys do what the other buttons did
             self.body.setContentsMargins(2, 0, 8, 0)
             self.readout.setFixedWidth(self.readout.fontMetrics().horizontalAdvance("round 1,000 of 10,000"))

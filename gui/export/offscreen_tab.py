@@ -25,7 +25,7 @@ from gui.state import VALIDATION, Job, Session, Snapshot, Steps, focused_models,
 from gui.views import make_view
 from gui.views.canvas_overlay import CanvasOverlay
 from gui.widgets import RIGHT, Figure, FigureCard, Label, Line, figures_in, theme
-from gui.widgets.layouts import column, let_shrink, paint_background, row
+from gui.widgets.layouts import column, let_shrink, nest, paint_background, row
 from gui.widgets.styling import dress
 
 _TAB_ROOM, _PLOT_ROOM = (QSize(1060, 640), QSize(1280, 720)), (QSize(720, 405), QSize(960, 540))
@@ -161,7 +161,7 @@ class OffscreenTab(QWidget):
         if self._plot:
             self.view.setParent(self)
             self.view.setGeometry(-pixels(2000), 0, pixels(1260), pixels(700))  # laid out, but out of sight
-            self.card.heading.addLayout(row(self._bar, self.round))
+            nest(self.card.heading, row(self._bar, self.round))
             titles = [row(self.title, margin=(pixels(4), 0, 0, 0))] if self._request.slide else []
             self.setLayout(column(*titles, (self.card, 1), self.caption, spacing=4, margin=pixels(8)))
         else:

@@ -11,7 +11,17 @@ from gui.widgets.figure import CaptionPart, Figure, figure_around, figures_in
 from gui.widgets.figure_card import FigureCard
 from gui.widgets.keys import key_name
 from gui.widgets.labels import CENTRE, RIGHT, Label, Line, literal, muted_label, muted_line, prose, set_tip
-from gui.widgets.layouts import add_to, column, discard, holding, let_shrink, paint_background, row, scrolling
+from gui.widgets.layouts import (
+    add_to,
+    column,
+    discard,
+    holding,
+    let_shrink,
+    nest,
+    paint_background,
+    row,
+    scrolling,
+)
 from gui.widgets.menus import Menus
 from gui.widgets.notice import Notice
 from gui.widgets.option_widgets import OptionBox, OptionPicker, Pages

@@ -36,9 +36,21 @@ def add_to(box: QBoxLayout, *parts: Part) -> None:
         if item is None:
             box.addStretch(1)
         elif isinstance(item, QLayout):
-            box.addLayout(item, stretch)
+            nest(box, item, stretch)
         else:
             box.addWidget(item, stretch)
+
+
+def nest(box: QBoxLayout, layout: QLayout, stretch: int = 0, at: int = -1) -> None:
+    """Use it in place of `addLayout`, after which PySide holds on to layout items that Qt may free.
+
+    On Windows it then takes the next object at such an address for the item, and crashes.
+    """
+    box.insertLayout(at, layout, stretch)
+    for inner in (layout, *layout.findChildren(QLayout)) if box.parentWidget() else ():
+        for item in map(inner.itemAt, range(inner.count())):
+            if item is not None and not isinstance(item, QLayout):
+                shiboken6.invalidate(item)
 
 
 def set_upright(box: QBoxLayout, is_upright: bool) -> None:
@@ -61,14 +73,12 @@ def holding(layout: QLayout, background: str = "") -> QWidget:
 
 
 def replace_in_layout(old: QWidget, new: QWidget) -> None:
-    """While the old item lives, Qt tells it, and not the widget's next one, that its size has changed."""
+    """In a row or a column. Use it in place of `replaceWidget`, for the reason that `nest` gives."""
     parent = old.parentWidget()
-    layout = parent.layout() if parent else None
-    assert layout is not None
-    if item := layout.replaceWidget(old, new):
-        owner = QHBoxLayout()  # deleting the item itself leaves PySide 6.11 with a pointer to it
-        owner.addItem(item)
-        shiboken6.delete(owner)
+    assert parent is not None
+    box = next(box for box in parent.findChildren(QBoxLayout) if box.indexOf(old) >= 0)
+    box.insertWidget(at := box.indexOf(old), new, box.stretch(at))
+    box.removeWidget(old)
 
 
 def let_shrink(widget: QWidget, upright: bool = True) -> None:

@@ -2,9 +2,10 @@ import gc
 import time
 
 import pytest
+import shiboken6
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QWidget, QWidgetItem
 
 from gui.app.application import protect_gui_thread
 from gui.app.window import MainWindow
@@ -106,6 +107,7 @@ def open_window(protected_application, qtbot):
         return user
 
     yield open_window
+    items = sum(isinstance(each, QWidgetItem) for each in shiboken6.getAllValidWrappers())
     for window in windows:
         if (
             QApplication.mouseButtons() != Qt.MouseButton.NoButton
@@ -115,6 +117,9 @@ def open_window(protected_application, qtbot):
         window.close()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not items, (
+        "PySide holds layout items, which can crash it on Windows. See gui.widgets.layouts.nest."
+    )
 
 
 @pytest.fixture

@@ -280,7 +280,7 @@ def test_categories_and_gaps_can_be_tried_and_kept(on_tree, tmp_path):
 def test_the_export_command_counts_splits(protected_application, tmp_path, capsys):
     command = ["export", "--dataset", "eight_points", "--view", "tree", "-o"]
     assert main([*command, str(tmp_path / "two.svg"), "--round", "2"]) == 0
-    drawing = (tmp_path / "two.svg").read_text()
+    drawing = (tmp_path / "two.svg").read_text(encoding="utf-8")
     assert all(words in drawing for words in ("split 2 of 5", "3 leaves", "x ≤ 6.5", "Single tree"))
     assert "boosting" not in drawing
     assert main([*command, str(tmp_path / "all.gif")]) == 0

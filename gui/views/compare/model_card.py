@@ -23,7 +23,7 @@ from gui.views.compare.trail import Trail
 from gui.views.models import title_of
 from gui.views.score_axis import show_score
 from gui.widgets import Card, Chip, Figure, Label, Line, ToolButton, leave_out, set_tip, theme
-from gui.widgets.layouts import column, holding, let_shrink, row, set_upright
+from gui.widgets.layouts import column, holding, let_shrink, nest, row, set_upright
 
 _MAP_SHARE, _WIDE_MAP_SHARE, _CURVE_SHARE = 10, 12, 11
 _DOT_PIXELS = 8
@@ -53,7 +53,7 @@ class _MapCard(Card):
         self._scores.setFixedHeight(look.pixels(22 if look.is_brief else 30))
         self.figure = Figure(self.map, self.title, (self.score, self.caption), self.map.kind)
         self.plots = column((self.map, _MAP_SHARE), self._scores, spacing=4)
-        self.body.addLayout(self.plots, 1)
+        nest(self.body, self.plots, 1)
         let_shrink(self, upright=False)
         self.set_wide(False)
 
@@ -99,7 +99,7 @@ class ModelCard(_MapCard):
         self.curves.setLayout(column(None, row(None, self.go_on, self.unpick)))
         Figure(self.curves, self.title, (self.score, self.caption))
         self.charts = column((self.curves, 6), spacing=4)  # a focused model's rule joins them
-        self.plots.addLayout(self.charts, _CURVE_SHARE)
+        nest(self.plots, self.charts, _CURVE_SHARE)
         self._trail = Trail()
         session.loaded.connect(self._forget_ghost)
         tip = f"Give it the whole tab ({list(MODELS).index(key) + 1})."

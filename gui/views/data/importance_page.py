@@ -29,7 +29,18 @@ from gui.views.data.dependence_chart import Dependence, DependenceChart
 from gui.views.data.explain.swarm_card import SwarmCard
 from gui.views.data.explain.wording import prediction_name
 from gui.views.data.importance_chart import ImportanceChart
-from gui.widgets import CaptionedCard, Figure, Picker, column, leave_out, muted_label, row, set_tip, theme
+from gui.widgets import (
+    CaptionedCard,
+    Figure,
+    Picker,
+    column,
+    leave_out,
+    muted_label,
+    nest,
+    row,
+    set_tip,
+    theme,
+)
 
 _FLAT = 4
 
@@ -116,16 +127,16 @@ class ImportancePage(QWidget):
 
         left = self.importance_card = _card("Permutation importance")
         left.heading.addWidget(self.state)
-        left.body.addLayout(row((self.importance, 1), self.importance.scroll_bar, spacing=0), 1)
+        nest(left.body, row((self.importance, 1), self.importance.scroll_bar, spacing=0), 1)
         tip = "Features that stand in for each other share the credit, so each can look less important than it is."
         set_tip(left.caption, tip)
         Figure(self.importance, left.title, self.state, left.caption)
         upper = self.dependence_card = _card("Partial dependence")
         upper.heading.addWidget(self.feature)
-        upper.body.insertLayout(1, row(None, self.label))
+        nest(upper.body, row(None, self.label), at=1)
         upper.add_figure(self.dependence, 1, upper.caption)
         lower = self.observed_card = _card("Predicted against observed")
-        lower.body.addLayout(row(*self.observed.values()), 1)
+        nest(lower.body, row(*self.observed.values()), 1)
         for key, chart in self.observed.items():
             Figure(chart, lower.title, lower.caption)
             chart.clicked.connect(partial(self._explain, key))

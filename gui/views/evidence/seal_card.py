@@ -8,7 +8,19 @@ from engine.display.options import EVIDENCE_CANDIDATE
 from engine.evidence.choosing.board import Board, BoardRow
 from gui.state import Session
 from gui.views.evidence.page import CandidatePicker, may_act_on
-from gui.widgets import Button, Card, Label, column, holding, let_shrink, muted_label, row, scrolling, theme
+from gui.widgets import (
+    Button,
+    Card,
+    Label,
+    column,
+    holding,
+    let_shrink,
+    muted_label,
+    nest,
+    row,
+    scrolling,
+    theme,
+)
 
 
 class SealCard(Card):
@@ -31,7 +43,7 @@ class SealCard(Card):
         self.body.addWidget(scrolling("About the test set", texts), 1)
         # "Not yet" takes the first button's whole place, so that a double click opens nothing.
         self.cancel.setMinimumWidth(self.button.sizeHint().width())
-        self.body.addLayout(row(self.picker, self.button, self.cancel, self.confirm, None))
+        nest(self.body, row(self.picker, self.button, self.cancel, self.confirm, None))
         let_shrink(self)
         self._show_question("")
         session.changed.connect(self._withdraw)

@@ -13,7 +13,7 @@ from gui.state import LessonRunner, Session, call_now_and_on, recent
 from gui.state.lesson_runner import runner_of
 from gui.views.view import LabJob, Needs, View
 from gui.widgets import GAP, PADDING, Button, Label, Line, ProseButton, muted_label, prose, theme
-from gui.widgets.layouts import column, discard, holding, row, scrolling
+from gui.widgets.layouts import column, discard, holding, replace_in_layout, row, scrolling
 
 _WELCOME = "Is it true? Guess, then watch the experiment."
 _PROMISE = "Each lesson takes a few minutes. Your own work is set aside, and comes back when you leave."
@@ -99,7 +99,7 @@ class LessonsView(View):
         self._listed, before = chapters, self._lecturers
         parts = (self._chapter(number, each) for number, each in enumerate(chapters, len(course()) + 1))
         self._lecturers = holding(column(*parts, spacing=self._top.spacing()))
-        self._top.replaceWidget(before, self._lecturers)
+        replace_in_layout(before, self._lecturers)
         self._lecturers.setVisible(bool(chapters))
         discard(before)
         self._follow_tiles()

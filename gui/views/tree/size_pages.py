@@ -18,7 +18,7 @@ from gui.views.score_axis import score_axis
 from gui.views.tree.page import ShownTreePage
 from gui.views.tree.pictures import Illustrator, TreePicture
 from gui.views.tree.wording import MEANINGS, answer, brief, impurity_name, leaves, telling_scores
-from gui.widgets import Card, Chip, column, leave_out, let_shrink, prose, row, scrolling, set_tip, theme
+from gui.widgets import Card, Chip, column, leave_out, let_shrink, nest, prose, row, scrolling, set_tip, theme
 
 _FEW_LEAVES = 16  # more get a logarithmic axis, since the first splits matter most
 
@@ -104,7 +104,7 @@ class PrunePage(_SizePage):
             for value, text in (("best", "Lowest score"), ("one_error", "One-standard-error rule"))
         }
         self.hint.hide()
-        self._choices.addLayout(row(*self.chips.values(), None, spacing=4))
+        nest(self._choices, row(*self.chips.values(), None, spacing=4))
 
     @staticmethod
     def picture(shown: ShownTree, illustrator: Illustrator) -> TreePicture:

@@ -152,6 +152,7 @@ def reply(user, button):
     QApplication.processEvents()
 
 
+@pytest.mark.qt_log_ignore("locking error", extend=True)  # on Windows, for a lock in no folder
 def test_quitting_asks_about_each_piece_of_work_that_has_no_copy(launch, answer, tmp_path):
     unsaved_folder().parent.mkdir(parents=True)
     unsaved_folder().touch()

@@ -16,7 +16,7 @@ from gui.state import Session
 from gui.views.data.explain.wording import show_entry
 from gui.widgets import RIGHT, Card, Chip, Line, Picker, set_tip, theme
 from gui.widgets.labels import ValueField
-from gui.widgets.layouts import add_to, column, discard, let_shrink, row, scrolling
+from gui.widgets.layouts import add_to, column, discard, let_shrink, nest, row, scrolling
 
 _MOST_ROWS = 30  # with more features, a box finds them by name
 _FEW_ROWS = 8  # these stay in the table's order
@@ -121,7 +121,7 @@ class CaseValues(Card):
         self.finder.setAccessibleName("Find a feature")
         self.finder.setFont(theme.current().font("small"))
         self.finder.setMaximumWidth(theme.current().pixels(130))
-        self.heading.addLayout(row(self.finder, self.reset))
+        nest(self.heading, row(self.finder, self.reset))
         self._list = column(spacing=1)
         self._area = scrolling("The case's values", column(self._list, None))
         self.body.addWidget(self._area, 1)

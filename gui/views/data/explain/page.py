@@ -18,7 +18,7 @@ from gui.views.feature_pickers import FeaturePickers
 from gui.views.models import model_titles
 from gui.widgets import Button, Card, Figure, Picker, ToolButton, leave_out, theme
 from gui.widgets.labels import CENTRE, Label, ValueField, literal, muted_line, prose
-from gui.widgets.layouts import column, holding, let_shrink, row
+from gui.widgets.layouts import column, holding, let_shrink, nest, row
 
 
 class ExplainPage(QWidget):
@@ -67,7 +67,7 @@ class ExplainPage(QWidget):
             for way, sign, step in (("Previous", "←", -1), ("Next", "→", 1))
         ]
         self.hint = muted_line()
-        card.heading.addLayout(row(self.part, self.row_field, *steps, None, spacing=4), 1)
+        nest(card.heading, row(self.part, self.row_field, *steps, None, spacing=4), 1)
         if look.is_brief:  # the other controls are left out, but the ring can still be dragged
             card.heading.addWidget(self.values.reset)
         card.body.addWidget(self.hint)
@@ -93,8 +93,8 @@ class ExplainPage(QWidget):
         scores = holding(row(self.prediction, (self.caption, 1), spacing=8))
         scores.setFixedHeight(look.pixels(22 if look.is_brief else 30))
         (card.heading if look.is_brief else card.body).addWidget(scores, 1)
-        card.heading.addLayout(row(self.label, self.model))
-        card.body.addLayout(column((self.waterfall, 1), (self.reason, 1), self.link, spacing=4), 1)
+        nest(card.heading, row(self.label, self.model))
+        nest(card.body, column((self.waterfall, 1), (self.reason, 1), self.link, spacing=4), 1)
         Figure(self.waterfall, self._case_title, self._model_title, self._link_on_one_line, self._outcomes)
         let_shrink(card)
         return card
