@@ -25,6 +25,7 @@ _WRITE_ERRORS = (errno.EPIPE, errno.EBADF, errno.ENOSPC, errno.EDQUOT, errno.EFB
 @contextmanager
 def checked_output() -> Iterator[None]:
     """Raises InputError if what was printed could not be written, and BrokenPipeError if nobody reads it."""
+    given = sys.stdout
     _prepare_streams()
     try:
         try:
@@ -40,6 +41,10 @@ def checked_output() -> Iterator[None]:
             raise
         reason = "it is closed" if error.errno == errno.EBADF else error.strerror
         raise InputError(f"Cannot write to standard output: {reason}.") from error
+    finally:
+        sys.stdout = (
+            given  # a library may write to its stand-in at exit, which Python would count as a failure
+        )
 
 
 def _prepare_streams() -> None:
