@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,7 +102,10 @@ class Worker(QObject):
         with self._lock:
             if self._cancelled is not request:
                 setattr(self, box, (request, content))
-                self._mail_arrived.emit()
+                with suppress(
+                    RuntimeError
+                ):  # as Python exits, the worker may be deleted before anybody cancels
+                    self._mail_arrived.emit()
 
     def _deliver(self) -> None:
         with self._lock:

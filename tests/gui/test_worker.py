@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+import shiboken6
 from PySide6.QtWidgets import QApplication
 
 from engine.lab import IS_OUTDATED
@@ -34,6 +35,19 @@ def test_a_running_job_is_abandoned_and_only_the_last_waiting_one_runs(worker, q
     qtbot.waitUntil(lambda: not worker.is_busy)
     assert ran == ["third"]
     assert results in (["first begun", "third"], ["third"])
+
+
+def test_a_job_that_outlives_its_worker_ends_quietly(protected_application, monkeypatch):
+    started, gate, errors = threading.Event(), threading.Event(), []
+    monkeypatch.setattr(threading, "excepthook", errors.append)
+    before = set(threading.enumerate())
+    (worker := Worker()).submit(gated("first", started, gate), print)
+    (thread,) = set(threading.enumerate()) - before
+    started.wait()
+    shiboken6.delete(worker)
+    gate.set()
+    thread.join()
+    assert not errors
 
 
 def test_a_cancelled_job_delivers_nothing(worker, qtbot):
