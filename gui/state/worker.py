@@ -102,9 +102,7 @@ class Worker(QObject):
         with self._lock:
             if self._cancelled is not request:
                 setattr(self, box, (request, content))
-                with suppress(
-                    RuntimeError
-                ):  # as Python exits, the worker may be deleted before anybody cancels
+                with suppress(RuntimeError):  # as Python exits, the worker may be deleted first
                     self._mail_arrived.emit()
 
     def _deliver(self) -> None:
