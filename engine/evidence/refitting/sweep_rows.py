@@ -59,7 +59,8 @@ class SweepRow(Piece):
 def cell_scores(rows: Sequence[SweepRow]) -> Floats:
     """(rows, columns) validation scores; NaN where a fit has not got that far."""
     counts = np.array(rows[0].counts)
-    return np.array([np.append(row.curve, np.nan)[np.minimum(counts - 1, len(row.curve))] for row in rows])
+    curves = [row.curve for row in rows]  # read once, since an export's thread may be lengthening them
+    return np.array([np.append(curve, np.nan)[np.minimum(counts - 1, len(curve))] for curve in curves])
 
 
 def best_cell(scores: Floats) -> tuple[int, int]:

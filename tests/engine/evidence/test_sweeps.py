@@ -11,6 +11,7 @@ from engine.ensembles.run import Run
 from engine.evidence.judging.verdict import Entry, judge
 from engine.evidence.refitting import studies
 from engine.evidence.refitting.learning_curves import grow_learning_curves, learning_curves
+from engine.evidence.refitting.sweep_rows import cell_scores
 from engine.evidence.refitting.sweeps import sweep, sweeps
 from engine.experiment import Experiment
 from engine.lab import Lab
@@ -177,3 +178,11 @@ def test_the_training_size_does_not_redo_the_learning_curves(grown):
     assert not grown
     assert np.array_equal(first.validation["adaboost"], second.validation["adaboost"])
     assert first.train["adaboost"][0] < first.train["adaboost"][-1]
+
+
+def test_cells_can_be_read_while_another_thread_lengthens_the_curve():
+    class Growing:
+        counts, lengths = (1, 2, 5), iter((2, 5))
+        curve = property(lambda row: np.arange(float(next(row.lengths))))
+
+    np.testing.assert_equal(cell_scores([Growing()]), [[0, 1, np.nan]])
