@@ -42,9 +42,8 @@ def checked_output() -> Iterator[None]:
         reason = "it is closed" if error.errno == errno.EBADF else error.strerror
         raise InputError(f"Cannot write to standard output: {reason}.") from error
     finally:
-        sys.stdout = (
-            given  # a library may write to its stand-in at exit, which Python would count as a failure
-        )
+        # A library may write to the stand-in at exit, which Python would count as a failure.
+        sys.stdout = given
 
 
 def _prepare_streams() -> None:
