@@ -16,7 +16,6 @@ from gui.widgets import (
     ToolButton,
     key_name,
     leave_out,
-    nest,
     row,
     set_tip,
     theme,
@@ -81,7 +80,7 @@ class Timeline(Card):
             _SymbolButton("end", "Go to the end", "End", lambda: self.go_to(None)),
             spacing=0,
         )
-        nest(self.body, row(buttons, self.speed, (self.slider, 1), self.readout))
+        self.add(row(buttons, self.speed, (self.slider, 1), self.readout))
         if theme.current().is_presenting:  # it shares the top row, and keys do what the other buttons did
             self.body.setContentsMargins(2, 0, 8, 0)
             self.readout.setFixedWidth(self.readout.fontMetrics().horizontalAdvance("round 1,000 of 10,000"))

@@ -9,7 +9,7 @@ from gui.controls.control_chooser import ControlChooser
 from gui.files.documents import Documents
 from gui.state import Session
 from gui.views.frame import WorkspaceFrame
-from gui.widgets import GAP, Button, Card, Dialog, Label, Menus, column, nest, row, theme
+from gui.widgets import GAP, Button, Card, Dialog, Label, Menus, column, row, theme
 
 _MOST_LINES = 4  # a longer note scrolls, so that the plots keep their room
 
@@ -98,7 +98,7 @@ class Note(QObject):
     def _make_card(self) -> Card:
         card, self._text = Card(margin=(14, 3, 8, 7), name="Note"), NoteText()
         hide = Button("Hide note", lambda: self.set_shown(False), "View ▸ Show note brings it back.")
-        nest(card.body, row((self._text, 1), hide))
+        card.add(row((self._text, 1), hide))
         card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._frame.workspace.put_above_tab(card)
         return card

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.state import LessonRunner
 from gui.views.workspace import Workspace
-from gui.widgets import Card, Line, ToolButton, holding, muted_label, nest, row
+from gui.widgets import Card, Line, ToolButton, holding, muted_label, row
 from gui.widgets.loan import Loan
 
 _STRETCH = 5  # beside the dock, in sliders' widths
@@ -19,7 +19,7 @@ class LessonBand(Card):
     def __init__(self, runner: LessonRunner, workspace: Workspace) -> None:
         super().__init__()
         self._session, self._parts, self._loans = runner.session, row(), list[Loan]()
-        nest(self.body, self._parts, 1)
+        self.add((self._parts, 1))
         self.lesson_title, self.place = Line("", "title", bold=True), muted_label()
         buttons = (
             ToolButton("Previous step", "Back", partial(runner.turn, -1), "Page Up"),

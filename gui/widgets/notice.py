@@ -10,7 +10,7 @@ from gui.widgets import theme
 from gui.widgets.buttons import Button, MenuButton
 from gui.widgets.card import Card
 from gui.widgets.labels import Label
-from gui.widgets.layouts import discard, nest, row
+from gui.widgets.layouts import discard, row
 
 _LONGEST_TEXT = 600
 
@@ -25,7 +25,7 @@ class Notice(Card):
         self.bar.setFixedWidth(160)
         self.buttons: dict[str, Button] = {}
         self._row = row((self.label, 1), self.bar)
-        nest(self.body, self._row)
+        self.add(self._row)
         notices.changed.connect(self._follow)
         self._show(notices.messages.get(self.topic))
 

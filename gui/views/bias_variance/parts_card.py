@@ -15,7 +15,7 @@ from gui.plots.size_map import SizeMap
 from gui.state import Session
 from gui.views.bias_variance.charts import TINTS, bias_name, error_name, parts_spec, refits_spec, show_size
 from gui.widgets import CaptionedCard, CaptionPart, Figure, Label, Line, leave_out, theme
-from gui.widgets.layouts import nest, paint_background, row
+from gui.widgets.layouts import paint_background, row
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class PartsCard(CaptionedCard):
             paint_background(swatch, tint(self._colour, TINTS[part]))
             self.body.addSpacing(0 if look.is_brief else 3)
             self._swatch_rows[part] = row(swatch, (self.names[part], 1), self.figures[part], spacing=5)
-            nest(self.body, self._swatch_rows[part])
+            self.add(self._swatch_rows[part])
         self.add_figure(self.bands, 15, *self._words)
         self.body.setSpacing(0 if look.is_brief else 1)
         leave_out(self.caption)

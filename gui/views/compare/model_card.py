@@ -53,7 +53,7 @@ class _MapCard(Card):
         self._scores.setFixedHeight(look.pixels(22 if look.is_brief else 30))
         self.figure = Figure(self.map, self.title, (self.score, self.caption), self.map.kind)
         self.plots = column((self.map, _MAP_SHARE), self._scores, spacing=4)
-        nest(self.body, self.plots, 1)
+        self.add((self.plots, 1))
         let_shrink(self, upright=False)
         self.set_wide(False)
 

@@ -127,7 +127,7 @@ class ImportancePage(QWidget):
 
         left = self.importance_card = _card("Permutation importance")
         left.heading.addWidget(self.state)
-        nest(left.body, row((self.importance, 1), self.importance.scroll_bar, spacing=0), 1)
+        left.add((row((self.importance, 1), self.importance.scroll_bar, spacing=0), 1))
         tip = "Features that stand in for each other share the credit, so each can look less important than it is."
         set_tip(left.caption, tip)
         Figure(self.importance, left.title, self.state, left.caption)
@@ -136,7 +136,7 @@ class ImportancePage(QWidget):
         nest(upper.body, row(None, self.label), at=1)
         upper.add_figure(self.dependence, 1, upper.caption)
         lower = self.observed_card = _card("Predicted against observed")
-        nest(lower.body, row(*self.observed.values()), 1)
+        lower.add((row(*self.observed.values()), 1))
         for key, chart in self.observed.items():
             Figure(chart, lower.title, lower.caption)
             chart.clicked.connect(partial(self._explain, key))

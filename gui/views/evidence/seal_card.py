@@ -16,7 +16,6 @@ from gui.widgets import (
     holding,
     let_shrink,
     muted_label,
-    nest,
     row,
     scrolling,
     theme,
@@ -43,7 +42,7 @@ class SealCard(Card):
         self.body.addWidget(scrolling("About the test set", texts), 1)
         # "Not yet" takes the first button's whole place, so that a double click opens nothing.
         self.cancel.setMinimumWidth(self.button.sizeHint().width())
-        nest(self.body, row(self.picker, self.button, self.cancel, self.confirm, None))
+        self.add(row(self.picker, self.button, self.cancel, self.confirm, None))
         let_shrink(self)
         self._show_question("")
         session.changed.connect(self._withdraw)

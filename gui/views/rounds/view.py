@@ -22,7 +22,7 @@ from gui.views.rounds.tools import Stages, Tools, chosen_model
 from gui.views.rounds.update_card import STEP, UpdateCard
 from gui.views.scenes import map_features, map_layers, scene_of
 from gui.views.view import LabJob, View
-from gui.widgets import Card, column, leave_out, nest, row, theme
+from gui.widgets import Card, column, leave_out, row, theme
 
 # With the page on show, what it gathered, and the share that is done.
 Result = tuple[RoundFrame, str, Any, float]
@@ -39,7 +39,7 @@ class RoundsView(View):
         self.details.offer_pages(chosen_model(session))  # every model's pages at once would widen the window
         self.strip, self._strip_card = Strip("The ensemble's trees"), Card(margin=(8, 4, 8, 2))
         self.stages = Stages(session)
-        nest(self._strip_card.body, row((self.strip, 1), self.stages, spacing=12))
+        self._strip_card.add(row((self.strip, 1), self.stages, spacing=12))
         self._column = column(self.tools, (self.pictures, 1), self._strip_card, (self.details, 1), spacing=5)
         self.setLayout(self._column)
         leave_out(self._strip_card)

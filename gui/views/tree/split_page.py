@@ -25,7 +25,7 @@ from gui.views.tree.pictures import Illustrator, TreePicture
 from gui.views.tree.wording import brief, impurity_formula, impurity_name
 from gui.widgets import Card, Chip, Figure, Label, Picker, introduce, leave_out, muted_label, set_tip, theme
 from gui.widgets.labels import TOP
-from gui.widgets.layouts import column, holding, let_shrink, nest, row
+from gui.widgets.layouts import column, holding, let_shrink, row
 from gui.widgets.table import Cells, TableView
 
 _STEPS = ("node", "yes", "no", "split", "gain")
@@ -140,9 +140,9 @@ class SplitPage(ShownTreePage):
             steps.addWidget(formula, at, 1)
         self.working = holding(steps)
         introduce(self.working, "Worked split")
-        nest(curves.body, row(*((figure, 1) for figure in (*self.charts, self.table))), 1)
-        nest(working.body, row(self.feature, (self.slider, 1), self.best, self.keep, spacing=5))
-        nest(working.body, column((self.working, 1), self.remark, spacing=2), 1)
+        curves.add((row(*((figure, 1) for figure in (*self.charts, self.table))), 1))
+        working.add(row(self.feature, (self.slider, 1), self.best, self.keep, spacing=5))
+        working.add((column((self.working, 1), self.remark, spacing=2), 1))
         for figure in (*self.charts, self.table, self.working):
             Figure(figure, self.remark)
         for card in (curves, working):

@@ -94,7 +94,7 @@ class ExplainPage(QWidget):
         scores.setFixedHeight(look.pixels(22 if look.is_brief else 30))
         (card.heading if look.is_brief else card.body).addWidget(scores, 1)
         nest(card.heading, row(self.label, self.model))
-        nest(card.body, column((self.waterfall, 1), (self.reason, 1), self.link, spacing=4), 1)
+        card.add((column((self.waterfall, 1), (self.reason, 1), self.link, spacing=4), 1))
         Figure(self.waterfall, self._case_title, self._model_title, self._link_on_one_line, self._outcomes)
         let_shrink(card)
         return card
