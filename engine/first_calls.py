@@ -17,12 +17,10 @@ from engine.ensembles.fit import Fit
 from engine.ensembles.learner_weight import learner_weight
 from engine.experiment import Experiment
 from engine.kernels.compiled import KERNELS
+from engine.kernels.teams import assist, make_team
 from engine.lab import Lab
 from engine.rounds.case import trace_of
 from engine.rounds.round import round_of
-from engine.trees.binning import binning_of
-from engine.trees.grower import make_grower
-from engine.trees.sharing import assist
 
 Step = Callable[[], object]
 
@@ -74,7 +72,7 @@ def _explain() -> None:
 
 def _call_the_others() -> None:
     """Those that no small fit calls from Python."""
-    assist(make_grower(binning_of(_sample("moons")[1].train), 1, 1))
+    assist(make_team(1).signals)
     learner_weight(0.25, 2)
 
 

@@ -31,10 +31,10 @@ from engine.ensembles.model import Method, Twin, setting_field
 from engine.ensembles.tuning_values import BOOSTING_VALUES, SEARCH_DEPTHS
 from engine.kernels.arithmetic import exp, random_below, random_bits, total
 from engine.kernels.compiled import inlined, kernel
+from engine.kernels.teams import assisted
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves
-from engine.trees.sharing import assisted
 from engine.trees.storage import LEAF, Trees, first_trees
 
 GOING, PERFECT, PERFECTLY_WRONG, AT_CHANCE = range(4)
@@ -236,7 +236,13 @@ class _AdaBoostBuilder(Builder):
         )
         depth = 1 if random_stumps else model.depth
         self._grower = make_grower(
-            binning, depth, model.min_leaf, outputs=outputs, weighted=True, copies=train.copies
+            binning,
+            depth,
+            model.min_leaf,
+            outputs=outputs,
+            weighted=True,
+            copies=train.copies,
+            may_divide=True,
         )
         self._state = _State(
             rate=model.learning_rate,
@@ -257,7 +263,7 @@ class _AdaBoostBuilder(Builder):
         trees, epsilon, alpha = self._grower.room(count), np.empty(count), np.empty(count)
         leaves = self._grower.room_for_leaves(count)
         boost = partial(_boost, self._state, self._grower, first, trees, leaves, epsilon, alpha)
-        count, status = assisted(self._grower, boost)
+        count, status = assisted(self._grower.team, boost)
         self.stopped = _REASONS.get(status)
         records = {"epsilon": epsilon[:count], "alpha": alpha[:count]}
         return [Batch(first, count, first_trees(trees, count), records, leaves)]

@@ -22,11 +22,11 @@ from engine.ensembles.link import MEDIAN, Link
 from engine.ensembles.members import Batch, Members
 from engine.kernels.arithmetic import exp, log, total
 from engine.kernels.compiled import inlined, kernel
+from engine.kernels.teams import assisted
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import fill_leaf_means, grow_tree
 from engine.trees.predicting import Walk, find_leaves, make_walk
-from engine.trees.sharing import assisted
 from engine.trees.storage import LEAF, Trees, first_trees
 
 _CHANCE = 0.5 - 1e-12  # an ε of ½, allowing for rounding
@@ -142,7 +142,9 @@ def _add_exponents(
 class R2Builder(Builder):
     def __init__(self, train: Dataset, rate: float, depth: int, min_leaf: int) -> None:
         binning, rows = binning_of(train), len(train)
-        self._grower = make_grower(binning, depth, min_leaf, weighted=True, copies=train.copies)
+        self._grower = make_grower(
+            binning, depth, min_leaf, weighted=True, copies=train.copies, may_divide=True
+        )
         self._state = _State(
             rate=rate,
             outcome=train.outcome,
@@ -158,7 +160,7 @@ class R2Builder(Builder):
     def add(self, first: int, count: int) -> list[Batch]:
         trees, records = self._grower.room(count), _Records(*np.zeros((len(_Records._fields), count)))
         kept, status = assisted(
-            self._grower, partial(_boost, self._state, self._grower, first, trees, records)
+            self._grower.team, partial(_boost, self._state, self._grower, first, trees, records)
         )
         if status == _PERFECT:
             self.stopped = "its tree fits every case exactly (ε = 0), so no case is left to gain weight"

@@ -21,7 +21,7 @@ class Ensemble(Model):
     def fit(self, train: Dataset, validation: Dataset | None = None, *, metric: Wanted = None) -> Fit:
         """Fit all members. The curve of `metric` is computed alongside, on another core."""
         run = self.start_run(train, validation)
-        while run.advance(self.member_count, metric):
+        while run.advance(self.member_count, metric, is_watched=False):
             pass
         return Fit(self, run, self.member_count)
 

@@ -15,11 +15,13 @@ import numpy as np
 from engine.common.arrays import Floats, Rows, as_floats
 from engine.common.errors import InputError
 from engine.data.dataset import Dataset, Task
-from engine.ensembles.link import ODDS, SUM, Link, fill_predictions
+from engine.ensembles.link import SUM, Link, fill_softmax
 from engine.kernels.compiled import inlined, kernel, shared
 from engine.kernels.dispatch import chosen_from
 from engine.metrics import METRICS
 from engine.settings import LOSS, Number
+
+BALANCE_SUMS = 5
 
 
 class Leaf(NamedTuple):
@@ -32,7 +34,7 @@ class Leaf(NamedTuple):
     weights: Floats  # empty if all are 1; see `weight_in`
     parameter: float
     l2: float  # λ; 0 with gradient splits
-    spare: Floats  # working memory: two numbers for each training case
+    spare: Floats  # working memory: a number for each of its rows, and as many again from `len(outcome)` on
 
 
 @inlined
@@ -100,9 +102,14 @@ class Loss(ABC):
         raise NotImplementedError
 
     @staticmethod
-    def balance(
-        outcome: Floats, score: Floats, weights: Floats, parameter: float, most: float, spare: Floats
-    ) -> tuple[float, float]:
+    def fill_balance_sums(
+        outcome: Floats, score: Floats, weights: Floats, parameter: float, spare: Floats, sums: Floats
+    ) -> None:
+        """Up to BALANCE_SUMS sums over these cases, for `balance`. `spare` has two numbers for each case."""
+        return
+
+    @staticmethod
+    def balance(sums: Floats, parameter: float, most: float) -> tuple[float, float]:
         """What to add to every score after a round, and the training loss then. It must not pass `most` by that."""
         return 0.0, 0.0
 
@@ -168,7 +175,9 @@ class Loss(ABC):
     def pseudo_residuals(self, outcome: Floats, scores: Floats, parameter: float) -> Floats:
         """In the shape of `scores`."""
         residuals = np.empty(scores.shape)
-        fill_pseudo_residuals(self.code, as_floats(outcome), as_floats(scores), float(parameter), residuals)
+        fill_pseudo_residuals(
+            self.code, as_floats(outcome), as_floats(scores), float(parameter), residuals, (0, len(outcome))
+        )
         return residuals
 
     def curvatures(self, outcome: Floats, scores: Floats, parameter: float) -> Floats:
@@ -241,6 +250,11 @@ def choose_threshold(loss: type[Loss]) -> Callable[..., float]:
 
 
 @_for_each_loss
+def fill_balance_sums(loss: type[Loss]) -> Callable[..., None]:
+    return loss.fill_balance_sums
+
+
+@_for_each_loss
 def balance(loss: type[Loss]) -> Callable[..., tuple[float, float]]:
     return loss.balance
 
@@ -263,16 +277,18 @@ def leaf_step(loss: type[Loss]) -> Callable[[float, Leaf], float]:
 
 @kernel
 def fill_pseudo_residuals(
-    loss: int, outcome: Floats, scores: Floats, parameter: float, residuals: Floats
+    loss: int, outcome: Floats, scores: Floats, parameter: float, residuals: Floats, cases: tuple[int, int]
 ) -> None:
-    """Several classes have one loss, that of the softmax, whose pseudo-residuals are y − p."""
+    """For a range of cases. Several classes have one loss, that of the softmax, whose pseudo-residuals are y − p."""
+    own = slice(*cases)
     if len(scores) == 1:
-        _fill_residuals(loss, outcome, scores[0], parameter, residuals[0])
+        _fill_residuals(loss, outcome[own], scores[0][own], parameter, residuals[0][own])
         return
-    fill_predictions(Link(ODDS, 1.0, False), scores, outcome, residuals)
+    fill_softmax(1.0, scores, residuals, cases)
     for label in range(len(scores)):
-        for case in range(len(outcome)):
-            residuals[label, case] = (outcome[case] == label) - residuals[label, case]
+        classes, residual = outcome[own], residuals[label][own]
+        for case in range(len(classes)):
+            residual[case] = (classes[case] == label) - residual[case]
 
 
 @kernel

@@ -211,30 +211,35 @@ class _LogLinked(Loss):
         return rate * min(max(step, -NEWTON_CAP if observed else -1.0), NEWTON_CAP)
 
     @staticmethod
-    def balance(
-        outcome: Floats, score: Floats, weights: Floats, power: float, most: float, spare: Floats
-    ) -> tuple[float, float]:
+    def fill_balance_sums(
+        outcome: Floats, score: Floats, weights: Floats, power: float, spare: Floats, sums: Floats
+    ) -> None:
+        """The observed and the predicted total, and then what `_shifted_loss` takes."""
+        means, terms = spare[: len(score)], spare[len(score) :]
+        for case in range(len(score)):
+            means[case], terms[case] = weights[case] * exp(score[case]), weights[case] * outcome[case]
+        sums[0], sums[1] = total(terms), total(means)
+        if power > POISSON_UP_TO:
+            for case in range(len(score)):
+                tilt = exp((1 - power) * score[case])
+                terms[case] *= tilt
+                means[case] = weights[case] * score[case] if power >= GAMMA_FROM else means[case] * tilt
+            sums[2], sums[3], sums[4] = total(terms), total(means), total(weights)
+
+    @staticmethod
+    def balance(sums: Floats, power: float, most: float) -> tuple[float, float]:
         """Bring the predicted total to the observed one.
 
         Under Poisson loss that is the best shift of all. Under the others it is halved while it costs too much.
         """
-        means, terms = spare[: len(score)], spare[len(score) :]
-        for case in range(len(score)):
-            means[case], terms[case] = weights[case] * exp(score[case]), weights[case] * outcome[case]
-        ratio = total(terms) / total(means)
+        ratio, terms = sums[0] / sums[1], (sums[2], sums[3], sums[4])
         shift = log(ratio) if 1e-100 < ratio < 1e100 else 0.0
         if power <= POISSON_UP_TO or most == np.inf:
             return shift, 0.0
-        is_gamma = power >= GAMMA_FROM
-        for case in range(len(score)):
-            tilt = exp((1 - power) * score[case])
-            terms[case] *= tilt
-            means[case] = weights[case] * score[case] if is_gamma else means[case] * tilt
-        sums = total(terms), total(means), total(weights)
-        most = max(most, _shifted_loss(0.0, power, *sums))
-        while _shifted_loss(shift, power, *sums) > most:
+        most = max(most, _shifted_loss(0.0, power, *terms))
+        while _shifted_loss(shift, power, *terms) > most:
             shift = shift / 2 if abs(shift) > 1e-9 else 0.0
-        return shift, _shifted_loss(shift, power, *sums)
+        return shift, _shifted_loss(shift, power, *terms)
 
     def ratio_terms(self, outcome: Floats, score: Floats, power: float) -> tuple[Floats, Floats]:
         return outcome * np.exp((1 - power) * score), np.exp((2 - power) * score)

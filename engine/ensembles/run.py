@@ -18,6 +18,7 @@ from engine.trees.binning import binning_of
 
 # Batches start short, so that scoring starts early, and stay short enough to abandon. In nanoseconds.
 _FIRST_BATCH, _LONGEST_BATCH = 2e6, 12e6
+_UNWATCHED_BATCH = 100e6  # where nothing is shown meanwhile
 _MOST_METRICS = 6  # a drag along a quantile's level would otherwise keep a tally for each
 
 Wanted = Metric | str | None  # a metric, its name, or the model's default
@@ -66,17 +67,18 @@ class Run:
         """Roughly its bytes: the trees, and the working memory and checkpoints that go with each row."""
         return self._tree_bytes + 300 * len(self.members.start) * sum(map(len, self.datasets.values()))
 
-    def advance(self, count: int, metric: Wanted) -> bool:
+    def advance(self, count: int, metric: Wanted, is_watched: bool = True) -> bool:
         """Do a few milliseconds' work towards `count` members and their curves. False once nothing is left."""
+        longest = _LONGEST_BATCH if is_watched else _UNWATCHED_BATCH
         with self._lock:
-            scored, size = self.scored(metric), self._batch_size(len(self.members))
+            scored, size = self.scored(metric), self._batch_size(len(self.members), longest)
             tasks: list[Callable[[], None]] = []
             if len(self.members) < count and not self.stopped:
                 tasks.append(partial(self.grow, min(count - len(self.members), size)))
                 # A few large trees take every core, and leave none for the scoring.
                 if self._builder.at_once > 1 and size <= 2 * self._builder.at_once:
                     tasks.pop()()
-            if scored < (stop := self._next_stop(scored, count)):
+            if scored < (stop := self._next_stop(scored, count, longest)):
                 for part, tally in self._parts(metric).items():
                     members = self._with_leaves if part == "train" else self.members
                     tasks.append(partial(self._score, members, part, tally, stop))
@@ -91,7 +93,7 @@ class Run:
 
     def curves(self, count: int, metric: Wanted) -> dict[str, Floats]:
         with self._lock:
-            while self.advance(count, metric):
+            while self.advance(count, metric, is_watched=False):
                 pass
             curves = {part: tally.curves[:, :count] for part, tally in self._parts(metric).items()}
             named = {part: sums[EVERY_MEMBER] for part, sums in curves.items()}
@@ -103,9 +105,9 @@ class Run:
         checkpoints, add = self._checkpoints[part], partial(add_members, self.members, self._columns[part])
         return checkpoints.at(count, add) if self.members.link.is_sum else checkpoints.anew(count, add)
 
-    def _next_stop(self, scored: int, count: int) -> int:
+    def _next_stop(self, scored: int, count: int, longest: float) -> int:
         """How far the curves can go now."""
-        grown, stop = len(self.members), min(count, scored + self._batch_size(count))
+        grown, stop = len(self.members), min(count, scored + self._batch_size(count, longest))
         if self.members.link.is_sum:
             return min(stop, grown)
         # Each pass starts from the first tree, so they must be few.
@@ -118,13 +120,13 @@ class Run:
         self._with_leaves = self.members
         self._resumed, self._tree_bytes = len(self.members), sum(batch.bytes for batch in batches)
 
-    def _batch_size(self, grown: int) -> int:
+    def _batch_size(self, grown: int, longest: float) -> int:
         cost, at_once = self._builder.member_cost, self._builder.at_once
-        return at_once * max(1, int(min(_FIRST_BATCH + grown * cost / 2, _LONGEST_BATCH) / cost / at_once))
+        return at_once * max(1, int(min(_FIRST_BATCH + grown * cost / 2, longest) / cost / at_once))
 
     def grow(self, count: int) -> None:
         """Add members without scoring them. It takes no lock, so call it only on a run that no other thread uses."""
-        for first in range(0, self._resumed, step := self._batch_size(self._resumed)):
+        for first in range(0, self._resumed, step := self._batch_size(self._resumed, _UNWATCHED_BATCH)):
             self._builder.add(first, min(step, self._resumed - first))  # they come out the same again
         self._resumed, batches = 0, self._builder.add(len(self.members), count)
         self._with_leaves = self.members.extended(batches)

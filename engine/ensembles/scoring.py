@@ -10,13 +10,13 @@ import numpy as np
 from engine.auc import misranked_shares
 from engine.common.arrays import Bits, Floats, Rows
 from engine.data.dataset import Dataset
-from engine.ensembles.link import AVERAGE, Link, fill_predictions
+from engine.ensembles.link import AVERAGE, ODDS, SUM, Link, fill_predictions, least_score_for
 from engine.ensembles.median import fill_medians
 from engine.ensembles.members import Members
 from engine.kernels.arithmetic import total
 from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import even_slices, in_parallel
-from engine.metrics import AUC, Measure, Metric, fill_case_losses
+from engine.metrics import AUC, ERROR, Measure, Metric, fill_case_losses
 from engine.trees.predicting import Walk, add_leaves, find_leaves, find_other_leaves, make_walk
 from engine.trees.storage import Trees, has_bit, is_sparse, leaf_entries
 
@@ -146,7 +146,9 @@ def _replay_block(members: Members, block: _Block, first: int, stop: int, metric
 
     For AUC it gives each row's probability instead, which out of bag is NaN until the row has met a tree.
     """
-    measure = metric.measure if metric else Measure(_NO_METRIC)
+    measure, link = metric.measure if metric else Measure(_NO_METRIC), members.link
+    if measure.code == ERROR and link.kind == ODDS and len(members.start) == 1:  # a call needs no probability
+        measure, link = measure._replace(parameter=least_score_for(link, measure.parameter)), Link(SUM)
     totals = np.zeros((stop - first, len(block.scores), len(block.losses) if measure.code == AUC else 2))
     for batch, start, end in members.between(first, stop):
         bags = batch.records.get("out_of_bag", _NO_BAGS)
@@ -157,7 +159,7 @@ def _replay_block(members: Members, block: _Block, first: int, stop: int, metric
             start,
             members.trees_per_member,
             bags,
-            members.link,
+            link,
             measure,
             block,
             batch_totals,
@@ -191,13 +193,16 @@ def _replay(
             _add_out_of_bag(trees, bags[first + at], block)
 
         for kind in range(len(block.scores) if measure.code != _NO_METRIC else 0):
-            fill_predictions(link, block.scores[kind], block.members[kind], block.predictions)
+            predictions = block.scores[kind]
+            if link.kind != SUM or link.is_mirrored:
+                fill_predictions(link, predictions, block.members[kind], block.predictions)
+                predictions = block.predictions
             if measure.code == AUC:
                 for row in range(len(block.losses)):
                     has_met = kind != OUT_OF_BAG or block.members[kind, row] > 0
-                    totals[at, kind, row] = block.predictions[0, row] if has_met else np.nan
+                    totals[at, kind, row] = predictions[0, row] if has_met else np.nan
             else:
-                fill_case_losses(measure, block.predictions, block.outcome, block.losses)
+                fill_case_losses(measure, predictions, block.outcome, block.losses)
                 totals[at, kind, 0], totals[at, kind, 1] = _sum_losses(block, kind)
 
 

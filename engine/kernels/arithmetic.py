@@ -12,8 +12,8 @@ from engine.kernels.vectors import WIDTH, load, repeated, sum_of
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 _ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
 # The terms come in pairs, highest first, so that each step waits for half as many before it.
-_EXP_SERIES = tuple((1 / math.factorial(power), 1 / math.factorial(power - 1)) for power in range(13, 0, -2))
 _LOG_SERIES = tuple((2 / power, 2 / (power - 2)) for power in range(23, 0, -4))
+_PIVOT_SAMPLE = 15
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
@@ -43,17 +43,26 @@ def _polynomial(x: float, pairs: tuple[tuple[float, float], ...]) -> float:
 
 
 @inlined
+def _exp_fraction(x: float) -> tuple[float, float]:
+    """e^x as a numerator and a denominator: a power of two times Padé's approximant of degree 6."""
+    x = min(max(x, -700.0), 700.0)
+    rounded = x * (1 / math.log(2)) + _ROUNDER
+    doublings = rounded - _ROUNDER
+    rest = (x - doublings * _LN2_HIGH) - doublings * _LN2_LOW
+    square = rest * rest
+    even = (1 + square * (5 / 44)) + square * square * (1 / 792 + square * (1 / 665280))
+    odd = rest * ((1 / 2 + square * (1 / 66)) + square * square * (1 / 15840))
+    return (even + odd) * np.int64((bits_in(rounded) + 1023) << 52).view(np.float64), even - odd
+
+
+@inlined
 def exp(x: float) -> float:
     """e^x to within rounding, held between e^±700.
 
     Unlike the C library's, it runs on several cases at once and gives the same bits on every machine.
     """
-    x = min(max(x, -700.0), 700.0)
-    rounded = x * (1 / math.log(2)) + _ROUNDER
-    doublings = rounded - _ROUNDER
-    rest = (x - doublings * _LN2_HIGH) - doublings * _LN2_LOW
-    exponent = (bits_in(rounded) + 1023) & 2047
-    return float(_polynomial(rest, _EXP_SERIES) * np.int64(exponent << 52).view(np.float64))
+    numerator, denominator = _exp_fraction(x)
+    return numerator / denominator
 
 
 @inlined
@@ -68,7 +77,8 @@ def log(x: float) -> float:
 
 @inlined
 def sigmoid(x: float) -> float:
-    return 1 / (1 + exp(-x))
+    numerator, denominator = _exp_fraction(-x)
+    return denominator / (denominator + numerator)
 
 
 @inlined
@@ -94,12 +104,25 @@ def _gather_below(values: Floats, pivot: float, or_equal: bool) -> int:
     return front
 
 
+@inlined
+def _pivot(values: Floats, wanted: int) -> float:
+    """One of the values, from a sample: likely to lie a little nearer the middle than the wanted one does."""
+    size = _PIVOT_SAMPLE if len(values) > 20 * _PIVOT_SAMPLE else 1
+    for drawn in range(size):  # to the front, in order
+        place, at = drawn + random_below(len(values), wanted + drawn, len(values) - drawn), drawn
+        value, values[place] = values[place], values[drawn]
+        while at and values[at - 1] > value:
+            values[at], at = values[at - 1], at - 1
+        values[at] = value
+    return float(values[0 if size == 1 else 2 + (size - 4) * wanted // len(values)])
+
+
 @shared
 def value_at(values: Floats, position: float) -> float:
     """The value at this place in their order, or between two places. Reorders `values` (Hoare's selection)."""
     wanted, low, high = int(position), 0, len(values)
     while high - low > 1:
-        pivot = values[low + random_below(low, high, high - low)]
+        pivot = _pivot(values[low:high], wanted - low)
         below = low + _gather_below(values[low:high], pivot, False)
         if wanted < below:
             high = below

@@ -85,6 +85,19 @@ def add_together(sums: Floats, at: int, terms: tuple[float, ...]) -> None:
         sums[at + lane] += term
 
 
+def _eight_bytes(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = builder.bitcast(
+        address_in(context, builder, signature, *arguments), ir.IntType(64).as_pointer()
+    )
+    return builder.load(address, typ=ir.IntType(64), align=1)
+
+
+@compiled_as(_eight_bytes, lambda array, at: types.uint64(array, types.intp))
+def eight_bytes(array: Any, at: int) -> np.uint64:
+    """As one word, the first byte lowest. Memory must go on for that long, even if the array does not."""
+    return np.uint64(int.from_bytes(array[at : at + 8].tobytes(), "little"))
+
+
 def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     address = builder.bitcast(address_in(context, builder, signature, *arguments), cgutils.voidptr_t)
     for_reading, keep_cached, is_data = (ir.IntType(32)(flag) for flag in (0, 3, 1))

@@ -18,9 +18,16 @@ def in_parallel(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
     """
     if THREADS == 1 or len(tasks) < 2:
         return [task() for task in tasks]
-    offered: dict[int, Future[Result]] = {at: _pool.submit(tasks[at]) for at in range(len(tasks) - 1, 0, -1)}
+    waiting = dict(
+        enumerate(tasks)
+    )  # a cancelled offer stays in the pool's queue, and must hold no task's data
+
+    def do(at: int) -> Result:
+        return waiting.pop(at)()
+
+    offered: dict[int, Future[Result]] = {at: _pool.submit(do, at) for at in range(len(tasks) - 1, 0, -1)}
     try:
-        done_here = {at: task() for at, task in enumerate(tasks) if at == 0 or offered[at].cancel()}
+        done_here = {at: do(at) for at in range(len(tasks)) if at == 0 or offered[at].cancel()}
     except BaseException:
         for future in offered.values():
             if not future.cancel():

@@ -92,42 +92,43 @@ def places() -> Vector:
     return np.arange(float(WIDTH))
 
 
-def _evens(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return _picked(builder, arguments[0], arguments[1], range(0, 2 * WIDTH, 2))
+def _dealt(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    hands = [_picked(builder, arguments[0], arguments[1], range(first, 2 * WIDTH, 2)) for first in (0, 1)]
+    return context.make_tuple(builder, signature.return_type, hands)
 
 
-@compiled_as(_evens, lambda first, second: _VECTOR(first, second))
-def evens(first: Vector, second: Vector) -> Vector:
-    """Every other entry of the two, laid end to end."""
-    return np.concatenate([first[::2], second[::2]])
+@compiled_as(_dealt, lambda first, second: types.UniTuple(_VECTOR, 2)(first, second))
+def evens_and_odds(first: Vector, second: Vector) -> tuple[Vector, Vector]:
+    """The entries at even and at odd places of the two, laid end to end."""
+    both = np.concatenate([first, second])
+    return both[::2], both[1::2]
 
 
-def _running_sums(add: Callable[[Any, Any, Any], Any], context: Any, builder: Any, _: Any, given: Any) -> Any:
-    sums, previous = given
-    for step in (1, 2, 4):
-        # Turning the vector round and adding under a mask is much quicker on some processors than shifting in zeros.
-        turned = _picked(builder, sums, sums, ((place - step) % WIDTH for place in range(WIDTH)))
-        is_added = _MASK.shape([place >= step for place in range(WIDTH)])
-        sums = builder.select(is_added, add(builder, sums, turned), sums)
-    return add(builder, sums, _picked(builder, previous, previous, [WIDTH - 1] * WIDTH))
-
-
-@compiled_as(partial(_running_sums, ir.IRBuilder.fadd), lambda vector, previous: _VECTOR(vector, previous))
-def running_sums(vector: Vector, previous: Vector) -> Vector:
-    """They go on from the last of the `previous` sums."""
-    return np.asarray(np.cumsum(vector) + previous[-1])
-
-
-def _add_words(builder: Any, first: Any, second: Any) -> Any:
-    return builder.bitcast(
-        builder.add(builder.bitcast(first, _WORDS), builder.bitcast(second, _WORDS)), first.type
+def _running_sums(size: int, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """In Sklansky's order, where adding a zero leaves a sum's bits as they were."""
+    (sums, carried), nothing = arguments, _VECTOR.shape([-0.0] * WIDTH)
+    for step in range(size, WIDTH, 2)[: 4 // size]:
+        before = (at - at % step - size + at % size if at & step else WIDTH for at in range(WIDTH))
+        sums = builder.fadd(sums, _picked(builder, sums, nothing, before))
+    whole = _picked(builder, sums, sums, (WIDTH - size + at % size for at in range(WIDTH)))
+    return context.make_tuple(
+        builder, signature.return_type, [builder.fadd(each, carried) for each in (sums, whole)]
     )
 
 
-@compiled_as(partial(_running_sums, _add_words), lambda vector, previous: _VECTOR(vector, previous))
-def running_word_sums(vector: Vector, previous: Vector) -> Vector:
-    """The same, of the entries' bits as whole numbers."""
-    return np.asarray(np.cumsum(vector.view(np.int64)) + previous.view(np.int64)[-1]).view(np.float64)
+def _running_sums_of(size: int) -> Callable[[Vector, Vector], tuple[Vector, Vector]]:
+    @compiled_as(
+        partial(_running_sums, size), lambda vector, carried: types.UniTuple(_VECTOR, 2)(vector, carried)
+    )
+    def running_sums(vector: Vector, carried: Vector) -> tuple[Vector, Vector]:
+        """The running sums of groups of entries, on top of those `carried`; and what to carry to the next."""
+        sums = np.cumsum(vector.reshape(-1, size), axis=0).ravel() + carried
+        return sums, np.resize(sums[-size:], WIDTH)
+
+    return running_sums
+
+
+running_pair_sums, running_four_sums = _running_sums_of(2), _running_sums_of(4)
 
 
 def _halves(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.common.arrays import Flags, Floats
 from engine.ensembles.fit import Fit
-from engine.ensembles.gradient_boosting import GradientBoosting, fill_subsample, sample_size
+from engine.ensembles.gradient_boosting import GradientBoosting, sample_size
+from engine.ensembles.gradient_rounds import fill_subsample
 from engine.rounds.boosting import BoostingRound
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.common.arrays import Codes, Flags, Floats, Ints, as_floats
 from engine.common.cache import CACHE
 from engine.data.dataset import Dataset
-from engine.kernels.compiled import inlined, kernel
+from engine.kernels.compiled import inlined, kernel, shared
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
 EXACT_ROWS = 2_000  # up to here, every distinct value has its own bin
@@ -74,7 +74,9 @@ class Binning:
         width = MOST_BINS if is_coarse or rows < MOST_BINS else _MOST_EXACT_BINS
         self.binned = BinnedFeatures(
             by_feature=np.empty((features, rows), np.uint16),
-            by_row=np.empty((rows if is_coarse else 0, features), np.uint8),
+            by_row=np.empty((rows + 8, features), np.uint8)[:rows]
+            if is_coarse
+            else np.empty((0, features), np.uint8),
             bin_counts=np.empty(features, np.int64),
             lowest=np.full((features, width), np.nan),
             highest=np.zeros((features, width)),
@@ -153,17 +155,26 @@ def _bin_quantity(values: Floats, ordered: Floats, lowest: Floats, highest: Floa
     room = len(lowest) - 1
     # A value that fills a bin by itself takes just one, and the other rows share the rest evenly.
     heavy = len(ordered) // room + 1
-    distinct, light_rows, light_bins, run = 0, len(ordered), room, 0
-    for at in range(len(ordered)):
-        run += 1
-        if at + 1 == len(ordered) or ordered[at + 1] != ordered[at]:
-            distinct += 1
-            if run >= heavy:
-                light_rows, light_bins = light_rows - run, light_bins - 1
-            run = 0
+    distinct, heavy_rows, heavy_values = _count_runs(ordered, heavy)
+    light_rows, light_bins = len(ordered) - heavy_rows, room - heavy_values
 
     bin_, held, at = 0, 0, 0
     while at < len(ordered):
+        if held and distinct > room - bin_:
+            # Values that can neither fill this bin nor need one of their own all join it at once.
+            most = min((light_rows - 1) // max(light_bins, 1) - held, heavy - 1, distinct - (room - bin_) - 1)
+            joining = (
+                ordered[at : np.searchsorted(ordered, ordered[at + max(most, 0)])]
+                if most > 8
+                else ordered[:0]
+            )
+            if len(joining):
+                at, held, distinct = (
+                    at + len(joining),
+                    held + len(joining),
+                    distinct - _count_runs(joining, heavy)[0],
+                )
+                highest[bin_] = joining[-1]
         run = 1
         while at + run < len(ordered) and ordered[at + run] == ordered[at]:
             run += 1
@@ -183,6 +194,19 @@ def _bin_quantity(values: Floats, ordered: Floats, lowest: Floats, highest: Floa
     else:
         _find_bins(11, values, lowest, bins)
     return bin_ + 1
+
+
+@shared
+def _count_runs(ordered: Floats, heavy: int) -> tuple[int, int, int]:
+    """How many distinct values there are; and of those that occur `heavy` times or more, the rows and the number."""
+    later, ahead, distinct = ordered[1:], ordered[heavy - 1 :], min(1, len(ordered))
+    for at in range(len(later)):
+        distinct += later[at] != ordered[at]
+    rows = values = int(len(ahead) > 0 and ahead[0] == ordered[0])
+    for at in range(len(ahead) - 1):
+        is_heavy = ahead[at + 1] == later[at]
+        rows, values = rows + is_heavy, values + (is_heavy & (later[at] != ordered[at]))
+    return distinct, rows + values * (heavy - 1), values
 
 
 @inlined

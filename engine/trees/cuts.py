@@ -13,19 +13,20 @@ from engine.kernels.vectors import (
     WIDTH,
     Vector,
     bits_of,
-    evens,
+    evens_and_odds,
     halves,
     largest,
     load,
     places,
     repeated,
-    running_sums,
-    running_word_sums,
+    running_four_sums,
+    running_pair_sums,
     store,
     where,
 )
 from engine.trees.grower import PACKED, TIE, Grower, Search
-from engine.trees.histograms import BinSums
+from engine.trees.histograms import BinSums, bin_sum
+from engine.trees.packing import packed_sum
 
 NO_CUT = -1
 _FORBIDDEN = -np.inf
@@ -46,7 +47,11 @@ def best_cut(
     else:
         gains = _fill_gains(4, grower, search, sums, cuts, totals)
     if grower.uses_entropy:
-        gains = repeated(_fill_information(search.gains[:cuts], search.left, totals, grower.outputs))
+        gains = repeated(
+            _fill_information(
+                search.gains[:cuts], BinSums(search.left, 0, sums.lanes), totals, grower.outputs
+            )
+        )
     if not bits_of(gains > to_beat):
         return NO_CUT, to_beat
     most, negligible, cut = largest(gains), grower.scales[0]["least_gain"], NO_CUT
@@ -59,6 +64,14 @@ def best_cut(
 
 
 @inlined
+def gain_of_no_split(grower: Grower, totals: Floats) -> float:
+    """What a cut must beat under a penalty λ: the gain of one that leaves a side empty."""
+    l2 = grower.l2 * grower.scales[0]["unit"]
+    mean = totals[1] / (totals[0] + 2 * l2)
+    return float(mean * mean * l2 / (totals[0] + l2) * (1 + TIE) + grower.scales[0]["least_gain"])
+
+
+@inlined
 def _fill_gains(
     lanes: int, grower: Grower, search: Search, sums: BinSums, cuts: int, totals: Floats
 ) -> Vector:
@@ -67,69 +80,78 @@ def _fill_gains(
     The fall in squared error is proportional to Σ (left sum − mean × left weight)² / (left weight × right
     weight), over the outputs.
 
-    With a penalty λ it is XGBoost's gain in the same units: G²/(H + λ) for each side, less that of the node.
+    A penalty λ joins the weight of each side. That ranks cuts as XGBoost's G²/(H + λ), summed over the sides, does.
     """
-    left, whole, scales = search.left, totals[0], grower.scales[0]
-    l2, min_count, least = (
-        grower.l2 * scales["unit"],
-        grower.min_count * scales["unit"],
-        scales["least_weight"],
+    _fill_left(lanes, sums, cuts, search.left)
+    whole, scales = totals[0], grower.scales[0]
+    l2, min_count = grower.l2 * scales["unit"], grower.min_count * scales["unit"]
+    least = (
+        scales["least_weight"]
+        if lanes > 2 and grower.count_channel
+        else max(scales["least_weight"], min_count)
     )
-    mean, unsplit = totals[1] / whole, totals[1] * totals[1] / (whole + l2)
-    words = weight = total = repeated(0.0)
-    most, remaining = repeated(_FORBIDDEN), cuts - places()
+    least_balance, mean = (least + l2) * (whole + l2 - least) * (1 + 1e-14), totals[1] / (whole + 2 * l2)
+    most = gain = forbidden = repeated(_FORBIDDEN)
     for at in range(0, cuts, WIDTH):
-        is_allowed, remaining = remaining > 0, remaining - WIDTH
-        if lanes == PACKED:
-            words = running_word_sums(load(sums.blocks[0], sums.start + at), words)
-            weight, total = halves(words)
-        else:
-            added = _channel(lanes, sums, at, 0)
-            weight, total = running_sums(added, weight), running_sums(_channel(lanes, sums, at, 1), total)
-            is_allowed = is_allowed & (added > 0)  # or rounding could move a cut past an empty bin
-        store(left[0], at, weight)
-        store(left[1], at, total)
-        rest, excess = whole - weight, total - mean * weight
-        spread, balance = excess * excess, weight * rest
-        is_allowed = is_allowed & (weight > least) & (rest > least)
-
-        for channel in range(2, len(totals) if lanes > 2 else 2):
-            channel_sums = left[np.uint64(channel)]
-            summed = running_sums(
-                _channel(lanes, sums, at, channel), repeated(channel_sums[at - 1] if at else 0.0)
-            )
-            store(channel_sums, at, summed)
-            if channel <= grower.outputs:
-                excess = summed - totals[channel] * (weight / whole)
-                spread = spread + excess * excess
-        if min_count:
-            count = load(left[grower.count_channel], at) if lanes > 2 else weight
-            is_allowed = is_allowed & (count >= min_count)
-            is_allowed = is_allowed & (totals[grower.count_channel] - count >= min_count)
-        if l2:
-            other, on_left, on_right = totals[1] - total, weight + l2, rest + l2
-            spread = total * total * on_right + other * other * on_left - unsplit * on_left * on_right
-            balance = on_left * on_right * whole
-
-        gain = spread / balance
-        gain = where(is_allowed, gain, repeated(_FORBIDDEN))
-        store(search.gains, at, gain)
         most = where(gain > most, gain, most)
-    return most
+        block = _block_at(lanes, search.left[0], at)
+        on_left, on_right = block[0] + l2, (whole + l2) - block[0]
+        excess, balance = block[1] - mean * on_left, on_left * on_right
+        spread = excess * excess
+        if lanes > 2:
+            share = on_left * (1 / whole)
+            for first in range(0, len(totals), 4):
+                if first:
+                    block = _block_at(lanes, search.left[np.uint64(first >> 2)], at)
+                for lane in range(4):
+                    channel = first + lane
+                    if 2 <= channel <= grower.outputs:
+                        excess = block[lane] - totals[np.uint64(channel)] * share
+                        spread = spread + excess * excess
+                    elif channel == grower.count_channel > 0:
+                        rest = totals[np.uint64(channel)] - block[lane]
+                        balance = where(
+                            where(rest > block[lane], block[lane], rest) > min_count, balance, forbidden
+                        )
+        gain = where(balance > least_balance, spread / balance, forbidden)
+        store(search.gains, at, gain)
+    gain = where((cuts - 1 & WIDTH - 1) >= places(), gain, forbidden)
+    return where(gain > most, gain, most)
 
 
 @inlined
-def _channel(lanes: int, sums: BinSums, slot: int, channel: int) -> Vector:
-    """One channel's sums in eight neighbouring slots."""
-    block, first = sums.blocks[np.uint64(channel >> 2)], sums.start + lanes * slot + (channel & 3)
-    halved = evens(load(block, first), load(block, first + WIDTH))
-    if lanes == 2:
-        return halved
-    return evens(halved, evens(load(block, first + 2 * WIDTH), load(block, first + 3 * WIDTH)))
+def _fill_left(lanes: int, sums: BinSums, cuts: int, left: Floats) -> None:
+    for block in range(len(left) if lanes > 2 else 1):
+        added, carried, word = sums.blocks[block, sums.start :], repeated(0.0), 0.0
+        for first in range(0, lanes * cuts, WIDTH):
+            if lanes == PACKED:
+                for at in range(WIDTH):
+                    place = np.uint64(first + at)
+                    left[block, place] = word = packed_sum(word, added[place], 1)
+            else:
+                vector = load(added, first)
+                vector, carried = (
+                    running_pair_sums(vector, carried) if lanes == 2 else running_four_sums(vector, carried)
+                )
+                store(left[block], first, vector)
+
+
+@inlined
+def _block_at(lanes: int, sums: Floats, slot: int) -> tuple[Vector, Vector, Vector, Vector]:
+    """Each of a block's channels in eight neighbouring slots. Fewer lanes are repeated."""
+    at = lanes * slot
+    first, second = (
+        halves(load(sums, at)) if lanes == PACKED else evens_and_odds(load(sums, at), load(sums, at + WIDTH))
+    )
+    if lanes <= 2:
+        return first, second, first, second
+    third, fourth = evens_and_odds(load(sums, at + 2 * WIDTH), load(sums, at + 3 * WIDTH))
+    (first, third), (second, fourth) = evens_and_odds(first, third), evens_and_odds(second, fourth)
+    return first, second, third, fourth
 
 
 @shared
-def _fill_information(gains: Floats, left: Floats, totals: Floats, outputs: int) -> float:
+def _fill_information(gains: Floats, left: BinSums, totals: Floats, outputs: int) -> float:
     """Give each allowed cut its fall in entropy, in nats, and return the largest.
 
     That is Σ count × ln(share on its side / share in the node), for each case.
@@ -138,10 +160,12 @@ def _fill_information(gains: Floats, left: Floats, totals: Floats, outputs: int)
     for cut in range(len(gains)):
         if gains[cut] == _FORBIDDEN:
             continue
-        nats, left_weight = 0.0, left[0, cut]
+        nats, left_weight = 0.0, bin_sum(left, cut, 0)
         for channel in range(1, max(2, outputs) + 1):
             # Of two classes, only one has a channel.
-            on_left = left[channel, cut] if channel <= outputs else left_weight - left[1, cut]
+            on_left = (
+                bin_sum(left, cut, channel) if channel <= outputs else left_weight - bin_sum(left, cut, 1)
+            )
             in_node = totals[channel] if channel <= outputs else totals[0] - totals[1]
             for side in range(2):
                 count, weight = (

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
-from engine.kernels import parallel
 from engine.kernels.compiled import view
+from engine.kernels.teams import APART, Team, make_team
 from engine.kernels.vectors import WIDTH
 from engine.trees.binning import MOST_BINS, BinnedFeatures, Binning
 from engine.trees.storage import Trees, room_for_trees
@@ -17,18 +17,23 @@ from engine.trees.storage import Trees, room_for_trees
 # to spread them over the cache.
 HISTOGRAM_STRIDE = MOST_BINS + WIDTH
 _HISTOGRAM_BYTES = 128 * 2**20
-# One pass over the rows fills as many features as have their sums stay near the cache. More of them are
-# better, since a feature with few bins must wait for each sum before it can add to it again.
-MOST_PER_PASS, _CACHE_BYTES = 20, 64 * 2**10
 NO_HISTOGRAM = -1
 PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 TIE = 1e-10
-# What repays moving the rows' terms to another core: this many rows × features with exact splits. Histograms are
-# so quick that it takes a wide table, or one too large for a core's cache anyway.
-_LEAST_TO_SHARE, _WIDE, _LARGE = 12_000, 48, 8_000_000
-_APART = 16  # spare entries, so that no two threads write to one cache line
+_LEAST_TO_DIVIDE = 4_000  # rows × features per split; less does not repay moving them to another core
+STRETCH = 512  # rows are summed in stretches of this length, so that no sum depends on who adds it up
 
+_STRETCH_SUMS = np.dtype(
+    [
+        ("rows", np.int64),  # with any weight
+        ("rows_before", np.int64),
+        ("weight", np.float64),
+        ("size", np.float64),  # Σ |weight × target|
+        ("summed", np.float64),  # its packed terms
+        ("squares", np.float64),  # of a node's rows, for its noise
+    ]
+)
 _GROWING_NODE = np.dtype(
     [
         ("depth", np.int64),
@@ -46,7 +51,7 @@ _BEST_SPLIT = np.dtype(
         ("last_left_bin", np.int64),
         ("first_right_bin", np.int64),  # or MISSING, if the search did not see which bins the node has
         ("missing_left", np.bool_),
-        ("apart", np.int64, (_APART,)),
+        ("apart", np.int64, (APART,)),
     ],
     align=True,
 )
@@ -63,7 +68,7 @@ class Search(NamedTuple):
     """The working memory of a split search. In a Grower, each array has a row for each thread."""
 
     sums: Floats  # (blocks, slots × lanes): for one feature
-    left: Floats  # (channels, slots): the sums on the left of each cut
+    left: Floats  # in the same shape: the sums on the left of each cut
     gains: Floats
     # In a small node, only the bins in use get a slot.
     bins: Codes  # the bin in each slot
@@ -75,7 +80,6 @@ class Search(NamedTuple):
     level_order: Codes
     level_means: Floats
     ordered_sums: Floats
-    noise: Floats  # for each channel, what one level gains by chance in this node; negative until needed
 
 
 class Grower(NamedTuple):
@@ -95,25 +99,27 @@ class Grower(NamedTuple):
     outputs: int
     count_channel: int
     lanes: int  # the channels in a block: 2 or PACKED if there are no more, or else 4
-    features_per_pass: int
     sums_drawn_features: bool  # in a histogram for each node, where too few are drawn to subtract histograms
     copies: Floats  # how many rows each case stands for; empty if just one
     terms: Floats  # (blocks, rows × lanes): what each row adds to the sums
-    rows: Rows  # (2, rows): a node's rows lie together, in one half at even depths and in the other at odd
+    stretches: NDArray[Any]
+    rows: Rows  # a node's rows lie together, in line 0 at even depths and in line 1 at odd; a third is spare
     nodes: NDArray[Any]  # of the tree that is growing
     pending: Ints  # a stack of nodes that may yet be split
     totals: Floats  # (stack, channels): their sums
+    noise: Floats  # for each channel, the squared deviations in the node that is being searched
     histograms: Floats  # (histograms, blocks, features × stride × lanes): all features' sums, for large nodes
     scales: NDArray[Any]  # one record, for the tree that is growing
     level_rows: Ints  # one number: how many rows of Trees.left_levels are taken
     all_bins: Codes
     feature_order: Ints
-    shares: Ints  # where each share of the features starts, and the last one ends
     searches: Search
-    best_splits: NDArray[Any]  # the best that each share has found
+    best_splits: NDArray[Any]  # the best that each share of the features has found
     best_sums: Floats  # (shares, channels): on its left
     best_levels: Bits
-    signals: Ints  # between threads; see engine.trees.sharing
+    is_divided: bool  # it works so that threads could help, whether any do or not
+    team: Team
+    left_counts: Ints  # of each thread's piece of a partition
 
     def room(self, tree_count: int) -> Trees:
         return room_for_trees(tree_count, len(self.nodes), self.best_levels.shape[1], self.outputs)
@@ -141,10 +147,12 @@ def make_grower(
     l2: float = 0.0,
     uses_entropy: bool = False,
     may_round: bool = False,
+    may_divide: bool = False,
 ) -> Grower:
     """`weighted` says that weights may be other than 0 and 1.
 
     With `may_round`, a table that is too large for exact splits may also have its terms rounded.
+    With `may_divide`, it can use the help of its `team`.
     """
     features, rows = binning.columns.shape
     depth = rows if depth is None else int(depth)
@@ -158,13 +166,11 @@ def make_grower(
     sums_drawn_features = is_coarse and 2 * tried < features
     histogram_size = (tried if sums_drawn_features else features) * HISTOGRAM_STRIDE * lanes
     histograms = min(1 if sums_drawn_features else stack, _HISTOGRAM_BYTES // (8 * blocks * histogram_size))
-    bins_in_use = int(np.minimum(binning.binned.bin_counts, MOST_BINS).sum())
     bins = max(binning.binned.lowest.shape[1], int(binning.binned.bin_counts.max()))
     # Shares depend on the data alone, so that no tree depends on the number of threads.
-    least = _LARGE if is_coarse and features < _WIDE else _LEAST_TO_SHARE
-    is_shared = tried == features and rows * features >= least
-    shares = 2 ** sum(features >= count for count in (6, 16, 64)) if is_shared else 1
-    threads = min(shares, parallel.THREADS)
+    is_divided = may_divide and rows * tried >= _LEAST_TO_DIVIDE
+    shares = 2 ** sum(tried >= count for count in (2, 16, 64)) if is_divided else 1
+    team = make_team(max(shares, 2 + rows // 50_000) if is_divided else 1)
     return Grower(
         binned=binning.binned,
         depth=depth,
@@ -175,37 +181,39 @@ def make_grower(
         outputs=outputs,
         count_channel=count_channel,
         lanes=lanes,
-        features_per_pass=min(MOST_PER_PASS, _CACHE_BYTES * features // (8 * lanes * bins_in_use)),
         sums_drawn_features=sums_drawn_features and histograms > 0,
         copies=np.empty(0) if copies is None else copies,
         terms=_aligned_zeros(blocks, rows * lanes),
-        rows=np.empty((2, rows), np.uint32),
+        stretches=np.empty(math.ceil(rows / STRETCH), _STRETCH_SUMS),
+        rows=np.empty((2 + is_divided, rows), np.uint32),
         nodes=np.empty(2 * leaves - 1, _GROWING_NODE),
         pending=np.empty(stack, np.int64),
         totals=np.empty((stack, channels)),
+        noise=np.zeros(channels),
         histograms=_aligned_zeros(histograms * is_coarse, blocks, histogram_size),
         scales=np.empty(1, _SCALES),
         level_rows=np.zeros(1, np.int64),
         all_bins=np.arange(bins, dtype=np.uint16),
         feature_order=np.empty(features, np.int64),
-        shares=np.arange(shares + 1) * features // shares,
-        searches=_make_searches(threads, blocks, lanes, channels, bins),
+        searches=_make_searches(team.size, blocks, lanes, bins),
         best_splits=np.empty(shares, _BEST_SPLIT),
-        best_sums=np.empty((shares, channels + _APART)),
+        best_sums=np.empty((shares, channels + APART)),
         best_levels=np.empty((shares, binning.levels.words), np.uint64),
-        signals=np.zeros((threads, _APART), np.int64),
+        is_divided=is_divided,
+        team=team,
+        left_counts=np.empty((team.size, APART), np.int64),
     )
 
 
-def _make_searches(threads: int, blocks: int, lanes: int, channels: int, bins: int) -> Search:
-    slots = bins + _APART - bins % WIDTH  # whole vectors, and room for one that starts at the last bin
-    sums, ordered_sums = _aligned_zeros(2, threads, blocks, slots * lanes)
+def _make_searches(threads: int, blocks: int, lanes: int, bins: int) -> Search:
+    slots = bins + APART - bins % WIDTH  # whole vectors, and room for one that starts at the last bin
+    sums, left, ordered_sums = _aligned_zeros(3, threads, blocks, slots * lanes)
     gains, level_means = _aligned_zeros(2, threads, slots)
-    slot_bins, row_bins, level_order = np.empty((3, threads, slots + 4 * _APART), np.uint16)
-    marks, occupied = np.zeros((2, threads, bins // 64 + _APART), np.uint64)
+    slot_bins, row_bins, level_order = np.empty((3, threads, slots + 4 * APART), np.uint16)
+    marks, occupied = np.zeros((2, threads, bins // 64 + APART), np.uint64)
     return Search(
         sums=sums,
-        left=_aligned_zeros(threads, channels, slots),
+        left=left,
         gains=gains,
         bins=slot_bins,
         row_bins=row_bins,
@@ -215,7 +223,6 @@ def _make_searches(threads: int, blocks: int, lanes: int, channels: int, bins: i
         level_order=level_order,
         level_means=level_means,
         ordered_sums=ordered_sums,
-        noise=np.empty((threads, channels + _APART)),
     )
 
 
@@ -247,5 +254,4 @@ def search_of(grower: Grower, thread: int) -> Search:
         searches.level_order[at],
         searches.level_means[at],
         searches.ordered_sums[at],
-        searches.noise[at],
     )

@@ -1,20 +1,18 @@
 """Growing one tree. Every ensemble uses this grower, and then gives the leaves its own values."""
 
-from typing import Any
-
 import numpy as np
 
 from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.arithmetic import random_bits, wide
 from engine.kernels.compiled import inlined, shared
-from engine.trees.binning import MISSING, MOST_BINS
-from engine.trees.grower import NO_HISTOGRAM, PACKED, Grower, node_rows
-from engine.trees.packing import pack_terms
-from engine.trees.sharing import search_node
-from engine.trees.splitting import HISTOGRAM_ROWS, BestSplit, best_share
+from engine.kernels.teams import MANY_ROWS, divided, part_of
+from engine.trees.binning import MISSING
+from engine.trees.grower import NO_HISTOGRAM, Grower, node_rows
+from engine.trees.histograms import HISTOGRAM_ROWS, fill_histogram
+from engine.trees.partitioning import partition
+from engine.trees.splitting import BestSplit, search_node
 from engine.trees.storage import LEAF, Trees, has_bit
-
-_CACHED_ROWS = 8192  # a search of fewer leaves their bins by row in the cache
+from engine.trees.terms import load_rows
 
 
 @shared
@@ -26,7 +24,7 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
     root, nodes, pending = trees.roots[tree], grower.nodes, grower.pending
     for feature in range(len(grower.feature_order)):
         grower.feature_order[feature] = feature
-    _open_node(grower, trees, root, 0, 0, 0, _load_rows(grower, targets, weights))
+    _open_node(grower, trees, root, 0, 0, 0, load_rows(grower, targets, weights))
     size, waiting, pending[0] = 1, 1, 0
     if tree == 0:
         grower.level_rows[0] = 0
@@ -38,16 +36,16 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
         node = pending[waiting]
         growing, rows = nodes[node], node_rows(grower, node)
         depth, start, stop = growing["depth"], growing["start"], growing["stop"]
-        is_leaf = len(rows) < max(2, 2 * grower.min_count) or _is_pure(targets, rows)
-        # Even a leaf fills its histogram, since its sibling's comes from that.
-        if growing["fills_histogram"] or not is_leaf:
-            search_node(grower, waiting, random_bits(key, node))
-        share, best = best_share(grower)
-        if is_leaf or best.feature < 0:
+        if growing["fills_histogram"]:  # even a leaf does, since its sibling's comes from that
+            fill_histogram(grower, growing["histogram"], len(grower.feature_order), rows)
+        if len(rows) < max(2, 2 * grower.min_count) or _is_pure(targets, rows):
+            continue
+        share, best = search_node(grower, waiting, random_bits(key, node))
+        if best.feature < 0:
             continue
 
         levels = grower.best_levels[share]
-        middle = start + _partition(grower, best, levels, rows, grower.rows[(depth + 1) & 1, start:stop])
+        middle = start + partition(grower, best, levels, rows, grower.rows[(depth + 1) & 1, start:stop])
         _open_node(grower, trees, root, size, depth + 1, start, middle)
         _open_node(grower, trees, root, size + 1, depth + 1, middle, stop)
         _record_split(grower, best, levels, node_rows(grower, size + 1), trees, root + node, root + size)
@@ -64,18 +62,25 @@ def mark_leaves(grower: Grower, trees: Trees, tree: int, leaves: Rows) -> None:
     root = trees.roots[tree]
     for row in range(len(leaves) if len(node_rows(grower, 0)) < len(leaves) else 0):
         leaves[row] = root
+    _mark_rows(grower.team, len(leaves) >= MANY_ROWS, grower, trees, tree, leaves)
+
+
+@divided
+@inlined
+def _mark_rows(part: int, parts: int, grower: Grower, trees: Trees, tree: int, leaves: Rows) -> None:
+    root = trees.roots[tree]
     for node in range(trees.roots[tree + 1] - root):
         rows = node_rows(grower, node)
-        for at in range(len(rows) if trees.nodes[root + node]["feature"] == LEAF else 0):
-            leaves[rows[at]] = root + node
+        first, stop = part_of(len(rows) * (trees.nodes[root + node]["feature"] == LEAF), part, parts)
+        for at in range(first, stop):
+            leaves[rows[np.uint64(at)]] = root + node
 
 
 @shared
 def fill_leaf_means(rows: Rows, targets: Floats, weights: Floats, means: Floats) -> float:
     """The weighted mean target, or with several outputs each class's share. Returns the leaf's weight."""
     weight = total = 0.0
-    for output in range(len(means)):
-        means[output] = 0
+    _zero(means)
     for at in range(len(rows)):
         row = rows[at]
         weight += weights[row]
@@ -100,59 +105,20 @@ def majority(shares: Floats) -> int:
 
 
 @inlined
-def _load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
-    """Fill the rows' terms and their totals, list the rows with any weight, and count those."""
-    rows, totals, scales, count = grower.rows[0], grower.totals[0], grower.scales[0], 0
-    for row in range(len(weights)):
-        rows[np.uint64(count)] = row
-        count += weights[row] > 0
-    if grower.lanes == PACKED:
-        scales["unit"], mean_square = pack_terms(targets, weights, grower.terms[0], totals), 1.0
-    else:
-        scales["unit"], mean_square = 1.0, _fill_terms(grower, targets, weights, totals)
-    if grower.count_channel:
-        totals[grower.count_channel] = count
-    scales["least_gain"], scales["least_weight"] = 1e-26 * mean_square, 1e-12 * totals[0]
-    return count
-
-
-@inlined
-def _fill_terms(grower: Grower, targets: Floats, weights: Floats, totals: Floats) -> float:
-    """Returns the mean square of the outputs."""
-    terms, lanes, several, count_channel = (
-        grower.terms,
-        grower.lanes,
-        grower.outputs > 1,
-        grower.count_channel,
-    )
-    first_block, counts = terms[0], terms[count_channel >> 2, count_channel & 3 :]
-    whole, total, squares = 0.0, 0.0, 0.0
-    for row in range(len(targets)):
-        weight, output = weights[row], 1.0 * (targets[row] == 0) if several else targets[row]
-        first_block[np.uint64(lanes * row)], first_block[np.uint64(lanes * row + 1)] = weight, weight * output
-        if count_channel:
-            counts[np.uint64(lanes * row)] = weight > 0
-        whole, total, squares = whole + weight, total + weight * output, squares + weight * output * output
-    totals[0], totals[1] = whole, total
-    for channel in range(2, grower.outputs + 1):
-        total = 0.0
-        for row in range(len(targets)):
-            term = weights[row] * (targets[row] == channel - 1)
-            terms[channel >> 2, 4 * row + (channel & 3)] = term
-            total += term
-        totals[channel] = total
-    return 1.0 if several else squares / whole
-
-
-@inlined
 def _open_node(grower: Grower, trees: Trees, root: int, node: int, depth: int, start: int, stop: int) -> None:
     growing, record = grower.nodes[node], trees.nodes[root + node]
     growing["depth"], growing["start"], growing["stop"] = depth, start, stop
     growing["histogram"], growing["fills_histogram"] = NO_HISTOGRAM, False
     record["feature"], record["left"], record["threshold"] = LEAF, 0, 0.0
     record["levels"], record["missing_left"], record["is_category"] = 0, False, False
-    for output in range(trees.values.shape[1]):
-        trees.values[root + node, output] = 0
+    _zero(trees.values[root + node])
+
+
+@inlined
+def _zero(values: Floats) -> None:
+    values[0] = 0  # there is often just one, and the loop becomes a call of memset
+    for at in range(1, len(values)):
+        values[at] = 0
 
 
 @inlined
@@ -161,31 +127,6 @@ def _is_pure(targets: Floats, rows: Rows) -> bool:
         if targets[rows[at]] != targets[rows[0]]:
             return False
     return True
-
-
-@inlined
-def _partition(grower: Grower, best: BestSplit, levels: Bits, rows: Rows, children: Rows) -> int:
-    """Move the rows to the front (left) or the back (right) of `children`, and count those in front."""
-    binned, feature, is_category = grower.binned, best.feature, grower.binned.is_category[best.feature]
-    if grower.sums_drawn_features and len(rows) < _CACHED_ROWS and binned.bin_counts[feature] <= MOST_BINS:
-        return _partition_by(binned.by_row[:, feature], is_category, best, levels, rows, children)
-    return _partition_by(binned.by_feature[feature], is_category, best, levels, rows, children)
-
-
-@inlined
-def _partition_by(
-    bins: Any, is_category: bool, best: BestSplit, levels: Bits, rows: Rows, children: Rows
-) -> int:
-    # With wrapping subtraction, one comparison tests both ends of the bins that go left.
-    first = np.uint64(MISSING if best.missing_left else MISSING + 1)
-    width, front, last = np.uint64(best.last_left_bin) - first, 0, len(rows) - 1
-    for at in range(len(rows)):
-        row = rows[at]
-        # Writing both places costs less than a branch that cannot be predicted.
-        children[np.uint64(front)] = children[np.uint64(last - at + front)] = row
-        bin_ = np.uint64(bins[row])
-        front += has_bit(levels, bin_) if is_category else bool(bin_ - first <= width)
-    return front
 
 
 @inlined

@@ -3,20 +3,24 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.common.arrays import Floats, Rows
+from engine.common.arrays import Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
-from engine.kernels.compiled import inlined
-from engine.kernels.instructions import add_together, count_bits, prefetch
+from engine.kernels.compiled import inlined, shared
+from engine.kernels.instructions import add_together, count_bits, eight_bytes, prefetch
+from engine.kernels.teams import divided, part_of
 from engine.kernels.vectors import WIDTH, repeated, store
 from engine.trees.binning import MOST_BINS
-from engine.trees.grower import HISTOGRAM_STRIDE, MOST_PER_PASS, PACKED, Grower, Search
+from engine.trees.grower import HISTOGRAM_STRIDE, PACKED, Grower, Search
 from engine.trees.packing import packed_sum, unpacked
 
-_PREFETCH_AHEAD = 40
-_TILE = 4096  # rows that stay in the cache while each group of features is summed
+# Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
+HISTOGRAM_ROWS = 100
+_PREFETCH_AHEAD, _CACHED_BYTES, _CLOSE_BYTES = 32, 2**18, 64
+_PER_PASS = 8  # features; their bins in a row are one word
+_TILE = 2048  # rows that stay in the cache while each group of features is summed
 _Block = tuple[float, float, float, float]
-_NOTHING = (0.0, 0.0, 0.0, 0.0)
 
 
 class BinSums(NamedTuple):
@@ -25,6 +29,18 @@ class BinSums(NamedTuple):
     blocks: Floats
     start: int  # of the first slot, in each block
     lanes: int
+
+
+class _Tile(NamedTuple):
+    """One pass over some rows."""
+
+    by_row: NDArray[np.uint8]
+    first: int  # of its features, which are neighbours unless they are drawn
+    drawn: Ints  # as many as it has features
+    rows: Rows  # its own, and all that follow
+    is_scattered: bool
+    terms: Floats
+    sums: Floats
 
 
 @inlined
@@ -64,9 +80,8 @@ def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows:
         _clear(sums, 0, lanes * slots)
         if is_small:
             for at in range(len(rows)):
-                _add_block(
-                    lanes, sums, _slot_of(search, search.row_bins[at]), _block_of(lanes, terms, rows[at])
-                )
+                slot = _slot_of(search, search.row_bins[at])
+                _add_block(lanes, sums, slot, _block_of(lanes, terms, rows[at]))
         else:
             for at in range(len(rows)):
                 _add_block(lanes, sums, wide(bins[rows[at]]), _block_of(lanes, terms, rows[at]))
@@ -78,7 +93,9 @@ def _mark_bins(search: Search, bins: Any, bin_count: int, rows: Rows) -> int:
     """Note each row's bin, set a bit for each bin in use, and count those."""
     occupied, words, count = search.occupied, (bin_count + 63) >> 6, 0
     for at in range(len(rows)):
-        search.row_bins[at] = bin_ = np.uint64(bins[rows[at]])
+        search.row_bins[at] = bins[rows[at]]
+    for at in range(len(rows)):
+        bin_ = np.uint64(search.row_bins[at])
         search.marks[bin_ >> np.uint64(6)] |= np.uint64(1) << (bin_ & np.uint64(63))
     for word in range(words):
         occupied[word], search.marks[word], search.slots_before[word] = search.marks[word], 0, count
@@ -117,39 +134,48 @@ def _add_block(lanes: int, sums: Floats, slot: int, block: _Block) -> None:
 @inlined
 def _clear(sums: Floats, start: int, count: int) -> None:
     """It may clear a few more."""
+    zero = np.int64(count >> 63).view(
+        np.float64
+    )  # a plain 0 would become a call of memset, which is slow for a few
     for at in range(start, start + count, WIDTH):
-        store(sums, at, repeated(0.0))
+        store(sums, at, repeated(zero))
 
 
 @inlined
-def fill_histogram(grower: Grower, histogram: int, first: int, stop: int, rows: Rows) -> None:
-    """Sum the rows for features `first` up to `stop`, or for those drawn in these places, a row at a time.
+def fill_histogram(grower: Grower, histogram: int, features: int, rows: Rows) -> None:
+    """Sum the rows for so many features, which are all or those that were drawn, a row at a time.
 
     The histogram before holds the parent's sums. Taking these away leaves the sibling's, without reading its rows.
     """
-    if grower.lanes == PACKED:
-        _fill_histogram(PACKED, grower, histogram, first, stop, rows)
-    elif grower.lanes == 2:
-        _fill_histogram(2, grower, histogram, first, stop, rows)
-    else:
-        _fill_histogram(4, grower, histogram, first, stop, rows)
+    _fill_features(grower.team, grower.is_divided, grower, histogram, features, rows)
 
 
+@divided
 @inlined
-def _fill_histogram(lanes: int, grower: Grower, histogram: int, first: int, stop: int, rows: Rows) -> None:
-    groups, stride = -((first - stop) // grower.features_per_pass), HISTOGRAM_STRIDE * lanes
+def _fill_features(part: int, parts: int, grower: Grower, histogram: int, features: int, rows: Rows) -> None:
+    first, stop = part_of(features, part, parts)
+    by_row, lanes, is_drawn = grower.binned.by_row, grower.lanes, grower.sums_drawn_features
+    passes, stride = -((first - stop) // _PER_PASS), HISTOGRAM_STRIDE * lanes
+    # Where the rows lie close together, or the table is small, the processor fetches them in time by itself.
+    is_scattered = by_row.size > max(_CACHED_BYTES, _CLOSE_BYTES * len(rows))
     for block in range(len(grower.terms)):
         sums, terms = grower.histograms[histogram, block], grower.terms[block]
         for start in range(0, len(rows), _TILE):
-            for group in range(groups):
-                low = first + (stop - first) * group // groups
-                high = first + (stop - first) * (group + 1) // groups
+            for pass_ in range(passes):
+                low = first + (stop - first) * pass_ // passes
+                high = first + (stop - first) * (pass_ + 1) // passes
                 for place in range(low, low if start else high):
                     _clear(sums, place * stride, _size_at(grower, place))
-                if grower.sums_drawn_features:
-                    _add_rows(lanes, True, grower, low, high, rows[start:], terms, sums)
-                else:
-                    _add_rows(lanes, False, grower, low, high, rows[start:], terms, sums)
+                tile = _Tile(
+                    by_row,
+                    low,
+                    grower.feature_order[low:high],
+                    rows[start:],
+                    is_scattered and (pass_ == 0 or not is_drawn),
+                    terms,
+                    sums[low * stride :],
+                )
+                _add_tile(lanes, is_drawn, tile)
                 for place in range(low, high if histogram and start + _TILE >= len(rows) else low):
                     parent = grower.histograms[histogram - 1, block, place * stride :]
                     _subtract(lanes, parent[: _size_at(grower, place)], sums[place * stride :])
@@ -157,8 +183,12 @@ def _fill_histogram(lanes: int, grower: Grower, histogram: int, first: int, stop
 
 @inlined
 def _subtract(lanes: int, parent: Floats, child: Floats) -> None:
-    for at in range(len(parent)):
-        parent[at] = packed_sum(parent[at], child[at], -1) if lanes == PACKED else parent[at] - child[at]
+    if lanes == PACKED:
+        for at in range(len(parent)):
+            parent[at] = packed_sum(parent[at], child[at], -1)
+    else:
+        for at in range(len(parent)):
+            parent[at] -= child[at]
 
 
 @inlined
@@ -167,28 +197,42 @@ def _size_at(grower: Grower, place: int) -> int:
     return int(grower.lanes * min(grower.binned.bin_counts[feature], MOST_BINS))
 
 
+@shared
+def _add_tile(lanes: int, is_drawn: bool, tile: _Tile) -> None:
+    # As constants, each case gets a loop of its own. Apart from the grower, that has all the registers.
+    if lanes == PACKED:
+        _add_rows(PACKED, True, tile) if is_drawn else _add_rows(PACKED, False, tile)
+    elif lanes == 2:
+        _add_rows(2, True, tile) if is_drawn else _add_rows(2, False, tile)
+    else:
+        _add_rows(4, True, tile) if is_drawn else _add_rows(4, False, tile)
+
+
 @inlined
-def _add_rows(
-    lanes: int, is_drawn: bool, grower: Grower, first: int, stop: int, rows: Rows, terms: Floats, sums: Floats
-) -> None:
+def _add_rows(lanes: int, is_drawn: bool, tile: _Tile) -> None:
     """Add a tile of the first rows, two at a time."""
-    by_row, features, count = grower.binned.by_row, grower.feature_order[first:stop], min(len(rows), _TILE)
-    sums, last = sums[first * HISTOGRAM_STRIDE * lanes :], by_row.shape[1] - 1 if is_drawn else stop - 1
-    for at in range(0, count, 2):
-        if at + _PREFETCH_AHEAD + 1 < len(rows):
-            for coming in (rows[np.uint64(at + _PREFETCH_AHEAD)], rows[np.uint64(at + _PREFETCH_AHEAD + 1)]):
+    by_row, first, drawn, rows, is_scattered, terms, sums = tile
+    count, fetched = min(len(rows), _TILE), (len(rows) - _PREFETCH_AHEAD - 1) * is_scattered
+    for at in range(0, count - 1, 2):
+        if at < fetched:
+            for step in range(2):
+                coming = rows[np.uint64(at + _PREFETCH_AHEAD + step)]
                 prefetch(by_row[coming], 0 if is_drawn else first)
-                prefetch(by_row[coming], last)
+                prefetch(by_row[coming], by_row.shape[1] - 1 if is_drawn else first + len(drawn) - 1)
                 prefetch(terms, lanes * wide(coming))
-        row, following = rows[np.uint64(at)], rows[np.uint64(min(at + 1, count - 1))]
-        bins, block = by_row[row], _block_of(lanes, terms, row)
-        next_bins, next_block = (
-            by_row[following],
-            _block_of(lanes, terms, following) if at + 1 < count else _NOTHING,
-        )
-        for place in range(MOST_PER_PASS):  # a constant, so that the loop is unrolled
-            if place == len(features):
+        row, following = rows[np.uint64(at)], rows[np.uint64(at + 1)]
+        block, next_block = _block_of(lanes, terms, row), _block_of(lanes, terms, following)
+        bins, next_bins = by_row[row], by_row[following]
+        word, next_word = eight_bytes(bins, first), eight_bytes(next_bins, first)
+        for place in range(_PER_PASS):  # a constant, so that the loop is unrolled
+            feature, shift = np.uint64(drawn[place]), np.uint64(8 * place)
+            bin_ = wide(bins[feature]) if is_drawn else wide(word >> shift & np.uint64(255))
+            next_bin = wide(next_bins[feature]) if is_drawn else wide(next_word >> shift & np.uint64(255))
+            _add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, block)
+            _add_block(lanes, sums, place * HISTOGRAM_STRIDE + next_bin, next_block)
+            if place + 1 == len(drawn):
                 break
-            feature = np.uint64(features[place] if is_drawn else first + place)
-            _add_block(lanes, sums, place * HISTOGRAM_STRIDE + wide(bins[feature]), block)
-            _add_block(lanes, sums, place * HISTOGRAM_STRIDE + wide(next_bins[feature]), next_block)
+    for place in range(len(drawn) if count % 2 else 0):
+        row = rows[count - 1]
+        bin_ = wide(by_row[row, drawn[place] if is_drawn else first + place])
+        _add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, _block_of(lanes, terms, row))

@@ -1,11 +1,15 @@
 """A category's levels in a split: the order in which they are cut, and what their number costs."""
 
-import numpy as np
+from typing import Any
 
-from engine.common.arrays import Bits, Codes, Floats, Rows
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
-from engine.kernels.compiled import inlined
-from engine.trees.grower import Grower, Search
+from engine.kernels.compiled import inlined, shared
+from engine.kernels.teams import MANY_ROWS, divided, part_of
+from engine.trees.grower import STRETCH, Grower, Search
 from engine.trees.histograms import BinSums, bin_sum
 
 # This many levels gain no more by chance than the thresholds of a quantity do.
@@ -53,9 +57,7 @@ def _sort(means: Floats, slots: Codes) -> None:
 
 
 @inlined
-def level_penalty(
-    grower: Grower, search: Search, rows: Rows, totals: Floats, channel: int, levels: int
-) -> float:
+def level_penalty(grower: Grower, totals: Floats, channel: int, levels: int) -> float:
     """What a split must gain before it counts: one variance for each level past the free ones, as in Mallows' Cp.
 
     Random labels gain about two thirds of that.
@@ -64,14 +66,45 @@ def level_penalty(
         return 0.0
     if grower.uses_entropy:  # 2 × rows × gain is a χ², so chance gains 1 for each level
         return float((levels - FREE_LEVELS) / (2 * totals[0]))
-    if search.noise[channel] < 0:
-        terms, mean, squares = BinSums(grower.terms, 0, grower.lanes), totals[channel] / totals[0], 0.0
-        for at in range(len(rows)):
-            row = wide(rows[at])
+    penalised = totals[0] + 2 * grower.l2 * grower.scales[0]["unit"]
+    return float((levels - FREE_LEVELS) * grower.noise[channel] / (totals[0] * penalised))
+
+
+@inlined
+def measure_noise(grower: Grower, features: Ints, rows: Rows, totals: Floats) -> None:
+    """Fill `grower.noise`, if one of these features could need it for its penalty."""
+    binned, is_needed = grower.binned, False
+    for at in range(len(features) if len(rows) > FREE_LEVELS and not grower.uses_entropy else 0):
+        is_needed |= binned.is_category[features[at]] & (binned.bin_counts[features[at]] > FREE_LEVELS)
+    terms, stretches = BinSums(grower.terms, 0, grower.lanes), grower.stretches[: -(-len(rows) // STRETCH)]
+    for channel in range(1, grower.outputs + 1 if is_needed else 1):
+        mean, grower.noise[channel] = totals[channel] / totals[0], 0.0
+        _sum_squares(
+            grower.team, len(rows) >= MANY_ROWS, terms, grower.copies, rows, channel, mean, stretches
+        )
+        for at in range(len(stretches)):
+            grower.noise[channel] += stretches[at]["squares"]
+
+
+@divided
+@shared
+def _sum_squares(
+    part: int,
+    parts: int,
+    terms: BinSums,
+    copies: Floats,
+    rows: Rows,
+    channel: int,
+    mean: float,
+    stretches: NDArray[Any],
+) -> None:
+    for stretch in range(*part_of(len(stretches), part, parts)):
+        own, squares = rows[stretch * STRETCH :][:STRETCH], 0.0
+        for at in range(len(own)):
+            row = wide(own[at])
             excess = bin_sum(terms, row, channel) - mean * bin_sum(terms, row, 0)
-            squares += excess * excess / grower.copies[row] if len(grower.copies) else excess * excess
-        search.noise[channel] = squares / (totals[0] * totals[0])
-    return float((levels - FREE_LEVELS) * search.noise[channel])
+            squares += excess * excess / copies[row] if len(copies) else excess * excess
+        stretches[stretch]["squares"] = squares
 
 
 @inlined

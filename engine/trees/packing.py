@@ -6,7 +6,7 @@ The words are kept in the same arrays as sums of floats, which only lend them th
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.kernels.arithmetic import bits_in, nearest, total
+from engine.kernels.arithmetic import bits_in, nearest
 from engine.kernels.compiled import inlined
 
 _ROOM = 2.0**30  # what the sizes of all rows' terms add up to; with their rounding, that fits in 31 bits
@@ -14,21 +14,23 @@ _EXPONENT = 0x7FF << 52
 
 
 @inlined
-def pack_terms(targets: Floats, weights: Floats, terms: Floats, totals: Floats) -> float:
-    """Fill `terms` and their two `totals`. Returns what a weight of 1 has become."""
-    for row in range(len(targets)):
-        terms[row] = abs(weights[row] * targets[row])
-    whole, size = total(weights), total(terms)
-    # A power of two keeps counts exact. The targets' scale follows them, so that their unit changes no split.
-    unit = np.int64(bits_in(_ROOM / whole) & _EXPONENT).view(np.float64)
-    scale, summed = _ROOM / max(size, 1e-290), 0
-    for row in range(len(targets)):
-        weight = max(nearest(weights[row] * unit), weights[row] > 0)
-        word = (nearest(weights[row] * targets[row] * scale) << 32) + weight
+def packing_scales(weight: float, size: float) -> tuple[float, float]:
+    """What weights and weighted targets are multiplied by, given the total size of each.
+
+    A power of two keeps counts exact. The targets' scale follows them, so that their unit changes no split.
+    """
+    return np.int64(bits_in(_ROOM / weight) & _EXPONENT).view(np.float64), _ROOM / max(size, 1e-290)
+
+
+@inlined
+def pack_terms(targets: Floats, weights: Floats, scales: tuple[float, float], terms: Floats) -> float:
+    """Fill `terms`, and return their sum."""
+    summed = 0
+    for row in range(len(weights)):
+        weight = max(nearest(weights[row] * scales[0]), weights[row] > 0)
+        word = (nearest(weights[row] * targets[row] * scales[1]) << 32) + weight
         terms[row], summed = np.int64(word).view(np.float64), summed + word
-    for channel in range(2):
-        totals[channel] = unpacked(np.int64(summed).view(np.float64), channel)
-    return float(unit)
+    return np.int64(summed).view(np.float64)
 
 
 @inlined

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Floats, Rows
 from engine.kernels.compiled import inlined, shared
+from engine.trees.dealing import deal_by_levels, dealing
 from engine.trees.storage import LEAF, Trees, goes_left, is_sparse, leaf_entries, quantity_goes_left
 
 _SMALL_TREE, _FEW_ROWS = 63, 24
@@ -68,7 +69,8 @@ def _test_every_row(trees: Trees, root: int, end: int, walk: Walk) -> None:
             here, right, missing_left = np.uint32(node), np.uint32(record["left"] + 1), record["missing_left"]
             for row in range(len(leaves)):
                 child = np.uint32(right - quantity_goes_left(values[row], threshold, missing_left))
-                leaves[row] = child if leaves[row] == here else leaves[row]
+                # A choice here would become a masked store, which is very slow on some processors.
+                leaves[row] ^= np.uint32((child ^ here) * np.uint32(leaves[row] == here))
 
 
 @inlined
@@ -105,18 +107,17 @@ def _partition_down(trees: Trees, root: int, walk: Walk, leaves: Rows, count: in
 def _partition(trees: Trees, node: int, values: Floats, rows: Rows, children: Rows) -> int:
     """Move the rows to the front (left) or the back (right) of `children`, and count those in front."""
     record = trees.nodes[node]
-    threshold, missing_left, is_category = record["threshold"], record["missing_left"], record["is_category"]
-    front, last = 0, len(rows) - 1
-    for at in range(len(rows)):
-        row = rows[at]
-        children[np.uint64(front)] = children[np.uint64(last - at + front)] = row
-        if is_category:
-            front += goes_left(trees, node, values[row])
-        elif missing_left:
-            front += quantity_goes_left(values[row], threshold, True)
-        else:
-            front += quantity_goes_left(values[row], threshold, False)
-    return front
+    if record["is_category"]:
+        return deal_by_levels(values, trees.left_levels[record["levels"]], rows, children)
+    if record["missing_left"]:  # as a constant, it leaves one comparison for each row
+        return _deal_by_threshold(values, (record["threshold"], True), rows, children)
+    return _deal_by_threshold(values, (record["threshold"], False), rows, children)
+
+
+@dealing
+@inlined
+def _deal_by_threshold(rule: tuple[float, bool], value: float) -> bool:
+    return quantity_goes_left(value, *rule)
 
 
 @inlined
@@ -135,9 +136,14 @@ def _step_to_leaves(trees: Trees, walk: Walk, leaves: Rows, count: int) -> None:
             row = stepping[at]
             node = leaves[row]
             value = walk.columns[np.uint32(nodes[node]["feature"]), first_row + row]
-            child = np.uint32(nodes[node]["left"] + 1 - goes_left(trees, node, value))
-            leaves[row], stepping[np.uint64(count)] = child, row
-            count += nodes[child]["feature"] != LEAF
+            leaves[row] = nodes[node]["left"] + 1 - goes_left(trees, node, value)
+        # In a loop of its own, the shortening of the list holds up none of those reads.
+        are_splits = walk.node_rows[0]
+        for at in range(len(stepping)):
+            are_splits[at] = nodes[leaves[stepping[at]]]["feature"] != LEAF
+        for at in range(len(stepping)):
+            stepping[np.uint64(count)] = stepping[at]
+            count += are_splits[at]
 
 
 @inlined
@@ -149,6 +155,11 @@ def add_leaves(trees: Trees, leaves: Rows, scores: Floats) -> None:
                 scores[trees.value_outputs[entry], row] += trees.values[entry, 0]
         return
     for output in range(trees.values.shape[1]):
-        score = scores[output]
-        for row in range(len(leaves)):
-            score[row] += trees.values[leaves[row], output]
+        add_output(trees, output, leaves, scores[output])
+
+
+@inlined
+def add_output(trees: Trees, output: int, leaves: Rows, score: Floats) -> None:
+    values = trees.values[:, output]
+    for row in range(len(leaves)):
+        score[row] += values[leaves[row]]

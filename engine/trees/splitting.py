@@ -5,14 +5,14 @@ from typing import NamedTuple
 from engine.common.arrays import Codes, Rows
 from engine.kernels.arithmetic import random_below
 from engine.kernels.compiled import inlined
+from engine.kernels.teams import divided, part_of
 from engine.trees.binning import MISSING, MOST_BINS
-from engine.trees.cuts import NO_CUT, best_cut
+from engine.trees.cuts import NO_CUT, best_cut, gain_of_no_split
 from engine.trees.grower import HISTOGRAM_STRIDE, NO_HISTOGRAM, TIE, Grower, Search, node_rows, search_of
-from engine.trees.histograms import BinSums, bin_sum, fill_histogram, sum_feature
-from engine.trees.levels import in_order, level_penalty, mark_levels, order_levels
+from engine.trees.histograms import HISTOGRAM_ROWS, BinSums, bin_sum, fill_histogram, sum_feature
+from engine.trees.levels import in_order, level_penalty, mark_levels, measure_noise, order_levels
 
-# Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
-HISTOGRAM_ROWS = 100
+_WORTH_DIVIDING = 500  # rows × features
 
 
 class BestSplit(NamedTuple):
@@ -26,28 +26,33 @@ class _Node(NamedTuple):
     place: int  # on the stack
     rows: Rows
     histogram: int
-    drawn: int  # how many features were drawn in advance; if any, its histogram holds just those
-    key: int  # which decides the features that are drawn
 
 
 @inlined
-def search_shares(grower: Grower, thread: int, threads: int, place: int, key: int) -> None:
-    """Search one thread's shares of the features, for the node at `place` on the stack. See `best_share`."""
-    shares, index = grower.shares, grower.pending[place]
-    growing, rows = grower.nodes[index], node_rows(grower, index)
-    first, stop = 0, len(shares) - 1
-    if threads > 1:
-        first, stop = stop * thread // threads, stop * (thread + 1) // threads
-    is_large = len(rows) >= HISTOGRAM_ROWS
-    drawn = grower.features_per_split if grower.sums_drawn_features and is_large else 0
-    for tried in range(drawn):
-        _draw_feature(grower, key, tried)
-    histogram = 0 if drawn else growing["histogram"]
-    if drawn or growing["fills_histogram"]:
-        fill_histogram(grower, histogram, shares[first], drawn or shares[stop], rows)
-    node = _Node(place, rows, histogram if is_large else NO_HISTOGRAM, drawn, key)
-    for share in range(first, stop):
-        _search_share(grower, search_of(grower, thread), share, node)
+def search_node(grower: Grower, place: int, key: int) -> tuple[int, BestSplit]:
+    """The best split of the node at `place` on the stack, and the share of the features that found it.
+
+    Its sums and levels are in that share's rows of the grower. `key` decides which features are drawn.
+    """
+    index, features = grower.pending[place], len(grower.feature_order)
+    rows = node_rows(grower, index)
+    first, stop = 0, 1 if len(rows) == 2 else grower.features_per_split  # two rows split only one way
+    while True:
+        for tried in range(first, stop if grower.features_per_split < features else 0):
+            _draw_feature(grower, key, tried)
+        histogram = grower.nodes[index]["histogram"] if len(rows) >= HISTOGRAM_ROWS else NO_HISTOGRAM
+        if grower.sums_drawn_features and len(rows) >= HISTOGRAM_ROWS and first == 0:
+            histogram = 0
+            fill_histogram(grower, histogram, stop, rows)
+        if grower.best_levels.shape[1]:
+            measure_noise(grower, grower.feature_order[first:stop], rows, grower.totals[place])
+        is_large = len(rows) * (stop - first) >= _WORTH_DIVIDING
+        _search_shares(grower.team, is_large, grower, _Node(place, rows, histogram), first, stop)
+        share, best = _best_share(grower)
+        # Features that cannot split this node are no reason to stop growing, but a penalty is.
+        if best.feature >= 0 or stop >= (grower.features_per_split if grower.l2 else features):
+            return share, best
+        first, stop = stop, stop + 1
 
 
 @inlined
@@ -57,34 +62,29 @@ def _draw_feature(grower: Grower, key: int, tried: int) -> None:
     order[tried], order[drawn] = order[drawn], order[tried]
 
 
+@divided
 @inlined
-def _search_share(grower: Grower, search: Search, share: int, node: _Node) -> None:
-    found, order = grower.best_splits[share], grower.feature_order
-    for channel in range(1, grower.outputs + 1):
-        search.noise[channel] = -1.0
+def _search_shares(part: int, parts: int, grower: Grower, node: _Node, first: int, stop: int) -> None:
+    """Search the features in these places of their order."""
+    search, shares = search_of(grower, part), len(grower.best_splits)
     # Under a penalty a split can lose, so it must gain. Without one it need not, which lets depth 2 solve XOR.
-    found["feature"], found["gain_to_beat"] = -1, grower.scales[0]["least_gain"] if grower.l2 else -1.0
-    for tried in range(grower.shares[share], grower.shares[share + 1]):
-        # Features that cannot split this node are no reason to stop growing. Two rows split only one way.
-        if (found["feature"] >= 0 or grower.l2) and tried >= grower.features_per_split:
-            break
-        if found["feature"] >= 0 and len(node.rows) == 2:
-            break
-        if node.drawn <= tried and grower.features_per_split < len(order):
-            _draw_feature(grower, node.key, tried)
-        feature = order[tried]
-
-        bins = grower.all_bins[: grower.binned.bin_counts[feature]]
-        if node.histogram != NO_HISTOGRAM and len(bins) <= MOST_BINS and not 0 < node.drawn <= tried:
-            start = (tried if node.drawn else feature) * HISTOGRAM_STRIDE * grower.lanes
-            sums = BinSums(grower.histograms[node.histogram], start, grower.lanes)
-        else:
-            sums, slots = (
-                BinSums(search.sums, 0, grower.lanes),
-                sum_feature(grower, search, feature, node.rows),
-            )
-            bins = bins if slots == len(bins) else search.bins[:slots]
-        _search_feature(grower, search, share, node, feature, sums, bins)
+    to_beat = gain_of_no_split(grower, grower.totals[node.place]) if grower.l2 else -1.0
+    for share in range(*part_of(shares, part, parts)):
+        grower.best_splits[share]["feature"], grower.best_splits[share]["gain_to_beat"] = -1, to_beat
+        low, high = part_of(stop - first, share, shares)
+        for tried in range(first + low, first + high):
+            feature = grower.feature_order[tried]
+            bins = grower.all_bins[: grower.binned.bin_counts[feature]]
+            if node.histogram != NO_HISTOGRAM and len(bins) <= MOST_BINS:
+                start = (tried if grower.sums_drawn_features else feature) * HISTOGRAM_STRIDE * grower.lanes
+                sums = BinSums(grower.histograms[node.histogram], start, grower.lanes)
+            else:
+                slots = sum_feature(grower, search, feature, node.rows)
+                sums, bins = (
+                    BinSums(search.sums, 0, grower.lanes),
+                    bins if slots == len(bins) else search.bins[:slots],
+                )
+            _search_feature(grower, search, share, node, feature, sums, bins)
 
 
 @inlined
@@ -105,14 +105,14 @@ def _search_feature(
         if is_category:
             slots = search.level_order[: order_levels(grower, search, sums, slots, attempt + 1)]
             walked, cuts = in_order(search, sums, slots), len(slots) - 1
-            penalty = level_penalty(grower, search, node.rows, totals, attempt + 1, len(slots))
+            penalty = level_penalty(grower, totals, attempt + 1, len(slots))
             needed = max(needed, 0.0) + penalty if penalty else needed
         cut, reached = best_cut(grower, search, walked, cuts, totals, needed)
         if cut == NO_CUT:
             continue
         for channel in range(len(totals)):
-            grower.best_sums[share, channel] = search.left[channel, cut]
-        left_is_heavier = 2 * search.left[0, cut] >= totals[0]
+            grower.best_sums[share, channel] = bin_sum(BinSums(search.left, 0, sums.lanes), cut, channel)
+        left_is_heavier = 2 * grower.best_sums[share, 0] >= totals[0]
         found["feature"], found["gain_to_beat"] = feature, reached - penalty
         found["missing_left"] = attempt == 0 if has_missing else left_is_heavier
         if is_category:
@@ -124,12 +124,13 @@ def _search_feature(
 
 
 @inlined
-def best_share(grower: Grower) -> tuple[int, BestSplit]:
-    """The share that found the best split, and that split. Its sums and levels are in that share's rows."""
+def _best_share(grower: Grower) -> tuple[int, BestSplit]:
     splits, best = grower.best_splits, 0
     for share in range(1, len(splits)):
         to_beat = splits[best]["gain_to_beat"] * (1 + TIE) + grower.scales[0]["least_gain"]
-        if splits[share]["feature"] >= 0 and splits[share]["gain_to_beat"] > to_beat:
+        if splits[share]["feature"] >= 0 and (
+            splits[best]["feature"] < 0 or splits[share]["gain_to_beat"] > to_beat
+        ):
             best = share
     found = splits[best]
     return best, BestSplit(

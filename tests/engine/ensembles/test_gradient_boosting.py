@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
 from engine import GradientBoosting, InputError
-from engine.ensembles.gradient_boosting import fill_subsample
+from engine.ensembles.gradient_rounds import fill_subsample
 from engine.ensembles.link import LOG
 from engine.ensembles.loss import LOSSES
 from tests.engine.makers import classes, noisy, numbers

@@ -1,0 +1,83 @@
+"""Dealing a node's training rows between its children."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.common.arrays import Bits, Codes, Ints, Rows
+from engine.kernels.compiled import inlined, shared
+from engine.kernels.teams import MANY_ROWS, divided, part_of
+from engine.trees.binning import MISSING, MOST_BINS
+from engine.trees.dealing import deal_by_levels, dealing
+from engine.trees.grower import Grower
+from engine.trees.splitting import BestSplit
+
+_CACHED_ROWS = 8192  # a search of fewer leaves their bins by row in the cache
+
+
+class _Rule(NamedTuple):
+    """Which bins go left: some levels, or those from `first` up to `width` further."""
+
+    is_category: bool
+    levels: Bits
+    first: np.uint64
+    width: np.uint64
+
+
+@inlined
+def partition(grower: Grower, best: BestSplit, levels: Bits, rows: Rows, children: Rows) -> int:
+    """Move the rows to the front (left) or the back (right) of `children`, and count those in front."""
+    binned, feature, first = grower.binned, best.feature, np.uint64(MISSING + (not best.missing_left))
+    rule = _Rule(binned.is_category[feature], levels, first, np.uint64(best.last_left_bin) - first)
+    if grower.is_divided and len(rows) >= MANY_ROWS:
+        staged, counts = grower.rows[2, : len(rows)], grower.left_counts[:, 0]
+        pieces = _partition_pieces(grower.team, True, binned.by_feature[feature], rule, rows, staged, counts)
+        _join_pieces(grower.team, True, staged, counts[:pieces], children)
+        return _sum(counts[:pieces])
+    if grower.sums_drawn_features and len(rows) < _CACHED_ROWS and binned.bin_counts[feature] <= MOST_BINS:
+        return _partition_by(binned.by_row[:, feature], rule, rows, children)
+    return _partition_by(binned.by_feature[feature], rule, rows, children)
+
+
+@dealing
+@inlined
+def _deal_by_range(rule: _Rule, bin_: Any) -> bool:
+    return bool(np.uint64(bin_) - rule.first <= rule.width)  # since it wraps, one comparison tests both ends
+
+
+@inlined
+def _partition_by(bins: Any, rule: _Rule, rows: Rows, children: Rows) -> int:
+    if rule.is_category:
+        return deal_by_levels(bins, rule.levels, rows, children)
+    return _deal_by_range(bins, rule, rows, children)
+
+
+@divided
+@shared
+def _partition_pieces(
+    part: int, parts: int, bins: Codes, rule: _Rule, rows: Rows, staged: Rows, counts: Ints
+) -> None:
+    first, stop = part_of(len(rows), part, parts)
+    counts[part] = _partition_by(bins, rule, rows[first:stop], staged[first:stop])
+
+
+@divided
+@shared
+def _join_pieces(part: int, parts: int, staged: Rows, counts: Ints, children: Rows) -> None:
+    """Each child gets its rows in their old order, however many pieces there were."""
+    for piece in range(*part_of(len(counts), part, parts)):
+        first, stop = part_of(len(staged), piece, len(counts))
+        before, dealt = _sum(counts[:piece]), staged[first:stop]
+        left, right = children[before:], children[_sum(counts) + first - before :]
+        for at in range(counts[piece]):
+            left[at] = dealt[at]
+        for at in range(len(dealt) - counts[piece]):
+            right[at] = dealt[np.uint64(len(dealt) - 1 - at)]
+
+
+@inlined
+def _sum(counts: Ints) -> int:
+    summed = 0
+    for at in range(len(counts)):
+        summed += counts[at]
+    return summed

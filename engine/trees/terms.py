@@ -1,0 +1,116 @@
+"""The start of a tree: which rows take part, and what each adds to the sums."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.common.arrays import Floats, Rows
+from engine.kernels.arithmetic import total
+from engine.kernels.compiled import inlined, shared
+from engine.kernels.teams import MANY_ROWS, divided, part_of
+from engine.trees.grower import PACKED, STRETCH, Grower
+from engine.trees.packing import pack_terms, packed_sum, packing_scales, unpacked
+
+
+@inlined
+def load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
+    """Fill the rows' terms and their totals, list the rows with any weight, and count those."""
+    team, stretches, totals, scales = grower.team, grower.stretches, grower.totals[0], grower.scales[0]
+    is_large, words = len(weights) >= MANY_ROWS, grower.terms[0, : len(weights) * (grower.lanes == PACKED)]
+    _measure(team, is_large, stretches, targets, weights, words)
+    count, weight, size, summed = 0, 0.0, 0.0, 0.0
+    for at in range(len(stretches)):
+        stretches[at]["rows_before"], count = count, count + stretches[at]["rows"]
+        weight, size = weight + stretches[at]["weight"], size + stretches[at]["size"]
+    packing = packing_scales(weight, size) if len(words) else (1.0, 1.0)
+    _list_and_pack(team, is_large, stretches, targets, weights, packing, grower.rows[0], words)
+
+    if len(words):
+        for at in range(len(stretches)):
+            summed = packed_sum(summed, stretches[at]["summed"], 1)
+        totals[0], totals[1] = unpacked(summed, 0), unpacked(summed, 1)
+    mean_square = 1.0 if len(words) else _fill_terms(grower, targets, weights, totals)
+    if grower.count_channel:
+        totals[grower.count_channel] = count
+    scales["unit"], scales["least_gain"], scales["least_weight"] = (
+        packing[0],
+        1e-26 * mean_square,
+        1e-12 * totals[0],
+    )
+    return count
+
+
+@divided
+@shared
+def _measure(
+    part: int, parts: int, stretches: NDArray[Any], targets: Floats, weights: Floats, spare: Floats
+) -> None:
+    """Count each stretch's rows with any weight. If they are to be packed, sum their sizes too."""
+    for at in range(*part_of(len(stretches), part, parts)):
+        rows, count = slice(at * STRETCH, (at + 1) * STRETCH), 0
+        own, own_targets, sizes = weights[rows], targets[rows], spare[rows]
+        for row in range(len(own)):
+            count += own[row] > 0
+        for row in range(len(sizes)):
+            sizes[row] = abs(own[row] * own_targets[row])
+        stretches[at]["rows"], stretches[at]["weight"], stretches[at]["size"] = (
+            count,
+            total(own[: len(sizes)]),
+            total(sizes),
+        )
+
+
+@divided
+@shared
+def _list_and_pack(
+    part: int,
+    parts: int,
+    stretches: NDArray[Any],
+    targets: Floats,
+    weights: Floats,
+    packing: tuple[float, float],
+    listed: Rows,
+    words: Floats,
+) -> None:
+    for at in range(*part_of(len(stretches), part, parts)):
+        stretch, first = stretches[at], at * STRETCH
+        own, places = weights[first : first + STRETCH], listed[stretch["rows_before"] :][: stretch["rows"]]
+        if len(places) == len(own):
+            for place in range(len(places)):
+                places[place] = first + place
+        else:
+            row = place = 0
+            while place < len(places):
+                places[np.uint64(place)] = first + row
+                place, row = place + (own[np.uint64(row)] > 0), row + 1
+        if len(words):
+            stretch["summed"] = pack_terms(targets[first:], own, packing, words[first:])
+
+
+@inlined
+def _fill_terms(grower: Grower, targets: Floats, weights: Floats, totals: Floats) -> float:
+    """Returns the mean square of the outputs."""
+    terms, lanes, several, count_channel = (
+        grower.terms,
+        grower.lanes,
+        grower.outputs > 1,
+        grower.count_channel,
+    )
+    first_block, counts = terms[0], terms[count_channel >> 2, count_channel & 3 :]
+    whole, total, squares = 0.0, 0.0, 0.0
+    for row in range(len(targets)):
+        weight, output = weights[row], 1.0 * (targets[row] == 0) if several else targets[row]
+        first_block[np.uint64(lanes * row)], first_block[np.uint64(lanes * row + 1)] = weight, weight * output
+        if count_channel:
+            counts[np.uint64(lanes * row)] = weight > 0
+        whole, total, squares = whole + weight, total + weight * output, squares + weight * output * output
+    totals[0], totals[1] = whole, total
+    for channel in range(2, grower.outputs + 1):
+        total = 0.0
+        for row in range(len(targets)):
+            term = weights[row] * (targets[row] == channel - 1)
+            terms[channel >> 2, 4 * row + (channel & 3)] = term
+            total += term
+        totals[channel] = total
+    return 1.0 if several else squares / whole
