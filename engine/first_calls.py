@@ -9,6 +9,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import engine
 from engine.data.simulated import Simulated
 from engine.data.source import Split
@@ -21,6 +23,7 @@ from engine.kernels.teams import assist, make_team
 from engine.lab import Lab
 from engine.rounds.case import trace_of
 from engine.rounds.round import round_of
+from engine.trees.binning import LevelBins
 
 Step = Callable[[], object]
 
@@ -74,6 +77,7 @@ def _call_the_others() -> None:
     """Those that no small fit calls from Python."""
     assist(make_team(1).signals)
     learner_weight(0.25, 2)
+    LevelBins({0: np.ones(1, np.int64)}).of(0, np.zeros(1))
 
 
 PROCESSES = (

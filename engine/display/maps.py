@@ -115,15 +115,19 @@ class Grid:
         y_axis = self.y_axis and self.y_axis.coarse(cells)
         return replace(self, x_axis=self.x_axis.coarse(cells), y_axis=y_axis)
 
-    @cached_property
-    def canvas(self) -> Canvas:
-        binning = binning_of(self.train)
-        cells = [binning.levels.of(axis.index, axis.values) for axis in self.axes]
-        x_cells, y_cells = [*cells, np.zeros(1)][:2]
+    @property
+    def background(self) -> Floats:
+        """The cases that give the other features their values, as (features, cases)."""
         affordable = _MOST_VALUES_BY_ROW // (math.prod(self.shape) * output_count(self.train))
         rows = typical_rows(self.train, min(BACKGROUND_ROWS, max(20, affordable)) if self.is_partial else 1)
+        return self.train.columns[:, rows]
+
+    @cached_property
+    def canvas(self) -> Canvas:
+        levels = binning_of(self.train).levels
+        x_cells, y_cells = [*(levels.of(axis.index, axis.values) for axis in self.axes), np.zeros(1)][:2]
         features = self.x_axis.index, NO_FEATURE if self.y_axis is None else self.y_axis.index
-        return Canvas(features, (x_cells, y_cells), as_floats(binning.columns[:, rows]))
+        return Canvas(features, (x_cells, y_cells), levels.apply(self.background))
 
 
 def grid_of(split: Split, names: tuple[str, ...] = (), dimensions: int = 2) -> Grid:

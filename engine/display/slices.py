@@ -12,8 +12,6 @@ from engine.common.cache import cached
 from engine.data.features import Feature
 from engine.data.ranges import spread_rows
 from engine.display.maps import Grid
-from engine.trees.binning import binning_of
-from engine.trees.painting import Canvas
 
 _MOST_ROWS = 20_000  # that a typical value is taken from
 
@@ -39,9 +37,9 @@ class Slice(Grid):
         """With nothing to hold it is the ordinary map, whose trees are already painted."""
         return self if self.is_partial else self.whole
 
-    @cached_property
-    def canvas(self) -> Canvas:
-        return self.whole.canvas._replace(background=binning_of(self.train).levels.apply(self.held[:, None]))
+    @property
+    def background(self) -> Floats:
+        return self.held[:, None]
 
     def row_at(self, shares: Sequence[float]) -> Floats:
         """The case that lies so far along each axis. An axis without a share keeps its held value."""

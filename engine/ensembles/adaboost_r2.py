@@ -123,7 +123,7 @@ def add_exponents(
     members: Members, rate: float, train: Dataset, exponents: Floats, first: int, stop: int
 ) -> None:
     """Replay what rounds `first` up to `stop` did to the training cases' weights."""
-    walk = make_walk(binning_of(train).columns, slice(0, len(train)))
+    walk = make_walk(train.columns, members.levels, slice(0, len(train)))
     for batch, start, end in members.between(first, stop):
         growths = growth_rates(members, rate, batch.first + start, batch.first + end)
         _add_exponents(batch.trees, start, growths, train.outcome, walk, exponents)

@@ -137,7 +137,7 @@ class DecisionTree(Ensemble):
         for split in self.kept:
             if tree.node_at(split.path) is None or len(split.path) == self.depth:
                 continue
-            rows = tree.rows_at(split.path, binning_of(train).columns)
+            rows = tree.rows_at(split.path, binning_of(train))
             placed = place_split(split, train, rows)
             if placed and min(placed.is_left.sum(), (~placed.is_left).sum()) >= self.min_leaf_on(train):
                 sides = rows[placed.is_left], rows[~placed.is_left]

@@ -145,6 +145,6 @@ class Explainer:
         def count() -> Cover:
             weights = self._train.case_weights / self._train.case_weights.sum()
             outputs = len(self._members.start) // self._members.trees_per_member
-            return cover_of(batch.trees, binning_of(self._train).columns, weights, outputs)
+            return cover_of(batch.trees, binning_of(self._train), weights, outputs)
 
         return CACHE.get(batch, Cover, count)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, as_floats
 from engine.common.errors import InputError
 from engine.data.costs import EQUAL_COSTS, Costs, every_class
 from engine.data.dataset import Dataset, Schema
@@ -139,7 +139,7 @@ class Fit:
     def scores(self, columns: Floats) -> Floats:
         """What the link turns into predictions, as (outputs, rows), for columns laid out like a Dataset's."""
         scores = starting_scores(self.members, columns.shape[1])
-        add_members(self.members, self.members.levels.apply(columns), scores, 0, len(self))
+        add_members(self.members, as_floats(columns), scores, 0, len(self))
         return scores
 
     def predictions(self, columns: Floats) -> Floats:

@@ -12,7 +12,7 @@ from engine.ensembles.fit import Fit
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.scoring import add_members
 from engine.settings import FOREST_MIN_LEAF
-from engine.trees.binning import EXACT_ROWS, binning_of
+from engine.trees.binning import EXACT_ROWS
 from engine.trees.storage import Trees
 
 _ROWS_AT_ONCE = 2_500
@@ -23,11 +23,11 @@ _BAND_TREES, CHECKED_ROWS = 60, 1_000  # more would cost time and hardly move th
 
 def forest_quantiles(fit: Fit, levels: Sequence[float], columns: Floats) -> Floats:
     """(levels, rows), by Meinshausen (2006). Each tree shares its say among the training cases in a row's leaf."""
-    (values, ranks), columns = _ranked(fit.train), fit.members.levels.apply(columns)
+    values, ranks = _ranked(fit.train)
     quantiles = np.empty((len(levels), columns.shape[1]))
     for first in range(0, columns.shape[1], _ROWS_AT_ONCE):
         rows = slice(first, first + _ROWS_AT_ONCE)
-        below = _shares(fit, ranks, len(values), np.array(columns[:, rows], order="C")).cumsum(axis=1)
+        below = _shares(fit, ranks, len(values), as_floats(columns[:, rows])).cumsum(axis=1)
         quantiles[:, rows] = values[_ranks_at(below, levels)]
     return quantiles
 
@@ -56,7 +56,7 @@ def _out_of_bag_band(fit: Fit, promised_tail: float) -> tuple[float, float]:
     """The share to cut off each end so that the band keeps its promise on unseen cases, and its pinball loss."""
     train, (values, ranks) = fit.train, _ranked(fit.train)
     rows = np.random.default_rng(0).permutation(len(train))[:CHECKED_ROWS]
-    columns = np.array(binning_of(train).columns[:, rows], order="C")
+    columns = np.array(train.columns[:, rows], order="C")
     shares = _shares(fit, ranks, len(values), columns, rows)
     is_judged = shares.sum(axis=1) > _NO_SAY
     if not is_judged.any():
@@ -100,9 +100,7 @@ def _shares(fit: Fit, ranks: Ints, count: int, columns: Floats, cases: Ints | No
     for batch, start, end in fit.members.between(0, len(fit)):
         numbered = _numbered(fit.members, batch)
         for tree in range(start, end):
-            homes, leaves = (
-                _leaves(numbered, tree, each) for each in (binning_of(fit.train).columns, columns)
-            )
+            homes, leaves = (_leaves(numbered, tree, each) for each in (fit.train.columns, columns))
             asking, held = np.arange(len(leaves)), as_floats(np.bincount(homes, weights)[leaves])
             if cases is not None:
                 bits = batch.records["out_of_bag"][tree, cases >> 6] >> (cases & 63).astype(np.uint64)

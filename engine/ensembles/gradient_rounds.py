@@ -10,9 +10,10 @@ Newton splits (Chen and Guestrin 2016) fit the tree to r / h with weights h, the
 penalty λ to the weight of every leaf.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.common.arrays import Floats, Rows
 from engine.ensembles.link import ODDS, Link, fill_predictions
@@ -29,7 +30,7 @@ from engine.ensembles.losses import NEWTON_CAP
 from engine.kernels.arithmetic import bits_in, exp, log, random_below, random_bits
 from engine.kernels.compiled import inlined, kernel, shared
 from engine.kernels.teams import MANY_ROWS, Team, divided, part_of
-from engine.trees.grower import STRETCH, Grower, node_rows
+from engine.trees.grower import STRETCH, Grower, rows_of
 from engine.trees.growing import grow_tree, mark_leaves
 from engine.trees.predicting import Walk, add_output, find_other_leaves
 from engine.trees.storage import LEAF, Trees
@@ -40,6 +41,7 @@ _FEATURE_STREAM = 2**40  # no round, so features and subsamples are drawn apart
 
 class State(NamedTuple):
     rate: float
+    l2: float
     loss: int
     parameter: float  # of the loss, or 0 to let it choose a δ
     predicts_scores: bool  # so that y − F says how much is left to fit
@@ -91,7 +93,9 @@ def boost(
                 targets, weights = state.targets, state.weights
             key = random_bits(random_bits(state.seed, _FEATURE_STREAM), (first + round_) * outputs + output)
             grow_tree(grower, targets, weights, key, trees, tree)
-            _fill_steps(team, is_large, state, grower, output, parameters[round_], trees, tree)
+            _fill_steps(
+                team, is_large, state, grower.nodes, grower.rows, output, parameters[round_], trees, tree
+            )
             mark_leaves(grower, trees, tree, leaves[tree])
             if state.sample_size < len(outcome):
                 find_other_leaves(trees, tree, state.walk, leaves[tree])
@@ -117,10 +121,10 @@ def fill_subsample(seed: int, round_: int, size: int, in_sample: Floats) -> None
     key = random_bits(seed, round_)
     for case in range(len(in_sample)):
         chosen = random_below(key, case, len(in_sample) - case) < size
-        in_sample[case] = np.int64(-np.int64(chosen) & bits_in(1.0)).view(
-            np.float64
-        )  # a float would take a branch
+        in_sample[case] = np.int64(chosen).view(np.float64)  # to choose between floats would take a branch
         size -= chosen
+    for case in range(len(in_sample)):
+        in_sample[case] = bits_in(in_sample[case]) != 0
 
 
 @divided
@@ -155,25 +159,27 @@ def _have_vanished(state: State) -> bool:
 
 
 @divided
-@inlined
+@shared
 def _fill_steps(
     part: int,
     parts: int,
     state: State,
-    grower: Grower,
+    growing: NDArray[Any],
+    all_rows: Rows,
     output: int,
     parameter: float,
     trees: Trees,
     tree: int,
 ) -> None:
+    """A part takes the leaves whose middle lies in its share of the rows."""
     root, score, residual = trees.roots[tree], state.scores[output], state.residuals[output]
     weights = state.in_sample[: len(score) * state.is_weighted]
-    first, stop = part_of(len(node_rows(grower, 0)), part, parts)
+    first, stop = part_of(growing[0]["stop"], part, parts)
     for node in range(trees.roots[tree + 1] - root):
-        rows, start = node_rows(grower, node), grower.nodes[node]["start"]
+        rows, start = rows_of(growing[node], all_rows), growing[node]["start"]
         if trees.nodes[root + node]["feature"] == LEAF and first <= start + len(rows) // 2 < stop:
             leaf = Leaf(
-                rows, state.outcome, score, residual, weights, parameter, grower.l2, state.spare[start:]
+                rows, state.outcome, score, residual, weights, parameter, state.l2, state.spare[start:]
             )
             trees.values[root + node, 0] = leaf_step(state.loss, state.rate, leaf)
 

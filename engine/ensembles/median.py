@@ -20,19 +20,22 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.instructions import highest_bit, lowest_bit
 from engine.kernels.parallel import THREADS, in_parallel
 from engine.metrics import Metric
+from engine.trees.binning import LevelBins
 from engine.trees.predicting import Walk, find_leaves, make_walk
 from engine.trees.storage import LEAF, Trees, joined_trees
 
 Result = TypeVar("Result")
 
 _TILE = 250  # rows. It is fixed, so that no sum over tiles depends on the members or the threads
-_WALKS_PER_STEP = 2_000_000  # of one row down one tree
+_MOST_TOGETHER = 16
+_WALKS_PER_CALL, _WALKS_PER_STEP = 100_000, 2_000_000  # of one row down one tree
 
 
 class Ballot(NamedTuple):
     """Some first members, with their leaves ranked by value."""
 
     trees: Trees
+    levels: LevelBins
     votes: Ints  # of each tree
     ranks: Rows  # of each node that is a leaf
     ranked_answers: Floats
@@ -58,14 +61,23 @@ def _ranked(members: Members, count: int) -> Ballot:
     leaves, ranks = leaves[np.argsort(trees.values[leaves, 0])], np.zeros(len(trees.nodes), np.uint32)
     ranks[leaves] = np.arange(len(leaves))
     return Ballot(
-        trees, votes, ranks, trees.values[leaves, 0], np.repeat(votes, np.diff(trees.roots))[leaves]
+        trees,
+        members.levels,
+        votes,
+        ranks,
+        trees.values[leaves, 0],
+        np.repeat(votes, np.diff(trees.roots))[leaves],
     )
 
 
 def _in_tiles(count: int, rows: int, work: Callable[[slice], Result]) -> Iterator[tuple[int, list[Result]]]:
-    """A few milliseconds' tiles at a time, for `count` trees. Yields the rows done, and each tile's result."""
-    tiles = [slice(first, min(first + _TILE, rows)) for first in range(0, rows, _TILE)]
-    at_once = max(THREADS, _WALKS_PER_STEP // (count * _TILE))
+    """A few milliseconds' tiles at a time, for `count` trees. Yields the rows done, and the work's results.
+
+    With few trees, `work` is given several tiles together.
+    """
+    size = _TILE * max(1, min(_MOST_TOGETHER, _WALKS_PER_CALL // (count * _TILE)))
+    tiles = [slice(first, min(first + size, rows)) for first in range(0, rows, size)]
+    at_once = max(THREADS, _WALKS_PER_STEP // (count * size))
     for step in (tiles[first:][:at_once] for first in range(0, len(tiles), at_once)):
         yield step[-1].stop, in_parallel([partial(work, tile) for tile in step])
 
@@ -86,9 +98,9 @@ def fill_medians(members: Members, count: int, columns: Floats, scores: Floats) 
 class MedianTally:
     """One metric on one set of rows, after each member so far. Its curve grows by whole passes over the rows."""
 
-    def __init__(self, columns: Floats, cases: Dataset, metric: Metric) -> None:
+    def __init__(self, cases: Dataset, metric: Metric) -> None:
         metric.check(cases)
-        self._columns, self._cases, self._metric = columns, cases, metric
+        self._columns, self._cases, self._metric = cases.columns, cases, metric
         self._pass: Iterator[bool] = iter(())
         self._latest = np.empty((1, 0))
         self.curves = np.empty((1, 0))
@@ -116,10 +128,10 @@ class MedianTally:
             losses = self._metric.case_losses(medians.ravel(), np.tile(outcome[rows], stages))
             by_stage = losses.reshape(medians.shape)
             by_stage *= weights[rows]
-            return np.asarray(by_stage.sum(axis=1))
+            return np.add.reduceat(by_stage, range(0, by_stage.shape[1], _TILE), axis=1).T
 
         for done, sums in _in_tiles(stop, len(outcome), summed_losses):
-            totals = sum(sums, totals)
+            totals = np.vstack([totals, *sums]).cumsum(axis=0)[-1]  # one tile after another
             if done == len(outcome):
                 self._latest = latest
                 self.curves = np.hstack([self.curves, self._metric.from_mean(totals / weights.sum())[None]])
@@ -141,7 +153,7 @@ def _medians(ballot: Ballot, columns: Floats, rows: slice, stages: int) -> Float
     """As (stages, rows): after each of the ballot's last `stages` members."""
     size = rows.stop - rows.start
     ranks, medians = np.empty((len(ballot.votes), size), np.uint32), np.empty((stages, size))
-    _fill_ranks(ballot.trees, ballot.ranks, make_walk(columns, rows), ranks)
+    _fill_ranks(ballot.trees, ballot.ranks, make_walk(columns, ballot.levels, rows), ranks)
     marks = _no_marks(len(ballot.ranked_votes))
     _follow_medians(ranks, ballot.votes, ballot.ranked_answers, ballot.ranked_votes, marks, medians)
     return medians

@@ -14,7 +14,6 @@ from engine.ensembles.members import NO_LEAVES, Batch, Members
 from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, starting_scores
 from engine.kernels.parallel import in_parallel
 from engine.metrics import Metric
-from engine.trees.binning import binning_of
 
 # Batches start short, so that scoring starts early, and stay short enough to abandon. In nanoseconds.
 _FIRST_BATCH, _LONGEST_BATCH = 2e6, 12e6
@@ -44,9 +43,6 @@ class Run:
         self._tree_bytes = 0
         self._resumed = 0  # members that it was given, and that its builder has yet to catch up with
         self._builder, self._find_metric = builder, find_metric
-        self._columns = {"train": binning_of(train).columns}
-        if validation is not None:
-            self._columns["validation"] = self.members.levels.columns_of(validation)
         self._checkpoints = {
             part: Checkpoints(starting_scores(self.members, len(cases)))
             for part, cases in self.datasets.items()
@@ -102,7 +98,10 @@ class Run:
 
     def scores(self, part: str, count: int) -> Floats:
         """The scores of the training or validation rows after `count` members that exist. Do not change them."""
-        checkpoints, add = self._checkpoints[part], partial(add_members, self.members, self._columns[part])
+        checkpoints, add = (
+            self._checkpoints[part],
+            partial(add_members, self.members, self.datasets[part].columns),
+        )
         return checkpoints.at(count, add) if self.members.link.is_sum else checkpoints.anew(count, add)
 
     def _next_stop(self, scored: int, count: int, longest: float) -> int:
@@ -147,13 +146,12 @@ class Run:
             self._tallies[metric] = {
                 part: Tally(
                     self.members,
-                    self._columns[part],
                     cases,
                     metric,
                     self._builder.bags and part == "train",
                 )
                 if self.members.link.is_sum
-                else MedianTally(self._columns[part], cases, metric)
+                else MedianTally(cases, metric)
                 for part, cases in self.datasets.items()
                 if part in self.scored_parts
             }

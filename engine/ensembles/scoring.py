@@ -50,7 +50,7 @@ class _Block(NamedTuple):
 
 def _row_blocks(rows: int) -> list[slice]:
     # These depend on the rows alone, so that no sum depends on the number of threads.
-    return even_slices(rows, max(min(2, 1 + rows // 8192), rows // 100_000))
+    return even_slices(rows, max(min(2, 1 + rows // 8192), rows // 50_000))
 
 
 def _start_sums(rows: slice, scores: Floats, sums: int) -> _Sums:
@@ -59,10 +59,10 @@ def _start_sums(rows: slice, scores: Floats, sums: int) -> _Sums:
     )
 
 
-def _make_block(columns: Floats, outcome: Floats, weights: Floats, sums: _Sums) -> _Block:
+def _make_block(members: Members, columns: Floats, outcome: Floats, weights: Floats, sums: _Sums) -> _Block:
     spare = np.empty_like(sums.scores[0]), np.empty_like(sums.members[0])
     cases = outcome[sums.rows], weights[sums.rows]
-    return _Block(make_walk(columns, sums.rows), *cases, sums.scores, sums.members, *spare)
+    return _Block(make_walk(columns, members.levels, sums.rows), *cases, sums.scores, sums.members, *spare)
 
 
 def starting_scores(members: Members, rows: int) -> Floats:
@@ -83,13 +83,13 @@ def predict_in_steps(members: Members, count: int, columns: Floats) -> Generator
 
 
 def add_members(members: Members, columns: Floats, scores: Floats, first: int, stop: int) -> None:
-    """Take `scores` (outputs, rows) from `first` members on to `stop`. `columns` hold bins for levels."""
+    """Take `scores` (outputs, rows) from `first` members on to `stop`."""
     if not members.link.is_sum:
         list(fill_medians(members, stop, columns, scores))
         return
 
     def replay(rows: slice) -> None:
-        block = _make_block(columns, _NO_CASES, _NO_CASES, _start_sums(rows, scores, 1))
+        block = _make_block(members, columns, _NO_CASES, _NO_CASES, _start_sums(rows, scores, 1))
         _replay_block(members, block, first, stop, None)
         scores[:, rows] = block.scores[EVERY_MEMBER]
 
@@ -102,13 +102,11 @@ class Tally:
     Out of bag, a row only meets the trees that did not see it, and only counts once it has met one.
     """
 
-    def __init__(
-        self, members: Members, columns: Floats, cases: Dataset, metric: Metric, out_of_bag: bool
-    ) -> None:
+    def __init__(self, members: Members, cases: Dataset, metric: Metric, out_of_bag: bool) -> None:
         metric.check(cases)
         scores, sums = starting_scores(members, len(cases)), 1 + out_of_bag
         self._sums = [_start_sums(rows, scores, sums) for rows in _row_blocks(len(cases))]
-        self._columns, self._outcome, self._metric = columns, cases.outcome, metric
+        self._columns, self._outcome, self._metric = cases.columns, cases.outcome, metric
         self._weights = cases.case_weights if cases.is_weighted else _NO_CASES
         self.curves = np.empty((sums, 0))
 
@@ -116,7 +114,9 @@ class Tally:
         return self.curves.shape[1]
 
     def advance(self, members: Members, stop: int) -> None:
-        blocks = [_make_block(self._columns, self._outcome, self._weights, sums) for sums in self._sums]
+        blocks = [
+            _make_block(members, self._columns, self._outcome, self._weights, sums) for sums in self._sums
+        ]
 
         def replay(stop: int) -> list[Floats]:
             span = len(self), stop, self._metric

@@ -70,7 +70,7 @@ class Shuffling:
         rises = np.array([*self._rises.values()])
         if not (wanted := np.argwhere(np.isnan(rises.T)).tolist()):
             return
-        columns = next(iter(self._fits.values())).members.levels.apply(self._cases.columns)
+        columns = self._cases.columns
         before = {key: self._score(fit.predictions_on("validation")) for key, fit in self._fits.items()}
         orders = [shuffled((self._seed, shuffle), len(self._cases)) for shuffle in range(SHUFFLES)]
         queue, keys = iter(wanted), list(self._fits)

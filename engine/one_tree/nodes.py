@@ -82,11 +82,11 @@ class TreeNodes:
 
     def rows(self, node: int) -> Ints:
         """The places of its training cases."""
-        return self.grown.rows_at(self.grown.path_of(node), binning_of(self.train).columns)
+        return self.grown.rows_at(self.grown.path_of(node), binning_of(self.train))
 
     def leaves_of(self, columns: Floats) -> Ints:
         """The leaf of the grown tree that each case reaches."""
-        return self.tree.leaves_of(self.fit.members.levels.apply(columns))
+        return self.tree.leaves_of(as_floats(columns))
 
     def region(self, node: int, grid: Grid) -> Floats:
         """For each cell of a map, the share of its cases that reach the node."""
@@ -120,9 +120,9 @@ class TreeNodes:
 
     def leaf_at(self, place: tuple[float, ...], grid: Grid, is_split: Flags) -> int:
         """A version's leaf at a place on a map. Where other features have a say, the one that most cases reach."""
-        columns, levels = grid.canvas.background.copy(), self.fit.members.levels
+        columns = grid.background.copy()
         for axis, value in zip(grid.axes, place, strict=False):
-            columns[axis.index] = levels.of(axis.index, as_floats([axis.value_at(value)]))
+            columns[axis.index] = axis.value_at(value)
         reached = self.tree.leaves_of(columns)
         while (is_hidden := (reached > 0) & ~is_split[self.grown.parents[reached]]).any():
             reached[is_hidden] = self.grown.parents[reached[is_hidden]]

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.common.arrays import Flags, Floats, Ints
+from engine.common.arrays import Flags, Floats, as_floats
 from engine.common.progress import Progress, ignore_progress, returned, stretch
 from engine.common.wording import counted
 from engine.data.costs import Costs
@@ -68,7 +68,7 @@ class FinalModel:
         predictions = np.empty((len(members.start), len(table)))
         for first in range(0, len(table), _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
-            steps = predict_in_steps(members, self.count, members.levels.apply(columns[:, rows]))
+            steps = predict_in_steps(members, self.count, as_floats(columns[:, rows]))
             predictions[:, rows] = returned(steps, stretch(progress, first / len(table), first / len(table)))
         return predictions
 
@@ -86,16 +86,8 @@ class FinalModel:
                 tables[at] = tables[at][np.append(kept, True)]
             profiles.append(profile)
         schema = replace(self.schema, features=tuple(profile.feature for profile in profiles))
-        members = replace(self.members, levels=GivenLevelBins(tables))
+        members = replace(self.members, levels=LevelBins(tables))
         return replace(self, schema=schema, members=members, profiles=tuple(profiles))
-
-
-class GivenLevelBins(LevelBins):
-    """Bins that were learned earlier."""
-
-    def __init__(self, tables: dict[int, Ints]) -> None:
-        self.tables = tables
-        self.words = max(((int(table.max()) >> 6) + 1 for table in tables.values()), default=0)
 
 
 def _levels_to_keep(levels: Sequence[str], is_common: Flags) -> Flags:

@@ -8,7 +8,6 @@ import numpy as np
 from engine.common.arrays import Flags, Floats, Ints
 from engine.ensembles.fit import Fit
 from engine.rounds.tree import Tree
-from engine.trees.binning import binning_of
 
 MOST_LISTED = 50
 
@@ -48,8 +47,7 @@ class Round:
 
     @cached_property
     def leaves(self) -> Ints:
-        columns = binning_of(self.train).columns
-        return self.tree.leaves_of(columns) if self.tree else np.zeros(len(self.train), np.int64)
+        return self.tree.leaves_of(self.train.columns) if self.tree else np.zeros(len(self.train), np.int64)
 
     @cached_property
     def top_cases(self) -> Ints:

@@ -10,7 +10,6 @@ from engine.common.cache import CACHE
 from engine.data.ranges import spread_rows
 from engine.ensembles.scoring import add_members, starting_scores
 from engine.rounds.general import Round
-from engine.trees.binning import binning_of
 
 MARGIN_ROWS = 20_000
 SHARES = np.linspace(0, 1, 201)  # at which the margins' distribution is kept
@@ -43,7 +42,7 @@ class _Walk:
     def step(self, round_: Round) -> None:
         done = len(self.losses)
         first, count = int(self.counts[max(done - 1, 0)]), int(self.counts[done])
-        add_members(round_.fit.members, binning_of(round_.train).columns, self.scores, first, count)
+        add_members(round_.fit.members, round_.train.columns, self.scores, first, count)
         self.losses.append(round_.mean_loss(self.scores, count))
         if round_.classes:
             self.margins.append(_quantiles(round_, margins_of(round_, self.scores, count)))

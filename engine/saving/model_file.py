@@ -14,7 +14,7 @@ from engine.common.version import __version__
 from engine.common.wording import printable
 from engine.data.costs import EQUAL_COSTS, Costs
 from engine.data.features import Feature
-from engine.predicting.final_model import FinalModel, GivenLevelBins, ValidationScore
+from engine.predicting.final_model import FinalModel, ValidationScore
 from engine.saving.archive import Archive, located, pack_records, require
 from engine.saving.files import opening, write_checked
 from engine.saving.migration import checked_version
@@ -23,7 +23,7 @@ from engine.saving.records import MOST_DAYS, FeatureRecord, SchemaRecord, Whole,
 from engine.tables import limits
 from engine.tables.matching import Profile
 from engine.tables.options import DateOrder, Decimal, Precedent
-from engine.trees.binning import MOST_LEVELS, POOLED
+from engine.trees.binning import MOST_LEVELS, POOLED, LevelBins
 
 FORMAT, VERSION, MANIFEST = "ensemble-lab model", 1, "model.json"
 _KIND = "a model file"
@@ -180,6 +180,6 @@ def _model(record: _ModelRecord) -> FinalModel:
     )
 
 
-def _levels(schema: _SchemaRecord) -> GivenLevelBins:
+def _levels(schema: _SchemaRecord) -> LevelBins:
     categories = {at: feature for at, feature in enumerate(schema.features) if feature.levels is not None}
-    return GivenLevelBins({at: np.array([*each.groups, POOLED], np.int64) for at, each in categories.items()})
+    return LevelBins({at: np.array([*each.groups, POOLED], np.int64) for at, each in categories.items()})

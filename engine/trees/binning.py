@@ -6,7 +6,7 @@ rare and unseen levels, and each common level has a bin of its own.
 
 import threading
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ EXACT_ROWS = 2_000  # up to here, every distinct value has its own bin
 MOST_BINS, _MOST_EXACT_BINS = 2**8, 2**11
 MISSING, POOLED = 0, 1
 MOST_LEVELS = 2**14 - 2  # of one category that get bins of their own
+_NO_LEVELS = np.empty(0, np.int64)
 RARE_LEVEL = 10  # a level with this many training rows is never rare
 
 
@@ -33,47 +34,64 @@ class BinnedFeatures(NamedTuple):
     is_category: Flags
 
 
-class LevelBins:
-    """The bin of each level of each category, as learned from the training rows."""
+class LevelLookup(NamedTuple):
+    """Every category's table of bins, end to end, as kernels take them."""
 
-    def __init__(self, train: Dataset) -> None:
-        self.tables = {
-            index: _pool_levels(train, index, len(feature.levels))
-            for index, feature in enumerate(train.schema.features)
-            if feature.levels is not None
-        }
-        self.words = max(((int(table.max()) >> 6) + 1 for table in self.tables.values()), default=0)
+    starts: Ints  # of each feature's, up to the last category; then the end
+    bins: Ints
+
+
+class LevelBins:
+    """The bin of each level of each category, and at the end of its table that of a level never seen."""
+
+    def __init__(self, tables: dict[int, Ints]) -> None:
+        self.tables = tables
+        self.words = max(((int(table.max()) >> 6) + 1 for table in tables.values()), default=0)
+        each = [tables.get(feature, _NO_LEVELS) for feature in range(max(tables, default=0) + 1)]
+        self.lookup = LevelLookup(np.cumsum([0, *map(len, each)]), np.concatenate(each))
 
     def apply(self, columns: Floats) -> Floats:
-        """The columns as trees read them: quantities as they are, and levels replaced by their bins."""
+        """Quantities as they are, and levels replaced by their bins. A `Walk` does that for itself."""
         applied = as_floats(columns).copy() if self.tables else columns
         for index in self.tables:
             applied[index] = self.of(index, columns[index])
         return as_floats(applied)
 
-    def columns_of(self, cases: Dataset) -> Floats:
-        """`apply`, done once for all the models that are scored on these cases."""
-        return CACHE.get(cases, self, partial(self.apply, cases.columns)) if self.tables else cases.columns
-
     def of(self, feature: int, values: Floats) -> Floats:
         if feature not in self.tables:
             return values
-        table, missing = self.tables[feature], np.isnan(values)
-        levels = np.where((values >= 0) & (values < len(table)), values, len(table) - 1).astype(np.int64)
-        return np.where(missing, float(MISSING), table[levels])
+        _fill_level_bins(self.lookup, int(feature), bins := np.array(values, np.float64))
+        return bins
+
+
+@inlined
+def level_bin(lookup: LevelLookup, feature: Any, level: float) -> int:
+    first, unseen = lookup.starts[feature], lookup.starts[feature + 1] - 1
+    found = lookup.bins[np.uint64(first + int(level) if 0 <= level < unseen - first else unseen)]
+    return int(found * (level == level))  # MISSING is 0
+
+
+@kernel
+def _fill_level_bins(lookup: LevelLookup, feature: int, levels: Floats) -> None:
+    for row in range(len(levels)):
+        levels[row] = level_bin(lookup, feature, levels[row])
 
 
 class Binning:
     """All that the trees learn about the features before any of them grows."""
 
     def __init__(self, train: Dataset) -> None:
-        self.levels = LevelBins(train)
-        self.columns = self.levels.apply(train.columns)
+        counts = {
+            at: len(each.levels) for at, each in enumerate(train.schema.features) if each.levels is not None
+        }
+        self.levels = LevelBins({at: _pool_levels(train, at, count) for at, count in counts.items()})
+        self.columns = train.columns
         features, rows = self.columns.shape
         is_coarse = rows > EXACT_ROWS
         width = MOST_BINS if is_coarse or rows < MOST_BINS else _MOST_EXACT_BINS
         self.binned = BinnedFeatures(
             by_feature=np.empty((features, rows), np.uint16),
+            # A row's bins are read eight at a time, so memory must go on after the last.
             by_row=np.empty((rows + 8, features), np.uint8)[:rows]
             if is_coarse
             else np.empty((0, features), np.uint8),
@@ -87,10 +105,14 @@ class Binning:
         if is_coarse:
             in_parallel([partial(self._copy_by_row, part) for part in even_slices(rows, parts)])
 
+    def values(self, feature: int, rows: Ints | slice) -> Floats:
+        """As a split reads them: a quantity's own, or the bins of a category's levels."""
+        return self.levels.of(feature, self.columns[feature, rows])
+
     def _bin_features(self, features: slice) -> None:
         binned = self.binned
         for index in range(features.start, features.stop):
-            values, bins = self.columns[index], binned.by_feature[index]
+            values, bins = self.values(index, slice(None)), binned.by_feature[index]
             if binned.is_category[index]:
                 bins[:], binned.bin_counts[index] = values, self.levels.tables[index].max() + 1
                 continue
@@ -119,7 +141,7 @@ def share_binning(train: Dataset, same_features: Dataset) -> None:
 
 
 def _pool_levels(train: Dataset, feature: int, level_count: int) -> Ints:
-    """The bin of each level, and at the end that of a level never seen."""
+    """Its table of bins."""
     is_present = ~np.isnan(train.columns[feature])
     levels = train.columns[feature, is_present].astype(np.int64)
     copies = None if train.copies is None else train.copies[is_present]

@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.common.arrays import Rows
 from engine.kernels.compiled import inlined
-from engine.trees.storage import has_bit
 
 
 def dealing(goes_left: Callable[[Any, Any], bool]) -> Callable[[Any, Any, Rows, Rows], int]:
@@ -35,6 +34,3 @@ def dealing(goes_left: Callable[[Any, Any], bool]) -> Callable[[Any, Any, Rows, 
         return front
 
     return inlined(deal)
-
-
-deal_by_levels = dealing(has_bit)

@@ -47,7 +47,7 @@ def place_split(split: GivenSplit, train: Dataset, rows: Ints) -> PlacedSplit | 
     if split.feature not in train.schema.feature_names:
         return None
     index, binning = train.schema.feature_names.index(split.feature), binning_of(train)
-    levels, values = train.schema.features[index].levels, binning.columns[index, rows]
+    levels, values = train.schema.features[index].levels, binning.values(index, rows)
     record, left_bins = np.zeros(1, NODE), np.zeros((1, 64 * binning.levels.words), bool)
     record["feature"], record["missing_left"] = index, split.missing_left
     if (levels is not None) != isinstance(split.left, tuple):

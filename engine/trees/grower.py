@@ -235,8 +235,12 @@ def _aligned_zeros(*shape: int) -> Floats:
 @view
 def node_rows(grower: Grower, node: int) -> Rows:
     """The training rows of a waiting node or a leaf of the latest tree. Nodes count from that tree's root."""
-    growing = grower.nodes[node]
-    return grower.rows[growing["depth"] & 1, growing["start"] : growing["stop"]]
+    return rows_of(grower.nodes[node], grower.rows)
+
+
+@view
+def rows_of(growing: Any, rows: Rows) -> Rows:
+    return rows[growing["depth"] & 1, growing["start"] : growing["stop"]]
 
 
 @view

@@ -1,13 +1,16 @@
 """Growing one tree. Every ensemble uses this grower, and then gives the leaves its own values."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.arithmetic import random_bits, wide
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.teams import MANY_ROWS, divided, part_of
 from engine.trees.binning import MISSING
-from engine.trees.grower import NO_HISTOGRAM, Grower, node_rows
+from engine.trees.grower import NO_HISTOGRAM, Grower, node_rows, rows_of
 from engine.trees.histograms import HISTOGRAM_ROWS, fill_histogram
 from engine.trees.partitioning import partition
 from engine.trees.splitting import BestSplit, search_node
@@ -62,17 +65,24 @@ def mark_leaves(grower: Grower, trees: Trees, tree: int, leaves: Rows) -> None:
     root = trees.roots[tree]
     for row in range(len(leaves) if len(node_rows(grower, 0)) < len(leaves) else 0):
         leaves[row] = root
-    _mark_rows(grower.team, len(leaves) >= MANY_ROWS, grower, trees, tree, leaves)
+    finished = trees.nodes[root : trees.roots[tree + 1]]
+    _mark_rows(grower.team, len(leaves) >= MANY_ROWS, grower.nodes, grower.rows, finished, root, leaves)
 
 
 @divided
-@inlined
-def _mark_rows(part: int, parts: int, grower: Grower, trees: Trees, tree: int, leaves: Rows) -> None:
-    root = trees.roots[tree]
-    for node in range(trees.roots[tree + 1] - root):
-        rows = node_rows(grower, node)
-        first, stop = part_of(len(rows) * (trees.nodes[root + node]["feature"] == LEAF), part, parts)
-        for at in range(first, stop):
+@shared
+def _mark_rows(
+    part: int,
+    parts: int,
+    growing: NDArray[Any],
+    all_rows: Rows,
+    finished: NDArray[Any],
+    root: int,
+    leaves: Rows,
+) -> None:
+    for node in range(len(finished)):
+        rows = rows_of(growing[node], all_rows)
+        for at in range(*part_of(len(rows) * (finished[node]["feature"] == LEAF), part, parts)):
             leaves[rows[np.uint64(at)]] = root + node
 
 

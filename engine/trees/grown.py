@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Flags, Floats, Ints
+from engine.trees.binning import Binning
 from engine.trees.impurity import split_gains
 from engine.trees.storage import LEAF, NODE
 
@@ -74,11 +75,11 @@ class GrownTree:
             node = int(self.parents[node])
         return "".join(reversed(turns))
 
-    def rows_at(self, path: str, columns: Floats) -> Ints:
-        """The rows that reach a node. `columns` hold bins for levels."""
-        rows, record = np.arange(columns.shape[1]), self.nodes[0]
+    def rows_at(self, path: str, binning: Binning) -> Ints:
+        """The training rows that reach a node."""
+        rows, record = np.arange(binning.columns.shape[1]), self.nodes[0]
         for turn in path:
-            is_left = values_go_left(record, self.left_levels, columns[record["feature"], rows])
+            is_left = values_go_left(record, self.left_levels, binning.values(record["feature"], rows))
             rows, record = rows[is_left == (turn == "L")], self.nodes[record["left"] + (turn == "R")]
         return rows
 

@@ -31,14 +31,23 @@ class BinSums(NamedTuple):
     lanes: int
 
 
-class _Tile(NamedTuple):
-    """One pass over some rows."""
+class _Table(NamedTuple):
+    """What a histogram is filled from. It has a place for each feature, or for each that was drawn."""
 
     by_row: NDArray[np.uint8]
-    first: int  # of its features, which are neighbours unless they are drawn
-    drawn: Ints  # as many as it has features
+    bin_counts: Ints
+    is_drawn: bool
+    drawn: Ints  # the feature in each place, if they were drawn
+    lanes: int
+
+
+class _Tile(NamedTuple):
+    """One pass over some rows, for the places from `first` up to `stop`."""
+
+    first: int
+    stop: int
     rows: Rows  # its own, and all that follow
-    is_scattered: bool
+    fetches: bool  # rows ahead of their turn
     terms: Floats
     sums: Floats
 
@@ -147,38 +156,33 @@ def fill_histogram(grower: Grower, histogram: int, features: int, rows: Rows) ->
 
     The histogram before holds the parent's sums. Taking these away leaves the sibling's, without reading its rows.
     """
-    _fill_features(grower.team, grower.is_divided, grower, histogram, features, rows)
+    binned, order, kept = grower.binned, grower.feature_order[:features], grower.histograms
+    table = _Table(binned.by_row, binned.bin_counts, grower.sums_drawn_features, order, grower.lanes)
+    _fill_features(grower.team, grower.is_divided, table, grower.terms, kept, histogram, rows)
 
 
 @divided
-@inlined
-def _fill_features(part: int, parts: int, grower: Grower, histogram: int, features: int, rows: Rows) -> None:
-    first, stop = part_of(features, part, parts)
-    by_row, lanes, is_drawn = grower.binned.by_row, grower.lanes, grower.sums_drawn_features
-    passes, stride = -((first - stop) // _PER_PASS), HISTOGRAM_STRIDE * lanes
+@shared
+def _fill_features(
+    part: int, parts: int, table: _Table, terms: Floats, histograms: Floats, histogram: int, rows: Rows
+) -> None:
+    (first, stop), stride = part_of(len(table.drawn), part, parts), HISTOGRAM_STRIDE * table.lanes
+    passes = -((first - stop) // _PER_PASS)
     # Where the rows lie close together, or the table is small, the processor fetches them in time by itself.
-    is_scattered = by_row.size > max(_CACHED_BYTES, _CLOSE_BYTES * len(rows))
-    for block in range(len(grower.terms)):
-        sums, terms = grower.histograms[histogram, block], grower.terms[block]
+    is_scattered = table.by_row.size > max(_CACHED_BYTES, _CLOSE_BYTES * len(rows))
+    for block in range(len(terms)):
+        sums = histograms[histogram, block]
         for start in range(0, len(rows), _TILE):
             for pass_ in range(passes):
-                low = first + (stop - first) * pass_ // passes
-                high = first + (stop - first) * (pass_ + 1) // passes
+                low, high = part_of(stop - first, pass_, passes)
+                low, high = first + low, first + high
                 for place in range(low, low if start else high):
-                    _clear(sums, place * stride, _size_at(grower, place))
-                tile = _Tile(
-                    by_row,
-                    low,
-                    grower.feature_order[low:high],
-                    rows[start:],
-                    is_scattered and (pass_ == 0 or not is_drawn),
-                    terms,
-                    sums[low * stride :],
-                )
-                _add_tile(lanes, is_drawn, tile)
+                    _clear(sums, place * stride, _size_at(table, place))
+                fetches = is_scattered and not (table.is_drawn and pass_)
+                _add_tile(table, _Tile(low, high, rows[start:], fetches, terms[block], sums[low * stride :]))
                 for place in range(low, high if histogram and start + _TILE >= len(rows) else low):
-                    parent = grower.histograms[histogram - 1, block, place * stride :]
-                    _subtract(lanes, parent[: _size_at(grower, place)], sums[place * stride :])
+                    parent = histograms[histogram - 1, block, place * stride :]
+                    _subtract(table.lanes, parent[: _size_at(table, place)], sums[place * stride :])
 
 
 @inlined
@@ -192,33 +196,35 @@ def _subtract(lanes: int, parent: Floats, child: Floats) -> None:
 
 
 @inlined
-def _size_at(grower: Grower, place: int) -> int:
-    feature = grower.feature_order[place] if grower.sums_drawn_features else place
-    return int(grower.lanes * min(grower.binned.bin_counts[feature], MOST_BINS))
+def _size_at(table: _Table, place: int) -> int:
+    return int(
+        table.lanes * min(table.bin_counts[table.drawn[place] if table.is_drawn else place], MOST_BINS)
+    )
 
 
 @shared
-def _add_tile(lanes: int, is_drawn: bool, tile: _Tile) -> None:
-    # As constants, each case gets a loop of its own. Apart from the grower, that has all the registers.
-    if lanes == PACKED:
-        _add_rows(PACKED, True, tile) if is_drawn else _add_rows(PACKED, False, tile)
-    elif lanes == 2:
-        _add_rows(2, True, tile) if is_drawn else _add_rows(2, False, tile)
+def _add_tile(table: _Table, tile: _Tile) -> None:
+    """In a function of its own, the loop has all the registers. As constants, each case gets its own loop."""
+    if table.lanes == PACKED:
+        _add_rows(PACKED, True, table, tile) if table.is_drawn else _add_rows(PACKED, False, table, tile)
+    elif table.lanes == 2:
+        _add_rows(2, True, table, tile) if table.is_drawn else _add_rows(2, False, table, tile)
     else:
-        _add_rows(4, True, tile) if is_drawn else _add_rows(4, False, tile)
+        _add_rows(4, True, table, tile) if table.is_drawn else _add_rows(4, False, table, tile)
 
 
 @inlined
-def _add_rows(lanes: int, is_drawn: bool, tile: _Tile) -> None:
-    """Add a tile of the first rows, two at a time."""
-    by_row, first, drawn, rows, is_scattered, terms, sums = tile
-    count, fetched = min(len(rows), _TILE), (len(rows) - _PREFETCH_AHEAD - 1) * is_scattered
+def _add_rows(lanes: int, is_drawn: bool, table: _Table, tile: _Tile) -> None:
+    """Two at a time."""
+    first, stop, rows, fetches, terms, sums = tile
+    by_row, drawn = table.by_row, table.drawn[first:stop]
+    count, fetched = min(len(rows), _TILE), (len(rows) - _PREFETCH_AHEAD - 1) * fetches
     for at in range(0, count - 1, 2):
         if at < fetched:
             for step in range(2):
                 coming = rows[np.uint64(at + _PREFETCH_AHEAD + step)]
                 prefetch(by_row[coming], 0 if is_drawn else first)
-                prefetch(by_row[coming], by_row.shape[1] - 1 if is_drawn else first + len(drawn) - 1)
+                prefetch(by_row[coming], by_row.shape[1] - 1 if is_drawn else stop - 1)
                 prefetch(terms, lanes * wide(coming))
         row, following = rows[np.uint64(at)], rows[np.uint64(at + 1)]
         block, next_block = _block_of(lanes, terms, row), _block_of(lanes, terms, following)

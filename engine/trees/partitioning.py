@@ -8,9 +8,10 @@ from engine.common.arrays import Bits, Codes, Ints, Rows
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.teams import MANY_ROWS, divided, part_of
 from engine.trees.binning import MISSING, MOST_BINS
-from engine.trees.dealing import deal_by_levels, dealing
+from engine.trees.dealing import dealing
 from engine.trees.grower import Grower
 from engine.trees.splitting import BestSplit
+from engine.trees.storage import has_bit
 
 _CACHED_ROWS = 8192  # a search of fewer leaves their bins by row in the cache
 
@@ -39,6 +40,9 @@ def partition(grower: Grower, best: BestSplit, levels: Bits, rows: Rows, childre
     return _partition_by(binned.by_feature[feature], rule, rows, children)
 
 
+_deal_by_level = dealing(has_bit)
+
+
 @dealing
 @inlined
 def _deal_by_range(rule: _Rule, bin_: Any) -> bool:
@@ -48,7 +52,7 @@ def _deal_by_range(rule: _Rule, bin_: Any) -> bool:
 @inlined
 def _partition_by(bins: Any, rule: _Rule, rows: Rows, children: Rows) -> int:
     if rule.is_category:
-        return deal_by_levels(bins, rule.levels, rows, children)
+        return _deal_by_level(bins, rule.levels, rows, children)
     return _deal_by_range(bins, rule, rows, children)
 
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.arrays import Floats, Rows
+from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.compiled import inlined, shared
-from engine.trees.dealing import deal_by_levels, dealing
-from engine.trees.storage import LEAF, Trees, goes_left, is_sparse, leaf_entries, quantity_goes_left
+from engine.trees.binning import LevelBins, LevelLookup, level_bin
+from engine.trees.dealing import dealing
+from engine.trees.storage import LEAF, Trees, goes_left, has_bit, is_sparse, leaf_entries, quantity_goes_left
 
 _SMALL_TREE, _FEW_ROWS = 63, 24
 _PENDING = np.dtype([(name, np.int64) for name in ("node", "half", "start", "stop")])
@@ -21,7 +22,8 @@ _PENDING = np.dtype([(name, np.int64) for name in ("node", "half", "start", "sto
 class Walk(NamedTuple):
     """Some consecutive rows of a table, and the working memory to send them down trees."""
 
-    columns: Floats  # (features, all rows), with levels already replaced by their bins
+    columns: Floats  # (features, all rows)
+    levels: LevelLookup
     first_row: int
     leaves: Rows  # the node that each row has reached
     node_rows: (
@@ -31,10 +33,10 @@ class Walk(NamedTuple):
     pending: NDArray[Any]  # a stack of nodes, each with the place of its rows in `node_rows`
 
 
-def make_walk(columns: Floats, rows: slice) -> Walk:
+def make_walk(columns: Floats, levels: LevelBins, rows: slice) -> Walk:
     lists = np.empty((4, rows.stop - rows.start), np.uint32)
     # The smaller child goes first, so the stack never holds more than the logarithm of the rows.
-    return Walk(columns, rows.start, lists[0], lists[1:3], lists[3], np.empty(40, _PENDING))
+    return Walk(columns, levels.lookup, rows.start, lists[0], lists[1:3], lists[3], np.empty(40, _PENDING))
 
 
 @shared
@@ -92,8 +94,7 @@ def _partition_down(trees: Trees, root: int, walk: Walk, leaves: Rows, count: in
                 leaves[rows[at]], walk.stepping[stepping + at] = node, rows[at]
             stepping += len(rows)
         else:
-            values = walk.columns[feature, walk.first_row :]
-            middle = start + _partition(trees, node, values, rows, walk.node_rows[1 - half, start:stop])
+            middle = start + _partition(trees, node, walk, rows, walk.node_rows[1 - half, start:stop])
             if middle - start < stop - middle:
                 waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
                 waiting = _push(pending, waiting, left, 1 - half, start, middle)
@@ -104,11 +105,13 @@ def _partition_down(trees: Trees, root: int, walk: Walk, leaves: Rows, count: in
 
 
 @inlined
-def _partition(trees: Trees, node: int, values: Floats, rows: Rows, children: Rows) -> int:
+def _partition(trees: Trees, node: int, walk: Walk, rows: Rows, children: Rows) -> int:
     """Move the rows to the front (left) or the back (right) of `children`, and count those in front."""
     record = trees.nodes[node]
+    values = walk.columns[record["feature"], walk.first_row :]
     if record["is_category"]:
-        return deal_by_levels(values, trees.left_levels[record["levels"]], rows, children)
+        rule = trees.left_levels[record["levels"]], walk.levels, record["feature"]
+        return _deal_by_level(values, rule, rows, children)
     if record["missing_left"]:  # as a constant, it leaves one comparison for each row
         return _deal_by_threshold(values, (record["threshold"], True), rows, children)
     return _deal_by_threshold(values, (record["threshold"], False), rows, children)
@@ -118,6 +121,12 @@ def _partition(trees: Trees, node: int, values: Floats, rows: Rows, children: Ro
 @inlined
 def _deal_by_threshold(rule: tuple[float, bool], value: float) -> bool:
     return quantity_goes_left(value, *rule)
+
+
+@dealing
+@inlined
+def _deal_by_level(rule: tuple[Bits, LevelLookup, int], level: float) -> bool:
+    return has_bit(rule[0], level_bin(rule[1], rule[2], level))
 
 
 @inlined
@@ -136,6 +145,8 @@ def _step_to_leaves(trees: Trees, walk: Walk, leaves: Rows, count: int) -> None:
             row = stepping[at]
             node = leaves[row]
             value = walk.columns[np.uint32(nodes[node]["feature"]), first_row + row]
+            if nodes[node]["is_category"]:
+                value = level_bin(walk.levels, nodes[node]["feature"], value)
             leaves[row] = nodes[node]["left"] + 1 - goes_left(trees, node, value)
         # In a loop of its own, the shortening of the list holds up none of those reads.
         are_splits = walk.node_rows[0]

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Flags, Floats, Ints
 from engine.kernels.compiled import inlined, kernel
+from engine.trees.binning import Binning
 from engine.trees.predicting import Walk, find_leaves, make_walk
 from engine.trees.storage import LEAF, Trees, goes_left, is_sparse, leaf_entries, quantity_goes_left
 
@@ -59,11 +60,11 @@ class _Path(NamedTuple):
     has_value: Flags  # for each node of one tree, whether any leaf below adds something
 
 
-def cover_of(trees: Trees, columns: Floats, weights: Floats, outputs: int) -> Cover:
-    """`columns` hold bins for levels, and the weights add up to 1."""
+def cover_of(trees: Trees, binning: Binning, weights: Floats, outputs: int) -> Cover:
+    """Of the training rows, whose weights add up to 1."""
     count = len(trees.roots) - 1
     cover = Cover(np.zeros(len(trees.nodes)), np.zeros(count, np.int64), np.zeros((count, outputs)))
-    walk = make_walk(columns, slice(0, columns.shape[1]))
+    walk = make_walk(binning.columns, binning.levels, slice(0, len(weights)))
     _fill_cover(trees, walk, weights, cover, np.zeros(len(trees.nodes), np.int64))
     return cover
 

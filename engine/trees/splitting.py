@@ -8,7 +8,16 @@ from engine.kernels.compiled import inlined
 from engine.kernels.teams import divided, part_of
 from engine.trees.binning import MISSING, MOST_BINS
 from engine.trees.cuts import NO_CUT, best_cut, gain_of_no_split
-from engine.trees.grower import HISTOGRAM_STRIDE, NO_HISTOGRAM, TIE, Grower, Search, node_rows, search_of
+from engine.trees.grower import (
+    HISTOGRAM_STRIDE,
+    NO_HISTOGRAM,
+    PACKED,
+    TIE,
+    Grower,
+    Search,
+    node_rows,
+    search_of,
+)
 from engine.trees.histograms import HISTOGRAM_ROWS, BinSums, bin_sum, fill_histogram, sum_feature
 from engine.trees.levels import in_order, level_penalty, mark_levels, measure_noise, order_levels
 
@@ -118,9 +127,19 @@ def _search_feature(
         if is_category:
             mark_levels(grower.best_levels[share], bins, slots, cut, left_is_heavier)
         else:
-            are_listed = len(bins) < grower.binned.bin_counts[feature]
+            # Subtracting floats leaves rounding in bins that have no rows.
+            is_exact = node.histogram == NO_HISTOGRAM or grower.sums_drawn_features or sums.lanes == PACKED
             found["last_left_bin"] = bins[cut + attempt]
-            found["first_right_bin"] = bins[cut + attempt + 1] if are_listed else MISSING
+            found["first_right_bin"] = _next_bin(sums, bins, cut + attempt) if is_exact else MISSING
+
+
+@inlined
+def _next_bin(sums: BinSums, bins: Codes, slot: int) -> int:
+    """The first after this slot that has any rows, or MISSING."""
+    for following in range(slot + 1, len(bins)):
+        if bin_sum(sums, following, 0):
+            return int(bins[following])
+    return MISSING
 
 
 @inlined

@@ -18,7 +18,7 @@ from gui.views.view import View
 
 _COMPILING = "First launch: compiling the engine for this computer. It happens only once."
 _MANY_VALUES = 100_000
-_COLLECT_AFTER_MS = 1_000
+_COLLECT_AFTER_MS = 250
 _Data = tuple[Source, Sampling]
 
 
@@ -113,7 +113,8 @@ class Refresher(QObject):
             self._frame.worker.cancel()  # but the tabs stay, since the talk will need them again
         elif is_other or (is_large and not isinstance(self._source, Drawing)):
             self._frame.worker.cancel()
-            self._frame.workspace.drop_hidden_tabs()
+            if self._frame.workspace.drop_hidden_tabs() and is_large:
+                self._collector.start()
         if is_other and is_large and self._session.visit is None:
             self._frame.rebuild_later()  # the visible tab's hidden pages hold results too
             self._collector.start()

@@ -99,11 +99,12 @@ class Workspace(QWidget):
             self._patience.stop()
             self.show_progress(1)
 
-    def drop_hidden_tabs(self) -> None:
-        """Their last results would keep old data and its models in memory."""
-        for key, view in list(self.views.items()):
-            if view is not self.view:
-                self.views.pop(key).deleteLater()
+    def drop_hidden_tabs(self) -> bool:
+        """Their last results would keep old data and its models in memory. Says whether there were any."""
+        hidden = [key for key, view in self.views.items() if view is not self.view]
+        for key in hidden:
+            self.views.pop(key).deleteLater()
+        return bool(hidden)
 
     def _lay_out_for_hall(self, main: QBoxLayout, menu_bar: QMenuBar) -> None:
         """One low row above the tab, and the sliders in another under it."""

@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from PySide6.QtCore import QEvent
+
 from engine.display import options
 from gui.app.application import start_application
 from gui.app.window import MainWindow
@@ -24,6 +26,7 @@ def step(window, name, act, is_done=lambda: False, limit=3600):
     stall = 0
     while True:
         start_application().processEvents()
+        start_application().sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as a real event loop does
         now = time.perf_counter()
         stall, before = max(stall, now - before), now
         if is_done() or not window.property("busy") or now > start + limit:

@@ -196,12 +196,11 @@ def _local_errors(moments: Moments, targets: Floats | None) -> LocalErrors:
 def _staged(fit: Fit, counts: Sequence[int], places: Dataset | Grid) -> Generator[None, None, Floats]:
     """Predictions as (stages, outputs, places). A fit that stopped early holds at its last member."""
     members, reached = fit.members.without_extra_vote(), 0  # which would show as a bias that trees remove
-    columns = members.levels.columns_of(places) if isinstance(places, Dataset) else np.empty(0)
     scores = starting_scores(members, len(places) if isinstance(places, Dataset) else math.prod(places.shape))
     predictions = np.empty((len(counts), *scores.shape))
     for stage, count in enumerate(min(wanted, len(fit)) for wanted in counts):
         if isinstance(places, Dataset):
-            add_members(members, columns, scores, reached, count)
+            add_members(members, places.columns, scores, reached, count)
         elif members.link.is_sum:
             scores += member_scores(fit, places, reached, count).reshape(scores.shape)
         else:

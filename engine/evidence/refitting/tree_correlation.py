@@ -81,9 +81,9 @@ def averaging_model(experiment: Experiment) -> Ensemble:
 
 def trees_alone(forest: Members, cases: Dataset) -> Iterator[Floats]:
     """Each tree's own predictions."""
-    members, columns = forest.without_extra_vote(), forest.levels.columns_of(cases)
+    members = forest.without_extra_vote()
     for at in range(len(members)):
-        add_members(members, columns, predictions := starting_scores(members, len(cases)), at, at + 1)
+        add_members(members, cases.columns, predictions := starting_scores(members, len(cases)), at, at + 1)
         yield predictions
 
 

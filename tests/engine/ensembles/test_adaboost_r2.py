@@ -32,8 +32,8 @@ def naive_median(answers, alpha):
 
 
 def naive_predictions(fit, columns):
-    trees, binned = [Tree(fit.members, at) for at in range(len(fit))], fit.members.levels.apply(columns)
-    return naive_median(np.array([tree.values[tree.leaves_of(binned), 0] for tree in trees]), fit.alpha)
+    trees = [Tree(fit.members, at) for at in range(len(fit))]
+    return naive_median(np.array([tree.values[tree.leaves_of(columns), 0] for tree in trees]), fit.alpha)
 
 
 def drucker(X, y, rate, rounds, depth):
@@ -140,7 +140,7 @@ def test_slices_continued_runs_and_small_steps_all_give_the_same_numbers(monkeyp
     columns = whole.run.datasets["validation"].columns
     for count in (40, 1, 2, 23):
         expected, fit = naive_predictions(whole.resized(count), columns), continued.resized(count)
-        in_steps = returned(predict_in_steps(fit.members, count, fit.members.levels.apply(columns)))
+        in_steps = returned(predict_in_steps(fit.members, count, columns))
         for predictions in (fit.predict(validation), fit.predictions_on("validation")[0], in_steps[0]):
             assert predictions.tolist() == expected.tolist()
         assert fit.curve().validation[-1] == pytest.approx(

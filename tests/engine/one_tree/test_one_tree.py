@@ -162,6 +162,14 @@ def test_a_version_its_regions_and_its_boxes_agree_on_the_map():
         assert nodes.leaf_at(tuple(box.mean(axis=1)), grid, shown.is_split) == leaf
 
 
+def test_a_place_on_the_map_leads_to_the_leaf_of_the_commonest_level():
+    X = [[place % 7, place % 5, "rare" if place % 4 == 0 else "usual"] for place in range(140)]
+    data = numbers(X, [10.0 * (row[2] == "usual") for row in X])
+    grid, shown = grid_of(Split(data, data, data)), DecisionTree().fit(data)
+    nodes = TreeNodes(shown)
+    assert nodes.predictions[0, nodes.leaf_at((3, 2), grid, shown.is_split)] == 10
+
+
 @pytest.mark.parametrize("name", ["moons", "penguins"])
 def test_other_samples_give_other_trees(name):
     experiment = Experiment(named_source(name))
