@@ -99,7 +99,7 @@ class Lab:
         while True:
             # One tree of a large forest takes as long as many rounds, so it waits for the others to catch up.
             due = [key for key, spent in unfinished.items() if spent <= min(unfinished.values()) + seconds]
-            take_turn = partial(_take_turn, metric, seconds, IS_OUTDATED.get())
+            take_turn = partial(_take_turn, metric, seconds, goals is not counts, IS_OUTDATED.get())
             turns = in_parallel([partial(take_turn, runs[key], goals[key]) for key in due])
             unfinished |= {key: unfinished[key] + spent for key, spent in zip(due, turns, strict=True)}
             unfinished = {
@@ -168,13 +168,16 @@ def _is_whole(run: Run, count: int, metric: Metric) -> bool:
 
 
 def _take_turn(
-    metric: Metric, seconds: float, is_outdated: Callable[[], bool], run: Run, count: int
+    metric: Metric, seconds: float, is_first: bool, is_outdated: Callable[[], bool], run: Run, count: int
 ) -> float:
     """Returns the seconds that it took. It begins no batch that would end too late."""
     start = before = time.perf_counter()
+    known = len(run.members)
     while run.advance(count, metric) and not is_outdated():
-        now = time.perf_counter()
-        if now + (now - before) > start + seconds:
+        now, grown = time.perf_counter(), len(run.members)
+        # Work that will take several frames anyway shows its first curves sooner.
+        is_long = is_first and (now - start) * (count - known) > 2 * seconds * (grown - known) > 0
+        if now + (now - before) > start + (seconds / 2 if is_long else seconds):
             break
         before = now
     return time.perf_counter() - start
