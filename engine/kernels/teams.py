@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 
 APART = 16  # spare entries, so that no two threads write to one cache line
 MANY_ROWS = 2_048  # a single pass over so many is worth dividing
-_MOST_JOBS, _MOST_WORDS = 16, 768
+_MOST_JOBS, _MOST_WORDS = 20, 768
 _JOB_NUMBERS = itertools.count()
 _IS_OPEN, _ASSISTANTS = range(2)
 _STATE, _PARTS, _CODE, _ARGUMENTS = range(4)

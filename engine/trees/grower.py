@@ -22,6 +22,7 @@ PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 TIE = 1e-10
 _LEAST_TO_DIVIDE = 4_000  # rows × features per split; less does not repay moving them to another core
+_WIDE = 64  # so many features are better divided between threads than the rows are
 STRETCH = 512  # rows are summed in stretches of this length, so that no sum depends on who adds it up
 
 _STRETCH_SUMS = np.dtype(
@@ -109,6 +110,7 @@ class Grower(NamedTuple):
     totals: Floats  # (stack, channels): their sums
     noise: Floats  # for each channel, the squared deviations in the node that is being searched
     histograms: Floats  # (histograms, blocks, features × stride × lanes): all features' sums, for large nodes
+    spare_histograms: Floats  # one for each assistant, where rows can be summed in any order
     scales: NDArray[Any]  # one record, for the tree that is growing
     level_rows: Ints  # one number: how many rows of Trees.left_levels are taken
     all_bins: Codes
@@ -171,6 +173,7 @@ def make_grower(
     is_divided = may_divide and rows * tried >= _LEAST_TO_DIVIDE
     shares = 2 ** sum(tried >= count for count in (2, 16, 64)) if is_divided else 1
     team = make_team(max(shares, 2 + rows // 50_000) if is_divided else 1)
+    spare_histograms = (team.size - 1) * (lanes == PACKED and tried < _WIDE)
     return Grower(
         binned=binning.binned,
         depth=depth,
@@ -191,6 +194,7 @@ def make_grower(
         totals=np.empty((stack, channels)),
         noise=np.zeros(channels),
         histograms=_aligned_zeros(histograms * is_coarse, blocks, histogram_size),
+        spare_histograms=_aligned_zeros(spare_histograms, blocks, histogram_size),
         scales=np.empty(1, _SCALES),
         level_rows=np.zeros(1, np.int64),
         all_bins=np.arange(bins, dtype=np.uint16),

@@ -18,6 +18,8 @@ from engine.trees.packing import packed_sum, unpacked
 # Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
 HISTOGRAM_ROWS = 100
 _PREFETCH_AHEAD, _CACHED_BYTES, _CLOSE_BYTES = 32, 2**18, 64
+_MANY_TO_MERGE = 3_000  # rows. Dividing fewer does not repay adding up the parts
+_CACHED_FEATURES = 64  # whose sums are still at hand for the subtraction
 _PER_PASS = 8  # features; their bins in a row are one word
 _TILE = 2048  # rows that stay in the cache while each group of features is summed
 _Block = tuple[float, float, float, float]
@@ -39,6 +41,7 @@ class _Table(NamedTuple):
     is_drawn: bool
     drawn: Ints  # the feature in each place, if they were drawn
     lanes: int
+    terms: Floats
 
 
 class _Tile(NamedTuple):
@@ -86,7 +89,7 @@ def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows:
         slots = _mark_bins(search, bins, slots, rows)
     for block in range(blocks):
         sums, terms = search.sums[block], grower.terms[block]
-        _clear(sums, 0, lanes * slots)
+        _clear(lanes, sums, 0, lanes * slots)
         if is_small:
             for at in range(len(rows)):
                 slot = _slot_of(search, search.row_bins[at])
@@ -141,13 +144,10 @@ def _add_block(lanes: int, sums: Floats, slot: int, block: _Block) -> None:
 
 
 @inlined
-def _clear(sums: Floats, start: int, count: int) -> None:
-    """It may clear a few more."""
-    zero = np.int64(count >> 63).view(
-        np.float64
-    )  # a plain 0 would become a call of memset, which is slow for a few
+def _clear(lanes: int, sums: Floats, start: int, count: int) -> None:
+    """It may clear a few more. A plain 0.0 becomes a call of memset, which is slow for a few."""
     for at in range(start, start + count, WIDTH):
-        store(sums, at, repeated(zero))
+        store(sums, at, repeated(0.0 if lanes == PACKED else -0.0))
 
 
 @inlined
@@ -156,43 +156,75 @@ def fill_histogram(grower: Grower, histogram: int, features: int, rows: Rows) ->
 
     The histogram before holds the parent's sums. Taking these away leaves the sibling's, without reading its rows.
     """
-    binned, order, kept = grower.binned, grower.feature_order[:features], grower.histograms
-    table = _Table(binned.by_row, binned.bin_counts, grower.sums_drawn_features, order, grower.lanes)
-    _fill_features(grower.team, grower.is_divided, table, grower.terms, kept, histogram, rows)
+    binned, team, kept, spare = grower.binned, grower.team, grower.histograms, grower.spare_histograms
+    order = grower.feature_order[:features]
+    table = _Table(
+        binned.by_row, binned.bin_counts, grower.sums_drawn_features, order, grower.lanes, grower.terms
+    )
+    if len(spare) and len(rows) >= _MANY_TO_MERGE:
+        parts = _fill_by_rows(team, True, table, kept[histogram], spare, rows)
+        _merge(team, True, table, kept, histogram, spare[: parts - 1])
+    else:
+        _fill_by_features(team, grower.is_divided, table, kept, histogram, rows)
 
 
 @divided
 @shared
-def _fill_features(
-    part: int, parts: int, table: _Table, terms: Floats, histograms: Floats, histogram: int, rows: Rows
-) -> None:
-    (first, stop), stride = part_of(len(table.drawn), part, parts), HISTOGRAM_STRIDE * table.lanes
-    passes = -((first - stop) // _PER_PASS)
+def _fill_by_features(part: int, parts: int, table: _Table, kept: Floats, histogram: int, rows: Rows) -> None:
+    first, stop = part_of(len(table.drawn), part, parts)
+    for low in range(first, stop, _CACHED_FEATURES):
+        high = min(low + _CACHED_FEATURES, stop)
+        _fill_places(table, low, high, rows, len(rows), kept[histogram])
+        for place in range(low, high if histogram else low):
+            _combine(table, place, kept[histogram - 1], kept[histogram], -1)
+
+
+@divided
+@shared
+def _fill_by_rows(part: int, parts: int, table: _Table, histogram: Floats, spare: Floats, rows: Rows) -> None:
+    own = rows[slice(*part_of(len(rows), part, parts))]
+    _fill_places(table, 0, len(table.drawn), own, len(rows), spare[part - 1] if part else histogram)
+
+
+@divided
+@shared
+def _merge(part: int, parts: int, table: _Table, kept: Floats, histogram: int, spare: Floats) -> None:
+    for place in range(*part_of(len(table.drawn), part, parts)):
+        for other in range(len(spare)):
+            _combine(table, place, kept[histogram], spare[other], 1)
+        if histogram:
+            _combine(table, place, kept[histogram - 1], kept[histogram], -1)
+
+
+@shared
+def _fill_places(table: _Table, first: int, stop: int, rows: Rows, node_size: int, histogram: Floats) -> None:
+    passes, stride = -((first - stop) // _PER_PASS), HISTOGRAM_STRIDE * table.lanes
     # Where the rows lie close together, or the table is small, the processor fetches them in time by itself.
-    is_scattered = table.by_row.size > max(_CACHED_BYTES, _CLOSE_BYTES * len(rows))
-    for block in range(len(terms)):
-        sums = histograms[histogram, block]
+    is_scattered = table.by_row.size > max(_CACHED_BYTES, _CLOSE_BYTES * node_size)
+    for block in range(len(histogram)):
+        sums, terms = histogram[block], table.terms[block]
         for start in range(0, len(rows), _TILE):
             for pass_ in range(passes):
                 low, high = part_of(stop - first, pass_, passes)
                 low, high = first + low, first + high
                 for place in range(low, low if start else high):
-                    _clear(sums, place * stride, _size_at(table, place))
+                    _clear(table.lanes, sums, place * stride, _size_at(table, place))
                 fetches = is_scattered and not (table.is_drawn and pass_)
-                _add_tile(table, _Tile(low, high, rows[start:], fetches, terms[block], sums[low * stride :]))
-                for place in range(low, high if histogram and start + _TILE >= len(rows) else low):
-                    parent = histograms[histogram - 1, block, place * stride :]
-                    _subtract(table.lanes, parent[: _size_at(table, place)], sums[place * stride :])
+                _add_tile(table, _Tile(low, high, rows[start:], fetches, terms, sums[low * stride :]))
 
 
-@inlined
-def _subtract(lanes: int, parent: Floats, child: Floats) -> None:
-    if lanes == PACKED:
-        for at in range(len(parent)):
-            parent[at] = packed_sum(parent[at], child[at], -1)
-    else:
-        for at in range(len(parent)):
-            parent[at] -= child[at]
+@shared
+def _combine(table: _Table, place: int, histogram: Floats, other: Floats, sign: int) -> None:
+    """Add one feature's sums in the other histogram, or take them away."""
+    start = place * HISTOGRAM_STRIDE * table.lanes
+    for block in range(len(histogram)):
+        sums, others = histogram[block][start:][: _size_at(table, place)], other[block][start:]
+        if table.lanes == PACKED:
+            for at in range(len(sums)):
+                sums[at] = packed_sum(sums[at], others[at], 1 if sign > 0 else -1)
+        else:
+            for at in range(len(sums)):
+                sums[at] += sign * others[at]
 
 
 @inlined

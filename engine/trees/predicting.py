@@ -13,7 +13,7 @@ from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.compiled import inlined, shared
 from engine.trees.binning import LevelBins, LevelLookup, level_bin
 from engine.trees.dealing import dealing
-from engine.trees.storage import LEAF, Trees, goes_left, has_bit, is_sparse, leaf_entries, quantity_goes_left
+from engine.trees.storage import LEAF, Trees, has_bit, is_sparse, leaf_entries, quantity_goes_left
 
 _SMALL_TREE, _FEW_ROWS = 63, 24
 _PENDING = np.dtype([(name, np.int64) for name in ("node", "half", "start", "stop")])
@@ -123,10 +123,12 @@ def _deal_by_threshold(rule: tuple[float, bool], value: float) -> bool:
     return quantity_goes_left(value, *rule)
 
 
-@dealing
 @inlined
-def _deal_by_level(rule: tuple[Bits, LevelLookup, int], level: float) -> bool:
+def _level_goes_left(rule: tuple[Bits, LevelLookup, int], level: float) -> bool:
     return has_bit(rule[0], level_bin(rule[1], rule[2], level))
+
+
+_deal_by_level = dealing(_level_goes_left)
 
 
 @inlined
@@ -143,11 +145,15 @@ def _step_to_leaves(trees: Trees, walk: Walk, leaves: Rows, count: int) -> None:
         stepping, count = walk.stepping[:count], 0
         for at in range(len(stepping)):
             row = stepping[at]
-            node = leaves[row]
-            value = walk.columns[np.uint32(nodes[node]["feature"]), first_row + row]
-            if nodes[node]["is_category"]:
-                value = level_bin(walk.levels, nodes[node]["feature"], value)
-            leaves[row] = nodes[node]["left"] + 1 - goes_left(trees, node, value)
+            record = nodes[leaves[row]]
+            value = walk.columns[np.uint32(record["feature"]), first_row + row]
+            if record["is_category"]:
+                is_left = _level_goes_left(
+                    (trees.left_levels[record["levels"]], walk.levels, record["feature"]), value
+                )
+            else:
+                is_left = quantity_goes_left(value, record["threshold"], record["missing_left"])
+            leaves[row] = record["left"] + 1 - is_left
         # In a loop of its own, the shortening of the list holds up none of those reads.
         are_splits = walk.node_rows[0]
         for at in range(len(stepping)):

@@ -12,8 +12,9 @@ from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, InputError
 from engine.data.simulated import Simulated
 from engine.ensembles import random_forest
 from engine.experiment import Experiment
-from engine.kernels import parallel
+from engine.kernels import parallel, teams
 from engine.metrics import metrics_for
+from engine.trees import grower
 from tests.engine.makers import classes, noisy, numbers
 
 CASES = [
@@ -54,6 +55,44 @@ def test_the_number_of_threads_changes_nothing(model, rows, monkeypatch):
     for each in curves[1:]:
         assert (each.train == curves[0].train).all()
         assert (each.validation == curves[0].validation).all()
+
+
+@pytest.mark.parametrize(
+    ("model", "kind"),
+    [
+        (GradientBoosting(0.3, 6, 5, splits="newton", l2=3, subsample=0.7, features_per_split=3), 2),
+        (GradientBoosting(0.3, 6, 5, features_per_split=6), 4),
+        (GradientBoosting(0.3, 6, 5, "huber", min_leaf=9), 0),
+        (GradientBoosting(0.3, 6, 5, "tweedie", splits="newton", min_leaf=9), 0),
+        (AdaBoost(0.5, 6, 5), 3),
+        (AdaBoost(0.5, 6, 5), 0),
+    ],
+)
+@pytest.mark.parametrize("rows", [1_900, 9_001])
+@pytest.mark.slow_as_python
+def test_the_parts_of_a_divided_job_add_up_to_the_whole(model, kind, rows, monkeypatch):
+    """Assistants that are announced and never come leave every part to be done, one by one."""
+    data, random = noisy(kind, rows, 9), np.random.default_rng(0)
+    X = data.X.astype(object)
+    X[:, 2], X[random.random(X.shape) < 0.05] = [f"level {value:.0f}" for value in 4 * data.X[:, 0]], None
+    data = Dataset(X, data.y if kind else np.abs(data.y), data.task, weight=random.gamma(4, size=rows))
+
+    def predictions(parts):
+        def announced(_):
+            with monkeypatch.context() as patch:
+                patch.setattr(parallel, "THREADS", parts)
+                team = teams.make_team(parts)
+            team.signals[0, teams._ASSISTANTS] = parts - 1
+            return team
+
+        monkeypatch.setattr(grower, "make_team", announced)
+        return model.fit(data).predictions(data.columns)
+
+    monkeypatch.setattr(parallel, "THREADS", 1)
+    whole = predictions(1)
+    assert len(np.unique(whole)) > 20
+    for parts in (2, 3, 8):
+        assert (predictions(parts) == whole).all()
 
 
 @pytest.mark.parametrize(("model", "kind"), CASES)

@@ -128,6 +128,12 @@ def test_bins_are_ordered_and_hold_their_values(seed, distinct, crowded):
     assert len(set(bins)) == binned.bin_counts[0] - 1 >= min(len(set(x)), 250)
 
 
+def test_distinct_values_fill_the_bins_evenly_around_a_crowded_one():
+    x = np.concatenate([np.arange(25_400), np.full(5_000, 12_699.5)])
+    sizes = np.bincount(binning_of(numbers(x[:, None], x)).binned.by_feature[0])
+    assert sizes.tolist() == [0] + [100] * 127 + [5_000] + [100] * 127
+
+
 def test_missing_values_split_from_present_ones():
     fit = one_tree(numbers([5, 5, 5, NAN, NAN], [0, 0, 0, 1, 1]), 1)
     assert fit.predict([[5], [NAN], [-np.inf], [99]]) == pytest.approx([0, 1, 0, 0])

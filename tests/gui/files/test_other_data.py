@@ -23,6 +23,7 @@ from engine.saving.files import open_document
 from gui.app import refresher
 from gui.files.autosave import unsaved_folder
 from gui.state.restoring import restore
+from gui.state.source_editor import editor_of
 from gui.views.lessons.view import LessonTile
 from tests.engine.saving.examples import clinic_text
 from tests.gui.files.conftest import CONTROL, ROOT, answer_notice, open_file, said
@@ -242,9 +243,10 @@ def alive_runs():
     return [run for run in gc.get_objects() if type(run) is Run]
 
 
-def test_the_old_datas_fits_are_let_go(open_window, monkeypatch, tmp_path):
+@pytest.mark.parametrize("is_other_data", [True, False])
+def test_the_old_datas_fits_are_let_go(open_window, monkeypatch, tmp_path, is_other_data):
     monkeypatch.setattr(refresher, "_MANY_VALUES", 10)
-    monkeypatch.setattr(refresher, "_COLLECT_AFTER_MS", 1)
+    monkeypatch.setattr(refresher, "_COLLECT_AFTER_MS", 100)
     user, others = open_window(SMALL), weakref.WeakSet(alive_runs())
     table(user, tmp_path)
     for option, value in ((TUNING_ROUNDS, 100), (BIAS_VARIANCE_SAMPLES, 10)):
@@ -255,8 +257,15 @@ def test_the_old_datas_fits_are_let_go(open_window, monkeypatch, tmp_path):
     split = weakref.ref(user.session.split)
     runs = weakref.WeakSet(run for run in alive_runs() if run not in others)
     assert runs
+    user.session.set_option(TAB, "compare" if is_other_data else "data")
+    user.settle()
     gc.freeze()
-    thumbnail(user, "xor")
+    if is_other_data:
+        thumbnail(user, "xor")
+    else:
+        name = user.session.split.schema.feature_names[0]
+        editor_of(user.session).change(lambda source: source.with_use(name, "left out"))
+        user.settle()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     user.wait_until(lambda: not user.window.refresher._collector.isActive())
     assert (split(), len(runs)) == (None, 0)

@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from engine.common.cache import CACHE
 from gui.app.application import start_application
 from gui.app.memory import collect_everything
 from tests.gui.monkey.actions import Monkey
@@ -18,8 +19,9 @@ _STAGE = 1_000  # actions between reports
 
 
 def resident_megabytes(monkey):
-    """On Linux, with the window back on its first screen."""
+    """On Linux, with the window back on its first screen. The cache is emptied, since its filling is no leak."""
     monkey.reopen()
+    CACHE.clear()
     monkey.check_plots()
     collect_everything()
     monkey.pump(6)  # the application returns free memory every five seconds
