@@ -173,6 +173,10 @@ class Dataset:
         """With the classes in the order in which models learn them, whichever is called positive."""
         return 1 - self.outcome if self.schema.is_reversed else self.outcome
 
+    def amounts(self, predictions: Floats) -> Floats:
+        """Predictions in the unit of y. With an exposure they are rates, which it multiplies."""
+        return predictions if self.exposure is None else predictions * self.exposure
+
     @cached_property
     def copies(self) -> Floats | None:
         """How many rows each case stands for, if its weight is such a count."""

@@ -128,7 +128,7 @@ class MedianTally:
             losses = self._metric.case_losses(medians.ravel(), np.tile(outcome[rows], stages))
             by_stage = losses.reshape(medians.shape)
             by_stage *= weights[rows]
-            return np.add.reduceat(by_stage, range(0, by_stage.shape[1], _TILE), axis=1).T
+            return np.add.reduceat(by_stage, range(0, rows.stop - rows.start, _TILE), axis=1).T
 
         for done, sums in _in_tiles(stop, len(outcome), summed_losses):
             totals = np.vstack([totals, *sums]).cumsum(axis=0)[-1]  # one tile after another

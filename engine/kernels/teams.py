@@ -24,13 +24,13 @@ Result = TypeVar("Result")
 
 APART = 16  # spare entries, so that no two threads write to one cache line
 MANY_ROWS = 2_048  # a single pass over so many is worth dividing
-_MOST_JOBS, _MOST_WORDS = 20, 768
+_MOST_JOBS, _MOST_WORDS = 20, 768  # any more jobs share rows of Team.arguments, which only costs time
 _JOB_NUMBERS = itertools.count()
 _IS_OPEN, _ASSISTANTS = range(2)
 _STATE, _PARTS, _CODE, _ARGUMENTS = range(4)
 _DONE, _OFFERED, _TAKEN = range(3)
 _FAILED = "A part of a divided job failed."
-_WORD, _WORDS = ir.IntType(64), types.CPointer(types.int64)
+_WORD, _PREPARED = ir.IntType(64), types.Tuple([types.int64, types.CPointer(types.int64), types.int64])
 
 
 class Team(NamedTuple):
@@ -85,12 +85,9 @@ def divided(
 
     That returns the number of parts. It varies from call to call, so no result may depend on it.
     """
-
     number = next(_JOB_NUMBERS) % _MOST_JOBS
 
-    @compiled_as(
-        partial(_prepare, job), lambda arguments: types.Tuple([types.int64, _WORDS, types.int64])(arguments)
-    )
+    @compiled_as(partial(_prepare, job), lambda arguments: _PREPARED(arguments))
     def prepare(arguments: tuple[Any, ...]) -> tuple[int, Any, int]:
         raise NotImplementedError  # plain Python has no assistants
 
@@ -156,9 +153,8 @@ def _prepare(job: Any, context: Any, builder: Any, signature: Any, given: Any) -
 
 def _call_entry(context: Any, builder: Any, signature: Any, given: Any) -> Any:
     entry = builder.inttoptr(given[0], _entry_type(context).as_pointer())
-    return context.call_conv.call_function(builder, entry, types.none, [types.int64] * 3, given[1:])[
-        0
-    ].is_error
+    status, _ = context.call_conv.call_function(builder, entry, types.none, [types.int64] * 3, given[1:])
+    return status.is_error
 
 
 @compiled_as(_call_entry, lambda code, arguments, part, parts: types.boolean(*[types.int64] * 4))

@@ -1,6 +1,6 @@
 """Eight numbers at a time. In plain Python a vector is a numpy array; compiled, it lives in the processor's registers.
 
-Vectors take + − × /, > and ≥, with each other or with a number, and masks take &. Processors with narrower
+Vectors take + − × /, > and ≥, with each other or with a number. Processors with narrower
 registers use several, and get the same bits.
 """
 
@@ -107,7 +107,7 @@ def evens_and_odds(first: Vector, second: Vector) -> tuple[Vector, Vector]:
 def _running_sums(size: int, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     """In Sklansky's order, where adding a zero leaves a sum's bits as they were."""
     (sums, carried), nothing = arguments, _VECTOR.shape([-0.0] * WIDTH)
-    for step in range(size, WIDTH, 2)[: 4 // size]:
+    for step in (step for step in (2, 4) if step >= size):
         before = (at - at % step - size + at % size if at & step else WIDTH for at in range(WIDTH))
         sums = builder.fadd(sums, _picked(builder, sums, nothing, before))
     whole = _picked(builder, sums, sums, (WIDTH - size + at % size for at in range(WIDTH)))
@@ -205,4 +205,3 @@ _allow(operator.mul, _VECTOR, ir.IRBuilder.fmul)
 _allow(operator.truediv, _VECTOR, ir.IRBuilder.fdiv)
 _allow(operator.gt, _MASK, lambda builder, first, second: builder.fcmp_ordered(">", first, second))
 _allow(operator.ge, _MASK, lambda builder, first, second: builder.fcmp_ordered(">=", first, second))
-_allow(operator.and_, _MASK, ir.IRBuilder.and_)

@@ -77,6 +77,11 @@ class TreeNodes:
         weight, shares = float(self.weights[node]), self.means[node, : len(self.fit.classes)]
         return Group(int(self.cases[node]), self.counts[node], mean, impurity, weight, shares)
 
+    def impurity_after(self, node: int) -> float:
+        """The mean impurity of a split's children, by their weights."""
+        children = list(self.tree.children(node))
+        return float(self.weights[children] @ self.impurity[children] / self.weights[node])
+
     def rule(self, node: int) -> Rule:
         return rule_of(self.fit, self.tree, node)
 

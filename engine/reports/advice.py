@@ -78,8 +78,7 @@ def _beats_constant(board: Board, metric: Metric) -> bool:
 def _number_errors(board: Board) -> str:
     """With an exposure they are in amounts, as the table gives them, and not in rates."""
     cases, target, show = board.split.validation, board.split.schema.target, METRICS["mae"].show
-    exposure = 1 if cases.exposure is None else cases.exposure
-    predicted = board.rows[0].entry.predictions[0] * exposure
+    predicted = cases.amounts(board.rows[0].entry.predictions[0])
     misses = np.abs(predicted - cases.observed)
     typical, large = _quantile(misses, 0.5, cases), _quantile(misses, 0.9, cases)
     text = f"A typical prediction of {target} is off by {show(typical)}, and one in ten by more than {show(large)}."

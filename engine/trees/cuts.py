@@ -24,8 +24,8 @@ from engine.kernels.vectors import (
     store,
     where,
 )
+from engine.trees.bin_sums import BinSums, bin_sum
 from engine.trees.grower import PACKED, TIE, Grower, Search
-from engine.trees.histograms import BinSums, bin_sum
 from engine.trees.packing import packed_sum
 
 NO_CUT = -1
@@ -90,16 +90,18 @@ def _fill_gains(
         if lanes > 2 and grower.count_channel
         else max(scales["least_weight"], min_count)
     )
-    least_balance, mean = (least + l2) * (whole + l2 - least) * (1 + 1e-14), totals[1] / (whole + 2 * l2)
+    # One comparison of left weight × right weight tests both.
+    least_balance = least * (whole - least) if whole > 2 * least else np.inf
     most = gain = forbidden = repeated(_FORBIDDEN)
+    mean = totals[1] / (whole + 2 * l2)
     for at in range(0, cuts, WIDTH):
         most = where(gain > most, gain, most)
         block = _block_at(lanes, search.left[0], at)
-        on_left, on_right = block[0] + l2, (whole + l2) - block[0]
-        excess, balance = block[1] - mean * on_left, on_left * on_right
+        weight = block[0]
+        excess, balance = block[1] - mean * (weight + l2), weight * (whole - weight)
         spread = excess * excess
         if lanes > 2:
-            share = on_left * (1 / whole)
+            share = weight * (1 / whole)
             for first in range(0, len(totals), 4):
                 if first:
                     block = _block_at(lanes, search.left[np.uint64(first >> 2)], at)
@@ -110,17 +112,17 @@ def _fill_gains(
                         spread = spread + excess * excess
                     elif channel == grower.count_channel > 0:
                         rest = totals[np.uint64(channel)] - block[lane]
-                        balance = where(
-                            where(rest > block[lane], block[lane], rest) > min_count, balance, forbidden
-                        )
-        gain = where(balance > least_balance, spread / balance, forbidden)
+                        fewer = where(rest > block[lane], block[lane], rest)
+                        balance = where(fewer > min_count, balance, forbidden)
+        gain = where(balance > least_balance, spread / (balance + l2 * (whole + l2)), forbidden)
         store(search.gains, at, gain)
-    gain = where((cuts - 1 & WIDTH - 1) >= places(), gain, forbidden)
+    gain = where(places() > (cuts - 1) % WIDTH, forbidden, gain)  # the last vector goes on past the cuts
     return where(gain > most, gain, most)
 
 
 @inlined
 def _fill_left(lanes: int, sums: BinSums, cuts: int, left: Floats) -> None:
+    """Running sums. A bin without rows leaves them as they were, so no cut moves past it."""
     for block in range(len(left) if lanes > 2 else 1):
         added, carried, word = sums.blocks[block, sums.start :], repeated(0.0), 0.0
         for first in range(0, lanes * cuts, WIDTH):

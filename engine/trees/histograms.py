@@ -1,6 +1,6 @@
-"""Summing a node's rows by bin. The sums are all that a split search needs."""
+"""A large node's sums by bin for many features at once, so that each row is fetched only once."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from engine.common.arrays import Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, shared
-from engine.kernels.instructions import add_together, count_bits, eight_bytes, prefetch
+from engine.kernels.instructions import eight_bytes, prefetch
 from engine.kernels.teams import divided, part_of
-from engine.kernels.vectors import WIDTH, repeated, store
+from engine.trees.bin_sums import add_block, block_of, clear
 from engine.trees.binning import MOST_BINS
-from engine.trees.grower import HISTOGRAM_STRIDE, PACKED, Grower, Search
-from engine.trees.packing import packed_sum, unpacked
+from engine.trees.grower import HISTOGRAM_STRIDE, PACKED, Grower
+from engine.trees.packing import packed_sum
 
 # Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
 HISTOGRAM_ROWS = 100
@@ -22,15 +22,6 @@ _MANY_TO_MERGE = 3_000  # rows. Dividing fewer does not repay adding up the part
 _CACHED_FEATURES = 64  # whose sums are still at hand for the subtraction
 _PER_PASS = 8  # features; their bins in a row are one word
 _TILE = 2048  # rows that stay in the cache while each group of features is summed
-_Block = tuple[float, float, float, float]
-
-
-class BinSums(NamedTuple):
-    """One feature's sums. They lie in slots: one for each of its bins, or for each that the node has."""
-
-    blocks: Floats
-    start: int  # of the first slot, in each block
-    lanes: int
 
 
 class _Table(NamedTuple):
@@ -53,101 +44,6 @@ class _Tile(NamedTuple):
     fetches: bool  # rows ahead of their turn
     terms: Floats
     sums: Floats
-
-
-@inlined
-def bin_sum(sums: BinSums, slot: int, channel: int) -> float:
-    block, first = sums.blocks[np.uint64(channel >> 2)], sums.start + sums.lanes * slot
-    if sums.lanes == PACKED:
-        return unpacked(block[np.uint64(first)], channel)
-    return float(block[np.uint64(first + (channel & 3))])
-
-
-@inlined
-def sum_feature(grower: Grower, search: Search, feature: int, rows: Rows) -> int:
-    """Sum the rows into `search.sums`, by their bins for one feature, and count the slots.
-
-    A small node gives slots only to the bins that it has, and lists those in `search.bins`.
-    """
-    if grower.lanes == PACKED:  # as a constant, each number of lanes gets loops of its own
-        return _sum_feature(PACKED, grower, search, feature, rows)
-    if grower.lanes == 2:
-        return _sum_feature(2, grower, search, feature, rows)
-    return _sum_feature(4, grower, search, feature, rows)
-
-
-@inlined
-def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows: Rows) -> int:
-    binned, blocks = grower.binned, len(grower.terms) if lanes > 2 else 1
-    slots, bins = binned.bin_counts[feature], binned.by_feature[feature]
-    is_small = 2 * len(rows) < slots
-    if (
-        is_small and grower.sums_drawn_features and slots <= MOST_BINS
-    ):  # its parent left these rows in the cache
-        slots = _mark_bins(search, binned.by_row[:, feature], slots, rows)
-    elif is_small:
-        slots = _mark_bins(search, bins, slots, rows)
-    for block in range(blocks):
-        sums, terms = search.sums[block], grower.terms[block]
-        _clear(lanes, sums, 0, lanes * slots)
-        if is_small:
-            for at in range(len(rows)):
-                slot = _slot_of(search, search.row_bins[at])
-                _add_block(lanes, sums, slot, _block_of(lanes, terms, rows[at]))
-        else:
-            for at in range(len(rows)):
-                _add_block(lanes, sums, wide(bins[rows[at]]), _block_of(lanes, terms, rows[at]))
-    return int(slots)
-
-
-@inlined
-def _mark_bins(search: Search, bins: Any, bin_count: int, rows: Rows) -> int:
-    """Note each row's bin, set a bit for each bin in use, and count those."""
-    occupied, words, count = search.occupied, (bin_count + 63) >> 6, 0
-    for at in range(len(rows)):
-        search.row_bins[at] = bins[rows[at]]
-    for at in range(len(rows)):
-        bin_ = np.uint64(search.row_bins[at])
-        search.marks[bin_ >> np.uint64(6)] |= np.uint64(1) << (bin_ & np.uint64(63))
-    for word in range(words):
-        occupied[word], search.marks[word], search.slots_before[word] = search.marks[word], 0, count
-        count += count_bits(occupied[word])
-    return count
-
-
-@inlined
-def _slot_of(search: Search, bin_: Any) -> int:
-    """A bin's slot is the number of bins in use before it. This also lists it there."""
-    word, one = np.uint64(bin_) >> np.uint64(6), np.uint64(1)
-    earlier = search.occupied[word] & ((one << (np.uint64(bin_) & np.uint64(63))) - one)
-    slot = search.slots_before[word] + count_bits(earlier)
-    search.bins[np.uint64(slot)] = bin_
-    return int(slot)
-
-
-@inlined
-def _block_of(lanes: int, terms: Floats, row: Any) -> _Block:
-    """Fewer lanes are repeated, since compiled code needs one type for all cases."""
-    first = np.uint64(lanes * wide(row))
-    second, third, fourth = np.uint64(1 % lanes), np.uint64(2 % lanes), np.uint64(3 % lanes)
-    return terms[first], terms[first + second], terms[first + third], terms[first + fourth]
-
-
-@inlined
-def _add_block(lanes: int, sums: Floats, slot: int, block: _Block) -> None:
-    if lanes == PACKED:
-        sums[np.uint64(slot)] = packed_sum(sums[np.uint64(slot)], block[0], 1)
-    elif lanes == 2:
-        add_together(sums, 2 * slot, (block[0], block[1]))
-    else:
-        add_together(sums, 4 * slot, block)
-
-
-@inlined
-def _clear(lanes: int, sums: Floats, start: int, count: int) -> None:
-    """It may clear a few more. A plain 0.0 becomes a call of memset, which is slow for a few."""
-    for at in range(start, start + count, WIDTH):
-        store(sums, at, repeated(0.0 if lanes == PACKED else -0.0))
 
 
 @inlined
@@ -208,7 +104,7 @@ def _fill_places(table: _Table, first: int, stop: int, rows: Rows, node_size: in
                 low, high = part_of(stop - first, pass_, passes)
                 low, high = first + low, first + high
                 for place in range(low, low if start else high):
-                    _clear(table.lanes, sums, place * stride, _size_at(table, place))
+                    clear(table.lanes, sums, place * stride, _size_at(table, place))
                 fetches = is_scattered and not (table.is_drawn and pass_)
                 _add_tile(table, _Tile(low, high, rows[start:], fetches, terms, sums[low * stride :]))
 
@@ -229,9 +125,8 @@ def _combine(table: _Table, place: int, histogram: Floats, other: Floats, sign: 
 
 @inlined
 def _size_at(table: _Table, place: int) -> int:
-    return int(
-        table.lanes * min(table.bin_counts[table.drawn[place] if table.is_drawn else place], MOST_BINS)
-    )
+    feature = table.drawn[place] if table.is_drawn else place
+    return int(table.lanes * min(table.bin_counts[feature], MOST_BINS))
 
 
 @shared
@@ -259,18 +154,18 @@ def _add_rows(lanes: int, is_drawn: bool, table: _Table, tile: _Tile) -> None:
                 prefetch(by_row[coming], by_row.shape[1] - 1 if is_drawn else stop - 1)
                 prefetch(terms, lanes * wide(coming))
         row, following = rows[np.uint64(at)], rows[np.uint64(at + 1)]
-        block, next_block = _block_of(lanes, terms, row), _block_of(lanes, terms, following)
+        block, next_block = block_of(lanes, terms, row), block_of(lanes, terms, following)
         bins, next_bins = by_row[row], by_row[following]
         word, next_word = eight_bytes(bins, first), eight_bytes(next_bins, first)
         for place in range(_PER_PASS):  # a constant, so that the loop is unrolled
             feature, shift = np.uint64(drawn[place]), np.uint64(8 * place)
             bin_ = wide(bins[feature]) if is_drawn else wide(word >> shift & np.uint64(255))
             next_bin = wide(next_bins[feature]) if is_drawn else wide(next_word >> shift & np.uint64(255))
-            _add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, block)
-            _add_block(lanes, sums, place * HISTOGRAM_STRIDE + next_bin, next_block)
+            add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, block)
+            add_block(lanes, sums, place * HISTOGRAM_STRIDE + next_bin, next_block)
             if place + 1 == len(drawn):
                 break
     for place in range(len(drawn) if count % 2 else 0):
         row = rows[count - 1]
         bin_ = wide(by_row[row, drawn[place] if is_drawn else first + place])
-        _add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, _block_of(lanes, terms, row))
+        add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, block_of(lanes, terms, row))

@@ -9,8 +9,8 @@ from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.teams import MANY_ROWS, divided, part_of
+from engine.trees.bin_sums import BinSums, bin_sum
 from engine.trees.grower import STRETCH, Grower, Search
-from engine.trees.histograms import BinSums, bin_sum
 
 # This many levels gain no more by chance than the thresholds of a quantity do.
 FREE_LEVELS = 4

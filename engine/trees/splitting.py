@@ -6,6 +6,7 @@ from engine.common.arrays import Codes, Rows
 from engine.kernels.arithmetic import random_below
 from engine.kernels.compiled import inlined
 from engine.kernels.teams import divided, part_of
+from engine.trees.bin_sums import BinSums, bin_sum, sum_feature
 from engine.trees.binning import MISSING, MOST_BINS
 from engine.trees.cuts import NO_CUT, best_cut, gain_of_no_split
 from engine.trees.grower import (
@@ -18,7 +19,7 @@ from engine.trees.grower import (
     node_rows,
     search_of,
 )
-from engine.trees.histograms import HISTOGRAM_ROWS, BinSums, bin_sum, fill_histogram, sum_feature
+from engine.trees.histograms import HISTOGRAM_ROWS, fill_histogram
 from engine.trees.levels import in_order, level_penalty, mark_levels, measure_noise, order_levels
 
 _WORTH_DIVIDING = 500  # rows × features

@@ -6,7 +6,7 @@ from engine.kernels import vectors
 
 def _use_every_operation(values, words, out):
     first, second = vectors.load(values, 1), vectors.load(values, 9)
-    mask = (first > second) & (first >= -2)
+    mask = vectors.where(first > second, first, second) >= 2
     vectors.store(out, 0, vectors.where(mask, (first + 1) * second, 3 - first / 4))
     evens, odds = vectors.evens_and_odds(first, second)
     pairs, fours = vectors.running_pair_sums(evens, odds * 0 + 2), vectors.running_four_sums(odds, evens * 0)

@@ -56,8 +56,7 @@ class Scatter(NamedTuple):
 
 def _scatter(predictions: Floats, cases: Dataset) -> Scatter:
     rows, share = telling_rows(predictions, cases)
-    expected = predictions if cases.exposure is None else predictions * cases.exposure
-    return Scatter(cases.row_numbers[rows], cases.y[rows], expected[rows], share)
+    return Scatter(cases.row_numbers[rows], cases.y[rows], cases.amounts(predictions)[rows], share)
 
 
 @dataclass(frozen=True, eq=False)

@@ -184,8 +184,7 @@ def _growth_words(shown: ShownTree) -> tuple[str, str]:
         whole = f"One leaf holds all {counted(root.cases, 'case')} and predicts {called}."
         return "No split yet", f"{whole} Its impurity ({name}) is {brief(root.impurity)}.{end}"
     group, (left, right) = nodes.group(node), map(nodes.group, nodes.tree.children(node))
-    mean = (left.weight * left.impurity + right.weight * right.impurity) / group.weight
-    before, after = brief(group.impurity), brief(mean)
+    before, after = brief(group.impurity), brief(nodes.impurity_after(node))
     change = f"falls from {before} to {after}" if after != before else f"stays at about {after}"
     text = f"Of {counted(group.cases, 'case')}, yes for {left.cases:,} and no for {right.cases:,}."
     text += f" Their impurity ({name}) {change}."

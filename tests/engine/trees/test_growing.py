@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, RandomForest
+from engine.rounds.tree import Tree
 from engine.trees.binning import binning_of
 from engine.trees.grower import make_grower
 from tests.engine.makers import classes, noisy, numbers, one_tree, splits_of
@@ -172,6 +173,17 @@ def test_rare_levels_are_pooled_with_unseen_ones():
 def test_an_impure_node_takes_a_split_that_gains_nothing():
     corners = classes([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     assert AdaBoost(1, 1, 2).fit(corners).predict(corners.X).tolist() == [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize("kind", [0, 2, 3])
+def test_rows_of_negligible_weight_are_split_no_further_and_leave_no_leaf_empty(kind):
+    data, random = noisy(kind, 300), np.random.default_rng(6)
+    is_light = data.X[:, 0] > 0
+    weights = np.where(is_light, 10 ** random.uniform(-17, -12, 300), 1)
+    fit = DecisionTree().fit(Dataset(data.X.round(1), data.y, data.task, weight=weights))
+    tree = Tree(fit.members, 0)
+    held = tree.totals(tree.leaves_of(fit.train.columns), weights)
+    assert held.min() > 1e-12 * weights.sum()
 
 
 def test_a_tie_goes_to_the_first_feature_despite_rounding():

@@ -1,0 +1,118 @@
+"""Summing a node's rows by the bins of one feature. The sums are all that a split search needs."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.common.arrays import Floats, Rows
+from engine.kernels.arithmetic import wide
+from engine.kernels.compiled import inlined
+from engine.kernels.instructions import add_together, count_bits
+from engine.kernels.vectors import WIDTH, repeated, store
+from engine.trees.binning import MOST_BINS
+from engine.trees.grower import PACKED, Grower, Search
+from engine.trees.packing import packed_sum, unpacked
+
+_Block = tuple[float, float, float, float]
+
+
+class BinSums(NamedTuple):
+    """One feature's sums. They lie in slots: one for each of its bins, or for each that the node has."""
+
+    blocks: Floats
+    start: int  # of the first slot, in each block
+    lanes: int
+
+
+@inlined
+def bin_sum(sums: BinSums, slot: int, channel: int) -> float:
+    block, first = sums.blocks[np.uint64(channel >> 2)], sums.start + sums.lanes * slot
+    if sums.lanes == PACKED:
+        return unpacked(block[np.uint64(first)], channel)
+    return float(block[np.uint64(first + (channel & 3))])
+
+
+@inlined
+def sum_feature(grower: Grower, search: Search, feature: int, rows: Rows) -> int:
+    """Sum the rows into `search.sums`, by their bins for one feature, and count the slots.
+
+    A small node gives slots only to the bins that it has, and lists those in `search.bins`.
+    """
+    if grower.lanes == PACKED:  # as a constant, each number of lanes gets loops of its own
+        return _sum_feature(PACKED, grower, search, feature, rows)
+    if grower.lanes == 2:
+        return _sum_feature(2, grower, search, feature, rows)
+    return _sum_feature(4, grower, search, feature, rows)
+
+
+@inlined
+def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows: Rows) -> int:
+    binned, blocks = grower.binned, len(grower.terms) if lanes > 2 else 1
+    slots, bins = binned.bin_counts[feature], binned.by_feature[feature]
+    is_small = 2 * len(rows) < slots
+    # A parent that summed drawn features left these rows in the cache.
+    if is_small and grower.sums_drawn_features and slots <= MOST_BINS:
+        slots = _mark_bins(search, binned.by_row[:, feature], slots, rows)
+    elif is_small:
+        slots = _mark_bins(search, bins, slots, rows)
+    for block in range(blocks):
+        sums, terms = search.sums[block], grower.terms[block]
+        clear(lanes, sums, 0, lanes * slots)
+        if is_small:
+            for at in range(len(rows)):
+                slot = _slot_of(search, search.row_bins[at])
+                add_block(lanes, sums, slot, block_of(lanes, terms, rows[at]))
+        else:
+            for at in range(len(rows)):
+                add_block(lanes, sums, wide(bins[rows[at]]), block_of(lanes, terms, rows[at]))
+    return int(slots)
+
+
+@inlined
+def _mark_bins(search: Search, bins: Any, bin_count: int, rows: Rows) -> int:
+    """Note each row's bin, set a bit for each bin in use, and count those."""
+    occupied, words, count = search.occupied, (bin_count + 63) >> 6, 0
+    for at in range(len(rows)):
+        search.row_bins[at] = bins[rows[at]]
+    for at in range(len(rows)):
+        bin_ = np.uint64(search.row_bins[at])
+        search.marks[bin_ >> np.uint64(6)] |= np.uint64(1) << (bin_ & np.uint64(63))
+    for word in range(words):
+        occupied[word], search.marks[word], search.slots_before[word] = search.marks[word], 0, count
+        count += count_bits(occupied[word])
+    return count
+
+
+@inlined
+def _slot_of(search: Search, bin_: Any) -> int:
+    """A bin's slot is the number of bins in use before it. This also lists it there."""
+    word, one = np.uint64(bin_) >> np.uint64(6), np.uint64(1)
+    earlier = search.occupied[word] & ((one << (np.uint64(bin_) & np.uint64(63))) - one)
+    slot = search.slots_before[word] + count_bits(earlier)
+    search.bins[np.uint64(slot)] = bin_
+    return int(slot)
+
+
+@inlined
+def block_of(lanes: int, terms: Floats, row: Any) -> _Block:
+    """Fewer lanes are repeated, since compiled code needs one type for all cases."""
+    first = np.uint64(lanes * wide(row))
+    second, third, fourth = np.uint64(1 % lanes), np.uint64(2 % lanes), np.uint64(3 % lanes)
+    return terms[first], terms[first + second], terms[first + third], terms[first + fourth]
+
+
+@inlined
+def add_block(lanes: int, sums: Floats, slot: int, block: _Block) -> None:
+    if lanes == PACKED:
+        sums[np.uint64(slot)] = packed_sum(sums[np.uint64(slot)], block[0], 1)
+    elif lanes == 2:
+        add_together(sums, 2 * slot, (block[0], block[1]))
+    else:
+        add_together(sums, 4 * slot, block)
+
+
+@inlined
+def clear(lanes: int, sums: Floats, start: int, count: int) -> None:
+    """It may clear a few more. A plain 0.0 becomes a call of memset, which is slow for a few."""
+    for at in range(start, start + count, WIDTH):
+        store(sums, at, repeated(0.0 if lanes == PACKED else -0.0))
