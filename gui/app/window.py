@@ -36,6 +36,7 @@ class MainWindow(QMainWindow):
     def __init__(self, experiment: Experiment | None = None, tab: str = TAB.default) -> None:
         super().__init__()
         session = self.session = Session(experiment or Experiment())
+        self.destroyed.connect(session.deleteLater)  # after the widgets, which may speak to it as they go
         session.set_option(TAB, tab)
         lab, notices = self.lab, self.notices = Lab(), session.notices
         menus = self.menus = Menus(self)

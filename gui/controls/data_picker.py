@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import shiboken6
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QWidget
 
@@ -16,7 +16,7 @@ from engine.data.problems import PROBLEMS
 from engine.data.simulated import Simulated
 from gui.controls.by_hand_row import ByHandRow, pick_named
 from gui.plots.colours import value_colour
-from gui.state import Session, Worker, call_now_and_on, editor_of, table_source
+from gui.state import Session, Worker, call_now_and_on, editor_of, table_source, timer
 from gui.widgets import Label, Picker, introduce, row, set_tip, theme
 
 _COLUMNS = 4
@@ -111,7 +111,7 @@ class DataPicker(QWidget):
         if WITH_THUMBNAILS.keys() <= _previews.keys():
             return
         # The real sets need the table reader, which would hold up the first curves.
-        QTimer.singleShot(700, self, lambda: self._worker.submit(_bundled_previews, self._show_previews))
+        timer(self, 700, lambda: self._worker.submit(_bundled_previews, self._show_previews)).start()
 
     def _show_previews(self, previews: dict[str, Preview]) -> None:
         _previews.update(previews)
@@ -147,7 +147,7 @@ class TargetControl(QWidget):
         self.hide()
         session.experiment_changed.connect(self._follow)
         editor_of(session).refused.connect(self._follow)
-        QTimer.singleShot(0, self, self._follow)
+        timer(self, 0, self._follow).start()
 
     def _follow(self) -> None:
         source = table_source(self._session)

@@ -27,8 +27,8 @@ class Notices(QObject):
 
     changed = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.messages: dict[str, Message] = {}
 
     @property

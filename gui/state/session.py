@@ -71,7 +71,7 @@ class Session(QObject):
         self.visit: Visit | None = None
         self.save_state = SaveState(Document(experiment), began_with=experiment.source)
         self.requests = FileRequests(self)
-        self.notices, self.activity = Notices(), Activity()
+        self.notices, self.activity = Notices(self), Activity(self)
         self.is_dragging = False
         self.tree_steps = TreeSteps()
         self.options: dict[str, Any] = {}  # how things are shown, as JSON values; "tab" is the visible tab

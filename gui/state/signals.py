@@ -12,7 +12,7 @@ def call_now_and_on(slot: Callable[[], object], *signals: SignalInstance) -> Non
 
 
 def timer(parent: QObject, milliseconds: int, slot: Callable[[], object], repeats: bool = False) -> QTimer:
-    """It is not started yet."""
+    """It is not started yet. Unlike `QTimer.singleShot`, it lets go of the slot if the parent goes first."""
     made = QTimer(parent, singleShot=not repeats, interval=milliseconds)
     made.timeout.connect(slot)
     return made

@@ -125,8 +125,8 @@ class Activity(QObject):
     changed = Signal()  # one of them has begun or ended
     closing = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self._workers: list[Worker] = []
 
     @property

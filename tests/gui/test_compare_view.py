@@ -143,6 +143,14 @@ def test_the_dark_theme_keeps_the_experiment_and_options(user):
     assert len(user.settle().frame.fits["adaboost"]) == 300
 
 
+def test_the_theme_can_change_in_a_new_experiment(user):
+    user.window.menus.actions["New experiment"].trigger()
+    user.settle()
+    user.window.menus.actions["Dark"].trigger()
+    assert len(user.settle().frame.fits["adaboost"]) == 300
+    assert theme.current() == theme.DARK
+
+
 def test_the_first_launch_says_that_it_is_compiling_until_the_curves_are_there(user, monkeypatch, qtbot):
     notice, shares, compiled = user.window.notice, [0.25], threading.Event()
     monkeypatch.setattr("engine.warm_up.is_needed", lambda _: True)

@@ -1,8 +1,6 @@
-from PySide6.QtCore import QTimer
-
 from engine.data.drawing import HOLD_OUT_FROM, Drawing
 from gui.controls.editing.tools import is_editing
-from gui.state import Session
+from gui.state import Session, timer
 from gui.widgets import RIGHT, Line, set_tip, theme
 
 
@@ -15,7 +13,7 @@ class EditNote(Line):
         self.hide()
         session.changed.connect(self._follow)
         session.split_changed.connect(self._follow)
-        QTimer.singleShot(0, self, self._follow)  # shown before it has a parent, it would be a window
+        timer(self, 0, self._follow).start()  # shown before it has a parent, it would be a window
 
     def _follow(self) -> None:
         if (text := self._wording()) != self.text():
