@@ -122,7 +122,8 @@ class Run:
 
     def _batch_size(self, grown: int, longest: float) -> int:
         cost, at_once = self._builder.member_cost, self._builder.at_once
-        return at_once * max(1, int(min(_FIRST_BATCH + grown * cost / 2, longest) / cost / at_once))
+        first = _FIRST_BATCH if at_once == 1 else longest / 5  # a forest leaves no core idle for the scoring
+        return at_once * max(1, int(min(first + grown * cost / 2, longest) / cost / at_once))
 
     def grow(self, count: int) -> None:
         """Add members without scoring them. It takes no lock, so call it only on a run that no other thread uses."""
