@@ -17,6 +17,9 @@ from engine.data.source import Split
 from engine.display.maps import grid_of, prediction_map
 from engine.ensembles.fit import Fit
 from engine.ensembles.learner_weight import learner_weight
+from engine.ensembles.link import SUM, Link
+from engine.ensembles.members import Batch, Members
+from engine.ensembles.scoring import add_members
 from engine.experiment import Experiment
 from engine.kernels.compiled import KERNELS
 from engine.kernels.teams import assist, make_team
@@ -24,6 +27,7 @@ from engine.lab import Lab
 from engine.rounds.case import trace_of
 from engine.rounds.round import round_of
 from engine.trees.binning import LevelBins
+from engine.trees.storage import LEAF, NODE, Trees
 
 Step = Callable[[], object]
 
@@ -48,6 +52,23 @@ def _grow(problem: str, is_gradient: bool) -> list[Fit]:
     for run in runs:
         run.grow(2)
     return [Fit(model, run, len(run.members)) for model, run in zip(models, runs, strict=True)]
+
+
+def _start(problem: str) -> None:
+    """No round at all, which compiles each booster's own kernel while the other process compiles the grower."""
+    experiment, split = _sample(problem)
+    for model in experiment.models.values():
+        if model.is_boosted:
+            model.builder(split.train).add(0, 0)
+
+
+def _replay_a_leaf() -> None:
+    """The same for scoring."""
+    leaf = Trees(
+        np.arange(2), np.array([(0, LEAF, 0, 0, 0, 0)], NODE), np.empty((0, 0), np.uint64), np.zeros((1, 1))
+    )
+    members = Members(np.zeros(1), Link(SUM), LevelBins({}), 1, (Batch(0, 1, leaf),))
+    add_members(members, np.zeros((1, 1)), np.zeros((1, 1)), 0, 1)
 
 
 def _score(problem: str) -> None:
@@ -82,11 +103,16 @@ def _call_the_others() -> None:
 
 PROCESSES = (
     Steps(
-        first=(partial(_grow, "moons", True), partial(_map, "moons", True)),
-        rest=(partial(_read_rounds, "moons", True), _explain, partial(_read_rounds, "moons", False)),
+        first=(partial(_start, "moons"), _replay_a_leaf),
+        rest=(
+            partial(_start, "wave"),
+            partial(_read_rounds, "moons", True),
+            _explain,
+            partial(_read_rounds, "moons", False),
+        ),
     ),
     Steps(
-        first=(partial(_grow, "moons", False), partial(_score, "moons")),
+        first=(partial(_grow, "moons", False), partial(_map, "moons", True), partial(_score, "moons")),
         rest=(
             partial(_score, "wave"),
             partial(_map, "wave", False),

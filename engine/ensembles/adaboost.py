@@ -34,7 +34,7 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.teams import assisted
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves
+from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves, prepare_trees
 from engine.trees.storage import LEAF, Trees, first_trees
 
 GOING, PERFECT, PERFECTLY_WRONG, AT_CHANCE = range(4)
@@ -260,7 +260,7 @@ class _AdaBoostBuilder(Builder):
         self.member_cost = self._grower.cost()
 
     def add(self, first: int, count: int) -> list[Batch]:
-        trees, epsilon, alpha = self._grower.room(count), np.empty(count), np.empty(count)
+        trees, epsilon, alpha = prepare_trees(self._grower, count), np.empty(count), np.empty(count)
         leaves = self._grower.room_for_leaves(count)
         boost = partial(_boost, self._state, self._grower, first, trees, leaves, epsilon, alpha)
         count, status = assisted(self._grower.team, boost)

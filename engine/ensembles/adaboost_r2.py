@@ -25,7 +25,7 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.teams import assisted
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import fill_leaf_means, grow_tree
+from engine.trees.growing import fill_leaf_means, grow_tree, prepare_trees
 from engine.trees.predicting import Walk, find_leaves, make_walk
 from engine.trees.storage import LEAF, Trees, first_trees
 
@@ -158,7 +158,10 @@ class R2Builder(Builder):
         self.member_cost = self._grower.cost()
 
     def add(self, first: int, count: int) -> list[Batch]:
-        trees, records = self._grower.room(count), _Records(*np.zeros((len(_Records._fields), count)))
+        trees, records = (
+            prepare_trees(self._grower, count),
+            _Records(*np.zeros((len(_Records._fields), count))),
+        )
         kept, status = assisted(
             self._grower.team, partial(_boost, self._state, self._grower, first, trees, records)
         )

@@ -26,6 +26,7 @@ from engine.kernels.teams import assisted
 from engine.metrics import Metric, find_metric
 from engine.trees.binning import binning_of
 from engine.trees.grower import make_grower
+from engine.trees.growing import prepare_trees
 from engine.trees.predicting import make_walk
 from engine.trees.storage import first_trees
 
@@ -220,7 +221,7 @@ class _BoostingBuilder(Builder):
 
     def add(self, first: int, count: int) -> list[Batch]:
         outputs = self.empty.trees_per_member
-        trees, (parameters, shifts) = self._grower.room(count * outputs), np.zeros((2, count))
+        trees, (parameters, shifts) = prepare_trees(self._grower, count * outputs), np.zeros((2, count))
         leaves = self._grower.room_for_leaves(count * outputs)
         run_rounds = partial(boost, self._state, self._grower, first, trees, leaves, parameters, shifts)
         grown = assisted(self._grower.team, run_rounds)

@@ -32,7 +32,7 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves
+from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves, prepare_trees
 from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
 
 _SMALLEST_PART = 5e5  # nanoseconds of growing that are worth handing to another thread
@@ -187,7 +187,7 @@ class _State(NamedTuple):
 
 def grow_without_bootstrap(grower: Grower, outcome: Floats, has_classes: bool, counts: Floats) -> Trees:
     """One tree on the cases that `counts` gives a weight. A kernel of its own would lengthen the first launch."""
-    centred, trees = outcome if has_classes else outcome - np.median(outcome), grower.room(1)
+    centred, trees = outcome if has_classes else outcome - np.median(outcome), prepare_trees(grower, 1)
     state = _State(False, Chances(), False, 0, outcome, centred, counts)
     _plant(
         state, grower, 0, trees, grower.room_for_leaves(1), np.zeros((1, len(counts) // 64 + 1), np.uint64)
@@ -294,7 +294,7 @@ class _ForestBuilder(Builder):
 
     def _grow(self, first: int, count: int) -> Batch:
         rows, grower = len(self._state.outcome), self._make_grower()
-        trees, out_of_bag = grower.room(count), np.zeros((count, rows // 64 + 1), np.uint64)
+        trees, out_of_bag = prepare_trees(grower, count), np.zeros((count, rows // 64 + 1), np.uint64)
         leaves = grower.room_for_leaves(count)
         _plant(self._state._replace(counts=np.ones(rows)), grower, first, trees, leaves, out_of_bag)
         return Batch(first, count, first_trees(trees, count), {"out_of_bag": out_of_bag}, leaves)

@@ -10,27 +10,24 @@ from functools import partial
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from engine.common.arrays import Ints
 from engine.kernels import parallel
 from engine.kernels.compiled import inlined, is_compiler_on, kernel, shared
-from engine.kernels.instructions import compiled_as, latest, swap_if
+from engine.kernels.entries import MOST_WORDS, entry_to, fails, words_of
+from engine.kernels.instructions import latest, swap_if
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 APART = 16  # spare entries, so that no two threads write to one cache line
 MANY_ROWS = 2_048  # a single pass over so many is worth dividing
-_MOST_JOBS, _MOST_WORDS = 20, 768  # any more jobs share rows of Team.arguments, which only costs time
+_MOST_JOBS = 20  # any more jobs share rows of Team.arguments, which only costs time
 _JOB_NUMBERS = itertools.count()
 _IS_OPEN, _ASSISTANTS = range(2)
 _STATE, _PARTS, _CODE, _ARGUMENTS = range(4)
 _DONE, _OFFERED, _TAKEN = range(3)
 _FAILED = "A part of a divided job failed."
-_WORD, _PREPARED = ir.IntType(64), types.Tuple([types.int64, types.CPointer(types.int64), types.int64])
 
 
 class Team(NamedTuple):
@@ -44,7 +41,7 @@ class Team(NamedTuple):
 
 def make_team(threads: int) -> Team:
     size = min(threads, parallel.THREADS)
-    return Team(np.zeros((size, APART), np.int64), np.zeros((_MOST_JOBS * (size > 1), _MOST_WORDS), np.int64))
+    return Team(np.zeros((size, APART), np.int64), np.zeros((_MOST_JOBS * (size > 1), MOST_WORDS), np.int64))
 
 
 def assisted(team: Team, work: Callable[[], Result]) -> Result:
@@ -72,7 +69,7 @@ def assist(signals: Ints) -> None:
     while latest(signals[0], _IS_OPEN):
         offer = signals[part]
         if latest(offer, _STATE) == _OFFERED and swap_if(offer, _STATE, _OFFERED, _TAKEN):
-            has_failed |= _fails(offer[_CODE], offer[_ARGUMENTS], part, offer[_PARTS])
+            has_failed |= fails(offer[_CODE], offer[_ARGUMENTS], part, offer[_PARTS])
             swap_if(offer, _STATE, _TAKEN, _DONE)
     if has_failed:
         raise RuntimeError(_FAILED)
@@ -85,18 +82,14 @@ def divided(
 
     That returns the number of parts. It varies from call to call, so no result may depend on it.
     """
-    number = next(_JOB_NUMBERS) % _MOST_JOBS
-
-    @compiled_as(partial(_prepare, job), lambda arguments: _PREPARED(arguments))
-    def prepare(arguments: tuple[Any, ...]) -> tuple[int, Any, int]:
-        raise NotImplementedError  # plain Python has no assistants
+    number, entry = next(_JOB_NUMBERS) % _MOST_JOBS, entry_to(job, takes_part=True)
 
     def do_every_part(team: Team, is_worth_dividing: bool, *arguments: Any) -> int:
         parts = 1 + latest(team.signals[0], _ASSISTANTS) if is_worth_dividing else 1
         if parts == 1:
             job(0, 1, *arguments)  # type: ignore[call-arg]
         else:
-            _do_together(team.signals, parts, team.arguments[number], *prepare(arguments))
+            _do_together(team.signals, parts, team.arguments[number], entry(arguments), *words_of(arguments))
         return parts
 
     return inlined(do_every_part)  # type: ignore[return-value]
@@ -119,45 +112,9 @@ def _do_together(signals: Ints, parts: int, kept: Ints, code: int, words: Any, c
     has_failed = False
     for part in range(parts):
         if part == 0 or swap_if(signals[part], _STATE, _OFFERED, _DONE):
-            has_failed |= _fails(code, kept.ctypes.data, part, parts)
+            has_failed |= fails(code, kept.ctypes.data, part, parts)
     for part in range(1, parts):
         while latest(signals[part], _STATE) != _DONE:
             pass
     if has_failed:
         raise RuntimeError(_FAILED)
-
-
-def _entry_type(context: Any) -> Any:
-    return context.call_conv.get_function_type(types.none, [types.int64] * 3)
-
-
-def _prepare(job: Any, context: Any, builder: Any, signature: Any, given: Any) -> Any:
-    """The address of a new function `entry(arguments, part, parts)` that calls the job; and the arguments as words."""
-    entry = ir.Function(builder.module, _entry_type(context), builder.module.get_unique_name("entry"))
-    entry.linkage, inside = "internal", ir.IRBuilder(entry.append_basic_block())
-    address, *parts = context.call_conv.get_arguments(entry)
-    arguments = inside.load(inside.inttoptr(address, given[0].type.as_pointer()), typ=given[0].type)
-    callee = context.typing_context.resolve_value_type(job)
-    call = context.typing_context.resolve_function_type(
-        callee, (types.int64, types.int64, *signature.args[0]), {}
-    )
-    context.get_function(callee, call)(inside, [*parts, *cgutils.unpack_tuple(inside, arguments)])
-    context.call_conv.return_native_none(inside)
-    count = context.get_abi_sizeof(given[0].type) // 8
-    assert count <= _MOST_WORDS
-    words = builder.bitcast(cgutils.alloca_once_value(builder, given[0]), _WORD.as_pointer())
-    return context.make_tuple(
-        builder, signature.return_type, [builder.ptrtoint(entry, _WORD), words, _WORD(count)]
-    )
-
-
-def _call_entry(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-    entry = builder.inttoptr(given[0], _entry_type(context).as_pointer())
-    status, _ = context.call_conv.call_function(builder, entry, types.none, [types.int64] * 3, given[1:])
-    return status.is_error
-
-
-@compiled_as(_call_entry, lambda code, arguments, part, parts: types.boolean(*[types.int64] * 4))
-def _fails(code: int, arguments: int, part: int, parts: int) -> bool:
-    """Do a part of the job that is on offer. Only an index out of bounds can fail, where those are checked."""
-    raise NotImplementedError

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.common.arrays import Codes, Flags, Floats, Ints, as_floats
 from engine.common.cache import CACHE
 from engine.data.dataset import Dataset
-from engine.kernels.compiled import inlined, kernel, shared
+from engine.kernels.compiled import inlined, kernel, shared, view
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
 EXACT_ROWS = 2_000  # up to here, every distinct value has its own bin
@@ -64,17 +64,23 @@ class LevelBins:
         return bins
 
 
+@view
+def table_of(lookup: LevelLookup, feature: Any) -> Ints:
+    return lookup.bins[lookup.starts[feature] : lookup.starts[feature + 1]]
+
+
 @inlined
-def level_bin(lookup: LevelLookup, feature: Any, level: float) -> int:
-    first, unseen = lookup.starts[feature], lookup.starts[feature + 1] - 1
-    found = lookup.bins[np.uint64(first + int(level) if 0 <= level < unseen - first else unseen)]
-    return int(found * (level == level))  # MISSING is 0
+def level_bin(table: Ints, level: float) -> int:
+    unseen = len(table) - 1.0
+    place = level if (level >= 0) & (level < unseen) else unseen
+    return int(table[np.uint64(np.int32(place))] * (level == level))  # MISSING is 0
 
 
 @kernel
 def _fill_level_bins(lookup: LevelLookup, feature: int, levels: Floats) -> None:
+    table = table_of(lookup, feature)
     for row in range(len(levels)):
-        levels[row] = level_bin(lookup, feature, levels[row])
+        levels[row] = level_bin(table, levels[row])
 
 
 class Binning:

@@ -11,7 +11,6 @@ from engine.kernels.compiled import view
 from engine.kernels.teams import APART, Team, make_team
 from engine.kernels.vectors import WIDTH
 from engine.trees.binning import MOST_BINS, BinnedFeatures, Binning
-from engine.trees.storage import Trees, room_for_trees
 
 # In a histogram of all features, each feature starts this many bins after the last: a little over its size,
 # to spread them over the cache.
@@ -63,6 +62,7 @@ _SCALES = np.dtype(
         ("least_weight", np.float64),
     ]
 )
+_ENTRY = np.zeros(1, np.int64)
 
 
 class Search(NamedTuple):
@@ -121,10 +121,8 @@ class Grower(NamedTuple):
     best_levels: Bits
     is_divided: bool  # it works so that threads could help, whether any do or not
     team: Team
+    entry: Ints  # one number, which all growers share; see `growing.prepare_trees`
     left_counts: Ints  # of each thread's piece of a partition
-
-    def room(self, tree_count: int) -> Trees:
-        return room_for_trees(tree_count, len(self.nodes), self.best_levels.shape[1], self.outputs)
 
     def room_for_leaves(self, tree_count: int) -> Rows:
         return np.empty((tree_count, self.rows.shape[1]), np.uint32)
@@ -205,6 +203,7 @@ def make_grower(
         best_levels=np.empty((shares, binning.levels.words), np.uint64),
         is_divided=is_divided,
         team=team,
+        entry=_ENTRY,
         left_counts=np.empty((team.size, APART), np.int64),
     )
 

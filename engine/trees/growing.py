@@ -7,20 +7,40 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.arithmetic import random_bits, wide
-from engine.kernels.compiled import inlined, shared
+from engine.kernels.compiled import inlined, is_compiler_on, kernel, shared
+from engine.kernels.entries import entry_to, fails, words_of
 from engine.kernels.teams import MANY_ROWS, divided, part_of
 from engine.trees.binning import MISSING
 from engine.trees.grower import NO_HISTOGRAM, Grower, node_rows, rows_of
 from engine.trees.histograms import HISTOGRAM_ROWS, fill_histogram
 from engine.trees.partitioning import partition
 from engine.trees.splitting import BestSplit, search_node
-from engine.trees.storage import LEAF, Trees, has_bit
+from engine.trees.storage import LEAF, Trees, has_bit, room_for_trees
 from engine.trees.terms import load_rows
 
 
+def prepare_trees(grower: Grower, count: int) -> Trees:
+    """Room for so many trees, and the code to grow them. Kernels call that by address, so it is compiled once."""
+    trees = room_for_trees(count, len(grower.nodes), grower.best_levels.shape[1], grower.outputs)
+    if count and not grower.entry[0] and is_compiler_on():
+        grower.entry[0] = _find_entry(grower, np.empty(0), np.empty(0), 0, trees, 0)
+    return trees
+
+
+@kernel
+def _find_entry(grower: Grower, targets: Floats, weights: Floats, key: int, trees: Trees, tree: int) -> int:
+    return _entry_to_grow((grower, targets, weights, key, trees, tree))
+
+
+@inlined
+def _call_entry(grower: Grower, targets: Floats, weights: Floats, key: int, trees: Trees, tree: int) -> None:
+    if fails(grower.entry[0], words_of((grower, targets, weights, key, trees, tree))[0], 0, 1):
+        raise RuntimeError("A tree could not be grown.")
+
+
 @shared
-def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees: Trees, tree: int) -> None:
-    """Grow `trees`' tree number `tree` on the rows with positive weight.
+def _grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees: Trees, tree: int) -> None:
+    """Grow `trees`' tree number `tree` on the rows with positive weight. The arrays must be contiguous.
 
     With several outputs, a target is the index of a class. `key` decides which features are drawn.
     """
@@ -57,6 +77,10 @@ def grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees:
             waiting += 2
         size += 2
     trees.roots[tree + 1] = root + size
+
+
+_entry_to_grow = entry_to(_grow_tree)
+grow_tree = _call_entry if is_compiler_on() else _grow_tree
 
 
 @shared

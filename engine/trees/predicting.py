@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.arrays import Bits, Floats, Rows
+from engine.common.arrays import Bits, Floats, Ints, Rows
 from engine.kernels.compiled import inlined, shared
-from engine.trees.binning import LevelBins, LevelLookup, level_bin
+from engine.trees.binning import LevelBins, LevelLookup, level_bin, table_of
 from engine.trees.dealing import dealing
 from engine.trees.storage import LEAF, Trees, has_bit, is_sparse, leaf_entries, quantity_goes_left
 
@@ -110,7 +110,7 @@ def _partition(trees: Trees, node: int, walk: Walk, rows: Rows, children: Rows) 
     record = trees.nodes[node]
     values = walk.columns[record["feature"], walk.first_row :]
     if record["is_category"]:
-        rule = trees.left_levels[record["levels"]], walk.levels, record["feature"]
+        rule = trees.left_levels[record["levels"]], table_of(walk.levels, record["feature"])
         return _deal_by_level(values, rule, rows, children)
     if record["missing_left"]:  # as a constant, it leaves one comparison for each row
         return _deal_by_threshold(values, (record["threshold"], True), rows, children)
@@ -124,8 +124,8 @@ def _deal_by_threshold(rule: tuple[float, bool], value: float) -> bool:
 
 
 @inlined
-def _level_goes_left(rule: tuple[Bits, LevelLookup, int], level: float) -> bool:
-    return has_bit(rule[0], level_bin(rule[1], rule[2], level))
+def _level_goes_left(rule: tuple[Bits, Ints], level: float) -> bool:
+    return has_bit(rule[0], level_bin(rule[1], level))
 
 
 _deal_by_level = dealing(_level_goes_left)
@@ -149,7 +149,7 @@ def _step_to_leaves(trees: Trees, walk: Walk, leaves: Rows, count: int) -> None:
             value = walk.columns[np.uint32(record["feature"]), first_row + row]
             if record["is_category"]:
                 is_left = _level_goes_left(
-                    (trees.left_levels[record["levels"]], walk.levels, record["feature"]), value
+                    (trees.left_levels[record["levels"]], table_of(walk.levels, record["feature"])), value
                 )
             else:
                 is_left = quantity_goes_left(value, record["threshold"], record["missing_left"])
