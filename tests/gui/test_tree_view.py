@@ -137,6 +137,16 @@ def test_the_working_adds_up_as_written_under_weights(open_window, tmp_path, tas
         assert eval(sum_written) == pytest.approx(float(result), abs=5e-4), line
 
 
+def test_the_ranked_features_go_with_their_data(on_tree):
+    user = on_tree("penguins")
+    user.click("Choose a split page")
+    table = user.view.pages.chosen.table
+    assert table.shape[0] > 2
+    user.session.set_experiment(Experiment(named_source("moons")))
+    user.settle()
+    assert table.shape[0] == 0
+
+
 def test_a_kept_split_beats_the_greedy_one_on_xor_and_is_saved(on_tree, tmp_path):
     user = on_tree("xor", noise=0.0)
     user.click("Choose a split page")

@@ -125,7 +125,9 @@ class SplitPage(ShownTreePage):
             values = cuts.impurity if column == 1 else cuts.gains
             return "–" if cuts.best is None else short_number(values[cuts.best])
 
-        if not self.table.isHidden():
+        if self.table.isHidden():
+            self.table.set_cells(Cells([], []))  # or its rows would be those of other data
+        else:
             self.table.chosen = ranked.index(trial.cuts)
             headings = ["feature", f"lowest {impurity_name(trial.search.nodes)}", "gain"]
             self.table.set_lazy_cells(headings, len(ranked), cell)
