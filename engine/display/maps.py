@@ -115,7 +115,7 @@ class Grid:
         y_axis = self.y_axis and self.y_axis.coarse(cells)
         return replace(self, x_axis=self.x_axis.coarse(cells), y_axis=y_axis)
 
-    @property
+    @cached_property
     def background(self) -> Floats:
         """The cases that give the other features their values, as (features, cases)."""
         affordable = _MOST_VALUES_BY_ROW // (math.prod(self.shape) * output_count(self.train))

@@ -37,7 +37,7 @@ class Slice(Grid):
         """With nothing to hold it is the ordinary map, whose trees are already painted."""
         return self if self.is_partial else self.whole
 
-    @property
+    @cached_property
     def background(self) -> Floats:
         return self.held[:, None]
 

@@ -100,7 +100,7 @@ class MedianTally:
 
     def __init__(self, cases: Dataset, metric: Metric) -> None:
         metric.check(cases)
-        self._columns, self._cases, self._metric = cases.columns, cases, metric
+        self._cases, self._metric = cases, metric
         self._pass: Iterator[bool] = iter(())
         self._latest = np.empty((1, 0))
         self.curves = np.empty((1, 0))
@@ -123,7 +123,7 @@ class MedianTally:
         ballot = ballot_of(members, stop)
 
         def summed_losses(rows: slice) -> Floats:
-            medians = _medians(ballot, self._columns, rows, stages)
+            medians = _medians(ballot, self._cases.columns, rows, stages)
             latest[0, rows] = medians[-1]
             losses = self._metric.case_losses(medians.ravel(), np.tile(outcome[rows], stages))
             by_stage = losses.reshape(medians.shape)

@@ -99,10 +99,8 @@ class Run:
 
     def scores(self, part: str, count: int) -> Floats:
         """The scores of the training or validation rows after `count` members that exist. Do not change them."""
-        checkpoints, add = (
-            self._checkpoints[part],
-            partial(add_members, self.members, self.datasets[part].columns),
-        )
+        checkpoints = self._checkpoints[part]
+        add = partial(add_members, self.members, self.datasets[part].columns)
         return checkpoints.at(count, add) if self.members.link.is_sum else checkpoints.anew(count, add)
 
     def _next_stop(self, scored: int, count: int, longest: float) -> int:

@@ -18,9 +18,8 @@ def in_parallel(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
     """
     if THREADS == 1 or len(tasks) < 2:
         return [task() for task in tasks]
-    waiting = dict(
-        enumerate(tasks)
-    )  # a cancelled offer stays in the pool's queue, and must hold no task's data
+    # A cancelled offer stays in the pool's queue, and must hold no task's data.
+    waiting = dict(enumerate(tasks))
 
     def do(at: int) -> Result:
         return waiting.pop(at)()

@@ -149,9 +149,8 @@ class Workspace(QWidget):
         return tabs
 
     def _pick_tab(self, index: int) -> None:
-        if (key := list(TAB.labels)[index]) != self.session.option(
-            TAB
-        ):  # or it has only followed the session
+        key = list(TAB.labels)[index]
+        if key != self.session.option(TAB):  # or it has only followed the session
             self.session.set_option(TAB, key)
 
     def _follow_tab(self) -> None:
