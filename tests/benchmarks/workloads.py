@@ -167,21 +167,17 @@ WIDE = [
     forest("200,000 × 20, 20 trees", lambda: clusters(200_000, 50_000, 20, 2), 20, 4, FORESTS[:1]),
 ]
 
-# Shapes on which no kernel was tuned.
-FRESH = [
-    work
-    for rows, features, members in ((640, 8, 300), (9_000, 15, 200), (120_000, 25, 40))
-    for data, shape in [(partial(clusters, rows, rows // 3, features, 2), f"{rows:,} × {features}")]
-    for work in (
+
+def _three_fits(rows, features, trees):
+    data, shape = partial(clusters, rows, rows // 3, features, 2), f"{rows:,} × {features}"
+    defaults = {"has_table_defaults": True, "features_per_split": features // 3}
+    return [
         boosting(f"{shape}, 200 rounds, depth 5", data, 200, 5),
-        boosting(
-            f"a table's defaults, {shape}, 200 rounds",
-            data,
-            200,
-            4,
-            has_table_defaults=True,
-            features_per_split=features // 3,
-        ),
-        forest(f"{shape}, {members} trees", data, members, int(features**0.5), FORESTS[:1]),
-    )
-]
+        boosting(f"a table's defaults, {shape}, 200 rounds", data, 200, 4, **defaults),
+        forest(f"{shape}, {trees} trees", data, trees, int(features**0.5), FORESTS[:1]),
+    ]
+
+
+WIDE += _three_fits(640, 8, 300) + _three_fits(9_000, 15, 200) + _three_fits(120_000, 25, 40)
+# Shapes on which no kernel was tuned.
+FRESH = _three_fits(1_100, 13, 300) + _three_fits(6_500, 22, 200) + _three_fits(70_000, 17, 40)
