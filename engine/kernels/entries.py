@@ -42,7 +42,10 @@ def _entry_type(context: Any) -> Any:
 def _words_of(context: Any, builder: Any, signature: Any, given: Any) -> Any:
     count = context.get_abi_sizeof(given[0].type) // 8
     assert count <= MOST_WORDS
-    words = builder.bitcast(cgutils.alloca_once_value(builder, given[0]), _WORD.as_pointer())
+    with builder.goto_entry_block():  # numba's own way would clear it whenever the caller begins
+        room = builder.alloca(given[0].type)
+    builder.store(given[0], room)
+    words = builder.bitcast(room, _WORD.as_pointer())
     return context.make_tuple(builder, signature.return_type, [words, _WORD(count)])
 
 
