@@ -281,11 +281,15 @@ def _fill_deviances(power: float, predicted: Floats, outcome: Floats, losses: Fl
             losses[case] = 2 * max(ratio - 1 - log_ratio, 0.0)
     else:
         first, second = 1 / (1 - power), 1 / (2 - power)
+        # In one loop, each of these would wait for the last.
         for case in range(len(outcome)):
-            mean, ratio, log_ratio = _against(outcome[case], predicted[case])
-            raised = ratio * exp((1 - power) * log_ratio)  # (y / μ)^(2 − p)
-            shape = (raised - ratio) * first - (raised - 1) * second
-            losses[case] = 2 * exp((2 - power) * log(mean)) * max(shape, 0.0)
+            losses[case] = _against(outcome[case], predicted[case])[2]
+        for case in range(len(outcome)):
+            ratio = _against(outcome[case], predicted[case])[1]
+            raised = ratio * exp((1 - power) * losses[case])  # (y / μ)^(2 − p)
+            losses[case] = max((raised - ratio) * first - (raised - 1) * second, 0.0)
+        for case in range(len(outcome)):
+            losses[case] *= 2 * exp((2 - power) * log(_against(outcome[case], predicted[case])[0]))
 
 
 @inlined
