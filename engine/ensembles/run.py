@@ -70,7 +70,7 @@ class Run:
             scored, size = self.scored(metric), self._batch_size(len(self.members), longest)
             tasks: list[Callable[[], None]] = []
             if len(self.members) < count and not self.stopped:
-                tasks.append(partial(self.grow, min(count - len(self.members), size)))
+                tasks.append(partial(self.grow, self._next_batch(count - len(self.members), size)))
                 # A few large trees take every core, and leave none for the scoring.
                 if self._builder.at_once > 1 and size <= 2 * self._builder.at_once:
                     tasks.pop()()
@@ -117,6 +117,11 @@ class Run:
         self.members, self._builder.stopped = self.members.extended(list(batches)), stopped
         self._with_leaves = self.members
         self._resumed, self._tree_bytes = len(self.members), sum(batch.bytes for batch in batches)
+
+    def _next_batch(self, lacking: int, size: int) -> int:
+        """A booster's last batch is scored while nothing grows, so it had best be short."""
+        is_long = self._builder.at_once == 1 and lacking * self.member_cost > _FIRST_BATCH / 2
+        return min(size, lacking - lacking // 4 * is_long)
 
     def _batch_size(self, grown: int, longest: float) -> int:
         cost, at_once = self._builder.member_cost, self._builder.at_once

@@ -39,6 +39,7 @@ from gui.widgets.labels import RIGHT, muted_label, muted_line, set_tip
 from gui.widgets.loan import Loan
 
 _DOCK_COLUMNS = 5  # a tick box is narrow, and is not counted
+_AT_FIRST = Experiment()
 
 
 class ControlPanel(QScrollArea):
@@ -281,7 +282,7 @@ class ControlPanel(QScrollArea):
         now = self._session.experiment
         is_in_use = now.stop_early and not self.folds[STOP_EARLY.section].button.isChecked()
         above = attrgetter("source", "learning_rate", "iterations")
-        return now.source.is_table or is_in_use or above(now) != above(Experiment())
+        return now.source.is_table or is_in_use or above(now) != above(_AT_FIRST)
 
     def _follow_links(self) -> None:
         """A shared slider that is left with one model takes its name."""
