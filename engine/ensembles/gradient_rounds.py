@@ -29,7 +29,7 @@ from engine.ensembles.loss import (
 from engine.ensembles.losses import NEWTON_CAP
 from engine.kernels.arithmetic import bits_in, exp, log, random_below, random_bits
 from engine.kernels.compiled import inlined, kernel, shared
-from engine.kernels.teams import MANY_ROWS, Team, divided, part_of
+from engine.kernels.teams import Team, divided, part_of
 from engine.trees.grower import STRETCH, Grower, rows_of
 from engine.trees.growing import grow_tree, mark_leaves
 from engine.trees.predicting import Walk, add_output, find_other_leaves
@@ -70,7 +70,7 @@ def boost(
 ) -> int:
     """Run a round for each entry of `parameters` and `shifts`, and fill them in. Returns how many ran."""
     outcome, scores, residuals, outputs = state.outcome, state.scores, state.residuals, len(state.scores)
-    team, is_large = grower.team, len(outcome) >= MANY_ROWS
+    team, size = grower.team, len(outcome)
     for round_ in range(len(parameters)):
         if state.sample_size < len(outcome):
             fill_subsample(state.seed, first + round_, state.sample_size, state.in_sample)
@@ -81,7 +81,7 @@ def boost(
         parameters[round_] = state.parameter or choose_threshold(
             state.loss, outcome, scores[0], state.in_sample, state.is_weighted, state.spare
         )
-        _fill_residuals(team, is_large, state, parameters[round_])
+        _fill_residuals(team, size, state, parameters[round_])
         if first + round_ > 0 and _have_vanished(state):
             return round_
 
@@ -89,24 +89,22 @@ def boost(
             tree = round_ * outputs + output
             targets, weights = residuals[output], state.in_sample
             if state.is_newton:
-                _fill_newton_terms(team, is_large, state, output)
+                _fill_newton_terms(team, size, state, output)
                 targets, weights = state.targets, state.weights
             key = random_bits(random_bits(state.seed, _FEATURE_STREAM), (first + round_) * outputs + output)
             grow_tree(grower, targets, weights, key, trees, tree)
-            _fill_steps(
-                team, is_large, state, grower.nodes, grower.rows, output, parameters[round_], trees, tree
-            )
+            _fill_steps(team, size, state, grower.nodes, grower.rows, output, parameters[round_], trees, tree)
             mark_leaves(grower, trees, tree, leaves[tree])
             if state.sample_size < len(outcome):
                 find_other_leaves(trees, tree, state.walk, leaves[tree])
-            _take_steps(team, is_large, trees, leaves[tree], scores[output])
+            _take_steps(team, size, trees, leaves[tree], scores[output])
         # A subsample's steps may raise the training loss anyway.
         shifts[round_] = _balance(
             team, state, np.inf if state.sample_size < len(outcome) else state.last_loss[0]
         )
         if shifts[round_]:
             _shift_leaves(shifts[round_], trees, round_)
-            _shift_scores(team, is_large, shifts[round_], scores[0])
+            _shift_scores(team, size, shifts[round_], scores[0])
         # Within a capped step the curvature grows by a bounded factor, which a small rate outweighs.
         if outputs > 1 and state.rate * exp(2 * state.rate * NEWTON_CAP) > 1:
             _shorten_round(
@@ -196,7 +194,7 @@ def _balance(team: Team, state: State, most: float) -> float:
     sums = state.balance_sums
     if not len(sums):
         return 0.0
-    _sum_for_balance(team, len(state.outcome) >= MANY_ROWS, state)
+    _sum_for_balance(team, len(state.outcome), state)
     for stretch in range(1, len(sums)):
         for at in range(sums.shape[1]):
             sums[0, at] += sums[stretch, at]

@@ -35,7 +35,7 @@ from engine.trees.grower import Grower, make_grower, node_rows
 from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves, prepare_trees
 from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
 
-_SMALLEST_PART = 5e5  # nanoseconds of growing that are worth handing to another thread
+_PART_COST = 3e5  # nanoseconds that it takes to set up some trees, and to hand them to another thread
 # In mean weights. Likelier cases would never be out of bag, so the rest of their weight counts in the tree.
 _LIKELIEST = 2.0
 _EVENTS_PER_LEAF = 5
@@ -268,6 +268,8 @@ class _ForestBuilder(Builder):
             model.min_leaf_on(train),
             outputs=outputs,
             weighted=True,
+            has_whole_weights=not train.is_weighted,
+            may_round=classes > 0 and not train.is_weighted,  # one wild number would take the others' digits
             features_per_split=model.features_on(train),
         )
         self._state = _State(
@@ -286,8 +288,8 @@ class _ForestBuilder(Builder):
         self.at_once, self.bags = THREADS, True
 
     def add(self, first: int, count: int) -> list[Batch]:
-        # More parts than threads, so that a thread that was busy scoring can still take a share.
-        parts = even_slices(count, min(3 * THREADS, 1 + int(count * self.member_cost / _SMALLEST_PART)))
+        # At the end, a thread idles for up to one part. This many balance that against the parts' own cost.
+        parts = even_slices(count, math.isqrt(int(count * self.member_cost * THREADS / _PART_COST)))
         return in_parallel(
             [partial(self._grow, first + part.start, part.stop - part.start) for part in parts]
         )

@@ -10,7 +10,7 @@ from engine.kernels.compiled import inlined, shared
 from engine.kernels.vectors import WIDTH, load, repeated, sum_of
 
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
-_ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
+ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
 # The terms come in pairs, highest first, so that each step waits for half as many before it.
 _LOG_SERIES = tuple((2 / power, 2 / (power - 2)) for power in range(23, 0, -4))
 _PIVOT_SAMPLE = 15
@@ -31,7 +31,7 @@ def bits_in(x: float) -> int:
 @inlined
 def nearest(x: float) -> int:
     """The nearest whole number, for x within ±2⁵¹. Unlike `round`, it runs on several cases at once."""
-    return bits_in(x + _ROUNDER) - bits_in(_ROUNDER)
+    return bits_in(x + ROUNDER) - bits_in(ROUNDER)
 
 
 @inlined
@@ -46,8 +46,8 @@ def _polynomial(x: float, pairs: tuple[tuple[float, float], ...]) -> float:
 def _exp_fraction(x: float) -> tuple[float, float]:
     """e^x as a numerator and a denominator: a power of two times Padé's approximant of degree 6."""
     x = min(max(x, -700.0), 700.0)
-    rounded = x * (1 / math.log(2)) + _ROUNDER
-    doublings = rounded - _ROUNDER
+    rounded = x * (1 / math.log(2)) + ROUNDER
+    doublings = rounded - ROUNDER
     rest = (x - doublings * _LN2_HIGH) - doublings * _LN2_LOW
     square = rest * rest
     even = (1 + square * (5 / 44)) + square * square * (1 / 792 + square * (1 / 665280))

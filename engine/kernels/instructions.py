@@ -9,9 +9,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from engine.common.arrays import Floats, Ints
+from engine.common.arrays import Codes, Floats, Ints
 from engine.kernels.compiled import Function
 
+FEW_CODES = 16
 _ANY_ARGUMENTS = ((types.VarArg(types.Any),),)
 
 
@@ -98,6 +99,23 @@ def eight_bytes(array: Any, at: int) -> np.uint64:
     return np.uint64(int.from_bytes(array[at : at + 8].tobytes(), "little"))
 
 
+def _places_below(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    codes, code = arguments
+    shape, zero = ir.VectorType(code.type, FEW_CODES), ir.IntType(32)(0)
+    address = address_in(context, builder, signature, codes, ir.IntType(64)(0))
+    loaded = builder.load(builder.bitcast(address, shape.as_pointer()), typ=shape, align=2)
+    first = builder.insert_element(shape(ir.Undefined), code, zero)
+    repeated = builder.shuffle_vector(first, first, ir.VectorType(zero.type, FEW_CODES)(None))
+    are_below = builder.bitcast(builder.icmp_signed("<", loaded, repeated), ir.IntType(FEW_CODES))
+    return builder.zext(are_below, ir.IntType(64))
+
+
+@compiled_as(_places_below, lambda codes, code: types.uint64(codes, types.uint16))
+def places_below(codes: Codes, code: Any) -> np.uint64:
+    """A bit for each of the first FEW_CODES entries that is less than this code."""
+    return np.uint64(sum(1 << at for at in range(FEW_CODES) if codes[at] < code))
+
+
 def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     address = builder.bitcast(address_in(context, builder, signature, *arguments), cgutils.voidptr_t)
     for_reading, keep_cached, is_data = (ir.IntType(32)(flag) for flag in (0, 3, 1))
@@ -109,6 +127,16 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 @compiled_as(_prefetch, lambda array, at: types.none(array, types.intp))
 def prefetch(array: Any, at: int) -> None:
     """Tell the processor that an entry of a flat array will soon be read."""
+
+
+def _touch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = builder.bitcast(address_in(context, builder, signature, *arguments), cgutils.voidptr_t)
+    builder.load_atomic(address, "monotonic", 1, typ=ir.IntType(8))  # a plain load would be optimised away
+
+
+@compiled_as(_touch, lambda array, at: types.none(array, types.intp))
+def touch(array: Any, at: int) -> None:
+    """Read an entry into the cache. The processor may ignore a long run of prefetches, but not this."""
 
 
 def _latest(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -21,7 +21,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 APART = 16  # spare entries, so that no two threads write to one cache line
-MANY_ROWS = 2_048  # a single pass over so many is worth dividing
+MANY_ROWS = 2_048  # a single pass over fewer is never worth dividing
 _MOST_JOBS = 20  # any more jobs share rows of Team.arguments, which only costs time
 _JOB_NUMBERS = itertools.count()
 _IS_OPEN, _ASSISTANTS = range(2)
@@ -33,15 +33,17 @@ _FAILED = "A part of a divided job failed."
 class Team(NamedTuple):
     signals: Ints  # row 0 is the kernel's own, and each later row is one assistant's
     arguments: Ints  # a row for each job, as it was last called
+    least_size: int  # of a job that is worth dividing
 
     @property
     def size(self) -> int:
         return len(self.signals)
 
 
-def make_team(threads: int) -> Team:
+def make_team(threads: int, least_size: int = MANY_ROWS) -> Team:
     size = min(threads, parallel.THREADS)
-    return Team(np.zeros((size, APART), np.int64), np.zeros((_MOST_JOBS * (size > 1), MOST_WORDS), np.int64))
+    arguments = np.zeros((_MOST_JOBS * (size > 1), MOST_WORDS), np.int64)
+    return Team(np.zeros((size, APART), np.int64), arguments, least_size)
 
 
 def assisted(team: Team, work: Callable[[], Result]) -> Result:
@@ -77,15 +79,16 @@ def assist(signals: Ints) -> None:
 
 def divided(
     job: Callable[Concatenate[int, int, Arguments], None],
-) -> Callable[Concatenate[Team, bool, Arguments], int]:
-    """Turn a compiled `job(part, parts, ...)` into `job(team, is_worth_dividing, ...)`, which does every part.
+) -> Callable[Concatenate[Team, int, Arguments], int]:
+    """Turn a compiled `job(part, parts, ...)` into `job(team, size, ...)`, which does every part.
 
-    That returns the number of parts. It varies from call to call, so no result may depend on it.
+    A job's size is the number of rows over which one pass would take as long.
+    It returns the number of parts. That varies from call to call, so no result may depend on it.
     """
     number, entry = next(_JOB_NUMBERS) % _MOST_JOBS, entry_to(job, takes_part=True)
 
-    def do_every_part(team: Team, is_worth_dividing: bool, *arguments: Any) -> int:
-        parts = 1 + latest(team.signals[0], _ASSISTANTS) if is_worth_dividing else 1
+    def do_every_part(team: Team, size: int, *arguments: Any) -> int:
+        parts = 1 + latest(team.signals[0], _ASSISTANTS) if size >= team.least_size else 1
         if parts == 1:
             job(0, 1, *arguments)  # type: ignore[call-arg]
         else:

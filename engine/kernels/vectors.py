@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
-from engine.common.arrays import Flags, Floats
+from engine.common.arrays import Flags, Floats, Rows
 from engine.kernels.instructions import address_in, compiled_as
 
 WIDTH = 8
@@ -49,7 +49,7 @@ def _picked(builder: Any, first: Any, second: Any, places: Any) -> Any:
 def _as_vector(builder: Any, value: Any) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
-    first = builder.insert_element(_VECTOR.shape(ir.Undefined), value, ir.IntType(32)(0))
+    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(ir.Undefined), value, ir.IntType(32)(0))
     return _picked(builder, first, first, [0] * WIDTH)
 
 
@@ -131,18 +131,28 @@ def _running_sums_of(size: int) -> Callable[[Vector, Vector], tuple[Vector, Vect
 running_pair_sums, running_four_sums = _running_sums_of(2), _running_sums_of(4)
 
 
-def _halves(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    words = builder.bitcast(arguments[0], _WORDS)
-    halves = (builder.trunc(each, _HALF_WORDS) for each in (words, builder.lshr(words, _WORDS([32] * WIDTH))))
-    numbers = [builder.sitofp(each, _VECTOR.shape) for each in halves]
+def _low_and_high(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """The quickest conversion: a whole number that is set in the low bits of the float 2⁵² adds itself to it."""
+    words, bits, one = (
+        builder.bitcast(arguments[0], _WORDS),
+        _as_vector(builder, arguments[1]),
+        _WORDS([1] * WIDTH),
+    )
+    power = builder.bitcast(_VECTOR.shape([2.0**52] * WIDTH), _WORDS)
+    low, high = builder.and_(words, builder.sub(builder.shl(one, bits), one)), builder.lshr(words, bits)
+    sign = builder.lshr(_WORDS([-(2**63)] * WIDTH), bits)
+    numbers = [
+        builder.fsub(*(builder.bitcast(each, _VECTOR.shape) for each in (builder.xor(number, zero), zero)))
+        for number, zero in ((low, power), (high, builder.or_(power, sign)))
+    ]
     return context.make_tuple(builder, signature.return_type, numbers)
 
 
-@compiled_as(_halves, lambda vector: types.UniTuple(_VECTOR, 2)(vector))
-def halves(vector: Vector) -> tuple[Vector, Vector]:
-    """The whole numbers in the low and in the high 32 bits of each entry."""
+@compiled_as(_low_and_high, lambda vector, bits: types.UniTuple(_VECTOR, 2)(vector, types.int64))
+def low_and_high(vector: Vector, bits: int) -> tuple[Vector, Vector]:
+    """The whole numbers in the 12 to 52 low bits of each entry, and with their sign in the rest."""
     words = vector.view(np.int64)
-    return 1.0 * (words << 32 >> 32), 1.0 * (words >> 32)
+    return 1.0 * (words & (1 << bits) - 1), 1.0 * (words >> bits)
 
 
 def _reduced(combine: Callable[[Any, Any, Any], Any], context: Any, builder: Any, _: Any, given: Any) -> Any:
@@ -165,6 +175,34 @@ def largest(vector: Vector) -> float:
 @compiled_as(partial(_reduced, ir.IRBuilder.fadd), lambda vector: types.float64(vector))
 def sum_of(vector: Vector) -> float:
     return float(vector.sum())
+
+
+def _copy_in_order(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    rows, at, order, copies, *starts = arguments
+
+    def address(array: Any, at: Any) -> Any:
+        return builder.bitcast(address_in(context, builder, signature, array, at), _HALF_WORDS.as_pointer())
+
+    given, ordered = builder.load(address(rows, at), typ=_HALF_WORDS, align=4), _HALF_WORDS(ir.Undefined)
+    order = builder.zext(builder.bitcast(order, ir.VectorType(ir.IntType(8), WIDTH)), _HALF_WORDS)
+    for place in map(ir.IntType(32), range(WIDTH)):
+        entry = builder.extract_element(given, builder.extract_element(order, place))
+        ordered = builder.insert_element(ordered, entry, place)
+    for start in starts:
+        builder.store(ordered, address(copies, start), align=4)
+
+
+@compiled_as(
+    _copy_in_order,
+    lambda rows, at, order, copies, first, second: types.none(
+        rows, types.intp, order, copies, types.intp, types.intp
+    ),
+)
+def copy_in_order(rows: Rows, at: int, order: np.uint64, copies: Rows, first: int, second: int) -> None:
+    """Copy eight rows to two places, in the order of a word's bytes."""
+    copies[first : first + WIDTH] = copies[second : second + WIDTH] = rows[at:][
+        np.array([order]).view(np.uint8)
+    ]
 
 
 def _where(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.common.arrays import Floats, Rows
 from engine.kernels.arithmetic import wide
-from engine.kernels.compiled import inlined
-from engine.kernels.instructions import add_together, count_bits
+from engine.kernels.compiled import inlined, view
+from engine.kernels.instructions import FEW_CODES, add_together, count_bits, places_below
 from engine.kernels.vectors import WIDTH, repeated, store
 from engine.trees.binning import MOST_BINS
 from engine.trees.grower import PACKED, Grower, Search
@@ -22,13 +22,19 @@ class BinSums(NamedTuple):
     blocks: Floats
     start: int  # of the first slot, in each block
     lanes: int
+    weight_bits: int  # if they are packed
+
+
+@view
+def sums_in(grower: Grower, blocks: Floats, slot: int) -> BinSums:
+    return BinSums(blocks, slot * grower.lanes, grower.lanes, grower.weight_bits)
 
 
 @inlined
 def bin_sum(sums: BinSums, slot: int, channel: int) -> float:
     block, first = sums.blocks[np.uint64(channel >> 2)], sums.start + sums.lanes * slot
     if sums.lanes == PACKED:
-        return unpacked(block[np.uint64(first)], channel)
+        return unpacked(block[np.uint64(first)], channel, sums.weight_bits)
     return float(block[np.uint64(first + (channel & 3))])
 
 
@@ -49,16 +55,22 @@ def sum_feature(grower: Grower, search: Search, feature: int, rows: Rows) -> int
 def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows: Rows) -> int:
     binned, blocks = grower.binned, len(grower.terms) if lanes > 2 else 1
     slots, bins = binned.bin_counts[feature], binned.by_feature[feature]
-    is_small = 2 * len(rows) < slots
+    is_small, is_tiny = 5 * len(rows) < 2 * slots, len(rows) <= FEW_CODES
     # A parent that summed drawn features left these rows in the cache.
     if is_small and grower.sums_drawn_features and slots <= MOST_BINS:
-        slots = _mark_bins(search, binned.by_row[:, feature], slots, rows)
+        _note_bins(search, binned.by_row[:, feature], rows)
     elif is_small:
-        slots = _mark_bins(search, bins, slots, rows)
+        _note_bins(search, bins, rows)
+    if is_small:
+        slots = len(rows) if is_tiny else _mark_bins(search, slots, len(rows))
     for block in range(blocks):
         sums, terms = search.sums[block], grower.terms[block]
         clear(lanes, sums, 0, lanes * slots)
-        if is_small:
+        if is_small and is_tiny:
+            for at in range(len(rows)):
+                slot = _rank_of(search, search.row_bins[at], len(rows))
+                add_block(lanes, sums, slot, block_of(lanes, terms, rows[at]))
+        elif is_small:
             for at in range(len(rows)):
                 slot = _slot_of(search, search.row_bins[at])
                 add_block(lanes, sums, slot, block_of(lanes, terms, rows[at]))
@@ -69,12 +81,24 @@ def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows:
 
 
 @inlined
-def _mark_bins(search: Search, bins: Any, bin_count: int, rows: Rows) -> int:
-    """Note each row's bin, set a bit for each bin in use, and count those."""
-    occupied, words, count = search.occupied, (bin_count + 63) >> 6, 0
+def _note_bins(search: Search, bins: Any, rows: Rows) -> None:
     for at in range(len(rows)):
         search.row_bins[at] = bins[rows[at]]
-    for at in range(len(rows)):
+
+
+@inlined
+def _rank_of(search: Search, bin_: Any, rows: int) -> int:
+    """Among a few rows, a bin's slot is the number in lower bins, so ties leave gaps. This also lists it there."""
+    slot = count_bits(places_below(search.row_bins, bin_) & np.uint64((1 << rows) - 1))
+    search.bins[np.uint64(slot)] = bin_
+    return int(slot)
+
+
+@inlined
+def _mark_bins(search: Search, bin_count: int, rows: int) -> int:
+    """Set a bit for each bin in use, and count those."""
+    occupied, words, count = search.occupied, (bin_count + 63) >> 6, 0
+    for at in range(rows):
         bin_ = np.uint64(search.row_bins[at])
         search.marks[bin_ >> np.uint64(6)] |= np.uint64(1) << (bin_ & np.uint64(63))
     for word in range(words):

@@ -19,6 +19,7 @@ from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
 EXACT_ROWS = 2_000  # up to here, every distinct value has its own bin
 MOST_BINS, _MOST_EXACT_BINS = 2**8, 2**11
+SAMPLED_FROM = 400_000  # rows; from here, a sample of at least half as many places the bins
 MISSING, POOLED = 0, 1
 MOST_LEVELS = 2**14 - 2  # of one category that get bins of their own
 _NO_LEVELS = np.empty(0, np.int64)
@@ -116,14 +117,13 @@ class Binning:
         return self.levels.of(feature, self.columns[feature, rows])
 
     def _bin_features(self, features: slice) -> None:
-        binned = self.binned
+        binned, sample = self.binned, _sample_of(self.columns.shape[1])
         for index in range(features.start, features.stop):
             values, bins = self.values(index, slice(None)), binned.by_feature[index]
             if binned.is_category[index]:
                 bins[:], binned.bin_counts[index] = values, self.levels.tables[index].max() + 1
                 continue
-            ordered = np.sort(values)
-            present = ordered[: np.searchsorted(ordered, np.nan)]
+            present = _ordered_values(values, sample)
             count = _bin_quantity(values, present, binned.lowest[index], binned.highest[index], bins)
             binned.bin_counts[index] = count
 
@@ -131,6 +131,24 @@ class Binning:
         for start in range(rows.start, rows.stop, 2048):
             block = slice(start, min(start + 2048, rows.stop))
             self.binned.by_row[block] = self.binned.by_feature[:, block].T
+
+
+def _sample_of(rows: int) -> Ints:
+    """One row from each run of a few, or none if all are to be used."""
+    if rows < SAMPLED_FROM:
+        return np.empty(0, np.int64)
+    run = 2 * rows // SAMPLED_FROM
+    return run * np.arange(rows // run) + np.random.default_rng(0).integers(run, size=rows // run)
+
+
+def _ordered_values(values: Floats, sample: Ints) -> Floats:
+    """Those that place the bins. A sample with few different ones may have missed one that should have its own."""
+    if len(sample):
+        ordered = np.sort(np.append(values[sample], np.fmin.reduce(values)))
+        if np.count_nonzero(ordered[1:] > ordered[:-1]) > 4 * MOST_BINS:
+            return ordered[: np.searchsorted(ordered, np.nan)]
+    ordered = np.sort(values)
+    return ordered[: np.searchsorted(ordered, np.nan)]
 
 
 _binning_lock = threading.Lock()
@@ -221,6 +239,9 @@ def _bin_quantity(values: Floats, ordered: Floats, lowest: Floats, highest: Floa
         _find_bins(8, values, lowest, bins)
     else:
         _find_bins(11, values, lowest, bins)
+    for row in range(len(values) if len(ordered) < len(values) else 0):
+        if values[row] > highest[bins[row]]:  # it was not in the sample
+            highest[bins[row]] = values[row]
     return bin_ + 1
 
 

@@ -6,7 +6,7 @@ On class indicators, least squares is Gini.
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.kernels.arithmetic import log
+from engine.kernels.arithmetic import ROUNDER, log
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.instructions import lowest_bit
 from engine.kernels.vectors import (
@@ -14,9 +14,9 @@ from engine.kernels.vectors import (
     Vector,
     bits_of,
     evens_and_odds,
-    halves,
     largest,
     load,
+    low_and_high,
     places,
     repeated,
     running_four_sums,
@@ -24,8 +24,8 @@ from engine.kernels.vectors import (
     store,
     where,
 )
-from engine.trees.bin_sums import BinSums, bin_sum
-from engine.trees.grower import PACKED, TIE, Grower, Search
+from engine.trees.bin_sums import BinSums, bin_sum, sums_in
+from engine.trees.grower import PACKED, ROW_MARK, TIE, Grower, Search
 from engine.trees.packing import packed_sum
 
 NO_CUT = -1
@@ -48,9 +48,7 @@ def best_cut(
         gains = _fill_gains(4, grower, search, sums, cuts, totals)
     if grower.uses_entropy:
         gains = repeated(
-            _fill_information(
-                search.gains[:cuts], BinSums(search.left, 0, sums.lanes), totals, grower.outputs
-            )
+            _fill_information(search.gains[:cuts], sums_in(grower, search.left, 0), totals, grower.outputs)
         )
     if not bits_of(gains > to_beat):
         return NO_CUT, to_beat
@@ -96,7 +94,7 @@ def _fill_gains(
     mean = totals[1] / (whole + 2 * l2)
     for at in range(0, cuts, WIDTH):
         most = where(gain > most, gain, most)
-        block = _block_at(lanes, search.left[0], at)
+        block = _block_at(lanes, search.left[0], at, sums.weight_bits)
         weight = block[0]
         excess, balance = block[1] - mean * (weight + l2), weight * (whole - weight)
         spread = excess * excess
@@ -104,7 +102,7 @@ def _fill_gains(
             share = weight * (1 / whole)
             for first in range(0, len(totals), 4):
                 if first:
-                    block = _block_at(lanes, search.left[np.uint64(first >> 2)], at)
+                    block = _block_at(lanes, search.left[np.uint64(first >> 2)], at, 0)
                 for lane in range(4):
                     channel = first + lane
                     if 2 <= channel <= grower.outputs:
@@ -114,10 +112,18 @@ def _fill_gains(
                         rest = totals[np.uint64(channel)] - block[lane]
                         fewer = where(rest > block[lane], block[lane], rest)
                         balance = where(fewer > min_count, balance, forbidden)
+        if lanes == 2 and grower.marks_rows:
+            rows, all_rows = _marked_rows(weight), _marked_rows(repeated(whole))
+            balance = where(rows * (all_rows - rows) > min_count * (all_rows - min_count), balance, forbidden)
         gain = where(balance > least_balance, spread / (balance + l2 * (whole + l2)), forbidden)
         store(search.gains, at, gain)
     gain = where(places() > (cuts - 1) % WIDTH, forbidden, gain)  # the last vector goes on past the cuts
     return where(gain > most, gain, most)
+
+
+@inlined
+def _marked_rows(weight: Vector) -> Vector:
+    return (weight - (weight + ROUNDER - ROUNDER)) * (1 / ROW_MARK)
 
 
 @inlined
@@ -139,12 +145,13 @@ def _fill_left(lanes: int, sums: BinSums, cuts: int, left: Floats) -> None:
 
 
 @inlined
-def _block_at(lanes: int, sums: Floats, slot: int) -> tuple[Vector, Vector, Vector, Vector]:
+def _block_at(lanes: int, sums: Floats, slot: int, weight_bits: int) -> tuple[Vector, Vector, Vector, Vector]:
     """Each of a block's channels in eight neighbouring slots. Fewer lanes are repeated."""
     at = lanes * slot
-    first, second = (
-        halves(load(sums, at)) if lanes == PACKED else evens_and_odds(load(sums, at), load(sums, at + WIDTH))
-    )
+    if lanes == PACKED:
+        first, second = low_and_high(load(sums, at), weight_bits)
+    else:
+        first, second = evens_and_odds(load(sums, at), load(sums, at + WIDTH))
     if lanes <= 2:
         return first, second, first, second
     third, fourth = evens_and_odds(load(sums, at + 2 * WIDTH), load(sums, at + 3 * WIDTH))

@@ -7,6 +7,15 @@ import numpy as np
 
 from engine.common.arrays import Rows
 from engine.kernels.compiled import inlined
+from engine.kernels.instructions import count_bits
+from engine.kernels.vectors import WIDTH, copy_in_order
+
+# For each choice of which of eight rows go left, as bits: the order in which they are dealt, as bytes.
+_ORDERS = np.zeros(2**WIDTH, np.uint64)
+_ORDERS.view(np.uint8).reshape(-1, WIDTH)[:] = [
+    sorted(range(WIDTH), key=lambda place: place if sides >> place & 1 else 2 * WIDTH - place)
+    for sides in range(2**WIDTH)
+]
 
 
 def dealing(goes_left: Callable[[Any, Any], bool]) -> Callable[[Any, Any, Rows, Rows], int]:
@@ -14,23 +23,18 @@ def dealing(goes_left: Callable[[Any, Any], bool]) -> Callable[[Any, Any, Rows, 
 
     def deal(values: Any, rule: Any, rows: Rows, dealt: Rows) -> int:
         """Fill `dealt` with the left rows, and then the right ones in reverse. Returns how many go left."""
-        front, last, tail = 0, len(rows) - 1, len(rows) & ~3
-        # Four are read before any is written, so that the reads overlap.
-        for at in range(0, tail, 4):
-            four = (
-                rows[np.uint64(at)],
-                rows[np.uint64(at + 1)],
-                rows[np.uint64(at + 2)],
-                rows[np.uint64(at + 3)],
-            )
-            their_values = values[four[0]], values[four[1]], values[four[2]], values[four[3]]
-            for step in range(4):
-                # Writing both places costs less than a branch that cannot be predicted.
-                dealt[np.uint64(front)] = dealt[np.uint64(last - at - step + front)] = four[step]
-                front += goes_left(rule, their_values[step])
-        for at in range(tail, len(rows)):
-            dealt[np.uint64(front)] = dealt[np.uint64(last - at + front)] = row = rows[np.uint64(at)]
+        # The odd rows go first. Whole eights then remain, so neither copy overwrites a row that was dealt.
+        front, last, head = 0, len(rows) - 1, len(rows) % WIDTH
+        for at in range(head):
+            # Writing both places costs less than a branch that cannot be predicted.
+            dealt[np.uint64(front)] = dealt[np.uint64(last - at + front)] = row = rows[at]
             front += goes_left(rule, values[row])
+        for at in range(head, len(rows), WIDTH):
+            sides = np.uint64(0)
+            for place in range(WIDTH):
+                sides |= np.uint64(goes_left(rule, values[rows[np.uint64(at + place)]])) << np.uint64(place)
+            copy_in_order(rows, at, _ORDERS[sides], dealt, front, len(rows) - WIDTH - at + front)
+            front += count_bits(sides)
         return front
 
     return inlined(deal)

@@ -8,20 +8,27 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
 from engine.kernels.compiled import view
+from engine.kernels.handover import rows_worth_dividing
 from engine.kernels.teams import APART, Team, make_team
 from engine.kernels.vectors import WIDTH
 from engine.trees.binning import MOST_BINS, BinnedFeatures, Binning
+from engine.trees.packing import bits_for_weights
 
 # In a histogram of all features, each feature starts this many bins after the last: a little over its size,
 # to spread them over the cache.
 HISTOGRAM_STRIDE = MOST_BINS + WIDTH
 _HISTOGRAM_BYTES = 128 * 2**20
-NO_HISTOGRAM = -1
+# Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
+HISTOGRAM_ROWS = 100
+_ROWS_FOR_UNDRAWN = 4_000
+NO_HISTOGRAM, DRAWN_HISTOGRAM, ROOT_HISTOGRAM = -1, 0, 1  # places in Grower.histograms
 PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 TIE = 1e-10
 _LEAST_TO_DIVIDE = 4_000  # rows × features per split; less does not repay moving them to another core
 _WIDE = 64  # so many features are better divided between threads than the rows are
+# Added to a whole weight, this counts its row too, which spares the sums a channel.
+ROW_MARK = 2.0**-26
 STRETCH = 512  # rows are summed in stretches of this length, so that no sum depends on who adds it up
 
 _STRETCH_SUMS = np.dtype(
@@ -99,8 +106,11 @@ class Grower(NamedTuple):
     uses_entropy: bool  # of the classes, in place of least squares
     outputs: int
     count_channel: int
+    marks_rows: bool  # with a ROW_MARK in their weights, in place of that channel
     lanes: int  # the channels in a block: 2 or PACKED if there are no more, or else 4
-    sums_drawn_features: bool  # in a histogram for each node, where too few are drawn to subtract histograms
+    weight_bits: int  # of packed terms
+    subtracts_from: int  # a node of so many rows sums all features, so that a child's sums are a difference
+    sums_drawn_features: bool  # in a histogram for each smaller node
     copies: Floats  # how many rows each case stands for; empty if just one
     terms: Floats  # (blocks, rows × lanes): what each row adds to the sums
     stretches: NDArray[Any]
@@ -142,6 +152,7 @@ def make_grower(
     *,
     outputs: int = 1,
     weighted: bool = False,
+    has_whole_weights: bool = False,
     copies: Floats | None = None,
     features_per_split: int | None = None,
     l2: float = 0.0,
@@ -149,29 +160,39 @@ def make_grower(
     may_round: bool = False,
     may_divide: bool = False,
 ) -> Grower:
-    """`weighted` says that weights may be other than 0 and 1.
+    """`weighted` says that weights may be other than 0 and 1; `has_whole_weights`, that they are a bootstrap's counts.
 
-    With `may_round`, a table that is too large for exact splits may also have its terms rounded.
+    With `may_round`, terms are packed where that leaves enough digits: if weights are whole, or the splits not exact.
     With `may_divide`, it can use the help of its `team`.
     """
     features, rows = binning.columns.shape
     depth = rows if depth is None else int(depth)
     tried = features if features_per_split is None else int(features_per_split)
-    count_channel = outputs + 1 if weighted and min_leaf > 1 else 0
-    channels = max(outputs, count_channel) + 1
-    is_coarse = len(binning.binned.by_row) > 0
-    lanes, blocks = 4 if channels > 2 else PACKED if may_round and is_coarse else 2, math.ceil(channels / 4)
     leaves = max(1, min(2 ** min(depth, 40), rows // int(min_leaf)))
     stack = min(depth, rows.bit_length()) + 2  # the smaller child goes first, so the stack stays short
+    is_coarse, are_whole = len(binning.binned.by_row) > 0, has_whole_weights or not weighted
+
+    counts_rows = weighted and min_leaf > 1
+    marks_rows = counts_rows and are_whole and is_coarse and outputs == 1 and rows * ROW_MARK < 0.5
+    count_channel = outputs + 1 if counts_rows and not marks_rows else 0
+    channels = max(outputs, count_channel) + 1
+    is_packed = may_round and (is_coarse or are_whole) and not counts_rows
+    lanes, blocks = 4 if channels > 2 else PACKED if is_packed else 2, math.ceil(channels / 4)
+
     sums_drawn_features = is_coarse and 2 * tried < features
-    histogram_size = (tried if sums_drawn_features else features) * HISTOGRAM_STRIDE * lanes
-    histograms = min(1 if sums_drawn_features else stack, _HISTOGRAM_BYTES // (8 * blocks * histogram_size))
+    subtracts_from = (
+        _rows_for_undrawn(rows, depth, tried / features) if sums_drawn_features else HISTOGRAM_ROWS
+    )
+    subtracts = rows >= subtracts_from
+    histogram_size = (features if subtracts else tried) * HISTOGRAM_STRIDE * lanes
+    histograms = min(1 + stack * subtracts, _HISTOGRAM_BYTES // (8 * blocks * histogram_size))
+
     bins = max(binning.binned.lowest.shape[1], int(binning.binned.bin_counts.max()))
     # Shares depend on the data alone, so that no tree depends on the number of threads.
     is_divided = may_divide and rows * tried >= _LEAST_TO_DIVIDE
     shares = 2 ** sum(tried >= count for count in (2, 16, 64)) if is_divided else 1
-    team = make_team(max(shares, 2 + rows // 50_000) if is_divided else 1)
-    spare_histograms = (team.size - 1) * (lanes == PACKED and tried < _WIDE)
+    team = make_team(max(shares, 2 + rows // 50_000), rows_worth_dividing()) if is_divided else make_team(1)
+    spare_histograms = (team.size - 1) * (lanes == PACKED and is_coarse and tried < _WIDE)
     return Grower(
         binned=binning.binned,
         depth=depth,
@@ -181,7 +202,10 @@ def make_grower(
         uses_entropy=uses_entropy,
         outputs=outputs,
         count_channel=count_channel,
+        marks_rows=marks_rows,
         lanes=lanes,
+        weight_bits=bits_for_weights(rows, are_whole),
+        subtracts_from=subtracts_from,
         sums_drawn_features=sums_drawn_features and histograms > 0,
         copies=np.empty(0) if copies is None else copies,
         terms=_aligned_zeros(blocks, rows * lanes),
@@ -205,6 +229,13 @@ def make_grower(
         team=team,
         entry=_ENTRY,
         left_counts=np.empty((team.size, APART), np.int64),
+    )
+
+
+def _rows_for_undrawn(rows: int, depth: int, share_drawn: float) -> int:
+    """From how many rows subtracting repays summing the features that were not drawn. Only deep, large trees gain."""
+    return (
+        _ROWS_FOR_UNDRAWN if depth > 8 and share_drawn >= 0.2 and rows > 4 * _ROWS_FOR_UNDRAWN else rows + 1
     )
 
 

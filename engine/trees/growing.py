@@ -9,10 +9,10 @@ from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.arithmetic import random_bits, wide
 from engine.kernels.compiled import inlined, is_compiler_on, kernel, shared
 from engine.kernels.entries import entry_to, fails, words_of
-from engine.kernels.teams import MANY_ROWS, divided, part_of
+from engine.kernels.teams import divided, part_of
 from engine.trees.binning import MISSING
-from engine.trees.grower import NO_HISTOGRAM, Grower, node_rows, rows_of
-from engine.trees.histograms import HISTOGRAM_ROWS, fill_histogram
+from engine.trees.grower import NO_HISTOGRAM, ROOT_HISTOGRAM, Grower, node_rows, rows_of
+from engine.trees.histograms import fill_histogram
 from engine.trees.partitioning import partition
 from engine.trees.splitting import BestSplit, search_node
 from engine.trees.storage import LEAF, Trees, has_bit, room_for_trees
@@ -51,8 +51,8 @@ def _grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees
     size, waiting, pending[0] = 1, 1, 0
     if tree == 0:
         grower.level_rows[0] = 0
-    if len(grower.histograms) and not grower.sums_drawn_features:
-        nodes[0]["histogram"], nodes[0]["fills_histogram"] = 0, True
+    if len(grower.histograms) > ROOT_HISTOGRAM:
+        nodes[0]["histogram"], nodes[0]["fills_histogram"] = ROOT_HISTOGRAM, True
 
     while waiting:
         waiting -= 1
@@ -60,8 +60,8 @@ def _grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees
         growing, rows = nodes[node], node_rows(grower, node)
         depth, start, stop = growing["depth"], growing["start"], growing["stop"]
         if growing["fills_histogram"]:  # even a leaf does, since its sibling's comes from that
-            fill_histogram(grower, growing["histogram"], len(grower.feature_order), rows)
-        if len(rows) < max(2, 2 * grower.min_count) or _is_pure(targets, rows):
+            fill_histogram(grower, growing["histogram"], rows)
+        if len(rows) < max(2.0, 2 * grower.min_count) or _is_pure(targets, rows):
             continue
         share, best = search_node(grower, waiting, random_bits(key, node))
         if best.feature < 0:
@@ -90,7 +90,7 @@ def mark_leaves(grower: Grower, trees: Trees, tree: int, leaves: Rows) -> None:
     for row in range(len(leaves) if len(node_rows(grower, 0)) < len(leaves) else 0):
         leaves[row] = root
     finished = trees.nodes[root : trees.roots[tree + 1]]
-    _mark_rows(grower.team, len(leaves) >= MANY_ROWS, grower.nodes, grower.rows, finished, root, leaves)
+    _mark_rows(grower.team, len(leaves), grower.nodes, grower.rows, finished, root, leaves)
 
 
 @divided
@@ -110,7 +110,7 @@ def _mark_rows(
             leaves[rows[np.uint64(at)]] = root + node
 
 
-@shared
+@inlined
 def fill_leaf_means(rows: Rows, targets: Floats, weights: Floats, means: Floats) -> float:
     """The weighted mean target, or with several outputs each class's share. Returns the leaf's weight."""
     weight = total = 0.0
@@ -211,6 +211,9 @@ def _queue_children(grower: Grower, left_totals: Floats, left: int, waiting: int
         on_right = totals[waiting, channel] - on_left
         totals[waiting + left_is_smaller, channel] = on_left
         totals[waiting + 1 - left_is_smaller, channel] = on_right
-    if 0 <= histogram < len(grower.histograms) - 1 and len(node_rows(grower, larger)) >= HISTOGRAM_ROWS:
+    if (
+        0 <= histogram < len(grower.histograms) - 1
+        and len(node_rows(grower, larger)) >= grower.subtracts_from
+    ):
         nodes[larger]["histogram"], nodes[smaller]["histogram"] = histogram, histogram + 1
         nodes[smaller]["fills_histogram"] = True

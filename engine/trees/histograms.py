@@ -12,16 +12,15 @@ from engine.kernels.instructions import eight_bytes, prefetch
 from engine.kernels.teams import divided, part_of
 from engine.trees.bin_sums import add_block, block_of, clear
 from engine.trees.binning import MOST_BINS
-from engine.trees.grower import HISTOGRAM_STRIDE, PACKED, Grower
+from engine.trees.grower import DRAWN_HISTOGRAM, HISTOGRAM_STRIDE, PACKED, ROOT_HISTOGRAM, Grower
 from engine.trees.packing import packed_sum
 
-# Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
-HISTOGRAM_ROWS = 100
-_PREFETCH_AHEAD, _CACHED_BYTES, _CLOSE_BYTES = 32, 2**18, 64
-_MANY_TO_MERGE = 3_000  # rows. Dividing fewer does not repay adding up the parts
+_PREFETCH_AHEAD, _BURST = 32, 16  # rows
+_CACHED_BYTES, _NEAR_BYTES, _CLOSE_BYTES = 2**18, 2**23, 64
+SEARCH_SIZE = 300  # searching one feature's sums takes as long as a pass over so many rows
 _CACHED_FEATURES = 64  # whose sums are still at hand for the subtraction
 _PER_PASS = 8  # features; their bins in a row are one word
-_TILE = 2048  # rows that stay in the cache while each group of features is summed
+_TILE = 1024  # rows that stay in the cache while each group of features is summed
 
 
 class _Table(NamedTuple):
@@ -40,28 +39,29 @@ class _Tile(NamedTuple):
 
     first: int
     stop: int
-    rows: Rows  # its own, and all that follow
-    fetches: bool  # rows ahead of their turn
+    rows: Rows
+    coming: Rows  # those to fetch meanwhile
+    fetched: tuple[int, int]  # of their bins, the first and the last
     terms: Floats
     sums: Floats
 
 
 @inlined
-def fill_histogram(grower: Grower, histogram: int, features: int, rows: Rows) -> None:
-    """Sum the rows for so many features, which are all or those that were drawn, a row at a time.
+def fill_histogram(grower: Grower, histogram: int, rows: Rows) -> None:
+    """Sum the rows for all features, or for those that were drawn, a row at a time.
 
     The histogram before holds the parent's sums. Taking these away leaves the sibling's, without reading its rows.
     """
     binned, team, kept, spare = grower.binned, grower.team, grower.histograms, grower.spare_histograms
-    order = grower.feature_order[:features]
-    table = _Table(
-        binned.by_row, binned.bin_counts, grower.sums_drawn_features, order, grower.lanes, grower.terms
-    )
-    if len(spare) and len(rows) >= _MANY_TO_MERGE:
-        parts = _fill_by_rows(team, True, table, kept[histogram], spare, rows)
-        _merge(team, True, table, kept, histogram, spare[: parts - 1])
+    is_drawn = histogram == DRAWN_HISTOGRAM
+    order = grower.feature_order[: grower.features_per_split if is_drawn else len(binned.bin_counts)]
+    table = _Table(binned.by_row, binned.bin_counts, is_drawn, order, grower.lanes, grower.terms)
+    if len(spare) and 2 * len(rows) >= 3 * team.least_size:  # the parts must be added up too
+        parts = _fill_by_rows(team, len(rows), table, kept[histogram], spare, rows)
+        _merge(team, len(rows), table, kept, histogram, spare[: parts - 1])
     else:
-        _fill_by_features(team, grower.is_divided, table, kept, histogram, rows)
+        # As its search is divided, so that each core searches the sums that it made.
+        _fill_by_features(team, len(order) * (SEARCH_SIZE + len(rows) // 8), table, kept, histogram, rows)
 
 
 @divided
@@ -71,7 +71,7 @@ def _fill_by_features(part: int, parts: int, table: _Table, kept: Floats, histog
     for low in range(first, stop, _CACHED_FEATURES):
         high = min(low + _CACHED_FEATURES, stop)
         _fill_places(table, low, high, rows, len(rows), kept[histogram])
-        for place in range(low, high if histogram else low):
+        for place in range(low, high if histogram > ROOT_HISTOGRAM else low):
             _combine(table, place, kept[histogram - 1], kept[histogram], -1)
 
 
@@ -88,7 +88,7 @@ def _merge(part: int, parts: int, table: _Table, kept: Floats, histogram: int, s
     for place in range(*part_of(len(table.drawn), part, parts)):
         for other in range(len(spare)):
             _combine(table, place, kept[histogram], spare[other], 1)
-        if histogram:
+        if histogram > ROOT_HISTOGRAM:
             _combine(table, place, kept[histogram - 1], kept[histogram], -1)
 
 
@@ -96,7 +96,8 @@ def _merge(part: int, parts: int, table: _Table, kept: Floats, histogram: int, s
 def _fill_places(table: _Table, first: int, stop: int, rows: Rows, node_size: int, histogram: Floats) -> None:
     passes, stride = -((first - stop) // _PER_PASS), HISTOGRAM_STRIDE * table.lanes
     # Where the rows lie close together, or the table is small, the processor fetches them in time by itself.
-    is_scattered = table.by_row.size > max(_CACHED_BYTES, _CLOSE_BYTES * node_size)
+    fetches = table.by_row.size > min(_NEAR_BYTES, max(_CACHED_BYTES, _CLOSE_BYTES * node_size))
+    fetched = (0, table.by_row.shape[1] - 1) if table.is_drawn else (first, stop - 1)
     for block in range(len(histogram)):
         sums, terms = histogram[block], table.terms[block]
         for start in range(0, len(rows), _TILE):
@@ -105,8 +106,13 @@ def _fill_places(table: _Table, first: int, stop: int, rows: Rows, node_size: in
                 low, high = first + low, first + high
                 for place in range(low, low if start else high):
                     clear(table.lanes, sums, place * stride, _size_at(table, place))
-                fetches = is_scattered and not (table.is_drawn and pass_)
-                _add_tile(table, _Tile(low, high, rows[start:], fetches, terms, sums[low * stride :]))
+                # The passes share the fetching of the next tile, but the very first must fetch its own.
+                near, far = part_of(_TILE, pass_, passes)
+                ahead = start + _TILE + near, start + _TILE + far
+                if passes == 1 or start + pass_ == 0:
+                    ahead = start + _PREFETCH_AHEAD, start + _PREFETCH_AHEAD + _TILE
+                own, coming = rows[start : start + _TILE], rows[ahead[0] : ahead[1] * fetches]
+                _add_tile(table, _Tile(low, high, own, coming, fetched, terms, sums[low * stride :]))
 
 
 @shared
@@ -143,28 +149,28 @@ def _add_tile(table: _Table, tile: _Tile) -> None:
 @inlined
 def _add_rows(lanes: int, is_drawn: bool, table: _Table, tile: _Tile) -> None:
     """Two at a time."""
-    first, stop, rows, fetches, terms, sums = tile
-    by_row, drawn = table.by_row, table.drawn[first:stop]
-    count, fetched = min(len(rows), _TILE), (len(rows) - _PREFETCH_AHEAD - 1) * fetches
-    for at in range(0, count - 1, 2):
-        if at < fetched:
-            for step in range(2):
-                coming = rows[np.uint64(at + _PREFETCH_AHEAD + step)]
-                prefetch(by_row[coming], 0 if is_drawn else first)
-                prefetch(by_row[coming], by_row.shape[1] - 1 if is_drawn else stop - 1)
-                prefetch(terms, lanes * wide(coming))
-        row, following = rows[np.uint64(at)], rows[np.uint64(at + 1)]
-        block, next_block = block_of(lanes, terms, row), block_of(lanes, terms, following)
-        bins, next_bins = by_row[row], by_row[following]
-        word, next_word = eight_bytes(bins, first), eight_bytes(next_bins, first)
-        for place in range(_PER_PASS):  # a constant, so that the loop is unrolled
-            feature, shift = np.uint64(drawn[place]), np.uint64(8 * place)
-            bin_ = wide(bins[feature]) if is_drawn else wide(word >> shift & np.uint64(255))
-            next_bin = wide(next_bins[feature]) if is_drawn else wide(next_word >> shift & np.uint64(255))
-            add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, block)
-            add_block(lanes, sums, place * HISTOGRAM_STRIDE + next_bin, next_block)
-            if place + 1 == len(drawn):
-                break
+    first, stop, rows, coming, fetched, terms, sums = tile
+    by_row, drawn, count = table.by_row, table.drawn[first:stop], len(rows)
+    each = -(-len(coming) * _BURST // count)
+    for burst in range((count + _BURST - 1) // _BURST):
+        for at in range(burst * each, min(burst * each + each, len(coming))):
+            row = coming[np.uint64(at)]
+            prefetch(by_row[row], fetched[0])
+            prefetch(by_row[row], fetched[1])
+            prefetch(terms, lanes * wide(row))
+        for at in range(burst * _BURST, min(burst * _BURST + _BURST, count - 1), 2):
+            row, following = rows[np.uint64(at)], rows[np.uint64(at + 1)]
+            block, next_block = block_of(lanes, terms, row), block_of(lanes, terms, following)
+            bins, next_bins = by_row[row], by_row[following]
+            word, next_word = eight_bytes(bins, first), eight_bytes(next_bins, first)
+            for place in range(_PER_PASS):  # a constant, so that the loop is unrolled
+                feature, shift = np.uint64(drawn[place]), np.uint64(8 * place)
+                bin_ = wide(bins[feature]) if is_drawn else wide(word >> shift & np.uint64(255))
+                next_bin = wide(next_bins[feature]) if is_drawn else wide(next_word >> shift & np.uint64(255))
+                add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, block)
+                add_block(lanes, sums, place * HISTOGRAM_STRIDE + next_bin, next_block)
+                if place + 1 == len(drawn):
+                    break
     for place in range(len(drawn) if count % 2 else 0):
         row = rows[count - 1]
         bin_ = wide(by_row[row, drawn[place] if is_drawn else first + place])

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, shared
-from engine.kernels.teams import MANY_ROWS, divided, part_of
-from engine.trees.bin_sums import BinSums, bin_sum
+from engine.kernels.teams import divided, part_of
+from engine.trees.bin_sums import BinSums, bin_sum, sums_in
 from engine.trees.grower import STRETCH, Grower, Search
 
 # This many levels gain no more by chance than the thresholds of a quantity do.
@@ -37,7 +37,7 @@ def in_order(search: Search, sums: BinSums, slots: Codes) -> BinSums:
         for at in range(len(slots)):
             for lane in range(sums.lanes):
                 ordered[sums.lanes * at + lane] = source[sums.lanes * wide(slots[at]) + lane]
-    return BinSums(search.ordered_sums, 0, sums.lanes)
+    return BinSums(search.ordered_sums, 0, sums.lanes, sums.weight_bits)
 
 
 @inlined
@@ -76,12 +76,10 @@ def measure_noise(grower: Grower, features: Ints, rows: Rows, totals: Floats) ->
     binned, is_needed = grower.binned, False
     for at in range(len(features) if len(rows) > FREE_LEVELS and not grower.uses_entropy else 0):
         is_needed |= binned.is_category[features[at]] & (binned.bin_counts[features[at]] > FREE_LEVELS)
-    terms, stretches = BinSums(grower.terms, 0, grower.lanes), grower.stretches[: -(-len(rows) // STRETCH)]
+    terms, stretches = sums_in(grower, grower.terms, 0), grower.stretches[: -(-len(rows) // STRETCH)]
     for channel in range(1, grower.outputs + 1 if is_needed else 1):
         mean, grower.noise[channel] = totals[channel] / totals[0], 0.0
-        _sum_squares(
-            grower.team, len(rows) >= MANY_ROWS, terms, grower.copies, rows, channel, mean, stretches
-        )
+        _sum_squares(grower.team, len(rows), terms, grower.copies, rows, channel, mean, stretches)
         for at in range(len(stretches)):
             grower.noise[channel] += stretches[at]["squares"]
 

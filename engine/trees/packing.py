@@ -3,32 +3,52 @@
 The words are kept in the same arrays as sums of floats, which only lend them their bits.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from engine.common.arrays import Floats
 from engine.kernels.arithmetic import bits_in, nearest
 from engine.kernels.compiled import inlined
 
-_ROOM = 2.0**30  # what the sizes of all rows' terms add up to; with their rounding, that fits in 31 bits
-_EXPONENT = 0x7FF << 52
+_EXPONENT, _HALF = 0x7FF << 52, 32
+
+
+class Packing(NamedTuple):
+    weight_bits: int  # the low ones; the weighted target has the rest
+    weight_scale: float
+    target_scale: float
+
+
+def bits_for_weights(rows: int, are_whole: bool) -> int:
+    """Whole weights add up to no more than the rows, and so leave the target nearly a float's digits."""
+    return max(12, rows.bit_length() + 2) if are_whole else _HALF
 
 
 @inlined
-def packing_scales(weight: float, size: float) -> tuple[float, float]:
-    """What weights and weighted targets are multiplied by, given the total size of each.
+def packing_for(bits: int, weight: float, size: float) -> Packing:
+    """Given the total size of the weights and of the weighted targets. Two bits of each are for sign and rounding.
 
-    A power of two keeps counts exact. The targets' scale follows them, so that their unit changes no split.
+    Powers of two keep counts exact. Where the targets get only half of the word, their scale follows them,
+    so that their unit changes no split.
     """
-    return np.int64(bits_in(_ROOM / weight) & _EXPONENT).view(np.float64), _ROOM / max(size, 1e-290)
+    target_scale = (1 << 62 - bits) / max(size, 1e-290)
+    target_scale = target_scale if bits == _HALF else _power_of_two_under(target_scale)
+    return Packing(bits, _power_of_two_under((1 << bits - 2) / weight), target_scale)
 
 
 @inlined
-def pack_terms(targets: Floats, weights: Floats, scales: tuple[float, float], terms: Floats) -> float:
+def _power_of_two_under(number: float) -> float:
+    return np.int64(bits_in(number) & _EXPONENT).view(np.float64)
+
+
+@inlined
+def pack_terms(targets: Floats, weights: Floats, packing: Packing, terms: Floats) -> float:
     """Fill `terms`, and return their sum."""
     summed = 0
     for row in range(len(weights)):
-        weight = max(nearest(weights[row] * scales[0]), weights[row] > 0)
-        word = (nearest(weights[row] * targets[row] * scales[1]) << 32) + weight
+        weight = max(nearest(weights[row] * packing.weight_scale), weights[row] > 0)
+        word = (nearest(weights[row] * targets[row] * packing.target_scale) << packing.weight_bits) + weight
         terms[row], summed = np.int64(word).view(np.float64), summed + word
     return np.int64(summed).view(np.float64)
 
@@ -39,5 +59,5 @@ def packed_sum(first: float, second: float, sign: int) -> float:
 
 
 @inlined
-def unpacked(word: float, channel: int) -> float:
-    return float((bits_in(word) << (32 - 32 * channel)) >> 32)
+def unpacked(word: float, channel: int, weight_bits: int) -> float:
+    return float(bits_in(word) >> weight_bits if channel else bits_in(word) & (1 << weight_bits) - 1)

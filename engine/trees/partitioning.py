@@ -32,10 +32,13 @@ def partition(grower: Grower, best: BestSplit, levels: Bits, rows: Rows, childre
     rule = _Rule(binned.is_category[feature], levels, first, np.uint64(best.last_left_bin) - first)
     if grower.is_divided and len(rows) >= MANY_ROWS:
         staged, counts = grower.rows[2, : len(rows)], grower.left_counts[:, 0]
-        pieces = _partition_pieces(grower.team, True, binned.by_feature[feature], rule, rows, staged, counts)
-        _join_pieces(grower.team, True, staged, counts[:pieces], children)
+        pieces = _partition_pieces(
+            grower.team, len(rows), binned.by_feature[feature], rule, rows, staged, counts
+        )
+        _join_pieces(grower.team, len(rows), staged, counts[:pieces], children)
         return _sum(counts[:pieces])
-    if grower.sums_drawn_features and len(rows) < _CACHED_ROWS and binned.bin_counts[feature] <= MOST_BINS:
+    was_read_by_row = grower.sums_drawn_features and len(rows) < min(_CACHED_ROWS, grower.subtracts_from)
+    if was_read_by_row and binned.bin_counts[feature] <= MOST_BINS:
         return _partition_by(binned.by_row[:, feature], rule, rows, children)
     return _partition_by(binned.by_feature[feature], rule, rows, children)
 

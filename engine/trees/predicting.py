@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Floats, Ints, Rows
 from engine.kernels.compiled import inlined, shared
+from engine.kernels.instructions import prefetch, touch
 from engine.trees.binning import LevelBins, LevelLookup, level_bin, table_of
 from engine.trees.dealing import dealing
 from engine.trees.storage import LEAF, Trees, has_bit, is_sparse, leaf_entries, quantity_goes_left
 
-_SMALL_TREE, _FEW_ROWS = 63, 24
+_SMALL_TREE, _FEW_ROWS = 39, 24
+_TILE = 1024  # rows that stay in the cache while each node tests them
 _PENDING = np.dtype([(name, np.int64) for name in ("node", "half", "start", "stop")])
 
 
@@ -46,9 +48,13 @@ def find_leaves(trees: Trees, tree: int, walk: Walk) -> None:
     for row in range(len(leaves)):
         leaves[row] = root
     if end - root <= _SMALL_TREE and not trees.left_levels.shape[1]:
-        _test_every_row(trees, root, end, walk)
+        for first in range(0, len(leaves), _TILE):
+            _test_every_row(trees, root, end, walk, first)
     else:
-        find_other_leaves(trees, tree, walk, leaves)
+        waiting = walk.node_rows[0]
+        for row in range(len(leaves)):
+            waiting[row] = row
+        _send_down(trees, tree, walk, leaves, len(leaves))
 
 
 @shared
@@ -58,21 +64,39 @@ def find_other_leaves(trees: Trees, tree: int, walk: Walk, leaves: Rows) -> None
     for row in range(len(leaves)):
         waiting[np.uint64(count)] = row
         count += leaves[row] == root
+    _send_down(trees, tree, walk, leaves, count)
+
+
+@shared
+def _send_down(trees: Trees, tree: int, walk: Walk, leaves: Rows, count: int) -> None:
+    """The first so many of `walk.node_rows`."""
+    root, stop = trees.roots[tree], trees.roots[tree + 1]
+    for node in range(root, stop if 16 * count > stop - root else root, 2):  # in order, they come quickly
+        touch(trees.nodes, node)
     _step_to_leaves(trees, walk, leaves, _partition_down(trees, root, walk, leaves, count))
 
 
 @inlined
-def _test_every_row(trees: Trees, root: int, end: int, walk: Walk) -> None:
-    leaves = walk.leaves
+def _test_every_row(trees: Trees, root: int, end: int, walk: Walk, first: int) -> None:
+    leaves = walk.leaves[first : first + _TILE]
     for node in range(root, end):
         record = trees.nodes[node]
-        if record["feature"] != LEAF:
-            values, threshold = walk.columns[record["feature"], walk.first_row :], record["threshold"]
-            here, right, missing_left = np.uint32(node), np.uint32(record["left"] + 1), record["missing_left"]
-            for row in range(len(leaves)):
-                child = np.uint32(right - quantity_goes_left(values[row], threshold, missing_left))
-                # A choice here would become a masked store, which is very slow on some processors.
-                leaves[row] ^= np.uint32((child ^ here) * np.uint32(leaves[row] == here))
+        if record["feature"] == LEAF:
+            continue
+        values = walk.columns[record["feature"], walk.first_row + first :]
+        if record["missing_left"]:  # as a constant, it spares a comparison
+            _move_down(node, record, values, True, leaves)
+        else:
+            _move_down(node, record, values, False, leaves)
+
+
+@inlined
+def _move_down(node: int, record: Any, values: Floats, missing_left: bool, leaves: Rows) -> None:
+    here, right, threshold = np.uint32(node), np.uint32(record["left"] + 1), record["threshold"]
+    for row in range(len(leaves)):
+        child = np.uint32(right - quantity_goes_left(values[row], threshold, missing_left))
+        # A choice here would become a masked store, which is very slow on some processors.
+        leaves[row] ^= np.uint32((child ^ here) * np.uint32(leaves[row] == here))
 
 
 @inlined
@@ -157,7 +181,9 @@ def _step_to_leaves(trees: Trees, walk: Walk, leaves: Rows, count: int) -> None:
         # In a loop of its own, the shortening of the list holds up none of those reads.
         are_splits = walk.node_rows[0]
         for at in range(len(stepping)):
-            are_splits[at] = nodes[leaves[stepping[at]]]["feature"] != LEAF
+            feature = nodes[leaves[stepping[at]]]["feature"]
+            are_splits[at] = feature != LEAF
+            prefetch(walk.columns[np.uint32(feature * (feature != LEAF))], first_row + stepping[at])
         for at in range(len(stepping)):
             stepping[np.uint64(count)] = stepping[at]
             count += are_splits[at]

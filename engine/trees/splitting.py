@@ -6,10 +6,12 @@ from engine.common.arrays import Codes, Rows
 from engine.kernels.arithmetic import random_below
 from engine.kernels.compiled import inlined
 from engine.kernels.teams import divided, part_of
-from engine.trees.bin_sums import BinSums, bin_sum, sum_feature
+from engine.trees.bin_sums import BinSums, bin_sum, sum_feature, sums_in
 from engine.trees.binning import MISSING, MOST_BINS
 from engine.trees.cuts import NO_CUT, best_cut, gain_of_no_split
 from engine.trees.grower import (
+    DRAWN_HISTOGRAM,
+    HISTOGRAM_ROWS,
     HISTOGRAM_STRIDE,
     NO_HISTOGRAM,
     PACKED,
@@ -19,10 +21,8 @@ from engine.trees.grower import (
     node_rows,
     search_of,
 )
-from engine.trees.histograms import HISTOGRAM_ROWS, fill_histogram
+from engine.trees.histograms import SEARCH_SIZE, fill_histogram
 from engine.trees.levels import in_order, level_penalty, mark_levels, measure_noise, order_levels
-
-_WORTH_DIVIDING = 500  # rows × features
 
 
 class BestSplit(NamedTuple):
@@ -51,13 +51,18 @@ def search_node(grower: Grower, place: int, key: int) -> tuple[int, BestSplit]:
         for tried in range(first, stop if grower.features_per_split < features else 0):
             _draw_feature(grower, key, tried)
         histogram = grower.nodes[index]["histogram"] if len(rows) >= HISTOGRAM_ROWS else NO_HISTOGRAM
-        if grower.sums_drawn_features and len(rows) >= HISTOGRAM_ROWS and first == 0:
-            histogram = 0
-            fill_histogram(grower, histogram, stop, rows)
+        if (
+            grower.sums_drawn_features
+            and histogram == NO_HISTOGRAM
+            and len(rows) >= HISTOGRAM_ROWS
+            and not first
+        ):
+            histogram = DRAWN_HISTOGRAM
+            fill_histogram(grower, histogram, rows)
         if grower.best_levels.shape[1]:
             measure_noise(grower, grower.feature_order[first:stop], rows, grower.totals[place])
-        is_large = len(rows) * (stop - first) >= _WORTH_DIVIDING
-        _search_shares(grower.team, is_large, grower, _Node(place, rows, histogram), first, stop)
+        size = (stop - first) * (4 * len(rows) if histogram == NO_HISTOGRAM else SEARCH_SIZE)
+        _search_shares(grower.team, size, grower, _Node(place, rows, histogram), first, stop)
         share, best = _best_share(grower)
         # Features that cannot split this node are no reason to stop growing, but a penalty is.
         if best.feature >= 0 or stop >= (grower.features_per_split if grower.l2 else features):
@@ -86,12 +91,12 @@ def _search_shares(part: int, parts: int, grower: Grower, node: _Node, first: in
             feature = grower.feature_order[tried]
             bins = grower.all_bins[: grower.binned.bin_counts[feature]]
             if node.histogram != NO_HISTOGRAM and len(bins) <= MOST_BINS:
-                start = (tried if grower.sums_drawn_features else feature) * HISTOGRAM_STRIDE * grower.lanes
-                sums = BinSums(grower.histograms[node.histogram], start, grower.lanes)
+                place = tried if node.histogram == DRAWN_HISTOGRAM else feature
+                sums = sums_in(grower, grower.histograms[node.histogram], place * HISTOGRAM_STRIDE)
             else:
                 slots = sum_feature(grower, search, feature, node.rows)
                 sums, bins = (
-                    BinSums(search.sums, 0, grower.lanes),
+                    sums_in(grower, search.sums, 0),
                     bins if slots == len(bins) else search.bins[:slots],
                 )
             _search_feature(grower, search, share, node, feature, sums, bins)
@@ -110,7 +115,7 @@ def _search_feature(
     is_category, least = grower.binned.is_category[feature], grower.scales[0]["least_weight"]
     has_missing = bins[0] == MISSING and bin_sum(sums, 0, grower.count_channel) > least
     for attempt in range(grower.outputs if is_category else 1 + has_missing):
-        walked = BinSums(sums.blocks, sums.start + attempt * sums.lanes, sums.lanes)
+        walked = BinSums(sums.blocks, sums.start + attempt * sums.lanes, sums.lanes, sums.weight_bits)
         cuts, penalty, needed = len(bins) - attempt - 1, 0.0, found["gain_to_beat"]
         if is_category:
             slots = search.level_order[: order_levels(grower, search, sums, slots, attempt + 1)]
@@ -121,7 +126,7 @@ def _search_feature(
         if cut == NO_CUT:
             continue
         for channel in range(len(totals)):
-            grower.best_sums[share, channel] = bin_sum(BinSums(search.left, 0, sums.lanes), cut, channel)
+            grower.best_sums[share, channel] = bin_sum(sums_in(grower, search.left, 0), cut, channel)
         left_is_heavier = 2 * grower.best_sums[share, 0] >= totals[0]
         found["feature"], found["gain_to_beat"] = feature, reached - penalty
         found["missing_left"] = attempt == 0 if has_missing else left_is_heavier
@@ -129,7 +134,7 @@ def _search_feature(
             mark_levels(grower.best_levels[share], bins, slots, cut, left_is_heavier)
         else:
             # Subtracting floats leaves rounding in bins that have no rows.
-            is_exact = node.histogram == NO_HISTOGRAM or grower.sums_drawn_features or sums.lanes == PACKED
+            is_exact = node.histogram <= DRAWN_HISTOGRAM or sums.lanes == PACKED
             found["last_left_bin"] = bins[cut + attempt]
             found["first_right_bin"] = _next_bin(sums, bins, cut + attempt) if is_exact else MISSING
 

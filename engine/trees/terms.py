@@ -8,36 +8,36 @@ from numpy.typing import NDArray
 from engine.common.arrays import Floats, Rows
 from engine.kernels.arithmetic import total
 from engine.kernels.compiled import inlined, shared
-from engine.kernels.teams import MANY_ROWS, divided, part_of
-from engine.trees.grower import PACKED, STRETCH, Grower
-from engine.trees.packing import pack_terms, packed_sum, packing_scales, unpacked
+from engine.kernels.teams import divided, part_of
+from engine.trees.grower import PACKED, ROW_MARK, STRETCH, Grower
+from engine.trees.packing import Packing, pack_terms, packed_sum, packing_for, unpacked
 
 
 @inlined
 def load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
     """Fill the rows' terms and their totals, list the rows with any weight, and count those."""
     team, stretches, totals, scales = grower.team, grower.stretches, grower.totals[0], grower.scales[0]
-    is_large, words = len(weights) >= MANY_ROWS, grower.terms[0, : len(weights) * (grower.lanes == PACKED)]
-    _measure(team, is_large, stretches, targets, weights, words)
+    words = grower.terms[0, : len(weights) * (grower.lanes == PACKED)]
+    _measure(team, len(weights), stretches, targets, weights, words)
     count, weight, size, summed = 0, 0.0, 0.0, 0.0
     for at in range(len(stretches)):
         stretches[at]["rows_before"], count = count, count + stretches[at]["rows"]
         weight, size = weight + stretches[at]["weight"], size + stretches[at]["size"]
-    packing = packing_scales(weight, size) if len(words) else (1.0, 1.0)
-    _list_and_pack(team, is_large, stretches, targets, weights, packing, grower.rows[0], words)
+    bits = grower.weight_bits
+    packing = packing_for(bits, weight, size) if len(words) else Packing(bits, 1.0, 1.0)
+    _list_and_pack(team, len(weights), stretches, targets, weights, packing, grower.rows[0], words)
 
     if len(words):
         for at in range(len(stretches)):
             summed = packed_sum(summed, stretches[at]["summed"], 1)
-        totals[0], totals[1] = unpacked(summed, 0), unpacked(summed, 1)
-    mean_square = 1.0 if len(words) else _fill_terms(grower, targets, weights, totals)
+        totals[0], totals[1] = unpacked(summed, 0, bits), unpacked(summed, 1, bits)
+        typical = size * packing.target_scale / totals[0]
+        scales["least_gain"] = 1e-22 * typical * typical
+    else:
+        scales["least_gain"] = 1e-26 * _fill_terms(grower, targets, weights, totals)
     if grower.count_channel:
         totals[grower.count_channel] = count
-    scales["unit"], scales["least_gain"], scales["least_weight"] = (
-        packing[0],
-        1e-26 * mean_square,
-        1e-12 * totals[0],
-    )
+    scales["unit"], scales["least_weight"] = packing.weight_scale, 1e-12 * totals[0]
     return count
 
 
@@ -47,9 +47,11 @@ def _measure(
     part: int, parts: int, stretches: NDArray[Any], targets: Floats, weights: Floats, spare: Floats
 ) -> None:
     """Count each stretch's rows with any weight. If they are to be packed, sum their sizes too."""
-    for at in range(*part_of(len(stretches), part, parts)):
+    first, stop = part_of(len(stretches), part, parts)
+    for at in range(first, stop):
         rows, count = slice(at * STRETCH, (at + 1) * STRETCH), 0
-        own, own_targets, sizes = weights[rows], targets[rows], spare[rows]
+        own, own_targets = weights[rows], targets[rows]
+        sizes = spare[first * STRETCH :][: len(own)]
         for row in range(len(own)):
             count += own[row] > 0
         for row in range(len(sizes)):
@@ -69,7 +71,7 @@ def _list_and_pack(
     stretches: NDArray[Any],
     targets: Floats,
     weights: Floats,
-    packing: tuple[float, float],
+    packing: Packing,
     listed: Rows,
     words: Floats,
 ) -> None:
@@ -98,9 +100,10 @@ def _fill_terms(grower: Grower, targets: Floats, weights: Floats, totals: Floats
         grower.count_channel,
     )
     first_block, counts = terms[0], terms[count_channel >> 2, count_channel & 3 :]
-    whole, total, squares = 0.0, 0.0, 0.0
+    whole, total, squares, mark = 0.0, 0.0, 0.0, ROW_MARK * grower.marks_rows
     for row in range(len(targets)):
-        weight, output = weights[row], 1.0 * (targets[row] == 0) if several else targets[row]
+        weight = weights[row] + mark * (weights[row] > 0)
+        output = 1.0 * (targets[row] == 0) if several else targets[row]
         first_block[np.uint64(lanes * row)], first_block[np.uint64(lanes * row + 1)] = weight, weight * output
         if count_channel:
             counts[np.uint64(lanes * row)] = weight > 0

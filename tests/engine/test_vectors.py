@@ -10,7 +10,7 @@ def _use_every_operation(values, words, out):
     vectors.store(out, 0, vectors.where(mask, (first + 1) * second, 3 - first / 4))
     evens, odds = vectors.evens_and_odds(first, second)
     pairs, fours = vectors.running_pair_sums(evens, odds * 0 + 2), vectors.running_four_sums(odds, evens * 0)
-    low, high = vectors.halves(vectors.load(words, 3))
+    low, high = vectors.low_and_high(vectors.load(words, 3), 29)
     for at, vector in enumerate((pairs[0], pairs[1], fours[0], fours[1], low, high - vectors.places())):
         vectors.store(out, 8 + 8 * at, vector + vectors.repeated(0.5))
     return vectors.largest(first), vectors.sum_of(second), vectors.bits_of(mask)

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,8 +6,10 @@ from hypothesis import strategies as st
 
 from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, RandomForest
 from engine.rounds.tree import Tree
-from engine.trees.binning import binning_of
+from engine.trees.binning import SAMPLED_FROM, binning_of
+from engine.trees.dealing import dealing
 from engine.trees.grower import make_grower
+from engine.trees.storage import has_bit
 from tests.engine.makers import classes, noisy, numbers, one_tree, splits_of
 
 NAN = np.nan
@@ -127,6 +130,22 @@ def test_bins_are_ordered_and_hold_their_values(seed, distinct, crowded):
     bins = binned.by_feature[0]
     assert ((binned.lowest[0, bins] <= x) & (x <= binned.highest[0, bins])).all()
     assert len(set(bins)) == binned.bin_counts[0] - 1 >= min(len(set(x)), 250)
+
+
+@pytest.mark.slow_as_python
+def test_bins_from_a_sample_hold_every_value_evenly_and_keep_a_rare_one_apart():
+    random, rows = np.random.default_rng(0), SAMPLED_FROM + 1
+    skewed = np.where(random.random(rows) < 0.1, NAN, random.lognormal(size=rows))
+    X = np.column_stack([skewed, np.arange(rows) % 1_440 + random.random(rows), np.zeros(rows)])
+    X[:9, 2], X[:2, 0] = np.arange(1, 10), (-np.inf, np.inf)
+    binned = binning_of(numbers(X, X[:, 2])).binned
+    for x, bins, lowest, highest in zip(X.T, binned.by_feature, binned.lowest, binned.highest, strict=True):
+        assert ((bins == 0) == np.isnan(x)).all()
+        for bin_ in np.unique(bins[bins > 0]):
+            assert (x[bins == bin_].min(), x[bins == bin_].max()) == (lowest[bin_], highest[bin_])
+    for bins in binned.by_feature[:2]:
+        assert np.bincount(bins)[1:] == pytest.approx(np.full(255, (bins > 0).sum() / 255), rel=0.1)
+    assert binned.by_feature[2, :10].tolist() == [*range(2, 11), 1]
 
 
 def test_distinct_values_fill_the_bins_evenly_around_a_crowded_one():
@@ -277,3 +296,43 @@ def test_summing_drawn_features_together_gives_the_tree_that_summing_each_does(k
     monkeypatch.setattr("engine.trees.grower._HISTOGRAM_BYTES", 0)
     assert len(together) > 7
     assert (together == splits_of(model.fit(data))).all()
+
+
+@pytest.mark.parametrize(("kind", "min_leaf"), [(0, 1), (0, 30), (2, 1), (2, 30), (5, 30)])
+@pytest.mark.slow_as_python
+def test_a_large_forest_grows_the_trees_that_plain_sums_do(kind, min_leaf, monkeypatch):
+    """It subtracts histograms in large nodes, and may count rows in their weights or pack their terms."""
+    data, model = noisy(kind, 20_000, 9), RandomForest(1, 9, features_per_split=3, min_leaf=min_leaf)
+    quick = splits_of(model.fit(data))
+    monkeypatch.setattr("engine.trees.grower._HISTOGRAM_BYTES", 0)
+    monkeypatch.setattr(
+        "engine.ensembles.random_forest.make_grower",
+        lambda *limits, has_whole_weights, may_round, **more: make_grower(*limits, **more),
+    )
+    assert len(quick) > 50
+    assert (quick == splits_of(model.fit(data))).all()
+
+
+@pytest.mark.parametrize("loss", ["squared", "absolute", "logistic"])
+@pytest.mark.slow_as_python
+def test_packed_terms_leave_a_small_tables_splits_exact(loss, monkeypatch):
+    data = noisy(2 * (loss == "logistic"), 2_000, 6)
+    if loss != "logistic":
+        data = numbers(data.X, data.y + 1e6 * (np.arange(2_000) == 7))
+    model = GradientBoosting(0.5, 30, 4, loss)
+    packed = model.fit(data).predictions(data.columns)
+    monkeypatch.setattr("engine.ensembles.gradient_boosting.make_grower", _without_rounding)
+    assert packed == pytest.approx(model.fit(data).predictions(data.columns))
+
+
+def test_dealing_puts_the_left_rows_in_order_and_then_the_right_ones_in_reverse():
+    random, deal = np.random.default_rng(0), dealing(has_bit)
+    compiled, bins = numba.njit(lambda *given: deal(*given)), random.integers(64, size=50).astype(np.uint16)
+    for count in range(50):
+        rows, levels = (
+            random.permutation(50)[:count].astype(np.uint32),
+            random.integers(2**63, size=1).view(np.uint64),
+        )
+        is_left, room = levels >> bins[rows] & 1 == 1, np.full(70, 99, np.uint32)
+        assert compiled(bins, levels, rows, room[10 : 10 + count]) == is_left.sum()
+        assert room.tolist() == [*[99] * 10, *rows[is_left], *rows[~is_left][::-1], *[99] * (60 - count)]
