@@ -91,7 +91,7 @@ class Lab:
         models, metric = experiment.models if models is None else models, experiment.chosen_metric
         runs = self._runs_for(experiment, models)
         counts = {key: model.member_count for key, model in models.items()}
-        # The dearest is first. So this thread takes it, and the others can help once they are free.
+        # The dearest starts first, and the other threads help it once they are free.
         order = sorted(models, key=lambda key: -runs[key].member_cost)
         unfinished = dict.fromkeys(order, 0.0)  # with the seconds that each has had
         goals, start = {key: _glimpse(runs[key], counts[key], metric) for key in models}, time.perf_counter()

@@ -75,8 +75,7 @@ class Run:
                 if self._builder.at_once > 1 and size <= 2 * self._builder.at_once:
                     tasks.pop()()
             if scored < (stop := self._next_stop(scored, count, longest)):
-                # Only the pool's threads help with a task's own parts, so this one had best take the larger task.
-                for part, tally in list(self._parts(metric).items())[:: 1 if tasks else -1]:
+                for part, tally in self._parts(metric).items():
                     members = self._with_leaves if part == "train" else self.members
                     tasks.append(partial(self._score, members, part, tally, stop))
             self._with_leaves = self.members

@@ -2,37 +2,60 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from functools import partial
+from queue import SimpleQueue
 from typing import TypeVar
 
 Result = TypeVar("Result")
+_Inbox = SimpleQueue[Callable[[], None] | None]  # offers of work, and a None for each task that has ended
 
 THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 _pool = ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="engine")
+_CALLERS: ContextVar[tuple[_Inbox, ...]] = ContextVar("those that wait for the running task", default=())
 
 
 def in_parallel(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
-    """The tasks' results, in order.
+    """The tasks' results, in order; or the error of the first that fails.
 
     The caller runs every task that no other thread has begun, so tasks may call this too without deadlock.
+    While it waits for the others, it helps with any tasks that they hand out.
     """
     if THREADS == 1 or len(tasks) < 2:
         return [task() for task in tasks]
-    # A cancelled offer stays in the pool's queue, and must hold no task's data.
-    waiting = dict(enumerate(tasks))
+    # An offer may stay in a queue for long, so these end up empty.
+    waiting, results = dict(enumerate(tasks)), dict[int, Result]()
+    errors, callers, inbox = dict[int, BaseException](), _CALLERS.get(), _Inbox()
 
-    def do(at: int) -> Result:
-        return waiting.pop(at)()
+    def do(at: int) -> None:
+        if (task := waiting.pop(at, None)) is None:
+            return
+        token = _CALLERS.set((*callers, inbox))
+        try:
+            if min(errors, default=at) >= at:
+                results[at] = task()
+        except BaseException as error:
+            errors[at] = error
+        _CALLERS.reset(token)
+        inbox.put(None)
 
-    offered: dict[int, Future[Result]] = {at: _pool.submit(do, at) for at in range(len(tasks) - 1, 0, -1)}
+    for at in range(len(tasks) - 1, 0, -1):
+        _pool.submit(do, at)
+        for caller in callers:
+            caller.put(partial(do, at))
+    for at in range(len(tasks)):
+        do(at)
+    for _ in tasks:
+        while offer := inbox.get():
+            offer()
     try:
-        done_here = {at: do(at) for at in range(len(tasks)) if at == 0 or offered[at].cancel()}
-    except BaseException:
-        for future in offered.values():
-            if not future.cancel():
-                future.exception()
-        raise
-    return [done_here[at] if at in done_here else offered[at].result() for at in range(len(tasks))]
+        if errors:
+            raise errors[min(errors)]
+        return [results[at] for at in range(len(tasks))]
+    finally:
+        results.clear()
+        errors.clear()
 
 
 def even_slices(count: int, parts: int) -> list[slice]:
