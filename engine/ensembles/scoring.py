@@ -50,7 +50,7 @@ class _Block(NamedTuple):
 
 def _row_blocks(rows: int) -> list[slice]:
     # These depend on the rows alone, so that no sum depends on the number of threads.
-    return even_slices(rows, max(min(2, 1 + rows // 8192), rows // 50_000))
+    return even_slices(rows, max(min(2, 1 + rows // 8192), rows // 25_000))
 
 
 def _start_sums(rows: slice, scores: Floats, sums: int) -> _Sums:

@@ -20,7 +20,7 @@ HISTOGRAM_STRIDE = MOST_BINS + WIDTH
 _HISTOGRAM_BYTES = 128 * 2**20
 # Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
 HISTOGRAM_ROWS = 100
-_ROWS_FOR_UNDRAWN = 4_000
+_ROWS_FOR_UNDRAWN = 2_000
 NO_HISTOGRAM, DRAWN_HISTOGRAM, ROOT_HISTOGRAM = -1, 0, 1  # places in Grower.histograms
 PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
@@ -235,7 +235,7 @@ def make_grower(
 def _rows_for_undrawn(rows: int, depth: int, share_drawn: float) -> int:
     """From how many rows subtracting repays summing the features that were not drawn. Only deep, large trees gain."""
     return (
-        _ROWS_FOR_UNDRAWN if depth > 8 and share_drawn >= 0.2 and rows > 4 * _ROWS_FOR_UNDRAWN else rows + 1
+        _ROWS_FOR_UNDRAWN if depth > 8 and share_drawn >= 0.2 and rows >= 10 * _ROWS_FOR_UNDRAWN else rows + 1
     )
 
 
