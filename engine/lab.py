@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 # Whoever runs long work on a thread can set this. It says when newer work waits, and a turn then ends early.
 IS_OUTDATED: ContextVar[Callable[[], bool]] = ContextVar("is_outdated", default=lambda: False)
 # The first turn leaves time to draw within three frames. Later ones lengthen, since each ends with idle cores.
-_SECONDS_PER_TURN, _LONGEST_TURN = 0.025, 0.2
+_SECONDS_PER_TURN, _LONGEST_TURN = 0.025, 0.5
 _GLIMPSE_NANOSECONDS = 2e6
 _FAMILY_LOCK = threading.Lock()
 
@@ -84,7 +84,7 @@ class Lab:
         CACHE.clear()
 
     def grow(self, experiment: Experiment, models: Mapping[str, Ensemble] | None = None) -> Iterator[Growth]:
-        """Fit the experiment's models, or others, on its data, yielding at least five times a second.
+        """Fit the experiment's models, or others, on its data, yielding at least twice a second.
 
         Abandoning the iterator loses nothing: the next call continues the same runs.
         """
