@@ -11,7 +11,7 @@ from engine.lab import Lab
 from gui.controls.by_hand_row import pick_named
 from gui.files.autosave import Autosaver
 from gui.files.documents import Documents
-from tests.gui.monkey.actions import Monkey
+from tests.gui.monkey.running import Monkey
 
 
 @pytest.fixture

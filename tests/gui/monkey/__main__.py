@@ -13,7 +13,7 @@ from pathlib import Path
 from engine.common.cache import CACHE
 from gui.app.application import start_application
 from gui.app.memory import collect_everything
-from tests.gui.monkey.actions import Monkey
+from tests.gui.monkey.running import Monkey
 
 _STAGE = 1_000  # actions between reports
 

@@ -1,40 +1,19 @@
-"""What the monkey does, and what it checks after each action.
+"""What the monkey does.
 
-It finds the controls by looking, so a new one is exercised without being named here, and it prefers those that it
-has used least. Most actions do not wait for the last one's result. What lies several clicks deep, such as a loss, is
-also reached from its declaration.
+Most actions do not wait for the last one's result. What lies several clicks deep, such as a loss, is also reached
+from its declaration.
 """
 
-import faulthandler
-import random
-import sys
-import time
-import traceback
-from collections import deque
-from contextlib import ExitStack
-from pathlib import Path
-from unittest import mock
-
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRect, Qt, QUrl, qInstallMessageHandler
-from PySide6.QtGui import QAction, QContextMenuEvent, QDropEvent
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
     QApplication,
-    QComboBox,
-    QDialog,
-    QFileDialog,
-    QLineEdit,
-    QMenu,
     QPlainTextEdit,
-    QSlider,
-    QSpinBox,
-    QTabBar,
-    QWidget,
 )
 
-from engine.common.errors import InputError
 from engine.data.bundled import BUNDLED
 from engine.data.by_hand import BY_HAND
 from engine.data.problems import PROBLEMS
@@ -45,25 +24,19 @@ from engine.lessons.course import all_lessons
 from engine.settings import SETTINGS, Choice, Switch
 from gui.app.window import MainWindow
 from gui.controls.by_hand_row import pick_named
-from gui.export.dialog import ExportDialog
 from gui.plots.map_plot import MapPlot
 from gui.state import track_of
-from gui.state.notices import Notices
 from gui.state.source_editor import editor_of
-from tests.gui.monkey.fresh_plots import stale_cards, stale_lines
-from tests.gui.monkey.lost_work import WorkWatch
-from tests.gui.monkey.reach import PAGES, Reach, name_of, page_entry
-from tests.gui.monkey.samples import SUFFIXES, table_text, write_samples
-from tests.gui.monkey.sealed_rows import SealWatch
+from tests.gui.monkey.controls import LEFT, PLAIN, Controls, Key
+from tests.gui.monkey.fresh_plots import stale_lines
+from tests.gui.monkey.reach import PAGES, page_entry
+from tests.gui.monkey.samples import SUFFIXES, table_text
 
-Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 KEYS = (
     *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End, Key.Key_Space),
     *(Key.Key_PageUp, Key.Key_PageDown, Key.Key_Tab, Key.Key_Return, Key.Key_Escape, Key.Key_Delete),
     *(Key.Key_B, Key.Key_F2, Key.Key_7),
 )
-TYPED = ("1", "2", "0", "-3", "0.5", "40", "1e9", "", "auto", "nan", "<b>x", "12%")
-CONTROLS = QAbstractButton, QSlider, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QTabBar
 WEIGHTS = {
     **{"use_control": 60, "use_mouse": 50, "press_key": 25, "use_menu": 8, "answer_notice": 5},
     **{"turn_to_page": 6, "set_option": 3, "choose_setting": 5, "choose_data": 1.2, "weigh_rows": 0.8},
@@ -74,63 +47,9 @@ WEIGHTS = {
 SMALL = {"iterations": 8, "forest_size": 4, "train_size": 60, "validation_size": 60}
 SMALL_STUDIES = {options.TUNING_ROUNDS: 100, options.TUNING_TREES: 50, options.BIAS_VARIANCE_SAMPLES: 10}
 STUDIES = "tuning", "bias_variance"
-_HANG_SECONDS = 300
 
 
-class Monkey(ExitStack):
-    """Within its `with` block it answers the file dialogs, and hears of every exception and Qt warning."""
-
-    def __init__(self, seed, folder):
-        super().__init__()
-        self.random, self.folder = random.Random(seed), Path(folder) / "files"
-        self.faults, self.recent, self.window = [], deque(maxlen=16), None
-        self.work, self.seals, self.reach = WorkWatch(self.folder, lambda: self.window), SealWatch(), Reach()
-        self.count, self.is_stopped, self._pastes = 0, False, 0
-
-    def __enter__(self):
-        self.folder.mkdir()
-        write_samples(self.folder)
-        for patch in (*self.work.patches(), *self.seals.patches(), *self._patches()):
-            self.enter_context(patch)
-        self.callback(qInstallMessageHandler, qInstallMessageHandler(self._note_warning))
-        self.callback(faulthandler.cancel_dump_traceback_later)
-        self.reopen()
-        self.callback(self._close)
-        return self
-
-    @property
-    def session(self):
-        return self.window.session
-
-    def run(self, count):
-        """Returns every fault so far, each with the actions before it."""
-        for name in self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=count):
-            if self.is_stopped:
-                break
-            self.act(getattr(self, name))
-            self.count += 1
-            if self.count % 25 == 0:
-                self._take_stock()
-        self.check_plots()
-        return self.faults
-
-    def act(self, action):
-        faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__)
-        self.recent.append(action.__name__)
-        action()
-        self.pump(self.random.choice((0, 0, 0, 0, 0, 0.002, 0.005, 0.02)))
-        self._answer_popups()
-        for fault in (*self.work.check(), *self.seals.check()):
-            self._note(fault)
-        self.reach.look_at(self.window)
-        if self.random.random() < 0.6:
-            self._shrink()
-        # These keep both cores busy for as long as they are on show.
-        if self.window.frame.worker.is_busy and self.random.random() < 0.15:
-            self.window.lesson_runner.leave()
-            if self.session.option(TAB) in STUDIES:
-                self.session.set_option(TAB, "compare")
-
+class Actions(Controls):
     def use_control(self):
         """The panel has most of them, and would otherwise have most of the turns."""
         holder = self.random.choice((self.window, self.window.workspace.view))
@@ -323,29 +242,6 @@ class Monkey(ExitStack):
             for name in stale_lines(self.window):
                 self._note(f"{name} is not drawn as a fresh computation has it")
 
-    def check_plots(self):
-        self.window.tuner.stop()
-        self.window.workspace.timeline.go_to(self.session.position)
-        self._shrink()
-        self.session.set_option(TAB, "compare")
-        # These put other curves, or none, on a model's card.
-        others = options.ENLARGED, options.FOCUS, options.HIDE_VALIDATION, options.FOREST_RACE
-        self.session.set_options({each: each.default for each in (*others, options.CROSS_VALIDATION_CURVE)})
-        for _ in range(3):
-            self.pump(0.05)
-            self.wait(_HANG_SECONDS)
-        for key in stale_cards(self.window) if self.session.option(TAB) == "compare" else ():
-            self._note(f"{key} is not drawn as a fresh computation has it")
-
-    def pump(self, seconds):
-        deadline = time.monotonic() + seconds
-        while True:
-            QApplication.processEvents()
-            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            if time.monotonic() >= deadline:
-                return
-            time.sleep(0.002)
-
     @property
     def _help(self):
         return self.window.menus.menus["Help"]
@@ -365,130 +261,6 @@ class Monkey(ExitStack):
             session.change(**large)
         session.set_options(SMALL_STUDIES)
 
-    def wait(self, seconds):
-        """Whether the final result came in so long."""
-        deadline = time.monotonic() + seconds
-        self.pump(0)
-        while self.window.property("busy") and time.monotonic() < deadline:
-            self.pump(0.004)
-        return not self.window.property("busy")
-
-    def _usable(self, holder, kind):
-        return [each for each in holder.findChildren(kind) if each.isVisible() and each.isEnabled()]
-
-    def _controls_in(self, holder):
-        return [each for each in self._usable(holder, QWidget) if _is_control(each)]
-
-    def _choose(self, controls):
-        if not controls:
-            return None
-        control = self._prefer_new(controls, lambda each: ("controls", name_of(each)))
-        name = name_of(control)
-        self.reach.know("controls", name)
-        self.reach.use("controls", name)
-        self._say(name)
-        return control
-
-    def _prefer_new(self, choices, entry_of):
-        """Half of the time, the one that has been reached least."""
-        few = self.random.sample(choices, self.random.choice((1, len(choices))))
-        return min(few, key=lambda each: self.reach.uses[entry_of(each)])
-
-    def _use(self, control):
-        chance = self.random
-        if isinstance(control, QAction):
-            self.reopen() if control.text() == "Quit" else control.trigger()
-        elif isinstance(control, QAbstractButton):
-            control.click()
-        elif isinstance(control, QSlider):
-            low, high = control.minimum(), control.maximum()
-            control.setSliderDown(True)
-            control.setValue(chance.choice((low, high, *(chance.randint(low, high) for _ in range(3)))))
-            control.setSliderDown(False)
-        elif isinstance(control, QComboBox | QTabBar) and control.count():
-            control.setCurrentIndex(chance.randrange(control.count()))
-        elif isinstance(control, QSpinBox):
-            control.setValue(chance.randint(0, 700))
-        elif isinstance(control, QPlainTextEdit):
-            control.setPlainText(
-                "".join(f"{at}, {chance.randrange(99)}\n" for at in range(chance.randrange(7)))
-            )
-        elif isinstance(control, QLineEdit):
-            control.selectAll()
-            control.insert(chance.choice(TYPED))
-            QTest.keyClick(control, Key.Key_Return)
-
-    def _trigger(self, *words):
-        entries = [entry for word in words for entry in self.window.actions() if word in entry.text()]
-        entry = self._choose([entry for entry in entries if entry.isEnabled()])
-        if entry:
-            entry.trigger()
-
-    def _use_entry_of(self, menu):
-        menu.aboutToShow.emit()
-        entry = self._choose([each for each in menu.actions() if each.isEnabled() and not each.isSeparator()])
-        submenus = [each for each in self.window.findChildren(QMenu) if entry and each.menuAction() is entry]
-        self._use_entry_of(submenus[0]) if submenus else self._use(entry)
-
-    def _gesture(self, area, kind):
-        """h hovers, c clicks, d drags, 2 double-clicks, and m asks for the menu."""
-        handle, size = self.window.windowHandle(), area.size()
-        spots = [
-            QPoint(self.random.randint(0, size.width()), self.random.randint(0, size.height()))
-            for _ in range(3)
-        ]
-        first, *others = (area.mapTo(self.window, spot) for spot in spots[: 3 if kind == "d" else 1])
-        if not all(QRect(QPoint(), handle.size()).contains(point, True) for point in (first, *others)):
-            return
-        self._say(kind)
-        QTest.mouseMove(handle, first)
-        if kind == "m":
-            event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, first, handle.mapToGlobal(first))
-            QApplication.sendEvent(handle, event)
-        elif kind == "2":
-            QTest.mouseDClick(handle, LEFT, PLAIN, first)
-        elif kind != "h":
-            QTest.mousePress(handle, LEFT, PLAIN, first)
-            for spot in others:
-                QTest.mouseMove(handle, spot)
-            QTest.mouseRelease(handle, LEFT, PLAIN, [first, *others][-1])
-
-    def _answer_popups(self):
-        if popup := QApplication.activePopupWidget():
-            popup.close()
-            if isinstance(popup, QMenu):
-                self._use_entry_of(popup)
-        for dialog in self.window.findChildren(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly):
-            if dialog.isVisible():
-                self._answer(dialog)
-
-    def _answer(self, dialog):
-        def ends_it(control):
-            return control.inherits("QPushButton") and not control.isCheckable()
-
-        for _ in range(3):
-            self._use(self._choose([each for each in self._controls_in(dialog) if not ends_it(each)]))
-        if isinstance(dialog, ExportDialog):  # small, and with few frames
-            for picker in (dialog.subject, dialog.format)[: self.random.randint(0, 2)]:
-                self._use(picker)
-            for box, value in zip([*dialog.sides, dialog.first, dialog.last], (480, 300, 1, 2), strict=True):
-                box.setValue(value)
-            self.pump(self.random.choice((0, 0, 0, 0.3)))  # for the preview
-        buttons = list(filter(ends_it, self._controls_in(dialog)))
-        self._use(self._choose([each for each in buttons if each.isDefault() or self.random.random() < 0.3]))
-        if dialog.isVisible():
-            dialog.close()
-
-    def _take_stock(self):
-        for control in filter(_is_control, self.window.findChildren(QWidget)):
-            self.reach.know("controls", name_of(control))
-        for entry in self.window.menus.actions.values():
-            self.reach.know("controls", name_of(entry))
-        for path in self.folder.glob("saved *"):
-            self.reach.use(
-                "files written", path.stem.removeprefix("saved ").rstrip(" -0123456789") + path.suffix
-            )
-
     def _file_to_open(self, kinds=SUFFIXES):
         suffix = self.random.choice(
             [suffix for suffix in (*SUFFIXES, ".csv", ".csv", ".elab") if suffix in kinds]
@@ -496,46 +268,3 @@ class Monkey(ExitStack):
         path = self.random.choice(sorted(self.folder.glob(f"[!.]*{suffix}")))
         self._say(path.name)
         return path
-
-    def _name_to_save(self, parent, caption, start, *_, **__):
-        offered = Path(start)
-        kinds = [
-            kind
-            for kind in ("validation predictions", "predictions", "slides", "report")
-            if kind in offered.name
-        ]
-        kind = {".elab": "experiment", ".elmodel": "model"}.get(offered.suffix, [*kinds, "figure"][0])
-        return str(self.folder / f"saved {kind} {self.random.randrange(3)}{offered.suffix}"), ""
-
-    def _say(self, *words):
-        if self.recent:
-            self.recent[-1] += " " + " ".join(map(str, words))
-
-    def _note(self, fault):
-        self.faults.append(f"{fault}\nafter: {'; '.join(self.recent)}")
-
-    def _note_warning(self, kind, context, text):
-        if "This plugin does not support" not in text:
-            self._note(f"Qt: {text}")
-
-    def _patches(self):
-        show_error = Notices.show_error
-
-        def note_unexpected(notices, topic, error):
-            if not isinstance(error, InputError):
-                self._note("".join(traceback.format_exception(error)))
-            show_error(notices, topic, error)
-
-        replaced = (
-            (sys, "excepthook", lambda _, error, __: self._note("".join(traceback.format_exception(error)))),
-            (Notices, "show_error", note_unexpected),
-            (QFileDialog, "getOpenFileName", lambda *asked: (str(self._file_to_open(asked[-1])), "")),
-            (QFileDialog, "getSaveFileName", self._name_to_save),
-            (QFileDialog, "getExistingDirectory", lambda *_: str(self.folder)),
-        )
-        return [mock.patch.object(*each) for each in replaced]
-
-
-def _is_control(widget):
-    """But for the parts that Qt puts inside its own controls."""
-    return isinstance(widget, CONTROLS) and not widget.objectName().startswith(("qt_", "Scroll"))
