@@ -39,6 +39,7 @@ from gui.widgets import Label, OptionBox, column, holding, leave_out, let_shrink
 
 # Seeking a stop holds the worker up, so under a moving hand it waits for a rest of so many naps.
 _NAPS, _NAP_SECONDS = 50, 0.004
+_NAPS_FOR_PAINTING = 2  # a fit takes every core, and its first curves would have to wait for one
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,11 +139,14 @@ class CompareView(View):
         def frames(lab: Lab) -> Iterator[CompareFrame | None]:
             frame, naps = earlier, _NAPS * must_rest
             for comparison in compare_with_pins(lab, experiment, position, ledger, stops, races):
-                if frame is not earlier:
+                if not (is_first := frame is earlier):
                     yield None  # a newer job need not wait for another frame of this one
                 scene = scene_of(comparison.split, features, experiment.costs, layers)
                 frame = _frame(comparison, scene, frame, focus)
                 yield _with_bands(frame, band_share)
+                for _ in range(_NAPS_FOR_PAINTING * (is_first and comparison.progress < 1)):
+                    time.sleep(_NAP_SECONDS)
+                    yield None
                 while naps and comparison.is_seeking_stops:
                     time.sleep(_NAP_SECONDS)
                     naps -= 1
