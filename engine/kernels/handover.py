@@ -13,19 +13,19 @@ from engine.kernels.teams import APART, MANY_ROWS, Team, assisted, divided, make
 _ROWS_PER_NANOSECOND = 7  # of a handover; so many repay it, and the moving of their data
 _MEETINGS, _PATIENCE = 50, 300_000
 _KEPT_SECONDS = 1.0
-_latest = -np.inf, MANY_ROWS
+_last_measure = -np.inf, MANY_ROWS
 
 
 def rows_worth_dividing() -> int:
     """How many rows one pass must take for dividing it to save time. No result depends on this."""
-    global _latest
-    measured_at, rows = _latest
+    global _last_measure
+    measured_at, rows = _last_measure
     if time.monotonic() > measured_at + _KEPT_SECONDS and is_compiler_on():
         team = make_team(2)
         seconds = assisted(team, partial(_time_handover, team))
         if np.isfinite(seconds):
             rows = int(np.clip(seconds * 1e9 * _ROWS_PER_NANOSECOND, MANY_ROWS, 8 * MANY_ROWS))
-        _latest = time.monotonic(), rows
+        _last_measure = time.monotonic(), rows
     return rows
 
 

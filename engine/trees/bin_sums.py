@@ -42,7 +42,8 @@ def bin_sum(sums: BinSums, slot: int, channel: int) -> float:
 def sum_feature(grower: Grower, search: Search, feature: int, rows: Rows) -> int:
     """Sum the rows into `search.sums`, by their bins for one feature, and count the slots.
 
-    A small node gives slots only to the bins that it has, and lists those in `search.bins`.
+    A small node gives slots only to the bins that it has, and lists those in `search.bins`. A tiny one has a
+    slot for each row, so some may stay empty and unlisted.
     """
     if grower.lanes == PACKED:  # as a constant, each number of lanes gets loops of its own
         return _sum_feature(PACKED, grower, search, feature, rows)

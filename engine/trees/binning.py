@@ -143,11 +143,9 @@ def _sample_of(rows: int) -> Ints:
 
 def _ordered_values(values: Floats, sample: Ints) -> Floats:
     """Those that place the bins. A sample with few different ones may have missed one that should have its own."""
-    if len(sample):
-        ordered = np.sort(np.append(values[sample], np.fmin.reduce(values)))
-        if np.count_nonzero(ordered[1:] > ordered[:-1]) > 4 * MOST_BINS:
-            return ordered[: np.searchsorted(ordered, np.nan)]
-    ordered = np.sort(values)
+    ordered = np.sort(np.append(values[sample], np.fmin.reduce(values)) if len(sample) else values)
+    if len(sample) and np.count_nonzero(ordered[1:] > ordered[:-1]) <= 4 * MOST_BINS:
+        ordered = np.sort(values)
     return ordered[: np.searchsorted(ordered, np.nan)]
 
 

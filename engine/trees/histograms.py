@@ -95,7 +95,7 @@ def _merge(part: int, parts: int, table: _Table, kept: Floats, histogram: int, s
 @shared
 def _fill_places(table: _Table, first: int, stop: int, rows: Rows, node_size: int, histogram: Floats) -> None:
     passes, stride = -((first - stop) // _PER_PASS), HISTOGRAM_STRIDE * table.lanes
-    # Where the rows lie close together, or the table is small, the processor fetches them in time by itself.
+    # The processor fetches rows in time by itself if the table is small, or middling and they lie close together.
     fetches = table.by_row.size > min(_NEAR_BYTES, max(_CACHED_BYTES, _CLOSE_BYTES * node_size))
     fetched = (0, table.by_row.shape[1] - 1) if table.is_drawn else (first, stop - 1)
     for block in range(len(histogram)):

@@ -100,7 +100,7 @@ def test_the_parts_of_a_divided_job_add_up_to_the_whole(model, kind, rows, monke
 @pytest.mark.slow_as_python
 def test_a_slow_handover_leaves_only_larger_jobs_to_be_divided(nanoseconds, rows, monkeypatch):
     """If the other core is busy, the last measure stands."""
-    monkeypatch.setattr(handover, "_latest", (-np.inf, 5))
+    monkeypatch.setattr(handover, "_last_measure", (-np.inf, 5))
     monkeypatch.setattr(handover, "_time_handover", lambda _: nanoseconds / 1e9)
     assert handover.rows_worth_dividing() == pytest.approx(rows, abs=1)
 
