@@ -69,6 +69,22 @@ def load(array: Floats, at: int) -> Vector:
     return array[at : at + WIDTH].copy()
 
 
+def _gather(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (array, rows, at), vector = arguments, _VECTOR.shape(ir.Undefined)
+    listed = context.make_array(signature.args[1])(context, builder, rows).data
+    for place in range(WIDTH):
+        row = builder.load(builder.gep(listed, [builder.add(at, at.type(place))]))
+        entry = builder.load(address_in(context, builder, signature, array, builder.zext(row, at.type)))
+        vector = builder.insert_element(vector, entry, ir.IntType(32)(place))
+    return vector
+
+
+@compiled_as(_gather, lambda array, rows, at: _VECTOR(array, rows, types.intp))
+def gather(array: Floats, rows: Rows, at: int) -> Vector:
+    """The entries for eight rows of a list."""
+    return array[rows[at : at + WIDTH]]
+
+
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     builder.store(arguments[2], _vector_at(context, builder, signature, *arguments[:2]), align=8)
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from engine.common.arrays import Floats, Rows
 from engine.kernels.arithmetic import wide
-from engine.kernels.compiled import inlined, view
+from engine.kernels.compiled import inlined, shared, view
 from engine.kernels.instructions import FEW_CODES, add_together, count_bits, places_below
 from engine.kernels.vectors import WIDTH, repeated, store
 from engine.trees.binning import MOST_BINS
 from engine.trees.grower import PACKED, Grower, Search
 from engine.trees.packing import packed_sum, unpacked
 
-_Block = tuple[float, float, float, float]
+Block = tuple[float, float, float, float]
 
 
 class BinSums(NamedTuple):
@@ -81,6 +81,15 @@ def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows:
     return int(slots)
 
 
+@shared
+def copy_node_terms(lanes: int, terms: Floats, rows: Rows, copies: Floats) -> None:
+    """Other rows get zeros. Read in the order of a feature without ties, the copies are that feature's sums."""
+    for block in range(len(terms)):
+        clear(lanes, copies[block], 0, terms.shape[1])
+        for at in range(len(rows)):
+            set_block(lanes, copies[block], wide(rows[at]), block_of(lanes, terms[block], rows[at]))
+
+
 @inlined
 def _note_bins(search: Search, bins: Any, rows: Rows) -> None:
     for at in range(len(rows)):
@@ -119,7 +128,7 @@ def _slot_of(search: Search, bin_: Any) -> int:
 
 
 @inlined
-def block_of(lanes: int, terms: Floats, row: Any) -> _Block:
+def block_of(lanes: int, terms: Floats, row: Any) -> Block:
     """Fewer lanes are repeated, since compiled code needs one type for all cases."""
     first = np.uint64(lanes * wide(row))
     second, third, fourth = np.uint64(1 % lanes), np.uint64(2 % lanes), np.uint64(3 % lanes)
@@ -127,7 +136,17 @@ def block_of(lanes: int, terms: Floats, row: Any) -> _Block:
 
 
 @inlined
-def add_block(lanes: int, sums: Floats, slot: int, block: _Block) -> None:
+def set_block(lanes: int, sums: Floats, slot: int, block: Block) -> None:
+    first = lanes * slot
+    sums[np.uint64(first)] = block[0]
+    if lanes > 1:
+        sums[np.uint64(first + 1)] = block[1]
+    if lanes > 2:
+        sums[np.uint64(first + 2)], sums[np.uint64(first + 3)] = block[2], block[3]
+
+
+@inlined
+def add_block(lanes: int, sums: Floats, slot: int, block: Block) -> None:
     if lanes == PACKED:
         sums[np.uint64(slot)] = packed_sum(sums[np.uint64(slot)], block[0], 1)
     elif lanes == 2:

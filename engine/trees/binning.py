@@ -33,6 +33,8 @@ class BinnedFeatures(NamedTuple):
     lowest: Floats  # (features, bins): the range of training values that each bin stands for
     highest: Floats
     is_category: Flags
+    is_untied: Flags  # its values all differ and none is missing, so each bin after MISSING is one row
+    in_order: Codes  # (features, rows): for those features, the rows from the least value up
 
 
 class LevelLookup(NamedTuple):
@@ -106,11 +108,15 @@ class Binning:
             lowest=np.full((features, width), np.nan),
             highest=np.zeros((features, width)),
             is_category=np.isin(np.arange(features), list(self.levels.tables)),
+            is_untied=np.zeros(features, np.bool_),
+            in_order=np.empty((features, 0 if is_coarse else rows), np.uint16),
         )
         parts = THREADS if self.columns.size > 50_000 else 1
         in_parallel([partial(self._bin_features, part) for part in even_slices(features, parts)])
         if is_coarse:
             in_parallel([partial(self._copy_by_row, part) for part in even_slices(rows, parts)])
+        # Searching one feature's bins takes as long as a pass over so many rows.
+        self.search_size = _search_size(self.binned)
 
     def values(self, feature: int, rows: Ints | slice) -> Floats:
         """As a split reads them: a quantity's own, or the bins of a category's levels."""
@@ -126,11 +132,19 @@ class Binning:
             present = _ordered_values(values, sample)
             count = _bin_quantity(values, present, binned.lowest[index], binned.highest[index], bins)
             binned.bin_counts[index] = count
+            if count - 1 == len(values):
+                binned.is_untied[index], binned.in_order[index, bins - 1] = True, np.arange(len(values))
 
     def _copy_by_row(self, rows: slice) -> None:
         for start in range(rows.start, rows.stop, 2048):
             block = slice(start, min(start + 2048, rows.stop))
             self.binned.by_row[block] = self.binned.by_feature[:, block].T
+
+
+def _search_size(binned: BinnedFeatures) -> int:
+    """Blanks are tried on both sides, and levels must be sorted."""
+    per_bin = np.where(binned.is_category, 40, 1 + (binned.by_feature.min(axis=1) == MISSING))
+    return 50 + int(per_bin @ binned.bin_counts) // len(per_bin)
 
 
 def _sample_of(rows: int) -> Ints:

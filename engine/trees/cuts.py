@@ -3,10 +3,12 @@
 On class indicators, least squares is Gini.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from engine.common.arrays import Floats
-from engine.kernels.arithmetic import ROUNDER, log
+from engine.common.arrays import Codes, Floats
+from engine.kernels.arithmetic import log
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.instructions import lowest_bit
 from engine.kernels.vectors import (
@@ -24,7 +26,7 @@ from engine.kernels.vectors import (
     store,
     where,
 )
-from engine.trees.bin_sums import BinSums, bin_sum, sums_in
+from engine.trees.bin_sums import BinSums, bin_sum, block_of, set_block, sums_in
 from engine.trees.grower import PACKED, ROW_MARK, TIE, Grower, Search
 from engine.trees.packing import packed_sum
 
@@ -32,31 +34,38 @@ NO_CUT = -1
 _FORBIDDEN = -np.inf
 
 
+class Cuts(NamedTuple):
+    """One after each of the first `number` slots, which are taken in `order` unless that is empty."""
+
+    sums: BinSums
+    order: Codes
+    number: int
+
+
 @inlined
 def best_cut(
-    grower: Grower, search: Search, sums: BinSums, cuts: int, totals: Floats, to_beat: float
+    grower: Grower, search: Search, cuts: Cuts, rows: int, totals: Floats, to_beat: float
 ) -> tuple[int, float]:
     """The last slot that goes left, or NO_CUT if none beats `to_beat`; and the new gain to beat.
 
     `search.left` then holds the sums on the left of each cut.
     """
-    if sums.lanes == PACKED:  # as a constant, it leaves the loop without classes and counts
-        gains = _fill_gains(PACKED, grower, search, sums, cuts, totals)
-    elif sums.lanes == 2:
-        gains = _fill_gains(2, grower, search, sums, cuts, totals)
+    if grower.lanes == PACKED:  # as a constant, it leaves the loops without classes
+        first, stop, gains = _try_cuts(PACKED, grower, search, cuts, rows, totals)
+    elif grower.lanes == 2:
+        first, stop, gains = _try_cuts(2, grower, search, cuts, rows, totals)
     else:
-        gains = _fill_gains(4, grower, search, sums, cuts, totals)
+        first, stop, gains = _try_cuts(4, grower, search, cuts, rows, totals)
     if grower.uses_entropy:
-        gains = repeated(
-            _fill_information(search.gains[:cuts], sums_in(grower, search.left, 0), totals, grower.outputs)
-        )
+        left = sums_in(grower, search.left, first)
+        gains = repeated(_fill_information(search.gains[first:stop], left, totals, grower.outputs))
     if not bits_of(gains > to_beat):
         return NO_CUT, to_beat
     most, negligible, cut = largest(gains), grower.scales[0]["least_gain"], NO_CUT
-    for first in range(0, cuts, WIDTH):
-        tied = bits_of(load(search.gains, first) * (1 + TIE) + negligible >= most)
+    for at in range(first, stop, WIDTH):
+        tied = bits_of(load(search.gains, at) * (1 + TIE) + negligible >= most)
         if tied:
-            cut = first + lowest_bit(tied)
+            cut = at + lowest_bit(tied)
             break
     return cut, most * (1 + TIE) + negligible
 
@@ -70,60 +79,63 @@ def gain_of_no_split(grower: Grower, totals: Floats) -> float:
 
 
 @inlined
+def _try_cuts(
+    lanes: int, grower: Grower, search: Search, cuts: Cuts, rows: int, totals: Floats
+) -> tuple[int, int, Vector]:
+    """The range of cuts that leave each side a minimum leaf, and their largest gains."""
+    if len(cuts.order):
+        _fill_left_in_order(lanes, cuts.sums, cuts.order[: cuts.number], search.left)
+    else:
+        _fill_left(lanes, cuts.sums, cuts.number, search.left)
+    first, stop, left = 0, cuts.number, BinSums(search.left, 0, lanes, grower.weight_bits)
+    if grower.min_count:
+        while first < stop and _rows_in(grower, left, first) < grower.min_count:
+            first += 1
+        while first < stop and _rows_in(grower, left, stop - 1) > rows - grower.min_count:
+            stop -= 1
+    return first, stop, _fill_gains(grower, left, first, stop, totals, search.gains)
+
+
+@inlined
+def _rows_in(grower: Grower, sums: BinSums, slot: int) -> float:
+    count = bin_sum(sums, slot, grower.count_channel) * (1 / grower.scales[0]["unit"])
+    return float((count - int(count)) * (1 / ROW_MARK) if grower.marks_rows else count)
+
+
+@inlined
 def _fill_gains(
-    lanes: int, grower: Grower, search: Search, sums: BinSums, cuts: int, totals: Floats
+    grower: Grower, left: BinSums, first: int, stop: int, totals: Floats, gains: Floats
 ) -> Vector:
-    """Fill `search.left` and `search.gains`, and return the largest gain in each place of a vector.
+    """Fill `gains` for a range of cuts, and return the largest in each place of a vector.
 
     The fall in squared error is proportional to Σ (left sum − mean × left weight)² / (left weight × right
     weight), over the outputs.
 
     A penalty λ joins the weight of each side. That ranks cuts as XGBoost's G²/(H + λ), summed over the sides, does.
     """
-    _fill_left(lanes, sums, cuts, search.left)
-    whole, scales = totals[0], grower.scales[0]
-    l2, min_count = grower.l2 * scales["unit"], grower.min_count * scales["unit"]
-    least = (
-        scales["least_weight"]
-        if lanes > 2 and grower.count_channel
-        else max(scales["least_weight"], min_count)
-    )
-    # One comparison of left weight × right weight tests both.
-    least_balance = least * (whole - least) if whole > 2 * least else np.inf
+    whole, scales, lanes = totals[0], grower.scales[0], left.lanes
+    l2, least = grower.l2 * scales["unit"], scales["least_weight"]
+    least_balance = least * (whole - least)  # one comparison of left weight × right weight tests both
     most = gain = forbidden = repeated(_FORBIDDEN)
     mean = totals[1] / (whole + 2 * l2)
-    for at in range(0, cuts, WIDTH):
+    for at in range(first, stop, WIDTH):
         most = where(gain > most, gain, most)
-        block = _block_at(lanes, search.left[0], at, sums.weight_bits)
+        block = _block_at(lanes, left.blocks[0], at, left.weight_bits)
         weight = block[0]
         excess, balance = block[1] - mean * (weight + l2), weight * (whole - weight)
-        spread = excess * excess
-        if lanes > 2:
-            share = weight * (1 / whole)
-            for first in range(0, len(totals), 4):
-                if first:
-                    block = _block_at(lanes, search.left[np.uint64(first >> 2)], at, 0)
-                for lane in range(4):
-                    channel = first + lane
-                    if 2 <= channel <= grower.outputs:
-                        excess = block[lane] - totals[np.uint64(channel)] * share
-                        spread = spread + excess * excess
-                    elif channel == grower.count_channel > 0:
-                        rest = totals[np.uint64(channel)] - block[lane]
-                        fewer = where(rest > block[lane], block[lane], rest)
-                        balance = where(fewer > min_count, balance, forbidden)
-        if lanes == 2 and grower.marks_rows:
-            rows, all_rows = _marked_rows(weight), _marked_rows(repeated(whole))
-            balance = where(rows * (all_rows - rows) > min_count * (all_rows - min_count), balance, forbidden)
+        spread, share = excess * excess, weight * (1 / whole)
+        for lowest in range(0, grower.outputs + 1 if lanes > 2 else 0, 4):
+            if lowest:
+                block = _block_at(lanes, left.blocks[np.uint64(lowest >> 2)], at, 0)
+            for lane in range(4):
+                if 2 <= lowest + lane <= grower.outputs:
+                    excess = block[lane] - totals[np.uint64(lowest + lane)] * share
+                    spread = spread + excess * excess
         gain = where(balance > least_balance, spread / (balance + l2 * (whole + l2)), forbidden)
-        store(search.gains, at, gain)
-    gain = where(places() > (cuts - 1) % WIDTH, forbidden, gain)  # the last vector goes on past the cuts
+        store(gains, at, gain)
+    # The last vector goes on past the cuts.
+    gain = where(places() > (stop - first - 1) % WIDTH, forbidden, gain)
     return where(gain > most, gain, most)
-
-
-@inlined
-def _marked_rows(weight: Vector) -> Vector:
-    return (weight - (weight + ROUNDER - ROUNDER)) * (1 / ROW_MARK)
 
 
 @inlined
@@ -142,6 +154,17 @@ def _fill_left(lanes: int, sums: BinSums, cuts: int, left: Floats) -> None:
                     running_pair_sums(vector, carried) if lanes == 2 else running_four_sums(vector, carried)
                 )
                 store(left[block], first, vector)
+
+
+@inlined
+def _fill_left_in_order(lanes: int, sums: BinSums, order: Codes, left: Floats) -> None:
+    for block in range(len(left) if lanes > 2 else 1):
+        added, running = sums.blocks[block, sums.start :], (0.0, 0.0, 0.0, 0.0)
+        for cut in range(len(order)):
+            terms = block_of(lanes, added, order[cut])
+            first = packed_sum(running[0], terms[0], 1) if lanes == PACKED else running[0] + terms[0]
+            running = first, running[1] + terms[1], running[2] + terms[2], running[3] + terms[3]
+            set_block(lanes, left[block], cut, running)
 
 
 @inlined

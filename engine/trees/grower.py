@@ -78,6 +78,7 @@ class Search(NamedTuple):
     sums: Floats  # (blocks, slots × lanes): for one feature
     left: Floats  # in the same shape: the sums on the left of each cut
     gains: Floats
+    node_terms: Floats  # like Grower.terms, but zero outside the node; for features without ties
     # In a small node, only the bins in use get a slot.
     bins: Codes  # the bin in each slot
     row_bins: Codes  # that of each row
@@ -85,9 +86,9 @@ class Search(NamedTuple):
     occupied: Bits  # a copy of the latest marks
     slots_before: Ints  # the bits in the words before each of those
     # For a category.
+    levels_used: Codes
     level_order: Codes
     level_means: Floats
-    ordered_sums: Floats
 
 
 class Grower(NamedTuple):
@@ -109,6 +110,7 @@ class Grower(NamedTuple):
     marks_rows: bool  # with a ROW_MARK in their weights, in place of that channel
     lanes: int  # the channels in a block: 2 or PACKED if there are no more, or else 4
     weight_bits: int  # of packed terms
+    search_size: int  # see Binning
     subtracts_from: int  # a node of so many rows sums all features, so that a child's sums are a difference
     sums_drawn_features: bool  # in a histogram for each smaller node
     copies: Floats  # how many rows each case stands for; empty if just one
@@ -205,6 +207,7 @@ def make_grower(
         marks_rows=marks_rows,
         lanes=lanes,
         weight_bits=bits_for_weights(rows, are_whole),
+        search_size=binning.search_size,
         subtracts_from=subtracts_from,
         sums_drawn_features=sums_drawn_features and histograms > 0,
         copies=np.empty(0) if copies is None else copies,
@@ -241,22 +244,23 @@ def _rows_for_undrawn(rows: int, depth: int, share_drawn: float) -> int:
 
 def _make_searches(threads: int, blocks: int, lanes: int, bins: int) -> Search:
     slots = bins + APART - bins % WIDTH  # whole vectors, and room for one that starts at the last bin
-    sums, left, ordered_sums = _aligned_zeros(3, threads, blocks, slots * lanes)
+    sums, left, node_terms = _aligned_zeros(3, threads, blocks, slots * lanes)
     gains, level_means = _aligned_zeros(2, threads, slots)
-    slot_bins, row_bins, level_order = np.empty((3, threads, slots + 4 * APART), np.uint16)
+    slot_bins, row_bins, levels_used, level_order = np.empty((4, threads, slots + 4 * APART), np.uint16)
     marks, occupied = np.zeros((2, threads, bins // 64 + APART), np.uint64)
     return Search(
         sums=sums,
         left=left,
         gains=gains,
+        node_terms=node_terms,
         bins=slot_bins,
         row_bins=row_bins,
         marks=marks,
         occupied=occupied,
         slots_before=np.empty(marks.shape, np.int64),
+        levels_used=levels_used,
         level_order=level_order,
         level_means=level_means,
-        ordered_sums=ordered_sums,
     )
 
 
@@ -284,12 +288,13 @@ def search_of(grower: Grower, thread: int) -> Search:
         searches.sums[at],
         searches.left[at],
         searches.gains[at],
+        searches.node_terms[at],
         searches.bins[at],
         searches.row_bins[at],
         searches.marks[at],
         searches.occupied[at],
         searches.slots_before[at],
+        searches.levels_used[at],
         searches.level_order[at],
         searches.level_means[at],
-        searches.ordered_sums[at],
     )

@@ -73,8 +73,7 @@ def _grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees
         _open_node(grower, trees, root, size + 1, depth + 1, middle, stop)
         _record_split(grower, best, levels, node_rows(grower, size + 1), trees, root + node, root + size)
         if depth + 1 < grower.depth:
-            _queue_children(grower, grower.best_sums[share], size, waiting, growing["histogram"])
-            waiting += 2
+            waiting += _queue_children(grower, grower.best_sums[share], size, waiting, growing["histogram"])
         size += 2
     trees.roots[tree + 1] = root + size
 
@@ -200,8 +199,8 @@ def _threshold(grower: Grower, best: BestSplit, right_rows: Rows) -> float:
 
 
 @inlined
-def _queue_children(grower: Grower, left_totals: Floats, left: int, waiting: int, histogram: int) -> None:
-    """Put the children on the stack in their parent's place, the smaller one on top."""
+def _queue_children(grower: Grower, left_totals: Floats, left: int, waiting: int, histogram: int) -> int:
+    """Put the children on the stack in their parent's place, the smaller on top. Returns how many need a visit."""
     nodes, totals = grower.nodes, grower.totals
     left_is_smaller = len(node_rows(grower, left)) <= len(node_rows(grower, left + 1))
     larger, smaller = left + left_is_smaller, left + 1 - left_is_smaller
@@ -217,3 +216,5 @@ def _queue_children(grower: Grower, left_totals: Floats, left: int, waiting: int
     ):
         nodes[larger]["histogram"], nodes[smaller]["histogram"] = histogram, histogram + 1
         nodes[smaller]["fills_histogram"] = True
+        return 2
+    return int(len(node_rows(grower, larger)) > 1) + int(len(node_rows(grower, smaller)) > 1)

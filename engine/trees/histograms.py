@@ -7,17 +7,16 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
-from engine.kernels.compiled import inlined, shared
+from engine.kernels.compiled import inlined, shared, view
 from engine.kernels.instructions import eight_bytes, prefetch
 from engine.kernels.teams import divided, part_of
-from engine.trees.bin_sums import add_block, block_of, clear
+from engine.trees.bin_sums import Block, add_block, block_of, clear
 from engine.trees.binning import MOST_BINS
 from engine.trees.grower import DRAWN_HISTOGRAM, HISTOGRAM_STRIDE, PACKED, ROOT_HISTOGRAM, Grower
 from engine.trees.packing import packed_sum
 
 _PREFETCH_AHEAD, _BURST = 32, 16  # rows
 _CACHED_BYTES, _NEAR_BYTES, _CLOSE_BYTES = 2**18, 2**23, 64
-SEARCH_SIZE = 300  # searching one feature's sums takes as long as a pass over so many rows
 _CACHED_FEATURES = 64  # whose sums are still at hand for the subtraction
 _PER_PASS = 8  # features; their bins in a row are one word
 _TILE = 1024  # rows that stay in the cache while each group of features is summed
@@ -46,6 +45,12 @@ class _Tile(NamedTuple):
     sums: Floats
 
 
+class _Row(NamedTuple):
+    terms: Block
+    bins: NDArray[np.uint8]
+    word: np.uint64  # the bins of a tile's places, if they were not drawn
+
+
 @inlined
 def fill_histogram(grower: Grower, histogram: int, rows: Rows) -> None:
     """Sum the rows for all features, or for those that were drawn, a row at a time.
@@ -61,7 +66,8 @@ def fill_histogram(grower: Grower, histogram: int, rows: Rows) -> None:
         _merge(team, len(rows), table, kept, histogram, spare[: parts - 1])
     else:
         # As its search is divided, so that each core searches the sums that it made.
-        _fill_by_features(team, len(order) * (SEARCH_SIZE + len(rows) // 8), table, kept, histogram, rows)
+        size = len(order) * (grower.search_size + len(rows) // 8)
+        _fill_by_features(team, size, table, kept, histogram, rows)
 
 
 @divided
@@ -148,30 +154,44 @@ def _add_tile(table: _Table, tile: _Tile) -> None:
 
 @inlined
 def _add_rows(lanes: int, is_drawn: bool, table: _Table, tile: _Tile) -> None:
-    """Two at a time."""
-    first, stop, rows, coming, fetched, terms, sums = tile
-    by_row, drawn, count = table.by_row, table.drawn[first:stop], len(rows)
-    each = -(-len(coming) * _BURST // count)
-    for burst in range((count + _BURST - 1) // _BURST):
-        for at in range(burst * each, min(burst * each + each, len(coming))):
-            row = coming[np.uint64(at)]
-            prefetch(by_row[row], fetched[0])
-            prefetch(by_row[row], fetched[1])
-            prefetch(terms, lanes * wide(row))
-        for at in range(burst * _BURST, min(burst * _BURST + _BURST, count - 1), 2):
-            row, following = rows[np.uint64(at)], rows[np.uint64(at + 1)]
-            block, next_block = block_of(lanes, terms, row), block_of(lanes, terms, following)
-            bins, next_bins = by_row[row], by_row[following]
-            word, next_word = eight_bytes(bins, first), eight_bytes(next_bins, first)
+    """Two are read before any is added, since a read must wait for the additions before it."""
+    rows, sums, drawn = tile.rows, tile.sums, table.drawn[tile.first : tile.stop]
+    each, tail = -(-len(tile.coming) * _BURST // len(rows)), len(rows) - len(rows) % 2
+    for burst in range((len(rows) + _BURST - 1) // _BURST):
+        _fetch(lanes, table, tile, burst * each, min(burst * each + each, len(tile.coming)))
+        for at in range(burst * _BURST, min(burst * _BURST + _BURST, tail), 2):
+            one, two = _read(lanes, table, tile, at), _read(lanes, table, tile, at + 1)
             for place in range(_PER_PASS):  # a constant, so that the loop is unrolled
-                feature, shift = np.uint64(drawn[place]), np.uint64(8 * place)
-                bin_ = wide(bins[feature]) if is_drawn else wide(word >> shift & np.uint64(255))
-                next_bin = wide(next_bins[feature]) if is_drawn else wide(next_word >> shift & np.uint64(255))
-                add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, block)
-                add_block(lanes, sums, place * HISTOGRAM_STRIDE + next_bin, next_block)
+                feature = drawn[place]
+                _add(lanes, is_drawn, one, place, feature, sums)
+                _add(lanes, is_drawn, two, place, feature, sums)
                 if place + 1 == len(drawn):
                     break
-    for place in range(len(drawn) if count % 2 else 0):
-        row = rows[count - 1]
-        bin_ = wide(by_row[row, drawn[place] if is_drawn else first + place])
-        add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, block_of(lanes, terms, row))
+    for place in range(len(drawn) if tail < len(rows) else 0):
+        _add(lanes, is_drawn, _read(lanes, table, tile, tail), place, drawn[place], sums)
+
+
+@inlined
+def _fetch(lanes: int, table: _Table, tile: _Tile, first: int, stop: int) -> None:
+    for at in range(first, stop):
+        row = tile.coming[np.uint64(at)]
+        prefetch(table.by_row[row], tile.fetched[0])
+        prefetch(table.by_row[row], tile.fetched[1])
+        prefetch(tile.terms, lanes * wide(row))
+
+
+@view
+def _read(lanes: int, table: _Table, tile: _Tile, at: int) -> _Row:
+    row = tile.rows[np.uint64(at)]
+    bins = table.by_row[row]
+    return _Row(block_of(lanes, tile.terms, row), bins, eight_bytes(bins, tile.first))
+
+
+@inlined
+def _add(lanes: int, is_drawn: bool, row: _Row, place: int, feature: int, sums: Floats) -> None:
+    bin_ = (
+        wide(row.bins[np.uint64(feature)])
+        if is_drawn
+        else wide(row.word >> np.uint64(8 * place) & np.uint64(255))
+    )
+    add_block(lanes, sums, place * HISTOGRAM_STRIDE + bin_, row.terms)

@@ -8,51 +8,61 @@ from numpy.typing import NDArray
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, shared
+from engine.kernels.instructions import count_bits, lowest_bit
 from engine.kernels.teams import divided, part_of
+from engine.kernels.vectors import WIDTH, bits_of, gather, load, low_and_high, repeated, store, sum_of
 from engine.trees.bin_sums import BinSums, bin_sum, sums_in
-from engine.trees.grower import STRETCH, Grower, Search
+from engine.trees.grower import PACKED, STRETCH, Grower, Search
 
 # This many levels gain no more by chance than the thresholds of a quantity do.
 FREE_LEVELS = 4
+_FEW_LEVELS = 64  # one word has a bit for each
 
 
 @inlined
 def order_levels(grower: Grower, search: Search, sums: BinSums, slots: Codes, channel: int) -> int:
     """List in `search.level_order` the slots that hold any rows, by their mean in one channel. Count them."""
-    ordered, means, count = search.level_order, search.level_means, 0
+    used, means, count = search.levels_used, search.level_means, 0
     least = grower.scales[0]["least_weight"]
     for at in range(len(slots)):
-        ordered[count] = slot = wide(slots[at])
+        used[count] = slot = wide(slots[at])
         means[count] = bin_sum(sums, slot, channel) / max(bin_sum(sums, slot, 0), least)
         count += bin_sum(sums, slot, grower.count_channel) > least
-    _sort(means[:count], ordered)
+    if count <= _FEW_LEVELS:
+        _place_by_rank(means, used[:count], search.level_order)
+    else:
+        _sort(means[:count], used, search.level_order)
     return count
 
 
-@inlined
-def in_order(search: Search, sums: BinSums, slots: Codes) -> BinSums:
-    """A copy of these slots, side by side."""
-    for block in range(len(sums.blocks)):
-        source, ordered = sums.blocks[block, sums.start :], search.ordered_sums[block]
-        for at in range(len(slots)):
-            for lane in range(sums.lanes):
-                ordered[sums.lanes * at + lane] = source[sums.lanes * wide(slots[at]) + lane]
-    return BinSums(search.ordered_sums, 0, sums.lanes, sums.weight_bits)
+@shared
+def _place_by_rank(means: Floats, slots: Codes, ordered: Codes) -> None:
+    """Each goes to the first free place after those with a lower mean. That takes no unforeseeable branch."""
+    free, one = ~np.uint64(0), np.uint64(1)
+    store(means, len(slots), repeated(np.inf))
+    for at in range(len(slots)):
+        lower = 0
+        for first in range(0, len(slots), WIDTH):
+            lower += count_bits(bits_of(means[at] > load(means, first)))
+        place = lower + lowest_bit(free >> np.uint64(lower))
+        ordered[place], free = slots[at], free ^ one << np.uint64(place)
 
 
-@inlined
-def _sort(means: Floats, slots: Codes) -> None:
+@shared
+def _sort(means: Floats, slots: Codes, ordered: Codes) -> None:
     """Shell's sort, which needs no memory."""
     gap = 1
-    while 9 * gap < len(means) and len(means) > 64:
+    while 9 * gap < len(means):
         gap = 3 * gap + 1
+    for at in range(len(means)):
+        ordered[at] = slots[at]
     while gap:
         for at in range(gap, len(means)):
-            mean, slot, place = means[at], slots[at], at
+            mean, slot, place = means[at], ordered[at], at
             while place >= gap and means[place - gap] > mean:
-                means[place], slots[place] = means[place - gap], slots[place - gap]
+                means[place], ordered[place] = means[place - gap], ordered[place - gap]
                 place -= gap
-            means[place], slots[place] = mean, slot
+            means[place], ordered[place] = mean, slot
         gap //= 3
 
 
@@ -97,8 +107,13 @@ def _sum_squares(
     stretches: NDArray[Any],
 ) -> None:
     for stretch in range(*part_of(len(stretches), part, parts)):
-        own, squares = rows[stretch * STRETCH :][:STRETCH], 0.0
-        for at in range(len(own)):
+        own, strands = rows[stretch * STRETCH :][:STRETCH], repeated(0.0)
+        tail = len(own) - len(own) % WIDTH if terms.lanes == PACKED and not len(copies) else 0
+        for at in range(0, tail, WIDTH):
+            weights, outputs = low_and_high(gather(terms.blocks[0], own, at), terms.weight_bits)
+            strands = strands + (outputs - mean * weights) * (outputs - mean * weights)
+        squares = sum_of(strands)
+        for at in range(tail, len(own)):
             row = wide(own[at])
             excess = bin_sum(terms, row, channel) - mean * bin_sum(terms, row, 0)
             squares += excess * excess / copies[row] if len(copies) else excess * excess

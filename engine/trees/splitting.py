@@ -6,9 +6,9 @@ from engine.common.arrays import Codes, Rows
 from engine.kernels.arithmetic import random_below
 from engine.kernels.compiled import inlined
 from engine.kernels.teams import divided, part_of
-from engine.trees.bin_sums import BinSums, bin_sum, sum_feature, sums_in
+from engine.trees.bin_sums import BinSums, bin_sum, copy_node_terms, sum_feature, sums_in
 from engine.trees.binning import MISSING, MOST_BINS
-from engine.trees.cuts import NO_CUT, best_cut, gain_of_no_split
+from engine.trees.cuts import NO_CUT, Cuts, best_cut, gain_of_no_split
 from engine.trees.grower import (
     DRAWN_HISTOGRAM,
     HISTOGRAM_ROWS,
@@ -21,8 +21,8 @@ from engine.trees.grower import (
     node_rows,
     search_of,
 )
-from engine.trees.histograms import SEARCH_SIZE, fill_histogram
-from engine.trees.levels import in_order, level_penalty, mark_levels, measure_noise, order_levels
+from engine.trees.histograms import fill_histogram
+from engine.trees.levels import level_penalty, mark_levels, measure_noise, order_levels
 
 
 class BestSplit(NamedTuple):
@@ -36,6 +36,13 @@ class _Node(NamedTuple):
     place: int  # on the stack
     rows: Rows
     histogram: int
+
+
+class _Feature(NamedTuple):
+    number: int
+    bins: Codes  # of each slot
+    sums: BinSums
+    order: Codes  # where each slot lies in those; empty if they lie in order
 
 
 @inlined
@@ -61,7 +68,7 @@ def search_node(grower: Grower, place: int, key: int) -> tuple[int, BestSplit]:
             fill_histogram(grower, histogram, rows)
         if grower.best_levels.shape[1]:
             measure_noise(grower, grower.feature_order[first:stop], rows, grower.totals[place])
-        size = (stop - first) * (4 * len(rows) if histogram == NO_HISTOGRAM else SEARCH_SIZE)
+        size = (stop - first) * (4 * len(rows) if histogram == NO_HISTOGRAM else grower.search_size)
         _search_shares(grower.team, size, grower, _Node(place, rows, histogram), first, stop)
         share, best = _best_share(grower)
         # Features that cannot split this node are no reason to stop growing, but a penalty is.
@@ -84,45 +91,50 @@ def _search_shares(part: int, parts: int, grower: Grower, node: _Node, first: in
     search, shares = search_of(grower, part), len(grower.best_splits)
     # Under a penalty a split can lose, so it must gain. Without one it need not, which lets depth 2 solve XOR.
     to_beat = gain_of_no_split(grower, grower.totals[node.place]) if grower.l2 else -1.0
+    # Reading all rows in order is quicker than summing a large node's own, if several features share its terms.
+    binned, has_terms = grower.binned, False
+    reads_in_order = 5 * len(node.rows) > 2 * binned.in_order.shape[1] and stop - first > 3
     for share in range(*part_of(shares, part, parts)):
         grower.best_splits[share]["feature"], grower.best_splits[share]["gain_to_beat"] = -1, to_beat
         low, high = part_of(stop - first, share, shares)
         for tried in range(first + low, first + high):
             feature = grower.feature_order[tried]
-            bins = grower.all_bins[: grower.binned.bin_counts[feature]]
+            bins, order = grower.all_bins[: binned.bin_counts[feature]], grower.all_bins[:0]
             if node.histogram != NO_HISTOGRAM and len(bins) <= MOST_BINS:
                 place = tried if node.histogram == DRAWN_HISTOGRAM else feature
                 sums = sums_in(grower, grower.histograms[node.histogram], place * HISTOGRAM_STRIDE)
+            elif reads_in_order and binned.is_untied[feature]:
+                if not has_terms:
+                    copy_node_terms(grower.lanes, grower.terms, node.rows, search.node_terms)
+                sums, has_terms = sums_in(grower, search.node_terms, 0), True
+                bins, order = bins[MISSING + 1 :], binned.in_order[feature]
             else:
                 slots = sum_feature(grower, search, feature, node.rows)
-                sums, bins = (
-                    sums_in(grower, search.sums, 0),
-                    bins if slots == len(bins) else search.bins[:slots],
-                )
-            _search_feature(grower, search, share, node, feature, sums, bins)
+                sums = sums_in(grower, search.sums, 0)
+                bins = bins if slots == len(bins) else search.bins[:slots]
+            _search_feature(grower, search, share, node, _Feature(feature, bins, sums, order))
 
 
 @inlined
-def _search_feature(
-    grower: Grower, search: Search, share: int, node: _Node, feature: int, sums: BinSums, bins: Codes
-) -> None:
+def _search_feature(grower: Grower, search: Search, share: int, node: _Node, summed: _Feature) -> None:
     """Try each cut of each promising order of the bins, and note one that beats the share's best so far.
 
     A quantity has one order, and a second if values are missing: they come first and so go left, or are
     skipped and so stay right. A category's levels are ordered by their mean output (Fisher 1958).
     """
+    feature, bins, sums, order = summed
     found, totals, slots = grower.best_splits[share], grower.totals[node.place], grower.all_bins[: len(bins)]
     is_category, least = grower.binned.is_category[feature], grower.scales[0]["least_weight"]
     has_missing = bins[0] == MISSING and bin_sum(sums, 0, grower.count_channel) > least
     for attempt in range(grower.outputs if is_category else 1 + has_missing):
-        walked = BinSums(sums.blocks, sums.start + attempt * sums.lanes, sums.lanes, sums.weight_bits)
-        cuts, penalty, needed = len(bins) - attempt - 1, 0.0, found["gain_to_beat"]
+        rest = BinSums(sums.blocks, sums.start + attempt * sums.lanes, sums.lanes, sums.weight_bits)
+        cuts, penalty, needed = Cuts(rest, order, len(bins) - attempt - 1), 0.0, found["gain_to_beat"]
         if is_category:
             slots = search.level_order[: order_levels(grower, search, sums, slots, attempt + 1)]
-            walked, cuts = in_order(search, sums, slots), len(slots) - 1
+            cuts = Cuts(sums, slots, len(slots) - 1)
             penalty = level_penalty(grower, totals, attempt + 1, len(slots))
             needed = max(needed, 0.0) + penalty if penalty else needed
-        cut, reached = best_cut(grower, search, walked, cuts, totals, needed)
+        cut, reached = best_cut(grower, search, cuts, len(node.rows), totals, needed)
         if cut == NO_CUT:
             continue
         for channel in range(len(totals)):
@@ -134,7 +146,7 @@ def _search_feature(
             mark_levels(grower.best_levels[share], bins, slots, cut, left_is_heavier)
         else:
             # Subtracting floats leaves rounding in bins that have no rows.
-            is_exact = node.histogram <= DRAWN_HISTOGRAM or sums.lanes == PACKED
+            is_exact = (node.histogram <= DRAWN_HISTOGRAM or sums.lanes == PACKED) and not len(order)
             found["last_left_bin"] = bins[cut + attempt]
             found["first_right_bin"] = _next_bin(sums, bins, cut + attempt) if is_exact else MISSING
 

@@ -65,6 +65,24 @@ def test_tables_of_sums_on_many_rows_agree_with_a_naive_search(seed):
     assert ((fit.predict(X) - y) ** 2).sum() == pytest.approx(naive_error(X, y[:, None], 3, 5))
 
 
+@pytest.mark.parametrize("min_leaf", [1, 9])
+@pytest.mark.parametrize("class_count", [0, 2, 6])
+def test_features_without_ties_agree_with_a_naive_search_beside_those_with_ties(class_count, min_leaf):
+    random = np.random.default_rng(class_count)
+    X = random.normal(size=(120, 6))
+    y = X @ random.uniform(0.5, 1, 6) + random.normal(size=len(X))
+    X[:, 1], X[5, 2], X[7, 3] = X[:, 1].round(), NAN, X[8, 3]
+    y = y.argsort().argsort() * class_count // len(y) if class_count else y
+    data, outputs = (classes(X, y), np.eye(class_count)[y]) if class_count else (numbers(X, y), y[:, None])
+    assert binning_of(data).binned.is_untied.tolist() == [True, False, False, False, True, True]
+    tree = Tree(
+        (DecisionTree(2, min_leaf).fit(data) if class_count else one_tree(data, 2, min_leaf)).members, 0
+    )
+    leaves = tree.leaves_of(data.columns)
+    left = sum(_error(outputs[leaves == leaf]) for leaf in set(leaves))
+    assert left == pytest.approx(naive_error(X, outputs, 2, min_leaf))
+
+
 @pytest.mark.parametrize("rows", [150, 2_500])
 def test_several_classes_are_split_by_gini(rows):
     data = noisy(4, rows)
@@ -169,9 +187,9 @@ def test_a_value_first_missing_at_prediction_follows_the_larger_child():
     assert one_tree(numbers([1, 2, 3, 4], [9, 1, 1, 1]), 1).predict([[NAN]]) == pytest.approx([1])
 
 
-@pytest.mark.parametrize("rows", [400, 6_000])
-def test_one_split_finds_any_set_of_levels(rows):
-    level = np.random.default_rng(0).integers(80, size=rows) if rows > 400 else np.arange(rows) % 8
+@pytest.mark.parametrize(("rows", "levels"), [(400, 8), (1_500, 64), (1_500, 65), (6_000, 80)])
+def test_one_split_finds_any_set_of_levels(rows, levels):
+    level = np.random.default_rng(0).permutation(rows) % levels
     X, y = [[f"level {own}"] for own in level], 1.0 * (level % 3 == 1)
     assert one_tree(numbers(X, y), 1).predict(X) == pytest.approx(y)
 
