@@ -279,6 +279,10 @@ def _fill_deviances(power: float, predicted: Floats, outcome: Floats, losses: Fl
         for case in range(len(outcome)):
             _, ratio, log_ratio = _against(outcome[case], predicted[case])
             losses[case] = 2 * max(ratio - 1 - log_ratio, 0.0)
+    elif power == 1.5:  # the usual one, which needs only square roots
+        for case in range(len(outcome)):
+            root = np.sqrt(_against(outcome[case], predicted[case])[0])
+            losses[case] = 4 * (np.sqrt(outcome[case]) - root) ** 2 / root
     else:
         first, second = 1 / (1 - power), 1 / (2 - power)
         # In one loop, each of these would wait for the last.

@@ -24,12 +24,12 @@ from engine.data.source import Source
 from engine.ensembles.adaboost_r2 import R2Builder
 from engine.ensembles.builder import Builder, output_count
 from engine.ensembles.ensemble import Ensemble
-from engine.ensembles.learner_weight import LIGHTEST, learner_weight
+from engine.ensembles.learner_weight import exponentiate, learner_weight
 from engine.ensembles.link import ODDS, Link
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.model import Method, Twin, setting_field
 from engine.ensembles.tuning_values import BOOSTING_VALUES, SEARCH_DEPTHS
-from engine.kernels.arithmetic import exp, random_below, random_bits, total
+from engine.kernels.arithmetic import random_below, random_bits, total
 from engine.kernels.compiled import inlined, kernel
 from engine.kernels.teams import assisted
 from engine.trees.binning import binning_of
@@ -148,18 +148,13 @@ def _boost(
 @kernel
 def fill_weights(outcome: Floats, case_weights: Floats, scores: Floats, weights: Floats) -> None:
     """w exp(−y F), normalised. With several classes that is exp(−2 × the score of the true class)."""
-    largest = -np.inf
-    for case in range(len(outcome)):
-        if len(scores) == 1:
+    if len(scores) == 1:
+        for case in range(len(outcome)):
             weights[case] = (1 - 2 * outcome[case]) * scores[0, case]
-        else:
+    else:
+        for case in range(len(outcome)):
             weights[case] = -2 * scores[int(outcome[case]), case]
-        largest = max(largest, weights[case])
-    for case in range(len(outcome)):
-        weights[case] = case_weights[case] * exp(max(weights[case] - largest, LIGHTEST))
-    whole = total(weights)
-    for case in range(len(outcome)):
-        weights[case] /= whole
+    exponentiate(case_weights, weights)
 
 
 @inlined
@@ -200,11 +195,13 @@ def _draw_sides(grower: Grower, key: int, sides: Floats) -> None:
 
 @inlined
 def _weighted_error(state: _State) -> tuple[float, int]:
-    error, mistakes = 0.0, 0
+    """It keeps only the weights of the mistakes, and counts those too."""
+    mistakes = 0
     for case in range(len(state.outcome)):
-        wrong = state.guesses[case] != state.outcome[case]
-        error, mistakes = error + wrong * state.weights[case], mistakes + wrong
-    return min(error, 1.0), mistakes
+        is_wrong = state.guesses[case] != state.outcome[case]
+        state.weights[case] *= is_wrong
+        mistakes += is_wrong
+    return min(total(state.weights), 1.0), mistakes
 
 
 @inlined

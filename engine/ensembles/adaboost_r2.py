@@ -17,10 +17,9 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import Builder
-from engine.ensembles.learner_weight import LIGHTEST, learner_weight
+from engine.ensembles.learner_weight import exponentiate, learner_weight
 from engine.ensembles.link import MEDIAN, Link
 from engine.ensembles.members import Batch, Members
-from engine.kernels.arithmetic import exp, log, total
 from engine.kernels.compiled import inlined, kernel
 from engine.kernels.teams import assisted
 from engine.trees.binning import binning_of
@@ -83,15 +82,9 @@ def _boost(state: _State, grower: Grower, first: int, trees: Trees, records: _Re
 @kernel
 def fill_loss_weights(case_weights: Floats, exponents: Floats, weights: Floats) -> float:
     """The case weights times e^exponent, normalised. Returns the log of what they were divided by."""
-    largest = 0.0
     for case in range(len(weights)):
-        largest = max(largest, exponents[case])
-    for case in range(len(weights)):
-        weights[case] = case_weights[case] * exp(max(exponents[case] - largest, LIGHTEST))
-    whole = total(weights)
-    for case in range(len(weights)):
-        weights[case] /= whole
-    return largest + log(whole)
+        weights[case] = exponents[case]
+    return exponentiate(case_weights, weights)
 
 
 @inlined

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.kernels.compiled import inlined, shared
-from engine.kernels.vectors import WIDTH, load, repeated, sum_of
+from engine.kernels.vectors import WIDTH, largest, load, repeated, sum_of, where
 
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 ROUNDER = 1.5 * 2.0**52  # adding this leaves a number's nearest integer in the low bits
@@ -91,6 +91,18 @@ def total(values: Floats) -> float:
     for at in range(tail, len(values)):
         summed += values[at]
     return summed
+
+
+@inlined
+def maximum(values: Floats) -> float:
+    """In eight strands, like `total`."""
+    strands, tail = repeated(-np.inf), len(values) - len(values) % WIDTH
+    for at in range(0, tail, WIDTH):
+        strands = where(load(values, at) > strands, load(values, at), strands)
+    most = largest(strands)
+    for at in range(tail, len(values)):
+        most = max(most, values[at])
+    return most
 
 
 @inlined

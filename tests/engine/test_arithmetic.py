@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
-from engine.kernels.arithmetic import exp, log, total, value_at
+from engine.kernels.arithmetic import exp, log, maximum, total, value_at
 
 
 @njit
@@ -13,8 +13,8 @@ def exps_and_logs(values):
 
 
 @njit
-def quantile_and_total(values, level):
-    return value_at(values.copy(), level * (len(values) - 1)), total(values)
+def summaries(values, level):
+    return value_at(values.copy(), level * (len(values) - 1)), total(values), maximum(values)
 
 
 def test_exp_and_log_are_right_to_within_rounding():
@@ -28,8 +28,8 @@ def test_exp_and_log_are_right_to_within_rounding():
     st.lists(st.integers(-5, 5) | st.floats(-1e6, 1e6), min_size=1, max_size=60),
     st.sampled_from([0, 0.5, 0.9, 1]),
 )
-def test_quantile_and_total_equal_numpys(values, level):
+def test_quantile_total_and_maximum_equal_numpys(values, level):
     values = np.array(values, dtype=float)
-    assert quantile_and_total(values, float(level)) == pytest.approx(
-        (np.quantile(values, level), values.sum()), abs=1e-6
+    assert summaries(values, float(level)) == pytest.approx(
+        (np.quantile(values, level), values.sum(), values.max()), abs=1e-6
     )

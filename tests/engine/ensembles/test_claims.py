@@ -55,7 +55,7 @@ def test_the_worked_scores(name, y, predicted, expected):
     assert METRICS[name].score(np.array(predicted, float), outcomes(y)) == pytest.approx(expected, abs=5e-5)
 
 
-@pytest.mark.parametrize("power", [1, 1 + 1e-9, 1.001, 1.3, 1.999, 2 - 1e-9, 2])
+@pytest.mark.parametrize("power", [1, 1 + 1e-9, 1.001, 1.3, 1.5, 1.999, 2 - 1e-9, 2])
 def test_the_deviance_follows_the_power_as_scikit_learns_does(power):
     y, predicted, weight = np.random.default_rng(0).lognormal(size=(3, 200))
     y[::3] *= power > 1.9995
