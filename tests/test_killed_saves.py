@@ -190,7 +190,7 @@ def test_the_record_of_opened_test_sets():
         counts.add(seen_test_cases(again, Lab().split(again), Ledger()).count)
         age(state_folder())
     assert counts == {0, len(board.split.test)}
-    assert len(contents(state_folder())) == 1
+    assert len(contents(state_folder())) == 2
 
 
 @pytest.fixture

@@ -14,8 +14,9 @@ from engine.common.user_state import state_folder, write_state
 from engine.data.dataset import Schema
 from engine.data.editing import table_behind
 from engine.data.source import Split
+from engine.evidence.choosing.row_digests import mixed
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
-from engine.evidence.choosing.seen_cases import RecordPlaces, mixed, places_in_record
+from engine.evidence.choosing.seen_cases import RecordPlaces, places_in_record
 from engine.experiment import Experiment
 from engine.tables import Table
 from engine.tables.matching import values_for

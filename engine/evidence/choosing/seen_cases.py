@@ -2,8 +2,8 @@
 
 import hashlib
 import time
-import zlib
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from engine.common.arrays import Bits, Flags, Floats, Ints
+from engine.common.arrays import Bits, Flags, Ints
 from engine.common.cache import CACHE
 from engine.common.user_state import state_folder, write_state
 from engine.common.wording import counted, listed
 from engine.data.editing import unedited
 from engine.data.source import Split
 from engine.evidence.choosing.candidates import Candidate, Ledger
+from engine.evidence.choosing.row_digests import RowDigests, checksum, mixed, name_digest
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.experiment import Experiment
 
@@ -107,6 +108,8 @@ class RecordPlaces(msgspec.Struct):
     size: int  # of the table
     columns: list[list[str]]  # that decide each order by content
     places: bytes  # (orders, rows), the file's order first
+    target: str  # a digest of its name, which a changed table still shares
+    by_cells: RowDigests
 
     def has(self, fit: str) -> bool:
         return any(_folder(self.folder).glob(f"*-{fit}.json"))
@@ -120,6 +123,7 @@ class RecordPlaces(msgspec.Struct):
         by_content = [_SortedRows(set(names), rows) for names, rows in zip(self.columns, others, strict=True)]
         stored = _StoredOpening(self.origin, in_file, by_content)
         _write_opening(self.folder, fit, msgspec.json.encode(stored))
+        _write_opening(self.target, fit, msgspec.json.encode(self.by_cells.only(is_seen)))
 
 
 def _folder(name: str) -> Path:
@@ -157,7 +161,7 @@ class _SampleRecord:
 class _TableRecord:
     """Which test rows of one table and target have been opened, remembered from one launch to the next.
 
-    It holds digests and row bits, and no name or value.
+    It holds digests and row bits, and no name or value. A changed table has those of its rows that it can find.
     """
 
     def __init__(self, source: "TableSource", origin: str) -> None:
@@ -168,12 +172,9 @@ class _TableRecord:
 
     def read(self) -> dict[str, SealedCases]:
         """The rows that each fit was tested on, the earliest first. Another window may have added some."""
-        with suppress(OSError):
-            for path in set(self._folder.glob("*-*.json")) - self._known.keys():
-                with suppress(OSError, ValueError, msgspec.DecodeError):
-                    stored = msgspec.json.decode(path.read_bytes(), type=_StoredOpening)
-                    self._known[path] = SealedCases.of(self._origin, self._rows_of(stored))
-        return {_fit_in(path): rows for path, rows in sorted(self._known.items()) if rows.count}
+        self._take_in(self._folder, self._rows_of)
+        self._take_in(_folder(name_digest(self._source.target)), self._rows_by_cells)
+        return self._by_fit()
 
     def add(self, fit: str, rows: Ints) -> None:
         self.places_of(rows).mark(fit, np.ones(len(rows), np.bool_))
@@ -184,9 +185,32 @@ class _TableRecord:
         keys = [self._source.table.names, [*self._source.feature_names, self._source.target]]
         places = np.array([rows - 1, *(np.argsort(self._order(names))[rows - 1] for names in keys)], np.int64)
         columns = [sorted({self._digests[name] for name in names}) for names in keys]
-        return RecordPlaces(self._folder.name, self._origin, len(self._target), columns, places.tobytes())
+        by_cells = name_digest(self._source.target), RowDigests.of(self._source.table, keys[1], rows - 1)
+        size = len(self._target)
+        return RecordPlaces(self._folder.name, self._origin, size, columns, places.tobytes(), *by_cells)
 
-    def _rows_of(self, stored: _StoredOpening) -> Flags:
+    def _take_in(self, folder: Path, find_rows: Callable[[bytes], Flags]) -> None:
+        """A fit whose rows are known already needs no second search."""
+        known = self._by_fit()
+        with suppress(OSError):
+            for path in set(folder.glob("*-*.json")) - self._known.keys():
+                with suppress(OSError, ValueError, msgspec.DecodeError):
+                    if _fit_in(path) not in known:
+                        self._known[path] = SealedCases.of(self._origin, find_rows(path.read_bytes()))
+
+    def _by_fit(self) -> dict[str, SealedCases]:
+        """Two tables of one shape can give their fits one digest, and a third may hold the rows of both."""
+        rows: dict[str, int] = defaultdict(int)
+        for path in sorted(self._known, key=lambda path: path.name):
+            if self._known[path].count:
+                rows[_fit_in(path)] |= self._known[path].rows
+        return {fit: SealedCases(self._origin, each) for fit, each in rows.items()}
+
+    def _rows_by_cells(self, content: bytes) -> Flags:
+        return msgspec.json.decode(content, type=RowDigests).found_in(self._source.table)
+
+    def _rows_of(self, content: bytes) -> Flags:
+        stored = msgspec.json.decode(content, type=_StoredOpening)
         is_seen = np.zeros(len(self._target), np.bool_)
         for key in stored.by_content:
             names = [name for name, digest in self._digests.items() if digest in key.columns]
@@ -208,15 +232,7 @@ class _TableRecord:
         return np.argsort(sum(map(self._cells, names)), kind="stable")
 
     def _cells(self, name: str) -> Bits:
-        return mixed(self._source.table[name].values, zlib.crc32(name.encode(errors="replace")))
-
-
-def mixed(values: Floats, salt: int) -> Bits:
-    """A hash of each value, by SplitMix64."""
-    bits: Bits = (np.nan_to_num(values, nan=np.inf) + 0.0).view(np.uint64) + np.uint64(salt + 1)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
+        return mixed(self._source.table[name].values, checksum(name))
 
 
 def _packed(flags: Flags) -> bytes:

@@ -68,6 +68,36 @@ def test_opened_rows_are_known_in_a_later_launch(read, arrange, names, change):
     )
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda rows: [*rows, ["0.5", "0.5", "east", "yes"]],
+        lambda rows: loans(seed=1) + rows,
+        lambda rows: rows[:150],
+        lambda rows: [[*rows[0][:3], "yes"], *rows[1:]],
+    ],
+    ids=["a row with a new level", "twice the rows", "fewer rows", "a corrected outcome"],
+)
+def test_opened_rows_are_known_in_a_changed_table(read, change):
+    seen = held_out(opened(read(loans())), loans())
+    board = finished_board(read(rows := change(loans()), NAMES[::-1], "later.csv"))
+    assert board.seen.count == len(seen & held_out(board, rows)) > 0
+
+
+def test_a_joined_table_has_the_opened_rows_of_both_parts(read):
+    seen = {row for seed in (0, 1) for row in held_out(opened(read(loans(seed))), loans(seed))}
+    board = finished_board(read(rows := loans(0) + loans(1)))
+    assert board.seen.count == len(seen & held_out(board, rows)) > 0
+
+
+def test_new_rows_of_coarse_features_are_not_taken_for_opened_ones(read):
+    def coarse(seed):
+        return [[f"{float(x):.0f}", f"{float(z):.0f}", *rest] for x, z, *rest in loans(seed)]
+
+    opened(read(coarse(0)))
+    assert finished_board(read(coarse(1)[:-1])).seen.count == 0
+
+
 def test_another_table_with_the_same_target_stays_sealed(read):
     opened(read(loans()))
     assert finished_board(read(loans(seed=1))).seen_note == ""
@@ -94,7 +124,7 @@ def test_windows_keep_each_others_records_and_no_data(read):
         list(windows.map(opened, experiments))
     assert [finished_board(experiment).seen.count for experiment in experiments] == [40, 40]
     files = list(state_folder().rglob("*.json"))
-    assert len(files) == 2
+    assert len(files) == 4
     for file in files:
         assert not re.search("loans|income|repaid|north", file.name + file.read_text())
         file.write_text(file.read_text()[:50])
