@@ -56,6 +56,28 @@ def test_it_notices_lost_work(monkey, monkeypatch, fault, ending, is_planted):
     assert lost == ({"pasted tables", "drawings", "pins", "notes", "slides"} if is_planted else set())
 
 
+def test_a_discarded_drawing_is_not_missed_though_a_set_aside_talk_still_shows_it(monkey):
+    session, talk, documents = monkey.session, monkey.window.talk, monkey.window.documents
+
+    def draw(place):
+        pick_named(session, "blank_two_classes")
+        session.set_source(session.experiment.source.added(np.eye(2) * place, np.arange(2.0)))
+
+    def discard_the_slides_drawing():
+        offers = monkey.window.unsaved.offers().values()
+        next(
+            offer
+            for offer, work in zip(offers, reversed(documents.aside.values()), strict=True)
+            if not work.slides
+        ).discard()
+
+    steps = talk.add, lambda: draw(1), lambda: talk.show(0), lambda: draw(0.5), documents.start_afresh
+    for action in (*steps, discard_the_slides_drawing, monkey.reopen):
+        monkey.act(action)
+    assert not monkey.faults
+    assert "2 drawings" in monkey.work.summary
+
+
 def leaky(split):
     return replace(split, train=Dataset.joined(split.train, split.test.take(slice(3))))
 

@@ -3,6 +3,7 @@
 Ctrl+C ends it early, with the same report.
 """
 
+import faulthandler
 import os
 import signal
 import sys
@@ -32,6 +33,7 @@ def main(actions=20_000, seed=0):
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update({f"XDG_{kind}_HOME": f"{folder}/{kind}" for kind in ("CONFIG", "DATA", "STATE")})
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        faulthandler.enable()
         start_application()
         reported, start = set(), time.monotonic()
         with Monkey(seed, folder) as monkey:

@@ -29,6 +29,7 @@ from gui.state import track_of
 from gui.state.source_editor import editor_of
 from tests.gui.monkey.controls import LEFT, PLAIN, Controls, Key
 from tests.gui.monkey.fresh_plots import stale_lines
+from tests.gui.monkey.rare_states import RARE_STATES
 from tests.gui.monkey.reach import PAGES, page_entry
 from tests.gui.monkey.samples import SUFFIXES, table_text
 
@@ -43,6 +44,7 @@ WEIGHTS = {
     **{"open_file": 1.2, "paste": 0.4, "draw": 1, "write_note": 0.4, "pin": 2, "use_slides": 2},
     **{"undo": 4, "use_files": 1.2, "use_unsaved_work": 0.6, "take_lesson": 0.6, "tune": 0.1},
     **{"resize": 0.2, "calm_down": 1.5, "check_page": 0.5, "reopen": 0.15, "crash": 0.08},
+    "visit_rare_state": 1.2,
 }
 SMALL = {"iterations": 8, "forest_size": 4, "train_size": 60, "validation_size": 60}
 SMALL_STUDIES = {options.TUNING_ROUNDS: 100, options.TUNING_TREES: 50, options.BIAS_VARIANCE_SAMPLES: 10}
@@ -123,6 +125,14 @@ class Actions(Controls):
         self.wait(0.2 if self.reach.uses[page_entry(tab, option, page)] > 20 else 3)
         self.reach.look_at(self.window)
         self._use(self._choose(self._controls_in(self.window.workspace.view)))
+
+    def visit_rare_state(self):
+        self._say(name := min(RARE_STATES, key=lambda each: self.reach.uses["rare states", each]))
+        self.reach.use("rare states", name)
+        self.calm_down()
+        RARE_STATES[name](self)
+        self.wait(5)
+        self._use(self._choose(self._controls_in(self.window)))
 
     def set_option(self):
         """A switch or a choice, as a file or a slide could hold it."""
@@ -217,7 +227,6 @@ class Actions(Controls):
         if self.window:
             self._trigger("Quit")
             self._close()
-        self.window = None
         self.window = MainWindow()
         self.window.unsaved.start_keeping()
         self.window.show()
@@ -232,8 +241,7 @@ class Actions(Controls):
         self.pump(1.1)
         self.work.check()
         self.window.shut_down()
-        self.window.deleteLater()
-        self.window = None
+        self._destroy()
         self.reopen()
 
     def check_page(self):
@@ -248,7 +256,13 @@ class Actions(Controls):
 
     def _close(self):
         self.window.close()
+        self._destroy()
+
+    def _destroy(self):
+        """At once, as the end of a process would. Otherwise it could still set the next window's theme."""
         self.window.deleteLater()
+        self.pump(0)
+        self.window = None
 
     def _shrink(self):
         """Sliders left at their far ends would keep every later action waiting on one long fit."""

@@ -70,7 +70,8 @@ class Controls:
         return control
 
     def _prefer_new(self, choices, entry_of):
-        """Half of the time, the one that has been reached least."""
+        """One that has never been reached; or else, half of the time, the one that has been reached least."""
+        choices = [each for each in choices if not self.reach.uses[entry_of(each)]] or choices
         few = self.random.sample(choices, self.random.choice((1, len(choices))))
         return min(few, key=lambda each: self.reach.uses[entry_of(each)])
 
@@ -135,6 +136,7 @@ class Controls:
 
     def _answer_popups(self):
         if popup := QApplication.activePopupWidget():
+            self._use(self._choose(self._controls_in(popup)))
             popup.close()
             if isinstance(popup, QMenu):
                 self._use_entry_of(popup)

@@ -39,8 +39,7 @@ class WorkWatch:
 
     def check(self):
         """Returns a sentence for each piece that has gone since the last check."""
-        window = self._window_of()
-        present = self._on_show() | pieces_in(list(window.documents.aside.values()), with_undo=False)
+        present = self._on_show() | self._set_aside()
         self._made.update(piece[0] for piece in present - self._owed)
         self._owed |= present
         lost = self._owed - present
@@ -72,6 +71,10 @@ class WorkWatch:
             if _root(session.experiment.source) != _root(step.setup.experiment.source):
                 pieces |= _data(session.experiment.source)
         return pieces
+
+    def _set_aside(self):
+        """But for what a talk merely has on show: that was set aside by itself, and may have been discarded since."""
+        return pieces_in([each.work for each in self._window_of().documents.aside.values()], with_undo=False)
 
     def _in_undo(self):
         window = self._window_of()
@@ -129,7 +132,7 @@ class WorkWatch:
         def held():
             """Without undo and with it: what they discard is given up, though another document's undo has it."""
             aside, files = list(self._window_of().documents.aside.values()), self._in_files()
-            return [pieces_in(aside, with_undo) | files for with_undo in (False, True)]
+            return [self._set_aside() | files, pieces_in(aside) | files]
 
         def watched(offer):
             def discard():

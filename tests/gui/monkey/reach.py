@@ -77,10 +77,11 @@ def page_entry(tab, option, page):
 
 
 def name_of(control):
-    """Without numbers, so that one name serves for every pin or row."""
+    """Without numbers, or words from the data or a lesson, so that one name serves for every pin or row."""
     if isinstance(control, QAction):
         name = f"{control.text()} (menu)"
     else:
         text = control.text() if isinstance(control, QAbstractButton) else ""
         name = control.accessibleName() or text or type(control).__name__
+    name = re.sub(r"^(This case's|Guess [A-E]:|Class(?! to )) .+?( value)?$", r"\1 …\2", name)
     return re.sub(r"[0-9][0-9,.]*", "#", name)

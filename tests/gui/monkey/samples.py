@@ -26,6 +26,8 @@ TEXTS = {
         f"{18 + at * 7 % 50},{'pqr'[at % 3]},{(at % 9 + 1) / 8},{at % 5},{'ny'[at % 7 < 2]},{at * at % 11 // 4}\n"
         for at in range(150)
     ),
+    "long names.csv": "x,z,y\n" + "".join(f"{x},{z},{y * 12}\n" for x, z, y in _ROWS),
+    "stray word.csv": "x,z,y\n" + "".join(f"{x},{z or 'lots'},{y}\n" for x, z, y in _ROWS),
     "broken.csv": 'a,b\n1,"2\n\x00',
     "day or month.csv": "when,z,y\n"
     + "".join(f"{at % 12 + 1:02}/{at % 11 + 1:02}/2020,{z},{y}\n" for at, (_, z, y) in enumerate(_ROWS)),
