@@ -27,8 +27,10 @@ class Folder:
 
     @property
     def latest(self) -> Path | None:
-        numbered = (work for work in self.path.glob("*.work") if work.stem.isdecimal())
-        return max(numbered, key=lambda work: int(work.stem), default=None)
+        with suppress(FileNotFoundError):  # another window may be discarding it
+            numbered = (work for work in self.path.glob("*.work") if work.stem.isdecimal())
+            return max(numbered, key=lambda work: int(work.stem), default=None)
+        return None
 
     @property
     def label(self) -> str:

@@ -34,7 +34,7 @@ NO_CUT = -1
 _FORBIDDEN = -np.inf
 
 
-class Cuts(NamedTuple):
+class FeatureCuts(NamedTuple):
     """One after each of the first `number` slots, which are taken in `order` unless that is empty."""
 
     sums: BinSums
@@ -44,7 +44,7 @@ class Cuts(NamedTuple):
 
 @inlined
 def best_cut(
-    grower: Grower, search: Search, cuts: Cuts, rows: int, totals: Floats, to_beat: float
+    grower: Grower, search: Search, cuts: FeatureCuts, rows: int, totals: Floats, to_beat: float
 ) -> tuple[int, float]:
     """The last slot that goes left, or NO_CUT if none beats `to_beat`; and the new gain to beat.
 
@@ -80,7 +80,7 @@ def gain_of_no_split(grower: Grower, totals: Floats) -> float:
 
 @inlined
 def _try_cuts(
-    lanes: int, grower: Grower, search: Search, cuts: Cuts, rows: int, totals: Floats
+    lanes: int, grower: Grower, search: Search, cuts: FeatureCuts, rows: int, totals: Floats
 ) -> tuple[int, int, Vector]:
     """The range of cuts that leave each side a minimum leaf, and their largest gains."""
     if len(cuts.order):

@@ -8,7 +8,7 @@ from engine.kernels.compiled import inlined
 from engine.kernels.teams import divided, part_of
 from engine.trees.bin_sums import BinSums, bin_sum, copy_node_terms, sum_feature, sums_in
 from engine.trees.binning import MISSING, MOST_BINS
-from engine.trees.cuts import NO_CUT, Cuts, best_cut, gain_of_no_split
+from engine.trees.cuts import NO_CUT, FeatureCuts, best_cut, gain_of_no_split
 from engine.trees.grower import (
     DRAWN_HISTOGRAM,
     HISTOGRAM_ROWS,
@@ -128,10 +128,10 @@ def _search_feature(grower: Grower, search: Search, share: int, node: _Node, sum
     has_missing = bins[0] == MISSING and bin_sum(sums, 0, grower.count_channel) > least
     for attempt in range(grower.outputs if is_category else 1 + has_missing):
         rest = BinSums(sums.blocks, sums.start + attempt * sums.lanes, sums.lanes, sums.weight_bits)
-        cuts, penalty, needed = Cuts(rest, order, len(bins) - attempt - 1), 0.0, found["gain_to_beat"]
+        cuts, penalty, needed = FeatureCuts(rest, order, len(bins) - attempt - 1), 0.0, found["gain_to_beat"]
         if is_category:
             slots = search.level_order[: order_levels(grower, search, sums, slots, attempt + 1)]
-            cuts = Cuts(sums, slots, len(slots) - 1)
+            cuts = FeatureCuts(sums, slots, len(slots) - 1)
             penalty = level_penalty(grower, totals, attempt + 1, len(slots))
             needed = max(needed, 0.0) + penalty if penalty else needed
         cut, reached = best_cut(grower, search, cuts, len(node.rows), totals, needed)
