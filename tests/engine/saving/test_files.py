@@ -363,3 +363,12 @@ def test_compare_takes_a_file_and_flags_override_it(capsys):
     assert "--target needs a table" in compared("simulated", "--target", "y")
     assert "--noise does not apply" in compared("groups", "--noise", "0.2")
     assert "--sheet is for reading a table" in compared("groups", "--sheet", "a")
+
+
+def test_a_copy_that_vanishes_as_it_is_listed_gives_a_message(tmp_path, monkeypatch):
+    def vanishing(*_):
+        yield next(iter((tmp_path / "gone").iterdir()))
+
+    monkeypatch.setattr(type(tmp_path), "glob", vanishing)
+    with pytest.raises(InputError, match="discarded in another window"):
+        Folder(tmp_path).read(lambda _: None)
