@@ -185,7 +185,7 @@ def _fit_learner(state: _State, grower: Grower, key: int, trees: Trees, tree: in
 def _draw_sides(grower: Grower, key: int, sides: Floats) -> None:
     """Mark the cases beyond a random case on a random feature. A stump fitted to the marks is that cut."""
     for attempt in range(1, 50):
-        bins = grower.binned.by_feature[random_below(key, 2 * attempt, len(grower.feature_order))]
+        bins = grower.binned.by_feature[random_below(key, 2 * attempt, len(grower.binned.bin_counts))]
         pivot = bins[random_below(key, 2 * attempt + 1, len(bins))]
         for case in range(len(bins)):
             sides[case] = bins[case] > pivot

@@ -11,7 +11,10 @@ from typing import TypeVar
 Result = TypeVar("Result")
 _Inbox = SimpleQueue[Callable[[], None] | None]  # offers of work, and a None for each task that has ended
 
-THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+MOST_THREADS = 8
+THREADS = min(
+    MOST_THREADS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+)
 _pool = ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="engine")
 _CALLERS: ContextVar[tuple[_Inbox, ...]] = ContextVar("those that wait for the running task", default=())
 

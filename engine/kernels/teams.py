@@ -11,7 +11,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
-from engine.common.arrays import Ints
+from engine.common.arrays import Ints, Rows
 from engine.kernels import parallel
 from engine.kernels.compiled import inlined, is_compiler_on, kernel, shared
 from engine.kernels.entries import MOST_WORDS, entry_to, fails, words_of
@@ -24,7 +24,7 @@ APART = 16  # spare entries, so that no two threads write to one cache line
 MANY_ROWS = 2_048  # a single pass over fewer is never worth dividing
 _MOST_JOBS = 20  # any more jobs share rows of Team.arguments, which only costs time
 _JOB_NUMBERS = itertools.count()
-_IS_OPEN, _ASSISTANTS = range(2)
+_IS_OPEN, _ASSISTANTS, _IS_BUSY = 0, 1, APART - 1  # the last is away from what the assistants watch
 _STATE, _PARTS, _CODE, _ARGUMENTS = range(4)
 _DONE, _OFFERED, _TAKEN = range(3)
 _FAILED = "A part of a divided job failed."
@@ -84,11 +84,12 @@ def divided(
 
     A job's size is the number of rows over which one pass would take as long.
     It returns the number of parts. That varies from call to call, so no result may depend on it.
+    A job within a part of another is done whole.
     """
     number, entry = next(_JOB_NUMBERS) % _MOST_JOBS, entry_to(job, takes_part=True)
 
     def do_every_part(team: Team, size: int, *arguments: Any) -> int:
-        parts = 1 + latest(team.signals[0], _ASSISTANTS) if size >= team.least_size else 1
+        parts = 1 + latest(team.signals[0], _ASSISTANTS) if has_help(team, size) else 1
         if parts == 1:
             job(0, 1, *arguments)  # type: ignore[call-arg]
         else:
@@ -99,9 +100,22 @@ def divided(
 
 
 @inlined
+def has_help(team: Team, size: int) -> bool:
+    """Whether a job of this size would be divided now."""
+    signals = team.signals[0]
+    return size >= team.least_size and not signals[_IS_BUSY] and latest(signals, _ASSISTANTS) > 0
+
+
+@inlined
 def part_of(count: int, part: int, parts: int) -> tuple[int, int]:
     """Where one of several even parts of range(count) starts and stops."""
     return (0, count) if parts == 1 else (count * part // parts, count * (part + 1) // parts)
+
+
+@inlined
+def in_table_order(rows: Rows, part: int, parts: int) -> int:
+    """Which piece of an ordered list a part takes. Be it rising or falling, a core gets the rows that it has cached."""
+    return part if parts == 1 or not len(rows) or rows[0] <= rows[-1] else parts - 1 - part
 
 
 @shared
@@ -109,6 +123,7 @@ def _do_together(signals: Ints, parts: int, kept: Ints, code: int, words: Any, c
     for at in range(count):
         if kept[at] != words[at]:  # most never change, and so stay in the assistants' caches
             kept[at] = words[at]
+    signals[0, _IS_BUSY] = True
     for part in range(1, parts):
         signals[part, _PARTS], signals[part, _CODE], signals[part, _ARGUMENTS] = parts, code, kept.ctypes.data
         swap_if(signals[part], _STATE, _DONE, _OFFERED)
@@ -119,5 +134,6 @@ def _do_together(signals: Ints, parts: int, kept: Ints, code: int, words: Any, c
     for part in range(1, parts):
         while latest(signals[part], _STATE) != _DONE:
             pass
+    signals[0, _IS_BUSY] = False
     if has_failed:
         raise RuntimeError(_FAILED)

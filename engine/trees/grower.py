@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
 from engine.kernels.compiled import view
 from engine.kernels.handover import rows_worth_dividing
+from engine.kernels.parallel import MOST_THREADS
 from engine.kernels.teams import APART, Team, make_team
 from engine.kernels.vectors import WIDTH
 from engine.trees.binning import MOST_BINS, BinnedFeatures, Binning
@@ -21,11 +22,12 @@ _HISTOGRAM_BYTES = 128 * 2**20
 # Below this many rows, summing each feature's few bins is quicker than keeping a histogram of all of them.
 HISTOGRAM_ROWS = 100
 _ROWS_FOR_UNDRAWN = 2_000
-NO_HISTOGRAM, DRAWN_HISTOGRAM, ROOT_HISTOGRAM = -1, 0, 1  # places in Grower.histograms
+NO_HISTOGRAM = -1
 PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 # A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
 TIE = 1e-10
 _LEAST_TO_DIVIDE = 4_000  # rows × features per split; less does not repay moving them to another core
+_MOST_SUBTREES = 32
 _WIDE = 64  # so many features are better divided between threads than the rows are
 # Added to a whole weight, this counts its row too, which spares the sums a channel.
 ROW_MARK = 2.0**-26
@@ -38,7 +40,6 @@ _STRETCH_SUMS = np.dtype(
         ("weight", np.float64),
         ("size", np.float64),  # Σ |weight × target|
         ("summed", np.float64),  # its packed terms
-        ("squares", np.float64),  # of a node's rows, for its noise
     ]
 )
 _GROWING_NODE = np.dtype(
@@ -46,11 +47,18 @@ _GROWING_NODE = np.dtype(
         ("depth", np.int64),
         ("start", np.int64),  # of its rows in Grower.rows
         ("stop", np.int64),
-        ("histogram", np.int64),  # its place in Grower.histograms, or NO_HISTOGRAM
+    ]
+)
+_PENDING = np.dtype(
+    [
+        ("node", np.int64),
+        ("histogram", np.int64),  # the place in Grower.histograms that is kept for it, if there are so many
+        ("is_summed", np.bool_),  # there, by the time that it is searched
         ("fills_histogram", np.bool_),  # if not, it gets its parent's less its sibling's
     ],
     align=True,
 )
+_SUBTREE = np.dtype([(name, np.int64) for name in ("root", "first", "stop")])  # its other nodes' numbers
 _BEST_SPLIT = np.dtype(
     [
         ("gain_to_beat", np.float64),
@@ -118,20 +126,24 @@ class Grower(NamedTuple):
     stretches: NDArray[Any]
     rows: Rows  # a node's rows lie together, in line 0 at even depths and in line 1 at odd; a third is spare
     nodes: NDArray[Any]  # of the tree that is growing
-    pending: Ints  # a stack of nodes that may yet be split
-    totals: Floats  # (stack, channels): their sums
+    # Each thread that grows nodes has a row of these.
+    pending: NDArray[Any]  # a stack of nodes that may yet be split; the last row has those that are set aside
+    totals: Floats  # their sums
     noise: Floats  # for each channel, the squared deviations in the node that is being searched
-    histograms: Floats  # (histograms, blocks, features × stride × lanes): all features' sums, for large nodes
+    squares: Floats  # the same for one channel, by stretch
+    feature_order: Ints
+    best_splits: NDArray[Any]  # the best that each share of the features has found
+    best_sums: Floats  # on its left
+    best_levels: Bits
+    # (histograms, blocks, features × stride × lanes). Those threads have the first, for features that are drawn.
+    histograms: Floats
     spare_histograms: Floats  # one for each assistant, where rows can be summed in any order
     scales: NDArray[Any]  # one record, for the tree that is growing
     level_rows: Ints  # one number: how many rows of Trees.left_levels are taken
     all_bins: Codes
-    feature_order: Ints
     searches: Search
-    best_splits: NDArray[Any]  # the best that each share of the features has found
-    best_sums: Floats  # (shares, channels): on its left
-    best_levels: Bits
-    is_divided: bool  # it works so that threads could help, whether any do or not
+    subtrees: NDArray[Any]
+    subtree_sizes: Ints  # of their jobs; 0 once a thread has taken one
     team: Team
     entry: Ints  # one number, which all growers share; see `growing.prepare_trees`
     left_counts: Ints  # of each thread's piece of a partition
@@ -143,7 +155,7 @@ class Grower(NamedTuple):
         """Roughly the nanoseconds that one tree takes."""
         rows = self.rows.shape[1]
         subtracts = len(self.histograms) and not self.sums_drawn_features
-        per_level = 0.3 * len(self.feature_order) if subtracts else 2 * self.features_per_split
+        per_level = 0.3 * len(self.binned.bin_counts) if subtracts else 2 * self.features_per_split
         return float(rows * min(self.depth, np.log2(rows + 1)) * (2 + per_level) + 2000)
 
 
@@ -187,13 +199,18 @@ def make_grower(
     )
     subtracts = rows >= subtracts_from
     histogram_size = (features if subtracts else tried) * HISTOGRAM_STRIDE * lanes
-    histograms = min(1 + stack * subtracts, _HISTOGRAM_BYTES // (8 * blocks * histogram_size))
+    most_histograms = _HISTOGRAM_BYTES // (8 * blocks * histogram_size) * is_coarse
 
     bins = max(binning.binned.lowest.shape[1], int(binning.binned.bin_counts.max()))
     # Shares depend on the data alone, so that no tree depends on the number of threads.
     is_divided = may_divide and rows * tried >= _LEAST_TO_DIVIDE
     shares = 2 ** sum(tried >= count for count in (2, 16, 64)) if is_divided else 1
     team = make_team(max(shares, 2 + rows // 50_000), rows_worth_dividing()) if is_divided else make_team(1)
+    has_room = not is_coarse or most_histograms >= _MOST_SUBTREES + MOST_THREADS * (1 + stack)
+    subtrees = min(_MOST_SUBTREES, leaves // 2) * (is_divided and has_room and tried < _WIDE)
+    threads = team.size if subtrees else 1
+    pending = _make_stacks(threads, stack, subtrees)
+    histograms = min(threads + (threads * stack + subtrees) * subtracts, most_histograms)
     spare_histograms = (team.size - 1) * (lanes == PACKED and is_coarse and tried < _WIDE)
     return Grower(
         binned=binning.binned,
@@ -213,22 +230,24 @@ def make_grower(
         copies=np.empty(0) if copies is None else copies,
         terms=_aligned_zeros(blocks, rows * lanes),
         stretches=np.empty(math.ceil(rows / STRETCH), _STRETCH_SUMS),
-        rows=np.empty((2 + is_divided, rows), np.uint32),
+        rows=np.empty((2 + (team.size > 1), rows), np.uint32),
         nodes=np.empty(2 * leaves - 1, _GROWING_NODE),
-        pending=np.empty(stack, np.int64),
-        totals=np.empty((stack, channels)),
-        noise=np.zeros(channels),
-        histograms=_aligned_zeros(histograms * is_coarse, blocks, histogram_size),
+        pending=pending,
+        totals=np.empty((*pending.shape, channels)),
+        noise=np.zeros((threads, channels + APART)),
+        squares=np.empty((threads, rows // STRETCH + APART)),
+        feature_order=np.empty((threads, features + APART), np.int64),
+        best_splits=np.empty((threads, shares), _BEST_SPLIT),
+        best_sums=np.empty((threads, shares, channels + APART)),
+        best_levels=np.empty((threads, shares, binning.levels.words), np.uint64),
+        histograms=_aligned_zeros(histograms, blocks, histogram_size),
         spare_histograms=_aligned_zeros(spare_histograms, blocks, histogram_size),
         scales=np.empty(1, _SCALES),
         level_rows=np.zeros(1, np.int64),
         all_bins=np.arange(bins, dtype=np.uint16),
-        feature_order=np.empty(features, np.int64),
         searches=_make_searches(team.size, blocks, lanes, bins),
-        best_splits=np.empty(shares, _BEST_SPLIT),
-        best_sums=np.empty((shares, channels + APART)),
-        best_levels=np.empty((shares, binning.levels.words), np.uint64),
-        is_divided=is_divided,
+        subtrees=np.empty(subtrees, _SUBTREE),
+        subtree_sizes=np.empty(subtrees, np.int64),
         team=team,
         entry=_ENTRY,
         left_counts=np.empty((team.size, APART), np.int64),
@@ -240,6 +259,13 @@ def _rows_for_undrawn(rows: int, depth: int, share_drawn: float) -> int:
     return (
         _ROWS_FOR_UNDRAWN if depth > 8 and share_drawn >= 0.2 and rows >= 10 * _ROWS_FOR_UNDRAWN else rows + 1
     )
+
+
+def _make_stacks(threads: int, height: int, subtrees: int) -> NDArray[Any]:
+    """One for each thread, and a list of subtrees. Each place has a histogram of its own."""
+    pending = np.zeros((threads + 1, max(height, subtrees) + APART), _PENDING)
+    pending["histogram"] = threads + height * np.arange(threads + 1)[:, None] + np.arange(pending.shape[1])
+    return pending
 
 
 def _make_searches(threads: int, blocks: int, lanes: int, bins: int) -> Search:

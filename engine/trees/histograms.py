@@ -9,10 +9,10 @@ from engine.common.arrays import Floats, Ints, Rows
 from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, shared, view
 from engine.kernels.instructions import eight_bytes, prefetch
-from engine.kernels.teams import divided, part_of
+from engine.kernels.teams import divided, has_help, in_table_order, part_of
 from engine.trees.bin_sums import Block, add_block, block_of, clear
 from engine.trees.binning import MOST_BINS
-from engine.trees.grower import DRAWN_HISTOGRAM, HISTOGRAM_STRIDE, PACKED, ROOT_HISTOGRAM, Grower
+from engine.trees.grower import HISTOGRAM_STRIDE, NO_HISTOGRAM, PACKED, Grower
 from engine.trees.packing import packed_sum
 
 _PREFETCH_AHEAD, _BURST = 32, 16  # rows
@@ -52,50 +52,50 @@ class _Row(NamedTuple):
 
 
 @inlined
-def fill_histogram(grower: Grower, histogram: int, rows: Rows) -> None:
-    """Sum the rows for all features, or for those that were drawn, a row at a time.
+def fill_histogram(grower: Grower, drawn: Ints, histogram: int, parent: int, rows: Rows) -> None:
+    """Sum the rows for the features that were drawn, or else for all, a row at a time.
 
-    The histogram before holds the parent's sums. Taking these away leaves the sibling's, without reading its rows.
+    Taking these sums from any parent's leaves the sibling's there, without reading its rows.
     """
-    binned, team, kept, spare = grower.binned, grower.team, grower.histograms, grower.spare_histograms
-    is_drawn = histogram == DRAWN_HISTOGRAM
-    order = grower.feature_order[: grower.features_per_split if is_drawn else len(binned.bin_counts)]
-    table = _Table(binned.by_row, binned.bin_counts, is_drawn, order, grower.lanes, grower.terms)
-    if len(spare) and 2 * len(rows) >= 3 * team.least_size:  # the parts must be added up too
-        parts = _fill_by_rows(team, len(rows), table, kept[histogram], spare, rows)
-        _merge(team, len(rows), table, kept, histogram, spare[: parts - 1])
+    binned, team, spare = grower.binned, grower.team, grower.spare_histograms
+    places = drawn if len(drawn) else binned.bin_counts
+    table = _Table(binned.by_row, binned.bin_counts, len(drawn) > 0, places, grower.lanes, grower.terms)
+    sums = grower.histograms[histogram]
+    rest = sums[:0] if parent == NO_HISTOGRAM else grower.histograms[parent]
+    if len(spare) and has_help(team, 2 * len(rows) // 3):  # the parts must be added up too
+        parts = _fill_by_rows(team, len(rows), table, sums, spare, rows)
+        _merge(team, len(rows), table, sums, rest, spare[: parts - 1])
     else:
         # As its search is divided, so that each core searches the sums that it made.
-        size = len(order) * (grower.search_size + len(rows) // 8)
-        _fill_by_features(team, size, table, kept, histogram, rows)
+        size = len(places) * (grower.search_size + len(rows) // 8)
+        _fill_by_features(team, size, table, sums, rest, rows)
 
 
 @divided
 @shared
-def _fill_by_features(part: int, parts: int, table: _Table, kept: Floats, histogram: int, rows: Rows) -> None:
+def _fill_by_features(part: int, parts: int, table: _Table, sums: Floats, rest: Floats, rows: Rows) -> None:
     first, stop = part_of(len(table.drawn), part, parts)
     for low in range(first, stop, _CACHED_FEATURES):
         high = min(low + _CACHED_FEATURES, stop)
-        _fill_places(table, low, high, rows, len(rows), kept[histogram])
-        for place in range(low, high if histogram > ROOT_HISTOGRAM else low):
-            _combine(table, place, kept[histogram - 1], kept[histogram], -1)
+        _fill_places(table, low, high, rows, len(rows), sums)
+        for place in range(low, high if len(rest) else low):
+            _combine(table, place, rest, sums, -1)
 
 
 @divided
 @shared
-def _fill_by_rows(part: int, parts: int, table: _Table, histogram: Floats, spare: Floats, rows: Rows) -> None:
-    own = rows[slice(*part_of(len(rows), part, parts))]
-    _fill_places(table, 0, len(table.drawn), own, len(rows), spare[part - 1] if part else histogram)
+def _fill_by_rows(part: int, parts: int, table: _Table, sums: Floats, spare: Floats, rows: Rows) -> None:
+    own = rows[slice(*part_of(len(rows), in_table_order(rows, part, parts), parts))]
+    _fill_places(table, 0, len(table.drawn), own, len(rows), spare[part - 1] if part else sums)
 
 
 @divided
 @shared
-def _merge(part: int, parts: int, table: _Table, kept: Floats, histogram: int, spare: Floats) -> None:
+def _merge(part: int, parts: int, table: _Table, sums: Floats, rest: Floats, spare: Floats) -> None:
     for place in range(*part_of(len(table.drawn), part, parts)):
         for other in range(len(spare)):
-            _combine(table, place, kept[histogram], spare[other], 1)
-        if histogram > ROOT_HISTOGRAM:
-            _combine(table, place, kept[histogram - 1], kept[histogram], -1)
+            _combine(table, place, sums, spare[other], 1)
+        _combine(table, place, rest, sums, -1)
 
 
 @shared

@@ -1,15 +1,12 @@
 """A category's levels in a split: the order in which they are cut, and what their number costs."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
-from engine.kernels.arithmetic import wide
+from engine.kernels.arithmetic import total, wide
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.instructions import count_bits, lowest_bit
-from engine.kernels.teams import divided, part_of
+from engine.kernels.teams import divided, in_table_order, part_of
 from engine.kernels.vectors import WIDTH, bits_of, gather, load, low_and_high, repeated, store, sum_of
 from engine.trees.bin_sums import BinSums, bin_sum, sums_in
 from engine.trees.grower import PACKED, STRETCH, Grower, Search
@@ -67,7 +64,7 @@ def _sort(means: Floats, slots: Codes, ordered: Codes) -> None:
 
 
 @inlined
-def level_penalty(grower: Grower, totals: Floats, channel: int, levels: int) -> float:
+def level_penalty(grower: Grower, totals: Floats, noise: float, levels: int) -> float:
     """What a split must gain before it counts: one variance for each level past the free ones, as in Mallows' Cp.
 
     Random labels gain about two thirds of that.
@@ -77,21 +74,21 @@ def level_penalty(grower: Grower, totals: Floats, channel: int, levels: int) -> 
     if grower.uses_entropy:  # 2 × rows × gain is a χ², so chance gains 1 for each level
         return float((levels - FREE_LEVELS) / (2 * totals[0]))
     penalised = totals[0] + 2 * grower.l2 * grower.scales[0]["unit"]
-    return float((levels - FREE_LEVELS) * grower.noise[channel] / (totals[0] * penalised))
+    return float((levels - FREE_LEVELS) * noise / (totals[0] * penalised))
 
 
 @inlined
-def measure_noise(grower: Grower, features: Ints, rows: Rows, totals: Floats) -> None:
-    """Fill `grower.noise`, if one of these features could need it for its penalty."""
+def measure_noise(grower: Grower, thread: int, features: Ints, rows: Rows, totals: Floats) -> None:
+    """Fill the thread's `grower.noise`, if one of these features could need it for its penalty."""
     binned, is_needed = grower.binned, False
     for at in range(len(features) if len(rows) > FREE_LEVELS and not grower.uses_entropy else 0):
         is_needed |= binned.is_category[features[at]] & (binned.bin_counts[features[at]] > FREE_LEVELS)
-    terms, stretches = sums_in(grower, grower.terms, 0), grower.stretches[: -(-len(rows) // STRETCH)]
+    terms, squares = sums_in(grower, grower.terms, 0), grower.squares[thread, : -(-len(rows) // STRETCH)]
     for channel in range(1, grower.outputs + 1 if is_needed else 1):
-        mean, grower.noise[channel] = totals[channel] / totals[0], 0.0
-        _sum_squares(grower.team, len(rows), terms, grower.copies, rows, channel, mean, stretches)
-        for at in range(len(stretches)):
-            grower.noise[channel] += stretches[at]["squares"]
+        _sum_squares(
+            grower.team, len(rows), terms, grower.copies, rows, channel, totals[channel] / totals[0], squares
+        )
+        grower.noise[thread, channel] = total(squares)
 
 
 @divided
@@ -104,9 +101,9 @@ def _sum_squares(
     rows: Rows,
     channel: int,
     mean: float,
-    stretches: NDArray[Any],
+    stretches: Floats,
 ) -> None:
-    for stretch in range(*part_of(len(stretches), part, parts)):
+    for stretch in range(*part_of(len(stretches), in_table_order(rows, part, parts), parts)):
         own, strands = rows[stretch * STRETCH :][:STRETCH], repeated(0.0)
         tail = len(own) - len(own) % WIDTH if terms.lanes == PACKED and not len(copies) else 0
         for at in range(0, tail, WIDTH):
@@ -117,7 +114,7 @@ def _sum_squares(
             row = wide(own[at])
             excess = bin_sum(terms, row, channel) - mean * bin_sum(terms, row, 0)
             squares += excess * excess / copies[row] if len(copies) else excess * excess
-        stretches[stretch]["squares"] = squares
+        stretches[stretch] = squares
 
 
 @inlined

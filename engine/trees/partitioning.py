@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common.arrays import Bits, Codes, Ints, Rows
 from engine.kernels.compiled import inlined, shared
-from engine.kernels.teams import MANY_ROWS, divided, part_of
+from engine.kernels.teams import divided, has_help, in_table_order, part_of
 from engine.trees.binning import MISSING, MOST_BINS
 from engine.trees.dealing import dealing
 from engine.trees.grower import Grower
@@ -30,12 +30,12 @@ def partition(grower: Grower, best: BestSplit, levels: Bits, rows: Rows, childre
     """Move the rows to the front (left) or the back (right) of `children`, and count those in front."""
     binned, feature, first = grower.binned, best.feature, np.uint64(MISSING + (not best.missing_left))
     rule = _Rule(binned.is_category[feature], levels, first, np.uint64(best.last_left_bin) - first)
-    if grower.is_divided and len(rows) >= MANY_ROWS:
+    if has_help(grower.team, len(rows)):
         staged, counts = grower.rows[2, : len(rows)], grower.left_counts[:, 0]
         pieces = _partition_pieces(
             grower.team, len(rows), binned.by_feature[feature], rule, rows, staged, counts
         )
-        _join_pieces(grower.team, len(rows), staged, counts[:pieces], children)
+        _join_pieces(grower.team, len(rows), rows, staged, counts[:pieces], children)
         return _sum(counts[:pieces])
     was_read_by_row = grower.sums_drawn_features and len(rows) < min(_CACHED_ROWS, grower.subtracts_from)
     if was_read_by_row and binned.bin_counts[feature] <= MOST_BINS:
@@ -64,22 +64,26 @@ def _partition_by(bins: Any, rule: _Rule, rows: Rows, children: Rows) -> int:
 def _partition_pieces(
     part: int, parts: int, bins: Codes, rule: _Rule, rows: Rows, staged: Rows, counts: Ints
 ) -> None:
-    first, stop = part_of(len(rows), part, parts)
-    counts[part] = _partition_by(bins, rule, rows[first:stop], staged[first:stop])
+    piece = in_table_order(rows, part, parts)
+    first, stop = part_of(len(rows), piece, parts)
+    counts[piece] = _partition_by(bins, rule, rows[first:stop], staged[first:stop])
 
 
 @divided
 @shared
-def _join_pieces(part: int, parts: int, staged: Rows, counts: Ints, children: Rows) -> None:
-    """Each child gets its rows in their old order, however many pieces there were."""
-    for piece in range(*part_of(len(counts), part, parts)):
+def _join_pieces(part: int, parts: int, rows: Rows, staged: Rows, counts: Ints, children: Rows) -> None:
+    """The children get their rows as if from one piece: the left in order, and the right in reverse."""
+    for piece in range(*part_of(len(counts), in_table_order(rows, part, parts), parts)):
         first, stop = part_of(len(staged), piece, len(counts))
-        before, dealt = _sum(counts[:piece]), staged[first:stop]
-        left, right = children[before:], children[_sum(counts) + first - before :]
-        for at in range(counts[piece]):
-            left[at] = dealt[at]
-        for at in range(len(dealt) - counts[piece]):
-            right[at] = dealt[np.uint64(len(dealt) - 1 - at)]
+        before, middle = _sum(counts[:piece]), first + counts[piece]
+        _copy(staged[first:middle], children[before:])
+        _copy(staged[middle:stop], children[len(children) - (first - before) - (stop - middle) :])
+
+
+@inlined
+def _copy(rows: Rows, copies: Rows) -> None:
+    for at in range(len(rows)):
+        copies[at] = rows[at]
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from engine.common.arrays import Codes, Rows
+from engine.common.arrays import Codes, Ints, Rows
 from engine.kernels.arithmetic import random_below
 from engine.kernels.compiled import inlined
 from engine.kernels.teams import divided, part_of
@@ -10,7 +10,6 @@ from engine.trees.bin_sums import BinSums, bin_sum, copy_node_terms, sum_feature
 from engine.trees.binning import MISSING, MOST_BINS
 from engine.trees.cuts import NO_CUT, FeatureCuts, best_cut, gain_of_no_split
 from engine.trees.grower import (
-    DRAWN_HISTOGRAM,
     HISTOGRAM_ROWS,
     HISTOGRAM_STRIDE,
     NO_HISTOGRAM,
@@ -33,9 +32,10 @@ class BestSplit(NamedTuple):
 
 
 class _Node(NamedTuple):
-    place: int  # on the stack
+    thread: int  # that grows it
+    place: int  # on that thread's stack
     rows: Rows
-    histogram: int
+    histogram: int  # the thread's own is of the features that were drawn
 
 
 class _Feature(NamedTuple):
@@ -46,31 +46,28 @@ class _Feature(NamedTuple):
 
 
 @inlined
-def search_node(grower: Grower, place: int, key: int) -> tuple[int, BestSplit]:
-    """The best split of the node at `place` on the stack, and the share of the features that found it.
+def search_node(grower: Grower, thread: int, place: int, key: int) -> tuple[int, BestSplit]:
+    """The best split of the node at `place` on a thread's stack, and the share of the features that found it.
 
     Its sums and levels are in that share's rows of the grower. `key` decides which features are drawn.
     """
-    index, features = grower.pending[place], len(grower.feature_order)
-    rows = node_rows(grower, index)
+    pending, features = grower.pending[thread, place], len(grower.binned.bin_counts)
+    rows, order = node_rows(grower, pending["node"]), grower.feature_order[thread, :features]
     first, stop = 0, 1 if len(rows) == 2 else grower.features_per_split  # two rows split only one way
     while True:
         for tried in range(first, stop if grower.features_per_split < features else 0):
-            _draw_feature(grower, key, tried)
-        histogram = grower.nodes[index]["histogram"] if len(rows) >= HISTOGRAM_ROWS else NO_HISTOGRAM
-        if (
-            grower.sums_drawn_features
-            and histogram == NO_HISTOGRAM
-            and len(rows) >= HISTOGRAM_ROWS
-            and not first
-        ):
-            histogram = DRAWN_HISTOGRAM
-            fill_histogram(grower, histogram, rows)
-        if grower.best_levels.shape[1]:
-            measure_noise(grower, grower.feature_order[first:stop], rows, grower.totals[place])
+            _draw_feature(order, key, tried)
+        histogram = NO_HISTOGRAM
+        if len(rows) >= HISTOGRAM_ROWS and pending["is_summed"]:
+            histogram = pending["histogram"]
+        elif len(rows) >= HISTOGRAM_ROWS and grower.sums_drawn_features and not first:
+            histogram = thread
+            fill_histogram(grower, order[:stop], histogram, NO_HISTOGRAM, rows)
+        if grower.best_levels.shape[-1]:
+            measure_noise(grower, thread, order[first:stop], rows, grower.totals[thread, place])
         size = (stop - first) * (4 * len(rows) if histogram == NO_HISTOGRAM else grower.search_size)
-        _search_shares(grower.team, size, grower, _Node(place, rows, histogram), first, stop)
-        share, best = _best_share(grower)
+        _search_shares(grower.team, size, grower, _Node(thread, place, rows, histogram), first, stop)
+        share, best = _best_share(grower, thread)
         # Features that cannot split this node are no reason to stop growing, but a penalty is.
         if best.feature >= 0 or stop >= (grower.features_per_split if grower.l2 else features):
             return share, best
@@ -78,8 +75,7 @@ def search_node(grower: Grower, place: int, key: int) -> tuple[int, BestSplit]:
 
 
 @inlined
-def _draw_feature(grower: Grower, key: int, tried: int) -> None:
-    order = grower.feature_order
+def _draw_feature(order: Ints, key: int, tried: int) -> None:
     drawn = tried + random_below(key, tried, len(order) - tried)
     order[tried], order[drawn] = order[drawn], order[tried]
 
@@ -88,20 +84,21 @@ def _draw_feature(grower: Grower, key: int, tried: int) -> None:
 @inlined
 def _search_shares(part: int, parts: int, grower: Grower, node: _Node, first: int, stop: int) -> None:
     """Search the features in these places of their order."""
-    search, shares = search_of(grower, part), len(grower.best_splits)
+    search, splits = search_of(grower, node.thread + part), grower.best_splits[node.thread]
+    shares = len(splits)
     # Under a penalty a split can lose, so it must gain. Without one it need not, which lets depth 2 solve XOR.
-    to_beat = gain_of_no_split(grower, grower.totals[node.place]) if grower.l2 else -1.0
+    to_beat = gain_of_no_split(grower, grower.totals[node.thread, node.place]) if grower.l2 else -1.0
     # Reading all rows in order is quicker than summing a large node's own, if several features share its terms.
     binned, has_terms = grower.binned, False
     reads_in_order = 5 * len(node.rows) > 2 * binned.in_order.shape[1] and stop - first > 3
     for share in range(*part_of(shares, part, parts)):
-        grower.best_splits[share]["feature"], grower.best_splits[share]["gain_to_beat"] = -1, to_beat
+        splits[share]["feature"], splits[share]["gain_to_beat"] = -1, to_beat
         low, high = part_of(stop - first, share, shares)
         for tried in range(first + low, first + high):
-            feature = grower.feature_order[tried]
+            feature = grower.feature_order[node.thread, tried]
             bins, order = grower.all_bins[: binned.bin_counts[feature]], grower.all_bins[:0]
             if node.histogram != NO_HISTOGRAM and len(bins) <= MOST_BINS:
-                place = tried if node.histogram == DRAWN_HISTOGRAM else feature
+                place = tried if node.histogram == node.thread else feature
                 sums = sums_in(grower, grower.histograms[node.histogram], place * HISTOGRAM_STRIDE)
             elif reads_in_order and binned.is_untied[feature]:
                 if not has_terms:
@@ -123,7 +120,8 @@ def _search_feature(grower: Grower, search: Search, share: int, node: _Node, sum
     skipped and so stay right. A category's levels are ordered by their mean output (Fisher 1958).
     """
     feature, bins, sums, order = summed
-    found, totals, slots = grower.best_splits[share], grower.totals[node.place], grower.all_bins[: len(bins)]
+    found, left_sums = grower.best_splits[node.thread, share], grower.best_sums[node.thread, share]
+    totals, slots = grower.totals[node.thread, node.place], grower.all_bins[: len(bins)]
     is_category, least = grower.binned.is_category[feature], grower.scales[0]["least_weight"]
     has_missing = bins[0] == MISSING and bin_sum(sums, 0, grower.count_channel) > least
     for attempt in range(grower.outputs if is_category else 1 + has_missing):
@@ -132,21 +130,21 @@ def _search_feature(grower: Grower, search: Search, share: int, node: _Node, sum
         if is_category:
             slots = search.level_order[: order_levels(grower, search, sums, slots, attempt + 1)]
             cuts = FeatureCuts(sums, slots, len(slots) - 1)
-            penalty = level_penalty(grower, totals, attempt + 1, len(slots))
+            penalty = level_penalty(grower, totals, grower.noise[node.thread, attempt + 1], len(slots))
             needed = max(needed, 0.0) + penalty if penalty else needed
         cut, reached = best_cut(grower, search, cuts, len(node.rows), totals, needed)
         if cut == NO_CUT:
             continue
         for channel in range(len(totals)):
-            grower.best_sums[share, channel] = bin_sum(sums_in(grower, search.left, 0), cut, channel)
-        left_is_heavier = 2 * grower.best_sums[share, 0] >= totals[0]
+            left_sums[channel] = bin_sum(sums_in(grower, search.left, 0), cut, channel)
+        left_is_heavier = 2 * left_sums[0] >= totals[0]
         found["feature"], found["gain_to_beat"] = feature, reached - penalty
         found["missing_left"] = attempt == 0 if has_missing else left_is_heavier
         if is_category:
-            mark_levels(grower.best_levels[share], bins, slots, cut, left_is_heavier)
+            mark_levels(grower.best_levels[node.thread, share], bins, slots, cut, left_is_heavier)
         else:
             # Subtracting floats leaves rounding in bins that have no rows.
-            is_exact = (node.histogram <= DRAWN_HISTOGRAM or sums.lanes == PACKED) and not len(order)
+            is_exact = (node.histogram <= node.thread or sums.lanes == PACKED) and not len(order)
             found["last_left_bin"] = bins[cut + attempt]
             found["first_right_bin"] = _next_bin(sums, bins, cut + attempt) if is_exact else MISSING
 
@@ -161,8 +159,8 @@ def _next_bin(sums: BinSums, bins: Codes, slot: int) -> int:
 
 
 @inlined
-def _best_share(grower: Grower) -> tuple[int, BestSplit]:
-    splits, best = grower.best_splits, 0
+def _best_share(grower: Grower, thread: int) -> tuple[int, BestSplit]:
+    splits, best = grower.best_splits[thread], 0
     for share in range(1, len(splits)):
         to_beat = splits[best]["gain_to_beat"] * (1 + TIE) + grower.scales[0]["least_gain"]
         if splits[share]["feature"] >= 0 and (

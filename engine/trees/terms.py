@@ -16,7 +16,7 @@ from engine.trees.packing import Packing, pack_terms, packed_sum, packing_for, u
 @inlined
 def load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
     """Fill the rows' terms and their totals, list the rows with any weight, and count those."""
-    team, stretches, totals, scales = grower.team, grower.stretches, grower.totals[0], grower.scales[0]
+    team, stretches, totals, scales = grower.team, grower.stretches, grower.totals[0, 0], grower.scales[0]
     words = grower.terms[0, : len(weights) * (grower.lanes == PACKED)]
     _measure(team, len(weights), stretches, targets, weights, words)
     count, weight, size, summed = 0, 0.0, 0.0, 0.0
