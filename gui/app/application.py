@@ -6,7 +6,6 @@ import sys
 import threading
 from functools import partial
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFileOpenEvent
@@ -18,6 +17,7 @@ from engine.display.options import TAB
 from engine.saving.document import Document, is_experiment_file
 from gui.app.about import application_icon
 from gui.app.memory import manage_memory
+from gui.app.unexpected import show_unexpected_errors, surviving_errors
 from gui.app.window import MainWindow
 from gui.widgets.keys import is_mac
 
@@ -86,16 +86,11 @@ def run_window(
     if to_open:
         window.opener.open_path(to_open)
     window.notices.bring_back("compiling")  # it explains the empty plots, so the other news can wait
-
-    def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        sys.__excepthook__(kind, error, trace)
-        window.notices.show_error("unexpected", error)
-
-    sys.excepthook = show_unexpected
+    show_unexpected_errors(window.notices)
     room = window.screen().availableGeometry()
     if room.width() <= window.width() or room.height() <= window.height():
         window.resize(window.size().boundedTo(room.size()))
         window.showMaximized()
     else:
         window.show()
-    return application.exec()
+    return surviving_errors(application.exec)

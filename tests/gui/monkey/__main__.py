@@ -14,6 +14,7 @@ from pathlib import Path
 from engine.common.cache import CACHE
 from gui.app.application import start_application
 from gui.app.memory import collect_everything
+from gui.app.unexpected import surviving_errors
 from tests.gui.monkey.running import Monkey
 
 _STAGE = 1_000  # actions between reports
@@ -54,4 +55,4 @@ def main(actions=20_000, seed=0):
     return bool(monkey.faults)
 
 
-sys.exit(main(*map(int, sys.argv[1:])))
+sys.exit(surviving_errors(lambda: main(*map(int, sys.argv[1:]))))
