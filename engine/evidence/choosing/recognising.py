@@ -14,7 +14,7 @@ from engine.common.user_state import state_folder, write_state
 from engine.data.dataset import Schema
 from engine.data.editing import table_behind
 from engine.data.source import Split
-from engine.evidence.choosing.row_digests import mixed
+from engine.evidence.choosing.row_digests import bits_of_values, mixed, twinned_share
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.evidence.choosing.seen_cases import RecordPlaces, places_in_record
 from engine.experiment import Experiment
@@ -89,17 +89,18 @@ def _sealed_rows(experiment: Experiment, split: Split, schema: Schema) -> Sealed
     if source is None or not len(split.test):
         return None
     digests, rows = _digests(source.table, schema), split.test.row_numbers - 1
-    sealed, copies = digests[rows], np.unique_counts(digests[rows]).counts
+    sealed = digests[rows]
     # New rows may be like the table's others. If the data drifts, they are more like the test rows themselves.
-    chance = max(np.isin(np.delete(digests, rows), sealed).mean(), copies[copies > 1].sum() / len(sealed))
+    chance = max(np.isin(np.delete(digests, rows), sealed).mean(), twinned_share(sealed))
     places = places_in_record(experiment, split)
     return SealedRows(sealed.tobytes(), float(chance), len(digests), int(digests.sum()), places)
 
 
 def _digests(table: Table, schema: Schema) -> Bits:
+    """Of the features as a model reads them, since the other file may name or spell them differently."""
     digests = np.zeros(len(table), np.uint64)
     for feature in schema.features:
-        bits = (np.nan_to_num(values_for(table, feature), nan=np.inf) + 0.0).view(np.uint64)
+        bits = bits_of_values(values_for(table, feature))
         rounded = (bits + (np.uint64(1) << (_DROPPED_BITS - np.uint64(1)))) >> _DROPPED_BITS
         digests = mixed((rounded + (digests >> np.uint64(12))).astype(np.float64), 0)
     return digests

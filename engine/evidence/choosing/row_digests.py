@@ -22,14 +22,12 @@ class RowDigests(msgspec.Struct):
     columns: set[str]  # digests of their names
     digests: bytes
     size: int  # of the table
-    twinned: float  # the share of its rows that are like another; about the chance of a match in a new table
+    twinned: float  # about the chance of a match in a new table
 
     @classmethod
     def of(cls, table: "Table", names: list[str], rows: Ints) -> Self:
-        digests = _digests(table, names)
-        copies = np.unique_counts(digests).counts
-        twinned = float(copies[copies > 1].sum() / len(table))
-        return cls(set(map(name_digest, names)), digests[rows].tobytes(), len(table), twinned)
+        digests = row_digests(table, names)
+        return cls(set(map(name_digest, names)), digests[rows].tobytes(), len(table), twinned_share(digests))
 
     def only(self, is_kept: Flags) -> Self:
         digests = np.frombuffer(self.digests, np.uint64)[is_kept]
@@ -40,7 +38,7 @@ class RowDigests(msgspec.Struct):
         names = [name for name in table.names if name_digest(name) in self.columns]
         if len(names) < len(self.columns):
             return np.zeros(len(table), np.bool_)
-        own, given = np.frombuffer(self.digests, np.uint64), _digests(table, names)
+        own, given = np.frombuffer(self.digests, np.uint64), row_digests(table, names)
         chance = self.twinned * max(1, len(table) / self.size)
         return np.isin(given, own if np.isin(own, given).mean() >= chance + _BEYOND_CHANCE else own[:0])
 
@@ -49,24 +47,36 @@ def name_digest(name: str) -> str:
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
 
 
-def _digests(table: "Table", names: Iterable[str]) -> Bits:
+def twinned_share(digests: Bits) -> float:
+    """The share of the rows that are like another."""
+    copies = np.unique_counts(digests).counts
+    return float(copies[copies > 1].sum() / len(digests))
+
+
+def row_digests(table: "Table", names: Iterable[str]) -> Bits:
+    """Of the cells in these columns, in any order."""
     digests = np.zeros(len(table), np.uint64)
     for column in (table[name] for name in names):
         values = column.values
         if column.kind == "category":  # by its words, since a new level would renumber the others
-            words = np.array([*map(checksum, column.levels), np.nan])
+            words = np.array([*map(_checksum, column.levels), np.nan])
             values = words[np.nan_to_num(values, nan=-1).astype(np.int64)]
-        digests += mixed(values, checksum(column.name))
+        digests += mixed(values, _checksum(column.name))
     return digests
 
 
-def checksum(text: str) -> int:
+def _checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
+
+
+def bits_of_values(values: Floats) -> Bits:
+    """Alike for all blanks, and for both zeros."""
+    return (np.nan_to_num(values, nan=np.inf) + 0.0).view(np.uint64)
 
 
 def mixed(values: Floats, salt: int) -> Bits:
     """A hash of each value, by SplitMix64."""
-    bits: Bits = (np.nan_to_num(values, nan=np.inf) + 0.0).view(np.uint64) + np.uint64(salt + 1)
+    bits: Bits = bits_of_values(values) + np.uint64(salt + 1)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
     return bits ^ (bits >> np.uint64(31))

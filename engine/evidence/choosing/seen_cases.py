@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from engine.common.arrays import Bits, Flags, Ints
+from engine.common.arrays import Flags, Ints
 from engine.common.cache import CACHE
 from engine.common.user_state import state_folder, write_state
 from engine.common.wording import counted, listed
 from engine.data.editing import unedited
 from engine.data.source import Split
 from engine.evidence.choosing.candidates import Candidate, Ledger
-from engine.evidence.choosing.row_digests import RowDigests, checksum, mixed, name_digest
+from engine.evidence.choosing.row_digests import RowDigests, mixed, name_digest, row_digests
 from engine.evidence.choosing.sealing import SealedCases, sealed_cases
 from engine.experiment import Experiment
 
@@ -225,14 +225,12 @@ class _TableRecord:
     @cached_property
     def _digests(self) -> dict[str, str]:
         """Of each column's cells, paired with the target's, in any order."""
-        sums = {name: (self._cells(name) * (self._target | 1)).sum() for name in self._source.table.names}
+        table = self._source.table
+        sums = {name: (row_digests(table, [name]) * (self._target | 1)).sum() for name in table.names}
         return {name: hashlib.sha256(total.tobytes()).hexdigest()[:16] for name, total in sums.items()}
 
     def _order(self, names: Collection[str]) -> Ints:
-        return np.argsort(sum(map(self._cells, names)), kind="stable")
-
-    def _cells(self, name: str) -> Bits:
-        return mixed(self._source.table[name].values, checksum(name))
+        return np.argsort(row_digests(self._source.table, names), kind="stable")
 
 
 def _packed(flags: Flags) -> bytes:
