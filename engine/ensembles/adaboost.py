@@ -130,7 +130,7 @@ def _boost(
     for round_ in range(len(epsilon)):
         fill_weights(state.outcome, state.case_weights, state.scores, state.weights)
         _fit_learner(state, grower, random_bits(state.seed, first + round_), trees, round_, leaves[round_])
-        error, mistakes = _weighted_error(state)
+        error, mistakes = _keep_mistakes(state)
         at_chance = abs(error - chance) < 1e-12
         epsilon[round_] = chance if at_chance else error
         alpha[round_] = 0.0 if at_chance else learner_weight(error, state.classes)
@@ -194,8 +194,8 @@ def _draw_sides(grower: Grower, key: int, sides: Floats) -> None:
 
 
 @inlined
-def _weighted_error(state: _State) -> tuple[float, int]:
-    """It keeps only the weights of the mistakes, and counts those too."""
+def _keep_mistakes(state: _State) -> tuple[float, int]:
+    """Leave weight only on the mistakes. Returns their total, ε, and their number."""
     mistakes = 0
     for case in range(len(state.outcome)):
         is_wrong = state.guesses[case] != state.outcome[case]

@@ -12,7 +12,16 @@ from engine.data.dataset import MAX_CLASSES, Dataset
 from engine.data.weights import quantile_of
 from engine.ensembles.link import LOG, ODDS, Link
 from engine.ensembles.loss import Leaf, Loss, register_loss, weight_in
-from engine.kernels.arithmetic import exp, log, sigmoid, total, value_at, value_past, weighted_quantile
+from engine.kernels.arithmetic import (
+    exp,
+    log,
+    sigmoid,
+    total,
+    value_at,
+    value_past,
+    weighted_quantile,
+    weighted_total,
+)
 from engine.kernels.compiled import inlined
 from engine.metrics import GAMMA_FROM, METRICS, POISSON_UP_TO
 from engine.settings import HUBER_DELTA, QUANTILE, TWEEDIE_POWER
@@ -215,16 +224,17 @@ class _LogLinked(Loss):
         outcome: Floats, score: Floats, weights: Floats, power: float, spare: Floats, sums: Floats
     ) -> None:
         """The observed and the predicted total, and then what `_shifted_loss` takes."""
-        means, terms = spare[: len(score)], spare[len(score) :]
-        for case in range(len(score)):
-            means[case], terms[case] = weights[case] * exp(score[case]), weights[case] * outcome[case]
-        sums[0], sums[1] = total(terms), total(means)
+        means, tilts = spare[: len(score)], spare[len(score) :]
         if power > POISSON_UP_TO:
             for case in range(len(score)):
-                tilt = exp((1 - power) * score[case])
-                terms[case] *= tilt
-                means[case] = weights[case] * score[case] if power >= GAMMA_FROM else means[case] * tilt
-            sums[2], sums[3], sums[4] = total(terms), total(means), total(weights)
+                means[case], tilt = _mean_and_tilt(score[case], power)
+                tilts[case] = weights[case] * tilt
+            sums[2], sums[4] = weighted_total(outcome, tilts), total(weights)
+            sums[3] = weighted_total(score, weights) if power >= GAMMA_FROM else weighted_total(means, tilts)
+        else:
+            for case in range(len(score)):
+                means[case] = exp(score[case])
+        sums[0], sums[1] = weighted_total(outcome, weights), weighted_total(means, weights)
 
     @staticmethod
     def balance(sums: Floats, power: float, most: float) -> tuple[float, float]:
@@ -307,7 +317,8 @@ class Tweedie(_LogLinked):
 
     @staticmethod
     def pseudo_residual(y: float, score: float, power: float) -> float:
-        return y * exp((1 - power) * score) - exp((2 - power) * score)
+        mean, tilt = _mean_and_tilt(score, power)
+        return (y - mean) * tilt
 
     @staticmethod
     def curvature(y: float, score: float, residual: float, power: float) -> float:
@@ -428,6 +439,15 @@ def _as_of_copies(sizes: Floats, weights: Floats) -> float:
     rank = np.floor(position)
     lower = value_past(sizes, weights, rank)
     return float(lower + (position - rank) * (value_past(sizes, weights, rank + 1) - lower))
+
+
+@inlined
+def _mean_and_tilt(score: float, power: float) -> tuple[float, float]:
+    """μ and μ^(1 − p). At the usual powers, one exponential gives both."""
+    root = exp(score / 2)
+    if power == 1.5:
+        return root * root, 1 / root
+    return root * root, 1 / (root * root) if power == 2 else exp((1 - power) * score)
 
 
 @inlined

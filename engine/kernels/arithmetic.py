@@ -94,6 +94,18 @@ def total(values: Floats) -> float:
 
 
 @inlined
+def weighted_total(values: Floats, weights: Floats) -> float:
+    """In eight strands, like `total`."""
+    strands, tail = repeated(0.0), len(values) - len(values) % WIDTH
+    for at in range(0, tail, WIDTH):
+        strands = strands + load(values, at) * load(weights, at)
+    summed = sum_of(strands)
+    for at in range(tail, len(values)):
+        summed += values[at] * weights[at]
+    return summed
+
+
+@inlined
 def maximum(values: Floats) -> float:
     """In eight strands, like `total`."""
     strands, tail = repeated(-np.inf), len(values) - len(values) % WIDTH

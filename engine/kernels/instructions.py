@@ -30,9 +30,9 @@ def compiled_as(
     return register
 
 
-def address_in(context: Any, builder: Any, signature: Any, array: Any, at: Any) -> Any:
-    """Of an entry of the array that is a call's first argument."""
-    kind = signature.args[0]
+def address_in(context: Any, builder: Any, signature: Any, array: Any, at: Any, argument: int = 0) -> Any:
+    """Of an entry of the array that is this argument of a call."""
+    kind = signature.args[argument]
     view = context.make_array(kind)(context, builder, array)
     return cgutils.get_item_pointer(
         context, builder, kind, view, [at], boundscheck=context.enable_boundscheck

@@ -71,9 +71,8 @@ def load(array: Floats, at: int) -> Vector:
 
 def _gather(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     (array, rows, at), vector = arguments, _VECTOR.shape(ir.Undefined)
-    listed = context.make_array(signature.args[1])(context, builder, rows).data
     for place in range(WIDTH):
-        row = builder.load(builder.gep(listed, [builder.add(at, at.type(place))]))
+        row = builder.load(address_in(context, builder, signature, rows, builder.add(at, at.type(place)), 1))
         entry = builder.load(address_in(context, builder, signature, array, builder.zext(row, at.type)))
         vector = builder.insert_element(vector, entry, ir.IntType(32)(place))
     return vector

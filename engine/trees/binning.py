@@ -20,6 +20,7 @@ from engine.kernels.parallel import THREADS, even_slices, in_parallel
 EXACT_ROWS = 2_000  # up to here, every distinct value has its own bin
 MOST_BINS, _MOST_EXACT_BINS = 2**8, 2**11
 SAMPLED_FROM = 400_000  # rows; from here, a sample of at least half as many places the bins
+_TILE = 512  # values that stay in the cache
 MISSING, POOLED = 0, 1
 MOST_LEVELS = 2**14 - 2  # of one category that get bins of their own
 _NO_LEVELS = np.empty(0, np.int64)
@@ -247,10 +248,8 @@ def _bin_quantity(values: Floats, ordered: Floats, lowest: Floats, highest: Floa
         elif held * max(light_bins, 1) >= light_rows:
             light_rows, light_bins, held = light_rows - held, light_bins - 1, 0
 
-    if room < MOST_BINS:  # as a constant, the number of steps unrolls their loop
-        _find_bins(8, values, lowest, bins)
-    else:
-        _find_bins(11, values, lowest, bins)
+    for first in range(0, len(values), _TILE):
+        _find_bins(values[first : first + _TILE], lowest, bins[first:])
     for row in range(len(values) if len(ordered) < len(values) else 0):
         if values[row] > highest[bins[row]]:  # it was not in the sample
             highest[bins[row]] = values[row]
@@ -271,11 +270,16 @@ def _count_runs(ordered: Floats, heavy: int) -> tuple[int, int, int]:
 
 
 @inlined
-def _find_bins(steps: int, values: Floats, lowest: Floats, bins: Codes) -> None:
-    """A binary search without branches. Unused bins stand for NaN, which no value reaches."""
+def _find_bins(values: Floats, lowest: Floats, bins: Codes) -> None:
+    """A binary search without branches. Unused bins stand for NaN, which no value reaches.
+
+    All values take a step before any takes the next, so that none has to wait.
+    """
+    half = np.uint64(len(lowest) // 2)
     for row in range(len(values)):
-        found, value = np.uint64(MISSING), values[row]
-        for step in range(steps):
-            half = np.uint64(1 << (steps - 1 - step))
-            found += half * np.uint64(lowest[found + half] <= value)
-        bins[row] = found
+        bins[row] = half * np.uint64(lowest[half] <= values[row])
+    while half > 1:
+        half >>= np.uint64(1)
+        for row in range(len(values)):
+            found = np.uint64(bins[row])
+            bins[row] = found + half if lowest[found + half] <= values[row] else found

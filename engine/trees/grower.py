@@ -28,6 +28,7 @@ PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 TIE = 1e-10
 _LEAST_TO_DIVIDE = 4_000  # rows × features per split; less does not repay moving them to another core
 _MOST_SUBTREES = 32
+_SUBTREE_SHARE, _SUBTREE_ROWS = 0.75, 16_384  # a larger node is better divided between the threads
 _WIDE = 64  # so many features are better divided between threads than the rows are
 # Added to a whole weight, this counts its row too, which spares the sums a channel.
 ROW_MARK = 2.0**-26
@@ -39,7 +40,6 @@ _STRETCH_SUMS = np.dtype(
         ("rows_before", np.int64),
         ("weight", np.float64),
         ("size", np.float64),  # Σ |weight × target|
-        ("summed", np.float64),  # its packed terms
     ]
 )
 _GROWING_NODE = np.dtype(
@@ -118,12 +118,14 @@ class Grower(NamedTuple):
     marks_rows: bool  # with a ROW_MARK in their weights, in place of that channel
     lanes: int  # the channels in a block: 2 or PACKED if there are no more, or else 4
     weight_bits: int  # of packed terms
+    sums_exactly: bool  # its terms are rounded, so that no sum depends on their order
     search_size: int  # see Binning
     subtracts_from: int  # a node of so many rows sums all features, so that a child's sums are a difference
     sums_drawn_features: bool  # in a histogram for each smaller node
     copies: Floats  # how many rows each case stands for; empty if just one
     terms: Floats  # (blocks, rows × lanes): what each row adds to the sums
     stretches: NDArray[Any]
+    stretch_totals: Floats  # (stretches, channels + 1)
     rows: Rows  # a node's rows lie together, in line 0 at even depths and in line 1 at odd; a third is spare
     nodes: NDArray[Any]  # of the tree that is growing
     # Each thread that grows nodes has a row of these.
@@ -142,6 +144,7 @@ class Grower(NamedTuple):
     level_rows: Ints  # one number: how many rows of Trees.left_levels are taken
     all_bins: Codes
     searches: Search
+    subtree_share: float  # of the rows; a node with fewer is set aside
     subtrees: NDArray[Any]
     subtree_sizes: Ints  # of their jobs; 0 once a thread has taken one
     team: Team
@@ -211,7 +214,8 @@ def make_grower(
     threads = team.size if subtrees else 1
     pending = _make_stacks(threads, stack, subtrees)
     histograms = min(threads + (threads * stack + subtrees) * subtracts, most_histograms)
-    spare_histograms = (team.size - 1) * (lanes == PACKED and is_coarse and tried < _WIDE)
+    spare_histograms = (team.size - 1) * (blocks == 1 and is_coarse and tried < _WIDE)
+    stretches = math.ceil(rows / STRETCH)
     return Grower(
         binned=binning.binned,
         depth=depth,
@@ -224,12 +228,14 @@ def make_grower(
         marks_rows=marks_rows,
         lanes=lanes,
         weight_bits=bits_for_weights(rows, are_whole),
+        sums_exactly=is_packed or (is_coarse and is_divided),
         search_size=binning.search_size,
         subtracts_from=subtracts_from,
         sums_drawn_features=sums_drawn_features and histograms > 0,
         copies=np.empty(0) if copies is None else copies,
         terms=_aligned_zeros(blocks, rows * lanes),
-        stretches=np.empty(math.ceil(rows / STRETCH), _STRETCH_SUMS),
+        stretches=np.empty(stretches, _STRETCH_SUMS),
+        stretch_totals=np.zeros((stretches, channels + 1)),
         rows=np.empty((2 + (team.size > 1), rows), np.uint32),
         nodes=np.empty(2 * leaves - 1, _GROWING_NODE),
         pending=pending,
@@ -246,6 +252,7 @@ def make_grower(
         level_rows=np.zeros(1, np.int64),
         all_bins=np.arange(bins, dtype=np.uint16),
         searches=_make_searches(team.size, blocks, lanes, bins),
+        subtree_share=min(_SUBTREE_SHARE, _SUBTREE_ROWS / rows),
         subtrees=np.empty(subtrees, _SUBTREE),
         subtree_sizes=np.empty(subtrees, np.int64),
         team=team,

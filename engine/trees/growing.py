@@ -19,8 +19,6 @@ from engine.trees.storage import LEAF, Trees, has_bit, room_for_trees
 from engine.trees.subtrees import NONE_LEFT, close_gaps, exchange, plan_subtrees, take_largest
 from engine.trees.terms import load_rows
 
-_SUBTREE_ROWS = 16_384  # a node with more is better divided by its rows
-
 
 class _Tree(NamedTuple):
     """The one that is growing."""
@@ -63,7 +61,7 @@ def _grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees
     _open_node(grower, growing, 0, 0, 0, rows)
     subtracts = top["histogram"] < len(grower.histograms)
     top["node"], top["is_summed"], top["fills_histogram"] = 0, subtracts, subtracts
-    size, subtrees = _grow_nodes(grower, 0, growing, 1, min(rows // 2, _SUBTREE_ROWS))
+    size, subtrees = _grow_nodes(grower, 0, growing, 1, int(rows * grower.subtree_share))
     if subtrees:
         _grow_subtrees(grower.team, plan_subtrees(grower, subtrees, size), grower, growing, subtrees)
         size = close_gaps(grower, subtrees, size, trees, root)

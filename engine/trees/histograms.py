@@ -154,13 +154,15 @@ def _add_tile(table: _Table, tile: _Tile) -> None:
 
 @inlined
 def _add_rows(lanes: int, is_drawn: bool, table: _Table, tile: _Tile) -> None:
-    """Two are read before any is added, since a read must wait for the additions before it."""
+    """The next two are read before these two are added, since a read must wait for the additions before it."""
     rows, sums, drawn = tile.rows, tile.sums, table.drawn[tile.first : tile.stop]
     each, tail = -(-len(tile.coming) * _BURST // len(rows)), len(rows) - len(rows) % 2
+    next_one, next_two = _read(lanes, table, tile, 0), _read(lanes, table, tile, min(1, tail))
     for burst in range((len(rows) + _BURST - 1) // _BURST):
         _fetch(lanes, table, tile, burst * each, min(burst * each + each, len(tile.coming)))
         for at in range(burst * _BURST, min(burst * _BURST + _BURST, tail), 2):
-            one, two = _read(lanes, table, tile, at), _read(lanes, table, tile, at + 1)
+            one, two, ahead = next_one, next_two, min(at + 2, tail - 2)
+            next_one, next_two = _read(lanes, table, tile, ahead), _read(lanes, table, tile, ahead + 1)
             for place in range(_PER_PASS):  # a constant, so that the loop is unrolled
                 feature = drawn[place]
                 _add(lanes, is_drawn, one, place, feature, sums)

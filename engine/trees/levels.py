@@ -1,5 +1,7 @@
 """A category's levels in a split: the order in which they are cut, and what their number costs."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
@@ -108,13 +110,19 @@ def _sum_squares(
         tail = len(own) - len(own) % WIDTH if terms.lanes == PACKED and not len(copies) else 0
         for at in range(0, tail, WIDTH):
             weights, outputs = low_and_high(gather(terms.blocks[0], own, at), terms.weight_bits)
-            strands = strands + (outputs - mean * weights) * (outputs - mean * weights)
+            strands = strands + _squared_excess(outputs, weights, mean)
         squares = sum_of(strands)
         for at in range(tail, len(own)):
             row = wide(own[at])
-            excess = bin_sum(terms, row, channel) - mean * bin_sum(terms, row, 0)
-            squares += excess * excess / copies[row] if len(copies) else excess * excess
+            square = _squared_excess(bin_sum(terms, row, channel), bin_sum(terms, row, 0), mean)
+            squares += square / copies[row] if len(copies) else square
         stretches[stretch] = squares
+
+
+@inlined
+def _squared_excess(output: Any, weight: Any, mean: float) -> Any:
+    """Of a row, or of a vector of them."""
+    return (output - mean * weight) * (output - mean * weight)
 
 
 @inlined

@@ -1,6 +1,7 @@
-"""A weight and a weighted target as two whole numbers in one word, so that one integer addition sums both.
+"""Rounding the rows' terms, so that their sums are exact and so depend on no order.
 
-The words are kept in the same arrays as sums of floats, which only lend them their bits.
+Where it can be, a weight and a weighted target become two whole numbers in one word, and one integer addition sums
+both. The words are kept in the same arrays as sums of floats, which only lend them their bits.
 """
 
 from typing import NamedTuple
@@ -35,6 +36,22 @@ def packing_for(bits: int, weight: float, size: float) -> Packing:
     target_scale = (1 << 62 - bits) / max(size, 1e-290)
     target_scale = target_scale if bits == _HALF else _power_of_two_under(target_scale)
     return Packing(bits, _power_of_two_under((1 << bits - 2) / weight), target_scale)
+
+
+@inlined
+def rounder_for(size: float) -> float:
+    """For floats of this total size. Once they are `rounded` with it, every sum of them is exact. 0 rounds nothing."""
+    return 6 * _power_of_two_under(size)
+
+
+@inlined
+def rounded(number: float, rounder: float) -> float:
+    return number + rounder - rounder
+
+
+@inlined
+def last_digit(rounder: float) -> float:
+    return _power_of_two_under(rounder) * 2.0**-52
 
 
 @inlined

@@ -13,7 +13,6 @@ from engine.trees.grower import (
     HISTOGRAM_ROWS,
     HISTOGRAM_STRIDE,
     NO_HISTOGRAM,
-    PACKED,
     TIE,
     Grower,
     Search,
@@ -144,7 +143,7 @@ def _search_feature(grower: Grower, search: Search, share: int, node: _Node, sum
             mark_levels(grower.best_levels[node.thread, share], bins, slots, cut, left_is_heavier)
         else:
             # Subtracting floats leaves rounding in bins that have no rows.
-            is_exact = (node.histogram <= node.thread or sums.lanes == PACKED) and not len(order)
+            is_exact = (node.histogram <= node.thread or grower.sums_exactly) and not len(order)
             found["last_left_bin"] = bins[cut + attempt]
             found["first_right_bin"] = _next_bin(sums, bins, cut + attempt) if is_exact else MISSING
 

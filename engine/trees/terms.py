@@ -1,119 +1,135 @@
 """The start of a tree: which rows take part, and what each adds to the sums."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.common.arrays import Floats, Rows
 from engine.kernels.arithmetic import total
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.teams import divided, part_of
 from engine.trees.grower import PACKED, ROW_MARK, STRETCH, Grower
-from engine.trees.packing import Packing, pack_terms, packed_sum, packing_for, unpacked
+from engine.trees.packing import (
+    last_digit,
+    pack_terms,
+    packed_sum,
+    packing_for,
+    rounded,
+    rounder_for,
+    unpacked,
+)
+
+
+class _Cases(NamedTuple):
+    targets: Floats
+    weights: Floats
 
 
 @inlined
 def load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
     """Fill the rows' terms and their totals, list the rows with any weight, and count those."""
     team, stretches, totals, scales = grower.team, grower.stretches, grower.totals[0, 0], grower.scales[0]
-    words = grower.terms[0, : len(weights) * (grower.lanes == PACKED)]
-    _measure(team, len(weights), stretches, targets, weights, words)
-    count, weight, size, summed = 0, 0.0, 0.0, 0.0
+    cases, is_packed, bits = _Cases(targets, weights), grower.lanes == PACKED, grower.weight_bits
+    _measure(team, len(weights), grower, cases)
+    count, weight, size = 0, 0.0, 0.0
     for at in range(len(stretches)):
         stretches[at]["rows_before"], count = count, count + stretches[at]["rows"]
         weight, size = weight + stretches[at]["weight"], size + stretches[at]["size"]
-    bits = grower.weight_bits
-    packing = packing_for(bits, weight, size) if len(words) else Packing(bits, 1.0, 1.0)
-    _list_and_pack(team, len(weights), stretches, targets, weights, packing, grower.rows[0], words)
+    _list_and_fill(team, len(weights), grower, cases, weight, size)
 
-    if len(words):
-        for at in range(len(stretches)):
-            summed = packed_sum(summed, stretches[at]["summed"], 1)
-        totals[0], totals[1] = unpacked(summed, 0, bits), unpacked(summed, 1, bits)
+    sums = grower.stretch_totals
+    for at in range(1, len(sums)):
+        for channel in range(sums.shape[1]):
+            first, added = sums[0, channel], sums[at, channel]
+            sums[0, channel] = packed_sum(first, added, 1) if is_packed else first + added
+    for channel in range(len(totals)):
+        totals[channel] = unpacked(sums[0, 0], channel, bits) if is_packed else sums[0, channel]
+    if is_packed:
+        packing = packing_for(bits, weight, size)
         typical = size * packing.target_scale / totals[0]
-        scales["least_gain"] = 1e-22 * typical * typical
+        scales["unit"], scales["least_gain"] = packing.weight_scale, 1e-22 * typical * typical
     else:
-        scales["least_gain"] = 1e-26 * _fill_terms(grower, targets, weights, totals)
-    if grower.count_channel:
-        totals[grower.count_channel] = count
-    scales["unit"], scales["least_weight"] = packing.weight_scale, 1e-12 * totals[0]
+        scales["unit"], scales["least_gain"] = (
+            1.0,
+            1e-26 * (1.0 if grower.outputs > 1 else sums[0, -1] / totals[0]),
+        )
+    scales["least_weight"] = 1e-12 * totals[0]
     return count
 
 
 @divided
 @shared
-def _measure(
-    part: int, parts: int, stretches: NDArray[Any], targets: Floats, weights: Floats, spare: Floats
-) -> None:
-    """Count each stretch's rows with any weight. If they are to be packed, sum their sizes too."""
-    first, stop = part_of(len(stretches), part, parts)
+def _measure(part: int, parts: int, grower: Grower, cases: _Cases) -> None:
+    """Count each stretch's rows with any weight. If their terms are to be rounded, sum their sizes too."""
+    first, stop = part_of(len(grower.stretches), part, parts)
+    spare = grower.terms[0, first * STRETCH * grower.lanes :]
     for at in range(first, stop):
-        rows, count = slice(at * STRETCH, (at + 1) * STRETCH), 0
-        own, own_targets = weights[rows], targets[rows]
-        sizes = spare[first * STRETCH :][: len(own)]
-        for row in range(len(own)):
-            count += own[row] > 0
+        rows, stretch, count = slice(at * STRETCH, (at + 1) * STRETCH), grower.stretches[at], 0
+        weights, targets = cases.weights[rows], cases.targets[rows]
+        sizes = spare[: len(weights) * grower.sums_exactly]
+        for row in range(len(weights)):
+            count += weights[row] > 0
         for row in range(len(sizes)):
-            sizes[row] = abs(own[row] * own_targets[row])
-        stretches[at]["rows"], stretches[at]["weight"], stretches[at]["size"] = (
+            sizes[row] = abs(weights[row] * targets[row])
+        stretch["rows"], stretch["weight"], stretch["size"] = (
             count,
-            total(own[: len(sizes)]),
+            total(weights[: len(sizes)]),
             total(sizes),
         )
 
 
 @divided
 @shared
-def _list_and_pack(
-    part: int,
-    parts: int,
-    stretches: NDArray[Any],
-    targets: Floats,
-    weights: Floats,
-    packing: Packing,
-    listed: Rows,
-    words: Floats,
-) -> None:
-    for at in range(*part_of(len(stretches), part, parts)):
-        stretch, first = stretches[at], at * STRETCH
-        own, places = weights[first : first + STRETCH], listed[stretch["rows_before"] :][: stretch["rows"]]
-        if len(places) == len(own):
-            for place in range(len(places)):
-                places[place] = first + place
+def _list_and_fill(part: int, parts: int, grower: Grower, cases: _Cases, weight: float, size: float) -> None:
+    """Given the sizes that were measured."""
+    for at in range(*part_of(len(grower.stretches), part, parts)):
+        stretch, first, totals = grower.stretches[at], at * STRETCH, grower.stretch_totals[at]
+        own = _Cases(cases.targets[first : first + STRETCH], cases.weights[first : first + STRETCH])
+        _list_rows(own.weights, first, grower.rows[0, stretch["rows_before"] :][: stretch["rows"]])
+        if grower.lanes == PACKED:
+            packing = packing_for(grower.weight_bits, weight, size)
+            totals[0] = pack_terms(own.targets, own.weights, packing, grower.terms[0, first:])
         else:
-            row = place = 0
-            while place < len(places):
-                places[np.uint64(place)] = first + row
-                place, row = place + (own[np.uint64(row)] > 0), row + 1
-        if len(words):
-            stretch["summed"] = pack_terms(targets[first:], own, packing, words[first:])
+            _fill_terms(grower, own, first, (rounder_for(weight), rounder_for(size)), totals)
+        if grower.count_channel:
+            totals[grower.count_channel] = stretch["rows"]
 
 
 @inlined
-def _fill_terms(grower: Grower, targets: Floats, weights: Floats, totals: Floats) -> float:
-    """Returns the mean square of the outputs."""
-    terms, lanes, several, count_channel = (
-        grower.terms,
-        grower.lanes,
-        grower.outputs > 1,
-        grower.count_channel,
-    )
-    first_block, counts = terms[0], terms[count_channel >> 2, count_channel & 3 :]
-    whole, total, squares, mark = 0.0, 0.0, 0.0, ROW_MARK * grower.marks_rows
+def _list_rows(weights: Floats, first: int, places: Rows) -> None:
+    if len(places) == len(weights):
+        for place in range(len(places)):
+            places[place] = first + place
+        return
+    row = place = 0
+    while place < len(places):
+        places[np.uint64(place)] = first + row
+        place, row = place + (weights[np.uint64(row)] > 0), row + 1
+
+
+@inlined
+def _fill_terms(
+    grower: Grower, cases: _Cases, first: int, rounders: tuple[float, float], totals: Floats
+) -> None:
+    """The last of the totals is that of the weighted squares."""
+    (targets, weights), (for_weights, for_outputs) = cases, rounders
+    lanes, count_channel, several = grower.lanes, grower.count_channel, grower.outputs > 1
+    terms = grower.terms[0, lanes * first :]
+    counts = grower.terms[count_channel >> 2, lanes * first + (count_channel & 3) :]
+    whole, summed, squares, mark = 0.0, 0.0, 0.0, ROW_MARK * grower.marks_rows
     for row in range(len(targets)):
-        weight = weights[row] + mark * (weights[row] > 0)
-        output = 1.0 * (targets[row] == 0) if several else targets[row]
-        first_block[np.uint64(lanes * row)], first_block[np.uint64(lanes * row + 1)] = weight, weight * output
+        is_in = 1.0 * (weights[row] > 0)
+        given, output = weights[row] + mark * is_in, 1.0 * (targets[row] == 0) if several else targets[row]
+        weight = max(rounded(given, for_weights), is_in * last_digit(for_weights))
+        term = weight * output if several else rounded(given * output, for_outputs)
+        terms[np.uint64(lanes * row)], terms[np.uint64(lanes * row + 1)] = weight, term
         if count_channel:
-            counts[np.uint64(lanes * row)] = weight > 0
-        whole, total, squares = whole + weight, total + weight * output, squares + weight * output * output
-    totals[0], totals[1] = whole, total
+            counts[np.uint64(lanes * row)] = is_in
+        whole, summed, squares = whole + weight, summed + term, squares + term * output
+    totals[0], totals[1], totals[-1] = whole, summed, squares
     for channel in range(2, grower.outputs + 1):
-        total = 0.0
+        own, summed = grower.terms[channel >> 2, 4 * first + (channel & 3) :], 0.0
         for row in range(len(targets)):
-            term = weights[row] * (targets[row] == channel - 1)
-            terms[channel >> 2, 4 * row + (channel & 3)] = term
-            total += term
-        totals[channel] = total
-    return 1.0 if several else squares / whole
+            own[4 * row] = term = terms[4 * row] * (targets[row] == channel - 1)
+            summed += term
+        totals[channel] = summed

@@ -38,7 +38,15 @@ def test_a_resumed_or_sliced_fit_equals_a_fresh_one(model, kind):
         assert (one.predictions(validation.columns) == other.predictions_on("validation")).all()
 
 
-@pytest.mark.parametrize("model", [GradientBoosting(0.3, 12, 4), AdaBoost(1, 12, 3), RandomForest(6)])
+@pytest.mark.parametrize(
+    "model",
+    [
+        GradientBoosting(0.3, 12, 4),
+        GradientBoosting(0.3, 12, 8, features_per_split=9, min_leaf=3, splits="newton"),
+        AdaBoost(1, 12, 3),
+        RandomForest(6),
+    ],
+)
 @pytest.mark.parametrize("rows", [2_000, 12_000])
 @pytest.mark.slow_as_python
 def test_the_number_of_threads_changes_nothing(model, rows, monkeypatch):

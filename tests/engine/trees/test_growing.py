@@ -343,6 +343,27 @@ def test_packed_terms_leave_a_small_tables_splits_exact(loss, monkeypatch):
     assert packed == pytest.approx(model.fit(data).predictions(data.columns))
 
 
+@pytest.mark.parametrize(
+    ("model", "kind"),
+    [
+        (GradientBoosting(0.3, 3, 7), 0),
+        (GradientBoosting(0.3, 3, 5, "gamma", splits="newton", l2=3, min_leaf=20), 0),
+        (AdaBoost(0.5, 3, 4, min_leaf=20), 3),
+    ],
+)
+@pytest.mark.parametrize("rows", [600, 2_100])
+def test_a_grower_that_threads_could_help_grows_the_trees_of_a_plain_one(model, kind, rows, monkeypatch):
+    """It sets subtrees aside and rounds its terms. Costs near zero have next to no curvature, but do have a slope."""
+    data = noisy(kind, rows, 8)
+    X = data.X.astype(object)
+    X[:, 2] = [f"level {value:.0f}" for value in 4 * data.X[:, 0]]
+    data = Dataset(X, data.y if kind else np.where(np.arange(rows) % 50, np.exp(data.y), 1e-18), data.task)
+    helped = model.fit(data)
+    monkeypatch.setattr("engine.trees.grower._LEAST_TO_DIVIDE", np.inf)
+    assert len(splits_of(helped)) > 8
+    assert helped.predictions(data.columns) == pytest.approx(model.fit(data).predictions(data.columns))
+
+
 def test_dealing_puts_the_left_rows_in_order_and_then_the_right_ones_in_reverse():
     random, deal = np.random.default_rng(0), dealing(has_bit)
     compiled, bins = numba.njit(lambda *given: deal(*given)), random.integers(64, size=50).astype(np.uint16)
