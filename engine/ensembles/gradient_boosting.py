@@ -214,7 +214,7 @@ class _BoostingBuilder(Builder):
             balance_sums=np.zeros((len(self._grower.stretches) * loss.is_balanced, BALANCE_SUMS)),
             last_loss=np.zeros(1),
             spare=np.empty(2 * rows),
-            walk=make_walk(train.columns, binning.levels, slice(0, rows)),
+            walk=make_walk(train.columns, binning.levels, slice(0, rows), self._grower.team.size),
         )
         self.empty = Members(start, loss.link, binning.levels, trees_per_member=outputs)
         self.member_cost = self._grower.cost() * outputs

@@ -32,7 +32,7 @@ from engine.kernels.compiled import inlined, kernel, shared
 from engine.kernels.teams import Team, divided, part_of
 from engine.trees.grower import STRETCH, Grower, rows_of
 from engine.trees.growing import grow_tree, mark_leaves
-from engine.trees.predicting import Walk, add_output, find_other_leaves
+from engine.trees.predicting import Walk, add_output, find_other_leaves, part_of_walk
 from engine.trees.storage import LEAF, Trees
 
 _LEAST_CURVATURE = 1e-16  # a case without any would drop out of its tree
@@ -95,9 +95,7 @@ def boost(
             grow_tree(grower, targets, weights, key, trees, tree)
             _fill_steps(team, size, state, grower.nodes, grower.rows, output, parameters[round_], trees, tree)
             mark_leaves(grower, trees, tree, leaves[tree])
-            if state.sample_size < len(outcome):
-                find_other_leaves(trees, tree, state.walk, leaves[tree])
-            _take_steps(team, size, trees, leaves[tree], scores[output])
+            _take_steps(team, size, state, trees, tree, leaves[tree], scores[output])
         # A subsample's steps may raise the training loss anyway.
         shifts[round_] = _balance(
             team, state, np.inf if state.sample_size < len(outcome) else state.last_loss[0]
@@ -184,9 +182,14 @@ def _fill_steps(
 
 @divided
 @shared
-def _take_steps(part: int, parts: int, trees: Trees, leaves: Rows, score: Floats) -> None:
-    own = slice(*part_of(len(leaves), part, parts))
-    add_output(trees, 0, leaves[own], score[own])
+def _take_steps(
+    part: int, parts: int, state: State, trees: Trees, tree: int, leaves: Rows, score: Floats
+) -> None:
+    """The cases outside a subsample have yet to find their leaves."""
+    first, stop = part_of(len(leaves), part, parts)
+    if state.sample_size < len(leaves):
+        find_other_leaves(trees, tree, part_of_walk(state.walk, part, first, stop), leaves[first:stop])
+    add_output(trees, 0, leaves[first:stop], score[first:stop])
 
 
 @inlined

@@ -132,10 +132,18 @@ def _grow_nodes(grower: Grower, thread: int, tree: _Tree, size: int, least_rows:
 def mark_leaves(grower: Grower, trees: Trees, tree: int, leaves: Rows) -> None:
     """Note each training row's leaf in the tree that has just grown. A row without weight gets the root."""
     root = trees.roots[tree]
-    for row in range(len(leaves) if len(node_rows(grower, 0)) < len(leaves) else 0):
-        leaves[row] = root
+    if len(node_rows(grower, 0)) < len(leaves):
+        _mark_all(grower.team, len(leaves), root, leaves)
     finished = trees.nodes[root : trees.roots[tree + 1]]
     _mark_rows(grower.team, len(leaves), grower.nodes, grower.rows, finished, root, leaves)
+
+
+@divided
+@shared
+def _mark_all(part: int, parts: int, node: int, leaves: Rows) -> None:
+    own = leaves[slice(*part_of(len(leaves), part, parts))]
+    for row in range(len(own)):
+        own[row] = node
 
 
 @divided

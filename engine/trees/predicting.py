@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Floats, Ints, Rows
-from engine.kernels.compiled import inlined, shared
+from engine.kernels.compiled import inlined, shared, view
 from engine.kernels.instructions import prefetch, touch
 from engine.trees.binning import LevelBins, LevelLookup, level_bin, table_of
 from engine.trees.dealing import dealing
@@ -18,6 +18,7 @@ from engine.trees.storage import LEAF, Trees, has_bit, is_sparse, leaf_entries, 
 
 _SMALL_TREE, _FEW_ROWS = 39, 24
 _TILE = 1024  # rows that stay in the cache while each node tests them
+_STACK = 40  # the smaller child goes first, so it never holds more than the logarithm of the rows
 _PENDING = np.dtype([(name, np.int64) for name in ("node", "half", "start", "stop")])
 
 
@@ -28,17 +29,28 @@ class Walk(NamedTuple):
     levels: LevelLookup
     first_row: int
     leaves: Rows  # the node that each row has reached
-    node_rows: (
-        Rows  # (2, rows): a node's rows lie together, in one half at even depths and in the other at odd
-    )
+    node_rows: Rows  # a node's rows lie together, in one half at even depths and in the other at odd
     stepping: Rows  # the rows that go on one step at a time
     pending: NDArray[Any]  # a stack of nodes, each with the place of its rows in `node_rows`
 
 
-def make_walk(columns: Floats, levels: LevelBins, rows: slice) -> Walk:
-    lists = np.empty((4, rows.stop - rows.start), np.uint32)
-    # The smaller child goes first, so the stack never holds more than the logarithm of the rows.
-    return Walk(columns, levels.lookup, rows.start, lists[0], lists[1:3], lists[3], np.empty(40, _PENDING))
+def make_walk(columns: Floats, levels: LevelBins, rows: slice, parts: int = 1) -> Walk:
+    lists, pending = np.empty((4, rows.stop - rows.start), np.uint32), np.empty(parts * _STACK, _PENDING)
+    return Walk(columns, levels.lookup, rows.start, lists[0], lists[1:3].ravel(), lists[3], pending)
+
+
+@view
+def part_of_walk(walk: Walk, part: int, first: int, stop: int) -> Walk:
+    """Some of its rows, with working memory that no other part uses."""
+    return Walk(
+        walk.columns,
+        walk.levels,
+        walk.first_row + first,
+        walk.leaves[first:stop],
+        walk.node_rows[2 * first : 2 * stop],
+        walk.stepping[first:stop],
+        walk.pending[part * _STACK :],
+    )
 
 
 @shared
@@ -51,7 +63,7 @@ def find_leaves(trees: Trees, tree: int, walk: Walk) -> None:
         for first in range(0, len(leaves), _TILE):
             _test_every_row(trees, root, end, walk, first)
     else:
-        waiting = walk.node_rows[0]
+        waiting = walk.node_rows
         for row in range(len(leaves)):
             waiting[row] = row
         _send_down(trees, tree, walk, leaves, len(leaves))
@@ -60,7 +72,7 @@ def find_leaves(trees: Trees, tree: int, walk: Walk) -> None:
 @shared
 def find_other_leaves(trees: Trees, tree: int, walk: Walk, leaves: Rows) -> None:
     """Send on the rows that are still at the root."""
-    root, waiting, count = trees.roots[tree], walk.node_rows[0], 0
+    root, waiting, count = trees.roots[tree], walk.node_rows, 0
     for row in range(len(leaves)):
         waiting[np.uint64(count)] = row
         count += leaves[row] == root
@@ -108,7 +120,7 @@ def _partition_down(trees: Trees, root: int, walk: Walk, leaves: Rows, count: in
         waiting -= 1
         top = pending[waiting]
         node, half, start, stop = top["node"], top["half"], top["start"], top["stop"]
-        rows, record = walk.node_rows[half, start:stop], trees.nodes[node]
+        rows, record = _half(walk, half)[start:stop], trees.nodes[node]
         feature, left = record["feature"], record["left"]
         if feature == LEAF:
             for at in range(len(rows)):
@@ -118,7 +130,7 @@ def _partition_down(trees: Trees, root: int, walk: Walk, leaves: Rows, count: in
                 leaves[rows[at]], walk.stepping[stepping + at] = node, rows[at]
             stepping += len(rows)
         else:
-            middle = start + _partition(trees, node, walk, rows, walk.node_rows[1 - half, start:stop])
+            middle = start + _partition(trees, node, walk, rows, _half(walk, 1 - half)[start:stop])
             if middle - start < stop - middle:
                 waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
                 waiting = _push(pending, waiting, left, 1 - half, start, middle)
@@ -126,6 +138,11 @@ def _partition_down(trees: Trees, root: int, walk: Walk, leaves: Rows, count: in
                 waiting = _push(pending, waiting, left, 1 - half, start, middle)
                 waiting = _push(pending, waiting, left + 1, 1 - half, middle, stop)
     return stepping
+
+
+@view
+def _half(walk: Walk, half: int) -> Rows:
+    return walk.node_rows[half * len(walk.leaves) :]
 
 
 @inlined
@@ -179,7 +196,7 @@ def _step_to_leaves(trees: Trees, walk: Walk, leaves: Rows, count: int) -> None:
                 is_left = quantity_goes_left(value, record["threshold"], record["missing_left"])
             leaves[row] = record["left"] + 1 - is_left
         # In a loop of its own, the shortening of the list holds up none of those reads.
-        are_splits = walk.node_rows[0]
+        are_splits = walk.node_rows
         for at in range(len(stepping)):
             feature = nodes[leaves[stepping[at]]]["feature"]
             are_splits[at] = feature != LEAF
