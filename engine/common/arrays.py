@@ -1,5 +1,7 @@
 """The array types that the engine passes around."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -16,3 +18,9 @@ Codes = NDArray[np.uint16]
 def as_floats(array: ArrayLike) -> Floats:
     """The one dtype, layout and flag set that kernels take. Any other would compile them again."""
     return np.require(array, np.float64, ["C", "W"])
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """They start on a cache line, so that no vector straddles two."""
+    room = np.zeros(math.prod(shape) + 8)
+    return room[-room.ctypes.data % 64 // 8 :][: len(room) - 8].reshape(shape)

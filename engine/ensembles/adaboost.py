@@ -34,7 +34,8 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.teams import assisted
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves, prepare_trees
+from engine.trees.growing import grow_tree, prepare_trees
+from engine.trees.leaves import fill_leaf_means, majority, mark_leaves
 from engine.trees.storage import LEAF, Trees, first_trees
 
 GOING, PERFECT, PERFECTLY_WRONG, AT_CHANCE = range(4)

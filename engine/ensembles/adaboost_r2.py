@@ -24,7 +24,8 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.teams import assisted
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import fill_leaf_means, grow_tree, prepare_trees
+from engine.trees.growing import grow_tree, prepare_trees
+from engine.trees.leaves import fill_leaf_means
 from engine.trees.predicting import Walk, find_leaves, make_walk
 from engine.trees.storage import LEAF, Trees, first_trees
 

@@ -31,7 +31,8 @@ from engine.kernels.arithmetic import bits_in, exp, log, random_below, random_bi
 from engine.kernels.compiled import inlined, kernel, shared
 from engine.kernels.teams import Team, divided, part_of
 from engine.trees.grower import STRETCH, Grower, rows_of
-from engine.trees.growing import grow_tree, mark_leaves
+from engine.trees.growing import grow_tree
+from engine.trees.leaves import mark_leaves
 from engine.trees.predicting import Walk, add_output, find_other_leaves, part_of_walk
 from engine.trees.storage import LEAF, Trees
 

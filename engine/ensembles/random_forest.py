@@ -32,7 +32,8 @@ from engine.kernels.compiled import inlined, kernel
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 from engine.trees.binning import binning_of
 from engine.trees.grower import Grower, make_grower, node_rows
-from engine.trees.growing import fill_leaf_means, grow_tree, majority, mark_leaves, prepare_trees
+from engine.trees.growing import grow_tree, prepare_trees
+from engine.trees.leaves import fill_leaf_means, majority, mark_leaves
 from engine.trees.storage import LEAF, Trees, first_trees, node_bytes
 
 _PART_COST = 3e5  # nanoseconds that it takes to set up some trees, and to hand them to another thread

@@ -10,8 +10,9 @@ from engine.kernels.compiled import inlined, shared, view
 from engine.kernels.instructions import FEW_CODES, add_together, count_bits, places_below
 from engine.kernels.vectors import WIDTH, repeated, store
 from engine.trees.binning import MOST_BINS
-from engine.trees.grower import PACKED, Grower, Search
+from engine.trees.grower import PACKED, Grower
 from engine.trees.packing import packed_sum, unpacked
+from engine.trees.search_memory import Search
 
 Block = tuple[float, float, float, float]
 

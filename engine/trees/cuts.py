@@ -27,8 +27,9 @@ from engine.kernels.vectors import (
     where,
 )
 from engine.trees.bin_sums import BinSums, bin_sum, block_of, set_block, sums_in
-from engine.trees.grower import PACKED, ROW_MARK, TIE, Grower, Search
+from engine.trees.grower import PACKED, ROW_MARK, TIE, Grower
 from engine.trees.packing import packed_sum
+from engine.trees.search_memory import Search
 
 NO_CUT = -1
 _FORBIDDEN = -np.inf

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.arrays import Bits, Codes, Floats, Ints, Rows
+from engine.common.arrays import Bits, Codes, Floats, Ints, Rows, aligned_zeros
 from engine.kernels.compiled import view
 from engine.kernels.handover import rows_worth_dividing
 from engine.kernels.parallel import MOST_THREADS
@@ -14,6 +14,7 @@ from engine.kernels.teams import APART, Team, make_team
 from engine.kernels.vectors import WIDTH
 from engine.trees.binning import MOST_BINS, BinnedFeatures, Binning
 from engine.trees.packing import bits_for_weights
+from engine.trees.search_memory import Search, make_searches
 
 # In a histogram of all features, each feature starts this many bins after the last: a little over its size,
 # to spread them over the cache.
@@ -78,25 +79,6 @@ _SCALES = np.dtype(
     ]
 )
 _ENTRY = np.zeros(1, np.int64)
-
-
-class Search(NamedTuple):
-    """The working memory of a split search. In a Grower, each array has a row for each thread."""
-
-    sums: Floats  # (blocks, slots × lanes): for one feature
-    left: Floats  # in the same shape: the sums on the left of each cut
-    gains: Floats
-    node_terms: Floats  # like Grower.terms, but zero outside the node; for features without ties
-    # In a small node, only the bins in use get a slot.
-    bins: Codes  # the bin in each slot
-    row_bins: Codes  # that of each row
-    marks: Bits  # a bit for each bin in use; zero between uses
-    occupied: Bits  # a copy of the latest marks
-    slots_before: Ints  # the bits in the words before each of those
-    # For a category.
-    levels_used: Codes
-    level_order: Codes
-    level_means: Floats
 
 
 class Grower(NamedTuple):
@@ -233,7 +215,7 @@ def make_grower(
         subtracts_from=subtracts_from,
         sums_drawn_features=sums_drawn_features and histograms > 0,
         copies=np.empty(0) if copies is None else copies,
-        terms=_aligned_zeros(blocks, rows * lanes),
+        terms=aligned_zeros(blocks, rows * lanes),
         stretches=np.empty(stretches, _STRETCH_SUMS),
         stretch_totals=np.zeros((stretches, channels + 1)),
         rows=np.empty((2 + (team.size > 1), rows), np.uint32),
@@ -246,12 +228,12 @@ def make_grower(
         best_splits=np.empty((threads, shares), _BEST_SPLIT),
         best_sums=np.empty((threads, shares, channels + APART)),
         best_levels=np.empty((threads, shares, binning.levels.words), np.uint64),
-        histograms=_aligned_zeros(histograms, blocks, histogram_size),
-        spare_histograms=_aligned_zeros(spare_histograms, blocks, histogram_size),
+        histograms=aligned_zeros(histograms, blocks, histogram_size),
+        spare_histograms=aligned_zeros(spare_histograms, blocks, histogram_size),
         scales=np.empty(1, _SCALES),
         level_rows=np.zeros(1, np.int64),
         all_bins=np.arange(bins, dtype=np.uint16),
-        searches=_make_searches(team.size, blocks, lanes, bins),
+        searches=make_searches(team.size, blocks, lanes, bins),
         subtree_share=min(_SUBTREE_SHARE, _SUBTREE_ROWS / rows),
         subtrees=np.empty(subtrees, _SUBTREE),
         subtree_sizes=np.empty(subtrees, np.int64),
@@ -275,34 +257,6 @@ def _make_stacks(threads: int, height: int, subtrees: int) -> NDArray[Any]:
     return pending
 
 
-def _make_searches(threads: int, blocks: int, lanes: int, bins: int) -> Search:
-    slots = bins + APART - bins % WIDTH  # whole vectors, and room for one that starts at the last bin
-    sums, left, node_terms = _aligned_zeros(3, threads, blocks, slots * lanes)
-    gains, level_means = _aligned_zeros(2, threads, slots)
-    slot_bins, row_bins, levels_used, level_order = np.empty((4, threads, slots + 4 * APART), np.uint16)
-    marks, occupied = np.zeros((2, threads, bins // 64 + APART), np.uint64)
-    return Search(
-        sums=sums,
-        left=left,
-        gains=gains,
-        node_terms=node_terms,
-        bins=slot_bins,
-        row_bins=row_bins,
-        marks=marks,
-        occupied=occupied,
-        slots_before=np.empty(marks.shape, np.int64),
-        levels_used=levels_used,
-        level_order=level_order,
-        level_means=level_means,
-    )
-
-
-def _aligned_zeros(*shape: int) -> Floats:
-    """They start on a cache line, so that no block of channels straddles two."""
-    room = np.zeros(math.prod(shape) + 8)
-    return room[-room.ctypes.data % 64 // 8 :][: len(room) - 8].reshape(shape)
-
-
 @view
 def node_rows(grower: Grower, node: int) -> Rows:
     """The training rows of a waiting node or a leaf of the latest tree. Nodes count from that tree's root."""
@@ -312,22 +266,3 @@ def node_rows(grower: Grower, node: int) -> Rows:
 @view
 def rows_of(growing: Any, rows: Rows) -> Rows:
     return rows[growing["depth"] & 1, growing["start"] : growing["stop"]]
-
-
-@view
-def search_of(grower: Grower, thread: int) -> Search:
-    searches, at = grower.searches, np.uint64(thread)
-    return Search(
-        searches.sums[at],
-        searches.left[at],
-        searches.gains[at],
-        searches.node_terms[at],
-        searches.bins[at],
-        searches.row_bins[at],
-        searches.marks[at],
-        searches.occupied[at],
-        searches.slots_before[at],
-        searches.levels_used[at],
-        searches.level_order[at],
-        searches.level_means[at],
-    )

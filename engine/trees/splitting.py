@@ -15,12 +15,11 @@ from engine.trees.grower import (
     NO_HISTOGRAM,
     TIE,
     Grower,
-    Search,
     node_rows,
-    search_of,
 )
 from engine.trees.histograms import fill_histogram
 from engine.trees.levels import level_penalty, mark_levels, measure_noise, order_levels
+from engine.trees.search_memory import Search, search_of
 
 
 class BestSplit(NamedTuple):
@@ -83,7 +82,7 @@ def _draw_feature(order: Ints, key: int, tried: int) -> None:
 @inlined
 def _search_shares(part: int, parts: int, grower: Grower, node: _Node, first: int, stop: int) -> None:
     """Search the features in these places of their order."""
-    search, splits = search_of(grower, node.thread + part), grower.best_splits[node.thread]
+    search, splits = search_of(grower.searches, node.thread + part), grower.best_splits[node.thread]
     shares = len(splits)
     # Under a penalty a split can lose, so it must gain. Without one it need not, which lets depth 2 solve XOR.
     to_beat = gain_of_no_split(grower, grower.totals[node.thread, node.place]) if grower.l2 else -1.0
