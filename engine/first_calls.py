@@ -22,7 +22,6 @@ from engine.ensembles.members import Batch, Members
 from engine.ensembles.scoring import add_members
 from engine.experiment import Experiment
 from engine.kernels.compiled import KERNELS
-from engine.kernels.handover import have_met
 from engine.kernels.teams import assist, make_team
 from engine.lab import Lab
 from engine.rounds.case import trace_of
@@ -98,7 +97,6 @@ def _explain() -> None:
 def _call_the_others() -> None:
     """Those that no small fit calls from Python."""
     assist(make_team(1).signals)
-    have_met(make_team(1), np.zeros(1, np.int64))
     learner_weight(0.25, 2)
     LevelBins({0: np.ones(1, np.int64)}).of(0, np.zeros(1))
 

@@ -21,7 +21,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 APART = 16  # spare entries, so that no two threads write to one cache line
-MANY_ROWS = 2_048  # a single pass over fewer is never worth dividing
+_LEAST_SIZE = 3_000  # of a job that repays its handing over
 _MOST_JOBS = 20  # any more jobs share rows of Team.arguments, which only costs time
 _JOB_NUMBERS = itertools.count()
 _IS_OPEN, _ASSISTANTS, _IS_BUSY = 0, 1, APART - 1  # the last is away from what the assistants watch
@@ -33,17 +33,16 @@ _FAILED = "A part of a divided job failed."
 class Team(NamedTuple):
     signals: Ints  # row 0 is the kernel's own, and each later row is one assistant's
     arguments: Ints  # a row for each job, as it was last called
-    least_size: int  # of a job that is worth dividing
 
     @property
     def size(self) -> int:
         return len(self.signals)
 
 
-def make_team(threads: int, least_size: int = MANY_ROWS) -> Team:
+def make_team(threads: int) -> Team:
     size = min(threads, parallel.THREADS)
     arguments = np.zeros((_MOST_JOBS * (size > 1), MOST_WORDS), np.int64)
-    return Team(np.zeros((size, APART), np.int64), arguments, least_size)
+    return Team(np.zeros((size, APART), np.int64), arguments)
 
 
 def assisted(team: Team, work: Callable[[], Result]) -> Result:
@@ -103,7 +102,7 @@ def divided(
 def has_help(team: Team, size: int) -> bool:
     """Whether a job of this size would be divided now."""
     signals = team.signals[0]
-    return size >= team.least_size and not signals[_IS_BUSY] and latest(signals, _ASSISTANTS) > 0
+    return size >= _LEAST_SIZE and not signals[_IS_BUSY] and latest(signals, _ASSISTANTS) > 0
 
 
 @inlined

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Bits, Codes, Floats, Ints, Rows, aligned_zeros
 from engine.kernels.compiled import view
-from engine.kernels.handover import rows_worth_dividing
 from engine.kernels.parallel import MOST_THREADS
 from engine.kernels.teams import APART, Team, make_team
 from engine.kernels.vectors import WIDTH
@@ -190,7 +189,7 @@ def make_grower(
     # Shares depend on the data alone, so that no tree depends on the number of threads.
     is_divided = may_divide and rows * tried >= _LEAST_TO_DIVIDE
     shares = 2 ** sum(tried >= count for count in (2, 16, 64)) if is_divided else 1
-    team = make_team(max(shares, 2 + rows // 50_000), rows_worth_dividing()) if is_divided else make_team(1)
+    team = make_team(max(shares, 2 + rows // 50_000) if is_divided else 1)
     has_room = not is_coarse or most_histograms >= _MOST_SUBTREES + MOST_THREADS * (1 + stack)
     subtrees = min(_MOST_SUBTREES, leaves // 2) * (is_divided and has_room and tried < _WIDE)
     threads = team.size if subtrees else 1

@@ -12,7 +12,7 @@ from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, InputError
 from engine.data.simulated import Simulated
 from engine.ensembles import random_forest
 from engine.experiment import Experiment
-from engine.kernels import handover, parallel, teams
+from engine.kernels import parallel, teams
 from engine.metrics import metrics_for
 from engine.trees import grower
 from tests.engine.makers import classes, noisy, numbers
@@ -85,11 +85,11 @@ def test_the_parts_of_a_divided_job_add_up_to_the_whole(model, kind, rows, monke
     X[:, 2], X[random.random(X.shape) < 0.05] = [f"level {value:.0f}" for value in 4 * data.X[:, 0]], None
     data = Dataset(X, data.y if kind else np.abs(data.y), data.task, weight=random.gamma(4, size=rows))
 
-    def predictions(parts, least_size=teams.MANY_ROWS):
+    def predictions(parts):
         def announced(*_):
             with monkeypatch.context() as patch:
                 patch.setattr(parallel, "THREADS", parts)
-                team = teams.make_team(parts, least_size)
+                team = teams.make_team(parts)
             team.signals[0, teams._ASSISTANTS] = parts - 1
             return team
 
@@ -101,21 +101,6 @@ def test_the_parts_of_a_divided_job_add_up_to_the_whole(model, kind, rows, monke
     assert len(np.unique(whole)) > 20
     for parts in (2, 3, 8):
         assert (predictions(parts) == whole).all()
-    assert (predictions(2, least_size=5_000) == whole).all()
-
-
-@pytest.mark.parametrize(("nanoseconds", "rows"), [(10, 2_048), (1_000, 7_000), (10**6, 16_384), (np.inf, 5)])
-@pytest.mark.slow_as_python
-def test_a_slow_handover_leaves_only_larger_jobs_to_be_divided(nanoseconds, rows, monkeypatch):
-    """If the other core is busy, the last measure stands."""
-    monkeypatch.setattr(handover, "_last_measure", (-np.inf, 5))
-    monkeypatch.setattr(handover, "_time_handover", lambda _: nanoseconds / 1e9)
-    assert handover.rows_worth_dividing() == pytest.approx(rows, abs=1)
-
-
-@pytest.mark.slow_as_python
-def test_timing_a_handover_gives_up_if_no_assistant_comes():
-    assert handover._time_handover(teams.make_team(2)) == np.inf
 
 
 @pytest.mark.parametrize(("model", "kind"), CASES)
