@@ -2,12 +2,13 @@
 
 import argparse
 from functools import partial
+from importlib.util import find_spec
 
 from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.dataset import Schema
 from engine.data.features import Feature
 from tests.benchmarks.peers import L2, PEERS, QUANTILE, SUBSAMPLE
-from tests.benchmarks.timing import median_seconds, print_header, print_row, show_seconds
+from tests.benchmarks.timing import side_by_side, print_header, print_row, show_seconds
 from tests.benchmarks.workloads import FRESH, MAIN, WIDE
 
 
@@ -39,17 +40,17 @@ def ours(work, data):
     return model.fit(*parts, metric=metric).curve(metric).validation[-1]
 
 
-def peer_results(work, data):
-    """Each peer at its better thread count, fastest first."""
-    results = []
-    for peer in work.peers:
-        name, thread_counts = PEERS[peer]
-        try:
-            runs = [median_seconds(partial(peer, work, data, threads), 0.5, 2) for threads in thread_counts]
-        except ImportError:
-            continue  # not every peer exists for every platform
-        results.append((*min(runs), name))
-    return sorted(results)
+def race(work, data, peers):
+    """Our time and score; and each peer's at its better thread count, fastest first."""
+    installed = [peer for peer in peers if find_spec(PEERS[peer][1])]  # not all exist for every platform
+    entries = [(peer, threads) for peer in installed for threads in PEERS[peer][2]]
+    own, *others = side_by_side(
+        [partial(ours, work, data), *(partial(peer, work, data, n) for peer, n in entries)]
+    )
+    best = {}
+    for result, (peer, _) in zip(others, entries, strict=True):
+        best[peer] = min(result, best.get(peer, result))
+    return own, sorted((*result, PEERS[peer][0]) for peer, result in best.items())
 
 
 def main():
@@ -63,8 +64,7 @@ def main():
     for work in WIDE if options.wide else FRESH if options.fresh else MAIN:
         if options.words in work.title:
             data = work.data()
-            seconds, score = median_seconds(partial(ours, work, data))
-            rivals = [] if options.alone else peer_results(work, data)
+            (seconds, score), rivals = race(work, data, () if options.alone else work.peers)
             shown = "; ".join(f"{name} {show_seconds(time)} ({value:.3f})" for time, value, name in rivals)
             ratio = f"{rivals[0][0] / seconds:.1f}" if rivals else ""
             print_row(work.title, f"{show_seconds(seconds)} ({score:.3f})", shown, ratio)

@@ -168,14 +168,14 @@ def intelex_forest(work, data, threads):
     return _forest(ensemble, work, data, threads)
 
 
-# Each peer's name, and the thread counts that it is tried with.
+# Each peer's name, its package, and the thread counts that it is tried with.
 PEERS = {
-    lightgbm: ("LightGBM", (1, 2)),
-    xgboost: ("XGBoost", (1, 2)),
-    hessboost: ("hessboost", (1, 2)),
-    sklearn_histogram: ("scikit-learn histogram", (1, 2)),
-    sklearn_boosting: ("scikit-learn exact", (1,)),
-    sklearn_adaboost: ("scikit-learn", (1,)),
-    sklearn_forest: ("scikit-learn", (1, 2)),
-    intelex_forest: ("intelex", (1, 2)),
+    lightgbm: ("LightGBM", "lightgbm", (1, 2)),
+    xgboost: ("XGBoost", "xgboost", (1, 2)),
+    hessboost: ("hessboost", "hessboost", (1, 2)),
+    sklearn_histogram: ("scikit-learn histogram", "sklearn", (1, 2)),
+    sklearn_boosting: ("scikit-learn exact", "sklearn", (1,)),
+    sklearn_adaboost: ("scikit-learn", "sklearn", (1,)),
+    sklearn_forest: ("scikit-learn", "sklearn", (1, 2)),
+    intelex_forest: ("intelex", "sklearnex", (1, 2)),
 }
