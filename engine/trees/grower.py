@@ -109,7 +109,7 @@ class Grower(NamedTuple):
     stretch_totals: Floats  # (stretches, channels + 1)
     rows: Rows  # a node's rows lie together, in line 0 at even depths and in line 1 at odd; a third is spare
     nodes: NDArray[Any]  # of the tree that is growing
-    # Each thread that grows nodes has a row of these.
+    # Each thread that grows nodes has a row of these, down to `best_levels`.
     pending: NDArray[Any]  # a stack of nodes that may yet be split; the last row has those that are set aside
     totals: Floats  # their sums
     noise: Floats  # for each channel, the squared deviations in the node that is being searched

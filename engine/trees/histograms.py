@@ -28,7 +28,7 @@ class _Table(NamedTuple):
     by_row: NDArray[np.uint8]
     bin_counts: Ints
     is_drawn: bool
-    drawn: Ints  # the feature in each place, if they were drawn
+    drawn: Ints  # an entry for each place: its feature, if they were drawn
     lanes: int
     terms: Floats
 

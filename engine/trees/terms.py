@@ -49,10 +49,8 @@ def load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
         typical = size * packing.target_scale / totals[0]
         scales["unit"], scales["least_gain"] = packing.weight_scale, 1e-22 * typical * typical
     else:
-        scales["unit"], scales["least_gain"] = (
-            1.0,
-            1e-26 * (1.0 if grower.outputs > 1 else sums[0, -1] / totals[0]),
-        )
+        mean_square = 1.0 if grower.outputs > 1 else sums[0, -1] / totals[0]
+        scales["unit"], scales["least_gain"] = 1.0, 1e-26 * mean_square
     scales["least_weight"] = 1e-12 * totals[0]
     return count
 
@@ -71,11 +69,8 @@ def _measure(part: int, parts: int, grower: Grower, cases: _Cases) -> None:
             count += weights[row] > 0
         for row in range(len(sizes)):
             sizes[row] = abs(weights[row] * targets[row])
-        stretch["rows"], stretch["weight"], stretch["size"] = (
-            count,
-            total(weights[: len(sizes)]),
-            total(sizes),
-        )
+        stretch["rows"] = count
+        stretch["weight"], stretch["size"] = total(weights[: len(sizes)]), total(sizes)
 
 
 @divided

@@ -8,7 +8,7 @@ from engine import AdaBoost, Dataset, GradientBoosting, RandomForest
 from engine.data.dataset import Schema
 from engine.data.features import Feature
 from tests.benchmarks.peers import L2, PEERS, QUANTILE, SUBSAMPLE
-from tests.benchmarks.timing import side_by_side, print_header, print_row, show_seconds
+from tests.benchmarks.timing import print_header, print_row, show_seconds, side_by_side
 from tests.benchmarks.workloads import FRESH, MAIN, WIDE
 
 

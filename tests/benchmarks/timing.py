@@ -3,7 +3,6 @@
 import statistics
 import time
 
-
 _TURNS = 3
 
 
