@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.common.arrays import Floats
 from engine.kernels.compiled import inlined, shared
@@ -79,6 +80,13 @@ def log(x: float) -> float:
 def sigmoid(x: float) -> float:
     numerator, denominator = _exp_fraction(-x)
     return denominator / (denominator + numerator)
+
+
+@inlined
+def copy_into(copies: NDArray[Any], entries: NDArray[Any]) -> None:
+    """To the front. Assigning to a slice could need memory, which kernels cannot get."""
+    for at in range(len(entries)):
+        copies[at] = entries[at]
 
 
 @inlined

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.common.arrays import Bits, Codes, Ints, Rows
+from engine.kernels.arithmetic import copy_into
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.teams import divided, has_help, in_table_order, part_of
 from engine.trees.binning import MISSING, MOST_BINS
@@ -76,14 +77,8 @@ def _join_pieces(part: int, parts: int, rows: Rows, staged: Rows, counts: Ints, 
     for piece in range(*part_of(len(counts), in_table_order(rows, part, parts), parts)):
         first, stop = part_of(len(staged), piece, len(counts))
         before, middle = _sum(counts[:piece]), first + counts[piece]
-        _copy(staged[first:middle], children[before:])
-        _copy(staged[middle:stop], children[len(children) - (first - before) - (stop - middle) :])
-
-
-@inlined
-def _copy(rows: Rows, copies: Rows) -> None:
-    for at in range(len(rows)):
-        copies[at] = rows[at]
+        copy_into(children[before:], staged[first:middle])
+        copy_into(children[len(children) - (first - before) - (stop - middle) :], staged[middle:stop])
 
 
 @inlined

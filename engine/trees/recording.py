@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Bits, Floats, Rows
-from engine.kernels.arithmetic import wide
+from engine.kernels.arithmetic import copy_into, wide
 from engine.kernels.compiled import inlined
 from engine.trees.binning import MISSING
 from engine.trees.grower import Grower, node_rows
@@ -38,7 +38,7 @@ def record_split(
     if grower.binned.is_category[best.feature]:
         record["is_category"], record["missing_left"] = True, has_bit(levels, MISSING)
         record["levels"] = grower.level_rows[0] + node  # for now, a row that no other thread can want
-        _copy(levels, tree.trees.left_levels[record["levels"]])
+        copy_into(tree.trees.left_levels[record["levels"]], levels)
     elif best.last_left_bin == MISSING:
         record["threshold"] = np.nan
     else:
@@ -71,15 +71,9 @@ def finish_tree(grower: Grower, trees: Trees, root: int, size: int) -> None:
     for node in range(root, root + size if trees.left_levels.shape[1] else root):
         record = trees.nodes[node]
         if record["is_category"]:
-            _copy(trees.left_levels[record["levels"]], trees.left_levels[grower.level_rows[0]])
+            copy_into(trees.left_levels[grower.level_rows[0]], trees.left_levels[record["levels"]])
             record["levels"] = grower.level_rows[0]
             grower.level_rows[0] += 1
-
-
-@inlined
-def _copy(levels: Bits, copied: Bits) -> None:
-    for word in range(len(levels)):
-        copied[word] = levels[word]
 
 
 @inlined

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from engine.common.arrays import Bits, Flags, Floats, Ints
+from engine.data.features import looked_up
 
 if TYPE_CHECKING:
     from engine.tables import Table
@@ -59,8 +60,7 @@ def row_digests(table: "Table", names: Iterable[str]) -> Bits:
     for column in (table[name] for name in names):
         values = column.values
         if column.kind == "category":  # by its words, since a new level would renumber the others
-            words = np.array([*map(_checksum, column.levels), np.nan])
-            values = words[np.nan_to_num(values, nan=-1).astype(np.int64)]
+            values = looked_up(values, [*map(_checksum, column.levels)])
         digests += mixed(values, _checksum(column.name))
     return digests
 
