@@ -20,6 +20,11 @@ def as_floats(array: ArrayLike) -> Floats:
     return np.require(array, np.float64, ["C", "W"])
 
 
+def padded_bytes(rows: int, columns: int) -> NDArray[np.uint8]:
+    """A row's bytes are read eight at a time, so memory goes on after the last."""
+    return np.empty((rows + 8, columns), np.uint8)[:rows]
+
+
 def aligned_zeros(*shape: int) -> Floats:
     """They start on a cache line, so that no vector straddles two."""
     room = np.zeros(math.prod(shape) + 8)

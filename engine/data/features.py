@@ -14,6 +14,7 @@ from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.kernels.parallel import THREADS, even_slices, in_parallel
 
+_CACHED_VALUES = 2**14
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
 
 
@@ -89,7 +90,7 @@ def _as_table(X: ArrayLike) -> NDArray[Any]:
 
 
 def _transpose(table: NDArray[Any], columns: Floats) -> None:
-    rows_in_cache = max(16, 4096 // table.shape[1])
+    rows_in_cache = max(16, _CACHED_VALUES // table.shape[1])
     for start in range(0, len(table), rows_in_cache):
         columns[:, start : start + rows_in_cache] = table[start : start + rows_in_cache].T
 

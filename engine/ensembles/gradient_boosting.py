@@ -21,6 +21,7 @@ from engine.ensembles.loss import (
 )
 from engine.ensembles.members import Batch, Members
 from engine.ensembles.model import Twin, setting_field
+from engine.ensembles.scoring import starting_scores
 from engine.ensembles.tuning_values import BOOSTING_VALUES, SEARCH_DEPTHS, search_features
 from engine.kernels.teams import assisted
 from engine.metrics import Metric, find_metric
@@ -177,7 +178,8 @@ class _BoostingBuilder(Builder):
         parameter, weights = model.parameter_on(train), model.weights_on(train)
         is_weighted = bool((weights != 1).any())
         start = loss.best_constant(train, parameter) * (model.start == "best")
-        scores = np.repeat(start[:, None], rows, axis=1)
+        self.empty = Members(start, loss.link, binning.levels, trees_per_member=outputs)
+        scores = starting_scores(self.empty, rows)
         scale = np.ptp(train.outcome) + 1e-3 * np.abs(train.outcome).max() if loss.link.kind == SUM else 1.0
         # Where the curvature is 1 throughout, Newton's terms are the gradient's, and only λ differs.
         is_newton = model.splits == "newton" and not loss.has_unit_curvature
@@ -210,13 +212,12 @@ class _BoostingBuilder(Builder):
             in_sample=weights.copy(),
             targets=np.empty(rows * is_newton),
             weights=np.empty(rows * is_newton),
-            earlier=scores.copy(),
+            earlier=scores[: outputs * (outputs > 1)].copy(),
             balance_sums=np.zeros((len(self._grower.stretches) * loss.is_balanced, BALANCE_SUMS)),
             last_loss=np.zeros(1),
             spare=np.empty(2 * rows),
             walk=make_walk(train.columns, binning.levels, slice(0, rows), self._grower.team.size),
         )
-        self.empty = Members(start, loss.link, binning.levels, trees_per_member=outputs)
         self.member_cost = self._grower.cost() * outputs
 
     def add(self, first: int, count: int) -> list[Batch]:

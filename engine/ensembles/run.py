@@ -18,6 +18,7 @@ from engine.metrics import Metric
 # Batches start short, so that scoring starts early, and stay short enough to abandon. In nanoseconds.
 _FIRST_BATCH, _LONGEST_BATCH = 2e6, 12e6
 _UNWATCHED_BATCH = 100e6  # where nothing is shown meanwhile
+_LONG_ROUND = 20e6  # a core that came late from scoring would wait long for its next share
 _MOST_METRICS = 6  # a drag along a quantile's level would otherwise keep a tally for each
 
 Wanted = Metric | str | None  # a metric, its name, or the model's default
@@ -66,18 +67,20 @@ class Run:
     def advance(self, count: int, metric: Wanted, is_watched: bool = True) -> bool:
         """Do a few milliseconds' work towards `count` members and their curves. False once nothing is left."""
         longest = _LONGEST_BATCH if is_watched else _UNWATCHED_BATCH
+        metric = self._chosen(metric)
         with self._lock:
             scored, size = self.scored(metric), self._batch_size(len(self.members), longest)
             tasks: list[Callable[[], None]] = []
             if len(self.members) < count and not self.stopped:
                 tasks.append(partial(self.grow, self._next_batch(count - len(self.members), size)))
-                # A few large trees take every core, and leave none for the scoring.
-                if self._builder.at_once > 1 and size <= 2 * self._builder.at_once:
+                if self._takes_every_core(size):
                     tasks.pop()()
             if scored < (stop := self._next_stop(scored, count, longest)):
                 for part, tally in self._parts(metric).items():
                     members = self._with_leaves if part == "train" else self.members
-                    tasks.append(partial(self._score, members, part, tally, stop))
+                    tasks.append(
+                        partial(self._score, members, part, tally, stop, is_watched or stop == count)
+                    )
             self._with_leaves = self.members
             in_parallel(tasks)
             return self.scored(metric) < (min(count, len(self.members)) if self.stopped else count)
@@ -117,6 +120,11 @@ class Run:
         self._with_leaves = self.members
         self._resumed, self._tree_bytes = len(self.members), sum(batch.bytes for batch in batches)
 
+    def _takes_every_core(self, batch: int) -> bool:
+        """A few large trees do, and leave none for the scoring."""
+        at_once = self._builder.at_once
+        return batch <= 2 * at_once if at_once > 1 else self.member_cost > _LONG_ROUND
+
     def _next_batch(self, lacking: int, size: int) -> int:
         """A booster's last batch is scored while nothing grows, so it had best be short."""
         is_long = self._builder.at_once == 1 and lacking * self.member_cost > _FIRST_BATCH / 2
@@ -138,13 +146,16 @@ class Run:
         if self._tree_bytes > MODEL_BYTES:
             self._builder.stopped = f"its trees fill {MODEL_BYTES >> 30} GB; smaller trees would let it go on"
 
-    def _score(self, members: Members, part: str, tally: Tally | MedianTally, stop: int) -> None:
+    def _score(self, members: Members, part: str, tally: Tally | MedianTally, stop: int, keeps: bool) -> None:
         tally.advance(members, stop)
-        if self._checkpoints[part].stored(stop) is None and len(tally) == stop:
+        if keeps and self._checkpoints[part].stored(stop) is None and len(tally) == stop:
             self._checkpoints[part].keep(stop, tally.scores())
 
+    def _chosen(self, wanted: Wanted) -> Metric:
+        return wanted if isinstance(wanted, Metric) else self._find_metric(wanted)
+
     def _parts(self, wanted: Wanted) -> dict[str, Tally | MedianTally]:
-        metric = wanted if isinstance(wanted, Metric) else self._find_metric(wanted)
+        metric = self._chosen(wanted)
         if metric not in self._tallies:
             self._tallies = dict(list(self._tallies.items())[1 - _MOST_METRICS :])
             self._tallies[metric] = {

@@ -66,7 +66,7 @@ def _make_block(members: Members, columns: Floats, outcome: Floats, weights: Flo
 
 
 def starting_scores(members: Members, rows: int) -> Floats:
-    return np.repeat(members.start[:, None], rows, axis=1)
+    return np.full((len(members.start), rows), members.start[:, None])
 
 
 def predict_in_steps(members: Members, count: int, columns: Floats) -> Generator[float, None, Floats]:

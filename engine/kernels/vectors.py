@@ -37,7 +37,7 @@ def _bit() -> Any:
 
 
 _VECTOR, _MASK = _Register("vector", ir.DoubleType), _Register("mask", _bit)
-_WORDS, _HALF_WORDS = (ir.VectorType(ir.IntType(bits), WIDTH) for bits in (64, 32))
+_WORDS = ir.VectorType(ir.IntType(64), WIDTH)
 register_model(_Register)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.shape))
 
 
@@ -70,18 +70,19 @@ def load(array: Floats, at: int) -> Vector:
 
 
 def _gather(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    (array, rows, at), vector = arguments, _VECTOR.shape(ir.Undefined)
+    (array, rows, at), kind = arguments, context.get_data_type(signature.args[0].dtype)
+    vector = ir.VectorType(kind, WIDTH)(ir.Undefined)
     for place in range(WIDTH):
         row = builder.load(address_in(context, builder, signature, rows, builder.add(at, at.type(place)), 1))
         entry = builder.load(address_in(context, builder, signature, array, builder.zext(row, at.type)))
         vector = builder.insert_element(vector, entry, ir.IntType(32)(place))
-    return vector
+    return builder.uitofp(vector, _VECTOR.shape) if isinstance(kind, ir.IntType) else vector
 
 
 @compiled_as(_gather, lambda array, rows, at: _VECTOR(array, rows, types.intp))
-def gather(array: Floats, rows: Rows, at: int) -> Vector:
-    """The entries for eight rows of a list."""
-    return array[rows[at : at + WIDTH]]
+def gather(array: Any, rows: Rows, at: int) -> Vector:
+    """The floats, or the codes, for eight rows of a list."""
+    return np.asarray(array[rows[at : at + WIDTH]], np.float64)
 
 
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -195,16 +196,18 @@ def sum_of(vector: Vector) -> float:
 def _copy_in_order(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     rows, at, order, copies, *starts = arguments
 
-    def address(array: Any, at: Any) -> Any:
-        return builder.bitcast(address_in(context, builder, signature, array, at), _HALF_WORDS.as_pointer())
+    shape = ir.VectorType(context.get_data_type(signature.args[0].dtype), WIDTH)
 
-    given, ordered = builder.load(address(rows, at), typ=_HALF_WORDS, align=4), _HALF_WORDS(ir.Undefined)
-    order = builder.zext(builder.bitcast(order, ir.VectorType(ir.IntType(8), WIDTH)), _HALF_WORDS)
+    def address(array: Any, at: Any) -> Any:
+        return builder.bitcast(address_in(context, builder, signature, array, at), shape.as_pointer())
+
+    given, ordered = builder.load(address(rows, at), typ=shape, align=2), shape(ir.Undefined)
+    order = builder.zext(builder.bitcast(order, ir.VectorType(ir.IntType(8), WIDTH)), shape)
     for place in map(ir.IntType(32), range(WIDTH)):
         entry = builder.extract_element(given, builder.extract_element(order, place))
         ordered = builder.insert_element(ordered, entry, place)
     for start in starts:
-        builder.store(ordered, address(copies, start), align=4)
+        builder.store(ordered, address(copies, start), align=2)
 
 
 @compiled_as(

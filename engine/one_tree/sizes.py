@@ -15,7 +15,7 @@ from engine.experiment import Experiment
 from engine.kernels.parallel import even_slices
 from engine.metrics import AUC, Metric
 from engine.one_tree.nodes import TreeNodes
-from engine.trees.grower import TIE
+from engine.trees.cuts import TIE
 from engine.trees.grown import children_of, summed_upwards
 
 _PREDICTIONS_AT_ONCE = 1_000_000

@@ -8,8 +8,8 @@ import numpy as np
 from engine.common.arrays import Flags, Floats, Ints, as_floats
 from engine.one_tree.nodes import Group, TreeNodes
 from engine.trees.binning import MISSING, POOLED, binning_of
+from engine.trees.cuts import TIE
 from engine.trees.given_splits import GivenSplit, PlacedSplit, place_split
-from engine.trees.grower import TIE
 from engine.trees.impurity import ENTROPY, class_impurity, group_totals, means_of, split_gains
 from engine.trees.levels import FREE_LEVELS
 

@@ -9,8 +9,8 @@ from engine.common.arrays import Floats
 from engine.display.maps import Grid
 from engine.one_tree.thresholds import Cuts, NodeSearch, WorkedSplit
 from engine.rounds.rules import Rule, rule_of
+from engine.trees.cuts import TIE
 from engine.trees.given_splits import GivenSplit
-from engine.trees.grower import TIE
 from engine.trees.grown import values_go_left
 
 

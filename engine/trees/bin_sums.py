@@ -6,15 +6,15 @@ import numpy as np
 
 from engine.common.arrays import Floats, Rows
 from engine.kernels.arithmetic import wide
-from engine.kernels.compiled import inlined, shared, view
-from engine.kernels.instructions import FEW_CODES, add_together, count_bits, places_below
-from engine.kernels.vectors import WIDTH, repeated, store
+from engine.kernels.compiled import inlined, view
+from engine.kernels.instructions import FEW_CODES, count_bits, places_below
 from engine.trees.binning import MOST_BINS
-from engine.trees.grower import PACKED, Grower
-from engine.trees.packing import packed_sum, unpacked
+from engine.trees.blocks import PACKED, add_block, block_of, clear
+from engine.trees.grower import Grower
+from engine.trees.packing import unpacked
 from engine.trees.search_memory import Search
 
-Block = tuple[float, float, float, float]
+_STRANDS = 4
 
 
 class BinSums(NamedTuple):
@@ -58,6 +58,7 @@ def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows:
     binned, blocks = grower.binned, len(grower.terms) if lanes > 2 else 1
     slots, bins = binned.bin_counts[feature], binned.by_feature[feature]
     is_small, is_tiny = 5 * len(rows) < 2 * slots, len(rows) <= FEW_CODES
+    is_crowded = 2 * _STRANDS * slots < min(len(rows), 2 * MOST_BINS)
     # A parent that summed drawn features left these rows in the cache.
     if is_small and grower.sums_drawn_features and slots <= MOST_BINS:
         _note_bins(search, binned.by_row[:, feature], rows)
@@ -67,7 +68,7 @@ def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows:
         slots = len(rows) if is_tiny else _mark_bins(search, slots, len(rows))
     for block in range(blocks):
         sums, terms = search.sums[block], grower.terms[block]
-        clear(lanes, sums, 0, lanes * slots)
+        clear(lanes, sums, 0, lanes * slots * (_STRANDS if is_crowded else 1))
         if is_small and is_tiny:
             for at in range(len(rows)):
                 slot = _rank_of(search, search.row_bins[at], len(rows))
@@ -76,19 +77,19 @@ def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows:
             for at in range(len(rows)):
                 slot = _slot_of(search, search.row_bins[at])
                 add_block(lanes, sums, slot, block_of(lanes, terms, rows[at]))
+        elif (
+            is_crowded
+        ):  # the rows take turns in several sets of slots, or each would wait for the one before
+            for at in range(len(rows)):
+                add_block(
+                    lanes, sums, at % _STRANDS * slots + bins[rows[at]], block_of(lanes, terms, rows[at])
+                )
+            for slot in range((_STRANDS - 1) * slots - 1, -1, -1):
+                add_block(lanes, sums, slot, block_of(lanes, sums, slot + slots))
         else:
             for at in range(len(rows)):
                 add_block(lanes, sums, wide(bins[rows[at]]), block_of(lanes, terms, rows[at]))
     return int(slots)
-
-
-@shared
-def copy_node_terms(lanes: int, terms: Floats, rows: Rows, copies: Floats) -> None:
-    """Other rows get zeros. Read in the order of a feature without ties, the copies are that feature's sums."""
-    for block in range(len(terms)):
-        clear(lanes, copies[block], 0, terms.shape[1])
-        for at in range(len(rows)):
-            set_block(lanes, copies[block], wide(rows[at]), block_of(lanes, terms[block], rows[at]))
 
 
 @inlined
@@ -126,38 +127,3 @@ def _slot_of(search: Search, bin_: Any) -> int:
     slot = search.slots_before[word] + count_bits(earlier)
     search.bins[np.uint64(slot)] = bin_
     return int(slot)
-
-
-@inlined
-def block_of(lanes: int, terms: Floats, row: Any) -> Block:
-    """Fewer lanes are repeated, since compiled code needs one type for all cases."""
-    first = np.uint64(lanes * wide(row))
-    second, third, fourth = np.uint64(1 % lanes), np.uint64(2 % lanes), np.uint64(3 % lanes)
-    return terms[first], terms[first + second], terms[first + third], terms[first + fourth]
-
-
-@inlined
-def set_block(lanes: int, sums: Floats, slot: int, block: Block) -> None:
-    first = lanes * slot
-    sums[np.uint64(first)] = block[0]
-    if lanes > 1:
-        sums[np.uint64(first + 1)] = block[1]
-    if lanes > 2:
-        sums[np.uint64(first + 2)], sums[np.uint64(first + 3)] = block[2], block[3]
-
-
-@inlined
-def add_block(lanes: int, sums: Floats, slot: int, block: Block) -> None:
-    if lanes == PACKED:
-        sums[np.uint64(slot)] = packed_sum(sums[np.uint64(slot)], block[0], 1)
-    elif lanes == 2:
-        add_together(sums, 2 * slot, (block[0], block[1]))
-    else:
-        add_together(sums, 4 * slot, block)
-
-
-@inlined
-def clear(lanes: int, sums: Floats, start: int, count: int) -> None:
-    """It may clear a few more. A plain 0.0 becomes a call of memset, which is slow for a few."""
-    for at in range(start, start + count, WIDTH):
-        store(sums, at, repeated(0.0 if lanes == PACKED else -0.0))

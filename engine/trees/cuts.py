@@ -3,7 +3,7 @@
 On class indicators, least squares is Gini.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,13 +26,32 @@ from engine.kernels.vectors import (
     store,
     where,
 )
-from engine.trees.bin_sums import BinSums, bin_sum, block_of, set_block, sums_in
-from engine.trees.grower import PACKED, ROW_MARK, TIE, Grower
+from engine.trees.bin_sums import BinSums, bin_sum, sums_in
+from engine.trees.blocks import NO_SUMS, PACKED, block_of, block_sum, set_block
+from engine.trees.grower import Grower
 from engine.trees.packing import packed_sum
 from engine.trees.search_memory import Search
 
 NO_CUT = -1
+TIE = 1e-10  # gains that differ by a smaller share are equal
 _FORBIDDEN = -np.inf
+_Channels = tuple[Vector, Vector, Vector, Vector]
+
+
+class BestSplit(NamedTuple):
+    feature: int  # -1 if the node cannot be split
+    last_left_bin: int  # for a category, see Grower.best_levels
+    first_right_bin: int  # MISSING if it is not known
+    missing_left: bool
+
+
+class _LeastSquares(NamedTuple):
+    """What the gain of a node's every cut depends on."""
+
+    whole: float  # its weight
+    mean: float  # of the first output
+    l2: float
+    least_balance: float  # one comparison of left weight × right weight tests both
 
 
 class FeatureCuts(NamedTuple):
@@ -64,19 +83,53 @@ def best_cut(
         return NO_CUT, to_beat
     most, negligible, cut = largest(gains), grower.scales[0]["least_gain"], NO_CUT
     for at in range(first, stop, WIDTH):
-        tied = bits_of(load(search.gains, at) * (1 + TIE) + negligible >= most)
+        tied = bits_of(beaten_by(negligible, load(search.gains, at)) >= most)
         if tied:
             cut = at + lowest_bit(tied)
             break
-    return cut, most * (1 + TIE) + negligible
+    return cut, beaten_by(negligible, most)
 
 
 @inlined
-def gain_of_no_split(grower: Grower, totals: Floats) -> float:
-    """What a cut must beat under a penalty λ: the gain of one that leaves a side empty."""
-    l2 = grower.l2 * grower.scales[0]["unit"]
-    mean = totals[1] / (totals[0] + 2 * l2)
-    return float(mean * mean * l2 / (totals[0] + l2) * (1 + TIE) + grower.scales[0]["least_gain"])
+def beaten_by(negligible: float, gain: Any) -> Any:
+    """What a later cut must exceed. Rounding cannot add so much, so a tie goes to the one tried first."""
+    return gain * (1 + TIE) + negligible
+
+
+@inlined
+def first_gain_to_beat(grower: Grower, totals: Floats) -> float:
+    """Under a penalty λ a split can lose, so it must beat a cut that leaves a side empty.
+
+    Without one it need not gain, which lets depth 2 solve XOR.
+    """
+    if not grower.l2:
+        return -1.0
+    whole, mean, l2, _ = least_squares_in(grower, totals)
+    return float(beaten_by(grower.scales[0]["least_gain"], mean * mean * l2 / (whole + l2)))
+
+
+@inlined
+def least_squares_in(grower: Grower, totals: Floats) -> _LeastSquares:
+    whole, scales = totals[0], grower.scales[0]
+    l2, least = grower.l2 * scales["unit"], scales["least_weight"]
+    return _LeastSquares(whole, totals[1] / (whole + 2 * l2), l2, least * (whole - least))
+
+
+@inlined
+def squared_excess(node: _LeastSquares, weight: Vector, output: Vector) -> Vector:
+    """Of the first output on the left of eight cuts, over what the node's mean would give."""
+    return _square(output - node.mean * (weight + node.l2))
+
+
+@inlined
+def gains_of(node: _LeastSquares, weight: Vector, squares: Vector) -> Vector:
+    """The fall in squared error is proportional to the outputs' squared excesses / (left weight × right weight).
+
+    A penalty λ joins the weight of each side. That ranks cuts as XGBoost's G²/(H + λ), summed over the sides, does.
+    """
+    balance = weight * (node.whole - weight)
+    gain = squares / (balance + node.l2 * (node.whole + node.l2))
+    return where(balance > node.least_balance, gain, repeated(_FORBIDDEN))
 
 
 @inlined
@@ -89,54 +142,59 @@ def _try_cuts(
     else:
         _fill_left(lanes, cuts.sums, cuts.number, search.left)
     first, stop, left = 0, cuts.number, BinSums(search.left, 0, lanes, grower.weight_bits)
-    if grower.min_count:
-        while first < stop and _rows_in(grower, left, first) < grower.min_count:
+    if grower.min_leaf > 1:
+        fewest = grower.min_leaf - 0.5  # counts are floats
+        while first < stop and _rows_in(grower, left, first) < fewest:
             first += 1
-        while first < stop and _rows_in(grower, left, stop - 1) > rows - grower.min_count:
+        while first < stop and _rows_in(grower, left, stop - 1) > rows - fewest:
             stop -= 1
     return first, stop, _fill_gains(grower, left, first, stop, totals, search.gains)
 
 
 @inlined
 def _rows_in(grower: Grower, sums: BinSums, slot: int) -> float:
-    count = bin_sum(sums, slot, grower.count_channel) * (1 / grower.scales[0]["unit"])
-    return float((count - int(count)) * (1 / ROW_MARK) if grower.marks_rows else count)
+    scales = grower.scales[0]
+    if not grower.row_bits:
+        return float(bin_sum(sums, slot, grower.count_channel) * (1 / scales["unit"]))
+    return float(int(bin_sum(sums, slot, 0) * (1 / scales["row_mark"])) & (1 << grower.row_bits) - 1)
 
 
 @inlined
 def _fill_gains(
     grower: Grower, left: BinSums, first: int, stop: int, totals: Floats, gains: Floats
 ) -> Vector:
-    """Fill `gains` for a range of cuts, and return the largest in each place of a vector.
-
-    The fall in squared error is proportional to Σ (left sum − mean × left weight)² / (left weight × right
-    weight), over the outputs.
-
-    A penalty λ joins the weight of each side. That ranks cuts as XGBoost's G²/(H + λ), summed over the sides, does.
-    """
-    whole, scales, lanes = totals[0], grower.scales[0], left.lanes
-    l2, least = grower.l2 * scales["unit"], scales["least_weight"]
-    least_balance = least * (whole - least)  # one comparison of left weight × right weight tests both
+    """Fill `gains` for a range of cuts, and return the largest in each place of a vector."""
+    node, lanes = least_squares_in(grower, totals), left.lanes
     most = gain = forbidden = repeated(_FORBIDDEN)
-    mean = totals[1] / (whole + 2 * l2)
     for at in range(first, stop, WIDTH):
         most = where(gain > most, gain, most)
         block = _block_at(lanes, left.blocks[0], at, left.weight_bits)
-        weight = block[0]
-        excess, balance = block[1] - mean * (weight + l2), weight * (whole - weight)
-        spread, share = excess * excess, weight * (1 / whole)
-        for lowest in range(0, grower.outputs + 1 if lanes > 2 else 0, 4):
-            if lowest:
-                block = _block_at(lanes, left.blocks[np.uint64(lowest >> 2)], at, 0)
-            for lane in range(4):
-                if 2 <= lowest + lane <= grower.outputs:
-                    excess = block[lane] - totals[np.uint64(lowest + lane)] * share
-                    spread = spread + excess * excess
-        gain = where(balance > least_balance, spread / (balance + l2 * (whole + l2)), forbidden)
+        weight, squares = block[0], squared_excess(node, block[0], block[1])
+        if lanes > 2 and grower.outputs > 1:
+            squares = squares + _other_squares(left.blocks, at, block, totals[: grower.outputs + 1])
+        gain = gains_of(node, weight, squares)
         store(gains, at, gain)
     # The last vector goes on past the cuts.
     gain = where(places() > (stop - first - 1) % WIDTH, forbidden, gain)
     return where(gain > most, gain, most)
+
+
+@inlined
+def _other_squares(left: Floats, slot: int, block: _Channels, totals: Floats) -> Vector:
+    """The squared excesses of the classes after the first, of which there are at least two. Given the first block."""
+    share = block[0] * (1 / totals[0])
+    squares = _square(block[2] - totals[2] * share) + _square(block[3] - totals[3] * share)
+    for lowest in range(4, len(totals), 4):
+        block = _block_at(4, left[np.uint64(lowest >> 2)], slot, 0)
+        for lane in range(4):
+            if lowest + lane < len(totals):
+                squares = squares + _square(block[lane] - totals[np.uint64(lowest + lane)] * share)
+    return squares
+
+
+@inlined
+def _square(vector: Vector) -> Vector:
+    return vector * vector
 
 
 @inlined
@@ -160,16 +218,14 @@ def _fill_left(lanes: int, sums: BinSums, cuts: int, left: Floats) -> None:
 @inlined
 def _fill_left_in_order(lanes: int, sums: BinSums, order: Codes, left: Floats) -> None:
     for block in range(len(left) if lanes > 2 else 1):
-        added, running = sums.blocks[block, sums.start :], (0.0, 0.0, 0.0, 0.0)
+        added, running = sums.blocks[block, sums.start :], NO_SUMS
         for cut in range(len(order)):
-            terms = block_of(lanes, added, order[cut])
-            first = packed_sum(running[0], terms[0], 1) if lanes == PACKED else running[0] + terms[0]
-            running = first, running[1] + terms[1], running[2] + terms[2], running[3] + terms[3]
+            running = block_sum(lanes, running, block_of(lanes, added, order[cut]))
             set_block(lanes, left[block], cut, running)
 
 
 @inlined
-def _block_at(lanes: int, sums: Floats, slot: int, weight_bits: int) -> tuple[Vector, Vector, Vector, Vector]:
+def _block_at(lanes: int, sums: Floats, slot: int, weight_bits: int) -> _Channels:
     """Each of a block's channels in eight neighbouring slots. Fewer lanes are repeated."""
     at = lanes * slot
     if lanes == PACKED:

@@ -18,8 +18,13 @@ _ORDERS.view(np.uint8).reshape(-1, WIDTH)[:] = [
 ]
 
 
-def dealing(goes_left: Callable[[Any, Any], bool]) -> Callable[[Any, Any, Rows, Rows], int]:
-    """A compiled function that deals rows by the compiled `goes_left(rule, values[row])`."""
+def dealing(
+    goes_left: Callable[[Any, Any], bool], keeps_right: bool = True
+) -> Callable[[Any, Any, Any, Any], int]:
+    """A compiled function that deals rows by the compiled `goes_left(rule, values[row])`.
+
+    If it drops the right rows, it needs room only for the left ones and a vector more.
+    """
 
     def deal(values: Any, rule: Any, rows: Rows, dealt: Rows) -> int:
         """Fill `dealt` with the left rows, and then the right ones in reverse. Returns how many go left."""
@@ -27,13 +32,15 @@ def dealing(goes_left: Callable[[Any, Any], bool]) -> Callable[[Any, Any, Rows, 
         front, last, head = 0, len(rows) - 1, len(rows) % WIDTH
         for at in range(head):
             # Writing both places costs less than a branch that cannot be predicted.
-            dealt[np.uint64(front)] = dealt[np.uint64(last - at + front)] = row = rows[at]
+            dealt[np.uint64(front)] = dealt[np.uint64(front + (last - at) * keeps_right)] = row = rows[at]
             front += goes_left(rule, values[row])
         for at in range(head, len(rows), WIDTH):
             sides = np.uint64(0)
             for place in range(WIDTH):
                 sides |= np.uint64(goes_left(rule, values[rows[np.uint64(at + place)]])) << np.uint64(place)
-            copy_in_order(rows, at, _ORDERS[sides], dealt, front, len(rows) - WIDTH - at + front)
+            copy_in_order(
+                rows, at, _ORDERS[sides], dealt, front, front + (len(rows) - WIDTH - at) * keeps_right
+            )
             front += count_bits(sides)
         return front
 

@@ -12,6 +12,8 @@ from engine.kernels.parallel import MOST_THREADS
 from engine.kernels.teams import APART, Team, make_team
 from engine.kernels.vectors import WIDTH
 from engine.trees.binning import MOST_BINS, BinnedFeatures, Binning
+from engine.trees.blocks import PACKED
+from engine.trees.bundles import NO_BUNDLES, Bundles
 from engine.trees.packing import bits_for_weights
 from engine.trees.search_memory import Search, make_searches
 
@@ -23,15 +25,13 @@ _HISTOGRAM_BYTES = 128 * 2**20
 HISTOGRAM_ROWS = 100
 _ROWS_FOR_UNDRAWN = 2_000
 NO_HISTOGRAM = -1
-PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
-# A split must beat the best so far by more than rounding could, so a tie goes to the one tried first.
-TIE = 1e-10
-_LEAST_TO_DIVIDE = 4_000  # rows × features per split; less does not repay moving them to another core
+CACHED_FEATURES = 64  # whose sums are still at hand for the subtraction
+WHOLE_TABLE = -1
+_MOST_ORDERED_DEPTHS = 12
+_LEAST_TO_DIVIDE = 7_000  # rows × features per split; less does not repay moving them to another core
 _MOST_SUBTREES = 32
 _SUBTREE_SHARE, _SUBTREE_ROWS = 0.75, 16_384  # a larger node is better divided between the threads
 _WIDE = 64  # so many features are better divided between threads than the rows are
-# Added to a whole weight, this counts its row too, which spares the sums a channel.
-ROW_MARK = 2.0**-26
 STRETCH = 512  # rows are summed in stretches of this length, so that no sum depends on who adds it up
 
 _STRETCH_SUMS = np.dtype(
@@ -47,6 +47,7 @@ _GROWING_NODE = np.dtype(
         ("depth", np.int64),
         ("start", np.int64),  # of its rows in Grower.rows
         ("stop", np.int64),
+        ("source", np.int64),  # the ancestor that keeps its rows in order, or WHOLE_TABLE
     ]
 )
 _PENDING = np.dtype(
@@ -75,6 +76,7 @@ _SCALES = np.dtype(
         ("unit", np.float64),  # what a weight of 1 adds to the sums
         ("least_gain", np.float64),  # less cannot be told from zero
         ("least_weight", np.float64),
+        ("row_mark", np.float64),  # what each row adds to the last bits of the weights, if those count it
     ]
 )
 _ENTRY = np.zeros(1, np.int64)
@@ -89,14 +91,15 @@ class Grower(NamedTuple):
     """
 
     binned: BinnedFeatures
+    bundles: Bundles
     depth: int
-    min_count: float
+    min_leaf: int
     features_per_split: int
     l2: float  # λ, which is added to the weight of each side of a split
     uses_entropy: bool  # of the classes, in place of least squares
     outputs: int
     count_channel: int
-    marks_rows: bool  # with a ROW_MARK in their weights, in place of that channel
+    row_bits: int  # so many of the weights' last bits count the rows, in place of that channel; often 0
     lanes: int  # the channels in a block: 2 or PACKED if there are no more, or else 4
     weight_bits: int  # of packed terms
     sums_exactly: bool  # its terms are rounded, so that no sum depends on their order
@@ -108,6 +111,7 @@ class Grower(NamedTuple):
     stretches: NDArray[Any]
     stretch_totals: Floats  # (stretches, channels + 1)
     rows: Rows  # a node's rows lie together, in line 0 at even depths and in line 1 at odd; a third is spare
+    ordered_rows: Codes  # (depths, features, 2 × rows); see engine.trees.ordering
     nodes: NDArray[Any]  # of the tree that is growing
     # Each thread that grows nodes has a row of these, down to `best_levels`.
     pending: NDArray[Any]  # a stack of nodes that may yet be split; the last row has those that are set aside
@@ -171,7 +175,8 @@ def make_grower(
     is_coarse, are_whole = len(binning.binned.by_row) > 0, has_whole_weights or not weighted
 
     counts_rows = weighted and min_leaf > 1
-    marks_rows = counts_rows and are_whole and is_coarse and outputs == 1 and rows * ROW_MARK < 0.5
+    may_mark = (is_coarse or l2 > 0) and rows < (2**25 if are_whole else 2**21 * may_round)
+    marks_rows = counts_rows and outputs == 1 and may_mark
     count_channel = outputs + 1 if counts_rows and not marks_rows else 0
     channels = max(outputs, count_channel) + 1
     is_packed = may_round and (is_coarse or are_whole) and not counts_rows
@@ -196,17 +201,20 @@ def make_grower(
     pending = _make_stacks(threads, stack, subtrees)
     histograms = min(threads + (threads * stack + subtrees) * subtracts, most_histograms)
     spare_histograms = (team.size - 1) * (blocks == 1 and is_coarse and tried < _WIDE)
+    keeps_order = tried == features and binning.binned.is_untied.any()
+    ordered_depths = min(depth - 1, _MOST_ORDERED_DEPTHS, _HISTOGRAM_BYTES // (4 * features * rows))
     stretches = math.ceil(rows / STRETCH)
     return Grower(
         binned=binning.binned,
+        bundles=binning.bundles if histograms and subtracts and features <= CACHED_FEATURES else NO_BUNDLES,
         depth=depth,
-        min_count=min_leaf - 0.5 if min_leaf > 1 else 0.0,
+        min_leaf=int(min_leaf),
         features_per_split=tried,
         l2=float(l2),
         uses_entropy=uses_entropy,
         outputs=outputs,
         count_channel=count_channel,
-        marks_rows=marks_rows,
+        row_bits=rows.bit_length() * marks_rows,
         lanes=lanes,
         weight_bits=bits_for_weights(rows, are_whole),
         sums_exactly=is_packed or (is_coarse and is_divided),
@@ -218,6 +226,7 @@ def make_grower(
         stretches=np.empty(stretches, _STRETCH_SUMS),
         stretch_totals=np.zeros((stretches, channels + 1)),
         rows=np.empty((2 + (team.size > 1), rows), np.uint32),
+        ordered_rows=np.empty((max(0, ordered_depths) * keeps_order, features, 2 * rows), np.uint16),
         nodes=np.empty(2 * leaves - 1, _GROWING_NODE),
         pending=pending,
         totals=np.empty((*pending.shape, channels)),

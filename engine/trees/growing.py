@@ -7,8 +7,9 @@ from engine.kernels.arithmetic import random_bits
 from engine.kernels.compiled import inlined, is_compiler_on, kernel, shared
 from engine.kernels.entries import entry_to, fails, words_of
 from engine.kernels.teams import divided
-from engine.trees.grower import NO_HISTOGRAM, Grower, node_rows
+from engine.trees.grower import NO_HISTOGRAM, WHOLE_TABLE, Grower, node_rows
 from engine.trees.histograms import fill_histogram
+from engine.trees.ordering import source_for_children
 from engine.trees.partitioning import partition
 from engine.trees.recording import GrowingTree, finish_tree, open_node, record_split
 from engine.trees.splitting import search_node
@@ -46,7 +47,7 @@ def _grow_tree(grower: Grower, targets: Floats, weights: Floats, key: int, trees
     growing = GrowingTree(targets, key, trees, root)
     if tree == 0:
         grower.level_rows[0] = 0
-    open_node(grower, growing, 0, 0, 0, rows)
+    open_node(grower, growing, 0, 0, 0, rows, WHOLE_TABLE)
     subtracts = top["histogram"] < len(grower.histograms)
     top["node"], top["is_summed"], top["fills_histogram"] = 0, subtracts, subtracts
     size, subtrees = _grow_nodes(grower, 0, growing, 1, int(rows * grower.subtree_share))
@@ -92,7 +93,7 @@ def _grow_nodes(
             parent = pending[waiting - 1]["histogram"] if node else NO_HISTOGRAM
             fill_histogram(grower, grower.feature_order[thread, :0], top["histogram"], parent, rows)
             top["fills_histogram"] = False
-        if len(rows) < max(2.0, 2 * grower.min_count) or _is_pure(tree.targets, rows):
+        if len(rows) < 2 * grower.min_leaf or _is_pure(tree.targets, rows):
             continue
         if len(rows) < least_rows and subtrees < len(grower.subtrees):
             exchange(grower, thread, waiting, subtrees)
@@ -104,10 +105,10 @@ def _grow_nodes(
 
         growing = grower.nodes[node]
         depth, start, stop = growing["depth"] + 1, growing["start"], growing["stop"]
-        levels = grower.best_levels[thread, share]
+        levels, source = grower.best_levels[thread, share], source_for_children(grower, node)
         middle = start + partition(grower, best, levels, rows, grower.rows[depth & 1, start:stop])
-        open_node(grower, tree, size, depth, start, middle)
-        open_node(grower, tree, size + 1, depth, middle, stop)
+        open_node(grower, tree, size, depth, start, middle, source)
+        open_node(grower, tree, size + 1, depth, middle, stop, source)
         record_split(grower, best, levels, tree, node, size)
         if depth < grower.depth:
             waiting += _queue_children(grower, thread, waiting, grower.best_sums[thread, share], size)

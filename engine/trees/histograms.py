@@ -10,14 +10,14 @@ from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, shared, view
 from engine.kernels.instructions import eight_bytes, prefetch
 from engine.kernels.teams import divided, has_help, in_table_order, part_of
-from engine.trees.bin_sums import Block, add_block, block_of, clear
 from engine.trees.binning import MOST_BINS
-from engine.trees.grower import HISTOGRAM_STRIDE, NO_HISTOGRAM, PACKED, Grower
+from engine.trees.blocks import PACKED, Block, add_block, block_of, clear
+from engine.trees.bundles import Bundles, take_margins
+from engine.trees.grower import CACHED_FEATURES, HISTOGRAM_STRIDE, NO_HISTOGRAM, Grower
 from engine.trees.packing import packed_sum
 
 _PREFETCH_AHEAD, _BURST = 32, 16  # rows
 _CACHED_BYTES, _NEAR_BYTES, _CLOSE_BYTES = 2**18, 2**23, 64
-_CACHED_FEATURES = 64  # whose sums are still at hand for the subtraction
 _PER_PASS = 8  # features; their bins in a row are one word
 _TILE = 1024  # rows that stay in the cache while each group of features is summed
 
@@ -27,8 +27,7 @@ class _Table(NamedTuple):
 
     by_row: NDArray[np.uint8]
     bin_counts: Ints
-    is_drawn: bool
-    drawn: Ints  # an entry for each place: its feature, if they were drawn
+    drawn: Ints  # empty if all are summed
     lanes: int
     terms: Floats
 
@@ -58,44 +57,60 @@ def fill_histogram(grower: Grower, drawn: Ints, histogram: int, parent: int, row
     Taking these sums from any parent's leaves the sibling's there, without reading its rows.
     """
     binned, team, spare = grower.binned, grower.team, grower.spare_histograms
-    places = drawn if len(drawn) else binned.bin_counts
-    table = _Table(binned.by_row, binned.bin_counts, len(drawn) > 0, places, grower.lanes, grower.terms)
+    table = _Table(binned.by_row, binned.bin_counts, drawn, grower.lanes, grower.terms)
     sums = grower.histograms[histogram]
     rest = sums[:0] if parent == NO_HISTOGRAM else grower.histograms[parent]
     if len(spare) and has_help(team, 2 * len(rows) // 3):  # the parts must be added up too
-        parts = _fill_by_rows(team, len(rows), table, sums, spare, rows)
+        parts = _fill_by_rows(team, len(rows), table, grower.bundles, sums, spare, rows)
         _merge(team, len(rows), table, sums, rest, spare[: parts - 1])
     else:
         # As its search is divided, so that each core searches the sums that it made.
-        size = len(places) * (grower.search_size + len(rows) // 8)
-        _fill_by_features(team, size, table, sums, rest, rows)
+        size = _place_count(table) * (grower.search_size + len(rows) // 8)
+        _fill_by_features(team, size, table, grower.bundles, sums, rest, rows)
 
 
 @divided
 @shared
-def _fill_by_features(part: int, parts: int, table: _Table, sums: Floats, rest: Floats, rows: Rows) -> None:
-    first, stop = part_of(len(table.drawn), part, parts)
-    for low in range(first, stop, _CACHED_FEATURES):
-        high = min(low + _CACHED_FEATURES, stop)
-        _fill_places(table, low, high, rows, len(rows), sums)
+def _fill_by_features(
+    part: int, parts: int, table: _Table, bundles: Bundles, sums: Floats, rest: Floats, rows: Rows
+) -> None:
+    first, stop = part_of(_place_count(table), part, parts)
+    for low in range(first, stop, CACHED_FEATURES):
+        high = min(low + CACHED_FEATURES, stop)
+        _fill_features(table, bundles, low, high, rows, len(rows), sums)
         for place in range(low, high if len(rest) else low):
             _combine(table, place, rest, sums, -1)
 
 
 @divided
 @shared
-def _fill_by_rows(part: int, parts: int, table: _Table, sums: Floats, spare: Floats, rows: Rows) -> None:
+def _fill_by_rows(
+    part: int, parts: int, table: _Table, bundles: Bundles, sums: Floats, spare: Floats, rows: Rows
+) -> None:
     own = rows[slice(*part_of(len(rows), in_table_order(rows, part, parts), parts))]
-    _fill_places(table, 0, len(table.drawn), own, len(rows), spare[part - 1] if part else sums)
+    _fill_features(table, bundles, 0, _place_count(table), own, len(rows), spare[part - 1] if part else sums)
 
 
 @divided
 @shared
 def _merge(part: int, parts: int, table: _Table, sums: Floats, rest: Floats, spare: Floats) -> None:
-    for place in range(*part_of(len(table.drawn), part, parts)):
+    for place in range(*part_of(_place_count(table), part, parts)):
         for other in range(len(spare)):
             _combine(table, place, sums, spare[other], 1)
         _combine(table, place, rest, sums, -1)
+
+
+@inlined
+def _fill_features(
+    table: _Table, bundles: Bundles, first: int, stop: int, rows: Rows, node_size: int, histogram: Floats
+) -> None:
+    if len(table.drawn) or stop - first < len(table.bin_counts) or len(rows) < bundles.least_rows:
+        _fill_places(table, first, stop, rows, node_size, histogram)
+        return
+    bundled = _Table(bundles.by_row, bundles.sizes, table.drawn, table.lanes, table.terms)
+    _fill_places(bundled, 0, len(bundles.sizes), rows, node_size, histogram)
+    for block in range(len(histogram)):
+        take_margins(table.lanes, bundles, histogram[block], HISTOGRAM_STRIDE)
 
 
 @shared
@@ -103,7 +118,7 @@ def _fill_places(table: _Table, first: int, stop: int, rows: Rows, node_size: in
     passes, stride = -((first - stop) // _PER_PASS), HISTOGRAM_STRIDE * table.lanes
     # The processor fetches rows in time by itself if the table is small, or middling and they lie close together.
     fetches = table.by_row.size > min(_NEAR_BYTES, max(_CACHED_BYTES, _CLOSE_BYTES * node_size))
-    fetched = (0, table.by_row.shape[1] - 1) if table.is_drawn else (first, stop - 1)
+    fetched = (0, table.by_row.shape[1] - 1) if len(table.drawn) else (first, stop - 1)
     for block in range(len(histogram)):
         sums, terms = histogram[block], table.terms[block]
         for start in range(0, len(rows), _TILE):
@@ -136,26 +151,32 @@ def _combine(table: _Table, place: int, histogram: Floats, other: Floats, sign: 
 
 
 @inlined
+def _place_count(table: _Table) -> int:
+    return len(table.drawn) or len(table.bin_counts)
+
+
+@inlined
 def _size_at(table: _Table, place: int) -> int:
-    feature = table.drawn[place] if table.is_drawn else place
+    feature = table.drawn[place] if len(table.drawn) else place
     return int(table.lanes * min(table.bin_counts[feature], MOST_BINS))
 
 
 @shared
 def _add_tile(table: _Table, tile: _Tile) -> None:
     """In a function of its own, the loop has all the registers. As constants, each case gets its own loop."""
+    is_drawn = len(table.drawn) > 0
     if table.lanes == PACKED:
-        _add_rows(PACKED, True, table, tile) if table.is_drawn else _add_rows(PACKED, False, table, tile)
+        _add_rows(PACKED, True, table, tile) if is_drawn else _add_rows(PACKED, False, table, tile)
     elif table.lanes == 2:
-        _add_rows(2, True, table, tile) if table.is_drawn else _add_rows(2, False, table, tile)
+        _add_rows(2, True, table, tile) if is_drawn else _add_rows(2, False, table, tile)
     else:
-        _add_rows(4, True, table, tile) if table.is_drawn else _add_rows(4, False, table, tile)
+        _add_rows(4, True, table, tile) if is_drawn else _add_rows(4, False, table, tile)
 
 
 @inlined
 def _add_rows(lanes: int, is_drawn: bool, table: _Table, tile: _Tile) -> None:
     """The next two are read before these two are added, since a read must wait for the additions before it."""
-    rows, sums, drawn = tile.rows, tile.sums, table.drawn[tile.first : tile.stop]
+    rows, sums, drawn, places = tile.rows, tile.sums, table.drawn[tile.first :], tile.stop - tile.first
     each, tail = -(-len(tile.coming) * _BURST // len(rows)), len(rows) - len(rows) % 2
     next_one, next_two = _read(lanes, table, tile, 0), _read(lanes, table, tile, min(1, tail))
     for burst in range((len(rows) + _BURST - 1) // _BURST):
@@ -164,13 +185,13 @@ def _add_rows(lanes: int, is_drawn: bool, table: _Table, tile: _Tile) -> None:
             one, two, ahead = next_one, next_two, min(at + 2, tail - 2)
             next_one, next_two = _read(lanes, table, tile, ahead), _read(lanes, table, tile, ahead + 1)
             for place in range(_PER_PASS):  # a constant, so that the loop is unrolled
-                feature = drawn[place]
+                feature = drawn[place] if is_drawn else 0
                 _add(lanes, is_drawn, one, place, feature, sums)
                 _add(lanes, is_drawn, two, place, feature, sums)
-                if place + 1 == len(drawn):
+                if place + 1 == places:
                     break
-    for place in range(len(drawn) if tail < len(rows) else 0):
-        _add(lanes, is_drawn, _read(lanes, table, tile, tail), place, drawn[place], sums)
+    for place in range(places if tail < len(rows) else 0):
+        _add(lanes, is_drawn, _read(lanes, table, tile, tail), place, drawn[place] if is_drawn else 0, sums)
 
 
 @inlined

@@ -11,7 +11,8 @@ from engine.kernels.instructions import count_bits, lowest_bit
 from engine.kernels.teams import divided, in_table_order, part_of
 from engine.kernels.vectors import WIDTH, bits_of, gather, load, low_and_high, repeated, store, sum_of
 from engine.trees.bin_sums import BinSums, bin_sum, sums_in
-from engine.trees.grower import PACKED, STRETCH, Grower
+from engine.trees.blocks import PACKED
+from engine.trees.grower import STRETCH, Grower
 from engine.trees.search_memory import Search
 
 # This many levels gain no more by chance than the thresholds of a quantity do.

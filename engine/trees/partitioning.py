@@ -9,9 +9,9 @@ from engine.kernels.arithmetic import copy_into
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.teams import divided, has_help, in_table_order, part_of
 from engine.trees.binning import MISSING, MOST_BINS
+from engine.trees.cuts import BestSplit
 from engine.trees.dealing import dealing
 from engine.trees.grower import Grower
-from engine.trees.splitting import BestSplit
 from engine.trees.storage import has_bit
 
 _CACHED_ROWS = 8192  # a search of fewer leaves their bins by row in the cache

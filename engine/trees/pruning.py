@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.common.arrays import Floats, Ints
 from engine.common.cache import cached
-from engine.trees.grower import TIE
+from engine.trees.cuts import TIE
 from engine.trees.grown import GrownTree
 
 

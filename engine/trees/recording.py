@@ -8,8 +8,8 @@ from engine.common.arrays import Bits, Floats, Rows
 from engine.kernels.arithmetic import copy_into, wide
 from engine.kernels.compiled import inlined
 from engine.trees.binning import MISSING
+from engine.trees.cuts import BestSplit
 from engine.trees.grower import Grower, node_rows
-from engine.trees.splitting import BestSplit
 from engine.trees.storage import LEAF, Trees, has_bit
 
 
@@ -21,9 +21,11 @@ class GrowingTree(NamedTuple):
 
 
 @inlined
-def open_node(grower: Grower, tree: GrowingTree, node: int, depth: int, start: int, stop: int) -> None:
+def open_node(
+    grower: Grower, tree: GrowingTree, node: int, depth: int, start: int, stop: int, source: int
+) -> None:
     growing, record = grower.nodes[node], tree.trees.nodes[tree.root + node]
-    growing["depth"], growing["start"], growing["stop"] = depth, start, stop
+    growing["depth"], growing["start"], growing["stop"], growing["source"] = depth, start, stop, source
     record["feature"], record["left"], record["threshold"] = LEAF, 0, 0.0
     record["levels"], record["missing_left"], record["is_category"] = 0, False, False
 

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.common.arrays import Bits, Codes, Floats, Ints, aligned_zeros
+from engine.common.arrays import Bits, Codes, Floats, Ints, Rows, aligned_zeros
 from engine.kernels.compiled import view
 from engine.kernels.teams import APART
 from engine.kernels.vectors import WIDTH
@@ -16,7 +17,8 @@ class Search(NamedTuple):
     sums: Floats  # (blocks, slots × lanes): for one feature
     left: Floats  # in the same shape: the sums on the left of each cut
     gains: Floats
-    node_terms: Floats  # like Grower.terms, but zero outside the node; for features without ties
+    is_in_node: NDArray[np.uint8]  # for each row of a table with exact splits; zero between uses
+    few_rows: Rows  # a vector's worth
     # In a small node, only the bins in use get a slot.
     bins: Codes  # the bin in each slot
     row_bins: Codes  # that of each row
@@ -31,7 +33,7 @@ class Search(NamedTuple):
 
 def make_searches(threads: int, blocks: int, lanes: int, bins: int) -> Search:
     slots = bins + APART - bins % WIDTH  # whole vectors, and room for one that starts at the last bin
-    sums, left, node_terms = aligned_zeros(3, threads, blocks, slots * lanes)
+    sums, left = aligned_zeros(2, threads, blocks, slots * lanes)
     gains, level_means = aligned_zeros(2, threads, slots)
     slot_bins, row_bins, levels_used, level_order = np.empty((4, threads, slots + 4 * APART), np.uint16)
     marks, occupied = np.zeros((2, threads, bins // 64 + APART), np.uint64)
@@ -39,7 +41,8 @@ def make_searches(threads: int, blocks: int, lanes: int, bins: int) -> Search:
         sums=sums,
         left=left,
         gains=gains,
-        node_terms=node_terms,
+        is_in_node=np.zeros((threads, slots + 4 * APART), np.uint8),
+        few_rows=np.empty((threads, WIDTH + 2 * APART), np.uint32),
         bins=slot_bins,
         row_bins=row_bins,
         marks=marks,
@@ -58,7 +61,8 @@ def search_of(searches: Search, thread: int) -> Search:
         searches.sums[at],
         searches.left[at],
         searches.gains[at],
-        searches.node_terms[at],
+        searches.is_in_node[at],
+        searches.few_rows[at],
         searches.bins[at],
         searches.row_bins[at],
         searches.marks[at],

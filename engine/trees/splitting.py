@@ -6,41 +6,30 @@ from engine.common.arrays import Codes, Ints, Rows
 from engine.kernels.arithmetic import random_below
 from engine.kernels.compiled import inlined
 from engine.kernels.teams import divided, part_of
-from engine.trees.bin_sums import BinSums, bin_sum, copy_node_terms, sum_feature, sums_in
+from engine.trees.bin_sums import BinSums, bin_sum, sum_feature, sums_in
 from engine.trees.binning import MISSING, MOST_BINS
-from engine.trees.cuts import NO_CUT, FeatureCuts, best_cut, gain_of_no_split
-from engine.trees.grower import (
-    HISTOGRAM_ROWS,
-    HISTOGRAM_STRIDE,
-    NO_HISTOGRAM,
-    TIE,
-    Grower,
-    node_rows,
-)
+from engine.trees.cuts import NO_CUT, BestSplit, FeatureCuts, beaten_by, best_cut, first_gain_to_beat
+from engine.trees.few_rows import NOT_SEARCHED, has_few_rows, search_few_rows
+from engine.trees.grower import HISTOGRAM_ROWS, HISTOGRAM_STRIDE, NO_HISTOGRAM, Grower, node_rows
 from engine.trees.histograms import fill_histogram
 from engine.trees.levels import level_penalty, mark_levels, measure_noise, order_levels
+from engine.trees.ordering import flag_rows, is_worth_ordering, rows_in_order
 from engine.trees.search_memory import Search, search_of
-
-
-class BestSplit(NamedTuple):
-    feature: int  # -1 if the node cannot be split
-    last_left_bin: int  # for a category, see Grower.best_levels
-    first_right_bin: int  # MISSING if it is not known
-    missing_left: bool
 
 
 class _Node(NamedTuple):
     thread: int  # that grows it
     place: int  # on that thread's stack
     rows: Rows
-    histogram: int  # the thread's own is of the features that were drawn
+    histogram: int
+    is_of_drawn: bool  # that histogram has only the features that were drawn, in their order
 
 
 class _Feature(NamedTuple):
     number: int
     bins: Codes  # of each slot
     sums: BinSums
-    order: Codes  # where each slot lies in those; empty if they lie in order
+    order: Codes  # the row in each slot, if the sums are the rows' own terms; `bins` then only counts them
 
 
 @inlined
@@ -49,27 +38,42 @@ def search_node(grower: Grower, thread: int, place: int, key: int) -> tuple[int,
 
     Its sums and levels are in that share's rows of the grower. `key` decides which features are drawn.
     """
-    pending, features = grower.pending[thread, place], len(grower.binned.bin_counts)
-    rows, order = node_rows(grower, pending["node"]), grower.feature_order[thread, :features]
+    features, rows = len(grower.binned.bin_counts), node_rows(grower, grower.pending[thread, place]["node"])
+    order = grower.feature_order[thread, :features]
     first, stop = 0, 1 if len(rows) == 2 else grower.features_per_split  # two rows split only one way
     while True:
         for tried in range(first, stop if grower.features_per_split < features else 0):
             _draw_feature(order, key, tried)
-        histogram = NO_HISTOGRAM
-        if len(rows) >= HISTOGRAM_ROWS and pending["is_summed"]:
-            histogram = pending["histogram"]
-        elif len(rows) >= HISTOGRAM_ROWS and grower.sums_drawn_features and not first:
-            histogram = thread
-            fill_histogram(grower, order[:stop], histogram, NO_HISTOGRAM, rows)
-        if grower.best_levels.shape[-1]:
-            measure_noise(grower, thread, order[first:stop], rows, grower.totals[thread, place])
-        size = (stop - first) * (4 * len(rows) if histogram == NO_HISTOGRAM else grower.search_size)
-        _search_shares(grower.team, size, grower, _Node(thread, place, rows, histogram), first, stop)
-        share, best = _best_share(grower, thread)
+        share, best = 0, BestSplit(NOT_SEARCHED, MISSING, MISSING, False)
+        if has_few_rows(grower, rows):
+            search, left_sums = search_of(grower.searches, thread), grower.best_sums[thread, share]
+            best = search_few_rows(
+                grower, search, order[first:stop], rows, grower.totals[thread, place], left_sums
+            )
+        if best.feature == NOT_SEARCHED:
+            share, best = _search_bins(grower, thread, place, first, stop)
         # Features that cannot split this node are no reason to stop growing, but a penalty is.
         if best.feature >= 0 or stop >= (grower.features_per_split if grower.l2 else features):
             return share, best
         first, stop = stop, stop + 1
+
+
+@inlined
+def _search_bins(grower: Grower, thread: int, place: int, first: int, stop: int) -> tuple[int, BestSplit]:
+    """By summing the node's rows into the bins of the features in these places of their order."""
+    pending, order = grower.pending[thread, place], grower.feature_order[thread]
+    rows = node_rows(grower, pending["node"])
+    is_large = len(rows) >= HISTOGRAM_ROWS
+    histogram = pending["histogram"] if is_large and pending["is_summed"] else NO_HISTOGRAM
+    is_of_drawn = is_large and histogram == NO_HISTOGRAM and grower.sums_drawn_features and not first
+    if is_of_drawn:
+        histogram = thread
+        fill_histogram(grower, order[:stop], histogram, NO_HISTOGRAM, rows)
+    if grower.best_levels.shape[-1]:
+        measure_noise(grower, thread, order[first:stop], rows, grower.totals[thread, place])
+    size = (stop - first) * (4 * len(rows) if histogram == NO_HISTOGRAM else grower.search_size)
+    _search_shares(grower.team, size, grower, _Node(thread, place, rows, histogram, is_of_drawn), first, stop)
+    return _best_share(grower, thread)
 
 
 @inlined
@@ -83,12 +87,9 @@ def _draw_feature(order: Ints, key: int, tried: int) -> None:
 def _search_shares(part: int, parts: int, grower: Grower, node: _Node, first: int, stop: int) -> None:
     """Search the features in these places of their order."""
     search, splits = search_of(grower.searches, node.thread + part), grower.best_splits[node.thread]
-    shares = len(splits)
-    # Under a penalty a split can lose, so it must gain. Without one it need not, which lets depth 2 solve XOR.
-    to_beat = gain_of_no_split(grower, grower.totals[node.thread, node.place]) if grower.l2 else -1.0
-    # Reading all rows in order is quicker than summing a large node's own, if several features share its terms.
-    binned, has_terms = grower.binned, False
-    reads_in_order = 5 * len(node.rows) > 2 * binned.in_order.shape[1] and stop - first > 3
+    shares, to_beat = len(splits), first_gain_to_beat(grower, grower.totals[node.thread, node.place])
+    binned, growing = grower.binned, grower.nodes[grower.pending[node.thread, node.place]["node"]]
+    may_order, are_flagged = is_worth_ordering(grower, growing), False
     for share in range(*part_of(shares, part, parts)):
         splits[share]["feature"], splits[share]["gain_to_beat"] = -1, to_beat
         low, high = part_of(stop - first, share, shares)
@@ -96,18 +97,19 @@ def _search_shares(part: int, parts: int, grower: Grower, node: _Node, first: in
             feature = grower.feature_order[node.thread, tried]
             bins, order = grower.all_bins[: binned.bin_counts[feature]], grower.all_bins[:0]
             if node.histogram != NO_HISTOGRAM and len(bins) <= MOST_BINS:
-                place = tried if node.histogram == node.thread else feature
+                place = tried if node.is_of_drawn else feature
                 sums = sums_in(grower, grower.histograms[node.histogram], place * HISTOGRAM_STRIDE)
-            elif reads_in_order and binned.is_untied[feature]:
-                if not has_terms:
-                    copy_node_terms(grower.lanes, grower.terms, node.rows, search.node_terms)
-                sums, has_terms = sums_in(grower, search.node_terms, 0), True
-                bins, order = bins[MISSING + 1 :], binned.in_order[feature]
+            elif may_order and binned.is_untied[feature]:
+                flag_rows(node.rows[: len(node.rows) * (not are_flagged)], True, search.is_in_node)
+                sums, are_flagged = sums_in(grower, grower.terms, 0), True
+                order = rows_in_order(grower, growing, feature, search.is_in_node, search.bins)
+                bins = bins[MISSING + 1 :][: len(order)]
             else:
                 slots = sum_feature(grower, search, feature, node.rows)
                 sums = sums_in(grower, search.sums, 0)
                 bins = bins if slots == len(bins) else search.bins[:slots]
             _search_feature(grower, search, share, node, _Feature(feature, bins, sums, order))
+    flag_rows(node.rows[: len(node.rows) * are_flagged], False, search.is_in_node)
 
 
 @inlined
@@ -140,9 +142,12 @@ def _search_feature(grower: Grower, search: Search, share: int, node: _Node, sum
         found["missing_left"] = attempt == 0 if has_missing else left_is_heavier
         if is_category:
             mark_levels(grower.best_levels[node.thread, share], bins, slots, cut, left_is_heavier)
+        elif len(order):
+            found["last_left_bin"] = grower.binned.by_feature[feature, order[cut]]
+            found["first_right_bin"] = grower.binned.by_feature[feature, order[cut + 1]]
         else:
             # Subtracting floats leaves rounding in bins that have no rows.
-            is_exact = (node.histogram <= node.thread or grower.sums_exactly) and not len(order)
+            is_exact = node.histogram == NO_HISTOGRAM or node.is_of_drawn or grower.sums_exactly
             found["last_left_bin"] = bins[cut + attempt]
             found["first_right_bin"] = _next_bin(sums, bins, cut + attempt) if is_exact else MISSING
 
@@ -160,7 +165,7 @@ def _next_bin(sums: BinSums, bins: Codes, slot: int) -> int:
 def _best_share(grower: Grower, thread: int) -> tuple[int, BestSplit]:
     splits, best = grower.best_splits[thread], 0
     for share in range(1, len(splits)):
-        to_beat = splits[best]["gain_to_beat"] * (1 + TIE) + grower.scales[0]["least_gain"]
+        to_beat = beaten_by(grower.scales[0]["least_gain"], splits[best]["gain_to_beat"])
         if splits[share]["feature"] >= 0 and (
             splits[best]["feature"] < 0 or splits[share]["gain_to_beat"] > to_beat
         ):

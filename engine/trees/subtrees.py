@@ -32,7 +32,7 @@ def plan_subtrees(grower: Grower, count: int, size: int) -> int:
     for at in range(count):
         subtree, node = grower.subtrees[at], grower.pending[-1, at]["node"]
         rows, levels = len(node_rows(grower, node)), min(grower.depth - grower.nodes[node]["depth"], 30)
-        splits = min(1 << levels, int(rows / (grower.min_count + 0.5)) if grower.min_count else rows) - 1
+        splits = min(1 << levels, rows // grower.min_leaf) - 1
         subtree["root"], subtree["first"], size = node, size, size + 2 * splits
         searched = min(4 * rows * levels, splits * grower.search_size + rows * levels // 4)
         grower.subtree_sizes[at] = 1 + grower.features_per_split * searched

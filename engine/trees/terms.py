@@ -8,7 +8,8 @@ from engine.common.arrays import Floats, Rows
 from engine.kernels.arithmetic import total
 from engine.kernels.compiled import inlined, shared
 from engine.kernels.teams import divided, part_of
-from engine.trees.grower import PACKED, ROW_MARK, STRETCH, Grower
+from engine.trees.blocks import PACKED
+from engine.trees.grower import STRETCH, Grower
 from engine.trees.packing import (
     last_digit,
     pack_terms,
@@ -51,7 +52,9 @@ def load_rows(grower: Grower, targets: Floats, weights: Floats) -> int:
     else:
         mean_square = 1.0 if grower.outputs > 1 else sums[0, -1] / totals[0]
         scales["unit"], scales["least_gain"] = 1.0, 1e-26 * mean_square
-    scales["least_weight"] = 1e-12 * totals[0]
+    scales["row_mark"] = last_digit(rounder_for(weight))
+    # Counted weights are exact, and no row may be overlooked.
+    scales["least_weight"] = scales["row_mark"] if grower.row_bits else 1e-12 * totals[0]
     return count
 
 
@@ -70,7 +73,10 @@ def _measure(part: int, parts: int, grower: Grower, cases: _Cases) -> None:
         for row in range(len(sizes)):
             sizes[row] = abs(weights[row] * targets[row])
         stretch["rows"] = count
-        stretch["weight"], stretch["size"] = total(weights[: len(sizes)]), total(sizes)
+        stretch["weight"], stretch["size"] = (
+            total(weights) if len(sizes) or grower.row_bits else 0.0,
+            total(sizes),
+        )
 
 
 @divided
@@ -108,14 +114,15 @@ def _fill_terms(
 ) -> None:
     """The last of the totals is that of the weighted squares."""
     (targets, weights), (for_weights, for_outputs) = cases, rounders
+    mark, for_weights = last_digit(for_weights) * (grower.row_bits > 0), for_weights * (1 << grower.row_bits)
     lanes, count_channel, several = grower.lanes, grower.count_channel, grower.outputs > 1
     terms = grower.terms[0, lanes * first :]
     counts = grower.terms[count_channel >> 2, lanes * first + (count_channel & 3) :]
-    whole, summed, squares, mark = 0.0, 0.0, 0.0, ROW_MARK * grower.marks_rows
+    whole, summed, squares = 0.0, 0.0, 0.0
     for row in range(len(targets)):
         is_in = 1.0 * (weights[row] > 0)
-        given, output = weights[row] + mark * is_in, 1.0 * (targets[row] == 0) if several else targets[row]
-        weight = max(rounded(given, for_weights), is_in * last_digit(for_weights))
+        given, output = weights[row], 1.0 * (targets[row] == 0) if several else targets[row]
+        weight = max(rounded(given, for_weights), is_in * last_digit(for_weights)) + is_in * mark
         term = weight * output if several else rounded(given * output, for_outputs)
         terms[np.uint64(lanes * row)], terms[np.uint64(lanes * row + 1)] = weight, term
         if count_channel:

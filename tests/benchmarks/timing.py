@@ -15,10 +15,10 @@ def _warm_times(work, budget, least, most):
     return times
 
 
-def median_seconds(work, budget=1.5, least=3, most=25):
+def median_seconds(work, least=3):
     """The median of several warm runs, and a result."""
     result = work()
-    return statistics.median(_warm_times(work, budget, least, most)), result
+    return statistics.median(_warm_times(work, 1.5, least, 25)), result
 
 
 def side_by_side(works):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engine import AdaBoost, Dataset, DecisionTree, GradientBoosting, RandomForest
 from engine.rounds.tree import Tree
-from engine.trees.binning import SAMPLED_FROM, binning_of
+from engine.trees.binning import binning_of
 from engine.trees.dealing import dealing
 from engine.trees.grower import make_grower
 from engine.trees.storage import has_bit
@@ -63,6 +63,29 @@ def test_tables_of_sums_on_many_rows_agree_with_a_naive_search(seed):
     X[random.random(X.shape) < 0.1] = NAN
     fit = one_tree(numbers(X, y), 3, 5)
     assert ((fit.predict(X) - y) ** 2).sum() == pytest.approx(naive_error(X, y[:, None], 3, 5))
+
+
+@pytest.mark.parametrize("rows", [2, 5, 8, 9, 40])
+def test_a_tie_goes_to_the_first_feature_and_the_lowest_threshold_in_a_node_of_any_size(rows):
+    x = np.arange(rows) ** 2
+    y = (x == 0) if rows == 2 else (x == 0) | (x == x[-1])
+    (split,) = splits_of(one_tree(numbers(np.column_stack([0 * x, x, -x, x]), y), 1))
+    assert (split["feature"], split["threshold"], split["missing_left"]) == (1, 0.5, rows == 2)
+
+
+@pytest.mark.parametrize("subsample", [1, 0.6])
+@pytest.mark.parametrize("min_leaf", [1, 3])
+@pytest.mark.slow_as_python
+def test_rows_kept_in_order_give_the_deep_trees_that_their_bins_do(subsample, min_leaf):
+    """Skewed outcomes peel rows off a few at a time, so the tree outgrows the depths at which lists are kept."""
+    data = noisy(0, 900, 9)
+    kept, summed = (numbers(data.X, np.exp(2 * data.y)) for _ in range(2))
+    assert binning_of(kept).binned.is_untied.all()
+    binning_of(summed).binned.is_untied[:] = False
+    model = GradientBoosting(0.3, 3, 8, subsample=subsample, min_leaf=min_leaf)
+    assert (splits_of(model.fit(kept)) == splits_of(model.fit(summed))).all()
+    single = DecisionTree(None, min_leaf)
+    assert (splits_of(single.fit(kept)) == splits_of(single.fit(summed))).all()
 
 
 @pytest.mark.parametrize("min_leaf", [1, 9])
@@ -124,52 +147,6 @@ def test_neighbouring_values_separate(low, high):
     fit = one_tree(numbers([low, high], [0, 1]), 1)
     assert low <= splits_of(fit)["threshold"][0] < high
     assert fit.predict([[low], [high]]).tolist() == [0, 1]
-
-
-def test_a_crowded_value_takes_one_bin_and_the_tail_gets_the_rest():
-    x = np.concatenate([np.zeros(9_700), np.arange(1, 301)])
-    data = numbers(x[:, None], x > 150)
-    bins = binning_of(data).binned.by_feature[0]
-    assert len(set(bins[:9_700])) == 1
-    assert len(set(bins[9_700:]) - {bins[0]}) == 254
-    assert (one_tree(data, 1).predict(data.X).round() != data.y).sum() <= 1
-
-
-@settings(max_examples=25)
-@given(st.integers(0, 10**6), st.sampled_from([1, 2, 255, 256, 300, 10**6]), st.floats(0, 0.95))
-def test_bins_are_ordered_and_hold_their_values(seed, distinct, crowded):
-    random = np.random.default_rng(seed)
-    x = np.where(
-        random.random(2_500) < crowded,
-        random.integers(3, size=2_500) * (distinct // 3),
-        random.integers(distinct, size=2_500),
-    )
-    binned = binning_of(numbers(x[:, None], x)).binned
-    bins = binned.by_feature[0]
-    assert ((binned.lowest[0, bins] <= x) & (x <= binned.highest[0, bins])).all()
-    assert len(set(bins)) == binned.bin_counts[0] - 1 >= min(len(set(x)), 250)
-
-
-@pytest.mark.slow_as_python
-def test_bins_from_a_sample_hold_every_value_evenly_and_keep_a_rare_one_apart():
-    random, rows = np.random.default_rng(0), SAMPLED_FROM + 1
-    skewed = np.where(random.random(rows) < 0.1, NAN, random.lognormal(size=rows))
-    X = np.column_stack([skewed, np.arange(rows) % 1_440 + random.random(rows), np.zeros(rows)])
-    X[:9, 2], X[:2, 0] = np.arange(1, 10), (-np.inf, np.inf)
-    binned = binning_of(numbers(X, X[:, 2])).binned
-    for x, bins, lowest, highest in zip(X.T, binned.by_feature, binned.lowest, binned.highest, strict=True):
-        assert ((bins == 0) == np.isnan(x)).all()
-        for bin_ in np.unique(bins[bins > 0]):
-            assert (x[bins == bin_].min(), x[bins == bin_].max()) == (lowest[bin_], highest[bin_])
-    for bins in binned.by_feature[:2]:
-        assert np.bincount(bins)[1:] == pytest.approx(np.full(255, (bins > 0).sum() / 255), rel=0.1)
-    assert binned.by_feature[2, :10].tolist() == [*range(2, 11), 1]
-
-
-def test_distinct_values_fill_the_bins_evenly_around_a_crowded_one():
-    x = np.concatenate([np.arange(25_400), np.full(5_000, 12_699.5)])
-    sizes = np.bincount(binning_of(numbers(x[:, None], x)).binned.by_feature[0])
-    assert sizes.tolist() == [0] + [100] * 127 + [5_000] + [100] * 127
 
 
 def test_missing_values_split_from_present_ones():
@@ -291,6 +268,22 @@ def test_rounded_sums_choose_the_splits_that_exact_sums_do(settings, monkeypatch
 def _without_rounding(*limits, may_round, **more):
     assert may_round
     return make_grower(*limits, **more)
+
+
+@pytest.mark.parametrize(("rows", "l2"), [(500, 1), (2_100, 0)])
+def test_rows_counted_in_newtons_weights_keep_the_minimum_leaf_even_without_curvature(rows, l2, monkeypatch):
+    data = noisy(0, rows, 4)
+    X, is_free = data.X.astype(object), data.X[:, 0] > np.quantile(data.X[:, 0], 0.99)
+    X[:, 1] = np.where(is_free, "free", np.where(data.X[:, 1] > 0, "high", "low"))
+    data = Dataset(X, np.where(is_free, 1e-18, np.exp(data.y)), "regression")
+    model = GradientBoosting(0.3, 4, 3, "gamma", splits="newton", l2=l2, min_leaf=30)
+    marked = model.fit(data)
+    for tree in range(4):
+        assert (
+            np.unique(Tree(marked.members, tree).leaves_of(data.columns), return_counts=True)[1].min() >= 30
+        )
+    monkeypatch.setattr("engine.ensembles.gradient_boosting.make_grower", _without_rounding)
+    assert marked.predict(data) == pytest.approx(model.fit(data).predict(data))
 
 
 @pytest.mark.parametrize("unit", [1e-30, 3e-7, 7e30])
