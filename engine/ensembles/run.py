@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from engine.common.arrays import Floats
 from engine.data.dataset import Dataset
@@ -15,9 +16,16 @@ from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_member
 from engine.kernels.parallel import in_parallel
 from engine.metrics import Metric
 
-# Batches start short, so that scoring starts early, and stay short enough to abandon. In nanoseconds.
-_FIRST_BATCH, _LONGEST_BATCH = 2e6, 12e6
-_UNWATCHED_BATCH = 100e6  # where nothing is shown meanwhile
+
+class _Pace(NamedTuple):
+    """Batches start short, so that scoring starts early, and stay short enough to abandon. In nanoseconds."""
+
+    first: float
+    longest: float
+    last: float  # a booster's last batch is scored while nothing grows, so it had best be short
+
+
+_WATCHED, _UNWATCHED = _Pace(2e6, 12e6, 1e6), _Pace(20e6, 100e6, 3e6)
 _LONG_ROUND = 20e6  # a core that came late from scoring would wait long for its next share
 _MOST_METRICS = 6  # a drag along a quantile's level would otherwise keep a tally for each
 
@@ -66,16 +74,15 @@ class Run:
 
     def advance(self, count: int, metric: Wanted, is_watched: bool = True) -> bool:
         """Do a few milliseconds' work towards `count` members and their curves. False once nothing is left."""
-        longest = _LONGEST_BATCH if is_watched else _UNWATCHED_BATCH
-        metric = self._chosen(metric)
+        pace, metric = _WATCHED if is_watched else _UNWATCHED, self._chosen(metric)
         with self._lock:
-            scored, size = self.scored(metric), self._batch_size(len(self.members), longest)
+            scored, size = self.scored(metric), self._batch_size(len(self.members), pace)
             tasks: list[Callable[[], None]] = []
             if len(self.members) < count and not self.stopped:
-                tasks.append(partial(self.grow, self._next_batch(count - len(self.members), size)))
+                tasks.append(partial(self.grow, self._next_batch(count - len(self.members), size, pace)))
                 if self._takes_every_core(size):
                     tasks.pop()()
-            if scored < (stop := self._next_stop(scored, count, longest)):
+            if scored < (stop := self._next_stop(scored, count, pace)):
                 for part, tally in self._parts(metric).items():
                     members = self._with_leaves if part == "train" else self.members
                     tasks.append(
@@ -105,9 +112,9 @@ class Run:
         add = partial(add_members, self.members, self.datasets[part].columns)
         return checkpoints.at(count, add) if self.members.link.is_sum else checkpoints.anew(count, add)
 
-    def _next_stop(self, scored: int, count: int, longest: float) -> int:
+    def _next_stop(self, scored: int, count: int, pace: _Pace) -> int:
         """How far the curves can go now."""
-        grown, stop = len(self.members), min(count, scored + self._batch_size(count, longest))
+        grown, stop = len(self.members), min(count, scored + self._batch_size(count, pace))
         if self.members.link.is_sum:
             return min(stop, grown)
         # Each pass starts from the first tree, so they must be few.
@@ -125,19 +132,17 @@ class Run:
         at_once = self._builder.at_once
         return batch <= 2 * at_once if at_once > 1 else self.member_cost > _LONG_ROUND
 
-    def _next_batch(self, lacking: int, size: int) -> int:
-        """A booster's last batch is scored while nothing grows, so it had best be short."""
-        is_long = self._builder.at_once == 1 and lacking * self.member_cost > _FIRST_BATCH / 2
-        return min(size, lacking - lacking // 4 * is_long)
+    def _next_batch(self, lacking: int, size: int, pace: _Pace) -> int:
+        is_overlapped = self._builder.at_once == 1 and not self._takes_every_core(size)
+        return min(size, lacking - lacking // 4 * (is_overlapped and lacking * self.member_cost > pace.last))
 
-    def _batch_size(self, grown: int, longest: float) -> int:
+    def _batch_size(self, grown: int, pace: _Pace) -> int:
         cost, at_once = self._builder.member_cost, self._builder.at_once
-        first = _FIRST_BATCH if at_once == 1 else longest / 5  # a forest leaves no core idle for the scoring
-        return at_once * max(1, int(min(first + grown * cost / 2, longest) / cost / at_once))
+        return at_once * max(1, int(min(pace.first + grown * cost / 2, pace.longest) / cost / at_once))
 
     def grow(self, count: int) -> None:
         """Add members without scoring them. It takes no lock, so call it only on a run that no other thread uses."""
-        for first in range(0, self._resumed, step := self._batch_size(self._resumed, _UNWATCHED_BATCH)):
+        for first in range(0, self._resumed, step := self._batch_size(self._resumed, _UNWATCHED)):
             self._builder.add(first, min(step, self._resumed - first))  # they come out the same again
         self._resumed, batches = 0, self._builder.add(len(self.members), count)
         self._with_leaves = self.members.extended(batches)

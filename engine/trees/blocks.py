@@ -8,10 +8,11 @@ from engine.common.arrays import Floats
 from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined
 from engine.kernels.instructions import add_together
-from engine.kernels.vectors import WIDTH, repeated, store
+from engine.kernels.vectors import WIDTH, Vector, evens_and_odds, load, low_and_high, repeated, store
 from engine.trees.packing import packed_sum
 
 Block = tuple[float, float, float, float]
+Channels = tuple[Vector, Vector, Vector, Vector]
 NO_SUMS = (0.0, 0.0, 0.0, 0.0)
 PACKED = 1  # the lanes of sums that are whole numbers; see engine.trees.packing
 
@@ -22,6 +23,21 @@ def block_of(lanes: int, terms: Floats, row: Any) -> Block:
     first = np.uint64(lanes * wide(row))
     second, third, fourth = np.uint64(1 % lanes), np.uint64(2 % lanes), np.uint64(3 % lanes)
     return terms[first], terms[first + second], terms[first + third], terms[first + fourth]
+
+
+@inlined
+def blocks_from(lanes: int, sums: Floats, slot: int, weight_bits: int) -> Channels:
+    """Each of a block's channels in eight neighbouring slots. Fewer lanes are repeated."""
+    at = lanes * slot
+    if lanes == PACKED:
+        first, second = low_and_high(load(sums, at), weight_bits)
+    else:
+        first, second = evens_and_odds(load(sums, at), load(sums, at + WIDTH))
+    if lanes <= 2:
+        return first, second, first, second
+    third, fourth = evens_and_odds(load(sums, at + 2 * WIDTH), load(sums, at + 3 * WIDTH))
+    (first, third), (second, fourth) = evens_and_odds(first, third), evens_and_odds(second, fourth)
+    return first, second, third, fourth
 
 
 @inlined

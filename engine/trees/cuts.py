@@ -15,10 +15,8 @@ from engine.kernels.vectors import (
     WIDTH,
     Vector,
     bits_of,
-    evens_and_odds,
     largest,
     load,
-    low_and_high,
     places,
     repeated,
     running_four_sums,
@@ -27,7 +25,7 @@ from engine.kernels.vectors import (
     where,
 )
 from engine.trees.bin_sums import BinSums, bin_sum, sums_in
-from engine.trees.blocks import NO_SUMS, PACKED, block_of, block_sum, set_block
+from engine.trees.blocks import NO_SUMS, PACKED, Channels, block_of, block_sum, blocks_from, set_block
 from engine.trees.grower import Grower
 from engine.trees.packing import packed_sum
 from engine.trees.search_memory import Search
@@ -35,7 +33,6 @@ from engine.trees.search_memory import Search
 NO_CUT = -1
 TIE = 1e-10  # gains that differ by a smaller share are equal
 _FORBIDDEN = -np.inf
-_Channels = tuple[Vector, Vector, Vector, Vector]
 
 
 class BestSplit(NamedTuple):
@@ -168,7 +165,7 @@ def _fill_gains(
     most = gain = forbidden = repeated(_FORBIDDEN)
     for at in range(first, stop, WIDTH):
         most = where(gain > most, gain, most)
-        block = _block_at(lanes, left.blocks[0], at, left.weight_bits)
+        block = blocks_from(lanes, left.blocks[0], at, left.weight_bits)
         weight, squares = block[0], squared_excess(node, block[0], block[1])
         if lanes > 2 and grower.outputs > 1:
             squares = squares + _other_squares(left.blocks, at, block, totals[: grower.outputs + 1])
@@ -180,12 +177,12 @@ def _fill_gains(
 
 
 @inlined
-def _other_squares(left: Floats, slot: int, block: _Channels, totals: Floats) -> Vector:
+def _other_squares(left: Floats, slot: int, block: Channels, totals: Floats) -> Vector:
     """The squared excesses of the classes after the first, of which there are at least two. Given the first block."""
     share = block[0] * (1 / totals[0])
     squares = _square(block[2] - totals[2] * share) + _square(block[3] - totals[3] * share)
     for lowest in range(4, len(totals), 4):
-        block = _block_at(4, left[np.uint64(lowest >> 2)], slot, 0)
+        block = blocks_from(4, left[np.uint64(lowest >> 2)], slot, 0)
         for lane in range(4):
             if lowest + lane < len(totals):
                 squares = squares + _square(block[lane] - totals[np.uint64(lowest + lane)] * share)
@@ -222,21 +219,6 @@ def _fill_left_in_order(lanes: int, sums: BinSums, order: Codes, left: Floats) -
         for cut in range(len(order)):
             running = block_sum(lanes, running, block_of(lanes, added, order[cut]))
             set_block(lanes, left[block], cut, running)
-
-
-@inlined
-def _block_at(lanes: int, sums: Floats, slot: int, weight_bits: int) -> _Channels:
-    """Each of a block's channels in eight neighbouring slots. Fewer lanes are repeated."""
-    at = lanes * slot
-    if lanes == PACKED:
-        first, second = low_and_high(load(sums, at), weight_bits)
-    else:
-        first, second = evens_and_odds(load(sums, at), load(sums, at + WIDTH))
-    if lanes <= 2:
-        return first, second, first, second
-    third, fourth = evens_and_odds(load(sums, at + 2 * WIDTH), load(sums, at + 3 * WIDTH))
-    (first, third), (second, fourth) = evens_and_odds(first, third), evens_and_odds(second, fourth)
-    return first, second, third, fourth
 
 
 @shared

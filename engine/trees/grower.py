@@ -28,7 +28,7 @@ NO_HISTOGRAM = -1
 CACHED_FEATURES = 64  # whose sums are still at hand for the subtraction
 WHOLE_TABLE = -1
 _MOST_ORDERED_DEPTHS = 12
-_LEAST_TO_DIVIDE = 7_000  # rows × features per split; less does not repay moving them to another core
+_LEAST_TO_DIVIDE = 4_000  # rows × features per split; less does not repay moving them to another core
 _MOST_SUBTREES = 32
 _SUBTREE_SHARE, _SUBTREE_ROWS = 0.75, 16_384  # a larger node is better divided between the threads
 _WIDE = 64  # so many features are better divided between threads than the rows are
@@ -40,6 +40,7 @@ _STRETCH_SUMS = np.dtype(
         ("rows_before", np.int64),
         ("weight", np.float64),
         ("size", np.float64),  # Σ |weight × target|
+        ("squares", np.float64),  # Σ weight × target²
     ]
 )
 _GROWING_NODE = np.dtype(
@@ -107,9 +108,9 @@ class Grower(NamedTuple):
     subtracts_from: int  # a node of so many rows sums all features, so that a child's sums are a difference
     sums_drawn_features: bool  # in a histogram for each smaller node
     copies: Floats  # how many rows each case stands for; empty if just one
-    terms: Floats  # (blocks, rows × lanes): what each row adds to the sums
+    terms: Floats  # (blocks, rows × lanes): what each row adds to the sums; then a vector of zeros
     stretches: NDArray[Any]
-    stretch_totals: Floats  # (stretches, channels + 1)
+    stretch_totals: Floats  # (stretches, blocks × 4)
     rows: Rows  # a node's rows lie together, in line 0 at even depths and in line 1 at odd; a third is spare
     ordered_rows: Codes  # (depths, features, 2 × rows); see engine.trees.ordering
     nodes: NDArray[Any]  # of the tree that is growing
@@ -222,9 +223,9 @@ def make_grower(
         subtracts_from=subtracts_from,
         sums_drawn_features=sums_drawn_features and histograms > 0,
         copies=np.empty(0) if copies is None else copies,
-        terms=aligned_zeros(blocks, rows * lanes),
+        terms=aligned_zeros(blocks, (rows + WIDTH) * lanes),
         stretches=np.empty(stretches, _STRETCH_SUMS),
-        stretch_totals=np.zeros((stretches, channels + 1)),
+        stretch_totals=np.zeros((stretches, 4 * blocks)),
         rows=np.empty((2 + (team.size > 1), rows), np.uint32),
         ordered_rows=np.empty((max(0, ordered_depths) * keeps_order, features, 2 * rows), np.uint16),
         nodes=np.empty(2 * leaves - 1, _GROWING_NODE),

@@ -131,8 +131,8 @@ def test_an_exact_half_goes_to_the_lower_answer():
 def test_slices_continued_runs_and_small_steps_all_give_the_same_numbers(monkeypatch):
     train, validation = mixed_table(400, 0), mixed_table(1100, 1)
     whole = AdaBoost(0.3, 40, 5).fit(train, validation)
-    for name in ("_FIRST_BATCH", "_LONGEST_BATCH", "_UNWATCHED_BATCH"):
-        monkeypatch.setattr(run, name, 1)
+    for name in ("_WATCHED", "_UNWATCHED"):
+        monkeypatch.setattr(run, name, run._Pace(1, 1, 1))
     monkeypatch.setattr(median, "_WALKS_PER_STEP", 1)
     continued = AdaBoost(0.3, 7, 5).fit(train, validation).resized(40)
     assert len(continued.members.batches) == len(whole) == 40
