@@ -93,7 +93,8 @@ def _grow_nodes(
             parent = pending[waiting - 1]["histogram"] if node else NO_HISTOGRAM
             fill_histogram(grower, grower.feature_order[thread, :0], top["histogram"], parent, rows)
             top["fills_histogram"] = False
-        if len(rows) < 2 * grower.min_leaf or _is_pure(tree.targets, rows):
+        # One row short of two leaves, a node fails to split, but its draws decide those of later nodes.
+        if len(rows) < max(2, 2 * grower.min_leaf - 1) or _is_pure(tree.targets, rows):
             continue
         if len(rows) < least_rows and subtrees < len(grower.subtrees):
             exchange(grower, thread, waiting, subtrees)

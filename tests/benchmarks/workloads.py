@@ -181,5 +181,6 @@ def _three_fits(rows, features, trees):
 WIDE += _three_fits(640, 8, 300) + _three_fits(1_100, 13, 300)
 WIDE += _three_fits(9_000, 15, 200) + _three_fits(120_000, 25, 40)
 WIDE += _three_fits(1_750, 18, 300) + _three_fits(6_500, 22, 200) + _three_fits(70_000, 17, 40)
+WIDE += _three_fits(1_350, 16, 300)
 # Shapes on which no kernel was tuned.
-FRESH = _three_fits(1_350, 16, 300) + _three_fits(12_000, 24, 200) + _three_fits(90_000, 14, 40)
+FRESH = _three_fits(1_550, 21, 300) + _three_fits(12_000, 24, 200) + _three_fits(90_000, 14, 40)
