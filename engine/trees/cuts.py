@@ -109,7 +109,8 @@ def first_gain_to_beat(grower: Grower, totals: Floats) -> float:
 def least_squares_in(grower: Grower, totals: Floats) -> _LeastSquares:
     whole, scales = totals[0], grower.scales[0]
     l2, least = grower.l2 * scales["unit"], scales["least_weight"]
-    return _LeastSquares(whole, totals[1] / (whole + 2 * l2), l2, least * (whole - least))
+    # A node that is too light for two sides allows no cut. Rounding could otherwise pass one with an empty side.
+    return _LeastSquares(whole, totals[1] / (whole + 2 * l2), l2, least * max(whole - least, least))
 
 
 @inlined

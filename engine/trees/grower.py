@@ -32,6 +32,10 @@ _LEAST_TO_DIVIDE = 4_000  # rows × features per split; less does not repay movi
 _MOST_SUBTREES = 32
 _SUBTREE_SHARE, _SUBTREE_ROWS = 0.75, 16_384  # a larger node is better divided between the threads
 _WIDE = 64  # so many features are better divided between threads than the rows are
+_MOST_MARKED, _MOST_MARKED_WHOLE = (
+    2**21,
+    2**25,
+)  # rows whose count leaves the weights 29 bits, or all they need
 STRETCH = 512  # rows are summed in stretches of this length, so that no sum depends on who adds it up
 
 _STRETCH_SUMS = np.dtype(
@@ -175,9 +179,10 @@ def make_grower(
     stack = min(depth, rows.bit_length()) + 2  # the smaller child goes first, so the stack stays short
     is_coarse, are_whole = len(binning.binned.by_row) > 0, has_whole_weights or not weighted
 
+    # A minimum leaf counts rows. Where the weights have digits to spare, those do it, and else a channel does.
     counts_rows = weighted and min_leaf > 1
-    may_mark = (is_coarse or l2 > 0) and rows < (2**25 if are_whole else 2**21 * may_round)
-    marks_rows = counts_rows and outputs == 1 and may_mark
+    has_digits = rows < _MOST_MARKED_WHOLE if are_whole else may_round and rows < _MOST_MARKED
+    marks_rows = counts_rows and outputs == 1 and has_digits and (is_coarse or l2 > 0)
     count_channel = outputs + 1 if counts_rows and not marks_rows else 0
     channels = max(outputs, count_channel) + 1
     is_packed = may_round and (is_coarse or are_whole) and not counts_rows
@@ -202,8 +207,6 @@ def make_grower(
     pending = _make_stacks(threads, stack, subtrees)
     histograms = min(threads + (threads * stack + subtrees) * subtracts, most_histograms)
     spare_histograms = (team.size - 1) * (blocks == 1 and is_coarse and tried < _WIDE)
-    keeps_order = tried == features and binning.binned.is_untied.any()
-    ordered_depths = min(depth - 1, _MOST_ORDERED_DEPTHS, _HISTOGRAM_BYTES // (4 * features * rows))
     stretches = math.ceil(rows / STRETCH)
     return Grower(
         binned=binning.binned,
@@ -227,7 +230,7 @@ def make_grower(
         stretches=np.empty(stretches, _STRETCH_SUMS),
         stretch_totals=np.zeros((stretches, 4 * blocks)),
         rows=np.empty((2 + (team.size > 1), rows), np.uint32),
-        ordered_rows=np.empty((max(0, ordered_depths) * keeps_order, features, 2 * rows), np.uint16),
+        ordered_rows=_room_for_ordered_rows(binning.binned, depth if tried == features else 0),
         nodes=np.empty(2 * leaves - 1, _GROWING_NODE),
         pending=pending,
         totals=np.empty((*pending.shape, channels)),
@@ -257,6 +260,13 @@ def _rows_for_undrawn(rows: int, depth: int, share_drawn: float) -> int:
     return (
         _ROWS_FOR_UNDRAWN if depth > 8 and share_drawn >= 0.2 and rows >= 10 * _ROWS_FOR_UNDRAWN else rows + 1
     )
+
+
+def _room_for_ordered_rows(binned: BinnedFeatures, depth: int) -> Codes:
+    """The deepest nodes that are searched have no children to pass them on to."""
+    features, rows = binned.by_feature.shape
+    depths = min(depth - 1, _MOST_ORDERED_DEPTHS, _HISTOGRAM_BYTES // (4 * features * rows))
+    return np.empty((max(0, depths) * binned.is_untied.any(), features, 2 * rows), np.uint16)
 
 
 def _make_stacks(threads: int, height: int, subtrees: int) -> NDArray[Any]:

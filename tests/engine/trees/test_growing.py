@@ -286,6 +286,18 @@ def test_rows_counted_in_newtons_weights_keep_the_minimum_leaf_even_without_curv
     assert marked.predict(data) == pytest.approx(model.fit(data).predict(data))
 
 
+@pytest.mark.parametrize("digits", [1, 6])
+@pytest.mark.slow_as_python
+def test_no_leaf_is_empty_once_most_cases_have_next_to_no_curvature(digits):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(300, 2)).round(digits)
+    data = classes(X, X[:, 0] * X[:, 1] + 0.3 * random.normal(size=len(X)) > 0)
+    fit = GradientBoosting(1, 300, 8, splits="newton", l2=0).fit(data)
+    assert len(fit) > 40
+    for tree in (Tree(fit.members, number) for number in range(len(fit))):
+        assert 2 * len(set(tree.leaves_of(data.columns))) - 1 == len(tree)
+
+
 @pytest.mark.parametrize("unit", [1e-30, 3e-7, 7e30])
 def test_the_targets_unit_changes_no_split_of_a_large_table(unit):
     data = noisy(0, 2_100)
