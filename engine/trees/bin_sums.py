@@ -77,9 +77,8 @@ def _sum_feature(lanes: int, grower: Grower, search: Search, feature: int, rows:
             for at in range(len(rows)):
                 slot = _slot_of(search, search.row_bins[at])
                 add_block(lanes, sums, slot, block_of(lanes, terms, rows[at]))
-        elif (
-            is_crowded
-        ):  # the rows take turns in several sets of slots, or each would wait for the one before
+        elif is_crowded:
+            # The rows take turns in several sets of slots, or each would wait for the one before.
             for at in range(len(rows)):
                 add_block(
                     lanes, sums, at % _STRANDS * slots + bins[rows[at]], block_of(lanes, terms, rows[at])
