@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.arrays import Codes, Rows
+from engine.kernels.arithmetic import wide
 from engine.kernels.compiled import inlined, shared, view
 from engine.kernels.vectors import WIDTH
 from engine.trees.dealing import dealing
@@ -58,7 +59,7 @@ def _list_of(grower: Grower, growing: Any, feature: int) -> Codes:
 
 @inlined
 def _is_flagged(_: int, flag: Any) -> Any:
-    return flag
+    return wide(flag)
 
 
 _deal_flagged = dealing(_is_flagged, keeps_right=False)
