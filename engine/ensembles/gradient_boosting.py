@@ -71,7 +71,8 @@ class GradientBoosting(Ensemble):
 
     def weights_on(self, train: Dataset) -> Floats:
         """The case weights, in the unit that λ is held against."""
-        return train.case_weights * self.loss_on(train).weight_scale(train, self.parameter_on(train))
+        scale = self.loss_on(train).weight_scale(train, self.parameter_on(train))
+        return train.case_weights if scale == 1 else train.case_weights * scale
 
     def check_target(self, cases: Dataset) -> None:
         self.loss_on(cases).check_target(cases, self.parameter_on(cases))
@@ -209,7 +210,7 @@ class _BoostingBuilder(Builder):
             case_weights=weights,
             scores=scores,
             residuals=np.empty_like(scores),
-            in_sample=weights.copy(),
+            in_sample=weights.copy() if model.subsample < 1 else weights,
             targets=np.empty(rows * is_newton),
             weights=np.empty(rows * is_newton),
             earlier=scores[: outputs * (outputs > 1)].copy(),

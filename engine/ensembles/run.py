@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, as_floats
 from engine.data.dataset import Dataset
 from engine.ensembles.builder import MODEL_BYTES, Builder
 from engine.ensembles.checkpoints import Checkpoints
 from engine.ensembles.median import MedianTally
 from engine.ensembles.members import NO_LEAVES, Batch, Members
-from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, starting_scores
+from engine.ensembles.scoring import EVERY_MEMBER, OUT_OF_BAG, Tally, add_members, constant_scores
 from engine.kernels.parallel import in_parallel
 from engine.metrics import Metric
 
@@ -53,7 +53,7 @@ class Run:
         self._resumed = 0  # members that it was given, and that its builder has yet to catch up with
         self._builder, self._find_metric = builder, find_metric
         self._checkpoints = {
-            part: Checkpoints(starting_scores(self.members, len(cases)))
+            part: Checkpoints(constant_scores(self.members, len(cases)))
             for part, cases in self.datasets.items()
         }
         self._tallies: dict[Metric, dict[str, Tally | MedianTally]] = {}
@@ -110,7 +110,7 @@ class Run:
         """The scores of the training or validation rows after `count` members that exist. Do not change them."""
         checkpoints = self._checkpoints[part]
         add = partial(add_members, self.members, self.datasets[part].columns)
-        return checkpoints.at(count, add) if self.members.link.is_sum else checkpoints.anew(count, add)
+        return as_floats((checkpoints.at if self.members.link.is_sum else checkpoints.anew)(count, add))
 
     def _next_stop(self, scored: int, count: int, pace: _Pace) -> int:
         """How far the curves can go now."""

@@ -65,8 +65,13 @@ def _make_block(members: Members, columns: Floats, outcome: Floats, weights: Flo
     return _Block(make_walk(columns, members.levels, sums.rows), *cases, sums.scores, sums.members, *spare)
 
 
+def constant_scores(members: Members, rows: int) -> Floats:
+    """The scores before any member, as a view that takes no memory and cannot be changed."""
+    return np.broadcast_to(members.start[:, None], (len(members.start), rows))
+
+
 def starting_scores(members: Members, rows: int) -> Floats:
-    return np.full((len(members.start), rows), members.start[:, None])
+    return constant_scores(members, rows).copy()
 
 
 def predict_in_steps(members: Members, count: int, columns: Floats) -> Generator[float, None, Floats]:
@@ -104,7 +109,7 @@ class Tally:
 
     def __init__(self, members: Members, cases: Dataset, metric: Metric, out_of_bag: bool) -> None:
         metric.check(cases)
-        scores, sums = starting_scores(members, len(cases)), 1 + out_of_bag
+        scores, sums = constant_scores(members, len(cases)), 1 + out_of_bag
         self._sums = [_start_sums(rows, scores, sums) for rows in _row_blocks(len(cases))]
         self._columns, self._outcome, self._metric = cases.columns, cases.outcome, metric
         self._weights = cases.case_weights if cases.is_weighted else _NO_CASES
