@@ -4,6 +4,8 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import folders_in
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if sys.platform == "win32":  # where that platform does not look for the system's fonts
     os.environ.setdefault("QT_QPA_FONTDIR", rf"{os.environ['WINDIR']}\Fonts")
@@ -34,7 +36,6 @@ def only_shipped_signatures(compiled_engine):
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path_factory, monkeypatch):
-    """No test reads or writes the user's own settings or recovered work."""
-    home = tmp_path_factory.mktemp("home")
-    for kind in ("CONFIG", "DATA", "STATE"):
-        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    """No test meets another's settings or recovered work."""
+    for name, folder in folders_in(tmp_path_factory.mktemp("home")).items():
+        monkeypatch.setenv(name, folder)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -32,6 +33,17 @@ def test_tests_keep_out_of_the_users_folder_even_where_the_system_names_it(monke
     assert user_state.state_folder().is_relative_to(tmp_path_factory.getbasetemp())
     monkeypatch.delenv("XDG_STATE_HOME")
     assert user_state.state_folder() == Path("the user's own")
+
+
+def test_a_benchmark_keeps_out_of_the_users_folder(monkeypatch, tmp_path):
+    monkeypatch.delenv("ENSEMBLE_LAB_TEST_HOME")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    script = "from engine.common.user_state import StoredList; StoredList('recent').add('a')"
+    run = partial(subprocess.check_call, cwd=Path(__file__).parents[1])
+    run([sys.executable, "-c", f"import tests.benchmarks.timing; {script}"])
+    assert not list(tmp_path.iterdir())
+    run([sys.executable, "-c", script])
+    assert list(tmp_path.rglob("recent.json"))
 
 
 def test_this_systems_shell_gives_a_quoted_word_back():

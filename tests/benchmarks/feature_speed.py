@@ -6,7 +6,6 @@ all threads, so beside the time it shows how many cores were at work.
 """
 
 import argparse
-import os
 import re
 import resource
 import subprocess
@@ -236,7 +235,6 @@ def main():
     asked = parser.parse_args()
     sizes = asked.rows, 10 * asked.rows
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_STATE_HOME"] = folder
         start_application()
         window = MainWindow()
         window.show()

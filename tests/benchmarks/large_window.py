@@ -55,7 +55,6 @@ def run(window, path, limit):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_STATE_HOME"] = folder
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         write_table(path := Path(folder, "large.csv"))
         start_application()

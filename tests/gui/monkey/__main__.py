@@ -32,7 +32,6 @@ def resident_megabytes(monkey):
 
 def main(actions=20_000, seed=0):
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update({f"XDG_{kind}_HOME": f"{folder}/{kind}" for kind in ("CONFIG", "DATA", "STATE")})
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         faulthandler.enable()
         start_application()
